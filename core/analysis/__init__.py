@@ -1,0 +1,1 @@
+"""What a fit means: scores, inference, the landscape, the worked step and the coach."""

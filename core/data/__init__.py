@@ -1,0 +1,1 @@
+"""A file, a sample or pasted cells into a Table."""

@@ -1,0 +1,1 @@
+"""Models, costs and gradient descent, in NumPy alone."""

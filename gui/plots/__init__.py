@@ -1,0 +1,1 @@
+"""Plots. They take arrays and never see a workspace."""

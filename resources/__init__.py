@@ -1,0 +1,5 @@
+"""Samples, lessons, help and pictures that ship with the app."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
