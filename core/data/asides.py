@@ -1,0 +1,82 @@
+"""Rows among the data that are not data: totals, the header again, and footnotes."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from core.data.cells import quoted
+from core.data.rows import level_counts
+from core.data.textual import paced
+from core.table import Column, label_key
+
+_TOTAL = re.compile(
+    r"(?:(?:grand|sub|overall|column)[- ]?)?(?:totals?|totale?s?|totaal|sum|summe|suma|somme|gesamt|insgesamt"
+    r"|razem|celkem|итого|всего|合计|总计|合計|総計|總計|합계|총계)(?: ?\(.*\))? ?[:=]?"
+)
+_STATISTIC = re.compile(
+    r"(?:mean|average|avg|median|min|max|sd|std|stdev|count|mittelwert|среднее|平均)\.?:?"
+)
+_FOOTNOTE = re.compile(r"[#*`(©]|.*:|\S+ \S+ \S")
+_MOST_FOOTER_ROWS = 20
+
+
+def find_asides(columns: Sequence[Column], header: Sequence[str]) -> dict[int, str]:
+    """Row → what it is, to follow its line number in a sentence."""
+    found = dict(_repeated_headers(columns, header))
+    for column in columns:
+        for row, text in paced(column.strays.items()):
+            if _TOTAL.fullmatch(label_key(text)):
+                found[row] = f"({quoted(text)}) is a totals row"
+    rows = len(columns[0].values)
+    for row in range(rows - 1, max(0, rows - _MOST_FOOTER_ROWS), -1):
+        if not (what := found.get(row) or _footer(columns, row)):
+            break
+        found[row] = what
+    return found
+
+
+def _repeated_headers(columns: Sequence[Column], header: Sequence[str]) -> Iterator[tuple[int, str]]:
+    named = [(column, name) for column, name in zip(columns, header, strict=True) if name]
+    for row in paced(next((column.strays for column, _ in named if column.kind != "category"), {})):
+        if all(label_key(column.text(row)) == label_key(name) for column, name in named):
+            yield row, "repeats the header"
+
+
+def _footer(columns: Sequence[Column], row: int) -> str:
+    filled = [(column, text) for column in columns if (text := column.text(row))]
+    if not filled:
+        return ""
+    column, text = filled[0]
+    is_word = row in column.strays or (column.kind == "category" and _is_only_use(column, row))
+    numbers = [column for column, _ in filled if column.kind == "number" and row not in column.strays]
+    if is_word and _TOTAL.fullmatch(label_key(text)):
+        return f"({quoted(text)}) is a totals row"
+    # As a label, "average" or "Max" is more often data.
+    if is_word and _STATISTIC.fullmatch(label_key(text)):
+        is_mean = bool(numbers) and all(_is_mean(column, row) for column in numbers)
+        if row in column.strays or is_mean or text.endswith(":"):
+            return f"({quoted(text)}) is a summary, like a totals row"
+    if is_word and len(filled) == 1 and (text == "```" or (len(columns) > 1 and _FOOTNOTE.match(text))):
+        return f"({quoted(text)}) is a note below the table"
+    is_set_apart = len(numbers) > 1 or (len(columns) > 1 and (is_word or len(filled) == 1))
+    if numbers and is_set_apart and all(_is_sum(column, row) for column in numbers):
+        return "holds the sums of the rows above, so it is a totals row"
+    return ""
+
+
+def _is_only_use(column: Column, row: int) -> bool:
+    return bool(level_counts(column)[int(column.values[row])] == 1)
+
+
+def _is_sum(column: Column, row: int) -> bool:
+    above, value = column.values[:row], column.values[row]
+    with np.errstate(over="ignore", invalid="ignore"):
+        if row < 4 or not np.isclose(np.nansum(above), value, rtol=1e-6, atol=0):
+            return False
+    return bool(np.count_nonzero(np.abs(above) > 0) > 2 and abs(value) > np.nanmax(np.abs(above)))
+
+
+def _is_mean(column: Column, row: int) -> bool:
+    above = column.values[:row][~np.isnan(column.values[:row])]
+    return len(above) > 2 and bool(np.isclose(np.sum(above / len(above)), column.values[row], rtol=0.005))

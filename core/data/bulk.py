@@ -1,0 +1,104 @@
+"""The quick way through the body of a large file.
+
+pandas only splits lines and reads plain numbers. A column of a piece that holds anything else comes back
+as text, and a piece with irregular rows is declined, so the rules are the same as for a small file.
+"""
+
+import io
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from core.data.cells import NEVER_NUMBERS
+from core.data.dialect import SPACES
+from core.data.grid import Block, Body, Cells
+from core.data.numbers import POINT
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_THREADS = 2
+_MISSING = sorted({"NaN", *(case(word) for word in NEVER_NUMBERS for case in (str.lower, str.upper))})
+
+
+def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    """As `map`, on threads, and never more than a few jobs ahead."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        running: deque[Future[Result]] = deque()
+        for job in jobs:
+            running.append(pool.submit(work, job))
+            if len(running) > _THREADS:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+class BulkReader:
+    def __init__(self, delimiter: str, body: Body, plain: Mapping[int, str]) -> None:
+        self._delimiter, self._body = delimiter, body
+        marks = Counter(mark for mark in plain.values() if mark != delimiter)
+        self._mark = max(marks, key=marks.__getitem__, default=POINT)
+        self._plain = {index for index, mark in plain.items() if mark == self._mark}
+
+    def read(self, text: str, first_line: int, lines: int) -> Block | None:
+        if self._delimiter == SPACES:
+            text = text.replace("\t", " ")
+        frame = self._frame(text, self._plain)
+        if frame is None or frame.shape != (lines, self._body.width):
+            return None
+        arrays = [column.to_numpy() for _, column in frame.items()]
+        # pandas also makes booleans and huge integers, whose text is then lost.
+        if lost := {index for index in self._plain if not _is_faithful(frame[index])}:
+            again = self._frame(text, self._plain - lost)
+            assert again is not None
+            arrays = [column.to_numpy() for _, column in again.items()]
+        if self._has_misfits(text, arrays):
+            return None
+        return Block(np.arange(first_line, first_line + lines), [_cells(array) for array in arrays])
+
+    def _frame(self, text: str, plain: set[int]) -> pd.DataFrame | None:
+        missing: Any = _MISSING if len(plain) == self._body.width else dict.fromkeys(plain, _MISSING)
+        try:
+            return pd.read_csv(
+                io.BytesIO(text.encode()),
+                sep=r"\s+" if self._delimiter == SPACES else self._delimiter,
+                decimal=self._mark,
+                header=None,
+                dtype={index: object for index in range(self._body.width) if index not in plain} or None,
+                na_values=missing,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+            )
+        except ValueError:
+            return None
+
+    def _has_misfits(self, text: str, arrays: list[np.ndarray]) -> bool:
+        """pandas pads short and empty rows without a word. Both end in a blank cell."""
+        rows = np.flatnonzero(_blank(arrays[-1]))
+        if not len(rows):
+            return False
+        if self._delimiter == SPACES or text.count(self._delimiter) != len(arrays[0]) * (len(arrays) - 1):
+            return True
+        for array in arrays[:-1]:
+            rows = rows[_blank(array[rows])]
+        return bool(len(rows))
+
+
+def _is_faithful(column: pd.Series) -> bool:
+    return column.dtype in (np.float64, np.int64) or isinstance(column.dtype, pd.StringDtype)
+
+
+def _cells(array: np.ndarray) -> Cells:
+    return np.where(pd.isna(array), "", array).tolist() if array.dtype == object else array
+
+
+def _blank(array: np.ndarray) -> np.ndarray:
+    if array.dtype == object:
+        return np.array([not (isinstance(cell, str) and cell.strip()) for cell in array], bool)
+    return np.isnan(array)

@@ -1,0 +1,41 @@
+"""What the rules for numbers, dates and labels share: tidy text, and the ways to write "no value"."""
+
+_TIDY = (
+    {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # full-width forms
+    | dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f\u3000"), ord(" "))
+    | dict.fromkeys(map(ord, "−–—‐‑"), ord("-"))
+    | dict.fromkeys(map(ord, "’ʼ"), ord("'"))
+    | dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff"))
+)
+
+# Missing in any column.
+NEVER_LABELS = frozenset(
+    {"", "?", "-", "--", "n/a", "nan", "<na>", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+    | {"#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!", "#н/д", "#дел/0!", "#знач!"}
+)
+# Missing among numbers and dates. Among labels, NA may be North America.
+NEVER_NUMBERS = NEVER_LABELS | (
+    {"na", "n.a.", "none", "null", "nil", "nat", "missing", "unknown", ".", "..", "...", "…", "---", "\\n"}
+    | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞", "nan")}
+)
+
+
+class Stored(str):
+    """A number that a workbook stores as one, so that its point is a decimal point in any locale."""
+
+    __slots__ = ()
+
+
+def tidy(text: str) -> str:
+    # Not NFKC, which would turn 10² into 102.
+    return (text if text.isascii() else text.translate(_TIDY)).strip()
+
+
+def is_missing(text: str) -> bool:
+    return tidy(text).lower() in NEVER_NUMBERS
+
+
+def quoted(text: str, most: int = 40) -> str:
+    """A cell or a line as it is shown in a message."""
+    text = " ".join(text[: 4 * most].split())
+    return f"“{text if len(text) <= most else text[: most - 1] + '…'}”"

@@ -1,0 +1,133 @@
+"""Gathers one column, block by block, either as numbers or as text."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.data.cells import is_missing
+from core.data.grid import Cells
+from core.data.numbers import COMMA, POINT, is_currency, scan_number
+from core.table import Floats, Indices
+
+_FEW_LABELS = 12
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a column writes its numbers."""
+
+    mark: str = POINT
+    unit: str = ""
+    # Whether its plain numbers may be read in bulk, which leaves their spelling unseen.
+    in_bulk: bool = False
+
+
+class NumberCollector:
+    """Reads cells in one spelling, and tallies the evidence on whether that was the right one."""
+
+    def __init__(self, spelling: Spelling) -> None:
+        self.spelling = spelling
+        self.strays: dict[int, str] = {}
+        self.proofs: Counter[str] = Counter()
+        self.units: Counter[str] = Counter()
+        # Cells such as 1,200 that either mark can read: how many, one of them, and how many end in 0.
+        self.doubtful = self.doubtful_round = 0
+        self.example = ""
+        self.has_unseen_marks = False
+        self._parts: list[np.ndarray] = []
+        self._rows = 0
+
+    def add(self, cells: Cells) -> None:
+        if isinstance(cells, np.ndarray):
+            finite = np.isfinite(cells)
+            count = int(np.count_nonzero(finite))
+            self.units[""] += count
+            self.has_unseen_marks |= count > 0 and cells.dtype.kind == "f"
+            self._parts.append(cells if count == len(cells) else np.where(finite, cells, np.nan))
+        else:
+            self._parts.append(self._read(cells))
+        self._rows += len(cells)
+
+    def _read(self, cells: Sequence[str]) -> Floats:
+        values, strays = {}, set()
+        mark, units = self.spelling.mark, ("", self.spelling.unit)
+        for text, count in Counter(cells).items():
+            values[text] = math.nan
+            if not (written := scan_number(text)):
+                if not is_missing(text):
+                    strays.add(text)
+                continue
+            if math.isinf(value := written.value(mark)):
+                continue
+            unit = written.unit and _singular(written.unit)
+            self.units[unit] += count
+            if written.proves:
+                self.proofs[written.proves] += count
+            elif written.with_point != written.with_comma:
+                self.doubtful += count
+                self.doubtful_round += count * (
+                    max(abs(written.with_point), abs(written.with_comma)) % 10 == 0
+                )
+                self.example = self.example or text.strip()
+            if unit in units:
+                values[text] = value
+            else:
+                strays.add(text)
+        if strays:
+            self.strays |= {row: text.strip() for row, text in enumerate(cells, self._rows) if text in strays}
+        return np.fromiter(map(values.__getitem__, cells), float, len(cells))
+
+    def values(self) -> Floats:
+        if len(self._parts) != 1 or self._parts[0].dtype != float:
+            self._parts = [np.concatenate([np.empty(0), *self._parts])]
+        return self._parts[0]
+
+    @property
+    def proven_mark(self) -> str | None:
+        return max((POINT, COMMA), key=self.proofs.__getitem__) if self.proofs else None
+
+    @property
+    def usual_unit(self) -> str:
+        """A rare unit is not the column's: 500 g among bare kilograms has to be a stray."""
+        unit = max(sorted(self.units.keys() - {""}), key=self.units.__getitem__, default="")
+        return unit if is_currency(unit) or self.units[unit] >= self.units[""] else ""
+
+    def holds_numbers(self) -> bool:
+        accepted = sum(self.units[unit] for unit in {"", self.spelling.unit})
+        numbers = sum(self.units[unit] for unit in {"", self.usual_unit})
+        strays = len(self.strays) + accepted - numbers
+        if strays > numbers:
+            return False
+        if strays < max(3, numbers / 10):
+            return True
+        # A few labels that all repeat, such as 1, 2 and 3+, are categories.
+        values = self.values()
+        distinct = len(np.unique(values[~np.isnan(values)])) + len(set(self.strays.values()))
+        is_coded = all(any(map(str.isdigit, text)) for text in set(self.strays.values()))
+        return not (is_coded and distinct <= min(_FEW_LABELS, (numbers + strays) / 3))
+
+
+def _singular(unit: str) -> str:
+    return unit if is_currency(unit) or len(unit) < 3 else unit.lower().rstrip(".").removesuffix("s")
+
+
+class TextCollector:
+    """Keeps each different text once, and its position in `texts` for each row."""
+
+    def __init__(self) -> None:
+        self._positions: dict[str, int] = {}
+        self._parts: list[Indices] = [np.empty(0, np.intp)]
+
+    def add(self, cells: Cells) -> None:
+        assert not isinstance(cells, np.ndarray)
+        positions = self._positions
+        for text in dict.fromkeys(cells):
+            positions.setdefault(text, len(positions))
+        self._parts.append(np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)))
+
+    def gathered(self) -> tuple[list[str], Indices]:
+        self._parts = [np.concatenate(self._parts)]
+        return list(self._positions), self._parts[0]

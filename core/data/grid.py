@@ -1,0 +1,88 @@
+"""Cells before they have types: what a text file and a workbook both give to the reader."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.table import Indices
+
+HEAD_ROWS = 100
+
+# One column of a block: its text, or its numbers if they were plain enough to be read in bulk.
+Cells = Sequence[str] | NDArray[np.float64] | NDArray[np.int64]
+
+
+class Row(NamedTuple):
+    line: int  # counted from 1
+    cells: list[str]
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(map(str.strip, self.cells))
+
+    @property
+    def text(self) -> str:
+        return ", ".join(filter(None, map(str.strip, self.cells[:20])))
+
+
+@dataclass(frozen=True)
+class Body:
+    """Where the data is."""
+
+    first_line: int
+    width: int
+    # A row with fewer cells than this has lost some.
+    least_cells: int
+
+
+@dataclass
+class Misfits:
+    """The lines that do not hold one cell for each column."""
+
+    empty: list[int] = field(default_factory=list)
+    short: list[int] = field(default_factory=list)
+    long: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Block:
+    lines: Indices
+    columns: Sequence[Cells]
+    misfits: Misfits = field(default_factory=Misfits)
+
+
+class Grid(Protocol):
+    # The first rows that are not empty.
+    head: list[Row]
+
+    def blocks(self, body: Body, plain: Mapping[int, str]) -> Iterator[Block]:
+        """The body in order. `plain` gives the decimal mark of each column that may come as numbers."""
+
+
+def head_of(rows: Iterable[Row]) -> list[Row]:
+    return list(islice((row for row in rows if not row.is_empty), HEAD_ROWS))
+
+
+def block_of(rows: Iterable[Row], body: Body) -> Block:
+    lines, kept, misfits = [], [], Misfits()
+    for row in rows:
+        line, cells = row
+        if line < body.first_line:
+            continue
+        if row.is_empty:
+            if body.width > 1:  # in a table of one column, an empty line is a missing value
+                misfits.empty.append(line)
+                continue
+        elif len(cells) < body.least_cells:
+            misfits.short.append(line)
+        elif len(cells) > body.width and any(map(str.strip, cells[body.width :])):
+            misfits.long.append(line)
+            continue
+        lines.append(line)
+        kept.append(cells if len(cells) == body.width else (cells + [""] * body.width)[: body.width])
+    columns = list(zip(*kept, strict=True)) or [()] * body.width
+    return Block(np.array(lines, np.intp), columns, misfits)

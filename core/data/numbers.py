@@ -1,0 +1,96 @@
+"""One number, as people and spreadsheets write it."""
+
+import math
+import re
+from typing import NamedTuple
+
+from core.data.cells import Stored, tidy
+from core.data.dates import MONTHS
+
+POINT, COMMA = ".", ","
+OTHER_MARK = {POINT: COMMA, COMMA: POINT}
+
+_CURRENCY = (
+    r"[A-Z]{0,2}[$¢£¥₠-₿￥￡￦]|[Kk]r\.?|Rs\.?|zł|Kč|"  # signs
+    r"USD|EUR|GBP|CHF|JPY|CNY|RUB|PLN|CZK|INR|KRW|CAD|AUD"
+)
+_UNIT = r"[%‰]|(?:[°℃℉㎀-㏟]|[^\W\d_²³¹½¼¾])(?:[^\W\d_]|[/°·]){0,11}(?:\^?[23]|\.| [a-z]{1,4})?"
+_IS_CURRENCY = re.compile(_CURRENCY)
+# Most cells are plain. Three decimals after 1 to 999 are not, because they may be thousands.
+_PLAIN = re.compile(r"-?(?:[0-9]+|(?![1-9][0-9]{0,2}[.,][0-9]{3}$)[0-9]+([.,])[0-9]+)")
+_DRESSED = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}|%)? ?(?P<late_sign>[-+]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+)?"
+    rf" ?(?P<after>{_CURRENCY}|{_UNIT})?"
+)
+_WITH_DECIMAL = {
+    mark: re.compile(
+        rf"(?:\d*|[1-9]\d{{0,2}}([{group}' ])\d{{3}}(?:\1\d{{3}})*|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}]\d*)?"
+    )
+    for mark, group in OTHER_MARK.items()
+}
+_PLAINLY = {mark: str.maketrans(mark, POINT, f"{group}' ") for mark, group in OTHER_MARK.items()}
+_NOT_UNITS = {"st", "nd", "rd", "th", "am", "pm", *MONTHS}
+_LONGEST = 400
+
+
+class Written(NamedTuple):
+    """A number's value under each decimal mark. They differ only for the likes of 1,200."""
+
+    with_point: float
+    with_comma: float
+    # The decimal mark that its spelling proves, if it proves one.
+    proves: str = ""
+    unit: str = ""
+
+    def value(self, mark: str) -> float:
+        return self.with_point if mark == POINT else self.with_comma
+
+
+def scan_number(text: str) -> Written | None:
+    if len(text) > _LONGEST:
+        return None
+    if isinstance(text, Stored):
+        return Written(float(text), float(text))
+    if plain := _PLAIN.fullmatch(text):
+        value = float(text.replace(COMMA, POINT))
+        return Written(value, value, plain[1] or "")
+    return _scan_dressed(tidy(text))
+
+
+def _scan_dressed(text: str) -> Written | None:
+    bracketed = text.endswith(")") and text.count("(") == 1
+    if bracketed:  # an accountant's minus, with the currency inside or outside
+        outside, _, inside = text[:-1].partition("(")
+        if outside and not is_currency(outside.strip()):
+            return None
+        text = "-" + outside + inside.strip()
+    found = _DRESSED.fullmatch(text)
+    if not found or (found["sign"] and found["late_sign"]) or (found["before"] and found["after"]):
+        return None
+    unit = found["before"] or found["after"] or ""
+    if unit.lower().rstrip(".") in _NOT_UNITS:
+        return None
+    digits, exponent = found["digits"], found["exponent"] or ""
+    marks = [mark for mark, pattern in _WITH_DECIMAL.items() if pattern.fullmatch(digits)]
+    if exponent and len(marks) == 2:  # nobody groups thousands in 1.234e5
+        marks = [mark for mark in marks if mark in digits] or marks
+    if not marks:
+        return None
+    sign = found["sign"] or found["late_sign"]
+    values = [float(sign + digits.translate(_PLAINLY[mark]) + exponent) for mark in marks]
+    return Written(values[0], values[-1], marks[0] if len(marks) == 1 else "", unit)
+
+
+def is_currency(unit: str) -> bool:
+    return bool(_IS_CURRENCY.fullmatch(unit))
+
+
+def parse_typed(text: str, mark: str = POINT) -> float | None:
+    """A number typed in a field. `mark` is the decimal mark where the text leaves that open."""
+    written = scan_number(text)
+    # A word is not ignored here: 1.2k is not 1.2.
+    if not written or not (written.unit in ("", "%") or is_currency(written.unit)):
+        return None
+    value = written.value(mark)
+    return value if math.isfinite(value) else None

@@ -1,0 +1,38 @@
+"""A column with other rows, and its strays and levels kept in step."""
+
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from core.table import Column, Indices
+
+
+def without_rows(column: Column, rows: Indices) -> Column:
+    """`rows` are sorted and different."""
+    strays = {new: column.strays[old] for old, new in moved_up(list(column.strays), rows).items()}
+    return with_used_levels(replace(column, values=np.delete(column.values, rows), strays=strays))
+
+
+def moved_up(rows: list[int], deleted: Indices) -> dict[int, int]:
+    """Where each of the rows that remain ends up."""
+    kept = np.array(rows, np.intp)
+    kept = kept[~np.isin(kept, deleted)]
+    return dict(zip(kept.tolist(), (kept - np.searchsorted(deleted, kept)).tolist(), strict=True))
+
+
+def level_counts(column: Column) -> Indices:
+    values = column.values[~np.isnan(column.values)] if column.has_missing else column.values
+    return np.bincount(values.astype(np.intp), minlength=len(column.levels))
+
+
+def with_used_levels(column: Column) -> Column:
+    if column.kind != "category" or (used := level_counts(column) > 0).all():
+        return column
+    return recoded(column, np.cumsum(used) - 1, tuple(compress(column.levels, used.tolist())))
+
+
+def recoded(column: Column, places: Indices, levels: tuple[str, ...]) -> Column:
+    """`places` gives each old level's place among the new ones."""
+    old = np.where(np.isnan(column.values), len(places), column.values).astype(np.intp)
+    return replace(column, values=np.append(places, np.nan)[old], levels=levels)

@@ -1,0 +1,70 @@
+"""A column at a glance, and the order that sorts it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.data.rows import level_counts
+from core.progress import checkpoint
+from core.table import Column, Floats, Indices
+
+BINS = 16
+
+
+@dataclass(frozen=True)
+class Summary:
+    count: int
+    missing: int
+    mean: float | None = None
+    sd: float | None = None  # of a sample, as a spreadsheet's STDEV
+    low: float | None = None
+    high: float | None = None
+    # Counts in equal bins from low to high. For a category: of each level, or of the commonest if many.
+    histogram: tuple[int, ...] = ()
+    # Pearson's, with the target. A category has one only if it has two levels.
+    correlation: float | None = None
+
+
+def summarise(column: Column, target: Column | None) -> Summary:
+    values = column.values[~np.isnan(column.values)] if column.has_missing else column.values
+    count, missing = len(values), len(column.values) - len(values)
+    if not count:
+        return Summary(count, missing)
+    correlation = None if target is None or target is column else _correlation(column, target)
+    checkpoint()
+    if column.kind == "category":
+        counts = level_counts(column)
+        shown = counts if len(counts) <= BINS else np.sort(counts)[::-1][:BINS]
+        return Summary(count, missing, histogram=tuple(shown.tolist()), correlation=correlation)
+    low, high = float(values.min()), float(values.max())
+    if low == high:
+        return Summary(count, missing, low, 0.0 if count > 1 else None, low, high, (count,))
+    shrunk, scale = _shrunk(values)
+    places = (shrunk - low / scale) / (high / scale - low / scale) * BINS
+    counts = np.bincount(np.minimum(places.astype(np.intp), BINS - 1), minlength=BINS)
+    mean, sd = float(shrunk.mean()) * scale, float(shrunk.std(ddof=1)) * scale
+    return Summary(count, missing, mean, sd, low, high, tuple(counts.tolist()), correlation)
+
+
+def _shrunk(values: Floats) -> tuple[Floats, float]:
+    """Divided by a power of two, which is exact, so that squares neither overflow nor vanish."""
+    scale = float(np.ldexp(0.5, np.frexp(max(-values.min(), values.max()))[1]))
+    return values / scale, scale
+
+
+def _correlation(column: Column, target: Column) -> float | None:
+    if max(len(column.levels), len(target.levels)) > 2:
+        return None
+    pair = [column.values, target.values]
+    if column.has_missing or target.has_missing:
+        both = ~(np.isnan(column.values) | np.isnan(target.values))
+        pair = [values[both] for values in pair]
+    if not len(pair[0]) or any(values.min() == values.max() for values in pair):
+        return None
+    x, y = ((shrunk := _shrunk(values)[0]) - shrunk.mean() for values in pair)
+    return float(np.clip(x @ y / np.sqrt((x @ x) * (y @ y)), -1, 1))
+
+
+def sort_order(column: Column, descending: bool) -> Indices:
+    """Rows in order of value. Ties keep their order, and missing values come last."""
+    return np.argsort(-column.values if descending else column.values, kind="stable")
