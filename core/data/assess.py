@@ -21,9 +21,9 @@ _NAMED_CELLS = 5
 
 _ID_NAME = re.compile(r"(?:.*[\W_])?(?i:id|uuid)|.*[a-z](?:Id|ID)|(?i:id[\W_].*|(?:row|user)id)")
 _COUNTER_NAME = re.compile(
-    r"#|no\.?|n[°o]|nr\.?|num|number|index|idx|key|row|rownames|obs|observation|record|serial|s\.? ?no\.?|case"
-    r"|student|subject|participant|person|patient|respondent|customer|sample|item|house|entry"
-    r"|unnamed: ?0|column 1|序号|编号|番号|번호|номер"
+    r"#|no\.?|n[°o]|nr\.?|num|number|index|idx|key|row|rownames|obs|observation|record|serial"
+    r"|s\.? ?no\.?|case|student|subject|participant|person|patient|respondent|customer|sample|item"
+    r"|house|entry|unnamed: ?0|column 1|序号|编号|番号|번호|номер"
 )
 _NUMBERED_NAME = re.compile(r".+[\W_](?:no\.?|nr\.?|num|number|#)")
 _REMARKS_NAME = re.compile(r"(?:note|comment|remark|description)s?")
@@ -106,8 +106,6 @@ def _doubtful_labels(column: Column) -> Iterator[str]:
     if not 1 < len(column.levels) <= _MOST_LABELS:
         return
     counts = dict(zip(column.levels, level_counts(column).tolist(), strict=True))
-    if "NA" in counts:
-        yield "“NA” was read as a label. If it means a missing value, empty those cells."
     rare = max(2, len(column.values) // 100)
     for label, count in counts.items():
         commoner = (other for other in counts if count <= rare and counts[other] >= 3 * count)

@@ -5,6 +5,7 @@ as text, and a piece with irregular rows is declined, so the rules are the same 
 """
 
 import io
+from codecs import BOM_UTF8
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.cells import NEVER_NUMBERS
+from core.data.decoding import count_lines, plain_text
 from core.data.dialect import SPACES
 from core.data.grid import Block, Body, Cells
 from core.data.numbers import POINT
@@ -44,27 +46,32 @@ class BulkReader:
         self._mark = max(marks, key=marks.__getitem__, default=POINT)
         self._plain = {index for index, mark in plain.items() if mark == self._mark}
 
-    def read(self, text: str, first_line: int, lines: int) -> Block | None:
+    def read(self, piece: bytes) -> Block | None:
+        """Its lines are counted from 0."""
+        if b"\0" in piece or b"\x1a" in piece or (not piece.isascii() and BOM_UTF8 in piece):
+            piece = plain_text(piece).encode()
         if self._delimiter == SPACES:
-            text = text.replace("\t", " ")
-        frame = self._frame(text, self._plain)
-        if frame is None or frame.shape != (lines, self._body.width):
+            piece = piece.replace(b"\t", b" ")
+        frame = self._frame(piece, self._plain)
+        if frame is None or frame.shape[1] != self._body.width:
             return None
-        arrays = [column.to_numpy() for _, column in frame.items()]
+        if b'"' in piece and len(frame) != count_lines(piece):  # a cell holds a line break
+            return None
         # pandas also makes booleans and huge integers, whose text is then lost.
-        if lost := {index for index in self._plain if not _is_faithful(frame[index])}:
-            again = self._frame(text, self._plain - lost)
-            assert again is not None
-            arrays = [column.to_numpy() for _, column in again.items()]
-        if self._has_misfits(text, arrays):
+        kinds = frame.dtypes.tolist()
+        if lost := {index for index in self._plain if not _is_faithful(kinds[index])}:
+            frame = self._frame(piece, self._plain - lost)
+            assert frame is not None
+        arrays = [column.to_numpy() for _, column in frame.items()]
+        if self._has_misfits(piece, arrays):
             return None
-        return Block(np.arange(first_line, first_line + lines), [_cells(array) for array in arrays])
+        return Block(np.arange(len(frame)), [_cells(array) for array in arrays])
 
-    def _frame(self, text: str, plain: set[int]) -> pd.DataFrame | None:
+    def _frame(self, piece: bytes, plain: set[int]) -> pd.DataFrame | None:
         missing: Any = _MISSING if len(plain) == self._body.width else dict.fromkeys(plain, _MISSING)
         try:
             return pd.read_csv(
-                io.BytesIO(text.encode()),
+                io.BytesIO(piece),
                 sep=r"\s+" if self._delimiter == SPACES else self._delimiter,
                 decimal=self._mark,
                 header=None,
@@ -72,26 +79,27 @@ class BulkReader:
                 na_values=missing,
                 keep_default_na=False,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=b" " in piece,
                 low_memory=False,
             )
         except ValueError:
             return None
 
-    def _has_misfits(self, text: str, arrays: list[np.ndarray]) -> bool:
+    def _has_misfits(self, piece: bytes, arrays: list[np.ndarray]) -> bool:
         """pandas pads short and empty rows without a word. Both end in a blank cell."""
         rows = np.flatnonzero(_blank(arrays[-1]))
         if not len(rows):
             return False
-        if self._delimiter == SPACES or text.count(self._delimiter) != len(arrays[0]) * (len(arrays) - 1):
+        delimiters = len(arrays[0]) * (len(arrays) - 1)
+        if self._delimiter == SPACES or piece.count(self._delimiter.encode()) != delimiters:
             return True
         for array in arrays[:-1]:
             rows = rows[_blank(array[rows])]
         return bool(len(rows))
 
 
-def _is_faithful(column: pd.Series) -> bool:
-    return column.dtype in (np.float64, np.int64) or isinstance(column.dtype, pd.StringDtype)
+def _is_faithful(kind: object) -> bool:
+    return kind in (np.float64, np.int64) or isinstance(kind, pd.StringDtype)
 
 
 def _cells(array: np.ndarray) -> Cells:

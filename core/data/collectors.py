@@ -9,7 +9,7 @@ import numpy as np
 
 from core.data.cells import is_missing
 from core.data.grid import Cells
-from core.data.numbers import COMMA, POINT, is_currency, scan_number
+from core.data.numbers import COMMA, POINT, is_currency, read_plain, scan_number
 from core.table import Floats, Indices
 
 _FEW_LABELS = 12
@@ -52,9 +52,13 @@ class NumberCollector:
         self._rows += len(cells)
 
     def _read(self, cells: Sequence[str]) -> Floats:
-        values, strays = {}, set()
         mark, units = self.spelling.mark, ("", self.spelling.unit)
-        for text, count in Counter(cells).items():
+        counts, strays = Counter(cells), set()
+        values = read_plain(counts, mark)
+        self.units[""] += sum(map(counts.__getitem__, values))
+        self.proofs += Counter({mark: sum(counts[text] for text in values if mark in text)})
+        for text in [text for text in counts if text not in values]:
+            count = counts[text]
             values[text] = math.nan
             if not (written := scan_number(text)):
                 if not is_missing(text):

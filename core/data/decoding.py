@@ -1,7 +1,9 @@
-"""Which encoding a text file is in."""
+"""The bytes of a text file into text."""
 
 import codecs
 import io
+
+import numpy as np
 
 from core.data.cells import quoted
 from core.errors import UserError
@@ -9,7 +11,7 @@ from core.progress import checkpoint
 
 # Unicode, and the code pages that spreadsheets write.
 ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949"),
 )
 _EVIDENCE_BYTES = 32_768
@@ -17,17 +19,19 @@ _SLICE_BYTES = 1 << 20
 
 
 def detect_encoding(data: bytes, name: str) -> str:
+    if not (evidence := _evidence(data)):
+        return "utf-8"
     import chardet
 
-    found = chardet.detect(
-        _evidence(data), include_encodings=ENCODINGS, compat_names=False, no_match_encoding=None
-    )["encoding"]
+    found = chardet.detect(evidence, include_encodings=ENCODINGS, compat_names=False, no_match_encoding=None)[
+        "encoding"
+    ]
     if found is None:
         raise UserError(
             f"{name} is not a table of text or a workbook.",
             "Open a CSV, TSV, text, xlsx, xls or ods file.",
         )
-    return "utf-8" if found == "ascii" else found
+    return found
 
 
 def _evidence(data: bytes) -> bytes:
@@ -35,22 +39,45 @@ def _evidence(data: bytes) -> bytes:
     start = data[:_EVIDENCE_BYTES]
     if b"\0" in start:  # UTF-16 or no text at all, so it has no lines to pick
         return start
+    if data.isascii():
+        return b""
     stream, evidence = io.BytesIO(data), b""
     while len(evidence) < _EVIDENCE_BYTES and (part := stream.read(_SLICE_BYTES) + stream.readline()):
         checkpoint()
         if not part.isascii():
             evidence += b"".join(line for line in part.splitlines(keepends=True) if not line.isascii())
-    return evidence or start
+    return evidence
 
 
-def open_text(data: io.BytesIO, encoding: str) -> io.TextIOWrapper:
-    """The text, with every kind of line end as a newline."""
+def as_utf8(data: bytes, encoding: str) -> bytes:
+    """The text in UTF-8, with a newline among the characters that end its lines."""
     try:
-        return io.TextIOWrapper(data, encoding)
+        stream = io.TextIOWrapper(io.BytesIO(data), encoding)
     except (LookupError, ValueError):
         raise UserError(
             f"{quoted(encoding)} is not the name of an encoding.", "Try utf-8, utf-16 or cp1252."
         ) from None
+    start = data[:_EVIDENCE_BYTES]
+    if codecs.lookup(encoding).name.startswith("utf-8") and start.count(b"\r") == start.count(b"\r\n"):
+        return data
+    converted = io.BytesIO()
+    while text := stream.read(_SLICE_BYTES):
+        checkpoint()
+        converted.write(text.encode())
+    return converted.getvalue()
+
+
+def plain_text(utf8: bytes) -> str:
+    """With newlines as line ends, and without the padding and byte order marks that exports leave."""
+    text = utf8.decode().replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\0", "").replace("\ufeff", "").replace("\x1a", "")
+
+
+def count_lines(utf8: bytes) -> int:
+    """Several times as fast as bytes.count, and it does not hold the GIL."""
+    codes = np.frombuffer(utf8, np.uint8)
+    slices = (codes[start : start + _SLICE_BYTES] for start in range(0, len(codes), _SLICE_BYTES))
+    return sum(int(np.count_nonzero(part == ord("\n"))) for part in slices) + (not utf8.endswith(b"\n"))
 
 
 def guess_warnings(encoding: str) -> list[str]:

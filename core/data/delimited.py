@@ -1,13 +1,10 @@
 """A text file as a grid of cells."""
 
-import io
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
-
-import numpy as np
+from dataclasses import replace
 
 from core.data import limits
-from core.data.decoding import open_text
+from core.data.decoding import as_utf8, count_lines, plain_text
 from core.data.dialect import (
     OpenQuote,
     checked_delimiter,
@@ -17,102 +14,92 @@ from core.data.dialect import (
     split_rows,
 )
 from core.data.grid import HEAD_ROWS, Block, Body, Row, block_of, head_of
+from core.errors import UserError
 from core.progress import checkpoint
 
 # Below this size, importing pandas would take longer than it saves.
-BULK_BYTES = 2_500_000
-PIECE_CHARS = 1 << 20
-_HEAD_CHARS = 1 << 14
-_LONGEST_HEAD = 1 << 23
-
-
-class Piece(NamedTuple):
-    """Whole lines of the file."""
-
-    text: str
-    first_line: int
-    lines: int
-    share_read: float
+BULK_BYTES = 3_000_000
+BULK_PIECE_BYTES = 1 << 20
+PIECE_BYTES = 1 << 16
+_LONGEST_LINE = 1 << 22
 
 
 class TextGrid:
     def __init__(self, data: bytes, name: str, encoding: str, delimiter: str | None) -> None:
-        self._data, self._name, self._encoding = data, name, encoding
-        start = self._start()
-        declared = declared_delimiter(start)
-        if declared:
+        self._data, self._name = as_utf8(data, encoding), name
+        self._head_end = self._find_head_end()
+        start = plain_text(self._data[: self._head_end])
+        if declared := declared_delimiter(start):
             start = start[start.index("\n") :]
         self.delimiter = checked_delimiter(delimiter) if delimiter else declared or detect_delimiter(start)
         self.head = head_of(closed_rows(start, self.delimiter))
-        if not self.head and start.strip():
-            self._raise_open_quote(start)
+        if len(self.head) < 2:  # an open quote would pass for an empty file
+            try:
+                list(split_rows(start, self.delimiter))
+            except OpenQuote as quote:
+                raise quote.explained() from None
 
-    def _raise_open_quote(self, start: str) -> None:
-        try:
-            list(split_rows(start, self.delimiter))
-        except OpenQuote as quote:
-            raise quote.explained() from None
+    def _find_head_end(self) -> int:
+        """Far enough for the head's rows even if their cells hold line breaks."""
+        end = filled = 0
+        while end < min(len(self._data), _LONGEST_LINE) and filled <= 2 * HEAD_ROWS:
+            start, end = end, self._line_end(end + 1024)
+            filled += sum(bool(line.strip(b",;|\t ")) for line in self._data[start:end].splitlines())
+        return end
 
-    def _start(self) -> str:
-        start, filled = "", 0
-        for piece in self._pieces(_HEAD_CHARS):
-            start += piece.text
-            filled += sum(bool(line.strip(",;|\t ")) for line in piece.text.split("\n"))
-            if filled > HEAD_ROWS or len(start) > _LONGEST_HEAD:
-                break
-        return start
+    def _line_end(self, at: int) -> int:
+        if end := self._data.find(b"\n", at, at + _LONGEST_LINE) + 1:
+            return end
+        if len(self._data) - at > _LONGEST_LINE:
+            raise UserError(
+                f"{self._name} has a line of millions of characters.", "A table has one row on each line."
+            )
+        return len(self._data)
 
-    def _pieces(self, size: int) -> Iterator[Piece]:
-        data = io.BytesIO(self._data)
-        stream, line = open_text(data, self._encoding), 1
-        # The first piece is small, because it is always split cell by cell.
-        while text := stream.read(size if line > 1 else _HEAD_CHARS) + stream.readline(_LONGEST_HEAD):
-            if len(text) >= _LONGEST_HEAD and not text.endswith("\n"):
-                raise limits.line_too_long(self._name)
-            text = text.replace("\0", "").replace("\ufeff", "").replace("\x1a", "")
-            lines = _count(text.encode(), b"\n") + (not text.endswith("\n"))
-            yield Piece(text, line, lines, data.tell() / len(self._data))
-            line += lines
+    def _spans(self, start: int, end: int, size: int) -> Iterator[slice]:
+        """Runs of whole lines."""
+        while start < end:
+            span = slice(start, min(end, self._line_end(start + size)))
+            yield span
+            start = span.stop
 
     def blocks(self, body: Body, plain: Mapping[int, str]) -> Iterator[Block]:
-        lines = _count(self._data, b"\n") or _count(self._data, b"\r")
-        limits.check_shape(self._name, lines - body.first_line + 1, body.width)
-        unfinished = Piece("", 0, 0, 0.0)
-        for piece, block in self._read_in_bulk(body, plain):
-            checkpoint(piece.share_read)
-            if block and not unfinished.text:
-                yield block
-                continue
-            text, first_line = unfinished.text + piece.text, unfinished.first_line or piece.first_line
-            rows: list[Row] = []
-            try:
-                unfinished = Piece("", 0, 0, 0.0)
-                rows.extend(split_rows(text, self.delimiter, first_line))
-            except OpenQuote as quote:
-                unfinished = Piece(text.split("\n", quote.line - first_line)[-1], quote.line, 0, 0.0)
-            yield block_of(rows, body)
-        if unfinished.text:
-            raise OpenQuote(unfinished.first_line).explained()
+        self._refuse_if_too_long(body)
+        line, unfinished = 1, ""
+        for span, block in self._read_in_bulk(body, plain):
+            checkpoint(span.start / len(self._data))
+            if block and not unfinished:
+                yield replace(block, lines=block.lines + line)
+                line += len(block.lines)
+            else:
+                for part in self._spans(span.start, span.stop, PIECE_BYTES):
+                    text, rows = unfinished + plain_text(self._data[part]), list[Row]()
+                    try:
+                        rows.extend(split_rows(text, self.delimiter, line))
+                        line, unfinished = line + text.count("\n"), ""
+                    except OpenQuote as quote:
+                        line, unfinished = quote.line, text.split("\n", quote.line - line)[-1]
+                    yield block_of(rows, body)
+            limits.check_shape(self._name, line - body.first_line, body.width)
+        if unfinished:
+            raise OpenQuote(line).explained()
 
-    def _read_in_bulk(self, body: Body, plain: Mapping[int, str]) -> Iterator[tuple[Piece, Block | None]]:
-        """Each piece, with its block unless it has to be split cell by cell."""
+    def _refuse_if_too_long(self, body: Body) -> None:
+        """Counting every line takes time, so it is done only if the first lines suggest a great many."""
+        likely = count_lines(self._data[: self._head_end]) * len(self._data) / self._head_end
+        if 2 * likely > min(limits.MOST_ROWS, limits.MOST_CELLS / body.width):
+            limits.check_shape(self._name, count_lines(self._data) - body.first_line + 1, body.width)
+
+    def _read_in_bulk(self, body: Body, plain: Mapping[int, str]) -> Iterator[tuple[slice, Block | None]]:
+        """The file in spans, each with its block unless it has to be split cell by cell."""
         if len(self._data) < BULK_BYTES or not self.delimiter.isascii():
-            return ((piece, None) for piece in self._pieces(PIECE_CHARS // 8))
+            yield from ((span, None) for span in self._spans(0, len(self._data), PIECE_BYTES))
+            return
+        yield slice(0, self._head_end), None
         from core.data.bulk import BulkReader, in_order
 
         reader = BulkReader(self.delimiter, body, plain)
-
-        def read(piece: Piece) -> tuple[Piece, Block | None]:
-            if piece.first_line <= self.head[-1].line:
-                return piece, None
-            return piece, reader.read(piece.text, piece.first_line, piece.lines)
-
-        # pandas has a fixed cost for each column of each piece.
-        return in_order(read, self._pieces(PIECE_CHARS * (1 + min(body.width // 100, 5))))
-
-
-def _count(data: bytes, byte: bytes) -> int:
-    """As bytes.count, but several times as fast and without holding the GIL."""
-    codes = np.frombuffer(data, np.uint8)
-    starts = range(0, len(codes), 1 << 20)
-    return sum(int(np.count_nonzero(codes[start : start + (1 << 20)] == ord(byte))) for start in starts)
+        # pandas has a fixed cost for each column of each span.
+        size = BULK_PIECE_BYTES * (1 + min(body.width // 100, 7))
+        spans = self._spans(self._head_end, len(self._data), size)
+        yield from in_order(lambda span: (span, reader.read(self._data[span])), spans)

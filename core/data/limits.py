@@ -31,10 +31,6 @@ def check_bytes(name: str, size: int) -> None:
         )
 
 
-def line_too_long(name: str) -> UserError:
-    return UserError(f"{name} has a line of millions of characters.", "A table has one row on each line.")
-
-
 def not_a_workbook(name: str) -> UserError:
     return UserError(
         f"{name} is damaged, or is an archive or document rather than a workbook.",

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from core.data.cells import Stored, tidy
@@ -10,14 +11,15 @@ from core.data.dates import MONTHS
 POINT, COMMA = ".", ","
 OTHER_MARK = {POINT: COMMA, COMMA: POINT}
 
-_CURRENCY = (
-    r"[A-Z]{0,2}[$¢£¥₠-₿￥￡￦]|[Kk]r\.?|Rs\.?|zł|Kč|"  # signs
-    r"USD|EUR|GBP|CHF|JPY|CNY|RUB|PLN|CZK|INR|KRW|CAD|AUD"
-)
+_CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|RUB|PLN|CZK|INR|KRW|CAD|AUD"
+_CURRENCY = rf"[A-Z]{{0,2}}[$¢£¥₠-₿￥￡￦]|[Kk]r\.?|Rs\.?|zł|Kč|{_CURRENCY_CODES}"
 _UNIT = r"[%‰]|(?:[°℃℉㎀-㏟]|[^\W\d_²³¹½¼¾])(?:[^\W\d_]|[/°·]){0,11}(?:\^?[23]|\.| [a-z]{1,4})?"
 _IS_CURRENCY = re.compile(_CURRENCY)
 # Most cells are plain. Three decimals after 1 to 999 are not, because they may be thousands.
-_PLAIN = re.compile(r"-?(?:[0-9]+|(?![1-9][0-9]{0,2}[.,][0-9]{3}$)[0-9]+([.,])[0-9]+)")
+_PLAIN = {
+    mark: re.compile(rf"-?(?![1-9]\d?\d?[{mark}]\d\d\d$)\d{{1,99}}(?:[{mark}]\d{{1,99}})?(?:e[-+]?\d\d?)?")
+    for mark in OTHER_MARK
+}
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}|%)? ?(?P<late_sign>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+)?"
@@ -52,13 +54,7 @@ def scan_number(text: str) -> Written | None:
         return None
     if isinstance(text, Stored):
         return Written(float(text), float(text))
-    if plain := _PLAIN.fullmatch(text):
-        value = float(text.replace(COMMA, POINT))
-        return Written(value, value, plain[1] or "")
-    return _scan_dressed(tidy(text))
-
-
-def _scan_dressed(text: str) -> Written | None:
+    text = tidy(text)
     bracketed = text.endswith(")") and text.count("(") == 1
     if bracketed:  # an accountant's minus, with the currency inside or outside
         outside, _, inside = text[:-1].partition("(")
@@ -80,6 +76,12 @@ def _scan_dressed(text: str) -> Written | None:
     sign = found["sign"] or found["late_sign"]
     values = [float(sign + digits.translate(_PLAINLY[mark]) + exponent) for mark in marks]
     return Written(values[0], values[-1], marks[0] if len(marks) == 1 else "", unit)
+
+
+def read_plain(texts: Collection[str], mark: str) -> dict[str, float]:
+    """The values of those texts that are plain numbers: a short cut, several times as fast as scanning."""
+    plain = [text for text in filter(_PLAIN[mark].fullmatch, texts) if not isinstance(text, Stored)]
+    return dict(zip(plain, map(float, " ".join(plain).replace(mark, POINT).split()), strict=True))
 
 
 def is_currency(unit: str) -> bool:

@@ -1,8 +1,10 @@
 """Columns of dates and of labels, made from their different texts and each row's position among them."""
 
 import heapq
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +18,8 @@ from core.table import Column, Floats, Indices, label_key
 Item = TypeVar("Item")
 
 _RUN = 20_000
+_COMMON_SHARE = 0.15
+_CODE = re.compile(r"[A-Z]{2,3}|APAC|EMEA|LATAM")
 _YES_OR_NO = ({"yes", "no"}, {"true", "false"})
 
 
@@ -39,9 +43,8 @@ def mostly(test: Callable[[str], object], texts: list[str], positions: Indices) 
 
 
 def date_column(name: str, texts: list[str], positions: Indices) -> Column:
-    both = np.full((len(texts), 2), np.nan)
-    for position, text in enumerate(paced(texts)):
-        both[position] = scan_date(text) or np.nan
+    scanned = chain.from_iterable(scan_date(text) or (np.nan, np.nan) for text in paced(texts))
+    both = np.fromiter(scanned, float, 2 * len(texts)).reshape(-1, 2)
     by_day, by_month = both[positions, 0], both[positions, 1]
     lead = np.count_nonzero(np.isnan(by_month)) - np.count_nonzero(np.isnan(by_day))
     notes: tuple[str, ...] = ()
@@ -83,12 +86,25 @@ def category_column(name: str, texts: list[str], positions: Indices) -> Column:
             spellings[keys[position]] = clean_label(texts[position])
     if "+" in spellings and "-" in keys:
         spellings["-"] = "-"
-    if len(spellings) == 3 and spellings.keys() - {"na"} in _YES_OR_NO:  # as R writes a missing answer
-        del spellings["na"]
+    notes: tuple[str, ...] = ()
+    if spellings.get("na") == "NA":
+        share = counts[[key == "na" for key in keys]].sum() / len(positions)
+        is_label = _is_na_a_label(spellings, share)
+        notes = (f"“NA” in “{name}” was read as a {'label' if is_label else 'missing value'}.",)
+        if not is_label:
+            del spellings["na"]
     levels = _sorted(list(spellings.values()))
     places = {level: place for place, level in enumerate(paced(levels))}
     codes = np.fromiter((places.get(spellings.get(key, ""), np.nan) for key in paced(keys)), float, len(keys))
-    return Column(name, "category", codes[positions], levels)
+    return Column(name, "category", codes[positions], levels, notes=notes)
+
+
+def _is_na_a_label(spellings: dict[str, str], share: float) -> bool:
+    """It is a label beside codes such as EU, or if it is common. Otherwise it is R's missing value."""
+    others = spellings.keys() - {"na"}
+    if not others or others in _YES_OR_NO:
+        return False
+    return share >= _COMMON_SHARE or any(_CODE.fullmatch(spellings[key]) for key in others)
 
 
 def _sorted(labels: list[str]) -> tuple[str, ...]:
