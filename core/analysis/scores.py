@@ -1,0 +1,135 @@
+"""How good a model's predictions are."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.engine.losses import loss_for
+from core.engine.model import Model, decide
+from core.engine.rows import Rows
+from core.progress import checkpoint
+from core.table import Floats, Indices
+
+
+@dataclass(frozen=True)
+class LinearScores:
+    """In the units that were fitted: with a log target, of the log."""
+
+    r2: float | None
+    adjusted_r2: float | None
+    rmse: float
+    mae: float
+
+
+@dataclass(frozen=True, eq=False)
+class ClassScores:
+    """With three or more classes, precision, recall, F1 and AUC are means over the classes."""
+
+    accuracy: float
+    baseline: float  # the accuracy of always answering with the commonest class
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    log_loss: float
+    auc: float | None
+    confusion: Indices  # actual × predicted
+
+
+Scores = LinearScores | ClassScores
+
+
+def row_scores(model: Model, rows: Rows) -> Floats:
+    """Outputs × rows."""
+    scores = np.empty((model.target.outputs, len(rows)))
+    weights = model.scaler.unscale(model.weights, about=rows.shift[:-1])
+    done = 0
+    for block in rows.blocks():
+        np.matmul(weights, block[:-1], out=scores[:, done : done + block.shape[1]])
+        done += block.shape[1]
+    return scores
+
+
+def score_rows(model: Model, rows: Rows, threshold: float = 0.5) -> Scores:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return score(model, row_scores(model, rows), rows.y(), threshold)
+
+
+def score(model: Model, scores: Floats, y: Floats, threshold: float = 0.5) -> Scores:
+    """`y` is as `Target.encode` gives it, with nothing missing."""
+    if model.target.classes:
+        return _class_scores(scores, y, threshold)
+    errors, count = scores[0] - y, len(y)
+    squares, total = float(errors @ errors), float(y.var()) * count
+    r2 = 1 - squares / total if np.ptp(y) and total else None
+    spare = count - len(model.theta)
+    adjusted = 1 - (1 - r2) * (count - 1) / spare if r2 is not None and spare > 0 else None
+    return LinearScores(r2, adjusted, math.sqrt(squares / count), float(np.abs(errors).mean()))
+
+
+def _class_scores(scores: Floats, y: Floats, threshold: float) -> ClassScores:
+    loss = loss_for(len(scores))
+    probabilities = loss.probabilities(scores)
+    classes = len(probabilities)
+    checkpoint()
+    pairs = y.astype(np.intp) * classes + decide(probabilities, threshold)
+    confusion = np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
+    judged = [1] if classes == 2 else list(range(classes))
+    right, actual, called = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
+
+    def mean_share(part: Indices, whole: Indices) -> float | None:
+        # As in scikit-learn, a class that is never called counts as 0 in a mean over classes.
+        return float(np.mean(part[judged] / np.maximum(whole[judged], 1))) if whole[judged].any() else None
+
+    ranks = ranking(scores, probabilities)
+    areas = [area for k in judged if (area := _auc(ranks[k], y == k)) is not None]
+    return ClassScores(
+        accuracy=float(right.sum() / len(y)),
+        baseline=float(actual.max() / len(y)),
+        precision=mean_share(right, called),
+        recall=mean_share(right, actual),
+        f1=mean_share(2 * right, actual + called),
+        log_loss=float(loss.losses(scores, y)[0].mean()),
+        auc=float(np.mean(areas)) if areas else None,
+        confusion=confusion,
+    )
+
+
+def ranking(scores: Floats, probabilities: Floats) -> Floats:
+    """What orders the rows for each class. A score still does when its chance has rounded to 1."""
+    return np.broadcast_to(scores, probabilities.shape) if len(scores) == 1 else probabilities
+
+
+def _auc(ranks: Floats, positive: np.ndarray) -> float | None:
+    """The chance that a positive row outranks a negative one, with ties counted half."""
+    checkpoint()
+    ours, theirs = np.sort(ranks[positive]), np.sort(ranks[~positive])
+    if not (len(ours) and len(theirs)):
+        return None
+    checkpoint()
+    beaten = np.searchsorted(theirs, ours, "left").sum() + np.searchsorted(theirs, ours, "right").sum()
+    return float(beaten / 2 / len(ours) / len(theirs))
+
+
+def roc_curve(ranks: Floats, positive: np.ndarray) -> tuple[Floats, Floats]:
+    """False and true positive rates, as the threshold falls past each distinct rank."""
+    order = np.argsort(-ranks)
+    ends = np.append(np.flatnonzero(np.diff(ranks[order])), len(ranks) - 1)
+    hits = np.cumsum(positive[order])[ends]
+    alarms = ends + 1 - hits
+    return np.append(0, alarms / max(alarms[-1], 1)), np.append(0, hits / max(hits[-1], 1))
+
+
+def headline_scores(scores: Scores) -> dict[str, float | None]:
+    """Every score by the name that people know it by, the three that matter most first."""
+    if isinstance(scores, LinearScores):
+        return {"R²": scores.r2, "RMSE": scores.rmse, "MAE": scores.mae, "Adjusted R²": scores.adjusted_r2}
+    return {
+        "Accuracy": scores.accuracy,
+        "Majority": scores.baseline,
+        "Log loss": scores.log_loss,
+        "AUC": scores.auc,
+        "Precision": scores.precision,
+        "Recall": scores.recall,
+        "F1": scores.f1,
+    }

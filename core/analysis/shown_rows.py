@@ -1,0 +1,55 @@
+"""The rows that get a point on a plot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.engine.problem import Problem
+from core.engine.rows import Rows
+from core.progress import checkpoint
+from core.table import Floats, Indices
+
+MOST_POINTS = 2_000
+# Looking for every feature's extremes is worth it only for the first few.
+FEATURES_WITH_EXTREMES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class ShownRows:
+    problem: Problem
+    table_rows: Indices
+    inputs: list[Floats]
+    y: Floats  # as fitted: a log, or the index of a class
+    is_test: np.ndarray
+
+    @property
+    def actual(self) -> Floats:
+        return np.exp(self.y) if self.problem.target.log else self.y
+
+    @property
+    def note(self) -> str:
+        used = self.problem.rows_used
+        return f"showing {len(self.y):,} of {used:,} rows" if len(self.y) < used else ""
+
+
+def choose_shown_rows(problem: Problem) -> ShownRows:
+    """All of a small table. Of a large one a random sample, with the extremes so that no outlier hides."""
+    share = min(1.0, MOST_POINTS / problem.rows_used)
+    train = _with_extremes(problem.train, share)
+    test = _with_extremes(problem.test, share) if problem.test else train[:0]
+    rows = np.concatenate([train, test])
+    inputs = [values[rows] for values in problem.train.all_inputs]
+    return ShownRows(problem, rows, inputs, problem.train.all_y[rows], np.arange(len(rows)) >= len(train))
+
+
+def _with_extremes(rows: Rows, share: float) -> Indices:
+    sample = rows.sample(max(1, round(share * len(rows))))
+    chosen = sample.table_rows(np.arange(len(sample)))
+    if sample is rows:
+        return chosen
+    extremes = []
+    for column in (rows.all_y, *rows.all_inputs[:FEATURES_WITH_EXTREMES]):
+        checkpoint()
+        values = column if rows.index is None else column[rows.index]
+        extremes += [values.argmin(), values.argmax()]
+    return np.union1d(chosen, rows.table_rows(np.array(extremes)))

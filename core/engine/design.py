@@ -1,0 +1,150 @@
+"""From a table and a spec to the rows that train the model and the rows that test it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.engine.rows import Rows
+from core.engine.settings import Spec
+from core.engine.target import Target, learn_target, one_class
+from core.engine.terms import Feature, make_recipe
+from core.errors import UserError
+from core.formatting import counted, listed
+from core.progress import checkpoint
+from core.table import Column, Floats, Indices, Table
+
+MAX_PARAMETERS = 2_000
+MAX_KEPT_CELLS = 150_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    target: Target
+    train: Rows
+    test: Rows | None
+    warnings: tuple[str, ...]
+
+
+def make_design(table: Table, spec: Spec) -> Design:
+    """`spec` has been through `defaults.complete`."""
+    target_column = table.column(spec.target or "")
+    columns = [table.column(name) for name in spec.features or ()]
+    logged = {*spec.log_features, *([target_column.name] if spec.log_target else [])}
+    used, warnings = _usable_rows(table, [target_column, *columns], logged)
+    train, test = _split(used, table.rows, spec)
+
+    target = learn_target(target_column, _pick(target_column.values, used), spec)
+    y = target.encode(target_column)
+    features = [_learn_feature(column, train, column.name in spec.log_features) for column in columns]
+    recipe = make_recipe(features, spec.degree)
+    inputs = [feature.read(column) for feature, column in zip(features, columns, strict=True)]
+    for feature, values in zip(features, inputs, strict=True):
+        if len(feature.levels) == 1:
+            warnings.append(f"“{feature.name}” was left out: it is the same in every training row.")
+        if feature.levels and test is not None and (unseen := int(np.isnan(values[test]).sum())):
+            warnings.append(
+                f"In {counted(unseen, 'test row')}, “{feature.name}” has a label that no training row has. "
+                f"It is scored like the baseline, “{feature.levels[0]}”."
+            )
+    keep = bool(target.classes)
+    design = Design(
+        target,
+        Rows(recipe, inputs, y, train, keep),
+        None if test is None else Rows(recipe, inputs, y, test, keep),
+        tuple(warnings),
+    )
+    if target.classes:
+        _check_classes(design)
+    return design
+
+
+def _pick(values: Floats, index: Indices | None) -> Floats:
+    return values if index is None else values[index]
+
+
+def _usable_rows(table: Table, columns: list[Column], logged: set[str]) -> tuple[Indices | None, list[str]]:
+    """The rows with every value that the model needs, or None for all of them."""
+    warnings = [note for column in columns for note in column.notes]
+    skipped = np.zeros(table.rows, bool)
+    causes = []
+    for column in columns:
+        checkpoint()
+        faults = {"missing": np.isnan(column.values)} if column.has_missing else {}
+        if faults and faults["missing"].all():
+            raise UserError(f"“{column.name}” has no values.", "Fill it in, or choose another column.")
+        if column.name in logged:
+            if column.kind != "number":
+                raise UserError(
+                    f"“{column.name}” does not hold numbers, so it has no log.", "Use it as it is."
+                )
+            faults["not above 0, so without a log,"] = column.values <= 0
+        for fault, rows in faults.items():
+            if count := int(np.count_nonzero(rows)):
+                causes.append(f"“{column.name}” is {fault} in {count:,}")
+                skipped |= rows
+    if table.excluded:
+        skipped[list(table.excluded)] = True
+        causes.append(f"you excluded {len(table.excluded):,}")
+    count = int(np.count_nonzero(skipped))
+    if table.rows - count < 2:
+        raise UserError(
+            f"{table.name} has {counted(table.rows - count, 'usable row')}, and a model needs at least 2.",
+            f"Of its {table.rows:,} rows, {listed(causes)}." if causes else "Add more rows.",
+        )
+    if not count:
+        return None, warnings
+    warnings.append(f"Skipped {counted(count, 'row')}: {listed(causes)}.")
+    return np.flatnonzero(~skipped), warnings
+
+
+def _split(used: Indices | None, table_rows: int, spec: Spec) -> tuple[Indices | None, Indices | None]:
+    """The same rows that scikit-learn's train_test_split holds out, kept in the table's order."""
+    if not spec.test_size:
+        return used, None
+    rows = np.arange(table_rows) if used is None else used
+    held_out = math.ceil(spec.test_size * len(rows))
+    if len(rows) - held_out < 2:
+        raise UserError(
+            f"Holding out {held_out:,} of {len(rows):,} rows leaves too few to train on.",
+            "Hold out a smaller share.",
+        )
+    is_test = np.zeros(len(rows), bool)
+    is_test[np.random.RandomState(spec.seed).permutation(len(rows))[:held_out]] = True
+    return rows[~is_test], rows[is_test]
+
+
+def _learn_feature(column: Column, train: Indices | None, log: bool) -> Feature:
+    checkpoint()
+    if column.kind == "category":
+        seen = np.flatnonzero(np.bincount(_pick(column.values, train).astype(np.intp)))
+        return Feature(column.name, "category", levels=tuple(column.levels[i] for i in seen))
+    if column.kind == "date":
+        return Feature(column.name, "date", origin=float(_pick(column.values, train).min()))
+    return Feature(column.name, "number", log=log)
+
+
+def _check_classes(design: Design) -> None:
+    target, rows = design.target, design.train
+    counts = np.bincount(rows.y().astype(np.intp), minlength=len(target.classes))
+    if not counts.all():
+        if design.test is None or counts.argmin() not in design.test.y():
+            raise one_class(target.name, target.classes[counts.argmax()])
+        raise UserError(
+            f"Every row of the class “{target.classes[counts.argmin()]}” was held out for testing.",
+            "Hold out a smaller share, or try another seed.",
+        )
+    width = len(rows.recipe.terms) + 1
+    if width * target.outputs > MAX_PARAMETERS:
+        raise UserError(
+            f"{target.outputs} classes with {width - 1:,} terms need {width * target.outputs:,} parameters, "
+            f"and the limit is {MAX_PARAMETERS:,}.",
+            "Use fewer features, fewer classes or a lower degree.",
+        )
+    count = len(rows) + len(design.test or ())
+    if width * count > MAX_KEPT_CELLS:
+        raise UserError(
+            f"{count:,} rows with {width - 1:,} terms are too many for logistic regression: "
+            f"the limit is {MAX_KEPT_CELLS:,} rows × terms.",
+            "Use fewer features or a lower degree.",
+        )

@@ -1,0 +1,104 @@
+"""All that least squares needs to know of any number of rows, in one small triangular matrix.
+
+For a matrix A, the factor R has RᵀR = AᵀA, so |Av| = |Rv| for every v: any sum of squares over the
+rows can be had from R alone.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.engine.rows import Rows
+from core.errors import UserError
+from core.progress import checkpoint
+from core.table import Floats
+
+# Cholesky of AᵀA is three times as quick as QR, but multiplies rounding by the variance inflation.
+# Up to this inflation it still leaves eleven digits.
+MAX_INFLATION = 1e5
+# Below this many cells QR is over in a moment.
+QUICK_CELLS = 50_000
+LARGEST_VALUE = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """The terms and, last, y."""
+
+    count: int
+    means: Floats
+    # The factor of the centred columns, divided by √count: its column lengths are standard deviations.
+    triangle: Floats
+    well_conditioned: bool
+
+    @property
+    def deviations(self) -> Floats:
+        return np.linalg.norm(self.triangle, axis=0)
+
+    def keeping(self, terms: list[int]) -> "Factor":
+        columns = [*terms, -1]
+        triangle = _by_qr([self.triangle[:, columns].T])
+        return Factor(self.count, self.means[columns], triangle, well_conditioned=False)
+
+    def penalised(self, l2: float, scale: Floats) -> "Factor":
+        """An L2 penalty is one more row for each term, which asks its scaled weight to be 0."""
+        if not l2:
+            return self
+        extra = np.diag(np.append(scale * np.sqrt(l2 / self.count), 0))
+        triangle, _ = _triangle(lambda: [self.triangle.T, extra], 2 * extra.size)
+        return replace(self, triangle=triangle)
+
+    def in_terms_of(self, centre: Floats, scale: Floats) -> Floats:
+        """The factor of `[1, (terms − centre) / scale, y]`, divided by √count."""
+        factor = np.zeros((len(self.means) + 1,) * 2)
+        factor[0] = [1, *(self.means[:-1] - centre), self.means[-1]]
+        factor[1:, 1:] = self.triangle
+        factor[:, 1:-1] /= scale
+        return factor
+
+
+def factorise(rows: Rows) -> Factor:
+    with np.errstate(over="ignore", invalid="ignore"):
+        triangle, well_conditioned = _triangle(rows.blocks, len(rows) * len(rows.shift))
+        means = rows.shift + triangle[0, 1:] / triangle[0, 0]
+    if not np.abs(triangle).max() + np.abs(means).max() < LARGEST_VALUE:
+        raise UserError(
+            f"The numbers in this model pass {LARGEST_VALUE:.0e}, which is too large to square safely.",
+            "Use larger units, a log or a lower degree.",
+        )
+    return Factor(len(rows), means, triangle[1:, 1:] / np.sqrt(len(rows)), well_conditioned)
+
+
+def _triangle(blocks: Callable[[], Iterable[Floats]], cells: int) -> tuple[Floats, bool]:
+    if cells > QUICK_CELLS and (triangle := _by_cholesky(blocks())) is not None:
+        return triangle, True
+    return _by_qr(blocks()), False
+
+
+def _by_cholesky(blocks: Iterable[Floats]) -> Floats | None:
+    """None where the columns are too nearly dependent for this route."""
+    products = np.asarray(sum(block @ block.T for block in blocks))
+    try:
+        triangle = np.linalg.cholesky(products, upper=True)
+        inflation = np.square(np.linalg.inv(triangle)).sum(axis=1) * np.diag(products)
+    except np.linalg.LinAlgError:
+        return None
+    return triangle if inflation.max() < MAX_INFLATION else None
+
+
+def qr_triangle(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+def _by_qr(blocks: Iterable[Floats]) -> Floats:
+    pile: list[Floats] = []
+    for block in blocks:
+        pile.append(qr_triangle(block.T))
+        if len(pile) * len(block) > 2048 and len(pile) > 1:
+            checkpoint()
+            pile = [qr_triangle(np.vstack(pile))]
+    triangle = pile[0] if len(pile) == 1 else qr_triangle(np.vstack(pile))
+    square = np.zeros((triangle.shape[1],) * 2)
+    square[: len(triangle)] = triangle
+    return square

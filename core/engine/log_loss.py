@@ -1,0 +1,131 @@
+"""The logistic cost: the mean log loss, summed over the rows a block at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from core.engine.factor import Factor
+from core.engine.losses import loss_for
+from core.engine.objective import Objective
+from core.engine.rows import Rows
+from core.engine.scaling import Scaler
+from core.progress import checkpoint
+from core.table import Floats
+
+
+class LogLoss(Objective):
+    """The blocks are not the scaled terms but a well-behaved blend of them: weights · `_basis` acts on the
+    blocks as the weights do on the scaled terms. So Newton's method keeps its digits in any units.
+
+    Without a `factor` this gives the cost, its gradient and nothing that needs `root`.
+    """
+
+    def __init__(
+        self, rows: Rows, scaler: Scaler, outputs: int, l2: float = 0.0, factor: Factor | None = None
+    ) -> None:
+        super().__init__(rows, scaler, l2, outputs)
+        self.loss = loss_for(outputs)
+        self.row_curvature = self.loss.row_curvature
+        self.work = 20_000 + len(rows) * (self.size // 3 + 6 * outputs)
+        shift = rows.shift[:-1]
+        self._basis = scaler.unscale(np.eye(self.shape[1]), about=shift)
+        self._terms = [block[:-1] for block in rows.blocks()]
+        self._y = [rows.y(part) for part in rows.slices()]
+        if factor is not None:
+            penalised = factor.penalised(l2, scaler.scale)
+            self.root = penalised.in_terms_of(scaler.centre, scaler.scale)[:-1, :-1]
+            if not factor.well_conditioned:
+                self._decorrelate(penalised.in_terms_of(shift, np.ones(len(shift)))[:-1, :-1])
+
+    def _decorrelate(self, root: Floats) -> None:
+        blend = np.linalg.inv(root).T
+        self._terms = [blend @ terms for terms, _ in self._blocks()]
+        self._basis = self._basis @ root.T
+
+    def _blocks(self) -> Iterator[tuple[Floats, Floats]]:
+        for block in zip(self._terms, self._y, strict=True):
+            checkpoint()
+            yield block
+
+    def _on_blocks(self, theta: Floats) -> Floats:
+        return theta.reshape(self.shape) @ self._basis
+
+    def evaluate(self, theta: Floats) -> tuple[float, Floats]:
+        weights, blended = theta.reshape(self.shape), self._on_blocks(theta)
+        total, slope = 0.0, np.zeros(self.shape)
+        for terms, y in self._blocks():
+            losses, errors = self.loss.losses(blended @ terms, y)
+            total += losses.sum()
+            slope += errors @ terms.T
+        pull = self.penalty * weights
+        cost = total / len(self.rows) + np.vdot(pull, weights) / 2
+        return float(cost), (slope @ self._basis.T / len(self.rows) + pull).ravel()
+
+    def errors(self, scores: Floats, y: Floats) -> Floats:
+        return self.loss.errors(scores, y)
+
+    def leads(self, theta: Floats) -> Iterator[Floats]:
+        blended = self._on_blocks(theta)
+        return (self.loss.leads(blended @ terms, y) for terms, y in self._blocks())
+
+    def _blended_curvature(self, theta: Floats) -> Floats:
+        outputs, width = self.shape
+        blended = self._on_blocks(theta)
+        hessian = np.zeros((self.size, self.size))
+        rows_at_once = max(256, 1_000_000 // self.size)
+        for terms, _ in self._blocks():
+            for start in range(0, terms.shape[1], rows_at_once):
+                checkpoint()
+                part = terms[:, start : start + rows_at_once]
+                hessian += self.loss.curvature(blended @ part, part)
+        hessian /= len(self.rows)
+        if self.penalty.any():
+            inverse = np.linalg.inv(self._basis)
+            hessian += np.kron(np.eye(outputs), (inverse * self.penalty) @ inverse.T)
+        if outputs > 1:
+            # Raising every class's score alike leaves the cost flat. No gradient points that way, so giving
+            # that direction an average curvature changes no step and makes the matrix invertible.
+            average = np.einsum("kikj->ij", hessian.reshape(outputs, width, outputs, width)) / outputs
+            hessian += np.kron(np.full((outputs, outputs), 1 / outputs), average)
+        return hessian
+
+    def _full_basis(self) -> Floats:
+        return np.asarray(np.kron(np.eye(self.shape[0]), self._basis))
+
+    def curvature(self, theta: Floats) -> Floats:
+        basis = self._full_basis()
+        return basis @ self._blended_curvature(theta) @ basis.T
+
+    def _balanced_curvature(self, theta: Floats) -> tuple[Floats, Floats]:
+        """With ones on its diagonal, and a trace of ridge for directions that separation has flattened."""
+        hessian = self._blended_curvature(theta)
+        scale = np.sqrt(np.maximum(np.diag(hessian), 1e-200))
+        return hessian / scale / scale[:, None] + 1e-14 * np.eye(self.size), scale
+
+    def newton_direction(self, theta: Floats, gradient: Floats) -> Floats:
+        hessian, scale = self._balanced_curvature(theta)
+        slope = np.linalg.solve(self._basis, gradient.reshape(self.shape).T).T.ravel()
+        step = np.linalg.solve(hessian, slope / scale) / scale
+        return np.linalg.solve(self._basis.T, step.reshape(self.shape).T).T.ravel().astype(float)
+
+    def inverse_curvature_root(self, theta: Floats) -> Floats:
+        hessian, scale = self._balanced_curvature(theta)
+        values, vectors = np.linalg.eigh(hessian)
+        blended = vectors / np.sqrt(np.maximum(values, 1e-14)) / scale[:, None]
+        return np.linalg.solve(self._full_basis().T, blended).astype(float)
+
+    def costs_along(self, theta: Floats, axes: tuple[int, int], xs: Floats, ys: Floats) -> Floats:
+        rest, across, up = theta.copy(), np.zeros(self.size), np.zeros(self.size)
+        rest[list(axes)] = 0
+        across[axes[0]] = up[axes[1]] = 1
+        costs = np.zeros((len(ys), len(xs)))
+        for terms, y in self._blocks():
+            base, per_x, per_y = (self._on_blocks(part) @ terms for part in (rest, across, up))
+            line = (base[:, None] + xs[:, None] * per_x[:, None]).reshape(len(base), -1)
+            per_y, y = np.tile(per_y, len(xs)), np.tile(y, len(xs))
+            for row, value in zip(costs, ys, strict=True):
+                checkpoint()
+                row += self.loss.losses(line + value * per_y, y)[0].reshape(len(xs), -1).sum(axis=1)
+        penalty = np.tile(self.penalty, self.shape[0])
+        squares = penalty @ rest**2 + penalty[axes[0]] * xs**2 + penalty[axes[1]] * ys[:, None] ** 2
+        return costs / len(self.rows) + squares / 2

@@ -1,0 +1,109 @@
+"""The log loss of a block of rows, for two classes and for more.
+
+Scores are outputs × rows, and y is each row's class. Chances near 0 and near 1 both keep all their
+digits, because telling separated classes from nearly separated ones depends on them.
+"""
+
+from typing import Protocol
+
+import numpy as np
+
+from core.table import Floats
+
+LARGEST_EXPONENT = 700.0
+
+
+class Loss(Protocol):
+    row_curvature: float
+
+    def probabilities(self, scores: Floats) -> Floats:
+        """Classes × rows."""
+
+    def errors(self, scores: Floats, y: Floats) -> Floats:
+        """Probability minus truth."""
+
+    def losses(self, scores: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Each row's loss, and its errors."""
+
+    def curvature(self, scores: Floats, terms: Floats) -> Floats:
+        """The Hessian of the summed loss."""
+
+    def leads(self, scores: Floats, y: Floats) -> Floats:
+        """How far each row's own class is ahead of each other one."""
+
+
+def sigmoid(scores: Floats) -> Floats:
+    return 1 / (1 + np.exp(np.minimum(-scores, LARGEST_EXPONENT)))
+
+
+class Sigmoid:
+    """p = 1 / (1 + e^−score) is the chance of class 1."""
+
+    row_curvature = 0.25
+
+    def probabilities(self, scores: Floats) -> Floats:
+        return sigmoid(np.concatenate([-scores, scores]))
+
+    def errors(self, scores: Floats, y: Floats) -> Floats:
+        return sigmoid(scores) - y
+
+    def losses(self, scores: Floats, y: Floats) -> tuple[Floats, Floats]:
+        sign = 1 - 2 * y
+        lag = scores * sign
+        capped = np.minimum(lag, LARGEST_EXPONENT)
+        odds_wrong = np.exp(capped)
+        losses = np.log1p(odds_wrong)
+        losses += lag - capped
+        return losses[0], sign * odds_wrong / (1 + odds_wrong)
+
+    def curvature(self, scores: Floats, terms: Floats) -> Floats:
+        half = np.exp(-np.abs(scores) / 2)
+        weighted = terms * (half / (1 + half * half))  # √(p(1 − p))
+        return weighted @ weighted.T
+
+    def leads(self, scores: Floats, y: Floats) -> Floats:
+        return scores * (2 * y - 1)
+
+
+class Softmax:
+    """Each class's chance is e^score, divided by the sum of these over the classes."""
+
+    row_curvature = 0.5
+
+    def probabilities(self, scores: Floats) -> Floats:
+        powers = np.exp(scores - scores.max(axis=0))
+        return powers / powers.sum(axis=0)
+
+    def errors(self, scores: Floats, y: Floats) -> Floats:
+        return self.probabilities(scores) - _is_own(scores, y)
+
+    def losses(self, scores: Floats, y: Floats) -> tuple[Floats, Floats]:
+        own = _is_own(scores, y).astype(float)
+        behind = scores - scores.max(axis=0)
+        errors = np.exp(behind)
+        total = errors.sum(axis=0)
+        errors /= total
+        errors -= errors * own
+        errors -= errors.sum(axis=0) * own  # p − 1 is minus the other classes' chances
+        return np.log(total) - (behind * own).sum(axis=0), errors
+
+    def curvature(self, scores: Floats, terms: Floats) -> Floats:
+        classes, width = len(scores), len(terms)
+        weighted = (self.probabilities(scores)[:, None] * terms).reshape(classes * width, -1)
+        blocks = -(weighted @ weighted.T).reshape(classes, width, classes, width)
+        for k in range(classes):  # p(1 − p) is the sum of p·q over the other classes
+            blocks[k, :, k] = 0
+            blocks[k, :, k] = -blocks[k].sum(axis=1)
+        return blocks.reshape(classes * width, -1)
+
+    def leads(self, scores: Floats, y: Floats) -> Floats:
+        own = _is_own(scores, y)
+        return ((scores * own).sum(axis=0) - scores)[~own]
+
+
+def _is_own(scores: Floats, y: Floats) -> np.ndarray:
+    return np.arange(len(scores))[:, None] == y
+
+
+def loss_for(outputs: int) -> Loss:
+    return Sigmoid() if outputs == 1 else Softmax()

@@ -1,0 +1,136 @@
+"""The lowest point of a cost, or the finding that it has none."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.engine.least_squares import LeastSquares
+from core.engine.log_loss import LogLoss
+from core.engine.objective import Objective
+from core.engine.step import Step
+from core.table import Floats
+
+# The search ends when its next step would move a typical score by less than this.
+TOLERANCE = 1e-9
+MOST_NEWTON_STEPS = 150
+# Above this much work for a gradient, working out the curvature at every step costs more than it saves.
+QUASI_NEWTON_WORK = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    # The steps from zero that found it.
+    path: tuple[Step, ...]
+    # Some direction splits rows by class, so the cost falls for ever and the path just ends somewhere usable.
+    separated: bool = False
+    # How far a typical score may be from the true optimum's.
+    doubt: float = 0.0
+
+    @property
+    def theta(self) -> Floats:
+        return self.path[-1].theta
+
+    @property
+    def cost(self) -> float:
+        return self.path[-1].cost
+
+
+def find_optimum(objective: LeastSquares | LogLoss) -> Optimum:
+    zero = np.zeros(objective.size)
+    path = [Step(0, zero, *objective.evaluate(zero))]
+    if isinstance(objective, LeastSquares):
+        return Optimum((*path, Step(1, objective.solution, *objective.evaluate(objective.solution))))
+    if objective.work > QUASI_NEWTON_WORK and _quasi_newton(objective, path):
+        return Optimum(tuple(path), doubt=10 * TOLERANCE)
+    separated = not _newton(objective, path)
+    return Optimum(tuple(path), separated, doubt=10 * objective.rounding(path[-1].theta))
+
+
+def step_downhill(objective: Objective, step: Step, direction: Floats) -> Step:
+    """θ − direction, halved until the cost does not rise."""
+    if isinstance(objective, LogLoss):
+        # Where every chance is near 0 or 1 the cost is almost straight, and Newton would leap for miles.
+        reach = 10 + 2 * objective.length(step.theta)
+        direction = direction * (reach / max(reach, objective.length(direction)))
+    allowed = step.cost * (1 + 1e-13) + objective.rounding(step.theta)
+    for _ in range(50):
+        theta = step.theta - direction
+        cost, gradient = objective.evaluate(theta)
+        if cost <= allowed:
+            return Step(step.number + 1, theta, cost, gradient)
+        direction = direction / 2
+    return Step(step.number + 1, step.theta, step.cost, step.gradient)
+
+
+def _newton(objective: LogLoss, path: list[Step]) -> bool:
+    """Extends the path. True if it ends at an optimum."""
+    can_separate = not objective.penalty.any()
+    previous = math.inf
+    for _ in range(MOST_NEWTON_STEPS):
+        step = path[-1]
+        if can_separate and _every_row_is_right(objective, step):
+            return False
+        direction = objective.newton_direction(step.theta, step.gradient)
+        length = objective.length(direction)
+        if length < max(TOLERANCE, 10 * objective.rounding(step.theta)):
+            path.append(step_downhill(objective, step, direction))
+            return True
+        # Near an optimum Newton's steps shrink fast. On the way to infinity they stay the same.
+        if can_separate and length > 0.5 * previous and _only_helps(objective, step.theta, -direction):
+            return False
+        path.append(step_downhill(objective, step, direction))
+        previous = length
+    return not can_separate
+
+
+def _every_row_is_right(objective: LogLoss, step: Step) -> bool:
+    """One row on the wrong side would add at least log 2 to the total loss."""
+    return step.cost * len(objective.rows) < 0.99 * math.log(2)
+
+
+def _only_helps(objective: LogLoss, theta: Floats, direction: Floats) -> bool:
+    """Whether going this way takes some rows further to their own side and none towards the other."""
+    gain = harm = 0.0
+    for leads, changes in zip(objective.leads(theta), objective.leads(direction), strict=True):
+        # Further ahead than this, a row no longer shows in the sums that chose the direction.
+        changes = changes[leads < 30]
+        gain, harm = changes.max(initial=gain), changes.min(initial=harm)
+    return gain > 0.1 and harm >= -1e-9 * gain
+
+
+def _quasi_newton(objective: LogLoss, path: list[Step]) -> bool:
+    """BFGS: Newton's method with the curvature learned from how the gradient changes.
+
+    It starts from the curvature at zero, which the factor gives for nothing. False if it stalls.
+    """
+    outputs = objective.shape[0]
+    inverse = objective.inverse_root
+
+    def at_zero(gradient: Floats) -> Floats:
+        return (gradient.reshape(objective.shape) @ inverse @ inverse.T).ravel()
+
+    stretch = 4.0 if outputs == 1 else float(outputs)
+    pairs: list[tuple[Floats, Floats, float]] = []
+    lengths: list[float] = []
+    while True:
+        step = path[-1]
+        direction, shares = step.gradient, []
+        for move, change, product in reversed(pairs):
+            shares.append(move @ direction / product)
+            direction = direction - shares[-1] * change
+        direction = stretch * at_zero(direction)
+        for (move, change, product), share in zip(pairs, reversed(shares), strict=True):
+            direction = direction + (share - change @ direction / product) * move
+
+        lengths.append(objective.length(direction))
+        if lengths[-1] < TOLERANCE:
+            return True
+        if (len(lengths) > 8 and lengths[-1] > 0.5 * lengths[-5]) or _every_row_is_right(objective, step):
+            return False
+        path.append(step_downhill(objective, step, direction))
+        move, change = path[-1].theta - step.theta, path[-1].gradient - step.gradient
+        if not (product := float(move @ change)) > 0:
+            return False
+        pairs.append((move, change, product))
+        stretch = product / float(change @ at_zero(change))

@@ -1,0 +1,212 @@
+"""A table and a spec, made ready for descent: the cost, its scaling and its optimum."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.engine.defaults import complete
+from core.engine.design import make_design
+from core.engine.factor import Factor, factorise
+from core.engine.least_squares import LeastSquares
+from core.engine.log_loss import LogLoss
+from core.engine.model import Model
+from core.engine.optimum import Optimum, find_optimum
+from core.engine.rank import determined_columns, rounding
+from core.engine.rows import Rows
+from core.engine.scaling import Scaler, learn_scaler
+from core.engine.settings import Spec
+from core.engine.target import Target
+from core.engine.terms import Recipe, Term
+from core.errors import UserError
+from core.formatting import counted, listed
+from core.progress import checkpoint
+from core.table import Floats, Indices, Table
+
+# A run has converged when every coefficient is this close to the optimum's, as a share of itself.
+CLOSE_ENOUGH = 2e-8
+
+
+@dataclass(frozen=True)
+class Bowl:
+    """How sharply the cost curves."""
+
+    steepest: float  # anywhere
+    sharpest: float  # at the optimum
+    flattest: float  # at the optimum
+    total: float  # over all directions, at the optimum
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    table: Table
+    spec: Spec  # complete: nothing in it is None that could be worked out
+    target: Target
+    train: Rows
+    test: Rows | None
+    factor: Factor
+    scaler: Scaler
+    objective: LeastSquares | LogLoss
+    optimum: Optimum
+    # Every term that the spec asks for. Those not in the recipe were determined by the others.
+    all_terms: tuple[Term, ...]
+    perfect: bool
+    warnings: tuple[str, ...]
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.train.recipe
+
+    @property
+    def is_linear(self) -> bool:
+        return not self.target.classes
+
+    @property
+    def rows_used(self) -> int:
+        return len(self.train) + len(self.test or ())
+
+    def model(self, theta: Floats) -> Model:
+        return Model(self.recipe, self.target, self.scaler, self.objective.centred(theta))
+
+    def loss_on(self, rows: Rows, l2: float = 0.0) -> LeastSquares | LogLoss:
+        """The same cost on other rows, without the penalty unless one is given."""
+        if self.is_linear:
+            return LeastSquares(rows, self.factor if rows is self.train else factorise(rows), self.scaler, l2)
+        return LogLoss(rows, self.scaler, self.target.outputs, l2)
+
+    @cached_property
+    def test_loss(self) -> LeastSquares | LogLoss | None:
+        return None if self.test is None else self.loss_on(self.test)
+
+    @cached_property
+    def extents(self) -> tuple[tuple[float, float, float], ...]:
+        """Each feature's lowest, mean (for a category, commonest) and highest training value."""
+        extents = []
+        for feature, column in zip(self.recipe.features, self.train.all_inputs, strict=True):
+            checkpoint()
+            values = column if self.train.index is None else column[self.train.index]
+            typical = np.bincount(values.astype(np.intp)).argmax() if feature.levels else values.mean()
+            extents.append((float(values.min()), float(typical), float(values.max())))
+        return tuple(extents)
+
+    @cached_property
+    def bowl(self) -> Bowl:
+        objective = self.objective
+        at_optimum = np.linalg.eigvalsh(objective.curvature(self.optimum.theta))
+        steepest = sharpest = float(at_optimum[-1])
+        if not self.is_linear:
+            bound = objective.row_curvature * objective.root.T @ objective.root + np.diag(objective.penalty)
+            steepest = float(np.linalg.eigvalsh(bound)[-1])
+        return Bowl(steepest, sharpest, max(float(at_optimum[0]), 1e-17 * steepest), float(at_optimum.sum()))
+
+    @cached_property
+    def longest_row(self) -> float:
+        """The greatest squared length of a scaled training row."""
+        scaled = (self.scaler.apply(self.recipe, self.train.inputs(part)) for part in self.train.slices())
+        return max(float(np.einsum("ij,ij->j", block, block).max()) for block in scaled)
+
+    @cached_property
+    def class_counts(self) -> Indices:
+        """Over the training rows."""
+        return np.bincount(self.train.y().astype(np.intp))
+
+    def is_at_optimum(self, theta: Floats) -> bool:
+        """Judged by distance. A cost that has stopped falling proves nothing: a tiny rate looks the same."""
+        if self.optimum.separated:
+            return False
+        gap = self.objective.centred(theta) - self.optimum.theta
+        return bool((np.abs(self.scaler.unscale(gap.reshape(self.objective.shape))) <= self._tolerance).all())
+
+    @cached_property
+    def _tolerance(self) -> Floats:
+        best = self.model(self.optimum.theta)
+        spread = 1.0
+        if self.is_linear:
+            spread = max(self.factor.deviations[-1], 1e-4 * abs(self.factor.means[-1]))
+        # A coefficient of 0 has no digits to agree with, so each may also be off by too little to matter.
+        leverage = np.linalg.norm(self.scaler.unscale(self.objective.inverse_root.T), axis=0)
+        return CLOSE_ENOUGH * np.abs(best.coefficients) + (1e-11 * spread + self.optimum.doubt) * leverage
+
+
+def prepare(table: Table, spec: Spec, scaler: Scaler | None = None) -> Problem:
+    """A saved `scaler` makes saved parameters mean exactly what they meant."""
+    spec, left_out = complete(table, spec)
+    design = make_design(table, spec)
+    train, test, target = design.train, design.test, design.target
+    all_terms = train.recipe.terms
+    factor = factorise(train)
+
+    determined = determined_columns(factor)
+    perfect = determined.pop(len(all_terms), None) is not None and not target.classes and not spec.l2
+    # A penalty decides how columns that say the same should share the work, so only constants must go.
+    dropped = {j for j, causes in determined.items() if not (spec.l2 and causes)}
+    warnings = [*table.reading.warnings, *left_out, *design.warnings]
+    warnings += _redundancy_warnings(all_terms, determined, dropped, len(train))
+    kept = [j for j in range(len(all_terms)) if j not in dropped]
+    if not kept:
+        names = listed([f"“{name}”" for name in spec.features or ()])
+        raise UserError(
+            f"Nothing can be learned from {names}: every row is the same.", "Choose another feature."
+        )
+    if dropped:
+        recipe = replace(train.recipe, terms=tuple(all_terms[j] for j in kept))
+        train, test = replace(train, recipe=recipe), test and replace(test, recipe=recipe)
+        factor = factor.keeping(kept)
+
+    if scaler is None or len(scaler.scale) != len(kept):
+        scaler = learn_scaler(spec.scaling, train, factor)
+    objective: LeastSquares | LogLoss
+    if target.classes:
+        objective = LogLoss(train, scaler, target.outputs, spec.l2, factor)
+    else:
+        objective = LeastSquares(train, factor, scaler, spec.l2)
+        if factor.deviations[-1] <= rounding(factor)[-1]:
+            warnings.append(
+                f"“{target.name}” is the same in every training row, so there is nothing to explain."
+            )
+    optimum = find_optimum(objective)
+    return Problem(
+        table,
+        spec,
+        target,
+        train,
+        test,
+        factor,
+        scaler,
+        objective,
+        optimum,
+        all_terms,
+        perfect,
+        tuple(warnings),
+    )
+
+
+def _redundancy_warnings(
+    terms: tuple[Term, ...], determined: dict[int, list[int]], dropped: set[int], rows: int
+) -> list[str]:
+    warnings = []
+    too_few_rows = len(terms) >= rows and any(determined.values())
+    if too_few_rows:
+        remedy = "The penalty chooses among the many models that fit."
+        if dropped:
+            names = listed([f"“{terms[j].name}”" for j in sorted(dropped)], most=20)
+            remedy = f"Left out: {names}. Add rows, use fewer terms, or add a penalty."
+        warnings.append(
+            f"{counted(rows, 'row')} cannot settle {len(terms):,} terms and an intercept. {remedy}"
+        )
+    for j, causes in determined.items():
+        name, others = terms[j].name, listed([f"“{terms[i].name}”" for i in causes], most=4)
+        if too_few_rows:
+            break
+        if not causes:
+            warnings.append(f"“{name}” was left out: it is the same in every training row.")
+        elif j in dropped:
+            warnings.append(
+                f"“{name}” was left out: it can be worked out from {others}, so it adds nothing "
+                "and the textbook's matrix inverse does not exist."
+            )
+        else:
+            warnings.append(
+                f"“{name}” can be worked out from {others}, so the penalty shares the effect among them."
+            )
+    return warnings

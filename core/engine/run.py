@@ -1,0 +1,75 @@
+"""The record of a descent."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import Literal
+
+from core.engine.model import Model
+from core.engine.plan import Plan, make_plan, starting_point
+from core.engine.problem import Problem
+from core.engine.settings import Method
+from core.engine.step import Step
+
+Status = Literal["converged", "step_limit", "diverged", "separated"]
+
+
+@dataclass(eq=False)
+class Run:
+    """Steps are only ever appended, so one thread can read a run while another extends it."""
+
+    problem: Problem
+    # One for each stretch: a run can be paused and continued with another method.
+    plans: tuple[Plan, ...]
+    # Every early step, then fewer and fewer, and always the last.
+    steps: list[Step]
+    status: Status | None = None  # None until it ends
+
+    @property
+    def plan(self) -> Plan:
+        return self.plans[-1]
+
+    @property
+    def last(self) -> Step:
+        return self.steps[-1]
+
+    @property
+    def model(self) -> Model:
+        return self.problem.model(self.last.theta)
+
+    def plan_at(self, number: int) -> Plan:
+        """The plan of the update that leaves this step."""
+        return next(plan for plan in reversed(self.plans) if plan.first_step <= number)
+
+    def index_at(self, number: float) -> int:
+        """Where the last recorded step up to this one is in `steps`."""
+        return max(0, bisect_right(self.steps, number, key=lambda step: step.number) - 1)
+
+    def passes(self, number: int) -> float:
+        """How many times the updates up to this step went through the training rows."""
+        ends = [*(plan.first_step for plan in self.plans[1:]), number]
+        return sum(
+            max(0, min(end, number) - plan.first_step) / plan.updates_per_epoch(len(self.problem.train))
+            for plan, end in zip(self.plans, ends, strict=True)
+        )
+
+    def branch(self, index: int, method: Method | None = None) -> "Run":
+        """A run that shares this one's steps up to `index`, and goes on with another method if given."""
+        step = self.steps[index]
+        if method is None:
+            plans = tuple(plan for plan in self.plans if plan.first_step <= step.number)
+        else:
+            earlier = (plan for plan in self.plans if plan.first_step < step.number)
+            plans = (*earlier, make_plan(self.problem, method, step.theta, step.number))
+        return Run(self.problem, plans, self.steps[: index + 1])
+
+
+def with_test_cost(problem: Problem, step: Step) -> Step:
+    if problem.test_loss is None:
+        return step
+    return step._replace(test_cost=problem.test_loss.evaluate(step.theta)[0])
+
+
+def start_run(problem: Problem, method: Method) -> Run:
+    theta = starting_point(problem, method)
+    first = Step(0, theta, *problem.objective.evaluate(theta)) if theta.any() else problem.optimum.path[0]
+    return Run(problem, (make_plan(problem, method, theta),), [with_test_cost(problem, first)])

@@ -1,0 +1,15 @@
+"""One moment of a descent."""
+
+from typing import NamedTuple
+
+from core.table import Floats
+
+
+class Step(NamedTuple):
+    number: int
+    theta: Floats
+    cost: float
+    gradient: Floats
+    # What the optimizer carries along, such as momentum's velocity.
+    memory: tuple[Floats, ...] = ()
+    test_cost: float | None = None
