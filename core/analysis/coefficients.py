@@ -52,9 +52,8 @@ def coefficient_table(problem: Problem, model: Model, inference: Inference | Non
             if judged and p_values is not None:
                 error = float(judged.std_errors[k, j])
                 half = judged.reach * error
-                sureness = dict(
-                    std_error=error, low=value - half, high=value + half, p_value=float(p_values[k, j])
-                )
+                sureness = {"std_error": error, "low": value - half, "high": value + half}
+                sureness["p_value"] = float(p_values[k, j])
             name = INTERCEPT if term is None else term.name
             table.append(
                 Coefficient(label, name, value, teller.sentence(term, value, label), odds, **sureness)
@@ -96,7 +95,8 @@ class Teller:
         if is_ratio and abs(value) < LARGEST_LOG_RATIO:
             what = f"the odds of {target.classes[-1]}" if target.classes else f"the predicted {target.name}"
             if abs(value) < 0.05:
-                return f"{'lowers' if value < 0 else 'raises'} {what} by {number(100 * abs(math.expm1(value)), 3)}%"
+                verb = "lowers" if value < 0 else "raises"
+                return f"{verb} {what} by {number(100 * abs(math.expm1(value)), 3)}%"
             return f"multiplies {what} by {number(math.exp(value), 3)}"
         what = (
             f"the score for {label or target.classes[-1]}"

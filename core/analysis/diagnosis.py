@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from core.analysis.rate_guide import rate_guide
@@ -91,9 +92,10 @@ class _Coach:
 
     def _descending(self) -> Diagnosis:
         if self.plan.batch_size:
-            why = f"Each step follows the slope of just {counted(self.plan.batch_size, 'row')}, downhill on average."
+            rows = counted(self.plan.batch_size, "row")
+            why = f"Each step follows the slope of just {rows}, downhill on average."
         elif self.plan.momentum:
-            why = "Each step keeps some of the speed of the last, so it may roll past the bottom and swing back."
+            why = "Each step keeps some of the last one's speed, so it may roll past the bottom and back."
         elif self.plan.optimizer == "newton":
             why = (
                 "Each step uses the curvature as well as the slope, and jumps to where the bottom should be."
@@ -103,9 +105,10 @@ class _Coach:
         return Diagnosis("descending", "Descending.", why)
 
     def _converged(self) -> Diagnosis:
-        why = f"After {counted(self.step.number, 'step')} the slope is zero: no other parameters have a lower cost."
+        steps = counted(self.step.number, "step")
+        why = f"After {steps} the slope is zero: no other parameters have a lower cost."
         if self.problem.perfect:
-            why = f"After {counted(self.step.number, 'step')} the model passes through every point: a perfect fit."
+            why = f"After {steps} the model passes through every point: a perfect fit."
         return Diagnosis("converged", "Converged.", why)
 
     def _stopped(self) -> Diagnosis:
@@ -120,15 +123,15 @@ class _Coach:
         limit = self.plan.stable_below
         above = f" is above {number(limit, 5)}, so it" if limit and self.rate > limit else ""
         why = (
-            f"The rate {number(self.rate)}{above} jumps across the valley and lands higher up the other side, "
-            "again and again."
+            f"The rate {number(self.rate)}{above} jumps across the valley and lands higher up the other "
+            "side, again and again."
         )
         return Diagnosis("diverged", "Diverged.", why, self._safe_rate())
 
     def _separated(self) -> Diagnosis:
         why = (
-            "A boundary can split some or all of the rows by class with no mistakes, so bigger weights always "
-            "lower the cost and there is no best fit."
+            "A boundary can split some or all of the rows by class with no mistakes, so bigger weights "
+            "always lower the cost and there is no best fit."
         )
         return Diagnosis(
             "separated", "Separated.", why, self._fix("Add a penalty", replace(self.problem.spec, l2=1.0))
@@ -151,8 +154,8 @@ class _Coach:
             return None
         if plan.optimizer == "batch" and not unstable and self._narrowness() > NARROW:
             why = (
-                f"The valley curves {number(self._narrowness(), 2)} times more across than along, so the steps "
-                "bounce between its walls and gain little."
+                f"The valley curves {number(self._narrowness(), 2)} times more across than along, so the "
+                "steps bounce between its walls and gain little."
             )
             return Diagnosis("zigzagging", "Zigzagging.", why, self._rounder_bowl())
         why = f"At the rate {number(self.rate)} each step jumps past the bottom and has to turn back."
@@ -166,12 +169,12 @@ class _Coach:
         if not 0 < plan.batch_size < len(self.problem.train) or plan.method.falling_rate:
             return None
         recent = self.run.steps[max(0, self.index - 20) : self.index + 1]
-        rises = sum(after.cost > before.cost for before, after in zip(recent, recent[1:], strict=False))
+        rises = sum(after.cost > before.cost for before, after in pairwise(recent))
         if rises < 2:
             return None
         why = (
-            f"Each step sees only {counted(plan.batch_size, 'row')}, so the cost sometimes rises and never quite "
-            f"settles: {closeness(self.run, self.index)}."
+            f"Each step sees only {counted(plan.batch_size, 'row')}, so the cost sometimes rises and never "
+            f"quite settles: {closeness(self.run, self.index)}."
         )
         return Diagnosis("noisy", "Noisy.", why, self._fix("Let the rate fall", falling_rate=True))
 
@@ -210,8 +213,8 @@ class _Coach:
         if tested < 2 * self.step.cost + margin:
             return None
         why = (
-            f"The cost is {number(self.step.cost, 3)} on the training rows but {number(tested, 3)} on the test "
-            f"rows: with {terms:,} terms it has learned their noise."
+            f"The cost is {number(self.step.cost, 3)} on the training rows but {number(tested, 3)} on the "
+            f"test rows: with {terms:,} terms it has learned their noise."
         )
         if spec.degree > 2:
             fix = self._fix("Lower the degree to 2", replace(spec, degree=2), start=None)
@@ -222,8 +225,9 @@ class _Coach:
     def _poor(self) -> Diagnosis | None:
         if not is_poor(self.problem):
             return None
+        gain = percent(max(0, explained_share(self.problem)))
         why = (
-            f"This is the best that these terms can do, and it is only {percent(max(0, explained_share(self.problem)))} "
+            f"This is the best that these terms can do, and it is only {gain} "
             "better than always guessing the average."
         )
         remedy = remedy_for_poor_fit(self.problem)

@@ -131,7 +131,8 @@ def _update(plan: Plan, step: Step, after: Step, gradient: Floats, j: int, name:
     if plan.optimizer == "momentum":
         before = step.memory[0][j] if step.number > plan.first_step else 0.0
         direction = _bracketed(after.memory[0][j])
-        working = f"v = {number(plan.momentum, DIGITS)} × {_bracketed(before)} + {_bracketed(gradient[j])} = {direction}, so "
+        kept = f"{number(plan.momentum, DIGITS)} × {_bracketed(before)}"
+        working = f"v = {kept} + {_bracketed(gradient[j])} = {direction}, so "
     elif plan.optimizer == "adam":
         m_hat, v_hat = adam_corrected(plan, after.number, *after.memory)
         direction = f"{_bracketed(m_hat[j])} ÷ (√{_bracketed(v_hat[j])} + 1e-8)"
