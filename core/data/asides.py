@@ -1,14 +1,16 @@
 """Rows among the data that are not data: totals, the header again, and footnotes."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from core.data.cells import quoted
 from core.data.rows import level_counts
 from core.data.textual import paced
-from core.table import Column, label_key
+from core.table import Column, Floats, label_key
 
 _TOTAL = re.compile(
     r"(?:(?:grand|sub|overall|column)[- ]?)?(?:totals?|totale?s?|totaal|sum|summe|suma|somme|gesamt|insgesamt"
@@ -19,6 +21,7 @@ _STATISTIC = re.compile(
 )
 _FOOTNOTE = re.compile(r"[#*`(©]|.*:|\S+ \S+ \S")
 _MOST_FOOTER_ROWS = 20
+_MOST_SEARCHED_LABELS = 10_000
 
 
 def find_asides(columns: Sequence[Column], header: Sequence[str]) -> dict[int, str]:
@@ -28,6 +31,7 @@ def find_asides(columns: Sequence[Column], header: Sequence[str]) -> dict[int, s
         for row, text in paced(column.strays.items()):
             if _TOTAL.fullmatch(label_key(text)):
                 found[row] = f"({quoted(text)}) is a totals row"
+        found |= dict.fromkeys(_labelled_totals(column, columns), "is a totals row")
     rows = len(columns[0].values)
     for row in range(rows - 1, max(0, rows - _MOST_FOOTER_ROWS), -1):
         if not (what := found.get(row) or _footer(columns, row)):
@@ -41,6 +45,28 @@ def _repeated_headers(columns: Sequence[Column], header: Sequence[str]) -> Itera
     for row in paced(next((column.strays for column, _ in named if column.kind != "category"), {})):
         if all(label_key(column.text(row)) == label_key(name) for column, name in named):
             yield row, "repeats the header"
+
+
+def _labelled_totals(column: Column, columns: Sequence[Column]) -> Iterator[int]:
+    """Away from the foot, the label could be a real one, so the row has to add up as well."""
+    if len(column.levels) > _MOST_SEARCHED_LABELS:
+        return
+    places = [place for place, level in enumerate(column.levels) if _TOTAL.fullmatch(label_key(level))]
+    if not places:
+        return
+    is_total = np.isin(column.values, places)
+    numbers = [other.values for other in columns if other.kind == "number"]
+    grand = [_sum(values[~is_total]) for values in numbers]
+    for above, row in paced(pairwise([-1, *np.flatnonzero(is_total).tolist()])):
+        group = [_sum(values[above + 1 : row]) for values in numbers]
+        cells = [values[row] or math.nan for values in numbers]
+        if any(math.isclose(*pair, rel_tol=1e-3) for pair in zip(grand + group, 2 * cells, strict=True)):
+            yield row
+
+
+def _sum(values: Floats) -> float:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return float(np.nansum(values))
 
 
 def _footer(columns: Sequence[Column], row: int) -> str:
@@ -57,7 +83,9 @@ def _footer(columns: Sequence[Column], row: int) -> str:
         is_mean = bool(numbers) and all(_is_mean(column, row) for column in numbers)
         if row in column.strays or is_mean or text.endswith(":"):
             return f"({quoted(text)}) is a summary, like a totals row"
-    if is_word and len(filled) == 1 and (text == "```" or (len(columns) > 1 and _FOOTNOTE.match(text))):
+    # The delimiter may have cut a note in pieces, but none of them is a value.
+    is_prose = not numbers and (len(filled) == 1 or ":" in text) and _FOOTNOTE.match(text)
+    if is_word and is_prose and (len(columns) > 1 or text == "```"):
         return f"({quoted(text)}) is a note below the table"
     is_set_apart = len(numbers) > 1 or (len(columns) > 1 and (is_word or len(filled) == 1))
     if numbers and is_set_apart and all(_is_sum(column, row) for column in numbers):
@@ -71,12 +99,11 @@ def _is_only_use(column: Column, row: int) -> bool:
 
 def _is_sum(column: Column, row: int) -> bool:
     above, value = column.values[:row], column.values[row]
-    with np.errstate(over="ignore", invalid="ignore"):
-        if row < 4 or not np.isclose(np.nansum(above), value, rtol=1e-6, atol=0):
-            return False
+    if row < 4 or not math.isclose(_sum(above), value, rel_tol=1e-6):
+        return False
     return bool(np.count_nonzero(np.abs(above) > 0) > 2 and abs(value) > np.nanmax(np.abs(above)))
 
 
 def _is_mean(column: Column, row: int) -> bool:
     above = column.values[:row][~np.isnan(column.values[:row])]
-    return len(above) > 2 and bool(np.isclose(np.sum(above / len(above)), column.values[row], rtol=0.005))
+    return len(above) > 2 and math.isclose(_sum(above) / len(above), column.values[row], rel_tol=0.005)

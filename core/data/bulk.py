@@ -24,7 +24,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _THREADS = 2
-_MISSING = sorted({"NaN", *(case(word) for word in NEVER_NUMBERS for case in (str.lower, str.upper))})
+_MISSING = {"NaN", *NEVER_NUMBERS, *map(str.upper, NEVER_NUMBERS)}
 
 
 def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
@@ -45,6 +45,8 @@ class BulkReader:
         marks = Counter(mark for mark in plain.values() if mark != delimiter)
         self._mark = max(marks, key=marks.__getitem__, default=POINT)
         self._plain = {index for index, mark in plain.items() if mark == self._mark}
+        # Looking for every way to write a missing value is slow, so it starts once there is a sign of one.
+        self._missing = [""]
 
     def read(self, piece: bytes) -> Block | None:
         """Its lines are counted from 0."""
@@ -63,12 +65,19 @@ class BulkReader:
             frame = self._frame(piece, self._plain - lost)
             assert frame is not None
         arrays = [column.to_numpy() for _, column in frame.items()]
+        if any(not _MISSING.isdisjoint(arrays[i]) for i in self._plain if arrays[i].dtype == object):
+            self._missing = sorted(_MISSING)
         if self._has_misfits(piece, arrays):
             return None
         return Block(np.arange(len(frame)), [_cells(array) for array in arrays])
 
+    def is_all_plain(self, block: Block) -> bool:
+        return all(isinstance(block.columns[index], np.ndarray) for index in self._plain)
+
     def _frame(self, piece: bytes, plain: set[int]) -> pd.DataFrame | None:
-        missing: Any = _MISSING if len(plain) == self._body.width else dict.fromkeys(plain, _MISSING)
+        missing: Any = (
+            self._missing if len(plain) == self._body.width else dict.fromkeys(plain, self._missing)
+        )
         try:
             return pd.read_csv(
                 io.BytesIO(piece),

@@ -37,7 +37,7 @@ class NumberCollector:
         self.doubtful = self.doubtful_round = 0
         self.example = ""
         self.has_unseen_marks = False
-        self._parts: list[np.ndarray] = []
+        self._parts: list[np.ndarray] = [np.empty(0)]
         self._rows = 0
 
     def add(self, cells: Cells) -> None:
@@ -46,10 +46,11 @@ class NumberCollector:
             count = int(np.count_nonzero(finite))
             self.units[""] += count
             self.has_unseen_marks |= count > 0 and cells.dtype.kind == "f"
-            self._parts.append(cells if count == len(cells) else np.where(finite, cells, np.nan))
+            values = cells if count == len(cells) else np.where(finite, cells, np.nan)
         else:
-            self._parts.append(self._read(cells))
-        self._rows += len(cells)
+            values = self._read(cells)
+        self._parts.append(values)
+        self._rows += len(values)
 
     def _read(self, cells: Sequence[str]) -> Floats:
         mark, units = self.spelling.mark, ("", self.spelling.unit)
@@ -85,8 +86,8 @@ class NumberCollector:
         return np.fromiter(map(values.__getitem__, cells), float, len(cells))
 
     def values(self) -> Floats:
-        if len(self._parts) != 1 or self._parts[0].dtype != float:
-            self._parts = [np.concatenate([np.empty(0), *self._parts])]
+        if len(self._parts) > 1:
+            self._parts = [np.concatenate(self._parts)]
         return self._parts[0]
 
     @property

@@ -12,7 +12,7 @@ from core.data.cells import quoted
 from core.data.collectors import NumberCollector, Spelling, TextCollector
 from core.data.dates import scan_date
 from core.data.grid import Cells
-from core.data.numbers import COMMA, OTHER_MARK, POINT, is_currency, scan_number
+from core.data.numbers import COMMA, OTHER_MARK, POINT, is_currency, is_word_unit, scan_number
 from core.data.textual import category_column, date_column, mostly
 from core.progress import checkpoint
 from core.table import Column, Kind, ReadOptions
@@ -82,7 +82,7 @@ class ColumnReader:
         self._collect([sample], dict.fromkeys(everything, Spelling()), ())
         marks = self._marks()
         spellings = {
-            index: Spelling(marks.of(column), column.usual_unit, in_bulk=True)
+            index: Spelling(marks.of(column), column.usual_unit, in_bulk=not column.usual_unit)
             for index, column in self._numeric().items()
         }
         self._numbers.clear()
@@ -147,7 +147,7 @@ class ColumnReader:
     def _number_column(self, index: int, marks: Marks) -> Column:
         name, column = self._names[index], self._numbers[index]
         notes = marks.notes(name, column)
-        if (unit := column.spelling.unit) and unit != "%" and not is_currency(unit):
+        if is_word_unit(unit := column.spelling.unit):
             notes += (f"The numbers in “{name}” were read without the {quoted(unit)} beside them.",)
         return Column(name, "number", column.values(), strays=column.strays, notes=notes)
 

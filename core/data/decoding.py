@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 
 import numpy as np
 
@@ -11,42 +12,46 @@ from core.progress import checkpoint
 
 # Unicode, and the code pages that spreadsheets write.
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949"),
 )
 _EVIDENCE_BYTES = 32_768
+_EVIDENCE_LINES = 500
+_FOREIGN_WORD = re.compile(rb"[\x80-\xff][A-Za-z\x80-\xff]|[A-Za-z][\x80-\xff]")
 _SLICE_BYTES = 1 << 20
 
 
 def detect_encoding(data: bytes, name: str) -> str:
-    if not (evidence := _evidence(data)):
+    if data.isascii() and b"\0" not in data[:_EVIDENCE_BYTES]:
         return "utf-8"
     import chardet
 
-    found = chardet.detect(evidence, include_encodings=ENCODINGS, compat_names=False, no_match_encoding=None)[
-        "encoding"
-    ]
+    found = chardet.detect(
+        _evidence(data),
+        include_encodings=ENCODINGS,
+        compat_names=False,
+        no_match_encoding=None,
+        empty_input_encoding="cp1252",
+    )["encoding"]
     if found is None:
         raise UserError(
             f"{name} is not a table of text or a workbook.",
             "Open a CSV, TSV, text, xlsx, xls or ods file.",
         )
-    return found
+    return "utf-8" if found == "ascii" else found
 
 
 def _evidence(data: bytes) -> bytes:
-    """The lines that are not plain ASCII. The others read the same in every code page."""
+    """The lines with words that are not ASCII. Digits, or a lone sign as in £5, would only mislead."""
     start = data[:_EVIDENCE_BYTES]
     if b"\0" in start:  # UTF-16 or no text at all, so it has no lines to pick
         return start
-    if data.isascii():
-        return b""
-    stream, evidence = io.BytesIO(data), b""
-    while len(evidence) < _EVIDENCE_BYTES and (part := stream.read(_SLICE_BYTES) + stream.readline()):
+    stream, lines = io.BytesIO(data), list[bytes]()
+    while len(lines) < _EVIDENCE_LINES and (part := stream.read(_SLICE_BYTES) + stream.readline()):
         checkpoint()
         if not part.isascii():
-            evidence += b"".join(line for line in part.splitlines(keepends=True) if not line.isascii())
-    return evidence
+            lines += [line for line in part.splitlines(keepends=True) if not line.isascii()]
+    return b"".join(filter(_FOREIGN_WORD.search, lines[:_EVIDENCE_LINES]))
 
 
 def as_utf8(data: bytes, encoding: str) -> bytes:

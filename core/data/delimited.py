@@ -1,27 +1,30 @@
 """A text file as a grid of cells."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from core.data import limits
 from core.data.decoding import as_utf8, count_lines, plain_text
 from core.data.dialect import (
     OpenQuote,
     checked_delimiter,
-    closed_rows,
     declared_delimiter,
     detect_delimiter,
+    split_head,
     split_rows,
 )
-from core.data.grid import HEAD_ROWS, Block, Body, Row, block_of, head_of
+from core.data.grid import HEAD_ROWS, Block, Body, Row, block_of
 from core.errors import UserError
 from core.progress import checkpoint
 
 # Below this size, importing pandas would take longer than it saves.
 BULK_BYTES = 3_000_000
-BULK_PIECE_BYTES = 1 << 20
+BULK_PIECE_BYTES = 1 << 21
 PIECE_BYTES = 1 << 16
 _LONGEST_LINE = 1 << 22
+_MARKUP = re.compile(r'\s*(?:<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%pdf-)', re.IGNORECASE)
 
 
 class TextGrid:
@@ -29,10 +32,15 @@ class TextGrid:
         self._data, self._name = as_utf8(data, encoding), name
         self._head_end = self._find_head_end()
         start = plain_text(self._data[: self._head_end])
+        if _MARKUP.match(start):
+            raise UserError(
+                f"{name} is a web page, a document or JSON, not a plain table.",
+                "Save it again as CSV or xlsx.",
+            )
         if declared := declared_delimiter(start):
             start = start[start.index("\n") :]
         self.delimiter = checked_delimiter(delimiter) if delimiter else declared or detect_delimiter(start)
-        self.head = head_of(closed_rows(start, self.delimiter))
+        self.head = split_head(start, self.delimiter)
         if len(self.head) < 2:  # an open quote would pass for an empty file
             try:
                 list(split_rows(start, self.delimiter))
@@ -100,6 +108,15 @@ class TextGrid:
 
         reader = BulkReader(self.delimiter, body, plain)
         # pandas has a fixed cost for each column of each span.
-        size = BULK_PIECE_BYTES * (1 + min(body.width // 100, 7))
+        size = BULK_PIECE_BYTES * (1 + min(body.width // 200, 3))
         spans = self._spans(self._head_end, len(self._data), size)
-        yield from in_order(lambda span: (span, reader.read(self._data[span])), spans)
+
+        def read(span: slice) -> list[tuple[slice, Block | None]]:
+            block = reader.read(self._data[span])
+            if block and reader.is_all_plain(block):
+                return [(span, block)]
+            # Keep the slow way to the neighbourhood of the odd cell or line.
+            parts = self._spans(span.start, span.stop, size // 16)
+            return [(part, reader.read(self._data[part])) for part in parts]
+
+        yield from chain.from_iterable(in_order(read, spans))

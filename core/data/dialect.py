@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from core.data.cells import quoted
 from core.data.grid import Row, head_of
-from core.data.layout import is_value
+from core.data.profile import usual, value_sort
 from core.errors import UserError
 
 SPACES = " "
@@ -50,10 +50,26 @@ def split_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
         raise OpenQuote(first_line + done)
 
 
-def closed_rows(text: str, delimiter: str) -> Iterator[Row]:
+def _closed_rows(text: str, delimiter: str) -> Iterator[Row]:
     """The rows of the start of a file, which may stop in the middle of one."""
     with suppress(OpenQuote):
         yield from split_rows(text, delimiter)
+
+
+def split_head(text: str, delimiter: str) -> list[Row]:
+    head = head_of(_closed_rows(text, delimiter))
+    if delimiter != SPACES or not head:
+        return head
+    # Spaces also part the words of titles and of names, which makes those rows too wide.
+    lines, width = text.split("\n"), usual([len(row.cells) for row in head[len(head) // 2 :]])
+    for at, (number, cells) in enumerate(head):
+        if 2 * sum(map(bool, map(value_sort, cells))) >= len(cells):
+            break
+        if len(cells) > width:
+            line = lines[number - 1].strip()
+            ways = (re.split(r"\t|  +", line), line.removeprefix("#").split())
+            head[at] = Row(number, next((way for way in ways if len(way) == width), [line]))
+    return head
 
 
 def checked_delimiter(given: str) -> str:
@@ -74,6 +90,8 @@ def declared_delimiter(text: str) -> str | None:
 def detect_delimiter(text: str) -> str:
     """Tables of numbers give themselves away: the right delimiter leaves the most numbers whole."""
     text = "\n".join(text.split("\n", 10 * _SAMPLE_ROWS)[: 10 * _SAMPLE_ROWS])
+    if not (marks := set(text) - set(" \n")) - set(DELIMITERS):  # bare delimiters, as of an empty sheet
+        return min(marks, default=",")
     trials = {mark: _trial(text, mark) for mark in (*DELIMITERS, SPACES) if mark in text}
     scores = {mark: score for mark, score in trials.items() if score}
     spaced = scores.pop(SPACES, (0, 0))
@@ -94,13 +112,13 @@ def detect_delimiter(text: str) -> str:
 def _trial(text: str, delimiter: str) -> tuple[int, int] | None:
     """Digits in whole values, and rows of the usual width. None if the delimiter splits few rows."""
     try:
-        rows = head_of(closed_rows(text, delimiter))[:_SAMPLE_ROWS]
+        rows = head_of(_closed_rows(text, delimiter))[:_SAMPLE_ROWS]
     except UserError:
         return None
     split = [row.cells for row in rows if len(row.cells) > 1]
     if not split or (2 * len(split) < len(rows) and len(rows[-1].cells) == 1):
         return None
-    values = "".join(cell for cells in split for cell in cells[:_SAMPLE_CELLS] if is_value(cell))
+    values = "".join(cell for cells in split for cell in cells[:_SAMPLE_CELLS] if value_sort(cell))
     return sum(map(str.isdigit, values)), max(Counter(map(len, split)).values())
 
 
@@ -109,5 +127,5 @@ def _is_one_column(text: str, delimiter: str) -> bool:
     first, *rest = [line for line in text.split("\n") if line.strip()][:_SAMPLE_ROWS]
     cut = [line for line in rest if delimiter in line]
     if delimiter == SPACES:
-        return bool(cut) and all(map(is_value, cut)) and not all(map(is_value, " ".join(cut).split()))
-    return delimiter not in first and all(map(is_value, cut))
+        return bool(cut) and all(map(value_sort, cut)) and not all(map(value_sort, " ".join(cut).split()))
+    return delimiter not in first and all(map(value_sort, cut))

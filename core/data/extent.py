@@ -11,9 +11,9 @@ from xml.parsers import expat
 from core.data import limits
 from core.progress import checkpoint
 
-_CHUNK_BYTES = 1 << 18
+_CHUNK_BYTES = 1 << 16
 # A cell's address, unless its tag closes at once: such a cell has only a style.
-_FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]{1,7})([0-9]{1,18})["'][^<>]{0,150}(?<!/)>""")
+_FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]{1,7})([0-9]{1,18})["'][^<>]{0,150}(?<!/)>(?!</)""")
 
 
 def check_archive(data: bytes, name: str) -> None:
@@ -22,6 +22,8 @@ def check_archive(data: bytes, name: str) -> None:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             limits.check_bytes(name, sum(part.file_size for part in archive.infolist()))
+            if "xl/workbook.bin" in archive.namelist():  # xlsb, which cannot be measured this way
+                raise limits.not_a_workbook(name)
             for part in archive.infolist():
                 if part.filename.lower().endswith(".xml"):
                     with archive.open(part) as xml:
@@ -29,7 +31,7 @@ def check_archive(data: bytes, name: str) -> None:
                         for rows, columns in measure(xml):
                             checkpoint()
                             limits.check_shape(name, rows, columns, limits.MOST_SHEET_CELLS)
-    except (zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, RuntimeError, ValueError):
+    except (zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, OSError, RuntimeError, ValueError):
         raise limits.not_a_workbook(name) from None
 
 

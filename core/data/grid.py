@@ -25,6 +25,14 @@ class Row(NamedTuple):
         return not any(map(str.strip, self.cells))
 
     @property
+    def reach(self) -> int:
+        """The number of cells up to the last that holds something."""
+        return next((end for end in range(len(self.cells), 0, -1) if self.cells[end - 1].strip()), 0)
+
+    def cell(self, index: int) -> str:
+        return self.cells[index].strip() if index < len(self.cells) else ""
+
+    @property
     def text(self) -> str:
         return ", ".join(filter(None, map(str.strip, self.cells[:20])))
 
@@ -46,6 +54,8 @@ class Misfits:
     empty: list[int] = field(default_factory=list)
     short: list[int] = field(default_factory=list)
     long: list[int] = field(default_factory=list)
+    # Empty lines in a table of one column, where they are missing values.
+    gaps: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,22 @@ class Grid(Protocol):
         """The body in order. `plain` gives the decimal mark of each column that may come as numbers."""
 
 
+class Passes:
+    """Goes through the body as often as asked, and remembers which lines its rows came from."""
+
+    def __init__(self, grid: Grid, body: Body) -> None:
+        self._grid, self._body = grid, body
+        self.lines: list[Indices] = []
+        self.misfits: list[Misfits] = []
+
+    def run(self, plain: Mapping[int, str]) -> Iterator[Sequence[Cells]]:
+        self.lines, self.misfits = [], []
+        for block in self._grid.blocks(self._body, plain):
+            self.lines.append(block.lines)
+            self.misfits.append(block.misfits)
+            yield block.columns
+
+
 def head_of(rows: Iterable[Row]) -> list[Row]:
     return list(islice((row for row in rows if not row.is_empty), HEAD_ROWS))
 
@@ -74,12 +100,13 @@ def block_of(rows: Iterable[Row], body: Body) -> Block:
         if line < body.first_line:
             continue
         if row.is_empty:
-            if body.width > 1:  # in a table of one column, an empty line is a missing value
+            if body.width > 1:
                 misfits.empty.append(line)
                 continue
+            misfits.gaps.append(line)
         elif len(cells) < body.least_cells:
             misfits.short.append(line)
-        elif len(cells) > body.width and any(map(str.strip, cells[body.width :])):
+        elif len(cells) > body.width and row.reach > body.width:
             misfits.long.append(line)
             continue
         lines.append(line)

@@ -33,6 +33,6 @@ def check_bytes(name: str, size: int) -> None:
 
 def not_a_workbook(name: str) -> UserError:
     return UserError(
-        f"{name} is damaged, or is an archive or document rather than a workbook.",
+        f"{name} is damaged, or is not an xlsx, xls or ods workbook.",
         "Save the table again as xlsx or CSV.",
     )

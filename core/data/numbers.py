@@ -17,7 +17,7 @@ _UNIT = r"[%‰]|(?:[°℃℉㎀-㏟]|[^\W\d_²³¹½¼¾])(?:[^\W\d_]|[/°·]){
 _IS_CURRENCY = re.compile(_CURRENCY)
 # Most cells are plain. Three decimals after 1 to 999 are not, because they may be thousands.
 _PLAIN = {
-    mark: re.compile(rf"-?(?![1-9]\d?\d?[{mark}]\d\d\d$)\d{{1,99}}(?:[{mark}]\d{{1,99}})?(?:e[-+]?\d\d?)?")
+    mark: re.compile(rf"-?(?![1-9]\d?\d?[{mark}]\d{{3}}$)\d{{1,99}}(?:[{mark}]\d+)?(?:e[-+]\d\d)?")
     for mark in OTHER_MARK
 }
 _DRESSED = re.compile(
@@ -27,7 +27,9 @@ _DRESSED = re.compile(
 )
 _WITH_DECIMAL = {
     mark: re.compile(
-        rf"(?:\d*|[1-9]\d{{0,2}}([{group}' ])\d{{3}}(?:\1\d{{3}})*|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}]\d*)?"
+        rf"(?:\d*|[1-9]\d{{0,2}}([{group}' ])\d{{3}}(?:\1\d{{3}})*"
+        rf"|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}})"  # lakhs
+        rf"(?:[{mark}]\d*)?"
     )
     for mark, group in OTHER_MARK.items()
 }
@@ -88,11 +90,15 @@ def is_currency(unit: str) -> bool:
     return bool(_IS_CURRENCY.fullmatch(unit))
 
 
+def is_word_unit(unit: str) -> bool:
+    return unit not in ("", "%") and not is_currency(unit)
+
+
 def parse_typed(text: str, mark: str = POINT) -> float | None:
     """A number typed in a field. `mark` is the decimal mark where the text leaves that open."""
     written = scan_number(text)
     # A word is not ignored here: 1.2k is not 1.2.
-    if not written or not (written.unit in ("", "%") or is_currency(written.unit)):
+    if not written or is_word_unit(written.unit):
         return None
     value = written.value(mark)
     return value if math.isfinite(value) else None

@@ -1,6 +1,6 @@
 """The record of what the reader left out. Whatever held something is also a warning."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Omissions:
     def add_rows(self, lines: Mapping[int, str]) -> None:
         self.add([f"Line {line:,} {what}, and was left out." for line, what in lines.items()])
 
-    def add_misfits(self, parts: Sequence[Misfits]) -> None:
+    def add_misfits(self, parts: Sequence[Misfits], asides: Container[int]) -> None:
         if empty := [line for part in parts for line in part.empty]:
             self.left_out.append(f"Empty, and left out: {_lines(empty, _MOST_LINES)}.")
         if long := [line for part in parts for line in part.long]:
@@ -35,7 +35,7 @@ class Omissions:
             self.warnings.append(
                 f"{reason}: {_lines(long)}. Put quotes around cells that hold the delimiter."
             )
-        if short := [line for part in parts for line in part.short]:
+        if short := [line for part in parts for line in part.short if line not in asides]:
             self.warnings.append(f"Too few cells, so the last columns count as missing: {_lines(short)}.")
 
     def without_nameless(self, columns: Sequence[Column], header: Sequence[str]) -> list[Column]:

@@ -1,7 +1,8 @@
 """A file, or pasted cells, into a Table."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import get_args
 
@@ -14,7 +15,7 @@ from core.data.cells import quoted
 from core.data.columns import ColumnReader
 from core.data.decoding import detect_encoding, guess_warnings
 from core.data.delimited import TextGrid
-from core.data.grid import Cells, Grid, Misfits, block_of
+from core.data.grid import HEAD_ROWS, Grid, Misfits, Passes, block_of
 from core.data.layout import find_layout
 from core.data.names import default_names, unique_names
 from core.data.numbers import OTHER_MARK
@@ -22,7 +23,7 @@ from core.data.omissions import Omissions
 from core.data.rows import without_rows
 from core.errors import UserError
 from core.formatting import listed
-from core.table import Column, Indices, Kind, Reading, ReadOptions, Table, label_key
+from core.table import Indices, Kind, Reading, ReadOptions, Table, label_key
 
 _WORK_IT_OUT = ReadOptions()
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -102,29 +103,23 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions, warnings: list[str])
     sample = block_of(grid.head, layout.body).columns
     names, renamed = unique_names(layout.names or default_names(sample))
 
-    line_parts: list[Indices] = []
-    misfit_parts: list[Misfits] = []
-
-    def one_pass(plain: Mapping[int, str]) -> Iterator[Sequence[Cells]]:
-        line_parts.clear()
-        misfit_parts.clear()
-        for block in grid.blocks(layout.body, plain):
-            line_parts.append(block.lines)
-            misfit_parts.append(block.misfits)
-            yield block.columns
-
     reader = ColumnReader(names, _kinds(names, options.kinds), options)
-    columns = reader.read(sample, one_pass)
-    lines = np.concatenate(line_parts)
+    passes = Passes(grid, layout.body)
+    columns = reader.read(sample, passes.run)
+    lines = np.concatenate(passes.lines)
+
+    asides = find_asides(columns, header)
+    aside_lines = {int(lines[row]): what for row, what in sorted(asides.items())}
+    if len(dropped := np.array(sorted(asides.keys() | _trailing_gaps(lines, passes.misfits)), np.intp)):
+        columns, lines = [without_rows(column, dropped) for column in columns], np.delete(lines, dropped)
+    if asides and len(grid.head) < HEAD_ROWS:  # in a short table they may have outvoted the data
+        rest = block_of((row for row in grid.head if row.line not in aside_lines), layout.body)
+        columns, lines = reader.read(rest.columns, lambda _: [rest.columns]), rest.lines
 
     omissions = Omissions(warnings + renamed)
     omissions.add(layout.left_out)
-    omissions.add_misfits(misfit_parts)
-    asides = find_asides(columns, header)
-    omissions.add_rows({int(lines[row]): what for row, what in sorted(asides.items())})
-    dropped = np.array(sorted(asides.keys() | _trailing_blanks(columns)), np.intp)
-    if len(dropped):
-        columns, lines = [without_rows(column, dropped) for column in columns], np.delete(lines, dropped)
+    omissions.add_rows(aside_lines)
+    omissions.add_misfits(passes.misfits, aside_lines)
     columns = omissions.without_nameless(columns, header)
     if not len(lines) or not columns:
         raise UserError(f"{name} has no rows of data.", "Add rows below the header.")
@@ -134,13 +129,10 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions, warnings: list[str])
     return Table(name, assessed(columns, range(len(columns)), lines), reading=reading)
 
 
-def _trailing_blanks(columns: Sequence[Column]) -> set[int]:
-    """A table of one column keeps its empty lines as missing values, but not those at the end."""
-    if len(columns) > 1:
-        return set()
-    (column,) = columns
-    last = max([-1, *np.flatnonzero(~np.isnan(column.values))[-1:], *column.strays])
-    return set(range(last + 1, len(column.values)))
+def _trailing_gaps(lines: Indices, misfits: Sequence[Misfits]) -> set[int]:
+    """The rows that are only empty lines at the end of a table of one column."""
+    gaps = {line for part in misfits for line in part.gaps}
+    return set(takewhile(lambda row: lines[row] in gaps, reversed(range(len(lines)))))
 
 
 def _kinds(names: Sequence[str], kinds: Mapping[str, Kind]) -> dict[int, Kind]:

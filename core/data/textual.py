@@ -1,38 +1,42 @@
 """Columns of dates and of labels, made from their different texts and each row's position among them."""
 
-import heapq
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
 
 from core import formatting
-from core.data.cells import NEVER_LABELS, is_missing, quoted, tidy
+from core.data.cells import NEVER_LABELS, is_missing, quoted
 from core.data.dates import scan_date
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, label_key
 
 Item = TypeVar("Item")
 
-_RUN = 20_000
+_JUDGED_ROWS = 20_000
+_BLANK_KEYS = NEVER_LABELS | {"–", "—", "−"}
 _COMMON_SHARE = 0.15
 _CODE = re.compile(r"[A-Z]{2,3}|APAC|EMEA|LATAM")
 _YES_OR_NO = ({"yes", "no"}, {"true", "false"})
 
 
 def paced(items: Iterable[Item]) -> Iterator[Item]:
-    for count, item in enumerate(items):
-        if not count % 2048:
-            checkpoint()
-        yield item
+    """The items, with a checkpoint after every few thousand."""
+    rest = iter(items)
+
+    def batch() -> list[Item]:
+        checkpoint()
+        return list(islice(rest, 2048))
+
+    return chain.from_iterable(iter(batch, []))
 
 
 def mostly(test: Callable[[str], object], texts: list[str], positions: Indices) -> bool:
     """Whether at least half of the cells with a value pass. Long columns are judged on an even spread."""
-    counts = np.bincount(positions[:: 1 + len(positions) // _RUN])
+    counts = np.bincount(positions[:: 1 + len(positions) // _JUDGED_ROWS])
     passed = failed = 0
     for position in paced(np.flatnonzero(counts).tolist()):
         if test(texts[position]):
@@ -74,40 +78,36 @@ def clean_label(text: str) -> str:
 
 
 def is_blank_label(text: str) -> bool:
-    return tidy(text).lower() in NEVER_LABELS
+    return label_key(text) in _BLANK_KEYS
 
 
 def category_column(name: str, texts: list[str], positions: Indices) -> Column:
     counts = np.bincount(positions, minlength=len(texts))
-    keys = [label_key(text) for text in paced(texts)]
-    spellings: dict[str, str] = {}
+    # Key → the position of its commonest spelling, which stands for all of its spellings.
+    chosen: dict[str, int] = {}
+    standing = np.empty(len(texts), np.intp)
     for position in paced(np.argsort(-counts, kind="stable").tolist()):
-        if keys[position] not in spellings and not is_blank_label(texts[position]):
-            spellings[keys[position]] = clean_label(texts[position])
-    if "+" in spellings and "-" in keys:
-        spellings["-"] = "-"
+        standing[position] = chosen.setdefault(label_key(texts[position]), position)
+    for blank in _BLANK_KEYS - ({"-"} if "+" in chosen else set()):
+        chosen.pop(blank, None)
     notes: tuple[str, ...] = ()
-    if spellings.get("na") == "NA":
-        share = counts[[key == "na" for key in keys]].sum() / len(positions)
-        is_label = _is_na_a_label(spellings, share)
+    if "na" in chosen and texts[chosen["na"]].strip() == "NA":
+        others = (texts[position].strip() for key, position in chosen.items() if key != "na")
+        is_label = _is_na_a_label(list(others), counts[standing == chosen["na"]].sum() / len(positions))
         notes = (f"“NA” in “{name}” was read as a {'label' if is_label else 'missing value'}.",)
         if not is_label:
-            del spellings["na"]
-    levels = _sorted(list(spellings.values()))
-    places = {level: place for place, level in enumerate(paced(levels))}
-    codes = np.fromiter((places.get(spellings.get(key, ""), np.nan) for key in paced(keys)), float, len(keys))
-    return Column(name, "category", codes[positions], levels, notes=notes)
+            del chosen["na"]
+    labels = [clean_label(texts[position]) for position in paced(chosen.values())]
+    # NumPy sorts without the GIL.
+    order = np.argsort(np.array(labels, np.dtypes.StringDType()), kind="stable")
+    places = np.full(len(texts), np.nan)
+    places[np.fromiter(chosen.values(), np.intp)[order]] = np.arange(len(order))
+    levels = tuple(labels[place] for place in paced(order.tolist()))
+    return Column(name, "category", places[standing][positions], levels, notes=notes)
 
 
-def _is_na_a_label(spellings: dict[str, str], share: float) -> bool:
+def _is_na_a_label(others: list[str], share: float) -> bool:
     """It is a label beside codes such as EU, or if it is common. Otherwise it is R's missing value."""
-    others = spellings.keys() - {"na"}
-    if not others or others in _YES_OR_NO:
+    if not others or set(map(label_key, others[:3])) in _YES_OR_NO:
         return False
-    return share >= _COMMON_SHARE or any(_CODE.fullmatch(spellings[key]) for key in others)
-
-
-def _sorted(labels: list[str]) -> tuple[str, ...]:
-    """In runs, because one sort of a million labels would hold the GIL for a second."""
-    runs = [sorted(labels[start : start + _RUN]) for start in range(0, len(labels), _RUN)]
-    return tuple(paced(heapq.merge(*runs)))
+    return share >= _COMMON_SHARE or any(map(_CODE.fullmatch, others))

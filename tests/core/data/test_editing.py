@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from core.data import editing
+from core.data.reader import read_text
+from core.errors import UserError
+
+
+@pytest.fixture
+def table():
+    text = "x,colour,day\n1,red,2020-01-01\noops,blue,2020-01-02\n3,red,2020-01-03\n4,red,2020-01-05\n"
+    return editing.exclude_rows(read_text(text, "t"), [0, 3], True)
+
+
+def test_an_empty_column_takes_its_kind_from_what_is_typed(cells):
+    typed = {(0, 0): "1,5", (3, 0): "2", (0, 1): "yes", (1, 1): "no", (0, 2): "19/03/2023"}
+    table = editing.set_cells(editing.empty_table("abc", 2), typed)
+    assert [column.kind for column in table.columns] == ["number", "category", "date"]
+    assert cells(table) == {
+        "a": ["1.5", "", "", "2"],
+        "b": ["yes", "no", "", ""],
+        "c": ["2023-03-19", "", "", ""],
+    }
+
+
+def test_a_first_slip_does_not_make_a_category_for_good():
+    table = editing.set_cells(editing.empty_table(), {(0, 0): "o.5"})
+    x = editing.set_cells(table, {(1, 0): "2"}).columns[0]
+    assert (x.kind, x.strays) == ("number", {0: "o.5"})
+
+
+def test_typing_shares_other_columns_and_leaves_the_old_table(table):
+    edited = editing.set_cells(table, {(1, 0): "2", (2, 0): "three"})
+    assert edited.columns[1] is table.columns[1]
+    assert (table.columns[0].strays, edited.columns[0].strays) == ({1: "oops"}, {2: "three"})
+    (note,) = edited.columns[0].notes
+    assert "“three” in row 3" in note
+
+
+def test_a_pasted_block_settles_its_own_decimal_mark(table):
+    edited = editing.set_cells(table, {(0, 0): "2.427", (1, 0): "1.104,99"})
+    assert edited.columns[0].values[:2].tolist() == [2427, 1104.99]
+
+
+def test_levels_follow_the_cells(table, cells):
+    edited = editing.set_cells(table, {(0, 1): "amber", (1, 1): " RED", (2, 1): "green", (4, 1): "teal"})
+    assert edited.columns[1].levels == ("amber", "green", "red", "teal")
+    assert cells(edited)["colour"] == ["amber", "red", "green", "red", "teal"]
+    assert editing.set_cells(table, {(1, 1): "red"}).columns[1].unfit == "is the same in every row"
+
+
+def test_set_values_changes_or_appends(table, cells):
+    assert editing.set_values(table, 1, {"x": 2.5}).columns[0].strays == {}
+    assert [column[-1] for column in cells(editing.set_values(table, 4, {"x": 9, "colour": 0})).values()] == [
+        "9",
+        "blue",
+        "",
+    ]
+
+
+def test_strays_and_exclusions_move_with_their_rows(table):
+    inserted = editing.insert_rows(table, 1, 2)
+    assert (inserted.columns[0].strays, inserted.excluded) == ({3: "oops"}, {0, 5})
+    np.testing.assert_array_equal(inserted.columns[0].values, [1, np.nan, np.nan, np.nan, 3, 4])
+    deleted = editing.delete_rows(table, [2, 0])
+    assert (deleted.columns[0].strays, deleted.excluded) == ({0: "oops"}, {1})
+    assert editing.delete_rows(table, [1]).columns[1].levels == ("red",)
+    assert editing.delete_rows(table, range(4)).rows == 0
+    assert editing.exclude_rows(table, [0], False).excluded == {3}
+
+
+def test_columns(table):
+    assert editing.add_column(table, " new ").column("new").unfit == "has no values"
+    assert editing.delete_column(table, 1).names == ("x", "day")
+    renamed = editing.rename_column(table, 0, "id").columns[0]
+    assert renamed.unfit == "is a row ID"
+    assert "“id”" in renamed.notes[0]
+    for name in ("", "DAY"):
+        with pytest.raises(UserError):
+            editing.rename_column(table, 0, name)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("1,5\t2\r\n\t3\r\n", [["1,5", "2"], ["", "3"]]),
+        ("1,5\n\n2,5", [["1,5"], [""], ["2,5"]]),
+        ('"a\nb"\tc', [["a\nb", "c"]]),
+        ('"a\tb', [['"a', "b"]]),
+        ("", []),
+    ],
+)
+def test_split_cells(text, rows):
+    assert editing.split_cells(text) == rows

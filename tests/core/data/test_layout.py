@@ -1,0 +1,123 @@
+"""Finding the table in a file: delimiter, header, and the rows that are not data."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.data.reader import read_text
+from core.errors import UserError
+
+ROWS = "1.5,20\n2,45\n4,70\n7,95\n"
+PLAIN = "size,price\n" + ROWS
+EXPECTED = {"size": ["1.5", "2", "4", "7"], "price": ["20", "45", "70", "95"]}
+
+SAME_TABLE = {
+    "semicolons": PLAIN.replace(",", ";").replace(".", ","),
+    "tabs": PLAIN.replace(",", "\t"),
+    "bars": PLAIN.replace(",", " | "),
+    "runs of spaces": "  " + PLAIN.replace(",", "   "),
+    "spaces and decimal commas": PLAIN.replace(",", " ").replace(".", ","),
+    "Windows line ends": PLAIN.replace("\n", "\r\n"),
+    "old Mac line ends": PLAIN.replace("\n", "\r"),
+    "doubled line ends": PLAIN.replace("\n", "\r\r\n"),
+    "sep line": "sep=:\n" + PLAIN.replace(",", ":"),
+    "trailing delimiters": "size,price\n" + ROWS.replace("\n", ",\n"),
+    "empty rows and columns": ",,\n" + "".join(f",{line}\n,,\n" for line in PLAIN.split()),
+    "title": "Sales, spring and summer, 2024\n\n" + PLAIN,
+    "padded title": "Sales,\n" + PLAIN,
+    "title above spaces": "Sales of 4 small houses\n" + PLAIN.replace(",", " "),
+    "export details": "Made by,Exporter\nDate,2024-01-31\nRows,4\n\n" + PLAIN,
+    "commented header": "# " + PLAIN.replace(",", " "),
+    "units": "size,price\nm²,(USD)\n" + ROWS,
+    "dashes for units": "size,price\n,-\n" + ROWS,
+    "group names": "House,\n" + PLAIN,
+    "Markdown": "| size | price |\n|---|--:|\n" + "".join(f"|{r.replace(',', '|')}|\n" for r in ROWS.split()),
+    "code fence": f"```csv\n{PLAIN}```\n",
+    "totals": PLAIN + "Total,230\n",
+    "totals without a label": PLAIN + "14.5,230\n",
+    "summary": PLAIN + "Average,57.5\n",
+    "footnotes": PLAIN + "\nSource: a survey, made up\n* rounded\nNote: a\nNote: b\nNote: c\n",
+    "header again": PLAIN.replace("4,70", "size,price\n4,70"),
+    "remark beside the table": "size,price,\n" + ROWS.replace("\n", ",\n").replace("45,", "45,check"),
+}
+
+
+@pytest.mark.parametrize("text", SAME_TABLE.values(), ids=SAME_TABLE)
+def test_the_same_table_however_it_was_saved(read, cells, text):
+    table = read(text)
+    assert cells(table) == EXPECTED
+    assert cells(read(text, **vars(table.reading.used))) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("1,2,3\n4,5,7\n", ("x1", "x2", "y")),
+        ("1,2,\n4,5,\n", ("x1", "y")),
+        ("oops,3\n1,2\n4,5\n6,1\n", ("x1", "y")),
+        ("red,1\nblue,2\nred,4\n", ("x1", "y")),
+        ("colour,size\nred,big\nblue,small\nred,small\n", ("colour", "size")),
+        ("name,score\nA,absent\nB,3\nC,4\nD,5\n", ("name", "score")),
+        ("a,a,,a_2\n1,2,3,4\n5,6,7,9\n", ("a", "a_3", "column 3", "a_2")),
+        ("A,,B,\nlow,high,low,high\n1,2,3,4\n2,3,4,6\n", ("A low", "A high", "B low", "B high")),
+        ("land,2019,2020\nA,1,2\nB,3,4\nC,4,4\n", ("land", "2019", "2020")),
+        ("Jan 2020,Feb 2020\n1,2\n3,4\n4,4\n", ("Jan 2020", "Feb 2020")),
+        ('x,y\n"a",1,2\n"b",3,4\n', ("column 1", "x", "y")),
+        ("floor area  sale price\n1 2\n3 4\n", ("floor area", "sale price")),
+        ('"floor\narea",y\n1,2\n3,4\n', ("floor area", "y")),
+        ("tags,y\na|b;c,1\nd|e;f,2\n", ("tags", "y")),
+        ("a,b;c\nx,y;z\nu,v;w\nq;r\n", ("a,b", "c")),
+    ],
+)  # fmt: skip
+def test_names(read, text, names):
+    assert read(text).names == names
+
+
+def test_one_column_is_not_cut_and_keeps_its_gaps(read, cells):
+    assert cells(read("size\n1,5\n\n2,5\n\n\n")) == {"size": ["1.5", "", "2.5"]}
+    assert cells(read("size\n\n1\n2\nn/a\n")) == {"size": ["", "1", "2", ""]}
+    assert cells(read("town\nNew Town\nOld Town\n")) == {"town": ["New Town", "Old Town"]}
+
+
+def test_one_row(read, cells):
+    assert cells(read("size,rooms\n1200,3")) == {"size": ["1200"], "rooms": ["3"]}
+
+
+def test_what_is_left_out_is_named(read):
+    reading = read("Report\nq,q,y\n1,2,3\n\n4,5,6,7\n8,9\n2,2,2\n3,1,1\nTOTAL,14,6\n").reading
+    for phrase in (
+        "Line 1 (“Report”)",
+        "named “q”",
+        "columns: line 5",
+        "missing: line 6",
+        "Line 9 (“TOTAL”)",
+    ):
+        assert any(phrase in warning for warning in reading.warnings)
+    assert "Empty, and left out: line 4." in reading.left_out
+
+
+def test_subtotals_go_and_labels_that_only_sound_like_them_stay(read, cells):
+    assert cells(read("g,y\na,1\na,2\nTotal,3\nb,4\nb,5\nTotal,9\nc,1\n"))["g"] == list("aabbc")
+    assert read("eclipse,y\npartial,1\ntotal,5\npartial,2\ntotal,7\n").rows == 4
+    assert read("mark,y\ngood,1\nbad,2\ngood,2\naverage,7\n").rows == 4
+
+
+def test_the_header_row_can_be_chosen(read, cells):
+    assert cells(read("1,2\n3,4\n", header_row=1)) == {"1": ["3"], "2": ["4"]}
+    assert read(PLAIN, header_row=0).rows == 5
+
+
+CELLS = ["", *[' ', 'a', 'b c', '1', '2.5', '1,200', 'NA', '-', '"', 'Total', 'kg', '3 kg', '1/2/2020', '1e308', '#']]
+LINES = st.lists(st.lists(st.sampled_from(CELLS), max_size=5), max_size=9)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=400)
+@given(LINES, st.sampled_from(",;\t |"))
+def test_any_grid_gives_a_table_or_a_message(lines, delimiter):
+    try:
+        table = read_text("\n".join(map(delimiter.join, lines)), "fuzz")
+    except UserError as error:
+        assert error.headline.endswith(".")
+    else:
+        assert {len(column.values) for column in table.columns} == {table.rows} != {0}
+        assert len(set(table.names)) == len(table.names)

@@ -1,0 +1,181 @@
+"""Encodings, refusals, and the same result on both sides of the size line."""
+
+import csv
+import io
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from core.data import limits
+from core.data.reader import read_table
+from core.errors import UserError
+from core.progress import Cancelled, watched_by
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        *((encoding, "Größe;价格") for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32")),
+        ("utf-16-le", "size;price"),
+        ("cp1252", "année;durée"),
+        ("cp1252", "size;price £"),
+        ("cp1250", "wielkość;piętro"),
+        ("cp1251", "Площадь;Цена"),
+        ("gbk", "面积;价格"),
+        ("cp932", "気温;アイスの売上"),
+        ("cp949", "면적;가격"),
+    ],
+)
+def test_encodings(read, encoding, header):
+    table = read(f"{header}\n1;2\n3;5\n".encode(encoding))
+    assert table.names == tuple(header.split(";"))
+    assert any("encoding" in warning for warning in table.reading.warnings) != encoding.startswith("utf")
+
+
+def test_pounds_in_a_legacy_file(read):
+    assert read("size,price\n1,£20\n2,£35\n".encode("cp1252")).columns[1].values.tolist() == [20, 35]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("", {}, "empty"),
+        ("\ufeff \n,,\n", {}, "empty"),
+        ("size,price\n", {}, "no rows"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a table"),
+        ('[{"a": 1}]', {}, "JSON"),
+        ('x,y\n1,2\n2,"3\n4,5\n', {}, "line 3 is never closed"),
+        ("x,y\n1,5,300\n2,5,400\n", {}, "2 names"),
+        ("1," * 100_000, {}, "100,001 columns"),
+        ("1" * 5_000_000, {}, "millions of characters"),
+        (b"x,y\n\xe9,2\n", {"encoding": "utf-8"}, "encoding utf-8"),
+        ("x,y\n1,2\n", {"encoding": "hex"}, "not the name of an encoding"),
+        ("x,y\n1,2\n", {"delimiter": "ab"}, "cannot be a delimiter"),
+        ("x,y\n1,2\n", {"decimal": ";"}, "cannot be a decimal mark"),
+        ("x,y\n1,2\n", {"header_row": 9}, "cannot be the header"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_refusals_name_the_cause(read, content, options, cause):
+    with pytest.raises(UserError, match=cause):
+        read(content, **options)
+
+
+def test_files_that_cannot_be_opened(tmp_path, monkeypatch):
+    with pytest.raises(UserError, match="no file"):
+        read_table(tmp_path / "gone.csv")
+    with pytest.raises(UserError, match="folder"):
+        read_table(tmp_path)
+
+    def locked(path):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(Path, "read_bytes", locked)
+    with pytest.raises(UserError, match="permission denied"):
+        read_table(Path(__file__))
+
+
+def test_limits(read, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_ROWS", 5)
+    assert read("x,y\n" + "1,2\n" * 5).rows == 5
+    with pytest.raises(UserError, match="6 rows"):
+        read("x,y\n" + "1,2\n" * 6)
+    monkeypatch.setattr(limits, "MOST_BYTES", 5)
+    with pytest.raises(UserError, match="GB"):
+        read("x,y\n1,2\n")
+
+
+def test_reading_can_be_cancelled(read):
+    def stop_halfway(fraction):
+        if fraction and fraction > 0.5:
+            raise Cancelled
+
+    with watched_by(stop_halfway), pytest.raises(Cancelled):
+        read("x,y\n" + "1,2\n" * 50_000)
+
+
+def test_small_files_and_samples_need_no_heavy_import(tmp_path):
+    (tmp_path / "small.csv").write_text("x;y\n1,5;2\n3;4\n")
+    script = (
+        "import sys, pathlib; from core.data import reader, samples\n"
+        "reader.read_table(pathlib.Path(sys.argv[1])); samples.load_sample('penguins')\n"
+        "print(sorted({'pandas', 'clevercsv', 'chardet'} & set(sys.modules)))"
+    )
+    command = [sys.executable, "-c", script, tmp_path / "small.csv"]
+    assert subprocess.check_output(command, cwd=Path(__file__).parents[3], text=True).strip() == "[]"
+
+
+LATE = {
+    "nothing": "1.5,2,a",
+    "stray": "oops,2,a",
+    "missing": "NA,?,",
+    "infinite": "-Infinity,1e999,a",
+    "decimal comma": '"1,5",2,a',
+    "dressed": '$3,"1,200",a',
+    "huge integer": "1.5,99999999999999999999999,a",
+    "empty lines": "\n,,\n  ",
+    "short": "1.5",
+    "long": "1,2,a,b",
+    "line break": '1.5,2,"a\n' + "b\n" * 300 + '"',
+    "booleans": "True,false,true\n" * 100,
+    "numbers as labels": "1.5,2,01\n" * 100,
+    "words take over": "low,2,a\n" * 900,
+    "numbers take over": "1.5,2,7\n" * 900,
+    "units take over": "1.5,2 kg,a\n" * 900,
+    "totals": "Total,2,",
+    "padding": "1.5\0,\ufeff2,a\0",
+    "spaces": ' 1.5 , 2 , "a" ',
+    "lone return": "1,2,a\r3,4,b",
+}
+
+
+@pytest.mark.parametrize("late", LATE.values(), ids=LATE)
+def test_a_large_file_reads_as_a_small_one(read_both_ways, late):
+    rows = [f"{row / 8},{row},{'ab'[row % 2]}" for row in range(700)]
+    assert read_both_ways("\n".join(["x,n,label", *rows[:600], late, *rows[600:]])).rows >= 700
+
+
+@pytest.mark.parametrize(("late", "first"), [("1;0,5", 1001), ("1.5;1", 1.001), ("1;1", 1001)])
+def test_a_late_cell_can_settle_the_decimal_mark(read_both_ways, late, first):
+    rows = [f"{row}.001;{row % 7}" for row in range(1, 700)]
+    table = read_both_ways("\n".join(["x;y", "1.001;1", "950;1", *rows, late]))
+    assert table.columns[0].values[0] == first
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_tables_in_random_dialects_read_back_equal(read, read_both_ways, seed):
+    chance = random.Random(seed)
+    rows, mark = chance.choice([8, 30, 600]), chance.choice(".,")
+    group, delimiter = chance.choice(["", ",."[mark == ","], "'"]), chance.choice(",;\t| ")
+    labels = ["red", "dark blue", 'a "b"', "x,y;z", "žlutá"]
+    makers = {
+        "exact": lambda: chance.gauss(0, 10 ** chance.randint(-9, 15)),
+        "money": lambda: chance.randint(-(10**8), 10**8) / 100,
+        "count": lambda: chance.randint(0, 99_999),
+        "colour": lambda: chance.choice(labels),
+    }
+    names = chance.sample(sorted(makers), 4)
+    columns = [[makers[name]() for _ in range(rows)] for name in names]
+    for column in chance.sample(columns, 2):
+        column[chance.randrange(rows)] = None
+
+    def written(value):
+        if value is None or isinstance(value, str):
+            return value or chance.choice(["?", "n/a"] if delimiter == " " else ["", "?"])
+        return f"{value:,}".translate({ord(","): group, ord("."): mark})
+
+    text = io.StringIO()
+    line_end, quoting = chance.choice(["\n", "\r\n"]), chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    writer = csv.writer(text, delimiter=delimiter, lineterminator=line_end, quoting=quoting)
+    writer.writerows(chance.choice([[], [["A title"], []]]))
+    writer.writerows([names, *(map(written, row) for row in zip(*columns, strict=True))])
+    data = text.getvalue().encode(chance.choice(["utf-8", "utf-8-sig", "utf-16"]))
+
+    table = read_both_ways(data) if rows > 500 else read(data)
+    assert table.names == tuple(names)
+    for found, expected in zip(table.columns, columns, strict=True):
+        got = [found.text(row) or None for row in range(rows)]
+        assert [text and (text if found.name == "colour" else float(text)) for text in got] == expected
