@@ -9,7 +9,7 @@ import numpy as np
 
 from core.data.cells import is_missing
 from core.data.grid import Cells
-from core.data.numbers import COMMA, POINT, is_currency, read_plain, scan_number
+from core.data.numbers import COMMA, OTHER_MARK, POINT, is_currency, read_plain, scan_number
 from core.table import Floats, Indices
 
 _FEW_LABELS = 12
@@ -36,7 +36,7 @@ class NumberCollector:
         # Cells such as 1,200 that either mark can read: how many, one of them, and how many end in 0.
         self.doubtful = self.doubtful_round = 0
         self.example = ""
-        self.has_unseen_marks = False
+        self.has_unseen_marks = self._shows_grouping = False
         self._parts: list[np.ndarray] = [np.empty(0)]
         self._rows = 0
 
@@ -71,6 +71,7 @@ class NumberCollector:
             self.units[unit] += count
             if written.proves:
                 self.proofs[written.proves] += count
+                self._shows_grouping |= OTHER_MARK[written.proves] in text
             elif written.with_point != written.with_comma:
                 self.doubtful += count
                 self.doubtful_round += count * (
@@ -92,7 +93,10 @@ class NumberCollector:
 
     @property
     def proven_mark(self) -> str | None:
-        return max((POINT, COMMA), key=self.proofs.__getitem__) if self.proofs else None
+        mark = max((POINT, COMMA), key=self.proofs.__getitem__)
+        # One 1,5 typed among many like 2.375 is a slip, and must not turn them into thousands.
+        is_slip = OTHER_MARK[mark] in self.example and self.doubtful > 5 * self.proofs[mark]
+        return mark if self.proofs and (self._shows_grouping or not is_slip) else None
 
     @property
     def usual_unit(self) -> str:

@@ -44,7 +44,7 @@ class Marks:
         looks_grouped = (
             is_currency(column.usual_unit)
             or 2 * column.doubtful_round > column.doubtful
-            or column.doubtful < column.units.total()
+            or column.doubtful + column.proofs.total() < column.units.total()
         )
         if self._options.delimiter == ";":
             return COMMA if seen == COMMA or looks_grouped else POINT
@@ -52,7 +52,7 @@ class Marks:
 
     def is_sure(self, column: NumberCollector) -> bool:
         """Whether cells that were not seen could change the choice, or make it a guess."""
-        if self._options.decimal or len(column.proofs) == 1:
+        if self._options.decimal or (column.proven_mark and len(column.proofs) == 1):
             return True
         return not column.proofs and (len(self._proven) == 1 or self._is_plain_csv(column))
 

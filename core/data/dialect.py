@@ -34,7 +34,7 @@ class OpenQuote(Exception):
 def split_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
     lines = text.removesuffix("\n").split("\n")
     if delimiter == SPACES:
-        lines = [line.replace("\t", " ").strip() for line in lines]
+        lines = [line.replace("\t", " ").strip(" ") for line in lines]
     # The extra empty line is a row of its own unless a quotation is still open.
     reader = csv.reader([*(line + "\n" for line in lines), "\n"], delimiter=delimiter, skipinitialspace=True)
     done = 0

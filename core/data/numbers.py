@@ -22,7 +22,7 @@ _PLAIN = {
 }
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}|%)? ?(?P<late_sign>[-+]?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+)?"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>[eE][-+]?\d+)?"
     rf" ?(?P<after>{_CURRENCY}|{_UNIT})?"
 )
 _WITH_DECIMAL = {
@@ -77,7 +77,8 @@ def scan_number(text: str) -> Written | None:
         return None
     sign = found["sign"] or found["late_sign"]
     values = [float(sign + digits.translate(_PLAINLY[mark]) + exponent) for mark in marks]
-    return Written(values[0], values[-1], marks[0] if len(marks) == 1 else "", unit)
+    is_proof = len(marks) == 1 and digits[-1].isdigit()
+    return Written(values[0], values[-1], marks[0] if is_proof else "", unit)
 
 
 def read_plain(texts: Collection[str], mark: str) -> dict[str, float]:

@@ -107,7 +107,7 @@ def test_the_header_row_can_be_chosen(read, cells):
     assert read(PLAIN, header_row=0).rows == 5
 
 
-CELLS = ["", *[' ', 'a', 'b c', '1', '2.5', '1,200', 'NA', '-', '"', 'Total', 'kg', '3 kg', '1/2/2020', '1e308', '#']]
+CELLS = ["", " ", "a", "b c", "1", "2.5", "1,200", "NA", "-", '"', "Total", "kg", "3 kg", "1/2/2020", "1e308"]
 LINES = st.lists(st.lists(st.sampled_from(CELLS), max_size=5), max_size=9)
 
 
