@@ -1,0 +1,164 @@
+"""What each command does. Each returns its exit status, and imports only what it needs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from core.analysis import prediction
+from core.analysis.diagnosis import diagnose
+from core.analysis.inference import infer
+from core.cli import console, json_output, text_output, values
+from core.cli.arguments import Options
+from core.cli.source import Fitted, chosen_tab, fit_source, is_table, read_options
+from core.engine.settings import Mode
+from core.errors import UserError
+from core.files.atomic import refuse_to_overwrite
+from core.files.moment import run_so_far
+from core.files.project import Project, load_project, save_project
+from core.table import ReadOptions
+
+DIVERGED = 1
+
+
+def fit(options: Options) -> int:
+    path, extra = _source(options)
+    _refuse_extra(extra)
+    if save := options.get("save"):
+        refuse_to_overwrite(save, path)
+    fitted = fit_source(path, options)
+    if save:
+        mode: Mode = "linear" if fitted.run.problem.is_linear else "logistic"
+        project = fitted.project or Project({}, mode)
+        save_project(replace(project, tabs=project.tabs | {mode: fitted.state}, current=mode), save)
+    if "json" in options:
+        console.say(*json_output.dumped(json_output.fit_result(fitted)))
+    else:
+        console.say(*text_output.fit_lines(fitted), *(["", f"Saved {save}."] if save else []))
+    return DIVERGED if fitted.run.status == "diverged" else 0
+
+
+def predict(options: Options) -> int:
+    path, words = _source(options)
+    if ("input" in options) != ("output" in options):
+        raise UserError(
+            "--input and --output go together.", "Name the table to read and the CSV file to write."
+        )
+    if "input" in options:
+        _refuse_extra(words)
+        refuse_to_overwrite(options["output"], path, options["input"])
+    fitted = fit_source(path, options)
+    if fitted.run.status == "diverged":
+        console.tell(
+            f"The run diverged, so there is no prediction. {diagnose(fitted.run).why} Use a smaller rate."
+        )
+        return DIVERGED
+    if "input" in options:
+        _predict_file(fitted, options, ReadOptions() if is_table(path) else read_options(options))
+    else:
+        _predict_typed(fitted, words, "json" in options)
+    return 0
+
+
+def _predict_file(fitted: Fitted, options: Options, reading: ReadOptions) -> None:
+    from core.files.predictions import predict_file
+
+    run, output = fitted.run, options["output"]
+    done = predict_file(run.problem, run.model, options["input"], output, reading, fitted.state.threshold)
+    if "json" in options:
+        counts = {"rows": done.rows, "predicted": done.predicted}
+        console.say(*json_output.dumped(counts | {"summary": done.summary, "warnings": fitted.warnings}))
+    else:
+        console.tell(*text_output.warning_lines(fitted.warnings))
+        console.say(*(line for sentence in done.sentences for line in console.wrapped(sentence)))
+
+
+def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
+    problem, model, warnings = fitted.run.problem, fitted.run.model, fitted.warnings
+    features = model.recipe.features
+    given = values.read_values(features, words) if words else None
+    inference = infer(problem, fitted.run.last.theta) if problem.is_linear else None
+
+    def answer(row: Sequence[float]) -> list[str]:
+        found = prediction.predict(problem, model, row, inference, fitted.state.threshold)
+        if as_json:
+            return json_output.dumped(json_output.prediction_result(found, warnings), indent=None)
+        return text_output.prediction_lines(problem.target.name, found)
+
+    lines = None if given is None else answer(given)
+    if not as_json:
+        console.tell(*text_output.warning_lines(warnings))
+    if lines:
+        console.say(*lines)
+        return
+    # With --json, standard output holds nothing but one result on each line.
+    chat = console.tell if as_json else console.say
+    chat(f"Type each value to predict {problem.target.name}, or EXIT to stop.")
+    while (row := values.ask_values(features, aside=as_json)) is not None:
+        try:
+            lines = answer(row)
+        except UserError as error:
+            chat(str(error))
+        else:
+            if not console.say(*lines):
+                return
+    chat("Goodbye.")
+
+
+def export(options: Options) -> int:
+    from core.files import report, script, spreadsheets
+
+    if not options["words"]:
+        raise UserError("There is no project to export.", "Name one that the window or fit --save has saved.")
+    _refuse_extra(options["words"][1:])
+    path = Path(options["words"][0])
+    project = load_project(path)
+    state = chosen_tab(project, options.get("tab"))
+    if "tab" in options:
+        project = replace(project, tabs={options["tab"]: state}, current=options["tab"])
+    writers: dict[str, Callable[[Path], object]] = {
+        "report": lambda output: report.write_report(project, output),
+        "script": lambda output: script.write_script(state, output),
+        "notebook": lambda output: script.write_notebook(state, output),
+        "history": lambda output: spreadsheets.write_history(
+            run_so_far(replace(state, position=None)), output
+        ),
+        "coefficients": lambda output: spreadsheets.write_coefficients(state, output),
+    }
+    outputs = {name: options[name] for name in writers if name in options}
+    if not outputs:
+        raise UserError("There is nothing to write.", f"Add at least one of --{', --'.join(writers)}.")
+    for index, output in enumerate(outputs.values()):
+        refuse_to_overwrite(output, path, *list(outputs.values())[:index])
+    for name, output in outputs.items():
+        beside = writers[name](output)
+        console.say(f"Wrote {output}{f', with its data in {beside}' if beside else ''}.")
+    return 0
+
+
+def samples(options: Options) -> int:
+    from core.data.samples import SAMPLES, load_sample
+
+    _refuse_extra(options["words"][1:])
+    if options["words"]:
+        table = load_sample(options["words"][0])
+        about = [line for text in table.about.splitlines() for line in console.wrapped(text) or [""]]
+        console.say(table.name, "", *about)
+    else:
+        rows = [[sample.name, sample.mode, sample.target, sample.title] for sample in SAMPLES.values()]
+        console.say(*console.aligned([["name", "mode", "target", "title"], *rows], text_columns=4))
+    return 0
+
+
+def _source(options: Options) -> tuple[Path | None, list[str]]:
+    """SOURCE, or None for a sample, and the words that are left."""
+    words = options["words"]
+    if "sample" in options:
+        return None, words
+    if not words:
+        raise UserError("There is no data to work on.", "Name a table or a project, or use --sample NAME.")
+    return Path(words[0]), words[1:]
+
+
+def _refuse_extra(words: Sequence[str]) -> None:
+    if words:
+        raise UserError(f"“{words[0]}” was not expected here.", "Put quotes around a name that has spaces.")

@@ -1,0 +1,101 @@
+"""Lines of text that any terminal or pipe can take."""
+
+import codecs
+import io
+import os
+import re
+import sys
+import textwrap
+import unicodedata
+from collections.abc import Sequence
+from typing import TextIO
+
+from core.errors import UserError
+
+WIDTH = 100
+# Control characters, and those that break a line or turn its direction.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_ASCII = str.maketrans(
+    {"“": '"', "”": '"', "‘": "'", "’": "'", "′": "'", "−": "-", "–": "-", "×": "*", "²": "2", "…": "..."}
+)
+
+
+def _respelled(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    plain = error.object[error.start : error.end].translate(_ASCII)
+    return plain.encode("ascii", "backslashreplace").decode(), error.end
+
+
+codecs.register_error("respell", _respelled)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _write(stream: TextIO | None, text: str) -> bool:
+    """False if nobody is reading any more."""
+    if stream is None:
+        return False
+    encoding = stream.encoding or "utf-8"
+    try:
+        stream.write(text.encode(encoding, "respell").decode(encoding))
+        stream.flush()
+    except OSError as error:
+        # Otherwise Python would try the same text again on its way out, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            raise UserError(f"The output could not be written: {error.strerror}.") from None
+        return False
+    return True
+
+
+def say(*lines: str) -> bool:
+    """To standard output. False if the pipe has closed."""
+    return _write(sys.stdout, "".join(printable(line) + "\n" for line in lines))
+
+
+def tell(*lines: str) -> None:
+    """To standard error."""
+    _write(sys.stderr, "".join(printable(line) + "\n" for line in lines))
+
+
+def ask(question: str, aside: bool) -> str | None:
+    """The line that is typed, or None at the end of input. `aside` asks on standard error."""
+    stream = sys.stderr if aside else sys.stdout
+    if sys.stdin is None or not _write(stream, printable(question)):
+        return None
+    if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors != "replace":
+        sys.stdin.reconfigure(errors="replace")
+    line = sys.stdin.readline()
+    if not (line and sys.stdin.isatty()):  # no Enter key has ended the question's line
+        _write(stream, "\n")
+    return line.strip() if line else None
+
+
+def wrapped(text: str, first: str = "") -> list[str]:
+    """A paragraph that hangs from its first words."""
+    return textwrap.wrap(
+        printable(text),
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=" " * len(first),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def aligned(rows: Sequence[Sequence[str]], text_columns: int = 1) -> list[str]:
+    """A table with its first columns set left, and the rest, which hold numbers, set right."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+
+    def padded(index: int, cell: str) -> str:
+        gap = " " * (widths[index] - _width(cell))
+        return cell + gap if index < text_columns else gap + cell
+
+    return [("  " + "   ".join(map(padded, range(len(row)), row))).rstrip() for row in cells]
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(sign) in "WF" else 1 for sign in text)

@@ -1,0 +1,53 @@
+"""Results as text for a terminal."""
+
+from core.analysis.diagnosis import closeness, diagnose
+from core.analysis.equation import equation_notes, equations
+from core.analysis.prediction import Prediction
+from core.cli.console import aligned, wrapped
+from core.cli.source import Fitted
+from core.files import description
+from core.formatting import number, percent
+
+
+def fit_lines(fitted: Fitted) -> list[str]:
+    run, problem = fitted.run, fitted.run.problem
+    diagnosis = diagnose(run)
+    blocks = [
+        [description.title(problem), description.rows_sentence(problem), description.method_sentence(run)]
+    ]
+    if run.status != "diverged":  # its last numbers mean nothing
+        blocks += _model_blocks(fitted)
+    coach = wrapped(f"{diagnosis.headline} {diagnosis.why}")
+    if run.status != "diverged" and (near := closeness(run, len(run.steps) - 1)) not in diagnosis.why:
+        coach += wrapped(f"Cost {number(run.last.cost, 6)}: {near}.")
+    if diagnosis.fix:
+        coach += wrapped(f"{diagnosis.fix.label}.", "What may help: ")
+    blocks += [coach, warning_lines([text for text in fitted.warnings if diagnosis.why not in text])]
+    return [line for block in blocks if block for line in ("", *block)][1:]
+
+
+def _model_blocks(fitted: Fitted) -> list[list[str]]:
+    run = fitted.run
+    formulas = [*map(str, equations(run.problem, run.model)), *equation_notes(run.model)]
+    coefficients = description.coefficients_of(run)
+    return [
+        [line for formula in formulas for line in wrapped(formula, "  ")],
+        aligned(description.score_cells(description.scores_of(run, fitted.state.threshold))),
+        aligned(description.coefficient_cells(coefficients), text_columns=2 if coefficients[0].label else 1)
+        + wrapped(description.withheld_sentence(run), "  "),
+    ]
+
+
+def warning_lines(warnings: list[str]) -> list[str]:
+    return [line for warning in warnings for line in wrapped(warning, "Warning: ")]
+
+
+def prediction_lines(target: str, prediction: Prediction) -> list[str]:
+    lines = [f"Predicted {target}: {prediction.text}"]
+    if prediction.low is not None:
+        lines.append(
+            f"  95% prediction interval: {number(prediction.low, 5)} to {number(prediction.high, 5)}"
+        )
+    if prediction.probabilities:
+        lines += aligned([[label, percent(chance)] for label, chance in prediction.probabilities.items()])
+    return lines + [f"  {sentence}" for sentence in prediction.outside]
