@@ -24,15 +24,15 @@ BULK_BYTES = 3_000_000
 BULK_PIECE_BYTES = 1 << 21
 PIECE_BYTES = 1 << 16
 _LONGEST_LINE = 1 << 22
-_MARKUP = re.compile(r'\s*(?:<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%pdf-)', re.IGNORECASE)
+_MARKUP = re.compile(r'<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%pdf-', re.IGNORECASE)
 
 
 class TextGrid:
     def __init__(self, data: bytes, name: str, encoding: str, delimiter: str | None) -> None:
         self._data, self._name = as_utf8(data, encoding), name
         self._head_end = self._find_head_end()
-        start = plain_text(self._data[: self._head_end])
-        if _MARKUP.match(start):
+        start = plain_text(self._data[: self._head_end]).rstrip("\n")
+        if _MARKUP.match(start.lstrip()[:100]):
             raise UserError(
                 f"{name} is a web page, a document or JSON, not a plain table.",
                 "Save it again as CSV or xlsx.",

@@ -178,7 +178,8 @@ def _shown_order(texts: Iterable[str]) -> bool | None:
 
 
 def _with_labels(column: Column, texts: Mapping[int, str]) -> Column:
-    spellings = {label_key(level): level for level in paced(column.levels)}
+    keys = set(map(label_key, texts.values()))
+    spellings = {key: level for level in paced(column.levels) if (key := label_key(level)) in keys}
     known = len(spellings)
     labels = {
         row: spellings.setdefault(label_key(text), clean_label(text))

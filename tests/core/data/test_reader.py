@@ -44,6 +44,7 @@ def test_pounds_in_a_legacy_file(read):
     [
         ("", {}, "empty"),
         ("\ufeff \n,,\n", {}, "empty"),
+        ("\n" * 200_000, {}, "empty"),
         ("size,price\n", {}, "no rows"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a table"),
         ('[{"a": 1}]', {}, "JSON"),
