@@ -39,7 +39,7 @@ def _given(settings: type, options: Options) -> Options:
 
 
 def read_options(options: Options) -> ReadOptions:
-    return ReadOptions(**_given(ReadOptions, options) | {"kinds": dict(options.get("kinds", ()))})
+    return replace(ReadOptions(**_given(ReadOptions, options)), kinds=dict(options.get("kinds", ())))
 
 
 def is_table(path: Path | None) -> bool:
@@ -121,7 +121,8 @@ def _changed_spec(state: TabState, options: Options) -> Spec:
         spec = replace(spec, drop=())
     changes["drop"] = (*spec.drop, *changes.get("drop", ()))
     kept = set(changes.get("features", table.names)) - set(changes["drop"])
-    return replace(spec, **{"log_features": tuple(n for n in spec.log_features if n in kept)} | changes)
+    changes.setdefault("log_features", tuple(name for name in spec.log_features if name in kept))
+    return replace(spec, **changes)
 
 
 def _columns(table: Table, text: str) -> list[str]:

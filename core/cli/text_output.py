@@ -1,9 +1,11 @@
 """Results as text for a terminal."""
 
+import re
+
 from core.analysis.diagnosis import closeness, diagnose
-from core.analysis.equation import equation_notes, equations
+from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.prediction import Prediction
-from core.cli.console import aligned, wrapped
+from core.cli.console import WIDTH, aligned, wrapped
 from core.cli.source import Fitted
 from core.files import description
 from core.formatting import number, percent
@@ -28,14 +30,25 @@ def fit_lines(fitted: Fitted) -> list[str]:
 
 def _model_blocks(fitted: Fitted) -> list[list[str]]:
     run = fitted.run
-    formulas = [*map(str, equations(run.problem, run.model)), *equation_notes(run.model)]
+    formulas = [line for equation in equations(run.problem, run.model) for line in _equation_lines(equation)]
     coefficients = description.coefficients_of(run)
     return [
-        [line for formula in formulas for line in wrapped(formula, "  ")],
+        formulas + wrapped(" ".join(equation_notes(run.model)), "  "),
         aligned(description.score_cells(description.scores_of(run, fitted.state.threshold))),
         aligned(description.coefficient_cells(coefficients), text_columns=2 if coefficients[0].label else 1)
         + wrapped(description.withheld_sentence(run), "  "),
     ]
+
+
+def _equation_lines(equation: Equation) -> list[str]:
+    """Broken only between terms."""
+    first, *rest = re.split(r" (?=[+−] \d)", str(equation))
+    lines = [f"  {first}"]
+    for part in rest:
+        if len(lines[-1]) + len(part) >= WIDTH:
+            lines.append("     ")
+        lines[-1] += f" {part}"
+    return lines
 
 
 def warning_lines(warnings: list[str]) -> list[str]:

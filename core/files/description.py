@@ -47,7 +47,7 @@ def scores_of(run: Run, threshold: float) -> dict[str, Scores]:
 def score_cells(scores: dict[str, Scores]) -> list[list[str]]:
     """A heading, then a row for each set of rows."""
     named = {rows: headline_scores(values) for rows, values in scores.items()}
-    cells = [["rows", *named["train"]]]
+    cells = [["rows", *next(iter(named.values()))]]
     for rows, values in named.items():
         cells.append([rows, *((percent if name in SHARES else number)(v) for name, v in values.items())])
     return cells

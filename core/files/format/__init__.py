@@ -1,0 +1,1 @@
+"""The project file: a zip of versioned JSON and plain arrays."""

@@ -1,0 +1,179 @@
+"""Predictions for every row of a file."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from core.analysis.inference import infer
+from core.analysis.scores import score
+from core.data.cells import is_missing
+from core.data.grid import Row
+from core.data.names import unique_names
+from core.data.numbers import COMMA, POINT
+from core.data.textual import is_blank_label
+from core.engine.model import Model, decide
+from core.engine.problem import Problem
+from core.engine.terms import Feature
+from core.files.atomic import refuse_to_overwrite
+from core.files.csv_output import Cells, number_cells, write_csv
+from core.files.description import score_cells
+from core.files.new_rows import NewRows
+from core.formatting import counted, listed
+from core.progress import checkpoint
+from core.table import Floats, Indices, ReadOptions, label_key
+
+_WORK_IT_OUT = ReadOptions()
+# What a label stands for when it is not one of the feature's levels.
+_MISSING, _UNSEEN = -1.0, -2.0
+
+
+@dataclass(frozen=True)
+class PredictedFile:
+    rows: int
+    predicted: int
+    sentences: tuple[str, ...]
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.sentences)
+
+
+def predict_file(
+    problem: Problem,
+    model: Model,
+    source: Path,
+    output: Path,
+    options: ReadOptions = _WORK_IT_OUT,
+    threshold: float = 0.5,
+) -> PredictedFile:
+    """Writes the source's rows as they are, each with its prediction or an empty cell."""
+    refuse_to_overwrite(output, source)
+    predictor = _Predictor(problem, model, NewRows(source, options, problem), threshold)
+    write_csv(output, predictor.header(), predictor.batches(), predictor.delimiter)
+    return predictor.result(output)
+
+
+class _Predictor:
+    def __init__(self, problem: Problem, model: Model, new: NewRows, threshold: float) -> None:
+        self._problem, self._model, self._new, self._threshold = problem, model, new, threshold
+        self._inference = infer(problem, model.theta) if problem.is_linear else None
+        # Where a spreadsheet wrote semicolons, it will expect them back.
+        self.delimiter = ";" if new.used.delimiter == ";" else COMMA
+        marks = new.used.decimal, problem.table.reading.used.decimal
+        self._mark = COMMA if self.delimiter == ";" and COMMA in marks else POINT
+        self._levels = {
+            feature.name: {label_key(level): float(code) for code, level in enumerate(feature.levels)}
+            for feature in model.recipe.features
+        }
+        self._is_aside = np.isin(np.arange(new.table.rows), list(new.table.excluded))
+        target = new.table.find(model.target.name)
+        self._actual = None if target is None else model.target.encode(target)
+        self._rows = self._predicted = self._outside = 0
+        self._faults: Counter[str] = Counter()
+        self._scored: list[tuple[Floats, Floats]] = []
+
+    def header(self) -> list[str]:
+        target = self._model.target
+        added = [f"predicted_{target.name}", *(f"probability_{label}" for label in target.classes)]
+        added += ["low_95", "high_95"] if self._inference else []
+        # The predictions of an earlier time give way to these.
+        renamed = unique_names([*added, *self._new.header])[0][len(added) :]
+        own = zip(self._new.header, renamed, strict=True)
+        return [*(other if name in added else name for name, other in own), *added]
+
+    def batches(self) -> Iterator[Cells]:
+        width, lines = len(self._new.header), self._new.lines
+        for rows in filter(None, self._new.batches()):
+            checkpoint(min(1.0, rows[0].line / lines[-1]))
+            wanted = np.array([row.line for row in rows])
+            places = np.minimum(np.searchsorted(lines, wanted), len(lines) - 1)
+            with np.errstate(all="ignore"):
+                answers = self._answers(rows, places, (lines[places] == wanted) & ~self._is_aside[places])
+            yield [
+                [*(cells if len(cells) == width else self._fitted(cells, width)), *answer]
+                for (_, cells), answer in zip(rows, zip(*answers, strict=True), strict=True)
+            ]
+
+    def _fitted(self, cells: list[str], width: int) -> list[str]:
+        """Surplus cells stay, joined to the last, so that the predictions keep to their own column."""
+        joint = self._new.used.delimiter or COMMA
+        cells = cells + [""] * (width - len(cells))
+        return [*cells[: width - 1], joint.join(cells[width - 1 :]).rstrip(joint)]
+
+    def _answers(self, rows: list[Row], places: Indices, is_data: np.ndarray) -> list[list[str]]:
+        """The added columns. `places` are the rows' places in the table, where `is_data`."""
+        model, usable = self._model, is_data.copy()
+
+        def rule_out(faulty: np.ndarray, reason: str) -> None:
+            self._faults[reason] += int(np.count_nonzero(faulty & is_data))
+            usable[faulty] = False
+
+        self._faults["the row is empty, is not data or has too many cells"] += int(np.count_nonzero(~is_data))
+        inputs, outside = [], np.zeros(len(rows), bool)
+        for feature, (low, _, high) in zip(model.recipe.features, self._problem.extents, strict=True):
+            if feature.kind == "category":
+                values = self._codes(feature, rows)
+                rule_out(values == _MISSING, f"“{feature.name}” is missing")
+                rule_out(values == _UNSEEN, f"“{feature.name}” has a label that training never saw")
+            else:
+                values = self._new.table.column(feature.name).values[places]
+                rule_out(np.isnan(values), f"“{feature.name}” is missing or is not a {feature.kind}")
+                rule_out(feature.log & (values <= 0), f"“{feature.name}” is not above 0, so it has no log")
+                outside |= (values < low) | (values > high)
+            inputs.append(values)
+        scores = model.scores(inputs)
+        figures = list(model.chances_from(scores) if model.target.classes else model.in_target_units(scores))
+        rule_out(usable & ~np.isfinite(figures).all(axis=0), "the answer is too large to work out")
+        self._tally(scores, places, usable, outside)
+
+        if self._inference:
+            figures += self._inference.prediction_interval(model, inputs)
+        columns = [number_cells(np.where(usable, values, np.nan), self._mark) for values in figures]
+        if not model.target.classes:
+            return columns
+        labels = np.array([*model.target.classes, ""], object)
+        return [labels[np.where(usable, decide(np.array(figures), self._threshold), -1)].tolist(), *columns]
+
+    def _codes(self, feature: Feature, rows: list[Row]) -> Floats:
+        """From the cells' text, so that training decides whether the likes of NA are labels."""
+        position = self._new.position(feature.name)
+        assert position is not None
+        levels, cells = self._levels[feature.name], [row.cell(position) for row in rows]
+        codes = {
+            text: levels.get(
+                label_key(text), _MISSING if is_blank_label(text) or is_missing(text) else _UNSEEN
+            )
+            for text in set(cells)
+        }
+        return np.array([codes[text] for text in cells])
+
+    def _tally(self, scores: Floats, places: Indices, usable: np.ndarray, outside: np.ndarray) -> None:
+        self._rows += len(usable)
+        self._predicted += int(np.count_nonzero(usable))
+        self._outside += int(np.count_nonzero(usable & outside))
+        if self._actual is not None and (known := usable & ~np.isnan(self._actual[places])).any():
+            self._scored.append((scores[:, known], self._actual[places[known]]))
+
+    def result(self, output: Path) -> PredictedFile:
+        sentences = [f"Predicted {self._predicted:,} of {counted(self._rows, 'row')}, and wrote {output}."]
+        if reasons := [f"{reason} ({count:,})" for reason, count in self._faults.items() if count]:
+            empty = counted(self._rows - self._predicted, "row has", "rows have")
+            sentences.append(f"{empty} no prediction, because {listed(reasons)}.")
+        if self._outside:
+            rows = counted(self._outside, "row lies", "rows lie")
+            sentences.append(f"{rows} outside the training data, where the model is less to be trusted.")
+        if self._scored:
+            sentences.append(self._scores_sentence())
+        features = [f for f in self._model.recipe.features if f.kind != "category"]
+        notes = [note for feature in features for note in self._new.table.column(feature.name).notes]
+        return PredictedFile(self._rows, self._predicted, (*sentences, *self._new.notes, *notes))
+
+    def _scores_sentence(self) -> str:
+        scores, y = (np.concatenate(parts, axis=-1) for parts in zip(*self._scored, strict=True))
+        with np.errstate(all="ignore"):
+            names, values = score_cells({"known": score(self._model, scores, y, self._threshold)})
+        shown = [f"{name} {value}" for name, value in zip(names[1:4], values[1:4], strict=True)]
+        return f"Against the known {self._model.target.label} of {counted(len(y), 'row')}: {listed(shown)}."
