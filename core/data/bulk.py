@@ -24,6 +24,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _THREADS = 2
+_NUMBERS = (np.float64, np.int64)
 _MISSING = {"NaN", *NEVER_NUMBERS, *map(str.upper, NEVER_NUMBERS)}
 
 
@@ -48,8 +49,8 @@ class BulkReader:
         # Looking for every way to write a missing value is slow, so it starts once there is a sign of one.
         self._missing = [""]
 
-    def read(self, piece: bytes) -> Block | None:
-        """Its lines are counted from 0."""
+    def read(self, piece: bytes, only_plain: bool = False) -> Block | None:
+        """Its lines are counted from 0. With `only_plain`, text among the numbers also declines it."""
         if b"\0" in piece or b"\x1a" in piece or (not piece.isascii() and BOM_UTF8 in piece):
             piece = plain_text(piece).encode()
         if self._delimiter == SPACES:
@@ -59,8 +60,10 @@ class BulkReader:
             return None
         if b'"' in piece and len(frame) != count_lines(piece):  # a cell holds a line break
             return None
-        # pandas also makes booleans and huge integers, whose text is then lost.
         kinds = frame.dtypes.tolist()
+        if only_plain and any(kinds[index] not in _NUMBERS for index in self._plain):
+            return None
+        # pandas also makes booleans and huge integers, whose text is then lost.
         if lost := {index for index in self._plain if not _is_faithful(kinds[index])}:
             frame = self._frame(piece, self._plain - lost)
             assert frame is not None
@@ -70,9 +73,6 @@ class BulkReader:
         if self._has_misfits(piece, arrays):
             return None
         return Block(np.arange(len(frame)), [_cells(array) for array in arrays])
-
-    def is_all_plain(self, block: Block) -> bool:
-        return all(isinstance(block.columns[index], np.ndarray) for index in self._plain)
 
     def _frame(self, piece: bytes, plain: set[int]) -> pd.DataFrame | None:
         missing: Any = (
@@ -108,7 +108,7 @@ class BulkReader:
 
 
 def _is_faithful(kind: object) -> bool:
-    return kind in (np.float64, np.int64) or isinstance(kind, pd.StringDtype)
+    return kind in _NUMBERS or isinstance(kind, pd.StringDtype)
 
 
 def _cells(array: np.ndarray) -> Cells:

@@ -112,8 +112,7 @@ class TextGrid:
         spans = self._spans(self._head_end, len(self._data), size)
 
         def read(span: slice) -> list[tuple[slice, Block | None]]:
-            block = reader.read(self._data[span])
-            if block and reader.is_all_plain(block):
+            if block := reader.read(self._data[span], only_plain=True):
                 return [(span, block)]
             # Keep the slow way to the neighbourhood of the odd cell or line.
             parts = self._spans(span.start, span.stop, size // 16)
