@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
+import numpy as np
+
 from core.analysis.rate_guide import rate_guide
 from core.analysis.suggestions import explained_share, is_poor, remedy_for_poor_fit
-from core.engine.plan import FOLDS
+from core.engine.plan import FOLDS, Plan, make_plan
 from core.engine.run import Run
 from core.engine.settings import OPTIMIZER_LABELS, Method, Spec
 from core.formatting import counted, number, percent
@@ -49,7 +51,8 @@ class Diagnosis:
 
 
 def diagnose(run: Run, index: int = -1) -> Diagnosis:
-    return _Coach(run, index % len(run.steps)).diagnose()
+    with np.errstate(over="ignore", invalid="ignore"):
+        return _Coach(run, index % len(run.steps)).diagnose()
 
 
 class _Coach:
@@ -69,7 +72,7 @@ class _Coach:
             return self._overfitting() or self._poor() or self._converged()
         if self.index == 0 and self.status is None:
             return self._ready()
-        found = self._overshooting() or self._noisy() or self._crawling()
+        found = self._overshooting() or self._crawling() or self._noisy()
         return found or (self._stopped() if self.status else self._descending())
 
     def _fix(self, label: str, spec: Spec | None = None, **method: object) -> Fix:
@@ -147,10 +150,10 @@ class _Coach:
             return Diagnosis("overshooting", "Overshooting.", why, self._safe_rate())
         if plan.optimizer not in ("batch", "newton") or plan.method.rate is None:
             return None
-        turned_back = step.number == before.number + 1 and step.gradient @ before.gradient < 0
-        if not (turned_back or (unstable and self.status)) or step.cost <= self.problem.optimum.cost * (
-            1 + 1e-9
-        ):
+        has_arrived = step.cost <= self.problem.optimum.cost * (1 + 1e-9) or self.problem.is_at_optimum(
+            step.theta
+        )
+        if has_arrived or not (self._turns_back() or (unstable and self.status)):
             return None
         if plan.optimizer == "batch" and not unstable and self._narrowness() > NARROW:
             why = (
@@ -160,6 +163,15 @@ class _Coach:
             return Diagnosis("zigzagging", "Zigzagging.", why, self._rounder_bowl())
         why = f"At the rate {number(self.rate)} each step jumps past the bottom and has to turn back."
         return Diagnosis("overshooting", "Overshooting.", why, self._safe_rate())
+
+    def _turns_back(self) -> bool:
+        if self.step.number == self.before.number + 1:
+            return bool(self.step.gradient @ self.before.gradient < 0)
+        if self.plan.optimizer == "newton":
+            return self.rate > 1
+        # The step before was not recorded, but the curvature says what becomes of the slope.
+        bowl = self.problem.bowl
+        return bool(np.square(self.step.gradient @ bowl.axes) @ (1 - self.rate * bowl.curvatures) < 0)
 
     def _narrowness(self) -> float:
         return self.problem.bowl.sharpest / self.problem.bowl.flattest
@@ -180,28 +192,54 @@ class _Coach:
 
     def _crawling(self) -> Diagnosis | None:
         plan, problem = self.plan, self.problem
-        if plan.optimizer != "batch" or (plan.method.optimizer == "auto" and plan.method.rate is None):
+        slow = ""
+        if plan.optimizer == "batch":
+            slow = self._slow_pace()
+        elif self._has_slowed() and self._replanned(plan.method.rate).out_of_reach:
+            slow = "At this pace the optimum is out of reach"
+        if not slow:
             return None
-        if problem.optimum.separated or plan.method.falling_rate:
-            return None
-        was, now = (
-            problem.objective.length(s.theta - problem.optimum.theta) for s in (self.before, self.step)
+        automatic = self._replanned(rate=None)
+        is_brisk = (
+            plan.optimizer != "batch" or automatic.rate * problem.bowl.flattest * TOO_MANY_STEPS > FOLDS
         )
-        if not now or problem.is_at_optimum(self.step.theta) or now > was:
-            return None
-        pace = math.log(was / now) / max(1, self.step.number - self.before.number)
-        if pace * TOO_MANY_STEPS > FOLDS:
-            return None
-        tenfold = f"{number(math.log(10) / pace, 2)} steps" if pace > 1e-12 else "trillions of steps"
-        slow = f"At this pace it takes {tenfold} to get ten times closer"
-        automatic = rate_guide(problem, plan, self.step.theta).automatic
-        if automatic * problem.bowl.flattest * TOO_MANY_STEPS > FOLDS:
-            fix = self._fix(f"Use a faster rate ({number(automatic)})", rate=None)
+        if is_brisk and not automatic.out_of_reach and automatic.rate > plan.rate:
+            fix = self._fix(
+                f"Use a faster rate ({number(automatic.rate)})", optimizer=plan.optimizer, rate=None
+            )
             return Diagnosis(
                 "crawling", "Crawling.", f"{slow}: the rate is far smaller than it need be.", fix
             )
         why = f"{slow}: the valley is long and thin, and a rate that is safe across it barely moves along it."
         return Diagnosis("crawling", "Crawling.", why, self._rounder_bowl())
+
+    def _replanned(self, rate: float | None) -> Plan:
+        start = self.run.steps[self.run.index_at(self.plan.first_step)].theta
+        return make_plan(
+            self.problem, replace(self.plan.method, optimizer=self.plan.optimizer, rate=rate), start
+        )
+
+    def _has_slowed(self) -> bool:
+        halfway = self.run.steps[self.run.index_at((self.plan.first_step + self.step.number) / 2)]
+        best = self.problem.optimum.cost
+        return bool(self.status) or self.step.cost - best > 0.9 * (halfway.cost - best)
+
+    def _slow_pace(self) -> str:
+        plan, problem = self.plan, self.problem
+        if problem.optimum.separated or (plan.method.optimizer == "auto" and plan.method.rate is None):
+            return ""
+        was, now = (
+            problem.objective.length(s.theta - problem.optimum.theta) for s in (self.before, self.step)
+        )
+        if not (now and self.index) or problem.is_at_optimum(self.step.theta) or now > was:
+            return ""
+        pace = math.log(was / now) / (self.step.number - self.before.number)
+        if pace * TOO_MANY_STEPS > FOLDS:
+            return ""
+        if plan.method.falling_rate and not self._replanned(plan.method.rate).out_of_reach:
+            return ""  # slowing down is what was asked for
+        tenfold = f"{number(math.log(10) / pace, 2)} steps" if pace > 1e-12 else "trillions of steps"
+        return f"At this pace it takes {tenfold} to get ten times closer"
 
     def _overfitting(self) -> Diagnosis | None:
         problem, spec, tested = self.problem, self.problem.spec, self.step.test_cost

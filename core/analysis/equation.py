@@ -8,6 +8,9 @@ import numpy as np
 from core.engine.model import Model
 from core.engine.problem import Problem
 from core.formatting import date, number
+from core.table import Floats
+
+DIGITS = np.arange(4, 17)
 
 
 @dataclass(frozen=True)
@@ -26,22 +29,48 @@ def equations(problem: Problem, model: Model) -> list[Equation]:
     target = model.target
     lefts = [f"score({label})" for label in target.classes[-target.outputs :]] or [target.label]
     names = [term.name for term in model.recipe.terms]
-    term_sizes = np.append(1, np.abs(problem.factor.means[:-1]) + 2 * problem.factor.deviations[:-1])
     result = []
     for left, weights, coefficients in zip(lefts, model.weights, model.coefficients, strict=True):
-        # Terms that nearly cancel need more digits, or the equation would not give the predictions.
-        typical = float(np.linalg.norm(problem.objective.root @ weights)) or 1.0
-        if problem.is_linear:
-            typical = min(typical, 10 * problem.factor.deviations[-1]) or typical
-        parts = []
-        for name, value, size in zip(["", *names], coefficients, term_sizes, strict=True):
-            share = abs(value) * size / typical
-            digits = min(15, 5 + math.ceil(math.log10(min(share, 1e15)))) if share > 1e-7 else 0
-            # An intercept below the precision of the run is 0, not 3e-12.
-            shown = number(abs(value), max(digits, 4)) if digits or name else "0"
-            parts.append(("−" if value < 0 and shown != "0" else "+", shown, name))
+        unit = _last_digit(problem, weights)
+        sizes = np.append(1, np.abs(problem.factor.means[:-1]) + problem.factor.deviations[:-1])
+        # A coefficient below the precision of the run is 0, not 3e-12.
+        shown = np.where(np.abs(coefficients) > 1e-3 * unit / sizes, coefficients, 0)
+        digits = _fewest_digits(problem, shown, unit)
+        parts = [
+            ("−" if value < 0 else "+", number(abs(value), digits), name)
+            for name, value in zip(["", *names], shown.tolist(), strict=True)
+        ]
         result.append(Equation(left, (*parts[1:], parts[0])))
     return result
+
+
+def _last_digit(problem: Problem, weights: Floats) -> float:
+    """How much the score has to change to show in a typical prediction, which has five digits."""
+    objective = problem.objective
+    typical = float(np.linalg.norm(objective.root @ weights))
+    if not problem.is_linear:
+        typical = min(10 * typical, max(10, typical / 1e4))  # a chance is shown to three digits
+    elif problem.target.log:
+        typical = min(typical, max(0.5, objective.length(weights - problem.optimum.theta)))
+    else:
+        # Far from 0, five digits would hide all that the features do.
+        spread = max(problem.factor.deviations[-1], objective.length(weights - problem.optimum.theta))
+        typical = min(typical, 10 * spread) or typical
+    return 10.0 ** (math.floor(math.log10(typical)) - 4) if 0 < typical < math.inf else 0.0
+
+
+def _fewest_digits(problem: Problem, coefficients: Floats, unit: float) -> int:
+    """Terms that nearly cancel need more digits, or the equation would not give the predictions."""
+    means, triangle = problem.factor.means[:-1], problem.factor.triangle[:-1, :-1]
+    with np.errstate(all="ignore"):
+        magnitudes = np.floor(np.log10(np.abs(coefficients)))
+        decimals = DIGITS[:, None] - 1 - magnitudes
+        shifts = 10 ** np.where(magnitudes < 15, np.maximum(0, decimals), decimals)  # as `number` rounds
+        slips = np.nan_to_num(np.round(coefficients * shifts) / shifts - coefficients, posinf=0, neginf=0)
+        misses = np.hypot(
+            slips[:, 0] + slips[:, 1:] @ means, np.linalg.norm(slips[:, 1:] @ triangle.T, axis=1)
+        )
+    return int(DIGITS[misses <= unit].min(initial=DIGITS[-1]))
 
 
 def equation_notes(model: Model) -> list[str]:

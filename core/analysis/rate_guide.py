@@ -27,7 +27,8 @@ def rate_guide(problem: Problem, plan: Plan, theta: Floats) -> RateGuide:
     if plan.optimizer in ("newton", "exact") and plan.method.optimizer == "auto":
         method = replace(method, optimizer="batch")  # what choosing a rate would switch to
     automatic = make_plan(problem, method, theta)
-    own = plan if plan.optimizer == automatic.optimizer else automatic
+    # The limit is for a rate chosen by hand, which can change the momentum that goes with it.
+    own = make_plan(problem, replace(method, rate=automatic.rate), theta)
     is_exact = (
         problem.is_linear and own.optimizer in ("batch", "newton", "momentum") and not method.falling_rate
     )

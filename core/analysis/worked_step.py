@@ -1,12 +1,13 @@
 """One update, written out so that a student can check it."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from core.analysis.landscape import parameter_names
 from core.engine.descent import advance
-from core.engine.optimizers import adam_corrected
+from core.engine.optimizers import MOVES, adam_corrected
 from core.engine.plan import Plan
 from core.engine.run import Run
 from core.engine.settings import OptimizerName
@@ -18,6 +19,8 @@ from core.table import Floats
 ROWS_SHOWN = 3
 PARAMETERS_SHOWN = 3
 DIGITS = 6
+# In the units of Objective.work: a Newton step dearer than this takes too long to work out for display.
+PROMPT_WORK = 5_000_000
 
 _GRADIENT = r"g = \frac{1}{m} \sum_i (\hat{y}_i - y_i) \, x_i"
 _PENALTY = r" + \frac{\lambda}{m} w"
@@ -47,7 +50,10 @@ class WorkedStep:
 
 
 def work_step(run: Run, index: int) -> WorkedStep:
-    """The update that leaves this step."""
+    """The update that leaves this step, or the one that led here if the next is slow and not yet taken."""
+    index %= len(run.steps)
+    if index and index == len(run.steps) - 1 and _is_slow(run, index) and _is_followed(run, index - 1):
+        index -= 1
     problem, step = run.problem, run.steps[index]
     plan, objective, train = run.plan_at(step.number), problem.objective, problem.train
     rate = float(plan.rate_at(step.number))
@@ -94,12 +100,34 @@ def work_step(run: Run, index: int) -> WorkedStep:
     )
 
 
+def _is_followed(run: Run, index: int) -> bool:
+    return index + 1 < len(run.steps) and run.steps[index + 1].number == run.steps[index].number + 1
+
+
+def _is_slow(run: Run, index: int) -> bool:
+    problem, plan = run.problem, run.plan_at(run.steps[index].number)
+    needs_curvature = plan.optimizer == "newton" and not (problem.is_linear or plan.retraces_search)
+    size = problem.objective.size
+    return needs_curvature and problem.objective.work * (3 + size // 10) + size**3 // 20 > PROMPT_WORK
+
+
+# The window asks about the same step again and again.
+_last_taken: WeakKeyDictionary[Run, Step] = WeakKeyDictionary()
+
+
 def _next_step(run: Run, index: int, plan: Plan) -> Step:
-    step, following = run.steps[index], run.steps[index + 1 : index + 2]
-    if following and following[0].number == step.number + 1:
-        return following[0]
+    """Only its number, θ and memory are meant: the cost there could take a pass over every row."""
+    step = run.steps[index]
+    if _is_followed(run, index):
+        return run.steps[index + 1]
     with np.errstate(over="ignore", invalid="ignore"):
-        return advance(run.problem, plan, step)
+        if move := MOVES.get(plan.optimizer):
+            theta, memory = move(plan, step)
+            return step._replace(number=step.number + 1, theta=theta, memory=memory)
+        taken = _last_taken.get(run)
+        if taken is None or taken.number != step.number + 1:
+            taken = _last_taken[run] = advance(run.problem, plan, step)
+    return taken
 
 
 def _numbers(*values: float) -> list[str]:

@@ -16,6 +16,8 @@ from core.table import Column, Floats, Indices, Table
 
 MAX_PARAMETERS = 2_000
 MAX_KEPT_CELLS = 150_000_000
+# The terms of a curve may be this many times larger than the bend that is left when they are added up.
+MAX_CANCELLATION = 1e11
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +38,15 @@ def make_design(table: Table, spec: Spec) -> Design:
 
     target = learn_target(target_column, _pick(target_column.values, used), spec)
     y = target.encode(target_column)
-    features = [_learn_feature(column, train, column.name in spec.log_features) for column in columns]
+    features = [_learn_feature(column, train, spec) for column in columns]
     recipe = make_recipe(features, spec.degree)
     inputs = [feature.read(column) for feature, column in zip(features, columns, strict=True)]
     for feature, values in zip(features, inputs, strict=True):
+        if feature.kind == "number" and feature.origin:
+            warnings.append(
+                f"The powers of “{feature.name}” are too alike to tell apart in double precision, so the "
+                f"model uses powers of {feature.label}. They fit the same curve."
+            )
         if len(feature.levels) == 1:
             warnings.append(f"“{feature.name}” was left out: it is the same in every training row.")
         if feature.levels and test is not None and (unseen := int(np.isnan(values[test]).sum())):
@@ -114,14 +121,29 @@ def _split(used: Indices | None, table_rows: int, spec: Spec) -> tuple[Indices |
     return rows[~is_test], rows[is_test]
 
 
-def _learn_feature(column: Column, train: Indices | None, log: bool) -> Feature:
+def _learn_feature(column: Column, train: Indices | None, spec: Spec) -> Feature:
     checkpoint()
     if column.kind == "category":
         seen = np.flatnonzero(np.bincount(_pick(column.values, train).astype(np.intp)))
         return Feature(column.name, "category", levels=tuple(column.levels[i] for i in seen))
     if column.kind == "date":
         return Feature(column.name, "date", origin=float(_pick(column.values, train).min()))
-    return Feature(column.name, "number", log=log)
+    if column.name in spec.log_features:
+        return Feature(column.name, "number", log=True)
+    # Moving the origin changes no fit, unless a penalty weighs the coefficients.
+    may_move = spec.degree > 1 and not spec.l2
+    origin = _origin_for_powers(_pick(column.values, train), spec.degree) if may_move else 0.0
+    return Feature(column.name, "number", origin=origin)
+
+
+def _origin_for_powers(values: Floats, degree: int) -> float:
+    """A round number among the values if their powers would look alike, as a year's do; otherwise 0."""
+    values = values[:: len(values) // 20_000 + 1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        middle, spread = float(values.mean()), float((values - values[0]).std())
+    if not 0 < spread < 2 * abs(middle) / MAX_CANCELLATION ** (1 / degree):
+        return 0.0
+    return round(middle, -math.floor(math.log10(spread)))
 
 
 def _check_classes(design: Design) -> None:

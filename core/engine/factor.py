@@ -6,6 +6,7 @@ rows can be had from R alone.
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,7 @@ MAX_INFLATION = 1e5
 # Below this many cells QR is over in a moment.
 QUICK_CELLS = 50_000
 LARGEST_VALUE = 1e100
+SMALLEST_VALUE = 1e-130
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Factor:
     triangle: Floats
     well_conditioned: bool
 
-    @property
+    @cached_property
     def deviations(self) -> Floats:
         return np.linalg.norm(self.triangle, axis=0)
 
@@ -66,6 +68,12 @@ def factorise(rows: Rows) -> Factor:
         raise UserError(
             f"The numbers in this model pass {LARGEST_VALUE:.0e}, which is too large to square safely.",
             "Use larger units, a log or a lower degree.",
+        )
+    sizes = np.abs(triangle[1:, 1:]).max(axis=0) + np.abs(means)
+    if np.any((sizes > 0) & (sizes < SMALLEST_VALUE)):
+        raise UserError(
+            f"A column of this model stays below {SMALLEST_VALUE:.0e}, too small to square safely.",
+            "Use smaller units, a log or a lower degree.",
         )
     return Factor(len(rows), means, triangle[1:, 1:] / np.sqrt(len(rows)), well_conditioned)
 

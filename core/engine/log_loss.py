@@ -68,6 +68,12 @@ class LogLoss(Objective):
         blended = self._on_blocks(theta)
         return (self.loss.leads(blended @ terms, y) for terms, y in self._blocks())
 
+    def widest_score(self, theta: Floats) -> float:
+        """No class is further ahead of another than this, in any row."""
+        blended = self._on_blocks(theta)
+        widest = max(float(np.abs(blended @ terms).max()) for terms, _ in self._blocks())
+        return widest if self.shape[0] == 1 else 2 * widest
+
     def _blended_curvature(self, theta: Floats) -> Floats:
         outputs, width = self.shape
         blended = self._on_blocks(theta)

@@ -45,7 +45,8 @@ class Sigmoid:
         return sigmoid(np.concatenate([-scores, scores]))
 
     def errors(self, scores: Floats, y: Floats) -> Floats:
-        return sigmoid(scores) - y
+        # The sigmoid by way of tanh: fewer operations for each stochastic update, and it cannot overflow.
+        return (np.tanh(0.5 * scores) + 1.0) * 0.5 - y
 
     def losses(self, scores: Floats, y: Floats) -> tuple[Floats, Floats]:
         sign = 1 - 2 * y

@@ -8,6 +8,7 @@ import numpy as np
 from core.engine.least_squares import LeastSquares
 from core.engine.log_loss import LogLoss
 from core.engine.objective import Objective
+from core.engine.separation import every_row_is_right, judge_move
 from core.engine.step import Step
 from core.table import Floats
 
@@ -16,6 +17,8 @@ TOLERANCE = 1e-9
 MOST_NEWTON_STEPS = 150
 # Above this much work for a gradient, working out the curvature at every step costs more than it saves.
 QUASI_NEWTON_WORK = 200_000
+# Rows with a score past this barely pull on the gradient, so only the true curvature can vouch for them.
+FAINT_SCORE = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,8 @@ def find_optimum(objective: LeastSquares | LogLoss) -> Optimum:
     path = [Step(0, zero, *objective.evaluate(zero))]
     if isinstance(objective, LeastSquares):
         return Optimum((*path, Step(1, objective.solution, *objective.evaluate(objective.solution))))
-    if objective.work > QUASI_NEWTON_WORK and _quasi_newton(objective, path):
+    settled = objective.work > QUASI_NEWTON_WORK and _quasi_newton(objective, path)
+    if settled and objective.widest_score(path[-1].theta) < FAINT_SCORE:
         return Optimum(tuple(path), doubt=10 * TOLERANCE)
     separated = not _newton(objective, path)
     return Optimum(tuple(path), separated, doubt=10 * objective.rounding(path[-1].theta))
@@ -69,34 +73,22 @@ def _newton(objective: LogLoss, path: list[Step]) -> bool:
     previous = math.inf
     for _ in range(MOST_NEWTON_STEPS):
         step = path[-1]
-        if can_separate and _every_row_is_right(objective, step):
+        if can_separate and every_row_is_right(objective, step):
             return False
         direction = objective.newton_direction(step.theta, step.gradient)
         length = objective.length(direction)
-        if length < max(TOLERANCE, 10 * objective.rounding(step.theta)):
+        # Near an optimum Newton's steps shrink fast. On the way to infinity they stay the same.
+        has_stalled = length > 0.5 * previous
+        if length < 10 * max(TOLERANCE, objective.rounding(step.theta) if has_stalled else 0):
             path.append(step_downhill(objective, step, direction))
             return True
-        # Near an optimum Newton's steps shrink fast. On the way to infinity they stay the same.
-        if can_separate and length > 0.5 * previous and _only_helps(objective, step.theta, -direction):
-            return False
+        if has_stalled:
+            verdict = judge_move(objective, step, -direction)
+            if verdict == "arrived" or (verdict == "separated" and can_separate):
+                return verdict == "arrived"
         path.append(step_downhill(objective, step, direction))
         previous = length
     return not can_separate
-
-
-def _every_row_is_right(objective: LogLoss, step: Step) -> bool:
-    """One row on the wrong side would add at least log 2 to the total loss."""
-    return step.cost * len(objective.rows) < 0.99 * math.log(2)
-
-
-def _only_helps(objective: LogLoss, theta: Floats, direction: Floats) -> bool:
-    """Whether going this way takes some rows further to their own side and none towards the other."""
-    gain = harm = 0.0
-    for leads, changes in zip(objective.leads(theta), objective.leads(direction), strict=True):
-        # Further ahead than this, a row no longer shows in the sums that chose the direction.
-        changes = changes[leads < 30]
-        gain, harm = changes.max(initial=gain), changes.min(initial=harm)
-    return gain > 0.1 and harm >= -1e-9 * gain
 
 
 def _quasi_newton(objective: LogLoss, path: list[Step]) -> bool:
@@ -126,7 +118,7 @@ def _quasi_newton(objective: LogLoss, path: list[Step]) -> bool:
         lengths.append(objective.length(direction))
         if lengths[-1] < TOLERANCE:
             return True
-        if (len(lengths) > 8 and lengths[-1] > 0.5 * lengths[-5]) or _every_row_is_right(objective, step):
+        if (len(lengths) > 8 and lengths[-1] > 0.5 * lengths[-5]) or every_row_is_right(objective, step):
             return False
         path.append(step_downhill(objective, step, direction))
         move, change = path[-1].theta - step.theta, path[-1].gradient - step.gradient

@@ -13,13 +13,14 @@ from core.engine.log_loss import LogLoss
 from core.engine.model import Model
 from core.engine.optimum import Optimum, find_optimum
 from core.engine.rank import determined_columns, rounding
+from core.engine.redundancy import redundancy_warnings
 from core.engine.rows import Rows
 from core.engine.scaling import Scaler, learn_scaler
 from core.engine.settings import Spec
 from core.engine.target import Target
 from core.engine.terms import Recipe, Term
 from core.errors import UserError
-from core.formatting import counted, listed
+from core.formatting import listed
 from core.progress import checkpoint
 from core.table import Floats, Indices, Table
 
@@ -27,7 +28,7 @@ from core.table import Floats, Indices, Table
 CLOSE_ENOUGH = 2e-8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bowl:
     """How sharply the cost curves."""
 
@@ -35,6 +36,9 @@ class Bowl:
     sharpest: float  # at the optimum
     flattest: float  # at the optimum
     total: float  # over all directions, at the optimum
+    # At the optimum: the bowl's own axes, one in each column, and its curvature along each.
+    axes: Floats
+    curvatures: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,8 @@ class Problem:
     all_terms: tuple[Term, ...]
     perfect: bool
     warnings: tuple[str, ...]
+    # How far each coefficient may be from the optimum's in a run that has converged.
+    tolerance: Floats
 
     @property
     def recipe(self) -> Recipe:
@@ -92,18 +98,36 @@ class Problem:
     @cached_property
     def bowl(self) -> Bowl:
         objective = self.objective
-        at_optimum = np.linalg.eigvalsh(objective.curvature(self.optimum.theta))
+        at_optimum, axes = np.linalg.eigh(objective.curvature(self.optimum.theta))
         steepest = sharpest = float(at_optimum[-1])
         if not self.is_linear:
             bound = objective.row_curvature * objective.root.T @ objective.root + np.diag(objective.penalty)
             steepest = float(np.linalg.eigvalsh(bound)[-1])
-        return Bowl(steepest, sharpest, max(float(at_optimum[0]), 1e-17 * steepest), float(at_optimum.sum()))
+        curvatures = np.maximum(at_optimum, 1e-17 * steepest)
+        return Bowl(steepest, sharpest, float(curvatures[0]), float(curvatures.sum()), axes, curvatures)
 
-    @cached_property
+    @property
     def longest_row(self) -> float:
         """The greatest squared length of a scaled training row."""
-        scaled = (self.scaler.apply(self.recipe, self.train.inputs(part)) for part in self.train.slices())
-        return max(float(np.einsum("ij,ij->j", block, block).max()) for block in scaled)
+        return self._row_sizes[0]
+
+    @property
+    def gradient_noise(self) -> float:
+        """The mean squared length of one row's gradient at the optimum, where they all cancel."""
+        return self._row_sizes[1]
+
+    @cached_property
+    def _row_sizes(self) -> tuple[float, float]:
+        weights = self.optimum.theta.reshape(self.objective.shape)
+        longest = noise = 0.0
+        for part in self.train.slices():
+            rows = self.scaler.apply(self.recipe, self.train.inputs(part))
+            squares = np.einsum("ij,ij->j", rows, rows)
+            errors = self.objective.errors(weights @ rows, self.train.y(part))
+            longest = max(longest, float(squares.max()))
+            with np.errstate(over="ignore"):
+                noise += float((np.square(errors) @ squares).sum())
+        return longest, min(noise / len(self.train), 1e300)
 
     @cached_property
     def class_counts(self) -> Indices:
@@ -115,17 +139,7 @@ class Problem:
         if self.optimum.separated:
             return False
         gap = self.objective.centred(theta) - self.optimum.theta
-        return bool((np.abs(self.scaler.unscale(gap.reshape(self.objective.shape))) <= self._tolerance).all())
-
-    @cached_property
-    def _tolerance(self) -> Floats:
-        best = self.model(self.optimum.theta)
-        spread = 1.0
-        if self.is_linear:
-            spread = max(self.factor.deviations[-1], 1e-4 * abs(self.factor.means[-1]))
-        # A coefficient of 0 has no digits to agree with, so each may also be off by too little to matter.
-        leverage = np.linalg.norm(self.scaler.unscale(self.objective.inverse_root.T), axis=0)
-        return CLOSE_ENOUGH * np.abs(best.coefficients) + (1e-11 * spread + self.optimum.doubt) * leverage
+        return bool((np.abs(self.scaler.unscale(gap.reshape(self.objective.shape))) <= self.tolerance).all())
 
 
 def prepare(table: Table, spec: Spec, scaler: Scaler | None = None) -> Problem:
@@ -141,7 +155,7 @@ def prepare(table: Table, spec: Spec, scaler: Scaler | None = None) -> Problem:
     # A penalty decides how columns that say the same should share the work, so only constants must go.
     dropped = {j for j, causes in determined.items() if not (spec.l2 and causes)}
     warnings = [*table.reading.warnings, *left_out, *design.warnings]
-    warnings += _redundancy_warnings(all_terms, determined, dropped, len(train))
+    warnings += redundancy_warnings(train, determined, dropped)
     kept = [j for j in range(len(all_terms)) if j not in dropped]
     if not kept:
         names = listed([f"“{name}”" for name in spec.features or ()])
@@ -160,7 +174,7 @@ def prepare(table: Table, spec: Spec, scaler: Scaler | None = None) -> Problem:
         objective = LogLoss(train, scaler, target.outputs, spec.l2, factor)
     else:
         objective = LeastSquares(train, factor, scaler, spec.l2)
-        if factor.deviations[-1] <= rounding(factor)[-1]:
+        if _target_is_constant(factor):
             warnings.append(
                 f"“{target.name}” is the same in every training row, so there is nothing to explain."
             )
@@ -178,35 +192,19 @@ def prepare(table: Table, spec: Spec, scaler: Scaler | None = None) -> Problem:
         all_terms,
         perfect,
         tuple(warnings),
+        _tolerance(objective, optimum, factor),
     )
 
 
-def _redundancy_warnings(
-    terms: tuple[Term, ...], determined: dict[int, list[int]], dropped: set[int], rows: int
-) -> list[str]:
-    warnings = []
-    too_few_rows = len(terms) >= rows and any(determined.values())
-    if too_few_rows:
-        remedy = "The penalty chooses among the many models that fit."
-        if dropped:
-            names = listed([f"“{terms[j].name}”" for j in sorted(dropped)], most=20)
-            remedy = f"Left out: {names}. Add rows, use fewer terms, or add a penalty."
-        warnings.append(
-            f"{counted(rows, 'row')} cannot settle {len(terms):,} terms and an intercept. {remedy}"
-        )
-    for j, causes in determined.items():
-        name, others = terms[j].name, listed([f"“{terms[i].name}”" for i in causes], most=4)
-        if too_few_rows:
-            break
-        if not causes:
-            warnings.append(f"“{name}” was left out: it is the same in every training row.")
-        elif j in dropped:
-            warnings.append(
-                f"“{name}” was left out: it can be worked out from {others}, so it adds nothing "
-                "and the textbook's matrix inverse does not exist."
-            )
-        else:
-            warnings.append(
-                f"“{name}” can be worked out from {others}, so the penalty shares the effect among them."
-            )
-    return warnings
+def _tolerance(objective: LeastSquares | LogLoss, optimum: Optimum, factor: Factor) -> Floats:
+    spread = 1.0
+    if isinstance(objective, LeastSquares):
+        spread = abs(factor.means[-1]) if _target_is_constant(factor) else factor.deviations[-1]
+    best = objective.scaler.unscale(optimum.theta.reshape(objective.shape))
+    # A coefficient of 0 has no digits to agree with, so each may also be off by too little to matter.
+    leverage = np.linalg.norm(objective.scaler.unscale(objective.inverse_root.T), axis=0)
+    return CLOSE_ENOUGH * np.abs(best) + (1e-11 * spread + optimum.doubt) * leverage
+
+
+def _target_is_constant(factor: Factor) -> bool:
+    return bool(factor.deviations[-1] <= rounding(factor)[-1])

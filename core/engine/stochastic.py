@@ -1,9 +1,14 @@
 """Stochastic and mini-batch descent: θ ← θ − α·g, with g from the next few rows of a shuffled table."""
 
+import operator
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import accumulate, pairwise, starmap
+from typing import Any
 
 import numpy as np
 
+from core.engine.least_squares import LeastSquares
 from core.engine.plan import Plan
 from core.engine.problem import Problem
 from core.engine.step import Step
@@ -11,7 +16,7 @@ from core.progress import checkpoint
 from core.table import Indices
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=3)
 def _shuffled(rows: int, seed: int, epoch: int) -> Indices:
     """Each epoch has a seed of its own, so a run can go on from any step."""
     return np.random.default_rng([seed, epoch]).permutation(rows)
@@ -31,25 +36,44 @@ def next_batches(problem: Problem, plan: Plan, number: int, most: int) -> Indice
 
 def advance(problem: Problem, plan: Plan, step: Step, updates: int) -> Step:
     objective = problem.objective
-    weights, errors = step.theta.reshape(objective.shape).copy(), objective.errors
-    penalty = objective.penalty if problem.spec.l2 else None
-    number, end = step.number, step.number + updates
-    at_once = max(1, min(1_000, 200_000 // (plan.batch_size * objective.shape[1])))
-    while number < end:
+    theta = step.theta.copy()
+    weights = theta if objective.shape[0] == 1 else theta.reshape(objective.shape)
+    errors = objective.errors if isinstance(objective, LeastSquares) else objective.loss.errors
+    times = operator.mul if _one_error_each(problem, plan) else np.ndarray.dot
+    end = step.number + updates
+    at_once = max(1, min(1_000, 100_000 // (plan.batch_size * objective.shape[1])))
+    for number in range(step.number, end, at_once):
         checkpoint()
-        batches = next_batches(problem, plan, number, min(end - number, at_once))
-        count, size = batches.shape
-        # All that does not depend on θ is done for many updates at once, which keeps the loop short.
-        scaled = problem.scaler.apply(problem.recipe, problem.train.inputs(batches.ravel()))
-        rows = np.ascontiguousarray(scaled.T).reshape(count, size, -1)
-        ys = problem.train.y(batches.ravel()).reshape(count, 1, size)
-        rates = np.broadcast_to(plan.rate_at(number + np.arange(count, dtype=float)), count)
-        shares = rows * (rates / size)[:, None, None]
-        for x, y, share, rate in zip(rows.transpose(0, 2, 1), ys, shares, rates.tolist(), strict=True):
-            move = errors(weights.dot(x), y).dot(share)
-            if penalty is not None:
-                move += rate * penalty * weights
+        for x, y, share, kept in _updates(problem, plan, number, min(at_once, end - number)):
+            move = times(errors(weights.dot(x), y), share)
+            if kept is not None:
+                weights *= kept
             weights -= move
-        number += count
-    theta = weights.ravel()
     return Step(end, theta, *objective.evaluate(theta))
+
+
+def _one_error_each(problem: Problem, plan: Plan) -> bool:
+    """Then the error is a plain number, which is much quicker than an array of one."""
+    return plan.batch_size == 1 and problem.target.outputs == 1
+
+
+def _updates(problem: Problem, plan: Plan, number: int, count: int) -> Iterable[tuple[Any, ...]]:
+    """All that does not depend on θ, worked out for many updates at once to keep the loop short.
+
+    For each update: x (terms × rows), y, α·x / n (rows × terms), and what the penalty leaves of each weight.
+    """
+    batches, sizes = [], list[int]()
+    while len(sizes) < count:
+        alike = next_batches(problem, plan, number + len(sizes), count - len(sizes))
+        batches.append(alike.ravel())
+        sizes += [alike.shape[1]] * len(alike)
+    order = np.concatenate(batches)
+    x, y = problem.scaler.apply(problem.recipe, problem.train.inputs(order)), problem.train.y(order)
+    rows = np.ascontiguousarray(x.T)
+    rates = np.broadcast_to(plan.rate_at(number + np.arange(count, dtype=float)), count)
+    shares = rows * np.repeat(rates / sizes, sizes)[:, None]
+    kept = 1 - np.outer(rates, problem.objective.penalty) if problem.spec.l2 else [None] * count
+    if _one_error_each(problem, plan):
+        return zip(rows, y.tolist(), shares, kept, strict=True)
+    parts = starmap(slice, pairwise([0, *accumulate(sizes)]))
+    return ((rows[part].T, y[part], shares[part], left) for part, left in zip(parts, kept, strict=True))

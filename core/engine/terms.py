@@ -10,6 +10,7 @@ import numpy as np
 
 from core.engine.target import positive_log
 from core.errors import UserError
+from core.formatting import exact
 from core.table import Column, Floats, Kind, label_key
 
 MAX_TERMS = 1_000
@@ -24,10 +25,12 @@ class Feature:
     kind: Kind
     levels: tuple[str, ...] = ()  # those seen in training; the first is the baseline
     log: bool = False
-    origin: float = 0.0  # a date counts days from here
+    origin: float = 0.0  # a date counts days from here, and so does a number whose powers need it
 
     @property
     def label(self) -> str:
+        if self.kind == "number" and self.origin:
+            return f"({self.name}{'-' if self.origin > 0 else '+'}{exact(abs(self.origin))})"
         return f"log({self.name})" if self.log else self.name
 
     def read(self, column: Column) -> Floats:

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from core.analysis.comparison import RACES, labels, race
+from core.analysis.rate_guide import rate_guide
+from tests.core.engine.tables import KINDS, problem_of, random_rows, run_on, two_houses
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("which", RACES)
+def test_racers_set_off_from_the_same_model_and_have_their_own_labels(kind, which):
+    run = run_on(problem_of(*random_rows(1, classes=KINDS[kind])), init="random")
+    racers = race(which, run)
+    start = run.problem.model(run.steps[0].theta).coefficients
+    for racer in racers:
+        assert racer.status is not None
+        assert_allclose(racer.problem.model(racer.steps[0].theta).coefficients, start, atol=1e-10)
+    assert len(racers) == {"rates": 5, "methods": 6, "scaling": 2}[which]
+    assert not any("(run" in label for label in labels(racers))
+
+
+def test_the_race_of_rates_runs_from_slow_to_divergent():
+    racers = race("rates", run_on(two_houses()))
+    assert [racer.status for racer in racers] == ["converged"] * 4 + ["diverged"]
+    assert labels(racers)[-1] == "rate 2.2"
+
+
+def test_the_limit_for_two_houses_is_exact():
+    run = run_on(two_houses(scaling="none"), optimizer="batch")
+    guide = rate_guide(run.problem, run.plan, run.steps[0].theta)
+    assert guide.limit == pytest.approx(8 / (7 + np.sqrt(45)))
+    assert guide.text == "diverges above 0.58359"
+    assert guide.slow_below < guide.automatic < guide.limit
+
+
+def test_momentums_limit_holds_for_a_rate_chosen_by_hand():
+    x, y = random_rows(2, features=1)
+    run = run_on(problem_of(x / x.std() + 9, y, scaling="none"), optimizer="momentum")
+    limit = rate_guide(run.problem, run.plan, run.steps[0].theta).limit
+    assert run.plan.momentum > 0.9
+    assert run_on(run.problem, optimizer="momentum", rate=0.99 * limit).status == "converged"
+    assert run_on(run.problem, optimizer="momentum", rate=1.01 * limit).status == "diverged"
+
+
+def test_a_logistic_limit_is_called_a_guide():
+    run = run_on(problem_of(*random_rows(3, classes=2)))
+    assert "a guide" in rate_guide(run.problem, run.plan, run.steps[0].theta).text

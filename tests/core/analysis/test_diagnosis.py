@@ -1,0 +1,155 @@
+"""Each diagnosis appears on a run built to cause it, is cured by its own fix, and spares healthy runs."""
+
+import numpy as np
+import pytest
+
+from core.analysis.diagnosis import closeness, diagnose
+from core.analysis.warnings import run_warnings
+from core.engine.descent import fit
+from core.engine.run import start_run
+from core.engine.settings import Method
+from tests.core.engine.tables import KINDS, METHODS, problem_of, random_rows, run_on, two_houses
+
+
+def kinds(run):
+    return {diagnose(run, index).kind for index in range(len(run.steps))}
+
+
+def fixed(run, kind):
+    """The run that the button starts, when it is pressed as soon as the diagnosis appears."""
+    found = [d for index in range(len(run.steps)) if (d := diagnose(run, index)).kind == kind]
+    assert found, kinds(run)
+    return fit(run.problem.table, found[0].fix.spec, found[0].fix.method)
+
+
+def plain(classes=0, **spec):
+    return problem_of(*random_rows(1, features=2, classes=classes, strength=2), **spec)
+
+
+def raw_prices(classes=0):
+    rng = np.random.default_rng(2)
+    x = np.column_stack([rng.normal(2000, 700, 80), rng.integers(1, 6, 80)])
+    y = x @ [140, 9000] + rng.normal(9e4, 5e4, 80)
+    return problem_of(x, y > np.median(y) if classes else y, scaling="none")
+
+
+def wave(rows, noise, **spec):
+    rng = np.random.default_rng(3)
+    x = rng.uniform(-3, 3, (rows, 1))
+    return problem_of(x, x[:, 0] ** 2 + noise * rng.normal(size=rows), **spec)
+
+
+def near_the_limit(problem, share, **method):
+    limit = start_run(problem, Method(optimizer="batch")).plan.stable_below
+    return run_on(problem, rate=share * limit, **method)
+
+
+def second_feature_left_out():
+    x = np.random.default_rng(4).normal(size=(200, 2))
+    return problem_of(x, x[:, 1] + np.sin(np.arange(200)), features=("x1",))
+
+
+def noise_features(classes):
+    rng = np.random.default_rng(5)
+    x = rng.normal(size=(80, 36 if not classes else 14))
+    y = x[:, 0] * 2 + rng.normal(size=80) * 1.5
+    return problem_of(x, y > 0 if classes else y, test_size=0.5, l2=0.01)
+
+
+AILING = {
+    "a tiny rate": ("crawling", lambda: run_on(plain(), rate=1e-6)),
+    "a tiny logistic rate": ("crawling", lambda: run_on(plain(2), rate=1e-6, steps=50)),
+    "a tiny rate with momentum": ("crawling", lambda: run_on(plain(), optimizer="momentum", rate=1e-9)),
+    "raw features": ("crawling", lambda: run_on(raw_prices(), optimizer="batch")),
+    "raw logistic features": ("crawling", lambda: run_on(raw_prices(2), optimizer="batch", steps=500)),
+    "many powers": ("crawling", lambda: run_on(wave(60, 1, degree=10), optimizer="batch")),
+    "a narrow valley": ("zigzagging", lambda: near_the_limit(two_houses(scaling="none"), 0.98)),
+    "a raw valley": ("zigzagging", lambda: near_the_limit(raw_prices(), 0.95)),
+    "a large rate": ("overshooting", lambda: run_on(two_houses(), rate=1.8)),
+    "a large logistic rate": ("overshooting", lambda: near_the_limit(plain(2), 1.3)),
+    "long Newton steps": ("overshooting", lambda: run_on(plain(), optimizer="newton", rate=1.7)),
+    "a rate past the limit": ("diverged", lambda: run_on(two_houses(scaling="none"), rate=0.6)),
+    "a huge softmax rate": ("diverged", lambda: run_on(plain(3), rate=1e3)),
+    "a huge rate with momentum": ("diverged", lambda: run_on(plain(), optimizer="momentum", rate=9)),
+    "a huge rate with Adam": ("diverged", lambda: run_on(plain(), optimizer="adam", rate=1e9, steps=20)),
+    "a rate that overflows": ("diverged", lambda: run_on(plain(), rate=1e200)),
+    "too few steps": ("stopped", lambda: run_on(plain(), steps=3)),
+    "split classes": ("separated", lambda: run_on(problem_of(np.arange(10.0)[:, None], np.arange(10) > 4))),
+    "a high degree": ("overfitting", lambda: run_on(wave(24, 1, degree=10, test_size=0.5))),
+    "noise features": ("overfitting", lambda: run_on(noise_features(0))),
+    "noise features and classes": ("overfitting", lambda: run_on(noise_features(2))),
+    "a line through a curve": ("poor", lambda: run_on(wave(100, 0.5))),
+    "a crushing penalty": ("poor", lambda: run_on(plain(l2=1e6))),
+    "a missing feature": ("poor", lambda: run_on(second_feature_left_out())),
+}
+
+
+@pytest.mark.parametrize("cause", AILING)
+def test_it_appears_and_its_fix_cures_it(cause):
+    kind, make = AILING[cause]
+    cured = fixed(make(), kind)
+    assert kind not in kinds(cured)
+    assert diagnose(cured).kind == "converged" or cured.plan.method.steps == cured.last.number
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "minibatch"])
+@pytest.mark.parametrize("classes", [0, 2])
+def test_a_falling_rate_cures_noise(optimizer, classes):
+    noisy = run_on(plain(classes), optimizer=optimizer, rate=0.1 if optimizer == "sgd" else 0.6)
+    cured = fixed(noisy, "noisy")
+    assert "noisy" not in kinds(cured)
+    noisy_end, cured_end = (np.mean([step.cost for step in run.steps[-20:]]) for run in (noisy, cured))
+    best = noisy.problem.optimum.cost
+    assert cured_end - best < (noisy_end - best) / 3
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "minibatch"])
+def test_stochastic_descent_on_raw_features_is_told_to_scale_them(optimizer):
+    run = run_on(raw_prices(), optimizer=optimizer)
+    assert diagnose(run).kind == "crawling"
+    cured = fixed(run, "crawling")
+    assert cured.last.cost < 1.005 * cured.problem.optimum.cost
+
+
+def test_zigzagging_is_still_seen_once_steps_are_thinned():
+    assert diagnose(near_the_limit(raw_prices(), 0.9999, steps=2_000)).kind == "zigzagging"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("optimizer", METHODS)
+@pytest.mark.parametrize("seed", [1, 2])
+def test_healthy_runs_are_left_alone(kind, optimizer, seed):
+    problem = problem_of(*random_rows(seed, 300, classes=KINDS[kind], strength=2), test_size=0.25)
+    stochastic = optimizer in ("sgd", "minibatch")
+    run = run_on(problem, optimizer=optimizer, steps=1_000 if stochastic else None)
+    ends = {"noisy", "stopped"} if stochastic else {"converged"}
+    assert kinds(run) <= {"ready", "descending", *ends}
+    assert diagnose(run).kind in ends
+
+
+@pytest.mark.parametrize("cause", AILING)
+def test_only_a_converged_run_says_so(cause):
+    run = AILING[cause][1]()
+    for index in [*range(0, len(run.steps), 20), len(run.steps) - 1]:
+        found = diagnose(run, index)
+        has_converged = run.status == "converged" and index == len(run.steps) - 1
+        assert ("converged" in f"{found.headline} {found.why}".lower()) == has_converged
+        assert "–" not in found.why + closeness(run, index)
+
+
+def test_pure_noise_is_poor_and_has_no_fix():
+    rng = np.random.default_rng(6)
+    found = diagnose(run_on(problem_of(rng.normal(size=(200, 2)), rng.normal(size=200))))
+    assert (found.kind, found.fix) == ("poor", None)
+
+
+def test_a_diverged_run_names_the_rate_and_its_limit():
+    assert "rate 0.6 is above 0.58359" in run_warnings(run_on(two_houses(scaling="none"), rate=0.6))[-1]
+
+
+def test_closeness():
+    x = np.array([[-1.0], [-1], [1], [1]])
+    run = run_on(problem_of(x, np.array([0.0, 2, 0, 2])), optimizer="batch", rate=0.5)
+    # The optimum's cost is 1/2, and each step quarters the other 1/2.
+    assert closeness(run, 1) == "the cost is 25% above the optimum's"
+    assert "7 digits" in closeness(run)

@@ -1,0 +1,156 @@
+"""How runs end, and what their automatic settings promise."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from core.data.samples import load_sample
+from core.engine.descent import descend
+from core.engine.problem import prepare
+from core.engine.run import start_run
+from core.engine.settings import Method, Spec
+from core.progress import Cancelled, watched_by
+from tests.core.engine.tables import DESCENTS, KINDS, problem_of, random_rows, run_on, scaled_with_ones
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("optimizer", ["auto", "batch", "momentum", "adam", "newton", "exact"])
+@pytest.mark.parametrize("init", ["zeros", "random"])
+def test_converged_means_seven_digits(kind, optimizer, init):
+    problem = problem_of(*random_rows(11, classes=KINDS[kind]))
+    run = run_on(problem, optimizer=optimizer, init=init)
+    assert run.status == "converged"
+    assert_allclose(run.model.coefficients, problem.model(problem.optimum.theta).coefficients, rtol=1e-7)
+
+
+@pytest.mark.parametrize("optimizer", ["batch", "momentum", "adam"])
+def test_a_falling_rate_still_converges(optimizer):
+    run = run_on(problem_of(*random_rows(11)), optimizer=optimizer, falling_rate=True)
+    assert run.status == "converged"
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("scaling", ["standard", "minmax"])
+@pytest.mark.parametrize(("optimizer", "reach"), [("batch", 2), ("momentum", 3.8)])
+def test_one_percent_either_side_of_the_linear_limit(seed, scaling, optimizer, reach):
+    x, y = random_rows(seed)
+    z, problem = scaled_with_ones(x, scaling), problem_of(x, y, scaling=scaling)
+    limit = reach / np.linalg.eigvalsh(z.T @ z / len(y))[-1]
+    assert run_on(problem, optimizer=optimizer, rate=0.99 * limit).status == "converged"
+    above = run_on(problem, optimizer=optimizer, rate=1.01 * limit)
+    assert above.status == "diverged"
+    assert above.plan.stable_below == pytest.approx(limit)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("optimizer", DESCENTS)
+@pytest.mark.parametrize("rate", [1e4, 1e300])
+def test_an_absurd_rate_ends_with_finite_steps(kind, optimizer, rate):
+    run = run_on(problem_of(*random_rows(12, classes=KINDS[kind])), optimizer=optimizer, rate=rate, steps=300)
+    assert run.status == "diverged" or (optimizer, rate, run.status) == ("adam", 1e4, "step_limit")
+    assert all(np.isfinite([step.cost, *step.theta, *step.gradient]).all() for step in run.steps)
+
+
+def awkward(name):
+    rng = np.random.default_rng(13)
+    x, y = random_rows(13, 65, features=2)
+    if name == "degree 10":
+        x = rng.uniform(-9, -3, (82, 1))
+        return problem_of(x, np.tanh(x[:, 0] + 6) + rng.normal(size=82) / 100, degree=10)
+    if name == "outlier":
+        x[0] *= 1e4
+    return problem_of(
+        x, y * (1e-12 if name == "tiny" else 1), scaling="none" if name == "raw" else "standard"
+    )
+
+
+@pytest.mark.parametrize("name", ["degree 10", "outlier", "tiny", "raw"])
+@pytest.mark.parametrize("optimizer", DESCENTS)
+def test_an_automatic_rate_never_diverges(name, optimizer):
+    problem = awkward(name)
+    run = run_on(problem, optimizer=optimizer, steps=3_000)
+    assert run.status != "diverged"
+    assert run.last.cost < run.steps[0].cost / 2
+    from_the_optimum = run_on(problem, optimizer=optimizer, steps=300, start=tuple(problem.optimum.theta))
+    assert from_the_optimum.status != "diverged"
+
+
+@pytest.mark.parametrize("optimizer", ["batch", "sgd", "minibatch", "momentum"])
+def test_a_hopeless_run_gives_up_early(optimizer):
+    run = run_on(awkward("degree 10"), optimizer=optimizer)
+    assert (run.status, run.plan.out_of_reach) == ("step_limit", True)
+    assert run.last.number <= 25_000
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "minibatch"])
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("rows", [33, 1_001])
+def test_stochastic_runs_end_near_the_optimum_despite_a_last_batch_of_few_rows(optimizer, kind, rows):
+    run = run_on(problem_of(*random_rows(14, rows, 2, KINDS[kind])), optimizer=optimizer)
+    assert run.last.cost < 1.005 * run.problem.optimum.cost
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "minibatch"])
+def test_stochastic_runs_end_near_the_optimum_of_skewed_prices(optimizer):
+    run = run_on(prepare(load_sample("king-county"), Spec(target="price")), optimizer=optimizer)
+    assert run.last.cost < 1.005 * run.problem.optimum.cost
+
+
+def test_a_tiny_rate_is_not_mistaken_for_convergence():
+    assert run_on(problem_of(*random_rows(15)), rate=1e-12).status == "step_limit"
+
+
+def test_a_step_count_is_exact_and_history_stays_small():
+    run = run_on(problem_of(*random_rows(15)), optimizer="batch", steps=50_000)
+    assert (run.status, run.last.number) == ("converged", 50_000)
+    assert [step.number for step in run.steps[:250]] == list(range(250))
+    assert len(run.steps) < 2_000
+
+
+@pytest.mark.parametrize("optimizer", DESCENTS)
+def test_cancelling_and_scrubbing_back_change_nothing(optimizer):
+    problem = problem_of(*random_rows(16, classes=2))
+    method = Method(optimizer=optimizer, rate=0.05, steps=400)
+    whole, interrupted, calls = start_run(problem, method), start_run(problem, method), iter(range(10**9))
+    descend(whole)
+
+    def cancel_now_and_then(_):
+        if next(calls) % 37 == 36:
+            raise Cancelled
+
+    while interrupted.status is None:
+        try:
+            with watched_by(cancel_now_and_then):
+                descend(interrupted)
+        except Cancelled:
+            continue
+    again = whole.branch(100)
+    descend(again)
+    assert_array_equal(interrupted.last.theta, whole.last.theta)
+    assert_array_equal(again.last.theta, whole.last.theta)
+
+
+def test_a_run_goes_on_from_an_earlier_step_with_a_new_rate():
+    run = run_on(problem_of(*random_rows(17)), optimizer="batch", rate=0.01, steps=20)
+    branch = run.branch(5, replace(run.plan.method, rate=0.2, steps=None))
+    descend(branch)
+    assert_allclose(branch.steps[6].theta, run.steps[5].theta - 0.2 * run.steps[5].gradient)
+    assert (branch.status, len(run.steps)) == ("converged", 21)
+
+
+def test_the_seed_decides_the_shuffle_and_the_random_start():
+    def end(seed, **method):
+        return run_on(problem_of(*random_rows(18), seed=seed), steps=5, **method).last.theta.tolist()
+
+    for method in ({"optimizer": "sgd"}, {"init": "random"}):
+        assert end(1, **method) == end(1, **method) != end(2, **method)
+
+
+def test_auto_is_the_plainest_method_that_will_finish():
+    x, y = random_rows(19, features=1)
+    runs = [run_on(problem_of((x - x.mean()) / x.std() + 2, y, degree=degree)) for degree in (1, 3, 8)]
+    assert [run.plan.optimizer for run in runs] == ["batch", "momentum", "newton"]
+    assert all(run.status == "converged" and run.plan.reason for run in runs)
+    assert runs[0].last.number > 30  # slow enough to watch

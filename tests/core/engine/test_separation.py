@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+
+from core.analysis.scores import score_rows
+from core.data.samples import load_sample
+from core.engine.problem import prepare
+from core.engine.settings import Spec
+from tests.core.engine import separations
+from tests.core.engine.tables import METHODS, problem_of, random_rows, run_on
+
+
+@pytest.mark.parametrize("make", separations.SMALL + separations.LARGE)
+def test_the_verdict_agrees_with_a_linear_program(make):
+    verdicts = set()
+    for seed in range(60) if make in separations.SMALL else (0, 1, 2, 3, 7, 55):
+        x, y, degree = make(seed)
+        if len(set(y)) < 2:
+            continue
+        problem, truth = problem_of(x, y, degree=degree), separations.is_separated(x, y, degree)
+        verdicts.add(truth)
+        if problem.optimum.separated and not truth:
+            # An optimum that rests on chances within 1e-11 of certainty is out of double precision's reach.
+            curvatures = np.linalg.eigvalsh(problem.objective.curvature(problem.optimum.theta))
+            assert curvatures[0] < 1e-11, seed
+        else:
+            assert problem.optimum.separated == truth, seed
+    assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize("far", [1e3, 1e5, 1e7])
+def test_a_far_outlier_on_its_own_side_is_not_separation(far):
+    x, y = random_rows(1, features=1, classes=2, strength=2)
+    x = x / x.std()
+    peer = sm.Logit(y, sm.add_constant(x)).fit(disp=0).params
+    run = run_on(problem_of(np.vstack([x, [far]]), np.append(y, int(peer[1] > 0))))
+    assert run.status == "converged"
+    assert run.model.coefficients[0] == pytest.approx(peer, rel=1e-6)
+
+
+def test_a_lone_category_on_a_row_that_was_already_certain():
+    x, y = random_rows(2, 40_000, features=2, classes=2, strength=9)
+    model = run_on(problem_of(x, y)).model
+    lone = np.arange(len(y)) == np.abs(model.scores(list(x.T))).argmax()
+    assert problem_of(np.column_stack([x, lone]), y).optimum.separated
+
+
+@pytest.mark.parametrize("optimizer", METHODS)
+@pytest.mark.parametrize("sample", ["iris", "breast-cancer"])
+def test_every_method_gives_a_usable_model(optimizer, sample):
+    run = run_on(prepare(load_sample(sample), Spec()), optimizer=optimizer)
+    assert run.status == "separated"
+    assert score_rows(run.model, run.problem.train).accuracy > 0.97
+
+
+@pytest.mark.parametrize("optimizer", METHODS)
+def test_partial_separation_leaves_the_other_rows_fitted(optimizer):
+    x, y = random_rows(3, 300, classes=2)
+    rare = np.arange(300) < 3
+    y[rare] = 1
+    run = run_on(problem_of(np.column_stack([x, rare]), y), optimizer=optimizer)
+    least = -sm.Logit(y[3:], sm.add_constant(x[3:])).fit(disp=0).llf / 300
+    assert run.status == "separated"
+    assert least <= run.last.cost < 1.02 * least
+
+
+@pytest.mark.parametrize("l2", [1e-6, 1])
+def test_a_penalty_gives_separated_classes_an_optimum(l2):
+    run = run_on(prepare(load_sample("iris"), Spec(l2=l2)))
+    assert run.status == "converged"
+    assert np.abs(run.last.gradient).max() < 1e-8
