@@ -45,14 +45,33 @@ class Landscape:
         return names[self.axes[0]] + scaled, names[self.axes[1]] + scaled
 
     @property
-    def note(self) -> str:
+    def notes(self) -> list[str]:
         notes = []
         if self.objective.size > 2:
-            where = "the search ended" if self.problem.optimum.separated else "the optimum has them"
-            notes.append(f"a slice, with the other parameters where {where}")
+            notes.append(
+                "a slice through the " + ("last step" if self.problem.optimum.separated else "optimum")
+            )
         if self.objective is not self.problem.objective:
-            notes.append(f"drawn from a sample of {len(self.objective.rows):,} rows")
-        return "; ".join(notes)
+            notes.append(f"from a sample of {len(self.objective.rows):,} rows")
+        return notes
+
+    def holds(self, theta: Floats) -> bool:
+        x, y = theta[list(self.axes)]
+        return bool(self.xs[0] <= x <= self.xs[-1] and self.ys[0] <= y <= self.ys[-1])
+
+    def on_surface(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """For points × 2: places from −1 to 1, kept within the edges, and costs from 0 to 1."""
+        cells = len(self.xs) - 1
+        i, j = (
+            np.interp(p, axis, np.arange(cells + 1))
+            for p, axis in zip(points.T, (self.xs, self.ys), strict=True)
+        )
+        left, low = np.minimum(i.astype(int), cells - 1), np.minimum(j.astype(int), cells - 1)
+        costs = self.heights**2
+        below, above = (
+            costs[row, left] * (left + 1 - i) + costs[row, left + 1] * (i - left) for row in (low, low + 1)
+        )
+        return 2 * i / cells - 1, 2 * j / cells - 1, below * (low + 1 - j) + above * (j - low)
 
     def theta_at(self, x: float, y: float) -> Floats:
         theta = self.problem.optimum.theta.copy()

@@ -13,6 +13,7 @@ from core.analysis.shown_rows import ShownRows
 from core.engine.losses import sigmoid
 from core.engine.model import Model, decide
 from core.engine.terms import Inputs
+from core.formatting import number
 from core.table import Floats, Kind
 
 Line = tuple[Floats, Floats]
@@ -74,10 +75,25 @@ class Scene(ABC):
         return None
 
     @property
-    def note(self) -> str:
+    def shows_every_number(self) -> bool:
+        """Whether a place on the plot gives a value to every feature."""
+        features = self.problem.recipe.features
+        return len(self.features) == len(features) and not any(feature.levels for feature in features)
+
+    @property
+    def notes(self) -> list[str]:
         holds_others = self.features and len(self.problem.recipe.features) > len(self.features)
-        notes = ["other features held at their means" if holds_others else "", self.shown.note]
-        return "; ".join(filter(None, notes))
+        return list(
+            filter(None, ["other features held at their means" if holds_others else "", self.shown.note])
+        )
+
+    @property
+    def note(self) -> str:
+        return "; ".join(self.notes)
+
+    def describe(self, model: Model) -> str:
+        """For someone who cannot see it."""
+        return f"{self.title}, with {len(self.shown.y):,} points."
 
     def _feature_axis(self, i: int) -> Axis:
         feature, values = self.problem.recipe.features[i], self.shown.inputs[i]
@@ -112,6 +128,7 @@ class Curve(Scene):
             self._x, self._y = _stretched(self._x, reach_to[0]), _stretched(self._y, reach_to[1])
         self._places, values = self._grid(feature, self._x, CURVE_POINTS)
         self._inputs = self._holding_others({feature: values})
+        self._wider: tuple[tuple[float, float], Curve] | None = None
 
     def _height_axis(self) -> Axis:
         target = self.problem.target
@@ -141,6 +158,19 @@ class Curve(Scene):
         if len(chances) == 2:
             return Drawing(self._points, [(self._places, chances[1])], guides=[_level(self._x, threshold)])
         return Drawing(self._points, [(self._places, chance) for chance in chances], lines_are_classes=True)
+
+    def reaching(self, point: tuple[float, float]) -> "Curve":
+        """This scene, with axes that also hold a point."""
+        holds = self._x.low <= point[0] <= self._x.high and self._y.low <= point[1] <= self._y.high
+        if holds or not np.abs(point).max() < 1e100:
+            return self
+        if self._wider is None or self._wider[0] != point:
+            self._wider = point, Curve(self.shown, self.features[0], point)
+        return self._wider[1]
+
+    def describe(self, model: Model) -> str:
+        left, right = map(number, self.draw(model).lines[0][1][[0, -1]])
+        return f"{len(self.shown.y):,} points, and a line from {left} on the left to {right} on the right."
 
     def band(self, model: Model, inference: Inference) -> tuple[Floats, Floats, Floats]:
         """The 95% prediction interval: places, lows and highs."""
@@ -276,8 +306,12 @@ class Roc(Scene):
     title = "ROC curve"
 
     @property
-    def note(self) -> str:
-        return "; ".join(filter(None, ["test rows" if self.problem.test else "", self.shown.note]))
+    def notes(self) -> list[str]:
+        rows = "test" if self.problem.test else "training"
+        return [f"a sample of the {rows} rows" if self.shown.note else f"{rows} rows"]
+
+    def describe(self, model: Model) -> str:
+        return "The further the curve bows above the diagonal, the better the model ranks the rows."
 
     def axes(self, model: Model) -> tuple[Axis, Axis]:
         return span("false positive rate", 0, 1), span("true positive rate (recall)", 0, 1)

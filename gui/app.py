@@ -1,0 +1,107 @@
+"""Start-up, and the last resort for errors."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+    from gui.main_window import MainWindow
+
+NO_WINDOW = "Descent Lab cannot open its window"
+LIBRARIES = "On Linux, `python scripts/start.py` names the libraries to install."
+INTERRUPTED = 130
+
+
+def run_window(path: Path | None = None) -> int:
+    try:
+        app = _application()
+    except ImportError as error:
+        print(f"{NO_WINDOW}: {error}. {LIBRARIES}", file=sys.stderr)
+        return 2
+    gc.disable()  # start-up makes much and frees nothing
+    from gui.main_window import MainWindow
+
+    window = MainWindow()
+    if path is not None:
+        window.opening.open_file(path, patience=0.5)
+    window.show()
+    gc.freeze()
+    if window.worker.is_idle:
+        gc.enable()
+    with _errors_shown_in(window), _ended_by_ctrl_c(app):
+        status = app.exec()
+    window.worker.close()
+    window.recovery.keep_if_unsaved()
+    window.deleteLater()
+    return status
+
+
+def _application() -> "QApplication":
+    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
+    def explain(kind: QtMsgType, _: object, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:  # Qt would abort, and blame its plugins
+            has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+            cause = (
+                f"a system library is missing, or the display refused it. {LIBRARIES}"
+                if has_display
+                else "there is no display."
+            )
+            print(
+                f"{NO_WINDOW}: {cause} The fit and predict commands need none.", file=sys.stderr, flush=True
+            )
+            os._exit(2)
+
+    app = QApplication.instance()
+    if not isinstance(app, QApplication):
+        qInstallMessageHandler(explain)
+        app = QApplication(["descent-lab"])
+        qInstallMessageHandler(None)
+    app.setApplicationName("Descent Lab")
+    app.setStyle("Fusion")
+    # The window gives up Python's lock at each NumPy call, and by default would wait 5 ms to get it back.
+    sys.setswitchinterval(0.0003)
+    return app
+
+
+@contextmanager
+def _errors_shown_in(window: "MainWindow") -> Iterator[None]:
+    def show(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        previous(kind, error, trace)
+        detail = traceback.format_exception_only(error)[-1].strip()[:200]
+        offer = "Save my work…", window.banner.guarding(window.saving.save_as)
+        window.banner.say(
+            "Something went wrong inside Descent Lab.", f"Your work is still here. ({detail})", "bad", [offer]
+        )
+
+    previous, sys.excepthook = sys.excepthook, show
+    try:
+        yield
+    finally:
+        sys.excepthook = previous
+
+
+@contextmanager
+def _ended_by_ctrl_c(app: "QApplication") -> Iterator[None]:
+    """Python handles a signal only while it runs, so a slow timer gives it the chance."""
+    from PySide6.QtCore import QTimer
+
+    nudge = QTimer(interval=500)
+    nudge.timeout.connect(lambda: None)
+    nudge.start()
+    previous = signal.signal(signal.SIGINT, lambda *_: app.exit(INTERRUPTED))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        nudge.stop()

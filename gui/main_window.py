@@ -1,0 +1,208 @@
+"""The window: two tabs under a menu bar."""
+
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QResizeEvent
+from PySide6.QtWidgets import QMainWindow, QTabWidget
+
+from core.engine.settings import MODES, Mode
+from gui.banner import Banner
+from gui.document import FIRST_SAMPLES, Document, sample_state
+from gui.exporting import Exporting
+from gui.menus import add_menus
+from gui.mode_tab import ModeTab
+from gui.opening import Opening
+from gui.preferences import Preferences
+from gui.recovery import Recovery
+from gui.saving import Saving
+from gui.theme import LARGEST_TEXT, SMALLEST_TEXT, theme
+from gui.widgets.controls import button
+from gui.widgets.layout import column, holding, row
+from gui.widgets.text_dialog import TextDialog
+from gui.worker import Worker
+from resources import FOLDER
+
+# The layout is drawn for this width at normal text size. A side panel needs about this much more.
+BASE_WIDTH, SIDE_WIDTH = 1180, 330
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.preferences = Preferences.load()
+        self.is_presenting = False
+        self._wants_data: bool | None = None  # None: whenever there is room
+        self._may_close = False
+        self._was_maximised = False
+        self.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 940)))
+        theme.apply(self, self.preferences.scheme, self.preferences.text_size)
+
+        self.worker = Worker(self)
+        self.document = document = Document(self.worker, self)
+        self.banner = Banner(self.worker)
+        self.saving = Saving(self, document, self.banner, self.preferences)
+        self.opening = Opening(self, document, self.banner, self.saving, self.preferences)
+        self.exporting = Exporting(self, document, self.banner, self.preferences)
+        self.recovery = Recovery(document, self.banner, self.saving)
+
+        self.mode_tabs = QTabWidget()
+        self.mode_tabs.setObjectName("modeTabs")
+        self.mode_tabs.tabBar().setAccessibleName("Kind of regression")
+        self.tabs = {mode: self._add_tab(mode) for mode in MODES}
+        self._file_buttons = holding(
+            row(
+                button("Open…", "Open a table or a project (Ctrl+O).", self.opening.ask_for_file, "quiet"),
+                button(
+                    "Save",
+                    "Save both tabs as a project (Ctrl+S).",
+                    self.banner.guarding(self.saving.save),
+                    "quiet",
+                ),
+                spacing=0,
+            )
+        )
+        self.present_button = button(
+            "Present", "Fill the screen for a projector (F5).", self.toggle_presenting, "quiet"
+        )
+        self.mode_tabs.setCornerWidget(holding(row(self._file_buttons, self.present_button, spacing=0)))
+        # A lesson takes the place before the tabs.
+        self.beside = row((self.mode_tabs, 1), spacing=0)
+        self.setCentralWidget(holding(column(self.banner, (self.beside, 1), spacing=0)))
+        add_menus(self)
+
+        self.mode_tabs.currentChanged.connect(self._follow_tab)
+        document.mode_asked.connect(self.show_mode)
+        document.changed.connect(self._show_title)
+        document.notes_replaced.connect(self._close_notes)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self.restyle)
+        for mode in reversed(MODES):
+            document.show_table(sample_state(FIRST_SAMPLES[mode]), patience=1.0)
+        self.tab.transport.train.setFocus()
+        QTimer.singleShot(0, self, self.recovery.offer_leftovers)
+
+    def _add_tab(self, mode: Mode) -> ModeTab:
+        tab = ModeTab(self.document.tabs[mode])
+        self.mode_tabs.addTab(tab, f"{mode.capitalize()} regression")
+        tab.data.reading_asked.connect(self.opening.show_reading)
+        tab.data.about_asked.connect(lambda: self._about.show_text(tab.workspace.table.about))
+        tab.predict.file_asked.connect(self.banner.guarding(self.exporting.predictions))
+        return tab
+
+    @property
+    def tab(self) -> ModeTab:
+        return self.tabs[self.document.mode]
+
+    def show_mode(self, mode: Mode) -> None:
+        self.mode_tabs.setCurrentWidget(self.tabs[mode])
+
+    def _follow_tab(self, index: int) -> None:
+        self.document.mode = MODES[index]
+        self._show_title()
+
+    def _show_title(self) -> None:
+        name = self.document.path.name if self.document.path else self.document.workspace.table.name
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Descent Lab")
+        self.setWindowModified(self.document.would_lose())
+
+    @cached_property
+    def _about(self) -> TextDialog:
+        return TextDialog(self, "About this data", "What the columns mean, and where the data comes from.")
+
+    @cached_property
+    def notes(self) -> TextDialog:
+        return TextDialog(
+            self, "Notes", "These go into the project and its report.", self.document.write_notes
+        )
+
+    def show_notes(self) -> None:
+        self.notes.show_text(self.document.notes)
+
+    def _close_notes(self) -> None:
+        if "notes" in self.__dict__:
+            self.notes.hide()
+
+    def set_scheme(self, scheme: str) -> None:
+        self.preferences.scheme = scheme
+        self.preferences.save()
+        self.restyle()
+
+    def set_text_size(self, size: float) -> None:
+        self.preferences.text_size = round(min(max(size, SMALLEST_TEXT), LARGEST_TEXT), 2)
+        self.preferences.save()
+        self.restyle()
+
+    def toggle_data(self) -> None:
+        self._wants_data = self.tab.data.isHidden()
+        self.arrange()
+
+    def toggle_presenting(self) -> None:
+        self.is_presenting = not self.is_presenting
+        self.menuBar().setVisible(not self.is_presenting)
+        self._file_buttons.setVisible(not self.is_presenting)
+        self.present_button.setText("Leave (Esc)" if self.is_presenting else "Present")
+        self.restyle()
+        if self.is_presenting:
+            self._was_maximised = self.isMaximized()
+            self.showFullScreen()
+        else:
+            self.showMaximized() if self._was_maximised else self.showNormal()
+
+    def stop_presenting(self) -> None:
+        if self.is_presenting:
+            self.toggle_presenting()
+
+    def restyle(self) -> None:
+        scale = self.preferences.text_size
+        if self.is_presenting:
+            screen = self.screen().size()
+            scale *= max(1.2, min(screen.width() / 720, screen.height() / 540))
+        theme.apply(self, self.preferences.scheme, scale, self.is_presenting)
+        self.arrange()
+
+    def arrange(self) -> None:
+        """Call after showing or hiding something beside the tabs."""
+        others = (self.beside.itemAt(i).widget() for i in range(self.beside.count() - 1))  # type: ignore[union-attr]
+        width = self.width() - sum(
+            theme.pixels(SIDE_WIDTH) for other in others if other and not other.isHidden()
+        )
+        has_room = width >= theme.pixels(BASE_WIDTH) or (
+            width == self.width() and width >= theme.pixels(1000)
+        )
+        for tab in self.tabs.values():
+            tab.arrange(width, has_room if self._wants_data is None else self._wants_data)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.arrange()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if files := [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]:
+            event.acceptProposedAction()
+            self.opening.open_file(Path(files[0]))
+
+    def close_without_asking(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.worker.is_writing:
+            event.ignore()
+            QTimer.singleShot(50, self, self.close)
+        elif not self._may_close and self.document.would_lose():
+            event.ignore()
+            self.saving.unless_work_is_lost(self.close_without_asking)
+        else:
+            for tab in self.tabs.values():
+                tab.playback.pause()
+            self.worker.close()
+            self.recovery.close()
+            for dialog in self.findChildren(TextDialog):
+                dialog.close()
+            event.accept()

@@ -1,0 +1,142 @@
+"""The data with the model on it: the view that a class watches."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from core.analysis.comparison import labels
+from core.analysis.scenes import ClassMap, Curve, Drawing, Line, PredictedAgainstActual, Scene
+from core.analysis.shown_rows import ShownRows
+from core.engine.model import Model
+from core.table import Floats
+from gui.panels.hand_tools import HandTools
+from gui.panels.scene_chooser import SceneChooser
+from gui.panels.scene_views import SceneView
+from gui.plots.base import DASHED, DOTTED, joined, pen, run_entry, run_pen
+from gui.plots.key import Entry
+from gui.plots.scene import class_style
+from gui.tab_model import TabModel
+from gui.theme import theme
+from gui.widgets.layout import holding, row
+
+# Earlier steps that stay on the plot as a faint trail.
+TRAIL = (0, 1, 2, 3, 4, 6, 8, 11, 15, 25, 50, 100, 250)
+
+
+class FitView(SceneView):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, "Fit plot")
+        self.plot.setObjectName("fitPlot")
+        self.chooser = SceneChooser()
+        self.tools = HandTools(tab.workspace, self.plot)
+        self._toolbar = holding(row(self.chooser, None, self.tools))
+        self.box.addWidget(self._toolbar)
+        # The lines of parameters that do not change from frame to frame.
+        self._remembered: dict[bytes, Line] = {}
+        self._remembered_for: object = None
+        self.chooser.changed.connect(self.refresh)
+        self.tools.changed.connect(self.refresh)
+        tab.workspace.pointed_at.connect(self._preview)
+
+    @property
+    def holds_axes(self) -> bool:
+        return self.tools.is_dragging or super().holds_axes
+
+    def choose_scene(self, shown: ShownRows, model: Model) -> Scene:
+        scene = self.chooser.scene_for(shown)
+        values = self.tab.results.values
+        if isinstance(scene, Curve) and values is not None:
+            # The axes reach out to where the prediction will end up, and so hold still on its way there.
+            best = shown.problem.model(shown.problem.optimum.theta)
+            return scene.reaching(scene.place(best, values))
+        return scene
+
+    def refresh(self) -> None:
+        super().refresh()
+        self._toolbar.setVisible(not theme.presenting)
+        self.tools.follow(self.scene)
+
+    def press(self, pixel: QPointF, is_second_button: bool) -> None:
+        if not self.tools.press(pixel, is_second_button):
+            super().press(pixel, is_second_button)
+
+    def _line_of(self, scene: Scene, model: Model) -> Line:
+        return joined(scene.draw(model, self.workspace.threshold).lines)
+
+    def _remembered_line(self, scene: Scene, theta: Floats) -> Line:
+        if self._remembered_for != (scene, self.workspace.threshold) or len(self._remembered) > 200:
+            self._remembered_for, self._remembered = (scene, self.workspace.threshold), {}
+        if (key := theta.tobytes()) not in self._remembered:
+            self._remembered[key] = self._line_of(scene, scene.problem.model(theta))
+        return self._remembered[key]
+
+    def decorate(self, scene: Scene, model: Model, drawing: Drawing) -> list[Entry]:
+        colours, plot, results = theme.colours, self.plot, self.tab.results
+        for name in ("best", "trail", "band", "preview"):
+            plot.erase(name)
+        plot.show_prediction(None if results.values is None else scene.place(model, results.values))
+        step = f"step {self.workspace.step.number:,}"
+        entries = [Entry(step, colours.model) if drawing.lines else Entry(step, colours.of_class(0), "o")]
+        if drawing.lines_are_classes:
+            entries = [
+                Entry(c, colours.of_class(k), style=class_style(k))
+                for k, c in enumerate(model.target.classes)
+            ]
+        if isinstance(scene, PredictedAgainstActual):
+            entries.append(Entry("exactly right", colours.best, style=DOTTED))
+        if isinstance(scene, Curve | ClassMap):
+            entries += self._show_best_and_trail(scene, drawing)
+        if (
+            isinstance(scene, Curve)
+            and scene.problem.is_linear
+            and results.inference
+            and results.inference.sigma
+        ):
+            plot.show_band(*scene.band(model, results.inference))
+            entries.append(Entry("95% range", colours.model, "s", hollow=True))
+        return entries + self._show_kept(scene)
+
+    def _show_best_and_trail(self, scene: Scene, drawing: Drawing) -> list[Entry]:
+        run, colours = self.workspace.run, theme.colours
+        if run and not drawing.lines_are_classes and isinstance(scene, Curve) and not self.workspace.kept:
+            trail = [
+                self._remembered_line(scene, run.steps[i].theta) for i in TRAIL if i < self.workspace.index
+            ]
+            self.plot.line(
+                "trail", joined(trail), pen(colours.model, 1 / theme.line_width(1), opacity=0.3), depth=8
+            )
+        if scene.problem.optimum.separated or self.tools.hides_the_answer:
+            return []
+        best = self._remembered_line(scene, scene.problem.optimum.theta)
+        self.plot.line("best", best, pen(colours.best, 1.5, DASHED), depth=25)
+        return [Entry("best possible", colours.best, style=DASHED)]
+
+    def _show_kept(self, scene: Scene) -> list[Entry]:
+        workspace, entries = self.workspace, list[Entry]()
+        if isinstance(scene, Curve | ClassMap):
+            for k, (run, label) in enumerate(zip(workspace.runs, labels(workspace.runs), strict=True)):
+                if run is not workspace.run:
+                    model = run.problem.model(run.steps[run.index_at(workspace.position)].theta)
+                    self.plot.line(
+                        f"kept {len(entries)}", self._line_of(scene, model), run_pen(k, 2), depth=28
+                    )
+                    entries.append(run_entry(k, label))
+        self.plot.erase("kept", keep=len(entries))
+        return entries
+
+    def _preview(self, theta: Floats | None) -> None:
+        """The model under the mouse on the landscape."""
+        self.plot.erase("preview")
+        if theta is None or self.scene is None or not self.isVisible():
+            return
+        drawing = self.scene.draw(self.scene.problem.model(theta), self.workspace.threshold)
+        if isinstance(self.scene, Curve | ClassMap):
+            self.plot.line("preview 0", joined(drawing.lines), pen(theme.colours.text, 2), depth=35)
+        elif drawing.points is not None:
+            few = np.s_[:: len(drawing.points[0]) // 300 + 1]
+            self.plot.dots(
+                "preview 1",
+                (drawing.points[0][few], drawing.points[1][few]),
+                theme.colours.text,
+                4,
+                opacity=0.6,
+            )

@@ -1,0 +1,175 @@
+"""Dragging the line and editing points on the Fit plot."""
+
+from PySide6.QtCore import QPointF, Signal
+from PySide6.QtWidgets import QWidget
+
+from core.analysis import by_hand
+from core.analysis.scenes import ClassMap, Curve, Line, Scene
+from core.data.editing import delete_rows, set_values
+from gui.plots.scene import ScenePlot
+from gui.theme import theme
+from gui.widgets.controls import Choice, button
+from gui.widgets.layout import row
+from gui.widgets.text import Caption
+from gui.workspace import Workspace
+
+# On a larger table a dragged point is refitted when it is let go, not on its way.
+LIVE_ROWS = 5_000
+NUDGE_PIXELS = 5
+LINE_HINT = "Drag a handle, then Train from there."
+POINTS_HINT = "Click adds, drag moves, right-click deletes."
+
+
+class HandTools(QWidget):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, plot: ScenePlot) -> None:
+        super().__init__()
+        self._workspace, self._plot = workspace, plot
+        self._scene: Scene | None = None
+        self._handle = 0
+        self._holding_handle = False
+        # The scene in which a point was picked up, its row, and where it is now.
+        self._held: tuple[Scene, int] | None = None
+        self._held_at: QPointF | None = None
+        self._has_moved = False
+        line_tip = "Fit the line by hand, with the mouse or the arrow keys, and see its errors as squares."
+        self.line = button(
+            "Fit by hand", line_tip, lambda: self.choose("line" if self.line.isChecked() else ""), "tool"
+        )
+        points_tip = "Add, move and delete rows on the plot. Ctrl+Z undoes."
+        self.points = button(
+            "Edit points",
+            points_tip,
+            lambda: self.choose("points" if self.points.isChecked() else ""),
+            "tool",
+        )
+        self.new_class = Choice(
+            "Class of new points", "The class that a click adds.", lambda _: None, role="tool"
+        )
+        self.hint = Caption(role="muted", elides=True)
+        for tool in (self.line, self.points):
+            tool.setCheckable(True)
+        self.setLayout(row(self.hint, self.new_class, self.line, self.points, spacing=4))
+        plot.dragged.connect(self._drag)
+        plot.released.connect(self._release)
+        plot.nudged.connect(self._nudge)
+        plot.delete_pressed.connect(self._delete_selected)
+
+    @property
+    def is_dragging(self) -> bool:
+        return self._holding_handle or self._held is not None
+
+    @property
+    def hides_the_answer(self) -> bool:
+        return self.line.isChecked() and not self._workspace.position
+
+    def choose(self, tool: str) -> None:
+        """ "line", "points", or "" for neither."""
+        self.line.setChecked(tool == "line")
+        self.points.setChecked(tool == "points")
+        self.changed.emit()
+
+    def follow(self, scene: Scene | None) -> None:
+        self._scene, plot, model = scene, self._plot, self._workspace.model
+        for name in ("handles", "squares", "held"):
+            plot.erase(name)
+        if scene is None or model is None:
+            return
+        for tool, is_possible in (
+            (self.line, by_hand.has_draggable_line(scene)),
+            (self.points, by_hand.has_editable_points(scene)),
+        ):
+            tool.setVisible(is_possible)
+            tool.setChecked(is_possible and tool.isChecked())
+        self.hint.setText(
+            LINE_HINT if self.line.isChecked() else POINTS_HINT if self.points.isChecked() else ""
+        )
+        self.new_class.offer(enumerate(model.target.classes))
+        self.new_class.setVisible(
+            self.points.isChecked() and (isinstance(scene, ClassMap) or model.target.outputs > 1)
+        )
+        if self.line.isChecked():
+            plot.dots("handles", self._handles(scene), theme.colours.model, 18, "s", depth=50)
+            if isinstance(scene, Curve) and scene.problem.is_linear:
+                shown, train = scene.shown, ~scene.shown.is_test
+                plot.show_squares(
+                    shown.inputs[0][train], shown.actual[train], model.values(shown.inputs)[train]
+                )
+
+    def _handles(self, scene: Scene) -> Line:
+        """Kept on the plot even when the line is not, so that it can always be fetched back."""
+        assert self._workspace.model is not None
+        xs, ys = by_hand.line_handles(scene, self._workspace.model)
+        return xs, ys.clip(self._plot.up.axis.low, self._plot.up.axis.high)
+
+    def press(self, pixel: QPointF, is_second_button: bool) -> bool:
+        """False if no tool has a use for it."""
+        scene, workspace = self._scene, self._workspace
+        if scene is None:
+            return False
+        if self.line.isChecked():
+            across = [abs(self._plot.pixel_at(x, 0).x() - pixel.x()) for x in self._handles(scene)[0]]
+            self._handle, self._holding_handle = across.index(min(across)), True
+            self._drag(pixel)
+            return True
+        if not self.points.isChecked():
+            return False
+        point = self._plot.nearest(self._plot.points, pixel)
+        if point is None and not is_second_button:
+            new_row = workspace.table.rows
+            cells = by_hand.cells_at(scene, *self._plot.value_at(pixel), self.new_class.value)
+            self._held, self._has_moved = (scene, new_row), True
+            workspace.edit(lambda table: set_values(table, new_row, cells))
+            workspace.select_row(new_row)
+        elif point is not None:
+            workspace.select_row(row := int(scene.shown.table_rows[point]))
+            if is_second_button:
+                self._delete_selected()
+            else:
+                self._held, self._has_moved = (scene, row), False
+        return True
+
+    def _drag(self, pixel: QPointF) -> None:
+        workspace, (x, y) = self._workspace, self._plot.value_at(pixel)
+        if self._holding_handle and self._scene and (model := workspace.model) and self.line.isChecked():
+            workspace.start_at(by_hand.theta_with_handle(self._scene, model, self._handle, y))
+        elif self._held and workspace.table.rows <= LIVE_ROWS:
+            self._move_point(*self._held, pixel)
+        elif self._held:
+            self._held_at = pixel
+            self._plot.dots("held", ([x], [y]), theme.colours.text, 12, depth=50)
+
+    def _move_point(self, scene: Scene, row: int, pixel: QPointF) -> None:
+        workspace = self._workspace
+        if scene.problem.spec == workspace.spec and row < workspace.table.rows:
+            cells = by_hand.cells_at(scene, *self._plot.value_at(pixel), row=row)
+            workspace.edit(lambda table: set_values(table, row, cells), merge=self._has_moved)
+            self._has_moved = True
+
+    def _release(self) -> None:
+        if self._held and self._held_at is not None:
+            self._move_point(*self._held, self._held_at)
+        if self.is_dragging:
+            self._held, self._held_at, self._holding_handle = None, None, False
+            self.changed.emit()
+
+    def _nudge(self, right: int, up: int) -> None:
+        scene, plot, selected = self._scene, self._plot, self._workspace.selected_row
+        move = QPointF(right, -up) * NUDGE_PIXELS
+        if scene and self.line.isChecked():
+            self._handle = self._handle if not right else int(right > 0)
+            xs, ys = self._handles(scene)
+            self._holding_handle = True
+            self._drag(plot.pixel_at(xs[self._handle], ys[self._handle]) + move)
+            self._holding_handle = False
+        elif scene and plot.points and self.points.isChecked() and selected in scene.shown.table_rows:
+            point = int((scene.shown.table_rows == selected).argmax())
+            self._has_moved = False
+            self._move_point(
+                scene, int(selected or 0), plot.pixel_at(plot.points[0][point], plot.points[1][point]) + move
+            )
+
+    def _delete_selected(self) -> None:
+        if self.points.isChecked() and (row := self._workspace.selected_row) is not None:
+            self._workspace.edit(lambda table: delete_rows(table, [row]))

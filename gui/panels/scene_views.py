@@ -1,0 +1,107 @@
+"""Views that show one scene."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QWidget
+
+from core.analysis.scenes import Drawing, Residuals, Roc, Scene
+from core.analysis.shown_rows import ShownRows
+from core.engine.model import Model
+from gui.panels.view import View
+from gui.plots.key import Entry
+from gui.plots.scene import ScenePlot, class_style, point_entries
+from gui.tab_model import TabModel
+from gui.theme import theme
+from gui.widgets.layout import column
+
+
+class SceneView(View):
+    def __init__(self, tab: TabModel, name: str) -> None:
+        super().__init__(tab, tab.workspace.selection_changed)
+        self.plot = ScenePlot(name)
+        self.scene: Scene | None = None
+        self._axes_of: Scene | None = None
+        self.box = column((self.plot, 1), spacing=2)
+        self.setLayout(self.box)
+        self.plot.pressed.connect(self.press)
+
+    @property
+    def picture(self) -> QWidget:
+        return self.plot
+
+    @property
+    def holds_axes(self) -> bool:
+        return self.tab.playback.is_playing and self.workspace.position > 0 and self._axes_of is self.scene
+
+    def choose_scene(self, shown: ShownRows, model: Model) -> Scene:
+        raise NotImplementedError
+
+    def decorate(self, scene: Scene, model: Model, drawing: Drawing) -> list[Entry]:
+        """Draws what this view adds to its scene, and returns its part of the key."""
+        return []
+
+    def refresh(self) -> None:
+        workspace, plot = self.workspace, self.plot
+        prepared, model = workspace.prepared, workspace.model
+        if prepared is None or model is None:
+            self.scene = None
+            plot.show_message(self.tab.absence)
+            return
+        self.scene = scene = self.choose_scene(prepared.shown, model)
+        if plot.message or not self.holds_axes:
+            plot.set_axes(*scene.axes(model))
+            self._axes_of = scene
+        drawing = scene.draw(model, workspace.threshold)
+        plot.show_drawing(prepared.shown, drawing)
+        self._show_selection(prepared.shown)
+        entries = [
+            *self.decorate(scene, model, drawing),
+            *(point_entries(prepared.shown) if drawing.points else []),
+        ]
+        plot.set_key([*entries, *map(Entry, scene.notes)])
+        plot.setAccessibleDescription(
+            f"{plot.up.axis.label} against {plot.across.axis.label}, at step {workspace.step.number:,}. "
+            f"{scene.describe(model)}"
+        )
+
+    def _show_selection(self, shown: ShownRows) -> None:
+        self.plot.erase("selected")
+        if self.plot.points is not None and self.workspace.selected_row is not None:
+            own = shown.table_rows == self.workspace.selected_row
+            xs, ys = self.plot.points
+            self.plot.dots("selected", (xs[own], ys[own]), theme.colours.text, 17, hollow=True, depth=44)
+
+    def press(self, pixel: QPointF, is_second_button: bool) -> None:
+        point = self.plot.nearest(self.plot.points, pixel)
+        if self.scene is not None:
+            self.workspace.select_row(None if point is None else int(self.scene.shown.table_rows[point]))
+
+
+class ResidualsView(SceneView):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, "Residual plot")
+
+    def choose_scene(self, shown: ShownRows, model: Model) -> Scene:
+        return self.scene if self.scene and self.scene.shown is shown else Residuals(shown)
+
+    def decorate(self, scene: Scene, model: Model, drawing: Drawing) -> list[Entry]:
+        return [Entry("no error", theme.colours.best, style=Qt.PenStyle.DotLine)]
+
+
+class RocView(SceneView):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, "ROC curve")
+
+    def choose_scene(self, shown: ShownRows, model: Model) -> Scene:
+        return self.scene if self.scene and self.scene.shown is shown else Roc(shown)
+
+    def decorate(self, scene: Scene, model: Model, drawing: Drawing) -> list[Entry]:
+        colours, judgement = theme.colours, self.tab.results.judgement
+        area = getattr(judgement.test or judgement.train, "auc", None) if judgement else None
+        entries = [Entry("this threshold", colours.model, "o")]
+        if drawing.lines_are_classes:
+            entries = [
+                Entry(label, colours.of_class(k), style=class_style(k))
+                for k, label in enumerate(model.target.classes)
+            ]
+        entries.append(Entry("guessing", colours.best, style=Qt.PenStyle.DotLine))
+        return entries if area is None else [*entries, Entry(f"AUC {area:.3f}")]

@@ -1,0 +1,54 @@
+"""The update rule, and this step's numbers in it."""
+
+from core.analysis.worked_step import WorkedStep, work_step
+from gui.panels.view import View
+from gui.tab_model import TabModel
+from gui.widgets.formula import Formula, typeset
+from gui.widgets.layout import Scroll, column, row
+from gui.widgets.text import Caption, Text
+from gui.widgets.text_table import TextTable
+
+
+class StepView(View):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab)
+        self.title, self.formula = Caption(role="strong"), Formula()
+        self.rows = TextTable("The rows' shares", "What each of the first rows adds to the gradient.")
+        self.updates, self.notes = Text(name="workedUpdates"), Text(role="muted")
+        content = column(
+            row((self.formula, 1), self.title), self.rows, self.updates, self.notes, None, spacing=3
+        )
+        self.setLayout(column(Scroll(content)))
+
+    def refresh(self) -> None:
+        run, worker = self.workspace.run, self.workspace.worker
+        if run is None:
+            worker.cancel((self, "work"))
+            self._clear()
+            return
+        index = self.workspace.index
+
+        def work() -> tuple[WorkedStep, str]:
+            worked = work_step(run, index)
+            return worked, typeset(worked.formula)
+
+        worker.submit((self, "work"), work, self._show, patience=0.012)
+        if worker.is_busy((self, "work")) and not self.tab.playback.is_playing:
+            self._clear()
+
+    def _clear(self) -> None:
+        self.title.setText("")
+        self.rows.fill([], [])
+        self.updates.setText("")
+        self.notes.setText(self.tab.absence)
+
+    def _show(self, result: tuple[WorkedStep, str]) -> None:
+        worked, svg = result
+        self.title.setText(worked.title)
+        self.formula.show_svg(svg)
+        self.formula.setAccessibleDescription(" ".join(worked.updates))
+        last = len(worked.lines) - 1
+        self.rows.fill(worked.header, worked.lines, marked={(last, j) for j in range(len(worked.header))})
+        self.rows.fit_height()
+        self.updates.set_parts([("\n".join(worked.updates), "strong")])
+        self.notes.setText(" ".join(worked.notes))

@@ -1,0 +1,50 @@
+"""What a tab works out once for each table and spec, on the worker, so that frames stay cheap."""
+
+from dataclasses import dataclass
+
+from core.analysis.scores import Scores, score_rows
+from core.analysis.shown_rows import ShownRows, choose_shown_rows
+from core.analysis.suggestions import is_poor, remedy_for_poor_fit
+from core.analysis.warnings import problem_warnings
+from core.engine.model import Model
+from core.engine.problem import Problem
+from core.engine.rows import Rows
+
+# While the model moves, scores come from this many cells' worth of rows. At rest they come from all.
+LIVE_CELLS = 60_000
+
+
+@dataclass(frozen=True)
+class Judgement:
+    train: Scores
+    test: Scores | None
+    is_estimate: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    problem: Problem
+    shown: ShownRows
+    warnings: list[str]
+    live_train: Rows
+    live_test: Rows | None
+
+    def judge(self, model: Model, threshold: float, every_row: bool = False) -> Judgement:
+        problem = self.problem
+        train, test = (problem.train, problem.test) if every_row else (self.live_train, self.live_test)
+        return Judgement(
+            score_rows(model, train, threshold),
+            None if test is None else score_rows(model, test, threshold),
+            is_estimate=train is not problem.train or test is not problem.test,
+        )
+
+
+def get_ready(problem: Problem) -> Prepared:
+    # Both are remembered, and slow enough on a large table to be felt in a frame.
+    _ = problem.extents
+    if is_poor(problem):
+        remedy_for_poor_fit(problem)
+    most = max(500, LIVE_CELLS // problem.objective.size)
+    live_test = None if problem.test is None else problem.test.sample(most)
+    shown = choose_shown_rows(problem)
+    return Prepared(problem, shown, problem_warnings(problem), problem.train.sample(most), live_test)

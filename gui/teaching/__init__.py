@@ -1,0 +1,1 @@
+"""Lessons and help, beside the live window."""

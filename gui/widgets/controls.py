@@ -1,0 +1,133 @@
+"""Buttons, ticks and lists, each with the name and the tooltip that every control must have.
+
+They report only what the user does, so showing a new state never feeds back into it.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QStyle,
+    QStyleOptionComboBox,
+    QWidget,
+)
+
+from gui.theme import theme
+from gui.widgets.text import as_tooltip, set_role
+
+W = TypeVar("W", bound=QWidget)
+
+
+def described(widget: W, name: str, tip: str) -> W:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(as_tooltip(tip))
+    return widget
+
+
+def button(text: str, tip: str, pressed: Callable[[], object] | None = None, role: str = "") -> QPushButton:
+    widget = described(QPushButton(text), text.strip("▾▸… "), tip)
+    widget.setAutoDefault(False)
+    widget.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    set_role(widget, role)
+    if pressed:
+        widget.clicked.connect(lambda: pressed())
+    return widget
+
+
+def tick(text: str, tip: str, toggled: Callable[[bool], object]) -> QCheckBox:
+    widget = described(QCheckBox(text), text, tip)
+    widget.clicked.connect(lambda: toggled(widget.isChecked()))
+    return widget
+
+
+def slider(name: str, tip: str, moved: Callable[[int], object]) -> QSlider:
+    widget = described(QSlider(Qt.Orientation.Horizontal), name, tip)
+    widget.valueChanged.connect(moved)
+    return widget
+
+
+def show_position(widget: QSlider, value: int, maximum: int | None = None) -> None:
+    widget.blockSignals(True)
+    if maximum is not None:
+        widget.setMaximum(maximum)
+    widget.setValue(value)
+    widget.blockSignals(False)
+
+
+class Choice(QComboBox):
+    def __init__(
+        self,
+        name: str,
+        tip: str,
+        chosen: Callable[[Any], object],
+        options: Iterable[tuple[Any, str]] = (),
+        role: str = "",
+    ) -> None:
+        super().__init__()
+        described(self, name, tip)
+        set_role(self, role)
+        self._chosen = chosen
+        self._options: list[tuple[Any, str]] = []
+        self.setMaxVisibleItems(16)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.offer(options)
+        self.currentIndexChanged.connect(self._report)
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
+
+    def offer(self, options: Iterable[tuple[Any, str]]) -> None:
+        """Each option is a value and its text."""
+        if (options := list(options)) != self._options:
+            self._options = options
+            self.blockSignals(True)
+            self.clear()
+            self.addItems([text for _, text in options])
+            self.blockSignals(False)
+            self.updateGeometry()
+
+    def show_value(self, value: Any) -> None:
+        self.blockSignals(True)
+        self.setCurrentIndex(next((i for i, (own, _) in enumerate(self._options) if own == value), -1))
+        self.blockSignals(False)
+
+    def _report(self, index: int) -> None:
+        if index >= 0:
+            self._chosen(self.value)
+
+    def _text_width(self) -> int:
+        return max((self.fontMetrics().horizontalAdvance(text) for _, text in self._options[:60]), default=0)
+
+    def sizeHint(self) -> QSize:
+        width = min(self._text_width() + theme.pixels(40), theme.pixels(210))
+        return QSize(width, self.fontMetrics().height() + 10)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(theme.pixels(64), self.sizeHint().height())
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self._text_width() + theme.pixels(36), 600))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past a list must not change it
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        room = self.width() - theme.pixels(32)
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, room
+        )
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option, painter, self)
+            self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)

@@ -1,0 +1,111 @@
+"""Rows, columns, cards, and a scroll area that is no bigger than what it holds."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gui.theme import theme
+from gui.widgets.text import Caption, set_role
+
+# None is a spring. A pair gives its item a share of the spare room.
+Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def fill(box: Box, *items: Item) -> Box:
+    for item in items:
+        inner, stretch = item if isinstance(item, tuple) else (item, 0)
+        if inner is None:
+            box.addStretch(1)
+        elif isinstance(inner, QLayout):
+            box.addLayout(inner, stretch)
+        else:
+            box.addWidget(inner, stretch)
+    return box
+
+
+def _bare(box: Box, spacing: int) -> Box:
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(spacing)
+    return box
+
+
+def row(*items: Item, spacing: int = 6) -> QHBoxLayout:
+    return fill(_bare(QHBoxLayout(), spacing), *items)
+
+
+def column(*items: Item, spacing: int = 6) -> QVBoxLayout:
+    return fill(_bare(QVBoxLayout(), spacing), *items)
+
+
+def holding(layout: QLayout) -> QWidget:
+    """A layout as one widget, to be shown or hidden whole."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def follow_in_tab_order(anchor: QWidget, holder: QWidget) -> None:
+    """Widgets made after the window would otherwise come last when Tab is pressed."""
+    for widget in holder.findChildren(QWidget):
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is anchor.window():
+            QWidget.setTabOrder(anchor, widget)
+            anchor = widget
+
+
+class Card(QFrame):
+    def __init__(self, title: str = "") -> None:
+        super().__init__()
+        set_role(self, "card")
+        self.header = row(Caption(title, "heading"), None) if title else row()
+        self.body = column(self.header, spacing=5)
+        self.body.setContentsMargins(11, 8, 11, 9)
+        self.setLayout(self.body)
+
+    def add(self, *items: Item) -> None:
+        fill(self.body, *items)
+
+
+class Scroll(QScrollArea):
+    """With `most`, it is as tall as its content up to that many pixels, and then scrolls."""
+
+    def __init__(self, content: QLayout, most: int | None = None) -> None:
+        super().__init__()
+        self._most = most
+        self._content = holding(content)
+        set_role(self._content, "scrolled")
+        self.setWidget(self._content)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        if most is not None:
+            self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        if self._most is None:
+            return super().sizeHint()
+        content = self._content
+        height = (
+            content.heightForWidth(self.width())
+            if content.hasHeightForWidth()
+            else content.sizeHint().height()
+        )
+        return QSize(100, max(0, min(height, theme.pixels(self._most))))
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint() if self._most is None else self.sizeHint()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            self.updateGeometry()
+        return super().eventFilter(watched, event)

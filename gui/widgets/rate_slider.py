@@ -1,0 +1,60 @@
+"""A slider over learning rates, coloured by what each would do on this data."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QSlider
+
+from core.analysis.rate_guide import RateGuide
+from gui.theme import theme
+from gui.widgets.controls import described, show_position
+from gui.widgets.text import set_role
+
+SMALLEST_RATE = 1e-12
+# Where the far left, "slow", "good", the limit and the far right sit. Most of the track goes to the
+# rates near the limit, and each stretch is logarithmic.
+PLACES = (0, 12, 40, 82, 100)
+HANDLE = 18
+
+
+class RateSlider(QSlider):
+    def __init__(self, chosen: Callable[[float], object]) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        described(
+            self, "Learning rate slider", "Grey rates are slow, green ones good, and red ones overshoot."
+        )
+        set_role(self, "zoned")
+        self.setRange(PLACES[0], PLACES[-1])
+        self._logs = [-12.0, -3.0, -2.0, 0.0, 1.0]
+        self.valueChanged.connect(
+            lambda place: chosen(float(f"{10 ** np.interp(place, PLACES, self._logs):.2g}"))
+        )
+
+    def show_rate(self, rate: float, guide: RateGuide) -> None:
+        limit = math.log10(guide.limit)
+        slow = min(math.log10(guide.slow_below), limit - 0.5)
+        self._logs = [min(math.log10(SMALLEST_RATE), slow - 3), slow - 2, slow, limit, limit + 0.7]
+        # Rounding a rate to two digits must not drag the handle back from where it was put.
+        place = round(np.interp(math.log10(rate), self._logs, PLACES))
+        if not self.isSliderDown() and (abs(place - self.value()) > 1 or not self.hasFocus()):
+            show_position(self, place)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, length = theme.colours, self.width() - HANDLE
+        zones = (
+            (0, PLACES[2], colours.faint, 4),
+            (PLACES[2], PLACES[3], colours.good, 7),
+            (PLACES[3], PLACES[4], colours.bad, 4),
+        )
+        with QPainter(self) as painter:
+            for start, end, colour, thickness in zones:
+                left, width = HANDLE / 2 + length * start / 100, length * (end - start) / 100
+                zone = QRectF(left, (self.height() - thickness) // 2, width - 1, thickness)
+                painter.fillRect(zone, QColor(colour if self.isEnabled() else colours.border))
+        super().paintEvent(event)

@@ -1,0 +1,105 @@
+"""A read-only table of text, cheap enough to refill on every frame."""
+
+from collections.abc import Container, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QTableView
+
+from gui.theme import theme
+from gui.widgets.controls import described
+from gui.widgets.text import as_tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+NO_PARENT = QModelIndex()
+Role = Qt.ItemDataRole
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class _Texts(QAbstractTableModel):
+    def __init__(self, view: QTableView) -> None:
+        super().__init__(view)
+        self.header: Sequence[str] = ()
+        self.lines: Sequence[Sequence[str]] = ()
+        self.wordy: Container[int] = ()
+        self.marked: Container[tuple[int, int]] = ()
+
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
+        return len(self.lines)
+
+    def columnCount(self, parent: Index = NO_PARENT) -> int:
+        return len(self.header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.header):
+            return None
+        return self._look(self.header[section], section, role)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role in (Role.BackgroundRole, Role.FontRole) and (index.row(), index.column()) in self.marked:
+            bold = QFont()
+            bold.setBold(True)
+            return bold if role == Role.FontRole else QColor(theme.colours.tint)
+        return self._look(self.lines[index.row()][index.column()], index.column(), role)
+
+    def _look(self, text: str, column: int, role: int) -> Any:
+        if role == Role.DisplayRole:
+            return text
+        if role == Role.TextAlignmentRole:
+            return LEFT if column in self.wordy else RIGHT
+        return as_tooltip(text) if role == Role.ToolTipRole else None
+
+
+class TextTable(QTableView):
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__()
+        described(self, name, tip)
+        self.texts = _Texts(self)
+        self.setModel(self.texts)
+        self.verticalHeader().hide()
+        self.horizontalHeader().setSectionsClickable(False)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+
+    def fill(
+        self,
+        header: Sequence[str],
+        lines: Sequence[Sequence[str]],
+        wordy: Container[int] = (0,),
+        marked: Container[tuple[int, int]] = (),
+        roomy: bool = False,
+    ) -> None:
+        """`wordy` columns are set to the left, and `marked` cells stand out."""
+        texts = self.texts
+        is_reshaped = header != texts.header or len(lines) != len(texts.lines)
+        if is_reshaped:
+            texts.beginResetModel()
+        texts.header, texts.lines, texts.wordy, texts.marked = header, lines, wordy, marked
+        if is_reshaped:
+            texts.endResetModel()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(theme.pixels(36 if roomy else 21))
+        metrics = self.fontMetrics()
+        for j, name in enumerate(header):
+            longest = max([name, *(line[j] for line in lines[:200])], key=len)
+            width = min(
+                round(metrics.horizontalAdvance(longest) * 1.08) + theme.pixels(14), theme.pixels(230)
+            )
+            # Columns only grow while the numbers change, or they would jitter.
+            self.setColumnWidth(j, width if is_reshaped else max(width, self.columnWidth(j)))
+        self.viewport().update()
+
+    def fit_height(self) -> None:
+        """Exactly as tall as its lines, for use inside something else that scrolls."""
+        is_too_wide = self.horizontalHeader().length() > self.width()
+        bar = self.horizontalScrollBar().sizeHint().height() if is_too_wide else 0
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedHeight(
+            self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + bar + 3
+        )

@@ -1,0 +1,161 @@
+"""Work away from the window's thread. No other module of the window starts a thread."""
+
+import gc
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from core.errors import UserError
+from core.progress import Cancelled, watched_by
+
+T = TypeVar("T")
+
+# Work that ends within a frame is handed over at once, so that small tables never flicker.
+A_FRAME = 0.025
+# A busy thread holds Python's lock. Letting go this often keeps the window's frames on time.
+SECONDS_BETWEEN_RESTS = 0.002
+
+
+@dataclass(eq=False)
+class Job:
+    slot: Hashable
+    done: Callable[[Any], None]
+    failed: Callable[[UserError], None]
+    label: str  # what the progress bar says; a job without one has no bar
+    future: Future[Any] | None = None
+    fraction: float | None = None
+    cancelled: bool = False
+    began: float = field(default_factory=time.perf_counter)
+    rested: float = 0.0
+
+    def watch(self, fraction: float | None) -> None:
+        if self.cancelled:
+            raise Cancelled
+        if fraction is not None:
+            self.fraction = fraction
+        if time.perf_counter() - self.rested > SECONDS_BETWEEN_RESTS:
+            time.sleep(0.00005)
+            self.rested = time.perf_counter()
+
+
+class Worker(QObject):
+    """A job has a slot, and a new job cancels the one in its slot. A cancelled job delivers nothing.
+
+    The slot of a job that writes a file is its path.
+    """
+
+    progressed = Signal()
+    refused = Signal(object)  # a UserError that its job had no other place for
+    _finished = Signal(object)
+
+    # The collector must not run on a job's thread, where freeing a discarded plot item crashes Qt.
+    _alive: ClassVar[set[Job]] = set()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._threads = ThreadPoolExecutor(8, thread_name_prefix="worker")
+        self._jobs: dict[Hashable, Job] = {}
+        self._started: set[Job] = set()
+        self._closed = False
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._pulse = QTimer(self, interval=100)
+        self._pulse.timeout.connect(self._on_pulse)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._started
+
+    @property
+    def shown_job(self) -> Job | None:
+        """Quick work never gets a progress bar, which would only flash."""
+        long_ago = time.perf_counter() - 0.15
+        return next((job for job in self._jobs.values() if job.label and job.began < long_ago), None)
+
+    @property
+    def is_writing(self) -> bool:
+        """Whether a file that the user asked for is still on its way to the disk."""
+        return any(isinstance(slot, Path) for slot in self._jobs)
+
+    def is_busy(self, slot: Hashable) -> bool:
+        return slot in self._jobs
+
+    def submit(
+        self,
+        slot: Hashable,
+        work: Callable[[], T],
+        done: Callable[[T], None] = lambda _: None,
+        failed: Callable[[UserError], None] | None = None,
+        *,
+        label: str = "",
+        patience: float = 0.0,
+    ) -> None:
+        """`done` or `failed` is called on the window's thread: before this returns, if within `patience`."""
+        self.cancel(slot)
+        if self._closed:
+            return
+        job = self._jobs[slot] = Job(slot, done, failed or self.refused.emit, label)
+        self._started.add(job)
+        self._alive.add(job)
+        gc.disable()
+        if not self._pulse.isActive():
+            self._pulse.start()
+        job.future = self._threads.submit(_run, job, work)
+        job.future.add_done_callback(lambda _: self._finished.emit(job))
+        if patience and wait([job.future], patience).done:
+            self._deliver(job)
+
+    def cancel(self, slot: Hashable) -> None:
+        if job := self._jobs.pop(slot, None):
+            job.cancelled = True
+            self.progressed.emit()
+
+    def close(self) -> None:
+        self._closed = True
+        for slot in list(self._jobs):
+            self.cancel(slot)
+        self._threads.shutdown()
+        for job in list(self._started):
+            self._forget(job)
+
+    def _forget(self, job: Job) -> None:
+        self._started.discard(job)
+        self._alive.discard(job)
+        if not self._started:
+            self._pulse.stop()
+        if not self._alive:
+            gc.enable()
+
+    def _deliver(self, job: Job) -> None:
+        self._forget(job)
+        future, job.future = job.future, None
+        if future is None or self._jobs.get(job.slot) is not job:
+            return
+        del self._jobs[job.slot]
+        self.progressed.emit()
+        try:
+            result = future.result()
+        except UserError as error:
+            job.failed(error.with_traceback(None))
+        except MemoryError:
+            job.failed(UserError("There is not enough memory for that.", "Use fewer rows or features."))
+        except Exception:
+            job.failed(UserError("That stopped unexpectedly.", "Try it again, or with other settings."))
+            raise
+        else:
+            job.done(result)
+
+    def _on_pulse(self) -> None:
+        gc.collect(1)
+        self.progressed.emit()
+
+
+def _run(job: Job, work: Callable[[], T]) -> T:
+    job.rested = time.perf_counter()
+    with watched_by(job.watch):
+        job.watch(None)
+        return work()
