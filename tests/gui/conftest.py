@@ -1,0 +1,121 @@
+"""The real window, with its settings and recovery copies in a temporary folder."""
+
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from gui import recovery
+from gui.main_window import MainWindow
+
+PATIENCE_MS = 30_000
+
+
+class User:
+    """Does to the window what a person would."""
+
+    def __init__(self, qtbot, monkeypatch, folder):
+        self.qtbot, self.folder, self._monkeypatch = qtbot, folder, monkeypatch
+        self.window = MainWindow()
+        self.window.resize(1280, 720)
+        self.window.show()
+        self.window.activateWindow()
+        self.settle()
+
+    @property
+    def tab(self):
+        return self.window.tab
+
+    @property
+    def workspace(self):
+        return self.tab.workspace
+
+    @property
+    def message(self):
+        return self.window.banner.notice.message.text()
+
+    @property
+    def question(self):
+        return next((box for box in self.window.findChildren(QMessageBox) if box.isVisible()), None)
+
+    def find(self, name):
+        return self.tab.findChild(QWidget, name)
+
+    def wait_until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def settle(self):
+        def is_still():
+            return self.window.worker.is_idle and not self.tab.playback.is_playing
+
+        self.wait_until(lambda: is_still() and self.tab.model.results.is_settled)
+        self.qtbot.wait(20)
+        self.wait_until(is_still)
+
+    def click(self, widget):
+        assert widget.isVisible() and widget.isEnabled()
+        widget.click()
+
+    def type(self, field, text):
+        assert field.isVisible() and field.isEnabled()
+        field.setText(text)
+        self.qtbot.keyClick(field, Qt.Key.Key_Return)
+        self.settle()
+
+    def choose(self, choice, text):
+        assert choice.isVisible() and choice.findText(text) >= 0
+        choice.setCurrentIndex(choice.findText(text))
+        self.settle()
+
+    def command(self, text, *, opens=None, saves=None):
+        """A menu command, with the answers to its file dialogs."""
+        for name, path in (("getOpenFileName", opens), ("getSaveFileName", saves)):
+            self._monkeypatch.setattr(QFileDialog, name, lambda *_, path=path: (str(path or ""), ""))
+        menus = [action.menu() for action in self.window.menuBar().actions()]
+        actions = [action for menu in menus for action in menu.actions()]
+        next(a for a in actions if a.text().replace("&", "").startswith(text)).trigger()
+        self.settle()
+
+    def open(self, content, name="table.csv"):
+        path = content if isinstance(content, Path) else self.folder / name
+        if path is not content:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        self.command("Open…", opens=path)
+        return path
+
+    def sample(self, name):
+        self.window.opening.open_sample(name)
+        self.settle()
+
+    def train(self):
+        self.choose(self.tab.transport.speed, "Full speed")
+        self.click(self.find("trainButton"))
+        self.settle()
+
+    def leave(self):
+        self.window.close_without_asking()
+        self.wait_until(self.window.isHidden)
+        self.window.deleteLater()
+
+
+@pytest.fixture
+def launch(qtbot, qapp, monkeypatch, tmp_path):
+    """Opens a window each time it is called."""
+    qapp.setStyle("Fusion")
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    monkeypatch.setattr(recovery, "recovery_folder", lambda: tmp_path / "recovery")
+    users = []
+
+    def open_window():
+        users.append(User(qtbot, monkeypatch, tmp_path))
+        return users[-1]
+
+    yield open_window
+    for each in users:
+        each.leave()
+
+
+@pytest.fixture
+def user(launch):
+    return launch()
