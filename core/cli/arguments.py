@@ -69,7 +69,9 @@ def _column_type(text: str) -> tuple[str, str]:
 
 
 def _add_tab(parser: _Parser) -> None:
-    parser.add_argument("--tab", choices=MODES, help="which tab of a project (default: the one in front)")
+    parser.add_argument(
+        "--tab", choices=MODES, help="which tab of a project (default: the one in front, if it is trained)"
+    )
 
 
 def _add_model(parser: _Parser) -> None:

@@ -105,7 +105,9 @@ def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
 
 
 def export(options: Options) -> int:
-    from core.files import report, script, spreadsheets
+    from core.files.report import write_report
+    from core.files.script import write_notebook, write_script
+    from core.files.spreadsheets import write_coefficients, write_history
 
     if not options["words"]:
         raise UserError("There is no project to export.", "Name one that the window or fit --save has saved.")
@@ -116,13 +118,12 @@ def export(options: Options) -> int:
     if "tab" in options:
         project = replace(project, tabs={options["tab"]: state}, current=options["tab"])
     writers: dict[str, Callable[[Path], object]] = {
-        "report": lambda output: report.write_report(project, output),
-        "script": lambda output: script.write_script(state, output),
-        "notebook": lambda output: script.write_notebook(state, output),
-        "history": lambda output: spreadsheets.write_history(
-            run_so_far(replace(state, position=None)), output
-        ),
-        "coefficients": lambda output: spreadsheets.write_coefficients(state, output),
+        "report": lambda output: write_report(project, output),
+        "history": lambda output: write_history(run_so_far(replace(state, position=None)), output),
+        "coefficients": lambda output: write_coefficients(state, output),
+        # Last, so that the data file beside them avoids the names of the others.
+        "script": lambda output: write_script(state, output),
+        "notebook": lambda output: write_notebook(state, output),
     }
     outputs = {name: options[name] for name in writers if name in options}
     if not outputs:

@@ -51,7 +51,8 @@ def chosen_tab(project: Project, tab: Mode | None) -> TabState:
         raise UserError(
             f"The project has no {tab} tab.", f"Leave out --tab to use its {project.current} one."
         )
-    return project.tabs[tab or project.current]
+    trained = (mode for mode in (project.current, *project.tabs) if is_trained(project.tabs[mode]))
+    return project.tabs[tab or next(trained, project.current)]
 
 
 def fit_source(path: Path | None, options: Options) -> Fitted:
@@ -82,7 +83,8 @@ def fit_source(path: Path | None, options: Options) -> Fitted:
 
 
 def _open(path: Path | None, options: Options) -> tuple[TabState, Project | None]:
-    if not is_table(path) and _given(ReadOptions, options) and "input" not in options:
+    is_about_input = "input" in options and "kinds" not in options
+    if not is_table(path) and _given(ReadOptions, options) and not is_about_input:
         raise UserError(
             "A sample or a project has been read already.", "Leave out the options for reading a table."
         )

@@ -1,7 +1,5 @@
 """Results as text for a terminal."""
 
-import re
-
 from core.analysis.diagnosis import closeness, diagnose
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.prediction import Prediction
@@ -42,7 +40,7 @@ def _model_blocks(fitted: Fitted) -> list[list[str]]:
 
 def _equation_lines(equation: Equation) -> list[str]:
     """Broken only between terms."""
-    first, *rest = re.split(r" (?=[+−] \d)", str(equation))
+    first, *rest = description.equation_pieces(equation)
     lines = [f"  {first}"]
     for part in rest:
         if len(lines[-1]) + len(part) >= WIDTH:

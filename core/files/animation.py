@@ -20,14 +20,11 @@ def write_gif(frames: Sequence[np.ndarray], path: Path, seconds_per_frame: float
 
     if not len(frames):
         raise UserError("There is nothing to animate.", "Train the model first.")
-    # One palette for all the frames, so that colours do not flicker.
-    telling = np.concatenate([frames[0], frames[len(frames) // 2], frames[-1]])
-    palette = Image.fromarray(telling).quantize(255, Image.Quantize.MAXCOVERAGE)
 
     def pictures() -> Iterator[Image.Image]:
         for done, frame in enumerate(frames):
             checkpoint(done / len(frames))
-            yield Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE)
+            yield Image.fromarray(frame)
 
     each = max(SHORTEST_FRAME_MS, 10 * round(100 * seconds_per_frame))
     durations = [each] * (len(frames) - 1) + [max(each, LAST_FRAME_MS)]

@@ -1,6 +1,9 @@
 """A finished run in words and tables of text, for the report and the terminal."""
 
+import re
+
 from core.analysis.coefficients import Coefficient, coefficient_table
+from core.analysis.equation import Equation
 from core.analysis.inference import infer, why_withheld
 from core.analysis.scores import Scores, headline_scores, score_rows
 from core.engine.plan import Plan
@@ -36,6 +39,11 @@ def plan_phrase(plan: Plan) -> str:
 
 def method_sentence(run: Run) -> str:
     return f"{', then '.join(map(plan_phrase, run.plans))}; {counted(run.last.number, 'step')}"
+
+
+def equation_pieces(equation: Equation) -> list[str]:
+    """Its text, cut where a line may break: before each term's sign."""
+    return re.split(r" (?=[+−] \d)", str(equation))
 
 
 def scores_of(run: Run, threshold: float) -> dict[str, Scores]:

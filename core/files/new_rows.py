@@ -82,7 +82,9 @@ class NewRows:
         self.used = replace(self.used, decimal=reader.decimal_mark())
         self.lines = np.concatenate(passes.lines)
         header = self._layout.names or [""] * len(columns)
-        return Table(name, tuple(columns), excluded=frozenset(find_asides(columns, header)))
+        # A row of numbers alone may add up by chance, so it is predicted like any other.
+        asides = (row for row in find_asides(columns, header) if any(_holds_text(c, row) for c in columns))
+        return Table(name, tuple(columns), excluded=frozenset(asides))
 
     @cached_property
     def _header(self) -> Table:
@@ -146,6 +148,10 @@ class NewRows:
             except OpenQuote as quote:
                 line, unfinished = quote.line, text.split("\n", quote.line - line)[-1]
             yield rows
+
+
+def _holds_text(column: Column, row: int) -> bool:
+    return row in column.strays or (column.kind == "category" and bool(column.text(row)))
 
 
 def _is_empty(column: Column) -> bool:

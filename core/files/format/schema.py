@@ -118,6 +118,7 @@ class Plan(Struct):
     halves_after: Annotated[float, Meta(ge=0)] | None
     retraces_search: bool
     reason: str
+    out_of_reach: bool
 
 
 class Run(Struct):

@@ -11,7 +11,7 @@ from core.analysis.scenes import Axis, Line
 from core.table import Floats
 
 WIDTH, HEIGHT = 480, 330
-LEFT, RIGHT, TOP, BOTTOM = 76, WIDTH - 14, 10, HEIGHT - 44
+LEFT, RIGHT, TOP, BOTTOM = 76, WIDTH - 24, 10, HEIGHT - 44
 ASPECT = (RIGHT - LEFT) / (BOTTOM - TOP)
 # Classes differ in shape as well as in colour. Each path goes round the point that it follows.
 MARKERS = (

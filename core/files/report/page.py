@@ -10,7 +10,7 @@ import resources
 from core import __version__, formatting
 from core.analysis import comparison
 from core.analysis.diagnosis import closeness, diagnose
-from core.analysis.equation import equation_notes, equations
+from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.scores import ClassScores
 from core.analysis.tab_state import LessonAnswer, TabState
 from core.analysis.warnings import run_warnings
@@ -88,7 +88,7 @@ def _tab(state: TabState) -> str:
     *labels, own_label = comparison.labels([*others, run])
     kept = list(zip(others, labels, strict=True))
     diagnosis, warnings = diagnose(run), run_warnings(run)
-    formulas = [_tag("p", str(equation), "equation") for equation in equations(run.problem, run.model)]
+    formulas = map(_equation, equations(run.problem, run.model))
     parts = [
         _tag("h2", description.title(run.problem)),
         *formulas,
@@ -103,6 +103,11 @@ def _tab(state: TabState) -> str:
         _data(run),
     ]
     return _around("article", parts)
+
+
+def _equation(equation: Equation) -> str:
+    pieces = " ".join(_tag("span", piece) for piece in description.equation_pieces(equation))
+    return f'<p class="equation">{pieces}</p>'
 
 
 def _scores(run: Run, threshold: float) -> str:

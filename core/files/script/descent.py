@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.engine.optimizers import ADAM_EPSILON, ADAM_SQUARES
-from core.engine.plan import Plan
+from core.engine.optimizers import ADAM_SQUARES
+from core.engine.plan import ADAM_EPSILON, Plan
 from core.engine.problem import Problem
 from core.engine.run import Run
 from core.engine.settings import OPTIMIZER_LABELS

@@ -76,12 +76,13 @@ def result_section(problem: Problem) -> Section:
         "    for name, value in zip(terms, coefficients[k]):",
         '        print(f"{name} ({label}): {value:.10g}")',
     )
+    centring = "theta = theta - theta.mean(axis=0)  # only the differences between classes matter"
     code = lines(
-        "theta = theta - theta.mean(axis=0)  # only the differences between classes matter" * is_softmax,
-        f"coefficients = {weights}{' / scale' * is_scaled}",
-        f"intercept = {bias}{' - coefficients @ centre' * is_scaled}\n",
-        shown_by_class if is_softmax else shown,
         'print(f"training cost: {cost(theta, Z, y):.10g}")',
         f'print(f"test cost: {{{_loss_name(problem)}(theta, Z_test, y_test):.10g}}")' if problem.test else "",
+        centring if is_softmax else "",
+        f"coefficients = {weights}{' / scale' * is_scaled}",
+        f"intercept = {bias}{' - coefficients @ centre' * is_scaled}",
+        shown_by_class if is_softmax else shown,
     )
     return Section("The result", f"{explanation} the coefficients in the table's own units.", code)

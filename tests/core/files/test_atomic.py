@@ -1,0 +1,94 @@
+import errno
+import os
+import stat
+import subprocess
+import sys
+
+import pytest
+
+from core.errors import UserError
+from core.files.atomic import refuse_to_overwrite, replacing, write_text
+from core.progress import Cancelled
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and links")
+
+
+@pytest.fixture
+def old(tmp_path):
+    path = tmp_path / "work.txt"
+    path.write_text("old")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("fault", "raised"),
+    [
+        (OSError(errno.ENOSPC, "No space left"), UserError),
+        (Cancelled(), Cancelled),
+        (KeyboardInterrupt(), KeyboardInterrupt),
+    ],
+)
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(old, fault, raised):
+    with pytest.raises(raised), replacing(old) as file:
+        file.write(b"half")
+        raise fault
+    assert old.read_text() == "old"
+    assert list(old.parent.iterdir()) == [old]
+
+
+@posix
+def test_a_disk_that_fills_up_gives_a_message(old):
+    code = (
+        "import resource, sys; from main import main;"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000));"
+        "sys.exit(main(['fit', '--sample', 'boston', '--save', sys.argv[1]]))"
+    )
+    done = subprocess.run([sys.executable, "-B", "-c", code, old], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "could not be saved" in done.stderr
+    assert old.read_text() == "old"
+    assert list(old.parent.iterdir()) == [old]
+
+
+def test_a_folder_that_refuses_new_files_gives_a_message(old, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    with monkeypatch.context() as patch, pytest.raises(UserError, match=r"permission denied.*another folder"):
+        patch.setattr(type(old), "open", refuse)
+        write_text("new", old)
+    assert old.read_text() == "old"
+
+
+def test_a_read_only_file_a_folder_and_a_missing_folder_are_refused(old):
+    old.chmod(0o444)
+    for path, reason in (
+        (old, "read-only"),
+        (old.parent, "folder"),
+        (old.parent / "no" / "x", "folder exists"),
+    ):
+        with pytest.raises(UserError, match=reason):
+            write_text("new", path)
+    assert old.read_text() == "old"
+
+
+@posix
+def test_permissions_are_the_old_files_or_those_of_any_new_file(old):
+    fresh = old.with_name("n" * 250)
+    write_text("new", fresh)
+    assert fresh.stat().st_mode == old.stat().st_mode
+    old.chmod(0o640)
+    write_text("new", old)
+    assert (old.read_text(), stat.S_IMODE(old.stat().st_mode)) == ("new", 0o640)
+
+
+@posix
+def test_links(old):
+    soft, hard = old.with_name("soft"), old.with_name("hard")
+    soft.symlink_to(old)
+    hard.hardlink_to(old)
+    for alias in (soft, hard, old.parent / ".." / old.parent.name / old.name):
+        with pytest.raises(UserError, match="overwrite"):
+            refuse_to_overwrite(alias, None, old)
+    write_text("new", soft)
+    assert soft.is_symlink() and old.read_text() == "new"

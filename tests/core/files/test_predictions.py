@@ -1,0 +1,173 @@
+import io
+from datetime import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+from core.data.reader import read_table, read_text
+from core.engine.settings import Method
+from core.errors import UserError
+from core.files.predictions import predict_file
+from core.table import ReadOptions
+from tests.core.files.made_up import homes, homes_text, read_csv, trained
+
+DOUBLE = "size,price\n1000,2000\n2000,4000\n3000,6000\n"
+SUM = "a,b,y\n1,0,1\n0,1,10\n1,1,11\n2,1,12\n"
+
+
+@pytest.fixture
+def predict(tmp_path):
+    def run(state, content, delimiter=",", **arguments):
+        if isinstance(state, str):
+            state = trained(read_text(state, "training"), Method("exact"))
+        source, output = tmp_path / "new.csv", tmp_path / "out.csv"
+        source.write_bytes(content if isinstance(content, bytes) else content.encode())
+        result = predict_file(state.run.problem, state.run.model, source, output, **arguments)
+        header, *rows = read_csv(output, delimiter)
+        assert all(len(row) == len(header) for row in rows)
+        assert result.rows == len(rows)
+        return dict(zip(header, zip(*rows, strict=True), strict=True)), result.summary
+
+    return run
+
+
+def numbers(cells):
+    return [round(float(cell.replace(",", ".")), 6) if cell else None for cell in cells]
+
+
+def test_predictions_and_intervals_agree_with_statsmodels(predict):
+    old, new = (pd.read_csv(io.StringIO(homes_text(seed=seed))) for seed in (1, 2))
+    for frame in (old, new):
+        frame["days"] = (pd.to_datetime(frame.day) - pd.Timestamp(0)).dt.days
+    reference = smf.ols("np.log(price) ~ np.log(size) + town + days", old).fit().get_prediction(new)
+    expected = np.exp(reference.summary_frame()[["mean", "obs_ci_lower", "obs_ci_upper"]])
+    state = trained(
+        homes(), target="price", features=("size", "town", "day"), log_features=("size",), log_target=True
+    )
+    found, summary = predict(state, new.iloc[:, ::-1].rename(columns=str.upper).to_csv(index=False))
+    columns = [numbers(found[name]) for name in ("predicted_price", "low_95", "high_95")]
+    np.testing.assert_allclose(np.transpose(columns), expected, rtol=1e-7)
+    rmse = np.sqrt(np.mean(np.log(expected["mean"] / new.price) ** 2))
+    assert "60 of 60" in summary and f"RMSE {rmse:.4g}" in summary
+
+
+def test_probabilities_and_the_threshold(predict):
+    frame = pd.read_csv(io.StringIO(homes_text())).eval("hit = (sold == 'yes') * 1")
+    chances = smf.logit("hit ~ size", frame).fit(disp=0).predict(frame)
+    found, summary = predict(trained(homes(), target="sold", features=("size",)), homes_text(), threshold=0.7)
+    np.testing.assert_allclose(numbers(found["probability_yes"]), chances, atol=1e-6)
+    called = np.where(chances >= 0.7, "yes", "no")
+    assert list(found["predicted_sold"]) == list(called)
+    assert f"Accuracy {100 * np.mean(called == frame.sold):.3g}%" in summary
+
+
+def test_cells_keep_their_text_but_a_formula_is_disarmed(predict):
+    found, _ = predict(DOUBLE, 'id,when,note,size\n007,3 Feb 2024,"a,\nb","$1,500.00"\n008,NA,=1+1,-1.50\n')
+    assert (found["id"], found["when"]) == (("007", "008"), ("3 Feb 2024", "NA"))
+    assert (found["note"], found["size"]) == (("a,\nb", "'=1+1"), ("$1,500.00", "-1.50"))
+    assert numbers(found["predicted_price"]) == [3000, -3]
+
+
+def test_rows_that_cannot_be_predicted_keep_their_places(predict):
+    text = "Title\na,b\n1,1\n,\n2,\nx,1\n\n3,1,9\n4\n5,1\n6,1\n7,1\n1e308,1e308\nTotal,9\n"
+    found, summary = predict(SUM, text)
+    assert found["a"] == ("1", "", "2", "x", "3", "4", "5", "6", "7", "1e308", "Total")
+    assert found["b"][4] == "1,9"
+    assert numbers(found["predicted_y"]) == [11, None, None, None, None, None, 15, 16, 17, None, None]
+    assert "4 of 11" in summary and "“b” is missing or is not a number (2)" in summary
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("size\n1\n\n3\n\n\n", [2, None, 6]),
+        ("size\n7", [14]),
+        ("size\nabc\n4\n", [None, 8]),
+        ("size\n1\n2\n3\n4\n10\n", [2, 4, 6, 8, 20]),
+        ("1\n2\n", [2, 4]),
+        ("name,size\nAda,?\nBo,?\n", [None, None]),
+        ("size,\r\n1,\r\n2,\r\n", [2, 4]),
+        ("size  other\n1  2\n 3  4\n", [2, 6]),
+        ("a,b,size\n1,1,1\n2,2,2\n3,3,3\n4,4,4\n10,10,10\n", [2, 4, 6, 8, 20]),
+    ],
+)
+def test_small_files(predict, text, expected):
+    found, _ = predict(DOUBLE, text)
+    assert numbers(found["predicted_price"]) == expected
+    assert "" not in found
+
+
+def test_labels_are_the_training_files(predict):
+    table = read_text("region,y\n" + "NA,1\nEU,2\n01,3\n" * 3, "t", ReadOptions(kinds={"region": "category"}))
+    training = trained(table, Method("exact"))
+    found, summary = predict(training, "id,region\n1,NA\n2, eu\n3,01\n4,Mars\n5,\n")
+    assert numbers(found["predicted_y"]) == [1, 2, 3, None, None]
+    assert "never saw (1)" in summary and "is missing (1)" in summary
+    assert numbers(predict(training, "id,region\n1,01\n2,01\n")[0]["predicted_y"]) == [3, 3]
+
+
+@pytest.mark.parametrize(
+    ("training", "text", "expected"),
+    [
+        ("x;y\n1,5;3\n2.000,5;4.001\n", "x\n1.234\n2.345\n", [2468, 4690]),
+        ("x;y\n1,5;3\n2.000,5;4.001\n", "x\n1.234\n2.5\n", [2.468, 5]),
+        ("x;y\n1,5;3\n2.000,5;4.001\n", "id,x\n1,1.234\n", [2.468]),
+        ("x;y\n1,5;3\n2.000,5;4.001\n", "x\n1,234\n2,345\n", [2.468, 4.69]),
+        ("x\ty\n1.5\t3\n2.5\t5\n", "id\tx\n1\t1,234\n", [2468]),
+    ],
+)
+def test_the_training_file_settles_only_a_doubtful_decimal_mark(predict, training, text, expected):
+    assert numbers(predict(training, text)[0]["predicted_y"]) == expected
+
+
+def test_a_file_with_semicolons_is_answered_in_kind(predict):
+    found, _ = predict(DOUBLE, "id;size\n1;1,25\n", delimiter=";")
+    assert found["size"] == ("1,25",) and "," in found["predicted_price"][0]
+    assert numbers(found["predicted_price"]) == [2.5]
+
+
+def test_a_legacy_code_page_follows_the_training_file(predict, tmp_path):
+    (tmp_path / "old.csv").write_bytes("ёж,y\n1,2\n2,4\n".encode("cp1251"))
+    state = trained(read_table(tmp_path / "old.csv", ReadOptions(encoding="cp1251")), Method("exact"))
+    assert numbers(predict(state, "ёж\n5\n".encode("cp1251"))[0]["predicted_y"]) == [10]
+
+
+@pytest.mark.parametrize("text", ["3,1\n4,2\n", "3,1,13\n4,2,24\n"])
+def test_files_without_headers_match_by_position(predict, text):
+    assert numbers(predict(SUM.partition("\n")[2], text)[0]["predicted_y"]) == [13, 24]
+
+
+def test_a_workbook(predict):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in (["id", "day", "size"], ["007", datetime(2024, 2, 1), 1.234], [], ["008", None, 2]):
+        book.active.append(row)
+    book.save(content)
+    found, _ = predict(DOUBLE, content.getvalue())
+    assert found["id"] == ("007", "", "008") and found["day"][0].startswith("2024-02-01")
+    assert numbers(found["predicted_price"]) == [2.468, None, 4]
+
+
+def test_earlier_predictions_are_kept_under_another_name(predict):
+    found, _ = predict(DOUBLE, "size,predicted_price\n1,99\n")
+    assert (numbers(found["predicted_price"]), found["predicted_price_2"]) == ([2], ("99",))
+
+
+def test_a_large_file_keeps_rows_and_predictions_together(predict):
+    odd = {50_000: '"two\nlines",7', 120_000: "x,1,2,3", 150_000: ",", 170_000: "x,oops"}
+    text = "note,size\n" + "".join(odd.get(row, f"padding padding,{row}") + "\n" for row in range(180_000))
+    found, _ = predict(DOUBLE, text)
+    expected = [2 * int(cell) if cell.isdigit() else None for cell in found["size"]]
+    assert numbers(found["predicted_price"]) == expected
+    assert (len(expected), expected.count(None)) == (180_000, 3)
+
+
+def test_a_missing_column_is_named_and_the_input_is_never_overwritten(predict, tmp_path):
+    with pytest.raises(UserError, match="no column named “b”"):
+        predict(SUM, "a,c\n1,2\n")
+    source, run = tmp_path / "new.csv", trained(read_text(SUM, "t"), features=("a",)).run
+    with pytest.raises(UserError, match="overwrite"):
+        predict_file(run.problem, run.model, source, source)
+    assert list(tmp_path.iterdir()) == [source] and source.read_text() == "a,c\n1,2\n"

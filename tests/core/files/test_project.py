@@ -1,0 +1,173 @@
+import dataclasses
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from core.analysis.tab_state import LessonAnswer, TabState
+from core.data.editing import empty_table
+from core.data.reader import read_text
+from core.engine.descent import descend
+from core.engine.plan import Plan
+from core.engine.run import start_run
+from core.engine.settings import OPTIMIZER_LABELS, Method, Spec
+from core.engine.step import Step
+from core.files.format import schema
+from core.files.project import Project, is_project, load_project, save_project
+from core.progress import watched_by
+from core.table import Column, Reading, ReadOptions, Table
+from tests.core.files.made_up import homes, hostile_table, trained, whole_project
+
+VERSION_1 = Path(__file__).with_name("version-1.dlab")
+
+
+def reopened(project, tmp_path):
+    save_project(project, tmp_path / "work.dlab")
+    return load_project(tmp_path / "work.dlab")
+
+
+def alone(state):
+    return Project({"linear": state}, "linear")
+
+
+def plain(value):
+    """Everything in a project as lists and dicts."""
+    if hasattr(value, "objective"):
+        return plain([value.table, value.spec, value.scaler, value.warnings])
+    if dataclasses.is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return value.tobytes()
+    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def test_everything_comes_back_and_what_was_shared_is_shared(tmp_path):
+    project = whole_project()
+    back = reopened(project, tmp_path)
+    assert plain(back) == plain(project)
+    linear = back.tabs["linear"]
+    assert linear.table is back.tabs["logistic"].table is linear.run.problem.table
+    assert linear.kept[0].problem is linear.run.problem
+
+
+@pytest.mark.parametrize(
+    ("record", "saved"),
+    [
+        *(
+            (kind, getattr(schema, kind.__name__))
+            for kind in (Column, ReadOptions, Reading, Table, Spec, Method, Plan)
+        ),
+        (TabState, schema.Tab),
+        (LessonAnswer, schema.Answer),
+    ],
+)
+def test_the_format_has_every_field_of_the_app(record, saved):
+    assert {field.name for field in dataclasses.fields(record)} == set(saved.__struct_fields__)
+
+
+def test_the_format_has_every_field_of_a_step():
+    assert set(Step._fields) == {"number", "theta", "cost", "gradient", "memory", "test_cost"}
+
+
+@pytest.mark.parametrize("target", ["price", "sold", "grade"])
+@pytest.mark.parametrize("optimizer", OPTIMIZER_LABELS)
+def test_a_paused_run_goes_on_as_if_it_had_never_been_saved(tmp_path, target, optimizer):
+    state = trained(homes(), Method(optimizer, steps=9), target=target, features=("size", "town"))
+    paused = state.run.branch(4)
+    run = reopened(alone(replace(state, run=paused)), tmp_path).tabs["linear"].run
+    assert run.status is None
+    descend(run)
+    assert run.last.number == 9
+    np.testing.assert_allclose(run.last.theta, state.run.last.theta, rtol=1e-12, atol=1e-14)
+
+
+def test_the_saved_scaler_is_used_so_predictions_agree_to_the_last_digit(tmp_path, monkeypatch):
+    state = trained(homes(), target="price", features=("size", "day", "town"), degree=2)
+    monkeypatch.setattr("core.engine.problem.learn_scaler", None)
+    run = reopened(alone(state), tmp_path).tabs["linear"].run
+    inputs = state.run.problem.train.inputs()
+    assert run.model.values(inputs).tolist() == state.run.model.values(inputs).tolist()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: TabState(empty_table(), Spec(target="gone")),
+        lambda: TabState(empty_table(rows=0), Spec()),
+        lambda: trained(hostile_table()),
+        lambda: trained(homes(), Method(rate=1e9), target="price"),
+        lambda: trained(homes(), Method("adam", rate=1e300), target="sold"),
+        lambda: trained(
+            homes(), Method(start=tuple(np.array([1.5, 2.5]))), target="price", features=("size",)
+        ),
+        lambda: trained(read_text("x,y\n1,0\n2,0\n3,1\n4,1\n", "separated")),
+    ],
+)
+def test_unusual_work_comes_back(tmp_path, make):
+    project = alone(make())
+    assert plain(reopened(project, tmp_path)) == plain(project)
+
+
+def test_half_a_character_in_the_notes_does_not_stop_the_save(tmp_path):
+    assert reopened(replace(whole_project(), notes="a\ud83db"), tmp_path).notes == "a?b"
+
+
+def test_a_run_that_grows_during_the_save_is_saved_whole(tmp_path):
+    state = trained(homes(), target="price")
+    run, later = start_run(state.run.problem, state.method), iter(state.run.steps[1:])
+    with watched_by(lambda _: run.steps.append(next(later))):
+        save_project(alone(replace(state, run=run)), tmp_path / "work.dlab")
+    steps = load_project(tmp_path / "work.dlab").tabs["linear"].run.steps
+    assert len(steps) < len(run.steps)
+    assert plain(steps) == plain(run.steps[: len(steps)])
+
+
+def test_a_version_1_file_opens_for_good():
+    project = load_project(VERSION_1)
+    state = project.tabs["linear"]
+    assert (project.current, project.notes) == ("linear", "Made up: two houses.")
+    assert project.answers[0].guess == "It diverges"
+    # The textbook's result for rate 0.01 and 10,000 steps.
+    np.testing.assert_allclose(state.run.model.coefficients, [[100.011568, 199.992851]], atol=1e-6)
+    assert (state.kept[0].status, state.typed) == ("diverged", {"size": "1.2"})
+    logistic = project.tabs["logistic"]
+    assert (logistic.position, logistic.threshold, logistic.table.excluded) == (3, 0.3, {2, 5})
+    assert [plan.optimizer for plan in logistic.run.plans] == ["momentum", "adam"]
+
+
+def test_a_project_is_known_by_its_content_under_any_name(tmp_path):
+    (tmp_path / "work.zip").write_bytes(VERSION_1.read_bytes())
+    (tmp_path / "table.csv").write_text("PK,y\n1,2\n")
+    found = [is_project(tmp_path / name) for name in ("work.zip", "new.DLAB", "table.csv", "none", ".")]
+    assert found == [True, True, False, False, False]
+
+
+def test_a_process_killed_in_mid_save_loses_nothing(tmp_path):
+    path = tmp_path / "work.dlab"
+    path.write_bytes(VERSION_1.read_bytes())
+    code = """
+import sys
+from pathlib import Path
+from core.files.project import save_project
+from core.progress import watched_by
+from tests.core.files.made_up import whole_project
+
+def pause(done):
+    if done and done > 0.5:
+        print("half way", flush=True)
+        input()
+
+project = whole_project()
+with watched_by(pause):
+    save_project(project, Path(sys.argv[1]))
+"""
+    pipe, root = subprocess.PIPE, Path(__file__).parents[3]
+    with subprocess.Popen([sys.executable, "-c", code, path], stdin=pipe, stdout=pipe, cwd=root) as saver:
+        assert saver.stdout.readline().strip() == b"half way"
+        saver.kill()
+    assert path.read_bytes() == VERSION_1.read_bytes()

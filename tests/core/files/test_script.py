@@ -1,0 +1,168 @@
+import ast
+import json
+import runpy
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.data.reader import read_text
+from core.data.samples import load_sample
+from core.engine.settings import OPTIMIZER_LABELS, Method
+from core.errors import UserError
+from core.files.script import write_notebook, write_script
+from tests.core.files.made_up import continued, homes, homes_text, hostile_table, trained
+
+TARGETS = ["price", "sold", "grade"]
+
+
+def assert_prints_the_model(printed, state, rtol=1e-7):
+    step, problem = state.run.steps[state.index], state.run.problem
+    costs = [step.cost] + [step.test_cost] * bool(problem.test)
+    expected = np.append(costs, problem.model(step.theta).coefficients)
+    found = [float(line.rpartition(": ")[2]) for line in printed.splitlines()]
+    np.testing.assert_allclose(found, expected, rtol=rtol, atol=1e-11)
+
+
+@pytest.fixture
+def check(tmp_path, capsys):
+    def run_script(state, rtol=1e-7):
+        path = tmp_path / "run.py"
+        write_script(state, path)
+        runpy.run_path(str(path))
+        assert_prints_the_model(capsys.readouterr().out, state, rtol)
+        return path.read_text(encoding="utf-8")
+
+    return run_script
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("optimizer", OPTIMIZER_LABELS)
+@pytest.mark.parametrize("steps", [2, 70])
+@pytest.mark.parametrize("is_plain", [True, False])
+def test_every_mode_and_method(check, target, optimizer, steps, is_plain):
+    method = Method(optimizer, steps=steps, batch_size=16)
+    spec = {"features": ("size", "age", "town", "day")}
+    if not is_plain:
+        method = replace(method, init="random", falling_rate=optimizer != "auto")
+        spec |= {
+            "l2": 0.7,
+            "test_size": 0.2,
+            "seed": 3,
+            "degree": 2,
+            "log_features": ("age",),
+            "scaling": "minmax",
+        }
+    check(trained(homes(), method, target=target, **spec))
+
+
+@pytest.mark.parametrize(
+    ("spec", "method"),
+    [
+        ({"target": "price", "log_target": True}, Method()),
+        ({"target": "price", "above": 200.0, "features": ("age", "town")}, Method()),
+        ({"target": "grade", "positive": "mid"}, Method()),
+        ({"target": "sold", "positive": "no"}, Method("newton", rate=0.5)),
+        ({"target": "price", "scaling": "none", "degree": 2}, Method()),
+        ({"target": "grade", "scaling": "none", "features": ("day", "size"), "degree": 2}, Method()),
+        ({"target": "price", "features": ("size",), "degree": 8}, Method()),
+        ({"target": "sold", "features": ("size",), "degree": 5}, Method()),
+        ({"target": "price", "features": ("size",)}, Method(start=(3.0, -2.0), steps=5)),
+        (
+            {"target": "grade", "features": ("size",)},
+            Method("newton", start=(12.0, -4.0, 0, 3, 1, 1), steps=3),
+        ),
+        ({"target": "price"}, Method(rate=50)),
+        ({"target": "price"}, Method(steps=0)),
+        ({"target": "price"}, Method("sgd")),
+    ],
+)
+def test_other_settings(check, spec, method):
+    check(trained(homes(150), method, **spec), rtol=1e-6)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_several_plans_up_to_the_current_step(check, target):
+    state = trained(homes(), Method("adam", steps=4), target=target, features=("size", "age"))
+    later = [
+        Method(name, steps=4, falling_rate=True)
+        for name in ("momentum", "sgd", "momentum", "newton", "exact")
+    ]
+    state = continued(state, *later)
+    for position in (0, 4, 6, 11, 16, 17, None):
+        check(replace(state, position=position))
+
+
+@pytest.mark.parametrize("name", ["iris", "breast-cancer", "penguins"])
+def test_separated_classes(check, name):
+    target = "diagnosis" if name == "breast-cancer" else "species"
+    check(trained(load_sample(name), target=target), rtol=1e-4)
+
+
+@pytest.mark.parametrize(("target", "l2"), [("sold", 0.0), ("grade", 2.0)])
+def test_a_large_table_whose_curvature_was_learned_from_the_steps(check, target, l2):
+    state = trained(homes(45_000), target=target, features=("size", "age", "town"), l2=l2)
+    assert "BFGS" in check(replace(state, position=3))
+    check(state, rtol=1e-6)
+
+
+def test_skipped_rows_a_determined_term_and_a_label_only_in_the_test_rows(check):
+    rows = [f"{x},{2 * x},{'rare' if x == 8 else 'ab'[x % 2]},{x * x % 7}" for x in range(12)]
+    table = replace(read_text("\n".join(["x,twice,kind,y", *rows, ",1,a,2"]), "t"), excluded=frozenset({11}))
+    states = [trained(table, test_size=0.3, seed=seed) for seed in range(8)]
+    assert any("no training row" in " ".join(state.run.problem.warnings) for state in states)
+    for state in states:
+        check(state)
+
+
+def test_names_and_labels_stay_text(check):
+    tree = ast.parse(check(trained(hostile_table(), l2=1.0)))
+    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    assert not names & {"alert", "HYPERLINK"}
+
+
+def test_columns_named_like_python_or_like_the_script(check):
+    names = ["y", "X", "np", "class", "print", "2 a", "data", "a b", "a-b", "%", "test", "len"]
+    rows = np.random.default_rng(0).normal(size=(30, len(names))).round(2)
+    table = read_text("\n".join(",".join(map(str, row)) for row in [names, *rows]), "t")
+    check(trained(table, target="len", test_size=0.2))
+
+
+def test_the_simplest_script_is_short_and_runs_alone(tmp_path):
+    table = read_text("size,price\n1,300\n2,500\n", "t")
+    path = tmp_path / "run.py"
+    assert write_script(trained(table, Method("batch", 0.01, 10_000), scaling="none"), path) is None
+    code = path.read_text()
+    assert len(code.splitlines()) < 80
+    assert [line for line in code.splitlines() if "import" in line] == ["import numpy as np"]
+    printed = subprocess.run([sys.executable, "-I", path], capture_output=True, text=True, check=True).stdout
+    assert "intercept: 100.0115" in printed and "size: 199.99285" in printed
+
+
+def test_the_data_beside_it_never_replaces_a_file_and_is_not_repeated(tmp_path):
+    mine = tmp_path / "run-data.csv"
+    mine.write_text(homes_text())
+    state = trained(homes(), target="price")
+    beside = write_script(state, tmp_path / "run.py")
+    assert beside == write_notebook(state, tmp_path / "run.ipynb") == tmp_path / "run-data-2.csv"
+    assert mine.read_text() == homes_text()
+    (tmp_path / "folder.py").mkdir()
+    with pytest.raises(UserError):
+        write_script(state, tmp_path / "folder.py")
+    assert len(list(tmp_path.iterdir())) == 5
+
+
+@pytest.mark.parametrize("rows", [30, 90])
+def test_the_notebook_prints_the_same(tmp_path, capsys, monkeypatch, rows):
+    state = trained(homes(rows), target="sold", features=("size", "town"), l2=1.0)
+    write_notebook(state, tmp_path / "run.ipynb")
+    notebook = json.loads((tmp_path / "run.ipynb").read_text(encoding="utf-8"))
+    assert notebook["nbformat"] == 4
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert_prints_the_model(capsys.readouterr().out, state)

@@ -1,0 +1,73 @@
+import codecs
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+from core.data.reader import read_table, read_text
+from core.engine.settings import Method
+from core.files.csv_output import csv_bytes
+from core.files.spreadsheets import write_coefficients, write_history, write_table
+from tests.core.files.made_up import homes, homes_text, hostile_table, read_csv, trained
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        homes_text(3000),
+        'größe;when;note\n1,234;1.2.2024 10:30;"a,""b""\nc"\n'
+        "-1e-300;13.2.2024;+\noops;;-\n2,5;1.1.1900;面积\n",
+        "x\n1\n\n0.30000000000000004\n1e22\n",
+    ],
+    ids=["plain", "awkward", "one column"],
+)
+def test_a_table_reads_back_equal(tmp_path, text):
+    table, path = read_text(text, "t"), tmp_path / "table.csv"
+    write_table(table, path)
+    assert path.read_bytes().startswith(codecs.BOM_UTF8)
+    for old, new in zip(table.columns, read_table(path).columns, strict=True):
+        assert (old.name, old.kind, old.levels, old.strays) == (new.name, new.kind, new.levels, new.strays)
+        np.testing.assert_array_equal(old.values, new.values)
+
+
+@pytest.mark.parametrize("cell", ["=1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "-a", "＝1"])
+def test_text_is_never_a_formula(cell):
+    assert csv_bytes([["1", cell]]).decode() == f"1,'{cell}\r\n"
+
+
+@pytest.mark.parametrize("cell", ["-3", "-1.5e-07", "+4", "-$3", "-", "a=b", "2024-01-02"])
+def test_numbers_and_plain_text_are_left_alone(cell):
+    assert csv_bytes([["=x", cell]]).decode() == f"'=x,{cell}\r\n"
+
+
+def test_no_export_holds_a_formula(tmp_path):
+    state, path = trained(hostile_table(), l2=1.0), tmp_path / "out.csv"
+    for write, what in ((write_table, state.table), (write_history, state.run), (write_coefficients, state)):
+        write(what, path)
+        cells = [cell for row in read_csv(path) for cell in row]
+        assert any(cell.startswith("'=HYPER") for cell in cells)
+        assert not any(cell.startswith("=") for cell in cells)
+
+
+def test_the_history_holds_the_textbooks_steps(tmp_path):
+    table = read_text("size,price\n1,300\n2,500\n", "t")
+    write_history(trained(table, Method("batch", 0.01, 2), scaling="none").run, tmp_path / "history.csv")
+    header, *rows = read_csv(tmp_path / "history.csv")
+    assert header == ["step", "passes", "cost", "intercept", "size"]
+    expected = [[0, 0, 85000, 0, 0], [1, 1, 79274.8125, 4, 6.5], [2, 2, 73935.30983, 7.8625, 12.7775]]
+    np.testing.assert_allclose(np.array(rows, float), expected)
+
+
+def test_coefficients_agree_with_statsmodels_and_follow_the_timeline(tmp_path):
+    state, path = trained(homes(), target="price", features=("size", "age")), tmp_path / "coefficients.csv"
+    reference = smf.ols("price ~ size + age", pd.read_csv(io.StringIO(homes_text()))).fit()
+    write_coefficients(state, path)
+    found = pd.read_csv(path, index_col="term")
+    expected = np.column_stack([reference.params, reference.bse, reference.conf_int(), reference.pvalues])
+    np.testing.assert_allclose(found.iloc[:, :5], expected, rtol=1e-5)
+    write_coefficients(replace(state, position=0), path)
+    found = pd.read_csv(path)
+    assert not found.coefficient.any() and found.std_error.isna().all()
