@@ -85,7 +85,8 @@ class Document(QObject):
             was = saved.tabs.get(own)
             if mode not in (None, own):
                 continue
-            if state.table is not self._safe_tables[own] or (state.kept and state.kept != (was and was.kept)):
+            replaceable = {*self.tabs[own].workspace.raced, *(was.kept if was else ())}
+            if state.table is not self._safe_tables[own] or not replaceable.issuperset(state.kept):
                 return True
             if self.path and was and was.table is state.table and _progress(was) != _progress(state):
                 return True

@@ -33,7 +33,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.preferences = Preferences.load()
         self.is_presenting = False
-        self._wants_data: bool | None = None  # None: whenever there is room
+        self._wants_data: bool | None = None
         self._may_close = False
         self._was_maximised = False
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
@@ -136,7 +136,11 @@ class MainWindow(QMainWindow):
         self.restyle()
 
     def toggle_data(self) -> None:
-        self._wants_data = self.tab.data.isHidden()
+        self.show_data(self.tab.data.isHidden())
+
+    def show_data(self, shown: bool | None) -> None:
+        """None shows the data pane whenever there is room for it."""
+        self._wants_data = shown
         self.arrange()
 
     def toggle_presenting(self) -> None:

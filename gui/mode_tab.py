@@ -45,8 +45,9 @@ class ModeTab(QWidget):
         self._small_plots = _split(across, (self.cost, 1), (self.landscape, 1))
         self.plots = _split(down, (self.views, 4), (self._small_plots, 3))
         middle = holding(column((self.plots, 1), self.coach, self.transport, spacing=GAP))
-        self._controls = Scroll(column(self.training, self.summary, (self.predict, 1), spacing=GAP))
-        self._controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # The answer never scrolls out of sight, however many settings are open.
+        settings = Scroll(column(self.training, self.summary, spacing=GAP))
+        self._controls = holding(column(settings, self.predict, spacing=GAP))
         self._panes = _split(across, (self.data, 0), (middle, 1), (self._controls, 0))
         box = column(self._panes)
         box.setContentsMargins(GAP, GAP, GAP, GAP)
@@ -56,7 +57,7 @@ class ModeTab(QWidget):
         """Shares out the room afresh, for this width and the present size of text."""
         self.data.setVisible(show_data and not theme.presenting)
         self.training.setVisible(not theme.presenting)
-        left = 0 if self.data.isHidden() else max(theme.pixels(250), round(0.18 * width))
+        left = 0 if self.data.isHidden() else max(theme.pixels(262), round(0.18 * width))
         right = max(theme.pixels(215 if theme.presenting else 290), round(0.19 * width))
         self._controls.setMinimumWidth(theme.pixels(200 if theme.presenting else 270))
         self._panes.setSizes([left, width - left - right, right])

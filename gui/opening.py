@@ -16,7 +16,7 @@ from core.data.editing import empty_table
 from core.data.reader import read_table, read_text
 from core.engine.problem import prepare
 from core.engine.run import start_run
-from core.engine.settings import Method, Mode
+from core.engine.settings import Method, Mode, Spec
 from core.errors import UserError
 from core.table import ReadOptions, Table
 from gui.banner import Banner
@@ -101,10 +101,7 @@ class Opening:
         )
 
     def new_table(self) -> None:
-        table = empty_table()
-        self._show(
-            TabState(table, replace(first_spec(table, self._document.mode), target="y", features=("x",)))
-        )
+        self._show(TabState(empty_table(), Spec(target="y", features=("x",), mode=self._document.mode)))
 
     def send_to_other_tab(self) -> None:
         workspace = self._document.workspace

@@ -110,6 +110,7 @@ class Playback(QObject):
                 position=0,
                 kept=tuple(runs),
             )
+            workspace.raced = state.kept
             workspace.load(state, workspace.source, workspace.edits)
             self.train()
 

@@ -58,6 +58,7 @@ class Workspace(QObject):
         self.guide: RateGuide | None = None
         self.error: UserError | None = None
         self.kept: tuple[Run, ...] = ()
+        self.raced: tuple[Run, ...] = ()  # kept runs that one click would make again
         self.position = 0  # a step number
         self._arriving: TabState | None = None
 
@@ -222,6 +223,7 @@ class Workspace(QObject):
         saved = arriving.run if arriving else None
         if is_new_table or spec != self.spec or (saved and had and saved.problem is not had.problem):
             self.prepared = None
+        self.raced = self.raced if self.kept else ()
         self.table, self.spec, self.error, self._arriving = table, spec, None, arriving
         if self.prepared is None:
             self.run = self.guide = None

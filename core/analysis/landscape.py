@@ -24,7 +24,12 @@ def parameter_names(problem: Problem) -> list[str]:
 
 
 def default_axes(problem: Problem) -> tuple[int, int]:
-    return (0, 1) if len(problem.recipe.terms) == 1 else (1, 2)
+    """Intercept and slope or, with more terms, the two weights that have furthest to go."""
+    if len(problem.recipe.terms) == 1:
+        return 0, 1
+    way = np.abs(problem.model(problem.optimum.theta).coefficients[0, 1:]) * problem.factor.deviations[:-1]
+    across, up = sorted(np.argsort(-way)[:2].tolist())
+    return across + 1, up + 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -263,6 +263,10 @@ class PredictedAgainstActual(Scene):
 class Residuals(Scene):
     title = "Residuals against predictions"
 
+    @cached_property
+    def _best_fitted(self) -> Floats:
+        return self._points(self.problem.model(self.problem.optimum.theta))[0]
+
     def _points(self, model: Model) -> Line:
         fitted = model.scores(self.shown.inputs)[0]
         return fitted, self.shown.y - fitted
@@ -270,7 +274,7 @@ class Residuals(Scene):
     def axes(self, model: Model) -> tuple[Axis, Axis]:
         y, (fitted, residuals) = self.shown.y, self._points(model)
         reach = float(np.clip(np.nan_to_num(np.abs(residuals)).max(), 1e-6 * np.ptp(y), 2 * np.abs(y).max()))
-        across = span(f"predicted {self.problem.target.label}", *_covering(fitted, y))
+        across = span(f"predicted {self.problem.target.label}", *_covering(fitted, self._best_fitted))
         return across, span("actual − predicted", -reach, reach)
 
     def draw(self, model: Model, threshold: float = 0.5) -> Drawing:
@@ -332,7 +336,12 @@ class Roc(Scene):
 def default_scene(shown: ShownRows) -> Scene:
     if len(shown.inputs) == 1:
         return Curve(shown, 0)
-    return PredictedAgainstActual(shown) if shown.problem.is_linear else ClassMap(shown, *telling_pair(shown))
+    if shown.problem.is_linear:
+        return PredictedAgainstActual(shown)
+    # With features held still, a map's boundary need not pass between its points. The score always does.
+    if len(shown.inputs) > 2 and shown.problem.target.outputs == 1:
+        return ScoreAgainstChance(shown)
+    return ClassMap(shown, *telling_pair(shown))
 
 
 def telling_pair(shown: ShownRows) -> tuple[int, int]:

@@ -8,6 +8,7 @@ from core.analysis.comparison import MOST_KEPT, RACES, labels
 from core.formatting import number
 from gui.panels.view import View
 from gui.tab_model import TabModel
+from gui.theme import theme
 from gui.widgets.controls import button
 from gui.widgets.layout import column
 from gui.widgets.text import Text
@@ -57,6 +58,10 @@ class CompareView(View):
                 number(run.last.cost, 6),
             ]
             for run, label in zip(runs, labels(runs), strict=True)
+        ]
+        colours = theme.colours
+        self.table.texts.colours = [
+            colours.model if r is workspace.run else colours.of_run(k) for k, r in enumerate(runs)
         ]
         self.table.fill(["run", "outcome", "steps", "passes", "final cost"], lines, wordy=(0, 1))
         self.note.setText(

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QInputDialog, QMenu, QWidget
@@ -121,6 +122,9 @@ class DataGrid(TableView):
         else:
             self.cells.order = self.cells.sorted_by = self.picked_column = None
             self.scrollToTop()
+            if table.rows < 100 and all(np.isnan(column.values).all() for column in table.columns):
+                self.setFocus()  # an empty table is there to be typed in
+                self.setCurrentIndex(self.cells.index(0, 0))
 
     def _mark_columns(self) -> None:
         spec = self._workspace.spec

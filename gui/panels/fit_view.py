@@ -16,7 +16,6 @@ from gui.plots.key import Entry
 from gui.plots.scene import class_style
 from gui.tab_model import TabModel
 from gui.theme import theme
-from gui.widgets.layout import holding, row
 
 # Earlier steps that stay on the plot as a faint trail.
 TRAIL = (0, 1, 2, 3, 4, 6, 8, 11, 15, 25, 50, 100, 250)
@@ -28,8 +27,6 @@ class FitView(SceneView):
         self.plot.setObjectName("fitPlot")
         self.chooser = SceneChooser()
         self.tools = HandTools(tab.workspace, self.plot)
-        self._toolbar = holding(row(self.chooser, None, self.tools))
-        self.box.addWidget(self._toolbar)
         # The lines of parameters that do not change from frame to frame.
         self._remembered: dict[bytes, Line] = {}
         self._remembered_for: object = None
@@ -52,7 +49,6 @@ class FitView(SceneView):
 
     def refresh(self) -> None:
         super().refresh()
-        self._toolbar.setVisible(not theme.presenting)
         self.tools.follow(self.scene)
 
     def press(self, pixel: QPointF, is_second_button: bool) -> None:
@@ -75,7 +71,9 @@ class FitView(SceneView):
             plot.erase(name)
         plot.show_prediction(None if results.values is None else scene.place(model, results.values))
         step = f"step {self.workspace.step.number:,}"
-        entries = [Entry(step, colours.model) if drawing.lines else Entry(step, colours.of_class(0), "o")]
+        if self.workspace.kept and (run := self.workspace.run):
+            step = labels(self.workspace.runs)[self.workspace.runs.index(run)]
+        entries = [Entry(step, colours.model) if drawing.lines else Entry(step)]
         if drawing.lines_are_classes:
             entries = [
                 Entry(c, colours.of_class(k), style=class_style(k))
@@ -93,7 +91,7 @@ class FitView(SceneView):
         ):
             plot.show_band(*scene.band(model, results.inference))
             entries.append(Entry("95% range", colours.model, "s", hollow=True))
-        return entries + self._show_kept(scene)
+        return [*entries, *self._show_kept(scene), *([Entry(self.tools.hint)] if self.tools.hint else [])]
 
     def _show_best_and_trail(self, scene: Scene, drawing: Drawing) -> list[Entry]:
         run, colours = self.workspace.run, theme.colours

@@ -10,7 +10,6 @@ from gui.plots.scene import ScenePlot
 from gui.theme import theme
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import row
-from gui.widgets.text import Caption
 from gui.workspace import Workspace
 
 # On a larger table a dragged point is refitted when it is let go, not on its way.
@@ -47,10 +46,9 @@ class HandTools(QWidget):
         self.new_class = Choice(
             "Class of new points", "The class that a click adds.", lambda _: None, role="tool"
         )
-        self.hint = Caption(role="muted", elides=True)
         for tool in (self.line, self.points):
             tool.setCheckable(True)
-        self.setLayout(row(self.hint, self.new_class, self.line, self.points, spacing=4))
+        self.setLayout(row(self.new_class, self.line, self.points, spacing=4))
         plot.dragged.connect(self._drag)
         plot.released.connect(self._release)
         plot.nudged.connect(self._nudge)
@@ -59,6 +57,10 @@ class HandTools(QWidget):
     @property
     def is_dragging(self) -> bool:
         return self._holding_handle or self._held is not None
+
+    @property
+    def hint(self) -> str:
+        return LINE_HINT if self.line.isChecked() else POINTS_HINT if self.points.isChecked() else ""
 
     @property
     def hides_the_answer(self) -> bool:
@@ -82,9 +84,6 @@ class HandTools(QWidget):
         ):
             tool.setVisible(is_possible)
             tool.setChecked(is_possible and tool.isChecked())
-        self.hint.setText(
-            LINE_HINT if self.line.isChecked() else POINTS_HINT if self.points.isChecked() else ""
-        )
         self.new_class.offer(enumerate(model.target.classes))
         self.new_class.setVisible(
             self.points.isChecked() and (isinstance(scene, ClassMap) or model.target.outputs > 1)

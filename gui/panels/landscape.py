@@ -55,7 +55,7 @@ class LandscapePanel(View):
         card.header.addWidget(self.look)
         card.add((self._stack, 1), self._choices)
         card.body.setContentsMargins(9, 4, 9, 4)
-        card.body.setSpacing(1)
+        card.body.setSpacing(2)
         self.setLayout(column(card))
         self._redraw_soon = QTimer(self, interval=15, singleShot=True)
         self._redraw_soon.timeout.connect(self.refresh_if_seen)

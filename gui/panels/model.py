@@ -57,7 +57,7 @@ class ModelPanel(Card):
         self.scores = holding(grid)
         self.header.addWidget(self.warnings_button)
         self._details = holding(column(self.meaning, self.closeness, self._warnings_area, spacing=4))
-        self.add(Scroll(column(self.equation), most=92), self.scores, self._details)
+        self.add(Scroll(column(self.equation), most=64), self.scores, self._details)
         tab.results.changed.connect(self._refresh)
         theme.changed.connect(self._refresh)
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.analysis.inference import why_withheld
 from core.analysis.prediction import Prediction, input_text
@@ -26,6 +26,7 @@ class PredictPanel(Card):
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__("4  PREDICT")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.MinimumExpanding)
         self._tab = tab
         self._features: tuple[Feature, ...] = ()
         self._inputs: list[Field | Choice] = []
@@ -44,7 +45,8 @@ class PredictPanel(Card):
             "predict a file…", "Predict every row of another table.", self.file_asked.emit, "link"
         )
         self.header.addWidget(self.file_button)
-        self.add(Scroll(self._fields, most=104), self.fault, self.result, self.outside, self.detail, None)
+        self._field_area = Scroll(self._fields, most=84)
+        self.add(self._field_area, self.fault, self.result, self.outside, self.detail, None)
         tab.workspace.problem_changed.connect(self._show_fields)
         tab.results.changed.connect(self._refresh)
         theme.changed.connect(self._refresh)
@@ -60,7 +62,7 @@ class PredictPanel(Card):
 
     def _show_fields(self) -> None:
         workspace = self._tab.workspace
-        self.first.setEnabled(workspace.error is None)
+        self._field_area.setVisible(workspace.error is None)
         if workspace.prepared is None:
             return
         problem = workspace.prepared.problem
@@ -122,7 +124,7 @@ class PredictPanel(Card):
         if workspace.prepared is None or self._tab.results.faults:
             return ""
         what = self._features[0].name if len(self._features) == 1 else "any feature"
-        return f"Give a value for {what} to get its {workspace.spec.target}."
+        return f"Give a value for {what} to predict {workspace.spec.target}."
 
     def _detail(self, prediction: Prediction) -> str:
         workspace = self._tab.workspace

@@ -20,8 +20,7 @@ class SceneView(View):
         self.plot = ScenePlot(name)
         self.scene: Scene | None = None
         self._axes_of: Scene | None = None
-        self.box = column((self.plot, 1), spacing=2)
-        self.setLayout(self.box)
+        self.setLayout(column(self.plot))
         self.plot.pressed.connect(self.press)
 
     @property

@@ -56,11 +56,18 @@ class TrainingPanel(Card):
         self._workspace.change_method(optimizer=optimizer, rate=None)
 
     def _choose_rate(self, rate: float) -> None:
-        self._workspace.change_method(rate=rate)
+        workspace = self._workspace
+        is_momentum = workspace.run is not None and workspace.run.plan.optimizer == "momentum"
+        workspace.change_method(
+            rate=rate, optimizer="momentum" if is_momentum else workspace.method.optimizer
+        )
 
     def _choose_automatic(self, automatic: bool) -> None:
         guide = self._workspace.guide
-        self._workspace.change_method(rate=None if automatic else guide.automatic if guide else 0.1)
+        if automatic:
+            self._workspace.change_method(rate=None)
+        else:
+            self._choose_rate(guide.automatic if guide else 0.1)
 
     def _show_settings(self) -> None:
         workspace = self._workspace
@@ -83,9 +90,9 @@ class TrainingPanel(Card):
         self.automatic.setChecked(method.rate is None)
         self.scaled.setChecked(workspace.spec.scaling != "none")
         self.rate.show_value((method.rate or (plan.rate if plan else None)) if has_rate else None)
-        # The slider's zones are for the method that choosing a rate would use.
-        is_about_plan = plan is not None and not (plan.reason and plan.optimizer != "batch")
-        prefix = "" if is_about_plan else "batch "
-        self.limit.setText(prefix + guide.text if guide and has_rate else "")
+        # Newton's method needs no rate, so asking for one means asking for plain descent.
+        would_switch = plan is not None and bool(plan.reason) and plan.optimizer == "newton"
+        limit = "choose one for batch descent" if would_switch else guide.text if guide else ""
+        self.limit.setText(limit if has_rate else "")
         if guide and plan:
             self.slider.show_rate(method.rate or guide.automatic, guide)

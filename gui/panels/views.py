@@ -33,12 +33,14 @@ class ViewsPanel(Card):
         super().__init__()
         self._tab = tab
         self.titles = list(VIEWS[tab.workspace.mode])
-        self._built: dict[str, View] = {}
+        self.fit = FitView(tab)
+        self._built: dict[str, View] = {"Fit": self.fit}
         self.tabs = described(QTabBar(), "Views", "Choose how to look at the model.")
         self.tabs.setExpanding(False)
         for title in self.titles:
             self.tabs.addTab(title)
         self._stack = QStackedWidget()
+        self._stack.addWidget(self.fit)
         self.threshold = slider(
             "Threshold",
             "A row is called positive when its chance is at least this.",
@@ -46,16 +48,18 @@ class ViewsPanel(Card):
         )
         self.threshold.blockSignals(True)
         self.threshold.setRange(1, 99)
+        self.threshold.setMinimumWidth(60)
         self._threshold_text = Caption(role="muted")
         self._threshold_row = holding(
             row(Caption("Threshold", "muted"), (self.threshold, 1), self._threshold_text)
         )
         self.header.addWidget(self.tabs, 1)
         self.body.setContentsMargins(9, 3, 9, 5)
-        self.add((self._stack, 1), self._threshold_row)
+        footer = row(self.fit.chooser, (self._threshold_row, 20), None, self.fit.tools, spacing=8)
+        self.add((self._stack, 1), footer)
         self.tabs.currentChanged.connect(self._show_current)
-        tab.workspace.step_changed.connect(self._show_threshold)
-        theme.changed.connect(self._show_threshold)
+        tab.workspace.step_changed.connect(self._show_footer)
+        theme.changed.connect(self._show_footer)
         self._show_current()
 
     @property
@@ -75,11 +79,13 @@ class ViewsPanel(Card):
             self._stack.addWidget(view)
             follow_in_tab_order(self.tabs, view)
         self._stack.setCurrentWidget(self.current)
-        self._show_threshold()
+        self._show_footer()
 
-    def _show_threshold(self) -> None:
+    def _show_footer(self) -> None:
         workspace = self._tab.workspace
         has_two = workspace.prepared is not None and len(workspace.prepared.problem.target.classes) == 2
         self._threshold_row.setVisible(has_two and self.title in WITH_THRESHOLD)
+        for tools in (self.fit.chooser, self.fit.tools):
+            tools.setVisible(self.title == "Fit" and workspace.error is None and not theme.presenting)
         show_position(self.threshold, round(100 * workspace.threshold))
         self._threshold_text.setText(f"{workspace.threshold:.2f}")

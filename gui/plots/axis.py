@@ -1,17 +1,17 @@
 """An axis with short, readable ticks."""
 
-import html
 import math
 from collections.abc import Sequence
 
 import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
 
 from core import formatting
 from core.analysis.scenes import Axis
 from gui.theme import theme
 
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
-LONGEST_LABEL = 44
 
 
 def tick_text(value: float, spacing: float, largest: float) -> str:
@@ -24,7 +24,7 @@ def tick_text(value: float, spacing: float, largest: float) -> str:
     return formatting.number(value, digits)
 
 
-def shortened(text: str, most: int = LONGEST_LABEL) -> str:
+def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
@@ -33,6 +33,7 @@ class ValueAxis(pg.AxisItem):
         super().__init__(side)
         self.axis = Axis("", 0, 1)
         self._named_ticks: Sequence[tuple[float, str]] = ()
+        self._texts: dict[float, str] = {}
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, tickLength=0, tickTextOffset=5, hideOverlappingLabels=False)
         self.setGrid(130)
@@ -43,27 +44,43 @@ class ValueAxis(pg.AxisItem):
         self.setTickPen(colours.border)
         self.setTextPen(colours.muted)
         self.setTickFont(theme.font(11))
-        self.label.setFont(theme.font(12))
-        self._relabel()
+        self._make_room()
 
     def show_axis(self, axis: Axis, named_ticks: Sequence[tuple[float, str]] = ()) -> None:
         named_ticks = named_ticks or [(i, shortened(level, 12)) for i, level in enumerate(axis.levels)]
         if axis != self.axis or named_ticks != self._named_ticks:
             self.axis, self._named_ticks = axis, named_ticks
-            self._relabel()
+            self._make_room()
 
-    def _relabel(self) -> None:
-        # An upright label has only the plot's height to run along.
-        most = LONGEST_LABEL if self.orientation == "bottom" else 28
-        self.setLabel(html.escape(shortened(self.axis.label, most)), color=theme.colours.text)
+    def _make_room(self) -> None:
         if self.orientation == "bottom":
             self.setHeight(theme.pixels(36))
         else:
             ticks = self._ticks(self.axis.low, self.axis.high, theme.pixels(260))
             widest = max((len(text) for _, text in ticks), default=1)
-            self.setWidth(theme.pixels(26 + 7 * max(widest, 3)))
+            self.setWidth(theme.pixels(26 + 7 * max(widest, 2)))
         self.picture = None
         self.update()
+
+    def paint_label(self, painter: QPainter, area: QRectF, whole: QRectF) -> None:
+        """As plain text, beside the plot's `area`. pyqtgraph's own label is HTML, and is never shortened."""
+        line = theme.pixels(17)
+        painter.save()
+        painter.setFont(theme.font(12))
+        painter.setPen(QColor(theme.colours.text))
+        if self.orientation == "bottom":
+            box = QRectF(area.left() - 10, whole.bottom() - line - 1, area.width() + 20, line)
+        else:
+            painter.rotate(-90)
+            length = area.height() + theme.pixels(30)
+            box = QRectF(-area.top() - length, 2, length, line)
+            if painter.fontMetrics().horizontalAdvance(self.axis.label) < area.height():
+                box = QRectF(-area.bottom(), 2, area.height(), line)
+        text = painter.fontMetrics().elidedText(
+            self.axis.label, Qt.TextElideMode.ElideMiddle, int(box.width())
+        )
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        painter.restore()
 
     def _ticks(self, low: float, high: float, pixels: float) -> list[tuple[float, str]]:
         """As many as there is room for, at steps of 1, 2 or 5."""
@@ -75,7 +92,7 @@ class ValueAxis(pg.AxisItem):
         if not high - low > 1e-15 * largest:
             return []
         digits = 10 if self.axis.kind == "date" else max(5, math.log10(largest / (high - low)) * 1.5 + 4)
-        least = (high - low) / max(2.5, pixels / theme.pixels(8 * digits + 14 if is_across else 34))
+        least = (high - low) / max(2.5, pixels / theme.pixels(8 * digits + 14 if is_across else 28))
         unit = 10.0 ** math.floor(math.log10(least))
         spacing = next(unit * step for step in (1, 2, 5, 10) if unit * step >= least)
         places = [k * spacing for k in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)]

@@ -180,7 +180,13 @@ class Plot(pg.PlotWidget):
         item = self._item(name, pg.ScatterPlotItem, depth)
         xs, ys = self._near(*(np.asarray(values, float) for values in points))
         finite = np.isfinite(xs + ys)
-        outline = pen(colour, 1.3) if hollow else pen(theme.colours.card, 1) if opacity == 1 else None
+        outline = (
+            pen(colour, 1.3, opacity=min(1, opacity + 0.2))
+            if hollow
+            else pen(theme.colours.card, 1)
+            if opacity == 1
+            else None
+        )
         brush = None if hollow else faded(colour, opacity)
         item.setData(
             xs[finite],
@@ -245,6 +251,8 @@ class Plot(pg.PlotWidget):
                 paint_message(painter, QRectF(self.rect()), self.message)
             paint_focus(painter, self)
             if not self.message:
+                for axis in (self.across, self.up):
+                    axis.paint_label(painter, self.area(), QRectF(self.rect()))
                 painter.translate(6, 1)
                 paint_key(painter, self._key)
 

@@ -34,6 +34,8 @@ class ContourPlot(Plot):
         super().__init__("Cost landscape")
         self.setObjectName("landscapePlot")
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
+        self.across.setGrid(False)
+        self.up.setGrid(False)
         self._drawn_for: object = None
         self._pointer: tuple[float, float] | None = None
         self._here = (0.0, 0.0)
@@ -53,7 +55,7 @@ class ContourPlot(Plot):
             self.picture("depth", depth_colours(landscape.heights))
             lines = joined((line[:, 0], line[:, 1]) for line in landscape.contours)
             self.line(
-                "contours", lines, pen(colours.of_class(0), 1 / theme.line_width(1), opacity=0.55), depth=1
+                "contours", lines, pen(colours.of_class(0), 1 / theme.line_width(1), opacity=0.4), depth=1
             )
             self.dots(
                 "best", (best[:has_best], best[1 : 1 + has_best]), colours.text, 14, "+", 0.99, depth=25
@@ -65,7 +67,7 @@ class ContourPlot(Plot):
         self.dots("steps", (path[:MOST_DOTS, 0], path[:MOST_DOTS, 1]), colours.model, 5, opacity=0.99)
         self.dots("now", (path[-1:, 0], path[-1:, 1]), colours.model, 11, depth=30)
         self._here = float(path[-1, 0]), float(path[-1, 1])
-        self._show_arrow(path[-1], gradient)
+        self._show_arrow(path[-1], gradient, best if has_best else np.full(2, np.inf))
         key = [Entry("optimum", colours.text, "+")] if has_best else []
         self.set_key([*key, Entry("downhill", colours.text, "t2"), *map(Entry, landscape.notes)])
         self.setAccessibleDescription(
@@ -74,12 +76,14 @@ class ContourPlot(Plot):
             "The arrow keys move a pointer, and Enter starts the descent there."
         )
 
-    def _show_arrow(self, here: Floats, gradient: Floats) -> None:
-        """Against the gradient, and of one length on the screen."""
+    def _show_arrow(self, here: Floats, gradient: Floats, best: Floats) -> None:
+        """Against the gradient, and of one length on the screen until the bottom is nearer than that."""
         per_unit = np.array(self.pixels_per_unit())
         with np.errstate(all="ignore"):
             way = -gradient * per_unit
-            way = way / np.hypot(*way) * theme.pixels(ARROW_PIXELS)
+            way = (
+                way / np.hypot(*way) * min(theme.pixels(ARROW_PIXELS), np.hypot(*((best - here) * per_unit)))
+            )
         side = np.array([-way[1], way[0]]) * 0.13
         corners = here + np.array([0 * way, way, 0.78 * way + side, way, 0.78 * way - side]) / per_unit
         self.line("arrow", (corners[:, 0], corners[:, 1]), pen(theme.colours.text, 1.6), depth=28)

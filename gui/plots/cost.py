@@ -15,7 +15,7 @@ from gui.plots.key import Entry
 from gui.theme import theme
 
 # Beyond this many steps an even axis would hide the early ones, so it becomes logarithmic.
-EVEN_STEPS = 1_000
+EVEN_STEPS = 150
 # A diverging curve leaves the plot at this many times its start, so that the start stays readable.
 HEADROOM = 6
 
@@ -58,7 +58,7 @@ class CostPlot(Plot):
             )
             key.append(Entry("test", colours.of_class(0), style=DOTTED))
         self.erase("best")
-        if best is not None and (best > self._floor or not self.log_scale):
+        if best is not None and (best >= self._floor or not self.log_scale):
             ends = np.array([self.across.axis.low, self.across.axis.high])
             self.line("best", (ends, self._height(np.full(2, best))), pen(colours.best, 1.2, DASHED), depth=5)
             key.append(Entry("lowest", colours.best, style=DASHED))
@@ -99,7 +99,14 @@ class CostPlot(Plot):
             self.set_axes(x, Axis("cost J", -0.04 * top, 1.06 * top), x_ticks)
             return
         self._floor = max(min(float(every.min()), best or math.inf), 1e-18 * start)
-        low, high = math.floor(math.log10(self._floor)), math.ceil(math.log10(top) + 1e-9)
-        y_ticks = [(k, tick_text(10.0**k, 10.0**k, 10.0**k)) for k in range(low, high + 1)]
-        margin = 0.04 * (high - low)
+        low, high = math.log10(self._floor), math.log10(max(top, 1.1 * self._floor))
+        multiples = (1,) if high - low > 2.5 else (1, 2, 5) if high - low > 0.8 else range(1, 10)
+        costs = [m * 10.0**k for k in range(math.floor(low), math.ceil(high) + 1) for m in multiples]
+        margin = 0.06 * (high - low)
+        y_ticks = [
+            (math.log10(c), tick_text(c, c, c))
+            for c in costs
+            if low - margin <= math.log10(c) <= high + margin
+        ]
+        y_ticks = y_ticks or [(high, number(10**high, 2))]
         self.set_axes(x, Axis("cost J (log)", low - margin, high + margin), x_ticks, y_ticks)

@@ -43,7 +43,9 @@ class ColumnSummary(QWidget):
         self.name.setText(shown.name)
         self.histogram.counts = summary.histogram if summary else ()
         self.histogram.update()
-        self.figures.setText(" · ".join(_figures(shown, summary, target)) if summary else "Counting…")
+        self.figures.setText(
+            "\N{NO-BREAK SPACE}· ".join(_figures(shown, summary, target)) if summary else "Counting…"
+        )
 
 
 def _figures(shown: Column, summary: Summary, target: str) -> list[str]:

@@ -77,7 +77,7 @@ class Card(QFrame):
 
 
 class Scroll(QScrollArea):
-    """With `most`, it is as tall as its content up to that many pixels, and then scrolls."""
+    """Asks to be as tall as its content. With `most` it is exactly that, up to so many pixels."""
 
     def __init__(self, content: QLayout, most: int | None = None) -> None:
         super().__init__()
@@ -87,23 +87,18 @@ class Scroll(QScrollArea):
         self.setWidget(self._content)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        if most is not None:
-            self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        height = QSizePolicy.Policy.Preferred if most is None else QSizePolicy.Policy.Fixed
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, height)
 
     def sizeHint(self) -> QSize:
-        if self._most is None:
-            return super().sizeHint()
         content = self._content
-        height = (
-            content.heightForWidth(self.width())
-            if content.hasHeightForWidth()
-            else content.sizeHint().height()
-        )
-        return QSize(100, max(0, min(height, theme.pixels(self._most))))
+        wraps = content.hasHeightForWidth()
+        height = max(0, content.heightForWidth(self.width()) if wraps else content.sizeHint().height())
+        return QSize(100, height if self._most is None else min(height, theme.pixels(self._most)))
 
     def minimumSizeHint(self) -> QSize:
-        return super().minimumSizeHint() if self._most is None else self.sizeHint()
+        return QSize(40, 40) if self._most is None else self.sizeHint()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):

@@ -1,6 +1,7 @@
 """The grid that shows a Table."""
 
 from PySide6.QtCore import SIGNAL, QItemSelectionModel, QObject, Qt
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from core.table import Table
@@ -17,13 +18,13 @@ class TableView(QTableView):
         described(self, name, tip)
         self.cells = TableModel(self, editable)
         self.setModel(self.cells)
+        self._needed: list[int] = []
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         across, down = self.horizontalHeader(), self.verticalHeader()
         across.setTextElideMode(Qt.TextElideMode.ElideRight)
-        across.setStretchLastSection(True)
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         down.setMinimumSectionSize(1)
         # A header that knows the selection asks the model about every row of a selected column.
@@ -50,13 +51,24 @@ class TableView(QTableView):
         return rows
 
     def _fit_sections(self) -> None:
-        table, metrics = self.cells.table, self.fontMetrics()
-        letter, digit = theme.pixels(7), theme.pixels(8.3)
+        table, metrics = self.cells.table, QFontMetrics(theme.font(13))
+        digit = metrics.horizontalAdvance("0")
         self.verticalHeader().setDefaultSectionSize(theme.pixels(22))
-        self.verticalHeader().setFixedWidth(len(f"{table.rows:,}") * digit + 10)
+        self.verticalHeader().setFixedWidth(len(f"{table.rows:,}") * digit + 8)
         rows = range(min(table.rows, 30 if len(table.columns) < 50 else 3))
-        for j, column in enumerate(table.columns):
+        self._needed = []
+        for column in table.columns:
             longest = max((cell_text(column, i) for i in rows), key=len, default="")
-            name = max(metrics.horizontalAdvance(column.name), len(column.name) * letter) + theme.pixels(14)
-            width = max(name, len(longest) * digit, theme.pixels(40)) + 10
-            self.setColumnWidth(j, min(width, theme.pixels(WIDEST_COLUMN)))
+            width = max(metrics.horizontalAdvance(f"◎ {column.name}") + 9, len(longest) * digit + 10)
+            self._needed.append(min(width, theme.pixels(WIDEST_COLUMN)))
+        self._share_width()
+
+    def _share_width(self) -> None:
+        spare = (self.viewport().width() - sum(self._needed)) // max(1, len(self._needed))
+        for j, width in enumerate(self._needed):
+            self.setColumnWidth(j, width + min(max(spare, 0), theme.pixels(80)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._share_width()

@@ -23,6 +23,7 @@ class _Texts(QAbstractTableModel):
         super().__init__(view)
         self.header: Sequence[str] = ()
         self.lines: Sequence[Sequence[str]] = ()
+        self.colours: Sequence[str] = ()  # a swatch before each line
         self.wordy: Container[int] = ()
         self.marked: Container[tuple[int, int]] = ()
 
@@ -38,6 +39,8 @@ class _Texts(QAbstractTableModel):
         return self._look(self.header[section], section, role)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DecorationRole and not index.column() and self.colours:
+            return QColor(self.colours[index.row()])
         if role in (Role.BackgroundRole, Role.FontRole) and (index.row(), index.column()) in self.marked:
             bold = QFont()
             bold.setBold(True)
@@ -87,10 +90,9 @@ class TextTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(theme.pixels(36 if roomy else 21))
         metrics = self.fontMetrics()
         for j, name in enumerate(header):
-            longest = max([name, *(line[j] for line in lines[:200])], key=len)
-            width = min(
-                round(metrics.horizontalAdvance(longest) * 1.08) + theme.pixels(14), theme.pixels(230)
-            )
+            longest = sorted({name, *(line[j] for line in lines[:200])}, key=len)[-4:]
+            width = round(max(map(metrics.horizontalAdvance, longest)) * 1.1) + theme.pixels(14)
+            width = min(width, theme.pixels(240)) + (24 if texts.colours and not j else 0)
             # Columns only grow while the numbers change, or they would jitter.
             self.setColumnWidth(j, width if is_reshaped else max(width, self.columnWidth(j)))
         self.viewport().update()

@@ -10,7 +10,7 @@ from gui.theme import theme
 from gui.widgets.controls import described
 from gui.widgets.text import as_tooltip
 
-MOST_LINES = 4.5
+MOST_LINES = 4
 LINE = 21
 # Two short names share a line.
 SHORT_NAME = 11
@@ -66,7 +66,7 @@ class TickList(QListWidget):
 
     def sizeHint(self) -> QSize:
         lines = -(-len(self._names) // self._across)
-        return QSize(100, round(min(max(lines, 1), MOST_LINES) * theme.pixels(LINE)) + 4)
+        return QSize(100, min(max(lines, 1), MOST_LINES) * theme.pixels(LINE) + 4)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
