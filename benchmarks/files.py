@@ -1,0 +1,61 @@
+"""Saving, opening, predicting a whole file, and each export."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.row import Row, alone, versus
+from benchmarks.tables import Data, csv_file, made_up, scratch
+from benchmarks.timing import Work, best_time, best_times
+from core.analysis.tab_state import TabState
+from core.engine.run import Run
+from core.files.predictions import predict_file
+from core.files.project import Project, load_project, save_project
+from core.files.report import write_report
+from core.files.script import write_notebook, write_script
+from core.files.spreadsheets import write_coefficients, write_history, write_table
+
+
+def measure(quick: bool) -> Iterator[Row]:
+    large = 100_000 if quick else 1_000_000
+    for rows in (100, large):
+        data = made_up(rows, 10)
+        for name, work in file_work(data).items():
+            yield alone(name, data.size, best_time(work, 1))
+    data = made_up(large, 10, classes=2)
+    yield alone("export a logistic report", data.size, best_time(file_work(data)["export a report"], 1))
+    data = made_up(large // 5, 10)
+    yield _batch_prediction(data, data.fit())
+
+
+def file_work(data: Data) -> dict[str, Work]:
+    """In an order that works: a project is saved before it is opened."""
+    run = data.fit()
+    state = TabState(run.problem.table, run.problem.spec, run=run)
+    mode = run.problem.spec.mode or "linear"
+    project, saved = Project({mode: state}, mode), scratch(f"{len(data.y)}.dlab")
+    return {
+        "save a project": partial(save_project, project, saved),
+        "open a project": partial(load_project, saved),
+        "export a report": partial(write_report, project, scratch("report.html")),
+        "export a script with its data": partial(write_script, state, scratch("script.py")),
+        "export a notebook with its data": partial(write_notebook, state, scratch("notebook.ipynb")),
+        "export the history": partial(write_history, run, scratch("history.csv")),
+        "export the coefficients": partial(write_coefficients, state, scratch("coefficients.csv")),
+        "save the table as CSV": partial(write_table, state.table, scratch("table.csv")),
+    }
+
+
+def _batch_prediction(data: Data, run: Run) -> Row:
+    source, ours, theirs = csv_file(*data.x.shape), scratch("ours.csv"), scratch("theirs.csv")
+    intercept, *slopes = run.model.coefficients[0]
+
+    def with_pandas() -> None:
+        frame = pd.read_csv(source)
+        frame.assign(predicted_y=frame.drop(columns="y") @ slopes + intercept).to_csv(theirs, index=False)
+
+    times = best_times(partial(predict_file, run.problem, run.model, source, ours), with_pandas, rounds=2)
+    np.testing.assert_allclose(pd.read_csv(ours), pd.read_csv(theirs), atol=1e-6)
+    return versus("predict a file", data.size, times[0], "pandas", times[1])
