@@ -47,8 +47,12 @@ class _Parser(argparse.ArgumentParser):
 def _number(text: str) -> float:
     if (value := parse_typed(text)) is None:
         raise argparse.ArgumentTypeError(f"“{text.strip()}” is not a number")
-    # A share such as --test-size 25% means a quarter, unlike a cell of a table.
-    return value / 100 if "%" in text else value
+    return value
+
+
+def _share(text: str) -> float:
+    """Here 25% is a quarter, though in a table it is 25."""
+    return _number(text) / (100 if "%" in text else 1)
 
 
 def _whole(text: str) -> int:
@@ -80,7 +84,7 @@ def _add_model(parser: _Parser) -> None:
     _add_tab(parser)
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
     parser.add_argument(
-        "--threshold", type=_number, metavar="P", help="the chance that makes a row positive (default: 0.5)"
+        "--threshold", type=_share, metavar="P", help="the chance that makes a row positive (default: 0.5)"
     )
 
     add = parser.add_argument_group("what to fit").add_argument
@@ -95,7 +99,7 @@ def _add_model(parser: _Parser) -> None:
     add("--log-target", action=argparse.BooleanOptionalAction, help="fit the log of the target")
     add("--l2", type=_number, metavar="L", help="the penalty on large weights (default: 0)")
     add("--scaling", choices=SCALINGS, help="default: standard")
-    add("--test-size", type=_number, metavar="F", help="the share of rows to hold out (default: 0)")
+    add("--test-size", type=_share, metavar="F", help="the share of rows to hold out (default: 0)")
     add("--seed", type=_whole, metavar="S", help="for the split, shuffles and a random start (default: 42)")
 
     add = parser.add_argument_group("how to descend").add_argument

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.analysis import prediction
-from core.analysis.diagnosis import diagnose
 from core.analysis.inference import infer
 from core.cli import console, json_output, text_output, values
 from core.cli.arguments import Options
@@ -49,7 +48,7 @@ def predict(options: Options) -> int:
     fitted = fit_source(path, options)
     if fitted.run.status == "diverged":
         console.tell(
-            f"The run diverged, so there is no prediction. {diagnose(fitted.run).why} Use a smaller rate."
+            f"The run diverged, so there is no prediction. {fitted.diagnosis.why} Use a smaller rate."
         )
         return DIVERGED
     if "input" in options:

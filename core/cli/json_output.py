@@ -5,7 +5,6 @@ import math
 from typing import Any
 
 from core.analysis.coefficients import INTERCEPT, class_of_each_output
-from core.analysis.diagnosis import diagnose
 from core.analysis.inference import infer
 from core.analysis.prediction import Prediction
 from core.analysis.scores import LinearScores, Scores
@@ -27,7 +26,7 @@ def _finite(value: Any) -> Any:
 
 def fit_result(fitted: Fitted) -> dict[str, Any]:
     run, problem = fitted.run, fitted.run.problem
-    scores, diagnosis = scores_of(run, fitted.state.threshold), diagnose(run)
+    scores, diagnosis = scores_of(run, fitted.state.threshold), fitted.diagnosis
     return {
         "status": run.status,
         "mode": problem.spec.mode,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from time import perf_counter
 
+from core.analysis.diagnosis import Diagnosis
 from core.analysis.tab_state import TabState
 from core.analysis.warnings import run_warnings
 from core.cli.arguments import Options
@@ -13,7 +14,7 @@ from core.engine.descent import fit
 from core.engine.run import Run
 from core.engine.settings import Method, Mode, Spec
 from core.errors import UserError
-from core.files.moment import is_trained, run_so_far
+from core.files.moment import diagnosis_so_far, is_trained, run_so_far
 from core.files.project import Project, is_project, load_project
 from core.table import ReadOptions, Table
 
@@ -28,6 +29,10 @@ class Fitted:
     read_seconds: float
     fit_seconds: float
     notes: tuple[str, ...]
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        return diagnosis_so_far(self.state, self.run)
 
     @property
     def warnings(self) -> list[str]:

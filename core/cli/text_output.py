@@ -1,6 +1,6 @@
 """Results as text for a terminal."""
 
-from core.analysis.diagnosis import closeness, diagnose
+from core.analysis.diagnosis import closeness
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.prediction import Prediction
 from core.cli.console import WIDTH, aligned, wrapped
@@ -11,15 +11,19 @@ from core.formatting import number, percent
 
 def fit_lines(fitted: Fitted) -> list[str]:
     run, problem = fitted.run, fitted.run.problem
-    diagnosis = diagnose(run)
+    diagnosis = fitted.diagnosis
     blocks = [
-        [description.title(problem), description.rows_sentence(problem), description.method_sentence(run)]
+        [
+            description.title(problem),
+            description.rows_sentence(problem),
+            f"{description.method_sentence(run)}; cost {number(run.last.cost, 6)}",
+        ]
     ]
     if run.status != "diverged":  # its last numbers mean nothing
         blocks += _model_blocks(fitted)
     coach = wrapped(f"{diagnosis.headline} {diagnosis.why}")
     if run.status != "diverged" and (near := closeness(run, len(run.steps) - 1)) not in diagnosis.why:
-        coach += wrapped(f"Cost {number(run.last.cost, 6)}: {near}.")
+        coach += wrapped(f"How close: {near}.")
     if diagnosis.fix:
         coach += wrapped(f"{diagnosis.fix.label}.", "What may help: ")
     blocks += [coach, warning_lines([text for text in fitted.warnings if diagnosis.why not in text])]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
+import msgspec
 
 from core.data.numbers import POINT, parse_typed
 from core.files.atomic import replacing
@@ -54,8 +54,7 @@ def batches_of(rows: int, width: int) -> Iterator[slice]:
 
 def number_cells(values: Floats, mark: str = POINT) -> list[str]:
     """Text that reads back as the same numbers, and nothing where there is no number."""
-    joined = ("\n".join(map(repr, values.tolist())) + "\n").replace(".0\n", "\n").replace(POINT, mark)
-    cells = joined.split("\n")[: len(values)]
-    for row in np.flatnonzero(~np.isfinite(values)):
-        cells[row] = ""
-    return cells
+    # JSON's numbers are as short and exact as repr's, and several times as quick to write.
+    joined = msgspec.json.encode(values.tolist()).decode()[1:-1] + ","
+    joined = joined.replace(".0,", ",").replace("null", "")
+    return joined.replace(",", "\n").replace(POINT, mark).split("\n")[: len(values)]

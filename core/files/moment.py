@@ -1,5 +1,6 @@
 """A tab's run as it stands at the timeline's step."""
 
+from core.analysis.diagnosis import Diagnosis, diagnose
 from core.analysis.tab_state import TabState
 from core.engine.run import Run
 from core.errors import UserError
@@ -26,3 +27,10 @@ def run_so_far(state: TabState) -> Run:
     if run.status is None:
         run.status = "converged" if run.problem.is_at_optimum(run.last.theta) else "step_limit"
     return run
+
+
+def diagnosis_so_far(state: TabState, run: Run) -> Diagnosis:
+    """What the coach says of `run_so_far(state)`. A run that is only paused there has reached no limit."""
+    if run.status != "step_limit" or state.run is None:
+        return diagnose(run)
+    return diagnose(snapshot(state.run), len(run.steps) - 1)

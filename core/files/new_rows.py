@@ -22,6 +22,7 @@ from core.data.reader import read_table
 from core.engine.problem import Problem
 from core.errors import UserError
 from core.formatting import listed
+from core.progress import checkpoint
 from core.table import Column, Kind, ReadOptions, Table
 
 
@@ -101,6 +102,7 @@ class NewRows:
         numbers = [index for index, column in enumerate(self.table.columns) if column.kind == "number"]
         is_open = False
         for rows in self.batches():
+            checkpoint()
             cells = {row.cell(index) for row in rows for index in numbers}
             for written in filter(None, (scan_number(cell) for cell in cells if not cell.isdigit())):
                 if written.proves:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from core.files.csv_output import Cells, number_cells, write_csv
 from core.files.description import score_cells
 from core.files.new_rows import NewRows
 from core.formatting import counted, listed
-from core.progress import checkpoint
+from core.progress import checkpoint, watched_by
 from core.table import Floats, Indices, ReadOptions, label_key
 
 _WORK_IT_OUT = ReadOptions()
@@ -51,7 +52,10 @@ def predict_file(
 ) -> PredictedFile:
     """Writes the source's rows as they are, each with its prediction or an empty cell."""
     refuse_to_overwrite(output, source)
-    predictor = _Predictor(problem, model, NewRows(source, options, problem), threshold)
+    # The bar follows the writing, which takes most of the time. The passes before it show no share.
+    outer = copy_context()
+    with watched_by(lambda _: outer.run(checkpoint)):
+        predictor = _Predictor(problem, model, NewRows(source, options, problem), threshold)
     write_csv(output, predictor.header(), predictor.batches(), predictor.delimiter)
     return predictor.result(output)
 

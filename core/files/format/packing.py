@@ -79,6 +79,7 @@ class _Packer:
             problem.target.classes,
             problem.scaler.centre.tolist(),
             problem.scaler.scale.tolist(),
+            problem.warnings,
         )
 
     def _run(self, run: Run) -> schema.Run:

@@ -104,6 +104,8 @@ class Problem(Struct):
     classes: Texts
     centre: list[float]
     scale: list[Positive]
+    # Some are about choices that the completed spec no longer shows.
+    warnings: Texts
 
 
 class Plan(Struct):
@@ -136,7 +138,7 @@ class Tab(Struct):
     run: Count | None
     position: Count | None
     kept: Annotated[list[Count], _FEW]
-    threshold: Annotated[float, Meta(ge=0, le=1)]
+    threshold: Annotated[float, Meta(gt=0, lt=1)]
     typed: dict[str, str]
 
 

@@ -1,6 +1,7 @@
 """A file into a project. Nothing in it is trusted, and nothing in it is run."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +15,7 @@ from core.data.textual import paced
 from core.engine.plan import Plan
 from core.engine.problem import Problem, prepare
 from core.engine.run import Run
-from core.engine.scaling import Scaler
+from core.engine.scaling import Scaler, learn_scaler
 from core.engine.settings import Method, Spec
 from core.engine.step import Step
 from core.errors import UserError
@@ -136,7 +137,13 @@ class _Unpacker:
         require(
             (terms, problem.target.classes) == (saved.terms, saved.classes), "its model does not fit its data"
         )
-        return problem
+        # Another machine may differ in the last digits, but no further.
+        own = learn_scaler(problem.spec.scaling, problem.train, problem.factor)
+        gaps = np.abs([scaler.centre - own.centre, scaler.scale - own.scale])
+        require(
+            (gaps <= 0.01 * own.scale + 1e-12 * np.abs(own.centre)).all(), "its scaling does not fit its data"
+        )
+        return replace(problem, warnings=saved.warnings)
 
     def _run(self, saved: schema.Run) -> Run:
         problem = _at(self._problems, saved.problem)

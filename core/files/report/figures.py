@@ -30,15 +30,10 @@ Key = tuple[str, int | None, str]
 def figures(run: Run, threshold: float, kept: Sequence[tuple[Run, str]]) -> str:
     shown = choose_shown_rows(run.problem)
     errors = scenes.Residuals(shown) if run.problem.is_linear else scenes.Roc(shown)
-    with np.errstate(all="ignore"):  # a diverged run is drawn too
-        return "\n".join(
-            [
-                _scene_figure(scenes.default_scene(shown), run, threshold),
-                _cost_figure(run, kept),
-                _landscape_figure(run, kept),
-                _scene_figure(errors, run, threshold),
-            ]
-        )
+    fit = _scene_figure(scenes.default_scene(shown), run, threshold)
+    return (
+        fit + _cost_figure(run, kept) + _landscape_figure(run, kept) + _scene_figure(errors, run, threshold)
+    )
 
 
 def _figure(title: str, note: str, chart: Chart, keys: Sequence[Key]) -> str:

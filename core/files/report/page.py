@@ -6,10 +6,12 @@ from html import escape
 from pathlib import Path
 from string import Template
 
+import numpy as np
+
 import resources
 from core import __version__, formatting
 from core.analysis import comparison
-from core.analysis.diagnosis import closeness, diagnose
+from core.analysis.diagnosis import closeness
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.scores import ClassScores
 from core.analysis.tab_state import LessonAnswer, TabState
@@ -19,7 +21,7 @@ from core.engine.run import Run
 from core.errors import UserError
 from core.files import description
 from core.files.atomic import write_text
-from core.files.moment import is_trained, run_so_far, snapshot
+from core.files.moment import diagnosis_so_far, is_trained, run_so_far, snapshot
 from core.files.project import Project
 from core.files.report.figures import figures
 from core.formatting import NO_VALUE, counted, listed, number
@@ -36,7 +38,8 @@ def write_report(project: Project, path: Path) -> None:
     states = [project.tabs[mode] for mode in order if is_trained(project.tabs[mode])]
     if not (states or project.notes or project.answers):
         raise UserError("There is nothing to report yet.", "Train a model first.")
-    body = [_notes(project.notes), _answers(project.answers), *map(_tab, states)]
+    with np.errstate(all="ignore"):  # a diverged run is reported too
+        body = [_notes(project.notes), _answers(project.answers), *map(_tab, states)]
     page = Template((_FOLDER / "page.html").read_text(encoding="utf-8")).substitute(
         title=escape((states or [project.tabs[project.current]])[0].table.name),
         style=(_FOLDER / "style.css").read_text(encoding="utf-8"),
@@ -87,7 +90,7 @@ def _tab(state: TabState) -> str:
     others = [snapshot(other) for other in state.kept if other is not state.run]
     *labels, own_label = comparison.labels([*others, run])
     kept = list(zip(others, labels, strict=True))
-    diagnosis, warnings = diagnose(run), run_warnings(run)
+    diagnosis, warnings = diagnosis_so_far(state, run), run_warnings(run)
     formulas = map(_equation, equations(run.problem, run.model))
     parts = [
         _tag("h2", description.title(run.problem)),
@@ -159,7 +162,8 @@ def _settings(run: Run, threshold: float) -> str:
         "Seed": str(spec.seed),
         "Start": "chosen by hand" if method.start else method.init,
         "Method": description.method_sentence(run),
-        "Cost": f"{number(run.last.cost, 6)}: {closeness(run)}",
+        "Cost": number(run.last.cost, 6),
+        "How close": closeness(run),
     }
     items = (_tag("dt", name) + _tag("dd", value) for name, value in settings.items() if value)
     return _section("Settings", _around("dl", items))

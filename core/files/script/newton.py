@@ -69,9 +69,7 @@ def _direction(problem: Problem) -> str:
         "newton_direction(theta)",
         *(_SOFTMAX_CURVATURE if is_softmax else _SIGMOID_CURVATURE),
         f"hessian += np.diag({penalty})" if problem.spec.l2 else "",
-        "hessian += 1e-14 * np.diag(np.diag(hessian))  # separated classes leave some directions flat"
-        if problem.optimum.separated
-        else "",
+        "hessian += np.diag(1e-14 * np.diag(hessian) + 1e-100)  # chances of 0 and 1 have no curvature",
         f"return np.linalg.solve(hessian, {solved}",
     )
 

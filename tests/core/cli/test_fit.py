@@ -86,6 +86,17 @@ def test_the_other_options_reach_the_model(lab):
     assert (plan.batch_size, plan.method.init) == (2, "random") and plan.halves_after
 
 
+def test_a_percent_sign_means_the_same_in_an_option_as_in_its_column(lab):
+    Path("t.csv").write_text("x,y\n1,20%\n2,70%\n3,40%\n4,90%\n")
+    assert lab("fit t.csv --above 50% --json").json["classes"][1] == "above 50"
+
+
+def test_a_project_keeps_the_warnings_of_its_fit(lab):
+    Path("t.csv").write_text("same,x,y\n1,1,2\n1,2,5\n1,3,5\n")
+    warnings = lab("fit t.csv --save p.dlab --json").json["warnings"]
+    assert "“same”" in warnings[0] and lab("fit p.dlab --json").json["warnings"] == warnings
+
+
 def test_text(lab):
     status, out, _ = lab("fit two.csv")
     assert status == 0
@@ -126,6 +137,7 @@ def test_a_project_is_used_at_its_step_and_options_refit_it(lab):
     found = lab("fit p.dlab --tab linear --json").json
     assert (found["steps"], found["status"], found["optimizer"]) == (8, "step_limit", "adam")
     assert found["intercept"] == linear.run.problem.model(linear.run.steps[8].theta).coefficients[0, 0]
+    assert found["diagnosis"]["kind"] != "stopped"
     assert lab("fit p.dlab --json").json["target"] == "sold"
 
     found = lab(

@@ -58,6 +58,7 @@ def parts(tmp_path):
         (lambda p: p.manifest["problems"][0]["spec"].update(degree=99), "degree"),
         (lambda p: p.manifest["problems"][0]["terms"].reverse(), "does not fit its data"),
         (lambda p: p.manifest["problems"][0]["scale"].pop(), "scaling"),
+        (lambda p: p.manifest["problems"][1].update(scale=[1e-300]), "scaling"),
         (lambda p: p.manifest["runs"][0]["plans"].reverse(), "plans"),
         (lambda p: p.manifest["runs"][0].update(step_count=5), "steps"),
         (lambda p: p.arrays.popitem(), "missing"),

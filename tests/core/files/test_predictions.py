@@ -11,6 +11,7 @@ from core.data.reader import read_table, read_text
 from core.engine.settings import Method
 from core.errors import UserError
 from core.files.predictions import predict_file
+from core.progress import watched_by
 from core.table import ReadOptions
 from tests.core.files.made_up import homes, homes_text, read_csv, trained
 
@@ -158,7 +159,10 @@ def test_earlier_predictions_are_kept_under_another_name(predict):
 def test_a_large_file_keeps_rows_and_predictions_together(predict):
     odd = {50_000: '"two\nlines",7', 120_000: "x,1,2,3", 150_000: ",", 170_000: "x,oops"}
     text = "note,size\n" + "".join(odd.get(row, f"padding padding,{row}") + "\n" for row in range(180_000))
-    found, _ = predict(DOUBLE, text)
+    state, shares = trained(read_text(DOUBLE, "t"), Method("exact")), []
+    with watched_by(lambda share: share is None or shares.append(share)):
+        found, _ = predict(state, text)
+    assert shares == sorted(shares) and shares[-1] > 0.9
     expected = [2 * int(cell) if cell.isdigit() else None for cell in found["size"]]
     assert numbers(found["predicted_price"]) == expected
     assert (len(expected), expected.count(None)) == (180_000, 3)

@@ -12,7 +12,9 @@ from core.data.editing import empty_table
 from core.data.reader import read_text
 from core.engine.descent import descend
 from core.engine.plan import Plan
+from core.engine.problem import prepare
 from core.engine.run import start_run
+from core.engine.scaling import Scaler
 from core.engine.settings import OPTIMIZER_LABELS, Method, Spec
 from core.engine.step import Step
 from core.files.format import schema
@@ -86,9 +88,12 @@ def test_a_paused_run_goes_on_as_if_it_had_never_been_saved(tmp_path, target, op
     np.testing.assert_allclose(run.last.theta, state.run.last.theta, rtol=1e-12, atol=1e-14)
 
 
-def test_the_saved_scaler_is_used_so_predictions_agree_to_the_last_digit(tmp_path, monkeypatch):
-    state = trained(homes(), target="price", features=("size", "day", "town"), degree=2)
-    monkeypatch.setattr("core.engine.problem.learn_scaler", None)
+def test_predictions_agree_to_the_last_digit_on_a_machine_that_rounds_differently(tmp_path):
+    problem = trained(homes(), target="price", features=("size", "day", "town"), degree=2).run.problem
+    elsewhere = Scaler(problem.scaler.centre * (1 + 1e-14), problem.scaler.scale * (1 - 1e-14))
+    first = start_run(prepare(problem.table, problem.spec, elsewhere), Method())
+    descend(first)
+    state = TabState(problem.table, problem.spec, run=first)
     run = reopened(alone(state), tmp_path).tabs["linear"].run
     inputs = state.run.problem.train.inputs()
     assert run.model.values(inputs).tolist() == state.run.model.values(inputs).tolist()
