@@ -10,12 +10,13 @@ from functools import cached_property
 
 import numpy as np
 
+from core.engine.matrices import invert_upper, sums_of_products
 from core.engine.rows import Rows
 from core.errors import UserError
 from core.progress import checkpoint
 from core.table import Floats
 
-# Cholesky of AᵀA is three times as quick as QR, but multiplies rounding by the variance inflation.
+# Cholesky of AᵀA is several times as quick as QR, but multiplies rounding by the variance inflation.
 # Up to this inflation it still leaves eleven digits.
 MAX_INFLATION = 1e5
 # Below this many cells QR is over in a moment.
@@ -48,7 +49,7 @@ class Factor:
         if not l2:
             return self
         extra = np.diag(np.append(scale * np.sqrt(l2 / self.count), 0))
-        triangle, _ = _triangle(lambda: [self.triangle.T, extra], 2 * extra.size)
+        triangle, _ = _triangle(lambda: [self.triangle.T, extra], 2 * len(extra), len(extra))
         return replace(self, triangle=triangle)
 
     def in_terms_of(self, centre: Floats, scale: Floats) -> Floats:
@@ -62,7 +63,7 @@ class Factor:
 
 def factorise(rows: Rows) -> Factor:
     with np.errstate(over="ignore", invalid="ignore"):
-        triangle, well_conditioned = _triangle(rows.blocks, len(rows) * len(rows.shift))
+        triangle, well_conditioned = _triangle(rows.blocks, len(rows), len(rows.shift) + 1)
         means = rows.shift + triangle[0, 1:] / triangle[0, 0]
     if not np.abs(triangle).max() + np.abs(means).max() < LARGEST_VALUE:
         raise UserError(
@@ -78,18 +79,18 @@ def factorise(rows: Rows) -> Factor:
     return Factor(len(rows), means, triangle[1:, 1:] / np.sqrt(len(rows)), well_conditioned)
 
 
-def _triangle(blocks: Callable[[], Iterable[Floats]], cells: int) -> tuple[Floats, bool]:
-    if cells > QUICK_CELLS and (triangle := _by_cholesky(blocks())) is not None:
+def _triangle(blocks: Callable[[], Iterable[Floats]], rows: int, width: int) -> tuple[Floats, bool]:
+    if rows * width > QUICK_CELLS and (triangle := _by_cholesky(blocks(), width)) is not None:
         return triangle, True
     return _by_qr(blocks()), False
 
 
-def _by_cholesky(blocks: Iterable[Floats]) -> Floats | None:
+def _by_cholesky(blocks: Iterable[Floats], width: int) -> Floats | None:
     """None where the columns are too nearly dependent for this route."""
-    products = np.asarray(sum(block @ block.T for block in blocks))
+    products = sums_of_products(blocks, width)
     try:
         triangle = np.linalg.cholesky(products, upper=True)
-        inflation = np.square(np.linalg.inv(triangle)).sum(axis=1) * np.diag(products)
+        inflation = np.square(invert_upper(triangle)).sum(axis=1) * np.diag(products)
     except np.linalg.LinAlgError:
         return None
     return triangle if inflation.max() < MAX_INFLATION else None

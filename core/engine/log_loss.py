@@ -1,11 +1,13 @@
 """The logistic cost: the mean log loss, summed over the rows a block at a time."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from core.engine.factor import Factor
 from core.engine.losses import loss_for
+from core.engine.matrices import invert_upper
 from core.engine.objective import Objective
 from core.engine.rows import Rows
 from core.engine.scaling import Scaler
@@ -31,6 +33,7 @@ class LogLoss(Objective):
         self._basis = scaler.unscale(np.eye(self.shape[1]), about=shift)
         self._terms = [block[:-1] for block in rows.blocks()]
         self._y = [rows.y(part) for part in rows.slices()]
+        self._factor = factor
         if factor is not None:
             penalised = factor.penalised(l2, scaler.scale)
             self.root = penalised.in_terms_of(scaler.centre, scaler.scale)[:-1, :-1]
@@ -38,7 +41,7 @@ class LogLoss(Objective):
                 self._decorrelate(penalised.in_terms_of(shift, np.ones(len(shift)))[:-1, :-1])
 
     def _decorrelate(self, root: Floats) -> None:
-        blend = np.linalg.inv(root).T
+        blend = invert_upper(root).T
         self._terms = [blend @ terms for terms, _ in self._blocks()]
         self._basis = self._basis @ root.T
 
@@ -60,6 +63,13 @@ class LogLoss(Objective):
         pull = self.penalty * weights
         cost = total / len(self.rows) + np.vdot(pull, weights) / 2
         return float(cost), (slope @ self._basis.T / len(self.rows) + pull).ravel()
+
+    def at_zero(self) -> tuple[float, Floats]:
+        """With two classes every chance is ½ there, so the factor has the gradient without a pass."""
+        if self._factor is None or self.shape[0] > 1:
+            return self.evaluate(np.zeros(self.size))
+        reduced = self._factor.in_terms_of(self.scaler.centre, self.scaler.scale)
+        return math.log(2), (reduced[:, 0] / 2 - reduced[:, -1]) @ reduced[:, :-1]
 
     def errors(self, scores: Floats, y: Floats) -> Floats:
         return self.loss.errors(scores, y)

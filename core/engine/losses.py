@@ -8,6 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
+from core.engine.matrices import sums_of_products
 from core.table import Floats
 
 LARGEST_EXPONENT = 700.0
@@ -50,17 +51,19 @@ class Sigmoid:
 
     def losses(self, scores: Floats, y: Floats) -> tuple[Floats, Floats]:
         sign = 1 - 2 * y
-        lag = scores * sign
-        capped = np.minimum(lag, LARGEST_EXPONENT)
-        odds_wrong = np.exp(capped)
+        lag = scores[0] * sign
+        if lag.max(initial=0) > LARGEST_EXPONENT:
+            return np.logaddexp(0, lag), (sign * sigmoid(lag))[None]
+        odds_wrong = np.exp(lag, out=lag)
         losses = np.log1p(odds_wrong)
-        losses += lag - capped
-        return losses[0], sign * odds_wrong / (1 + odds_wrong)
+        errors = sign * odds_wrong
+        errors /= 1 + odds_wrong
+        return losses, errors[None]
 
     def curvature(self, scores: Floats, terms: Floats) -> Floats:
         half = np.exp(-np.abs(scores) / 2)
         weighted = terms * (half / (1 + half * half))  # √(p(1 − p))
-        return weighted @ weighted.T
+        return sums_of_products([weighted], len(terms))
 
     def leads(self, scores: Floats, y: Floats) -> Floats:
         return scores * (2 * y - 1)
@@ -91,7 +94,7 @@ class Softmax:
     def curvature(self, scores: Floats, terms: Floats) -> Floats:
         classes, width = len(scores), len(terms)
         weighted = (self.probabilities(scores)[:, None] * terms).reshape(classes * width, -1)
-        blocks = -(weighted @ weighted.T).reshape(classes, width, classes, width)
+        blocks = -sums_of_products([weighted], len(weighted)).reshape(classes, width, classes, width)
         for k in range(classes):  # p(1 − p) is the sum of p·q over the other classes
             blocks[k, :, k] = 0
             blocks[k, :, k] = -blocks[k].sum(axis=1)

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core.engine.matrices import invert_upper
 from core.engine.rows import Rows
 from core.engine.scaling import Scaler
 from core.table import Floats
@@ -68,8 +69,12 @@ class Objective(ABC):
 
     def rounding(self, theta: Floats) -> float:
         """How much of such a score is rounding."""
-        return 1e-15 * float(np.linalg.norm(np.abs(theta.reshape(self.shape)) @ np.abs(self.root.T)))
+        return 1e-15 * float(np.linalg.norm(np.abs(theta.reshape(self.shape)) @ self._root_sizes))
+
+    @cached_property
+    def _root_sizes(self) -> Floats:
+        return np.abs(self.root.T)
 
     @cached_property
     def inverse_root(self) -> Floats:
-        return np.asarray(np.linalg.inv(self.root))
+        return invert_upper(self.root)

@@ -41,9 +41,10 @@ class Optimum:
 
 def find_optimum(objective: LeastSquares | LogLoss) -> Optimum:
     zero = np.zeros(objective.size)
-    path = [Step(0, zero, *objective.evaluate(zero))]
     if isinstance(objective, LeastSquares):
-        return Optimum((*path, Step(1, objective.solution, *objective.evaluate(objective.solution))))
+        thetas = (zero, objective.solution)
+        return Optimum(tuple(Step(i, theta, *objective.evaluate(theta)) for i, theta in enumerate(thetas)))
+    path = [Step(0, zero, *objective.at_zero())]
     settled = objective.work > QUASI_NEWTON_WORK and _quasi_newton(objective, path)
     if settled and objective.widest_score(path[-1].theta) < FAINT_SCORE:
         return Optimum(tuple(path), doubt=10 * TOLERANCE)

@@ -31,7 +31,9 @@ class Rows:
 
     def inputs(self, which: Selection = slice(None)) -> list[Floats]:
         rows = self._in_table(which)
-        return [values[rows] for values in self.all_inputs]
+        if isinstance(rows, slice):
+            return [values[rows] for values in self.all_inputs]
+        return [values.take(rows) for values in self.all_inputs]
 
     def y(self, which: Selection = slice(None)) -> Floats:
         return self.all_y[self._in_table(which)]
@@ -49,7 +51,8 @@ class Rows:
         return self.subset(np.sort(np.random.default_rng(0).choice(len(self), most, replace=False)))
 
     def slices(self) -> Iterator[slice]:
-        size = min(8192, max(2048, 100_000 // (len(self.recipe.terms) + 2)))
+        # Never a power of two, which would make the terms' rows compete for the same places in the cache.
+        size = min(8184, max(2040, 12_000 // (len(self.recipe.terms) + 2) * 8))
         for start in range(0, len(self), size):
             checkpoint()
             yield slice(start, min(start + size, len(self)))

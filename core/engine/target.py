@@ -41,9 +41,14 @@ class Target:
             return np.where(np.isnan(values), np.nan, values > self.above)
         index = {label_key(label): float(i) for i, label in enumerate(self.classes)}
         otherwise = 0.0 if self.against_rest else np.nan
+        codes = {
+            value: index.get(label_key(label), otherwise) for value, label in _labels(column, values).items()
+        }
+        if all(value == code for value, code in codes.items()):
+            return values
         encoded = np.full(len(values), np.nan)
-        for value, label in _labels(column, values).items():
-            np.putmask(encoded, values == value, index.get(label_key(label), otherwise))
+        for value, code in codes.items():
+            encoded = np.where(values == value, code, encoded)
         return encoded
 
 
@@ -59,16 +64,23 @@ def class_labels(column: Column) -> tuple[str, ...]:
         return ()
 
 
+def _distinct(values: Floats) -> Floats:
+    return np.unique(values[~np.isnan(values)])
+
+
 def _labels(column: Column, values: Floats) -> dict[float, str]:
-    # A measurement shows itself in its first rows, which saves sorting all of them.
-    for part in (values[:1000], values):
-        distinct = np.unique(part)
-        distinct = distinct[~np.isnan(distinct)]
-        if len(distinct) > MAX_CLASSES:
-            advice = "Choose another target."
-            if column.kind == "number":
-                advice = "Use linear regression, or make two classes by choosing a value to be above."
-            raise UserError(f"“{column.name}” has more than {MAX_CLASSES} values: too many classes.", advice)
+    # The first rows hold nearly every label, or show a measurement for what it is, which saves sorting the rest.
+    distinct = _distinct(values[:1000])
+    if len(distinct) <= MAX_CLASSES:
+        is_new = ~np.isnan(values)
+        for value in distinct:
+            is_new &= values != value
+        distinct = _distinct(np.append(distinct, values[is_new]))
+    if len(distinct) > MAX_CLASSES:
+        advice = "Choose another target."
+        if column.kind == "number":
+            advice = "Use linear regression, or make two classes by choosing a value to be above."
+        raise UserError(f"“{column.name}” has more than {MAX_CLASSES} values: too many classes.", advice)
     return {v: column.levels[int(v)] if column.levels else formatting.exact(v) for v in distinct}
 
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -56,7 +57,7 @@ class Term:
     def values(self, transformed: Inputs) -> Floats:
         product = transformed[self.factors[0]]
         if self.level is not None:
-            return (product == self.level).astype(float)
+            return product == self.level
         for factor in self.factors[1:]:
             product = product * transformed[factor]
         return product
@@ -73,12 +74,16 @@ class Recipe:
         """Terms × rows, with `about` taken from each term."""
         if out is None:
             out = np.empty((len(self.terms), len(inputs[0])))
-        transformed = [
-            feature.transform(values) for feature, values in zip(self.features, inputs, strict=True)
-        ]
-        for term, centre, row in zip(self.terms, about, out, strict=True):
-            np.subtract(term.values(transformed), centre, out=row)
+        transformed = list(inputs)
+        for i in self._transformed:
+            transformed[i] = self.features[i].transform(inputs[i])
+        for term, centre, row in zip(self.terms, about.tolist(), out, strict=True):
+            np.subtract(term.values(transformed), centre, row)
         return out
+
+    @cached_property
+    def _transformed(self) -> list[int]:
+        return [i for i, feature in enumerate(self.features) if feature.log or feature.origin]
 
 
 def make_recipe(features: Sequence[Feature], degree: int) -> Recipe:
