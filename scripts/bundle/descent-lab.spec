@@ -1,0 +1,80 @@
+# PyInstaller's recipe. scripts/build.py runs it.
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+
+ROOT = Path(SPECPATH).parent.parent
+sys.path[:0] = [SPECPATH, str(ROOT)]
+
+from icon import draw_icon
+from notices import write_notices
+
+from core import __version__
+
+# Plugins that the app never loads. Each would bring libraries with it, such as GTK or OpenSSL.
+UNUSED = re.compile(
+    r"PySide6/(Qt/)?(translations/|plugins/(egldevice|generic|networkinformation|tls|xcbgl|wayland-graphics"
+    r"|platformthemes/libqgtk|platforms/libq(eglfs|linuxfb|minimal|vkkhr|vnc)|imageformats/(lib)?qpdf))"
+)
+
+
+def leave_out_unused_plugins():
+    """Before the analysis, so that their libraries are not collected either."""
+    from PyInstaller.utils.hooks.qt import QtLibraryInfo
+
+    collect = QtLibraryInfo.collect_module
+
+    def collect_used(self, module):
+        imports, *groups = collect(self, module)
+        return imports, *([f for f in files if not UNUSED.search(Path(f[0]).as_posix())] for files in groups)
+
+    QtLibraryInfo.collect_module = collect_used
+
+
+leave_out_unused_plugins()
+analysis = Analysis(
+    [str(ROOT / "main.py")],
+    pathex=[str(ROOT)],
+    datas=[
+        entry
+        for package in ("resources", "chardet", "latex2mathml", "ziafont", "ziamath")
+        for entry in collect_data_files(package)
+    ],
+    # Imports made by compiled code or by name, which the analysis cannot see.
+    hiddenimports=[name for package in ("chardet", "ziafont", "ziamath") for name in collect_submodules(package)],
+    excludes=[
+        *("tkinter", "readline", "curses", "sqlite3", "ssl", "_ssl", "setuptools", "pkg_resources"),
+        *("scipy.stats", "scipy.optimize", "scipy.ndimage", "scipy.signal", "scipy.integrate"),
+        *("scipy.interpolate", "scipy.spatial", "PIL._avif", "PIL._imagingft", "PIL._imagingtk"),
+        *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
+    ],
+)
+
+work = Path(workpath)
+icon = str(draw_icon(ROOT / "resources" / "icons" / "app.svg", work / "icon.png"))
+code = PYZ(analysis.pure)
+
+
+def program(name, console):
+    wanted = None if sys.platform == "linux" else icon  # a Linux program holds no icon
+    return EXE(code, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=wanted)
+
+
+# On Windows and macOS, a program either opens without a terminal or can write to one.
+programs = [program("descent-lab", console=True)]
+if sys.platform != "linux":
+    programs.append(program("Descent Lab", console=False))
+folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="descent-lab")
+
+sources = [source for _, source, _ in (*analysis.pure, *analysis.binaries, *analysis.datas)]
+if sys.platform == "darwin":
+    write_notices(sources, work / "licences")
+    texts = [(path.relative_to(work).as_posix(), str(path), "DATA") for path in work.glob("licences/*")]
+    BUNDLE(folder, texts, name="Descent Lab.app", icon=icon, version=__version__)
+else:
+    write_notices(sources, Path(folder.name) / "licences")
+    shutil.copy(icon, folder.name)
