@@ -53,7 +53,7 @@ def _fonts(bundled: set[Path]) -> Iterator[tuple[str, str]]:
 
     for path in sorted(path for path in bundled if path.suffix == ".ttf"):
         names = Font(str(path)).info.names
-        yield f"font-{path.stem}", "\n\n".join([names.copyright, names.license, names.licenseurl])
+        yield f"font-{path.stem}", "\n\n".join([names.copyright, names.license, names.LicenseURL])
 
 
 def _system_libraries(bundled: set[Path]) -> Iterator[tuple[str, str]]:
