@@ -27,6 +27,14 @@ def run_window(path: Path | None = None) -> int:
     except ImportError as error:
         print(f"{NO_WINDOW}: {error}. {LIBRARIES}", file=sys.stderr)
         return 2
+    window = open_window(path)
+    app.aboutToQuit.connect(window.shut_down)
+    with _errors_shown_in(window), _ended_by_ctrl_c(app):
+        return app.exec()
+
+
+def open_window(path: Path | None = None) -> "MainWindow":
+    _application()
     gc.disable()  # start-up makes much and frees nothing
     from gui.main_window import MainWindow
 
@@ -37,12 +45,7 @@ def run_window(path: Path | None = None) -> int:
     gc.freeze()
     if window.worker.is_idle:
         gc.enable()
-    with _errors_shown_in(window), _ended_by_ctrl_c(app):
-        status = app.exec()
-    window.worker.close()
-    window.recovery.keep_if_unsaved()
-    window.deleteLater()
-    return status
+    return window
 
 
 def _application() -> "QApplication":
@@ -68,7 +71,8 @@ def _application() -> "QApplication":
         app = QApplication(["descent-lab"])
         qInstallMessageHandler(None)
     app.setApplicationName("Descent Lab")
-    app.setStyle("Fusion")
+    if app.style().name().lower() != "fusion":
+        app.setStyle("Fusion")
     # The window gives up Python's lock at each NumPy call, and by default would wait 5 ms to get it back.
     sys.setswitchinterval(0.0003)
     return app

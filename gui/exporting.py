@@ -41,8 +41,9 @@ class Exporting:
     def _write(
         self, path: Path, write: Callable[[Path], object], then: Callable[[], object] | None = None
     ) -> None:
-        def done(_: object) -> None:
-            self._banner.say("Saved.", f"{path.name} is in {path.parent}.", "good")
+        def done(beside: object) -> None:
+            also = f" Keep {beside.name} beside it: that is its data." if isinstance(beside, Path) else ""
+            self._banner.say("Saved.", f"{path.name} is in {path.parent}.{also}", "calm" if also else "good")
             if then:
                 then()
 
@@ -50,7 +51,14 @@ class Exporting:
 
     def _export(self, what: str, suffix: str, write: Callable[[Path], object]) -> None:
         if path := self._ask(what, suffix):
+            self._spare_open_files(path)
             self._write(path, write)
+
+    def _spare_open_files(self, output: Path) -> None:
+        from core.files.atomic import refuse_to_overwrite
+
+        sources = (tab.workspace.source for tab in self._document.tabs.values())
+        refuse_to_overwrite(output, *(source for source in sources if isinstance(source, Path)))
 
     def _trained(self) -> TabState:
         self._document.tabs[self._document.mode].playback.pause()
@@ -141,6 +149,7 @@ class Exporting:
             self._window, "Save the predictions", source.parent, f"{source.stem} predicted", ".csv"
         )
         if source and output:
+            self._spare_open_files(output)
             self._document.worker.submit(
                 output,
                 lambda: predict_file(problem, model, source, output, threshold=state.threshold),

@@ -38,8 +38,8 @@ class MainWindow(QMainWindow):
         self._was_maximised = False
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
         self.setAcceptDrops(True)
+        self.setMinimumSize(860, 540)  # fixed, so that no label can push the window past a small screen
         self.resize(self.screen().availableSize().boundedTo(QSize(1600, 940)))
-        theme.apply(self, self.preferences.scheme, self.preferences.text_size)
 
         self.worker = Worker(self)
         self.document = document = Document(self.worker, self)
@@ -73,6 +73,7 @@ class MainWindow(QMainWindow):
         self.beside = row((self.mode_tabs, 1), spacing=0)
         self.setCentralWidget(holding(column(self.banner, (self.beside, 1), spacing=0)))
         add_menus(self)
+        self.restyle()  # only now, because each move of a styled widget to a new parent styles it again
 
         self.mode_tabs.currentChanged.connect(self._follow_tab)
         document.mode_asked.connect(self.show_mode)
@@ -136,7 +137,7 @@ class MainWindow(QMainWindow):
         self.restyle()
 
     def toggle_data(self) -> None:
-        self.show_data(self.tab.data.isHidden())
+        self.show_data(not self.tab.shows_data)
 
     def show_data(self, shown: bool | None) -> None:
         """None shows the data pane whenever there is room for it."""
@@ -190,6 +191,12 @@ class MainWindow(QMainWindow):
         if files := [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]:
             event.acceptProposedAction()
             self.opening.open_file(Path(files[0]))
+
+    def shut_down(self) -> None:
+        """When the app ends, whether or not the window was closed first."""
+        self.worker.close()
+        self.recovery.keep_if_unsaved()
+        self.deleteLater()
 
     def close_without_asking(self) -> None:
         self._may_close = True

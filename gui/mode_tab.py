@@ -14,7 +14,7 @@ from gui.panels.transport import Transport
 from gui.panels.views import ViewsPanel
 from gui.tab_model import TabModel
 from gui.theme import theme
-from gui.widgets.layout import Scroll, column, holding
+from gui.widgets.layout import Pane, Scroll, column, holding
 
 GAP = 7
 
@@ -22,7 +22,7 @@ GAP = 7
 def _split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
     splitter = QSplitter(orientation, handleWidth=GAP, childrenCollapsible=False)
     for i, (widget, stretch) in enumerate(parts):
-        splitter.addWidget(widget)
+        splitter.addWidget(Pane(widget))
         splitter.setStretchFactor(i, stretch)
     return splitter
 
@@ -32,6 +32,7 @@ class ModeTab(QWidget):
         super().__init__()
         self.setObjectName(f"{model.workspace.mode}Tab")
         self.model, self.workspace, self.playback = model, model.workspace, model.playback
+        self.shows_data = True
         self.data = DataPanel(model)
         self.views, self.cost, self.landscape = ViewsPanel(model), CostPanel(model), LandscapePanel(model)
         self.coach, self.transport = CoachLine(model), Transport(model)
@@ -47,19 +48,22 @@ class ModeTab(QWidget):
         middle = holding(column((self.plots, 1), self.coach, self.transport, spacing=GAP))
         # The answer never scrolls out of sight, however many settings are open.
         settings = Scroll(column(self.training, self.summary, spacing=GAP))
-        self._controls = holding(column(settings, self.predict, spacing=GAP))
-        self._panes = _split(across, (self.data, 0), (middle, 1), (self._controls, 0))
+        controls = holding(column(settings, self.predict, spacing=GAP))
+        self._panes = _split(across, (self.data, 0), (middle, 1), (controls, 0))
         box = column(self._panes)
         box.setContentsMargins(GAP, GAP, GAP, GAP)
         self.setLayout(box)
 
     def arrange(self, width: int, show_data: bool) -> None:
         """Shares out the room afresh, for this width and the present size of text."""
-        self.data.setVisible(show_data and not theme.presenting)
+        self.shows_data = show_data and not theme.presenting
+        data, _, controls = (self._panes.widget(i) for i in range(3))
+        assert data is not None and controls is not None
+        data.setVisible(self.shows_data)
         self.training.setVisible(not theme.presenting)
-        left = 0 if self.data.isHidden() else max(theme.pixels(262), round(0.18 * width))
+        left = 0 if not self.shows_data else max(theme.pixels(262), round(0.18 * width))
         right = max(theme.pixels(215 if theme.presenting else 290), round(0.19 * width))
-        self._controls.setMinimumWidth(theme.pixels(200 if theme.presenting else 270))
+        controls.setMinimumWidth(theme.pixels(200 if theme.presenting else 270))
         self._panes.setSizes([left, width - left - right, right])
         self.plots.setSizes([5800, 4200])
         self._small_plots.setSizes([4700, 5300])

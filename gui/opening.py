@@ -93,7 +93,7 @@ class Opening:
         text = QGuiApplication.clipboard().text()
         if not text.strip():
             raise UserError("There are no cells to paste.", "Copy some from a spreadsheet first.")
-        self._open_table(lambda: _read(text, ReadOptions()), text)
+        self.open_table(lambda: _read(text, ReadOptions()), text)
 
     def open_sample(self, name: str) -> None:
         self._document.worker.submit(
@@ -119,13 +119,13 @@ class Opening:
         dialog = ReadingDialog(
             self._window, self._document.worker, table, partial(_read, origin) if origin else None
         )
-        dialog.chosen.connect(lambda chosen: self._open_table(lambda: chosen, origin))
+        dialog.chosen.connect(lambda chosen: self.open_table(lambda: chosen, origin))
         dialog.open()
 
     def _other_reading(self, source: Source) -> tuple[str, Callable[[], None]]:
         return "Choose how to read it…", partial(self.show_reading, source)
 
-    def _open_table(self, read: Callable[[], Table], source: Source) -> None:
+    def open_table(self, read: Callable[[], Table], source: Source = None) -> None:
         wants_classes = self._document.mode == "logistic"
         self._document.worker.submit(
             "open",

@@ -29,7 +29,7 @@ class PredictPanel(Card):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.MinimumExpanding)
         self._tab = tab
         self._features: tuple[Feature, ...] = ()
-        self._inputs: list[Field | Choice] = []
+        self.inputs: list[Field | Choice] = []
         # The first field outlives every change of model, and so do the focus and whatever holds it.
         self.first, self._first_name = Field("First feature", TIP), Caption(elides=True)
         self.first.setObjectName("predictInput")
@@ -52,8 +52,8 @@ class PredictPanel(Card):
         theme.changed.connect(self._refresh)
 
     def focus_first(self) -> None:
-        if self._inputs:
-            self._inputs[0].setFocus()
+        if self.inputs:
+            self.inputs[0].setFocus()
             self.first.selectAll()
 
     def _typed(self, i: int, text: str) -> None:
@@ -68,12 +68,12 @@ class PredictPanel(Card):
         problem = workspace.prepared.problem
         if (features := problem.recipe.features[:MOST_FIELDS]) != self._features:
             self._make_fields(features)
-        for feature, control, (_, typical, _) in zip(features, self._inputs, problem.extents, strict=False):
+        for feature, control, (_, typical, _) in zip(features, self.inputs, problem.extents, strict=False):
             shown = float(number(typical).replace(",", "")) if feature.kind == "number" else round(typical)
             control.setPlaceholderText(input_text(feature, shown))
 
     def _make_fields(self, features: tuple[Feature, ...]) -> None:
-        self._features, self._inputs = features, []
+        self._features, self.inputs = features, []
         if self._others is not None:
             self._others.hide()
             self._others.deleteLater()
@@ -94,7 +94,7 @@ class PredictPanel(Card):
                 control.textChanged.connect(partial(self._typed, i))
             if control is not self.first:
                 rows.append(row((Caption(feature.name, elides=True), 1), control))
-            self._inputs.append(control)
+            self.inputs.append(control)
         self._others = holding(column(*rows, spacing=3))
         self._fields.addWidget(self._others)
         self._others.setVisible(bool(rows))
@@ -102,7 +102,7 @@ class PredictPanel(Card):
 
     def _refresh(self) -> None:
         workspace, results = self._tab.workspace, self._tab.results
-        for feature, control in zip(self._features, self._inputs, strict=True):
+        for feature, control in zip(self._features, self.inputs, strict=True):
             text = workspace.typed.get(feature.name, "")
             if isinstance(control, Choice):
                 control.show_value(text)

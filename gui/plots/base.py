@@ -56,6 +56,23 @@ def paint_focus(painter: QPainter, widget: QWidget) -> None:
         painter.drawRoundedRect(QRectF(widget.rect()).adjusted(1, 1, -1, -1), 4, 4)
 
 
+class _Curve(pg.PlotCurveItem):
+    def boundingRect(self) -> QRectF:
+        """All that is in view. pyqtgraph's exact outline takes longer to find than the line does to draw."""
+        return self.parentItem().parentItem().viewRect() if self.parentItem() else QRectF()
+
+
+class _Dots(pg.ScatterPlotItem):
+    boundingRect = _Curve.boundingRect
+    look: object = None
+
+    def move_to(self, xs: Floats, ys: Floats) -> None:
+        """setData would look up every dot's symbol again."""
+        self.data["x"], self.data["y"] = xs, ys
+        self.prepareGeometryChange()
+        self.update()
+
+
 class Plot(pg.PlotWidget):
     """Things are drawn by name, and an item is made once and then reused."""
 
@@ -102,6 +119,9 @@ class Plot(pg.PlotWidget):
     ) -> None:
         if (x, y) != (self.across.axis, self.up.axis):
             self.plotItem.vb.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
+            for item in self.drawn.values():
+                if isinstance(item, _Curve | _Dots):
+                    item.prepareGeometryChange()
         self.across.show_axis(x, x_ticks)
         self.up.show_axis(y, y_ticks)
         self.show_message("")
@@ -160,7 +180,7 @@ class Plot(pg.PlotWidget):
             )
 
     def line(self, name: str, line: Line, with_pen: QPen, depth: int = 10) -> None:
-        item = self._item(name, pg.PlotCurveItem, depth)
+        item = self._item(name, _Curve, depth)
         # Wide antialiased lines are ten times quicker in segments, but dashes would restart at each.
         item.setSegmentedLineMode("on" if with_pen.style() == SOLID else "off")
         xs, ys = self._near(*(np.asarray(values, float) for values in line))
@@ -177,9 +197,14 @@ class Plot(pg.PlotWidget):
         hollow: bool = False,
         depth: int = 20,
     ) -> None:
-        item = self._item(name, pg.ScatterPlotItem, depth)
+        item = self._item(name, _Dots, depth)
         xs, ys = self._near(*(np.asarray(values, float) for values in points))
         finite = np.isfinite(xs + ys)
+        look = int(finite.sum()), colour, size, symbol, opacity, hollow, theme.scale, theme.colours
+        if look == item.look:
+            item.move_to(xs[finite], ys[finite])
+            return
+        item.look = look
         outline = (
             pen(colour, 1.3, opacity=min(1, opacity + 0.2))
             if hollow

@@ -104,3 +104,25 @@ class Scroll(QScrollArea):
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
             self.updateGeometry()
         return super().eventFilter(watched, event)
+
+
+class Pane(QWidget):
+    """Holds one widget in a splitter. A splitter repaints all that it holds whenever any label in it
+    changes, which doubles the cost of a frame. A pane tells it only when its least size has changed.
+    """
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self._content, self._least = content, QSize()
+        content.setParent(self)
+
+    def minimumSizeHint(self) -> QSize:
+        self._least = self._content.minimumSizeHint()
+        return self._least
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._content.resize(self.size())
+        elif event.type() == QEvent.Type.LayoutRequest and self._content.minimumSizeHint() != self._least:
+            self.updateGeometry()
+        return super().event(event)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from gui import recovery
@@ -73,6 +73,7 @@ class User:
         for name, path in (("getOpenFileName", opens), ("getSaveFileName", saves)):
             self._monkeypatch.setattr(QFileDialog, name, lambda *_, path=path: (str(path or ""), ""))
         menus = [action.menu() for action in self.window.menuBar().actions()]
+        menus += [action.menu() for menu in menus for action in menu.actions() if action.menu()]
         actions = [action for menu in menus for action in menu.actions()]
         next(a for a in actions if a.text().replace("&", "").startswith(text)).trigger()
         self.settle()
@@ -94,9 +95,12 @@ class User:
         self.settle()
 
     def leave(self):
-        self.window.close_without_asking()
-        self.wait_until(self.window.isHidden)
-        self.window.deleteLater()
+        if self.window is not None:
+            self.window.close_without_asking()
+            self.wait_until(self.window.isHidden)
+            self.window.deleteLater()
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            self.window = None
 
 
 @pytest.fixture

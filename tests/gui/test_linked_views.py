@@ -1,0 +1,195 @@
+"""Every view shows the same step, and the mouse on one reaches the others."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+X, Y = np.array([1.0, 2]), np.array([300.0, 500])
+
+
+def textbook_step(b, w, rate):
+    errors = b + w * X - Y
+    return b - rate * errors.mean(), w - rate * (errors * X).mean()
+
+
+@pytest.fixture
+def two_houses(user):
+    user.sample("two-houses")
+    user.click(user.tab.training.scaled)
+    user.type(user.tab.training.rate.field, "0.1")
+    return user
+
+
+def drag(qtbot, plot, start, end):
+    qtbot.mousePress(plot.viewport(), LEFT, pos=plot.pixel_at(*start).toPoint())
+    qtbot.mouseMove(plot.viewport(), plot.pixel_at(*end).toPoint())
+    qtbot.mouseRelease(plot.viewport(), LEFT, pos=plot.pixel_at(*end).toPoint())
+
+
+def test_every_view_follows_the_timeline(two_houses, qtbot):
+    user = two_houses
+    user.type(user.find("predictInput"), "2")
+    user.train()
+    user.find("timeline").setValue(3)
+    qtbot.keyClick(user.find("timeline"), Qt.Key.Key_Left)
+    user.settle()
+    b, w = textbook_step(*textbook_step(0, 0, 0.1), 0.1)
+    xs, ys = user.find("fitPlot").drawn["model 0"].getData()
+    assert ys == pytest.approx(b + w * xs)
+    assert np.ravel(user.find("landscapePlot").drawn["now"].getData()) == pytest.approx([b, w])
+    assert user.find("costPlot").drawn["now"].getData()[1] == pytest.approx(np.mean((b + w * X - Y) ** 2) / 2)
+    assert user.find("equationText").text() == f"price = {w:g} × size + {b:g}"
+    assert user.find("predictResult").text() == f"{b + 2 * w:g}"
+    user.tab.views.show_view("This step")
+    user.settle()
+    assert user.find("workedUpdates").text().endswith(f"= {textbook_step(b, w, 0.1)[1]:.6g}")
+
+
+def test_training_goes_on_from_the_timeline_with_a_new_rate(two_houses):
+    user = two_houses
+    user.train()
+    user.find("timeline").setValue(1)
+    user.type(user.tab.training.rate.field, "0.3")
+    user.click(user.tab.transport.step)
+    user.settle()
+    assert user.workspace.step.theta == pytest.approx(textbook_step(*textbook_step(0, 0, 0.1), 0.3))
+
+
+def test_the_landscape_previews_a_line_and_starts_there(two_houses, qtbot):
+    user = two_houses
+    user.choose(user.tab.transport.speed, "Full speed")
+    plot = user.find("landscapePlot")
+    pixel = plot.pixel_at(250, 100).toPoint()
+    b, w = plot.value_at(pixel.toPointF())
+    qtbot.mouseMove(plot.viewport(), pixel + QPoint(3, 3))
+    qtbot.mouseMove(plot.viewport(), pixel)
+    user.wait_until(lambda: "preview 0" in user.find("fitPlot").drawn)
+    xs, ys = user.find("fitPlot").drawn["preview 0"].getData()
+    assert ys[:-1] == pytest.approx(b + w * xs[:-1])
+    qtbot.mouseClick(plot.viewport(), LEFT, pos=pixel)
+    user.settle()
+    assert user.workspace.run.steps[0].theta == pytest.approx([b, w], abs=1e-6)
+    assert user.find("equationText").text() == "price = 200 × size + 100"
+
+
+def test_the_tangent_has_the_slope_of_the_cost(two_houses):
+    two_houses.choose(two_houses.tab.landscape.look, "One parameter")
+    xs, ys = two_houses.tab.landscape.profile.drawn["tangent"].getData()
+    assert np.diff(ys) / np.diff(xs) == pytest.approx(-(Y * X).mean())
+
+
+def test_the_surface_turns(user, qtbot):
+    user.choose(user.tab.landscape.look, "Surface")
+    surface = user.tab.landscape.surface
+    before = surface.grab().toImage()
+    qtbot.keyClick(surface, Qt.Key.Key_Right)
+    assert surface.grab().toImage() != before
+
+
+def test_descent_takes_over_from_a_line_dragged_by_hand(two_houses, qtbot):
+    user, plot = two_houses, two_houses.find("fitPlot")
+    user.click(user.tab.views.fit.tools.line)
+    drag(qtbot, plot, (1.2, 0), (1.2, 200))
+    user.settle()
+    drag(qtbot, plot, (1.8, 0), (1.8, 440))
+    user.settle()
+    by_hand = user.workspace.step.theta
+    assert by_hand[0] + by_hand[1] * np.array([1.2, 1.8]) == pytest.approx([200, 440], abs=4)
+    assert plot.drawn["squares"].isVisible()
+    user.click(user.tab.transport.step)
+    user.settle()
+    assert user.workspace.step.theta == pytest.approx(textbook_step(*by_hand, 0.1))
+
+
+def test_points_are_added_moved_deleted_and_brought_back(user, qtbot):
+    user.sample("two-houses")
+    user.train()
+    plot = user.find("fitPlot")
+    user.click(user.tab.views.fit.tools.points)
+    drag(qtbot, plot, (1.5, 200), (1.7, 100))
+    user.settle()
+    size, price = (column.values for column in user.workspace.table.columns)
+    assert (size[2], price[2]) == pytest.approx((1.7, 100), rel=0.05)
+    assert user.workspace.model.coefficients[0] == pytest.approx(np.polyfit(size, price, 1)[::-1])
+    qtbot.mouseClick(plot.viewport(), RIGHT, pos=plot.pixel_at(1, 300).toPoint())
+    user.settle()
+    assert user.workspace.table.column("size").values.tolist() == [2, size[2]]
+    user.command("Undo")
+    user.command("Undo")
+    assert user.workspace.table.rows == 2 and user.find("equationText").text() == "price = 200 × size + 100"
+
+
+def test_a_point_selects_its_row_and_a_row_its_point(two_houses, qtbot):
+    plot, grid = two_houses.find("fitPlot"), two_houses.find("dataTable")
+    qtbot.mouseClick(plot.viewport(), LEFT, pos=plot.pixel_at(2, 500).toPoint())
+    assert grid.selected_rows() == [1]
+    grid.setCurrentIndex(grid.model().index(0, 1))
+    assert np.ravel(plot.drawn["selected"].getData()).tolist() == [1, 300]
+
+
+def test_kept_runs_are_labelled_by_what_differs_and_drawn_at_the_same_step(two_houses):
+    user = two_houses
+    user.train()
+    user.command("Keep this run")
+    user.type(user.tab.training.rate.field, "0.02")
+    user.train()
+    user.find("timeline").setValue(1)
+    b, w = textbook_step(0, 0, 0.1)
+    xs, ys = user.find("fitPlot").drawn["kept 0"].getData()
+    assert ys[:-1] == pytest.approx(b + w * xs[:-1])
+    assert np.array(user.find("landscapePlot").drawn["kept 0"].getData())[:, -1] == pytest.approx([b, w])
+    assert len(user.find("costPlot").drawn["kept 0"].getData()[0]) == 2
+    user.tab.views.show_view("Compare")
+    assert [line[0] for line in user.tab.views.current.table.texts.lines] == ["rate 0.1", "▸ rate 0.02"]
+
+
+@pytest.mark.parametrize("mode", ["linear", "logistic"])
+@pytest.mark.parametrize(("race", "runs"), [("five rates", 5), ("all the methods", 6), ("scaled", 2)])
+def test_races(user, mode, race, runs):
+    user.window.show_mode(mode)
+    user.choose(user.tab.transport.speed, "Full speed")
+    user.command(f"Race {race}")
+    assert len(user.workspace.runs) == runs and user.workspace.run.status == "converged"
+    assert len({f"{run.steps[0].cost:.9g}" for run in user.workspace.runs}) == 1
+    assert not user.window.isWindowModified()
+
+
+def test_the_threshold_moves_the_boundary_and_the_confusion_matrix(user):
+    user.sample("study-hours")
+    user.click(user.tab.data.all_features)
+    user.train()
+    user.tab.views.threshold.setValue(80)
+    b, w1, w2 = user.workspace.model.coefficients[0]
+    xs, ys = user.find("fitPlot").drawn["model 0"].getData()
+    assert (b + w1 * xs + w2 * ys)[np.isfinite(xs)] == pytest.approx(np.log(4))
+    hours, sleep, passed = (column.values for column in user.workspace.table.columns)
+    called = b + w1 * hours + w2 * sleep >= np.log(4)
+    user.tab.views.show_view("Confusion")
+    counts = [line[1:] for line in user.tab.views.current.confusion.texts.lines]
+    assert counts == [[str(np.sum((passed == k) & (called == c))) for c in (0, 1)] for k in (0, 1)]
+
+
+def test_a_split_marks_test_points_and_shows_both_curves(user):
+    user.click(user.tab.training.more_button)
+    user.type(user.tab.training.more.test.field, "25")
+    user.train()
+    assert [len(user.find("fitPlot").drawn[f"points {k}"].data) for k in (0, 1)] == [120, 40]
+    assert user.find("costPlot").drawn["test"].isVisible()
+
+
+def test_sureness_is_withheld_until_the_optimum(user):
+    user.tab.views.show_view("Coefficients")
+    view = user.tab.views.current
+    assert "not at the optimum" in view.note.text() and "p-value" not in view.table.texts.header
+    user.train()
+    assert "p-value" in view.table.texts.header and "unit of size" in view.sentence.text()
+
+
+def test_a_category_is_chosen_from_a_list(user):
+    user.open("size,area,price\n1,east,10\n2,east,20\n3,west,130\n4,west,140\n5,east,50\n")
+    user.click(user.tab.data.all_features)
+    user.train()
+    user.type(user.find("predictInput"), "2")
+    user.choose(user.tab.predict.inputs[1], "west")
+    assert user.find("predictResult").text() == "120"

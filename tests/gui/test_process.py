@@ -1,0 +1,121 @@
+"""What only a whole process shows: how it starts and ends."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+DRIVER = """
+import os, signal, sys
+sockets = []
+sys.addaudithook(lambda event, _: event.startswith(("socket.", "urllib.")) and event != "socket.gethostname" and sockets.append(event))
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
+import main
+
+app = QApplication([])
+
+def play():
+    window = next(w for w in app.topLevelWidgets() if w.findChild(QTabWidget, "modeTabs"))
+    tab = window.findChild(QTabWidget, "modeTabs").currentWidget()
+    for _ in scenario(window, tab):
+        yield
+
+{scenario}
+
+steps = play()
+timer = QTimer(interval=10)
+timer.timeout.connect(lambda: next(steps, None))
+timer.start()
+status = main.main(sys.argv[1:])
+print("sockets", sockets)
+sys.exit(status)
+"""
+
+
+@pytest.fixture
+def run(tmp_path, pytestconfig):
+    def run(scenario, *arguments, home=tmp_path):
+        places = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(home))
+        command = [sys.executable, "-c", DRIVER.format(scenario=scenario), *arguments]
+        return subprocess.run(
+            command,
+            cwd=pytestconfig.rootpath,
+            env=os.environ | places,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+
+    return run
+
+
+def test_a_named_table_opens_in_its_tab_and_no_socket_is_made(run, tmp_path):
+    (tmp_path / "t.csv").write_text("hours,passed\n1,no\n2,no\n3,yes\n4,no\n5,yes\n6,yes\n")
+    done = run(
+        """
+def scenario(window, tab):
+    while window.tab.workspace.table.name != "t.csv":
+        yield
+    tab = window.tab
+    tab.playback.set_full_speed(True)
+    tab.findChild(QWidget, "trainButton").click()
+    while "Converged" not in tab.findChild(QWidget, "statusText").text():
+        yield
+    for title in tab.views.titles:
+        tab.views.show_view(title)
+        while not window.worker.is_idle:
+            yield
+    window.saving.save_to(tab.workspace.source.with_suffix(".dlab"))
+    print(tab.objectName(), "PySide6.QtNetwork" in sys.modules)
+    window.close()
+""",
+        str(tmp_path / "t.csv"),
+    )
+    assert (done.returncode, done.stdout) == (0, "logisticTab False\nsockets []\n"), done.stderr
+    assert (tmp_path / "t.dlab").exists()
+
+
+def test_closing_in_mid_run_ends_cleanly_though_nothing_can_be_stored(run, tmp_path):
+    (tmp_path / "not a folder").touch()
+    done = run(
+        """
+def scenario(window, tab):
+    window.set_scheme("dark")
+    window.document.write_notes("x")
+    while "No recovery copy" not in window.banner.notice.message.text():
+        yield
+    tab.workspace.change_method(rate=1e-9, steps=100_000_000)
+    tab.playback.train()
+    while tab.workspace.position < 5:
+        yield
+    window.close_without_asking()
+""",
+        home=tmp_path / "not a folder",
+    )
+    assert done.returncode == 0 and "Traceback" not in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="where recovery copies go is set in the Linux way")
+def test_an_unexpected_error_offers_to_save_and_ctrl_c_keeps_unsaved_work(run, tmp_path):
+    done = run("""
+def scenario(window, tab):
+    window.document.write_notes("x")
+    QTimer.singleShot(0, lambda: 1 / 0)
+    while "went wrong" not in window.banner.notice.message.text():
+        yield
+    print(window.banner.notice.buttons[0].text())
+    signal.raise_signal(signal.SIGINT)
+""")
+    assert done.returncode == 130 and "Save my work" in done.stdout and "KeyboardInterrupt" not in done.stderr
+    assert list(tmp_path.rglob("work.dlab"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a display")
+def test_no_display_gets_one_plain_sentence(pytestconfig):
+    bare = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
+    done = subprocess.run(
+        [sys.executable, "main.py"], cwd=pytestconfig.rootpath, env=bare, capture_output=True, text=True
+    )
+    assert done.returncode == 2 and "no display" in done.stderr and done.stderr.count("\n") == 1

@@ -1,0 +1,120 @@
+"""Reading, sorting and editing the table in the window."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QInputDialog, QLineEdit
+
+from gui.panels.reading import ReadingDialog
+
+LINE = "x,y\n3,7\n1,3\n2,5\n5,11\n4,100\n"
+
+
+def shown(user, column):
+    model = user.find("dataTable").model()
+    return [model.index(row, column).data() for row in range(model.rowCount())]
+
+
+def test_a_class_types_its_own_table_with_the_keyboard(user, qtbot):
+    user.command("New empty table")
+    grid = user.find("dataTable")
+    grid.edit(grid.currentIndex())
+    for text in ["1", "3", "2", "5", "3,5", "8"]:
+        editor = next(e for e in grid.findChildren(QLineEdit) if e.isVisible())
+        qtbot.keyClicks(editor, text)
+        qtbot.keyClick(editor, Qt.Key.Key_Tab)
+        user.settle()
+    user.train()
+    assert user.find("equationText").text() == "y = 2 × x + 1"
+    user.command("Save the table as CSV", saves=user.folder / "ours.csv")
+    assert "3.5,8" in (user.folder / "ours.csv").read_text(encoding="utf-8-sig")
+    assert not user.window.isWindowModified()
+
+
+def test_typed_labels_become_classes(user):
+    user.window.show_mode("logistic")
+    user.command("New empty table")
+    for row, (x, label) in enumerate(zip("12345", ["no", "no", "yes", "no", "yes"], strict=True)):
+        for column, text in enumerate((x, label)):
+            user.find("dataTable").model().setData(user.find("dataTable").model().index(row, column), text)
+            user.settle()
+    assert user.workspace.model.target.classes == ("no", "yes")
+
+
+def test_sorting_goes_up_down_and_back_and_edits_reach_the_right_row(user):
+    path = user.open(LINE)
+    grid = user.find("dataTable")
+    for expected in ("12345", "54321", "31254", "12345"):
+        grid.horizontalHeader().sectionClicked.emit(0)
+        user.settle()
+        assert shown(user, 0) == list(expected)
+    user.train()
+    grid.model().setData(grid.model().index(3, 1), "9")
+    user.settle()
+    assert user.workspace.table.column("y").values.tolist() == [7, 3, 5, 11, 9]
+    assert user.find("equationText").text() == "y = 2 × x + 1"
+    assert path.read_text() == LINE
+
+
+@pytest.mark.parametrize("command", ["Exclude or include rows", "Delete rows"])
+def test_dropping_an_outlier_with_undo_and_redo(user, command):
+    user.open(LINE)
+    user.train()
+    pulled = user.find("equationText").text()
+    user.find("dataTable").selectRow(4)
+    user.command(command)
+    assert user.find("equationText").text() == "y = 2 × x + 1" != pulled
+    user.command("Undo")
+    assert user.find("equationText").text() == pulled
+    user.command("Redo")
+    assert user.find("equationText").text() == "y = 2 × x + 1"
+
+
+def test_a_renamed_column_stays_a_feature(user):
+    user.open(LINE)
+    user.command("Rename this column")
+    dialog = user.window.findChild(QInputDialog)
+    dialog.setTextValue("hours")
+    dialog.accept()
+    user.settle()
+    assert user.workspace.spec.features == ("hours",) and "hours" in user.find("equationText").text()
+
+
+def test_a_stray_cell_is_named_and_its_row_marked(user):
+    user.open(LINE.replace("100", "about 9") + "6,13\n7,15\n")
+    assert "about 9" in user.find("warningsText").text()
+    model = user.find("dataTable").model()
+    assert [bool(model.index(row, 0).data(Qt.ItemDataRole.FontRole)) for row in (3, 4)] == [False, True]
+
+
+def test_the_summary_of_a_column(user):
+    user.open("x,y\n1,2\n2,4\n3,6\n,7\n")
+    user.find("dataTable").horizontalHeader().sectionClicked.emit(0)
+    user.settle()
+    expected = "3 values · 1 missing · mean 2 · SD 1 · 1 to 3 · correlation with y 1.00"
+    assert user.tab.data.summary.figures.text() == expected
+
+
+def test_pasted_cells_open_as_a_table_or_fill_the_grid(user, qtbot):
+    QGuiApplication.clipboard().setText("a\tb\n1,5\t4\n2,5\t6\n3,5\t8\n")
+    user.command("Paste as a new table")
+    grid = user.find("dataTable")
+    grid.setCurrentIndex(grid.model().index(2, 0))
+    QGuiApplication.clipboard().setText("4\t9\n5\t11\n")
+    qtbot.keyClick(grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    user.settle()
+    assert shown(user, 0) == ["1.5", "2.5", "4", "5"] and shown(user, 1) == ["4", "6", "9", "11"]
+
+
+def test_how_it_was_read_tells_and_changes_the_reading(user):
+    user.open("Our trial\nroom;size;price\n1;1,5;30\n2;2,5;52\n1;3,5;69\n2;4,5;93\n")
+    user.click(user.tab.data.reading)
+    dialog = user.window.findChild(ReadingDialog)
+    assert (dialog.choices["delimiter"].value, dialog.choices["decimal"].value) == (";", ",")
+    assert "Our trial" in dialog.findings.toPlainText()
+    user.choose(dialog.kind, "Labels")
+    assert dialog.preview.cells.table.column("room").kind == "category"
+    assert user.workspace.table.column("room").kind == "number"
+    user.click(dialog.use)
+    user.settle()
+    assert user.workspace.table.column("room").levels == ("1", "2")
