@@ -61,6 +61,7 @@ class ReadOptions:
     header_row: int | None = None  # counted from 1; 0 means no header
     sheet: str | None = None
     kinds: Mapping[str, Kind] = field(default_factory=dict)
+    day_first: bool | None = None  # for the likes of 01/02/2024, in a column that does not settle it
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,8 @@ def _install_packages(python: Path, lock: Path, repair: list[str]) -> None:
         sys.exit(f"The libraries could not be installed. Check that {source}, then run this again.")
     if not _run(python, *pip, "--no-build-isolation", "--editable", "."):
         sys.exit("Descent Lab itself could not be installed. The reason is above.")
+    # As pip does for the libraries. Python may not be allowed to keep what it compiles later.
+    _run(python, "compileall", "-qq", "core", "gui", "scripts", quiet=True)
 
 
 def _has_pip(python: Path) -> bool:

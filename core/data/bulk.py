@@ -1,7 +1,7 @@
 """The quick way through the body of a large file.
 
-pandas only splits lines and reads plain numbers. A column of a piece that holds anything else comes back
-as text, and a piece with irregular rows is declined, so the rules are the same as for a small file.
+pandas only splits lines and reads plain numbers. Any other cell comes back as text, and a
+piece with irregular rows is declined, so the rules are the same as for a small file.
 """
 
 import io
@@ -17,14 +17,15 @@ import pandas as pd
 from core.data.cells import NEVER_NUMBERS
 from core.data.decoding import count_lines, plain_text
 from core.data.dialect import SPACES
-from core.data.grid import Block, Body, Cells
-from core.data.numbers import POINT
+from core.data.grid import Block, Body, Cells, Numbers
+from core.data.numbers import COMMA, POINT
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _THREADS = 2
 _NUMBERS = (np.float64, np.int64)
+_SWAPPED_MARKS = str.maketrans(COMMA + POINT, POINT + COMMA)
 _MISSING = {"NaN", *NEVER_NUMBERS, *map(str.upper, NEVER_NUMBERS)}
 
 
@@ -49,8 +50,8 @@ class BulkReader:
         # Looking for every way to write a missing value is slow, so it starts once there is a sign of one.
         self._missing = [""]
 
-    def read(self, piece: bytes, only_plain: bool = False) -> Block | None:
-        """Its lines are counted from 0. With `only_plain`, text among the numbers also declines it."""
+    def read(self, piece: bytes) -> Block | None:
+        """Its lines are counted from 0."""
         if b"\0" in piece or b"\x1a" in piece or (not piece.isascii() and BOM_UTF8 in piece):
             piece = plain_text(piece).encode()
         if self._delimiter == SPACES:
@@ -61,18 +62,29 @@ class BulkReader:
         if b'"' in piece and len(frame) != count_lines(piece):  # a cell holds a line break
             return None
         kinds = frame.dtypes.tolist()
-        if only_plain and any(kinds[index] not in _NUMBERS for index in self._plain):
-            return None
         # pandas also makes booleans and huge integers, whose text is then lost.
         if lost := {index for index in self._plain if not _is_faithful(kinds[index])}:
             frame = self._frame(piece, self._plain - lost)
             assert frame is not None
         arrays = [column.to_numpy() for _, column in frame.items()]
-        if any(not _MISSING.isdisjoint(arrays[i]) for i in self._plain if arrays[i].dtype == object):
-            self._missing = sorted(_MISSING)
         if self._has_misfits(piece, arrays):
             return None
-        return Block(np.arange(len(frame)), [_cells(array) for array in arrays])
+        return Block(np.arange(len(frame)), [self._cells(*numbered) for numbered in enumerate(arrays)])
+
+    def _cells(self, index: int, array: np.ndarray) -> Cells:
+        if array.dtype != object:
+            return Numbers(array, may_have_marks=array.dtype.kind == "f")
+        texts: list[str] = np.where(pd.isna(array), "", array).tolist()
+        if index not in self._plain:
+            return texts
+        # One odd cell makes pandas give up on a column, so ask again for the cells that are numbers.
+        joined = "\n".join(texts)
+        pointed = texts if self._mark == POINT else joined.translate(_SWAPPED_MARKS).split("\n")
+        values = np.asarray(pd.to_numeric(np.array(pointed, object), errors="coerce"), float)
+        others = {row: texts[row] for row in np.flatnonzero(np.isnan(values)).tolist()}
+        if not _MISSING.isdisjoint(filter(None, others.values())):
+            self._missing = sorted(_MISSING)
+        return Numbers(values, self._mark in joined, others)
 
     def _frame(self, piece: bytes, plain: set[int]) -> pd.DataFrame | None:
         missing: Any = (
@@ -109,10 +121,6 @@ class BulkReader:
 
 def _is_faithful(kind: object) -> bool:
     return kind in _NUMBERS or isinstance(kind, pd.StringDtype)
-
-
-def _cells(array: np.ndarray) -> Cells:
-    return np.where(pd.isna(array), "", array).tolist() if array.dtype == object else array
 
 
 def _blank(array: np.ndarray) -> np.ndarray:

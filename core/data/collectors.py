@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.data.cells import is_missing
-from core.data.grid import Cells
+from core.data.grid import Cells, Numbers
 from core.data.numbers import COMMA, OTHER_MARK, POINT, is_currency, read_plain, scan_number
 from core.table import Floats, Indices
 
@@ -41,18 +41,20 @@ class NumberCollector:
         self._rows = 0
 
     def add(self, cells: Cells) -> None:
-        if isinstance(cells, np.ndarray):
-            finite = np.isfinite(cells)
+        if isinstance(cells, Numbers):
+            finite = np.isfinite(cells.values)
             count = int(np.count_nonzero(finite))
             self.units[""] += count
-            self.has_unseen_marks |= count > 0 and cells.dtype.kind == "f"
-            values = cells if count == len(cells) else np.where(finite, cells, np.nan)
+            self.has_unseen_marks |= count > 0 and cells.may_have_marks
+            values = cells.values if count == len(finite) else np.where(finite, cells.values, np.nan)
+            if rows := list(cells.others):
+                values[rows] = self._read(list(cells.others.values()), rows)
         else:
-            values = self._read(cells)
+            values = self._read(cells, range(len(cells)))
         self._parts.append(values)
         self._rows += len(values)
 
-    def _read(self, cells: Sequence[str]) -> Floats:
+    def _read(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
         mark, units = self.spelling.mark, ("", self.spelling.unit)
         counts, strays = Counter(cells), set()
         values = read_plain(counts, mark)
@@ -83,7 +85,11 @@ class NumberCollector:
             else:
                 strays.add(text)
         if strays:
-            self.strays |= {row: text.strip() for row, text in enumerate(cells, self._rows) if text in strays}
+            self.strays |= {
+                self._rows + row: text.strip()
+                for row, text in zip(rows, cells, strict=True)
+                if text in strays
+            }
         return np.fromiter(map(values.__getitem__, cells), float, len(cells))
 
     def values(self) -> Floats:
@@ -131,7 +137,7 @@ class TextCollector:
         self._parts: list[Indices] = [np.empty(0, np.intp)]
 
     def add(self, cells: Cells) -> None:
-        assert not isinstance(cells, np.ndarray)
+        assert not isinstance(cells, Numbers)
         positions = self._positions
         for text in dict.fromkeys(cells):
             positions.setdefault(text, len(positions))

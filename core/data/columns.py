@@ -10,10 +10,11 @@ from dataclasses import replace
 
 from core.data.cells import quoted
 from core.data.collectors import NumberCollector, Spelling, TextCollector
+from core.data.date_columns import DateTexts, date_columns
 from core.data.dates import scan_date
 from core.data.grid import Cells
 from core.data.numbers import COMMA, OTHER_MARK, POINT, is_currency, is_word_unit, scan_number
-from core.data.textual import category_column, date_column, mostly
+from core.data.textual import category_column, mostly
 from core.progress import checkpoint
 from core.table import Column, Kind, ReadOptions
 
@@ -76,6 +77,8 @@ class ColumnReader:
         self._names, self._kinds, self._options = names, kinds, options
         self._numbers: dict[int, NumberCollector] = {}
         self._texts: dict[int, TextCollector] = {}
+        # After reading: the order of the whole file's dates, or None if it shows none or its columns differ.
+        self.day_first = options.day_first
 
     def read(self, sample: Sequence[Cells], one_pass: Pass) -> list[Column]:
         everything = range(len(self._names))
@@ -92,10 +95,9 @@ class ColumnReader:
             self._collect(one_pass(plain), spellings, as_text)
             spellings, as_text = self._corrections()
         marks, numeric = self._marks(), self._numeric()
-        return [
-            self._number_column(index, marks) if index in numeric else self._text_column(index)
-            for index in everything
-        ]
+        columns = {index: self._number_column(index, marks) for index in numeric}
+        columns |= self._text_columns(index for index in everything if index not in numeric)
+        return [columns[index] for index in everything]
 
     def decimal_mark(self) -> str | None:
         """The mark of the whole file, or None if its columns differ."""
@@ -151,10 +153,17 @@ class ColumnReader:
             notes += (f"The numbers in “{name}” were read without the {quoted(unit)} beside them.",)
         return Column(name, "number", column.values(), strays=column.strays, notes=notes)
 
-    def _text_column(self, index: int) -> Column:
-        texts, positions = self._texts.pop(index).gathered()
-        kind = self._kinds.get(index) or ("date" if mostly(scan_date, texts, positions) else "category")
-        return (date_column if kind == "date" else category_column)(self._names[index], texts, positions)
+    def _text_columns(self, indices: Iterable[int]) -> dict[int, Column]:
+        labels, dates = {}, {}
+        for index in indices:
+            texts, positions = self._texts.pop(index).gathered()
+            kind = self._kinds.get(index) or ("date" if mostly(scan_date, texts, positions) else "category")
+            if kind == "date":
+                dates[index] = DateTexts(self._names[index], texts, positions)
+            else:
+                labels[index] = category_column(self._names[index], texts, positions)
+        columns, self.day_first = date_columns(list(dates.values()), self._options.day_first)
+        return labels | dict(zip(dates, columns, strict=True))
 
 
 def column_of(name: str, cells: Sequence[str]) -> Column:

@@ -21,7 +21,8 @@ from core.progress import checkpoint
 
 # Below this size, importing pandas would take longer than it saves.
 BULK_BYTES = 3_000_000
-BULK_PIECE_BYTES = 1 << 21
+BULK_PIECE_BYTES = 1 << 23
+_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS = 50_000, 200_000
 PIECE_BYTES = 1 << 16
 _LONGEST_LINE = 1 << 22
 _MARKUP = re.compile(r'<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%pdf-', re.IGNORECASE)
@@ -92,9 +93,12 @@ class TextGrid:
         if unfinished:
             raise OpenQuote(line).explained()
 
+    def _line_bytes(self) -> float:
+        return self._head_end / count_lines(self._data[: self._head_end])
+
     def _refuse_if_too_long(self, body: Body) -> None:
         """Counting every line takes time, so it is done only if the first lines suggest a great many."""
-        likely = count_lines(self._data[: self._head_end]) * len(self._data) / self._head_end
+        likely = len(self._data) / self._line_bytes()
         if 2 * likely > min(limits.MOST_ROWS, limits.MOST_CELLS / body.width):
             limits.check_shape(self._name, count_lines(self._data) - body.first_line + 1, body.width)
 
@@ -107,14 +111,15 @@ class TextGrid:
         from core.data.bulk import BulkReader, in_order
 
         reader = BulkReader(self.delimiter, body, plain)
-        # pandas has a fixed cost for each column of each span.
-        size = BULK_PIECE_BYTES * (1 + min(body.width // 200, 3))
+        # pandas has a fixed cost for each column of each span, but holds the GIL while it makes text.
+        rows = min(_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS // max(1, body.width - len(plain)))
+        size = min(BULK_PIECE_BYTES, int(rows * self._line_bytes()))
         spans = self._spans(self._head_end, len(self._data), size)
 
         def read(span: slice) -> list[tuple[slice, Block | None]]:
-            if block := reader.read(self._data[span], only_plain=True):
+            if block := reader.read(self._data[span]):
                 return [(span, block)]
-            # Keep the slow way to the neighbourhood of the odd cell or line.
+            # Keep the slow way to the neighbourhood of the odd line.
             parts = self._spans(span.start, span.stop, size // 16)
             return [(part, reader.read(self._data[part])) for part in parts]
 

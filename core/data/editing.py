@@ -42,7 +42,9 @@ def set_cells(table: Table, cells: Mapping[tuple[int, int], str]) -> Table:
     for index, texts in typed.items():
         column = columns[index]
         is_fixed = column.name in table.reading.used.kinds
-        columns[index] = _typed_into(column, texts) if is_fixed else _typed_freely(column, texts)
+        columns[index] = (_typed_into if is_fixed else _typed_freely)(
+            column, texts, table.reading.used.day_first
+        )
     return _with_columns(table, columns, typed)
 
 
@@ -138,23 +140,23 @@ def _free_name(name: str, taken: Iterable[str]) -> str:
     return name
 
 
-def _typed_freely(column: Column, texts: Mapping[int, str]) -> Column:
+def _typed_freely(column: Column, texts: Mapping[int, str], day_first: bool | None) -> Column:
     """A short column takes the kind of most of its cells, so that a first slip does not fix it for good."""
-    edited = _typed_into(column, texts)
+    edited = _typed_into(column, texts, day_first)
     filled = np.flatnonzero(~np.isnan(column.values))
     if len(filled) + len(column.strays) > _MOST_RETYPED:
         return edited
     cells = {row: column.text(row) for row in [*filled.tolist(), *column.strays]} | dict(texts)
     if (kind := column_of(column.name, list(cells.values())).kind) == column.kind:
         return edited
-    return _typed_into(replace(_empty_column(column.name, len(column.values)), kind=kind), cells)
+    return _typed_into(replace(_empty_column(column.name, len(column.values)), kind=kind), cells, day_first)
 
 
-def _typed_into(column: Column, texts: Mapping[int, str]) -> Column:
+def _typed_into(column: Column, texts: Mapping[int, str], day_first: bool | None) -> Column:
     if column.kind == "category":
         return _with_labels(column, texts)
     if column.kind == "date":
-        day_first = _shown_order(texts.values())
+        day_first = _shown_order(texts.values(), day_first)
         parsed = {row: parse_typed_date(text, day_first) for row, text in paced(texts.items())}
     else:
         together = NumberCollector(Spelling())
@@ -168,13 +170,13 @@ def _typed_into(column: Column, texts: Mapping[int, str]) -> Column:
     return _with_values(column, values, strays)
 
 
-def _shown_order(texts: Iterable[str]) -> bool | None:
+def _shown_order(texts: Iterable[str], otherwise: bool | None) -> bool | None:
     """Whether the day is first, if one of the dates such as 19/03/2023 shows it."""
     for text in texts:
         by_day, by_month = scan_date(text) or (0.0, 0.0)
         if math.isnan(by_day) or math.isnan(by_month):
             return math.isnan(by_month)
-    return None
+    return otherwise
 
 
 def _with_labels(column: Column, texts: Mapping[int, str]) -> Column:

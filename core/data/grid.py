@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,20 @@ from core.table import Indices
 
 HEAD_ROWS = 100
 
-# One column of a block: its text, or its numbers if they were plain enough to be read in bulk.
-Cells = Sequence[str] | NDArray[np.float64] | NDArray[np.int64]
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column's plain numbers, read in bulk, and the text of its other cells."""
+
+    values: NDArray[np.float64] | NDArray[np.int64]
+    may_have_marks: bool
+    # Row → text. These rows of `values` are NaN.
+    others: Mapping[int, str] = field(default_factory=dict)
+
+
+# One column of a block.
+Cells = Sequence[str] | Numbers
+Some = TypeVar("Some", bound=Cells, covariant=True)
 
 
 class Row(NamedTuple):
@@ -59,9 +71,9 @@ class Misfits:
 
 
 @dataclass(frozen=True)
-class Block:
+class Block(Generic[Some]):
     lines: Indices
-    columns: Sequence[Cells]
+    columns: Sequence[Some]
     misfits: Misfits = field(default_factory=Misfits)
 
 
@@ -93,7 +105,7 @@ def head_of(rows: Iterable[Row]) -> list[Row]:
     return list(islice((row for row in rows if not row.is_empty), HEAD_ROWS))
 
 
-def block_of(rows: Iterable[Row], body: Body) -> Block:
+def block_of(rows: Iterable[Row], body: Body) -> Block[Sequence[str]]:
     lines, kept, misfits = [], [], Misfits()
     for row in rows:
         line, cells = row

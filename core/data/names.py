@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, count
 
-from core.data.grid import Cells
 from core.table import label_key
 
 
@@ -12,7 +11,7 @@ def clean_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
-def default_names(sample: Sequence[Cells]) -> list[str]:
+def default_names(sample: Sequence[Sequence[str]]) -> list[str]:
     """x1, x2, …, y for the columns that hold something."""
     filled = [any(map(str.strip, cells)) for cells in sample]
     last = sum(filled)

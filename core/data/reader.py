@@ -124,7 +124,9 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions, warnings: list[str])
     if not len(lines) or not columns:
         raise UserError(f"{name} has no rows of data.", "Add rows below the header.")
 
-    used = replace(options, decimal=reader.decimal_mark(), header_row=layout.header_line)
+    used = replace(
+        options, decimal=reader.decimal_mark(), day_first=reader.day_first, header_row=layout.header_line
+    )
     reading = Reading(used, (), tuple(omissions.left_out), tuple(omissions.warnings))
     return Table(name, assessed(columns, range(len(columns)), lines), reading=reading)
 

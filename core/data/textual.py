@@ -1,4 +1,4 @@
-"""Columns of dates and of labels, made from their different texts and each row's position among them."""
+"""Columns of labels, made from their different texts and each row's position among them."""
 
 import re
 import unicodedata
@@ -8,11 +8,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from core import formatting
-from core.data.cells import NEVER_LABELS, is_missing, quoted
-from core.data.dates import scan_date
+from core.data.cells import NEVER_LABELS, is_missing
 from core.progress import checkpoint
-from core.table import Column, Floats, Indices, label_key
+from core.table import Column, Indices, label_key
 
 Item = TypeVar("Item")
 
@@ -44,33 +42,6 @@ def mostly(test: Callable[[str], object], texts: list[str], positions: Indices) 
         elif not is_missing(texts[position]):
             failed += counts[position]
     return passed >= max(failed, 1)
-
-
-def date_column(name: str, texts: list[str], positions: Indices) -> Column:
-    scanned = chain.from_iterable(scan_date(text) or (np.nan, np.nan) for text in paced(texts))
-    both = np.fromiter(scanned, float, 2 * len(texts)).reshape(-1, 2)
-    by_day, by_month = both[positions, 0], both[positions, 1]
-    lead = np.count_nonzero(np.isnan(by_month)) - np.count_nonzero(np.isnan(by_day))
-    notes: tuple[str, ...] = ()
-    day_first = bool(lead > 0)
-    if not lead and len(doubtful := np.flatnonzero(np.abs(by_day - by_month) > 0)):
-        example = texts[positions[doubtful[0]]]
-        day_first = "/" not in example or _roughness(by_day) <= _roughness(by_month)
-        meant = formatting.date((by_day if day_first else by_month)[doubtful[0]])
-        notes = (
-            f"The dates in “{name}” could have the day or the month first. They were read with the "
-            f"{'day' if day_first else 'month'} first, so {quoted(example)} is {meant}. "
-            "If that is wrong, write them as year-month-day.",
-        )
-    values = by_day if day_first else by_month
-    unread = paced(np.flatnonzero(np.isnan(values)).tolist())
-    strays = {row: text.strip() for row in unread if not is_missing(text := texts[positions[row]])}
-    return Column(name, "date", values, strays=strays, notes=notes)
-
-
-def _roughness(days: Floats) -> float:
-    """Rows are usually in order of date, and the wrong reading makes them leap about."""
-    return float(np.sum(np.diff(days[~np.isnan(days)]) ** 2))
 
 
 def clean_label(text: str) -> str:
