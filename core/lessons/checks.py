@@ -42,6 +42,10 @@ def _wants(stage: Stage, state: TabState, view: str) -> Iterator[str]:
     yield from _model(stage.goal, state, any_scaling=task.until == "race" and task.race == "scaling")
     if task.until != "race":
         yield from _method(stage.goal, state)
+    if state.method.steps != (steps := stage.goal.method.steps):
+        yield "empty the Steps field" if steps is None else f"set Steps to {steps:,}"
+    if len(state.run.plans) > 1:
+        yield "press Reset, because the settings changed part-way"
     yield from _progress(stage, state)
     yield from _reading(stage.goal, state)
     if task.change.view not in (None, view):
@@ -97,14 +101,10 @@ def _method(goal: TabState, state: TabState) -> Iterator[str]:
             if wanted.rate
             else "let the app choose the rate"
         )
-    if now.steps != wanted.steps:
-        yield "empty the Steps field" if wanted.steps is None else f"set Steps to {wanted.steps:,}"
     if now.batch_size != wanted.batch_size and wanted.optimizer == "minibatch":
         yield f"set Batch size to {wanted.batch_size:,}"
     if now.falling_rate != wanted.falling_rate:
         yield f"{'tick' if wanted.falling_rate else 'untick'} “Let the rate fall”"
-    if len(run_of(state).plans) > 1:
-        yield "press Reset, because the settings changed part-way"
 
 
 def _progress(stage: Stage, state: TabState) -> Iterator[str]:

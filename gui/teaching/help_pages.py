@@ -24,11 +24,11 @@ def load_pages() -> list[Page]:
 
 
 def search(pages: list[Page], query: str) -> list[str]:
-    """The sections that hold every word, those with the words in their headings first."""
-    words = query.casefold().split()
+    """The sections with a word that starts with each of these, those that match in their headings first."""
+    words = [re.compile(rf"(?<!\w){re.escape(word)}") for word in query.casefold().split()]
 
     def holds(text: str) -> bool:
-        return all(word in text.casefold() for word in words)
+        return all(word.search(text.casefold()) for word in words)
 
     sections = [section for page in pages for section in re.split(r"^#+ ", page.markdown, flags=re.MULTILINE)]
     found = [section for section in sections if section.partition("\n")[2].strip() and holds(section)]

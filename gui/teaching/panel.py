@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from core.lessons.attempt import NO_GUESS, Attempt, Outcome
 from core.lessons.wording import STRONG, plain, tidied
-from core.table import Table
 from gui.teaching.guess_box import GuessBox
 from gui.teaching.session import Session
 from gui.theme import theme
@@ -32,11 +31,11 @@ def _box(role: str, *items: Item) -> QFrame:
     return frame
 
 
-def _verdict(outcome: Outcome) -> str:
+def _verdict(outcome: Outcome, guess: str | None) -> str:
     if not outcome.answer:
         return ""
     lead = {True: "✓ Good guess.", False: "✗ Not this time.", None: ""}[outcome.was_right]
-    return f"{STRONG}{lead}{STRONG} The answer: {outcome.answer}"
+    return f"{STRONG}{lead}{STRONG}" + ("" if guess == outcome.answer else f" The answer: {outcome.answer}")
 
 
 class LessonPanel(QWidget):
@@ -103,8 +102,9 @@ class LessonPanel(QWidget):
             "QScrollArea { border: 0; border-left: 2px solid transparent; padding-left: 3px; }"
             f"QScrollArea:focus {{ border-color: {theme.colours.accent}; }}"
         )
-        self._shown = None
+        self._show_rows(self._session.attempt)
         self.refresh()
+        self._scroll_soon.start()
 
     def refresh(self) -> None:
         session, lesson, attempt = self._session, self._session.lesson, self._session.attempt
@@ -121,7 +121,7 @@ class LessonPanel(QWidget):
         self.lesson_title.setText(lesson.title)
         self.title.set_parts([(lesson.steps[session.index].title, "strong")])
         _write(self.introduction, attempt.introduction if attempt else "Setting it up…")
-        self._show_rows(attempt.stage.before.table if attempt else None)
+        self._show_rows(attempt)
         self._show_work(attempt)
         ending = tidied(lesson.remember or "") if outcome and session.is_last else ""
         _write(self.remember, ending and f"{STRONG}Remember.{STRONG} {ending}")
@@ -137,7 +137,8 @@ class LessonPanel(QWidget):
             self.focus()
         self._scroll_soon.start()
 
-    def _show_rows(self, table: Table | None) -> None:
+    def _show_rows(self, attempt: Attempt | None) -> None:
+        table = attempt.stage.before.table if attempt else None
         is_small = (
             table is not None and table.rows <= MOST_ROWS_SHOWN and len(table.columns) <= MOST_COLUMNS_SHOWN
         )
@@ -162,7 +163,7 @@ class LessonPanel(QWidget):
         _write(self.task, attempt.task)
         if outcome:
             set_role(self._result, {True: "good", False: "warning", None: "calm"}[outcome.was_right])
-            _write(self.verdict, _verdict(outcome))
+            _write(self.verdict, _verdict(outcome, attempt.guess))
             _write(self.explanation, outcome.explanation)
 
     def _scroll(self) -> None:

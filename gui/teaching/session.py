@@ -14,6 +14,7 @@ from core.lessons.checks import still_to_do
 from core.lessons.schema import Lesson
 from core.lessons.solving import solved
 from core.lessons.staging import set_stage
+from gui.document import FIRST_SAMPLES, sample_state
 from gui.mode_tab import ModeTab
 from gui.teaching.looks import Looks
 
@@ -60,6 +61,9 @@ class Session(QObject):
                 tab.playback.pause()
                 self._own_looks[tab] = Looks.of(tab)
             self._document.set_aside()
+            # Left on show in the other tab, the student's own table would invite edits that cannot be kept.
+            for mode, tab in self._window.tabs.items():
+                tab.workspace.load(sample_state(FIRST_SAMPLES[mode]))
         self.lesson, self._attempts = lesson, {}
         self._go_to(0)
 
@@ -142,6 +146,8 @@ class Session(QObject):
         looks = Looks.for_step(setup)
         replace(looks, view=view or looks.view).show_in(window.tab)
         window.show_data(setup.data)
+        if attempt.outcome:
+            self._make_room()
         self.to_do = ""
         self._check_soon()
         self.changed.emit()
@@ -166,7 +172,13 @@ class Session(QObject):
             if not self.to_do:
                 attempt.finish(state)
                 self._record(attempt)
+                self._make_room()
         self.changed.emit()
+
+    def _make_room(self) -> None:
+        """What was opened for the task would hide the results that the explanation speaks of."""
+        self._window.show_data(None)
+        self._window.tab.training.show_more(False)
 
     def _record(self, attempt: Attempt) -> None:
         assert self.lesson is not None
