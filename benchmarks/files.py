@@ -57,5 +57,6 @@ def _batch_prediction(data: Data, run: Run) -> Row:
         frame.assign(predicted_y=frame.drop(columns="y") @ slopes + intercept).to_csv(theirs, index=False)
 
     times = best_times(partial(predict_file, run.problem, run.model, source, ours), with_pandas, rounds=2)
-    np.testing.assert_allclose(pd.read_csv(ours), pd.read_csv(theirs), atol=1e-6)
-    return versus("predict a file", data.size, times[0], "pandas", times[1])
+    expected = pd.read_csv(theirs)
+    np.testing.assert_allclose(pd.read_csv(ours)[expected.columns], expected, atol=1e-6)
+    return versus("predict a file", data.size, times[0], "pandas, without intervals", times[1])

@@ -17,6 +17,7 @@ from core.table import Floats
 MOST_KEPT = 6
 # A race is about how runs set off, so none goes on for longer than this.
 RACE_STEPS = 5_000
+RACE_WORK = 500_000_000
 
 Race = Literal["rates", "methods", "scaling"]
 RACES: dict[Race, str] = {
@@ -89,7 +90,7 @@ def race(kind: Race, run: Run) -> list[Run]:
     runs = [start_run(*entry) for entry in entries]
     for entrant in runs:
         # On a big logistic table every step reads every row, so the race is shorter.
-        most = max(100, min(RACE_STEPS, 2_000_000_000 // entrant.problem.objective.work))
+        most = max(50, min(RACE_STEPS, RACE_WORK // entrant.problem.objective.work))
         most = RACE_STEPS if entrant.plan.batch_size else most
         entrant.plans = (replace(entrant.plan, limit=min(entrant.plan.limit, most)),)
         descend(entrant)

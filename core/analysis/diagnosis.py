@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
+from core.analysis.overfitting import is_overfit, remedy_for_overfitting
 from core.analysis.rate_guide import rate_guide
-from core.analysis.suggestions import explained_share, is_poor, remedy_for_poor_fit
+from core.analysis.suggestions import explained_share, is_poor, narrowness_once_scaled, remedy_for_poor_fit
 from core.engine.plan import FOLDS, Plan, make_plan
 from core.engine.run import Run
 from core.engine.settings import OPTIMIZER_LABELS, Method, Spec
@@ -76,6 +77,8 @@ class _Coach:
         return found or (self._stopped() if self.status else self._descending())
 
     def _fix(self, label: str, spec: Spec | None = None, **method: object) -> Fix:
+        if spec:
+            method["rate"] = None  # a rate that suited this bowl may not suit another
         return Fix(label, spec or self.problem.spec, replace(self.plan.method, **method))  # type: ignore[arg-type]
 
     def _safe_rate(self) -> Fix:
@@ -84,8 +87,11 @@ class _Coach:
 
     def _rounder_bowl(self) -> Fix:
         spec = self.problem.spec
-        if spec.scaling != "standard" and spec.degree == 1:
-            return self._fix("Scale the features", replace(spec, scaling="standard"), rate=None, start=None)
+        if spec.scaling != "standard" and FOLDS * narrowness_once_scaled(self.problem) < TOO_MANY_STEPS:
+            return self._fix("Scale the features", replace(spec, scaling="standard"), start=None)
+        return self._automatic_method()
+
+    def _automatic_method(self) -> Fix:
         return self._fix("Choose the method for me", optimizer="auto", rate=None, falling_rate=False)
 
     def _ready(self) -> Diagnosis:
@@ -117,7 +123,7 @@ class _Coach:
     def _stopped(self) -> Diagnosis:
         why = f"After {counted(self.step.number, 'step')}, {closeness(self.run, self.index)}."
         if self.plan.method.steps is None:
-            return Diagnosis("stopped", "Stopped.", why, self._rounder_bowl())
+            return Diagnosis("stopped", "Stopped.", why, self._automatic_method())
         return Diagnosis(
             "stopped", "Stopped at the step limit.", why, self._fix("Run to the end", steps=None)
         )
@@ -242,22 +248,14 @@ class _Coach:
         return f"At this pace it takes {tenfold} to get ten times closer"
 
     def _overfitting(self) -> Diagnosis | None:
-        problem, spec, tested = self.problem, self.problem.spec, self.step.test_cost
-        terms = len(problem.recipe.terms)
-        # With few terms for its rows, a gap is the luck of the split.
-        if tested is None or terms < 3 or 30 * terms < len(problem.train) or len(problem.test or ()) < 3:
-            return None
-        margin = 0.05 * problem.factor.deviations[-1] ** 2 if problem.is_linear else 0.1
-        if tested < 2 * self.step.cost + margin:
+        problem, step = self.problem, self.step
+        if not is_overfit(problem, step):
             return None
         why = (
-            f"The cost is {number(self.step.cost, 3)} on the training rows but {number(tested, 3)} on the "
-            f"test rows: with {terms:,} terms it has learned their noise."
+            f"The cost is {number(step.cost, 3)} on the training rows but {number(step.test_cost, 3)} on the "
+            f"test rows: with {len(problem.recipe.terms):,} terms it has learned their noise."
         )
-        if spec.degree > 2:
-            fix = self._fix("Lower the degree to 2", replace(spec, degree=2), start=None)
-        else:
-            fix = self._fix("Add a penalty", replace(spec, l2=max(10 * spec.l2, float(terms))))
+        fix = self._fix(*remedy_for_overfitting(problem), start=None)
         return Diagnosis("overfitting", "Converged, but overfitting.", why, fix)
 
     def _poor(self) -> Diagnosis | None:

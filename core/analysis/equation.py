@@ -24,6 +24,7 @@ class Equation:
         return f"{self.left} = {right[2:] if right[0] == '+' else '−' + right[2:]}"
 
 
+@np.errstate(all="ignore")
 def equations(problem: Problem, model: Model) -> list[Equation]:
     """One for each output."""
     target = model.target
@@ -62,14 +63,11 @@ def _last_digit(problem: Problem, weights: Floats) -> float:
 def _fewest_digits(problem: Problem, coefficients: Floats, unit: float) -> int:
     """Terms that nearly cancel need more digits, or the equation would not give the predictions."""
     means, triangle = problem.factor.means[:-1], problem.factor.triangle[:-1, :-1]
-    with np.errstate(all="ignore"):
-        magnitudes = np.floor(np.log10(np.abs(coefficients)))
-        decimals = DIGITS[:, None] - 1 - magnitudes
-        shifts = 10 ** np.where(magnitudes < 15, np.maximum(0, decimals), decimals)  # as `number` rounds
-        slips = np.nan_to_num(np.round(coefficients * shifts) / shifts - coefficients, posinf=0, neginf=0)
-        misses = np.hypot(
-            slips[:, 0] + slips[:, 1:] @ means, np.linalg.norm(slips[:, 1:] @ triangle.T, axis=1)
-        )
+    magnitudes = np.floor(np.log10(np.abs(coefficients)))
+    decimals = DIGITS[:, None] - 1 - magnitudes
+    shifts = 10 ** np.where(magnitudes < 15, np.maximum(0, decimals), decimals)  # as `number` rounds
+    slips = np.nan_to_num(np.round(coefficients * shifts) / shifts - coefficients, posinf=0, neginf=0)
+    misses = np.hypot(slips[:, 0] + slips[:, 1:] @ means, np.linalg.norm(slips[:, 1:] @ triangle.T, axis=1))
     return int(DIGITS[misses <= unit].min(initial=DIGITS[-1]))
 
 

@@ -94,6 +94,13 @@ def is_poor(problem: Problem) -> bool:
     return explained_share(problem) < (0.3 if problem.is_linear else 0.05)
 
 
+def narrowness_once_scaled(problem: Problem) -> float:
+    """Roughly how much more the bowl would curve across than along. Scaling cannot undo correlation."""
+    spreads = problem.factor.deviations[:-1] / problem.scaler.scale
+    inflation = np.square(np.linalg.norm(problem.objective.inverse_root[1:], axis=1) * spreads)
+    return float(max(inflation.max() * np.sqrt(len(inflation)), problem.spec.l2 / len(problem.train)))
+
+
 _remedies: WeakKeyDictionary[Problem, tuple[str, Spec] | None] = WeakKeyDictionary()
 
 

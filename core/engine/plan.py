@@ -78,17 +78,19 @@ def make_plan(problem: Problem, method: Method, theta: Floats, first_step: int =
     elif optimizer == "newton":
         from_zero = first_step == 0 and not theta.any()
         retraces = method.optimizer == "auto" and from_zero and not problem.is_linear
-        rate = method.rate or 1.0
-        plan = replace(
-            plan, rate=rate, limit=_newton_limit(problem, rate), stable_below=2.0, retraces_search=retraces
-        )
+        plan = _newton(problem, replace(plan, retraces_search=retraces))
     else:
         plan = _first_order(problem, plan, theta)
     return plan if method.steps is None else replace(plan, limit=method.steps)
 
 
-def _newton_limit(problem: Problem, rate: float) -> int:
-    return int(min(200 + 2 * FOLDS / rate, _patience(problem)))
+def _newton(problem: Problem, plan: Plan) -> Plan:
+    rate = plan.method.rate or 1.0
+    wanted = 200 + 2 * FOLDS / rate
+    # A logistic step works out the curvature, which is as dear as a few dozen gradients.
+    out_of_reach = wanted > max(1_000, _patience(problem) // (1 if problem.is_linear else 30))
+    limit = 200 if out_of_reach else int(wanted)
+    return replace(plan, rate=rate, limit=limit, stable_below=2.0, out_of_reach=out_of_reach)
 
 
 def _patience(problem: Problem) -> int:
@@ -196,7 +198,8 @@ def _stochastic(problem: Problem, plan: Plan, theta: Floats, sharpest: float) ->
     bowl, method, rows = problem.bowl, plan.method, len(problem.train)
     size = 1 if plan.optimizer == "sgd" else min(method.batch_size, rows)
     forecast = Forecast(problem, theta, size)
-    plan = replace(plan, batch_size=size, stable_below=2 / (sharpest + forecast.variance * bowl.total))
+    stable_below = 2 * max(1 / (sharpest + forecast.variance * bowl.total), forecast.safe_rate)
+    plan = replace(plan, batch_size=size, stable_below=stable_below)
     epoch = plan.updates_per_epoch(rows)
     update_work = (
         (2_000 if problem.is_linear else 5_000 * problem.target.outputs) + 100 * size + 20_000 // epoch

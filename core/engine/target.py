@@ -69,7 +69,7 @@ def _distinct(values: Floats) -> Floats:
 
 
 def _labels(column: Column, values: Floats) -> dict[float, str]:
-    # The first rows hold nearly every label, or show a measurement for what it is, which saves sorting the rest.
+    # The first rows hold nearly every label, or too many values, which saves sorting the rest.
     distinct = _distinct(values[:1000])
     if len(distinct) <= MAX_CLASSES:
         is_new = ~np.isnan(values)

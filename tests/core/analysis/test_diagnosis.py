@@ -33,6 +33,11 @@ def raw_prices(classes=0):
     return problem_of(x, y > np.median(y) if classes else y, scaling="none")
 
 
+def twins():
+    x, y = random_rows(1, features=2, strength=2)
+    return problem_of(x @ [[1, 1], [0, 1e-3 * x[:, 0].std() / x[:, 1].std()]], y, scaling="none")
+
+
 def wave(rows, noise, **spec):
     rng = np.random.default_rng(3)
     x = rng.uniform(-3, 3, (rows, 1))
@@ -49,17 +54,19 @@ def second_feature_left_out():
     return problem_of(x, x[:, 1] + np.sin(np.arange(200)), features=("x1",))
 
 
-def noise_features(classes):
+def noise_features(classes, unit=1, **spec):
     rng = np.random.default_rng(5)
     x = rng.normal(size=(80, 36 if not classes else 14))
     y = x[:, 0] * 2 + rng.normal(size=80) * 1.5
-    return problem_of(x, y > 0 if classes else y, test_size=0.5, l2=0.01)
+    return problem_of(x * unit, y > 0 if classes else y, test_size=0.5, l2=0.01, **spec)
 
 
 AILING = {
     "a tiny rate": ("crawling", lambda: run_on(plain(), rate=1e-6)),
     "a tiny logistic rate": ("crawling", lambda: run_on(plain(2), rate=1e-6, steps=50)),
     "a tiny rate with momentum": ("crawling", lambda: run_on(plain(), optimizer="momentum", rate=1e-9)),
+    "a tiny rate with Newton": ("crawling", lambda: run_on(plain(2), optimizer="newton", rate=1e-7)),
+    "raw features that say nearly the same": ("crawling", lambda: run_on(twins(), optimizer="batch")),
     "raw features": ("crawling", lambda: run_on(raw_prices(), optimizer="batch")),
     "raw logistic features": ("crawling", lambda: run_on(raw_prices(2), optimizer="batch", steps=500)),
     "many powers": ("crawling", lambda: run_on(wave(60, 1, degree=10), optimizer="batch")),
@@ -77,8 +84,10 @@ AILING = {
     "split classes": ("separated", lambda: run_on(problem_of(np.arange(10.0)[:, None], np.arange(10) > 4))),
     "a high degree": ("overfitting", lambda: run_on(wave(24, 1, degree=10, test_size=0.5))),
     "noise features": ("overfitting", lambda: run_on(noise_features(0))),
+    "raw noise features": ("overfitting", lambda: run_on(noise_features(0, 1e4, scaling="none"))),
     "noise features and classes": ("overfitting", lambda: run_on(noise_features(2))),
     "a line through a curve": ("poor", lambda: run_on(wave(100, 0.5))),
+    "a rate that a curve would upset": ("poor", lambda: run_on(wave(100, 0.5, scaling="none"), rate=0.2)),
     "a crushing penalty": ("poor", lambda: run_on(plain(l2=1e6))),
     "a missing feature": ("poor", lambda: run_on(second_feature_left_out())),
 }

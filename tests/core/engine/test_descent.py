@@ -77,6 +77,11 @@ def test_an_automatic_rate_never_diverges(name, optimizer):
     assert from_the_optimum.status != "diverged"
 
 
+def test_a_heavy_penalty_adds_no_noise():
+    problem = problem_of(*random_rows(2, 8, features=12, classes=2), l2=1e5)
+    assert run_on(problem, optimizer="sgd").status == "step_limit"
+
+
 @pytest.mark.parametrize("optimizer", ["batch", "sgd", "minibatch", "momentum"])
 def test_a_hopeless_run_gives_up_early(optimizer):
     run = run_on(awkward("degree 10"), optimizer=optimizer)
