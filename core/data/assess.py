@@ -11,13 +11,14 @@ from core.data.cells import quoted
 from core.data.rows import level_counts
 from core.formatting import counted, listed
 from core.progress import checkpoint
-from core.table import Column, Indices, label_key
+from core.table import Column, Floats, Indices, label_key
 
 ROW_ID = "is a row ID"
 # Every note made here starts so. That tells them from the reader's notes, which outlive an edit.
 _FINDING = "In “"
 _MOST_LABELS = 200
 _NAMED_CELLS = 5
+_MISSING_CODES = (-99, -999, -9999, -99999, 999, 9999, 99999)
 
 _ID_NAME = re.compile(r"(?:.*[\W_])?(?i:id|uuid)|.*[a-z](?:Id|ID)|(?i:id[\W_].*|(?:row|user)id)")
 _COUNTER_NAME = re.compile(
@@ -47,14 +48,14 @@ def assessed(
 def _judged(column: Column, lines: Indices | None) -> Column:
     checkpoint()
     kept = [note for note in column.notes if not note.startswith(_FINDING)]
-    findings = [*_strays(column, lines), *_doubtful_labels(column)]
+    findings = [*_strays(column, lines), *_doubtful_labels(column), *_missing_codes(column)]
     notes = (*kept, *(f"{_FINDING}{column.name}”, {finding}" for finding in findings))
     return replace(column, unfit=_unfit(column), notes=notes)
 
 
 def _unfit(column: Column) -> str:
     values = column.values
-    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    low, high = _extremes(values)
     if low > high:
         return "has no values"
     if low == high:
@@ -100,6 +101,21 @@ def _strays(column: Column, lines: Indices | None) -> Iterator[str]:
     if count > 1:
         verdict = f"are not {column.kind}s like the rest, so they count"
     yield f"{listed(cells)} {verdict} as missing."
+
+
+def _missing_codes(column: Column) -> Iterator[str]:
+    if column.kind != "number":
+        return
+    for code in _extremes(column.values):
+        if code not in _MISSING_CODES:
+            continue
+        rest = column.values[np.abs(column.values - code) > 0]
+        if len(rest) > 2 and (np.abs(rest).max() < abs(code) / 5 or code < 0 <= rest.min()):
+            yield f"{code:g} may stand for a missing value, but counts as a number. Clear it if it does."
+
+
+def _extremes(values: Floats) -> tuple[float, float]:
+    return np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
 
 
 def _doubtful_labels(column: Column) -> Iterator[str]:

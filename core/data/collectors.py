@@ -13,6 +13,7 @@ from core.data.numbers import COMMA, OTHER_MARK, POINT, is_currency, read_plain,
 from core.table import Floats, Indices
 
 _FEW_LABELS = 12
+_MANY_VALUES = 6
 
 
 @dataclass(frozen=True)
@@ -114,19 +115,23 @@ class NumberCollector:
         accepted = sum(self.units[unit] for unit in {"", self.spelling.unit})
         numbers = sum(self.units[unit] for unit in {"", self.usual_unit})
         strays = len(self.strays) + accepted - numbers
-        if strays > numbers:
+        # Classes or rooms, such as 7A and 7B.
+        if any(min(self.units[a], self.units[b]) > self.units[""] for a, b in ("AB", "ab")):
             return False
         if strays < max(3, numbers / 10):
-            return True
+            return strays <= numbers
+        values, words = self.values(), set(self.strays.values())
+        distinct = len(np.unique(values[~np.isnan(values)]))
+        is_coded = all(any(map(str.isdigit, text)) for text in words)
+        if strays > numbers:  # "absent" may be written more often than a mark
+            return not is_coded and len(words) <= 2 and distinct >= _MANY_VALUES
         # A few labels that all repeat, such as 1, 2 and 3+, are categories.
-        values = self.values()
-        distinct = len(np.unique(values[~np.isnan(values)])) + len(set(self.strays.values()))
-        is_coded = all(any(map(str.isdigit, text)) for text in set(self.strays.values()))
-        return not (is_coded and distinct <= min(_FEW_LABELS, (numbers + strays) / 3))
+        return not (is_coded and distinct + len(words) <= min(_FEW_LABELS, (numbers + strays) / 3))
 
 
 def _singular(unit: str) -> str:
-    return unit if is_currency(unit) or len(unit) < 3 else unit.lower().rstrip(".").removesuffix("s")
+    is_symbol = len(unit) < 3 or (unit[0] in "mM" and unit[1].isupper() and not unit.isupper())  # mWh, MWh
+    return unit if is_currency(unit) or is_symbol else unit.lower().rstrip(".").removesuffix("s")
 
 
 class TextCollector:

@@ -8,15 +8,16 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from core.data.cells import quoted
+from core.data.cells import is_missing, quoted
 from core.data.collectors import NumberCollector, Spelling, TextCollector
 from core.data.date_columns import DateTexts, date_columns
-from core.data.dates import scan_date
+from core.data.dates import is_year_span, scan_date
 from core.data.grid import Cells
 from core.data.numbers import COMMA, OTHER_MARK, POINT, is_currency, is_word_unit, scan_number
 from core.data.textual import category_column, mostly
+from core.formatting import counted
 from core.progress import checkpoint
-from core.table import Column, Kind, ReadOptions
+from core.table import Column, Indices, Kind, ReadOptions
 
 # One pass over the file: given the marks of the columns that may come as numbers, each block's columns.
 Pass = Callable[[Mapping[int, str]], Iterable[Sequence[Cells]]]
@@ -39,9 +40,12 @@ class Marks:
         return self._customary(column)
 
     def _customary(self, column: NumberCollector) -> str:
-        if not column.doubtful or self._options.delimiter == COMMA:
+        if not column.doubtful:
             return POINT
         seen = COMMA if COMMA in column.example else POINT
+        if self._options.delimiter == COMMA:  # 120.000 € is a house, and 1.659 € a litre of petrol
+            is_round_money = is_currency(column.usual_unit) and 2 * column.doubtful_round > column.doubtful
+            return OTHER_MARK[seen] if is_round_money else POINT
         looks_grouped = (
             is_currency(column.usual_unit)
             or 2 * column.doubtful_round > column.doubtful
@@ -58,7 +62,8 @@ class Marks:
         return not column.proofs and (len(self._proven) == 1 or self._is_plain_csv(column))
 
     def _is_plain_csv(self, column: NumberCollector) -> bool:
-        return not self._proven and self._options.delimiter == COMMA and COMMA not in column.example
+        is_odd = COMMA in column.example or (column.doubtful and is_currency(column.usual_unit))
+        return not self._proven and self._options.delimiter == COMMA and not is_odd
 
     def notes(self, name: str, column: NumberCollector) -> tuple[str, ...]:
         written = scan_number(column.example)
@@ -151,19 +156,27 @@ class ColumnReader:
         notes = marks.notes(name, column)
         if is_word_unit(unit := column.spelling.unit):
             notes += (f"The numbers in “{name}” were read without the {quoted(unit)} beside them.",)
+        if unit and not is_currency(unit) and (bare := column.units[""]):
+            notes += (
+                f"“{name}” has {counted(bare, 'number')} without the {quoted(unit)} of the rest. "
+                f"A bare 0.5 there counts as 0.5 {unit}.",
+            )
         return Column(name, "number", column.values(), strays=column.strays, notes=notes)
 
     def _text_columns(self, indices: Iterable[int]) -> dict[int, Column]:
         labels, dates = {}, {}
         for index in indices:
             texts, positions = self._texts.pop(index).gathered()
-            kind = self._kinds.get(index) or ("date" if mostly(scan_date, texts, positions) else "category")
-            if kind == "date":
+            if self._kinds[index] == "date" if index in self._kinds else _holds_dates(texts, positions):
                 dates[index] = DateTexts(self._names[index], texts, positions)
             else:
                 labels[index] = category_column(self._names[index], texts, positions)
         columns, self.day_first = date_columns(list(dates.values()), self._options.day_first)
         return labels | dict(zip(dates, columns, strict=True))
+
+
+def _holds_dates(texts: list[str], positions: Indices) -> bool:
+    return mostly(scan_date, texts, positions) and not all(is_year_span(t) or is_missing(t) for t in texts)
 
 
 def column_of(name: str, cells: Sequence[str]) -> Column:

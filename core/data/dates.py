@@ -26,7 +26,7 @@ MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
     r"(?:(?:t|,? +| at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|(?P<zone>[-+]\d\d):?(?P<zone_minutes>\d\d)?)?)?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d?):?(?P<zone_minutes>\d\d)?)?)?"
 )
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _NAME = r"(?P<month>[^\W\d_]{3,10})\.?"
@@ -40,6 +40,7 @@ _EITHER_ORDER, *_ONE_ORDER = (
         rf"{_DAY}(?:[-/ ]| of | de )?{_NAME}(?:[-/ ]|, | de )?{_YEAR}",
         rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
         rf"{_NAME}[-/ ](?P<year>\d{{4}})",
+        rf"{_NAME}-(?P<year>\d\d)",  # a spreadsheet's month. It writes a day as 23-Jan
         r"(?P<year>[12]\d{3})[-/](?P<month>\d\d)",
         r"(?P<month>\d\d?)/(?P<year>[12]\d{3})",
     )
@@ -69,6 +70,12 @@ def scan_date(text: str) -> tuple[float, float] | None:
     else:
         return None
     return None if all(map(math.isnan, both)) else both
+
+
+def is_year_span(text: str) -> bool:
+    """Whether it could be a school year, as 2009-10 could."""
+    found = re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", tidy(text))
+    return bool(found and (int(found[1]) + 1) % 100 == int(found[2]))
 
 
 def _days(parts: dict[str, str]) -> float:

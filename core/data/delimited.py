@@ -77,7 +77,7 @@ class TextGrid:
         line, unfinished = 1, ""
         for span, block in self._read_in_bulk(body, plain):
             checkpoint(span.start / len(self._data))
-            if block and not unfinished:
+            if block and not unfinished and line + len(block.lines) <= body.last_line:
                 yield replace(block, lines=block.lines + line)
                 line += len(block.lines)
             else:
@@ -104,7 +104,7 @@ class TextGrid:
 
     def _read_in_bulk(self, body: Body, plain: Mapping[int, str]) -> Iterator[tuple[slice, Block | None]]:
         """The file in spans, each with its block unless it has to be split cell by cell."""
-        if len(self._data) < BULK_BYTES or not self.delimiter.isascii():
+        if len(self._data) < BULK_BYTES or len(self.delimiter.encode()) > 1:
             yield from ((span, None) for span in self._spans(0, len(self._data), PIECE_BYTES))
             return
         yield slice(0, self._head_end), None

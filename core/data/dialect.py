@@ -12,8 +12,19 @@ from core.data.profile import usual, value_sort
 from core.errors import UserError
 
 SPACES = " "
+# Runs of two or more, for aligned columns whose labels hold single spaces.
+GAPS = "  "
+_GAP = re.compile(r" *\t[ \t]*|  +")
 DELIMITERS = ("\t", ";", "|", ",")
-_NAMED = {"tab": "\t", "\\t": "\t", "space": SPACES, "spaces": SPACES, "comma": ",", "semicolon": ";"}
+_NAMED = {
+    "tab": "\t",
+    "\\t": "\t",
+    "space": SPACES,
+    "spaces": SPACES,
+    "gaps": GAPS,
+    "comma": ",",
+    "semicolon": ";",
+}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _SAMPLE_ROWS, _SAMPLE_CELLS = 60, 50
 
@@ -35,6 +46,8 @@ def split_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
     lines = text.removesuffix("\n").split("\n")
     if delimiter == SPACES:
         lines = [line.replace("\t", " ").strip(" ") for line in lines]
+    elif delimiter == GAPS:
+        lines, delimiter = [_GAP.sub("\t", line.strip()) for line in lines], "\t"
     # The extra empty line is a row of its own unless a quotation is still open.
     reader = csv.reader([*(line + "\n" for line in lines), "\n"], delimiter=delimiter, skipinitialspace=True)
     done = 0
@@ -67,14 +80,14 @@ def split_head(text: str, delimiter: str) -> list[Row]:
             break
         if len(cells) > width:
             line = lines[number - 1].strip()
-            ways = (re.split(r"\t|  +", line), line.removeprefix("#").split())
+            ways = (_GAP.split(line), line.removeprefix("#").split())
             head[at] = Row(number, next((way for way in ways if len(way) == width), [line]))
     return head
 
 
 def checked_delimiter(given: str) -> str:
     delimiter = _NAMED.get(given.lower(), given)
-    if len(delimiter) != 1 or delimiter in '"\r\n\0':
+    if (len(delimiter) != 1 and delimiter != GAPS) or delimiter in '"\r\n\0':
         raise UserError(
             f"{quoted(given)} cannot be a delimiter.", "Give one character, such as a comma, or the word tab."
         )
@@ -101,6 +114,8 @@ def detect_delimiter(text: str) -> str:
     best = [mark for mark, score in scores.items() if score == max(scores.values())]
     if not best or _is_one_column(text, best[0]):
         return next((mark for mark in (",", *DELIMITERS) if mark not in text), "\t" if best else ",")
+    if best == [SPACES] and _is_aligned(text):
+        return GAPS
     if len(best) == 1:
         return best[0]
     import clevercsv
@@ -120,6 +135,19 @@ def _trial(text: str, delimiter: str) -> tuple[int, int] | None:
         return None
     values = "".join(cell for cells in split for cell in cells[:_SAMPLE_CELLS] if value_sort(cell))
     return sum(map(str.isdigit, values)), max(Counter(map(len, split)).values())
+
+
+def _is_aligned(text: str) -> bool:
+    """Whether wide gaps give the rows one width, and single spaces would cut labels such as New York."""
+    by_gaps, by_spaces = (head_of(_closed_rows(text, delimiter)) for delimiter in (GAPS, SPACES))
+    width = usual([len(row.cells) for row in by_gaps])
+    below = [row.cells for row in by_gaps if len(row.cells) == width][1:]
+    spaced = [cell for cells in below for cell in cells if " " in cell]
+    are_labels = not any(all(map(value_sort, cell.split())) for cell in spaced)
+    is_even = len(below) + 1 >= 0.8 * len(by_gaps)
+    return (
+        width > 1 and is_even and are_labels and len({len(row.cells) for row in by_spaces[-len(below) :]}) > 1
+    )
 
 
 def _is_one_column(text: str, delimiter: str) -> bool:

@@ -1,5 +1,6 @@
 """Cells before they have types: what a text file and a workbook both give to the reader."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -57,6 +58,7 @@ class Body:
     width: int
     # A row with fewer cells than this has lost some.
     least_cells: int
+    last_line: float = math.inf
 
 
 @dataclass
@@ -89,13 +91,13 @@ class Passes:
     """Goes through the body as often as asked, and remembers which lines its rows came from."""
 
     def __init__(self, grid: Grid, body: Body) -> None:
-        self._grid, self._body = grid, body
+        self._grid, self.body = grid, body
         self.lines: list[Indices] = []
         self.misfits: list[Misfits] = []
 
     def run(self, plain: Mapping[int, str]) -> Iterator[Sequence[Cells]]:
         self.lines, self.misfits = [], []
-        for block in self._grid.blocks(self._body, plain):
+        for block in self._grid.blocks(self.body, plain):
             self.lines.append(block.lines)
             self.misfits.append(block.misfits)
             yield block.columns
@@ -105,11 +107,16 @@ def head_of(rows: Iterable[Row]) -> list[Row]:
     return list(islice((row for row in rows if not row.is_empty), HEAD_ROWS))
 
 
+def _has_spilled(row: Row, body: Body) -> bool:
+    """An unquoted 1,200 may spill only into a last column that is usually empty."""
+    return row.reach > body.width or (row.reach > body.least_cells and row.cell(row.reach - 1).isdigit())
+
+
 def block_of(rows: Iterable[Row], body: Body) -> Block[Sequence[str]]:
     lines, kept, misfits = [], [], Misfits()
     for row in rows:
         line, cells = row
-        if line < body.first_line:
+        if not body.first_line <= line <= body.last_line:
             continue
         if row.is_empty:
             if body.width > 1:
@@ -118,7 +125,7 @@ def block_of(rows: Iterable[Row], body: Body) -> Block[Sequence[str]]:
             misfits.gaps.append(line)
         elif len(cells) < body.least_cells:
             misfits.short.append(line)
-        elif len(cells) > body.width and row.reach > body.width:
+        elif len(cells) > body.width and _has_spilled(row, body):
             misfits.long.append(line)
             continue
         lines.append(line)

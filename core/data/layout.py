@@ -33,6 +33,8 @@ def find_layout(head: list[Row], header_line: int | None) -> Layout:
     at = _find_header(head, profile) if header_line is None else _given_header(head, header_line)
     if at is None:
         start = next((i for i, row in enumerate(head) if profile.spans(row) or profile.is_data(row)), 0)
+        if start and header_line is None:
+            _refuse_split_numbers(head[start - 1], head[start:], profile.reach)
         body = Body(head[start].line, max(profile.width, profile.reach), profile.reach)
         return Layout(body, None, 0, _above(head[:start]))
 
@@ -131,8 +133,19 @@ def _matched_to_rows(names: list[str], header: Row, rows: list[Row], is_given: b
         return ["", *names]
     if reach <= len(names) or is_given:
         return names
-    raise UserError(
-        f"The header on line {header.line} has {len(names)} names, but the rows have {reach} cells.",
+    raise _too_few_names(header, len(names), reach)
+
+
+def _refuse_split_numbers(above: Row, rows: list[Row], reach: int) -> None:
+    """Under x,y the row 1,5,2,5 is two numbers cut in half, and x,y is no title."""
+    are_digits = all(cell.strip().lstrip("-").isdigit() for row in rows for cell in row.cells[:reach])
+    if are_digits and 1 < above.reach == reach / 2 and rows[0].line == above.line + 1:
+        raise _too_few_names(above, above.reach, reach)
+
+
+def _too_few_names(header: Row, names: int, reach: int) -> UserError:
+    return UserError(
+        f"The header on line {header.line} has {names} names, but the rows have {reach} cells.",
         "If numbers or labels hold the delimiter, put them in quotes. Otherwise name every column.",
     )
 

@@ -13,7 +13,7 @@ OTHER_MARK = {POINT: COMMA, COMMA: POINT}
 
 _CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|RUB|PLN|CZK|INR|KRW|CAD|AUD"
 _CURRENCY = rf"[A-Z]{{0,2}}[$¢£¥₠-₿￥￡￦]|[Kk]r\.?|Rs\.?|zł|Kč|{_CURRENCY_CODES}"
-_UNIT = r"[%‰]|(?:[°℃℉㎀-㏟]|[^\W\d_²³¹½¼¾])(?:[^\W\d_]|[/°·]){0,11}(?:\^?[23]|\.| [a-z]{1,4})?"
+_UNIT = r"[%‰″\"]|(?:[°℃℉㎀-㏟]|[^\W\d_²³¹½¼¾])(?:[^\W\d_]|[/°·]){0,11}(?:\^?[23]|\.| [a-z]{1,4})?"
 _IS_CURRENCY = re.compile(_CURRENCY)
 # Most cells are plain. Three decimals after 1 to 999 are not, because they may be thousands.
 _PLAIN = {
@@ -36,6 +36,23 @@ _WITH_DECIMAL = {
 _PLAINLY = {mark: str.maketrans(mark, POINT, f"{group}' ") for mark, group in OTHER_MARK.items()}
 _NOT_UNITS = {"st", "nd", "rd", "th", "am", "pm", *MONTHS}
 _LONGEST = 400
+# Rarer spellings, and the usual one that each stands for.
+_RESPELLINGS = tuple(
+    (re.compile(rare), usual)
+    for rare, usual in (
+        (r"=\"(.+)\"|'(.+)", r"\1\2"),  # kept as text by a spreadsheet
+        (rf"({_CURRENCY}) *-|- *({_CURRENCY})", r"\1\g<2>0"),  # an accountant's zero
+        (rf"(.*\d)[.,]--?( ?(?:{_CURRENCY})?)", r"\1\2"),  # 12,- has no cents
+        (r"(.*\d[.,]\d+)-", r"-\1"),
+        (r"(.*\d) ?[x×*·] ?10(?:\^|\*\*)([-+]?\d+)", r"\1e\2"),
+        (r"(.*\.\d+)[dD]([-+]\d\d)", r"\1e\2"),  # Fortran
+    )
+)
+_COULD_BE_RARE = re.compile(r"^[=']|-|10|[dD]\+")
+_RAISED = re.compile(r"(?<=10)[⁺⁻]?[⁰¹²³⁴-⁹]+$")
+_LOWERED = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
+# Only after money. Alone, 5 m or 300 K is a measurement.
+_POWERS = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 
 
 class Written(NamedTuple):
@@ -57,6 +74,18 @@ def scan_number(text: str) -> Written | None:
     if isinstance(text, Stored):
         return Written(float(text), float(text))
     text = tidy(text)
+    return _scan_usual(text) or (_scan_rare(text) if _COULD_BE_RARE.search(text) else None)
+
+
+def _scan_rare(text: str) -> Written | None:
+    text = _RAISED.sub(lambda power: "^" + power[0].translate(_LOWERED), text)
+    for rare, usual in _RESPELLINGS:
+        if found := rare.fullmatch(text):
+            return _scan_usual(found.expand(usual))
+    return None
+
+
+def _scan_usual(text: str) -> Written | None:
     bracketed = text.endswith(")") and text.count("(") == 1
     if bracketed:  # an accountant's minus, with the currency inside or outside
         outside, _, inside = text[:-1].partition("(")
@@ -64,20 +93,26 @@ def scan_number(text: str) -> Written | None:
             return None
         text = "-" + outside + inside.strip()
     found = _DRESSED.fullmatch(text)
-    if not found or (found["sign"] and found["late_sign"]) or (found["before"] and found["after"]):
+    if not found or (found["sign"] and found["late_sign"]):
         return None
+    digits, exponent = found["digits"], found["exponent"] or ""
+    if found["before"] and found["after"]:
+        if exponent or not is_currency(found["before"]) or found["after"].lower() not in _POWERS:
+            return None
+        exponent = f"e{_POWERS[found['after'].lower()]}"
     unit = found["before"] or found["after"] or ""
     if unit.lower().rstrip(".") in _NOT_UNITS:
         return None
-    digits, exponent = found["digits"], found["exponent"] or ""
     marks = [mark for mark, pattern in _WITH_DECIMAL.items() if pattern.fullmatch(digits)]
-    if exponent and len(marks) == 2:  # nobody groups thousands in 1.234e5
+    if found["exponent"] and len(marks) == 2:  # nobody groups thousands in 1.234e5
         marks = [mark for mark in marks if mark in digits] or marks
     if not marks:
         return None
+    is_proof = len(marks) == 1 and digits[-1].isdigit()
+    if exponent:  # $1.234M and $1,234k are both written with a decimal point
+        marks = marks[:1]
     sign = found["sign"] or found["late_sign"]
     values = [float(sign + digits.translate(_PLAINLY[mark]) + exponent) for mark in marks]
-    is_proof = len(marks) == 1 and digits[-1].isdigit()
     return Written(values[0], values[-1], marks[0] if is_proof else "", unit)
 
 

@@ -11,7 +11,7 @@ from core.data.grid import Row
 from core.data.numbers import is_currency, is_word_unit, parse_typed, scan_number
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|in \S+|[%‰°℃].?|\w{1,4}/\w{1,4}|[kcmµμnd]?(?:m[23²³]?|g|l|s)|sq\.? ?\w+|square \w+"
+    r"[(\[].*[)\]]|in \S+|[%‰°℃].?|\w{1,4}/(?!\d+$)\w{1,4}|[kcmµμnd]?(?:m[23²³]?|g|l|s)|sq\.? ?\w+|square \w+"
     r"|(?:unit|year|yr|month|week|day|hour|hr|minute|min|second|sec|lb|dollar|euro|point|gram|mile|count)s?"
     r"|met(?:er|re)s?|h|ft|feet|in|inches|oz|mph|mpg|hp|k?wh?|k?pa|k?j|kcal|k?hz|ppm|bpm"
     r"|percent|(?-i:[NVKCF])",

@@ -9,7 +9,7 @@ from typing import get_args
 import numpy as np
 
 from core.data import limits
-from core.data.asides import find_asides
+from core.data.asides import find_asides, find_second_table
 from core.data.assess import assessed
 from core.data.cells import quoted
 from core.data.columns import ColumnReader
@@ -17,6 +17,7 @@ from core.data.decoding import detect_encoding, guess_warnings
 from core.data.delimited import TextGrid
 from core.data.grid import HEAD_ROWS, Grid, Misfits, Passes, block_of
 from core.data.layout import find_layout
+from core.data.mishaps import mishap_warnings, refuse_unsplit
 from core.data.names import default_names, unique_names
 from core.data.numbers import OTHER_MARK
 from core.data.omissions import Omissions
@@ -99,6 +100,7 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions, warnings: list[str])
         raise UserError(f"{name} is empty.", "Choose a file that holds a table.")
     limits.check_shape(name, 1, max(len(row.cells) for row in grid.head))
     layout = find_layout(grid.head, options.header_row)
+    refuse_unsplit(name, grid.head)
     header = layout.names or [""] * layout.body.width
     sample = block_of(grid.head, layout.body).columns
     names, renamed = unique_names(layout.names or default_names(sample))
@@ -108,15 +110,21 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions, warnings: list[str])
     columns = reader.read(sample, passes.run)
     lines = np.concatenate(passes.lines)
 
+    if (second := find_second_table(columns, header, lines)) is not None:
+        warnings = [*warnings, f"Another table starts on line {lines[second]:,}, and was left out."]
+        passes = Passes(grid, replace(layout.body, last_line=int(lines[second - 1])))
+        sample = block_of(grid.head, passes.body).columns
+        columns, lines = reader.read(sample, passes.run), np.concatenate(passes.lines)
+
     asides = find_asides(columns, header)
     aside_lines = {int(lines[row]): what for row, what in sorted(asides.items())}
     if len(dropped := np.array(sorted(asides.keys() | _trailing_gaps(lines, passes.misfits)), np.intp)):
         columns, lines = [without_rows(column, dropped) for column in columns], np.delete(lines, dropped)
     if asides and len(grid.head) < HEAD_ROWS:  # in a short table they may have outvoted the data
-        rest = block_of((row for row in grid.head if row.line not in aside_lines), layout.body)
+        rest = block_of((row for row in grid.head if row.line not in aside_lines), passes.body)
         columns, lines = reader.read(rest.columns, lambda _: [rest.columns]), rest.lines
 
-    omissions = Omissions(warnings + renamed)
+    omissions = Omissions([*warnings, *renamed, *mishap_warnings(columns, header, lines, options.delimiter)])
     omissions.add(layout.left_out)
     omissions.add_rows(aside_lines)
     omissions.add_misfits(passes.misfits, aside_lines)

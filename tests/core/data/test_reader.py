@@ -112,6 +112,8 @@ def test_small_files_and_samples_need_no_heavy_import(tmp_path):
 LATE = {
     "nothing": "1.5,2,a",
     "stray": "oops,2,a",
+    "strays in two columns": "1.5 oops,lost,a\n1_0,0x1A,b\n1e,1 2,a",
+    "rare spellings": "'2.5,3×10²,a",
     "missing": "NA,?,",
     "infinite": "-Infinity,1e999,a",
     "decimal comma": '"1,5",2,a',
@@ -137,6 +139,18 @@ LATE = {
 def test_a_large_file_reads_as_a_small_one(read_both_ways, late):
     rows = [f"{row / 8},{row},{'ab'[row % 2]}" for row in range(700)]
     assert read_both_ways("\n".join(["x,n,label", *rows[:600], late, *rows[600:]])).rows >= 700
+
+
+def test_a_stray_among_decimal_commas_in_a_large_file(read_both_ways):
+    rows = [f"{row},5;{row}" for row in range(700)]
+    x = read_both_ways("\n".join(["x;y", *rows, "lost;1", "1.200,5;2", "7,25;3"])).columns[0]
+    assert x.strays == {700: "lost"}
+    assert x.values[[699, 701, 702]].tolist() == [699.5, 1200.5, 7.25]
+
+
+def test_a_large_file_ends_where_another_table_starts(read_both_ways):
+    rows = [f"{row / 8},{row}" for row in range(700)]
+    assert read_both_ways("\n".join(["x,y", *rows, "", "height,weight", *rows])).rows == 700
 
 
 @pytest.mark.parametrize(("late", "first"), [("1;0,5", 1001), ("1.5;1", 1.001), ("1;1", 1001)])
