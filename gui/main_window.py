@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QTabWidget
+from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
 from core.engine.settings import MODES, Mode
 from gui.banner import Banner
@@ -16,6 +16,7 @@ from gui.mode_tab import ModeTab
 from gui.opening import Opening
 from gui.preferences import Preferences
 from gui.recovery import Recovery
+from gui.room import share_out
 from gui.saving import Saving
 from gui.theme import LARGEST_TEXT, SMALLEST_TEXT, theme
 from gui.widgets.controls import button
@@ -24,9 +25,6 @@ from gui.widgets.text_dialog import TextDialog
 from gui.worker import Worker
 from resources import FOLDER
 
-# The layout is drawn for this width at normal text size. A side panel needs about this much more.
-BASE_WIDTH, SIDE_WIDTH = 1180, 330
-
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -34,12 +32,13 @@ class MainWindow(QMainWindow):
         self.preferences = Preferences.load()
         self.is_presenting = False
         self._wants_data: bool | None = None
+        self._side: QWidget | None = None
         self._may_close = False
         self._was_maximised = False
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
         self.setAcceptDrops(True)
         self.setMinimumSize(860, 540)  # fixed, so that no label can push the window past a small screen
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 940)))
+        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 940)).expandedTo(QSize(1020, 600)))
 
         self.worker = Worker(self)
         self.document = document = Document(self.worker, self)
@@ -65,13 +64,17 @@ class MainWindow(QMainWindow):
                 spacing=0,
             )
         )
+        self.data_button = button(
+            "Show the data", "Bring back the data pane (Ctrl+D).", self.toggle_data, "quiet"
+        )
         self.present_button = button(
             "Present", "Fill the screen for a projector (F5).", self.toggle_presenting, "quiet"
         )
-        self.mode_tabs.setCornerWidget(holding(row(self._file_buttons, self.present_button, spacing=0)))
-        # A lesson takes the place before the tabs.
-        self.beside = row((self.mode_tabs, 1), spacing=0)
-        self.setCentralWidget(holding(column(self.banner, (self.beside, 1), spacing=0)))
+        self.mode_tabs.setCornerWidget(
+            holding(row(self.data_button, self._file_buttons, self.present_button, spacing=0))
+        )
+        self._beside = row((self.mode_tabs, 1), spacing=0)
+        self.setCentralWidget(holding(column(self.banner, (self._beside, 1), spacing=0)))
         add_menus(self)
         self.restyle()  # only now, because each move of a styled widget to a new parent styles it again
 
@@ -133,8 +136,13 @@ class MainWindow(QMainWindow):
 
     def set_text_size(self, size: float) -> None:
         self.preferences.text_size = round(min(max(size, SMALLEST_TEXT), LARGEST_TEXT), 2)
+        self.arrange()
+        if not self.is_presenting and theme.scale < self.preferences.text_size:
+            self.preferences.text_size = theme.scale
+            self.banner.say(
+                "The text is as large as this window has room for.", "Present (F5) goes larger.", "good"
+            )
         self.preferences.save()
-        self.restyle()
 
     def toggle_data(self) -> None:
         self.show_data(not self.tab.shows_data)
@@ -161,24 +169,26 @@ class MainWindow(QMainWindow):
             self.toggle_presenting()
 
     def restyle(self) -> None:
-        scale = self.preferences.text_size
-        if self.is_presenting:
-            screen = self.screen().size()
-            scale *= max(1.2, min(screen.width() / 720, screen.height() / 540))
-        theme.apply(self, self.preferences.scheme, scale, self.is_presenting)
-        self.arrange()
+        self.arrange(restyle=True)
 
-    def arrange(self) -> None:
-        """Call after showing or hiding something beside the tabs."""
-        others = (self.beside.itemAt(i).widget() for i in range(self.beside.count() - 1))  # type: ignore[union-attr]
-        width = self.width() - sum(
-            theme.pixels(SIDE_WIDTH) for other in others if other and not other.isHidden()
+    def arrange(self, restyle: bool = False) -> None:
+        """Call after showing or hiding the side panel."""
+        side = self._side if self._side and not self._side.isHidden() else None
+        text_size, presenting = self.preferences.text_size, self.is_presenting
+        room = share_out(
+            self.width(), self.height(), text_size, presenting, side is not None, self._wants_data
         )
-        has_room = width >= theme.pixels(BASE_WIDTH) or (
-            width == self.width() and width >= theme.pixels(1000)
-        )
+        if restyle or room.scale != theme.scale:
+            theme.apply(self, self.preferences.scheme, room.scale, presenting)
+        self.data_button.setVisible(not room.shows_data and not presenting)
+        if side:
+            side.setFixedWidth(room.side)
         for tab in self.tabs.values():
-            tab.arrange(width, has_room if self._wants_data is None else self._wants_data)
+            tab.arrange(self.width() - room.side, room.shows_data)
+
+    def put_beside(self, panel: QWidget) -> None:
+        self._side = panel
+        self._beside.insertWidget(0, panel)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.arrange()
@@ -214,6 +224,6 @@ class MainWindow(QMainWindow):
                 tab.playback.pause()
             self.worker.close()
             self.recovery.close()
-            for dialog in self.findChildren(TextDialog):
+            for dialog in filter(QWidget.isWindow, self.findChildren(QWidget)):
                 dialog.close()
             event.accept()

@@ -62,7 +62,7 @@ class ModeTab(QWidget):
         data.setVisible(self.shows_data)
         self.training.setVisible(not theme.presenting)
         left = 0 if not self.shows_data else max(theme.pixels(262), round(0.18 * width))
-        right = max(theme.pixels(215 if theme.presenting else 290), round(0.19 * width))
+        right = max(theme.pixels(235 if theme.presenting else 290), round(0.19 * width))
         controls.setMinimumWidth(theme.pixels(200 if theme.presenting else 270))
         self._panes.setSizes([left, width - left - right, right])
         self.plots.setSizes([5800, 4200])

@@ -152,7 +152,7 @@ class Workspace(QObject):
         self.apply(self.spec, replace(self.method, start=tuple(theta.tolist())))
 
     def reset(self) -> None:
-        self.apply(self.spec, replace(self.method, start=None if not self.position else self.method.start))
+        self.apply(self.spec, self.method)
 
     def edit(self, change: Callable[[Table], Table], merge: bool = False) -> None:
         """`merge` makes this edit and the last one a single step to undo, as in a drag."""

@@ -5,7 +5,7 @@ from functools import partial
 from core.analysis.diagnosis import diagnose
 from gui.tab_model import TabModel
 from gui.theme import theme
-from gui.widgets.notice import Notice
+from gui.widgets.notice import Notice, Offer
 
 TONES = {
     "converged": "good",
@@ -44,7 +44,10 @@ class CoachLine(Notice):
             )
         else:
             found = diagnose(run, workspace.index)
+            offers: list[Offer]
             offers = (
                 [(found.fix.label, partial(self._tab.playback.apply_fix, found.fix))] if found.fix else []
             )
+            if not workspace.position and workspace.method.start and not offers:
+                offers = [("Forget the chosen start", partial(workspace.change_method, start=None))]
             self.say(found.headline, found.why, TONES.get(found.kind, "calm"), offers)

@@ -57,7 +57,8 @@ class ModelPanel(Card):
         self.scores = holding(grid)
         self.header.addWidget(self.warnings_button)
         self._details = holding(column(self.meaning, self.closeness, self._warnings_area, spacing=4))
-        self.add(Scroll(column(self.equation), most=64), self.scores, self._details)
+        self._equation_area = Scroll(column(self.equation), most=64)
+        self.add(self._equation_area, self.scores, self._details)
         tab.results.changed.connect(self._refresh)
         theme.changed.connect(self._refresh)
 
@@ -75,6 +76,7 @@ class ModelPanel(Card):
         )
         self.warnings_button.setVisible(bool(warnings) and not theme.presenting)
         self._warnings_area.setVisible(bool(warnings) and self._wants_warnings)
+        self._equation_area.most = 200 if theme.presenting else 64
         self.scores.setVisible(judgement is not None)
         self._details.setVisible(judgement is not None and not theme.presenting)
         if run is None or model is None or judgement is None:
@@ -87,7 +89,7 @@ class ModelPanel(Card):
                 ("\n" if parts else "", ""),
                 *_equation_parts(equation, max(3, MOST_PARTS // len(lines))),
             ]
-        set_role(self.equation, "large" if len(model.theta) <= 3 else "")
+        set_role(self.equation, "" if len(model.theta) > 3 else "big" if theme.presenting else "large")
         self.equation.set_parts(parts)
         self.meaning.show_text(self._meaning(model))
         self.closeness.setText(f"At step {workspace.step.number:,}, {closeness(run, workspace.index)}.")

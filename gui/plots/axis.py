@@ -102,6 +102,11 @@ class ValueAxis(pg.AxisItem):
             return [(place, f"{place:.0f}") for place in places]  # years
         return [(place, tick_text(place, spacing, largest)) for place in places]
 
+    def boundingRect(self) -> QRectF:
+        """pyqtgraph drops a tick's text if it pokes out of this, as the one at the very end does."""
+        reach = theme.pixels(14)
+        return super().boundingRect().adjusted(-reach, -reach, reach, reach)
+
     def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, list[float]]]:
         self._texts = dict(self._ticks(minVal, maxVal, size))
         return [(1.0, list(self._texts))]

@@ -2,18 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QObject
 
 from core.lessons.reading import read_lesson
 from core.lessons.rehearsal import rehearse
 from core.lessons.schema import Lesson
-from gui.main_window import SIDE_WIDTH, MainWindow
+from gui.main_window import MainWindow
 from gui.teaching.panel import LessonPanel
 from gui.teaching.session import Session
-from gui.theme import theme
-
-# For large text or the data pane the panel gives way, to leave the tabs the width that they need.
-NARROWEST, TABS_WIDTH, DATA_WIDTH = 210, 800, 240
 
 
 class Classroom(QObject):
@@ -23,11 +19,8 @@ class Classroom(QObject):
         self.session = Session(window)
         self.panel = LessonPanel(self.session)
         self.panel.hide()
-        window.beside.insertWidget(0, self.panel)
+        window.put_beside(self.panel)
         self.session.changed.connect(self._refresh)
-        theme.changed.connect(self._fit)
-        window.installEventFilter(self)
-        self._fit()
 
     def start(self, lesson: Lesson) -> None:
         self._window.worker.cancel(self)
@@ -55,15 +48,6 @@ class Classroom(QObject):
         else:
             self.panel.focus()
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            QTimer.singleShot(0, self, self._fit)  # once the window has shared out its room
-        return False
-
-    def _fit(self) -> None:
-        spare = self._window.width() - theme.pixels(TABS_WIDTH + DATA_WIDTH * self._window.tab.shows_data)
-        self.panel.setFixedWidth(max(theme.pixels(NARROWEST), min(theme.pixels(SIDE_WIDTH), spare)))
-
     def _refresh(self) -> None:
         self.panel.refresh()
         if self.panel.isHidden() != (self.session.lesson is None):
@@ -71,4 +55,3 @@ class Classroom(QObject):
             self._window.arrange()
             if self.panel.isHidden():
                 self.swap_focus()
-        self._fit()

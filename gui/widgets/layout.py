@@ -81,7 +81,7 @@ class Scroll(QScrollArea):
 
     def __init__(self, content: QLayout, most: int | None = None) -> None:
         super().__init__()
-        self._most = most
+        self.most = most
         self._content = holding(content)
         set_role(self._content, "scrolled")
         self.setWidget(self._content)
@@ -95,10 +95,10 @@ class Scroll(QScrollArea):
         content = self._content
         wraps = content.hasHeightForWidth()
         height = max(0, content.heightForWidth(self.width()) if wraps else content.sizeHint().height())
-        return QSize(100, height if self._most is None else min(height, theme.pixels(self._most)))
+        return QSize(100, height if self.most is None else min(height, theme.pixels(self.most)))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(40, 40) if self._most is None else self.sizeHint()
+        return QSize(40, 40) if self.most is None else self.sizeHint()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):

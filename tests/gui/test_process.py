@@ -9,7 +9,7 @@ import pytest
 DRIVER = """
 import os, signal, sys
 sockets = []
-sys.addaudithook(lambda event, _: event.startswith(("socket.", "urllib.")) and event != "socket.gethostname" and sockets.append(event))
+sys.addaudithook(lambda event, _: event.startswith(("socket.", "urllib.")) and sockets.append(event))
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 import main

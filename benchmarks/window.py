@@ -1,0 +1,132 @@
+"""The window: launch, stalls, frames and memory. Set ORANGE_PYTHON to a Python that has Orange to race it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+
+from benchmarks.row import Row, alone, duration, megabytes, shape, versus
+from benchmarks.tables import MODELS, csv_file, scratch
+from core.formatting import number
+
+LONGEST_STALL, A_FRAME, MOST_BYTES = 0.1, 0.033, 500e6
+
+# Each program prints when its window has been painted. Orange's also print what they were asked to time.
+OURS = """
+from gui.app import open_window
+window = open_window()
+from PySide6.QtWidgets import QApplication
+assert window.tab.workspace.run is not None
+while not window.windowHandle().isExposed(): QApplication.processEvents()
+QApplication.processEvents()
+"""
+EMPTY = """
+from PySide6.QtWidgets import QApplication
+import pyqtgraph
+app = QApplication([])
+window = pyqtgraph.PlotWidget()
+window.show()
+while not window.windowHandle().isExposed(): app.processEvents()
+app.processEvents()
+"""
+ORANGE = """
+from orangecontrib.educational.widgets.owgradientdescent import OWGradientDescent
+from AnyQt.QtWidgets import QApplication
+app = QApplication([])
+window = OWGradientDescent()
+window.show()
+app.processEvents()
+"""
+ORANGE_TABLE = """
+import sys, time, numpy, Orange.data
+cells = numpy.loadtxt(sys.argv[1], delimiter=",", skiprows=1)
+table = Orange.data.Table.from_numpy(None, cells[:, :-1], cells[:, -1])
+start = time.perf_counter()
+window.set_data(table)
+window.handleNewSignals()
+app.processEvents()
+seconds = time.perf_counter() - start
+"""
+ORANGE_FIGURES = """
+import json, resource
+print(json.dumps([seconds, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
+"""
+END = "import os, sys; sys.stdout.flush(); os._exit(0)"
+
+
+def _run(python: str, *arguments: str) -> str:
+    settings = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(scratch("settings")))
+    if sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+        settings["QT_QPA_PLATFORM"] = "offscreen"
+    done = subprocess.run([python, *arguments], env=os.environ | settings, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return done.stdout
+
+
+def _probe(rows: int, features: int, classes: int, *parts: str) -> dict[str, float]:
+    table = str(csv_file(rows, features, classes))
+    return json.loads(_run(sys.executable, "-m", "benchmarks.window_probe", table, *parts))
+
+
+def _launch(orange: str | None) -> Iterator[Row]:
+    programs = [(sys.executable, OURS), (sys.executable, EMPTY), *([(orange, ORANGE)] if orange else [])]
+    times: list[list[float]] = [[] for _ in programs]
+    for _ in range(5):
+        for own, (python, program) in zip(times, programs, strict=True):
+            start = time.perf_counter()
+            _run(python, "-c", program + END)
+            own.append(time.perf_counter() - start)
+    row = partial(versus, "window: launch", "first sample", min(times[0]))
+    yield row("an empty window with one plot", min(times[1]))
+    if orange:
+        yield row("Orange's descent widget", min(times[2]), 2)
+
+
+def _show_and_hold(rows: int, orange: str | None) -> Iterator[Row]:
+    size, ours = shape(rows, 2), _probe(rows, 1, 0, "show_loaded_table")["seconds: show"]
+    peak = _probe(rows, 1, 0, "main_job")["peak bytes"]
+    peer, ratio = "", None
+    if orange:
+        program = ORANGE + ORANGE_TABLE + ORANGE_FIGURES + END
+        seconds, theirs = json.loads(_run(orange, "-c", program, str(csv_file(rows, 1, 0))))
+        yield versus("window: show a loaded table", size, ours, "Orange", seconds, 20)
+        peer, ratio = f"{megabytes(theirs)}, Orange", theirs / peak if peak else None
+    else:
+        yield alone("window: show a loaded table", size, ours)
+    if peak:
+        yield Row("window: peak memory", size, megabytes(peak), peer, ratio, f"under {megabytes(MOST_BYTES)}", peak < MOST_BYTES)
+
+
+def _use(model: str, rows: int, in_detail: bool) -> Iterator[Row]:
+    figures, size = _probe(rows, 10, MODELS[model], "main_job", "the_rest"), shape(rows, 10)
+
+    def of_kind(kind: str) -> dict[str, float]:
+        return {name.partition(": ")[2]: value for name, value in figures.items() if name.startswith(f"{kind}: ")}
+
+    stalls, frames = of_kind("stall"), of_kind("frame")
+    worst, slowest = max(stalls, key=stalls.__getitem__), max(frames, key=frames.__getitem__)
+    yield alone(f"window, {model}: longest stall while training", size, stalls["train at watch speed"], LONGEST_STALL)
+    yield alone(f"window, {model}: longest stall of {len(stalls)} actions ({worst})", size, stalls[worst], LONGEST_STALL)
+    yield alone(f"window, {model}: slowest answer of {len(frames)} gestures ({slowest})", size, frames[slowest], A_FRAME)
+    rate = figures["frames a second"]
+    yield Row(f"window, {model}: frames a second, worker flat out", size, number(rate, 2), target="30", met=rate >= 30)
+    yield alone(f"window, {model}: Pause or Cancel", size, max(figures["pause"], figures["cancel"]), LONGEST_STALL)
+    if in_detail:
+        for name, seconds in of_kind("seconds").items():
+            if not name.startswith(("train", "open the")) or name.endswith(("file", "project")):
+                figure = f"{duration(seconds)}; stall {duration(stalls[name])}"
+                yield Row(f"window, {model}: {name}", size, figure, target="stall under 100 ms", met=stalls[name] <= LONGEST_STALL)
+
+
+def measure(quick: bool) -> Iterator[Row]:
+    orange, largest = os.environ.get("ORANGE_PYTHON"), 100_000 if quick else 1_000_000
+    yield from _launch(orange)
+    for rows in (largest // 10, largest):
+        yield from _show_and_hold(rows, orange)
+    for model in MODELS:
+        for rows in (largest,) if quick else (100, 10_000, largest):
+            yield from _use(model, rows, in_detail=rows == largest and model == "linear")
