@@ -69,11 +69,16 @@ def score(model: Model, scores: Floats, y: Floats, threshold: float = 0.5) -> Sc
 
 def _class_scores(scores: Floats, y: Floats, threshold: float) -> ClassScores:
     loss = loss_for(len(scores))
-    probabilities = loss.probabilities(scores)
-    classes = len(probabilities)
-    checkpoint()
-    pairs = y.astype(np.intp) * classes + decide(probabilities, threshold)
-    confusion = np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
+    classes = max(2, len(scores))
+    probabilities, confusion = np.empty((classes, len(y))), np.zeros((classes, classes), np.intp)
+    total_loss, at_once = 0.0, 50_000 // classes
+    for start in range(0, len(y), at_once):
+        checkpoint()
+        part = slice(start, start + at_once)
+        probabilities[:, part] = loss.probabilities(scores[:, part])
+        total_loss += float(loss.losses(scores[:, part], y[part])[0].sum())
+        pairs = y[part].astype(np.intp) * classes + decide(probabilities[:, part], threshold)
+        confusion += np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
     judged = [1] if classes == 2 else list(range(classes))
     right, actual, called = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
 
@@ -89,7 +94,7 @@ def _class_scores(scores: Floats, y: Floats, threshold: float) -> ClassScores:
         precision=mean_share(right, called),
         recall=mean_share(right, actual),
         f1=mean_share(2 * right, actual + called),
-        log_loss=float(loss.losses(scores, y)[0].mean()),
+        log_loss=total_loss / len(y),
         auc=float(np.mean(areas)) if areas else None,
         confusion=confusion,
     )
@@ -103,7 +108,7 @@ def ranking(scores: Floats, probabilities: Floats) -> Floats:
 def _auc(ranks: Floats, positive: np.ndarray) -> float | None:
     """The chance that a positive row outranks a negative one, with ties counted half."""
     checkpoint()
-    ours, theirs = np.sort(ranks[positive]), np.sort(ranks[~positive])
+    ours, theirs = np.sort(ranks.compress(positive)), np.sort(ranks.compress(~positive))
     if not (len(ours) and len(theirs)):
         return None
     checkpoint()

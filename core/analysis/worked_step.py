@@ -1,7 +1,6 @@
 """One update, written out so that a student can check it."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -46,7 +45,7 @@ class WorkedStep:
     updates: list[str]
     notes: list[str]
     gradient: Floats
-    new_theta: Floats
+    new_theta: Floats  # empty for a slow Newton step that has not been taken yet
 
 
 def work_step(run: Run, index: int) -> WorkedStep:
@@ -96,7 +95,7 @@ def work_step(run: Run, index: int) -> WorkedStep:
         updates=[_update(plan, step, after, gradient, j, names[j]) for j in shown],
         notes=_notes(run, plan, len(shown)),
         gradient=gradient,
-        new_theta=after.theta,
+        new_theta=np.empty(0) if after is None else after.theta,
     )
 
 
@@ -111,11 +110,7 @@ def _is_slow(run: Run, index: int) -> bool:
     return needs_curvature and problem.objective.work * (3 + size // 10) + size**3 // 20 > PROMPT_WORK
 
 
-# The window asks about the same step again and again.
-_last_taken: WeakKeyDictionary[Run, Step] = WeakKeyDictionary()
-
-
-def _next_step(run: Run, index: int, plan: Plan) -> Step:
+def _next_step(run: Run, index: int, plan: Plan) -> Step | None:
     """Only its number, θ and memory are meant: the cost there could take a pass over every row."""
     step = run.steps[index]
     if _is_followed(run, index):
@@ -124,10 +119,7 @@ def _next_step(run: Run, index: int, plan: Plan) -> Step:
         if move := MOVES.get(plan.optimizer):
             theta, memory = move(plan, step)
             return step._replace(number=step.number + 1, theta=theta, memory=memory)
-        taken = _last_taken.get(run)
-        if taken is None or taken.number != step.number + 1:
-            taken = _last_taken[run] = advance(run.problem, plan, step)
-    return taken
+        return None if _is_slow(run, index) else advance(run.problem, plan, step)
 
 
 def _numbers(*values: float) -> list[str]:
@@ -150,8 +142,10 @@ def _formula(run: Run, plan: Plan) -> str:
     return gradient + (_PENALTY if problem.spec.l2 else "") + r" \qquad " + rule
 
 
-def _update(plan: Plan, step: Step, after: Step, gradient: Floats, j: int, name: str) -> str:
+def _update(plan: Plan, step: Step, after: Step | None, gradient: Floats, j: int, name: str) -> str:
     rate = float(plan.rate_at(step.number))
+    if after is None:
+        return "{} ← {} − {} × H⁻¹g: take the step to work out H".format(name, *_numbers(step.theta[j], rate))
     old, new, alpha = _numbers(step.theta[j], after.theta[j], rate)
     if plan.optimizer == "exact":
         return f"{name} ← {new}"

@@ -116,9 +116,12 @@ def _split(used: Indices | None, table_rows: int, spec: Spec) -> tuple[Indices |
             f"Holding out {held_out:,} of {len(rows):,} rows leaves too few to train on.",
             "Hold out a smaller share.",
         )
+    checkpoint()
+    shuffled = np.random.RandomState(spec.seed).permutation(len(rows))
+    checkpoint()
     is_test = np.zeros(len(rows), bool)
-    is_test[np.random.RandomState(spec.seed).permutation(len(rows))[:held_out]] = True
-    return rows[~is_test], rows[is_test]
+    is_test[shuffled[:held_out]] = True
+    return rows.compress(~is_test), rows.compress(is_test)
 
 
 def _learn_feature(column: Column, train: Indices | None, spec: Spec) -> Feature:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.engine.matrices import invert_upper, sums_of_products
+from core.engine.matrices import in_pieces, invert_upper, sums_of_products
 from core.engine.rows import Rows
 from core.errors import UserError
 from core.progress import checkpoint
@@ -89,7 +89,7 @@ def _by_cholesky(blocks: Iterable[Floats], width: int) -> Floats | None:
     """None where the columns are too nearly dependent for this route."""
     products = sums_of_products(blocks, width)
     try:
-        triangle = np.linalg.cholesky(products, upper=True)
+        triangle = np.asarray(np.linalg.cholesky(products, upper=True))
         inflation = np.square(invert_upper(triangle)).sum(axis=1) * np.diag(products)
     except np.linalg.LinAlgError:
         return None
@@ -102,10 +102,10 @@ def qr_triangle(matrix: Floats) -> Floats:
 
 def _by_qr(blocks: Iterable[Floats]) -> Floats:
     pile: list[Floats] = []
-    for block in blocks:
+    for block in in_pieces(blocks):
+        checkpoint()
         pile.append(qr_triangle(block.T))
         if len(pile) * len(block) > 2048 and len(pile) > 1:
-            checkpoint()
             pile = [qr_triangle(np.vstack(pile))]
     triangle = pile[0] if len(pile) == 1 else qr_triangle(np.vstack(pile))
     square = np.zeros((triangle.shape[1],) * 2)

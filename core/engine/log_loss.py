@@ -7,7 +7,7 @@ import numpy as np
 
 from core.engine.factor import Factor
 from core.engine.losses import loss_for
-from core.engine.matrices import invert_upper
+from core.engine.matrices import CACHED_ROWS, in_pieces, invert_upper
 from core.engine.objective import Objective
 from core.engine.rows import Rows
 from core.engine.scaling import Scaler
@@ -31,8 +31,9 @@ class LogLoss(Objective):
         self.work = 20_000 + len(rows) * (self.size // 3 + 6 * outputs)
         shift = rows.shift[:-1]
         self._basis = scaler.unscale(np.eye(self.shape[1]), about=shift)
-        self._terms = [block[:-1] for block in rows.blocks()]
-        self._y = [rows.y(part) for part in rows.slices()]
+        at_once = CACHED_ROWS * max(1, 20 // outputs)
+        self._terms = [block[:-1] for block in in_pieces(rows.blocks(), at_once)]
+        self._y = list(in_pieces(map(rows.y, rows.slices()), at_once))
         self._factor = factor
         if factor is not None:
             penalised = factor.penalised(l2, scaler.scale)
@@ -89,11 +90,9 @@ class LogLoss(Objective):
         blended = self._on_blocks(theta)
         hessian = np.zeros((self.size, self.size))
         rows_at_once = max(256, 1_000_000 // self.size)
-        for terms, _ in self._blocks():
-            for start in range(0, terms.shape[1], rows_at_once):
-                checkpoint()
-                part = terms[:, start : start + rows_at_once]
-                hessian += self.loss.curvature(blended @ part, part)
+        for terms in in_pieces(self._terms, rows_at_once):
+            checkpoint()
+            hessian += self.loss.curvature(blended @ terms, terms)
         hessian /= len(self.rows)
         if self.penalty.any():
             inverse = np.linalg.inv(self._basis)

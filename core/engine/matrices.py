@@ -1,6 +1,6 @@
-"""Two matrix operations that NumPy does correctly but slowly at the shapes that a fit meets."""
+"""Matrix operations that NumPy does correctly but slowly at the shapes that a fit meets."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -9,6 +9,12 @@ from core.table import Floats
 # Up to this many columns, thin strips multiply about twice as fast as the whole block.
 WIDEST_IN_STRIPS = 120
 SMALL_TRIANGLE = 48
+# So many table rows stay in the processor's cache. A power of two would make the terms compete for it.
+CACHED_ROWS = 2_040
+
+
+def in_pieces(blocks: Iterable[Floats], rows: int = CACHED_ROWS) -> Iterator[Floats]:
+    return (block[..., start : start + rows] for block in blocks for start in range(0, block.shape[-1], rows))
 
 
 def sums_of_products(blocks: Iterable[Floats], width: int) -> Floats:
@@ -17,7 +23,7 @@ def sums_of_products(blocks: Iterable[Floats], width: int) -> Floats:
     if width > WIDEST_IN_STRIPS:
         return sum((block @ block.T for block in blocks), total)
     height = 8 if width <= WIDEST_IN_STRIPS // 2 else 4
-    for block in blocks:
+    for block in in_pieces(blocks):
         total[0, 0] += block[0] @ block[0]
         # Starting from row 1 keeps every product oblong, and so away from BLAS's slow symmetric routine.
         for top in range(1, width, height):

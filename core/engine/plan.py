@@ -193,6 +193,11 @@ def _adam(problem: Problem, plan: Plan, theta: Floats) -> Plan:
     return replace(plan, limit=min(plan.limit, max(1_000, UNSURE_WORK // objective.work), 50_000))
 
 
+def _update_work(problem: Problem, size: int, epoch: int) -> int:
+    """The arithmetic of one stochastic update, fetching its rows, and its share of the shuffle."""
+    return (2_000 if problem.is_linear else 5_000 * problem.target.outputs) + 100 * size + 20_000 // epoch
+
+
 def _stochastic(problem: Problem, plan: Plan, theta: Floats, sharpest: float) -> Plan:
     """The rate that ends closest to the optimum in the time allowed, and no lower than HOVER needs."""
     bowl, method, rows = problem.bowl, plan.method, len(problem.train)
@@ -201,10 +206,7 @@ def _stochastic(problem: Problem, plan: Plan, theta: Floats, sharpest: float) ->
     stable_below = 2 * max(1 / (sharpest + forecast.variance * bowl.total), forecast.safe_rate)
     plan = replace(plan, batch_size=size, stable_below=stable_below)
     epoch = plan.updates_per_epoch(rows)
-    update_work = (
-        (2_000 if problem.is_linear else 5_000 * problem.target.outputs) + 100 * size + 20_000 // epoch
-    )
-    most = max(epoch, min(500_000, UNSURE_WORK // update_work))
+    most = max(epoch, min(500_000, UNSURE_WORK // _update_work(problem, size, epoch)))
     hover = max(HOVER * problem.optimum.cost, 0.002 if problem.optimum.separated else 0)
     if method.rate is None:
         rates = min(plan.rate, forecast.safe_rate) * 0.85 ** np.arange(80)
@@ -219,7 +221,8 @@ def _stochastic(problem: Problem, plan: Plan, theta: Floats, sharpest: float) ->
         lengths = most * 0.8 ** np.arange(60)
         left = forecast.remaining(plan.rate * lengths)
         if left[0] > 20 * hover:
-            return replace(plan, limit=max(1, int(GLIMPSE * most)), out_of_reach=True)
+            stalls_after = lengths[left <= 2 * left[0]].min()
+            return replace(plan, limit=math.ceil(max(stalls_after, GLIMPSE * most)), out_of_reach=True)
         # Time to arrive, and as long again to be seen hovering.
         wanted = lengths[left <= hover / 10].min(initial=most) * (10 if method.falling_rate else 2)
     epochs = math.ceil(min(max(wanted, 100, min(5 * epoch, 1_000)), most) / epoch)

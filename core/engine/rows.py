@@ -1,4 +1,4 @@
-"""A set of the table's rows, handed out as terms in blocks that fit the processor's cache."""
+"""A set of the table's rows, handed out as terms a block at a time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core.engine.matrices import CACHED_ROWS
 from core.engine.terms import Inputs, Recipe
 from core.progress import checkpoint
 from core.table import Floats, Indices
@@ -51,8 +52,7 @@ class Rows:
         return self.subset(np.sort(np.random.default_rng(0).choice(len(self), most, replace=False)))
 
     def slices(self) -> Iterator[slice]:
-        # Never a power of two, which would make the terms' rows compete for the same places in the cache.
-        size = min(8184, max(2040, 12_000 // (len(self.recipe.terms) + 2) * 8))
+        size = CACHED_ROWS * min(8, max(1, 400 // (len(self.recipe.terms) + 2)))
         for start in range(0, len(self), size):
             checkpoint()
             yield slice(start, min(start + size, len(self)))

@@ -59,8 +59,10 @@ def test_the_rows_shares_add_up_to_the_sum(classes, optimizer):
 @pytest.mark.parametrize("optimizer", ["auto", "batch", "momentum", "adam", "newton"])
 def test_showing_the_latest_step_of_a_large_table_reads_no_rows(optimizer):
     run = start_run(problem_of(*random_rows(2, 150_000, 12, classes=2)), Method(optimizer=optimizer))
-    descend(run, one_step=True)
     blocks_read = []
+    with watched_by(blocks_read.append):
+        work_step(run, 0)
+    descend(run, one_step=True)
     with watched_by(blocks_read.append):
         worked = work_step(run, 1)
     assert not blocks_read
