@@ -72,6 +72,12 @@ def _column_type(text: str) -> tuple[str, str]:
     return name, kind
 
 
+def _is_day_first(text: str) -> bool:
+    if text.lower() not in ("dmy", "mdy"):
+        raise argparse.ArgumentTypeError("write dmy for the day first, or mdy for the month first")
+    return text.lower() == "dmy"
+
+
 def _add_tab(parser: _Parser) -> None:
     parser.add_argument(
         "--tab", choices=MODES, help="which tab of a project (default: the one in front, if it is trained)"
@@ -115,6 +121,13 @@ def _add_model(parser: _Parser) -> None:
     add("--delimiter", metavar="C", help="the character between cells")
     add("--decimal", metavar="C", help="a point or a comma")
     add("--header-row", type=_whole, metavar="N", help="the line with the names; 0 means none")
+    add(
+        "--date-order",
+        dest="day_first",
+        type=_is_day_first,
+        metavar="dmy|mdy",
+        help="for dates like 01/02/2024",
+    )
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add(
         "--column-type",

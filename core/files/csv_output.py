@@ -1,60 +1,105 @@
-"""CSV that a spreadsheet opens correctly, and in which text is never taken for a formula."""
+"""CSV that a spreadsheet opens correctly, and in which text is never taken for a formula.
+
+A batch of rows is written as strips. A strip is some neighbouring columns, as one piece of CSV for each row.
+"""
 
 import codecs
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 
 import msgspec
 
-from core.data.numbers import POINT, parse_typed
+from core.data.numbers import COMMA, POINT, parse_typed
+from core.errors import UserError
 from core.files.atomic import replacing
 from core.progress import checkpoint
 from core.table import Floats
 
-Cells = Sequence[Sequence[str]]
+Strip = list[str]
 
-BATCH_CELLS = 10_000
+_BATCH_CELLS = 30_000
+_NEWLINE = "\r\n"
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _SIGNS = tuple("=+-@＝＋－＠")
+_ANY_SIGN = re.escape("".join(_SIGNS))
 # In cells joined by NUL: one that starts with such a sign, unless it is a plain negative number.
-_SUSPECT = re.compile(rf"\0\s*(?!-[\d.,]+(?:e-?\d+)?\0)[{re.escape(''.join(_SIGNS))}]")
+_SUSPECT = re.compile(rf"\0\s*(?!-[\d.,]+(?:e-?\d+)?\0)[{_ANY_SIGN}]")
 
 
-def as_text(cell: str) -> str:
+def write_csv(
+    path: Path, header: Sequence[str], batches: Iterable[Sequence[Strip]], delimiter: str = COMMA
+) -> None:
+    if path.suffix.lower() in _WORKBOOKS:
+        raise UserError(
+            f"{path.name} would hold CSV, which a spreadsheet does not open under that name.",
+            "End the name with .csv.",
+        )
+    with replacing(path) as file:
+        file.write(codecs.BOM_UTF8)  # without it, Excel assumes a legacy code page
+        for strips in chain([[text_strip([header], delimiter)]], batches):
+            lines = strips[0] if len(strips) == 1 else map(delimiter.join, zip(*strips, strict=True))
+            if len(header) == 1:  # other programs skip an empty line
+                lines = (line or '""' for line in lines)
+            file.write(_NEWLINE.join([*lines, ""]).encode(errors="replace"))
+
+
+def batch_rows(width: int) -> int:
+    """As many as take a few milliseconds. A row has a cost of its own, like that of a few cells."""
+    return 1 + _BATCH_CELLS // (width + 4)
+
+
+def batches_of(rows: int, width: int) -> Iterator[slice]:
+    size = batch_rows(width)
+    for start in range(0, rows, size):
+        checkpoint(start / rows)
+        yield slice(start, min(rows, start + size))
+
+
+def number_strip(rows: Floats, delimiter: str = COMMA, mark: str = POINT) -> Strip:
+    """Text that reads back as the same numbers, and nothing where there is no number."""
+    # JSON's numbers are as short and exact as repr's, and several times as quick to write.
+    text = msgspec.json.encode(rows.tolist()).decode()
+    if (rows == rows.round()).any():
+        text = text.replace(".0,", ",").replace(".0]", "]")
+    if "n" in text:
+        text = text.replace("null", "")
+    if delimiter != COMMA:
+        text = text.replace(COMMA, delimiter).replace(POINT, mark)
+    return text[2:-2].split(f"]{delimiter}[")
+
+
+def text_strip(rows: Sequence[Sequence[str]], delimiter: str = COMMA) -> Strip:
+    if _SUSPECT.search("\0".join(["", *map("\0".join, rows), ""])):
+        rows = [[_as_text(cell) for cell in row] for row in rows]
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter).writerows(rows)
+    return ["" if line == '""\r\n' else line[: -len(_NEWLINE)] for line in lines]
+
+
+def _as_text(cell: str) -> str:
     """A leading apostrophe is how spreadsheets mark text. A number, or a sign alone, needs none."""
     bare = cell.strip()
     is_formula = bare.startswith(_SIGNS) and len(bare) > 1 and parse_typed(bare) is None
     return f"'{cell}" if is_formula else cell
 
 
-def csv_bytes(rows: Cells, delimiter: str = ",") -> bytes:
-    if _SUSPECT.search("\0".join(chain([""], chain.from_iterable(rows), [""]))):
-        rows = [[as_text(cell) for cell in row] for row in rows]
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(rows)
-    return text.getvalue().encode(errors="replace")
+def copied_strip(text: str, delimiter: str, width: int) -> Strip | None:
+    """The text's lines as they are, if each is a whole row of this width that needs no change."""
+    lines = text.removesuffix("\n").split("\n")
+    return lines if all(map(_safe_row(delimiter, width).fullmatch, lines)) else None
 
 
-def write_csv(path: Path, header: Sequence[str], batches: Iterable[Cells], delimiter: str = ",") -> None:
-    with replacing(path) as file:
-        file.write(codecs.BOM_UTF8)  # without it, Excel assumes a legacy code page
-        for rows in chain([[header]], batches):
-            file.write(csv_bytes(rows, delimiter))
-
-
-def batches_of(rows: int, width: int) -> Iterator[slice]:
-    size = 1 + BATCH_CELLS // max(1, width)
-    for start in range(0, rows, size):
-        checkpoint(start / rows)
-        yield slice(start, min(rows, start + size))
-
-
-def number_cells(values: Floats, mark: str = POINT) -> list[str]:
-    """Text that reads back as the same numbers, and nothing where there is no number."""
-    # JSON's numbers are as short and exact as repr's, and several times as quick to write.
-    joined = msgspec.json.encode(values.tolist()).decode()[1:-1] + ","
-    joined = joined.replace(".0,", ",").replace("null", "")
-    return joined.replace(",", "\n").replace(POINT, mark).split("\n")[: len(values)]
+@cache
+def _safe_row(delimiter: str, width: int) -> re.Pattern[str]:
+    mark = re.escape(delimiter)
+    # The first character decides which of these a cell can be, so nothing is ever tried twice.
+    negative = rf"-[0-9.{'' if delimiter == COMMA else COMMA}]++(?:[eE][-+]?[0-9]++)?"
+    plain = rf'[^{mark}"\s{_ANY_SIGN}][^{mark}]*+'
+    quoted = rf'"(?![\s{_ANY_SIGN}])[^"]*+(?:""[^"]*+)*"'
+    cell = f"(?:{plain}|{negative}|{quoted}|)"
+    return re.compile(f'(?!(?:"")?$){cell}(?:{mark}{cell}){{{width - 1}}}')

@@ -1,45 +1,49 @@
-"""A file of rows to predict, both as it was written and as the model's kinds of values."""
+"""A file of rows to predict, read as the model's kinds of values, with the line that each row came from."""
 
-import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from core.data.asides import find_asides
 from core.data.columns import ColumnReader
-from core.data.decoding import as_utf8, guess_warnings, plain_text
-from core.data.delimited import PIECE_BYTES, TextGrid
-from core.data.dialect import OpenQuote, split_rows
-from core.data.grid import Grid, Passes, Row, block_of
+from core.data.decoding import as_utf8, count_lines, guess_warnings
+from core.data.delimited import TextGrid
+from core.data.grid import Grid, Passes, block_of
 from core.data.layout import find_layout
 from core.data.names import default_names, unique_names
 from core.data.numbers import COMMA, POINT, scan_number
 from core.data.reader import read_table
+from core.data.textual import paced
 from core.engine.problem import Problem
 from core.errors import UserError
 from core.formatting import listed
-from core.progress import checkpoint
-from core.table import Column, Kind, ReadOptions, Table
+from core.table import Column, Indices, Kind, ReadOptions, Table
 
 
 class NewRows:
     def __init__(self, path: Path, options: ReadOptions, problem: Problem) -> None:
-        self._problem = problem
-        self.used = _dialect(path, options, problem.table.reading.used)
-        self._grid = self._open(path)
-        self._layout = find_layout(self._grid.head, self.used.header_row)
-        self._sample = block_of(self._grid.head, self._layout.body).columns
-        self._names = unique_names(self._layout.names or self._names_by_position())[0]
+        self._problem, training = problem, problem.table.reading.used
+        if options.day_first is None:
+            options = replace(options, day_first=training.day_first)
+        ordinary = _read_as_usual(path, options, training)
+        self.used = replace(ordinary.reading.used, day_first=options.day_first)
+        # The file in UTF-8, unless it is a workbook.
+        self.text = None if self.used.encoding is None else as_utf8(path.read_bytes(), self.used.encoding)
+        self.grid = self._open(path)
+        self.layout = find_layout(self.grid.head, self.used.header_row)
+        self._sample = block_of(self.grid.head, self.layout.body).columns
+        self._names = unique_names(self.layout.names or self._names_by_position())[0]
         self.notes = [] if options.encoding or not self.used.encoding else guess_warnings(self.used.encoding)
 
-        self.table = self._read(path.name, options.decimal)
+        self.table, self.lines = self._reused(ordinary) or self._read(path.name, options.decimal)
         taught = _taught_mark(problem.table)
         if taught and not options.decimal and taught != self.used.decimal and self._leaves_mark_open():
-            self.table = self._read(path.name, taught)
+            self.table, self.lines = self._read(path.name, taught)
         features = [feature.name for feature in problem.recipe.features]
         if missing := [f"“{name}”" for name in features if not self.table.find(name)]:
             raise UserError(
@@ -48,12 +52,11 @@ class NewRows:
             )
 
     def _open(self, path: Path) -> Grid:
-        if self.used.encoding is None:
+        if self.text is None:
             from core.data.workbook import SheetGrid
 
             return SheetGrid(path.read_bytes(), path.name, self.used.sheet)
-        self._text = as_utf8(path.read_bytes(), self.used.encoding)
-        return TextGrid(self._text, path.name, "utf-8", self.used.delimiter)
+        return TextGrid(self.text, path.name, "utf-8", self.used.delimiter)
 
     def _names_by_position(self) -> list[str]:
         """Without a header, columns stand as in a training file that had none, or as the one feature."""
@@ -71,29 +74,39 @@ class NewRows:
         given = dict(zip(filled, order, strict=False))
         return [given.get(index, name) for index, name in enumerate(names)]
 
-    def _read(self, name: str, decimal: str | None) -> Table:
-        """Unlike the table of `read_table`, this one has a row for each of `lines`."""
-        kinds: dict[int, Kind] = {}
-        for wanted in (self._problem.target.name, *(self._problem.spec.features or ())):
-            if (position := self.position(wanted)) is not None:
-                kinds[position] = self._problem.table.column(wanted).kind
-        reader = ColumnReader(self._names, kinds, replace(self.used, decimal=decimal))
-        passes = Passes(self._grid, self._layout.body)
+    @cached_property
+    def _kinds(self) -> dict[int, Kind]:
+        """What training had, by position in this file."""
+        wanted = (self._problem.target.name, *(self._problem.spec.features or ()))
+        places = {self.position(name): self._problem.table.column(name).kind for name in wanted}
+        return {position: kind for position, kind in places.items() if position is not None}
+
+    def _reused(self, table: Table) -> tuple[Table, Indices] | None:
+        """A tidy file needs no second reading: each line is a row, and the kinds are the model's."""
+        if self.text is None or table.reading.left_out or list(table.names) != self._names:
+            return None
+        lines = np.arange(self.layout.body.first_line, count_lines(self.text) + 1)
+        has_kinds = all(table.columns[position].kind == kind for position, kind in self._kinds.items())
+        return (table, lines) if has_kinds and len(lines) == table.rows else None
+
+    def _read(self, name: str, decimal: str | None) -> tuple[Table, Indices]:
+        """Unlike `read_table`, this keeps every column, and only marks the rows that are not data."""
+        reader = ColumnReader(self._names, self._kinds, replace(self.used, decimal=decimal))
+        passes = Passes(self.grid, self.layout.body)
         columns = reader.read(self._sample, passes.run)
         self.used = replace(self.used, decimal=reader.decimal_mark())
-        self.lines = np.concatenate(passes.lines)
-        header = self._layout.names or [""] * len(columns)
+        header = self.layout.names or [""] * len(columns)
         # A row of numbers alone may add up by chance, so it is predicted like any other.
         asides = (row for row in find_asides(columns, header) if any(_holds_text(c, row) for c in columns))
-        return Table(name, tuple(columns), excluded=frozenset(asides))
-
-    @cached_property
-    def _header(self) -> Table:
-        return Table("", tuple(Column(name, "number", np.empty(0)) for name in self._names))
+        return Table(name, tuple(columns), excluded=frozenset(asides)), np.concatenate(passes.lines)
 
     def position(self, name: str) -> int | None:
         found = self._header.find(name)
         return None if found is None else self._names.index(found.name)
+
+    @cached_property
+    def _header(self) -> Table:
+        return Table("", tuple(Column(name, "number", np.empty(0)) for name in self._names))
 
     def _leaves_mark_open(self) -> bool:
         """Whether the file has numbers such as 1.200, and nothing that shows how to read them."""
@@ -101,10 +114,9 @@ class NewRows:
             return False  # plain CSV
         numbers = [index for index, column in enumerate(self.table.columns) if column.kind == "number"]
         is_open = False
-        for rows in self.batches():
-            checkpoint()
-            cells = {row.cell(index) for row in rows for index in numbers}
-            for written in filter(None, (scan_number(cell) for cell in cells if not cell.isdigit())):
+        for block in self.grid.blocks(self.layout.body, {}):
+            cells = (cell.strip() for index in numbers for cell in cast(Sequence[str], block.columns[index]))
+            for written in filter(None, (scan_number(cell) for cell in paced(cells) if not cell.isdigit())):
                 if written.proves:
                     return False
                 is_open |= written.with_point != written.with_comma
@@ -113,43 +125,10 @@ class NewRows:
     @cached_property
     def header(self) -> list[str]:
         """The names as they were written, without the empty columns that a trailing delimiter makes."""
-        names, columns = list(self._layout.names or self._names), self.table.columns
-        while not (self._layout.names and names[-1]) and _is_empty(columns[len(names) - 1]) and names[1:]:
+        names, columns = list(self.layout.names or self._names), self.table.columns
+        while not (self.layout.names and names[-1]) and _is_empty(columns[len(names) - 1]) and names[1:]:
             names.pop()
         return names
-
-    def batches(self) -> Iterator[list[Row]]:
-        """Every row below the header. A blank line is one only where it stands for a missing value."""
-        first = (self._layout.header_line + 1) if self._layout.header_line else self._layout.body.first_line
-        blanks: list[Row] = []
-        for batch in self._sheet_rows(first) if self.used.encoding is None else self._text_rows():
-            rows = []
-            for row in batch:
-                if row.line < first:
-                    continue
-                if len(row.cells) > 1 or not row.is_empty:
-                    rows += [*blanks, row]
-                    blanks = []
-                elif len(self._names) == 1:
-                    blanks.append(row)
-            yield rows
-
-    def _sheet_rows(self, first: int) -> Iterator[Sequence[Row]]:
-        body = replace(self._layout.body, first_line=first, width=len(self._grid.head[0].cells))
-        for block in self._grid.blocks(body, {}):
-            rows = map(Row, block.lines.tolist(), map(list, zip(*block.columns, strict=True)))
-            yield sorted([*rows, *(Row(line, [""] * body.width) for line in block.misfits.empty)])
-
-    def _text_rows(self) -> Iterator[Sequence[Row]]:
-        stream, line, unfinished = io.BytesIO(self._text), 1, ""
-        while piece := stream.read(PIECE_BYTES) + stream.readline():
-            text, rows = unfinished + plain_text(piece), list[Row]()
-            try:
-                rows.extend(split_rows(text, self.used.delimiter or COMMA, line))
-                line, unfinished = line + text.count("\n"), ""
-            except OpenQuote as quote:
-                line, unfinished = quote.line, text.split("\n", quote.line - line)[-1]
-            yield rows
 
 
 def _holds_text(column: Column, row: int) -> bool:
@@ -160,18 +139,15 @@ def _is_empty(column: Column) -> bool:
     return not column.strays and bool(np.isnan(column.values).all())
 
 
-def _dialect(path: Path, options: ReadOptions, training: ReadOptions) -> ReadOptions:
-    used = read_table(path, options).reading.used
+def _read_as_usual(path: Path, options: ReadOptions, training: ReadOptions) -> Table:
+    table = read_table(path, options)
+    found, taught = table.reading.used.encoding, training.encoding
     # A legacy code page is only ever a guess, and the training file's was right for these names.
-    is_guess = not options.encoding and used.encoding and guess_warnings(used.encoding)
-    if (
-        is_guess
-        and training.encoding not in (None, used.encoding)
-        and guess_warnings(training.encoding or "")
-    ):
+    are_legacy = all(encoding and guess_warnings(encoding) for encoding in (found, taught))
+    if are_legacy and found != taught and not options.encoding:
         with suppress(UserError):
-            return read_table(path, replace(options, encoding=training.encoding)).reading.used
-    return used
+            return read_table(path, replace(options, encoding=taught))
+    return table
 
 
 def _taught_mark(training: Table) -> str | None:

@@ -11,7 +11,6 @@ import numpy as np
 from core.analysis.inference import infer
 from core.analysis.scores import score
 from core.data.cells import is_missing
-from core.data.grid import Row
 from core.data.names import unique_names
 from core.data.numbers import COMMA, POINT
 from core.data.textual import is_blank_label
@@ -19,7 +18,8 @@ from core.engine.model import Model, decide
 from core.engine.problem import Problem
 from core.engine.terms import Feature
 from core.files.atomic import refuse_to_overwrite
-from core.files.csv_output import Cells, number_cells, write_csv
+from core.files.copied_rows import CopiedRows
+from core.files.csv_output import Strip, batch_rows, number_strip, text_strip, write_csv
 from core.files.description import score_cells
 from core.files.new_rows import NewRows
 from core.formatting import counted, listed
@@ -52,7 +52,7 @@ def predict_file(
 ) -> PredictedFile:
     """Writes the source's rows as they are, each with its prediction or an empty cell."""
     refuse_to_overwrite(output, source)
-    # The bar follows the writing, which takes most of the time. The passes before it show no share.
+    # The bar follows the writing, which takes most of the time. The reading before it shows no share.
     outer = copy_context()
     with watched_by(lambda _: outer.run(checkpoint)):
         predictor = _Predictor(problem, model, NewRows(source, options, problem), threshold)
@@ -68,10 +68,11 @@ class _Predictor:
         self.delimiter = ";" if new.used.delimiter == ";" else COMMA
         marks = new.used.decimal, problem.table.reading.used.decimal
         self._mark = COMMA if self.delimiter == ";" and COMMA in marks else POINT
-        self._levels = {
-            feature.name: {label_key(level): float(code) for code, level in enumerate(feature.levels)}
-            for feature in model.recipe.features
-        }
+        self._copied = CopiedRows(new, self.delimiter)
+        self._inputs = [feature.read(new.table.column(feature.name)) for feature in model.recipe.features]
+        self._labels = np.array(
+            text_strip([[text] for text in (*model.target.classes, "")], self.delimiter), object
+        )
         self._is_aside = np.isin(np.arange(new.table.rows), list(new.table.excluded))
         target = new.table.find(model.target.name)
         self._actual = None if target is None else model.target.encode(target)
@@ -88,26 +89,17 @@ class _Predictor:
         own = zip(self._new.header, renamed, strict=True)
         return [*(other if name in added else name for name, other in own), *added]
 
-    def batches(self) -> Iterator[Cells]:
-        width, lines = len(self._new.header), self._new.lines
-        for rows in filter(None, self._new.batches()):
-            checkpoint(min(1.0, rows[0].line / lines[-1]))
-            wanted = np.array([row.line for row in rows])
+    def batches(self) -> Iterator[list[Strip]]:
+        lines = self._new.lines
+        cost = len(self.header()) + len(self._model.theta) // 4
+        for wanted, strip in self._copied.batches(batch_rows(cost)):
+            checkpoint(min(1.0, wanted[0] / lines[-1]))
             places = np.minimum(np.searchsorted(lines, wanted), len(lines) - 1)
             with np.errstate(all="ignore"):
-                answers = self._answers(rows, places, (lines[places] == wanted) & ~self._is_aside[places])
-            yield [
-                [*(cells if len(cells) == width else self._fitted(cells, width)), *answer]
-                for (_, cells), answer in zip(rows, zip(*answers, strict=True), strict=True)
-            ]
+                answers = self._answers(strip, places, (lines[places] == wanted) & ~self._is_aside[places])
+            yield [strip, *answers]
 
-    def _fitted(self, cells: list[str], width: int) -> list[str]:
-        """Surplus cells stay, joined to the last, so that the predictions keep to their own column."""
-        joint = self._new.used.delimiter or COMMA
-        cells = cells + [""] * (width - len(cells))
-        return [*cells[: width - 1], joint.join(cells[width - 1 :]).rstrip(joint)]
-
-    def _answers(self, rows: list[Row], places: Indices, is_data: np.ndarray) -> list[list[str]]:
+    def _answers(self, rows: Strip, places: Indices, is_data: np.ndarray) -> list[Strip]:
         """The added columns. `places` are the rows' places in the table, where `is_data`."""
         model, usable = self._model, is_data.copy()
 
@@ -116,18 +108,18 @@ class _Predictor:
             usable[faulty] = False
 
         self._faults["the row is empty, is not data or has too many cells"] += int(np.count_nonzero(~is_data))
-        inputs, outside = [], np.zeros(len(rows), bool)
-        for feature, (low, _, high) in zip(model.recipe.features, self._problem.extents, strict=True):
+        inputs, outside = [values[places] for values in self._inputs], np.zeros(len(rows), bool)
+        extents = self._problem.extents
+        for feature, values, (low, _, high) in zip(model.recipe.features, inputs, extents, strict=True):
             if feature.kind == "category":
-                values = self._codes(feature, rows)
+                unread = np.flatnonzero(np.isnan(values))
+                values[unread] = self._codes(feature, [rows[row] for row in unread.tolist()])
                 rule_out(values == _MISSING, f"“{feature.name}” is missing")
                 rule_out(values == _UNSEEN, f"“{feature.name}” has a label that training never saw")
             else:
-                values = self._new.table.column(feature.name).values[places]
                 rule_out(np.isnan(values), f"“{feature.name}” is missing or is not a {feature.kind}")
                 rule_out(feature.log & (values <= 0), f"“{feature.name}” is not above 0, so it has no log")
                 outside |= (values < low) | (values > high)
-            inputs.append(values)
         scores = model.scores(inputs)
         figures = list(model.chances_from(scores) if model.target.classes else model.in_target_units(scores))
         rule_out(usable & ~np.isfinite(figures).all(axis=0), "the answer is too large to work out")
@@ -135,24 +127,25 @@ class _Predictor:
 
         if self._inference:
             figures += self._inference.prediction_interval(model, inputs)
-        columns = [number_cells(np.where(usable, values, np.nan), self._mark) for values in figures]
+        numbers = number_strip(np.where(usable, figures, np.nan).T, self.delimiter, self._mark)
         if not model.target.classes:
-            return columns
-        labels = np.array([*model.target.classes, ""], object)
-        return [labels[np.where(usable, decide(np.array(figures), self._threshold), -1)].tolist(), *columns]
+            return [numbers]
+        decided = np.where(usable, decide(np.array(figures), self._threshold), -1)
+        return [self._labels[decided].tolist(), numbers]
 
-    def _codes(self, feature: Feature, rows: list[Row]) -> Floats:
+    def _codes(self, feature: Feature, rows: Strip) -> list[float]:
         """From the cells' text, so that training decides whether the likes of NA are labels."""
         position = self._new.position(feature.name)
         assert position is not None
-        levels, cells = self._levels[feature.name], [row.cell(position) for row in rows]
+        cells = self._copied.cells(rows, position)
+        levels = {label_key(level): float(code) for code, level in enumerate(feature.levels)} if cells else {}
         codes = {
             text: levels.get(
                 label_key(text), _MISSING if is_blank_label(text) or is_missing(text) else _UNSEEN
             )
             for text in set(cells)
         }
-        return np.array([codes[text] for text in cells])
+        return [codes[text] for text in cells]
 
     def _tally(self, scores: Floats, places: Indices, usable: np.ndarray, outside: np.ndarray) -> None:
         self._rows += len(usable)

@@ -53,6 +53,7 @@ class ReadOptions(Struct):
     header_row: Count | None
     sheet: str | None
     kinds: dict[str, Kind]
+    day_first: bool | None = None
 
 
 class Reading(Struct):

@@ -26,19 +26,21 @@ class Data:
         self._problem = problem
         self.names = [*(feature.name for feature in problem.recipe.features), problem.target.name]
         self._columns = [problem.table.column(name) for name in self.names]
-        parts = [rows.table_rows(np.arange(len(rows))) for rows in (problem.train, problem.test) if rows]
-        self._rows = np.sort(np.concatenate(parts))
+        is_used = np.zeros(problem.table.rows, bool)
+        for rows in filter(None, (problem.train, problem.test)):
+            is_used[slice(None) if rows.index is None else rows.index] = True
+        self._rows = np.flatnonzero(is_used)
         self._variables = _variables(self.names)
         self._has_labels = bool(problem.target.classes) and problem.target.above is None
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def columns(self, part: slice = slice(None)) -> list[Floats]:
+    def rows(self, part: slice = slice(None)) -> Floats:
         values = [column.values for column in self._columns]
         if self._has_labels:
             values[-1] = self._problem.train.all_y
-        return [column[self._rows[part]] for column in values]
+        return np.column_stack([column[self._rows[part]] for column in values])
 
     def section(self, location: str | None) -> Section:
         """`location` is code for the path of the file that holds the rows; None puts them in the script."""
@@ -51,7 +53,7 @@ class Data:
         if any(column.kind == "date" for column in self._columns):
             notes.append("A date is written as days since 1970.")
         code = lines(
-            f"data = {rows if location else array(np.column_stack(self.columns()))}",
+            f"data = {rows if location else array(self.rows())}",
             f"{bracketed(self._variables, '(', ')')} = data.T",
             f"classes = {bracketed(map(quoted, classes))}"
             if (classes := self._problem.target.classes)

@@ -1,6 +1,5 @@
 """The same sections as a script or as a notebook, with the data inside or beside it."""
 
-import filecmp
 import json
 import os
 import re
@@ -13,16 +12,18 @@ from pathlib import Path
 from core.analysis.tab_state import TabState
 from core.engine.run import Run
 from core.files.atomic import write_text
-from core.files.csv_output import batches_of, number_cells, write_csv
+from core.files.csv_output import batches_of, number_strip, write_csv
 from core.files.moment import run_so_far
 from core.files.script.code import WIDTH, Section, quoted
 from core.files.script.data import Data, scaling_section, split_section
 from core.files.script.descent import descent_sections, needs_gradient
 from core.files.script.model import model_section, result_section
 from core.formatting import counted
+from core.progress import checkpoint
 
 # More than this would bury the code.
 MOST_ROWS_INSIDE, MOST_COLUMNS_INSIDE = 40, 8
+_COMPARED_BYTES = 1 << 20
 
 
 def write_script(state: TabState, path: Path) -> Path | None:
@@ -93,10 +94,7 @@ def _data_beside(data: Data, path: Path) -> Iterator[Path | None]:
     earlier = []
     while os.path.lexists(fresh := next(names)):
         earlier.append(fresh)
-    batches = (
-        list(zip(*map(number_cells, data.columns(part)), strict=True))
-        for part in batches_of(len(data), len(data.names))
-    )
+    batches = ([number_strip(data.rows(part))] for part in batches_of(len(data), len(data.names)))
     write_csv(fresh, [" ".join(name.split()) for name in data.names], batches)
     twin = next((file for file in earlier if _are_equal(file, fresh)), None)
     is_used = False
@@ -110,6 +108,11 @@ def _data_beside(data: Data, path: Path) -> Iterator[Path | None]:
 
 def _are_equal(one: Path, other: Path) -> bool:
     try:
-        return filecmp.cmp(one, other, shallow=False)
+        with one.open("rb") as first, other.open("rb") as second:
+            while (piece := first.read(_COMPARED_BYTES)) == second.read(_COMPARED_BYTES):
+                checkpoint()
+                if not piece:
+                    return True
     except OSError:
-        return False
+        pass
+    return False

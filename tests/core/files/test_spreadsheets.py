@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 
 from core.data.reader import read_table, read_text
 from core.engine.settings import Method
-from core.files.csv_output import csv_bytes
+from core.files.csv_output import copied_strip, text_strip
 from core.files.spreadsheets import write_coefficients, write_history, write_table
 from tests.core.files.made_up import homes, homes_text, hostile_table, read_csv, trained
 
@@ -35,12 +35,14 @@ def test_a_table_reads_back_equal(tmp_path, text):
 
 @pytest.mark.parametrize("cell", ["=1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "-a", "＝1"])
 def test_text_is_never_a_formula(cell):
-    assert csv_bytes([["1", cell]]).decode() == f"1,'{cell}\r\n"
+    assert text_strip([["1", cell]]) == [f"1,'{cell}"]
+    for line in (f"1,{cell}", f"{cell},1", f'1,"{cell}"'):
+        assert copied_strip(f"1,-2\n{line}\n", ",", 2) is None
 
 
 @pytest.mark.parametrize("cell", ["-3", "-1.5e-07", "+4", "-$3", "-", "a=b", "2024-01-02"])
 def test_numbers_and_plain_text_are_left_alone(cell):
-    assert csv_bytes([["=x", cell]]).decode() == f"'=x,{cell}\r\n"
+    assert text_strip([["=x", cell]]) == [f"'=x,{cell}"]
 
 
 def test_no_export_holds_a_formula(tmp_path):
