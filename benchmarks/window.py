@@ -1,5 +1,6 @@
 """The window: launch, stalls, frames and memory. Set ORANGE_PYTHON to a Python that has Orange to race it."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from benchmarks.row import Row, alone, duration, megabytes, shape, versus
 from benchmarks.tables import MODELS, csv_file, scratch
@@ -73,6 +75,8 @@ def _probe(rows: int, features: int, classes: int, *parts: str) -> dict[str, flo
 
 
 def _launch(orange: str | None) -> Iterator[Row]:
+    for package in ("core", "gui"):  # as on any launch but the first, and as the peers' files are
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     programs = [(sys.executable, OURS), (sys.executable, EMPTY), *([(orange, ORANGE)] if orange else [])]
     times: list[list[float]] = [[] for _ in programs]
     for _ in range(5):
@@ -98,28 +102,64 @@ def _show_and_hold(rows: int, orange: str | None) -> Iterator[Row]:
     else:
         yield alone("window: show a loaded table", size, ours)
     if peak:
-        yield Row("window: peak memory", size, megabytes(peak), peer, ratio, f"under {megabytes(MOST_BYTES)}", peak < MOST_BYTES)
+        yield Row(
+            "window: peak memory",
+            size,
+            megabytes(peak),
+            peer,
+            ratio,
+            f"under {megabytes(MOST_BYTES)}",
+            peak < MOST_BYTES,
+        )
 
 
 def _use(model: str, rows: int, in_detail: bool) -> Iterator[Row]:
     figures, size = _probe(rows, 10, MODELS[model], "main_job", "the_rest"), shape(rows, 10)
 
     def of_kind(kind: str) -> dict[str, float]:
-        return {name.partition(": ")[2]: value for name, value in figures.items() if name.startswith(f"{kind}: ")}
+        return {
+            name.partition(": ")[2]: value for name, value in figures.items() if name.startswith(f"{kind}: ")
+        }
 
     stalls, frames = of_kind("stall"), of_kind("frame")
     worst, slowest = max(stalls, key=stalls.__getitem__), max(frames, key=frames.__getitem__)
-    yield alone(f"window, {model}: longest stall while training", size, stalls["train at watch speed"], LONGEST_STALL)
-    yield alone(f"window, {model}: longest stall of {len(stalls)} actions ({worst})", size, stalls[worst], LONGEST_STALL)
-    yield alone(f"window, {model}: slowest answer of {len(frames)} gestures ({slowest})", size, frames[slowest], A_FRAME)
+    yield alone(
+        f"window, {model}: longest stall while training", size, stalls["train at watch speed"], LONGEST_STALL
+    )
+    yield alone(
+        f"window, {model}: longest stall of {len(stalls)} actions ({worst})",
+        size,
+        stalls[worst],
+        LONGEST_STALL,
+    )
+    yield alone(
+        f"window, {model}: slowest answer of {len(frames)} gestures ({slowest})",
+        size,
+        frames[slowest],
+        A_FRAME,
+    )
     rate = figures["frames a second"]
-    yield Row(f"window, {model}: frames a second, worker flat out", size, number(rate, 2), target="30", met=rate >= 30)
-    yield alone(f"window, {model}: Pause or Cancel", size, max(figures["pause"], figures["cancel"]), LONGEST_STALL)
+    yield Row(
+        f"window, {model}: frames a second, worker flat out",
+        size,
+        number(rate, 2),
+        target="30",
+        met=rate >= 30,
+    )
+    yield alone(
+        f"window, {model}: Pause or Cancel", size, max(figures["pause"], figures["cancel"]), LONGEST_STALL
+    )
     if in_detail:
         for name, seconds in of_kind("seconds").items():
             if not name.startswith(("train", "open the")) or name.endswith(("file", "project")):
                 figure = f"{duration(seconds)}; stall {duration(stalls[name])}"
-                yield Row(f"window, {model}: {name}", size, figure, target="stall under 100 ms", met=stalls[name] <= LONGEST_STALL)
+                yield Row(
+                    f"window, {model}: {name}",
+                    size,
+                    figure,
+                    target="stall under 100 ms",
+                    met=stalls[name] <= LONGEST_STALL,
+                )
 
 
 def measure(quick: bool) -> Iterator[Row]:

@@ -71,7 +71,9 @@ class MainWindow(QMainWindow):
             "Present", "Fill the screen for a projector (F5).", self.toggle_presenting, "quiet"
         )
         self.mode_tabs.setCornerWidget(
-            holding(row(self.data_button, self._file_buttons, self.present_button, spacing=0))
+            holding(
+                row(self.banner.strip, self.data_button, self._file_buttons, self.present_button, spacing=0)
+            )
         )
         self._beside = row((self.mode_tabs, 1), spacing=0)
         self.setCentralWidget(holding(column(self.banner, (self._beside, 1), spacing=0)))

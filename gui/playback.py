@@ -29,7 +29,7 @@ class Playback(QObject):
         self.full_speed = False
         self._extending: Run | None = None
         self._level = self._ticked = 0.0
-        self._timer = QTimer(self, interval=20, timerType=Qt.TimerType.PreciseTimer)
+        self._timer = QTimer(self, interval=22, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         workspace.interrupted.connect(self._stop)
 
@@ -161,4 +161,5 @@ class Playback(QObject):
         if self.is_over:
             self.pause()
         elif has_moved:
+            workspace.worker.make_way()
             workspace.step_changed.emit()

@@ -54,6 +54,8 @@ class Results(QObject):
                 self._rest.start()
             if self.is_at_optimum and self._inferred is None:
                 self._infer(prepared.problem)
+                if self._inferred is not None:
+                    return  # it was quick, and has been announced
         self._predict()
 
     def _judge_every_row(self) -> None:
@@ -78,7 +80,7 @@ class Results(QObject):
                 self._inferred = problem, inference
                 self._predict()
 
-        self._workspace.worker.submit((self, "infer"), work, done)
+        self._workspace.worker.submit((self, "infer"), work, done, patience=0.003)
 
     def _predict(self) -> None:
         workspace = self._workspace

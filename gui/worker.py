@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 from typing import Any, ClassVar, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -27,6 +28,7 @@ class Job:
     done: Callable[[Any], None]
     failed: Callable[[UserError], None]
     label: str  # what the progress bar says; a job without one has no bar
+    between_frames: Event
     future: Future[Any] | None = None
     fraction: float | None = None
     cancelled: bool = False
@@ -40,6 +42,7 @@ class Job:
             self.fraction = fraction
         if time.perf_counter() - self.rested > SECONDS_BETWEEN_RESTS:
             time.sleep(0.00005)
+            self.between_frames.wait(A_FRAME)
             self.rested = time.perf_counter()
 
 
@@ -65,6 +68,15 @@ class Worker(QObject):
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._pulse = QTimer(self, interval=100)
         self._pulse.timeout.connect(self._on_pulse)
+        self._between_frames = Event()
+        self._between_frames.set()
+        self._frame_drawn = QTimer(self, interval=0, singleShot=True)
+        self._frame_drawn.timeout.connect(self._between_frames.set)
+
+    def make_way(self) -> None:
+        """Holds the jobs until the window has painted. Sharing Python's lock makes a frame twice as slow."""
+        self._between_frames.clear()
+        self._frame_drawn.start()
 
     @property
     def is_idle(self) -> bool:
@@ -98,7 +110,7 @@ class Worker(QObject):
         self.cancel(slot)
         if self._closed:
             return
-        job = self._jobs[slot] = Job(slot, done, failed or self.refused.emit, label)
+        job = self._jobs[slot] = Job(slot, done, failed or self.refused.emit, label, self._between_frames)
         self._started.add(job)
         self._alive.add(job)
         gc.disable()
@@ -106,6 +118,7 @@ class Worker(QObject):
             self._pulse.start()
         job.future = self._threads.submit(_run, job, work)
         job.future.add_done_callback(lambda _: self._finished.emit(job))
+        self._between_frames.set()
         if patience and wait([job.future], patience).done:
             self._deliver(job)
 

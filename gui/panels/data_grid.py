@@ -128,8 +128,8 @@ class DataGrid(TableView):
 
     def _mark_columns(self) -> None:
         spec = self._workspace.spec
-        self.cells.mark(spec.target or "", frozenset(spec.features or ()))
-        self.redraw()
+        if self.cells.mark(spec.target or "", frozenset(spec.features or ())):
+            self.redraw()
 
     def _follow_cursor(self, current: QModelIndex) -> None:
         if current.isValid():

@@ -123,6 +123,8 @@ class LandscapePanel(View):
             self._redraw_soon.start()
 
         self.workspace.worker.submit((self, "landscape"), work, done, patience=A_FRAME / 2)
+        if self.landscape is not old:
+            self._redraw_soon.stop()  # it was quick, and is about to be drawn
 
     def refresh(self) -> None:
         run, look = self.workspace.run, self.look.value

@@ -54,11 +54,13 @@ class ValueAxis(pg.AxisItem):
 
     def _make_room(self) -> None:
         if self.orientation == "bottom":
-            self.setHeight(theme.pixels(36))
+            if self.fixedHeight != (height := theme.pixels(36)):
+                self.setHeight(height)
         else:
             ticks = self._ticks(self.axis.low, self.axis.high, theme.pixels(260))
             widest = max((len(text) for _, text in ticks), default=1)
-            self.setWidth(theme.pixels(26 + 7 * max(widest, 2)))
+            if self.fixedWidth != (width := theme.pixels(26 + 7 * max(widest, 2))):
+                self.setWidth(width)
         self.picture = None
         self.update()
 

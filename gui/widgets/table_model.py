@@ -1,6 +1,5 @@
 """A Table as Qt's views need it, in any order and of any length."""
 
-from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -37,7 +36,7 @@ class TableModel(QAbstractTableModel):
         self.order: Indices | None = None
         self.sorted_by: tuple[int, bool] | None = None  # the column, and whether descending
         self._target = ""
-        self._features: Container[str] = ()
+        self._features: frozenset[str] = frozenset()
         self._used: list[Column] = []
         self._flags = _READ_ONLY | Qt.ItemFlag.ItemIsEditable if editable else _READ_ONLY
 
@@ -52,11 +51,12 @@ class TableModel(QAbstractTableModel):
             self.endResetModel()
         return is_reshaped
 
-    def mark(self, target: str, features: Container[str]) -> None:
-        self._target, self._features = target, features
-        self._used = [
-            c for c in self.table.columns if (c.name == target or c.name in features) and c.has_missing
-        ]
+    def mark(self, target: str, features: frozenset[str]) -> bool:
+        """True if that changes how the table looks."""
+        used = [c for c in self.table.columns if (c.name == target or c.name in features) and c.has_missing]
+        was = self._target, self._features, self._used
+        self._target, self._features, self._used = target, features, used
+        return was != (target, features, used)
 
     def table_row(self, shown_row: int) -> int:
         return shown_row if self.order is None else int(self.order[shown_row])

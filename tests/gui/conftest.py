@@ -33,7 +33,8 @@ class User:
 
     @property
     def message(self):
-        return self.window.banner.notice.message.text()
+        banner = self.window.banner
+        return banner.notice.message.text() + banner.strip.caption.text()
 
     @property
     def question(self):

@@ -38,7 +38,10 @@ def contrast(one, other):
 def test_contrast_meets_wcag_aa(c):
     grounds = [c.card, c.window, c.tint, c.model_tint, c.good_tint, c.bad_tint]
     texts = [(ink, ground) for ink in (c.text, c.muted, c.accent) for ground in grounds]
-    texts += [(ink, c.card) for ink in (c.model_text, c.bad, c.best)] + [(c.on_accent, c.accent)]
+    texts += [(ink, c.card) for ink in (c.model_text, c.bad, c.best)] + [
+        (c.on_accent, c.accent),
+        (c.good, c.window),
+    ]
     assert [pair for pair in texts if contrast(*pair) < 4.5] == []
     assert [ink for ink in (c.model, c.outline, c.good, *c.classes) if contrast(ink, c.card) < 3] == []
 

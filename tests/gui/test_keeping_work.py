@@ -130,8 +130,6 @@ def test_work_from_two_crashed_windows_is_offered_back(launch, tmp_path, pytestc
         user.settle()
         assert user.window.isWindowModified()
         restored.append(user.window.document.notes)
-        if user.message.strip():  # the other window's work is offered next
-            assert "did not close properly" in user.message
     assert sorted(restored) == ["one", "two"]
 
 

@@ -5,6 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QLineEdit
 
+from core.progress import checkpoint
+from gui import opening
 from gui.panels.reading import ReadingDialog
 
 LINE = "x,y\n3,7\n1,3\n2,5\n5,11\n4,100\n"
@@ -118,3 +120,17 @@ def test_how_it_was_read_tells_and_changes_the_reading(user):
     user.click(dialog.use)
     user.settle()
     assert user.workspace.table.column("room").levels == ("1", "2")
+
+
+def test_a_slow_read_shows_progress_and_can_be_cancelled(user, monkeypatch):
+    def endless(*_):
+        while True:
+            checkpoint(0.4)
+
+    monkeypatch.setattr(opening, "read_table", endless)
+    table, strip = user.workspace.table, user.window.banner.strip
+    user.window.opening.open_file(user.folder / "huge.csv")
+    user.wait_until(lambda: strip.bar.isVisible() and strip.bar.value() == 40)
+    user.click(strip.cancel)
+    user.settle()
+    assert user.workspace.table is table and not strip.bar.isVisible()
