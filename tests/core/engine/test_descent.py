@@ -84,7 +84,8 @@ def test_a_heavy_penalty_adds_no_noise():
 
 @pytest.mark.parametrize("optimizer", ["batch", "sgd", "minibatch", "momentum"])
 def test_a_hopeless_run_gives_up_early(optimizer):
-    run = run_on(awkward("degree 10"), optimizer=optimizer)
+    x, y = random_rows(13, 65, features=2)
+    run = run_on(problem_of(x * [1e7, 1], y, scaling="none"), optimizer=optimizer)
     assert (run.status, run.plan.out_of_reach) == ("step_limit", True)
     assert run.last.number <= 25_000
 
