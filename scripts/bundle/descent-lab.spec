@@ -68,9 +68,12 @@ def program(name, console):
 programs = [program("descent-lab", console=True)]
 if sys.platform != "linux":
     programs.append(program("Descent Lab", console=False))
-folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="descent-lab")
+files = [*analysis.binaries, *analysis.datas]
+if sys.platform == "linux":  # a USB stick cannot hold links, and these libraries find each other without
+    files = [entry for entry in files if entry[2] != "SYMLINK"]
+folder = COLLECT(*programs, files, name="descent-lab")
 
-sources = [source for _, source, _ in (*analysis.pure, *analysis.binaries, *analysis.datas)]
+sources = [source for _, source, _ in (*analysis.pure, *files)]
 if sys.platform == "darwin":
     write_notices(sources, work / "licences")
     texts = [(path.relative_to(work).as_posix(), str(path), "DATA") for path in work.glob("licences/*")]
