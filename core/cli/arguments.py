@@ -65,6 +65,16 @@ def _or_auto(read: Callable[[str], float]) -> Callable[[str], float | None]:
     return lambda text: None if text == "auto" else read(text)
 
 
+def _unshielded(word: str) -> str:
+    return word[1:] if word.startswith(" ") and _NEGATIVE.match(word, 1) else word
+
+
+def _file(text: str) -> Path:
+    if text in ("", "-"):
+        raise argparse.ArgumentTypeError("give the name of a file")
+    return Path(_unshielded(text))
+
+
 def _column_type(text: str) -> tuple[str, str]:
     name, _, kind = text.rpartition("=")
     if not name or kind not in ("number", "date", "category"):
@@ -143,7 +153,7 @@ def _fit(parser: _Parser) -> None:
     parser.usage = "%(prog)s SOURCE [options]"
     parser.description = "Fit a model and describe it. SOURCE is a table, a project, or --sample NAME."
     _add_model(parser)
-    parser.add_argument("--save", type=Path, metavar="PROJECT", help="save the data and the run")
+    parser.add_argument("--save", type=_file, metavar="PROJECT", help="save the data and the run")
 
 
 def _predict(parser: _Parser) -> None:
@@ -153,8 +163,8 @@ def _predict(parser: _Parser) -> None:
         "else size=1200 rooms=3. With no VALUE and no --input, it asks for each feature in turn."
     )
     _add_model(parser)
-    parser.add_argument("--input", type=Path, metavar="TABLE", help="predict every row of this table")
-    parser.add_argument("--output", type=Path, metavar="CSV", help="where its rows and predictions go")
+    parser.add_argument("--input", type=_file, metavar="TABLE", help="predict every row of this table")
+    parser.add_argument("--output", type=_file, metavar="CSV", help="where its rows and predictions go")
 
 
 def _export(parser: _Parser) -> None:
@@ -162,11 +172,11 @@ def _export(parser: _Parser) -> None:
     parser.description = "Write files from a saved project."
     add = parser.add_argument
     add("words", nargs="*", help=argparse.SUPPRESS)
-    add("--report", type=Path, metavar="HTML", help="a page with the plots, scores and notes")
-    add("--script", type=Path, metavar="PY", help="a NumPy script that repeats the run")
-    add("--notebook", type=Path, metavar="IPYNB", help="the same as a Jupyter notebook")
-    add("--history", type=Path, metavar="CSV", help="the cost and coefficients at each recorded step")
-    add("--coefficients", type=Path, metavar="CSV", help="the coefficient table")
+    add("--report", type=_file, metavar="HTML", help="a page with the plots, scores and notes")
+    add("--script", type=_file, metavar="PY", help="a NumPy script that repeats the run")
+    add("--notebook", type=_file, metavar="IPYNB", help="the same as a Jupyter notebook")
+    add("--history", type=_file, metavar="CSV", help="the cost and coefficients at each recorded step")
+    add("--coefficients", type=_file, metavar="CSV", help="the coefficient table")
     _add_tab(parser)
 
 
@@ -196,9 +206,8 @@ def parse(words: Sequence[str]) -> tuple[str, Options]:
         )
     parser = _Parser(f"{PROGRAM} {command}", allow_abbrev=False, argument_default=argparse.SUPPRESS)
     COMMANDS[command](parser)
-    shielded = {word: f" {word}" for word in rest if _NEGATIVE.match(word)}
-    options = vars(parser.parse_intermixed_args([shielded.get(word, word) for word in rest]))
-    options["words"] = [
-        word[1:] if word[1:] in shielded and word[0] == " " else word for word in options.get("words", [])
-    ]
+    options = vars(
+        parser.parse_intermixed_args([f" {word}" if _NEGATIVE.match(word) else word for word in rest])
+    )
+    options["words"] = [_unshielded(word) for word in options.get("words", [])]
     return command, options

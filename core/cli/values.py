@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from core.analysis.prediction import read_input
 from core.cli import console
+from core.data.dates import parse_typed_date
+from core.data.numbers import COMMA, parse_typed
 from core.engine.terms import Feature
 from core.errors import UserError
-from core.formatting import listed
-from core.table import label_key
+from core.formatting import exact, listed
+from core.table import ReadOptions, label_key
 
 EXIT = "exit"
 
 
-def read_values(features: Sequence[Feature], words: Sequence[str]) -> list[float]:
+def read_values(features: Sequence[Feature], words: Sequence[str], table: ReadOptions) -> list[float]:
     texts: dict[Feature, str] = {}
     for word in words:
         feature, text = _named(features, word)
@@ -24,7 +26,17 @@ def read_values(features: Sequence[Feature], words: Sequence[str]) -> list[float
         texts[feature] = text
     if missing := [feature.name for feature in features if feature not in texts]:
         raise UserError(f"There is no value for {listed(missing, 20)}.", f"Add it as {missing[0]}=VALUE.")
-    return [read_input(feature, texts[feature]) for feature in features]
+    return [_read(feature, texts[feature], table) for feature in features]
+
+
+def _read(feature: Feature, text: str, table: ReadOptions) -> float:
+    """The likes of 1,250 and 02/01/2024 mean what they would in the model's table."""
+    if feature.kind == "date" and (days := parse_typed_date(text, table.day_first)) is not None:
+        return days
+    is_decimal_comma = feature.kind == "number" and table.decimal == COMMA and COMMA in text
+    if is_decimal_comma and (value := parse_typed(text, COMMA)) is not None:
+        text = exact(value)
+    return read_input(feature, text)
 
 
 def _named(features: Sequence[Feature], word: str) -> tuple[Feature, str]:
@@ -42,7 +54,7 @@ def _named(features: Sequence[Feature], word: str) -> tuple[Feature, str]:
     )
 
 
-def ask_values(features: Sequence[Feature], aside: bool) -> list[float] | None:
+def ask_values(features: Sequence[Feature], table: ReadOptions, aside: bool) -> list[float] | None:
     """One value for each feature, or None once the user has had enough."""
     values: list[float] = []
     while len(values) < len(features):
@@ -54,7 +66,7 @@ def ask_values(features: Sequence[Feature], aside: bool) -> list[float] | None:
         if text is None or text.casefold() == EXIT:
             return None
         try:
-            values.append(read_input(feature, text))
+            values.append(_read(feature, text, table))
         except UserError as error:
             (console.tell if aside else console.say)(str(error))
     return values

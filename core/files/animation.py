@@ -1,7 +1,9 @@
 """Pictures of a run as an animated GIF."""
 
-from collections.abc import Iterator, Sequence
+import io
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,25 +11,69 @@ from core.errors import UserError
 from core.files.atomic import replacing
 from core.progress import checkpoint
 
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
+
 # Browsers and slide programs slow any shorter frame down to a tenth of a second.
 SHORTEST_FRAME_MS = 20
 LAST_FRAME_MS = 1500
+# One place in the palette stays free, to mark the pixels that a frame leaves as they were.
+_COLOURS = 255
+_SAMPLED_PIXELS = 50_000
+
+
+class _PacedBuffer(io.BytesIO):
+    """Pillow compresses all the frames at the end, in one call. Its writes are the only pauses."""
+
+    def write(self, data: Any) -> int:
+        checkpoint()
+        return super().write(data)
 
 
 def write_gif(frames: Sequence[np.ndarray], path: Path, seconds_per_frame: float) -> None:
     """Frames are height × width × 3 bytes. It loops, and rests on the last frame so that it can be read."""
-    from PIL import Image
-
     if not len(frames):
         raise UserError("There is nothing to animate.", "Train the model first.")
+    reduced = _colour_reducer(frames)
 
-    def pictures() -> Iterator[Image.Image]:
+    def pictures() -> Iterator["Picture"]:
         for done, frame in enumerate(frames):
             checkpoint(done / len(frames))
-            yield Image.fromarray(frame)
+            yield reduced(frame)
 
     each = max(SHORTEST_FRAME_MS, 10 * round(100 * seconds_per_frame))
     durations = [each] * (len(frames) - 1) + [max(each, LAST_FRAME_MS)]
-    rest = pictures()
+    rest, gif = pictures(), _PacedBuffer()
+    next(rest).save(gif, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     with replacing(path) as file:
-        next(rest).save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+        file.write(gif.getvalue())
+
+
+def _colour_reducer(frames: Sequence[np.ndarray]) -> Callable[[np.ndarray], "Picture"]:
+    """With one palette for all frames. One for each would take far longer, and make still parts flicker."""
+    from PIL import Image
+
+    checkpoint()
+    random, count = np.random.default_rng(0), 1 + _SAMPLED_PIXELS // len(frames)
+    sample = np.concatenate([random.choice(frame.reshape(-1, 3), count) for frame in frames])
+    checkpoint()
+    spread = Image.fromarray(sample[None]).quantize(_COLOURS, Image.Quantize.MAXCOVERAGE)
+
+    def indexed(pixels: np.ndarray) -> Image.Image:
+        return Image.fromarray(pixels).quantize(palette=spread, dither=Image.Dither.NONE)
+
+    # Each colour moves to the median of its pixels, so that a plain background keeps its very shade.
+    places, colours = (
+        np.asarray(indexed(sample[None]))[0],
+        np.array(spread.getpalette(), np.uint8).reshape(-1, 3),
+    )
+    for place in np.flatnonzero(np.bincount(places)):
+        checkpoint()
+        colours[place] = np.median(sample[places == place], axis=0)
+
+    def reduced(frame: np.ndarray) -> Image.Image:
+        picture = indexed(frame)
+        picture.putpalette(colours.tobytes())
+        return picture
+
+    return reduced

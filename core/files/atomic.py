@@ -45,11 +45,18 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 def _mode_to_keep(target: Path) -> int | None:
     try:
-        mode = target.stat().st_mode
+        status = target.stat()
     except FileNotFoundError:
         return None
-    if not stat.S_ISREG(mode):
+    if not stat.S_ISREG(mode := status.st_mode):
         raise UserError(f"{target} is a folder or a device, not a file.", "Give the name of a file.")
+    # The name /dev/stdout leads to whatever file the output is being added to, such as a log.
+    for stream in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(status, os.fstat(stream)):
+                raise UserError(
+                    f"{target} is where this command’s messages go.", "Give the name of another file."
+                )
     # Renaming would get round the protection that someone has put on the file.
     if not (mode & 0o222 and os.access(target, os.W_OK)):
         raise UserError(f"{target} is read-only.", "Save under another name.")

@@ -13,6 +13,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import msgspec
+import numpy as np
 
 from core.data.numbers import COMMA, POINT, parse_typed
 from core.errors import UserError
@@ -42,9 +43,9 @@ def write_csv(
     with replacing(path) as file:
         file.write(codecs.BOM_UTF8)  # without it, Excel assumes a legacy code page
         for strips in chain([[text_strip([header], delimiter)]], batches):
-            lines = strips[0] if len(strips) == 1 else map(delimiter.join, zip(*strips, strict=True))
+            lines = strips[0] if len(strips) == 1 else list(map(delimiter.join, zip(*strips, strict=True)))
             if len(header) == 1:  # other programs skip an empty line
-                lines = (line or '""' for line in lines)
+                lines = [line or '""' for line in lines]
             file.write(_NEWLINE.join([*lines, ""]).encode(errors="replace"))
 
 
@@ -63,14 +64,15 @@ def batches_of(rows: int, width: int) -> Iterator[slice]:
 def number_strip(rows: Floats, delimiter: str = COMMA, mark: str = POINT) -> Strip:
     """Text that reads back as the same numbers, and nothing where there is no number."""
     # JSON's numbers are as short and exact as repr's, and several times as quick to write.
-    text = msgspec.json.encode(rows.tolist()).decode()
-    if (rows == rows.round()).any():
-        text = text.replace(".0,", ",").replace(".0]", "]")
-    if "n" in text:
-        text = text.replace("null", "")
-    if delimiter != COMMA:
-        text = text.replace(COMMA, delimiter).replace(POINT, mark)
-    return text[2:-2].split(f"]{delimiter}[")
+    # One flat list, since a list for each row would keep the garbage collector busy.
+    text = bytearray(msgspec.json.encode(rows.ravel().tolist())[1:-1] + b",")
+    if (rows == np.floor(rows)).any():
+        text = text.replace(b".0,", b",")
+    if not np.isfinite(rows).all():
+        text = text.replace(b"null", b"")
+    codes, width = np.frombuffer(text, np.uint8), rows.shape[1]
+    codes[np.flatnonzero(codes == ord(COMMA))[width - 1 :: width]] = ord("\n")
+    return text.decode().replace(COMMA, delimiter).replace(POINT, mark).split("\n")[:-1]
 
 
 def text_strip(rows: Sequence[Sequence[str]], delimiter: str = COMMA) -> Strip:
@@ -79,6 +81,10 @@ def text_strip(rows: Sequence[Sequence[str]], delimiter: str = COMMA) -> Strip:
     lines: list[str] = []
     csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter).writerows(rows)
     return ["" if line == '""\r\n' else line[: -len(_NEWLINE)] for line in lines]
+
+
+def text_cell(text: str, delimiter: str = COMMA) -> str:
+    return text if text.isalnum() else text_strip([[text]], delimiter)[0]
 
 
 def _as_text(cell: str) -> str:
@@ -99,7 +105,7 @@ def _safe_row(delimiter: str, width: int) -> re.Pattern[str]:
     mark = re.escape(delimiter)
     # The first character decides which of these a cell can be, so nothing is ever tried twice.
     negative = rf"-[0-9.{'' if delimiter == COMMA else COMMA}]++(?:[eE][-+]?[0-9]++)?"
-    plain = rf'[^{mark}"\s{_ANY_SIGN}][^{mark}]*+'
+    plain = rf'[^{mark}0-9"\s{_ANY_SIGN}][^{mark}]*+'
     quoted = rf'"(?![\s{_ANY_SIGN}])[^"]*+(?:""[^"]*+)*"'
-    cell = f"(?:{plain}|{negative}|{quoted}|)"
-    return re.compile(f'(?!(?:"")?$){cell}(?:{mark}{cell}){{{width - 1}}}')
+    cell = f"(?:[0-9][^{mark}]*+|{negative}|{plain}|{quoted}|)"
+    return re.compile(f'(?!(?:"")?$){cell}(?:{mark}{cell}){{{width - 1}}}+')

@@ -19,7 +19,7 @@ from core.engine.problem import Problem
 from core.engine.terms import Feature
 from core.files.atomic import refuse_to_overwrite
 from core.files.copied_rows import CopiedRows
-from core.files.csv_output import Strip, batch_rows, number_strip, text_strip, write_csv
+from core.files.csv_output import Strip, batch_rows, number_strip, text_cell, write_csv
 from core.files.description import score_cells
 from core.files.new_rows import NewRows
 from core.formatting import counted, listed
@@ -55,24 +55,26 @@ def predict_file(
     # The bar follows the writing, which takes most of the time. The reading before it shows no share.
     outer = copy_context()
     with watched_by(lambda _: outer.run(checkpoint)):
-        predictor = _Predictor(problem, model, NewRows(source, options, problem), threshold)
-    write_csv(output, predictor.header(), predictor.batches(), predictor.delimiter)
+        new = NewRows(source, options, problem)
+        # Where a spreadsheet wrote semicolons, it will expect them back.
+        delimiter = "\t" if output.suffix.lower() == ".tsv" else ";" if new.used.delimiter == ";" else COMMA
+        predictor = _Predictor(problem, model, new, threshold, delimiter)
+    write_csv(output, predictor.header(), predictor.batches(), delimiter)
     return predictor.result(output)
 
 
 class _Predictor:
-    def __init__(self, problem: Problem, model: Model, new: NewRows, threshold: float) -> None:
+    def __init__(
+        self, problem: Problem, model: Model, new: NewRows, threshold: float, delimiter: str
+    ) -> None:
         self._problem, self._model, self._new, self._threshold = problem, model, new, threshold
         self._inference = infer(problem, model.theta) if problem.is_linear else None
-        # Where a spreadsheet wrote semicolons, it will expect them back.
-        self.delimiter = ";" if new.used.delimiter == ";" else COMMA
+        self._delimiter = delimiter
         marks = new.used.decimal, problem.table.reading.used.decimal
-        self._mark = COMMA if self.delimiter == ";" and COMMA in marks else POINT
-        self._copied = CopiedRows(new, self.delimiter)
+        self._mark = COMMA if delimiter == ";" and COMMA in marks else POINT
+        self._copied = CopiedRows(new, delimiter)
         self._inputs = [feature.read(new.table.column(feature.name)) for feature in model.recipe.features]
-        self._labels = np.array(
-            text_strip([[text] for text in (*model.target.classes, "")], self.delimiter), object
-        )
+        self._labels = np.array([text_cell(text, delimiter) for text in (*model.target.classes, "")], object)
         self._is_aside = np.isin(np.arange(new.table.rows), list(new.table.excluded))
         target = new.table.find(model.target.name)
         self._actual = None if target is None else model.target.encode(target)
@@ -127,7 +129,7 @@ class _Predictor:
 
         if self._inference:
             figures += self._inference.prediction_interval(model, inputs)
-        numbers = number_strip(np.where(usable, figures, np.nan).T, self.delimiter, self._mark)
+        numbers = number_strip(np.where(usable, figures, np.nan).T, self._delimiter, self._mark)
         if not model.target.classes:
             return [numbers]
         decided = np.where(usable, decide(np.array(figures), self._threshold), -1)

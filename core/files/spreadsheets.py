@@ -1,54 +1,61 @@
 """The table, the history and the coefficients as CSV."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable
+from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
+from core import formatting
 from core.analysis.coefficients import INTERCEPT, class_of_each_output
 from core.analysis.tab_state import TabState
 from core.data.names import unique_names
 from core.engine.run import Run
 from core.engine.step import Step
-from core.files.csv_output import Strip, batches_of, number_strip, text_strip, write_csv
+from core.files.csv_output import Strip, batches_of, number_strip, text_cell, text_strip, write_csv
 from core.files.description import coefficients_of
 from core.files.moment import run_so_far, snapshot
 from core.table import Column, Floats, Table
 
-# Working out a step's coefficients, or a cell's text, takes about as long as writing this many numbers.
+# Working out a step's coefficients, or a new cell's text, takes about as long as writing this many numbers.
 _STEP_COST, _TEXT_COST = 100, 10
 
 
 def write_table(table: Table, path: Path) -> None:
-    def strips(part: slice) -> Iterator[Strip]:
-        for are_plain, columns in groupby(table.columns, _is_plain):
-            if are_plain:
-                yield number_strip(np.column_stack([column.values[part] for column in columns]))
-            else:
-                yield from (_column_strip(column, part) for column in columns)
-
-    cost = sum(1 if _is_plain(column) else _TEXT_COST for column in table.columns)
-    write_csv(path, table.names, (list(strips(part)) for part in batches_of(table.rows, cost)))
-
-
-def _is_plain(column: Column) -> bool:
-    return column.kind == "number" and not column.strays
+    spellers: list[Callable[[slice], Strip]] = []
+    for are_plain, columns in groupby(
+        table.columns, lambda column: column.kind == "number" and not column.strays
+    ):
+        spellers += [partial(_plain_strip, list(columns))] if are_plain else map(_speller, columns)
+    cost = sum(1 if column.kind == "number" else _TEXT_COST for column in table.columns)
+    write_csv(
+        path, table.names, ([spell(part) for spell in spellers] for part in batches_of(table.rows, cost))
+    )
 
 
-def _column_strip(column: Column, part: slice) -> Strip:
-    values = column.values[part]
-    if column.kind == "number":
-        strip = number_strip(values[:, None])
-    else:  # labels and dates repeat, so each is spelled once
-        _, firsts, places = np.unique(values, return_index=True, return_inverse=True)
-        texts = text_strip([[column.text(part.start + row)] for row in firsts.tolist()])
-        strip = np.array(texts, object)[places].tolist()
-    gaps = np.flatnonzero(np.isnan(values)).tolist()
-    strays = text_strip([[column.strays.get(part.start + row, "")] for row in gaps])
-    for row, text in zip(gaps, strays, strict=True):
-        strip[row] = text
-    return strip
+def _plain_strip(columns: list[Column], part: slice) -> Strip:
+    return number_strip(np.column_stack([column.values[part] for column in columns]))
+
+
+def _speller(column: Column) -> Callable[[slice], Strip]:
+    @lru_cache(20_000)  # labels and dates repeat
+    def spelled(value: float) -> str:
+        return formatting.date(value) if column.kind == "date" else text_cell(column.levels[int(value)])
+
+    def spell(part: slice) -> Strip:
+        values = column.values[part]
+        if column.kind == "number":
+            strip = number_strip(values[:, None])
+        else:
+            strip = ["" if math.isnan(value) else spelled(value) for value in values.tolist()]
+        for row in np.flatnonzero(np.isnan(values)).tolist() if column.strays else ():
+            if stray := column.strays.get(part.start + row):
+                strip[row] = text_cell(stray)
+        return strip
+
+    return spell
 
 
 def write_history(run: Run, path: Path) -> None:

@@ -17,6 +17,7 @@ from core.analysis.scores import ClassScores
 from core.analysis.tab_state import LessonAnswer, TabState
 from core.analysis.warnings import run_warnings
 from core.data.summary import summarise
+from core.data.textual import paced
 from core.engine.run import Run
 from core.errors import UserError
 from core.files import description
@@ -65,7 +66,7 @@ def _table(rows: Sequence[Sequence[str]], numbers: range = range(1, 1000)) -> st
     def row(cells: Sequence[str], name: str) -> str:
         return _around("tr", (_tag(name, cell, "n" * (index in numbers)) for index, cell in enumerate(cells)))
 
-    body = _around("tbody", (row(cells, "td") for cells in rows[1:]))
+    body = _around("tbody", (row(cells, "td") for cells in paced(rows[1:])))
     return _around("table", [_around("thead", [row(rows[0], "th")]), body])
 
 

@@ -62,6 +62,32 @@ def test_the_prompt_asks_for_each_feature_and_keeps_json_clean(lab):
     assert json.loads(out) == expected and "not seen “Fir”" in err
 
 
+def test_the_date_order_goes_from_the_option_through_a_project(lab):
+    Path("old.csv").write_text("day,y\n01/02/2024,2\n01/03/2024,3\n01/04/2024,4\n")
+    Path("new.csv").write_text("day\n02/01/2024\n")
+    assert "date order" not in lab("fit old.csv --date-order mdy --optimizer exact --save p.dlab").out
+    assert lab("predict p.dlab 02/01/2024 --json").json["prediction"] == pytest.approx(32)
+    for option, day in (("", 32), ("--date-order dmy", 2)):
+        lab(f"predict p.dlab --input new.csv --output out.csv {option}")
+        assert pd.read_csv("out.csv").predicted_y[0] == pytest.approx(day)
+    lab("fit old.csv --date-order ymd").assert_refused("dmy")
+
+
+@pytest.mark.parametrize("value", ["1,250", "1.25", "1.250"])
+def test_a_typed_comma_is_the_tables_decimal_mark(lab, value):
+    Path("t.csv").write_text("x;y\n1,5;3\n2,5;5\n")
+    assert lab(f"predict t.csv {value} --json").json["prediction"] == pytest.approx(2.5)
+
+
+def test_the_output_is_what_its_name_says(lab):
+    command = "predict two.csv --input two.csv --output"
+    lab(f"{command} out.XLSX").assert_refused(".csv")
+    lab(f"{command} -").assert_refused("name of a file")
+    for name, delimiter in (("out.tsv", "\t"), ("-1.csv", ",")):
+        lab(f"{command} {name}")
+        assert pd.read_csv(name, sep=delimiter).predicted_price.tolist() == pytest.approx([300, 500])
+
+
 def test_a_file_is_predicted_and_reading_options_go_to_it_when_source_is_a_project(lab):
     lab("fit two.csv --save p.dlab")
     Path("new.csv").write_text("id|size\n1|1,200\n2|\n")

@@ -139,3 +139,13 @@ assert not {"PySide6", "pyqtgraph", "gui"} & set(sys.modules)
     environment = os.environ | {"PYTHONPATH": str(Path(MAIN[1]).parent)}
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, env=environment)
     assert done.returncode == 0, done.stderr
+
+
+@linux
+def test_a_log_that_takes_the_messages_is_never_replaced(folder):
+    log = folder / "log.txt"
+    log.write_text("earlier\n")
+    with log.open("a") as file:
+        command = [*MAIN, "predict", "two.csv", "--input", "two.csv", "--output", "/dev/stdout"]
+        done = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, timeout=60)
+    assert (done.returncode, log.read_text()) == (2, "earlier\n")

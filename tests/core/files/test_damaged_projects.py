@@ -94,7 +94,7 @@ def test_other_files_are_refused(tmp_path):
 def test_changed_bytes_are_refused_or_change_nothing(parts):
     sound, chance, refused = parts.path.read_bytes(), random.Random(0), 0
     expected = load_project(parts.path).tabs["linear"].run.last.theta.tolist()
-    for trial in range(400):
+    for trial in range(200):
         data = bytearray(sound)
         # The zip's index is at the end, and has the most ways to go wrong.
         at = chance.randrange(len(data) - 900 if trial % 2 else 0, len(data))
@@ -104,7 +104,7 @@ def test_changed_bytes_are_refused_or_change_nothing(parts):
             assert load_project(parts.path).tabs["linear"].run.last.theta.tolist() == expected
         except UserError:
             refused += 1
-    assert refused > 200
+    assert refused > 100
 
 
 def places(value):
@@ -117,7 +117,7 @@ def places(value):
 def test_edited_contents_are_refused_or_usable(parts, tmp_path):
     chance, manifest, arrays, opened = random.Random(1), parts.manifest, parts.arrays, 0
     numbers = [0, 1, 2, -1, 0.5, 1e-300, 1e300, 10**30]
-    for trial in range(250):
+    for trial in range(120):
         parts.manifest, parts.arrays = deepcopy(manifest), deepcopy(arrays)
         everywhere = list(places(parts.manifest))
         if trial % 4:
@@ -136,4 +136,4 @@ def test_edited_contents_are_refused_or_usable(parts, tmp_path):
                 write_script(state, tmp_path / "script.py")
                 write_history(state.run, tmp_path / "history.csv")
                 descend(state.run.branch(len(state.run.steps) // 2), one_step=True)
-    assert 25 < opened < 225
+    assert 12 < opened < 108

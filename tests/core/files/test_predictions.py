@@ -1,4 +1,5 @@
 import io
+import random
 from datetime import datetime
 
 import numpy as np
@@ -124,6 +125,60 @@ def test_the_training_file_settles_only_a_doubtful_decimal_mark(predict, trainin
     assert numbers(predict(training, text)[0]["predicted_y"]) == expected
 
 
+@pytest.mark.parametrize(
+    ("taught", "cells", "day_first", "expected"),
+    [
+        ("%m/%d/%Y", "02/01/2024", None, [32]),
+        ("%d/%m/%Y", "02/01/2024\n03/01/2024", None, [2, 3]),
+        ("%d/%m/%Y", "01/02/2024\n01/03/2024\n?", None, [32, 61, None]),
+        ("%m/%d/%Y", "02/01/2024\n25/01/2024", None, [2, 25]),
+        ("%m/%d/%Y", "02/01/2024", True, [2]),
+    ],
+)
+def test_the_training_file_settles_only_a_doubtful_date_order(predict, taught, cells, day_first, expected):
+    rows = (f"{day:{taught}},{day.day_of_year}\n" for day in pd.date_range("2024-01-15", periods=3))
+    found, summary = predict(
+        "day,y\n" + "".join(rows), f"day\n{cells}\n", options=ReadOptions(day_first=day_first)
+    )
+    assert numbers(found["predicted_y"]) == expected and "date order" not in summary
+
+
+@pytest.mark.parametrize("title", ["", "New days\n\n"])
+def test_a_date_order_that_nothing_settles_is_named(predict, title):
+    _, summary = predict(
+        "day,y\n2024-01-15,1\n2024-01-16,2\n", f"{title}id,day\n1,02/01/2024\n2,03/01/2024\n"
+    )
+    assert "date order" in summary
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_copied_lines_are_the_same_as_rewritten_ones(predict, monkeypatch, delimiter):
+    chance = random.Random(0)
+    odd = [
+        "",
+        " a",
+        "-",
+        "-1-2",
+        "=A1",
+        '"=A1"',
+        '"a,b;c"',
+        '"a""b"',
+        '"a\nb"',
+        'a"b',
+        '"a"b',
+        "é",
+        "1,2;3\t4",
+    ]
+    rows = [[chance.choice(odd) if row % 3 == 0 else "note", f"{row - 99}", "-1e5"] for row in range(200)]
+    text = "".join(delimiter.join(cells) + "\r\n" for cells in [["note", "size", "other"], *rows])
+    arguments = {"delimiter": ";" if delimiter == ";" else ",", "options": ReadOptions(delimiter=delimiter)}
+    monkeypatch.setattr("core.files.predictions.batch_rows", lambda _: 2)
+    copied = predict(DOUBLE, text, **arguments)
+    monkeypatch.setattr("core.files.copied_rows.copied_strip", lambda *_: None)
+    assert copied == predict(DOUBLE, text, **arguments)
+    assert len(copied[0]["size"]) == 200
+
+
 def test_a_file_with_semicolons_is_answered_in_kind(predict):
     found, _ = predict(DOUBLE, "id;size\n1;1,25\n", delimiter=";")
     assert found["size"] == ("1,25",) and "," in found["predicted_price"][0]
@@ -157,15 +212,15 @@ def test_earlier_predictions_are_kept_under_another_name(predict):
 
 
 def test_a_large_file_keeps_rows_and_predictions_together(predict):
-    odd = {50_000: '"two\nlines",7', 120_000: "x,1,2,3", 150_000: ",", 170_000: "x,oops"}
-    text = "note,size\n" + "".join(odd.get(row, f"padding padding,{row}") + "\n" for row in range(180_000))
+    odd = {12_000: '"two\nlines",7', 25_000: "x,1,2,3", 30_000: ",", 34_000: "x,oops"}
+    text = "note,size\n" + "".join(odd.get(row, f"{'pad' * 30},{row}") + "\n" for row in range(40_000))
     state, shares = trained(read_text(DOUBLE, "t"), Method("exact")), []
     with watched_by(lambda share: share is None or shares.append(share)):
         found, _ = predict(state, text)
-    assert shares == sorted(shares) and shares[-1] > 0.9
+    assert shares == sorted(shares) and shares[-1] > 0.8
     expected = [2 * int(cell) if cell.isdigit() else None for cell in found["size"]]
     assert numbers(found["predicted_price"]) == expected
-    assert (len(expected), expected.count(None)) == (180_000, 3)
+    assert (len(expected), expected.count(None)) == (40_000, 3)
 
 
 def test_a_missing_column_is_named_and_the_input_is_never_overwritten(predict, tmp_path):

@@ -20,9 +20,10 @@ from tests.core.files.made_up import homes, homes_text, hostile_table, read_csv,
         homes_text(3000),
         'größe;when;note\n1,234;1.2.2024 10:30;"a,""b""\nc"\n'
         "-1e-300;13.2.2024;+\noops;;-\n2,5;1.1.1900;面积\n",
+        "x,z,y\n1,10.0,\n,2.05,-0\noops,1e16,100\n3,,5e-324\n4,0.0001,7\n",
         "x\n1\n\n0.30000000000000004\n1e22\n",
     ],
-    ids=["plain", "awkward", "one column"],
+    ids=["plain", "awkward", "gaps", "one column"],
 )
 def test_a_table_reads_back_equal(tmp_path, text):
     table, path = read_text(text, "t"), tmp_path / "table.csv"
