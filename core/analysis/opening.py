@@ -40,8 +40,10 @@ def carried_over(spec: Spec, mode: Mode, old: Table, new: Table, was_usable: boo
     """The spec after an edit, which may have renamed or removed its columns."""
     renamed = dict(zip(old.names, new.names, strict=True)) if len(old.names) == len(new.names) else {}
 
+    present = set(new.names)
+
     def surviving(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(now for name in names if (now := renamed.get(name, name)) in new.names)
+        return tuple(now for name in names if (now := renamed.get(name, name)) in present)
 
     if not (target := surviving((spec.target or "",))):
         return first_spec(new, mode)

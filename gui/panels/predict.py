@@ -133,6 +133,8 @@ class PredictPanel(Card):
         text = f"Predicted {problem.target.name} at step {step.number:,}."
         if not step.number and not workspace.method.start:
             text = "The model has not been trained yet: press Train."
+        elif workspace.run.status == "diverged":
+            text += " This run diverges, so do not trust it."
         elif prediction.probabilities:
             likeliest = sorted(prediction.probabilities.items(), key=lambda pair: -pair[1])
             text += f" Chances: {listed([f'{label} {percent(p)}' for label, p in likeliest], 6)}."

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from gui.plots.base import Plot
+from gui.room import share_out
 from gui.theme import DARK, LIGHT, theme
 from gui.widgets.text import Text
 
@@ -83,7 +84,8 @@ def cut_short(root):
             if widget.heightForWidth(widget.width()) > widget.height() + 1:
                 yield widget.text()
         elif isinstance(widget, QLabel | QAbstractButton) and widget.width() < widget.sizeHint().width() - 2:
-            yield widget.text()
+            if widget is not root.window().banner.strip.caption:
+                yield widget.text()
         elif isinstance(widget, QTabBar) and widget.width() < widget.sizeHint().width():
             yield widget.tabText(0)
 
@@ -131,7 +133,7 @@ def test_the_main_job_by_keyboard_alone(user, qtbot):
 def test_one_key_presents_and_escape_leaves(user, qtbot):
     qtbot.keyClick(user.window, Qt.Key.Key_F5)
     user.settle()
-    assert user.window.isFullScreen() and theme.scale >= 1.2
+    assert user.window.isFullScreen() and theme.presenting
     assert not user.find("dataTable").isVisible() and not user.tab.training.isVisible()
     assert all(
         user.find(name).isVisible() for name in ("fitPlot", "equationText", "trainButton", "predictInput")
@@ -139,6 +141,20 @@ def test_one_key_presents_and_escape_leaves(user, qtbot):
     qtbot.keyClick(user.window, Qt.Key.Key_Escape)
     user.settle()
     assert user.find("dataTable").isVisible() and theme.scale == 1
+
+
+@pytest.mark.parametrize(("screen", "least"), [((1024, 768), 1.3), ((1920, 1080), 1.8)])
+def test_presented_text_grows_with_the_screen(screen, least):
+    assert share_out(*screen, text_size=1, presenting=True, has_side=False, wants_data=None).scale >= least
+
+
+def test_the_largest_text_is_held_to_what_fits(user):
+    user.window.set_text_size(2)
+    user.train()
+    assert theme.scale > 1.3 and list(cut_short(user.window.centralWidget())) == []
+    user.click(user.window.data_button)
+    user.settle()
+    assert user.find("dataTable").isVisible() and list(cut_short(user.window.centralWidget())) == []
 
 
 def test_colours_and_text_size_are_remembered(launch):

@@ -182,7 +182,7 @@ def test_the_animation_replays_the_run_and_leaves_the_step_as_it_was(user):
     user.train()
     position = user.workspace.position
     user.command("Animation", saves=user.folder / "run.gif")
-    user.wait_until(lambda: "run.gif" in user.message)
+    user.wait_until(lambda: "Saved. run.gif" in user.message)
     with Image.open(user.folder / "run.gif") as animation:
         assert animation.n_frames > 10
     assert user.workspace.position == position
