@@ -1,5 +1,6 @@
 """A file of rows to predict, read as the model's kinds of values, with the line that each row came from."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +10,7 @@ from typing import cast
 
 import numpy as np
 
-from core.data.asides import find_asides
+from core.data.asides import find_asides, find_second_table
 from core.data.columns import ColumnReader
 from core.data.decoding import as_utf8, count_lines, guess_warnings
 from core.data.delimited import TextGrid
@@ -50,6 +51,9 @@ class NewRows:
                 f"{path.name} has no column named {listed(missing, 20)}, which the model needs.",
                 f"Its columns are {listed(self._names, 20)}.",
             )
+        written = Counter(self.layout.names or ())
+        twice = (name for name in features if written[self.table.column(name).name] > 1)
+        self.notes += [f"More than one column is named “{name}”, and the first was used." for name in twice]
 
     def _open(self, path: Path) -> Grid:
         if self.text is None:
@@ -95,10 +99,12 @@ class NewRows:
         passes = Passes(self.grid, self.layout.body)
         columns = reader.read(self._sample, passes.run)
         self.used = replace(self.used, decimal=reader.decimal_mark())
-        header = self.layout.names or [""] * len(columns)
+        header, lines = self.layout.names or [""] * len(columns), np.concatenate(passes.lines)
         # A row of numbers alone may add up by chance, so it is predicted like any other.
-        asides = (row for row in find_asides(columns, header) if any(_holds_text(c, row) for c in columns))
-        return Table(name, tuple(columns), excluded=frozenset(asides)), np.concatenate(passes.lines)
+        asides = [row for row in find_asides(columns, header) if any(_holds_text(c, row) for c in columns)]
+        if (second := find_second_table(columns, header, lines)) is not None:
+            asides += range(second, len(lines))
+        return Table(name, tuple(columns), excluded=frozenset(asides)), lines
 
     def position(self, name: str) -> int | None:
         found = self._header.find(name)

@@ -25,14 +25,17 @@ _STEP_COST, _TEXT_COST = 100, 10
 
 def write_table(table: Table, path: Path) -> None:
     spellers: list[Callable[[slice], Strip]] = []
-    for are_plain, columns in groupby(
-        table.columns, lambda column: column.kind == "number" and not column.strays
-    ):
-        spellers += [partial(_plain_strip, list(columns))] if are_plain else map(_speller, columns)
+    for are_plain, group in groupby(table.columns, _is_plain):
+        columns = list(group)
+        spellers += [partial(_plain_strip, columns)] if are_plain else map(_speller, columns)
     cost = sum(1 if column.kind == "number" else _TEXT_COST for column in table.columns)
     write_csv(
         path, table.names, ([spell(part) for spell in spellers] for part in batches_of(table.rows, cost))
     )
+
+
+def _is_plain(column: Column) -> bool:
+    return column.kind == "number" and not column.strays
 
 
 def _plain_strip(columns: list[Column], part: slice) -> Strip:

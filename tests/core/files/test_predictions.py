@@ -102,6 +102,16 @@ def test_small_files(predict, text, expected):
     assert "" not in found
 
 
+def test_another_table_below_is_not_predicted_under_the_first_ones_names(predict):
+    found, _ = predict(SUM, "a,b\n1,1\n2,1\n3,1\n4,1\n\nheight,weight\n5,5\n6,6\n")
+    assert numbers(found["predicted_y"]) == [11, 12, 13, 14, None, None, None]
+
+
+def test_a_feature_that_comes_twice_is_named(predict):
+    found, summary = predict(DOUBLE, "SIZE,SIZE\n1,5\n2,7\n")
+    assert numbers(found["predicted_price"]) == [2, 4] and "named “size”" in summary
+
+
 def test_labels_are_the_training_files(predict):
     table = read_text("region,y\n" + "NA,1\nEU,2\n01,3\n" * 3, "t", ReadOptions(kinds={"region": "category"}))
     training = trained(table, Method("exact"))
