@@ -1,6 +1,7 @@
 """Gathers one column, block by block, either as numbers or as text."""
 
 import math
+from array import array
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,8 +39,8 @@ class NumberCollector:
         self.doubtful = self.doubtful_round = 0
         self.example = ""
         self.has_unseen_marks = self._shows_grouping = False
-        self._parts: list[np.ndarray] = [np.empty(0)]
-        self._rows = 0
+        # It grows in place. Joining parts at the end would take the memory twice.
+        self._values = array("d")
 
     def add(self, cells: Cells) -> None:
         if isinstance(cells, Numbers):
@@ -52,8 +53,7 @@ class NumberCollector:
                 values[rows] = self._read(list(cells.others.values()), rows)
         else:
             values = self._read(cells, range(len(cells)))
-        self._parts.append(values)
-        self._rows += len(values)
+        self._values.frombytes(np.ascontiguousarray(values, float).view(np.uint8).data)
 
     def _read(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
         mark, units = self.spelling.mark, ("", self.spelling.unit)
@@ -87,16 +87,14 @@ class NumberCollector:
                 strays.add(text)
         if strays:
             self.strays |= {
-                self._rows + row: text.strip()
+                len(self._values) + row: text.strip()
                 for row, text in zip(rows, cells, strict=True)
                 if text in strays
             }
         return np.fromiter(map(values.__getitem__, cells), float, len(cells))
 
     def values(self) -> Floats:
-        if len(self._parts) > 1:
-            self._parts = [np.concatenate(self._parts)]
-        return self._parts[0]
+        return np.frombuffer(self._values)
 
     @property
     def proven_mark(self) -> str | None:

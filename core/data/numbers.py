@@ -36,17 +36,14 @@ _WITH_DECIMAL = {
 _PLAINLY = {mark: str.maketrans(mark, POINT, f"{group}' ") for mark, group in OTHER_MARK.items()}
 _NOT_UNITS = {"st", "nd", "rd", "th", "am", "pm", *MONTHS}
 _LONGEST = 400
-# Rarer spellings, and the usual one that each stands for.
-_RESPELLINGS = tuple(
-    (re.compile(rare), usual)
-    for rare, usual in (
-        (r"=\"(.+)\"|'(.+)", r"\1\2"),  # kept as text by a spreadsheet
-        (rf"({_CURRENCY}) *-|- *({_CURRENCY})", r"\1\g<2>0"),  # an accountant's zero
-        (rf"(.*\d)[.,]--?( ?(?:{_CURRENCY})?)", r"\1\2"),  # 12,- has no cents
-        (r"(.*\d[.,]\d+)-", r"-\1"),
-        (r"(.*\d) ?[x×*·] ?10(?:\^|\*\*)([-+]?\d+)", r"\1e\2"),
-        (r"(.*\.\d+)[dD]([-+]\d\d)", r"\1e\2"),  # Fortran
-    )
+# Rarer spellings, and the usual one that each stands for. They are compiled only if needed.
+_RESPELLINGS = (
+    (r"=\"(.+)\"|'(.+)", r"\1\2"),  # kept as text by a spreadsheet
+    (rf"({_CURRENCY}) *-|- *({_CURRENCY})", r"\1\g<2>0"),  # an accountant's zero
+    (rf"(.*\d)[.,]--?( ?(?:{_CURRENCY})?)", r"\1\2"),  # 12,- has no cents
+    (r"(.*\d[.,]\d+)-", r"-\1"),
+    (r"(.*\d) ?[x×*·] ?10(?:\^|\*\*)([-+]?\d+)", r"\1e\2"),
+    (r"(.*\.\d+)[dD]([-+]\d\d)", r"\1e\2"),  # Fortran
 )
 _COULD_BE_RARE = re.compile(r"^[=']|-|10|[dD]\+")
 _RAISED = re.compile(r"(?<=10)[⁺⁻]?[⁰¹²³⁴-⁹]+$")
@@ -80,7 +77,7 @@ def scan_number(text: str) -> Written | None:
 def _scan_rare(text: str) -> Written | None:
     text = _RAISED.sub(lambda power: "^" + power[0].translate(_LOWERED), text)
     for rare, usual in _RESPELLINGS:
-        if found := rare.fullmatch(text):
+        if found := re.fullmatch(rare, text):
             return _scan_usual(found.expand(usual))
     return None
 
