@@ -11,7 +11,7 @@ from sklearn.linear_model import LinearRegression
 from benchmarks import peers
 from benchmarks.row import Row, versus
 from benchmarks.tables import MODELS, Data, made_up
-from benchmarks.timing import best_times
+from benchmarks.timing import best_times, timed
 from core.analysis.inference import infer
 from core.engine.settings import Spec
 from core.table import Floats
@@ -51,8 +51,10 @@ def _fit(
     yield versus(work, data.size, ours, name, theirs, times)
     if shows_usual:
         usual = partial(peers.fitted, data, spec, LinearRegression())
-        assert peers.agrees(run, data, usual())
-        ours, theirs = best_times(partial(data.fit, spec), usual, rounds=1)
+        theirs, pipeline = timed(usual)
+        assert peers.agrees(run, data, pipeline)
+        if theirs < peers.LONG:
+            ours, theirs = best_times(partial(data.fit, spec), usual, rounds=2)
         yield versus(work, data.size, ours, "LinearRegression", theirs)
 
 

@@ -20,6 +20,8 @@ from core.engine.settings import Spec
 AGREEMENT = 1e-6
 TOLERANCES = (1e-4, 1e-6, 1e-7, 1e-8, 1e-10)
 ROWS_COMPARED = 2_000
+# A fit of more seconds than this is too long for one timing to mislead much.
+LONG = 1.0
 
 
 def arrays(data: Data) -> tuple[Any, Any]:
@@ -57,17 +59,19 @@ def _solvers(spec: Spec) -> dict[str, Callable[..., Any]]:
 
 def fastest(run: Run, data: Data, spec: Spec) -> tuple[str, Work]:
     """A Cholesky solver is given the raw columns, which it can manage; the others need them scaled."""
-    found: dict[str, Work] = {}
-    quickest = np.inf
+    found: list[tuple[str, Work]] = []
+    times: list[float] = []
     for name, make in _solvers(spec).items():
         for tolerance in TOLERANCES:
             work = partial(fitted, data, spec, make(tol=tolerance), scales="cholesky" not in name)
             took, pipeline = timed(work)
-            if took > 1.5 * quickest:
+            if took > 1.5 * min(times, default=np.inf):
                 break  # a tighter tolerance would be slower still
             if agrees(run, data, pipeline):
-                found[f"{type(pipeline[-1]).__name__} {name}"], quickest = work, min(quickest, took)
+                found.append((f"{type(pipeline[-1]).__name__} {name}", work))
+                times.append(took)
                 break
     assert found, "no scikit-learn solver gives our answer"
-    times = best_times(*found.values(), rounds=1) if len(found) > 1 else [0.0]
-    return list(found.items())[int(np.argmin(times))]
+    if len(found) > 1 and min(times) < LONG:
+        times = best_times(*(work for _, work in found), rounds=1)
+    return found[int(np.argmin(times))]

@@ -31,7 +31,8 @@ class LogLoss(Objective):
         self.work = 20_000 + len(rows) * (self.size // 3 + 6 * outputs)
         shift = rows.shift[:-1]
         self._basis = scaler.unscale(np.eye(self.shape[1]), about=shift)
-        at_once = CACHED_ROWS * max(1, 20 // outputs)
+        # BLAS shares a larger product among threads, which then wait on each other if the machine is busy.
+        at_once = min(CACHED_ROWS * max(1, 20 // outputs), 400_000 // self.shape[1])
         self._terms = [block[:-1] for block in in_pieces(rows.blocks(), at_once)]
         self._y = list(in_pieces(map(rows.y, rows.slices()), at_once))
         self._factor = factor

@@ -126,7 +126,7 @@ class Problem:
             errors = self.objective.errors(weights @ rows, self.train.y(part))
             longest = max(longest, float(squares.max()))
             with np.errstate(over="ignore"):
-                noise += float((np.square(errors) @ squares).sum())
+                noise += float((np.square(errors) * squares).sum())
         return longest, min(noise / len(self.train), 1e300)
 
     @cached_property

@@ -52,7 +52,7 @@ class Rows:
         return self.subset(np.sort(np.random.default_rng(0).choice(len(self), most, replace=False)))
 
     def slices(self) -> Iterator[slice]:
-        size = CACHED_ROWS * min(8, max(1, 400 // (len(self.recipe.terms) + 2)))
+        size = CACHED_ROWS * min(8, max(1, 200 // (len(self.recipe.terms) + 2)))
         for start in range(0, len(self), size):
             checkpoint()
             yield slice(start, min(start + size, len(self)))
