@@ -18,7 +18,8 @@ from core.table import Floats
 ROWS_SHOWN = 3
 PARAMETERS_SHOWN = 3
 DIGITS = 6
-# In the units of Objective.work: a Newton step dearer than this takes too long to work out for display.
+# A Newton step past either of these takes too long to work out for display. Work is as in Objective.work.
+PROMPT_PARAMETERS = 60
 PROMPT_WORK = 5_000_000
 
 _GRADIENT = r"g = \frac{1}{m} \sum_i (\hat{y}_i - y_i) \, x_i"
@@ -107,7 +108,9 @@ def _is_slow(run: Run, index: int) -> bool:
     problem, plan = run.problem, run.plan_at(run.steps[index].number)
     needs_curvature = plan.optimizer == "newton" and not (problem.is_linear or plan.retraces_search)
     size = problem.objective.size
-    return needs_curvature and problem.objective.work * (3 + size // 10) + size**3 // 20 > PROMPT_WORK
+    return needs_curvature and (
+        size > PROMPT_PARAMETERS or problem.objective.work * (3 + size // 10) > PROMPT_WORK
+    )
 
 
 def _next_step(run: Run, index: int, plan: Plan) -> Step | None:
