@@ -1,7 +1,6 @@
 """Gathers one column, block by block, either as numbers or as text."""
 
 import math
-from array import array
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,8 +38,8 @@ class NumberCollector:
         self.doubtful = self.doubtful_round = 0
         self.example = ""
         self.has_unseen_marks = self._shows_grouping = False
-        # It grows in place. Joining parts at the end would take the memory twice.
-        self._values = array("d")
+        self._parts: list[np.ndarray] = [np.empty(0)]
+        self._rows = 0
 
     def add(self, cells: Cells) -> None:
         if isinstance(cells, Numbers):
@@ -53,7 +52,8 @@ class NumberCollector:
                 values[rows] = self._read(list(cells.others.values()), rows)
         else:
             values = self._read(cells, range(len(cells)))
-        self._values.frombytes(np.ascontiguousarray(values, float).view(np.uint8).data)
+        self._parts.append(values)
+        self._rows += len(values)
 
     def _read(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
         mark, units = self.spelling.mark, ("", self.spelling.unit)
@@ -87,14 +87,16 @@ class NumberCollector:
                 strays.add(text)
         if strays:
             self.strays |= {
-                len(self._values) + row: text.strip()
+                self._rows + row: text.strip()
                 for row, text in zip(rows, cells, strict=True)
                 if text in strays
             }
         return np.fromiter(map(values.__getitem__, cells), float, len(cells))
 
     def values(self) -> Floats:
-        return np.frombuffer(self._values)
+        if len(self._parts) > 1:
+            self._parts = [np.concatenate(self._parts)]
+        return self._parts[0]
 
     @property
     def proven_mark(self) -> str | None:

@@ -22,7 +22,7 @@ from core.progress import checkpoint
 # Below this size, importing pandas would take longer than it saves.
 BULK_BYTES = 3_000_000
 BULK_PIECE_BYTES = 1 << 23
-_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS = 50_000, 200_000
+_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS = 30_000, 200_000
 PIECE_BYTES = 1 << 16
 _LONGEST_LINE = 1 << 22
 _MARKUP = re.compile(r'<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%pdf-', re.IGNORECASE)
