@@ -25,6 +25,9 @@ from gui.widgets.text_dialog import TextDialog
 from gui.worker import Worker
 from resources import FOLDER
 
+# Room for the title bar and borders, whose size is not known until the window is on the screen.
+FRAME = QSize(16, 48)
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -38,7 +41,9 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
         self.setAcceptDrops(True)
         self.setMinimumSize(860, 540)  # fixed, so that no label can push the window past a small screen
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 940)).expandedTo(QSize(1020, 600)))
+        self.resize(
+            (self.screen().availableSize() - FRAME).boundedTo(QSize(1600, 940)).expandedTo(QSize(1020, 600))
+        )
 
         self.worker = Worker(self)
         self.document = document = Document(self.worker, self)
@@ -65,7 +70,7 @@ class MainWindow(QMainWindow):
             )
         )
         self.data_button = button(
-            "Show the data", "Bring back the data pane (Ctrl+D).", self.toggle_data, "quiet"
+            "Show the data", "Bring back the data pane (Ctrl+Shift+D).", self.toggle_data, "quiet"
         )
         self.present_button = button(
             "Present", "Fill the screen for a projector (F5).", self.toggle_presenting, "quiet"

@@ -110,7 +110,7 @@ class _Menus:
         self._add(menu, "&Reset", lambda: window.tab.workspace.reset(), "Ctrl+R")
         self._add(menu, "Type a value to &predict", lambda: window.tab.predict.focus_first(), "Ctrl+P")
         menu.addSeparator()
-        self._add(menu, "&Keep this run to compare", lambda: window.tab.workspace.keep(), "Ctrl+K")
+        self._add(menu, "&Keep this run to compare", lambda: window.tab.workspace.keep(), "Ctrl+Shift+K")
         for kind, text in RACES.items():
             self._add(menu, text, partial(lambda kind: window.tab.playback.race(kind), kind))
         self._add(menu, "&Clear the kept runs", lambda: window.tab.workspace.set_kept(()))
@@ -118,7 +118,7 @@ class _Menus:
     def export(self) -> None:
         window, menu = self._window, self.menu("E&xport", "export")
         exporting = window.exporting
-        self._add(menu, "&Report (HTML)…", exporting.report, "Ctrl+E")
+        self._add(menu, "&Report (HTML)…", exporting.report, "Ctrl+Shift+E")
         for title, send in (
             ("Save a &picture of", exporting.picture),
             ("&Copy a picture of", exporting.copy_picture),
@@ -147,7 +147,7 @@ class _Menus:
             self._add(
                 menu, f"{mode.capitalize()} regression", partial(window.show_mode, mode), f"Ctrl+{number}"
             )
-        self._add(menu, "Show or hide the &data", window.toggle_data, "Ctrl+D")
+        self._add(menu, "Show or hide the &data", window.toggle_data, "Ctrl+Shift+D")
         self._add(menu, "&Present", window.toggle_presenting, "F5", "F11")
         QShortcut(QKeySequence("Esc"), window, window.stop_presenting)
         menu.addSeparator()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from core.analysis.inference import Inference, infer
-from core.analysis.prediction import Prediction, predict, read_input
+from core.analysis.prediction import Prediction, predict, read_typed
 from core.engine.problem import Problem
 from core.errors import UserError
 from gui.prepared import Judgement
@@ -103,7 +103,7 @@ class Results(QObject):
             text = self._workspace.typed.get(feature.name, "").strip()
             is_filled |= bool(text)
             try:
-                values.append(read_input(feature, text) if text else typical)
+                values.append(read_typed(problem, feature, text) if text else typical)
             except UserError as error:
                 self.faults[feature.name] = error
         return values if is_filled and not self.faults else None

@@ -9,7 +9,7 @@ import numpy as np
 from core import formatting
 from core.analysis.inference import Inference
 from core.data.dates import parse_typed_date
-from core.data.numbers import parse_typed
+from core.data.numbers import COMMA, parse_typed
 from core.engine.model import Model, decide
 from core.engine.problem import Problem
 from core.engine.terms import Feature
@@ -33,7 +33,24 @@ class Prediction:
         return f"{self.value} ({formatting.percent(self.probabilities[str(self.value)])})"
 
 
-def read_input(feature: Feature, text: str) -> float:
+def read_typed(problem: Problem, feature: Feature, text: str) -> float:
+    """The likes of 02/01/2024 and 1,250 are read with the model's table in mind."""
+    marks = problem.table.reading.used
+    value = read_input(feature, text, marks.day_first)
+    other = parse_typed(text, COMMA) if feature.kind == "number" and marks.decimal == COMMA else None
+    if other is None or other == value:
+        return value
+    # The table writes 1,25 and the app shows 1,250, so either may be meant. They differ a thousandfold.
+    low, _, high = problem.extents[problem.recipe.features.index(feature)]
+
+    def times_outside(reading: float) -> float:
+        edge = abs(min(max(reading, low), high))
+        return max(edge / abs(reading), abs(reading) / edge) if edge else abs(reading)
+
+    return min(other, value, key=times_outside)
+
+
+def read_input(feature: Feature, text: str, day_first: bool | None = None) -> float:
     if feature.kind == "category":
         keys = [label_key(level) for level in feature.levels]
         if label_key(text) not in keys:
@@ -43,7 +60,7 @@ def read_input(feature: Feature, text: str) -> float:
             )
         return keys.index(label_key(text))
     if feature.kind == "date":
-        if (days := parse_typed_date(text)) is None:
+        if (days := parse_typed_date(text, day_first)) is None:
             raise UserError(
                 f"“{text}” is not a clear date.", f"Type it like {formatting.date(feature.origin)}."
             )

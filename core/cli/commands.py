@@ -73,8 +73,7 @@ def _predict_file(fitted: Fitted, options: Options, reading: ReadOptions) -> Non
 
 def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
     problem, model, warnings = fitted.run.problem, fitted.run.model, fitted.warnings
-    features, reading = model.recipe.features, problem.table.reading.used
-    given = values.read_values(features, words, reading) if words else None
+    given = values.read_values(problem, words) if words else None
     inference = infer(problem, fitted.run.last.theta) if problem.is_linear else None
 
     def answer(row: Sequence[float]) -> list[str]:
@@ -92,7 +91,7 @@ def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
     # With --json, standard output holds nothing but one result on each line.
     chat = console.tell if as_json else console.say
     chat(f"Type each value to predict {problem.target.name}, or EXIT to stop.")
-    while (row := values.ask_values(features, reading, aside=as_json)) is not None:
+    while (row := values.ask_values(problem, aside=as_json)) is not None:
         try:
             lines = answer(row)
         except UserError as error:

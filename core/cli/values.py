@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from core.analysis.prediction import read_input
+from core.analysis.prediction import read_typed
 from core.cli import console
-from core.data.dates import parse_typed_date
-from core.data.numbers import COMMA, parse_typed
+from core.engine.problem import Problem
 from core.engine.terms import Feature
 from core.errors import UserError
-from core.formatting import exact, listed
-from core.table import ReadOptions, label_key
+from core.formatting import listed
+from core.table import label_key
 
 EXIT = "exit"
 
 
-def read_values(features: Sequence[Feature], words: Sequence[str], table: ReadOptions) -> list[float]:
+def read_values(problem: Problem, words: Sequence[str]) -> list[float]:
+    features = problem.recipe.features
     texts: dict[Feature, str] = {}
     for word in words:
         feature, text = _named(features, word)
@@ -26,17 +26,7 @@ def read_values(features: Sequence[Feature], words: Sequence[str], table: ReadOp
         texts[feature] = text
     if missing := [feature.name for feature in features if feature not in texts]:
         raise UserError(f"There is no value for {listed(missing, 20)}.", f"Add it as {missing[0]}=VALUE.")
-    return [_read(feature, texts[feature], table) for feature in features]
-
-
-def _read(feature: Feature, text: str, table: ReadOptions) -> float:
-    """The likes of 1,250 and 02/01/2024 mean what they would in the model's table."""
-    if feature.kind == "date" and (days := parse_typed_date(text, table.day_first)) is not None:
-        return days
-    is_decimal_comma = feature.kind == "number" and table.decimal == COMMA and COMMA in text
-    if is_decimal_comma and (value := parse_typed(text, COMMA)) is not None:
-        text = exact(value)
-    return read_input(feature, text)
+    return [read_typed(problem, feature, texts[feature]) for feature in features]
 
 
 def _named(features: Sequence[Feature], word: str) -> tuple[Feature, str]:
@@ -54,9 +44,9 @@ def _named(features: Sequence[Feature], word: str) -> tuple[Feature, str]:
     )
 
 
-def ask_values(features: Sequence[Feature], table: ReadOptions, aside: bool) -> list[float] | None:
+def ask_values(problem: Problem, aside: bool) -> list[float] | None:
     """One value for each feature, or None once the user has had enough."""
-    values: list[float] = []
+    features, values = problem.recipe.features, list[float]()
     while len(values) < len(features):
         feature = features[len(values)]
         hint = (
@@ -66,7 +56,7 @@ def ask_values(features: Sequence[Feature], table: ReadOptions, aside: bool) -> 
         if text is None or text.casefold() == EXIT:
             return None
         try:
-            values.append(_read(feature, text, table))
+            values.append(read_typed(problem, feature, text))
         except UserError as error:
             (console.tell if aside else console.say)(str(error))
     return values

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.engine.noise import Forecast
-from core.engine.problem import Bowl, Problem
+from core.engine.problem import Problem
 from core.engine.settings import Method, OptimizerName
 from core.table import Floats
 
@@ -112,7 +112,7 @@ def _choose(problem: Problem, method: Method) -> tuple[OptimizerName, str]:
     offset, spread = abs(problem.factor.means[-1]), problem.factor.deviations[-1]
     if problem.is_linear and problem.spec.scaling != "standard" and offset > 1e3 * spread:
         return "newton", "the target is so far from 0 that plain steps would be lost in its rounding"
-    pace = _batch_rate(problem.bowl) * problem.bowl.flattest
+    pace = _batch_rate(problem) * problem.bowl.flattest
     if FOLDS / pace <= affordable:
         return "batch", "the bowl is round enough for plain descent"
     if FOLDS * max(1.3 / math.sqrt(pace), 20) <= affordable:
@@ -120,9 +120,12 @@ def _choose(problem: Problem, method: Method) -> tuple[OptimizerName, str]:
     return "newton", "the valley is too narrow for plain descent or momentum to finish in good time"
 
 
-def _batch_rate(bowl: Bowl) -> float:
+def _batch_rate(problem: Problem) -> float:
     """Safe everywhere, and slow enough to watch: the best rate can finish a round bowl in one step."""
-    return _round_down(min(1 / bowl.steepest, 0.2 / bowl.flattest))
+    bowl = problem.bowl
+    # A log loss flattens towards its optimum, so with a single term the first steps set the pace.
+    longest_step = 0.4 if not problem.is_linear and problem.objective.size == 2 else 1.0
+    return _round_down(min(longest_step / bowl.steepest, 0.2 / bowl.flattest))
 
 
 def _round_down(rate: float) -> float:
@@ -134,7 +137,7 @@ def _first_order(problem: Problem, plan: Plan, theta: Floats) -> Plan:
     bowl, method, separated = problem.bowl, plan.method, problem.optimum.separated
     # Separated classes have no optimum to be stable at, so the guide there is the steepest curvature.
     sharpest = bowl.steepest / 4 if separated else bowl.sharpest
-    rate = method.rate or _batch_rate(bowl)
+    rate = method.rate or _batch_rate(problem)
     plan = replace(plan, rate=rate, limit=_patience(problem), stable_below=2 / sharpest)
     if plan.optimizer == "batch":
         plan = _within_reach(problem, plan, rate * bowl.flattest)

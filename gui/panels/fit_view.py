@@ -11,9 +11,9 @@ from core.table import Floats
 from gui.panels.hand_tools import HandTools
 from gui.panels.scene_chooser import SceneChooser
 from gui.panels.scene_views import SceneView
-from gui.plots.base import DASHED, DOTTED, joined, pen, run_entry, run_pen
+from gui.plots.base import joined
 from gui.plots.key import Entry
-from gui.plots.scene import class_style
+from gui.plots.pens import DASHED, DOTTED, dash_of, pen, run_entry, run_pen
 from gui.tab_model import TabModel
 from gui.theme import theme
 
@@ -76,8 +76,7 @@ class FitView(SceneView):
         entries = [Entry(step, colours.model) if drawing.lines else Entry(step)]
         if drawing.lines_are_classes:
             entries = [
-                Entry(c, colours.of_class(k), style=class_style(k))
-                for k, c in enumerate(model.target.classes)
+                Entry(c, colours.of_class(k), style=dash_of(k)) for k, c in enumerate(model.target.classes)
             ]
         if isinstance(scene, PredictedAgainstActual):
             entries.append(Entry("exactly right", colours.best, style=DOTTED))

@@ -29,8 +29,9 @@ ENCODINGS = {
     "cp932": "Japanese (Shift JIS)",
     "cp949": "Korean (cp949)",
 }
-DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
+DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", "  ": "Aligned columns"}
 DECIMALS = {".": "Point: 1.5", ",": "Comma: 1,5"}
+DATE_ORDERS = {True: "Day first", False: "Month first"}
 HEADER_ROWS = {0: "No header", **{line: f"Row {line}" for line in range(1, 51)}}
 KINDS: dict[Kind, str] = {"number": "Numbers", "date": "Dates", "category": "Labels"}
 MOST_LINES = 500
@@ -59,6 +60,7 @@ class ReadingDialog(QDialog):
                 ("delimiter", "Delimiter", "What stands between the cells."),
                 ("decimal", "Decimal mark", "What stands before the decimals."),
                 ("header_row", "Header", "The row that names the columns."),
+                ("day_first", "Date order", "How to read a date like 01/02/2024."),
                 ("sheet", "Sheet", "The sheet of the workbook."),
             )
         }
@@ -96,7 +98,7 @@ class ReadingDialog(QDialog):
 
     def _choose(self, field: str, value: Any) -> None:
         # Another way of cutting the file gives other columns, so their types are worked out afresh.
-        kinds = self._options.kinds if field == "decimal" else {}
+        kinds = self._options.kinds if field in ("decimal", "day_first") else {}
         self._options = replace(self._options, kinds=kinds, **{field: value})
         self._reread()
 
@@ -137,6 +139,7 @@ class ReadingDialog(QDialog):
             "delimiter": DELIMITERS,
             "decimal": DECIMALS,
             "header_row": HEADER_ROWS,
+            "day_first": DATE_ORDERS,
             "sheet": {sheet: sheet for sheet in reading.sheets},
         }
         for field, choice in self.choices.items():
@@ -147,11 +150,9 @@ class ReadingDialog(QDialog):
             if options or self._table:
                 choice.offer(options.items())
             choice.show_value(value)
-            applies = (
-                field in ("decimal", "header_row")
-                or (field == "sheet") == bool(reading.sheets)
-                or not self._table
-            )
+            unused = {"sheet"} if not reading.sheets else {"encoding", "delimiter"}
+            unused |= set() if any(column.kind == "date" for column in table.columns) else {"day_first"}
+            applies = field not in unused or not self._table
             choice.setEnabled(self._read is not None and applies and choice.count() > 0)
         chosen = self.column.value
         self.column.offer((name, name) for name in table.names)

@@ -8,7 +8,8 @@ from core.analysis.shown_rows import ShownRows
 from core.engine.model import Model
 from gui.panels.view import View
 from gui.plots.key import Entry
-from gui.plots.scene import ScenePlot, class_style, point_entries
+from gui.plots.pens import dash_of
+from gui.plots.scene import ScenePlot, point_entries
 from gui.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.layout import column
@@ -99,7 +100,7 @@ class RocView(SceneView):
         entries = [Entry("this threshold", colours.model, "o")]
         if drawing.lines_are_classes:
             entries = [
-                Entry(label, colours.of_class(k), style=class_style(k))
+                Entry(label, colours.of_class(k), style=dash_of(k))
                 for k, label in enumerate(model.target.classes)
             ]
         entries.append(Entry("guessing", colours.best, style=Qt.PenStyle.DotLine))

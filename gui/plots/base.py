@@ -13,24 +13,11 @@ from core.analysis.scenes import Axis, Line
 from core.table import Floats
 from gui.plots.axis import ValueAxis
 from gui.plots.key import Entry, lay_out, paint_key
+from gui.plots.pens import SOLID, pen
 from gui.theme import faded, theme
 
-SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
-RUN_STYLES = (SOLID, Qt.PenStyle.DashDotLine, DOTTED)
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 NOWHERE = np.empty(0)
-
-
-def pen(colour: str, width: float, style: Qt.PenStyle = SOLID, opacity: float = 1.0) -> QPen:
-    return pg.mkPen(faded(colour, opacity), width=theme.line_width(width), style=style)
-
-
-def run_pen(index: int, width: float = 1.6) -> QPen:
-    return pen(theme.colours.of_run(index), width, RUN_STYLES[index % len(RUN_STYLES)])
-
-
-def run_entry(index: int, label: str) -> Entry:
-    return Entry(label, theme.colours.of_run(index), style=RUN_STYLES[index % len(RUN_STYLES)])
 
 
 def joined(lines: Iterable[Line]) -> Line:

@@ -10,8 +10,9 @@ from core.analysis.landscape import Landscape
 from core.analysis.scenes import Axis
 from core.formatting import number
 from core.table import Floats
-from gui.plots.base import ARROWS, Plot, joined, pen, run_pen
+from gui.plots.base import ARROWS, Plot, joined
 from gui.plots.key import Entry
+from gui.plots.pens import pen, run_pen
 from gui.theme import theme
 
 ARROW_PIXELS = 38

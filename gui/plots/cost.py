@@ -10,8 +10,9 @@ from core.analysis.scenes import Axis, Line
 from core.formatting import number
 from core.table import Floats
 from gui.plots.axis import tick_text
-from gui.plots.base import DASHED, DOTTED, Plot, pen, run_pen
+from gui.plots.base import Plot
 from gui.plots.key import Entry
+from gui.plots.pens import DASHED, DOTTED, pen, run_pen
 from gui.theme import theme
 
 # Beyond this many steps an even axis would hide the early ones, so it becomes logarithmic.

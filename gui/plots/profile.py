@@ -4,8 +4,9 @@ import numpy as np
 
 from core.analysis.scenes import Axis, Line
 from core.formatting import number
-from gui.plots.base import DASHED, Plot, pen
+from gui.plots.base import Plot
 from gui.plots.key import Entry
+from gui.plots.pens import DASHED, pen
 from gui.theme import theme
 
 

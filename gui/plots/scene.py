@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QGraphicsPathItem
 from core.analysis.scenes import Drawing, Line
 from core.analysis.shown_rows import ShownRows
 from core.table import Floats
-from gui.plots.base import ARROWS, DOTTED, RUN_STYLES, SOLID, Plot, joined, pen
+from gui.plots.base import ARROWS, Plot, joined
 from gui.plots.key import Entry
+from gui.plots.pens import DOTTED, SOLID, dash_of, pen
 from gui.theme import CLASS_SYMBOLS, faded, theme
 
 REACH = 9  # pixels within which the mouse is on a point
@@ -21,10 +22,6 @@ MOST_SQUARES = 200
 
 def class_symbol(index: int) -> str:
     return CLASS_SYMBOLS[index % len(CLASS_SYMBOLS)]
-
-
-def class_style(index: int) -> Qt.PenStyle:
-    return RUN_STYLES[index % len(RUN_STYLES)]
 
 
 def point_entries(shown: ShownRows) -> list[Entry]:
@@ -56,7 +53,7 @@ class ScenePlot(Plot):
             self._show_points(shown)
         for k, line in enumerate(drawing.lines):
             colour, style = (
-                (colours.of_class(k), class_style(k)) if drawing.lines_are_classes else (colours.model, SOLID)
+                (colours.of_class(k), dash_of(k)) if drawing.lines_are_classes else (colours.model, SOLID)
             )
             self.line(f"model {k}", line, pen(colour, 2.8, style), depth=30)
         self.erase("model", keep=len(drawing.lines))

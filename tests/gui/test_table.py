@@ -134,3 +134,17 @@ def test_a_slow_read_shows_progress_and_can_be_cancelled(user, monkeypatch):
     user.click(strip.cancel)
     user.settle()
     assert user.workspace.table is table and not strip.bar.isVisible()
+
+
+def test_the_date_order_can_be_chosen_and_typed_dates_follow_it(user):
+    user.open("day,y\n01/02/2024,0\n01/03/2024,29\n01/04/2024,60\n")
+    user.click(user.tab.data.reading)
+    dialog = user.window.findChild(ReadingDialog)
+    for order, second in (("Month first", "2024-01-03"), ("Day first", "2024-03-01")):
+        user.choose(dialog.choices["day_first"], order)
+        assert dialog.preview.cells.table.column("day").text(1) == second
+    user.click(dialog.use)
+    user.settle()
+    user.train()
+    user.type(user.find("predictInput"), "11/02/2024")
+    assert user.find("predictResult").text() == "10"

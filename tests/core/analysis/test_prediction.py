@@ -4,7 +4,10 @@ import statsmodels.api as sm
 
 from core.analysis.coefficients import coefficient_table
 from core.analysis.inference import infer, why_withheld
-from core.analysis.prediction import predict, read_input
+from core.analysis.prediction import predict, read_input, read_typed
+from core.data.reader import read_text
+from core.engine.problem import prepare
+from core.engine.settings import Spec
 from core.engine.terms import Feature
 from core.errors import UserError
 from tests.core.engine.tables import problem_of, random_rows, run_on, two_houses
@@ -55,3 +58,19 @@ def test_typed_values(feature, good, value, bad):
     assert read_input(feature, good) == value
     with pytest.raises(UserError):
         read_input(feature, bad)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "typed", "meant"),
+    [
+        (("900,5", "1500,5", "2400,0"), "1,250", 1250),
+        (("900,5", "1500,5", "2400,0"), "1.250", 1250),
+        (("0,5", "0,75", "1,0"), "1,250", 1.25),
+        (("0,5", "0,75", "1,0"), "1.250", 1.25),
+        (("900,5", "1500,5", "2400,0"), "1,25", 1.25),
+    ],
+)
+def test_with_a_decimal_comma_table_an_ambiguous_number_is_the_one_near_the_data(sizes, typed, meant):
+    text = "size;price\n" + "".join(f"{size};{i * i},5\n" for i, size in enumerate(sizes))
+    problem = prepare(read_text(text, "t"), Spec())
+    assert read_typed(problem, problem.recipe.features[0], typed) == meant

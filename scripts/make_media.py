@@ -1,0 +1,45 @@
+"""Makes the README's screenshot and animation with the app itself. Run it where there is a display."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QApplication
+
+from core.files.animation import write_gif
+from gui.app import open_window
+from gui.exporting import SECONDS_PER_FRAME
+from gui.pictures import Filming
+
+MEDIA = Path(__file__).parents[1] / "docs" / "media"
+
+
+def wait_for(condition: Callable[[], object]) -> None:
+    start = time.monotonic()
+    while not condition() or time.monotonic() < start + 0.4:
+        QApplication.processEvents()
+        time.sleep(0.005)
+
+
+def main() -> None:
+    MEDIA.mkdir(exist_ok=True)
+    window = open_window()
+    window.preferences.scheme, window.preferences.text_size = "light", 1.0
+    window.resize(1280, 720)
+    window.restyle()
+    tab = window.tab
+    tab.predict.first.setText("1200")
+    tab.playback.train()
+    wait_for(lambda: not tab.playback.is_playing and tab.model.results.is_settled)
+    window.grab().save(str(MEDIA / "window.png"))
+
+    films: list[list[np.ndarray] | None] = []
+    Filming(tab.workspace, tab, films.append)
+    wait_for(lambda: films)
+    write_gif(films[0] or [], MEDIA / "descent.gif", SECONDS_PER_FRAME)
+    window.close()
+
+
+if __name__ == "__main__":
+    main()
