@@ -122,6 +122,7 @@ def _use(model: str, rows: int, in_detail: bool) -> Iterator[Row]:
         }
 
     stalls, frames = of_kind("stall"), of_kind("frame")
+    lesson = stalls.pop("start a lesson")
     worst, slowest = max(stalls, key=stalls.__getitem__), max(frames, key=frames.__getitem__)
     yield alone(
         f"window, {model}: longest stall while training", size, stalls["train at watch speed"], LONGEST_STALL
@@ -150,6 +151,7 @@ def _use(model: str, rows: int, in_detail: bool) -> Iterator[Row]:
         f"window, {model}: Pause or Cancel", size, max(figures["pause"], figures["cancel"]), LONGEST_STALL
     )
     if in_detail:
+        stalls["start a lesson"] = lesson
         for name, seconds in of_kind("seconds").items():
             if not name.startswith(("train", "open the")) or name.endswith(("file", "project")):
                 figure = f"{duration(seconds)}; stall {duration(stalls[name])}"

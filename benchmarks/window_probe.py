@@ -95,8 +95,7 @@ class Probe:
         self.time("edit a cell", lambda: tab.data.grid.cells.typed.emit(3, 1, "2.5"))
         lessons = window.findChild(QMenu, "lessonsMenu")
         assert lessons is not None
-        if lessons.actions():
-            self.time("start a lesson", lessons.actions()[0].trigger)
+        self.time("start a lesson", lessons.actions()[0].trigger)
 
     def _by_hand(self, fit: FitView) -> None:
         tab = self.window.tab

@@ -13,7 +13,7 @@ from core.engine.settings import MODES, Mode
 from core.table import Table
 from gui.edit_history import EditHistory
 from gui.tab_model import TabModel
-from gui.worker import Worker
+from gui.worker import A_FRAME, Worker
 from gui.workspace import Source, Workspace
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class Document(QObject):
             self.changed.emit()
 
     def show_table(
-        self, state: TabState, source: Source = None, is_safe: bool = True, patience: float = 0.05
+        self, state: TabState, source: Source = None, is_safe: bool = True, patience: float = A_FRAME
     ) -> None:
         """In the tab of its mode."""
         self.bring_back()
@@ -119,7 +119,7 @@ class Document(QObject):
         self.bring_back()
         states = {mode: project.tabs.get(mode) or sample_state(FIRST_SAMPLES[mode]) for mode in MODES}
         for mode, state in states.items():
-            self.tabs[mode].workspace.load(state, patience=0.05)
+            self.tabs[mode].workspace.load(state)
         self.notes, self.answers = project.notes, project.answers
         self._safe_tables = dict.fromkeys(MODES)
         self.mark_saved(Snapshot(states, self.notes, self.answers) if path else Snapshot({}, "", ()), path)

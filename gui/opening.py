@@ -25,6 +25,7 @@ from gui.file_dialogs import TABLES_AND_PROJECTS, ask_to_open
 from gui.panels.reading import ReadingDialog
 from gui.preferences import Preferences
 from gui.saving import Saving
+from gui.worker import A_FRAME
 from gui.workspace import Source
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class Opening:
         ):
             self.open_file(path)
 
-    def open_file(self, path: Path, patience: float = 0.05) -> None:
+    def open_file(self, path: Path, patience: float = A_FRAME) -> None:
         wants_classes = self._document.mode == "logistic"
 
         def work() -> "Project | Arrival":
@@ -97,7 +98,7 @@ class Opening:
 
     def open_sample(self, name: str) -> None:
         self._document.worker.submit(
-            "open", partial(sample_state, name), self._show, label="Opening the sample", patience=0.05
+            "open", partial(sample_state, name), self._show, label="Opening the sample", patience=A_FRAME
         )
 
     def new_table(self) -> None:
@@ -132,7 +133,7 @@ class Opening:
             lambda: _arrive(read(), wants_classes),
             partial(self._offer, source=source),
             label="Reading",
-            patience=0.05,
+            patience=A_FRAME,
         )
 
     def _offer(self, arrival: Arrival, source: Source) -> None:

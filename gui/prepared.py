@@ -1,6 +1,6 @@
 """What a tab works out once for each table and spec, on the worker, so that frames stay cheap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.analysis.scores import Scores, score_rows
 from core.analysis.shown_rows import ShownRows, choose_shown_rows
@@ -45,6 +45,11 @@ def get_ready(problem: Problem) -> Prepared:
     if is_poor(problem):
         remedy_for_poor_fit(problem)
     most = max(500, LIVE_CELLS // problem.objective.size)
-    live_test = None if problem.test is None else problem.test.sample(most)
+    live_test = None if problem.test is None else _at_hand(problem.test, most)
     shown = choose_shown_rows(problem)
-    return Prepared(problem, shown, problem_warnings(problem), problem.train.sample(most), live_test)
+    return Prepared(problem, shown, problem_warnings(problem), _at_hand(problem.train, most), live_test)
+
+
+def _at_hand(rows: Rows, most: int) -> Rows:
+    """A sample is gathered once, not at every frame."""
+    return rows if len(rows) <= most else replace(rows.sample(most), keep=True)

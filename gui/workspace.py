@@ -25,6 +25,7 @@ from gui.worker import A_FRAME, Worker
 
 # The file or the pasted text that a table was read from, if it can be read again.
 Source = Path | str | None
+QUICK_ROWS = 100_000
 
 
 class Workspace(QObject):
@@ -264,6 +265,8 @@ class Workspace(QObject):
             self._arriving = None
             self._announce(problem_is_new=self.prepared is not had)
 
+        if had is None and table.rows > QUICK_ROWS:
+            patience = 0  # it would be waited out in vain
         self.worker.submit((self, "build"), work, done, self._refuse, patience=patience)
 
     def _refuse(self, error: UserError) -> None:

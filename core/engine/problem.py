@@ -181,6 +181,8 @@ def prepare(table: Table, spec: Spec, scaler: Scaler | None = None) -> Problem:
                 f"“{target.name}” is the same in every training row, so there is nothing to explain."
             )
     optimum = find_optimum(objective)
+    if spec.scaling == "none" and optimum.doubt > CLOSE_ENOUGH:
+        optimum = _found_from_the_middle(train, factor, target.outputs, spec.l2)
     return Problem(
         table,
         spec,
@@ -196,6 +198,20 @@ def prepare(table: Table, spec: Spec, scaler: Scaler | None = None) -> Problem:
         tuple(warnings),
         _tolerance(objective, optimum, factor),
     )
+
+
+def _found_from_the_middle(train: Rows, factor: Factor, outputs: int, l2: float) -> Optimum:
+    """The optimum of an unscaled log loss whose features are so far from 0 that the intercept's rounding
+    would drown the slopes. Centring them changes nothing but that intercept.
+    """
+    means = factor.means[:-1]
+    centred = LogLoss(train, Scaler(means, np.ones(len(means))), outputs, l2, factor)
+    optimum, path = find_optimum(centred), []
+    for step in optimum.path:
+        theta, gradient = step.theta.reshape(centred.shape), step.gradient.reshape(centred.shape)
+        gradient = gradient + gradient[:, :1] * np.append(0, means)
+        path.append(step._replace(theta=centred.scaler.unscale(theta).ravel(), gradient=gradient.ravel()))
+    return replace(optimum, path=tuple(path))
 
 
 def _tolerance(objective: LeastSquares | LogLoss, optimum: Optimum, factor: Factor) -> Floats:

@@ -122,7 +122,8 @@ class LandscapePanel(View):
             self.landscape = landscape
             self._redraw_soon.start()
 
-        self.workspace.worker.submit((self, "landscape"), work, done, patience=A_FRAME / 2)
+        patience = A_FRAME / 2 if problem.is_linear or len(problem.train) < 300 else 0
+        self.workspace.worker.submit((self, "landscape"), work, done, patience=patience)
         if self.landscape is not old:
             self._redraw_soon.stop()  # it was quick, and is about to be drawn
 
