@@ -134,7 +134,8 @@ class LandscapePanel(View):
             self.landscape = self._asked = None
         else:
             self._fetch(run)
-        self._choices.setVisible((len(self._names) > 2 or look == "profile") and not theme.presenting)
+        has_choice = (len(self._names) > 2 or look == "profile") and self.workspace.error is None
+        self._choices.setVisible(has_choice and not theme.presenting)
         self._against.setVisible(look != "profile")
         self.up.setVisible(look != "profile")
         landscape = self.landscape

@@ -111,7 +111,6 @@ class PredictPanel(Card):
                 if control.text() != text:
                     control.setText(text)
         self.file_button.setVisible(not theme.presenting)
-        self.file_button.setEnabled(workspace.position > 0)
         self.fault.show_text(" ".join(str(fault) for fault in list(results.faults.values())[:2]))
         prediction = results.prediction
         self.result.show_text(prediction.text if prediction else "")
@@ -121,7 +120,9 @@ class PredictPanel(Card):
 
     def _invitation(self) -> str:
         workspace = self._tab.workspace
-        if workspace.prepared is None or self._tab.results.faults:
+        if workspace.prepared is None:
+            return "There is no model to predict with yet."
+        if self._tab.results.faults:
             return ""
         what = self._features[0].name if len(self._features) == 1 else "any feature"
         return f"Give a value for {what} to predict {workspace.spec.target}."

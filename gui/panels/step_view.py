@@ -38,7 +38,9 @@ class StepView(View):
 
     def _clear(self) -> None:
         self.title.setText("")
+        self.formula.show_svg("")
         self.rows.fill([], [])
+        self.rows.fit_height()
         self.updates.setText("")
         self.notes.setText(self.tab.absence)
 

@@ -84,9 +84,8 @@ class TrainingPanel(Card):
         )
         self.method.setToolTip(as_tooltip(reason or self.method.accessibleDescription()))
         has_rate = method.optimizer != "exact"
-        for control in (self.rate, self.automatic):
-            control.setEnabled(has_rate)
-        self.slider.setEnabled(has_rate and workspace.error is None)
+        for control in (self.rate, self.slider, self.automatic):
+            control.setEnabled(has_rate and workspace.error is None)
         self.automatic.setChecked(method.rate is None)
         self.scaled.setChecked(workspace.spec.scaling != "none")
         self.rate.show_value((method.rate or (plan.rate if plan else None)) if has_rate else None)
