@@ -148,10 +148,12 @@ class Playback(QObject):
         if workspace.run is None or workspace.is_building:
             return
         if workspace.run.status is None and workspace.run is not self._extending:
+            if workspace.position > workspace.run.last.number:  # a kept run had led the timeline there
+                workspace.move_to(workspace.run.last.number)
             self._extend(workspace.run)
-        longest = workspace.longest
-        end = longest.last.number
-        position = end
+        # Kept runs wait for the current one, so that all are shown at the same step.
+        longest = workspace.longest if workspace.run.status else workspace.run
+        position = end = longest.last.number
         if not self.full_speed and end:
             whole = math.log1p(end / EARLY_STEPS)
             level = max(self._level, math.log1p(workspace.position / EARLY_STEPS))

@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from core.analysis.scenes import Axis, Line
@@ -77,7 +86,9 @@ class Plot(pg.PlotWidget):
         self.setAcceptDrops(False)
         self.setInteractive(False)
         self.setAntialiasing(True)
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        # The scene would ask for its repaint a turn later than the labels do, and a frame be painted twice.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
+        self.plotItem.vb.sigResized.connect(self._repaint)
         for axis in (across, up):
             axis.setZValue(-1000)  # the grid goes under the data
         self.plotItem.hideButtons()
@@ -85,10 +96,14 @@ class Plot(pg.PlotWidget):
         self._restyle()
         theme.changed.connect(self._restyle)
 
+    def _repaint(self) -> None:
+        self.viewport().update()
+
     def _restyle(self) -> None:
         self.setBackground(theme.colours.card)
         self.across.restyle()
         self.up.restyle()
+        self._repaint()
         self._place_key()
 
     def sizeHint(self) -> QSize:
@@ -112,12 +127,13 @@ class Plot(pg.PlotWidget):
         self.across.show_axis(x, x_ticks)
         self.up.show_axis(y, y_ticks)
         self.show_message("")
+        self._repaint()
 
     def show_message(self, message: str) -> None:
         """In place of the plot."""
         if message != self.message:
             self.message = message
-            self.viewport().update()
+            self._repaint()
         if message:
             self.setAccessibleDescription(message)
 
@@ -125,7 +141,7 @@ class Plot(pg.PlotWidget):
         if entries != self._entries:
             self._entries = entries
             self._place_key()
-            self.viewport().update()
+            self._repaint()
 
     def _place_key(self) -> None:
         self._key = lay_out(self._entries, max(50, self.width() - 12))
@@ -140,6 +156,7 @@ class Plot(pg.PlotWidget):
             item.setZValue(depth)
             self.plotItem.vb.addItem(item, ignoreBounds=True)
         self.drawn[name].setVisible(True)
+        self._repaint()
         return self.drawn[name]
 
     def erase(self, prefix: str, keep: int = 0) -> None:
@@ -148,6 +165,7 @@ class Plot(pg.PlotWidget):
             stem, _, number = name.partition(" ")
             if stem == prefix and (not number or int(number) >= keep):
                 item.setVisible(False)
+                self._repaint()
 
     def _near(self, xs: Floats, ys: Floats) -> Line:
         """Pulled in along the line from the middle of the view: Qt is slow to draw what is miles away."""
@@ -267,6 +285,12 @@ class Plot(pg.PlotWidget):
                     axis.paint_label(painter, self.area(), QRectF(self.rect()))
                 painter.translate(6, 1)
                 paint_key(painter, self._key)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._repaint()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._repaint()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -193,3 +193,15 @@ def test_a_category_is_chosen_from_a_list(user):
     user.type(user.find("predictInput"), "2")
     user.choose(user.tab.predict.inputs[1], "west")
     assert user.find("predictResult").text() == "120"
+
+
+def test_a_new_run_starts_at_its_own_step_wherever_a_kept_one_led_the_timeline(two_houses):
+    user, seen = two_houses, []
+    user.train()
+    user.command("Keep this run")
+    user.click(user.tab.transport.reset)
+    user.settle()
+    user.find("timeline").setValue(50)
+    user.workspace.step_changed.connect(lambda: seen.append(user.workspace.position))
+    user.train()
+    assert seen[0] == 0
