@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.data.cells import is_missing
+from core.data.cells import Stored, is_missing
 from core.data.grid import Cells, Numbers
-from core.data.numbers import COMMA, OTHER_MARK, POINT, is_currency, read_plain, scan_number
+from core.data.numbers import COMMA, OTHER_MARK, POINT, is_currency, read_doubtful, read_plain, scan_number
 from core.table import Floats, Indices
 
 _FEW_LABELS = 12
@@ -58,9 +58,7 @@ class NumberCollector:
     def _read(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
         mark, units = self.spelling.mark, ("", self.spelling.unit)
         counts, strays = Counter(cells), set()
-        values = read_plain(counts, mark)
-        self.units[""] += sum(map(counts.__getitem__, values))
-        self.proofs += Counter({mark: sum(counts[text] for text in values if mark in text)})
+        values = self._read_quickly(counts)
         for text in [text for text in counts if text not in values]:
             count = counts[text]
             values[text] = math.nan
@@ -92,6 +90,21 @@ class NumberCollector:
                 if text in strays
             }
         return np.fromiter(map(values.__getitem__, cells), float, len(cells))
+
+    def _read_quickly(self, counts: Counter[str]) -> dict[str, float]:
+        """The usual cells, with the same tallies that scanning each would give."""
+        mark = self.spelling.mark
+        values = {text: float(text) for text in counts if isinstance(text, Stored)}
+        written = [text for text in counts if text not in values]
+        plain = read_plain(written, mark)
+        doubtful = read_doubtful([text for text in written if text not in plain], mark)
+        self.proofs += Counter({mark: sum(counts[text] for text in plain if mark in text)})
+        self.doubtful += sum(map(counts.__getitem__, doubtful))
+        self.doubtful_round += sum(counts[text] for text in doubtful if text[-1] == "0")
+        self.example = self.example or next(iter(doubtful), "")
+        values |= plain | doubtful
+        self.units[""] += sum(map(counts.__getitem__, values))
+        return values
 
     def values(self) -> Floats:
         if len(self._parts) > 1:

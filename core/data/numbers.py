@@ -20,6 +20,7 @@ _PLAIN = {
     mark: re.compile(rf"-?(?![1-9]\d?\d?[{mark}]\d{{3}}$)\d{{1,99}}(?:[{mark}]\d+)?(?:e[-+]\d\d)?")
     for mark in OTHER_MARK
 }
+_DOUBTFUL = {mark: re.compile(rf"-?[1-9][0-9]?[0-9]?[{mark}][0-9]{{3}}") for mark in OTHER_MARK}
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}|%)? ?(?P<late_sign>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>[eE][-+]?\d+)?"
@@ -115,8 +116,17 @@ def _scan_usual(text: str) -> Written | None:
 
 def read_plain(texts: Collection[str], mark: str) -> dict[str, float]:
     """The values of those texts that are plain numbers: a short cut, several times as fast as scanning."""
-    plain = [text for text in filter(_PLAIN[mark].fullmatch, texts) if not isinstance(text, Stored)]
-    return dict(zip(plain, map(float, " ".join(plain).replace(mark, POINT).split()), strict=True))
+    return _read_matching(_PLAIN[mark], texts, mark)
+
+
+def read_doubtful(texts: Collection[str], mark: str) -> dict[str, float]:
+    """The same for the likes of 2.375, taking the mark as a decimal one."""
+    return _read_matching(_DOUBTFUL[mark], texts, mark)
+
+
+def _read_matching(pattern: re.Pattern[str], texts: Collection[str], mark: str) -> dict[str, float]:
+    matching = list(filter(pattern.fullmatch, texts))
+    return dict(zip(matching, map(float, " ".join(matching).replace(mark, POINT).split()), strict=True))
 
 
 def is_currency(unit: str) -> bool:

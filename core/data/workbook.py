@@ -1,6 +1,7 @@
 """A sheet of an xlsx, xls or ods file as a grid of cells."""
 
 import io
+import math
 from collections.abc import Iterator, Mapping
 from datetime import date
 from itertools import islice
@@ -78,8 +79,8 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
 
 
 def _text(cell: object) -> str:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    if isinstance(cell, int | float):
-        return Stored(formatting.exact(cell))
+    if type(cell) is float:
+        return Stored(formatting.exact(cell)) if math.isfinite(cell) else ""
+    if isinstance(cell, int):
+        return str(cell).upper() if isinstance(cell, bool) else Stored(cell)
     return cell.isoformat() if isinstance(cell, date) else str(cell)
