@@ -10,6 +10,7 @@ from benchmarks.row import Row, alone, versus
 from benchmarks.tables import Data, csv_file, made_up, scratch
 from benchmarks.timing import Work, best_time, best_times
 from core.analysis.tab_state import TabState
+from core.data.reader import read_table
 from core.engine.run import Run
 from core.files.predictions import predict_file
 from core.files.project import Project, load_project, save_project
@@ -26,6 +27,14 @@ def measure(quick: bool) -> Iterator[Row]:
             yield alone(name, data.size, best_time(work, 1))
     data = made_up(large, 10, classes=2)
     yield alone("export a logistic report", data.size, best_time(file_work(data)["export a report"], 1))
+    for classes in (0, 2, 3):
+        works = file_work(made_up(large, 10, classes))
+        works["save a project"]()
+        times = best_times(
+            works["open a project"], partial(read_table, csv_file(large, 10, classes)), rounds=2
+        )
+        kind = f"{classes} classes" if classes else "linear"
+        yield versus(f"open a project, {kind}", data.size, times[0], "reading its CSV", times[1], 1)
     data = made_up(large // 5, 10)
     yield _batch_prediction(data, data.fit())
 

@@ -1,6 +1,7 @@
 """The lowest point of a cost, or the finding that it has none."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,12 +40,15 @@ class Optimum:
         return self.path[-1].cost
 
 
-def find_optimum(objective: LeastSquares | LogLoss) -> Optimum:
+def find_optimum(objective: LeastSquares | LogLoss, walked: Sequence[Step] = ()) -> Optimum:
+    """`walked` is this search as it went before. It is taken up from its last step, which is checked."""
     zero = np.zeros(objective.size)
     if isinstance(objective, LeastSquares):
         thetas = (zero, objective.solution)
         return Optimum(tuple(Step(i, theta, *objective.evaluate(theta)) for i, theta in enumerate(thetas)))
     path = [Step(0, zero, *objective.at_zero())]
+    if len(walked) > 1 and len(end := walked[-1].theta) == objective.size:
+        path += [*walked[1:-1], Step(walked[-1].number, end, *objective.evaluate(end))]
     settled = objective.work > QUASI_NEWTON_WORK and _quasi_newton(objective, path)
     if settled and objective.widest_score(path[-1].theta) < FAINT_SCORE:
         return Optimum(tuple(path), doubt=10 * TOLERANCE)

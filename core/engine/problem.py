@@ -1,5 +1,6 @@
 """A table and a spec, made ready for descent: the cost, its scaling and its optimum."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from core.engine.redundancy import redundancy_warnings
 from core.engine.rows import Rows
 from core.engine.scaling import Scaler, learn_scaler
 from core.engine.settings import Spec
+from core.engine.step import Step
 from core.engine.target import Target
 from core.engine.terms import Recipe, Term
 from core.errors import UserError
@@ -144,8 +146,10 @@ class Problem:
         return bool((np.abs(self.scaler.unscale(gap.reshape(self.objective.shape))) <= self.tolerance).all())
 
 
-def prepare(table: Table, spec: Spec, scaler: Scaler | None = None) -> Problem:
-    """A saved `scaler` makes saved parameters mean exactly what they meant."""
+def prepare(table: Table, spec: Spec, scaler: Scaler | None = None, walked: Sequence[Step] = ()) -> Problem:
+    """A saved `scaler` makes saved parameters mean exactly what they meant, and a saved search for
+    the optimum (`walked`) need not be made again.
+    """
     spec, left_out = complete(table, spec)
     design = make_design(table, spec)
     train, test, target = design.train, design.test, design.target
@@ -180,7 +184,7 @@ def prepare(table: Table, spec: Spec, scaler: Scaler | None = None) -> Problem:
             warnings.append(
                 f"“{target.name}” is the same in every training row, so there is nothing to explain."
             )
-    optimum = find_optimum(objective)
+    optimum = find_optimum(objective, walked)
     if spec.scaling == "none" and optimum.doubt > CLOSE_ENOUGH:
         optimum = _found_from_the_middle(train, factor, target.outputs, spec.l2)
     return Problem(

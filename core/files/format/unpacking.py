@@ -132,7 +132,7 @@ class _Unpacker:
             len(saved.centre) == len(saved.scale) == len(saved.terms), "its scaling does not fit its model"
         )
         scaler = Scaler(np.array(saved.centre), np.array(saved.scale))
-        problem = prepare(_at(self._tables, saved.table), _spec(saved.spec), scaler)
+        problem = prepare(_at(self._tables, saved.table), _spec(saved.spec), scaler, self._search(saved))
         terms = tuple(term.name for term in problem.recipe.terms)
         require(
             (terms, problem.target.classes) == (saved.terms, saved.classes), "its model does not fit its data"
@@ -145,16 +145,28 @@ class _Unpacker:
         )
         return replace(problem, warnings=saved.warnings)
 
+    def _search(self, saved: schema.Problem) -> list[Step]:
+        """The steps of a run that was itself the search for the optimum, as on a large logistic table."""
+        size = (len(saved.terms) + 1) * (len(saved.classes) if len(saved.classes) > 2 else 1)
+        for run in self._manifest.runs:
+            is_search = run.status == "converged" and all(plan.retraces_search for plan in run.plans)
+            if is_search and _at(self._manifest.problems, run.problem) is saved:
+                return _steps(self._array(run.steps), run.step_count, size, has_test=False)
+        return []
+
     def _run(self, saved: schema.Run) -> Run:
         problem = _at(self._problems, saved.problem)
         plans = tuple(copied(plan, Plan, schema.Plan, method=_method(plan.method)) for plan in saved.plans)
-        run = Run(problem, plans, _steps(self._array(saved.steps), saved.step_count, problem), saved.status)
+        steps = _steps(
+            self._array(saved.steps), saved.step_count, problem.objective.size, problem.test is not None
+        )
+        run = Run(problem, plans, steps, saved.status)
         _check_plans(run)
         return run
 
 
-def _steps(values: Floats, count: int, problem: Problem) -> list[Step]:
-    fields, size = len(schema.STEP_FIELDS), problem.objective.size
+def _steps(values: Floats, count: int, size: int, has_test: bool) -> list[Step]:
+    fields = len(schema.STEP_FIELDS)
     shapes = [count * (fields + vectors * size) for vectors in (2, 3, 4)]
     require(len(values) in shapes, "its steps do not fit its model")
     rows = values.reshape(count, -1)
@@ -173,7 +185,7 @@ def _steps(values: Floats, count: int, problem: Problem) -> list[Step]:
             cost,
             own[1],
             tuple(own[2 : 2 + int(kept)]),
-            test_cost if problem.test else None,
+            test_cost if has_test else None,
         )
         for (number, cost, test_cost, kept), own in zip(
             paced(rows[:, :fields].tolist()), vectors, strict=True
