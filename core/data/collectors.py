@@ -94,7 +94,7 @@ class NumberCollector:
     def _read_quickly(self, counts: Counter[str]) -> dict[str, float]:
         """The usual cells, with the same tallies that scanning each would give."""
         mark = self.spelling.mark
-        values = {text: float(text) for text in counts if isinstance(text, Stored)}
+        values: dict[str, float] = {text: float(text) for text in counts if isinstance(text, Stored)}
         written = [text for text in counts if text not in values]
         plain = read_plain(written, mark)
         doubtful = read_doubtful([text for text in written if text not in plain], mark)

@@ -73,7 +73,8 @@ def _pick(values: Floats, index: Indices | None) -> Floats:
 def _usable_rows(table: Table, columns: list[Column], logged: set[str]) -> tuple[Indices | None, list[str]]:
     """The rows with every value that the model needs, or None for all of them."""
     warnings = [note for column in columns for note in column.notes]
-    skipped = np.zeros(table.rows, bool)
+    unfilled = _unfilled_rows(table)
+    skipped = unfilled.copy()
     causes = []
     for column in columns:
         checkpoint()
@@ -87,7 +88,7 @@ def _usable_rows(table: Table, columns: list[Column], logged: set[str]) -> tuple
                 )
             faults["not above 0, so without a log,"] = column.values <= 0
         for fault, rows in faults.items():
-            if count := int(np.count_nonzero(rows)):
+            if count := int(np.count_nonzero(rows & ~unfilled)):
                 causes.append(f"“{column.name}” is {fault} in {count:,}")
                 skipped |= rows
     if table.excluded:
@@ -101,8 +102,21 @@ def _usable_rows(table: Table, columns: list[Column], logged: set[str]) -> tuple
         )
     if not count:
         return None, warnings
-    warnings.append(f"Skipped {counted(count, 'row')}: {listed(causes)}.")
+    if causes:
+        warnings.append(
+            f"Skipped {counted(int(np.count_nonzero(skipped & ~unfilled)), 'row')}: {listed(causes)}."
+        )
     return np.flatnonzero(~skipped), warnings
+
+
+def _unfilled_rows(table: Table) -> np.ndarray:
+    """Rows still waiting to be typed in, which are nothing to warn about."""
+    is_typed = table.reading.used.header_row is None and all(column.has_missing for column in table.columns)
+    unfilled = np.full(table.rows, is_typed)
+    for column in table.columns if is_typed else ():
+        unfilled &= np.isnan(column.values)
+        unfilled[list(column.strays)] = False
+    return unfilled
 
 
 def _split(used: Indices | None, table_rows: int, spec: Spec) -> tuple[Indices | None, Indices | None]:

@@ -78,6 +78,13 @@ class FitView(SceneView):
             entries = [
                 Entry(c, colours.of_class(k), style=dash_of(k)) for k, c in enumerate(model.target.classes)
             ]
+        if isinstance(scene, Curve) and scene.problem.is_linear:
+            heights = drawing.lines[0][1]
+            for side, is_out in (
+                ("below", heights < plot.up.axis.low),
+                ("above", heights > plot.up.axis.high),
+            ):
+                entries += [Entry(f"(now {side} the plot)")] if is_out.all() else []
         if isinstance(scene, PredictedAgainstActual):
             entries.append(Entry("exactly right", colours.best, style=DOTTED))
         if isinstance(scene, Curve | ClassMap):

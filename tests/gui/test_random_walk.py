@@ -202,11 +202,11 @@ def test_a_random_walk(launch, monkeypatch):
     walker, blocks = Walker(launch(), monkeypatch), []
     for done in range(1, ACTIONS + 1):
         walker.act()
-        walker.check()
         if walker.window.isHidden():
             walker.user.leave()
             walker.user = launch()
             walker.window = walker.user.window
+        walker.check()
         if done % 2_000 == 0:
             blocks.append(live_blocks(walker.user))
             print(f"{done:,} actions, {blocks[-1]:,} blocks")

@@ -28,6 +28,7 @@ def test_a_class_types_its_own_table_with_the_keyboard(user, qtbot):
         user.settle()
     user.train()
     assert user.find("equationText").text() == "y = 2 × x + 1"
+    assert "Skipped" not in user.find("warningsText").text()
     user.command("Save the table as CSV", saves=user.folder / "ours.csv")
     assert "3.5,8" in (user.folder / "ours.csv").read_text(encoding="utf-8-sig")
     assert not user.window.isWindowModified()
