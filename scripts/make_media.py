@@ -16,8 +16,9 @@ MEDIA = Path(__file__).parents[1] / "docs" / "media"
 
 
 def wait_for(condition: Callable[[], object]) -> None:
-    start = time.monotonic()
-    while not condition() or time.monotonic() < start + 0.4:
+    turns_since = 0
+    while turns_since < 20:  # labels take a few turns of the event loop to find their size
+        turns_since += bool(condition())
         QApplication.processEvents()
         time.sleep(0.005)
 
