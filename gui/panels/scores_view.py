@@ -22,7 +22,7 @@ class ScoresView(View):
         self.note = Text(role="muted")
         self.scores = TextTable("Scores", "Every score of the model at this step.")
         self.confusion = TextTable("Confusion matrix", "How many rows of each class were called each class.")
-        self.setLayout(column(self.note, (row((self.confusion, 3), (self.scores, 2)), 1)))
+        self.setLayout(column(self.note, (row((self.confusion, 13), (self.scores, 7)), 1)))
         self.confusion.setVisible(tab.workspace.mode == "logistic")
         self.scores.horizontalHeader().setStretchLastSection(tab.workspace.mode == "linear")
 
@@ -46,7 +46,7 @@ class ScoresView(View):
                 for c, line in zip(classes, judged.confusion.tolist(), strict=True)
             ]
             self.confusion.fill(
-                ["", *(f"called {c}" for c in classes)],
+                ["called:", *classes],
                 counts,
                 marked={(k, k + 1) for k in range(len(classes))},
                 roomy=len(classes) < 5,

@@ -2,6 +2,7 @@
 
 from core.analysis.worked_step import WorkedStep, work_step
 from gui.panels.view import View
+from gui.plots.axis import shortened
 from gui.tab_model import TabModel
 from gui.widgets.formula import Formula, typeset
 from gui.widgets.layout import Scroll, column, row
@@ -9,11 +10,18 @@ from gui.widgets.text import Caption, Text
 from gui.widgets.text_table import TextTable
 
 
+def _narrow(heading: str) -> str:
+    """So that the shares, which come last, are in view."""
+    lines = heading.replace("share of ", "share of\n").replace("w for ", "w, ").split("\n")
+    return "\n".join(shortened(line, 11) for line in lines)
+
+
 class StepView(View):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
         self.title, self.formula = Caption(role="strong"), Formula()
         self.rows = TextTable("The rows' shares", "What each of the first rows adds to the gradient.")
+        self.rows.setObjectName("workedRows")
         self.updates, self.notes = Text(name="workedUpdates"), Text(role="muted")
         content = column(
             row((self.formula, 1), self.title), self.rows, self.updates, self.notes, None, spacing=3
@@ -50,7 +58,11 @@ class StepView(View):
         self.formula.show_svg(svg)
         self.formula.setAccessibleDescription(" ".join(worked.updates))
         last = len(worked.lines) - 1
-        self.rows.fill(worked.header, worked.lines, marked={(last, j) for j in range(len(worked.header))})
+        self.rows.fill(
+            list(map(_narrow, worked.header)),
+            worked.lines,
+            marked={(last, j) for j in range(len(worked.header))},
+        )
         self.rows.fit_height()
         self.updates.set_parts([("\n".join(worked.updates), "strong")])
         self.notes.setText(" ".join(worked.notes))

@@ -90,8 +90,8 @@ class TextTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(theme.pixels(36 if roomy else 21))
         metrics = self.fontMetrics()
         for j, name in enumerate(header):
-            longest = sorted({name, *(line[j] for line in lines[:200])}, key=len)[-4:]
-            width = round(max(map(metrics.horizontalAdvance, longest)) * 1.1) + theme.pixels(14)
+            longest = sorted({*name.split("\n"), *(line[j] for line in lines[:200])}, key=len)[-4:]
+            width = round(max(map(metrics.horizontalAdvance, longest)) * 1.1) + theme.pixels(9)
             width = min(width, theme.pixels(240)) + (24 if texts.colours and not j else 0)
             # Columns only grow while the numbers change, or they would jitter.
             self.setColumnWidth(j, width if is_reshaped else max(width, self.columnWidth(j)))
