@@ -10,8 +10,8 @@ from core.engine.model import Model
 from core.engine.problem import Problem
 from core.engine.rows import Rows
 
-# While the model moves, scores come from this many cells' worth of rows. At rest they come from all.
-LIVE_CELLS = 60_000
+# While the model moves, scores come from at most this many cells and rows. At rest they come from all.
+LIVE_CELLS, LIVE_ROWS = 60_000, 5_000
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def get_ready(problem: Problem) -> Prepared:
     _ = problem.extents
     if is_poor(problem):
         remedy_for_poor_fit(problem)
-    most = max(500, LIVE_CELLS // problem.objective.size)
+    most = min(LIVE_ROWS, max(500, LIVE_CELLS // problem.objective.size))
     live_test = None if problem.test is None else _at_hand(problem.test, most)
     shown = choose_shown_rows(problem)
     return Prepared(problem, shown, problem_warnings(problem), _at_hand(problem.train, most), live_test)
