@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Sequence
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
@@ -36,16 +36,17 @@ class TickList(QListWidget):
         )
 
     def show_names(self, names: Sequence[str], ticked: Container[str]) -> None:
-        self.blockSignals(True)
         is_new = names != self._names
-        if is_new:
-            self._names = names
-            self.clear()
-            for name in names:
-                QListWidgetItem(name, self).setToolTip(as_tooltip(name))
-        for i, name in enumerate(names):
-            self.item(i).setCheckState(Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
-        self.blockSignals(False)
+        # Refilling can resize the list, which blocks signals too, so each block restores what it found.
+        with QSignalBlocker(self):
+            if is_new:
+                self._names = names
+                self.clear()
+                for name in names:
+                    QListWidgetItem(name, self).setToolTip(as_tooltip(name))
+            for i, name in enumerate(names):
+                state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
+                self.item(i).setCheckState(state)
         if is_new:
             self._arrange()
             first = next((i for i, name in enumerate(names) if name in ticked), None)
@@ -58,10 +59,9 @@ class TickList(QListWidget):
 
     def _arrange(self) -> None:
         size = QSize(max(1, (self.width() - 16) // self._across), theme.pixels(LINE))
-        self.blockSignals(True)
-        for i in range(self.count()):
-            self.item(i).setSizeHint(size)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            for i in range(self.count()):
+                self.item(i).setSizeHint(size)
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit
 from core.progress import checkpoint
 from gui import opening
 from gui.panels.reading import ReadingDialog
+from gui.widgets.tick_list import TickList
 
 LINE = "x,y\n3,7\n1,3\n2,5\n5,11\n4,100\n"
 
@@ -149,3 +150,15 @@ def test_the_date_order_can_be_chosen_and_typed_dates_follow_it(user):
     user.train()
     user.type(user.find("predictInput"), "11/02/2024")
     assert user.find("predictResult").text() == "10"
+
+
+def test_a_list_that_is_resized_while_it_is_refilled_reports_no_tick(qtbot):
+    reported = []
+    ticks = TickList("Features", "", reported.append)
+    qtbot.addWidget(ticks)
+    ticks.show()
+    ticks.show_names(["a"], {"a"})
+    # As when its scroll bar comes or goes.
+    ticks.model().rowsInserted.connect(lambda: ticks.resize(ticks.width() + 1, ticks.height()))
+    ticks.show_names(["b", "c", "d"], {"c"})
+    assert reported == [] and ticks.ticked() == ("c",)
