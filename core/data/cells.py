@@ -39,3 +39,8 @@ def quoted(text: str, most: int = 40) -> str:
     """A cell or a line as it is shown in a message."""
     text = " ".join(text[: 4 * most].split())
     return f"“{text if len(text) <= most else text[: most - 1] + '…'}”"
+
+
+def unguarded(text: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking the likes of +ve for a formula."""
+    return text[1:] if text[:2] in ("'=", "'+", "'-", "'@") and len(text) > 2 else text

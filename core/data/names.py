@@ -4,11 +4,12 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, count
 
+from core.data.cells import unguarded
 from core.table import label_key
 
 
 def clean_name(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
+    return unguarded(" ".join(unicodedata.normalize("NFC", name).split()))
 
 
 def default_names(sample: Sequence[Sequence[str]]) -> list[str]:

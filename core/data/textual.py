@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from core.data.cells import NEVER_LABELS, is_missing
+from core.data.cells import NEVER_LABELS, is_missing, unguarded
 from core.progress import checkpoint
 from core.table import Column, Indices, label_key
 
@@ -45,7 +45,7 @@ def mostly(test: Callable[[str], object], texts: list[str], positions: Indices) 
 
 
 def clean_label(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip()
+    return unguarded(unicodedata.normalize("NFC", text).strip())
 
 
 def is_blank_label(text: str) -> bool:
