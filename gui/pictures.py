@@ -1,6 +1,5 @@
 """Widgets as images, and a run as the frames of an animation."""
 
-import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -8,7 +7,7 @@ from PySide6.QtCore import QObject, QPoint, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QRegion
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
-from gui.playback import EARLY_STEPS
+from gui.playback import level_of, step_at
 from gui.plots.base import Plot
 from gui.theme import theme
 from gui.workspace import Workspace
@@ -66,10 +65,10 @@ class Filming(QObject):
         self, workspace: Workspace, subject: QWidget, done: Callable[[list[np.ndarray] | None], None]
     ) -> Iterator[bool]:
         run, longest, stood_at, size = workspace.run, workspace.longest, workspace.position, subject.size()
-        levels = np.linspace(0, math.log1p(longest.last.number / EARLY_STEPS), FRAMES)
+        levels = np.linspace(0, level_of(longest.last.number), FRAMES)
         frames = []
-        for index in sorted({longest.index_at(EARLY_STEPS * math.expm1(level) + 1e-6) for level in levels}):
-            workspace.move_to(longest.steps[index].number)
+        for number in sorted({step_at(longest, level) for level in levels}):
+            workspace.move_to(number)
             yield True
             if workspace.run is not run:
                 done(None)

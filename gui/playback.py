@@ -19,6 +19,16 @@ SECONDS_PER_STEP = 0.35
 EARLY_STEPS = 4
 
 
+def level_of(step: int) -> float:
+    """Where a step lies on the scale that playback crosses at an even pace."""
+    return math.log1p(step / EARLY_STEPS)
+
+
+def step_at(run: Run, level: float) -> int:
+    """The number of the last recorded step up to that level."""
+    return run.steps[run.index_at(EARLY_STEPS * math.expm1(level) + 1e-6)].number
+
+
 class Playback(QObject):
     changed = Signal()
 
@@ -155,10 +165,10 @@ class Playback(QObject):
         longest = workspace.longest if workspace.run.status else workspace.run
         position = end = longest.last.number
         if not self.full_speed and end:
-            whole = math.log1p(end / EARLY_STEPS)
-            level = max(self._level, math.log1p(workspace.position / EARLY_STEPS))
+            whole = level_of(end)
+            level = max(self._level, level_of(workspace.position))
             self._level = min(whole, level + whole * elapsed / min(WATCH_SECONDS, SECONDS_PER_STEP * end))
-            position = longest.steps[longest.index_at(EARLY_STEPS * math.expm1(self._level) + 1e-6)].number
+            position = step_at(longest, self._level)
         has_moved, workspace.position = position > workspace.position, max(position, workspace.position)
         if self.is_over:
             self.pause()
