@@ -19,6 +19,8 @@ from gui.panels.fit_view import FitView
 
 Action = Callable[[], object]
 
+BETWEEN_INPUTS = 0.008
+
 
 class Probe:
     def __init__(self, table: Path) -> None:
@@ -51,15 +53,18 @@ class Probe:
         self.figures[f"seconds: {name}"], self.figures[f"stall: {name}"] = self.lasting(action, until)
 
     def frames(self, name: str, action: Callable[[int], object]) -> None:
-        """The median time from an input to the end of the repaint that answers it."""
+        """From when an input is due to the end of the repaint that answers it. Nine in ten are quicker."""
         times = []
-        for i in range(1, 21):
-            start = time.perf_counter()
-            action(i)
+        for i in range(40):
+            due = time.perf_counter() + BETWEEN_INPUTS
+            while time.perf_counter() < due:
+                time.sleep(0.0005)
+                QApplication.processEvents()
+            action(1 + i % 20)
             for _ in range(2):
                 QApplication.processEvents()
-            times.append(time.perf_counter() - start)
-        self.figures[f"frame: {name}"] = statistics.median(times)
+            times.append(time.perf_counter() - due)
+        self.figures[f"frame: {name}"] = statistics.quantiles(times, n=10)[-1]
         self.lasting(lambda: None)
 
     def main_job(self) -> None:
@@ -93,9 +98,27 @@ class Probe:
         self._files()
         self.time("race five rates", lambda: tab.playback.race("rates"))
         self.time("edit a cell", lambda: tab.data.grid.cells.typed.emit(3, 1, "2.5"))
+        grid = tab.data.grid
+        self.time("add a row", grid.add_row)
+        for name, edit in (("exclude a row", grid.exclude_rows), ("delete a row", grid.delete_rows)):
+            grid.selectRow(5)
+            self.time(name, edit)
+        self.time("undo", workspace.undo)
+        self.time("change the theme", lambda: window.set_scheme("dark"))
+        window.set_scheme("system")
+        self._idle()
         lessons = window.findChild(QMenu, "lessonsMenu")
         assert lessons is not None
         self.time("start a lesson", lessons.actions()[0].trigger)
+
+    def _idle(self) -> None:
+        """The share of one core that the window takes when left alone, once it has kept its recovery copy."""
+        loop = QEventLoop()
+        for seconds in (3, 3):
+            used = time.process_time()
+            QTimer.singleShot(1000 * seconds, loop.quit)
+            loop.exec()
+        self.figures["idle"] = (time.process_time() - used) / seconds
 
     def _by_hand(self, fit: FitView) -> None:
         tab = self.window.tab
@@ -116,6 +139,7 @@ class Probe:
         grip = fit.plot.pixel_at(fit.plot.points[0][0], fit.plot.points[1][0])
         fit.plot.pressed.emit(grip, False)
         self.frames("drag a point", lambda i: fit.plot.dragged.emit(grip * (1 + i / 80)))
+        self.time("follow a dragged point", lambda: fit.plot.dragged.emit(grip))
         self.time("drop the point", fit.plot.released.emit)
         fit.tools.choose("")
 

@@ -7,6 +7,7 @@ from core.analysis.prediction import Prediction, predict, read_typed
 from core.engine.problem import Problem
 from core.errors import UserError
 from gui.prepared import Judgement
+from gui.worker import A_MOMENT
 from gui.workspace import Workspace
 
 
@@ -80,7 +81,7 @@ class Results(QObject):
                 self._inferred = problem, inference
                 self._predict()
 
-        self._workspace.worker.submit((self, "infer"), work, done, patience=0.003)
+        self._workspace.worker.submit((self, "infer"), work, done, patience=A_MOMENT)
 
     def _predict(self) -> None:
         workspace = self._workspace

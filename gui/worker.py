@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 # Work that ends within a frame is handed over at once, so that small tables never flicker.
 A_FRAME = 0.025
+# What can be waited for inside a frame that has other things to do.
+A_MOMENT = 0.003
 # A busy thread holds Python's lock. Letting go this often keeps the window's frames on time.
 SECONDS_BETWEEN_RESTS = 0.002
 

@@ -28,6 +28,13 @@ Source = Path | str | None
 QUICK_ROWS = 100_000
 
 
+def _new_run(problem: Problem, method: Method, to_the_end: bool) -> Run:
+    run = start_run(problem, method)
+    if to_the_end:
+        descend(run)
+    return run
+
+
 class Workspace(QObject):
     """When several signals fire for one change, they fire in the order given here."""
 
@@ -62,6 +69,7 @@ class Workspace(QObject):
         self.raced: tuple[Run, ...] = ()  # kept runs that one click would make again
         self.position = 0  # a step number
         self._arriving: TabState | None = None
+        self._is_building_to_the_end = False
 
     @property
     def is_building(self) -> bool:
@@ -95,6 +103,11 @@ class Workspace(QObject):
     def has_ended(self) -> bool:
         """Whether the step on show is the last of a finished run."""
         return self.run is not None and self.run.status is not None and self.position >= self.run.last.number
+
+    @property
+    def follows_edits(self) -> bool:
+        """A finished fit follows the data, so that an outlier can be seen to pull it."""
+        return self._is_building_to_the_end if self.is_building else self.has_ended
 
     @property
     def can_keep(self) -> bool:
@@ -131,11 +144,11 @@ class Workspace(QObject):
     def change_spec(self, **changes: Any) -> None:
         self.apply(replace(self.spec, **changes), replace(self.method, start=None))
 
-    def apply(self, spec: Spec, method: Method) -> None:
+    def apply(self, spec: Spec, method: Method, patience: float = A_FRAME) -> None:
         """A new run from the start, with these settings."""
         self.kept = tuple(run for run in self.kept if comparable(run.problem.spec, spec))
         self.method = method
-        self._start_over(self.table, spec)
+        self._start_over(self.table, spec, patience=patience)
 
     def change_method(self, **changes: Any) -> None:
         """Part-way through a run, the new method takes over from the step on show."""
@@ -149,18 +162,34 @@ class Workspace(QObject):
         self._build(lambda _: run.branch(index, method), self.step.number)
         self.settings_changed.emit()
 
-    def start_at(self, theta: Floats) -> None:
-        self.apply(self.spec, replace(self.method, start=tuple(theta.tolist())))
+    def start_at(self, theta: Floats, patience: float = A_FRAME) -> None:
+        self.apply(self.spec, replace(self.method, start=tuple(theta.tolist())), patience)
 
     def reset(self) -> None:
         self.apply(self.spec, self.method)
 
-    def edit(self, change: Callable[[Table], Table], merge: bool = False) -> None:
+    def edit(self, change: Callable[[Table], Table], merge: bool = False, fitted: Run | None = None) -> None:
         """`merge` makes this edit and the last one a single step to undo, as in a drag."""
         table = change(self.table)
         if not merge:
             self.edits.record(self.table, self.spec)
-        self._edited(table, carried_over(self.spec, self.mode, self.table, table, self.error is None))
+        spec = carried_over(self.spec, self.mode, self.table, table, self.error is None)
+        self._edited(table, spec, fitted if spec == self.spec else None)
+
+    def edit_when_fitted(self, change: Callable[[Table], Table], merge: bool) -> None:
+        """For a point on its way: the old table stays on show until the new one's fit is ready, so that
+        nothing blinks. The edit is dropped if another change comes first.
+        """
+        table, spec, method, to_the_end = change(self.table), self.spec, self.method, self.follows_edits
+
+        def work() -> Run:
+            return _new_run(get_ready(prepare(table, spec)).problem, method, to_the_end)
+
+        def done(run: Run) -> None:
+            self.edit(lambda _: table, merge, run)
+
+        self.worker.submit((self, "build"), work, done, lambda _: self.edit(lambda _: table, merge))
+        self._is_building_to_the_end = to_the_end
 
     def undo(self) -> None:
         if earlier := self.edits.undo(self.table, self.spec):
@@ -203,13 +232,15 @@ class Workspace(QObject):
             self.selected_row = row
             self.selection_changed.emit()
 
-    def _edited(self, table: Table, spec: Spec) -> None:
+    def _edited(self, table: Table, spec: Spec, fitted: Run | None = None) -> None:
         self.kept = ()
         if table.rows != self.table.rows:
             self.selected_row = None
-        # A finished fit follows the data, so that an outlier can be seen to pull it.
-        follow = self.has_ended or (self.is_building and self.position < 0)
-        self._start_over(table, spec, to_the_end=follow)
+        if fitted is None:
+            self._start_over(table, spec, to_the_end=self.follows_edits)
+        else:
+            state = replace(self.state(), table=table, run=fitted, position=None)
+            self._start_over(table, spec, arriving=state)
 
     def _start_over(
         self,
@@ -231,17 +262,14 @@ class Workspace(QObject):
         method = self.method
 
         def make_run(problem: Problem) -> Run:
-            run = saved or start_run(problem, method)
-            if to_the_end:
-                descend(run)
-            return run
+            return saved or _new_run(problem, method, to_the_end)
 
         position = None if to_the_end else arriving.position if arriving and saved else 0
         if is_new_table:
             self.table_changed.emit()
         self._build(make_run, position, saved.problem if saved else None, patience)
         if self.is_building and self.prepared is None:
-            self.position = -1 if to_the_end else 0
+            self.position = 0
             self._announce(problem_is_new=True)
 
     def _build(
@@ -252,6 +280,7 @@ class Workspace(QObject):
         patience: float = A_FRAME,
     ) -> None:
         table, spec, had = self.table, self.spec, self.prepared
+        self._is_building_to_the_end = position is None
 
         def work() -> tuple[Prepared, Run, RateGuide]:
             prepared = had or get_ready(problem or prepare(table, spec))

@@ -1,16 +1,22 @@
 """Dragging the line and editing points on the Fit plot."""
 
-from PySide6.QtCore import QPointF, Signal
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from core.analysis import by_hand
 from core.analysis.scenes import ClassMap, Curve, Line, Scene
 from core.data.editing import delete_rows, set_values
+from core.table import Table
 from gui.plots.scene import ScenePlot
 from gui.theme import theme
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import row
+from gui.worker import A_FRAME, A_MOMENT
 from gui.workspace import Workspace
+
+Edit = Callable[[Callable[[Table], Table], bool], None]
 
 # On a larger table a dragged point is refitted when it is let go, not on its way.
 LIVE_ROWS = 5_000
@@ -28,10 +34,15 @@ class HandTools(QWidget):
         self._scene: Scene | None = None
         self._handle = 0
         self._holding_handle = False
-        # The scene in which a point was picked up, its row, and where it is now.
+        # The scene in which a point was picked up, and its row.
         self._held: tuple[Scene, int] | None = None
-        self._held_at: QPointF | None = None
-        self._has_moved = False
+        self._table_before_drag = workspace.table
+        # Where the mouse has dragged to, and how far the model has been asked to follow.
+        self._hand: QPointF | None = None
+        self._followed: QPointF | None = None
+        self._catch_up_soon = QTimer(self, interval=0, singleShot=True)
+        self._catch_up_soon.timeout.connect(self._catch_up)
+        workspace.run_changed.connect(self._catch_up_soon.start)
         line_tip = "Fit the line by hand, with the mouse or the arrow keys, and see its errors as squares."
         self.line = button(
             "Fit by hand", line_tip, lambda: self.choose("line" if self.line.isChecked() else ""), "tool"
@@ -74,7 +85,7 @@ class HandTools(QWidget):
 
     def follow(self, scene: Scene | None) -> None:
         self._scene, plot, model = scene, self._plot, self._workspace.model
-        for name in ("handles", "squares", "held"):
+        for name in ("handles", "squares"):
             plot.erase(name)
         if scene is None or model is None:
             return
@@ -114,11 +125,12 @@ class HandTools(QWidget):
             return True
         if not self.points.isChecked():
             return False
+        self._table_before_drag = workspace.table
         point = self._plot.nearest(self._plot.points, pixel)
         if point is None and not is_second_button:
             new_row = workspace.table.rows
             cells = by_hand.cells_at(scene, *self._plot.value_at(pixel), self.new_class.value)
-            self._held, self._has_moved = (scene, new_row), True
+            self._held = scene, new_row
             workspace.edit(lambda table: set_values(table, new_row, cells))
             workspace.select_row(new_row)
         elif point is not None:
@@ -126,32 +138,55 @@ class HandTools(QWidget):
             if is_second_button:
                 self._delete_selected()
             else:
-                self._held, self._has_moved = (scene, row), False
+                self._held = scene, row
         return True
 
     def _drag(self, pixel: QPointF) -> None:
-        workspace, (x, y) = self._workspace, self._plot.value_at(pixel)
-        if self._holding_handle and self._scene and (model := workspace.model) and self.line.isChecked():
-            workspace.start_at(by_hand.theta_with_handle(self._scene, model, self._handle, y))
-        elif self._held and workspace.table.rows <= LIVE_ROWS:
-            self._move_point(*self._held, pixel)
-        elif self._held:
-            self._held_at = pixel
+        """A mark answers the mouse at once. The model follows as fast as it can be worked out."""
+        if not self.is_dragging:
+            return
+        self._hand = pixel
+        if self._held:
+            x, y = self._plot.value_at(pixel)
             self._plot.dots("held", ([x], [y]), theme.colours.text, 12, depth=50)
+        elif self._scene and self._workspace.model and self.line.isChecked():
+            x, y = self._handles(self._scene)[0][self._handle], self._plot.value_at(pixel)[1]
+            self._plot.dots("held", ([x], [y]), theme.colours.model, 18, "s", depth=50)
+        self._catch_up()
 
-    def _move_point(self, scene: Scene, row: int, pixel: QPointF) -> None:
+    def _catch_up(self) -> None:
+        """One fit at a time: if each move cancelled the last, a slow one would never be shown."""
+        workspace, hand = self._workspace, self._hand
+        if hand is None or hand is self._followed or workspace.is_building:
+            return
+        if self._holding_handle:
+            self._followed = hand
+            self._move_handle(hand, patience=A_MOMENT)
+        elif self._held and workspace.table.rows <= LIVE_ROWS:
+            self._followed = hand
+            self._move_point(*self._held, hand, workspace.edit_when_fitted)
+        workspace.worker.make_way()
+
+    def _move_handle(self, pixel: QPointF, patience: float = A_FRAME) -> None:
+        if self._scene and (model := self._workspace.model) and self.line.isChecked():
+            theta = by_hand.theta_with_handle(self._scene, model, self._handle, self._plot.value_at(pixel)[1])
+            self._workspace.start_at(theta, patience)
+
+    def _move_point(self, scene: Scene, row: int, pixel: QPointF, edit: Edit) -> None:
         workspace = self._workspace
         if scene.problem.spec == workspace.spec and row < workspace.table.rows:
             cells = by_hand.cells_at(scene, *self._plot.value_at(pixel), row=row)
-            workspace.edit(lambda table: set_values(table, row, cells), merge=self._has_moved)
-            self._has_moved = True
+            edit(lambda table: set_values(table, row, cells), workspace.table is not self._table_before_drag)
 
     def _release(self) -> None:
-        if self._held and self._held_at is not None:
-            self._move_point(*self._held, self._held_at)
-        if self.is_dragging:
-            self._held, self._held_at, self._holding_handle = None, None, False
-            self.changed.emit()
+        if not self.is_dragging:
+            return
+        hand, self._hand = self._hand, None
+        if hand is not None and (hand is not self._followed or self._workspace.is_building):
+            self._move_point(*self._held, hand, self._workspace.edit) if self._held else self._move_handle(hand)
+        self._held, self._holding_handle = None, False
+        self._plot.erase("held")
+        self.changed.emit()
 
     def _nudge(self, right: int, up: int) -> None:
         scene, plot, selected = self._scene, self._plot, self._workspace.selected_row
@@ -159,15 +194,14 @@ class HandTools(QWidget):
         if scene and self.line.isChecked():
             self._handle = self._handle if not right else int(right > 0)
             xs, ys = self._handles(scene)
-            self._holding_handle = True
-            self._drag(plot.pixel_at(xs[self._handle], ys[self._handle]) + move)
+            self._holding_handle = True  # so that the axes hold still
+            self._move_handle(plot.pixel_at(xs[self._handle], ys[self._handle]) + move)
             self._holding_handle = False
         elif scene and plot.points and self.points.isChecked() and selected in scene.shown.table_rows:
             point = int((scene.shown.table_rows == selected).argmax())
-            self._has_moved = False
-            self._move_point(
-                scene, int(selected or 0), plot.pixel_at(plot.points[0][point], plot.points[1][point]) + move
-            )
+            self._table_before_drag = self._workspace.table
+            pixel = plot.pixel_at(plot.points[0][point], plot.points[1][point]) + move
+            self._move_point(scene, int(selected or 0), pixel, self._workspace.edit)
 
     def _delete_selected(self) -> None:
         if self.points.isChecked() and (row := self._workspace.selected_row) is not None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from core.analysis.comparison import thetas_in
 from core.analysis.landscape import Landscape, default_axes, make_landscape, parameter_names
 from core.engine.run import Run
+from core.engine.settings import Spec
 from core.table import Floats
 from gui.panels.view import View
 from gui.plots.contours import ContourPlot
@@ -28,6 +29,7 @@ class LandscapePanel(View):
         super().__init__(tab)
         self.landscape: Landscape | None = None
         self._asked: object = None
+        self._shown_spec: Spec | None = None
         self._aspect = 0.0
         self._names: list[str] = []
         self.contours, self.surface = ContourPlot(), SurfacePlot()
@@ -60,6 +62,9 @@ class LandscapePanel(View):
         self._redraw_soon = QTimer(self, interval=15, singleShot=True)
         self._redraw_soon.timeout.connect(self.refresh_if_seen)
         self.contours.reshaped.connect(self._redraw_soon.start)
+        # The old picture stays while a new one is on its way, or it would blink as a point is dragged.
+        self._lingering = QTimer(self, interval=250, singleShot=True)
+        self._lingering.timeout.connect(self.refresh_if_seen)
         self.contours.hovered.connect(self._point_at)
         self.contours.chosen.connect(self._start_at)
 
@@ -122,7 +127,10 @@ class LandscapePanel(View):
             self.landscape = landscape
             self._redraw_soon.start()
 
-        patience = A_FRAME / 2 if problem.is_linear or len(problem.train) < 300 else 0
+        is_on_show = self._shown_spec == problem.spec
+        if is_on_show:
+            self._lingering.start()
+        patience = A_FRAME / 2 if not is_on_show and (problem.is_linear or len(problem.train) < 300) else 0
         self.workspace.worker.submit((self, "landscape"), work, done, patience=patience)
         if self.landscape is not old:
             self._redraw_soon.stop()  # it was quick, and is about to be drawn
@@ -140,9 +148,13 @@ class LandscapePanel(View):
         self.up.setVisible(look != "profile")
         landscape = self.landscape
         if run is None or landscape is None or landscape.problem is not run.problem:
-            for plot in (self.contours, self.surface, self.profile):
-                plot.show_message(self.tab.absence)
+            if run is None or not self._lingering.isActive():
+                self._shown_spec = None
+                for plot in (self.contours, self.surface, self.profile):
+                    plot.show_message(self.tab.absence)
             return
+        self._shown_spec = run.problem.spec
+        self._lingering.stop()
         axes, step, path = list(landscape.axes), self.workspace.step, self._path(run)
         if look == "surface":
             self.surface.show_path(landscape, path[:, axes])

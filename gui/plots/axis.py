@@ -104,6 +104,9 @@ class ValueAxis(pg.AxisItem):
             return [(place, f"{place:.0f}") for place in places]  # years
         return [(place, tick_text(place, spacing, largest)) for place in places]
 
+    def updateAutoSIPrefix(self) -> None:
+        """It would set an unused label as HTML at each change of range."""
+
     def boundingRect(self) -> QRectF:
         """pyqtgraph drops a tick's text if it pokes out of this, as the one at the very end does."""
         reach = theme.pixels(14)

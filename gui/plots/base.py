@@ -21,12 +21,17 @@ from PySide6.QtWidgets import QGraphicsItem, QWidget
 from core.analysis.scenes import Axis, Line
 from core.table import Floats
 from gui.plots.axis import ValueAxis
+from gui.plots.items import Curve, Dots, Item
 from gui.plots.key import Entry, lay_out, paint_key
 from gui.plots.pens import SOLID, pen
 from gui.theme import faded, theme
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 NOWHERE = np.empty(0)
+# More than this are kept as a picture while they stand still.
+MANY_DOTS = 300
+
+Points = Line | tuple[Sequence[float], Sequence[float]]
 
 
 def joined(lines: Iterable[Line]) -> Line:
@@ -50,23 +55,6 @@ def paint_focus(painter: QPainter, widget: QWidget) -> None:
         painter.setPen(QPen(QColor(theme.colours.accent), 1.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(QRectF(widget.rect()).adjusted(1, 1, -1, -1), 4, 4)
-
-
-class _Curve(pg.PlotCurveItem):
-    def boundingRect(self) -> QRectF:
-        """All that is in view. pyqtgraph's exact outline takes longer to find than the line does to draw."""
-        return self.parentItem().parentItem().viewRect() if self.parentItem() else QRectF()
-
-
-class _Dots(pg.ScatterPlotItem):
-    boundingRect = _Curve.boundingRect
-    look: object = None
-
-    def move_to(self, xs: Floats, ys: Floats) -> None:
-        """setData would look up every dot's symbol again."""
-        self.data["x"], self.data["y"] = xs, ys
-        self.prepareGeometryChange()
-        self.update()
 
 
 class Plot(pg.PlotWidget):
@@ -122,8 +110,7 @@ class Plot(pg.PlotWidget):
         if (x, y) != (self.across.axis, self.up.axis):
             self.plotItem.vb.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
             for item in self.drawn.values():
-                if isinstance(item, _Curve | _Dots):
-                    item.prepareGeometryChange()
+                self._fit_to_view(item)
         self.across.show_axis(x, x_ticks)
         self.up.show_axis(y, y_ticks)
         self.show_message("")
@@ -150,11 +137,17 @@ class Plot(pg.PlotWidget):
             self._key_height = height
             self.plotItem.layout.setContentsMargins(2, height + theme.pixels(8), theme.pixels(14), 1)
 
+    def _fit_to_view(self, item: Any) -> None:
+        if isinstance(item, Item):
+            item.prepareGeometryChange()  # type: ignore[attr-defined]
+            item.view, item.places = self.plotItem.vb.viewRect(), None
+
     def _item(self, name: str, kind: type, depth: int) -> Any:
         if name not in self.drawn:
             self.drawn[name] = item = kind()
             item.setZValue(depth)
             self.plotItem.vb.addItem(item, ignoreBounds=True)
+            self._fit_to_view(item)
         self.drawn[name].setVisible(True)
         self._repaint()
         return self.drawn[name]
@@ -184,17 +177,28 @@ class Plot(pg.PlotWidget):
                 (ys - y_middle) * pull, -y_reach, y_reach
             )
 
+    def _moved(self, item: Item, points: Points, look: object) -> Line | None:
+        """Where to draw the points, or None if the item shows just that already."""
+        xs, ys = (np.asarray(values, float) for values in points)
+        if item.places == (places := (xs.tobytes(), ys.tobytes(), look)):
+            return None
+        item.places = places
+        return self._near(xs, ys)
+
     def line(self, name: str, line: Line, with_pen: QPen, depth: int = 10) -> None:
-        item = self._item(name, _Curve, depth)
-        # Wide antialiased lines are ten times quicker in segments, but dashes would restart at each.
-        item.setSegmentedLineMode("on" if with_pen.style() == SOLID else "off")
-        xs, ys = self._near(*(np.asarray(values, float) for values in line))
-        item.setData(xs, ys, pen=with_pen, antialias=True, connect="finite")
+        item = self._item(name, Curve, depth)
+        if item.look is not with_pen:
+            item.look = with_pen
+            item.setPen(with_pen)
+            # Wide antialiased lines are ten times quicker in segments, but dashes would restart at each.
+            item.setSegmentedLineMode("on" if with_pen.style() == SOLID else "off")
+        if moved := self._moved(item, line, None):
+            item.setData(*moved, antialias=True, connect="finite")
 
     def dots(
         self,
         name: str,
-        points: Line | tuple[Sequence[float], Sequence[float]],
+        points: Points,
         colour: str,
         size: float,
         symbol: str = "o",
@@ -202,14 +206,16 @@ class Plot(pg.PlotWidget):
         hollow: bool = False,
         depth: int = 20,
     ) -> None:
-        item = self._item(name, _Dots, depth)
-        xs, ys = self._near(*(np.asarray(values, float) for values in points))
+        item = self._item(name, Dots, depth)
+        style = colour, size, symbol, opacity, hollow, theme.scale, theme.colours
+        if not (moved := self._moved(item, points, style)):
+            return
+        xs, ys = moved
         finite = np.isfinite(xs + ys)
-        look = int(finite.sum()), colour, size, symbol, opacity, hollow, theme.scale, theme.colours
-        if look == item.look:
+        if style == item.look and len(item.data) and (len(item.data) > MANY_DOTS) == (len(xs) > MANY_DOTS):
             item.move_to(xs[finite], ys[finite])
             return
-        item.look = look
+        item.look = style
         outline = (
             pen(colour, 1.3, opacity=min(1, opacity + 0.2))
             if hollow
@@ -227,7 +233,7 @@ class Plot(pg.PlotWidget):
             brush=brush,
             antialias=True,
         )
-        many = len(xs) > 300
+        many = len(xs) > MANY_DOTS
         item.setCacheMode(
             QGraphicsItem.CacheMode.DeviceCoordinateCache if many else QGraphicsItem.CacheMode.NoCache
         )

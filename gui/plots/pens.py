@@ -1,5 +1,7 @@
 """Line styles. Runs and classes differ in dash as well as in colour."""
 
+from functools import lru_cache
+
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPen
@@ -16,7 +18,13 @@ def dash_of(index: int) -> Qt.PenStyle:
 
 
 def pen(colour: str, width: float, style: Qt.PenStyle = SOLID, opacity: float = 1.0) -> QPen:
-    return pg.mkPen(faded(colour, opacity), width=theme.line_width(width), style=style)
+    """The same pen each time, which must not be changed."""
+    return _pen(colour, theme.line_width(width), style, opacity)
+
+
+@lru_cache(maxsize=256)
+def _pen(colour: str, width: float, style: Qt.PenStyle, opacity: float) -> QPen:
+    return pg.mkPen(faded(colour, opacity), width=width, style=style)
 
 
 def run_pen(index: int, width: float = 1.6) -> QPen:

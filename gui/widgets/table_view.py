@@ -1,5 +1,6 @@
 """The grid that shows a Table."""
 
+import numpy as np
 from PySide6.QtCore import SIGNAL, QItemSelectionModel, QObject, Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
@@ -10,6 +11,21 @@ from gui.widgets.controls import described
 from gui.widgets.table_model import TableModel, cell_text
 
 WIDEST_COLUMN = 170
+# An edit of no more rows than this, such as dragging a point, repaints only those.
+FEW_ROWS = 3
+
+
+def _edited_rows(old: Table, new: Table) -> list[int] | None:
+    """Of two tables of one shape. None if they are many, or if more than numbers changed."""
+    if old.excluded != new.excluded or new.rows > 10_000:
+        return None
+    rows: set[int] = set()
+    for was, now in zip(old.columns, new.columns, strict=True):
+        if (was.kind, was.levels, was.strays) != (now.kind, now.levels, now.strays):
+            return None
+        if was.values is not now.values:
+            rows.update(np.flatnonzero(was.values.view(np.int64) != now.values.view(np.int64)).tolist())
+    return list(rows) if 0 < len(rows) <= FEW_ROWS else None
 
 
 class TableView(QTableView):
@@ -34,8 +50,13 @@ class TableView(QTableView):
         theme.changed.connect(self._fit_sections)
 
     def show_table(self, table: Table) -> None:
+        old = self.cells.table
         if self.cells.show_table(table):
             self._fit_sections()
+        elif (rows := _edited_rows(old, table)) is not None:
+            for row in map(self.cells.shown_row, rows):
+                self.viewport().update(0, self.rowViewportPosition(row), self.width(), self.rowHeight(row))
+            return
         self.redraw()
 
     def redraw(self) -> None:

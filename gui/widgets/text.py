@@ -1,10 +1,12 @@
 """Labels in which whatever a user wrote stays text."""
 
 import html
-import re
+import math
+from collections.abc import Iterator
+from functools import cache
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from gui.theme import theme
@@ -12,7 +14,10 @@ from gui.theme import theme
 # Text, and how to set it: "" plain, "strong", or "model" for a number that training moves.
 Part = tuple[str, str]
 
-_UNBROKEN = re.compile(r"\S{20}(?=\S{4})")
+_ONE_LINE = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+_WRAPPED = QTextOption()
+_WRAPPED.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+_WRAPPED.setTextDirection(Qt.LayoutDirection.LeftToRight)
 
 
 def set_role(widget: QWidget, role: str) -> None:
@@ -33,24 +38,60 @@ def without_shortcut(text: str) -> str:
     return text.replace("&", "&&")
 
 
-class Text(QLabel):
+class _Label(QLabel):
+    """Holds and paints its own text. QLabel would have the window laid out again for each new text, and
+    so painted twice in every frame. This asks for that only when the room that it has will not do.
+    """
+
+    def __init__(self, role: str) -> None:
+        super().__init__()
+        self._text = self._name = ""
+        self._is_layout_behind = False
+        set_role(self, role)
+
+    def text(self) -> str:
+        return self._text
+
+    def setAccessibleName(self, name: str) -> None:
+        self._name = name
+        self._tell_screen_readers()
+
+    def _tell_screen_readers(self) -> None:
+        super().setAccessibleName(self._name or self._text)
+        if self._name:
+            self.setAccessibleDescription(self._text)
+
+    def _show(self, text: str, room_will_do: bool) -> None:
+        self._text, self._is_layout_behind = text, room_will_do and self.isVisible()
+        self._tell_screen_readers()
+        self.update()
+        if not self._is_layout_behind:
+            self.updateGeometry()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._is_layout_behind:
+            self._is_layout_behind = False
+            self.updateGeometry()
+
+
+class Text(_Label):
     """Wraps to its width, however long a name is."""
 
     def __init__(self, text: str = "", role: str = "", name: str = "") -> None:
-        super().__init__()
         self._parts: list[Part] = []
+        self._lines = QTextLayout()
+        self._lines.setCacheEnabled(True)
+        self._lines.setTextOption(_WRAPPED)
+        self._wrapped_to: int | None = None
+        self._heights: dict[int, int] = {}
+        super().__init__(role)
         self.setObjectName(name)
-        self.setTextFormat(Qt.TextFormat.RichText)
         self.setWordWrap(True)
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
-        set_role(self, role)
         self.setText(text)
-        theme.changed.connect(self._render)
-
-    def text(self) -> str:
-        return "".join(text for text, _ in self._parts).replace("\N{NO-BREAK SPACE}", " ")
+        theme.changed.connect(self._set_type)
 
     def setText(self, text: str) -> None:
         self.set_parts([(text, "")])
@@ -63,41 +104,104 @@ class Text(QLabel):
     def set_parts(self, parts: list[Part]) -> None:
         if parts != self._parts:
             self._parts = parts
-            self._render()
+            self._set_type()
 
-    def _render(self) -> None:
-        styles = {"strong": "font-weight:bold", "model": f"font-weight:bold;color:{theme.colours.model_text}"}
-        pieces = []
-        for text, style in self._parts:
-            safe = html.escape(_UNBROKEN.sub("\\g<0>\N{ZERO WIDTH SPACE}", text)).replace("\n", "<br>")
-            pieces.append(f'<span style="{styles[style]}">{safe}</span>' if style else safe)
-        super().setText("".join(pieces))
+    def _set_type(self) -> None:
+        height = self._heights.get(self.width())
+        whole = "".join(text for text, _ in self._parts)
+        self._wrapped_to, self._heights = None, {}
+        self._lines.setFont(self.font())
+        self._lines.setText(whole.replace("\n", "\N{LINE SEPARATOR}"))
+        self._lines.setFormats(list(_formats(self._parts)))
+        self._show(
+            whole.replace("\N{NO-BREAK SPACE}", " "),
+            room_will_do=height is not None and height == self.heightForWidth(self.width()),
+        )
+
+    def _wrap(self, width: int) -> None:
+        height = 0
+        self._lines.beginLayout()
+        while (line := self._lines.createLine()).isValid():
+            line.setLineWidth(width)
+            line.setPosition(QPointF(0, height))
+            height += math.ceil(line.height())
+        self._lines.endLayout()
+        self._wrapped_to, self._heights[width] = width, height
+
+    def heightForWidth(self, width: int) -> int:
+        if width not in self._heights:
+            self._wrap(width)
+        return self._heights[width]
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.fontMetrics().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._set_type()
+        super().changeEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._wrapped_to != self.width():
+            self._wrap(self.width())
+        with QPainter(self) as painter:
+            self._lines.draw(painter, QPointF(0, max(0, self.height() - self._heights[self.width()]) // 2))
 
 
-class Caption(QLabel):
+def _formats(parts: list[Part]) -> Iterator[QTextLayout.FormatRange]:
+    start = 0
+    for text, style in parts:
+        length = len(text.encode("utf-16-le", "replace")) // 2  # as Qt counts
+        if style:
+            span = QTextLayout.FormatRange()
+            span.start, span.length = start, length
+            span.format = _bold(theme.colours.model_text if style == "model" else "")
+            yield span
+        start += length
+
+
+@cache
+def _bold(colour: str) -> QTextCharFormat:
+    look = QTextCharFormat()
+    look.setFontWeight(QFont.Weight.Bold)
+    if colour:
+        look.setForeground(QColor(colour))
+    return look
+
+
+class Caption(_Label):
     """One line of plain text. With `elides`, it ends in … when short of room, and its tooltip has it all."""
 
     def __init__(self, text: str = "", role: str = "", elides: bool = False) -> None:
-        super().__init__()
+        super().__init__(role)
         self._elides = elides
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        set_role(self, role)
         self.setText(text)
 
     def setText(self, text: str) -> None:
-        if text != self.text():
-            super().setText(text.replace("\n", " "))
-            if self._elides:
-                self.setToolTip(as_tooltip(text))
+        if (line := text.replace("\n", " ")) == self._text:
+            return
+        was, now = self._width_of(self._text), self._width_of(line)
+        self._show(line, room_will_do=was == now or max(was, now) < self.width())
+        if self._elides:
+            self.setToolTip(as_tooltip(text))
+
+    def _width_of(self, text: str) -> int:
+        return self.fontMetrics().horizontalAdvance(text) + bool(text)
+
+    def sizeHint(self) -> QSize:
+        self.ensurePolished()
+        return QSize(self._width_of(self._text), self.fontMetrics().height())
 
     def minimumSizeHint(self) -> QSize:
-        size = super().minimumSizeHint()
+        size = self.sizeHint()
         return QSize(min(size.width(), theme.pixels(40)), size.height()) if self._elides else size
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self._elides:
-            super().paintEvent(event)
-            return
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        shown = self._text
+        if self._elides:
+            shown = self.fontMetrics().elidedText(shown, Qt.TextElideMode.ElideRight, self.width() + 1)
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), int(self.alignment()), shown)
+            painter.drawText(self.rect(), _ONE_LINE, shown)
