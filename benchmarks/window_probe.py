@@ -9,7 +9,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from core.data.reader import read_table
@@ -19,7 +19,7 @@ from gui.panels.fit_view import FitView
 
 Action = Callable[[], object]
 
-BETWEEN_INPUTS = 0.008
+BETWEEN_INPUTS_MS = 8
 
 
 class Probe:
@@ -54,16 +54,21 @@ class Probe:
 
     def frames(self, name: str, action: Callable[[int], object]) -> None:
         """From when an input is due to the end of the repaint that answers it. Nine in ten are quicker."""
-        times = []
-        for i in range(40):
-            due = time.perf_counter() + BETWEEN_INPUTS
-            while time.perf_counter() < due:
-                time.sleep(0.0005)
-                QApplication.processEvents()
-            action(1 + i % 20)
-            for _ in range(2):
-                QApplication.processEvents()
+        times: list[float] = []
+        loop, due = QEventLoop(), 0.0
+
+        def arrive() -> None:
+            action(1 + len(times) % 20)
+            QApplication.sendPostedEvents(self.window, QEvent.Type.UpdateRequest)
             times.append(time.perf_counter() - due)
+            loop.quit()
+
+        mouse = QTimer(interval=BETWEEN_INPUTS_MS, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        mouse.timeout.connect(arrive)
+        for _ in range(60):
+            due = time.perf_counter() + BETWEEN_INPUTS_MS / 1000
+            mouse.start()
+            loop.exec()
         self.figures[f"frame: {name}"] = statistics.quantiles(times, n=10)[-1]
         self.lasting(lambda: None)
 

@@ -3,7 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
@@ -20,7 +20,7 @@ from gui.room import share_out
 from gui.saving import Saving
 from gui.theme import LARGEST_TEXT, SMALLEST_TEXT, theme
 from gui.widgets.controls import button
-from gui.widgets.layout import column, holding, row
+from gui.widgets.layout import column, finish_layouts, holding, row
 from gui.widgets.text_dialog import TextDialog
 from gui.worker import Worker
 from resources import FOLDER
@@ -196,6 +196,11 @@ class MainWindow(QMainWindow):
     def put_beside(self, panel: QWidget) -> None:
         self._side = panel
         self._beside.insertWidget(0, panel)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.UpdateRequest:
+            finish_layouts()
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.arrange()

@@ -25,7 +25,6 @@ from gui.file_dialogs import TABLES_AND_PROJECTS, ask_to_open
 from gui.panels.reading import ReadingDialog
 from gui.preferences import Preferences
 from gui.saving import Saving
-from gui.worker import A_FRAME
 from gui.workspace import Source
 
 if TYPE_CHECKING:
@@ -64,7 +63,7 @@ class Opening:
         ):
             self.open_file(path)
 
-    def open_file(self, path: Path, patience: float = A_FRAME) -> None:
+    def open_file(self, path: Path, patience: float = 0.0) -> None:
         wants_classes = self._document.mode == "logistic"
 
         def work() -> "Project | Arrival":
@@ -98,7 +97,7 @@ class Opening:
 
     def open_sample(self, name: str) -> None:
         self._document.worker.submit(
-            "open", partial(sample_state, name), self._show, label="Opening the sample", patience=A_FRAME
+            "open", partial(sample_state, name), self._show, label="Opening the sample"
         )
 
     def new_table(self) -> None:
@@ -133,7 +132,6 @@ class Opening:
             lambda: _arrive(read(), wants_classes),
             partial(self._offer, source=source),
             label="Reading",
-            patience=A_FRAME,
         )
 
     def _offer(self, arrival: Arrival, source: Source) -> None:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any, ClassVar, TypeVar
@@ -67,7 +68,7 @@ class Worker(QObject):
         self._jobs: dict[Hashable, Job] = {}
         self._started: set[Job] = set()
         self._closed = False
-        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._finished.connect(self._deliver_soon, Qt.ConnectionType.QueuedConnection)
         self._pulse = QTimer(self, interval=100)
         self._pulse.timeout.connect(self._on_pulse)
         self._between_frames = Event()
@@ -144,6 +145,10 @@ class Worker(QObject):
             self._pulse.stop()
         if not self._alive:
             gc.enable()
+
+    def _deliver_soon(self, job: Job) -> None:
+        """By a timer, or one result after another would keep the window's other timers waiting."""
+        QTimer.singleShot(1, self, partial(self._deliver, job))
 
     def _deliver(self, job: Job) -> None:
         self._forget(job)

@@ -25,7 +25,9 @@ from gui.worker import A_FRAME, Worker
 
 # The file or the pasted text that a table was read from, if it can be read again.
 Source = Path | str | None
-QUICK_ROWS = 100_000
+QUICK_ROWS, QUICK_CELLS = 100_000, 500_000
+# Keys typed after a quick edit are meant for the table that it makes, so it is waited for.
+LONGEST_WAIT = 1.0
 
 
 def _new_run(problem: Problem, method: Method, to_the_end: bool) -> Run:
@@ -74,6 +76,11 @@ class Workspace(QObject):
     @property
     def is_building(self) -> bool:
         return self.worker.is_busy((self, "build"))
+
+    @property
+    def is_surveying(self) -> bool:
+        """Whether the landscape is being worked out."""
+        return self.worker.is_busy((self, "landscape"))
 
     @property
     def index(self) -> int:
@@ -175,6 +182,25 @@ class Workspace(QObject):
             self.edits.record(self.table, self.spec)
         spec = carried_over(self.spec, self.mode, self.table, table, self.error is None)
         self._edited(table, spec, fitted if spec == self.spec else None)
+
+    def edit_rows(self, change: Callable[[Table], Table], then: Callable[[], None] = lambda: None) -> None:
+        """For an edit that copies every column, and so goes to the worker if the table is large."""
+        table, refuse = self.table, self.worker.refused.emit
+
+        def done(edited: Table) -> None:
+            if self.table is table:
+                self.edit(lambda _: edited)
+                then()
+            else:
+                refuse(UserError("The table changed before that was done.", "Try it again."))
+
+        if self.worker.is_busy((self, "rows")):
+            refuse(UserError("The rows are still being changed.", "Try that again in a moment."))
+        else:
+            patience = LONGEST_WAIT if table.rows * len(table.columns) <= QUICK_CELLS else 0
+            self.worker.submit(
+                (self, "rows"), lambda: change(table), done, label="Changing the rows", patience=patience
+            )
 
     def edit_when_fitted(self, change: Callable[[Table], Table], merge: bool) -> None:
         """For a point on its way: the old table stays on show until the new one's fit is ready, so that

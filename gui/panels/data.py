@@ -151,11 +151,15 @@ class DataPanel(Card):
         shown = table.columns[picked] if picked is not None and picked < len(table.columns) else target
         if shown is None or self._summarised == (shown, target):
             return
+        # The figures of a column that is being edited stay until the new ones come, or they would blink.
+        is_quick = table.rows < 20_000
+        is_an_edit = is_quick and self.summary.name.text() == shown.name
         self._summarised, name = (shown, target), target.name if target else ""
-        self.summary.show_summary(shown, None, name)
+        if not is_an_edit:
+            self.summary.show_summary(shown, None, name)
         workspace.worker.submit(
             (self, "summary"),
             lambda: summarise(shown, target),
             lambda summary: self.summary.show_summary(shown, summary, name),
-            patience=A_FRAME if table.rows < 20_000 else 0,
+            patience=A_FRAME if is_quick and not is_an_edit else 0,
         )

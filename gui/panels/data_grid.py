@@ -58,17 +58,22 @@ class DataGrid(TableView):
 
     def add_row(self) -> None:
         at = self._workspace.table.rows
-        self._edit(lambda table: editing.insert_rows(table, at, 1))
-        self.setCurrentIndex(self.cells.index(at, 0))
-        self.setFocus()
+
+        def go_there() -> None:
+            self.setCurrentIndex(self.cells.index(at, 0))
+            self.setFocus()
+
+        self._workspace.edit_rows(lambda table: editing.insert_rows(table, at, 1), go_there)
 
     def delete_rows(self) -> None:
         if rows := self._chosen_rows():
-            self._edit(lambda table: editing.delete_rows(table, rows))
+            self._workspace.edit_rows(lambda table: editing.delete_rows(table, rows))
 
     def exclude_rows(self) -> None:
         if rows := self._chosen_rows():
-            self._edit(lambda table: editing.exclude_rows(table, rows, not table.excluded.issuperset(rows)))
+            self._workspace.edit_rows(
+                lambda table: editing.exclude_rows(table, rows, not table.excluded.issuperset(rows))
+            )
 
     def add_column(self) -> None:
         self._edit(lambda table: editing.add_column(table, f"x{len(table.columns)}"))

@@ -42,7 +42,7 @@ class HandTools(QWidget):
         self._followed: QPointF | None = None
         self._catch_up_soon = QTimer(self, interval=0, singleShot=True)
         self._catch_up_soon.timeout.connect(self._catch_up)
-        workspace.run_changed.connect(self._catch_up_soon.start)
+        workspace.worker.progressed.connect(self._catch_up_soon.start)
         line_tip = "Fit the line by hand, with the mouse or the arrow keys, and see its errors as squares."
         self.line = button(
             "Fit by hand", line_tip, lambda: self.choose("line" if self.line.isChecked() else ""), "tool"
@@ -131,8 +131,9 @@ class HandTools(QWidget):
             new_row = workspace.table.rows
             cells = by_hand.cells_at(scene, *self._plot.value_at(pixel), self.new_class.value)
             self._held = scene, new_row
-            workspace.edit(lambda table: set_values(table, new_row, cells))
-            workspace.select_row(new_row)
+            workspace.edit_rows(
+                lambda table: set_values(table, new_row, cells), lambda: workspace.select_row(new_row)
+            )
         elif point is not None:
             workspace.select_row(row := int(scene.shown.table_rows[point]))
             if is_second_button:
@@ -162,10 +163,9 @@ class HandTools(QWidget):
         if self._holding_handle:
             self._followed = hand
             self._move_handle(hand, patience=A_MOMENT)
-        elif self._held and workspace.table.rows <= LIVE_ROWS:
+        elif self._held and workspace.table.rows <= LIVE_ROWS and not workspace.is_surveying:
             self._followed = hand
             self._move_point(*self._held, hand, workspace.edit_when_fitted)
-        workspace.worker.make_way()
 
     def _move_handle(self, pixel: QPointF, patience: float = A_FRAME) -> None:
         if self._scene and (model := self._workspace.model) and self.line.isChecked():
@@ -183,7 +183,10 @@ class HandTools(QWidget):
             return
         hand, self._hand = self._hand, None
         if hand is not None and (hand is not self._followed or self._workspace.is_building):
-            self._move_point(*self._held, hand, self._workspace.edit) if self._held else self._move_handle(hand)
+            if self._held:
+                self._move_point(*self._held, hand, self._workspace.edit)
+            else:
+                self._move_handle(hand)
         self._held, self._holding_handle = None, False
         self._plot.erase("held")
         self.changed.emit()
@@ -205,4 +208,4 @@ class HandTools(QWidget):
 
     def _delete_selected(self) -> None:
         if self.points.isChecked() and (row := self._workspace.selected_row) is not None:
-            self._workspace.edit(lambda table: delete_rows(table, [row]))
+            self._workspace.edit_rows(lambda table: delete_rows(table, [row]))

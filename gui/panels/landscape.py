@@ -30,7 +30,8 @@ class LandscapePanel(View):
         self.landscape: Landscape | None = None
         self._asked: object = None
         self._shown_spec: Spec | None = None
-        self._aspect = 0.0
+        self._aspect = self._top = 0.0
+        self._top_for: object = None
         self._names: list[str] = []
         self.contours, self.surface = ContourPlot(), SurfacePlot()
         self.profile = ProfilePlot()
@@ -59,9 +60,9 @@ class LandscapePanel(View):
         card.body.setContentsMargins(9, 4, 9, 4)
         card.body.setSpacing(2)
         self.setLayout(column(card))
-        self._redraw_soon = QTimer(self, interval=15, singleShot=True)
+        self._redraw_soon = QTimer(self, singleShot=True)
         self._redraw_soon.timeout.connect(self.refresh_if_seen)
-        self.contours.reshaped.connect(self._redraw_soon.start)
+        self.contours.reshaped.connect(self._follow_shape)
         # The old picture stays while a new one is on its way, or it would blink as a point is dragged.
         self._lingering = QTimer(self, interval=250, singleShot=True)
         self._lingering.timeout.connect(self.refresh_if_seen)
@@ -75,6 +76,9 @@ class LandscapePanel(View):
     def show_look(self, look: str) -> None:
         self.look.show_value(look)
         self._chosen(look)
+
+    def _follow_shape(self) -> None:
+        self._redraw_soon.start(15)
 
     def _chosen(self, _: object) -> None:
         if (
@@ -125,13 +129,13 @@ class LandscapePanel(View):
 
         def done(landscape: Landscape) -> None:
             self.landscape = landscape
-            self._redraw_soon.start()
+            self._redraw_soon.start(0)
 
         is_on_show = self._shown_spec == problem.spec
         if is_on_show:
             self._lingering.start()
         patience = A_FRAME / 2 if not is_on_show and (problem.is_linear or len(problem.train) < 300) else 0
-        self.workspace.worker.submit((self, "landscape"), work, done, patience=patience)
+        self.workspace.worker.submit((self.workspace, "landscape"), work, done, patience=patience)
         if self.landscape is not old:
             self._redraw_soon.stop()  # it was quick, and is about to be drawn
 
@@ -139,7 +143,7 @@ class LandscapePanel(View):
         run, look = self.workspace.run, self.look.value
         self._stack.setCurrentIndex(self.look.currentIndex())
         if run is None:
-            self.landscape = self._asked = None
+            self.landscape = self._asked = self._top_for = None
         else:
             self._fetch(run)
         has_choice = (len(self._names) > 2 or look == "profile") and self.workspace.error is None
@@ -183,13 +187,16 @@ class LandscapePanel(View):
         axis = landscape.axes.index(parameter)
         steps = run.steps[: self.workspace.index + 1][-MOST_PATH_STEPS:]
         path = np.array([s.theta[parameter] for s in steps]), np.array([s.cost for s in steps])
-        top = max(float(landscape.profile(run.steps[0].theta, axis)[1].max()), run.steps[0].cost) or 1.0
+        start = run.steps[0]
+        if self._top_for != (landscape, axis, start.theta.tobytes()):
+            self._top_for = landscape, axis, start.theta.tobytes()
+            self._top = max(float(landscape.profile(start.theta, axis)[1].max()), start.cost) or 1.0
         note = "; ".join(
             ["the others stay as at this step", *landscape.notes[landscape.objective.size > 2 :]]
         )
         curve = landscape.profile(step.theta, axis)
         self.profile.show_profile(
-            landscape.labels[axis], curve, path, float(step.gradient[parameter]), top, note
+            landscape.labels[axis], curve, path, float(step.gradient[parameter]), self._top, note
         )
 
     def _point_at(self, place: tuple[float, float] | None) -> None:

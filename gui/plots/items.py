@@ -29,6 +29,8 @@ class Curve(Item, pg.PlotCurveItem):
 
 
 class Dots(Item, pg.ScatterPlotItem):
+    data: np.ndarray
+
     def move_to(self, xs: Floats, ys: Floats) -> None:
         """setData would look up every dot's symbol again."""
         if len(xs) != len(self.data):

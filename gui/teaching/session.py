@@ -36,6 +36,7 @@ class Session(QObject):
         self.index = 0
         self.to_do = ""
         self._attempts: dict[int, Attempt] = {}
+        # Empty until the first step is ready, when the student's own work is set aside.
         self._own_looks: dict[ModeTab, Looks] = {}
         self._rest = QTimer(self, interval=REST_MS, singleShot=True)
         self._rest.timeout.connect(self._check)
@@ -56,14 +57,6 @@ class Session(QObject):
         return self.lesson is not None and self.index == len(self.lesson.steps) - 1
 
     def start(self, lesson: Lesson) -> None:
-        if self.lesson is None:
-            for tab in self._window.tabs.values():
-                tab.playback.pause()
-                self._own_looks[tab] = Looks.of(tab)
-            self._document.set_aside()
-            # Left on show in the other tab, the student's own table would invite edits that cannot be kept.
-            for mode, tab in self._window.tabs.items():
-                tab.workspace.load(sample_state(FIRST_SAMPLES[mode]))
         self.lesson, self._attempts = lesson, {}
         self._go_to(0)
 
@@ -82,7 +75,7 @@ class Session(QObject):
         )
 
     def leave(self) -> None:
-        self._document.bring_back()
+        self._document.bring_back() if self._own_looks else self._end()
 
     def guess(self, text: str) -> None:
         if (attempt := self.attempt) and attempt.wants_guess:
@@ -128,10 +121,13 @@ class Session(QObject):
             show(self.attempt)
         else:
             self.changed.emit()
-            self._submit(lambda: Attempt(set_stage(lesson, index)), show)
+            # Starting a lesson has filled this frame already.
+            self._submit(lambda: Attempt(set_stage(lesson, index)), show, PATIENCE if index else 0)
 
-    def _submit(self, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
-        self._window.worker.submit(self, work, done, self._fail, patience=PATIENCE)
+    def _submit(
+        self, work: Callable[[], Any], done: Callable[[Any], None], patience: float = PATIENCE
+    ) -> None:
+        self._window.worker.submit(self, work, done, self._fail, patience=patience)
 
     def _fail(self, error: UserError) -> None:
         self.leave()
@@ -141,8 +137,16 @@ class Session(QObject):
         window, setup = self._window, attempt.stage.setup
         for each in window.tabs.values():
             each.playback.pause()
+        if is_first := not self._own_looks:
+            self._own_looks = {tab: Looks.of(tab) for tab in window.tabs.values()}
+            self._document.set_aside()
+        for mode, tab in window.tabs.items():
+            if mode == attempt.stage.mode:
+                tab.workspace.load(state, patience=PATIENCE)
+            elif is_first:
+                # Left on show there, the student's own table would invite edits that cannot be kept.
+                tab.workspace.load(sample_state(FIRST_SAMPLES[mode]))
         window.show_mode(attempt.stage.mode)
-        window.tab.workspace.load(state, patience=PATIENCE)
         looks = Looks.for_step(setup)
         replace(looks, view=view or looks.view).show_in(window.tab)
         window.show_data(setup.data)
@@ -189,5 +193,6 @@ class Session(QObject):
         self.lesson, self._attempts = None, {}
         for tab, looks in self._own_looks.items():
             looks.show_in(tab)
+        self._own_looks = {}
         self._window.show_data(None)
         self.changed.emit()

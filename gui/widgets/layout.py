@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -20,6 +20,8 @@ from gui.widgets.text import Caption, set_role
 # None is a spring. A pair gives its item a share of the spare room.
 Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
 Box = TypeVar("Box", bound=QBoxLayout)
+
+DEEPEST_NESTING = 12
 
 
 def fill(box: Box, *items: Item) -> Box:
@@ -108,7 +110,7 @@ class Scroll(QScrollArea):
 
 class Pane(QWidget):
     """Holds one widget in a splitter. A splitter repaints all that it holds whenever any label in it
-    changes, which doubles the cost of a frame. A pane tells it only when its least size has changed.
+    changes, which doubles the cost of a frame. A pane tells it only of a least size that matters.
     """
 
     def __init__(self, content: QWidget) -> None:
@@ -121,8 +123,16 @@ class Pane(QWidget):
         return self._least
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
+        if (kind := event.type()) in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             self._content.resize(self.size())
-        elif event.type() == QEvent.Type.LayoutRequest and self._content.minimumSizeHint() != self._least:
-            self.updateGeometry()
+            least = self._content.minimumSizeHint()
+            can_wait = kind != QEvent.Type.Resize and least.height() <= self.height()
+            if least.width() != self._least.width() or (least != self._least and not can_wait):
+                self.updateGeometry()
         return super().event(event)
+
+
+def finish_layouts() -> None:
+    """A change of size climbs one parent at each turn of the event loop, and each turn would be painted."""
+    for _ in range(DEEPEST_NESTING):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)

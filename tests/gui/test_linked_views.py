@@ -1,8 +1,12 @@
 """Every view shows the same step, and the mouse on one reaches the others."""
 
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+
+from gui import workspace
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 X, Y = np.array([1.0, 2]), np.array([300.0, 500])
@@ -205,3 +209,58 @@ def test_a_new_run_starts_at_its_own_step_wherever_a_kept_one_led_the_timeline(t
     user.workspace.step_changed.connect(lambda: seen.append(user.workspace.position))
     user.train()
     assert seen[0] == 0
+
+
+def held_back(monkeypatch, name):
+    """Makes the workspace's `name` wait until the event that this returns is set."""
+    may_go, real = threading.Event(), getattr(workspace, name)
+    monkeypatch.setattr(workspace, name, lambda *given: (may_go.wait(30), real(*given))[1])
+    return may_go
+
+
+def test_a_slow_fit_follows_a_dragged_point_without_blanking_the_plots(two_houses, qtbot, monkeypatch):
+    user, plot = two_houses, two_houses.find("fitPlot")
+    user.train()
+    user.click(user.tab.views.fit.tools.points)
+    may_fit = held_back(monkeypatch, "prepare")
+    qtbot.mousePress(plot.viewport(), LEFT, pos=plot.pixel_at(2, 500).toPoint())
+    for price in (450, 400, 350):
+        plot.dragged.emit(plot.pixel_at(2, price))
+        assert np.ravel(plot.drawn["held"].getData()) == pytest.approx([2, price])
+        assert not any(user.find(name).message for name in ("fitPlot", "costPlot", "landscapePlot"))
+    may_fit.set()
+    user.wait_until(lambda: user.find("equationText").text() == "price = 50 × size + 250")
+    plot.released.emit()
+    user.settle()
+    assert not plot.drawn["held"].isVisible()
+    user.command("Undo")
+    assert user.workspace.table.column("price").values.tolist() == [300, 500]
+
+
+def test_a_point_let_go_before_its_fit_is_ready_stays_where_it_was_put(two_houses, qtbot, monkeypatch):
+    user, plot = two_houses, two_houses.find("fitPlot")
+    user.train()
+    user.click(user.tab.views.fit.tools.points)
+    may_fit = held_back(monkeypatch, "prepare")
+    qtbot.mousePress(plot.viewport(), LEFT, pos=plot.pixel_at(2, 500).toPoint())
+    for price in (450, 400):
+        plot.dragged.emit(plot.pixel_at(2, price))
+    plot.released.emit()
+    may_fit.set()
+    user.settle()
+    assert user.find("equationText").text() == "price = 100 × size + 200"
+    user.command("Undo")
+    assert user.workspace.table.column("price").values.tolist() == [300, 500]
+
+
+def test_a_slow_cost_follows_a_dragged_line_to_where_the_hand_stops(two_houses, qtbot, monkeypatch):
+    user, plot = two_houses, two_houses.find("fitPlot")
+    user.click(user.tab.views.fit.tools.line)
+    may_start = held_back(monkeypatch, "start_run")
+    qtbot.mousePress(plot.viewport(), LEFT, pos=plot.pixel_at(1.8, 100).toPoint())
+    for price in (200, 300):
+        plot.dragged.emit(plot.pixel_at(1.8, price))
+    may_start.set()
+    user.wait_until(lambda: user.workspace.step.theta @ [1, 1.8] == pytest.approx(300))
+    assert user.workspace.step.theta @ [1, 1.2] == pytest.approx(0, abs=1e-9)
+    plot.released.emit()

@@ -233,4 +233,3 @@ def test_names_stay_text(user):
     user.open(HOUSES.replace("size,price", "<b>R&D</b>,age<30"))
     label = user.find("equationText")
     assert label.text().startswith("age<30 =") and "<b>R&D</b>" in label.text()
-    assert "&lt;b&gt;R&amp;D" in QLabel.text(label)

@@ -1,12 +1,15 @@
 """Reading, sorting and editing the table in the window."""
 
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QLineEdit
 
+from core.data import editing
 from core.progress import checkpoint
-from gui import opening
+from gui import opening, workspace
 from gui.panels.reading import ReadingDialog
 from gui.widgets.tick_list import TickList
 
@@ -162,3 +165,23 @@ def test_a_list_that_is_resized_while_it_is_refilled_reports_no_tick(qtbot):
     ticks.model().rowsInserted.connect(lambda: ticks.resize(ticks.width() + 1, ticks.height()))
     ticks.show_names(["b", "c", "d"], {"c"})
     assert reported == [] and ticks.ticked() == ("c",)
+
+
+@pytest.mark.parametrize("types_meanwhile", [False, True])
+def test_rows_of_a_large_table_are_deleted_on_the_worker(user, monkeypatch, types_meanwhile):
+    may_go, delete = threading.Event(), editing.delete_rows
+    monkeypatch.setattr(workspace, "QUICK_CELLS", 0)
+    monkeypatch.setattr(editing, "delete_rows", lambda *given: (may_go.wait(30), delete(*given))[1])
+    user.open("x,y\n1,2\n2,5\n3,5\n4,9\n")
+    grid = user.find("dataTable")
+    grid.selectRow(1)
+    grid.delete_rows()
+    assert user.workspace.table.rows == 4
+    if types_meanwhile:
+        grid.cells.typed.emit(3, 0, "7")
+    may_go.set()
+    user.settle()
+    assert user.workspace.table.column("x").values.tolist() == (
+        [1, 2, 3, 7] if types_meanwhile else [1, 3, 4]
+    )
+    assert ("Try it again" in user.message) == types_meanwhile

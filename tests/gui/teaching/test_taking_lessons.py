@@ -129,4 +129,4 @@ def test_a_teacher_copies_edits_and_opens_a_lesson(student, user):
     user.command("Open a lesson file", opens=copy)
     student.have_it_done()
     assert student.panel.explanation.text().startswith("w moved by 6.5.")
-    assert "&lt;b&gt;Mine" in student.panel.title.property("text")
+    assert "<b>Mine</b> & yours" in student.panel.title.text()
