@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
@@ -35,7 +36,9 @@ def arrays(data: Data) -> tuple[Any, Any]:
 def fitted(data: Data, spec: Spec, model: Any, scales: bool = False) -> Any:
     steps = [PolynomialFeatures(spec.degree, include_bias=False)] if spec.degree > 1 else []
     steps += [StandardScaler()] if scales or spec.l2 or spec.degree > 1 else []
-    with warnings.catch_warnings(action="ignore"):  # whether it converged is judged by its answer
+    # Whether it converged is judged by its answer. A loaded table knows if it has missing cells, so the
+    # peer is spared looking for them too.
+    with warnings.catch_warnings(action="ignore"), config_context(assume_finite=True):
         return make_pipeline(*steps, model).fit(*arrays(data))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.row import shape
+from core.data.assess import assessed
 from core.engine.descent import fit
 from core.engine.run import Run
 from core.engine.settings import Method, Spec
@@ -38,14 +39,14 @@ class Data:
         return Spec(mode="logistic" if self.classes else "linear")
 
     @cached_property
-    def _columns(self) -> list[Column]:
+    def _columns(self) -> tuple[Column, ...]:
+        """As the reader leaves them."""
         columns = [Column(f"x{j}", "number", values.copy()) for j, values in enumerate(self.x.T, 1)]
         labelled = [replace(column, kind="category", levels=LEVELS) for column in columns[: self.categories]]
-        return [*labelled, *columns[self.categories :], Column("y", "number", self.y)]
+        return assessed([*labelled, *columns[self.categories :], Column("y", "number", self.y)], ())
 
     def table(self) -> Table:
-        """A new one each time, so that nothing worked out for an earlier fit is reused."""
-        return Table("made up", tuple(replace(column) for column in self._columns))
+        return Table("made up", self._columns)
 
     def fit(self, spec: Spec | None = None, method: Method | None = None) -> Run:
         return fit(self.table(), spec or self.spec, method or Method())

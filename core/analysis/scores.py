@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -41,13 +42,9 @@ Scores = LinearScores | ClassScores
 
 def row_scores(model: Model, rows: Rows) -> Floats:
     """Outputs × rows."""
-    scores = np.empty((model.target.outputs, len(rows)))
     weights = model.scaler.unscale(model.weights, about=rows.shift[:-1])
-    done = 0
-    for block in rows.blocks():
-        np.matmul(weights, block[:-1], out=scores[:, done : done + block.shape[1]])
-        done += block.shape[1]
-    return scores
+    lanes = rows.over_blocks(lambda blocks: [weights.dot(block[:-1]) for block in blocks])
+    return np.concatenate([*chain(*lanes)], axis=1)
 
 
 def score_rows(model: Model, rows: Rows, threshold: float = 0.5) -> Scores:
@@ -76,7 +73,7 @@ def _class_scores(scores: Floats, y: Floats, threshold: float) -> ClassScores:
         checkpoint()
         part = slice(start, start + at_once)
         probabilities[:, part] = loss.probabilities(scores[:, part])
-        total_loss += float(loss.losses(scores[:, part], y[part])[0].sum())
+        total_loss += float(loss.losses(scores[:, part].copy(), loss.truth(y[part]))[0].sum())
         pairs = y[part].astype(np.intp) * classes + decide(probabilities[:, part], threshold)
         confusion += np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
     judged = [1] if classes == 2 else list(range(classes))

@@ -11,7 +11,7 @@ from core.engine.plan import Plan
 from core.engine.run import Run
 from core.engine.settings import OptimizerName
 from core.engine.step import Step
-from core.engine.stochastic import next_batches
+from core.engine.stochastic import next_batch
 from core.formatting import counted, number
 from core.table import Floats
 
@@ -60,10 +60,10 @@ def work_step(run: Run, index: int) -> WorkedStep:
     weights = step.theta.reshape(objective.shape)
     pull = (objective.penalty * weights).ravel()
 
-    batch = next_batches(problem, plan, step.number, 1)[0] if plan.batch_size else None
+    batch = next_batch(problem, plan, step.number) if plan.batch_size else None
     rows = np.arange(min(ROWS_SHOWN, len(train))) if batch is None else batch
     terms, y = problem.scaler.apply(problem.recipe, train.inputs(rows)), train.y(rows)
-    errors = objective.errors(weights @ terms, y)
+    errors = objective.link.errors(weights @ terms, y)
     if batch is None:
         count, gradient = len(train), step.gradient
         after = _next_step(run, index, plan)

@@ -11,7 +11,7 @@ from core.data.cells import quoted
 from core.data.rows import level_counts
 from core.formatting import counted, listed
 from core.progress import checkpoint
-from core.table import Column, Floats, Indices, label_key
+from core.table import Column, Indices, label_key
 
 ROW_ID = "is a row ID"
 # Every note made here starts so. That tells them from the reader's notes, which outlive an edit.
@@ -42,20 +42,22 @@ def assessed(
     for index in usable:
         if (unfit := ROW_ID if index in ids else "") != judged[index].unfit:
             judged[index] = replace(judged[index], unfit=unfit)
+    for column in judged:
+        _ = column.has_missing  # every use of a column asks, the window's own thread among them
     return tuple(judged)
 
 
 def _judged(column: Column, lines: Indices | None) -> Column:
     checkpoint()
     kept = [note for note in column.notes if not note.startswith(_FINDING)]
-    findings = [*_strays(column, lines), *_doubtful_labels(column), *_missing_codes(column)]
+    low, high = np.fmin.reduce(column.values, initial=np.inf), np.fmax.reduce(column.values, initial=-np.inf)
+    findings = [*_strays(column, lines), *_doubtful_labels(column), *_missing_codes(column, low, high)]
     notes = (*kept, *(f"{_FINDING}{column.name}”, {finding}" for finding in findings))
-    return replace(column, unfit=_unfit(column), notes=notes)
+    return replace(column, unfit=_unfit(column, low, high), notes=notes)
 
 
-def _unfit(column: Column) -> str:
+def _unfit(column: Column, low: float, high: float) -> str:
     values = column.values
-    low, high = _extremes(values)
     if low > high:
         return "has no values"
     if low == high:
@@ -103,19 +105,15 @@ def _strays(column: Column, lines: Indices | None) -> Iterator[str]:
     yield f"{listed(cells)} {verdict} as missing."
 
 
-def _missing_codes(column: Column) -> Iterator[str]:
+def _missing_codes(column: Column, low: float, high: float) -> Iterator[str]:
     if column.kind != "number":
         return
-    for code in _extremes(column.values):
+    for code in (low, high):
         if code not in _MISSING_CODES:
             continue
         rest = column.values[np.abs(column.values - code) > 0]
         if len(rest) > 2 and (np.abs(rest).max() < abs(code) / 5 or code < 0 <= rest.min()):
             yield f"{code:g} may stand for a missing value, but counts as a number. Clear it if it does."
-
-
-def _extremes(values: Floats) -> tuple[float, float]:
-    return np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
 
 
 def _doubtful_labels(column: Column) -> Iterator[str]:

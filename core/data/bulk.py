@@ -31,14 +31,16 @@ _MISSING = {"NaN", *NEVER_NUMBERS, *map(str.upper, NEVER_NUMBERS)}
 
 def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     """As `map`, on threads, and never more than a few jobs ahead."""
-    with ThreadPoolExecutor(_THREADS) as pool:
-        running: deque[Future[Result]] = deque()
+    pool, running = ThreadPoolExecutor(_THREADS), deque[Future[Result]]()
+    try:
         for job in jobs:
             running.append(pool.submit(work, job))
             if len(running) > _THREADS:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 class BulkReader:

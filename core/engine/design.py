@@ -73,6 +73,8 @@ def _pick(values: Floats, index: Indices | None) -> Floats:
 def _usable_rows(table: Table, columns: list[Column], logged: set[str]) -> tuple[Indices | None, list[str]]:
     """The rows with every value that the model needs, or None for all of them."""
     warnings = [note for column in columns for note in column.notes]
+    if not (logged or table.excluded or any(c.has_missing for c in columns)) and table.rows >= 2:
+        return None, warnings
     unfilled = _unfilled_rows(table)
     skipped = unfilled.copy()
     causes = []

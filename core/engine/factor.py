@@ -4,9 +4,9 @@ For a matrix A, the factor R has RᵀR = AᵀA, so |Av| = |Rv| for every v: any 
 rows can be had from R alone.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
@@ -23,6 +23,10 @@ MAX_INFLATION = 1e5
 QUICK_CELLS = 50_000
 LARGEST_VALUE = 1e100
 SMALLEST_VALUE = 1e-130
+QR_ROWS = 2_040
+
+# Applies some work to the blocks of each lane.
+OverBlocks = Callable[[Callable[[Iterator[Floats]], Floats]], list[Floats]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,9 @@ class Factor:
         if not l2:
             return self
         extra = np.diag(np.append(scale * np.sqrt(l2 / self.count), 0))
-        triangle, _ = _triangle(lambda: [self.triangle.T, extra], 2 * len(extra), len(extra))
+        triangle, _ = _triangle(
+            lambda work: [work(iter([self.triangle.T, extra]))], 2 * len(extra), len(extra)
+        )
         return replace(self, triangle=triangle)
 
     def in_terms_of(self, centre: Floats, scale: Floats) -> Floats:
@@ -63,7 +69,7 @@ class Factor:
 
 def factorise(rows: Rows) -> Factor:
     with np.errstate(over="ignore", invalid="ignore"):
-        triangle, well_conditioned = _triangle(rows.blocks, len(rows), len(rows.shift) + 1)
+        triangle, well_conditioned = _triangle(rows.over_blocks, len(rows), len(rows.shift) + 1)
         means = rows.shift + triangle[0, 1:] / triangle[0, 0]
     if not np.abs(triangle).max() + np.abs(means).max() < LARGEST_VALUE:
         raise UserError(
@@ -79,15 +85,17 @@ def factorise(rows: Rows) -> Factor:
     return Factor(len(rows), means, triangle[1:, 1:] / np.sqrt(len(rows)), well_conditioned)
 
 
-def _triangle(blocks: Callable[[], Iterable[Floats]], rows: int, width: int) -> tuple[Floats, bool]:
-    if rows * width > QUICK_CELLS and (triangle := _by_cholesky(blocks(), width)) is not None:
-        return triangle, True
-    return _by_qr(blocks()), False
+def _triangle(over_blocks: OverBlocks, rows: int, width: int) -> tuple[Floats, bool]:
+    if rows * width > QUICK_CELLS:
+        products = reduce(np.add, over_blocks(partial(sums_of_products, width=width)))
+        if (triangle := _by_cholesky(products)) is not None:
+            return triangle, True
+    first, *others = over_blocks(_by_qr)
+    return _by_qr([np.vstack([first, *others]).T]) if others else first, False
 
 
-def _by_cholesky(blocks: Iterable[Floats], width: int) -> Floats | None:
+def _by_cholesky(products: Floats) -> Floats | None:
     """None where the columns are too nearly dependent for this route."""
-    products = sums_of_products(blocks, width)
     try:
         triangle = np.asarray(np.linalg.cholesky(products, upper=True))
         inflation = np.square(invert_upper(triangle)).sum(axis=1) * np.diag(products)
@@ -102,7 +110,7 @@ def qr_triangle(matrix: Floats) -> Floats:
 
 def _by_qr(blocks: Iterable[Floats]) -> Floats:
     pile: list[Floats] = []
-    for block in in_pieces(blocks):
+    for block in in_pieces(blocks, QR_ROWS):
         checkpoint()
         pile.append(qr_triangle(block.T))
         if len(pile) * len(block) > 2048 and len(pile) > 1:

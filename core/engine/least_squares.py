@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from core.engine.factor import Factor, qr_triangle
+from core.engine.link import Link
+from core.engine.matrices import solve_upper
 from core.engine.objective import Objective
 from core.engine.rows import Rows
 from core.engine.scaling import Scaler
@@ -17,6 +19,7 @@ from core.table import Floats
 
 class LeastSquares(Objective):
     row_curvature = 1.0
+    link = Link()
 
     def __init__(self, rows: Rows, factor: Factor, scaler: Scaler, l2: float = 0.0) -> None:
         super().__init__(rows, scaler, l2, outputs=1)
@@ -27,11 +30,8 @@ class LeastSquares(Objective):
         self.y_deviation = float(factor.deviations[-1])
 
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
-        errors = self.errors(self._x.dot(theta), self._y)
+        errors = self._x.dot(theta) - self._y
         return float(errors.dot(errors)) / 2, errors.dot(self._x)
-
-    def errors(self, scores: Floats, y: Floats) -> Floats:
-        return scores - y
 
     def curvature(self, theta: Floats) -> Floats:
         return self.root.T @ self.root
@@ -39,7 +39,7 @@ class LeastSquares(Objective):
     @cached_property
     def solution(self) -> Floats:
         """The answer of the normal equation, by back-substitution."""
-        return np.linalg.solve(self.root, self._y[:-1]).astype(float)
+        return solve_upper(self.root, self._y[:-1])
 
     def newton_direction(self, theta: Floats, gradient: Floats) -> Floats:
         # The gradient of a quadratic is Hessian · (θ − solution).

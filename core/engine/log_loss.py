@@ -1,16 +1,20 @@
 """The logistic cost: the mean log loss, summed over the rows a block at a time."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import chain, starmap
+from operator import add
 
 import numpy as np
 
 from core.engine.factor import Factor
 from core.engine.losses import loss_for
-from core.engine.matrices import CACHED_ROWS, in_pieces, invert_upper
+from core.engine.matrices import CACHED_ROWS, WIDEST_IN_STRIPS, in_pieces, invert_upper
 from core.engine.objective import Objective
-from core.engine.rows import Rows
+from core.engine.rows import MOST_BLOCK_ROWS, Rows
 from core.engine.scaling import Scaler
+from core.lanes import Result, in_lanes
 from core.progress import checkpoint
 from core.table import Floats
 
@@ -27,15 +31,16 @@ class LogLoss(Objective):
     ) -> None:
         super().__init__(rows, scaler, l2, outputs)
         self.loss = loss_for(outputs)
-        self.row_curvature = self.loss.row_curvature
+        self.row_curvature, self.link = self.loss.row_curvature, self.loss.link
         self.work = 20_000 + len(rows) * (self.size // 3 + 6 * outputs)
         shift = rows.shift[:-1]
         self._basis = scaler.unscale(np.eye(self.shape[1]), about=shift)
-        # BLAS shares a larger product among threads, which then wait on each other if the machine is busy.
-        at_once = min(CACHED_ROWS * max(1, 20 // outputs), 400_000 // self.shape[1])
-        self._terms = [block[:-1] for block in in_pieces(rows.blocks(), at_once)]
-        self._y = list(in_pieces(map(rows.y, rows.slices()), at_once))
-        self._factor = factor
+        # The classes multiply what is worked out for a block, which has to stay in the cache.
+        at_once = MOST_BLOCK_ROWS if outputs == 1 else CACHED_ROWS * max(4, 96 // outputs)
+        terms = (block[:-1] for lane in rows.over_blocks(list) for block in lane)
+        truths = (self.loss.truth(rows.y(part)) for part in rows.slices())
+        self._blocks = list(zip(in_pieces(terms, at_once), in_pieces(truths, at_once), strict=True))
+        self._factor, self._has_penalty = factor, l2 > 0
         if factor is not None:
             penalised = factor.penalised(l2, scaler.scale)
             self.root = penalised.in_terms_of(scaler.centre, scaler.scale)[:-1, :-1]
@@ -44,27 +49,34 @@ class LogLoss(Objective):
 
     def _decorrelate(self, root: Floats) -> None:
         blend = invert_upper(root).T
-        self._terms = [blend @ terms for terms, _ in self._blocks()]
+        self._blocks = self._for_each(lambda terms, truth: (blend @ terms, truth))
         self._basis = self._basis @ root.T
 
-    def _blocks(self) -> Iterator[tuple[Floats, Floats]]:
-        for block in zip(self._terms, self._y, strict=True):
-            checkpoint()
-            yield block
+    def _for_each(self, work: Callable[[Floats, Floats], Result]) -> list[Result]:
+        """What `work` makes of each block's terms and truth."""
+        if len(self._blocks) == 1:  # a small table, where the lanes would cost more than the work
+            return [work(*self._blocks[0])]
+        lanes = in_lanes(lambda blocks: [*starmap(work, blocks)], self._blocks, shared=self.rows.is_narrow)
+        return [*chain(*lanes)]
 
     def _on_blocks(self, theta: Floats) -> Floats:
-        return theta.reshape(self.shape) @ self._basis
+        return theta.reshape(self.shape).dot(self._basis)
 
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
-        weights, blended = theta.reshape(self.shape), self._on_blocks(theta)
-        total, slope = 0.0, np.zeros(self.shape)
-        for terms, y in self._blocks():
-            losses, errors = self.loss.losses(blended @ terms, y)
-            total += losses.sum()
-            slope += errors @ terms.T
-        pull = self.penalty * weights
-        cost = total / len(self.rows) + np.vdot(pull, weights) / 2
-        return float(cost), (slope @ self._basis.T / len(self.rows) + pull).ravel()
+        blended = self._on_blocks(theta)
+
+        def sums(terms: Floats, truth: Floats) -> tuple[float, Floats]:
+            losses, errors = self.loss.losses(blended.dot(terms), truth)
+            return losses.sum(), errors.dot(terms.T)
+
+        (total, slope), *others = self._for_each(sums)
+        for block_total, block_slope in others:
+            total, slope = total + block_total, slope + block_slope
+        cost, gradient = float(total) / len(self.rows), slope.dot(self._basis.T).ravel() / len(self.rows)
+        if not self._has_penalty:
+            return cost, gradient
+        pull = (self.penalty * theta.reshape(self.shape)).ravel()
+        return cost + float(pull.dot(theta)) / 2, gradient + pull
 
     def at_zero(self) -> tuple[float, Floats]:
         """With two classes every chance is ½ there, so the factor has the gradient without a pass."""
@@ -73,29 +85,33 @@ class LogLoss(Objective):
         reduced = self._factor.in_terms_of(self.scaler.centre, self.scaler.scale)
         return math.log(2), (reduced[:, 0] / 2 - reduced[:, -1]) @ reduced[:, :-1]
 
-    def errors(self, scores: Floats, y: Floats) -> Floats:
-        return self.loss.errors(scores, y)
-
     def leads(self, theta: Floats) -> Iterator[Floats]:
         blended = self._on_blocks(theta)
-        return (self.loss.leads(blended @ terms, y) for terms, y in self._blocks())
+        for terms, truth in self._blocks:
+            checkpoint()
+            yield self.loss.leads(blended @ terms, truth)
 
     def widest_score(self, theta: Floats) -> float:
         """No class is further ahead of another than this, in any row."""
         blended = self._on_blocks(theta)
-        widest = max(float(np.abs(blended @ terms).max()) for terms, _ in self._blocks())
+        widest = max(self._for_each(lambda terms, _: float(np.abs(blended.dot(terms)).max())))
         return widest if self.shape[0] == 1 else 2 * widest
 
     def _blended_curvature(self, theta: Floats) -> Floats:
         outputs, width = self.shape
         blended = self._on_blocks(theta)
-        hessian = np.zeros((self.size, self.size))
-        rows_at_once = max(256, 1_000_000 // self.size)
-        for terms in in_pieces(self._terms, rows_at_once):
-            checkpoint()
-            hessian += self.loss.curvature(blended @ terms, terms)
+        at_once = CACHED_ROWS * max(1, 2_000 // self.size)
+
+        def summed(blocks: Iterator[tuple[Floats, Floats]]) -> Floats:
+            total = np.zeros((self.size, self.size))
+            for terms in in_pieces((terms for terms, _ in blocks), at_once):
+                checkpoint()
+                total += self.loss.curvature(blended @ terms, terms)
+            return total
+
+        hessian = reduce(add, in_lanes(summed, self._blocks, shared=self.size <= WIDEST_IN_STRIPS))
         hessian /= len(self.rows)
-        if self.penalty.any():
+        if self._has_penalty:
             inverse = np.linalg.inv(self._basis)
             hessian += np.kron(np.eye(outputs), (inverse * self.penalty) @ inverse.T)
         if outputs > 1:
@@ -135,13 +151,13 @@ class LogLoss(Objective):
         rest[list(axes)] = 0
         across[axes[0]] = up[axes[1]] = 1
         costs = np.zeros((len(ys), len(xs)))
-        for terms, y in self._blocks():
+        for terms, truth in self._blocks:
             base, per_x, per_y = (self._on_blocks(part) @ terms for part in (rest, across, up))
             line = (base[:, None] + xs[:, None] * per_x[:, None]).reshape(len(base), -1)
-            per_y, y = np.tile(per_y, len(xs)), np.tile(y, len(xs))
+            per_y, truth = np.tile(per_y, len(xs)), np.tile(truth, len(xs))
             for row, value in zip(costs, ys, strict=True):
                 checkpoint()
-                row += self.loss.losses(line + value * per_y, y)[0].reshape(len(xs), -1).sum(axis=1)
+                row += self.loss.losses(line + value * per_y, truth)[0].reshape(len(xs), -1).sum(axis=1)
         penalty = np.tile(self.penalty, self.shape[0])
         squares = penalty @ rest**2 + penalty[axes[0]] * xs**2 + penalty[axes[1]] * ys[:, None] ** 2
         return costs / len(self.rows) + squares / 2

@@ -4,10 +4,13 @@ Scores are outputs × rows, and y is each row's class. Chances near 0 and near 1
 digits, because telling separated classes from nearly separated ones depends on them.
 """
 
+import math
+from functools import cache
 from typing import Protocol
 
 import numpy as np
 
+from core.engine.link import Link
 from core.engine.matrices import sums_of_products
 from core.table import Floats
 
@@ -16,20 +19,21 @@ LARGEST_EXPONENT = 700.0
 
 class Loss(Protocol):
     row_curvature: float
+    link: Link
 
     def probabilities(self, scores: Floats) -> Floats:
         """Classes × rows."""
 
-    def errors(self, scores: Floats, y: Floats) -> Floats:
-        """Probability minus truth."""
+    def truth(self, y: Floats) -> Floats:
+        """The classes in the form that `losses` and `leads` take."""
 
-    def losses(self, scores: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """Each row's loss, and its errors."""
+    def losses(self, scores: Floats, truth: Floats) -> tuple[Floats, Floats]:
+        """Each row's loss, and its errors: probability minus truth. It may write over the scores."""
 
     def curvature(self, scores: Floats, terms: Floats) -> Floats:
         """The Hessian of the summed loss."""
 
-    def leads(self, scores: Floats, y: Floats) -> Floats:
+    def leads(self, scores: Floats, truth: Floats) -> Floats:
         """How far each row's own class is ahead of each other one."""
 
 
@@ -41,32 +45,34 @@ class Sigmoid:
     """p = 1 / (1 + e^−score) is the chance of class 1."""
 
     row_curvature = 0.25
+    # p − y = ½ · (tanh(½ · score) − (2y − 1)), which cannot overflow.
+    link = Link(0.5, np.tanh, math.tanh, lambda y: 2 * y - 1)
 
     def probabilities(self, scores: Floats) -> Floats:
         return sigmoid(np.concatenate([-scores, scores]))
 
-    def errors(self, scores: Floats, y: Floats) -> Floats:
-        # The sigmoid by way of tanh: fewer operations for each stochastic update, and it cannot overflow.
-        return (np.tanh(0.5 * scores) + 1.0) * 0.5 - y
+    def truth(self, y: Floats) -> Floats:
+        """The sign of a score that would be wrong."""
+        return 1 - 2 * y
 
-    def losses(self, scores: Floats, y: Floats) -> tuple[Floats, Floats]:
-        sign = 1 - 2 * y
-        lag = scores[0] * sign
+    def losses(self, scores: Floats, truth: Floats) -> tuple[Floats, Floats]:
+        lag = scores[0]
+        lag *= truth
         if lag.max(initial=0) > LARGEST_EXPONENT:
-            return np.logaddexp(0, lag), (sign * sigmoid(lag))[None]
+            return np.logaddexp(0, lag), (truth * sigmoid(lag))[None]
         odds_wrong = np.exp(lag, out=lag)
         losses = np.log1p(odds_wrong)
-        errors = sign * odds_wrong
-        errors /= 1 + odds_wrong
-        return losses, errors[None]
+        odds_wrong /= 1 + odds_wrong
+        scores *= truth
+        return losses, scores
 
     def curvature(self, scores: Floats, terms: Floats) -> Floats:
         half = np.exp(-np.abs(scores) / 2)
         weighted = terms * (half / (1 + half * half))  # √(p(1 − p))
         return sums_of_products([weighted], len(terms))
 
-    def leads(self, scores: Floats, y: Floats) -> Floats:
-        return scores * (2 * y - 1)
+    def leads(self, scores: Floats, truth: Floats) -> Floats:
+        return -scores * truth
 
 
 class Softmax:
@@ -74,15 +80,22 @@ class Softmax:
 
     row_curvature = 0.5
 
+    def __init__(self, classes: int) -> None:
+        self._classes = np.arange(classes)[:, None]
+        self.link = Link(bend=self.probabilities, aim=self._is_own)
+
+    def _is_own(self, y: Floats) -> np.ndarray:
+        return self._classes == y
+
     def probabilities(self, scores: Floats) -> Floats:
         powers = np.exp(scores - scores.max(axis=0))
         return powers / powers.sum(axis=0)
 
-    def errors(self, scores: Floats, y: Floats) -> Floats:
-        return self.probabilities(scores) - _is_own(scores, y)
+    def truth(self, y: Floats) -> Floats:
+        return y
 
-    def losses(self, scores: Floats, y: Floats) -> tuple[Floats, Floats]:
-        own = _is_own(scores, y).astype(float)
+    def losses(self, scores: Floats, truth: Floats) -> tuple[Floats, Floats]:
+        own = self._is_own(truth).astype(float)
         behind = scores - scores.max(axis=0)
         errors = np.exp(behind)
         total = errors.sum(axis=0)
@@ -100,14 +113,11 @@ class Softmax:
             blocks[k, :, k] = -blocks[k].sum(axis=1)
         return blocks.reshape(classes * width, -1)
 
-    def leads(self, scores: Floats, y: Floats) -> Floats:
-        own = _is_own(scores, y)
+    def leads(self, scores: Floats, truth: Floats) -> Floats:
+        own = self._is_own(truth)
         return ((scores * own).sum(axis=0) - scores)[~own]
 
 
-def _is_own(scores: Floats, y: Floats) -> np.ndarray:
-    return np.arange(len(scores))[:, None] == y
-
-
+@cache
 def loss_for(outputs: int) -> Loss:
-    return Sigmoid() if outputs == 1 else Softmax()
+    return Sigmoid() if outputs == 1 else Softmax(outputs)

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core.engine.link import Link
 from core.engine.matrices import invert_upper
 from core.engine.rows import Rows
 from core.engine.scaling import Scaler
@@ -22,6 +23,7 @@ class Objective(ABC):
     work: int
     # The most that one row's loss can curve.
     row_curvature: float
+    link: Link
 
     def __init__(self, rows: Rows, scaler: Scaler, l2: float, outputs: int) -> None:
         self.rows = rows
@@ -47,10 +49,6 @@ class Objective(ABC):
     @abstractmethod
     def inverse_curvature_root(self, theta: Floats) -> Floats:
         """A matrix S with SSᵀ = Hessian⁻¹."""
-
-    @abstractmethod
-    def errors(self, scores: Floats, y: Floats) -> Floats:
-        """Prediction minus truth for each row, which is also the slope of its loss against its score."""
 
     @abstractmethod
     def costs_along(self, theta: Floats, axes: tuple[int, int], xs: Floats, ys: Floats) -> Floats:

@@ -125,7 +125,7 @@ class Problem:
         for part in self.train.slices():
             rows = self.scaler.apply(self.recipe, self.train.inputs(part))
             squares = np.einsum("ij,ij->j", rows, rows)
-            errors = self.objective.errors(weights @ rows, self.train.y(part))
+            errors = self.objective.link.errors(weights @ rows, self.train.y(part))
             longest = max(longest, float(squares.max()))
             with np.errstate(over="ignore"):
                 noise += float((np.square(errors) * squares).sum())

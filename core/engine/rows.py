@@ -1,17 +1,26 @@
 """A set of the table's rows, handed out as terms a block at a time."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from core.engine.matrices import CACHED_ROWS
+from core.engine.matrices import CACHED_ROWS, WIDEST_IN_STRIPS
 from core.engine.terms import Inputs, Recipe
+from core.lanes import LANES, Result, in_lanes
 from core.progress import checkpoint
 from core.table import Floats, Indices
 
 Selection = slice | Indices
+
+# Large blocks mean few NumPy calls, and so few waits for Python's lock. But kept blocks are multiplied by
+# vectors, and past this size BLAS would share that among threads of its own, which fight the lanes.
+BLOCK_CELLS, KEPT_BLOCK_CELLS = 1_600_000, 400_000
+FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS = 5 * CACHED_ROWS, 64 * CACHED_ROWS
+# With fewer, waking another core takes as long as the work.
+CELLS_WORTH_SHARING = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +60,26 @@ class Rows:
             return self
         return self.subset(np.sort(np.random.default_rng(0).choice(len(self), most, replace=False)))
 
+    @property
+    def is_narrow(self) -> bool:
+        """Products of wider blocks are shared among the cores by BLAS, and need no lanes."""
+        return len(self.recipe.terms) + 2 <= WIDEST_IN_STRIPS
+
+    @cached_property
+    def _parts(self) -> list[slice]:
+        """Of one size but for the last, and enough of them to fill the lanes evenly if that is worth it."""
+        width = len(self.recipe.terms) + 2
+        cells = KEPT_BLOCK_CELLS if self.keep else BLOCK_CELLS
+        count = math.ceil(len(self) / max(FEWEST_BLOCK_ROWS, min(MOST_BLOCK_ROWS, cells // width)))
+        if len(self) * width > CELLS_WORTH_SHARING and self.is_narrow:
+            count = LANES * math.ceil(count / LANES)
+        size = CACHED_ROWS * math.ceil(len(self) / count / CACHED_ROWS)
+        return [slice(start, min(start + size, len(self))) for start in range(0, len(self), size)]
+
     def slices(self) -> Iterator[slice]:
-        size = CACHED_ROWS * min(8, max(1, 200 // (len(self.recipe.terms) + 2)))
-        for start in range(0, len(self), size):
+        for part in self._parts:
             checkpoint()
-            yield slice(start, min(start + size, len(self)))
+            yield part
 
     @cached_property
     def shift(self) -> Floats:
@@ -64,24 +88,30 @@ class Rows:
         terms = self.recipe.expand(self.inputs(spread_out), np.zeros(len(self.recipe.terms)))
         return np.append(terms.mean(axis=1), self.y(spread_out).mean())
 
-    def blocks(self) -> Iterator[Floats]:
-        """`[1, terms, y] − shift`, one table row in each column. A block is valid until the next."""
-        if self.keep:
-            yield from (self._matrix[:, part] for part in self.slices())
-            return
-        buffer = None
-        for part in self.slices():
-            count = part.stop - part.start
-            if buffer is None:
-                buffer = np.empty((len(self.shift) + 1, count))
-            yield self._fill(part, buffer[:, :count])
+    def over_blocks(self, work: Callable[[Iterator[Floats]], Result]) -> list[Result]:
+        """What `work` makes of each lane's blocks, in order. A block is `[1, terms, y] − shift`, with one
+        table row in each column. Unless the rows are kept, it is valid until the next.
+        """
+        width = len(self.shift) + 1
+        room, kept = self._store if self.keep else (None, {})
+
+        def blocks(parts: Iterator[slice]) -> Iterator[Floats]:
+            buffer = np.empty(width * self._parts[0].stop if room is None else 0)
+            for part in parts:
+                if room is None:
+                    yield self._fill(part, buffer[: width * (part.stop - part.start)].reshape(width, -1))
+                    continue
+                if part.start not in kept:
+                    block = room[width * part.start : width * part.stop].reshape(width, -1)
+                    kept[part.start] = self._fill(part, block)
+                yield kept[part.start]
+
+        return in_lanes(lambda parts: work(blocks(parts)), self._parts, shared=self.is_narrow)
 
     @cached_property
-    def _matrix(self) -> Floats:
-        matrix = np.empty((len(self.shift) + 1, len(self)))
-        for part in self.slices():
-            self._fill(part, matrix[:, part])
-        return matrix
+    def _store(self) -> tuple[Floats, dict[int, Floats]]:
+        """Room for every block, and those that have been filled, by their first row."""
+        return np.empty((len(self.shift) + 1) * len(self)), {}
 
     def _fill(self, part: slice, block: Floats) -> Floats:
         block[0] = 1

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import SGDRegressor
 
 from core.engine.descent import advance
-from core.engine.stochastic import next_batches
+from core.engine.stochastic import next_batch
 from tests.core.engine.tables import (
     KINDS,
     problem_of,
@@ -85,7 +85,7 @@ def test_an_epoch_of_sgd_matches_scikit_learn():
     x, y = random_rows(6, 2_500)
     problem = problem_of(x, y)
     run = run_on(problem, optimizer="sgd", rate=0.01, steps=2_500)
-    order = next_batches(problem, run.plan, 0, 2_500).ravel()
+    order = np.concatenate([next_batch(problem, run.plan, number) for number in range(2_500)])
     peer = SGDRegressor(penalty=None, learning_rate="constant", eta0=0.01, shuffle=False)
     peer.partial_fit(scaled_with_ones(x)[order, 1:], y[order])
     assert_allclose(run.last.theta, [*peer.intercept_, *peer.coef_], rtol=1e-10)
