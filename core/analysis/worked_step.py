@@ -179,7 +179,9 @@ def _notes(run: Run, plan: Plan, shown: int) -> list[str]:
     elif plan.optimizer == "newton":
         notes.append("H⁻¹g is the gradient divided by the curvature H, shortened if the cost would rise.")
         if plan.retraces_search:
-            notes.append("On a large table H is estimated from how g has changed.")
+            notes.append(
+                "On a large table H is estimated, from a sample of the rows or from how g has changed."
+            )
     elif plan.optimizer == "exact":
         notes.append("There is no descent: θ goes straight to where g is 0.")
     if problem.spec.scaling != "none":

@@ -89,6 +89,8 @@ class _Judge:
         may_stop = is_last or plan.method.steps is None
         if problem.optimum.separated:
             return "separated" if is_last or (may_stop and step.cost <= problem.optimum.cost) else None
+        if plan.retraces_search and not is_last and step.number < len(problem.optimum.path) - 1:
+            return None  # the search's last digits are there for nothing
         if may_stop and step.cost <= self._near and problem.is_at_optimum(step.theta):
             return "converged"
         return "step_limit" if is_last else None

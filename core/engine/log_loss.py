@@ -18,6 +18,8 @@ from core.lanes import Result, in_lanes
 from core.progress import checkpoint
 from core.table import Floats
 
+SAMPLE_ROWS, SAMPLE_ROWS_PER_PARAMETER, SAMPLE_RUN = 8_000, 150, 16
+
 
 class LogLoss(Objective):
     """The blocks are not the scaled terms but a well-behaved blend of them: weights · `_basis` acts on the
@@ -46,6 +48,18 @@ class LogLoss(Objective):
             self.root = penalised.in_terms_of(scaler.centre, scaler.scale)[:-1, :-1]
             if not factor.well_conditioned:
                 self._decorrelate(penalised.in_terms_of(shift, np.ones(len(shift)))[:-1, :-1])
+
+    @property
+    def sample_size(self) -> int:
+        """How many rows show the shape of the cost well enough, or 0 if that would be no saving."""
+        wanted = max(SAMPLE_ROWS, SAMPLE_ROWS_PER_PARAMETER * self.size, len(self.rows) // 16)
+        return wanted if len(self.rows) >= 8 * wanted else 0
+
+    def on_a_sample(self) -> "LogLoss":
+        # Short runs of rows are quick to fetch, and evenly spread they suit a sorted table too.
+        starts = np.linspace(0, len(self.rows) - SAMPLE_RUN, self.sample_size // SAMPLE_RUN, dtype=np.intp)
+        rows = self.rows.subset((starts[:, None] + np.arange(SAMPLE_RUN)).ravel())
+        return LogLoss(rows, self.scaler, self.shape[0], self.penalty[-1] * len(rows), self._factor)
 
     def _decorrelate(self, root: Floats) -> None:
         blend = invert_upper(root).T

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.engine.curvature_guess import CurvatureGuess
 from core.engine.least_squares import LeastSquares
 from core.engine.log_loss import LogLoss
 from core.engine.objective import Objective
@@ -20,6 +21,8 @@ MOST_NEWTON_STEPS = 150
 QUASI_NEWTON_WORK = 200_000
 # Rows with a score past this barely pull on the gradient, so only the true curvature can vouch for them.
 FAINT_SCORE = 12
+# A sample's optimum is no nearer than this to the true one, so it need not be found more closely.
+SAMPLE_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,17 +100,20 @@ def _newton(objective: LogLoss, path: list[Step]) -> bool:
 
 
 def _quasi_newton(objective: LogLoss, path: list[Step]) -> bool:
-    """BFGS: Newton's method with the curvature learned from how the gradient changes.
+    """For many rows, the first step goes to the optimum of a sample, which also shows the curvature there."""
+    guess = CurvatureGuess(objective)
+    if len(path) == 1 and objective.sample_size:
+        sample, zero = objective.on_a_sample(), path[0].theta
+        trial = [Step(0, zero, *sample.evaluate(zero))]
+        if _bfgs(sample, trial, guess, SAMPLE_TOLERANCE) and len(trial) > 1:
+            path.append(step_downhill(objective, path[0], -trial[-1].theta))
+            guess = guess.improved_by(sample, path[-1].theta)
+    return _bfgs(objective, path, guess, TOLERANCE)
 
-    It starts from the curvature at zero, which the factor gives for nothing. False if it stalls.
-    """
-    outputs = objective.shape[0]
-    inverse = objective.inverse_root
 
-    def at_zero(gradient: Floats) -> Floats:
-        return (gradient.reshape(objective.shape) @ inverse @ inverse.T).ravel()
-
-    stretch = 4.0 if outputs == 1 else float(outputs)
+def _bfgs(objective: LogLoss, path: list[Step], guess: CurvatureGuess, tolerance: float) -> bool:
+    """Newton's method with the curvature learned from how the gradient changes. False if it stalls."""
+    stretch = 1.0
     pairs: list[tuple[Floats, Floats, float]] = []
     lengths: list[float] = []
     while True:
@@ -116,12 +122,12 @@ def _quasi_newton(objective: LogLoss, path: list[Step]) -> bool:
         for move, change, product in reversed(pairs):
             shares.append(move @ direction / product)
             direction = direction - shares[-1] * change
-        direction = stretch * at_zero(direction)
+        direction = stretch * guess.divide(direction)
         for (move, change, product), share in zip(pairs, reversed(shares), strict=True):
             direction = direction + (share - change @ direction / product) * move
 
         lengths.append(objective.length(direction))
-        if lengths[-1] < TOLERANCE:
+        if lengths[-1] < tolerance:
             return True
         if (len(lengths) > 8 and lengths[-1] > 0.5 * lengths[-5]) or every_row_is_right(objective, step):
             return False
@@ -130,4 +136,4 @@ def _quasi_newton(objective: LogLoss, path: list[Step]) -> bool:
         if not (product := float(move @ change)) > 0:
             return False
         pairs.append((move, change, product))
-        stretch = product / float(change @ at_zero(change))
+        stretch = product / float(change @ guess.divide(change))

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from core.engine.log_loss import LogLoss
 from core.engine.optimum import QUASI_NEWTON_WORK, step_downhill
 from core.engine.plan import Plan
 from core.engine.problem import Problem
 from core.engine.run import Run
 from core.files.script.code import Section, blocks, function, lines
 from core.formatting import exact
+from core.table import Floats
 
 _SIGMOID_CURVATURE = ("p = predict(theta, Z)", "hessian = (Z.T * (p * (1 - p))) @ Z / m")
 _SOFTMAX_CURVATURE = (
@@ -34,6 +36,14 @@ for step in range({count}):
         break
     pairs.append((move, change))
     stretch = np.vdot(move, change) / np.vdot(change, change @ at_zero)"""
+
+_TO_THE_OPTIMUM = """\
+theta = np.zeros_like(theta)
+for step in range(100):
+    direction = newton_direction(theta)
+    theta = downhill(theta, direction)
+    if typical_score(direction) < 1e-8:
+        break"""
 
 
 def tools_section(run: Run) -> Section:
@@ -116,6 +126,8 @@ def _search(problem: Problem, updates: int | None) -> tuple[str, str]:
     """The steps from zero that found the optimum, or the first `updates` of them."""
     whole = len(problem.optimum.path) - 1
     count = whole if updates is None else min(updates, whole)
+    if isinstance(problem.objective, LogLoss) and problem.objective.sample_size and count:
+        return _search_from_a_sample(problem, problem.optimum.path[count].theta)
     learned = min(count, _quasi_newton_steps(problem))
     explanation = "Each step is the gradient divided by the curvature."
     if updates is None:
@@ -129,6 +141,19 @@ def _search(problem: Problem, updates: int | None) -> tuple[str, str]:
         if learned
         else "",
         _careful_steps(count - learned),
+    )
+
+
+def _search_from_a_sample(problem: Problem, reached: Floats) -> tuple[str, str]:
+    shortcut = "On a table this large, Descent Lab takes a shortcut by way of a sample of the rows."
+    if problem.is_at_optimum(reached):
+        return (
+            f"{shortcut} Newton's method, dividing the gradient by the curvature, ends at the same optimum.",
+            (_TO_THE_OPTIMUM),
+        )
+    return (
+        f"{shortcut} That is not repeated here: these are the parameters that it had reached.",
+        f"theta = np.reshape([{', '.join(map(exact, reached))}], theta.shape)",
     )
 
 

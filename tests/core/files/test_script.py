@@ -108,6 +108,14 @@ def test_a_large_table_whose_curvature_was_learned_from_the_steps(check, target,
     check(state, rtol=1e-6)
 
 
+@pytest.mark.parametrize(("target", "optimizer"), [("sold", "auto"), ("grade", "exact")])
+def test_a_table_so_large_that_the_search_began_on_a_sample(check, target, optimizer):
+    state = trained(homes(66_000), Method(optimizer), target=target, features=("size", "age"))
+    assert "ends at the same optimum" in check(state, rtol=1e-6)
+    if optimizer == "auto":
+        assert "not repeated here" in check(replace(state, position=2))
+
+
 def test_skipped_rows_a_determined_term_and_a_label_only_in_the_test_rows(check):
     rows = [f"{x},{2 * x},{'rare' if x == 8 else 'ab'[x % 2]},{x * x % 7}" for x in range(12)]
     table = replace(read_text("\n".join(["x,twice,kind,y", *rows, ",1,a,2"]), "t"), excluded=frozenset({11}))

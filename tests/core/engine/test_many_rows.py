@@ -1,0 +1,97 @@
+"""Tables large enough to be shared among the lanes, and searched by way of a sample."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose
+from sklearn.linear_model import LogisticRegression
+
+from core import lanes
+from core.analysis.inference import infer
+from core.analysis.scores import score_rows
+from tests.core.engine.tables import KINDS, problem_of, random_rows, run_on, scaled_with_ones
+
+ROWS = 100_003
+
+
+def as_it_is(x, y):
+    return x, y
+
+
+def skewed(x, y):
+    return np.exp(x / x.std(axis=0)), y
+
+
+def sorted_by_target(x, y):
+    order = np.argsort(y)
+    return x[order], y[order]
+
+
+def with_a_rare_label(x, y):
+    x[:, 0] = np.arange(ROWS) % 2_999 == 100
+    return x, y
+
+
+def nearly_dependent(x, y):
+    x[:, 1] = x[:, 0] + 1e-3 * x[:, 1] * x[:, 0].std() / x[:, 1].std()
+    return x, y
+
+
+def with_missing_cells(x, y):
+    x[::37, 2] = np.nan
+    return x, y
+
+
+SHAPES = [as_it_is, skewed, sorted_by_target, with_a_rare_label, nearly_dependent, with_missing_cells]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("scaling", ["standard", "none"])
+@pytest.mark.parametrize("classes", [0, 2])
+def test_against_statsmodels(shape, scaling, classes):
+    x, y = shape(*random_rows(3, ROWS, features=5, classes=classes, strength=2))
+    run = run_on(problem_of(x, y, scaling=scaling))
+    peer = (sm.Logit if classes else sm.OLS)(y, sm.add_constant(x), missing="drop").fit(disp=0)
+    assert run.status == "converged" and (not classes or run.problem.objective.sample_size)
+    assert_allclose(run.model.coefficients[0], peer.params, rtol=1e-6)
+    assert_allclose(infer(run.problem, run.last.theta).std_errors[0], peer.bse, rtol=1e-6)
+    scores = score_rows(run.model, run.problem.train)
+    if classes:
+        assert scores.log_loss == pytest.approx(-peer.llf / peer.nobs)
+    else:
+        assert scores.r2 == pytest.approx(peer.rsquared)
+
+
+@pytest.mark.parametrize(("classes", "l2"), [(3, 0.0), (4, 300.0), (2, 3e4)])
+def test_more_classes_and_penalties_against_scikit_learn(classes, l2):
+    x, y = skewed(*random_rows(4, ROWS, features=4, classes=classes, strength=2))
+    run = run_on(problem_of(x, y, l2=l2))
+    peer = LogisticRegression(C=1 / l2 if l2 else np.inf, solver="newton-cholesky", tol=1e-12)
+    peer.fit(scaled_with_ones(x)[:, 1:], y)
+    assert run.status == "converged"
+    assert_allclose(run.model.weights, np.column_stack([peer.intercept_, peer.coef_]), atol=1e-7)
+
+
+def test_a_rare_label_of_one_class_is_found_separated_though_the_sample_misses_it():
+    x, y = with_a_rare_label(*random_rows(5, ROWS, classes=2))
+    y[x[:, 0] == 1] = 1
+    assert problem_of(x, y).optimum.separated
+
+
+def test_a_sample_that_is_separated_does_not_make_the_table_so():
+    x, _ = random_rows(6, ROWS, features=2)
+    y = (x[:, 0] > np.median(x[:, 0])).astype(int)
+    unseen = np.setdiff1d(np.arange(ROWS), problem_of(x, y).objective.on_a_sample().rows.index)
+    y[unseen[::50]] ^= 1
+    peer = sm.Logit(y, sm.add_constant(x)).fit(disp=0)
+    assert_allclose(run_on(problem_of(x, y)).model.coefficients[0], peer.params, rtol=1e-6)
+
+
+@pytest.mark.parametrize("classes", KINDS.values())
+def test_the_number_of_cores_changes_no_digit(monkeypatch, classes):
+    x, y = random_rows(7, ROWS, features=5, classes=classes)
+    found = []
+    for helpers in (0, 3):
+        monkeypatch.setattr(lanes, "_HELPERS", helpers)
+        found.append(run_on(problem_of(x, y)).last.theta.tolist())
+    assert found[0] == found[1]
