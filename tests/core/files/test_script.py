@@ -113,7 +113,7 @@ def test_a_table_so_large_that_the_search_began_on_a_sample(check, target, optim
     state = trained(homes(66_000), Method(optimizer), target=target, features=("size", "age"))
     assert "ends at the same optimum" in check(state, rtol=1e-6)
     if optimizer == "auto":
-        assert "not repeated here" in check(replace(state, position=2))
+        assert "theta = np.reshape(" in check(replace(state, position=2))
 
 
 def test_skipped_rows_a_determined_term_and_a_label_only_in_the_test_rows(check):
