@@ -1,5 +1,7 @@
 """Runs one command, and turns every way that it can end into an exit status."""
 
+import atexit
+import gc
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +11,9 @@ from core.errors import UserError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+
+# Python would search every imported module for garbage on its way out.
+atexit.register(gc.freeze)
 
 
 def is_for_window(words: Sequence[str]) -> bool:

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from core.data import limits
 from core.data.cells import NEVER_NUMBERS
 from core.data.decoding import count_lines, plain_text
 from core.data.dialect import SPACES
@@ -44,8 +45,8 @@ def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Res
 
 
 class BulkReader:
-    def __init__(self, delimiter: str, body: Body, plain: Mapping[int, str]) -> None:
-        self._delimiter, self._body = delimiter, body
+    def __init__(self, delimiter: str, body: Body, plain: Mapping[int, str], file_bytes: int) -> None:
+        self._delimiter, self._body, self._file_bytes = delimiter, body, file_bytes
         marks = Counter(mark for mark in plain.values() if mark != delimiter)
         self._mark = max(marks, key=marks.__getitem__, default=POINT)
         self._plain = {index for index, mark in plain.items() if mark == self._mark}
@@ -71,11 +72,14 @@ class BulkReader:
         arrays = [column.to_numpy() for _, column in frame.items()]
         if self._has_misfits(piece, arrays):
             return None
-        return Block(np.arange(len(frame)), [self._cells(*numbered) for numbered in enumerate(arrays)])
+        expected = min(limits.MOST_ROWS, int(1.05 * len(frame) * self._file_bytes / len(piece)))
+        return Block(
+            np.arange(len(frame)), [self._cells(i, array, expected) for i, array in enumerate(arrays)]
+        )
 
-    def _cells(self, index: int, array: np.ndarray) -> Cells:
+    def _cells(self, index: int, array: np.ndarray, expected: int) -> Cells:
         if array.dtype != object:
-            return Numbers(array, may_have_marks=array.dtype.kind == "f")
+            return Numbers(array, may_have_marks=array.dtype.kind == "f", expected_rows=expected)
         texts: list[str] = np.where(pd.isna(array), "", array).tolist()
         if index not in self._plain:
             return texts
@@ -86,7 +90,7 @@ class BulkReader:
         others = {row: texts[row] for row in np.flatnonzero(np.isnan(values)).tolist()}
         if not _MISSING.isdisjoint(filter(None, others.values())):
             self._missing = sorted(_MISSING)
-        return Numbers(values, self._mark in joined, others)
+        return Numbers(values, self._mark in joined, others, expected)
 
     def _frame(self, piece: bytes, plain: set[int]) -> pd.DataFrame | None:
         missing: Any = (

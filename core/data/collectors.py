@@ -38,11 +38,12 @@ class NumberCollector:
         self.doubtful = self.doubtful_round = 0
         self.example = ""
         self.has_unseen_marks = self._shows_grouping = False
-        self._parts: list[np.ndarray] = [np.empty(0)]
-        self._rows = 0
+        self._room, self._rows = np.empty(0), 0
 
     def add(self, cells: Cells) -> None:
+        expected = 0
         if isinstance(cells, Numbers):
+            expected = cells.expected_rows
             finite = np.isfinite(cells.values)
             count = int(np.count_nonzero(finite))
             self.units[""] += count
@@ -52,8 +53,11 @@ class NumberCollector:
                 values[rows] = self._read(list(cells.others.values()), rows)
         else:
             values = self._read(cells, range(len(cells)))
-        self._parts.append(values)
-        self._rows += len(values)
+        if (end := self._rows + len(values)) > len(self._room):
+            room = np.empty(expected if expected >= end else end + self._rows // 2)
+            room[: self._rows] = self._room[: self._rows]
+            self._room = room
+        self._room[self._rows : end], self._rows = values, end
 
     def _read(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
         mark, units = self.spelling.mark, ("", self.spelling.unit)
@@ -107,9 +111,9 @@ class NumberCollector:
         return values
 
     def values(self) -> Floats:
-        if len(self._parts) > 1:
-            self._parts = [np.concatenate(self._parts)]
-        return self._parts[0]
+        if len(self._room) > 1.2 * self._rows:
+            self._room = self._room[: self._rows].copy()
+        return self._room[: self._rows]
 
     @property
     def proven_mark(self) -> str | None:

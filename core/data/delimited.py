@@ -22,7 +22,7 @@ from core.progress import checkpoint
 # Below this size, importing pandas would take longer than it saves.
 BULK_BYTES = 3_000_000
 BULK_PIECE_BYTES = 1 << 23
-_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS = 30_000, 200_000
+_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS = 60_000, 200_000
 PIECE_BYTES = 1 << 16
 _LONGEST_LINE = 1 << 22
 _MARKUP = re.compile(r'<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%pdf-', re.IGNORECASE)
@@ -110,7 +110,7 @@ class TextGrid:
         yield slice(0, self._head_end), None
         from core.data.bulk import BulkReader, in_order
 
-        reader = BulkReader(self.delimiter, body, plain)
+        reader = BulkReader(self.delimiter, body, plain, len(self._data))
         # pandas has a fixed cost for each column of each span, but holds the GIL while it makes text.
         rows = min(_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS // max(1, body.width - len(plain)))
         size = min(BULK_PIECE_BYTES, int(rows * self._line_bytes()))

@@ -59,14 +59,14 @@ def _ods_extents(xml: IO[bytes]) -> Iterator[tuple[int, int]]:
 
     def opened(tag: str, attributes: dict[str, str]) -> None:
         nonlocal row, column, rows, columns
-        if tag == "table:table":
-            row = 0
+        if tag in ("table:table-cell", "table:covered-table-cell"):
+            column += int(attributes.get("table:number-columns-repeated", 1))
+            if (row > rows or column > columns) and any(key.startswith("office:") for key in attributes):
+                rows, columns = max(rows, row), max(columns, column)
         elif tag == "table:table-row":
             row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
-        elif tag in ("table:table-cell", "table:covered-table-cell"):
-            column += int(attributes.get("table:number-columns-repeated", 1))
-            if any(key.startswith("office:") for key in attributes):
-                rows, columns = max(rows, row), max(columns, column)
+        elif tag == "table:table":
+            row = 0
 
     parser = expat.ParserCreate()
     parser.StartElementHandler = opened

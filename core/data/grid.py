@@ -22,6 +22,8 @@ class Numbers:
     may_have_marks: bool
     # Row → text. These rows of `values` are NaN.
     others: Mapping[int, str] = field(default_factory=dict)
+    # About how long the whole column is, so that room for it can be made once.
+    expected_rows: int = 0
 
 
 # One column of a block.

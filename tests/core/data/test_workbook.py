@@ -1,4 +1,5 @@
 import io
+import math
 import random
 import zipfile
 from datetime import date
@@ -97,3 +98,20 @@ def test_a_truncated_workbook_gives_a_message(read):
         for _ in range(20):
             with pytest.raises(UserError, match="damaged"):
                 read(book[: chance.randrange(8, len(book) // 4)])
+
+
+def test_a_long_sheet_keeps_every_odd_cell_among_its_plain_numbers(read):
+    sizes, prices = [row + 0.125 for row in range(12_000)], [3 * row for row in range(12_000)]
+    sheet = {"A1": "size", "B1": "price", "C1": "town"}
+    for line, (size, price) in enumerate(zip(sizes, prices, strict=True), 2):
+        sheet |= {f"A{line}": size, f"B{line}": price, f"C{line}": "ab"[line % 2]}
+    sheet |= {"A4002": "lost", "A4003": True, "A4004": "1,5", "A4005": None}
+    sheet |= dict.fromkeys(["A8002", "B8002", "C8002"])
+    sizes[4000:4004] = [math.nan, math.nan, 1.5, math.nan]
+    del sizes[8000], prices[8000]
+    size, price, town = read(xlsx(Data=sheet)).columns
+    assert (
+        size.values.tolist() == pytest.approx(sizes, rel=0, nan_ok=True) and price.values.tolist() == prices
+    )
+    assert size.strays == {4000: "lost", 4001: "TRUE"} and "“lost” on line 4,002" in size.notes[0]
+    assert town.levels == ("a", "b") and town.values[-1] == 1
