@@ -12,9 +12,10 @@ from pathlib import Path
 
 from benchmarks.row import Row, alone, duration, megabytes, shape, versus
 from benchmarks.tables import MODELS, csv_file, scratch
-from core.formatting import number
+from core.formatting import number, percent
+from gui.panels.hand_tools import LIVE_ROWS
 
-LONGEST_STALL, A_FRAME, MOST_BYTES = 0.1, 0.033, 500e6
+LONGEST_STALL, A_FRAME, MOST_BYTES, MOST_IDLE = 0.1, 0.033, 500e6, 0.001
 
 # Each program prints when its window has been painted. Orange's also print what they were asked to time.
 OURS = """
@@ -91,12 +92,15 @@ def _launch(orange: str | None) -> Iterator[Row]:
 
 
 def _show_and_hold(rows: int, orange: str | None) -> Iterator[Row]:
-    size, ours = shape(rows, 2), _probe(rows, 1, 0, "show_loaded_table")["seconds: show"]
+    size, turns = shape(rows, 2), range(3)
+    ours = min(_probe(rows, 1, 0, "show_loaded_table")["seconds: show"] for _ in turns)
     peak = _probe(rows, 1, 0, "main_job")["peak bytes"]
     peer, ratio = "", None
     if orange:
         program = ORANGE + ORANGE_TABLE + ORANGE_FIGURES + END
-        seconds, theirs = json.loads(_run(orange, "-c", program, str(csv_file(rows, 1, 0))))
+        seconds, theirs = min(
+            json.loads(_run(orange, "-c", program, str(csv_file(rows, 1, 0)))) for _ in turns
+        )
         yield versus("window: show a loaded table", size, ours, "Orange", seconds, 20)
         peer, ratio = f"{megabytes(theirs)}, Orange", theirs / peak if peak else None
     else:
@@ -122,7 +126,7 @@ def _use(model: str, rows: int, in_detail: bool) -> Iterator[Row]:
         }
 
     stalls, frames = of_kind("stall"), of_kind("frame")
-    lesson = stalls.pop("start a lesson")
+    restyling = stalls.pop("change the theme")
     worst, slowest = max(stalls, key=stalls.__getitem__), max(frames, key=frames.__getitem__)
     yield alone(
         f"window, {model}: longest stall while training", size, stalls["train at watch speed"], LONGEST_STALL
@@ -150,10 +154,15 @@ def _use(model: str, rows: int, in_detail: bool) -> Iterator[Row]:
     yield alone(
         f"window, {model}: Pause or Cancel", size, max(figures["pause"], figures["cancel"]), LONGEST_STALL
     )
+    if rows <= LIVE_ROWS:
+        yield alone(f"window, {model}: every view has followed a dragged point", size, figures["followed"])
     if in_detail:
-        stalls["start a lesson"] = lesson
+        yield alone("window: stall on a change of theme", size, restyling)
+        idle = figures["idle"]
+        yield Row("window: processor when idle", size, percent(idle), target="none", met=idle < MOST_IDLE)
         for name, seconds in of_kind("seconds").items():
-            if not name.startswith(("train", "open the")) or name.endswith(("file", "project")):
+            is_a_view = name.startswith("open the") and name.endswith("view")
+            if name in stalls and not name.startswith("train") and not is_a_view:
                 figure = f"{duration(seconds)}; stall {duration(stalls[name])}"
                 yield Row(
                     f"window, {model}: {name}",

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from core.data.reader import read_table
 from core.engine.settings import Method
-from gui.app import open_window
+from gui.app import ended_by_ctrl_c, open_window
 from gui.panels.fit_view import FitView
 
 Action = Callable[[], object]
@@ -122,7 +123,8 @@ class Probe:
         for seconds in (3, 3):
             used = time.process_time()
             QTimer.singleShot(1000 * seconds, loop.quit)
-            loop.exec()
+            with ended_by_ctrl_c(cast(QApplication, QApplication.instance())):
+                loop.exec()
         self.figures["idle"] = (time.process_time() - used) / seconds
 
     def _by_hand(self, fit: FitView) -> None:
@@ -144,7 +146,7 @@ class Probe:
         grip = fit.plot.pixel_at(fit.plot.points[0][0], fit.plot.points[1][0])
         fit.plot.pressed.emit(grip, False)
         self.frames("drag a point", lambda i: fit.plot.dragged.emit(grip * (1 + i / 80)))
-        self.time("follow a dragged point", lambda: fit.plot.dragged.emit(grip))
+        self.figures["followed"] = self.lasting(lambda: fit.plot.dragged.emit(grip))[0]
         self.time("drop the point", fit.plot.released.emit)
         fit.tools.choose("")
 

@@ -29,7 +29,7 @@ def run_window(path: Path | None = None) -> int:
         return 2
     window = open_window(path)
     app.aboutToQuit.connect(window.shut_down)
-    with _errors_shown_in(window), _ended_by_ctrl_c(app):
+    with _errors_shown_in(window), ended_by_ctrl_c(app):
         return app.exec()
 
 
@@ -96,7 +96,7 @@ def _errors_shown_in(window: "MainWindow") -> Iterator[None]:
 
 
 @contextmanager
-def _ended_by_ctrl_c(app: "QApplication") -> Iterator[None]:
+def ended_by_ctrl_c(app: "QApplication") -> Iterator[None]:
     """Python handles a signal only while it runs, so a slow timer gives it the chance."""
     from PySide6.QtCore import QTimer
 

@@ -1,5 +1,6 @@
 """The window: two tabs under a menu bar."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -7,7 +8,9 @@ from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
+from core.analysis.comparison import MOST_KEPT
 from core.engine.settings import MODES, Mode
+from core.formatting import counted
 from gui.banner import Banner
 from gui.document import FIRST_SAMPLES, Document, sample_state
 from gui.exporting import Exporting
@@ -101,7 +104,15 @@ class MainWindow(QMainWindow):
         tab.data.reading_asked.connect(self.opening.show_reading)
         tab.data.about_asked.connect(lambda: self._about.show_text(tab.workspace.table.about))
         tab.predict.file_asked.connect(self.banner.guarding(self.exporting.predictions))
+        tab.workspace.runs_put_away.connect(self._offer_runs_back)
         return tab
+
+    def _offer_runs_back(self, count: int, go_back: Callable[[], None]) -> None:
+        self.banner.say(
+            f"{counted(count, 'kept run')} left the plots.",
+            f"The plots hold up to {MOST_KEPT} runs, all with the same rows, target and features.",
+            offers=[("Go back", self.banner.guarding(go_back))],
+        )
 
     @property
     def tab(self) -> ModeTab:
@@ -117,7 +128,8 @@ class MainWindow(QMainWindow):
     def _show_title(self) -> None:
         name = self.document.path.name if self.document.path else self.document.workspace.table.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Descent Lab")
-        self.setWindowModified(self.document.would_lose())
+        if (is_unsaved := self.document.would_lose()) != self.isWindowModified():
+            self.setWindowModified(is_unsaved)
 
     @cached_property
     def _about(self) -> TextDialog:

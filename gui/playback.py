@@ -120,6 +120,7 @@ class Playback(QObject):
                 position=0,
                 kept=tuple(runs),
             )
+            workspace.keep_only(state.kept)
             workspace.raced = state.kept
             workspace.load(state, workspace.source, workspace.edits)
             self.train()

@@ -1,6 +1,7 @@
 """Work away from the window's thread. No other module of the window starts a thread."""
 
 import gc
+import sys
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -23,6 +24,7 @@ A_FRAME = 0.025
 A_MOMENT = 0.003
 # A busy thread holds Python's lock. Letting go this often keeps the window's frames on time.
 SECONDS_BETWEEN_RESTS = 0.002
+MANY_MODULES = 50
 
 
 @dataclass(eq=False)
@@ -68,6 +70,7 @@ class Worker(QObject):
         self._jobs: dict[Hashable, Job] = {}
         self._started: set[Job] = set()
         self._closed = False
+        self._modules = len(sys.modules)
         self._finished.connect(self._deliver_soon, Qt.ConnectionType.QueuedConnection)
         self._pulse = QTimer(self, interval=100)
         self._pulse.timeout.connect(self._on_pulse)
@@ -121,9 +124,15 @@ class Worker(QObject):
             self._pulse.start()
         job.future = self._threads.submit(_run, job, work)
         job.future.add_done_callback(lambda _: self._finished.emit(job))
-        self._between_frames.set()
-        if patience and wait([job.future], patience).done:
+        if patience and self._is_done_within(job.future, patience):
             self._deliver(job)
+
+    def _is_done_within(self, future: Future[Any], seconds: float) -> bool:
+        self._between_frames.set()
+        is_done = bool(wait([future], seconds).done)
+        if self._frame_drawn.isActive():
+            self._between_frames.clear()
+        return is_done
 
     def cancel(self, slot: Hashable) -> None:
         if job := self._jobs.pop(slot, None):
@@ -144,6 +153,9 @@ class Worker(QObject):
         if not self._started:
             self._pulse.stop()
         if not self._alive:
+            if len(sys.modules) > self._modules + MANY_MODULES:
+                self._modules = len(sys.modules)
+                gc.freeze()  # or the next full collection would stall on all that pandas or SciPy holds
             gc.enable()
 
     def _deliver_soon(self, job: Job) -> None:
@@ -156,6 +168,7 @@ class Worker(QObject):
         if future is None or self._jobs.get(job.slot) is not job:
             return
         del self._jobs[job.slot]
+        self.make_way()
         self.progressed.emit()
         try:
             result = future.result()
@@ -175,7 +188,6 @@ class Worker(QObject):
 
 
 def _run(job: Job, work: Callable[[], T]) -> T:
-    job.rested = time.perf_counter()
     with watched_by(job.watch):
         job.watch(None)
         return work()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +22,11 @@ from core.errors import UserError
 from core.table import Floats, Table
 from gui.edit_history import EditHistory
 from gui.prepared import Prepared, get_ready
-from gui.worker import A_FRAME, Worker
+from gui.worker import A_FRAME, A_MOMENT, Worker
 
 # The file or the pasted text that a table was read from, if it can be read again.
 Source = Path | str | None
-QUICK_ROWS, QUICK_CELLS = 100_000, 500_000
-# Keys typed after a quick edit are meant for the table that it makes, so it is waited for.
-LONGEST_WAIT = 1.0
+QUICK_ROWS = 100_000
 
 
 def _new_run(problem: Problem, method: Method, to_the_end: bool) -> Run:
@@ -49,6 +48,8 @@ class Workspace(QObject):
     typed_changed = Signal()
     selection_changed = Signal()
     pointed_at = Signal(object)  # parameters to preview, or None
+    # Runs kept by hand cannot stay on the plots: how many, and what to call to go back to them.
+    runs_put_away = Signal(int, object)
 
     def __init__(self, mode: Mode, worker: Worker, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -153,7 +154,7 @@ class Workspace(QObject):
 
     def apply(self, spec: Spec, method: Method, patience: float = A_FRAME) -> None:
         """A new run from the start, with these settings."""
-        self.kept = tuple(run for run in self.kept if comparable(run.problem.spec, spec))
+        self.keep_only(tuple(run for run in self.kept if comparable(run.problem.spec, spec)))
         self.method = method
         self._start_over(self.table, spec, patience=patience)
 
@@ -182,25 +183,6 @@ class Workspace(QObject):
             self.edits.record(self.table, self.spec)
         spec = carried_over(self.spec, self.mode, self.table, table, self.error is None)
         self._edited(table, spec, fitted if spec == self.spec else None)
-
-    def edit_rows(self, change: Callable[[Table], Table], then: Callable[[], None] = lambda: None) -> None:
-        """For an edit that copies every column, and so goes to the worker if the table is large."""
-        table, refuse = self.table, self.worker.refused.emit
-
-        def done(edited: Table) -> None:
-            if self.table is table:
-                self.edit(lambda _: edited)
-                then()
-            else:
-                refuse(UserError("The table changed before that was done.", "Try it again."))
-
-        if self.worker.is_busy((self, "rows")):
-            refuse(UserError("The rows are still being changed.", "Try that again in a moment."))
-        else:
-            patience = LONGEST_WAIT if table.rows * len(table.columns) <= QUICK_CELLS else 0
-            self.worker.submit(
-                (self, "rows"), lambda: change(table), done, label="Changing the rows", patience=patience
-            )
 
     def edit_when_fitted(self, change: Callable[[Table], Table], merge: bool) -> None:
         """For a point on its way: the old table stays on show until the new one's fit is ready, so that
@@ -236,7 +218,22 @@ class Workspace(QObject):
 
     def keep(self) -> None:
         if self.run is not None and self.can_keep:
-            self.set_kept((*self.kept, self.run)[-MOST_KEPT:])
+            self.keep_only((*self.kept, self.run)[-MOST_KEPT:])
+            self.set_kept(self.kept)
+
+    def keep_only(self, runs: tuple[Run, ...]) -> None:
+        """Before a change that the others cannot outlast."""
+        if lost := set(self.kept) - {*runs, *self.raced}:
+            self.runs_put_away.emit(len(lost), partial(self._go_back_to, self.state(), self.edits))
+        self.kept = runs
+
+    def _go_back_to(self, state: TabState, edits: EditHistory) -> None:
+        if edits is not self.edits:
+            raise UserError("Those runs belong to a table that is no longer open.")
+        if state.table is not self.table:
+            edits.record(self.table, self.spec)
+        self.keep_only(state.kept)
+        self.load(state, self.source, edits)
 
     def set_kept(self, runs: tuple[Run, ...]) -> None:
         self.kept = runs
@@ -259,7 +256,7 @@ class Workspace(QObject):
             self.selection_changed.emit()
 
     def _edited(self, table: Table, spec: Spec, fitted: Run | None = None) -> None:
-        self.kept = ()
+        self.keep_only(())
         if table.rows != self.table.rows:
             self.selected_row = None
         if fitted is None:
@@ -321,7 +318,7 @@ class Workspace(QObject):
             self._announce(problem_is_new=self.prepared is not had)
 
         if had is None and table.rows > QUICK_ROWS:
-            patience = 0  # it would be waited out in vain
+            patience = 2 * A_MOMENT if problem else 0  # any longer would be waited out in vain
         self.worker.submit((self, "build"), work, done, self._refuse, patience=patience)
 
     def _refuse(self, error: UserError) -> None:

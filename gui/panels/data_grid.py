@@ -12,6 +12,7 @@ from core.data import editing
 from core.data.summary import sort_order
 from core.errors import UserError
 from core.table import Indices, Table
+from gui.row_edits import edit_rows
 from gui.widgets.table_view import TableView
 from gui.worker import A_FRAME
 from gui.workspace import Workspace
@@ -63,16 +64,17 @@ class DataGrid(TableView):
             self.setCurrentIndex(self.cells.index(at, 0))
             self.setFocus()
 
-        self._workspace.edit_rows(lambda table: editing.insert_rows(table, at, 1), go_there)
+        edit_rows(self._workspace, lambda table: editing.insert_rows(table, at, 1), go_there)
 
     def delete_rows(self) -> None:
         if rows := self._chosen_rows():
-            self._workspace.edit_rows(lambda table: editing.delete_rows(table, rows))
+            edit_rows(self._workspace, lambda table: editing.delete_rows(table, rows))
 
     def exclude_rows(self) -> None:
         if rows := self._chosen_rows():
-            self._workspace.edit_rows(
-                lambda table: editing.exclude_rows(table, rows, not table.excluded.issuperset(rows))
+            edit_rows(
+                self._workspace,
+                lambda table: editing.exclude_rows(table, rows, not table.excluded.issuperset(rows)),
             )
 
     def add_column(self) -> None:

@@ -10,6 +10,7 @@ from core.analysis.scenes import ClassMap, Curve, Line, Scene
 from core.data.editing import delete_rows, set_values
 from core.table import Table
 from gui.plots.scene import ScenePlot
+from gui.row_edits import edit_rows
 from gui.theme import theme
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import row
@@ -131,8 +132,10 @@ class HandTools(QWidget):
             new_row = workspace.table.rows
             cells = by_hand.cells_at(scene, *self._plot.value_at(pixel), self.new_class.value)
             self._held = scene, new_row
-            workspace.edit_rows(
-                lambda table: set_values(table, new_row, cells), lambda: workspace.select_row(new_row)
+            edit_rows(
+                workspace,
+                lambda table: set_values(table, new_row, cells),
+                lambda: workspace.select_row(new_row),
             )
         elif point is not None:
             workspace.select_row(row := int(scene.shown.table_rows[point]))
@@ -208,4 +211,4 @@ class HandTools(QWidget):
 
     def _delete_selected(self) -> None:
         if self.points.isChecked() and (row := self._workspace.selected_row) is not None:
-            self._workspace.edit_rows(lambda table: delete_rows(table, [row]))
+            edit_rows(self._workspace, lambda table: delete_rows(table, [row]))

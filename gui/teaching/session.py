@@ -142,6 +142,7 @@ class Session(QObject):
             self._document.set_aside()
         for mode, tab in window.tabs.items():
             if mode == attempt.stage.mode:
+                tab.workspace.raced = state.kept
                 tab.workspace.load(state, patience=PATIENCE)
             elif is_first:
                 # Left on show there, the student's own table would invite edits that cannot be kept.

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit
 
 from core.data import editing
 from core.progress import checkpoint
-from gui import opening, workspace
+from gui import opening, row_edits
 from gui.panels.reading import ReadingDialog
 from gui.widgets.tick_list import TickList
 
@@ -170,7 +170,7 @@ def test_a_list_that_is_resized_while_it_is_refilled_reports_no_tick(qtbot):
 @pytest.mark.parametrize("types_meanwhile", [False, True])
 def test_rows_of_a_large_table_are_deleted_on_the_worker(user, monkeypatch, types_meanwhile):
     may_go, delete = threading.Event(), editing.delete_rows
-    monkeypatch.setattr(workspace, "QUICK_CELLS", 0)
+    monkeypatch.setattr(row_edits, "QUICK_CELLS", 0)
     monkeypatch.setattr(editing, "delete_rows", lambda *given: (may_go.wait(30), delete(*given))[1])
     user.open("x,y\n1,2\n2,5\n3,5\n4,9\n")
     grid = user.find("dataTable")
