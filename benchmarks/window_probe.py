@@ -17,6 +17,7 @@ from core.data.reader import read_table
 from core.engine.settings import Method
 from gui.app import ended_by_ctrl_c, open_window
 from gui.panels.fit_view import FitView
+from gui.status_strip import GOOD_NEWS_SECONDS
 
 Action = Callable[[], object]
 
@@ -118,9 +119,9 @@ class Probe:
         self.time("start a lesson", lessons.actions()[0].trigger)
 
     def _idle(self) -> None:
-        """The share of one core that the window takes when left alone, once it has kept its recovery copy."""
+        """The share of one core that the window takes when left alone, once its last message has gone."""
         loop = QEventLoop()
-        for seconds in (3, 3):
+        for seconds in (GOOD_NEWS_SECONDS + 1, 3):
             used = time.process_time()
             QTimer.singleShot(1000 * seconds, loop.quit)
             with ended_by_ctrl_c(cast(QApplication, QApplication.instance())):

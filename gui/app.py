@@ -6,7 +6,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
@@ -97,15 +97,32 @@ def _errors_shown_in(window: "MainWindow") -> Iterator[None]:
 
 @contextmanager
 def ended_by_ctrl_c(app: "QApplication") -> Iterator[None]:
-    """Python handles a signal only while it runs, so a slow timer gives it the chance."""
-    from PySide6.QtCore import QTimer
-
-    nudge = QTimer(interval=500)
-    nudge.timeout.connect(lambda: None)
-    nudge.start()
     previous = signal.signal(signal.SIGINT, lambda *_: app.exit(INTERRUPTED))
     try:
-        yield
+        with _woken_by_signals():
+            yield
     finally:
         signal.signal(signal.SIGINT, previous)
-        nudge.stop()
+
+
+@contextmanager
+def _woken_by_signals() -> Iterator[None]:
+    """Python handles a signal only while it runs, and it does not run in an idle window."""
+    from PySide6.QtCore import QSocketNotifier, QTimer
+
+    with ExitStack() as stack:
+        if os.name == "nt":  # where Qt can watch only a network socket, and the app opens none
+            nudge = QTimer(interval=500)
+            nudge.timeout.connect(lambda: None)
+            nudge.start()
+            stack.callback(nudge.stop)
+        else:
+            reading, writing = os.pipe()
+            for end in (reading, writing):
+                stack.callback(os.close, end)
+            os.set_blocking(writing, False)
+            stack.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(writing))
+            notifier = QSocketNotifier(reading, QSocketNotifier.Type.Read)
+            notifier.activated.connect(lambda: os.read(reading, 100))
+            stack.callback(notifier.setEnabled, False)
+        yield
