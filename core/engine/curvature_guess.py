@@ -24,7 +24,7 @@ class CurvatureGuess:
         shape, inverse = self.objective.shape, self.objective.inverse_root
         even = gradient.reshape(shape).dot(inverse)
         if self.correction is not None:
-            even = self.objective.centred(self.correction.dot(even.ravel())).reshape(shape)
+            even = self.correction.dot(even.ravel()).reshape(shape)
         return (4 if shape[0] == 1 else shape[0]) * even.dot(inverse.T).ravel()
 
     def improved_by(self, sample: LogLoss, theta: Floats) -> "CurvatureGuess":

@@ -83,7 +83,7 @@ def _newton(objective: LogLoss, path: list[Step]) -> bool:
         step = path[-1]
         if can_separate and every_row_is_right(objective, step):
             return False
-        direction = objective.newton_direction(step.theta, step.gradient)
+        direction = objective.centred(objective.newton_direction(step.theta, step.gradient))
         length = objective.length(direction)
         # Near an optimum Newton's steps shrink fast. On the way to infinity they stay the same.
         has_stalled = length > 0.5 * previous
@@ -126,6 +126,7 @@ def _bfgs(objective: LogLoss, path: list[Step], guess: CurvatureGuess, tolerance
         for (move, change, product), share in zip(pairs, reversed(shares), strict=True):
             direction = direction + (share - change @ direction / product) * move
 
+        direction = objective.centred(direction)
         lengths.append(objective.length(direction))
         if lengths[-1] < tolerance:
             return True

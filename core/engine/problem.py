@@ -140,7 +140,7 @@ class Problem:
         """Judged by distance. A cost that has stopped falling proves nothing: a tiny rate looks the same."""
         if self.optimum.separated:
             return False
-        gap = self.objective.centred(theta) - self.optimum.theta
+        gap = self.objective.centred(theta - self.optimum.theta)
         if abs(gap[-1]) > self.tolerance[-1, -1] * self.scaler.scale[-1]:
             return False  # one coefficient is much quicker to check, and usually settles it
         return bool((np.abs(self.scaler.unscale(gap.reshape(self.objective.shape))) <= self.tolerance).all())

@@ -95,3 +95,15 @@ def test_the_number_of_cores_changes_no_digit(monkeypatch, classes):
         monkeypatch.setattr(lanes, "_HELPERS", helpers)
         found.append(run_on(problem_of(x, y)).last.theta.tolist())
     assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_penalised_classes_converge_on_a_rare_column_and_its_identical_square(seed):
+    """Hardly anything curves the cost where all classes' weights on the two move apart together."""
+    rng = np.random.default_rng(seed)
+    x = (rng.random((130_000, 1)) < 0.001).astype(float)
+    y = (30 * x * [-1, 0, 1] + [1, -3, 3] + rng.gumbel(size=(len(x), 3))).argmax(axis=1)
+    run = run_on(problem_of(x, y, l2=1.0, degree=2, scaling="none"))
+    peer = LogisticRegression(solver="newton-cholesky", tol=1e-14).fit(np.hstack([x, x]), y)
+    assert run.status == "converged"
+    assert_allclose(run.last.theta.reshape(3, -1)[:, 1:], peer.coef_, atol=1e-7)
