@@ -13,7 +13,7 @@ from benchmarks.row import Row, versus
 from benchmarks.tables import MODELS, Data, made_up
 from benchmarks.timing import best_times, timed
 from core.analysis.inference import infer
-from core.engine.settings import Spec
+from core.engine.settings import Method, Spec
 from core.table import Floats
 
 
@@ -28,6 +28,7 @@ def measure(quick: bool) -> Iterator[Row]:
         yield from _fit(
             f"{model} fit, correlation 0.99", made_up(3 * tenth, 20, classes, correlation=0.99), 4
         )
+        yield from _fit(f"{model} fit, skewed features", made_up(3 * tenth, 20, classes, is_skewed=True), 4)
         messy = made_up(3 * tenth, 12, classes, is_messy=True)
         yield from _fit(f"{model} fit, categories and missing cells", messy, 4)
         data = made_up(tenth, 4, classes)
@@ -47,8 +48,12 @@ def _fit(
     run = data.fit(spec)
     assert run.status == "converged"
     name, peer = peers.fastest(run, data, spec)
-    ours, theirs = best_times(partial(data.fit, spec), peer, rounds=2)
+    # Where the default walks down step by step, to be watched, the peer's own work is only the answer.
+    direct = [] if run.plan.optimizer == "newton" else [partial(data.fit, spec, Method("exact"))]
+    ours, theirs, *at_once = best_times(partial(data.fit, spec), peer, *direct, rounds=2)
     yield versus(work, data.size, ours, name, theirs, times)
+    for seconds in at_once:
+        yield versus(f"the same, without its {run.last.number:,} steps", data.size, seconds, name, theirs)
     if shows_usual:
         usual = partial(peers.fitted, data, spec, LinearRegression())
         theirs, pipeline = timed(usual)

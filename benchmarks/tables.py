@@ -60,12 +60,19 @@ class Data:
 
 
 def made_up(
-    rows: int, features: int, classes: int = 0, correlation: float = 0.3, is_messy: bool = False
+    rows: int,
+    features: int,
+    classes: int = 0,
+    correlation: float = 0.3,
+    is_messy: bool = False,
+    is_skewed: bool = False,
 ) -> Data:
     """Features in assorted units. A messy table has two categories, and a missing cell in 5% of its rows."""
     rng = np.random.default_rng([int(os.environ.get(SEED_VARIABLE, 0)), rows, features, classes])
     x = rng.normal(scale=np.sqrt(1 - correlation), size=(rows, features))
     x += rng.normal(scale=np.sqrt(correlation), size=(rows, 1))
+    if is_skewed:  # as prices and areas are
+        x[:, ::2] = np.exp(x[:, ::2]) - 2
     scores = x @ rng.normal(size=(features, classes or 1)) / np.sqrt(features)
     if classes:
         y = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1).astype(float)
