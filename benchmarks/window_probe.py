@@ -104,6 +104,7 @@ class Probe:
         tab.data.grid.clearSelection()
         self._files()
         self.time("race five rates", lambda: tab.playback.race("rates"))
+        self.frames("scrub the race", lambda i: playback.go_to(i * len(workspace.longest.steps) // 21))
         self.time("edit a cell", lambda: tab.data.grid.cells.typed.emit(3, 1, "2.5"))
         grid = tab.data.grid
         self.time("add a row", grid.add_row)

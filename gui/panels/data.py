@@ -85,7 +85,9 @@ class DataPanel(Card):
         targets = [c for c in table.columns if can_be_target(c, workspace.mode) or c.name == spec.target]
         self.target.offer((c.name, c.name) for c in targets)
         self.target.show_value(spec.target)
-        self.features.show_names([name for name in table.names if name != spec.target], spec.features or ())
+        self.features.show_names(
+            [name for name in table.names if name != spec.target], set(spec.features or ())
+        )
         self.all_features.setVisible(len(table.columns) > 2)
         self.all_features.setText("tick none" if self._has_all() else "tick all")
         self._show_classes(table.find(spec.target or ""))

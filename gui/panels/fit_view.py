@@ -7,6 +7,7 @@ from core.analysis.comparison import labels
 from core.analysis.scenes import ClassMap, Curve, Drawing, Line, PredictedAgainstActual, Scene
 from core.analysis.shown_rows import ShownRows
 from core.engine.model import Model
+from core.engine.problem import Problem
 from core.table import Floats
 from gui.panels.hand_tools import HandTools
 from gui.panels.scene_chooser import SceneChooser
@@ -28,7 +29,7 @@ class FitView(SceneView):
         self.chooser = SceneChooser()
         self.tools = HandTools(tab.workspace, self.plot)
         # The lines of parameters that do not change from frame to frame.
-        self._remembered: dict[bytes, Line] = {}
+        self._remembered: dict[tuple[Problem, bytes], Line] = {}
         self._remembered_for: object = None
         self.chooser.changed.connect(self.refresh)
         self.tools.changed.connect(self.refresh)
@@ -55,14 +56,13 @@ class FitView(SceneView):
         if not self.tools.press(pixel, is_second_button):
             super().press(pixel, is_second_button)
 
-    def _line_of(self, scene: Scene, model: Model) -> Line:
-        return joined(scene.draw(model, self.workspace.threshold).lines)
-
-    def _remembered_line(self, scene: Scene, theta: Floats) -> Line:
-        if self._remembered_for != (scene, self.workspace.threshold) or len(self._remembered) > 200:
-            self._remembered_for, self._remembered = (scene, self.workspace.threshold), {}
-        if (key := theta.tobytes()) not in self._remembered:
-            self._remembered[key] = self._line_of(scene, scene.problem.model(theta))
+    def _remembered_line(self, scene: Scene, theta: Floats, problem: Problem | None = None) -> Line:
+        """Of the scene's own problem, unless another is given."""
+        threshold, problem = self.workspace.threshold, problem or scene.problem
+        if self._remembered_for != (scene, threshold) or len(self._remembered) > 200:
+            self._remembered_for, self._remembered = (scene, threshold), {}
+        if (key := (problem, theta.tobytes())) not in self._remembered:
+            self._remembered[key] = joined(scene.draw(problem.model(theta), threshold).lines)
         return self._remembered[key]
 
     def decorate(self, scene: Scene, model: Model, drawing: Drawing) -> list[Entry]:
@@ -119,10 +119,10 @@ class FitView(SceneView):
         if isinstance(scene, Curve | ClassMap):
             for k, (run, label) in enumerate(zip(workspace.runs, labels(workspace.runs), strict=True)):
                 if run is not workspace.run:
-                    model = run.problem.model(run.steps[run.index_at(workspace.position)].theta)
-                    self.plot.line(
-                        f"kept {len(entries)}", self._line_of(scene, model), run_pen(k, 2), depth=28
+                    line = self._remembered_line(
+                        scene, run.steps[run.index_at(workspace.position)].theta, run.problem
                     )
+                    self.plot.line(f"kept {len(entries)}", line, run_pen(k, 2), depth=28)
                     entries.append(run_entry(k, label))
         self.plot.erase("kept", keep=len(entries))
         return entries

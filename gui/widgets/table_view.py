@@ -11,6 +11,7 @@ from gui.widgets.controls import described
 from gui.widgets.table_model import TableModel, cell_text
 
 WIDEST_COLUMN = 170
+MOST_CELLS_MEASURED = 900
 # An edit of no more rows than this, such as dragging a point, repaints only those.
 FEW_ROWS = 3
 
@@ -76,7 +77,7 @@ class TableView(QTableView):
         digit = metrics.horizontalAdvance("0")
         self.verticalHeader().setDefaultSectionSize(theme.pixels(22))
         self.verticalHeader().setFixedWidth(len(f"{table.rows:,}") * digit + 8)
-        rows = range(min(table.rows, 30 if len(table.columns) < 50 else 3))
+        rows = range(min(table.rows, 30, 1 + MOST_CELLS_MEASURED // max(1, len(table.columns))))
         self._needed = []
         for column in table.columns:
             longest = max((cell_text(column, i) for i in rows), key=len, default="")

@@ -14,6 +14,7 @@ MOST_LINES = 4
 LINE = 21
 # Two short names share a line.
 SHORT_NAME = 11
+_STATES = (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
 
 
 class TickList(QListWidget):
@@ -44,9 +45,10 @@ class TickList(QListWidget):
                 self.clear()
                 for name in names:
                     QListWidgetItem(name, self).setToolTip(as_tooltip(name))
-            for i, name in enumerate(names):
-                state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
-                self.item(i).setCheckState(state)
+            with QSignalBlocker(self.model()):  # or the whole list is laid out again for each tick
+                for i, name in enumerate(names):
+                    self.item(i).setCheckState(_STATES[name in ticked])
+            self.viewport().update()
         if is_new:
             self._arrange()
             first = next((i for i, name in enumerate(names) if name in ticked), None)

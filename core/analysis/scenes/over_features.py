@@ -1,6 +1,6 @@
 """Scenes whose axes are features."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -114,24 +114,34 @@ class ClassMap(Scene):
         return self._axes
 
     def draw(self, model: Model, threshold: float = 0.5) -> Drawing:
-        from contourpy import contour_generator
-
         shape = (-1, len(self._ys), len(self._xs))
         scores = model.scores(self._inputs)
         chances = np.nan_to_num(model.chances_from(scores)).reshape(shape)
         scores = scores.reshape(shape)
         # Scores are smooth where chances jump, so the boundary is traced on them.
         if len(scores) == 1:
-            leads = [scores[0] - np.log(threshold / (1 - threshold))]
-        else:
-            second, first = np.sort(scores, axis=0)[-2:]
-            leads = [np.where(own == first, own - second, own - first) for own in scores]
-        pieces = [np.empty((0, 2))]
-        for lead in leads:
-            for piece in contour_generator(self._xs, self._ys, np.ma.masked_invalid(lead)).lines(0.0):
-                pieces += [np.asarray(piece), np.full((1, 2), np.nan)]
-        boundary = np.concatenate(pieces)
+            scores = np.stack([scores[0], np.full_like(scores[0], np.log(threshold / (1 - threshold)))])
+        pieces = (piece for k in range(len(scores) - 1) for piece in self._borders(scores, k))
+        boundary = np.concatenate([np.empty((0, 2)), *pieces])
         return Drawing(self._points, [(boundary[:, 0], boundary[:, 1])], chances=chances)
+
+    def _borders(self, scores: Floats, k: int) -> Iterator[Floats]:
+        """Where class k meets later ones. A border drawn from both sides would fill its own dashes."""
+        from contourpy import contour_generator
+
+        earlier, later = scores[:k].max(axis=0, initial=-np.inf), scores[k + 1 :].max(axis=0)
+        with np.errstate(invalid="ignore"):
+            lead = scores[k] - np.maximum(earlier, later)
+        for line in contour_generator(self._xs, self._ys, lead).lines(0.0):
+            points = np.asarray(line)
+            if k:
+                i, j = (
+                    np.interp(places, grid, np.arange(len(grid))).round().astype(int)
+                    for places, grid in zip(points.T, (self._xs, self._ys), strict=True)
+                )
+                # One point more at each end reaches the place where three classes meet.
+                points[np.convolve(later[j, i] >= earlier[j, i], np.ones(3))[1:-1] == 0] = np.nan
+            yield np.vstack([points, np.full(2, np.nan)])
 
     def place(self, model: Model, values: Sequence[float]) -> tuple[float, float]:
         return values[self.features[0]], values[self.features[1]]

@@ -25,13 +25,13 @@ class PredictedAgainstActual(Scene):
 
     def axes(self, model: Model) -> tuple[Axis, Axis]:
         actual, name = self.shown.actual, self.problem.target.name
-        up = _covering(model.values(self.shown.inputs), actual)
+        up = _covering(model.in_target_units(self._scores(model)), actual)
         return span(f"actual {name}", actual.min(), actual.max()), span(f"predicted {name}", *up)
 
     def draw(self, model: Model, threshold: float = 0.5) -> Drawing:
         actual = self.shown.actual
         ends = np.array([actual.min(), actual.max()])
-        return Drawing((actual, model.values(self.shown.inputs)), guides=[(ends, ends)])
+        return Drawing((actual, model.in_target_units(self._scores(model))), guides=[(ends, ends)])
 
     def place(self, model: Model, values: Sequence[float]) -> tuple[float, float]:
         value = float(model.values(one_row(values))[0])
@@ -46,7 +46,7 @@ class Residuals(Scene):
         return self._points(self.problem.model(self.problem.optimum.theta))[0]
 
     def _points(self, model: Model) -> Line:
-        fitted = model.scores(self.shown.inputs)[0]
+        fitted = self._scores(model)
         return fitted, self.shown.y - fitted
 
     def axes(self, model: Model) -> tuple[Axis, Axis]:
@@ -74,7 +74,7 @@ class ScoreAgainstChance(Scene):
 
     def draw(self, model: Model, threshold: float = 0.5) -> Drawing:
         places = np.union1d(np.linspace(self._x.low, self._x.high, CURVE_POINTS), np.linspace(-4, 4, 33))
-        points = model.scores(self.shown.inputs)[0], self.shown.y
+        points = self._scores(model), self.shown.y
         return Drawing(points, [(places, sigmoid(places))], guides=[level_line(self._x, threshold)])
 
     def place(self, model: Model, values: Sequence[float]) -> tuple[float, float]:

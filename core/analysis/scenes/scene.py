@@ -57,6 +57,7 @@ class Scene(ABC):
     def __init__(self, shown: ShownRows) -> None:
         self.shown = shown
         self.problem = shown.problem
+        self._scored: tuple[Model, Floats] | None = None
 
     @abstractmethod
     def axes(self, model: Model) -> tuple[Axis, Axis]: ...
@@ -88,6 +89,12 @@ class Scene(ABC):
     def describe(self, model: Model) -> str:
         """For someone who cannot see it."""
         return f"{self.title}, with {len(self.shown.y):,} points."
+
+    def _scores(self, model: Model) -> Floats:
+        """Of the shown rows. The axes and the drawing both ask, and with many terms it takes a frame."""
+        if self._scored is None or self._scored[0] is not model:
+            self._scored = model, model.scores(self.shown.inputs)[0]
+        return self._scored[1]
 
     def _feature_axis(self, i: int) -> Axis:
         feature, values = self.problem.recipe.features[i], self.shown.inputs[i]
