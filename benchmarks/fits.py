@@ -11,8 +11,9 @@ from sklearn.linear_model import LinearRegression
 from benchmarks import peers
 from benchmarks.row import Row, versus
 from benchmarks.tables import MODELS, Data, made_up
-from benchmarks.timing import best_times, timed
+from benchmarks.timing import Work, best_times, timed
 from core.analysis.inference import infer
+from core.engine.run import Run
 from core.engine.settings import Method, Spec
 from core.table import Floats
 
@@ -48,12 +49,12 @@ def _fit(
     run = data.fit(spec)
     assert run.status == "converged"
     name, peer = peers.fastest(run, data, spec)
-    # Where the default walks down step by step, to be watched, the peer's own work is only the answer.
-    direct = [] if run.plan.optimizer == "newton" else [partial(data.fit, spec, Method("exact"))]
-    ours, theirs, *at_once = best_times(partial(data.fit, spec), peer, *direct, rounds=2)
-    yield versus(work, data.size, ours, name, theirs, times)
-    for seconds in at_once:
-        yield versus(f"the same, without its {run.last.number:,} steps", data.size, seconds, name, theirs)
+    parts = _parts(run, data, spec)
+    ours, theirs, *part_times = best_times(partial(data.fit, spec), peer, *parts.values(), rounds=2)
+    yield (row := versus(work, data.size, ours, name, theirs, times))
+    if not row.met:
+        for part, seconds in zip(parts, part_times, strict=True):
+            yield versus(f"… {part}", data.size, seconds, name, theirs)
     if shows_usual:
         usual = partial(peers.fitted, data, spec, LinearRegression())
         theirs, pipeline = timed(usual)
@@ -61,6 +62,17 @@ def _fit(
         if theirs < peers.LONG:
             ours, theirs = best_times(partial(data.fit, spec), usual, rounds=2)
         yield versus(work, data.size, ours, "LinearRegression", theirs)
+
+
+def _parts(run: Run, data: Data, spec: Spec) -> dict[str, Work]:
+    """What explains a miss. The default may walk down step by step, to be watched, which no peer does."""
+    parts: dict[str, Work] = {}
+    if run.plan.optimizer != "newton":
+        parts[f"without its {run.last.number:,} steps"] = partial(data.fit, spec, Method("exact"))
+    if not data.classes and spec.degree == 1 and data.x.size > 500_000:
+        x = peers.arrays(data)[0]
+        parts["NumPy's bare xᵀx"] = lambda: x.T @ x
+    return parts
 
 
 def _with_standard_errors(model: str, data: Data) -> Row:
