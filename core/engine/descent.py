@@ -90,7 +90,7 @@ class _Judge:
         if problem.optimum.separated:
             return "separated" if is_last or (may_stop and step.cost <= problem.optimum.cost) else None
         if plan.retraces_search and not is_last and step.number < len(problem.optimum.path) - 1:
-            return None  # the search's last digits are there for nothing
+            return None  # the search's remaining steps add digits and cost nothing
         if may_stop and step.cost <= self._near and problem.is_at_optimum(step.theta):
             return "converged"
         return "step_limit" if is_last else None

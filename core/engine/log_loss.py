@@ -18,7 +18,9 @@ from core.lanes import Result, in_lanes
 from core.progress import checkpoint
 from core.table import Floats
 
-SAMPLE_ROWS, SAMPLE_ROWS_PER_PARAMETER, SAMPLE_RUN = 8_000, 150, 16
+# The least that a sample needs, in all and for each parameter.
+SAMPLE_ROWS, SAMPLE_ROWS_PER_PARAMETER = 8_000, 150
+SAMPLE_RUN = 16
 
 
 class LogLoss(Objective):
@@ -69,6 +71,7 @@ class LogLoss(Objective):
     def _for_each(self, work: Callable[[Floats, Floats], Result]) -> list[Result]:
         """What `work` makes of each block's terms and truth."""
         if len(self._blocks) == 1:  # a small table, where the lanes would cost more than the work
+            checkpoint()
             return [work(*self._blocks[0])]
         lanes = in_lanes(lambda blocks: [*starmap(work, blocks)], self._blocks, shared=self.rows.is_narrow)
         return [*chain(*lanes)]

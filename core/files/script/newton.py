@@ -149,7 +149,7 @@ def _search_from_a_sample(problem: Problem, reached: Floats) -> tuple[str, str]:
     if problem.is_at_optimum(reached):
         return (
             f"{shortcut} Newton's method, dividing the gradient by the curvature, ends at the same optimum.",
-            (_TO_THE_OPTIMUM),
+            _TO_THE_OPTIMUM,
         )
     return (
         f"{shortcut} That is not repeated here: these are the parameters that it had reached.",
