@@ -50,7 +50,7 @@ def _fit(
     assert run.status == "converged"
     name, peer = peers.fastest(run, data, spec)
     parts = _parts(run, data, spec)
-    ours, theirs, *part_times = best_times(partial(data.fit, spec), peer, *parts.values(), rounds=2)
+    ours, theirs, *part_times = best_times(partial(data.fit, spec), peer, *parts.values(), rounds=5)
     yield (row := versus(work, data.size, ours, name, theirs, times))
     if not row.met:
         for part, seconds in zip(parts, part_times, strict=True):

@@ -84,7 +84,7 @@ def _epochs(model: str, data: Data, optimizer: OptimizerName) -> Iterator[Row]:
 
     engine = partial(advance, run.problem, run.plan, run.last, epochs * run.plan.updates_per_epoch(len(y)))
     np.testing.assert_allclose(engine().theta, loop(), rtol=1e-7)
-    ours, theirs = best_times(engine, loop, rounds=2)
+    ours, theirs = best_times(engine, loop, rounds=5)
     work = f"one {model} epoch, {OPTIMIZER_LABELS[optimizer].lower()}"
     yield versus(work, data.size, ours / epochs, "plain NumPy loop", theirs / epochs, 1)
     if size == 1:

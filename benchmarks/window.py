@@ -157,6 +157,7 @@ def _use(model: str, rows: int, in_detail: bool) -> Iterator[Row]:
     if rows <= LIVE_ROWS:
         yield alone(f"window, {model}: every view has followed a dragged point", size, figures["followed"])
     if in_detail:
+        yield alone("window: the reader has stopped after Cancel", size, figures["stopped"])
         yield alone("window: stall on a change of theme", size, restyling)
         idle = figures["idle"]
         yield Row("window: processor when idle", size, percent(idle), target="none", met=idle < MOST_IDLE)

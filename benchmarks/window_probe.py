@@ -186,11 +186,11 @@ class Probe:
             self.time(name, export, lambda path=path: path.exists() and not window.worker.is_writing)  # type: ignore[misc]
         project = self.table.with_name(f"{self.table.stem} save the project.dlab")
         self.time("open the project", lambda: window.opening.open_file(project))
-        window.opening.open_file(self.table, patience=0)
-        self.lasting(lambda: None, lambda: True)
-        self.figures["cancel"] = self.lasting(
-            lambda: window.worker.cancel("open"), lambda: window.worker.is_idle
-        )[0]
+        window.opening.open_file(self.table)
+        strip = window.banner.strip
+        self.lasting(lambda: None, lambda: strip.cancel.isVisible() or window.worker.is_idle)
+        self.figures["cancel"] = self.lasting(strip.cancel.click, strip.cancel.isHidden)[0]
+        self.figures["stopped"] = self.figures["cancel"] + self.lasting(lambda: None)[0]
 
     def show_loaded_table(self) -> None:
         table, workspace = read_table(self.table), self.window.tab.workspace

@@ -119,7 +119,7 @@ class Document(QObject):
         self.bring_back()
         states = {mode: project.tabs.get(mode) or sample_state(FIRST_SAMPLES[mode]) for mode in MODES}
         for mode, state in states.items():
-            self.tabs[mode].workspace.load(state)
+            self.tabs[mode].workspace.load(state, patience=0)  # both tabs in one go would stall
         self.notes, self.answers = project.notes, project.answers
         self._safe_tables = dict.fromkeys(MODES)
         self.mark_saved(Snapshot(states, self.notes, self.answers) if path else Snapshot({}, "", ()), path)
