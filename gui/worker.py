@@ -37,6 +37,7 @@ class Job:
     future: Future[Any] | None = None
     fraction: float | None = None
     cancelled: bool = False
+    is_awaited: bool = False  # by the window's thread, so there is no frame to make way for
     began: float = field(default_factory=time.perf_counter)
     rested: float = 0.0
 
@@ -45,9 +46,9 @@ class Job:
             raise Cancelled
         if fraction is not None:
             self.fraction = fraction
-        if time.perf_counter() - self.rested > SECONDS_BETWEEN_RESTS:
+        if not self.is_awaited and time.perf_counter() - self.rested > SECONDS_BETWEEN_RESTS:
             time.sleep(0.00005)
-            self.between_frames.wait(A_FRAME)
+            self.between_frames.wait(2 * A_FRAME)
             self.rested = time.perf_counter()
 
 
@@ -122,17 +123,12 @@ class Worker(QObject):
         gc.disable()
         if not self._pulse.isActive():
             self._pulse.start()
+        job.is_awaited = patience > 0
         job.future = self._threads.submit(_run, job, work)
         job.future.add_done_callback(lambda _: self._finished.emit(job))
-        if patience and self._is_done_within(job.future, patience):
+        if patience and wait([job.future], patience).done:
             self._deliver(job)
-
-    def _is_done_within(self, future: Future[Any], seconds: float) -> bool:
-        self._between_frames.set()
-        is_done = bool(wait([future], seconds).done)
-        if self._frame_drawn.isActive():
-            self._between_frames.clear()
-        return is_done
+        job.is_awaited = False
 
     def cancel(self, slot: Hashable) -> None:
         if job := self._jobs.pop(slot, None):
