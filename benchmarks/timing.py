@@ -11,8 +11,10 @@ Result = TypeVar("Result")
 Work = Callable[[], object]
 
 MOST_ROUNDS = 15
-# After a call, a BLAS library's threads spin for about this long, on cores that the other side needs.
-SETTLING = 0.04
+# After a call, a BLAS library's threads spin for a tenth of a second, on cores that the other side needs.
+SETTLING = 0.15
+# So short that waking from that pause would count, so it is timed again at once.
+BRIEF = 0.04
 
 
 def timed(work: Callable[[], Result]) -> tuple[float, Result]:
@@ -21,7 +23,7 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
     return time.perf_counter() - start, result
 
 
-def best_times(*works: Work, rounds: int = 3, budget: float = 0.6) -> list[float]:
+def best_times(*works: Work, rounds: int = 3, budget: float = 1.5) -> list[float]:
     """The best time of each, taking turns so that all meet the same load.
 
     There are at least `rounds` turns, and more until `budget` seconds have gone.
@@ -34,7 +36,7 @@ def best_times(*works: Work, rounds: int = 3, budget: float = 0.6) -> list[float
         for i, work in enumerate(works):
             time.sleep(SETTLING if len(works) > 1 else 0)
             best[i] = min(best[i], timed(work)[0])
-            if best[i] < SETTLING:  # so short that waking from the pause would count
+            if best[i] < BRIEF:
                 best[i] = min(best[i], timed(work)[0])
     return best
 
