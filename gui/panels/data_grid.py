@@ -129,6 +129,7 @@ class DataGrid(TableView):
         else:
             self.cells.order = self.cells.sorted_by = self.picked_column = None
             self.scrollToTop()
+            self.redraw()
             if table.rows < 100 and all(np.isnan(column.values).all() for column in table.columns):
                 self.setFocus()  # an empty table is there to be typed in
                 self.setCurrentIndex(self.cells.index(0, 0))

@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QLineEdit
 
@@ -185,3 +185,21 @@ def test_rows_of_a_large_table_are_deleted_on_the_worker(user, monkeypatch, type
         [1, 2, 3, 7] if types_meanwhile else [1, 3, 4]
     )
     assert ("Try it again" in user.message) == types_meanwhile
+
+
+def test_what_is_on_the_screen_follows_a_table_that_differs_in_one_cell(user):
+    def is_up_to_date():
+        viewport = user.find("dataTable").viewport()
+        area = QRect(viewport.mapTo(user.window, QPoint()), viewport.size())
+        on_screen = user.window.screen().grabWindow(user.window.winId()).copy(area).toImage()
+        return on_screen == user.window.grab(area).toImage().convertToFormat(on_screen.format())
+
+    user.open(LINE)
+    user.find("dataTable").sort_by(1)
+    user.settle()
+    user.open(LINE.replace("5,11", "5,12"))
+    assert shown(user, 1) == ["7", "3", "5", "12", "100"] and is_up_to_date()
+    user.find("dataTable").sort_by(0)
+    user.find("dataTable").cells.typed.emit(0, 1, "8")
+    user.settle()
+    assert shown(user, 1) == ["3", "5", "8", "100", "12"] and is_up_to_date()
