@@ -24,7 +24,7 @@ from gui.document import Document, sample_state
 from gui.file_dialogs import TABLES_AND_PROJECTS, ask_to_open
 from gui.panels.reading import ReadingDialog
 from gui.preferences import Preferences
-from gui.prepared import get_ready
+from gui.prepared import warmed_up
 from gui.saving import Saving
 from gui.workspace import Source
 
@@ -46,7 +46,7 @@ def _read(source: Path | str, options: ReadOptions) -> Table:
 def _arrive(table: Table, wants_classes: bool) -> Arrival:
     state = TabState(table, opening_spec(table, wants_classes))
     try:
-        return replace(state, run=start_run(get_ready(prepare(table, state.spec)).problem, Method())), None
+        return replace(state, run=start_run(warmed_up(prepare(table, state.spec)), Method())), None
     except UserError as error:
         return state, error.with_traceback(None)
 

@@ -39,11 +39,16 @@ class Prepared:
         )
 
 
-def get_ready(problem: Problem) -> Prepared:
-    # Both are remembered, and slow enough on a large table to be felt in a frame.
+def warmed_up(problem: Problem) -> Problem:
+    """Works out what is remembered with a problem, and slow enough to be felt in a frame."""
     _ = problem.extents
     if is_poor(problem):
         remedy_for_poor_fit(problem)
+    return problem
+
+
+def get_ready(problem: Problem) -> Prepared:
+    warmed_up(problem)
     most = min(LIVE_ROWS, max(500, LIVE_CELLS // problem.objective.size))
     live_test = None if problem.test is None else _at_hand(problem.test, most)
     shown = choose_shown_rows(problem)

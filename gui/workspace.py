@@ -21,7 +21,7 @@ from core.engine.step import Step
 from core.errors import UserError
 from core.table import Floats, Table
 from gui.edit_history import EditHistory
-from gui.prepared import Prepared, get_ready
+from gui.prepared import Prepared, get_ready, warmed_up
 from gui.worker import A_FRAME, A_MOMENT, Worker
 
 # The file or the pasted text that a table was read from, if it can be read again.
@@ -191,7 +191,7 @@ class Workspace(QObject):
         table, spec, method, to_the_end = change(self.table), self.spec, self.method, self.follows_edits
 
         def work() -> Run:
-            return _new_run(get_ready(prepare(table, spec)).problem, method, to_the_end)
+            return _new_run(warmed_up(prepare(table, spec)), method, to_the_end)
 
         def done(run: Run) -> None:
             self.edit(lambda _: table, merge, run)
