@@ -75,7 +75,10 @@ class Session(QObject):
         )
 
     def leave(self) -> None:
-        self._document.bring_back() if self._own_looks else self._end()
+        if self._own_looks:
+            self._document.bring_back()
+        else:
+            self._end()
 
     def guess(self, text: str) -> None:
         if (attempt := self.attempt) and attempt.wants_guess:
