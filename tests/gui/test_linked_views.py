@@ -218,12 +218,19 @@ def held_back(monkeypatch, name):
     return may_go
 
 
-def test_a_slow_fit_follows_a_dragged_point_without_blanking_the_plots(two_houses, qtbot, monkeypatch):
+@pytest.fixture
+def may_fit(two_houses, qtbot, monkeypatch):
+    """The dearer house is picked up from a finished fit, and every new fit waits for this event."""
     user, plot = two_houses, two_houses.find("fitPlot")
     user.train()
     user.click(user.tab.views.fit.tools.points)
-    may_fit = held_back(monkeypatch, "prepare")
+    event = held_back(monkeypatch, "prepare")
     qtbot.mousePress(plot.viewport(), LEFT, pos=plot.pixel_at(2, 500).toPoint())
+    return event
+
+
+def test_a_slow_fit_follows_a_dragged_point_without_blanking_the_plots(two_houses, may_fit):
+    user, plot = two_houses, two_houses.find("fitPlot")
     for price in (450, 400, 350):
         plot.dragged.emit(plot.pixel_at(2, price))
         assert np.ravel(plot.drawn["held"].getData()) == pytest.approx([2, price])
@@ -237,12 +244,8 @@ def test_a_slow_fit_follows_a_dragged_point_without_blanking_the_plots(two_house
     assert user.workspace.table.column("price").values.tolist() == [300, 500]
 
 
-def test_a_point_let_go_before_its_fit_is_ready_stays_where_it_was_put(two_houses, qtbot, monkeypatch):
+def test_a_point_let_go_before_its_fit_is_ready_stays_where_it_was_put(two_houses, may_fit):
     user, plot = two_houses, two_houses.find("fitPlot")
-    user.train()
-    user.click(user.tab.views.fit.tools.points)
-    may_fit = held_back(monkeypatch, "prepare")
-    qtbot.mousePress(plot.viewport(), LEFT, pos=plot.pixel_at(2, 500).toPoint())
     for price in (450, 400):
         plot.dragged.emit(plot.pixel_at(2, price))
     plot.released.emit()

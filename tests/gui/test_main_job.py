@@ -233,3 +233,4 @@ def test_names_stay_text(user):
     user.open(HOUSES.replace("size,price", "<b>R&D</b>,age<30"))
     label = user.find("equationText")
     assert label.text().startswith("age<30 =") and "<b>R&D</b>" in label.text()
+    assert "<b>R&D</b>" in label._lines.text()  # what is drawn

@@ -129,4 +129,4 @@ def test_a_teacher_copies_edits_and_opens_a_lesson(student, user):
     user.command("Open a lesson file", opens=copy)
     student.have_it_done()
     assert student.panel.explanation.text().startswith("w moved by 6.5.")
-    assert "<b>Mine</b> & yours" in student.panel.title.text()
+    assert "<b>Mine</b> & yours" in student.panel.title._lines.text()  # what is drawn
