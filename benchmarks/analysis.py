@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.row import Row, alone
 from benchmarks.tables import MODELS, Data, made_up
 from benchmarks.timing import best_time
+from core.analysis.coach.diagnosis import closeness, diagnose
 from core.analysis.comparison import RACES, race
-from core.analysis.diagnosis import closeness, diagnose
 from core.analysis.equation import equations
 from core.analysis.landscape import default_axes, make_landscape
 from core.analysis.prediction import predict

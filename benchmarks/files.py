@@ -9,8 +9,8 @@ import pandas as pd
 from benchmarks.row import Row, alone, versus
 from benchmarks.tables import Data, csv_file, made_up, scratch
 from benchmarks.timing import Work, best_time, best_times
-from core.analysis.tab_state import TabState
-from core.data.reader import read_table
+from core.data.read.reader import read_table
+from core.document.tab_state import TabState
 from core.engine.run import Run
 from core.files.predictions import predict_file
 from core.files.project import Project, load_project, save_project

@@ -7,7 +7,7 @@ from benchmarks.files import file_work
 from benchmarks.row import Row, duration, megabytes
 from benchmarks.tables import csv_file, made_up, scratch
 from benchmarks.timing import Work, best_times, peak_bytes
-from core.data.reader import read_table
+from core.data.read.reader import read_table
 from core.engine.settings import Method
 from core.files.predictions import predict_file
 

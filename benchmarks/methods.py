@@ -9,7 +9,7 @@ from sklearn.linear_model import SGDClassifier, SGDRegressor
 from benchmarks.row import Row, alone, versus
 from benchmarks.tables import MODELS, Data, made_up
 from benchmarks.timing import best_time, best_times, timed
-from core.analysis.diagnosis import closeness
+from core.analysis.coach.diagnosis import closeness
 from core.engine.descent import advance
 from core.engine.problem import prepare
 from core.engine.run import start_run

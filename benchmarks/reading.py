@@ -12,7 +12,7 @@ import pandas as pd
 from benchmarks.row import Row, shape, versus
 from benchmarks.tables import csv_file, made_up, scratch
 from benchmarks.timing import best_times
-from core.data.reader import read_table
+from core.data.read.reader import read_table
 
 FEATURES = 10
 

@@ -13,11 +13,11 @@ from typing import cast
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
-from core.data.reader import read_table
+from core.data.read.reader import read_table
 from core.engine.settings import Method
 from gui.app import ended_by_ctrl_c, open_window
 from gui.panels.fit_view import FitView
-from gui.status_strip import GOOD_NEWS_SECONDS
+from gui.panels.status_strip import GOOD_NEWS_SECONDS
 
 Action = Callable[[], object]
 

@@ -4,8 +4,19 @@ import math
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from core.language import in_use
+
 NO_VALUE = "–"
 EPOCH = datetime(1970, 1, 1)
+
+
+def regional(text: str) -> str:
+    """A number that Python has written, in the marks of the user's region."""
+    return text.translate({ord("."): in_use.region.decimal, ord(","): in_use.region.group})
+
+
+def whole(value: int) -> str:
+    return regional(f"{value:,}")
 
 
 def number(value: float | None, digits: int = 4) -> str:
@@ -17,8 +28,8 @@ def number(value: float | None, digits: int = 4) -> str:
     magnitude = math.floor(math.log10(abs(value)))
     if not -5 <= magnitude < 15:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-        return f"{_trimmed(mantissa)}e{int(exponent)}"
-    return _trimmed(f"{value:,.{max(0, digits - 1 - magnitude)}f}")
+        return regional(f"{_trimmed(mantissa)}e{int(exponent)}")
+    return regional(_trimmed(f"{value:,.{max(0, digits - 1 - magnitude)}f}"))
 
 
 def _trimmed(text: str) -> str:
@@ -26,7 +37,7 @@ def _trimmed(text: str) -> str:
 
 
 def exact(value: float) -> str:
-    """The shortest text that reads back as the same number."""
+    """The shortest text that reads back as the same number. It is the same in every region."""
     return repr(float(value)).removesuffix(".0")
 
 
@@ -35,10 +46,10 @@ def percent(share: float | None) -> str:
     if share is None or not math.isfinite(share):
         return NO_VALUE
     if 0 < share < 0.001:
-        return "<0.1%"
+        return regional("<0.1%")
     if 0.999 < share < 1:
-        return ">99.9%"
-    return f"{_trimmed(f'{100 * share:.1f}')}%"
+        return regional(">99.9%")
+    return regional(f"{_trimmed(f'{100 * share:.1f}')}%")
 
 
 def date(days: float) -> str:
@@ -50,11 +61,27 @@ def date(days: float) -> str:
     return moment.isoformat(" ").removesuffix(" 00:00:00")
 
 
+def shown_date(days: float) -> str:
+    """The same in the order and marks of the user's region."""
+    day, space, time = date(days).partition(" ")
+    if day == NO_VALUE:
+        return day
+    parts = dict(zip(("year", "month", "day"), map(int, day.split("-")), strict=True))
+    return in_use.region.date.format_map(parts) + space + time
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(items: Sequence[str], most: int = 8) -> str:
     """As in a sentence: "a, b and c", or "a, b and 5 more"."""
-    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    catalogue, rest = in_use.catalogue, len(items) - most
+    # Translators: between the items of a list.
+    comma = catalogue.pgettext("list", ", ")
+    if rest > 0:
+        sentence = catalogue.ngettext("{items} and {count} more", "{items} and {count} more", rest)
+        return sentence.format(items=comma.join(items[:most]), count=whole(rest))
+    if len(items) < 2:
+        return "".join(items)
+    return catalogue.gettext("{items} and {last}").format(items=comma.join(items[:-1]), last=items[-1])

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from gui.main_window import MainWindow
+    from gui.shell.main_window import MainWindow
 
 NO_WINDOW = "Descent Lab cannot open its window"
 LIBRARIES = "On Linux, `python scripts/start.py` names the libraries to install."
@@ -36,7 +36,7 @@ def run_window(path: Path | None = None) -> int:
 def open_window(path: Path | None = None) -> "MainWindow":
     _application()
     gc.disable()  # start-up makes much and frees nothing
-    from gui.main_window import MainWindow
+    from gui.shell.main_window import MainWindow
 
     window = MainWindow()
     if path is not None:

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 from core.files.animation import write_gif
 from gui.app import open_window
-from gui.exporting import SECONDS_PER_FRAME
-from gui.pictures import Filming
+from gui.files.exporting import SECONDS_PER_FRAME
+from gui.files.pictures import Filming
 
 MEDIA = Path(__file__).parents[1] / "docs" / "media"
 

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from core.analysis.inference import Inference
+from core.engine.design.terms import Term
 from core.engine.model import Model
 from core.engine.problem import Problem
-from core.engine.terms import Term
 from core.formatting import number
 
 INTERCEPT = "intercept"

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from core.engine.design.terms import Inputs
 from core.engine.model import Model
 from core.engine.problem import Problem
-from core.engine.terms import Inputs
 from core.table import Floats
 
 LEVEL = 0.95

@@ -8,11 +8,11 @@ import numpy as np
 
 from core import formatting
 from core.analysis.inference import Inference
-from core.data.dates import parse_typed_date
-from core.data.numbers import COMMA, parse_typed
+from core.data.values.dates import parse_typed_date
+from core.data.values.numbers import COMMA, parse_typed
+from core.engine.design.terms import Feature
 from core.engine.model import Model, decide
 from core.engine.problem import Problem
-from core.engine.terms import Feature
 from core.errors import UserError
 from core.table import label_key
 

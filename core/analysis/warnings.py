@@ -1,6 +1,6 @@
 """Everything that someone who relies on a run should be told."""
 
-from core.analysis.diagnosis import diagnose
+from core.analysis.coach.diagnosis import diagnose
 from core.engine.problem import Problem
 from core.engine.run import Run
 from core.formatting import percent

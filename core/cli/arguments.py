@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from core import __version__
-from core.data.numbers import parse_typed
+from core.data.values.numbers import parse_typed
 from core.engine.settings import INITS, MODES, OPTIMIZER_LABELS, SCALINGS
 from core.errors import UserError
 from core.formatting import listed

@@ -9,10 +9,10 @@ from core.analysis.inference import infer
 from core.cli import console, json_output, text_output, values
 from core.cli.arguments import Options
 from core.cli.source import Fitted, chosen_tab, fit_source, is_table, read_options
+from core.document.moment import run_so_far
 from core.engine.settings import Mode
 from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite
-from core.files.moment import run_so_far
 from core.files.project import Project, load_project, save_project
 from core.table import ReadOptions
 

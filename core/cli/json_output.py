@@ -10,8 +10,8 @@ from core.analysis.prediction import Prediction
 from core.analysis.scores import LinearScores, Scores
 from core.cli.source import Fitted
 from core.engine.run import Run
-from core.files.description import scores_of
 from core.table import Floats
+from core.views.description import scores_of
 
 
 def dumped(result: dict[str, Any], indent: int | None = 2) -> list[str]:

@@ -5,16 +5,16 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from time import perf_counter
 
-from core.analysis.diagnosis import Diagnosis
-from core.analysis.tab_state import TabState
+from core.analysis.coach.diagnosis import Diagnosis
 from core.analysis.warnings import run_warnings
 from core.cli.arguments import Options
-from core.data.reader import read_table
+from core.data.read.reader import read_table
+from core.document.moment import diagnosis_so_far, is_trained, run_so_far
+from core.document.tab_state import TabState
 from core.engine.descent import fit
 from core.engine.run import Run
 from core.engine.settings import Method, Mode, Spec
 from core.errors import UserError
-from core.files.moment import diagnosis_so_far, is_trained, run_so_far
 from core.files.project import Project, is_project, load_project
 from core.table import ReadOptions, Table
 

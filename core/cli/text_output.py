@@ -1,12 +1,12 @@
 """Results as text for a terminal."""
 
-from core.analysis.diagnosis import closeness
+from core.analysis.coach.diagnosis import closeness
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.prediction import Prediction
 from core.cli.console import WIDTH, aligned, wrapped
 from core.cli.source import Fitted
-from core.files import description
 from core.formatting import number, percent
+from core.views import description
 
 
 def fit_lines(fitted: Fitted) -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from core.analysis.prediction import read_typed
 from core.cli import console
+from core.engine.design.terms import Feature
 from core.engine.problem import Problem
-from core.engine.terms import Feature
 from core.errors import UserError
 from core.formatting import listed
 from core.table import label_key

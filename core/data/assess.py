@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.data.cells import quoted
 from core.data.rows import level_counts
+from core.data.values.cells import quoted
 from core.formatting import counted, listed
 from core.progress import checkpoint
 from core.table import Column, Indices, label_key

@@ -10,15 +10,15 @@ import numpy as np
 
 from core.data import limits
 from core.data.assess import assessed
-from core.data.cells import is_missing
-from core.data.collectors import NumberCollector, Spelling
-from core.data.columns import column_of
-from core.data.dates import parse_typed_date, scan_date
-from core.data.dialect import OpenQuote, split_rows
-from core.data.names import clean_name
-from core.data.numbers import POINT, parse_typed
+from core.data.read.columns import column_of
+from core.data.read.dialect import OpenQuote, split_rows
+from core.data.read.names import clean_name
 from core.data.rows import moved_up, recoded, with_used_levels, without_rows
-from core.data.textual import clean_label, is_blank_label, paced
+from core.data.values.cells import is_missing
+from core.data.values.collectors import NumberCollector, Spelling
+from core.data.values.dates import parse_typed_date, scan_date
+from core.data.values.numbers import POINT, parse_typed
+from core.data.values.textual import clean_label, is_blank_label, paced
 from core.errors import UserError
 from core.table import Column, Table, label_key
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Any, Literal
 
-from core.data.reader import read_text
+from core.data.read.reader import read_text
 from core.errors import UserError
 from core.formatting import listed
 from core.table import ReadOptions, Table

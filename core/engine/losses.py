@@ -10,8 +10,8 @@ from typing import Protocol
 
 import numpy as np
 
+from core.engine.fast.matrices import sums_of_products
 from core.engine.link import Link
-from core.engine.matrices import sums_of_products
 from core.table import Floats
 
 LARGEST_EXPONENT = 700.0

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from core.engine.design.scaling import Scaler
+from core.engine.design.target import Target
+from core.engine.design.terms import Inputs, Recipe
 from core.engine.losses import loss_for
-from core.engine.scaling import Scaler
-from core.engine.target import Target
-from core.engine.terms import Inputs, Recipe
 from core.table import Floats, Indices
 
 

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
+from core.engine.design.scaling import Scaler
+from core.engine.fast.matrices import invert_upper
 from core.engine.link import Link
-from core.engine.matrices import invert_upper
 from core.engine.rows import Rows
-from core.engine.scaling import Scaler
 from core.table import Floats
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core.engine.optimum import step_downhill
 from core.engine.plan import ADAM_EPSILON, Plan
 from core.engine.problem import Problem
+from core.engine.reference.optimum import step_downhill
 from core.engine.settings import OptimizerName
 from core.engine.step import Step
 from core.table import Floats

@@ -6,23 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from core.engine.defaults import complete
-from core.engine.design import make_design
-from core.engine.factor import Factor, factorise
-from core.engine.least_squares import LeastSquares
-from core.engine.log_loss import LogLoss
+from core.engine.design.design import Design, make_design
+from core.engine.design.rank import target_is_constant
+from core.engine.design.scaling import Scaler, learn_scaler
+from core.engine.design.target import Target
+from core.engine.design.terms import Recipe, Term
+from core.engine.fast.factor import Factor, factorise
+from core.engine.fast.least_squares import LeastSquares
+from core.engine.fast.log_loss import LogLoss
 from core.engine.model import Model
-from core.engine.optimum import Optimum, find_optimum
-from core.engine.rank import determined_columns, rounding
-from core.engine.redundancy import redundancy_warnings
+from core.engine.reference.optimum import Optimum, find_optimum
 from core.engine.rows import Rows
-from core.engine.scaling import Scaler, learn_scaler
 from core.engine.settings import Spec
 from core.engine.step import Step
-from core.engine.target import Target
-from core.engine.terms import Recipe, Term
-from core.errors import UserError
-from core.formatting import listed
 from core.progress import checkpoint
 from core.table import Floats, Indices, Table
 
@@ -60,6 +56,7 @@ class Problem:
     warnings: tuple[str, ...]
     # How far each coefficient may be from the optimum's in a run that has converged.
     tolerance: Floats
+    design: Design
 
     @property
     def recipe(self) -> Recipe:
@@ -150,40 +147,15 @@ def prepare(table: Table, spec: Spec, scaler: Scaler | None = None, walked: Sequ
     """A saved `scaler` makes saved parameters mean exactly what they meant, and a saved search for
     the optimum (`walked`) need not be made again.
     """
-    spec, left_out = complete(table, spec)
     design = make_design(table, spec)
-    train, test, target = design.train, design.test, design.target
-    all_terms = train.recipe.terms
-    factor = factorise(train)
-
-    determined = determined_columns(factor)
-    perfect = determined.pop(len(all_terms), None) is not None and not target.classes and not spec.l2
-    # A penalty decides how columns that say the same should share the work, so only constants must go.
-    dropped = {j for j, causes in determined.items() if not (spec.l2 and causes)}
-    warnings = [*table.reading.warnings, *left_out, *design.warnings]
-    warnings += redundancy_warnings(train, determined, dropped)
-    kept = [j for j in range(len(all_terms)) if j not in dropped]
-    if not kept:
-        names = listed([f"“{name}”" for name in spec.features or ()])
-        raise UserError(
-            f"Nothing can be learned from {names}: every row is the same.", "Choose another feature."
-        )
-    if dropped:
-        recipe = replace(train.recipe, terms=tuple(all_terms[j] for j in kept))
-        train, test = replace(train, recipe=recipe), test and replace(test, recipe=recipe)
-        factor = factor.keeping(kept)
-
-    if scaler is None or len(scaler.scale) != len(kept):
+    spec, target, train, test, factor = design.spec, design.target, design.train, design.test, design.factor
+    if scaler is None or len(scaler.scale) != len(train.recipe.terms):
         scaler = learn_scaler(spec.scaling, train, factor)
     objective: LeastSquares | LogLoss
     if target.classes:
         objective = LogLoss(train, scaler, target.outputs, spec.l2, factor)
     else:
         objective = LeastSquares(train, factor, scaler, spec.l2)
-        if _target_is_constant(factor):
-            warnings.append(
-                f"“{target.name}” is the same in every training row, so there is nothing to explain."
-            )
     optimum = find_optimum(objective, walked)
     if spec.scaling == "none" and optimum.doubt > CLOSE_ENOUGH:
         optimum = _found_from_the_middle(train, factor, target.outputs, spec.l2)
@@ -197,10 +169,11 @@ def prepare(table: Table, spec: Spec, scaler: Scaler | None = None, walked: Sequ
         scaler,
         objective,
         optimum,
-        all_terms,
-        perfect,
-        tuple(warnings),
+        design.all_terms,
+        design.perfect,
+        design.warnings,
         _tolerance(objective, optimum, factor),
+        design,
     )
 
 
@@ -221,12 +194,8 @@ def _found_from_the_middle(train: Rows, factor: Factor, outputs: int, l2: float)
 def _tolerance(objective: LeastSquares | LogLoss, optimum: Optimum, factor: Factor) -> Floats:
     spread = 1.0
     if isinstance(objective, LeastSquares):
-        spread = abs(factor.means[-1]) if _target_is_constant(factor) else factor.deviations[-1]
+        spread = abs(factor.means[-1]) if target_is_constant(factor) else factor.deviations[-1]
     best = objective.scaler.unscale(optimum.theta.reshape(objective.shape))
     # A coefficient of 0 has no digits to agree with, so each may also be off by too little to matter.
     leverage = np.linalg.norm(objective.scaler.unscale(objective.inverse_root.T), axis=0)
     return CLOSE_ENOUGH * np.abs(best) + (1e-11 * spread + optimum.doubt) * leverage
-
-
-def _target_is_constant(factor: Factor) -> bool:
-    return bool(factor.deviations[-1] <= rounding(factor)[-1])

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from core.engine.matrices import CACHED_ROWS, WIDEST_IN_STRIPS
-from core.engine.terms import Inputs, Recipe
+from core.engine.design.terms import Inputs, Recipe
+from core.engine.fast.matrices import CACHED_ROWS, WIDEST_IN_STRIPS
 from core.lanes import LANES, Result, in_lanes
 from core.progress import checkpoint
 from core.table import Floats, Indices

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.data.decoding import plain_text
-from core.data.dialect import OpenQuote, split_rows
-from core.data.grid import Row
-from core.data.numbers import COMMA
+from core.data.read.decoding import plain_text
+from core.data.read.dialect import OpenQuote, split_rows
+from core.data.read.grid import Row
+from core.data.values.numbers import COMMA
 from core.files.csv_output import Strip, copied_strip, text_strip
 from core.files.new_rows import NewRows
 from core.table import Indices

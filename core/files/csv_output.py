@@ -15,7 +15,7 @@ from types import SimpleNamespace
 import msgspec
 import numpy as np
 
-from core.data.numbers import COMMA, POINT, parse_typed
+from core.data.values.numbers import COMMA, POINT, parse_typed
 from core.errors import UserError
 from core.files.atomic import replacing
 from core.progress import checkpoint

@@ -10,16 +10,16 @@ from typing import cast
 
 import numpy as np
 
-from core.data.asides import find_asides, find_second_table
-from core.data.columns import ColumnReader
-from core.data.decoding import as_utf8, count_lines, guess_warnings
-from core.data.delimited import TextGrid
-from core.data.grid import Grid, Passes, block_of
-from core.data.layout import find_layout
-from core.data.names import default_names, unique_names
-from core.data.numbers import COMMA, POINT, scan_number
-from core.data.reader import read_table
-from core.data.textual import paced
+from core.data.read.columns import ColumnReader
+from core.data.read.decoding import as_utf8, count_lines, guess_warnings
+from core.data.read.delimited import TextGrid
+from core.data.read.grid import Grid, Passes, block_of
+from core.data.read.layout import find_layout
+from core.data.read.names import default_names, unique_names
+from core.data.read.non_data_rows import find_asides, find_second_table
+from core.data.read.reader import read_table
+from core.data.values.numbers import COMMA, POINT, scan_number
+from core.data.values.textual import paced
 from core.engine.problem import Problem
 from core.errors import UserError
 from core.formatting import listed
@@ -57,7 +57,7 @@ class NewRows:
 
     def _open(self, path: Path) -> Grid:
         if self.text is None:
-            from core.data.workbook import SheetGrid
+            from core.data.read.workbook import SheetGrid
 
             return SheetGrid(path.read_bytes(), path.name, self.used.sheet)
         return TextGrid(self.text, path.name, "utf-8", self.used.delimiter)

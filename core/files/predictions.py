@@ -10,21 +10,21 @@ import numpy as np
 
 from core.analysis.inference import infer
 from core.analysis.scores import score
-from core.data.cells import is_missing
-from core.data.names import unique_names
-from core.data.numbers import COMMA, POINT
-from core.data.textual import is_blank_label
+from core.data.read.names import unique_names
+from core.data.values.cells import is_missing
+from core.data.values.numbers import COMMA, POINT
+from core.data.values.textual import is_blank_label
+from core.engine.design.terms import Feature
 from core.engine.model import Model, decide
 from core.engine.problem import Problem
-from core.engine.terms import Feature
 from core.files.atomic import refuse_to_overwrite
 from core.files.copied_rows import CopiedRows
 from core.files.csv_output import Strip, batch_rows, number_strip, text_cell, write_csv
-from core.files.description import score_cells
 from core.files.new_rows import NewRows
 from core.formatting import counted, listed
 from core.progress import checkpoint, watched_by
 from core.table import Floats, Indices, ReadOptions, label_key
+from core.views.description import score_cells
 
 _WORK_IT_OUT = ReadOptions()
 # What a label stands for when it is not one of the feature's levels.

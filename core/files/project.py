@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.analysis.tab_state import LessonAnswer, TabState
+from core.document.tab_state import LessonAnswer, TabState
 from core.engine.settings import Mode
 
 SUFFIX = ".dlab"

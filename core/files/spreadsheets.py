@@ -10,14 +10,14 @@ import numpy as np
 
 from core import formatting
 from core.analysis.coefficients import INTERCEPT, class_of_each_output
-from core.analysis.tab_state import TabState
-from core.data.names import unique_names
+from core.data.read.names import unique_names
+from core.document.moment import run_so_far, snapshot
+from core.document.tab_state import TabState
 from core.engine.run import Run
 from core.engine.step import Step
 from core.files.csv_output import Strip, batches_of, number_strip, text_cell, text_strip, write_csv
-from core.files.description import coefficients_of
-from core.files.moment import run_so_far, snapshot
 from core.table import Column, Floats, Table
+from core.views.description import coefficients_of
 
 # Working out a step's coefficients, or a new cell's text, takes about as long as writing this many numbers.
 _STEP_COST, _TEXT_COST = 100, 10

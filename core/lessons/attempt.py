@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from core.analysis.tab_state import LessonAnswer, TabState
-from core.data.numbers import parse_typed
+from core.data.values.numbers import parse_typed
+from core.document.tab_state import LessonAnswer, TabState
 from core.errors import UserError
 from core.formatting import NO_VALUE
 from core.lessons.facts import figure

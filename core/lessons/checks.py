@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from core.analysis.prediction import read_input
-from core.analysis.tab_state import TabState
+from core.document.tab_state import TabState
+from core.engine.design.terms import Feature
 from core.engine.run import Run
 from core.engine.settings import OPTIMIZER_LABELS
-from core.engine.terms import Feature
 from core.errors import UserError
 from core.formatting import listed, number, percent
 from core.lessons.staging import Stage, run_of

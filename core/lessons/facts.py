@@ -11,7 +11,7 @@ import numpy as np
 
 from core.analysis.prediction import Prediction, predict, read_input
 from core.analysis.scores import Scores, score_rows
-from core.analysis.tab_state import TabState
+from core.document.tab_state import TabState
 from core.engine.model import Model
 from core.engine.problem import Problem
 from core.engine.run import Run

@@ -1,6 +1,6 @@
 """Playing a lesson through without a window, so that a mistake shows before a class meets it."""
 
-from core.analysis.tab_state import TabState
+from core.document.tab_state import TabState
 from core.errors import UserError
 from core.lessons.checks import still_to_do
 from core.lessons.facts import figure

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.analysis.comparison import race
-from core.analysis.tab_state import TabState
+from core.document.tab_state import TabState
 from core.engine.descent import descend
 from core.engine.run import start_run
 from core.lessons.checks import is_close_enough

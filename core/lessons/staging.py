@@ -7,12 +7,12 @@ import numpy as np
 from msgspec import structs
 
 from core.analysis.comparison import comparable
-from core.analysis.opening import sample_spec
 from core.analysis.prediction import read_input
-from core.analysis.tab_state import TabState
 from core.data.editing import exclude_rows
-from core.data.reader import read_text
+from core.data.read.reader import read_text
 from core.data.samples import SAMPLES, load_sample
+from core.document.opening import sample_spec
+from core.document.tab_state import TabState
 from core.engine.descent import descend
 from core.engine.problem import Problem, prepare
 from core.engine.run import Run, start_run

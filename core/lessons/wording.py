@@ -2,7 +2,7 @@
 
 import re
 
-from core.analysis.tab_state import TabState
+from core.document.tab_state import TabState
 from core.errors import UserError
 from core.formatting import NO_VALUE
 from core.lessons.facts import figure

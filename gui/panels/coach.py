@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from core.analysis.diagnosis import diagnose
-from gui.tab_model import TabModel
+from core.analysis.coach.diagnosis import diagnose
+from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.notice import Notice, Offer
 

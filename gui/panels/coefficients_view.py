@@ -4,7 +4,7 @@ from core.analysis.coefficients import Coefficient, coefficient_table
 from core.analysis.inference import why_withheld
 from core.formatting import NO_VALUE, number
 from gui.panels.view import View
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.widgets.layout import column
 from gui.widgets.text import Text
 from gui.widgets.text_table import TextTable

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout
 from core.analysis.comparison import MOST_KEPT, RACES, labels
 from core.formatting import number
 from gui.panels.view import View
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import button
 from gui.widgets.layout import column

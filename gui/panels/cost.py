@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from core.engine.run import Run
 from gui.panels.view import View
 from gui.plots.cost import CostCurve, CostPlot
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.widgets.controls import tick
 from gui.widgets.layout import Card, column
 

@@ -4,22 +4,22 @@ from dataclasses import replace
 
 from PySide6.QtCore import Signal
 
-from core.analysis.opening import with_features, with_target
-from core.analysis.suggestions import can_be_target, middle_value
+from core.analysis.first_choices import can_be_target, middle_value
 from core.data.summary import summarise
+from core.document.opening import with_features, with_target
+from core.engine.design.target import class_labels
 from core.engine.settings import Spec
-from core.engine.target import class_labels
 from core.formatting import counted
 from core.table import Column
 from gui.panels.data_grid import DataGrid
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
+from gui.state.worker import A_FRAME
 from gui.widgets.column_summary import ColumnSummary
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import Card, holding, row
 from gui.widgets.number_field import NumberField
 from gui.widgets.text import Caption
 from gui.widgets.tick_list import TickList
-from gui.worker import A_FRAME
 
 # In the list of classes, beside the labels themselves.
 ABOVE, EACH = ("above",), None

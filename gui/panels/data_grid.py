@@ -12,10 +12,10 @@ from core.data import editing
 from core.data.summary import sort_order
 from core.errors import UserError
 from core.table import Indices, Table
-from gui.row_edits import edit_rows
+from gui.state.row_edits import edit_rows
+from gui.state.worker import A_FRAME
+from gui.state.workspace import Workspace
 from gui.widgets.table_view import TableView
-from gui.worker import A_FRAME
-from gui.workspace import Workspace
 
 MOST_CELLS_AT_ONCE = 100_000
 _Hint = QAbstractItemDelegate.EndEditHint

@@ -4,18 +4,18 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from core.analysis.comparison import labels
-from core.analysis.scenes import ClassMap, Curve, Drawing, Line, PredictedAgainstActual, Scene
-from core.analysis.shown_rows import ShownRows
 from core.engine.model import Model
 from core.engine.problem import Problem
 from core.table import Floats
+from core.views.scenes import ClassMap, Curve, Drawing, Line, PredictedAgainstActual, Scene
+from core.views.shown_rows import ShownRows
 from gui.panels.hand_tools import HandTools
 from gui.panels.scene_chooser import SceneChooser
 from gui.panels.scene_views import SceneView
 from gui.plots.base import joined
 from gui.plots.key import Entry
 from gui.plots.pens import DASHED, DOTTED, dash_of, pen, run_entry, run_pen
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.theme import theme
 
 # Earlier steps that stay on the plot as a faint trail.

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from PySide6.QtCore import QPointF, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from core.analysis import by_hand
-from core.analysis.scenes import ClassMap, Curve, Line, Scene
 from core.data.editing import delete_rows, set_values
 from core.table import Table
+from core.views import by_hand
+from core.views.scenes import ClassMap, Curve, Line, Scene
 from gui.plots.scene import ScenePlot
-from gui.row_edits import edit_rows
+from gui.state.row_edits import edit_rows
+from gui.state.worker import A_FRAME, A_MOMENT
+from gui.state.workspace import Workspace
 from gui.theme import theme
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import row
-from gui.worker import A_FRAME, A_MOMENT
-from gui.workspace import Workspace
 
 Edit = Callable[[Callable[[Table], Table], bool], None]
 

@@ -13,12 +13,12 @@ from gui.panels.view import View
 from gui.plots.contours import ContourPlot
 from gui.plots.profile import ProfilePlot
 from gui.plots.surface import SurfacePlot
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
+from gui.state.worker import A_FRAME
 from gui.theme import theme
 from gui.widgets.controls import Choice, described
 from gui.widgets.layout import Card, column, holding, row
 from gui.widgets.text import Caption
-from gui.worker import A_FRAME
 
 LOOKS = [("contours", "Contours"), ("surface", "Surface"), ("profile", "One parameter")]
 MOST_PATH_STEPS = 600

@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QGridLayout
 
+from core.analysis.coach.diagnosis import closeness
 from core.analysis.coefficients import Teller
-from core.analysis.diagnosis import closeness
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.scores import Scores, headline_scores
 from core.engine.model import Model
 from core.formatting import counted
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import button
 from gui.widgets.layout import Card, Scroll, column, holding

@@ -4,12 +4,12 @@ from PySide6.QtWidgets import QWidget
 
 from core.engine.settings import MAX_DEGREE, Init
 from core.errors import UserError
+from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, tick
 from gui.widgets.layout import column, holding, row
 from gui.widgets.number_field import NumberField
 from gui.widgets.text import Caption
 from gui.widgets.tick_list import TickList
-from gui.workspace import Workspace
 
 STARTS = [("zeros", "Zero"), ("random", "Random")]
 SCALINGS = [("standard", "Standard"), ("minmax", "Min-max"), ("none", "None")]

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.analysis.inference import why_withheld
 from core.analysis.prediction import Prediction, input_text
-from core.engine.terms import Feature
+from core.engine.design.terms import Feature
 from core.formatting import listed, number, percent
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import Card, Scroll, column, follow_in_tab_order, holding, row

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QWidget
 from core.errors import UserError
 from core.formatting import counted
 from core.table import Kind, ReadOptions, Table
+from gui.state.worker import Worker
 from gui.theme import theme
 from gui.widgets.controls import Choice, button, described
 from gui.widgets.layout import column, row
 from gui.widgets.table_view import TableView
 from gui.widgets.text import Caption, Text, set_role
-from gui.worker import Worker
 
 ENCODINGS = {
     "utf-8": "UTF-8",

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from core.analysis.scenes import (
+from core.views.scenes import (
     ClassMap,
     Curve,
     PredictedAgainstActual,
@@ -11,7 +11,7 @@ from core.analysis.scenes import (
     ScoreAgainstChance,
     default_scene,
 )
-from core.analysis.shown_rows import ShownRows
+from core.views.shown_rows import ShownRows
 from gui.widgets.controls import Choice
 from gui.widgets.layout import row
 

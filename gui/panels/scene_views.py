@@ -3,14 +3,14 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QWidget
 
-from core.analysis.scenes import Drawing, Residuals, Roc, Scene
-from core.analysis.shown_rows import ShownRows
 from core.engine.model import Model
+from core.views.scenes import Drawing, Residuals, Roc, Scene
+from core.views.shown_rows import ShownRows
 from gui.panels.view import View
 from gui.plots.key import Entry
 from gui.plots.pens import dash_of
 from gui.plots.scene import ScenePlot, point_entries
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.layout import column
 

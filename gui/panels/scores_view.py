@@ -2,7 +2,7 @@
 
 from core.analysis.scores import ClassScores, headline_scores
 from gui.panels.view import View
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.widgets.layout import column, row
 from gui.widgets.score_text import score_text
 from gui.widgets.text import Text

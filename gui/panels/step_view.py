@@ -3,7 +3,7 @@
 from core.analysis.worked_step import WorkedStep, work_step
 from gui.panels.view import View
 from gui.plots.axis import shortened
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.widgets.formula import Formula, typeset
 from gui.widgets.layout import Scroll, column, row
 from gui.widgets.text import Caption, Text

@@ -2,7 +2,7 @@
 
 from core.engine.settings import OPTIMIZER_LABELS, OptimizerName
 from gui.panels.more_settings import MoreSettings
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice, button, tick
 from gui.widgets.layout import Card, row
 from gui.widgets.number_field import NumberField

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from core.formatting import number
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import Choice, button, show_position, slider
 from gui.widgets.layout import row

@@ -11,7 +11,7 @@ from gui.panels.scene_views import ResidualsView, RocView
 from gui.panels.scores_view import ScoresView
 from gui.panels.step_view import StepView
 from gui.panels.view import View
-from gui.tab_model import TabModel
+from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import described, show_position, slider
 from gui.widgets.layout import Card, follow_in_tab_order, holding, row

@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
-from core.analysis.scenes import Axis, Line
 from core.table import Floats
+from core.views.scenes import Axis, Line
 from gui.plots.axis import ValueAxis
 from gui.plots.items import Curve, Dots, Item
 from gui.plots.key import Entry, lay_out, paint_key

@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent
 
 from core.analysis.landscape import Landscape
-from core.analysis.scenes import Axis
 from core.formatting import number
 from core.table import Floats
+from core.views.scenes import Axis
 from gui.plots.base import ARROWS, Plot, joined
 from gui.plots.key import Entry
 from gui.plots.pens import pen, run_pen

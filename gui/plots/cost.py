@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.analysis.scenes import Axis, Line
 from core.formatting import number
 from core.table import Floats
+from core.views.scenes import Axis, Line
 from gui.plots.axis import tick_text
 from gui.plots.base import Plot
 from gui.plots.key import Entry

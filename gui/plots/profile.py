@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.analysis.scenes import Axis, Line
 from core.formatting import number
+from core.views.scenes import Axis, Line
 from gui.plots.base import Plot
 from gui.plots.key import Entry
 from gui.plots.pens import DASHED, pen

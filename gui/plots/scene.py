@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from core.analysis.scenes import Drawing, Line
-from core.analysis.shown_rows import ShownRows
 from core.table import Floats
+from core.views.scenes import Drawing, Line
+from core.views.shown_rows import ShownRows
 from gui.plots.base import ARROWS, Plot, joined
 from gui.plots.key import Entry
 from gui.plots.pens import DOTTED, SOLID, dash_of, pen

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from core.lessons.reading import read_lesson
 from core.lessons.rehearsal import rehearse
 from core.lessons.schema import Lesson
-from gui.main_window import MainWindow
+from gui.shell.main_window import MainWindow
 from gui.teaching.panel import LessonPanel
 from gui.teaching.session import Session
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.lessons.schema import Setup
-from gui.mode_tab import ModeTab
+from gui.shell.mode_tab import ModeTab
 
 
 @dataclass(frozen=True)

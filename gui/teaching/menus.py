@@ -10,12 +10,12 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from gui.file_dialogs import ask_to_open, ask_to_save
+from gui.files.file_dialogs import ask_to_open, ask_to_save
 from gui.widgets.text import without_shortcut
 from resources import FOLDER
 
 if TYPE_CHECKING:
-    from gui.main_window import MainWindow
+    from gui.shell.main_window import MainWindow
     from gui.teaching.classroom import Classroom
     from gui.teaching.help_window import HelpWindow
 

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
-from core.analysis.tab_state import TabState
+from core.document.tab_state import TabState
 from core.errors import UserError
 from core.lessons.attempt import Attempt
 from core.lessons.checks import still_to_do
 from core.lessons.schema import Lesson
 from core.lessons.solving import solved
 from core.lessons.staging import set_stage
-from gui.document import FIRST_SAMPLES, sample_state
-from gui.mode_tab import ModeTab
+from gui.shell.mode_tab import ModeTab
+from gui.state.document import FIRST_SAMPLES, sample_state
 from gui.teaching.looks import Looks
 
 if TYPE_CHECKING:
-    from gui.main_window import MainWindow
+    from gui.shell.main_window import MainWindow
 
 # A value that is only passed on the way, in typing or on a slider, must not finish a task.
 REST_MS = 200

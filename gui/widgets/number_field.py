@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from core.data.numbers import parse_typed
+from core.data.values.numbers import parse_typed
 from core.errors import UserError
 from core.formatting import number
 from gui.theme import theme

@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from gui import recovery
-from gui.main_window import MainWindow
+from gui.files import recovery
+from gui.shell.main_window import MainWindow
 
 PATIENCE_MS = 30_000
 

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from gui.plots.base import Plot
-from gui.room import share_out
+from gui.shell.room import share_out
 from gui.theme import DARK, LIGHT, theme
 from gui.widgets.text import Text
 

@@ -109,7 +109,8 @@ def test_a_living_window_s_copy_is_not_offered_and_goes_on_a_clean_exit(launch):
 
 CRASH = """
 import os, sys, pathlib
-from gui import app, recovery
+from gui import app
+from gui.files import recovery
 recovery.recovery_folder = lambda: pathlib.Path(sys.argv[1])
 window = app.open_window()
 window.document.write_notes(sys.argv[2])

@@ -11,7 +11,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QLabel, QMenu, QSlider
 
 from core.data.samples import SAMPLES
-from gui import playback
+from gui.state import playback
 
 RNG = np.random.default_rng(5)
 SIZE = RNG.uniform(600, 4000, 60).round()

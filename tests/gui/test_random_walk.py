@@ -27,9 +27,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.document import sample_state
 from gui.plots.base import Plot
 from gui.plots.surface import SurfacePlot
+from gui.state.document import sample_state
 
 ACTIONS = int(os.environ.get("WALK_ACTIONS", 500))
 SEED = int(os.environ.get("WALK_SEED", 1))

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit
 
 from core.data import editing
 from core.progress import checkpoint
-from gui import opening, row_edits
+from gui.files import opening
 from gui.panels.reading import ReadingDialog
+from gui.state import row_edits
 from gui.widgets.tick_list import TickList
 
 LINE = "x,y\n3,7\n1,3\n2,5\n5,11\n4,100\n"

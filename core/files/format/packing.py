@@ -11,15 +11,15 @@ import msgspec
 import numpy as np
 
 from core import __version__
-from core.analysis.tab_state import TabState
-from core.data.textual import paced
+from core.data.values.textual import paced
+from core.document.moment import snapshot
+from core.document.tab_state import TabState
 from core.engine.plan import Plan
 from core.engine.problem import Problem
 from core.engine.run import Run
 from core.engine.step import Step
 from core.files.format import schema
 from core.files.format.archive import write_archive
-from core.files.moment import snapshot
 from core.files.project import Project
 from core.table import Column, Floats, Table
 

@@ -9,13 +9,13 @@ from typing import TypeVar
 import msgspec
 import numpy as np
 
-from core.analysis.tab_state import LessonAnswer, TabState
 from core.data import limits
-from core.data.textual import paced
+from core.data.values.textual import paced
+from core.document.tab_state import LessonAnswer, TabState
+from core.engine.design.scaling import Scaler, learn_scaler
 from core.engine.plan import Plan
 from core.engine.problem import Problem, prepare
 from core.engine.run import Run
-from core.engine.scaling import Scaler, learn_scaler
 from core.engine.settings import Method, Spec
 from core.engine.step import Step
 from core.errors import UserError

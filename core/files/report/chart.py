@@ -7,8 +7,8 @@ from html import escape
 import numpy as np
 
 from core import formatting
-from core.analysis.scenes import Axis, Line
 from core.table import Floats
+from core.views.scenes import Axis, Line
 
 WIDTH, HEIGHT = 480, 330
 LEFT, RIGHT, TOP, BOTTOM = 76, WIDTH - 24, 10, HEIGHT - 44

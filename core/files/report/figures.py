@@ -6,16 +6,16 @@ from typing import cast
 
 import numpy as np
 
-from core.analysis import scenes
 from core.analysis.comparison import thetas_in
 from core.analysis.inference import infer
 from core.analysis.landscape import default_axes, make_landscape
-from core.analysis.scenes import Axis, Drawing, Scene, span
-from core.analysis.shown_rows import ShownRows, choose_shown_rows
 from core.engine.run import Run
 from core.files.report.chart import ASPECT, MARKERS, Chart
 from core.progress import checkpoint
 from core.table import Floats, Indices
+from core.views import scenes
+from core.views.scenes import Axis, Drawing, Scene, span
+from core.views.shown_rows import ShownRows, choose_shown_rows
 
 COLOURS = 8
 # The lowest chance of each layer of a class's shading.

@@ -11,22 +11,22 @@ import numpy as np
 import resources
 from core import __version__, formatting
 from core.analysis import comparison
-from core.analysis.diagnosis import closeness
+from core.analysis.coach.diagnosis import closeness
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.scores import ClassScores
-from core.analysis.tab_state import LessonAnswer, TabState
 from core.analysis.warnings import run_warnings
 from core.data.summary import summarise
-from core.data.textual import paced
+from core.data.values.textual import paced
+from core.document.moment import diagnosis_so_far, is_trained, run_so_far, snapshot
+from core.document.tab_state import LessonAnswer, TabState
 from core.engine.run import Run
 from core.errors import UserError
-from core.files import description
 from core.files.atomic import write_text
-from core.files.moment import diagnosis_so_far, is_trained, run_so_far, snapshot
 from core.files.project import Project
 from core.files.report.figures import figures
 from core.formatting import NO_VALUE, counted, listed, number
 from core.table import Column
+from core.views import description
 
 _FOLDER = resources.FOLDER / "report"
 _SCALINGS = {"standard": "standard (mean 0, SD 1)", "minmax": "min-max (0 to 1)", "none": "none"}

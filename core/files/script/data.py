@@ -9,8 +9,8 @@ from itertools import count
 
 import numpy as np
 
+from core.engine.design.terms import Term
 from core.engine.problem import Problem
-from core.engine.terms import Term
 from core.files.script.code import Section, array, bracketed, lines, quoted
 from core.formatting import date, exact
 from core.table import Floats

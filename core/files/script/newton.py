@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from core.engine.log_loss import LogLoss
-from core.engine.optimum import QUASI_NEWTON_WORK, step_downhill
+from core.engine.fast.log_loss import LogLoss
 from core.engine.plan import Plan
 from core.engine.problem import Problem
+from core.engine.reference.optimum import QUASI_NEWTON_WORK, step_downhill
 from core.engine.run import Run
 from core.files.script.code import Section, blocks, function, lines
 from core.formatting import exact

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from core.analysis.tab_state import TabState
+from core.document.moment import run_so_far
+from core.document.tab_state import TabState
 from core.engine.run import Run
 from core.files.atomic import write_text
 from core.files.csv_output import batches_of, number_strip, write_csv
-from core.files.moment import run_so_far
 from core.files.script.code import WIDTH, Section, quoted
 from core.files.script.data import Data, scaling_section, split_section
 from core.files.script.descent import descent_sections, needs_gradient

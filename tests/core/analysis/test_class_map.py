@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from core.analysis.scenes import ClassMap
-from core.analysis.shown_rows import choose_shown_rows
+from core.views.scenes import ClassMap
+from core.views.shown_rows import choose_shown_rows
 from tests.core.engine.tables import problem_of
 
 

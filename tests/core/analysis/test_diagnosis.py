@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from core.analysis.diagnosis import closeness, diagnose
+from core.analysis.coach.diagnosis import closeness, diagnose
 from core.analysis.warnings import run_warnings
 from core.engine.descent import fit
 from core.engine.run import start_run

@@ -5,10 +5,10 @@ import statsmodels.api as sm
 from core.analysis.coefficients import coefficient_table
 from core.analysis.inference import infer, why_withheld
 from core.analysis.prediction import predict, read_input, read_typed
-from core.data.reader import read_text
+from core.data.read.reader import read_text
+from core.engine.design.terms import Feature
 from core.engine.problem import prepare
 from core.engine.settings import Spec
-from core.engine.terms import Feature
 from core.errors import UserError
 from tests.core.engine.tables import problem_of, random_rows, run_on, two_houses
 

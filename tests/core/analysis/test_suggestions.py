@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from core.analysis.suggestions import explained_share, first_spec
+from core.analysis.coach.suggestions import explained_share
+from core.analysis.first_choices import first_spec
 from core.data.samples import SAMPLES, load_sample
 from core.engine.problem import prepare
 from core.engine.settings import MODES

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 
 from core import __version__
-from core.analysis.tab_state import TabState
+from core.document.tab_state import TabState
 from core.engine.settings import Spec
 from core.files.project import Project, load_project, save_project
 from tests.core.files.made_up import homes, whole_project

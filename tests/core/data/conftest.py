@@ -1,7 +1,7 @@
 import pytest
 
-from core.data import delimited, grid
-from core.data.reader import read_table
+from core.data.read import delimited, grid
+from core.data.read.reader import read_table
 from core.table import ReadOptions
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.data.dates import parse_typed_date
+from core.data.values.dates import parse_typed_date
 
 MARCH_19 = (date(2023, 3, 19) - date(1970, 1, 1)).days
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.data import editing
-from core.data.reader import read_text
+from core.data.read.reader import read_text
 from core.errors import UserError
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.data.reader import read_text
+from core.data.read.reader import read_text
 from core.errors import UserError
 
 ROWS = "1.5,20\n2,45\n4,70\n7,95\n"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.data.numbers import parse_typed, read_plain, scan_number
+from core.data.values.numbers import parse_typed, read_plain, scan_number
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=500)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from core.data import limits
-from core.data.reader import read_table
+from core.data.read.reader import read_table
 from core.errors import UserError
 from core.progress import Cancelled, watched_by
 

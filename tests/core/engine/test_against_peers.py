@@ -17,7 +17,7 @@ from core.analysis.inference import infer
 from core.analysis.scores import score_rows
 from core.data.samples import load_sample
 from core.engine.descent import fit
-from core.engine.optimum import QUASI_NEWTON_WORK
+from core.engine.reference.optimum import QUASI_NEWTON_WORK
 from core.engine.settings import Method, Spec
 from core.table import Column
 from tests.core.engine.tables import KINDS, problem_of, random_rows, run_on, table, table_of

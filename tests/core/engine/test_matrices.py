@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.engine.matrices import invert_upper, solve_upper, sums_of_products
+from core.engine.fast.matrices import invert_upper, solve_upper, sums_of_products
 
 
 @pytest.mark.parametrize("width", [1, 2, 9, 13, 14, 49, 61, 120, 121])

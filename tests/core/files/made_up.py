@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.tab_state import LessonAnswer, TabState
-from core.data.reader import read_text
+from core.data.read.reader import read_text
+from core.document.tab_state import LessonAnswer, TabState
 from core.engine.descent import descend, fit
 from core.engine.settings import Method, Spec
 from core.files.project import Project

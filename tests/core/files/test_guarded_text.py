@@ -1,6 +1,6 @@
 """Text that is guarded against being a formula reads back as it was."""
 
-from core.data.reader import read_table, read_text
+from core.data.read.reader import read_table, read_text
 from core.files.spreadsheets import write_table
 
 

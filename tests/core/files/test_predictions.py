@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from core.data.reader import read_table, read_text
+from core.data.read.reader import read_table, read_text
 from core.engine.settings import Method
 from core.errors import UserError
 from core.files.predictions import predict_file

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.analysis.tab_state import LessonAnswer, TabState
 from core.data.editing import empty_table
-from core.data.reader import read_text
+from core.data.read.reader import read_text
+from core.document.tab_state import LessonAnswer, TabState
 from core.engine.descent import descend
+from core.engine.design.scaling import Scaler
 from core.engine.plan import Plan
 from core.engine.problem import prepare
 from core.engine.run import start_run
-from core.engine.scaling import Scaler
 from core.engine.settings import OPTIMIZER_LABELS, Method, Spec
 from core.engine.step import Step
 from core.files.format import schema

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from core.analysis.comparison import race
-from core.analysis.scenes import Axis
-from core.analysis.tab_state import LessonAnswer, TabState
-from core.data.reader import read_text
+from core.data.read.reader import read_text
+from core.document.tab_state import LessonAnswer, TabState
 from core.engine.settings import Method, Spec
 from core.errors import UserError
 from core.files.project import Project
 from core.files.report import chart, write_report
+from core.views.scenes import Axis
 from tests.core.files.made_up import HOSTILE, homes, hostile_table, trained, whole_project
 
 TWO_HOUSES = "size,price\n1,300\n2,500\n"

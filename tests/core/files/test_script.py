@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.data.reader import read_text
+from core.data.read.reader import read_text
 from core.data.samples import load_sample
 from core.engine.settings import OPTIMIZER_LABELS, Method
 from core.errors import UserError

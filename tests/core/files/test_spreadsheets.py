@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from core.data.reader import read_table, read_text
+from core.data.read.reader import read_table, read_text
 from core.engine.settings import Method
 from core.files.csv_output import copied_strip, text_strip
 from core.files.spreadsheets import write_coefficients, write_history, write_table

@@ -1,0 +1,1 @@
+"""What a run is doing, whether its model can be trusted, and what would help."""

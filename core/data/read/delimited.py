@@ -1,0 +1,126 @@
+"""A text file as a grid of cells."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
+
+from core.data import limits
+from core.data.read.decoding import as_utf8, count_lines, plain_text
+from core.data.read.dialect import (
+    OpenQuote,
+    checked_delimiter,
+    declared_delimiter,
+    detect_delimiter,
+    split_head,
+    split_rows,
+)
+from core.data.read.grid import HEAD_ROWS, Block, Body, Row, block_of
+from core.errors import UserError
+from core.progress import checkpoint
+
+# Below this size, importing pandas would take longer than it saves.
+BULK_BYTES = 3_000_000
+BULK_PIECE_BYTES = 1 << 23
+_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS = 60_000, 200_000
+PIECE_BYTES = 1 << 16
+_LONGEST_LINE = 1 << 22
+_MARKUP = re.compile(r'<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%pdf-', re.IGNORECASE)
+
+
+class TextGrid:
+    def __init__(self, data: bytes, name: str, encoding: str, delimiter: str | None) -> None:
+        self._data, self._name = as_utf8(data, encoding), name
+        self._head_end = self._find_head_end()
+        start = plain_text(self._data[: self._head_end]).rstrip("\n")
+        if _MARKUP.match(start.lstrip()[:100]):
+            raise UserError(
+                f"{name} is a web page, a document or JSON, not a plain table.",
+                "Save it again as CSV or xlsx.",
+            )
+        if declared := declared_delimiter(start):
+            start = start[start.index("\n") :]
+        self.delimiter = checked_delimiter(delimiter) if delimiter else declared or detect_delimiter(start)
+        self.head = split_head(start, self.delimiter)
+        if len(self.head) < 2:  # an open quote would pass for an empty file
+            try:
+                list(split_rows(start, self.delimiter))
+            except OpenQuote as quote:
+                raise quote.explained() from None
+
+    def _find_head_end(self) -> int:
+        """Far enough for the head's rows even if their cells hold line breaks."""
+        end = filled = 0
+        while end < min(len(self._data), _LONGEST_LINE) and filled <= 2 * HEAD_ROWS:
+            start, end = end, self._line_end(end + 1024)
+            filled += sum(bool(line.strip(b",;|\t ")) for line in self._data[start:end].splitlines())
+        return end
+
+    def _line_end(self, at: int) -> int:
+        if end := self._data.find(b"\n", at, at + _LONGEST_LINE) + 1:
+            return end
+        if len(self._data) - at > _LONGEST_LINE:
+            raise UserError(
+                f"{self._name} has a line of millions of characters.", "A table has one row on each line."
+            )
+        return len(self._data)
+
+    def _spans(self, start: int, end: int, size: int) -> Iterator[slice]:
+        """Runs of whole lines."""
+        while start < end:
+            span = slice(start, min(end, self._line_end(start + size)))
+            yield span
+            start = span.stop
+
+    def blocks(self, body: Body, plain: Mapping[int, str]) -> Iterator[Block]:
+        self._refuse_if_too_long(body)
+        line, unfinished = 1, ""
+        for span, block in self._read_in_bulk(body, plain):
+            checkpoint(span.start / len(self._data))
+            if block and not unfinished and line + len(block.lines) <= body.last_line:
+                yield replace(block, lines=block.lines + line)
+                line += len(block.lines)
+            else:
+                for part in self._spans(span.start, span.stop, PIECE_BYTES):
+                    text, rows = unfinished + plain_text(self._data[part]), list[Row]()
+                    try:
+                        rows.extend(split_rows(text, self.delimiter, line))
+                        line, unfinished = line + text.count("\n"), ""
+                    except OpenQuote as quote:
+                        line, unfinished = quote.line, text.split("\n", quote.line - line)[-1]
+                    yield block_of(rows, body)
+            limits.check_shape(self._name, line - body.first_line, body.width)
+        if unfinished:
+            raise OpenQuote(line).explained()
+
+    def _line_bytes(self) -> float:
+        return self._head_end / count_lines(self._data[: self._head_end])
+
+    def _refuse_if_too_long(self, body: Body) -> None:
+        """Counting every line takes time, so it is done only if the first lines suggest a great many."""
+        likely = len(self._data) / self._line_bytes()
+        if 2 * likely > min(limits.MOST_ROWS, limits.MOST_CELLS / body.width):
+            limits.check_shape(self._name, count_lines(self._data) - body.first_line + 1, body.width)
+
+    def _read_in_bulk(self, body: Body, plain: Mapping[int, str]) -> Iterator[tuple[slice, Block | None]]:
+        """The file in spans, each with its block unless it has to be split cell by cell."""
+        if len(self._data) < BULK_BYTES or len(self.delimiter.encode()) > 1:
+            yield from ((span, None) for span in self._spans(0, len(self._data), PIECE_BYTES))
+            return
+        yield slice(0, self._head_end), None
+        from core.data.values.bulk import BulkReader, in_order
+
+        reader = BulkReader(self.delimiter, body, plain, len(self._data))
+        # pandas has a fixed cost for each column of each span, but holds the GIL while it makes text.
+        rows = min(_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS // max(1, body.width - len(plain)))
+        size = min(BULK_PIECE_BYTES, int(rows * self._line_bytes()))
+        spans = self._spans(self._head_end, len(self._data), size)
+
+        def read(span: slice) -> list[tuple[slice, Block | None]]:
+            if block := reader.read(self._data[span]):
+                return [(span, block)]
+            # Keep the slow way to the neighbourhood of the odd line.
+            parts = self._spans(span.start, span.stop, size // 16)
+            return [(part, reader.read(self._data[part])) for part in parts]
+
+        yield from chain.from_iterable(in_order(read, spans))

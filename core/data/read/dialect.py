@@ -1,0 +1,159 @@
+"""How a line of text divides into cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+from core.data.read.grid import Row, head_of
+from core.data.read.profile import usual, value_sort
+from core.data.values.cells import quoted
+from core.errors import UserError
+
+SPACES = " "
+# Runs of two or more, for aligned columns whose labels hold single spaces.
+GAPS = "  "
+_GAP = re.compile(r" *\t[ \t]*|  +")
+DELIMITERS = ("\t", ";", "|", ",")
+_NAMED = {
+    "tab": "\t",
+    "\\t": "\t",
+    "space": SPACES,
+    "spaces": SPACES,
+    "gaps": GAPS,
+    "comma": ",",
+    "semicolon": ";",
+}
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
+_SAMPLE_ROWS, _SAMPLE_CELLS = 60, 50
+
+
+class OpenQuote(Exception):
+    """The text ends inside the quoted cell of the row that starts on `line`."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
+
+    def explained(self) -> UserError:
+        return UserError(
+            f"A quotation mark on line {self.line:,} is never closed, or its cell is too long.",
+            "Remove the mark or add the closing one.",
+        )
+
+
+def split_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
+    lines = text.removesuffix("\n").split("\n")
+    if delimiter == SPACES:
+        lines = [line.replace("\t", " ").strip(" ") for line in lines]
+    elif delimiter == GAPS:
+        lines, delimiter = [_GAP.sub("\t", line.strip()) for line in lines], "\t"
+    # The extra empty line is a row of its own unless a quotation is still open.
+    reader = csv.reader([*(line + "\n" for line in lines), "\n"], delimiter=delimiter, skipinitialspace=True)
+    done = 0
+    try:
+        for cells in reader:
+            if reader.line_num > len(lines):
+                break
+            yield Row(first_line + done, cells)
+            done = reader.line_num
+    except csv.Error:
+        raise OpenQuote(first_line + done).explained() from None
+    if done < len(lines):
+        raise OpenQuote(first_line + done)
+
+
+def _closed_rows(text: str, delimiter: str) -> Iterator[Row]:
+    """The rows of the start of a file, which may stop in the middle of one."""
+    with suppress(OpenQuote):
+        yield from split_rows(text, delimiter)
+
+
+def split_head(text: str, delimiter: str) -> list[Row]:
+    head = head_of(_closed_rows(text, delimiter))
+    if delimiter != SPACES or not head:
+        return head
+    # Spaces also part the words of titles and of names, which makes those rows too wide.
+    lines, width = text.split("\n"), usual([len(row.cells) for row in head[len(head) // 2 :]])
+    for at, (number, cells) in enumerate(head):
+        if 2 * sum(map(bool, map(value_sort, cells))) >= len(cells):
+            break
+        if len(cells) > width:
+            line = lines[number - 1].strip()
+            ways = (_GAP.split(line), line.removeprefix("#").split())
+            head[at] = Row(number, next((way for way in ways if len(way) == width), [line]))
+    return head
+
+
+def checked_delimiter(given: str) -> str:
+    delimiter = _NAMED.get(given.lower(), given)
+    if (len(delimiter) != 1 and delimiter != GAPS) or delimiter in '"\r\n\0':
+        raise UserError(
+            f"{quoted(given)} cannot be a delimiter.", "Give one character, such as a comma, or the word tab."
+        )
+    return delimiter
+
+
+def declared_delimiter(text: str) -> str | None:
+    """The delimiter named by a first line such as `sep=;`."""
+    found = _SEP_LINE.match(text)
+    return checked_delimiter(found[1]) if found else None
+
+
+def detect_delimiter(text: str) -> str:
+    """Tables of numbers give themselves away: the right delimiter leaves the most numbers whole."""
+    text = "\n".join(text.split("\n", 10 * _SAMPLE_ROWS)[: 10 * _SAMPLE_ROWS])
+    if not (marks := set(text) - set(" \n")) - set(DELIMITERS):  # bare delimiters, as of an empty sheet
+        return min(marks, default=",")
+    trials = {mark: _trial(text, mark) for mark in (*DELIMITERS, SPACES) if mark in text}
+    scores = {mark: score for mark, score in trials.items() if score}
+    spaced = scores.pop(SPACES, (0, 0))
+    # Labels hold spaces too, so spaces have to win clearly.
+    if spaced[0] > 2 * max(scores.values(), default=(0, 0))[0]:
+        scores = {SPACES: spaced}
+    best = [mark for mark, score in scores.items() if score == max(scores.values())]
+    if not best or _is_one_column(text, best[0]):
+        return next((mark for mark in (",", *DELIMITERS) if mark not in text), "\t" if best else ",")
+    if best == [SPACES] and _is_aligned(text):
+        return GAPS
+    if len(best) == 1:
+        return best[0]
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(text[:4096], delimiters=best)
+    return dialect.delimiter if dialect and dialect.delimiter in best else best[0]
+
+
+def _trial(text: str, delimiter: str) -> tuple[int, int] | None:
+    """Digits in whole values, and rows of the usual width. None if the delimiter splits few rows."""
+    try:
+        rows = head_of(_closed_rows(text, delimiter))[:_SAMPLE_ROWS]
+    except UserError:
+        return None
+    split = [row.cells for row in rows if len(row.cells) > 1]
+    if not split or (2 * len(split) < len(rows) and len(rows[-1].cells) == 1):
+        return None
+    values = "".join(cell for cells in split for cell in cells[:_SAMPLE_CELLS] if value_sort(cell))
+    return sum(map(str.isdigit, values)), max(Counter(map(len, split)).values())
+
+
+def _is_aligned(text: str) -> bool:
+    """Whether wide gaps give the rows one width, and single spaces would cut labels such as New York."""
+    by_gaps, by_spaces = (head_of(_closed_rows(text, delimiter)) for delimiter in (GAPS, SPACES))
+    width = usual([len(row.cells) for row in by_gaps])
+    below = [row.cells for row in by_gaps if len(row.cells) == width][1:]
+    spaced = [cell for cells in below for cell in cells if " " in cell]
+    are_labels = not any(all(map(value_sort, cell.split())) for cell in spaced)
+    is_even = len(below) + 1 >= 0.8 * len(by_gaps)
+    return (
+        width > 1 and is_even and are_labels and len({len(row.cells) for row in by_spaces[-len(below) :]}) > 1
+    )
+
+
+def _is_one_column(text: str, delimiter: str) -> bool:
+    """Whether the delimiter only cuts through values, as in a column of 1,5 or of 12 kg."""
+    first, *rest = [line for line in text.split("\n") if line.strip()][:_SAMPLE_ROWS]
+    cut = [line for line in rest if delimiter in line]
+    if delimiter == SPACES:
+        return bool(cut) and all(map(value_sort, cut)) and not all(map(value_sort, " ".join(cut).split()))
+    return delimiter not in first and all(map(value_sort, cut))

@@ -1,0 +1,49 @@
+"""Files that can be read, but that are probably not laid out as their maker meant."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from core.data.read.dialect import DELIMITERS
+from core.data.read.grid import Row
+from core.data.read.profile import value_sort
+from core.data.values.textual import paced
+from core.errors import UserError
+from core.table import Column, Indices
+
+
+def refuse_unsplit(name: str, head: Sequence[Row]) -> None:
+    """A CSV file that a spreadsheet put in one column, where x,y and 1,20 would pass for a name and 1.2."""
+    if len(head) < 3 or any(row.reach > 1 for row in head) or value_sort(first := head[0].cell(0)):
+        return
+    for mark in DELIMITERS:
+        if mark in first and f"{mark} " not in first and len({row.cell(0).count(mark) for row in head}) == 1:
+            raise UserError(
+                f"Each row of {name} is all in one cell.",
+                "Split it in your spreadsheet with Text to Columns, or remove the quotes around each line.",
+            )
+
+
+def mishap_warnings(
+    columns: Sequence[Column], header: Sequence[str], lines: Indices, delimiter: str | None
+) -> Iterator[str]:
+    first, *rest = columns
+    is_named_at_left = len(first.levels) == len(lines) > 1 and all(column.kind == "number" for column in rest)
+    if is_named_at_left and not any(header) and len(rest) > len(lines) + 1:
+        yield "The names seem to be down the side. Each variable needs a column, so transpose the table."
+    if delimiter in DELIMITERS and rest and (row := _swallowing_row(columns, delimiter)) is not None:
+        yield (
+            f"A quotation mark on line {lines[row]:,} puts the lines after it in one cell. "
+            "If they are rows of their own, remove the mark."
+        )
+
+
+def _swallowing_row(columns: Sequence[Column], delimiter: str) -> int | None:
+    """A row with a cell that holds a line break and a row's worth of delimiters, as ditto marks make."""
+    for column in columns:
+        for place, label in enumerate(paced(column.levels)):
+            # The line break before a closing ditto mark was trimmed.
+            breaks = label.count("\n") + label.startswith(delimiter)
+            if breaks and label.count(delimiter) == breaks * (len(columns) - 1):
+                return int(np.argmax(column.values == place))
+    return None

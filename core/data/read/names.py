@@ -1,0 +1,40 @@
+"""Gives every column a name of its own."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import accumulate, count
+
+from core.data.values.cells import unguarded
+from core.table import label_key
+
+
+def clean_name(name: str) -> str:
+    return unguarded(" ".join(unicodedata.normalize("NFC", name).split()))
+
+
+def default_names(sample: Sequence[Sequence[str]]) -> list[str]:
+    """x1, x2, …, y for the columns that hold something."""
+    filled = [any(map(str.strip, cells)) for cells in sample]
+    last = sum(filled)
+    return [
+        f"column {index + 1}" if not is_filled else "y" if place == last else f"x{place}"
+        for index, (is_filled, place) in enumerate(zip(filled, accumulate(map(int, filled)), strict=True))
+    ]
+
+
+def unique_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The names, and a warning for each that was changed."""
+    wished = [clean_name(name) or f"column {index + 1}" for index, name in enumerate(header)]
+    taken, seen = set(wished), set()
+    suffixes = {label_key(name): count(2) for name in wished}
+    names, warnings = [], []
+    for name in wished:
+        if name in seen:
+            new = next(
+                new for number in suffixes[label_key(name)] if (new := f"{name}_{number}") not in taken
+            )
+            warnings.append(f"More than one column is named “{name}”, so a later one is now “{new}”.")
+            taken.add(name := new)
+        seen.add(name)
+        names.append(name)
+    return names, warnings

@@ -1,0 +1,106 @@
+"""A sheet of an xlsx, xls or ods file as a grid of cells."""
+
+import io
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from itertools import islice
+
+import numpy as np
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from core import formatting
+from core.data import limits
+from core.data.read.extent import check_archive
+from core.data.read.grid import Block, Body, Cells, Numbers, Row, block_of, head_of
+from core.data.values.cells import Stored, quoted
+from core.errors import UserError
+from core.progress import checkpoint
+from core.table import label_key
+
+_BLOCK_CELLS = 10_000
+
+
+class SheetGrid:
+    def __init__(self, data: bytes, name: str, sheet: str | None) -> None:
+        check_archive(data, name)
+        try:
+            with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+                self._choose(book, name, sheet)
+        except PasswordError:
+            raise UserError(f"{name} is locked with a password.", "Save a copy without one.") from None
+        except CalamineError:
+            raise limits.not_a_workbook(name) from None
+
+    def _choose(self, book: CalamineWorkbook, name: str, wanted: str | None) -> None:
+        """Open the sheet that is asked for, else the first visible one that looks like a table."""
+        found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.sheets = tuple(sheet.name for sheet in found)
+        if wanted is None:
+            choices = [sheet.name for sheet in found if sheet.visible == SheetVisibleEnum.Visible]
+        else:
+            choices = [sheet for sheet in self.sheets if label_key(sheet) == label_key(wanted)]
+        if not choices:
+            raise UserError(
+                f"{name} has no sheet {'to show' if wanted is None else 'named ' + quoted(wanted)}.",
+                f"Its sheets are {formatting.listed(self.sheets, 20)}." if self.sheets else "",
+            )
+        best = -1
+        for choice in choices:
+            checkpoint()
+            cells = book.get_sheet_by_name(choice, load_merged_cells=False)
+            limits.check_shape(name, cells.height, cells.width, limits.MOST_SHEET_CELLS)
+            top = islice(_as_text(_cell_rows(cells)), 1000)
+            numbers = sum(sum(isinstance(cell, Stored) for cell in row.cells) for row in head_of(top))
+            promise = (cells.height > 0) + (cells.height > 1 and cells.width > 1) + (numbers > 2)
+            if promise > best:
+                best, self.sheet, self._cells = promise, choice, cells
+            if promise == 3:
+                break
+        self.head = head_of(_as_text(_cell_rows(self._cells)))
+
+    def blocks(self, body: Body, plain: Mapping[int, str]) -> Iterator[Block]:
+        rows, line = _cell_rows(self._cells), 1
+        while some := list(islice(rows, 10 + _BLOCK_CELLS // self._cells.width)):
+            checkpoint(min(1.0, line / (self._cells.total_height + 1)))
+            yield _in_bulk(some, line, body, plain) or block_of(_as_text(some, line), body)
+            line += len(some)
+
+
+def _in_bulk(rows: list[Sequence[object]], line: int, body: Body, plain: Mapping[int, str]) -> Block | None:
+    """Columns that hold only numbers need not become text. One of them shows that no row is empty."""
+    if line < body.first_line or line + len(rows) > body.last_line or len(rows[0]) != body.width:
+        return None
+    columns = list(zip(*rows, strict=True))
+    numeric = {index for index in plain if set(map(type, columns[index])) <= {float, int}}
+    numbers = {index: np.array(columns[index], float) for index in numeric}
+    if not any(np.isfinite(values).all() for values in numbers.values()):
+        return None
+    cells: list[Cells] = [
+        Numbers(numbers[index], may_have_marks=False) if index in numbers else list(map(_text, column))
+        for index, column in enumerate(columns)
+    ]
+    return Block(line + np.arange(len(rows)), cells)
+
+
+def _cell_rows(sheet: CalamineSheet) -> Iterator[Sequence[object]]:
+    return iter(sheet.iter_rows() if sheet.height else ())
+
+
+def _as_text(rows: Iterable[Sequence[object]], line: int = 1) -> Iterator[Row]:
+    return (Row(number, list(map(_text, cells))) for number, cells in enumerate(rows, line))
+
+
+def _text(cell: object) -> str:
+    if type(cell) is float:
+        return Stored(formatting.exact(cell)) if math.isfinite(cell) else ""
+    if isinstance(cell, int):
+        return str(cell).upper() if isinstance(cell, bool) else Stored(cell)
+    return cell.isoformat() if isinstance(cell, date) else str(cell)

@@ -1,0 +1,1 @@
+"""The textbook cost, worked out quickly for many rows."""

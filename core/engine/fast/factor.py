@@ -1,0 +1,121 @@
+"""All that least squares needs to know of any number of rows, in one small triangular matrix.
+
+For a matrix A, the factor R has RᵀR = AᵀA, so |Av| = |Rv| for every v: any sum of squares over the
+rows can be had from R alone.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial, reduce
+
+import numpy as np
+
+from core.engine.fast.matrices import in_pieces, invert_upper, sums_of_products
+from core.engine.rows import Rows
+from core.errors import UserError
+from core.progress import checkpoint
+from core.table import Floats
+
+# Cholesky of AᵀA is several times as quick as QR, but multiplies rounding by the variance inflation.
+# Up to this inflation it still leaves eleven digits.
+MAX_INFLATION = 1e5
+# Below this many cells QR is over in a moment.
+QUICK_CELLS = 50_000
+LARGEST_VALUE = 1e100
+SMALLEST_VALUE = 1e-130
+QR_ROWS = 2_040
+
+# Applies some work to the blocks of each lane.
+OverBlocks = Callable[[Callable[[Iterator[Floats]], Floats]], list[Floats]]
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """The terms and, last, y."""
+
+    count: int
+    means: Floats
+    # The factor of the centred columns, divided by √count: its column lengths are standard deviations.
+    triangle: Floats
+    well_conditioned: bool
+
+    @cached_property
+    def deviations(self) -> Floats:
+        return np.linalg.norm(self.triangle, axis=0)
+
+    def keeping(self, terms: list[int]) -> "Factor":
+        columns = [*terms, -1]
+        triangle = _by_qr([self.triangle[:, columns].T])
+        return Factor(self.count, self.means[columns], triangle, well_conditioned=False)
+
+    def penalised(self, l2: float, scale: Floats) -> "Factor":
+        """An L2 penalty is one more row for each term, which asks its scaled weight to be 0."""
+        if not l2:
+            return self
+        extra = np.diag(np.append(scale * np.sqrt(l2 / self.count), 0))
+        triangle, _ = _triangle(
+            lambda work: [work(iter([self.triangle.T, extra]))], 2 * len(extra), len(extra)
+        )
+        return replace(self, triangle=triangle)
+
+    def in_terms_of(self, centre: Floats, scale: Floats) -> Floats:
+        """The factor of `[1, (terms − centre) / scale, y]`, divided by √count."""
+        factor = np.zeros((len(self.means) + 1,) * 2)
+        factor[0] = [1, *(self.means[:-1] - centre), self.means[-1]]
+        factor[1:, 1:] = self.triangle
+        factor[:, 1:-1] /= scale
+        return factor
+
+
+def factorise(rows: Rows) -> Factor:
+    with np.errstate(over="ignore", invalid="ignore"):
+        triangle, well_conditioned = _triangle(rows.over_blocks, len(rows), len(rows.shift) + 1)
+        means = rows.shift + triangle[0, 1:] / triangle[0, 0]
+    if not np.abs(triangle).max() + np.abs(means).max() < LARGEST_VALUE:
+        raise UserError(
+            f"The numbers in this model pass {LARGEST_VALUE:.0e}, which is too large to square safely.",
+            "Use larger units, a log or a lower degree.",
+        )
+    sizes = np.abs(triangle[1:, 1:]).max(axis=0) + np.abs(means)
+    if np.any((sizes > 0) & (sizes < SMALLEST_VALUE)):
+        raise UserError(
+            f"A column of this model stays below {SMALLEST_VALUE:.0e}, too small to square safely.",
+            "Use smaller units, a log or a lower degree.",
+        )
+    return Factor(len(rows), means, triangle[1:, 1:] / np.sqrt(len(rows)), well_conditioned)
+
+
+def _triangle(over_blocks: OverBlocks, rows: int, width: int) -> tuple[Floats, bool]:
+    if rows * width > QUICK_CELLS:
+        products = reduce(np.add, over_blocks(partial(sums_of_products, width=width)))
+        if (triangle := _by_cholesky(products)) is not None:
+            return triangle, True
+    first, *others = over_blocks(_by_qr)
+    return _by_qr([np.vstack([first, *others]).T]) if others else first, False
+
+
+def _by_cholesky(products: Floats) -> Floats | None:
+    """None where the columns are too nearly dependent for this route."""
+    try:
+        triangle = np.asarray(np.linalg.cholesky(products, upper=True))
+        inflation = np.square(invert_upper(triangle)).sum(axis=1) * np.diag(products)
+    except np.linalg.LinAlgError:
+        return None
+    return triangle if inflation.max() < MAX_INFLATION else None
+
+
+def qr_triangle(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+def _by_qr(blocks: Iterable[Floats]) -> Floats:
+    pile: list[Floats] = []
+    for block in in_pieces(blocks, QR_ROWS):
+        checkpoint()
+        pile.append(qr_triangle(block.T))
+        if len(pile) * len(block) > 2048 and len(pile) > 1:
+            pile = [qr_triangle(np.vstack(pile))]
+    triangle = pile[0] if len(pile) == 1 else qr_triangle(np.vstack(pile))
+    square = np.zeros((triangle.shape[1],) * 2)
+    square[: len(triangle)] = triangle
+    return square

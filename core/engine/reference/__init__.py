@@ -1,0 +1,1 @@
+"""The exact optimum that every run is compared with."""

@@ -1,0 +1,1 @@
+"""What both the window and the report show: plots, ticks and tables."""

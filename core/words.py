@@ -1,0 +1,96 @@
+"""Sentences for people. Each is whole, has named placeholders, and is translated when it is shown.
+
+A placeholder's value is written as people read it: a number in the region's marks, and a tuple as
+"a, b and c". Text is put in as it is.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any
+
+from core import formatting
+from core.language import in_use
+
+
+def _written(value: object) -> str:
+    if isinstance(value, Integral):
+        return formatting.whole(int(value))
+    if isinstance(value, Real):
+        return formatting.number(float(value))
+    if isinstance(value, tuple | list):
+        return formatting.listed([_written(item) for item in value])
+    return str(value)
+
+
+def _filled(template: str, values: Mapping[str, object]) -> str:
+    return template.format_map({name: _written(v) for name, v in values.items()}) if values else template
+
+
+def tr(english: str, /, **values: object) -> str:
+    return _filled(in_use.catalogue.gettext(english) if english else "", values)
+
+
+def trn(one: str, many: str, count: int, /, **values: object) -> str:
+    """The form that suits `count`, which fills {count}."""
+    return _filled(in_use.catalogue.ngettext(one, many, int(count)), {"count": count, **values})
+
+
+def trc(context: str, english: str, /, **values: object) -> str:
+    """For a word that English uses in two senses, such as "Train" the stage and "Train" the button."""
+    return _filled(in_use.catalogue.pgettext(context, english), values)
+
+
+def later(english: str) -> str:
+    """Marks a constant for the catalogue. `tr` translates it where it is shown."""
+    return english
+
+
+def quote(text: str) -> str:
+    """A user's name or label as an item of a list."""
+    return tr("“{text}”", text=text)
+
+
+@dataclass(frozen=True)
+class Message:
+    """A sentence that is kept or saved: what kind it is, and its values. `str` gives its words."""
+
+    id: str
+    # Text, numbers, tuples of these, or other messages.
+    values: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def __str__(self) -> str:
+        return _WORDINGS[self.id].say(self.values)
+
+
+class Wording:
+    """The words of one kind of Message. Call it with the values."""
+
+    def __init__(self, id: str, english: str) -> None:
+        assert id not in _WORDINGS, id
+        self.id, self.english = id, english
+        _WORDINGS[id] = self
+
+    def __call__(self, /, **values: Any) -> Message:
+        return Message(self.id, values)
+
+    def say(self, values: Mapping[str, Any]) -> str:
+        return tr(self.english, **values)
+
+
+class CountedWording(Wording):
+    """One with a plural, which the value `count` chooses."""
+
+    def __init__(self, id: str, one: str, many: str) -> None:
+        super().__init__(id, one)
+        self.many = many
+
+    def say(self, values: Mapping[str, Any]) -> str:
+        return trn(self.english, self.many, values["count"], **values)
+
+
+_WORDINGS: dict[str, Wording] = {}
+
+# Text that is shown as it stands, such as a sentence in a project of version 1.
+VERBATIM = Wording("verbatim", "{text}")
+QUOTED = Wording("quoted", "“{text}”")

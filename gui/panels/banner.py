@@ -1,0 +1,56 @@
+"""The message above the tabs: what went wrong, and what can be done about it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from core.errors import UserError
+from gui.panels.status_strip import StatusStrip
+from gui.state.worker import Worker
+from gui.widgets.layout import column
+from gui.widgets.notice import Notice, Offer
+
+
+class Banner(QWidget):
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self.notice, self.strip = Notice("bannerText"), StatusStrip(worker)
+        box = column(self.notice)
+        box.setContentsMargins(7, 5, 7, 0)
+        self.setLayout(box)
+        self.dismiss()
+        worker.refused.connect(self.refuse)
+
+    def say(self, headline: str, detail: str = "", tone: str = "calm", offers: Sequence[Offer] = ()) -> None:
+        """It stays until it is dismissed. Good news needs no answer, and goes to the strip."""
+        if tone == "good":
+            self.strip.tell(f"✓ {headline} {detail}")
+            if self.notice.property("role") == "bad":
+                self.dismiss()
+            return
+        closing = [(text, partial(self._take_up, command)) for text, command in offers]
+        self.notice.say(headline, detail, tone, [*closing, ("Dismiss", self.dismiss)])
+        self.show()
+
+    def _take_up(self, offer: Callable[[], object]) -> None:
+        self.dismiss()
+        offer()
+
+    def refuse(self, error: UserError, offers: Sequence[Offer] = ()) -> None:
+        self.say(error.headline, error.advice, "bad", offers)
+
+    def guarding(self, command: Callable[[], object]) -> Callable[[], None]:
+        """The command, with any refusal of it shown here."""
+
+        def run() -> None:
+            try:
+                command()
+            except UserError as error:
+                self.refuse(error)
+
+        return run
+
+    def dismiss(self) -> None:
+        self.notice.say("", "")
+        self.hide()

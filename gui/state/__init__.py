@@ -1,0 +1,1 @@
+"""The work on show, and the jobs that bring it up to date."""

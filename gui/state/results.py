@@ -1,0 +1,110 @@
+"""What the step on show amounts to: its scores, how sure it is, and its prediction."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from core.analysis.inference import Inference, infer
+from core.analysis.prediction import Prediction, predict, read_typed
+from core.engine.problem import Problem
+from core.errors import UserError
+from gui.state.prepared import Judgement
+from gui.state.worker import A_MOMENT
+from gui.state.workspace import Workspace
+
+
+class Results(QObject):
+    """Cheap results are ready with each step. Dear ones follow from the worker once the step stays put."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.judgement: Judgement | None = None
+        self.is_at_optimum = False
+        # One for each feature, or None while any field cannot be read.
+        self.values: list[float] | None = None
+        self.faults: dict[str, UserError] = {}
+        self.prediction: Prediction | None = None
+        self._inferred: tuple[Problem, Inference | None] | None = None
+        self._rest = QTimer(self, interval=120, singleShot=True)
+        self._rest.timeout.connect(self._judge_every_row)
+        workspace.step_changed.connect(self._follow_step)
+        workspace.typed_changed.connect(self._predict)
+
+    @property
+    def inference(self) -> Inference | None:
+        return self._inferred[1] if self._inferred and self.is_at_optimum else None
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether nothing more is to come for this step."""
+        estimating = self.judgement is not None and self.judgement.is_estimate
+        return not estimating and (self._inferred is not None or not self.is_at_optimum)
+
+    def _follow_step(self) -> None:
+        workspace = self._workspace
+        workspace.worker.cancel((self, "judge"))
+        prepared, model = workspace.prepared, workspace.model
+        self.judgement, self.is_at_optimum = None, False
+        if self._inferred and (prepared is None or self._inferred[0] is not prepared.problem):
+            self._inferred = None
+        if prepared and model:
+            self.judgement = prepared.judge(model, workspace.threshold)
+            self.is_at_optimum = prepared.problem.is_at_optimum(workspace.step.theta)
+            if self.judgement.is_estimate:
+                self._rest.start()
+            if self.is_at_optimum and self._inferred is None:
+                self._infer(prepared.problem)
+                if self._inferred is not None:
+                    return  # it was quick, and has been announced
+        self._predict()
+
+    def _judge_every_row(self) -> None:
+        workspace = self._workspace
+        prepared, model, threshold = workspace.prepared, workspace.model, workspace.threshold
+
+        def done(judgement: Judgement) -> None:
+            self.judgement = judgement
+            self.changed.emit()
+
+        if prepared and model:
+            workspace.worker.submit((self, "judge"), lambda: prepared.judge(model, threshold, True), done)
+
+    def _infer(self, problem: Problem) -> None:
+        def work() -> Inference | None:
+            inference = infer(problem, problem.optimum.theta)
+            _ = inference and inference.reach  # the first use imports SciPy, which would stall a frame
+            return inference
+
+        def done(inference: Inference | None) -> None:
+            if self._workspace.prepared and self._workspace.prepared.problem is problem:
+                self._inferred = problem, inference
+                self._predict()
+
+        self._workspace.worker.submit((self, "infer"), work, done, patience=A_MOMENT)
+
+    def _predict(self) -> None:
+        workspace = self._workspace
+        self.values, self.faults, self.prediction = None, {}, None
+        if workspace.prepared and (model := workspace.model):
+            problem = workspace.prepared.problem
+            values = self._read_fields(problem)
+            if values is not None:
+                try:
+                    self.prediction = predict(problem, model, values, self.inference, workspace.threshold)
+                    self.values = values
+                except UserError as error:
+                    self.faults[model.recipe.features[0].name] = error
+        self.changed.emit()
+
+    def _read_fields(self, problem: Problem) -> list[float] | None:
+        """An empty field stands for its feature's typical value, once any field is filled."""
+        values, is_filled = [], False
+        for feature, (_, typical, _) in zip(problem.recipe.features, problem.extents, strict=True):
+            text = self._workspace.typed.get(feature.name, "").strip()
+            is_filled |= bool(text)
+            try:
+                values.append(read_typed(problem, feature, text) if text else typical)
+            except UserError as error:
+                self.faults[feature.name] = error
+        return values if is_filled and not self.faults else None
