@@ -1,7 +1,7 @@
 """A table as the rest of the app sees it: typed columns, and a record of how they were read."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -11,15 +11,58 @@ from numpy.typing import NDArray
 
 from core import formatting
 from core.errors import UserError
+from core.words import Message, tr
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Kind = Literal["number", "date", "category"]
+# Only a "feature" is one by default. Any column can be chosen.
+Role = Literal["feature", "empty", "constant", "id", "code", "free_text", "many_labels", "mostly_empty"]
+
+_YES = frozenset({"yes", "y", "true", "да", "истина", "是", "对", "sí", "si", "verdadero", "ja", "oui"})
+_NO = frozenset({"no", "n", "false", "нет", "ложь", "否", "不是", "falso", "nein", "non"})
 
 
 def label_key(text: str) -> str:
     """What is left of a label or a name once case, outer spaces and Unicode form are ignored."""
     return unicodedata.normalize("NFKC", text).strip().casefold()
+
+
+def yes_or_no(label: str) -> bool | None:
+    key = label_key(label)
+    return True if key in _YES else False if key in _NO else None
+
+
+def match_labels(labels: Iterable[str], levels: Sequence[str]) -> list[int | None]:
+    """Each label's place among the levels: as it is written, else loosely if only one level fits."""
+    labels = list(labels)
+    exact = {level: place for place, level in enumerate(levels)}
+    places = [exact.get(unicodedata.normalize("NFC", label).strip()) for label in labels]
+    # Y is yes only among answers. Beside X and Z it is a letter.
+    are_answers = len(levels) <= 3 and {True, False} <= set(map(yes_or_no, levels))
+    for likeness in (label_key, yes_or_no) if are_answers else (label_key,):
+        if None not in places:
+            break
+        alike: dict[str | bool | None, int | None] = {}
+        for place, key in enumerate(map(likeness, levels)):
+            alike[key] = None if key in alike or key is None else place
+        pairs = zip(labels, places, strict=True)
+        places = [alike.get(likeness(label)) if place is None else place for label, place in pairs]
+    return places
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a column's values were written, so that they can be shown and typed the same way."""
+
+    # A time counts in minutes, so 7:42 is 7.7. Feet and inches count in inches.
+    form: Literal["plain", "year", "m:ss", "h:mm:ss", "feet"] = "plain"
+    # Blank if nothing in the file showed its decimal mark.
+    decimal: str = ""
+    currency: str = ""
+    # What follows the number: "kg", "%", "/mo" or "/10".
+    unit: str = ""
+    day_first: bool | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,19 +73,40 @@ class Column:
     values: Floats
     # A category's labels, in sorted order.
     levels: tuple[str, ...] = ()
-    # Why this is no default feature, to follow its name in a sentence: "is the same in every row".
     unfit: str = ""
     # Row → text of the cells that are not of this kind. Their values are missing.
     strays: Mapping[int, str] = field(default_factory=dict)
-    # Warnings that matter only to a model that uses this column.
     notes: tuple[str, ...] = ()
+    role: Role = "feature"
+    # Why it has that role.
+    reason: Message | None = None
+    # Guesses and doubts that matter only to a model that uses this column.
+    findings: tuple[Message, ...] = ()
+    notation: Notation = Notation()
+    # What its values are worked out from, if they are.
+    formula: str = ""
+    # Row → text from before a change of kind, where the value does not give it back: 007, $5.
+    written: Mapping[int, str] = field(default_factory=dict)
+
+    @property
+    def is_feature(self) -> bool:
+        return self.role == "feature"
 
     @cached_property
     def has_missing(self) -> bool:
         return bool(np.isnan(self.values.min(initial=0.0)))
 
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest value. With no values, the first is the greater."""
+        if self.has_missing:
+            return float(np.fmin.reduce(self.values, initial=np.inf)), float(
+                np.fmax.reduce(self.values, initial=-np.inf)
+            )
+        return float(self.values.min(initial=np.inf)), float(self.values.max(initial=-np.inf))
+
     def text(self, row: int) -> str:
-        """The cell as text that reads back as the same value."""
+        """The cell as text that reads back as the same value. It is the same in every region."""
         value = self.values[row]
         if np.isnan(value):
             return self.strays.get(row, "")
@@ -70,10 +134,12 @@ class Reading:
 
     used: ReadOptions = field(default_factory=ReadOptions)
     sheets: tuple[str, ...] = ()
-    # Every line and column of the file that is not in the table, with the reason.
     left_out: tuple[str, ...] = ()
-    # Guesses and omissions that every user of the table should hear about.
     warnings: tuple[str, ...] = ()
+    # Every line and column of the file that is not in the table, with the reason.
+    omissions: tuple[Message, ...] = ()
+    # Guesses and omissions that every user of the table should hear about.
+    findings: tuple[Message, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +151,9 @@ class Table:
     reading: Reading = field(default_factory=Reading)
     # Plain text on what the data is, what its columns mean, and its source and licence.
     about: str = ""
+    # Rows that were added from a second file to test on, and that file's name.
+    test_rows: frozenset[int] = frozenset()
+    test_name: str = ""
 
     @property
     def rows(self) -> int:
@@ -107,6 +176,6 @@ class Table:
         if found := self.find(name):
             return found
         raise UserError(
-            f"There is no column named “{name}” in {self.name}.",
-            f"Its columns are {formatting.listed(self.names, 20)}.",
+            tr("There is no column named “{name}” in {table}.", name=name, table=self.name),
+            tr("Its columns are {names}.", names=formatting.listed(self.names, 20)),
         )
