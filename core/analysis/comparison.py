@@ -85,8 +85,7 @@ def race(kind: Race, run: Run) -> list[Run]:
         entries = []
         for scaling in ("standard", "none"):
             other = prepare(problem.table, replace(problem.spec, scaling=scaling))
-            same_line = thetas_in(other, problem, start[None]) if np.any(start) else None
-            entries.append((other, replace(base, start=None if same_line is None else tuple(same_line[0]))))
+            entries.append((other, replace(base, start=problem.start_at(start) if np.any(start) else None)))
     runs = [start_run(*entry) for entry in entries]
     for entrant in runs:
         # On a big logistic table every step reads every row, so the race is shorter.

@@ -86,7 +86,7 @@ class _Judge:
         is_last = updates >= plan.limit
         if step.cost > self._bad and self._has_diverged(step, updates, is_last):
             return "diverged"
-        may_stop = is_last or plan.method.steps is None
+        may_stop = is_last or not plan.method.has_length
         if problem.optimum.separated:
             return "separated" if is_last or (may_stop and step.cost <= problem.optimum.cost) else None
         if plan.retraces_search and not is_last and step.number < len(problem.optimum.path) - 1:

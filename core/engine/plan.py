@@ -59,7 +59,7 @@ class Plan:
 def starting_point(problem: Problem, method: Method) -> Floats:
     objective = problem.objective
     if method.start is not None and len(method.start) == objective.size:
-        return np.array(method.start)
+        return problem.theta_of(method.start)
     if method.init == "zeros":
         return np.zeros(objective.size)
     # Wrong by about as much as zero is, in any units, so that a random start looks different from it.
@@ -81,6 +81,8 @@ def make_plan(problem: Problem, method: Method, theta: Floats, first_step: int =
         plan = _newton(problem, replace(plan, retraces_search=retraces))
     else:
         plan = _first_order(problem, plan, theta)
+    if method.epochs is not None:
+        return replace(plan, limit=method.epochs * plan.updates_per_epoch(len(problem.train)))
     return plan if method.steps is None else replace(plan, limit=method.steps)
 
 

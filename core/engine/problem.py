@@ -17,7 +17,7 @@ from core.engine.fast.log_loss import LogLoss
 from core.engine.model import Model
 from core.engine.reference.optimum import Optimum, find_optimum
 from core.engine.rows import Rows
-from core.engine.settings import Spec
+from core.engine.settings import Method, Spec, spec_for
 from core.engine.step import Step
 from core.progress import checkpoint
 from core.table import Floats, Indices, Table
@@ -72,6 +72,23 @@ class Problem:
 
     def model(self, theta: Floats) -> Model:
         return Model(self.recipe, self.target, self.scaler, self.objective.centred(theta))
+
+    def start_at(self, theta: Floats) -> tuple[float, ...]:
+        """Scaled parameters as a `Method.start`, which is in the file's units."""
+        return tuple(self.scaler.unscale(theta.reshape(self.objective.shape)).ravel().tolist())
+
+    def theta_of(self, start: Sequence[float]) -> Floats:
+        """The inverse of `start_at`."""
+        return self.scaler.rescale(np.reshape(np.array(start, float), self.objective.shape)).ravel()
+
+    def suits(self, method: Method) -> bool:
+        """Whether this method would be given the same terms."""
+        return spec_for(self.spec, method) == self.spec or not self.has_redundant_terms
+
+    @property
+    def has_redundant_terms(self) -> bool:
+        """Whether the others determine some term, be it kept or left out."""
+        return False
 
     def loss_on(self, rows: Rows, l2: float = 0.0) -> LeastSquares | LogLoss:
         """The same cost on other rows, without the penalty unless one is given."""

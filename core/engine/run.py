@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
 from core.engine.model import Model
@@ -27,6 +28,12 @@ class Run:
     @property
     def plan(self) -> Plan:
         return self.plans[-1]
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """The optimizers that really ran, in order."""
+        ran = [plan.optimizer for plan in self.plans if plan.first_step < self.last.number]
+        return tuple(name for name, _ in groupby(ran or [self.plans[0].optimizer]))
 
     @property
     def last(self) -> Step:
