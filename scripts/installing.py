@@ -1,8 +1,10 @@
 """The slow part of `environment.prepare`, which a ready environment never imports."""
 
 import os
+import shlex
 import subprocess
 import sys
+import sysconfig
 import time
 import venv
 from collections.abc import Iterator
@@ -11,7 +13,7 @@ from pathlib import Path
 
 from environment import ROOT, python_in
 
-WHEELS = ROOT / "wheels"
+WHEELS, MAIN = ROOT / "wheels", ROOT / "main.py"
 
 
 def install(lock: Path, stamp: Path) -> None:
@@ -45,12 +47,22 @@ def _install_packages(python: Path, lock: Path, repair: list[str]) -> None:
     pip = ["pip", "install", "--quiet", "--no-deps", "--no-input", "--disable-pip-version-check", *repair]
     offline = ["--no-index", "--find-links", str(WHEELS)] if WHEELS.is_dir() else []
     if not _run(python, *pip, *offline, "--requirement", str(lock)):
-        source = f"{WHEELS} holds all of {lock.name}" if offline else "this computer is online"
-        sys.exit(f"The libraries could not be installed. Check that {source}, then run this again.")
-    if not _run(python, *pip, "--no-build-isolation", "--editable", "."):
-        sys.exit("Descent Lab itself could not be installed. The reason is above.")
+        sys.exit("The libraries could not be installed. The reason is above. Mend that, then run this again.")
+    _point_at_checkout(python)
     # As pip does for the libraries. Python may not be allowed to keep what it compiles later.
     _run(python, "compileall", "-qq", "core", "gui", "scripts", quiet=True)
+
+
+def _point_at_checkout(python: Path) -> None:
+    """Lets the environment import the app from any folder, and gives it the descent-lab command."""
+    folder = python.parent.parent
+    libraries = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
+    # In ASCII, because Python before 3.13 reads this file in the system's own code page.
+    (libraries / "descent-lab.pth").write_text(f"import sys; sys.path.append({str(ROOT)!a})\n")
+    if sys.platform != "win32":
+        command = python.with_name("descent-lab")
+        command.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.join([str(python), str(MAIN)])} "$@"\n'))
+        command.chmod(0o755)
 
 
 def _has_pip(python: Path) -> bool:

@@ -13,12 +13,6 @@ import greeting
 print(json.dumps([greeting.WORD, os.getcwd(), sys.stdin.read(), sys.argv[1:]]))
 sys.exit(3)
 """
-BACKEND = """
-import shutil
-def build_editable(wheel_directory, config_settings=None, metadata_directory=None):
-    shutil.copy("app-1-py3-none-any.whl", wheel_directory)
-    return "app-1-py3-none-any.whl"
-"""
 
 
 def write_wheel(folder, name, version, code=""):
@@ -39,11 +33,7 @@ class Checkout:
         for folder in ("requirements", "wheels"):
             (root / folder).mkdir()
         (root / "main.py").write_text(MAIN)
-        (root / "backend.py").write_text(BACKEND)
-        (root / "pyproject.toml").write_text(
-            '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
-        )
-        write_wheel(root, "app", 1)
+        (root / "pyproject.toml").touch()
         for version, word in enumerate(["hello", "again"], 1):
             write_wheel(root / "wheels", "greeting", version, f"WORD = {word!r}")
         self.lock("greeting==1")
@@ -58,7 +48,7 @@ class Checkout:
 
 @pytest.fixture
 def checkout(tmp_path):
-    return Checkout(tmp_path / "a checkout")
+    return Checkout(tmp_path / "Álvaro's checkout")
 
 
 @pytest.fixture

@@ -16,11 +16,15 @@ def test_the_life_of_an_environment(checkout):
     assert first.returncode == 3
     assert "Installing" in first.stderr
     assert checkout.start().stderr == ""
+    assert all(path.read_bytes().isascii() for path in checkout.root.glob(".venv/**/*.pth"))
+    if sys.platform != "win32":
+        command = checkout.root / ".venv" / "bin" / "descent-lab"
+        assert word(subprocess.run([command], input="", capture_output=True, text=True)) == "hello"
 
     checkout.lock("greeting==9")
     failed = checkout.start()
     assert (failed.returncode, failed.stdout) == (1, "")
-    assert "could not be installed" in failed.stderr
+    assert "could not be installed" in failed.stderr and "online" not in failed.stderr
     assert "Traceback" not in failed.stderr
 
     # As a killed pip leaves it: the package is recorded, and its code is not there.
