@@ -1,12 +1,15 @@
 """The language of the words, and the region whose numbers and dates are shown."""
 
 import gettext
+import re
+import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.resources import files
-from pathlib import Path
+
+from resources import FOLDER
 
 ENGLISH = "en"
-CATALOGUES = Path(str(files("resources"))) / "locale"
+CATALOGUES = FOLDER / "locale"
 
 
 @dataclass(frozen=True)
@@ -35,3 +38,44 @@ in_use = _InUse(ENGLISH, gettext.NullTranslations(), Region())
 
 def use_region(region: Region) -> None:
     in_use.region = region
+
+
+def languages() -> list[str]:
+    return [ENGLISH, *sorted(path.stem for path in CATALOGUES.glob("*.mo"))]
+
+
+def closest_language(tags: Iterable[str]) -> str:
+    """The first of such as "es-MX" and "zh_Hans_CN" that the app speaks."""
+    spoken = {language.lower(): language for language in languages()}
+    for tag in tags:
+        parts = re.split(r"[-_.]", tag.lower())
+        if found := spoken.get(f"{parts[0]}_{parts[-1]}") or spoken.get(parts[0]):
+            return found
+    return ENGLISH
+
+
+def catalogue_of(language: str) -> gettext.NullTranslations:
+    """English, if the language has no catalogue that can be read."""
+    try:
+        with (CATALOGUES / f"{language}.mo").open("rb") as file:
+            return gettext.GNUTranslations(file)
+    except (OSError, ValueError, LookupError, struct.error):
+        return gettext.NullTranslations()
+
+
+def own_name(language: str) -> str:
+    # Translators: not the word for English, but your language's name for itself.
+    return catalogue_of(language).pgettext("this language", "English")
+
+
+def use_language(language: str) -> None:
+    in_use.language, in_use.catalogue = language, catalogue_of(language)
+
+
+def usual_region() -> Region:
+    """The number marks that go with the language in use, for where there is no system to ask."""
+    catalogue = in_use.catalogue
+    # Translators: a point or a comma.
+    decimal = catalogue.pgettext("decimal mark", ".")
+    # Translators: as in 1,000. With a decimal comma, use a no-break space.
+    return Region(decimal, catalogue.pgettext("mark between thousands", ","))

@@ -23,22 +23,29 @@ def _written(value: object) -> str:
     return str(value)
 
 
-def _filled(template: str, values: Mapping[str, object]) -> str:
-    return template.format_map({name: _written(v) for name, v in values.items()}) if values else template
+def _filled(translated: str, english: str, values: Mapping[str, object]) -> str:
+    if not values:
+        return translated
+    written = {name: _written(value) for name, value in values.items()}
+    try:
+        return translated.format_map(written)
+    except (LookupError, ValueError, AttributeError):  # a slip in a catalogue
+        return english.format_map(written)
 
 
 def tr(english: str, /, **values: object) -> str:
-    return _filled(in_use.catalogue.gettext(english) if english else "", values)
+    return _filled(in_use.catalogue.gettext(english) if english else "", english, values)
 
 
 def trn(one: str, many: str, count: int, /, **values: object) -> str:
     """The form that suits `count`, which fills {count}."""
-    return _filled(in_use.catalogue.ngettext(one, many, int(count)), {"count": count, **values})
+    translated = in_use.catalogue.ngettext(one, many, int(count))
+    return _filled(translated, one if count == 1 else many, {"count": count, **values})
 
 
 def trc(context: str, english: str, /, **values: object) -> str:
     """For a word that English uses in two senses, such as "Train" the stage and "Train" the button."""
-    return _filled(in_use.catalogue.pgettext(context, english), values)
+    return _filled(in_use.catalogue.pgettext(context, english), english, values)
 
 
 def later(english: str) -> str:

@@ -1,0 +1,53 @@
+"""The window's language and region, from the system or from the user's choice."""
+
+import re
+
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
+from PySide6.QtGui import QFontMetrics, QGuiApplication
+
+from core.language import ENGLISH, Region, closest_language, own_name, use_language, use_region
+
+_DATE_PARTS = {"y": "{year:04}", "M": "{month:02}", "d": "{day:02}"}
+
+
+def region_of(locale: QLocale) -> Region:
+    """Digits and the minus sign stay as the reader takes them, so that what is shown can be typed back."""
+    if locale.language() == QLocale.Language.C or locale.decimalPoint() not in (".", ","):
+        return Region()
+    pattern = locale.dateFormat(QLocale.FormatType.ShortFormat)
+    order = [_DATE_PARTS[letter] for letter in dict.fromkeys(re.findall(r"[yMd]", pattern))]
+    mark = re.search(r"[./-]", pattern)
+    date = mark[0].join(order) if mark and len(order) == 3 else Region.date
+    return Region(locale.decimalPoint(), locale.groupSeparator(), date)
+
+
+def can_show(language: str) -> bool:
+    """Whether the system has a font for it."""
+    if (name := own_name(language)).isascii():
+        return True
+    metrics = QFontMetrics(QGuiApplication.font())
+    return all(metrics.inFontUcs4(ord(letter)) for letter in name)
+
+
+def speak(chosen: str) -> str | None:
+    """`chosen` is empty for the system's language. Returns the language that had no font, if that is so."""
+    system = QLocale.system()
+    wanted = closest_language([chosen] if chosen else system.uiLanguages())
+    language = wanted if can_show(wanted) else ENGLISH
+    use_language(language)
+    use_region(region_of(system))
+    _translate_qt(language)
+    return None if language == wanted else wanted
+
+
+def _translate_qt(language: str) -> None:
+    """Its own dialogs and context menus."""
+    app = QCoreApplication.instance()
+    assert app is not None
+    for old in app.findChildren(QTranslator):
+        app.removeTranslator(old)
+        old.setParent(None)
+    if language != ENGLISH:
+        translator, folder = QTranslator(app), QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        if translator.load(QLocale(language), "qtbase", "_", folder):
+            app.installTranslator(translator)

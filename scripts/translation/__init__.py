@@ -1,0 +1,1 @@
+"""Keeping the catalogues in resources/locale true to the source."""
