@@ -1,0 +1,239 @@
+"""What a student has done in lessons: first guesses, help, written answers and challenges.
+
+Lessons and steps are known by their ids, and a choice by its position. The words are kept too, as the lesson
+file has them, so that the work can be read and marked without that file, in any language.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from core.formatting import NO_VALUE, number, percent
+from core.words import tr
+
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+STRONG = "**"
+MOST_NAME_LENGTH = 80
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number that a lesson states."""
+
+    value: float
+    is_share: bool = False
+    digits: int = 4
+
+    def __str__(self) -> str:
+        return percent(self.value) if self.is_share else re.sub("^-", "−", number(self.value, self.digits))
+
+
+@dataclass(frozen=True)
+class Prose:
+    """A lesson's text, and the numbers for its {facts}. Nothing in it is ever evaluated."""
+
+    text: str = ""
+    facts: dict[str, Figure | None] = field(default_factory=dict, hash=False)
+    # A teacher's own words are never translated.
+    is_built_in: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.text)
+
+    @property
+    def marked_up(self) -> str:
+        """With **stars** round what is bold."""
+
+        def stated(found: re.Match[str]) -> str:
+            return str(self.facts[found[1]] or NO_VALUE) if found[1] in self.facts else found[0]
+
+        return PLACEHOLDER.sub(stated, tr(self.text) if self.is_built_in else self.text)
+
+    def __str__(self) -> str:
+        return self.marked_up.replace(STRONG, "")
+
+
+@dataclass(frozen=True)
+class Guess:
+    # The position of a choice, or a typed number.
+    choice: int | None = None
+    number: float | None = None
+    words: Prose = field(default_factory=Prose)
+    # None until the task is done.
+    was_right: bool | None = None
+
+    def __str__(self) -> str:
+        return str(self.words) if self.number is None else str(Figure(self.number, digits=10))
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    id: str
+    title: Prose
+    question: Prose = field(default_factory=Prose)
+    # The first one. Taking the step again never replaces it.
+    guess: Guess | None = None
+    answer: Prose = field(default_factory=Prose)
+    explanation: Prose = field(default_factory=Prose)
+    is_done: bool = False
+    # Whether "Do it for me" did the task before the student ever had.
+    was_helped: bool = False
+    prompt: Prose = field(default_factory=Prose)
+    written: str = ""
+    is_challenge: bool = False
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.guess or self.is_done or self.was_helped or self.written)
+
+
+@dataclass(frozen=True)
+class LessonRecord:
+    id: str
+    title: Prose
+    # Every step of the lesson, in order, whether or not it has been reached.
+    steps: tuple[StepRecord, ...]
+    # A teacher's lesson file, so that the lesson can be resumed without it.
+    source: str = ""
+    # Neither of these is work, so neither makes a project unsaved.
+    place: int = field(default=0, compare=False)
+    is_on_own_table: bool = field(default=False, compare=False)
+
+    @property
+    def has_work(self) -> bool:
+        return any(step.has_work for step in self.steps)
+
+    @property
+    def is_done(self) -> bool:
+        """Challenges are counted on their own."""
+        return all(step.is_done for step in self.steps if not step.is_challenge) and self.has_work
+
+    def step(self, id: str) -> StepRecord:
+        return next(step for step in self.steps if step.id == id)
+
+
+@dataclass(frozen=True, eq=False)
+class Coursework:
+    student: str = ""
+    lessons: tuple[LessonRecord, ...] = ()
+    # The id of the lesson in progress, or "".
+    open_lesson: str = ""
+
+    @property
+    def taken(self) -> tuple[LessonRecord, ...]:
+        """Without those that were only opened."""
+        return tuple(lesson for lesson in self.lessons if lesson.has_work)
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.taken)
+
+    @property
+    def file_stem(self) -> str:
+        """The student's name, as every system allows it in a file's name."""
+        return " ".join(re.sub(r'[<>:"/\\|?*\x00-\x1f]', " ", self.student).split()).strip(". ")
+
+    def lesson(self, id: str) -> LessonRecord | None:
+        return next((lesson for lesson in self.lessons if lesson.id == id), None)
+
+    def __eq__(self, other: object) -> bool:
+        """Opening a lesson and leaving it changes nothing that could be lost."""
+        return isinstance(other, Coursework) and (self.student, self.taken) == (other.student, other.taken)
+
+    def __hash__(self) -> int:
+        return hash(self.student)
+
+
+def named(work: Coursework, student: str) -> Coursework:
+    return replace(work, student=" ".join(student.split())[:MOST_NAME_LENGTH])
+
+
+def _with_lesson(work: Coursework, lesson: LessonRecord) -> Coursework:
+    lessons = tuple(lesson if each.id == lesson.id else each for each in work.lessons)
+    return replace(work, lessons=lessons if work.lesson(lesson.id) else (*lessons, lesson))
+
+
+def opened(work: Coursework, blank: LessonRecord) -> Coursework:
+    """With this lesson in progress, at `blank.place`. Earlier work stays, even on steps that it has lost."""
+    earlier = work.lesson(blank.id)
+    worked = {step.id: step for step in earlier.steps if step.has_work} if earlier else {}
+    steps = [worked.pop(step.id, step) for step in blank.steps]
+    lesson = replace(blank, steps=(*steps, *worked.values()))
+    return replace(_with_lesson(work, lesson), open_lesson=lesson.id)
+
+
+def left(work: Coursework) -> Coursework:
+    return replace(work, open_lesson="")
+
+
+def _open(work: Coursework) -> LessonRecord:
+    lesson = work.lesson(work.open_lesson)
+    assert lesson is not None
+    return lesson
+
+
+def moved_to(work: Coursework, place: int) -> Coursework:
+    return _with_lesson(work, replace(_open(work), place=place))
+
+
+def _with_step(work: Coursework, step: StepRecord) -> Coursework:
+    lesson = _open(work)
+    steps = tuple(step if each.id == step.id else each for each in lesson.steps)
+    return _with_lesson(work, replace(lesson, steps=steps))
+
+
+def guessed(work: Coursework, step: str, question: Prose, guess: Guess) -> Coursework:
+    """A guess counts only if it is the first, and was made before the answer was seen."""
+    record = _open(work).step(step)
+    if record.guess or record.is_done:
+        return work
+    return _with_step(work, replace(record, question=question, guess=guess))
+
+
+def helped(work: Coursework, step: str) -> Coursework:
+    record = _open(work).step(step)
+    return work if record.is_done else _with_step(work, replace(record, was_helped=True))
+
+
+def finished(
+    work: Coursework, step: str, question: Prose, answer: Prose, explanation: Prose, was_right: bool | None
+) -> Coursework:
+    """`was_right` is about the recorded guess."""
+    record = _open(work).step(step)
+    if record.is_done:
+        return work
+    guess = record.guess and replace(record.guess, was_right=was_right)
+    done = replace(
+        record, is_done=True, guess=guess, question=question, answer=answer, explanation=explanation
+    )
+    return _with_step(work, done)
+
+
+def wrote(work: Coursework, step: str, prompt: Prose, text: str) -> Coursework:
+    return _with_step(work, replace(_open(work).step(step), prompt=prompt, written=text))
+
+
+def from_version_1(answers: Iterable[tuple[str, str, str, str, str, bool | None]]) -> Coursework:
+    """Each is a lesson's title, a step's, the question, the guess, the result and whether it was right.
+
+    Version 1 kept English sentences, and nothing about help or the steps that were not reached.
+    """
+    lessons: dict[str, dict[str, StepRecord]] = {}
+    for lesson, step, question, guess, result, was_right in answers:
+        is_done = result != "Not run yet."
+        lessons.setdefault(lesson, {})[step] = StepRecord(
+            step,
+            Prose(step),
+            Prose(question),
+            None if guess in ("", "no guess") else Guess(words=Prose(guess), was_right=was_right),
+            explanation=Prose(result if is_done else ""),
+            is_done=is_done,
+            # Only "Do it for me" could skip a guess.
+            was_helped=guess == "no guess",
+        )
+    return Coursework(
+        lessons=tuple(
+            LessonRecord(f"version-1:{title}", Prose(title), tuple(steps.values()))
+            for title, steps in lessons.items()
+        )
+    )
