@@ -20,7 +20,11 @@ def whole(value: int) -> str:
 
 
 def number(value: float | None, digits: int = 4) -> str:
-    """At least `digits` significant digits, grouped in thousands. Never "nan" or "inf"."""
+    return regional(plain_number(value, digits))
+
+
+def plain_number(value: float | None, digits: int = 4) -> str:
+    """At least `digits` significant digits, grouped in thousands, and the same in every region."""
     if value is None or not math.isfinite(value):
         return NO_VALUE
     if value == 0:
@@ -28,8 +32,8 @@ def number(value: float | None, digits: int = 4) -> str:
     magnitude = math.floor(math.log10(abs(value)))
     if not -5 <= magnitude < 15:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-        return regional(f"{_trimmed(mantissa)}e{int(exponent)}")
-    return regional(_trimmed(f"{value:,.{max(0, digits - 1 - magnitude)}f}"))
+        return f"{_trimmed(mantissa)}e{int(exponent)}"
+    return _trimmed(f"{value:,.{max(0, digits - 1 - magnitude)}f}")
 
 
 def _trimmed(text: str) -> str:
