@@ -2,15 +2,57 @@
 
 import math
 from dataclasses import dataclass
-from itertools import chain
+from typing import Literal
 
 import numpy as np
 
 from core.engine.losses import loss_for
 from core.engine.model import Model, decide
 from core.engine.rows import Rows
+from core.formatting import number, percent
 from core.progress import checkpoint
 from core.table import Floats, Indices
+from core.words import later, tr
+
+ScoreId = Literal[
+    "r2", "rmse", "mae", "adjusted_r2", "accuracy", "baseline", "log_loss", "auc", "precision", "recall", "f1"
+]
+
+# The three that matter most come first.
+LINEAR_SCORES: tuple[ScoreId, ...] = ("r2", "rmse", "mae", "adjusted_r2")
+CLASS_SCORES: tuple[ScoreId, ...] = ("accuracy", "baseline", "log_loss", "auc", "precision", "recall", "f1")
+SHARES: tuple[ScoreId, ...] = ("accuracy", "baseline", "precision", "recall")
+NAMES_AND_MEANINGS: dict[ScoreId, tuple[str, str]] = {
+    "r2": (
+        later("R²"),
+        later("The share of the variation that the model explains: 1 is all, and 0 is as good as the average."),
+    ),
+    "rmse": (
+        later("RMSE"),
+        later("The typical size of an error, with large errors counting more. Lower is better."),
+    ),
+    "mae": (later("MAE"), later("The average size of an error. Lower is better.")),
+    "adjusted_r2": (
+        later("Adjusted R²"),
+        later("R² on the training rows, lowered for what each extra term would add just by chance."),
+    ),
+    "accuracy": (later("Accuracy"), later("The share of rows whose class the model gets right.")),
+    "baseline": (later("Majority"), later("The accuracy of always answering with the commonest class.")),
+    "log_loss": (
+        later("Log loss"),
+        later("Grows when the model gives the true class a low chance. Lower is better."),
+    ),
+    "auc": (
+        later("AUC"),
+        later("How often a row of a class gets a higher chance of it than another row does. Guessing gets 0.5."),
+    ),
+    "precision": (
+        later("Precision"),
+        later("Of the rows that the model puts in a class, the share that really belong to it."),
+    ),
+    "recall": (later("Recall"), later("Of the rows that belong to a class, the share that the model finds.")),
+    "f1": (later("F1"), later("One score from 0 to 1 that is high only if both precision and recall are high.")),
+}
 
 
 @dataclass(frozen=True)
@@ -41,10 +83,8 @@ Scores = LinearScores | ClassScores
 
 
 def row_scores(model: Model, rows: Rows) -> Floats:
-    """Outputs × rows."""
-    weights = model.scaler.unscale(model.weights, about=rows.shift[:-1])
-    lanes = rows.over_blocks(lambda blocks: [weights.dot(block[:-1]) for block in blocks])
-    return np.concatenate([*chain(*lanes)], axis=1)
+    """Outputs × rows. Equal rows get exactly equal scores, which a matrix product does not promise."""
+    return np.concatenate([model.scores(rows.inputs(part)) for part in rows.slices()], axis=1)
 
 
 def score_rows(model: Model, rows: Rows, threshold: float = 0.5) -> Scores:
@@ -135,3 +175,21 @@ def headline_scores(scores: Scores) -> dict[str, float | None]:
         "Recall": scores.recall,
         "F1": scores.f1,
     }
+
+
+def score_values(scores: Scores, is_training: bool = True) -> dict[ScoreId, float | None]:
+    """Adjusted R² allows for fitting the rows that are scored, so other rows have none."""
+    ids = LINEAR_SCORES if isinstance(scores, LinearScores) else CLASS_SCORES
+    return {id: getattr(scores, id) if is_training or id != "adjusted_r2" else None for id in ids}
+
+
+def score_name(id: ScoreId) -> str:
+    return tr(NAMES_AND_MEANINGS[id][0])
+
+
+def score_meaning(id: ScoreId) -> str:
+    return tr(NAMES_AND_MEANINGS[id][1])
+
+
+def score_text(id: ScoreId, value: float | None) -> str:
+    return percent(value) if id in SHARES else number(value)

@@ -1,0 +1,1 @@
+"""Diagnostics and tests of a fitted model, on the rows that trained it."""

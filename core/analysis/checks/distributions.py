@@ -1,0 +1,83 @@
+"""Upper tails of the t, F and chi-squared distributions.
+
+SciPy has them, but importing it takes nearly half as long as a whole `fit` command on a small table.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+from itertools import count
+from statistics import NormalDist
+
+TINY = 1e-300
+
+
+def two_sided(statistic: float, freedom: float = math.inf) -> float:
+    """The chance of a t at least this far from 0. With infinite degrees of freedom it is the normal's."""
+    if math.isinf(freedom):
+        return math.erfc(abs(statistic) / math.sqrt(2))
+    return f_tail(statistic * statistic, 1, freedom)
+
+
+@cache
+def critical_value(chance: float, freedom: float = math.inf) -> float:
+    """The t whose `two_sided` chance this is."""
+    value = -NormalDist().inv_cdf(chance / 2)
+    if math.isinf(freedom):
+        return value
+    # Newton's method. The tail is convex and the normal's value is too low, so it never overshoots.
+    log_peak = -_log_beta(freedom / 2, 0.5) - math.log(freedom) / 2
+    for _ in range(200):
+        density = math.exp(log_peak - (freedom + 1) / 2 * math.log1p(value * value / freedom))
+        step = (two_sided(value, freedom) - chance) / (2 * density)
+        value += step
+        if step < 1e-13 * value:
+            break
+    return value
+
+
+def f_tail(f: float, extra: float, spare: float) -> float:
+    """With `extra` degrees of freedom above the line and `spare` below."""
+    if math.isnan(f):
+        return math.nan
+    if f <= 0 or math.isinf(extra * f):
+        return float(f <= 0)
+    total = spare + extra * f
+    a, b, x, rest = spare / 2, extra / 2, spare / total, extra * f / total
+    if x < (a + 1) / (a + b + 2):
+        return _incomplete_beta(a, b, x, rest)
+    return 1 - _incomplete_beta(b, a, rest, x)
+
+
+def chi_squared_tail(value: float, freedom: int) -> float:
+    """A finite sum, since the degrees of freedom are a whole number."""
+    if value <= 0:
+        return 1.0
+    half = value / 2
+    powers = (k / 2 for k in range(freedom % 2, freedom, 2))
+    tail = sum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
+    return min(1.0, tail + freedom % 2 * math.erfc(math.sqrt(half)))
+
+
+def _log_beta(a: float, b: float) -> float:
+    return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+
+
+def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
+    """The regularised one, by its continued fraction and Lentz's method. `rest` is 1 − x."""
+
+    def numerators() -> Iterator[float]:
+        for m in count():
+            yield -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+            yield (m + 1) * (b - m - 1) * x / ((a + 2 * m + 1) * (a + 2 * m + 2))
+
+    if not x:
+        return 0.0
+    fraction, upper, lower = 1.0, 1.0, 0.0
+    for numerator in numerators():
+        upper = 1 + numerator / upper or TINY
+        lower = 1 / (1 + numerator * lower or TINY)
+        fraction *= upper * lower
+        if abs(upper * lower - 1) < 1e-15:
+            break
+    return math.exp(a * math.log(x) + b * math.log(rest) - _log_beta(a, b)) / (a * fraction)
