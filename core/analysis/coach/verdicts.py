@@ -1,0 +1,72 @@
+"""What the coach can say: a diagnosis, a way to see it and a way to act on it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from core.engine.settings import Method, Spec
+
+RunKind = Literal[
+    "ready",
+    "descending",
+    "converged",
+    "stopped",
+    "crawling",
+    "zigzagging",
+    "overshooting",
+    "diverged",
+    "noisy",
+    "separated",
+]
+ModelKind = Literal[
+    "unusual_rows",
+    "leakage",
+    "few_rows",
+    "overfitting",
+    "heavy_penalty",
+    "bending",
+    "guessing",
+    "impossible_predictions",
+    "majority",
+    "fanning",
+    "collinear",
+    "missing_features",
+]
+Kind = RunKind | ModelKind
+Tone = Literal["calm", "good", "warning", "bad"]
+View = Literal["errors", "influence", "penalty", "degree", "rows", "coefficients", "scores", "column"]
+
+
+@dataclass(frozen=True)
+class Fix:
+    label: str
+    spec: Spec
+    method: Method = field(default_factory=Method)
+    exclude: tuple[int, ...] = ()  # table rows to set aside
+
+
+@dataclass(frozen=True)
+class Look:
+    label: str
+    view: View
+    rows: tuple[int, ...] = ()  # table rows to select
+    column: str | None = None
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    kind: Kind
+    headline: str
+    why: str
+    fix: Fix | None = None
+    look: Look | None = None
+    tone: Tone = "warning"
+    # One thing is said at a time. These wait behind it.
+    others: tuple["Diagnosis", ...] = ()
+
+
+@dataclass(frozen=True)
+class Review:
+    """The verdict on a problem's best fit, whichever run finds it."""
+
+    findings: tuple[Diagnosis, ...]  # the gravest first
+    unusual_rows: tuple[int, ...]
