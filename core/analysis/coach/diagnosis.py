@@ -1,67 +1,49 @@
 """The coach: what a run is doing at a step, why, and what would help."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
-from core.analysis.coach.overfitting import is_overfit, remedy_for_overfitting
-from core.analysis.coach.suggestions import (
-    explained_share,
-    is_poor,
-    narrowness_once_scaled,
-    remedy_for_poor_fit,
-)
+from core.analysis.coach.verdicts import Diagnosis, Fix, Review
 from core.analysis.rate_guide import rate_guide
 from core.engine.plan import FOLDS, Plan, make_plan
+from core.engine.problem import Problem
 from core.engine.run import Run
-from core.engine.settings import OPTIMIZER_LABELS, Method, Spec
-from core.formatting import counted, number, percent
-
-Kind = Literal[
-    "ready",
-    "descending",
-    "converged",
-    "stopped",
-    "crawling",
-    "zigzagging",
-    "overshooting",
-    "diverged",
-    "noisy",
-    "separated",
-    "overfitting",
-    "poor",
-]
+from core.engine.settings import OPTIMIZER_LABELS, Spec
+from core.formatting import number
+from core.words import tr, trn
 
 # A run that needs more steps than this is crawling.
 TOO_MANY_STEPS = 10_000
 # A valley is narrow when it curves this many times more across than along.
 NARROW = 10
+# A rate is blamed for crawling only if one this many times larger is safe.
+MUCH_FASTER = 3
+# With separated classes, a run has shown it once its cost is this near the lower bound.
+NEAR_THE_BOUND = 0.05
 
 
-@dataclass(frozen=True)
-class Fix:
-    label: str
-    spec: Spec
-    method: Method
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    kind: Kind
-    headline: str
-    why: str
-    fix: Fix | None = None
-
-
-def diagnose(run: Run, index: int = -1) -> Diagnosis:
+def diagnose(run: Run, index: int = -1, review: Review | None = None) -> Diagnosis:
+    """What is wrong with the run comes before what the review found wrong with the model."""
+    coach = _RunCoach(run, index % len(run.steps))
     with np.errstate(over="ignore", invalid="ignore"):
-        return _Coach(run, index % len(run.steps)).diagnose()
+        said = coach.diagnose()
+    if review is None or coach.status is None:
+        return said
+    findings = [replace(found, fix=found.fix and coach.with_this_method(found.fix)) for found in review.findings]
+    if not findings:
+        return replace(said, tone="good") if said.kind == "converged" else said
+    first, *rest = findings
+    if said.kind == "converged":
+        return replace(first, headline=f"{said.headline} {first.headline}", others=tuple(rest))
+    if said.kind == "separated" and first.kind == "leakage":  # which is why they are separated
+        return replace(first, others=(said, *rest))
+    return replace(said, others=tuple(findings))
 
 
-class _Coach:
+class _RunCoach:
     def __init__(self, run: Run, index: int) -> None:
         self.run, self.index, self.problem = run, index, run.problem
         self.step, self.before = run.steps[index], run.steps[max(0, index - 1)]
@@ -72,93 +54,95 @@ class _Coach:
     def diagnose(self) -> Diagnosis:
         if self.status == "diverged":
             return self._diverged()
-        if self.status == "separated":
-            return self._separated()
         if self.status == "converged":
-            return self._overfitting() or self._poor() or self._converged()
+            return self._converged()
+        if self.status and self.problem.optimum.separated and self._is_near_the_bound():
+            return self._separated()
         if self.index == 0 and self.status is None:
             return self._ready()
         found = self._overshooting() or self._crawling() or self._noisy()
         return found or (self._stopped() if self.status else self._descending())
 
-    def _fix(self, label: str, spec: Spec | None = None, **method: object) -> Fix:
-        if spec:
-            method["rate"] = None  # a rate that suited this bowl may not suit another
-        return Fix(label, spec or self.problem.spec, replace(self.plan.method, **method))  # type: ignore[arg-type]
+    def with_this_method(self, fix: Fix) -> Fix:
+        """A rate and a start that suited this model may not suit another."""
+        return replace(fix, method=replace(self.plan.method, rate=None, start=None))
+
+    def _fix(self, label: str, **method: object) -> Fix:
+        return Fix(label, self.problem.spec, replace(self.plan.method, **method))  # type: ignore[arg-type]
+
+    def _other_model(self, label: str, spec: Spec) -> Fix:
+        return self.with_this_method(Fix(label, spec))
 
     def _safe_rate(self) -> Fix:
         rate = rate_guide(self.problem, self.plan, self.run.steps[0].theta).automatic
-        return self._fix(f"Use a safe rate ({number(rate)})", optimizer=self.plan.optimizer, rate=None)
+        return self._fix(tr("Use a safe rate ({rate})", rate=rate), optimizer=self.plan.optimizer, rate=None)
 
     def _rounder_bowl(self) -> Fix:
         spec = self.problem.spec
-        if spec.scaling != "standard" and FOLDS * narrowness_once_scaled(self.problem) < TOO_MANY_STEPS:
-            return self._fix("Scale the features", replace(spec, scaling="standard"), start=None)
+        if spec.scaling != "standard" and FOLDS * _narrowness_once_scaled(self.problem) < TOO_MANY_STEPS:
+            return self._other_model(tr("Scale the features"), replace(spec, scaling="standard"))
         return self._automatic_method()
 
     def _automatic_method(self) -> Fix:
-        return self._fix("Choose the method for me", optimizer="auto", rate=None, falling_rate=False)
+        return self._fix(tr("Choose the method for me"), optimizer="auto", rate=None, falling_rate=False)
 
     def _ready(self) -> Diagnosis:
-        method = OPTIMIZER_LABELS[self.plan.optimizer]
-        because = f", because {self.plan.reason}" if self.plan.reason else ""
-        return Diagnosis("ready", "Ready.", f"Press Train to start. {method} will be used{because}.")
+        why = tr("Press Train to start. The method is: {method}.", method=tr(OPTIMIZER_LABELS[self.plan.optimizer]))
+        return Diagnosis("ready", tr("Ready."), why, tone="calm")
 
     def _descending(self) -> Diagnosis:
-        if self.plan.batch_size:
-            rows = counted(self.plan.batch_size, "row")
-            why = f"Each step follows the slope of just {rows}, downhill on average."
-        elif self.plan.momentum:
-            why = "Each step keeps some of the last one's speed, so it may roll past the bottom and back."
-        elif self.plan.optimizer == "newton":
-            why = (
-                "Each step uses the curvature as well as the slope, and jumps to where the bottom should be."
-            )
-        else:
-            why = "Each step goes down the slope, and the steps shrink as the slope flattens."
-        return Diagnosis("descending", "Descending.", why)
+        why = tr("Each step goes downhill on the cost, and the steps shrink as the ground flattens.")
+        return Diagnosis("descending", tr("Descending."), why, tone="calm")
 
     def _converged(self) -> Diagnosis:
-        steps = counted(self.step.number, "step")
-        why = f"After {steps} the slope is zero: no other parameters have a lower cost."
         if self.problem.perfect:
-            why = f"After {steps} the model passes through every point: a perfect fit."
-        return Diagnosis("converged", "Converged.", why)
+            why = trn(
+                "After {count} step the model passes through every point: a perfect fit.",
+                "After {count} steps the model passes through every point: a perfect fit.",
+                self.step.number,
+            )
+        else:
+            why = trn(
+                "After {count} step the cost is at its lowest: no other parameters do better.",
+                "After {count} steps the cost is at its lowest: no other parameters do better.",
+                self.step.number,
+            )
+        return Diagnosis("converged", tr("Converged."), why, tone="calm")
 
     def _stopped(self) -> Diagnosis:
-        why = f"After {counted(self.step.number, 'step')}, {closeness(self.run, self.index)}."
-        if self.plan.method.steps is None:
-            return Diagnosis("stopped", "Stopped.", why, self._automatic_method())
-        return Diagnosis(
-            "stopped", "Stopped at the step limit.", why, self._fix("Run to the end", steps=None)
-        )
+        steps = trn("It took {count} step.", "It took {count} steps.", self.step.number)
+        why = f"{steps} {closeness(self.run, self.index)}"
+        if not self.plan.method.has_length:
+            return Diagnosis("stopped", tr("Stopped."), why, self._automatic_method(), tone="calm")
+        fix = self._fix(tr("Run to the end"), steps=None, epochs=None)
+        return Diagnosis("stopped", tr("Stopped at the step limit."), why, fix, tone="calm")
 
     def _diverged(self) -> Diagnosis:
         limit = self.plan.stable_below
-        above = f" is above {number(limit, 5)}, so it" if limit and self.rate > limit else ""
-        why = (
-            f"The rate {number(self.rate)}{above} jumps across the valley and lands higher up the other "
-            "side, again and again."
-        )
-        return Diagnosis("diverged", "Diverged.", why, self._safe_rate())
+        if limit and self.rate > limit:
+            cause = tr("The rate {rate} is above {limit}.", rate=self.rate, limit=number(limit, 5))
+        else:
+            cause = tr("The rate {rate} is too large.", rate=self.rate)
+        effect = tr("Each step jumps across the valley and lands higher up the other side.")
+        return Diagnosis("diverged", tr("Diverged."), f"{cause} {effect}", self._safe_rate(), tone="bad")
+
+    def _is_near_the_bound(self) -> bool:
+        return self.step.cost <= self.problem.optimum.cost + NEAR_THE_BOUND
 
     def _separated(self) -> Diagnosis:
-        why = (
-            "A boundary can split some or all of the rows by class with no mistakes, so bigger weights "
-            "always lower the cost and there is no best fit."
+        why = tr(
+            "A boundary splits some or all of the rows by class with no mistakes. So larger weights always "
+            "lower the cost, there is no best fit, and the chances come out too sure."
         )
-        return Diagnosis(
-            "separated", "Separated.", why, self._fix("Add a penalty", replace(self.problem.spec, l2=1.0))
-        )
+        fix = self._other_model(tr("Add a penalty"), replace(self.problem.spec, l2=1.0, scaling="standard"))
+        return Diagnosis("separated", tr("Separated."), why, fix)
 
     def _overshooting(self) -> Diagnosis | None:
         plan, step, before = self.plan, self.step, self.before
         unstable = self.rate > (plan.stable_below or math.inf)
         if unstable and step.cost > before.cost:
-            why = (
-                f"At the rate {number(self.rate)} this step jumped so far past the bottom that the cost rose."
-            )
-            return Diagnosis("overshooting", "Overshooting.", why, self._safe_rate())
+            why = tr("At the rate {rate} this step jumped so far past the bottom that the cost rose.", rate=self.rate)
+            return Diagnosis("overshooting", tr("Overshooting."), why, self._safe_rate())
         if plan.optimizer not in ("batch", "newton") or plan.method.rate is None:
             return None
         has_arrived = step.cost <= self.problem.optimum.cost * (1 + 1e-9) or self.problem.is_at_optimum(
@@ -167,20 +151,21 @@ class _Coach:
         if has_arrived or not (self._turns_back() or (unstable and self.status)):
             return None
         if plan.optimizer == "batch" and not unstable and self._narrowness() > NARROW:
-            why = (
-                f"The valley curves {number(self._narrowness(), 2)} times more across than along, so the "
-                "steps bounce between its walls and gain little."
+            why = tr(
+                "The valley curves {times} times more across than along, so the steps bounce between its "
+                "walls and gain little.",
+                times=number(self._narrowness(), 2),
             )
-            return Diagnosis("zigzagging", "Zigzagging.", why, self._rounder_bowl())
-        why = f"At the rate {number(self.rate)} each step jumps past the bottom and has to turn back."
-        return Diagnosis("overshooting", "Overshooting.", why, self._safe_rate())
+            return Diagnosis("zigzagging", tr("Zigzagging."), why, self._rounder_bowl())
+        why = tr("At the rate {rate} each step jumps past the bottom and has to turn back.", rate=self.rate)
+        return Diagnosis("overshooting", tr("Overshooting."), why, self._safe_rate())
 
     def _turns_back(self) -> bool:
         if self.step.number == self.before.number + 1:
             return bool(self.step.gradient @ self.before.gradient < 0)
         if self.plan.optimizer == "newton":
             return self.rate > 1
-        # The step before was not recorded, but the curvature says what becomes of the slope.
+        # The step before was not recorded, but the curvature says what becomes of the gradient.
         bowl = self.problem.bowl
         return bool(np.square(self.step.gradient @ bowl.axes) @ (1 - self.rate * bowl.curvatures) < 0)
 
@@ -195,34 +180,39 @@ class _Coach:
         rises = sum(after.cost > before.cost for before, after in pairwise(recent))
         if rises < 2:
             return None
-        why = (
-            f"Each step sees only {counted(plan.batch_size, 'row')}, so the cost sometimes rises and never "
-            f"quite settles: {closeness(self.run, self.index)}."
+        cause = trn(
+            "Each step sees only {count} row, so the cost sometimes rises and never quite settles.",
+            "Each step sees only {count} rows, so the cost sometimes rises and never quite settles.",
+            plan.batch_size,
         )
-        return Diagnosis("noisy", "Noisy.", why, self._fix("Let the rate fall", falling_rate=True))
+        why, fix = f"{cause} {closeness(self.run, self.index)}", self._fix(tr("Let the rate fall"), falling_rate=True)
+        return Diagnosis("noisy", tr("Noisy."), why, fix, tone="calm")
 
     def _crawling(self) -> Diagnosis | None:
         plan, problem = self.plan, self.problem
         slow = ""
-        if plan.optimizer == "batch":
+        if problem.optimum.separated:
+            slow = self._slow_fall()
+        elif plan.optimizer == "batch":
             slow = self._slow_pace()
         elif self._has_slowed() and self._replanned(plan.method.rate).out_of_reach:
-            slow = "At this pace the optimum is out of reach"
+            slow = tr("At this pace the best fit is out of reach.")
         if not slow:
             return None
         automatic = self._replanned(rate=None)
         is_brisk = (
-            plan.optimizer != "batch" or automatic.rate * problem.bowl.flattest * TOO_MANY_STEPS > FOLDS
+            plan.optimizer != "batch"
+            or problem.optimum.separated
+            or automatic.rate * problem.bowl.flattest * TOO_MANY_STEPS > FOLDS
         )
-        if is_brisk and not automatic.out_of_reach and automatic.rate > plan.rate:
-            fix = self._fix(
-                f"Use a faster rate ({number(automatic.rate)})", optimizer=plan.optimizer, rate=None
-            )
-            return Diagnosis(
-                "crawling", "Crawling.", f"{slow}: the rate is far smaller than it need be.", fix
-            )
-        why = f"{slow}: the valley is long and thin, and a rate that is safe across it barely moves along it."
-        return Diagnosis("crawling", "Crawling.", why, self._rounder_bowl())
+        if is_brisk and not automatic.out_of_reach and automatic.rate >= MUCH_FASTER * plan.rate:
+            cause = tr("The rate is far smaller than it needs to be.")
+            label = tr("Use a faster rate ({rate})", rate=automatic.rate)
+            fix = self._fix(label, optimizer=plan.optimizer, rate=None)
+        else:
+            cause = tr("The valley is long and thin, and a rate that is safe across it barely moves along it.")
+            fix = self._rounder_bowl()
+        return Diagnosis("crawling", tr("Crawling."), f"{slow} {cause}", fix)
 
     def _replanned(self, rate: float | None) -> Plan:
         start = self.run.steps[self.run.index_at(self.plan.first_step)].theta
@@ -235,9 +225,16 @@ class _Coach:
         best = self.problem.optimum.cost
         return bool(self.status) or self.step.cost - best > 0.9 * (halfway.cost - best)
 
+    def _slow_fall(self) -> str:
+        """Separated classes have no best fit to measure the way to, so only the cost can tell."""
+        best = self.problem.optimum.cost
+        if self.status and self.step.number and self.step.cost - best > (self.run.steps[0].cost - best) / 2:
+            return tr("The cost has not yet fallen half as far as it can.") if self.plan.method.rate else ""
+        return ""
+
     def _slow_pace(self) -> str:
         plan, problem = self.plan, self.problem
-        if problem.optimum.separated or (plan.method.optimizer == "auto" and plan.method.rate is None):
+        if plan.method.optimizer == "auto" and plan.method.rate is None:
             return ""
         was, now = (
             problem.objective.length(s.theta - problem.optimum.theta) for s in (self.before, self.step)
@@ -249,45 +246,35 @@ class _Coach:
             return ""
         if plan.method.falling_rate and not self._replanned(plan.method.rate).out_of_reach:
             return ""  # slowing down is what was asked for
-        tenfold = f"{number(math.log(10) / pace, 2)} steps" if pace > 1e-12 else "trillions of steps"
-        return f"At this pace it takes {tenfold} to get ten times closer"
-
-    def _overfitting(self) -> Diagnosis | None:
-        problem, step = self.problem, self.step
-        if not is_overfit(problem, step):
-            return None
-        why = (
-            f"The cost is {number(step.cost, 3)} on the training rows but {number(step.test_cost, 3)} on the "
-            f"test rows: with {len(problem.recipe.terms):,} terms it has learned their noise."
+        if pace < 1e-12:
+            return tr("At this pace it takes trillions of steps to get ten times closer.")
+        return trn(
+            "At this pace it takes about {count} step to get ten times closer.",
+            "At this pace it takes about {count} steps to get ten times closer.",
+            int(float(f"{math.log(10) / pace:.2g}")),
         )
-        fix = self._fix(*remedy_for_overfitting(problem), start=None)
-        return Diagnosis("overfitting", "Converged, but overfitting.", why, fix)
 
-    def _poor(self) -> Diagnosis | None:
-        if not is_poor(self.problem):
-            return None
-        gain = percent(max(0, explained_share(self.problem)))
-        why = (
-            f"This is the best that these terms can do, and it is only {gain} "
-            "better than always guessing the average."
-        )
-        remedy = remedy_for_poor_fit(self.problem)
-        return Diagnosis("poor", "Converged on a poor model.", why, remedy and self._fix(*remedy, start=None))
+
+def _narrowness_once_scaled(problem: Problem) -> float:
+    """Roughly how much more the bowl would curve across than along. Scaling cannot undo correlation."""
+    spreads = problem.factor.deviations[:-1] / problem.scaler.scale
+    inflation = np.square(np.linalg.norm(problem.objective.inverse_root[1:], axis=1) * spreads)
+    return float(max(inflation.max() * np.sqrt(len(inflation)), problem.spec.l2 / len(problem.train)))
 
 
 def closeness(run: Run, index: int = -1) -> str:
-    """How near a step is to the exact optimum, as a clause."""
+    """A sentence on how near a step is to the best fit."""
     problem, step = run.problem, run.steps[index]
     if problem.optimum.separated:
-        return "there is no optimum to reach"
+        return tr("There is no best fit to reach: the cost can always fall a little more.")
     if problem.is_at_optimum(step.theta):
-        return "it matches the exact optimum to 7 digits"
+        return tr("The parameters match the exact best fit to 7 digits.")
     best = 0.0 if problem.perfect else problem.optimum.cost
     if not best:
-        return f"the cost is {number(step.cost, 3)}, and the optimum's is 0"
+        return tr("The cost is {cost}, and the lowest possible is 0.", cost=number(step.cost, 3))
     excess = step.cost / best - 1
     if excess > 9:
-        return f"the cost is {number(excess + 1, 2)} times the optimum's"
+        return tr("The cost is {times} times the lowest possible.", times=number(excess + 1, 2))
     if excess > 1e-6:
-        return f"the cost is {number(100 * excess, 2)}% above the optimum's"
-    return "the cost is within 0.0001% of the optimum's, but the parameters are not there yet"
+        return tr("The cost is {share}% above the lowest possible.", share=number(100 * excess, 2))
+    return tr("The cost is almost the lowest possible, but the parameters are not there yet.")

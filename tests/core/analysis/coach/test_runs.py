@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from core.analysis.coach.diagnosis import closeness, diagnose
-from core.analysis.warnings import run_warnings
 from core.engine.descent import fit
 from core.engine.run import start_run
 from core.engine.settings import Method
@@ -49,18 +48,6 @@ def near_the_limit(problem, share, **method):
     return run_on(problem, rate=share * limit, **method)
 
 
-def second_feature_left_out():
-    x = np.random.default_rng(4).normal(size=(200, 2))
-    return problem_of(x, x[:, 1] + np.sin(np.arange(200)), features=("x1",))
-
-
-def noise_features(classes, unit=1, **spec):
-    rng = np.random.default_rng(5)
-    x = rng.normal(size=(80, 36 if not classes else 14))
-    y = x[:, 0] * 2 + rng.normal(size=80) * 1.5
-    return problem_of(x * unit, y > 0 if classes else y, test_size=0.5, l2=0.01, **spec)
-
-
 AILING = {
     "a tiny rate": ("crawling", lambda: run_on(plain(), rate=1e-6)),
     "a tiny logistic rate": ("crawling", lambda: run_on(plain(2), rate=1e-6, steps=50)),
@@ -82,14 +69,6 @@ AILING = {
     "a rate that overflows": ("diverged", lambda: run_on(plain(), rate=1e200)),
     "too few steps": ("stopped", lambda: run_on(plain(), steps=3)),
     "split classes": ("separated", lambda: run_on(problem_of(np.arange(10.0)[:, None], np.arange(10) > 4))),
-    "a high degree": ("overfitting", lambda: run_on(wave(24, 1, degree=10, test_size=0.5))),
-    "noise features": ("overfitting", lambda: run_on(noise_features(0))),
-    "raw noise features": ("overfitting", lambda: run_on(noise_features(0, 1e4, scaling="none"))),
-    "noise features and classes": ("overfitting", lambda: run_on(noise_features(2))),
-    "a line through a curve": ("poor", lambda: run_on(wave(100, 0.5))),
-    "a rate that a curve would upset": ("poor", lambda: run_on(wave(100, 0.5, scaling="none"), rate=0.2)),
-    "a crushing penalty": ("poor", lambda: run_on(plain(l2=1e6))),
-    "a missing feature": ("poor", lambda: run_on(second_feature_left_out())),
 }
 
 
@@ -146,19 +125,27 @@ def test_only_a_converged_run_says_so(cause):
         assert "–" not in found.why + closeness(run, index)
 
 
-def test_pure_noise_is_poor_and_has_no_fix():
-    rng = np.random.default_rng(6)
-    found = diagnose(run_on(problem_of(rng.normal(size=(200, 2)), rng.normal(size=200))))
-    assert (found.kind, found.fix) == ("poor", None)
+def test_an_untrained_run_on_separable_classes_is_not_called_separated():
+    problem = problem_of(np.arange(30.0)[:, None] / 10, np.arange(30) // 10, scaling="none")
+    assert diagnose(run_on(problem, rate=1e-4, steps=100)).kind == "crawling"
+    assert diagnose(run_on(problem, steps=0)).kind == "stopped"
+
+
+def test_a_rate_near_the_automatic_one_is_not_blamed():
+    x = np.random.default_rng(0).gamma(2, 2, (97, 1)) + 5
+    problem = problem_of(x, 1.2 * x[:, 0] - 4 + np.sin(np.arange(97)), scaling="none")
+    automatic = start_run(problem, Method(optimizer="batch")).plan.rate
+    found = diagnose(run_on(problem, rate=0.8 * automatic, steps=1_500))
+    assert (found.kind, found.fix.spec.scaling) == ("crawling", "standard")
 
 
 def test_a_diverged_run_names_the_rate_and_its_limit():
-    assert "rate 0.6 is above 0.58359" in run_warnings(run_on(two_houses(scaling="none"), rate=0.6))[-1]
+    assert "rate 0.6 is above 0.58359" in diagnose(run_on(two_houses(scaling="none"), rate=0.6)).why
 
 
 def test_closeness():
     x = np.array([[-1.0], [-1], [1], [1]])
     run = run_on(problem_of(x, np.array([0.0, 2, 0, 2])), optimizer="batch", rate=0.5)
     # The optimum's cost is 1/2, and each step quarters the other 1/2.
-    assert closeness(run, 1) == "the cost is 25% above the optimum's"
+    assert closeness(run, 1) == "The cost is 25% above the lowest possible."
     assert "7 digits" in closeness(run)
