@@ -26,15 +26,14 @@ OTHER_LOSS = Wording(
 )
 REDUNDANT = Wording(
     "inference.redundant",
-    "There are no standard errors: some terms can be worked out from others, so many models fit equally well.",
+    "There are no standard errors: some terms can be worked out from others, so many models fit equally "
+    "well.",
 )
 NO_SPARE_ROWS = Wording(
     "inference.no_spare_rows",
     "There are no standard errors: no rows are left over to measure the scatter with.",
 )
-NOT_THERE = Wording(
-    "inference.not_there", "There are no standard errors: this step is not at the optimum."
-)
+NOT_THERE = Wording("inference.not_there", "There are no standard errors: this step is not at the optimum.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +71,7 @@ class Inference:
         return self._interval(model, inputs, self.sigma)
 
     def mean_interval(self, model: Model, inputs: Inputs) -> tuple[Floats, Floats]:
-        """The confidence interval of the prediction itself. With two classes, of the positive one's chance."""
+        """The confidence interval of the prediction itself. With two classes, of the positive chance."""
         return self._interval(model, inputs, 0.0)
 
     def _interval(self, model: Model, inputs: Inputs, scatter: float) -> tuple[Floats, Floats]:

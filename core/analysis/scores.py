@@ -25,7 +25,9 @@ SHARES: tuple[ScoreId, ...] = ("accuracy", "baseline", "precision", "recall")
 NAMES_AND_MEANINGS: dict[ScoreId, tuple[str, str]] = {
     "r2": (
         later("R²"),
-        later("The share of the variation that the model explains: 1 is all, and 0 is as good as the average."),
+        later(
+            "The share of the variation that the model explains: 1 is all, and 0 is as good as the average."
+        ),
     ),
     "rmse": (
         later("RMSE"),
@@ -44,14 +46,19 @@ NAMES_AND_MEANINGS: dict[ScoreId, tuple[str, str]] = {
     ),
     "auc": (
         later("AUC"),
-        later("How often a row of a class gets a higher chance of it than another row does. Guessing gets 0.5."),
+        later(
+            "How often a row of a class gets a higher chance of it than another row does. Guessing gets 0.5."
+        ),
     ),
     "precision": (
         later("Precision"),
         later("Of the rows that the model puts in a class, the share that really belong to it."),
     ),
     "recall": (later("Recall"), later("Of the rows that belong to a class, the share that the model finds.")),
-    "f1": (later("F1"), later("One score from 0 to 1 that is high only if both precision and recall are high.")),
+    "f1": (
+        later("F1"),
+        later("One score from 0 to 1 that is high only if both precision and recall are high."),
+    ),
 }
 
 

@@ -32,7 +32,9 @@ def diagnose(run: Run, index: int = -1, review: Review | None = None) -> Diagnos
         said = coach.diagnose()
     if review is None or coach.status is None:
         return said
-    findings = [replace(found, fix=found.fix and coach.with_this_method(found.fix)) for found in review.findings]
+    findings = [
+        replace(found, fix=found.fix and coach.with_this_method(found.fix)) for found in review.findings
+    ]
     if not findings:
         return replace(said, tone="good") if said.kind == "converged" else said
     first, *rest = findings
@@ -87,7 +89,9 @@ class _RunCoach:
         return self._fix(tr("Choose the method for me"), optimizer="auto", rate=None, falling_rate=False)
 
     def _ready(self) -> Diagnosis:
-        why = tr("Press Train to start. The method is: {method}.", method=tr(OPTIMIZER_LABELS[self.plan.optimizer]))
+        why = tr(
+            "Press Train to start. The method is: {method}.", method=tr(OPTIMIZER_LABELS[self.plan.optimizer])
+        )
         return Diagnosis("ready", tr("Ready."), why, tone="calm")
 
     def _descending(self) -> Diagnosis:
@@ -141,7 +145,10 @@ class _RunCoach:
         plan, step, before = self.plan, self.step, self.before
         unstable = self.rate > (plan.stable_below or math.inf)
         if unstable and step.cost > before.cost:
-            why = tr("At the rate {rate} this step jumped so far past the bottom that the cost rose.", rate=self.rate)
+            why = tr(
+                "At the rate {rate} this step jumped so far past the bottom that the cost rose.",
+                rate=self.rate,
+            )
             return Diagnosis("overshooting", tr("Overshooting."), why, self._safe_rate())
         if plan.optimizer not in ("batch", "newton") or plan.method.rate is None:
             return None
@@ -185,7 +192,10 @@ class _RunCoach:
             "Each step sees only {count} rows, so the cost sometimes rises and never quite settles.",
             plan.batch_size,
         )
-        why, fix = f"{cause} {closeness(self.run, self.index)}", self._fix(tr("Let the rate fall"), falling_rate=True)
+        why, fix = (
+            f"{cause} {closeness(self.run, self.index)}",
+            self._fix(tr("Let the rate fall"), falling_rate=True),
+        )
         return Diagnosis("noisy", tr("Noisy."), why, fix, tone="calm")
 
     def _crawling(self) -> Diagnosis | None:
@@ -210,7 +220,9 @@ class _RunCoach:
             label = tr("Use a faster rate ({rate})", rate=automatic.rate)
             fix = self._fix(label, optimizer=plan.optimizer, rate=None)
         else:
-            cause = tr("The valley is long and thin, and a rate that is safe across it barely moves along it.")
+            cause = tr(
+                "The valley is long and thin, and a rate that is safe across it barely moves along it."
+            )
             fix = self._rounder_bowl()
         return Diagnosis("crawling", tr("Crawling."), f"{slow} {cause}", fix)
 
