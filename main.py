@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.cli.app import is_for_window, run_command
+from core.cli.app import is_for_window, run_command, split_language
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -14,7 +14,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return run_command(words)
     from gui.app import run_window
 
-    return run_window(Path(words[0]) if words else None)
+    language, names = split_language(words)
+    return run_window(Path(names[0]) if names else None, language)
 
 
 if __name__ == "__main__":

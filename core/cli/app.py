@@ -6,18 +6,36 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from core import language
 from core.cli import console
 from core.errors import UserError
+from core.words import tr
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+_LANGUAGE = "--language"
 
 # Python would search every imported module for garbage on its way out.
 atexit.register(gc.freeze)
 
 
+def split_language(words: Sequence[str]) -> tuple[str | None, list[str]]:
+    """The code after --language, which may stand anywhere, and the other words."""
+    code, rest, remaining = None, [], iter(words)
+    for word in remaining:
+        name, has_value, value = word.partition("=")
+        if name == _LANGUAGE:
+            code = value if has_value else next(remaining, "")
+        else:
+            rest.append(word)
+    return code, rest
+
+
 def is_for_window(words: Sequence[str]) -> bool:
     """No words, or one that names a file. Any other single word is a command, perhaps mistyped."""
+    code, words = split_language(words)
+    if code is not None and code not in language.languages():
+        return False
     if len(words) != 1:
         return not words
     from core.cli.arguments import COMMANDS
@@ -29,25 +47,42 @@ def is_for_window(words: Sequence[str]) -> bool:
 
 
 def run_command(words: Sequence[str]) -> int:
+    console.prepare_streams()
     try:
         return _run(words)
     except UserError as error:
         console.tell(str(error))
     except KeyboardInterrupt:
-        console.tell("Stopped.")
+        console.tell(tr("Stopped."))
         return INTERRUPTED
     except MemoryError:
         console.tell(
-            "There is not enough memory for this job; try fewer rows, fewer features or a lower degree."
+            tr("There is not enough memory for this job. Try fewer rows, fewer features or a lower degree.")
         )
     except Exception as error:
-        console.tell(f"Descent Lab stopped on a fault of its own ({type(error).__name__}: {error}).")
+        detail = f"{type(error).__name__}: {error}"
+        console.tell(tr("Descent Lab stopped on a fault of its own ({detail}).", detail=detail))
+    finally:
+        _speak(None)
     return BAD_INPUT
 
 
-def _run(words: Sequence[str]) -> int:
-    from core.cli.arguments import Answered, parse
+def _speak(code: str | None) -> None:
+    if code is not None and code not in language.languages():
+        raise UserError(
+            tr("There is no language “{code}”.", code=code),
+            tr("The choices are {names}.", names=language.languages()),
+        )
+    language.use_language(code or language.ENGLISH)
+    language.use_region(language.usual_region())
 
+
+def _run(words: Sequence[str]) -> int:
+    from core.cli.arguments import parse
+    from core.cli.parser import Answered
+
+    code, words = split_language(words)
+    _speak(code)
     try:
         command, options = parse(words)
     except Answered as answer:

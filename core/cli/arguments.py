@@ -1,213 +1,194 @@
 """The commands and their options. An option that is not given is absent from the result."""
 
-import argparse
-import re
-from collections.abc import Callable, Sequence
-from difflib import get_close_matches
-from pathlib import Path
-from typing import Any, NoReturn
+from collections.abc import Sequence
 
 from core import __version__
-from core.data.values.numbers import parse_typed
-from core.engine.settings import INITS, MODES, OPTIMIZER_LABELS, SCALINGS
+from core.cli import console
+from core.cli import option_values as read
+from core.cli.parser import Answered, Options, Parser, suggestion
+from core.engine.settings import INITS, LOSS_LABELS, MISSING, MODES, OPTIMIZER_LABELS, SCALINGS
 from core.errors import UserError
-from core.formatting import listed
-
-Options = dict[str, Any]
+from core.words import tr
 
 PROGRAM = "descent-lab"
-_OVERVIEW = f"""\
-Watch gradient descent fit a linear or logistic model to your own table.
-
-  {PROGRAM} [FILE]                        open the window, with a table or a project
-  {PROGRAM} fit SOURCE                    fit a model and describe it
-  {PROGRAM} predict SOURCE [VALUE ...]    predict from typed values, or for a whole table
-  {PROGRAM} export PROJECT                write a report, a script, a notebook or a CSV file
-  {PROGRAM} samples                       list the tables that come with the app
-  {PROGRAM} --version
-
-SOURCE is a table, a project, or --sample NAME. For a command's options: {PROGRAM} COMMAND --help"""
-# argparse takes -1e3 for an option, but not if a space comes first.
-_NEGATIVE = re.compile(r"-(?:[^-a-z]|inf|nan)", re.IGNORECASE)
+# What --l2, --l1 and --degree hold when cross-validation is to choose them.
+AUTO = "auto"
 
 
-class Answered(Exception):
-    """--help or --version was asked for, and this is the text."""
+def _overview() -> str:
+    uses = [
+        ("[FILE]", tr("open the window, with a table, a project or a lesson")),
+        ("fit SOURCE", tr("fit a model and describe it")),
+        ("predict SOURCE [VALUE ...]", tr("predict from typed values, or for a whole table")),
+        ("export PROJECT", tr("write a report, a script, a notebook or a CSV file")),
+        ("mark FOLDER", tr("sum up the projects that a class has handed in")),
+        ("samples", tr("list the tables that come with the app")),
+        ("--version", ""),
+    ]
+    notes = [
+        tr("SOURCE is a table, a project, or --sample NAME."),
+        tr("For a command's options: {command}", command=f"{PROGRAM} COMMAND --help"),
+        tr("Add --language CODE for another language than English."),
+    ]
+    purpose = tr("Watch gradient descent fit a linear or logistic model to your own table.")
+    table = console.aligned([[f"{PROGRAM} {use}", meaning] for use, meaning in uses], text_columns=2)
+    return "\n".join([purpose, "", *table, "", *notes])
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        message = message.removeprefix("argument ")
-        raise UserError(f"{message[0].upper()}{message[1:]}.", f"See {self.prog} --help.")
-
-    def print_help(self, file: object = None) -> NoReturn:
-        raise Answered(self.format_help())
+def _add_tab(parser: Parser) -> None:
+    parser.choice("--tab", MODES, tr("which tab of a project (default: the one in front, if it is trained)"))
 
 
-def _number(text: str) -> float:
-    if (value := parse_typed(text)) is None:
-        raise argparse.ArgumentTypeError(f"“{text.strip()}” is not a number")
-    return value
-
-
-def _share(text: str) -> float:
-    """Here 25% is a quarter, though in a table it is 25."""
-    return _number(text) / (100 if "%" in text else 1)
-
-
-def _whole(text: str) -> int:
-    if not (value := _number(text)).is_integer():
-        raise argparse.ArgumentTypeError(f"“{text.strip()}” is not a whole number")
-    return int(value)
-
-
-def _or_auto(read: Callable[[str], float]) -> Callable[[str], float | None]:
-    return lambda text: None if text == "auto" else read(text)
-
-
-def _unshielded(word: str) -> str:
-    return word[1:] if word.startswith(" ") and _NEGATIVE.match(word, 1) else word
-
-
-def _file(text: str) -> Path:
-    if text in ("", "-"):
-        raise argparse.ArgumentTypeError("give the name of a file")
-    return Path(_unshielded(text))
-
-
-def _column_type(text: str) -> tuple[str, str]:
-    name, _, kind = text.rpartition("=")
-    if not name or kind not in ("number", "date", "category"):
-        raise argparse.ArgumentTypeError("write it as NAME=number, NAME=date or NAME=category")
-    return name, kind
-
-
-def _is_day_first(text: str) -> bool:
-    if text.lower() not in ("dmy", "mdy"):
-        raise argparse.ArgumentTypeError("write dmy for the day first, or mdy for the month first")
-    return text.lower() == "dmy"
-
-
-def _add_tab(parser: _Parser) -> None:
-    parser.add_argument(
-        "--tab", choices=MODES, help="which tab of a project (default: the one in front, if it is trained)"
-    )
-
-
-def _add_model(parser: _Parser) -> None:
-    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
-    parser.add_argument("--sample", metavar="NAME", help="use a table that comes with the app as SOURCE")
+def _add_source(parser: Parser) -> None:
+    parser.heading(tr("Options:"))
+    parser.option("--sample", "NAME", str, tr("use a table that comes with the app as SOURCE"))
     _add_tab(parser)
-    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
-    parser.add_argument(
-        "--threshold", type=_share, metavar="P", help="the chance that makes a row positive (default: 0.5)"
-    )
+    parser.switch("--json", tr("print JSON instead of text"))
+    parser.option("--threshold", "P", read.share, tr("the chance that makes a row positive (default: 0.5)"))
 
-    add = parser.add_argument_group("what to fit").add_argument
-    add("--target", metavar="COLUMN", help="default: price, target, label or y, else the last column")
-    add("--features", action="append", metavar="A,B", help="default: every other useful column")
-    add("--drop", action="append", metavar="A,B", help="leave these out of the features")
-    add("--mode", choices=MODES, help="default: logistic for labels, or for only 0 and 1")
-    add("--positive", metavar="LABEL", help="the class whose chance is modelled")
-    add("--above", type=_number, metavar="VALUE", help="make two classes: target above VALUE, or not")
-    add("--degree", type=_whole, metavar="D", help="add powers and products up to D (default: 1)")
-    add("--log-features", action="append", metavar="A,B", help="use the logs of these features")
-    add("--log-target", action=argparse.BooleanOptionalAction, help="fit the log of the target")
-    add("--l2", type=_number, metavar="L", help="the penalty on large weights (default: 0)")
-    add("--scaling", choices=SCALINGS, help="default: standard")
-    add("--test-size", type=_share, metavar="F", help="the share of rows to hold out (default: 0)")
-    add("--seed", type=_whole, metavar="S", help="for the split, shuffles and a random start (default: 42)")
 
-    add = parser.add_argument_group("how to descend").add_argument
-    add("--optimizer", choices=list(OPTIMIZER_LABELS), help="default: auto")
-    add("--rate", type=_or_auto(_number), metavar="R", help="the learning rate (default: auto)")
-    add("--steps", type=_or_auto(_whole), metavar="N", help="take exactly N updates (default: auto)")
-    add("--batch-size", type=_whole, metavar="N", help="rows in a mini-batch (default: 32)")
-    add("--falling-rate", action=argparse.BooleanOptionalAction, help="let the rate fall as the run goes on")
-    add("--init", choices=INITS, help="where to start (default: zeros)")
+def _add_model(parser: Parser) -> None:
+    for add in (_add_columns, _add_cost, _add_testing, _add_method, _add_reading):
+        add(parser)
 
-    add = parser.add_argument_group("how to read the table (default: worked out from the file)").add_argument
-    add("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
-    add("--delimiter", metavar="C", help="the character between cells")
-    add("--decimal", metavar="C", help="a point or a comma")
-    add("--header-row", type=_whole, metavar="N", help="the line with the names; 0 means none")
+
+def _add_columns(parser: Parser) -> None:
+    add, many = parser.option, {"action": "append"}
+    parser.heading(tr("What to fit:"))
+    add("--target", "COLUMN", str, tr("default: price, target, label or y, else the last that could be one"))
+    add("--features", "A,B", str, tr("default: every other useful column"), **many)
+    add("--drop", "A,B", str, tr("leave these out of the features"), **many)
+    add("--column", "NAME=FORMULA", read.named_formula, tr("add a column; may be repeated"), **many)
+    add("--terms", "A*B,X^2", str, tr("add just these products and powers"), **many)
     add(
-        "--date-order",
-        dest="day_first",
-        type=_is_day_first,
-        metavar="dmy|mdy",
-        help="for dates like 01/02/2024",
+        "--degree",
+        "D|auto",
+        read.or_word(read.whole, AUTO, AUTO),
+        tr("add every power and product up to D (default: 1)"),
     )
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--log-features", "A,B", str, tr("use the logs of these features"), **many)
+    parser.switch("--log-target", tr("fit the log of the target"), has_opposite=True)
+    parser.choice("--mode", MODES, tr("default: logistic for labels, or for only two values"))
+    add("--positive", "LABEL", str, tr("the class whose chance is modelled"))
+    add("--above", "VALUE", read.number, tr("make two classes: target above VALUE, or not"))
+    parser.choice("--missing", MISSING, tr("what to do with blanks (default: skip a few rows, else fill)"))
+    parser.choice("--rare-labels", ("auto", "keep"), tr("keep gives even the rarest label a term of its own"))
+
+
+def _add_cost(parser: Parser) -> None:
+    add, penalty = parser.option, read.or_word(read.number, AUTO, AUTO)
+    parser.heading(tr("The cost:"))
+    parser.choice("--loss", LOSS_LABELS, tr("for linear regression (default: squared)"))
+    add("--huber-delta", "D", read.number, tr("the error at which the Huber loss turns straight"))
+    add("--l2", "L|auto", penalty, tr("the ridge penalty on large weights (default: 0)"))
+    add("--l1", "L|auto", penalty, tr("the lasso penalty, which can remove weights (default: 0)"))
+    parser.choice("--scaling", SCALINGS, tr("how the terms are scaled (default: standard)"))
+
+
+def _add_testing(parser: Parser) -> None:
+    add = parser.option
+    parser.heading(tr("Testing on unseen rows:"))
+    add("--test-size", "F", read.share, tr("the share of rows to hold out (default: 0)"))
+    add("--test-rows", "FORMULA", str, tr("hold out the rows where this is true"))
+    add("--test-file", "TABLE", read.file, tr("test on the rows of another table"))
     add(
-        "--column-type",
-        dest="kinds",
-        action="append",
-        type=_column_type,
-        metavar="NAME=TYPE",
-        help="number, date or category; may be repeated",
+        "--folds",
+        "K|loo",
+        read.or_word(read.whole, "loo", "loo"),
+        tr("cross-validate; loo leaves one row out"),
     )
+    add("--seed", "S", read.whole, tr("for the split, folds, shuffles and a random start (default: 42)"))
 
 
-def _fit(parser: _Parser) -> None:
-    parser.usage = "%(prog)s SOURCE [options]"
-    parser.description = "Fit a model and describe it. SOURCE is a table, a project, or --sample NAME."
+def _add_method(parser: Parser) -> None:
+    add, length = parser.option, read.or_word(read.whole, AUTO, None)
+    parser.heading(tr("How to descend:"))
+    parser.choice("--optimizer", OPTIMIZER_LABELS, tr("the method (default: auto)"))
+    add("--rate", "R", read.or_word(read.number, AUTO, None), tr("the learning rate (default: auto)"))
+    add("--steps", "N", length, tr("take exactly N updates (default: auto)"))
+    add("--epochs", "N", length, tr("make exactly N passes over the rows"))
+    add("--batch-size", "N", read.whole, tr("rows in a mini-batch (default: 32)"))
+    parser.switch("--falling-rate", tr("let the rate fall as the run goes on"), has_opposite=True)
+    parser.choice("--init", INITS, tr("where to start (default: zeros)"))
+    add("--start", "B,W1,...", read.numbers, tr("start from these parameters, in the file's units"))
+
+
+def _add_reading(parser: Parser) -> None:
+    add = parser.option
+    parser.heading(tr("How to read the table (default: worked out from the file):"))
+    add("--encoding", "NAME", str, tr("such as utf-8 or cp1252"))
+    add("--delimiter", "C", str, tr("the character between cells"))
+    add("--decimal", "C", str, tr("a point or a comma"))
+    add("--header-row", "N", read.whole, tr("the line with the names; 0 means none"))
+    add("--date-order", "dmy|mdy", read.is_day_first, tr("for dates like 01/02/2024"), dest="day_first")
+    add("--sheet", "NAME", str, tr("the sheet of a workbook"))
+    about = tr("number, date or category; may be repeated")
+    add("--column-type", "NAME=TYPE", read.column_type, about, dest="kinds", action="append")
+
+
+def _fit(command: str) -> Parser:
+    about = tr("Fit a model and describe it. SOURCE is a table, a project, or --sample NAME.")
+    parser = Parser(command, "SOURCE [OPTION ...]", about)
+    _add_source(parser)
+    parser.option("--save", "PROJECT", read.file, tr("save the data and the run"))
     _add_model(parser)
-    parser.add_argument("--save", type=_file, metavar="PROJECT", help="save the data and the run")
+    return parser
 
 
-def _predict(parser: _Parser) -> None:
-    parser.usage = "%(prog)s SOURCE [options] [VALUE ...]"
-    parser.description = (
+def _predict(command: str) -> Parser:
+    about = tr(
         "Predict with a project's model, or fit a table first. A VALUE is 1.2 where there is one feature, "
         "else size=1200 rooms=3. With no VALUE and no --input, it asks for each feature in turn."
     )
+    parser = Parser(command, "SOURCE [OPTION ...] [VALUE ...]", about)
+    _add_source(parser)
+    parser.option("--input", "TABLE", read.file, tr("predict every row of this table"))
+    parser.option("--output", "CSV", read.file, tr("where its rows and predictions go"))
+    parser.option("--keep", "A,B", str, tr("write only these columns and the prediction"), action="append")
     _add_model(parser)
-    parser.add_argument("--input", type=_file, metavar="TABLE", help="predict every row of this table")
-    parser.add_argument("--output", type=_file, metavar="CSV", help="where its rows and predictions go")
+    return parser
 
 
-def _export(parser: _Parser) -> None:
-    parser.usage = "%(prog)s PROJECT [options]"
-    parser.description = "Write files from a saved project."
-    add = parser.add_argument
-    add("words", nargs="*", help=argparse.SUPPRESS)
-    add("--report", type=_file, metavar="HTML", help="a page with the plots, scores and notes")
-    add("--script", type=_file, metavar="PY", help="a NumPy script that repeats the run")
-    add("--notebook", type=_file, metavar="IPYNB", help="the same as a Jupyter notebook")
-    add("--history", type=_file, metavar="CSV", help="the cost and coefficients at each recorded step")
-    add("--coefficients", type=_file, metavar="CSV", help="the coefficient table")
+def _export(command: str) -> Parser:
+    parser = Parser(command, "PROJECT [OPTION ...]", tr("Write files from a saved project."))
+    parser.heading(tr("Options:"))
+    add = parser.option
+    add("--report", "HTML", read.file, tr("a page with the plots, scores and notes"))
+    add("--script", "PY", read.file, tr("a NumPy script that repeats the run"))
+    add("--notebook", "IPYNB", read.file, tr("the same as a Jupyter notebook"))
+    add("--history", "CSV", read.file, tr("the cost and coefficients at each recorded step"))
+    add("--coefficients", "CSV", read.file, tr("the coefficient table"))
+    add("--rows", "CSV", read.file, tr("each row's prediction, residual, leverage and Cook's distance"))
     _add_tab(parser)
+    return parser
 
 
-def _samples(parser: _Parser) -> None:
-    parser.usage = "%(prog)s [NAME]"
-    parser.description = "List the tables that come with the app, or describe one."
-    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+def _mark(command: str) -> Parser:
+    about = tr("Make a table with one row for each project in a folder. Nothing in the folder is changed.")
+    parser = Parser(command, "FOLDER [--output CSV]", about)
+    parser.heading(tr("Options:"))
+    parser.option("--output", "CSV", read.file, tr("save the table for a gradebook"))
+    return parser
 
 
-COMMANDS = {"fit": _fit, "predict": _predict, "export": _export, "samples": _samples}
+def _samples(command: str) -> Parser:
+    return Parser(command, "[NAME]", tr("List the tables that come with the app, or describe one."))
+
+
+COMMANDS = {"fit": _fit, "predict": _predict, "export": _export, "mark": _mark, "samples": _samples}
 
 
 def parse(words: Sequence[str]) -> tuple[str, Options]:
-    """The command, and its options by name. What follows no option is under "words"."""
-    command, *rest = words
+    """The command, and its options by name."""
+    command, *rest = words or ["--help"]
     if command in ("--help", "-h", "help"):
-        raise Answered(_OVERVIEW)
+        raise Answered(_overview())
     if command == "--version":
         raise Answered(f"{PROGRAM} {__version__}")
     if command not in COMMANDS:
-        close = get_close_matches(command, [*COMMANDS, "--help", "--version"], 1)
         raise UserError(
-            f"“{command}” is not a command.",
-            f"Did you mean {close[0]}?"
-            if close
-            else f"Start with one of {listed(list(COMMANDS))}, or --help.",
+            tr("“{word}” is not a command.", word=command),
+            suggestion(command, [*COMMANDS, "--help", "--version"])
+            or tr("The commands are {names}. See {command} --help.", names=tuple(COMMANDS), command=PROGRAM),
         )
-    parser = _Parser(f"{PROGRAM} {command}", allow_abbrev=False, argument_default=argparse.SUPPRESS)
-    COMMANDS[command](parser)
-    options = vars(
-        parser.parse_intermixed_args([f" {word}" if _NEGATIVE.match(word) else word for word in rest])
-    )
-    options["words"] = [_unshielded(word) for word in options.get("words", [])]
-    return command, options
+    return command, COMMANDS[command](f"{PROGRAM} {command}").parse(rest)

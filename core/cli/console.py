@@ -1,6 +1,7 @@
 """Lines of text that any terminal or pipe can take."""
 
 import codecs
+import errno
 import io
 import os
 import re
@@ -11,6 +12,7 @@ from collections.abc import Sequence
 from typing import TextIO
 
 from core.errors import UserError
+from core.words import tr
 
 WIDTH = 100
 # Control characters, and those that break a line or turn its direction.
@@ -29,6 +31,14 @@ def _respelled(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("respell", _respelled)
 
 
+def prepare_streams() -> None:
+    """Windows gives a file or a pipe an old code page, which cannot hold most of the world's names."""
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        for stream in (sys.stdin, sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+                stream.reconfigure(encoding="utf-8")
+
+
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
@@ -44,8 +54,9 @@ def _write(stream: TextIO | None, text: str) -> bool:
     except OSError as error:
         # Otherwise Python would try the same text again on its way out, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
-            raise UserError(f"The output could not be written: {error.strerror}.") from None
+        is_closed_pipe = error.errno in (errno.EPIPE, errno.EINVAL)  # the second is Windows' word for it
+        if stream is sys.stdout and not is_closed_pipe:
+            raise UserError(tr("The output could not be written: {cause}.", cause=error.strerror)) from None
         return False
     return True
 
@@ -70,7 +81,7 @@ def ask(question: str, aside: bool) -> str | None:
     line = sys.stdin.readline()
     if not (line and sys.stdin.isatty()):  # no Enter key has ended the question's line
         _write(stream, "\n")
-    return line.strip() if line else None
+    return line.removeprefix("\N{BYTE ORDER MARK}").strip() if line else None
 
 
 def wrapped(text: str, first: str = "") -> list[str]:

@@ -7,7 +7,7 @@ from time import perf_counter
 
 from core.analysis.coach.diagnosis import Diagnosis
 from core.analysis.warnings import run_warnings
-from core.cli.arguments import Options
+from core.cli.parser import Options
 from core.data.read.reader import read_table
 from core.document.moment import diagnosis_so_far, is_trained, run_so_far
 from core.document.tab_state import TabState

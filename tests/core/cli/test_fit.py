@@ -213,7 +213,7 @@ def test_an_unexpected_fault_is_one_sentence(lab, monkeypatch, fault, words):
 def test_a_file_or_nothing_opens_the_window(lab, monkeypatch):
     opened = []
     monkeypatch.setitem(
-        sys.modules, "gui.app", SimpleNamespace(run_window=lambda path: opened.append(path) or 7)
+        sys.modules, "gui.app", SimpleNamespace(run_window=lambda path, language: opened.append(path) or 7)
     )
     Path("bare").touch()
     assert [lab(word).status for word in ("", "two.csv", "missing.dlab", "bare")] == [7] * 4
