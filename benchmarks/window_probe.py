@@ -15,7 +15,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from core.data.read.reader import read_table
 from core.engine.settings import Method
-from gui.app import ended_by_ctrl_c, open_window
+from gui.app import open_window
+from gui.interrupts import ended_by_ctrl_c
 from gui.panels.fit_view import FitView
 from gui.panels.status_strip import GOOD_NEWS_SECONDS
 
