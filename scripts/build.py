@@ -1,22 +1,25 @@
-"""Builds the offline copy for this system in dist/: python scripts/build.py"""
+"""Builds the offline copy for this system in dist/, and on Windows its installer: python scripts/build.py"""
 
+import os
+import shutil
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import qt_libraries
 from environment import INTERRUPTED, ROOT, prepare
 
-WORK, OUTPUT = ROOT / "build", ROOT / "dist"
-MOST_MEGABYTES = 350
+WORK, OUTPUT, RECIPES = ROOT / "build", ROOT / "dist", ROOT / "scripts" / "bundle"
+MOST_MEGABYTES = {"win32": 190, "linux": 250}.get(sys.platform, 350)
 
 
-def main() -> None:
+def build_folder() -> Path:
     # An environment of its own, so that nothing from the tests' libraries is bundled.
     python = prepare("build", WORK / "venv")
     qt_libraries.provide()  # on Linux they are copied from this system
-    recipe = ROOT / "scripts" / "bundle" / "descent-lab.spec"
     options = ["--noconfirm", "--clean", "--log-level=WARN", f"--workpath={WORK}", f"--distpath={OUTPUT}"]
-    if subprocess.call([str(python), "-m", "PyInstaller", *options, str(recipe)], cwd=ROOT):
+    if subprocess.call([python, "-m", "PyInstaller", *options, RECIPES / "descent-lab.spec"], cwd=ROOT):
         sys.exit("The build failed. The reason is above.")
 
     app = OUTPUT / ("Descent Lab.app" if sys.platform == "darwin" else "descent-lab")
@@ -24,10 +27,26 @@ def main() -> None:
     if megabytes > MOST_MEGABYTES:
         sys.exit(f"{app} takes {megabytes:.0f} MB, and the limit is {MOST_MEGABYTES}.")
     print(f"Built {app} ({megabytes:.0f} MB).")
+    return app
+
+
+def build_installer(app: Path) -> None:
+    usual_place = Path(os.environ.get("PROGRAMFILES(X86)", ""), "NSIS")
+    if not (makensis := shutil.which("makensis") or shutil.which("makensis", path=usual_place)):
+        sys.exit("The installer needs NSIS. Install it with `winget install NSIS.NSIS`, then run this again.")
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+    installer = OUTPUT / f"descent-lab-{version}-setup.exe"
+    values = {"APP": app, "OUTPUT": installer, "ICON": WORK / "descent-lab" / "icon.ico", "VERSION": version}
+    definitions = [f"-D{name}={value}" for name, value in values.items()]
+    if subprocess.call([makensis, "-V2", *definitions, RECIPES / "installer.nsi"]):
+        sys.exit("The installer could not be made. The reason is above.")
+    print(f"Built {installer} ({installer.stat().st_size / 1e6:.0f} MB).")
 
 
 if __name__ == "__main__":
     try:
-        main()
+        folder = build_folder()
+        if sys.platform == "win32":
+            build_installer(folder)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

@@ -1,4 +1,4 @@
-# Builds the offline copy for each system. The Windows and macOS builds have not been tried.
+# Builds the offline copy for each system. This workflow has not been run.
 name: Offline copy
 
 on:
@@ -17,8 +17,8 @@ jobs:
         include:
           - { os: windows-latest, app: descent-lab, command: descent-lab.exe }
           - { os: macos-latest, app: Descent Lab.app, command: Contents/MacOS/descent-lab }
-          # The oldest system that Qt supports, since a build runs only on that one and newer.
-          - { os: ubuntu-22.04, app: descent-lab, command: descent-lab }
+          # A build runs only on a system as new as its own, so this is the oldest runner that is kept up.
+          - { os: ubuntu-24.04, app: descent-lab, command: descent-lab }
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -32,6 +32,9 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo python3 -B -c 'import qt_libraries; qt_libraries.provide()'
         working-directory: scripts
+      - name: Install NSIS
+        if: runner.os == 'Windows'
+        run: choco install nsis --no-progress -y
       - run: python scripts/build.py
       - name: Try the command line
         run: '"dist/${{ matrix.app }}/${{ matrix.command }}" fit --sample two-houses'
@@ -40,4 +43,6 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: descent-lab-${{ runner.os }}
-          path: descent-lab.tar.gz
+          path: |
+            descent-lab.tar.gz
+            dist/*-setup.exe

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PIL import Image
 
 ROOT = Path(SPECPATH).parent.parent
 sys.path[:0] = [SPECPATH, str(ROOT)]
@@ -14,10 +15,11 @@ from icon import draw_icon
 from notices import write_notices
 
 from core import __version__
+from core.language import languages
 
 # Plugins that the app never loads. Each would bring libraries with it, such as GTK or OpenSSL.
 UNUSED = re.compile(
-    r"PySide6/(Qt/)?(translations/|plugins/(egldevice|generic|networkinformation|tls|xcbgl|wayland-graphics"
+    rf"opengl32sw|PySide6/(Qt/)?(translations/(?!qtbase_({'|'.join(languages())}))|plugins/(egldevice|generic|networkinformation|tls|xcbgl|wayland-graphics"
     r"|platformthemes/libqgtk|platforms/libq(eglfs|linuxfb|minimal|vkkhr|vnc)|imageformats/(lib)?qpdf))"
 )
 
@@ -45,7 +47,9 @@ analysis = Analysis(
         for entry in collect_data_files(package)
     ],
     # Imports made by compiled code or by name, which the analysis cannot see.
-    hiddenimports=[name for package in ("chardet", "ziafont", "ziamath") for name in collect_submodules(package)],
+    hiddenimports=[
+        name for package in ("core", "gui", "chardet", "ziafont", "ziamath") for name in collect_submodules(package)
+    ],
     excludes=[
         *("tkinter", "readline", "curses", "sqlite3", "ssl", "_ssl", "setuptools", "pkg_resources"),
         *("scipy.stats", "scipy.optimize", "scipy.ndimage", "scipy.signal", "scipy.integrate"),
@@ -56,19 +60,24 @@ analysis = Analysis(
 
 work = Path(workpath)
 icon = str(draw_icon(ROOT / "resources" / "icons" / "app.svg", work / "icon.png"))
+Image.open(icon).save(work / "icon.ico")  # for the installer
 code = PYZ(analysis.pure)
 
 
 def program(name, console):
     wanted = None if sys.platform == "linux" else icon  # a Linux program holds no icon
-    return EXE(code, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=wanted)
+    # The folders have names of their own, so that the uninstaller never takes another program's for them.
+    return EXE(
+        code, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=wanted,
+        contents_directory="_descent-lab",
+    )
 
 
 # On Windows and macOS, a program either opens without a terminal or can write to one.
 programs = [program("descent-lab", console=True)]
 if sys.platform != "linux":
     programs.append(program("Descent Lab", console=False))
-files = [*analysis.binaries, *analysis.datas]
+files = [entry for entry in (*analysis.binaries, *analysis.datas) if not UNUSED.search(Path(entry[0]).as_posix())]
 if sys.platform == "linux":  # a USB stick cannot hold links, and these libraries find each other without
     files = [entry for entry in files if entry[2] != "SYMLINK"]
 folder = COLLECT(*programs, files, name="descent-lab")
@@ -77,7 +86,11 @@ sources = [source for _, source, _ in (*analysis.pure, *files)]
 if sys.platform == "darwin":
     write_notices(sources, work / "licences")
     texts = [(path.relative_to(work).as_posix(), str(path), "DATA") for path in work.glob("licences/*")]
-    BUNDLE(folder, texts, name="Descent Lab.app", icon=icon, version=__version__)
+    project = {"CFBundleTypeName": "Descent Lab project", "CFBundleTypeExtensions": ["dlab"]}
+    documents = [{**project, "CFBundleTypeRole": "Editor", "LSHandlerRank": "Owner"}]
+    plist = {"CFBundleDocumentTypes": documents, "CFBundleLocalizations": languages(), "LSBackgroundOnly": False}
+    BUNDLE(folder, texts, name="Descent Lab.app", icon=icon, version=__version__, info_plist=plist)
 else:
-    write_notices(sources, Path(folder.name) / "licences")
+    write_notices(sources, Path(folder.name) / "descent-lab-licences")
+if sys.platform == "linux":
     shutil.copy(icon, folder.name)
