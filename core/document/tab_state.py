@@ -1,10 +1,40 @@
 """One tab's work, as plain values: what a project saves and what an export describes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
 
 from core.engine.run import Run
-from core.engine.settings import Method, Spec
+from core.engine.settings import Method, Mode, Spec
 from core.table import Table
+
+Stage = Literal["data", "train", "check"]
+# The file or the pasted text that a table was read from, if it can be read again.
+Source = Path | str | None
+# What a change has left to be worked out: a run to the end, or the method's taking over from this step.
+Due = Literal["refit", "takeover"] | None
+
+
+@dataclass(frozen=True)
+class Looks:
+    """How a tab is being looked at. It is saved, but it is no work: undo and "unsaved" pass it by."""
+
+    stage: Stage = "train"
+    # A column's name, and whether its largest values come first.
+    sort: tuple[str, bool] | None = None
+    # Whatever else the panels want to find again, such as the view on show. Ids, never words.
+    choices: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where a table came from. Edits keep it, and a project never holds its path."""
+
+    source: Source = None
+    # The table as it can be had again, from its file or from the app. None if it was pasted.
+    table: Table | None = None
+    is_built_in: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,14 +42,27 @@ class TabState:
     table: Table
     spec: Spec
     method: Method = field(default_factory=Method)
-    # None while the table and spec make no model, as when a class has not typed its rows yet.
+    # None until it is worked out, and while the table and spec make no model.
     run: Run | None = None
     # Where the timeline stands: a step number, and None for the run's last step.
     position: int | None = None
+    # Each has its own table and settings, and lasts until the user removes it.
     kept: tuple[Run, ...] = ()
     threshold: float = 0.5
     # What is typed in the prediction fields, by feature.
-    typed: dict[str, str] = field(default_factory=dict)
+    typed: Mapping[str, str] = field(default_factory=dict)
+    # Those of the kept runs that a race or a lesson made. One click makes them again.
+    raced: tuple[Run, ...] = ()
+    due: Due = None
+    # Whether the user has changed the settings that the app chose.
+    is_customised: bool = False
+    looks: Looks = field(default_factory=Looks)
+    selected: tuple[int, ...] = ()
+    origin: Origin = field(default_factory=Origin)
+
+    @property
+    def mode(self) -> Mode:
+        return self.spec.mode or "linear"
 
     @property
     def index(self) -> int:
@@ -27,10 +70,25 @@ class TabState:
         assert self.run is not None
         return len(self.run.steps) - 1 if self.position is None else self.run.index_at(self.position)
 
+    @property
+    def step_number(self) -> int:
+        return 0 if self.run is None else self.run.steps[self.index].number
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether it stands at the end of its run, or will as soon as that is worked out."""
+        if self.run is None:
+            return self.due == "refit"
+        return self.run.status is not None and self.step_number == self.run.last.number
+
+    @property
+    def kept_by_hand(self) -> tuple[Run, ...]:
+        return tuple(run for run in self.kept if run not in self.raced)
+
 
 @dataclass(frozen=True)
 class LessonAnswer:
-    """A student's guess at one step of a lesson, and what then happened."""
+    """Going: Coursework takes its place."""
 
     lesson: str
     step: str

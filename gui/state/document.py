@@ -1,12 +1,13 @@
 """Both tabs, the notes and the lesson answers as one piece of work that is saved or not."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from core.data.samples import SAMPLES, load_sample
+from core.document.coursework import from_version_1
 from core.document.opening import sample_spec
 from core.document.tab_state import LessonAnswer, TabState
 from core.engine.settings import MODES, Mode
@@ -74,7 +75,12 @@ class Document(QObject):
         from core.files.project import Project
 
         now = snapshot or self.snapshot()
-        return Project(now.tabs, self._mode_aside if self._aside else self.mode, now.notes, now.answers)
+        return Project(
+            now.tabs,
+            self._mode_aside if self._aside else self.mode,
+            now.notes,
+            from_version_1(map(astuple, now.answers)),
+        )
 
     def would_lose(self, mode: Mode | None = None) -> bool:
         """Whether replacing one tab, or everything, would lose what one click cannot make again."""

@@ -10,34 +10,43 @@ import numpy as np
 
 from core.errors import UserError
 from core.files.atomic import replacing
-from core.files.format.schema import FLOAT, MOST_BYTES, MOST_MANIFEST_BYTES
-from core.files.project import MANIFEST
 from core.progress import checkpoint
 from core.table import Floats
+from core.words import later, tr
 
+MANIFEST = "project.json"
+FLOAT = "<f8"
+MOST_BYTES = 1_000_000_000
+MOST_MANIFEST_BYTES = 200_000_000
 _CHUNK_BYTES = 1 << 20
 # Above this, squeezing the arrays would take far longer than writing them.
 _SQUEEZED_BYTES = 8_000_000
 # What zipfile raises for a broken archive. The last covers a password and unknown features.
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+_PART_MISSING = later("A part of it is missing.")
+_CHANGED = later("It has been cut short or changed.")
 
 
 class Damaged(Exception):
-    """Holds the reason, as a clause."""
+    """Holds the reason, as a sentence."""
 
 
 def require(holds: object, reason: str) -> None:
     if not holds:
-        raise Damaged(reason)
+        raise Damaged(tr(reason))
 
 
 def _check_size(path: Path, total: int, manifest: int = 0) -> None:
-    for size, most, what in ((total, MOST_BYTES, "data"), (manifest, MOST_MANIFEST_BYTES, "text")):
-        if size > most:
-            raise UserError(
-                f"{path.name} is too large: it unpacks to {size / 1e9:.2f} GB of {what}, "
-                f"and the limit for a project is {most / 1e9:g} GB."
-            )
+    if total > MOST_BYTES or manifest > MOST_MANIFEST_BYTES:
+        raise UserError(
+            tr("{name} is too large.", name=path.name),
+            tr(
+                "A project can hold {most} MB, of which {text} MB may be text. "
+                "Use a smaller table, or remove some kept runs.",
+                most=MOST_BYTES // 10**6,
+                text=MOST_MANIFEST_BYTES // 10**6,
+            ),
+        )
 
 
 def write_archive(path: Path, manifest: bytes, arrays: Mapping[str, Floats]) -> None:
@@ -59,16 +68,17 @@ def _bytes_of(array: Floats) -> memoryview:
 
 class Archive:
     def __init__(self, archive: zipfile.ZipFile, path: Path) -> None:
-        self._archive = archive
+        self._archive, self.name = archive, path.name
+        self._arrays: dict[str, Floats] = {}
         self._members = {member.filename: member for member in archive.infolist()}
-        require(MANIFEST in self._members, f"it has no {MANIFEST}")
+        require(MANIFEST in self._members, _PART_MISSING)
         self._total, self._done = sum(member.file_size for member in archive.infolist()), 0
         _check_size(path, self._total, self._members[MANIFEST].file_size)
 
     def _read(self, name: str) -> np.ndarray:
-        require(name in self._members, "a part of it is missing")
+        require(name in self._members, _PART_MISSING)
         member = self._members[name]
-        require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), "it is packed strangely")
+        require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), _CHANGED)
         content = np.empty(member.file_size, np.uint8)
         with _zip_faults(), self._archive.open(member) as file:
             for start in range(0, len(content), _CHUNK_BYTES):
@@ -78,13 +88,16 @@ class Archive:
                 self._done += len(part)
         return content
 
-    def manifest(self) -> memoryview:
-        return self._read(MANIFEST).data
+    def manifest(self) -> bytes:
+        return self._read(MANIFEST).tobytes()
 
     def array(self, name: str) -> Floats:
-        content = self._read(name)
-        require(len(content) % 8 == 0, "an array is cut short")
-        return content.view(FLOAT).astype(float, copy=False)
+        """Tables that shared a column when they were saved share it again."""
+        if name not in self._arrays:
+            content = self._read(name)
+            require(len(content) % 8 == 0, _CHANGED)
+            self._arrays[name] = content.view(FLOAT).astype(float, copy=False)
+        return self._arrays[name]
 
 
 @contextmanager
@@ -92,25 +105,44 @@ def _zip_faults() -> Iterator[None]:
     try:
         yield
     except _ZIP_FAULTS:
-        raise Damaged("it has been cut short or changed") from None
+        raise Damaged(tr(_CHANGED)) from None
 
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[Archive]:
     try:
         if not path.is_file():
-            raise UserError(f"There is no project file at {path}.", "Check its name and folder.")
+            raise UserError(
+                tr("There is no project file at {path}.", path=path), tr("Check its name and folder.")
+            )
         _check_size(path, path.stat().st_size - _SQUEEZED_BYTES)  # the zip's own index takes some room
         with path.open("rb") as file:
             if file.read(2) != b"PK":
                 raise UserError(
-                    f"{path.name} is not a Descent Lab project.", "Choose a file that was saved as a project."
+                    tr("{name} is not a Descent Lab project.", name=path.name),
+                    tr("Choose a file that was saved as a project."),
                 )
             with _zip_faults():
                 archive = zipfile.ZipFile(file)
             yield Archive(archive, path)
     except OSError as error:
         raise UserError(
-            f"{path.name} cannot be opened: {(error.strerror or 'reading failed').lower()}.",
-            "Check that you are allowed to read it, and that no other program has it open.",
+            tr("{name} cannot be opened ({cause}).", name=path.name, cause=error.strerror or error),
+            tr("Check that you are allowed to read it, and that no other program has it open."),
         ) from None
+    except Damaged as reason:
+        headline = tr("{name} is damaged.", name=path.name)
+        raise UserError(f"{headline} {reason}", tr("Open another copy of it.")) from None
+    except MemoryError:
+        raise UserError(tr("There is not enough memory to open {name}.", name=path.name)) from None
+
+
+def checksums(path: Path) -> tuple[int, ...] | None:
+    """Of each member, from the zip's index. None if there is no file, and empty if it is no zip."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return tuple(member.CRC for member in archive.infolist())
+    except FileNotFoundError:
+        return None
+    except _ZIP_FAULTS:
+        return ()

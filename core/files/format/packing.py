@@ -1,34 +1,27 @@
 """A project into its file."""
 
-import io
-import json
-import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import msgspec
 import numpy as np
 
 from core import __version__
-from core.data.values.textual import paced
+from core.document.hand_in import hand_in
 from core.document.moment import snapshot
+from core.document.project import Project
 from core.document.tab_state import TabState
-from core.engine.plan import Plan
 from core.engine.problem import Problem
 from core.engine.run import Run
-from core.engine.step import Step
+from core.engine.settings import Mode
 from core.files.format import schema
 from core.files.format.archive import write_archive
-from core.files.project import Project
-from core.table import Column, Floats, Table
+from core.files.format.steps import step_rows
+from core.table import Floats, Table
 
 Item = TypeVar("Item")
-Saved = TypeVar("Saved", bound=msgspec.Struct)
-
-
-def _saved(source: object, struct: type[Saved], **others: Any) -> Saved:
-    return schema.copied(source, struct, struct, **others)
+Saved = TypeVar("Saved")
 
 
 class _Shelf(Generic[Item, Saved]):
@@ -50,90 +43,85 @@ class _Packer:
     def __init__(self) -> None:
         self.arrays: dict[str, Floats] = {}
         self._names: dict[int, str] = {}
-        self.tables, self.problems, self.runs = _Shelf(self._table), _Shelf(self._problem), _Shelf(self._run)
+        self.tables = _Shelf[Table, Table](lambda table: table)
+        self.problems, self.runs = _Shelf(self._problem), _Shelf(self._run)
+
+    def plain(self, value: object) -> object:
+        """For what JSON has no form of."""
+        if isinstance(value, np.ndarray):
+            return self._array(value)
+        return value.item() if isinstance(value, np.generic) else str(value)
 
     def _array(self, array: Floats) -> str:
         name = self._names.setdefault(id(array), f"arrays/{len(self.arrays)}.f64")
         self.arrays[name] = array
         return name
 
-    def _column(self, column: Column) -> schema.Column:
-        strays = {int(row): str(text) for row, text in paced(column.strays.items())}
-        return _saved(column, schema.Column, values=self._array(column.values), strays=strays)
-
-    def _table(self, table: Table) -> schema.Table:
-        used = _saved(table.reading.used, schema.ReadOptions, kinds=dict(table.reading.used.kinds))
-        return _saved(
-            table,
-            schema.Table,
-            columns=[self._column(column) for column in table.columns],
-            excluded=sorted(map(int, table.excluded)),
-            reading=_saved(table.reading, schema.Reading, used=used),
-        )
-
     def _problem(self, problem: Problem) -> schema.Problem:
         return schema.Problem(
             self.tables.place(problem.table),
-            _saved(problem.spec, schema.Spec),
+            problem.spec,
             tuple(term.name for term in problem.recipe.terms),
             problem.target.classes,
             problem.scaler.centre.tolist(),
             problem.scaler.scale.tolist(),
-            problem.warnings,
         )
 
     def _run(self, run: Run) -> schema.Run:
         run = snapshot(run)
-        plans, steps = [_plan(plan) for plan in run.plans], self._array(_step_rows(run.steps))
-        return schema.Run(self.problems.place(run.problem), plans, steps, len(run.steps), run.status)
+        steps = self._array(step_rows(run.steps))
+        return schema.Run(self.problems.place(run.problem), run.plans, steps, len(run.steps), run.status)
 
-    def tab(self, state: TabState) -> schema.Tab:
-        return _saved(
-            state,
-            schema.Tab,
-            table=self.tables.place(state.table),
-            spec=_saved(state.spec, schema.Spec),
-            method=_saved(state.method, schema.Method),
-            run=None if state.run is None else self.runs.place(state.run),
-            kept=[self.runs.place(run) for run in state.kept],
+    def _tab(self, state: TabState) -> schema.Tab:
+        return schema.Tab(
+            self.tables.place(state.table),
+            state.spec,
+            state.method,
+            None if state.run is None else self.runs.place(state.run),
+            state.position,
+            tuple(map(self.runs.place, state.kept)),
+            state.threshold,
+            dict(state.typed),
+            tuple(map(self.runs.place, state.raced)),
+            state.due,
+            state.is_customised,
+            state.looks,
+            state.selected,
+            is_built_in=state.origin.is_built_in and state.origin.table is state.table,
         )
 
-
-def _plan(plan: Plan) -> schema.Plan:
-    limit = None if plan.stable_below == math.inf else plan.stable_below
-    return _saved(plan, schema.Plan, method=_saved(plan.method, schema.Method), stable_below=limit)
-
-
-def _step_rows(steps: list[Step]) -> Floats:
-    vectors = 2 + max(len(step.memory) for step in steps)
-    rows = np.zeros((len(steps), len(schema.STEP_FIELDS) + vectors * len(steps[0].theta)))
-    for row, step in zip(rows, paced(steps), strict=True):
-        test_cost = math.nan if step.test_cost is None else step.test_cost
-        fields = step.number, step.cost, test_cost, len(step.memory)
-        values = np.concatenate([fields, step.theta, step.gradient, *step.memory])
-        row[: len(values)] = values
-    return rows
-
-
-def _plain(value: object) -> object:
-    return value.item() if isinstance(value, np.generic) else str(value)
+    def tabs(self, project: Project) -> dict[Mode, schema.Tab]:
+        return {mode: self._tab(state) for mode, state in project.tabs.items()}
 
 
 def pack(project: Project, path: Path) -> None:
-    packer = _Packer()
+    packer, lesson = _Packer(), project.lesson
     manifest = schema.Manifest(
         schema.FORMAT,
         schema.VERSION,
         __version__,
         project.current,
         project.notes,
-        [_saved(answer, schema.Answer) for answer in project.answers],
-        {mode: packer.tab(state) for mode, state in project.tabs.items()},
+        project.coursework,
+        dict(hand_in(project).models),
+        packer.tabs(project),
+        None if lesson is None else schema.Tabs(lesson.current, packer.tabs(lesson)),
         packer.runs.records,
         packer.problems.records,
         packer.tables.records,
     )
-    # In pieces, since a column of a million labels must not hold up the window.
-    encoder, text = json.JSONEncoder(ensure_ascii=False, allow_nan=False, indent=1), io.StringIO()
-    text.writelines(paced(encoder.iterencode(msgspec.to_builtins(manifest, enc_hook=_plain))))
-    write_archive(path, text.getvalue().encode(errors="replace"), packer.arrays)
+    plain = msgspec.to_builtins(manifest, enc_hook=packer.plain, str_keys=True)
+    try:
+        text = msgspec.json.encode(plain)
+    except UnicodeEncodeError:
+        text = msgspec.json.encode(_mended(plain))
+    write_archive(path, text, packer.arrays)
+
+
+def _mended(value: object) -> object:
+    """Half a character, which a paste or a file's name can bring, must not stop a save."""
+    if isinstance(value, dict):
+        return {_mended(key): _mended(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_mended(item) for item in value]
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value

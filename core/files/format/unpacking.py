@@ -1,210 +1,148 @@
 """A file into a project. Nothing in it is trusted, and nothing in it is run."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
 import numpy as np
 
 from core.data import limits
-from core.data.values.textual import paced
-from core.document.tab_state import LessonAnswer, TabState
+from core.document.hand_in import HandIn, hand_in
+from core.document.project import Project
+from core.document.tab_state import Origin, TabState
 from core.engine.design.scaling import Scaler, learn_scaler
-from core.engine.plan import Plan
 from core.engine.problem import Problem, prepare
 from core.engine.run import Run
-from core.engine.settings import Method, Spec
-from core.engine.step import Step
+from core.engine.settings import Mode
 from core.errors import UserError
 from core.files.format import schema
 from core.files.format.archive import Archive, Damaged, open_archive, require
-from core.files.format.schema import copied
-from core.files.project import Project
+from core.files.format.manifest import read_manifest
+from core.files.format.steps import check_plans, read_steps
 from core.progress import checkpoint
-from core.table import Column, Floats, Reading, ReadOptions, Table
+from core.table import Column, Table
+from core.words import later, tr
 
 Item = TypeVar("Item")
 
+_BAD_TABLE = later("One of its tables is not whole.")
+_BAD_MODEL = later("One of its models does not fit its data.")
+
 
 def unpack(path: Path) -> Project:
+    with open_archive(path) as archive:
+        return _project(archive)
+
+
+def unpack_hand_in(path: Path) -> HandIn:
+    with open_archive(path) as archive:
+        cover = read_manifest(archive, schema.Cover)
+        if cover.version == 1:
+            return hand_in(_project(archive))
+        return HandIn(cover.coursework, cover.notes, cover.current, cover.models)
+
+
+def _project(archive: Archive) -> Project:
+    manifest = read_manifest(archive, schema.Manifest)
     try:
-        with open_archive(path) as archive:
-            manifest = _manifest(archive, path)
-            try:
-                # Numbers that overflow on the way are refused below.
-                with np.errstate(all="ignore"):
-                    return _Unpacker(archive, manifest).project()
-            except UserError as error:
-                raise Damaged(error.headline.removesuffix(".")) from None
-    except (Damaged, msgspec.DecodeError, UnicodeError, RecursionError, np.linalg.LinAlgError) as reason:
-        raise UserError(f"{path.name} is damaged: {reason}.", "Open another copy of it.") from None
-    except MemoryError:
-        raise UserError(f"There is not enough memory to open {path.name}.") from None
-
-
-def _manifest(archive: Archive, path: Path) -> schema.Manifest:
-    text = archive.manifest()
-    stamp = msgspec.json.decode(text, type=schema.Stamp)
-    require(stamp.format == schema.FORMAT, "another program wrote it")
-    if stamp.version > schema.VERSION:
-        raise UserError(
-            f"{path.name} was saved by a newer Descent Lab, in version {stamp.version} of the format.",
-            "Update Descent Lab to open it.",
-        )
-    return msgspec.json.decode(text, type=schema.Manifest)
+        with np.errstate(all="ignore"):  # numbers that overflow on the way are refused
+            return _Unpacker(archive, manifest).project()
+    except UserError as error:
+        raise Damaged(error.headline) from None
+    except np.linalg.LinAlgError:
+        raise Damaged(tr(_BAD_MODEL)) from None
 
 
 def _at(items: Sequence[Item], place: int) -> Item:
-    require(place < len(items), "it refers to a part that it does not have")
+    require(place < len(items), later("It refers to a part that it does not have."))
     return items[place]
-
-
-def _spec(saved: schema.Spec) -> Spec:
-    return copied(saved, Spec, schema.Spec)
-
-
-def _method(saved: schema.Method) -> Method:
-    return copied(saved, Method, schema.Method)
 
 
 class _Unpacker:
     def __init__(self, archive: Archive, manifest: schema.Manifest) -> None:
-        self._manifest = manifest
-        self._array = cache(archive.array)
-        self._tables = [self._table(table) for table in manifest.tables]
+        self._archive, self._manifest = archive, manifest
+        self._tables = [_checked(table) for table in manifest.tables]
+        self._origin = cache(
+            lambda table, is_built_in: Origin(None, table if is_built_in else None, is_built_in)
+        )
         self._problems = [self._problem(problem) for problem in manifest.problems]
         self._runs = [self._run(run) for run in manifest.runs]
 
     def project(self) -> Project:
-        saved = self._manifest
-        require(saved.current in saved.tabs, "its current tab is missing")
-        answers = tuple(copied(answer, LessonAnswer, schema.Answer) for answer in saved.answers)
-        tabs = {mode: self._tab(tab) for mode, tab in saved.tabs.items()}
-        return Project(tabs, saved.current, saved.notes, answers)
+        saved, lesson = self._manifest, None
+        if saved.lesson:
+            lesson = Project(self._tabs(saved.lesson.tabs, saved.lesson.current), saved.lesson.current)
+        tabs = self._tabs(saved.tabs, saved.current)
+        return Project(tabs, saved.current, saved.notes, saved.coursework, lesson)
+
+    def _tabs(self, saved: Mapping[Mode, schema.Tab], current: Mode) -> dict[Mode, TabState]:
+        require(current in saved, later("Its current tab is missing."))
+        return {mode: self._tab(tab) for mode, tab in saved.items()}
 
     def _tab(self, saved: schema.Tab) -> TabState:
-        return copied(
-            saved,
-            TabState,
-            schema.Tab,
-            table=_at(self._tables, saved.table),
-            spec=_spec(saved.spec),
-            method=_method(saved.method),
-            run=None if saved.run is None else _at(self._runs, saved.run),
-            kept=tuple(_at(self._runs, place) for place in saved.kept),
+        table = _at(self._tables, saved.table)
+        run = None if saved.run is None else _at(self._runs, saved.run)
+        require(run is None or run.problem.table is table, _BAD_MODEL)
+        require(max(saved.selected, default=-1) < table.rows, _BAD_TABLE)
+        return TabState(
+            table,
+            saved.spec,
+            saved.method,
+            run,
+            saved.position,
+            tuple(_at(self._runs, place) for place in saved.kept),
+            saved.threshold,
+            saved.typed,
+            tuple(_at(self._runs, place) for place in saved.raced),
+            saved.due,
+            saved.is_customised,
+            saved.looks,
+            saved.selected,
+            self._origin(table, saved.is_built_in),
         )
-
-    def _table(self, saved: schema.Table) -> Table:
-        rows = len(self._array(saved.columns[0].values)) if saved.columns else 0
-        limits.check_shape(saved.name, rows, len(saved.columns))
-        require(
-            len({column.name for column in saved.columns}) == len(saved.columns), "two columns share a name"
-        )
-        require(max(saved.excluded, default=-1) < rows, "an excluded row is not in its table")
-        used = copied(saved.reading.used, ReadOptions, schema.ReadOptions)
-        return copied(
-            saved,
-            Table,
-            schema.Table,
-            columns=tuple(self._column(column, rows) for column in saved.columns),
-            excluded=frozenset(saved.excluded),
-            reading=copied(saved.reading, Reading, schema.Reading, used=used),
-        )
-
-    def _column(self, saved: schema.Column, rows: int) -> Column:
-        values = self._array(saved.values)
-        require(len(values) == rows, "its columns differ in length")
-        require(max(saved.strays, default=-1) < rows, "a cell is outside its table")
-        require(not np.isinf(values).any(), "a cell is infinite")
-        if saved.kind == "category":
-            checkpoint()
-            wrong = (values < 0) | (values >= len(saved.levels)) | (values > np.floor(values))
-            require(not wrong.any(), "a cell has no label")
-        else:
-            require(not saved.levels, "a column of numbers has labels")
-        return copied(saved, Column, schema.Column, values=values)
 
     def _problem(self, saved: schema.Problem) -> Problem:
-        require(
-            len(saved.centre) == len(saved.scale) == len(saved.terms), "its scaling does not fit its model"
-        )
+        require(len(saved.centre) == len(saved.scale) == len(saved.terms), _BAD_MODEL)
         scaler = Scaler(np.array(saved.centre), np.array(saved.scale))
-        problem = prepare(_at(self._tables, saved.table), _spec(saved.spec), scaler, self._search(saved))
+        problem = prepare(_at(self._tables, saved.table), saved.spec, scaler)
         terms = tuple(term.name for term in problem.recipe.terms)
-        require(
-            (terms, problem.target.classes) == (saved.terms, saved.classes), "its model does not fit its data"
-        )
+        require((terms, problem.target.classes) == (saved.terms, saved.classes), _BAD_MODEL)
         # Another machine may differ in the last digits, but no further.
         own = learn_scaler(problem.spec.scaling, problem.train, problem.factor)
         gaps = np.abs([scaler.centre - own.centre, scaler.scale - own.scale])
-        require(
-            (gaps <= 0.01 * own.scale + 1e-12 * np.abs(own.centre)).all(), "its scaling does not fit its data"
-        )
-        return replace(problem, warnings=saved.warnings)
-
-    def _search(self, saved: schema.Problem) -> list[Step]:
-        """The steps of a run that was itself the search for the optimum, as on a large logistic table."""
-        size = (len(saved.terms) + 1) * (len(saved.classes) if len(saved.classes) > 2 else 1)
-        for run in self._manifest.runs:
-            is_search = run.status == "converged" and all(plan.retraces_search for plan in run.plans)
-            if is_search and _at(self._manifest.problems, run.problem) is saved:
-                return _steps(self._array(run.steps), run.step_count, size, has_test=False)
-        return []
+        require((gaps <= 0.01 * own.scale + 1e-12 * np.abs(own.centre)).all(), _BAD_MODEL)
+        return problem
 
     def _run(self, saved: schema.Run) -> Run:
         problem = _at(self._problems, saved.problem)
-        plans = tuple(copied(plan, Plan, schema.Plan, method=_method(plan.method)) for plan in saved.plans)
-        steps = _steps(
-            self._array(saved.steps), saved.step_count, problem.objective.size, problem.test is not None
-        )
-        run = Run(problem, plans, steps, saved.status)
-        _check_plans(run)
+        steps = read_steps(self._archive.array(saved.steps), saved.step_count, problem)
+        run = Run(problem, saved.plans, steps, saved.status)
+        check_plans(run)
         return run
 
 
-def _steps(values: Floats, count: int, size: int, has_test: bool) -> list[Step]:
-    fields = len(schema.STEP_FIELDS)
-    shapes = [count * (fields + vectors * size) for vectors in (2, 3, 4)]
-    require(len(values) in shapes, "its steps do not fit its model")
-    rows = values.reshape(count, -1)
-    numbers, costs, _, memories = rows[:, :fields].T
-    vectors = rows[:, fields:].reshape(count, -1, size)
-    require(np.isfinite(rows[:, :2]).all() and np.isfinite(vectors[:, :2]).all(), "a step is not a number")
-    require(
-        (costs >= 0).all() and np.isin(memories, range(vectors.shape[1] - 1)).all(), "a step is impossible"
-    )
-    is_counted = numbers[0] == 0 and numbers[-1] < 2**53 and (numbers == np.floor(numbers)).all()
-    require(is_counted and (np.diff(numbers) > 0).all(), "its steps are out of order")
-    return [
-        Step(
-            int(number),
-            own[0],
-            cost,
-            own[1],
-            tuple(own[2 : 2 + int(kept)]),
-            test_cost if has_test else None,
-        )
-        for (number, cost, test_cost, kept), own in zip(
-            paced(rows[:, :fields].tolist()), vectors, strict=True
-        )
-    ]
+def _checked(table: Table) -> Table:
+    limits.check_shape(table.name, table.rows, len(table.columns))
+    require(0 < len(set(table.names)) == len(table.columns), _BAD_TABLE)
+    _check_rows(table.excluded | table.test_rows, table.rows)
+    for column in table.columns:
+        _check_column(column, table.rows)
+    return table
 
 
-def _check_plans(run: Run) -> None:
-    firsts = [plan.first_step for plan in run.plans]
-    require(
-        firsts[0] == 0 and firsts == sorted(firsts) and firsts[-1] <= run.last.number,
-        "its plans are out of order",
-    )
-    for plan in run.plans:
-        is_stochastic = plan.optimizer in ("sgd", "minibatch")
-        require(
-            is_stochastic == bool(plan.batch_size) and plan.batch_size <= len(run.problem.train),
-            "a batch size is impossible",
-        )
-    for step in paced(run.steps[1:]):
-        needed = schema.MEMORIES.get(run.plan_at(step.number - 1).optimizer, 0)
-        require(len(step.memory) == needed, "a step does not fit its method")
+def _check_rows(named: Collection[int], rows: int) -> None:
+    require(not named or (min(named) >= 0 and max(named) < rows), _BAD_TABLE)
+
+
+def _check_column(column: Column, rows: int) -> None:
+    checkpoint()
+    values = column.values
+    require(len(values) == rows and not np.isinf(values).any(), _BAD_TABLE)
+    _check_rows(column.strays, rows)
+    _check_rows(column.written, rows)
+    if column.kind == "category":
+        unlabelled = (values < 0) | (values >= len(column.levels)) | (values > np.floor(values))
+        require(not unlabelled.any(), _BAD_TABLE)
+    else:
+        require(not column.levels, _BAD_TABLE)

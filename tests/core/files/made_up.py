@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from core.data.read.reader import read_text
-from core.document.tab_state import LessonAnswer, TabState
+from core.document.coursework import from_version_1
+from core.document.project import Project
+from core.document.tab_state import Looks, TabState
 from core.engine.descent import descend, fit
 from core.engine.settings import Method, Spec
-from core.files.project import Project
 
 HOSTILE = ['=HYPERLINK("x")', "<script>alert(1)</script>", 'a"b\'c\\n"""', "面积 $title"]
 
@@ -66,9 +67,16 @@ def whole_project():
         continued(linear, Method("adam", steps=5)), position=8, kept=(other,), typed={"size": "1,5"}
     )
     logistic = trained(table, Method(init="random", steps=7), target="sold", features=("size",), l2=0.5)
-    answer = LessonAnswer("Rates", "Too large", "What will happen?", "It diverges", "It diverged", True)
-    tabs = {"linear": linear, "logistic": replace(logistic, threshold=0.3)}
-    return Project(tabs, "logistic", "My notes\nsecond line é", (answer,))
+    answer = ("Rates", "Too large", "What will happen?", "It diverges", "It diverged", True)
+    looks = Looks("check", ("size", True), {"view": "roc"})
+    tabs = {"linear": linear, "logistic": replace(logistic, threshold=0.3, looks=looks, selected=(1, 4))}
+    return Project(
+        tabs,
+        "logistic",
+        "My notes\nsecond line é",
+        from_version_1([answer]),
+        Project({"logistic": logistic}, "logistic"),
+    )
 
 
 def read_csv(path, delimiter=","):

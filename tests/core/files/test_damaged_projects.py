@@ -49,26 +49,29 @@ def parts(tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "reason"),
     [
-        (lambda p: p.manifest.update(version=2, tabs="new"), "newer"),
-        (lambda p: p.manifest.update(format="other"), "another program"),
+        (lambda p: p.manifest.update(version=3, tabs="new"), "newer"),
+        (lambda p: p.manifest.update(format="other"), "Another program"),
         (lambda p: p.manifest.update(notes=3), "notes"),
         (lambda p: p.manifest["tabs"].pop("logistic"), "current tab"),
         (lambda p: p.manifest["tabs"]["linear"].update(run=9), "does not have"),
-        (lambda p: p.manifest["tables"][0].update(excluded=[99]), "excluded row"),
+        (lambda p: p.manifest["tables"][0].update(excluded=[99]), "not whole"),
         (lambda p: p.manifest["problems"][0]["spec"].update(degree=99), "degree"),
         (lambda p: p.manifest["problems"][0]["terms"].reverse(), "does not fit its data"),
-        (lambda p: p.manifest["problems"][0]["scale"].pop(), "scaling"),
-        (lambda p: p.manifest["problems"][1].update(scale=[1e-300]), "scaling"),
-        (lambda p: p.manifest["runs"][0]["plans"].reverse(), "plans"),
+        (lambda p: p.manifest["problems"][0]["scale"].pop(), "does not fit"),
+        (lambda p: p.manifest["problems"][1].update(scale=[1e-300]), "does not fit"),
+        (lambda p: p.manifest["runs"][0]["plans"].reverse(), "method"),
         (lambda p: p.manifest["runs"][0].update(step_count=5), "steps"),
         (lambda p: p.arrays.popitem(), "missing"),
         (lambda p: p.arrays.update({"arrays/0.f64": np.zeros(3, np.uint8)}), "cut short"),
-        (lambda p: p.arrays.update({"arrays/3.f64": np.zeros(3), "arrays/4.f64": np.zeros(3)}), "length"),
-        (lambda p: p.column(0).put(0, np.inf), "infinite"),
-        (lambda p: p.column(2).put(0, 3), "label"),
-        (lambda p: p.column(2).put(0, 0.5), "label"),
-        (lambda p: p.steps()[2].put(4, np.nan), "not a number"),
-        (lambda p: p.steps()[2].put(0, 9), "out of order"),
+        (
+            lambda p: p.arrays.update({p.manifest["tables"][0]["columns"][1]["values"]: np.zeros(3)}),
+            "not whole",
+        ),
+        (lambda p: p.column(0).put(0, np.inf), "not whole"),
+        (lambda p: p.column(2).put(0, 3), "not whole"),
+        (lambda p: p.column(2).put(0, 0.5), "not whole"),
+        (lambda p: p.steps()[2].put(4, np.nan), "steps"),
+        (lambda p: p.steps()[2].put(0, 9), "steps"),
         (lambda p: p.steps()[2].put(3, 0), "method"),
     ],
 )
@@ -87,7 +90,7 @@ def test_other_files_are_refused(tmp_path):
         load_project(path)
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("other.txt", "")
-    with pytest.raises(UserError, match=r"no project\.json"):
+    with pytest.raises(UserError, match="missing"):
         load_project(path)
 
 

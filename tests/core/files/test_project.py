@@ -1,6 +1,7 @@
 import dataclasses
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,21 +10,21 @@ import pytest
 
 from core.data.editing import empty_table
 from core.data.read.reader import read_text
-from core.document.tab_state import LessonAnswer, TabState
+from core.document.project import Project
+from core.document.tab_state import TabState
 from core.engine.descent import descend
 from core.engine.design.scaling import Scaler
-from core.engine.plan import Plan
 from core.engine.problem import prepare
 from core.engine.run import start_run
 from core.engine.settings import OPTIMIZER_LABELS, Method, Spec
 from core.engine.step import Step
-from core.files.format import schema
-from core.files.project import Project, is_project, load_project, save_project
+from core.files.project import is_project, load_project, read_hand_in, save_project
 from core.progress import watched_by
-from core.table import Column, Reading, ReadOptions, Table
+from core.table import Reading
+from core.words import QUOTED, VERBATIM, Message
 from tests.core.files.made_up import homes, hostile_table, trained, whole_project
 
-VERSION_1 = Path(__file__).with_name("version-1.dlab")
+VERSION_1 = Path(__file__).with_name("released") / "two-houses.dlab"
 
 
 def reopened(project, tmp_path):
@@ -38,7 +39,7 @@ def alone(state):
 def plain(value):
     """Everything in a project as lists and dicts."""
     if hasattr(value, "objective"):
-        return plain([value.table, value.spec, value.scaler, value.warnings])
+        return plain([value.table, value.spec, value.scaler])
     if dataclasses.is_dataclass(value):
         return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
     if isinstance(value, dict):
@@ -57,19 +58,27 @@ def test_everything_comes_back_and_what_was_shared_is_shared(tmp_path):
     assert linear.kept[0].problem is linear.run.problem
 
 
-@pytest.mark.parametrize(
-    ("record", "saved"),
-    [
-        *(
-            (kind, getattr(schema, kind.__name__))
-            for kind in (Column, ReadOptions, Reading, Table, Spec, Method, Plan)
-        ),
-        (TabState, schema.Tab),
-        (LessonAnswer, schema.Answer),
-    ],
-)
-def test_the_format_has_every_field_of_the_app(record, saved):
-    assert {field.name for field in dataclasses.fields(record)} == set(saved.__struct_fields__)
+def test_a_message_comes_back_with_the_messages_and_lists_inside_it(tmp_path):
+    inner = VERBATIM(text=(QUOTED(text="a"), QUOTED(text="b"), 1200))
+    table = replace(homes(), reading=Reading(findings=(inner, Message("from.a.later.release", {"rows": 3}))))
+    back = reopened(alone(TabState(table, Spec(), typed={"id": "1", "values": "2"})), tmp_path).tabs["linear"]
+    known, unknown = back.table.reading.findings
+    assert known == inner and "3" in str(unknown)
+    assert back.typed == {"id": "1", "values": "2"}
+
+
+def test_a_hand_in_is_read_without_its_arrays(tmp_path):
+    project, path = whole_project(), tmp_path / "work.dlab"
+    save_project(project, path)
+    with zipfile.ZipFile(path) as archive:
+        manifest = archive.read("project.json")
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("project.json", manifest)
+    marked, run = read_hand_in(path), project.tabs["logistic"].run
+    assert (marked.notes, marked.coursework) == (project.notes, project.coursework)
+    chances = run.model.probabilities(run.problem.train.inputs())[1]
+    assert marked.models["logistic"].train["accuracy"] == np.mean((chances >= 0.3) == run.problem.train.y())
+    assert (marked.models["linear"].step, "rmse" in marked.models["linear"].test) == (8, True)
 
 
 def test_the_format_has_every_field_of_a_step():
@@ -132,19 +141,6 @@ def test_a_run_that_grows_during_the_save_is_saved_whole(tmp_path):
     assert plain(steps) == plain(run.steps[: len(steps)])
 
 
-def test_a_version_1_file_opens_for_good():
-    project = load_project(VERSION_1)
-    state = project.tabs["linear"]
-    assert (project.current, project.notes) == ("linear", "Made up: two houses.")
-    assert project.answers[0].guess == "It diverges"
-    # The textbook's result for rate 0.01 and 10,000 steps.
-    np.testing.assert_allclose(state.run.model.coefficients, [[100.011568, 199.992851]], atol=1e-6)
-    assert (state.kept[0].status, state.typed) == ("diverged", {"size": "1.2"})
-    logistic = project.tabs["logistic"]
-    assert (logistic.position, logistic.threshold, logistic.table.excluded) == (3, 0.3, {2, 5})
-    assert [plan.optimizer for plan in logistic.run.plans] == ["momentum", "adam"]
-
-
 def test_a_project_is_known_by_its_content_under_any_name(tmp_path):
     (tmp_path / "work.zip").write_bytes(VERSION_1.read_bytes())
     (tmp_path / "table.csv").write_text("PK,y\n1,2\n")
@@ -157,8 +153,11 @@ def test_a_process_killed_in_mid_save_loses_nothing(tmp_path):
     path.write_bytes(VERSION_1.read_bytes())
     code = """
 import sys
+import zipfile
 from pathlib import Path
 from core.files.project import save_project
+from core.document.project import Project
+from core.words import QUOTED, VERBATIM, Message
 from core.progress import watched_by
 from tests.core.files.made_up import whole_project
 

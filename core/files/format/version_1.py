@@ -1,0 +1,69 @@
+"""The manifest of version 1, rewritten as version 2 has it. Each model stays the one that was saved."""
+
+from typing import Any
+
+import numpy as np
+
+from core.document.coursework import from_version_1
+from core.engine.design.scaling import Scaler
+from core.words import VERBATIM, Message
+
+Record = dict[str, Any]
+
+_ANSWER = ("lesson", "step", "question", "guess", "result", "was_right")
+# Version 1 skipped every row with a blank, pooled no labels, and dropped redundant terms under any method.
+_AS_IT_FITTED = {"missing": "skip", "rare_labels": "keep", "keep_redundant": False}
+
+
+def migrated(saved: Record) -> Record:
+    for table in saved["tables"]:
+        _table(table)
+    problems, runs = saved["problems"], saved["runs"]
+    for problem in problems:
+        _spec(problem["spec"], problem)
+    for run in runs:
+        for plan in run["plans"]:
+            _method(plan["method"], problems[run["problem"]])
+            plan["reason"] = _reason(plan)
+    for tab in saved["tabs"].values():
+        problem = None if tab["run"] is None else problems[runs[tab["run"]]["problem"]]
+        _spec(tab["spec"], problem)
+        _method(tab["method"], problem)
+        tab["is_customised"] = True
+    coursework = from_version_1(tuple(answer[key] for key in _ANSWER) for answer in saved["answers"])
+    return saved | {"coursework": coursework, "models": {}, "lesson": None}
+
+
+def _table(table: Record) -> None:
+    reading = table["reading"]
+    reading["omissions"] = [VERBATIM(text=text) for text in reading["left_out"]]
+    reading["findings"] = [VERBATIM(text=text) for text in reading["warnings"]]
+    for column in table["columns"]:
+        column["findings"] = [VERBATIM(text=text, name=column["name"]) for text in column["notes"]]
+
+
+def _spec(spec: Record, problem: Record | None) -> None:
+    spec.update(_AS_IT_FITTED)
+    if problem and len(problem["classes"]) == 2 and spec["above"] is None:
+        spec["positive"] = problem["classes"][-1]
+
+
+def _method(method: Record, problem: Record | None) -> None:
+    """A start was in scaled parameters, and one of the wrong length was passed over."""
+    start, method["start"] = method["start"], None
+    if start and problem:
+        outputs = len(problem["classes"]) if len(problem["classes"]) > 2 else 1
+        if len(start) == outputs * (len(problem["terms"]) + 1):
+            scaler = Scaler(np.array(problem["centre"], float), np.array(problem["scale"], float))
+            method["start"] = scaler.unscale(np.array(start, float).reshape(outputs, -1)).ravel().tolist()
+
+
+def _reason(plan: Record) -> Message | str | None:
+    """It was a clause, to follow "because"."""
+    from core.engine.plan import Plan
+
+    if Plan.__annotations__["reason"] is str:
+        return str(plan["reason"])
+    if not plan["reason"]:
+        return None
+    return VERBATIM(text=f"This method was chosen because {plan['reason']}.")  # not shown
