@@ -1,27 +1,31 @@
 """The column to predict, as the numbers or classes that a cost works on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from core import formatting
+from core.engine.design.transforms import positive_log
 from core.engine.settings import Spec
 from core.errors import UserError
-from core.table import Column, Floats, label_key
+from core.table import Column, Floats, match_labels, yes_or_no
+from core.words import tr
 
 MAX_CLASSES = 50
-POSITIVE_LABELS = ("1", "true", "yes")
+_DIGITS = 12
 
 
 @dataclass(frozen=True)
 class Target:
     name: str
     log: bool = False
-    # Empty for a number. With two classes, the positive one is last.
+    # Empty for a number. With two classes, the positive one is last. They are the same in every language.
     classes: tuple[str, ...] = ()
     above: float | None = None
     # The first class stands for every label but the positive one.
     against_rest: bool = False
+    # Every label of the table's column, which another table's labels are matched with.
+    labels: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def label(self) -> str:
@@ -32,6 +36,20 @@ class Target:
         """How many scores the model gives a row."""
         return len(self.classes) if len(self.classes) > 2 else 1
 
+    @property
+    def shown_classes(self) -> tuple[str, ...]:
+        """The classes in the user's language."""
+        if self.above is not None:
+            value = formatting.number(self.above, _DIGITS)
+            return tr("not above {value}", value=value), tr("above {value}", value=value)
+        if self.against_rest:
+            # Translators: the class of all the rows that have another label than this one.
+            return tr("not {label}", label=self.classes[1]), self.classes[1]
+        return self.classes
+
+    def shown(self, label: str) -> str:
+        return self.shown_classes[self.classes.index(label)]
+
     def encode(self, column: Column) -> Floats:
         """The number to fit, or the index of the class. NaN where there is none."""
         values = column.values
@@ -39,10 +57,12 @@ class Target:
             return positive_log(values) if self.log else values
         if self.above is not None:
             return np.where(np.isnan(values), np.nan, values > self.above)
-        index = {label_key(label): float(i) for i, label in enumerate(self.classes)}
+        index = {label: float(i) for i, label in enumerate(self.classes)}
         otherwise = 0.0 if self.against_rest else np.nan
+        found, known = _labels(column, values), self.labels or self.classes
         codes = {
-            value: index.get(label_key(label), otherwise) for value, label in _labels(column, values).items()
+            value: otherwise if at is None else index.get(known[at], otherwise)
+            for value, at in zip(found, match_labels(found.values(), known), strict=True)
         }
         if all(value == code for value, code in codes.items()):
             return values
@@ -50,10 +70,6 @@ class Target:
         for value, code in codes.items():
             encoded = np.where(values == value, code, encoded)
         return encoded
-
-
-def positive_log(values: Floats) -> Floats:
-    return np.log(np.where(values > 0, values, np.nan))
 
 
 def class_labels(column: Column) -> tuple[str, ...]:
@@ -77,57 +93,73 @@ def _labels(column: Column, values: Floats) -> dict[float, str]:
             is_new &= values != value
         distinct = _distinct(np.append(distinct, values[is_new]))
     if len(distinct) > MAX_CLASSES:
-        advice = "Choose another target."
+        advice = tr("Choose another target.")
         if column.kind == "number":
-            advice = "Use linear regression, or make two classes by choosing a value to be above."
-        raise UserError(f"“{column.name}” has more than {MAX_CLASSES} values: too many classes.", advice)
+            advice = tr("Use linear regression, or make two classes by choosing a value to be above.")
+        raise UserError(
+            tr("“{name}” has more than {limit} values: too many classes.", name=column.name, limit=MAX_CLASSES),
+            advice,
+        )
     return {v: column.levels[int(v)] if column.levels else formatting.exact(v) for v in distinct}
 
 
 def learn_target(column: Column, used: Floats, spec: Spec) -> Target:
     """`used` holds the column's values in the rows that the model will use."""
-    if column.kind == "date":
-        raise UserError(f"“{column.name}” holds dates, which cannot be predicted.", "Choose another target.")
-    if column.kind == "category" and (spec.mode == "linear" or spec.above is not None):
-        raise UserError(
-            f"“{column.name}” holds labels, not numbers.",
-            "Predict its labels with logistic regression, or choose another target.",
-        )
+    _check_kind(column, spec)
     if spec.mode == "linear":
-        if spec.above is not None or spec.positive is not None:
-            raise UserError(
-                "Linear regression has no classes.", "Use logistic regression to predict a class."
-            )
         return Target(column.name, log=spec.log_target)
-    if spec.log_target:
-        raise UserError("A class has no logarithm.", "Use the log of the target with linear regression only.")
     if spec.above is not None:
-        value = formatting.number(spec.above, 12)
-        return Target(column.name, classes=(f"not above {value}", f"above {value}"), above=spec.above)
+        value = formatting.plain_number(spec.above, _DIGITS)
+        classes = f"not above {value}", f"above {value}"  # not shown
+        return Target(column.name, classes=classes, above=spec.above)
     labels = list(_labels(column, used).values())
     if len(labels) < 2:
         raise one_class(column.name, labels[0])
     if spec.positive is None and len(labels) > 2:
-        return Target(column.name, classes=tuple(labels))
-    positive = _positive(column.name, labels, spec.positive)
+        return Target(column.name, classes=tuple(labels), labels=column.levels)
+    positive = _positive(column, labels, spec.positive)
     others = [label for label in labels if label != positive]
-    if len(others) > 1:
-        return Target(column.name, classes=(f"not {positive}", positive), against_rest=True)
-    return Target(column.name, classes=(others[0], positive))
+    negative = f"not {positive}" if len(others) > 1 else others[0]  # not shown
+    return Target(column.name, False, (negative, positive), None, len(others) > 1, column.levels)
+
+
+def _check_kind(column: Column, spec: Spec) -> None:
+    if column.kind == "date":
+        raise UserError(
+            tr("“{name}” holds dates, which cannot be predicted.", name=column.name),
+            tr("Choose another target."),
+        )
+    if column.kind == "category" and (spec.mode == "linear" or spec.above is not None):
+        raise UserError(
+            tr("“{name}” holds labels, not numbers.", name=column.name),
+            tr("Predict its labels with logistic regression, or choose another target."),
+        )
+    if spec.mode == "linear" and (spec.above is not None or spec.positive is not None):
+        raise UserError(
+            tr("Linear regression has no classes."), tr("Use logistic regression to predict a class.")
+        )
+    if spec.mode != "linear" and spec.log_target:
+        raise UserError(
+            tr("A class has no logarithm."), tr("Use the log of the target with linear regression only.")
+        )
 
 
 def one_class(name: str, label: str) -> UserError:
     return UserError(
-        f"“{name}” has only one class, “{label}”, in the rows that can be used.",
-        "Logistic regression needs rows of at least two classes.",
+        tr("“{name}” has only one class, “{label}”, in the rows that can be used.", name=name, label=label),
+        tr("Logistic regression needs rows of at least two classes."),
     )
 
 
-def _positive(name: str, labels: list[str], wanted: str | None) -> str:
-    by_key = {label_key(label): label for label in labels}
+def _positive(column: Column, labels: list[str], wanted: str | None) -> str:
     if wanted is None:
-        return next((by_key[key] for key in POSITIVE_LABELS if key in by_key), labels[-1])
-    key = label_key(wanted)
-    if found := by_key.get(key) or by_key.get(key.removesuffix(".0")):
-        return found
-    raise UserError(f"“{name}” has no class “{wanted}”.", f"Its classes are {formatting.listed(labels)}.")
+        if column.kind == "number":
+            return labels[-1]
+        return next((label for label in reversed(labels) if label == "1" or yes_or_no(label)), labels[-1])
+    for place in match_labels([wanted, wanted.strip().removesuffix(".0")], labels):
+        if place is not None:
+            return labels[place]
+    raise UserError(
+        tr("“{name}” has no class “{label}”.", name=column.name, label=wanted),
+        tr("Its classes are {labels}.", labels=labels),
+    )

@@ -1,0 +1,135 @@
+"""A column as the model takes it: its transforms, or the levels that one-hot encode its labels."""
+
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.engine.design.transforms import TRANSFORMS, Fill, Log, Shift, Transform
+from core.engine.settings import Spec
+from core.progress import checkpoint
+from core.table import Column, Floats, Indices, Kind, match_labels
+from core.words import tr
+
+BLANK, OTHER = "(blank)", "(other)"  # not shown
+
+# Past this many labels, those with too few rows to judge share one level.
+MANY_LABELS = 50
+FEWEST_ROWS = 5
+MOST_LEVELS = 200
+
+
+def shown_level(level: str) -> str:
+    # Translators: the label of rows that have none, and of those whose rare labels were pooled.
+    return tr("(blank)") if level == BLANK else tr("(other)") if level == OTHER else level
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: Kind
+    levels: tuple[str, ...] = ()  # the first is the baseline
+    transforms: tuple[Transform, ...] = ()
+    # A number whose blanks have a term of their own.
+    marks_blanks: bool = False
+    # Every label of the table's column. Then the level that each gets, and last a blank's; NaN for none.
+    labels: tuple[str, ...] = field(default=(), compare=False)
+    places: tuple[float, ...] = field(default=(), compare=False)
+
+    @property
+    def label(self) -> str:
+        name = self.name
+        for transform in self.transforms:
+            name = transform.label(name)
+        return name
+
+    @property
+    def log(self) -> bool:
+        return Log() in self.transforms
+
+    @property
+    def origin(self) -> float:
+        """A date counts days from here, and so does a number whose powers need it."""
+        return next((t.origin for t in self.transforms if isinstance(t, Shift)), 0.0)
+
+    @property
+    def fill(self) -> float | None:
+        return next((t.median for t in self.transforms if isinstance(t, Fill)), None)
+
+    @property
+    def pooled(self) -> int:
+        """How many labels share the level of the rarer ones."""
+        return self.places.count(self.levels.index(OTHER)) if OTHER in self.levels else 0
+
+    def read(self, column: Column) -> Floats:
+        """A column of any table as this feature's input. A label that has no level becomes NaN."""
+        if self.kind != "category" or (self.levels == column.levels and np.isnan(self.places[-1])):
+            return column.values
+        places = list(self.places)
+        if column.levels != self.labels:
+            unseen = self.levels.index(OTHER) if OTHER in self.levels else np.nan
+            found = match_labels(column.levels, self.labels)
+            places = [*(unseen if at is None else places[at] for at in found), places[-1]]
+        return np.array(places)[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
+
+    def filled(self, values: Floats) -> Floats:
+        return values if self.fill is None else self.transforms[0].apply(values)
+
+    def transform(self, values: Floats) -> Floats:
+        for transform in self.transforms:
+            values = transform.apply(values)
+        return values
+
+    def code(self, variable: str) -> str:
+        for transform in self.transforms:
+            variable = transform.code(variable)
+        return variable
+
+
+def picked(values: Floats, rows: Indices | None) -> Floats:
+    return values if rows is None else values[rows]
+
+
+def learn_feature(
+    column: Column, train: Indices | None, spec: Spec, has_blanks: bool, unmarked: Container[str] = ()
+) -> Feature:
+    """`has_blanks` speaks of the rows that the model uses. Those of an `unmarked` column get no term."""
+    checkpoint()
+    may_mark = has_blanks and column.name not in unmarked
+    if column.kind == "category":
+        return _learn_levels(column, picked(column.values, train), spec, has_blanks, may_mark)
+    wanted = [kind for kind in TRANSFORMS if kind.is_wanted(column, spec) and (has_blanks or kind is not Fill)]
+    if not wanted:
+        return Feature(column.name, column.kind)
+    training, transforms = picked(column.values, train), []
+    marks_blanks = may_mark and bool(np.isnan(training).any())
+    for kind in wanted:
+        if transform := kind.learn(training, spec):
+            transforms.append(transform)
+            training = transform.apply(training)
+    return Feature(column.name, column.kind, transforms=tuple(transforms), marks_blanks=marks_blanks)
+
+
+def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool, may_mark: bool) -> Feature:
+    known = training[~np.isnan(training)] if has_blanks else training
+    counts = np.bincount(known.astype(np.intp), minlength=len(column.levels))
+    has_own = counts > 0 if spec.rare_labels == "keep" else _common_enough(counts)
+    levels = [column.levels[at] for at in np.flatnonzero(has_own)]
+    is_pooled = bool(counts[~has_own].any())
+    is_marked = len(known) < len(training) and (may_mark or not levels)
+    added = [OTHER] * is_pooled + [BLANK] * is_marked
+    levels = [*(level for level in levels if level not in added), *added]
+
+    place = {level: float(at) for at, level in enumerate(levels)}
+    places = [place.get(label, place[OTHER] if is_pooled else np.nan) for label in column.levels]
+    blank = place[BLANK] if is_marked else places[counts.argmax()] if has_blanks else np.nan
+    return Feature(column.name, "category", tuple(levels), labels=column.levels, places=(*places, blank))
+
+
+def _common_enough(counts: Indices) -> np.ndarray:
+    seen = counts > 0
+    if seen.sum() <= MANY_LABELS:
+        return seen
+    common = counts >= FEWEST_ROWS
+    common[np.argsort(-counts, kind="stable")[MOST_LEVELS:]] = False
+    return common if seen.sum() - common.sum() > 1 else seen
