@@ -9,7 +9,9 @@ RARE_CLASS = 0.1
 
 
 def problem_warnings(problem: Problem) -> list[str]:
-    warnings = list(problem.warnings)
+    used = [problem.target.name, *(feature.name for feature in problem.recipe.features)]
+    notes = [note for name in used for note in problem.table.column(name).notes]
+    warnings = [*problem.table.reading.warnings, *notes, *problem.design.warnings]
     if problem.perfect:
         warnings.append(
             "The best fit is perfect: it passes through every training row. Either there are no more rows "
