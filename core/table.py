@@ -2,9 +2,9 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,13 +97,22 @@ class Column:
         return bool(np.isnan(self.values.min(initial=0.0)))
 
     @cached_property
+    def filled(self) -> int:
+        """How many rows have a value."""
+        return len(self.values) - (int(np.count_nonzero(np.isnan(self.values))) if self.has_missing else 0)
+
+    @cached_property
     def bounds(self) -> tuple[float, float]:
         """The least and the greatest value. With no values, the first is the greater."""
-        if self.has_missing:
-            return float(np.fmin.reduce(self.values, initial=np.inf)), float(
-                np.fmax.reduce(self.values, initial=-np.inf)
-            )
-        return float(self.values.min(initial=np.inf)), float(self.values.max(initial=-np.inf))
+        least, greatest = (np.fmin, np.fmax) if self.has_missing else (np.minimum, np.maximum)
+        low, high = least.reduce(self.values, initial=np.inf), greatest.reduce(self.values, initial=-np.inf)
+        return float(low), float(high)
+
+    def described(self, **changes: Any) -> "Column":
+        """As `replace` for anything but its values, keeping what has been worked out from those."""
+        column = replace(self, **changes)
+        vars(column).update(vars(self) | changes)
+        return column
 
     def text(self, row: int) -> str:
         """The cell as text that reads back as the same value. It is the same in every region."""

@@ -1,4 +1,4 @@
-"""What to say about a column: why it is no default feature, and what looks wrong in it."""
+"""Each column's role, from its values and its name together, and what looks wrong in it."""
 
 import heapq
 import re
@@ -7,127 +7,180 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.data import messages
+from core.data.name_hints import hint
 from core.data.rows import level_counts
-from core.data.values.cells import quoted
-from core.formatting import counted, listed
+from core.data.values.cells import is_padded_code, shortened
 from core.progress import checkpoint
-from core.table import Column, Indices, label_key
+from core.table import Column, Floats, Indices, Notation, Role, label_key
+from core.words import Message
 
-ROW_ID = "is a row ID"
-# Every note made here starts so. That tells them from the reader's notes, which outlive an edit.
-_FINDING = "In “"
 _MOST_LABELS = 200
 _NAMED_CELLS = 5
+_JUDGED_VALUES = 2000
 _MISSING_CODES = (-99, -999, -9999, -99999, 999, 9999, 99999)
-
-_ID_NAME = re.compile(r"(?:.*[\W_])?(?i:id|uuid)|.*[a-z](?:Id|ID)|(?i:id[\W_].*|(?:row|user)id)")
-_COUNTER_NAME = re.compile(
-    r"#|no\.?|n[°o]|nr\.?|num|number|index|idx|key|row|rownames|obs|observation|record|serial"
-    r"|s\.? ?no\.?|case|student|subject|participant|person|patient|respondent|customer|sample|item"
-    r"|house|entry|unnamed: ?0|column 1|序号|编号|番号|번호|номер"
-)
-_NUMBERED_NAME = re.compile(r".+[\W_](?:no\.?|nr\.?|num|number|#)")
-_REMARKS_NAME = re.compile(r"(?:note|comment|remark|description)s?")
+# These are found afresh after an edit. The reader's findings outlive it.
+_FOUND_HERE = {
+    wording.id
+    for wording in (messages.STRAY_NUMBERS, messages.STRAY_DATES, messages.MISSING_CODE, messages.SLIP)
+}
 
 
 def assessed(
     columns: Sequence[Column], changed: Container[int], lines: Indices | None = None
 ) -> tuple[Column, ...]:
-    """The columns with `unfit` and `notes` true. Cells are named by their `lines` in a file, else by row."""
-    judged = [_judged(column, lines) if index in changed else column for index, column in enumerate(columns)]
-    usable = [index for index, column in enumerate(judged) if column.unfit in ("", ROW_ID)]
-    ids = [index for index in usable if _is_row_id(judged[index])]
-    if len(usable) - len(ids) < 2:  # one of the others is the target, so this is the only feature
-        ids = []
-    for index in usable:
-        if (unfit := ROW_ID if index in ids else "") != judged[index].unfit:
-            judged[index] = replace(judged[index], unfit=unfit)
-    for column in judged:
-        _ = column.has_missing  # every use of a column asks, the window's own thread among them
+    """The columns with true roles and findings. Cells are named by their `lines` in a file, else by row."""
+    found = [_with_findings(c, lines) if index in changed else c for index, c in enumerate(columns)]
+    return with_roles(found, changed)
+
+
+def with_roles(columns: Sequence[Column], changed: Container[int] | None = None) -> tuple[Column, ...]:
+    # The empty rows of a table that is still being typed make no column mostly empty.
+    rows = max((column.filled for column in columns), default=0)
+    judged = [
+        _with_role(column, *_role(column, rows))
+        if changed is None or index in changed or _may_follow_others(column, rows)
+        else column
+        for index, column in enumerate(columns)
+    ]
+    # One feature is the target. If there is no other, a column such as "number" must be meant as one.
+    if sum(column.is_feature for column in judged) < 2:
+        judged = [_with_role(c, "feature", None) if c.role == "id" else c for c in judged]
     return tuple(judged)
 
 
-def _judged(column: Column, lines: Indices | None) -> Column:
+def _may_follow_others(column: Column, rows: int) -> bool:
+    """Whether an edit in another column can change this one's role."""
+    could_be_id = column.is_feature and bool(hint(column.name))
+    return could_be_id or 2 * column.filled < rows or column.role == "mostly_empty"
+
+
+def _with_role(column: Column, role: Role, reason: Message | None) -> Column:
+    if (role, reason) == (column.role, column.reason):
+        return column
+    return column.described(role=role, reason=reason, unfit="is no default feature" if reason else "")
+
+
+def _role(column: Column, rows: int) -> tuple[Role, Message | None]:
     checkpoint()
-    kept = [note for note in column.notes if not note.startswith(_FINDING)]
-    low, high = np.fmin.reduce(column.values, initial=np.inf), np.fmax.reduce(column.values, initial=-np.inf)
-    findings = [*_strays(column, lines), *_doubtful_labels(column), *_missing_codes(column, low, high)]
-    notes = (*kept, *(f"{_FINDING}{column.name}”, {finding}" for finding in findings))
-    return replace(column, unfit=_unfit(column, low, high), notes=notes)
-
-
-def _unfit(column: Column, low: float, high: float) -> str:
-    values = column.values
+    name, filled, (low, high) = column.name, column.filled, column.bounds
     if low > high:
-        return "has no values"
+        return "empty", messages.EMPTY(name=name)
     if low == high:
-        return "has only one value" if column.has_missing else "is the same in every row"
-    if column.kind != "category":
-        return ""
-    labels, filled = len(column.levels), int(np.count_nonzero(~np.isnan(values)))
+        return "constant", (messages.ONE_VALUE if column.has_missing else messages.CONSTANT)(name=name)
+    if column.formula:
+        return "feature", None
+    if column.kind == "number" and _is_row_id(column):
+        return "id", messages.ROW_ID(name=name)
+    if _holds_codes(column):
+        return "code", messages.CODE(name=name)
+    labels = len(column.levels)
+    if labels and hint(name) == "remarks" and filled < rows:
+        return "free_text", messages.FREE_TEXT(name=name)
+    if 2 * filled < rows:
+        return "mostly_empty", messages.MOSTLY_EMPTY(name=name, count=filled, rows=rows)
     if labels == filled > 2:
-        return "is different in every row, like an ID or free text"
-    is_remarks = _REMARKS_NAME.fullmatch(label_key(column.name)) and filled < len(values)
-    if is_remarks or labels > min(_MOST_LABELS, max(10, filled / 2)):
-        return "is free text"
-    return ""
+        return "free_text", messages.ALL_DIFFERENT(name=name)
+    if labels > max(10, 0.8 * filled):
+        return "free_text", messages.FREE_TEXT(name=name)
+    if labels > min(_MOST_LABELS, max(10, filled / 2)):
+        return "many_labels", messages.MANY_LABELS(name=name, count=labels)
+    return "feature", None
+
+
+def _some_values(column: Column) -> Floats:
+    """Enough to judge a long column by, spread evenly."""
+    values = column.values[:: 1 + len(column.values) // _JUDGED_VALUES]
+    return values[~np.isnan(values)]
+
+
+def _is_whole(values: Floats) -> bool:
+    return len(values) > 0 and bool(np.all(values == np.floor(values)))
 
 
 def _is_row_id(column: Column) -> bool:
     """Values alone never decide: hours and years run 1, 2, 3 as well."""
-    name = label_key(column.name)
-    is_id, is_counter = _ID_NAME.fullmatch(column.name), _COUNTER_NAME.fullmatch(name)
-    if column.kind != "number" or not (is_id or is_counter or _NUMBERED_NAME.fullmatch(name)):
+    named = hint(column.name)
+    if named not in ("id", "code", "counter", "numbered") or not _is_whole(values := _some_values(column)):
         return False
-    values = np.sort(column.values[~np.isnan(column.values)])
-    if np.any(values != np.floor(values)):
-        return False
-    distinct = 1 + np.count_nonzero(values[1:] != values[:-1])
-    if is_id:
-        return bool(distinct > len(values) / 2)
-    spread = 2 * len(values) if is_counter else len(values)
-    return bool(distinct == len(values) > 2 and values[-1] < values[0] + spread)
+    distinct, (low, high) = len(np.unique(values)), column.bounds
+    if named in ("id", "code"):
+        return distinct > len(values) / 2
+    # A table may hold only some of the rows that were numbered, in their order.
+    is_counted = high < low + 2 * len(column.values) or (len(values) > 9 and np.all(np.diff(values) > 0))
+    return bool(distinct == len(values) > 2 and is_counted)
 
 
-def _strays(column: Column, lines: Indices | None) -> Iterator[str]:
+def _holds_codes(column: Column) -> bool:
+    named = hint(column.name)
+    if column.kind == "number":
+        values = _some_values(column)
+        return named in ("postal", "code", "id") and _is_whole(values) and len(np.unique(values)) > 2
+    labels = column.levels[:: 1 + len(column.levels) // _JUDGED_VALUES]
+    with_digits = sum(bool(re.search(r"\d", label)) for label in labels)
+    if len(column.levels) <= 2 or 2 * with_digits <= len(labels):
+        return False
+    return named in ("postal", "code", "id") or any(map(is_padded_code, labels))
+
+
+def _with_findings(column: Column, lines: Indices | None) -> Column:
+    checkpoint()
+    kept = [finding for finding in column.findings if finding.id not in _FOUND_HERE]
+    findings = (*kept, *_strays(column, lines), *_doubtful_labels(column), *_missing_codes(column))
+    return column.described(
+        findings=findings,
+        notation=_notation(column),
+        notes=(*(n for n in column.notes if not n.startswith("In “")), *map(str, findings)),
+    )
+
+
+def _notation(column: Column) -> Notation:
+    """Years are numbers, but are never written with a mark between the thousands."""
+    notation, (low, high) = column.notation, column.bounds
+    if (
+        column.kind != "number"
+        or notation.form not in ("plain", "year")
+        or notation.currency
+        or notation.unit
+    ):
+        return notation
+    fits = 1000 <= high <= 2300 if hint(column.name) == "year" else 1850 <= low <= high <= 2100
+    return replace(notation, form="year" if fits and _is_whole(_some_values(column)) else "plain")
+
+
+def _strays(column: Column, lines: Indices | None) -> Iterator[Message]:
     if not (count := len(column.strays)):
         return
     cells = [
-        f"{quoted(column.strays[row])} "
-        + (f"in row {row + 1:,}" if lines is None else f"on line {lines[row]:,}")
+        messages.CELL_IN_ROW(text=shortened(column.strays[row]), row=row + 1)
+        if lines is None
+        else messages.CELL_ON_LINE(text=shortened(column.strays[row]), line=int(lines[row]))
         for row in heapq.nsmallest(_NAMED_CELLS, column.strays)
     ]
     if count > len(cells):
-        cells.append(counted(count - len(cells), "more cell"))
-    verdict = f"is not a {column.kind} like the rest, so it counts"
-    if count > 1:
-        verdict = f"are not {column.kind}s like the rest, so they count"
-    yield f"{listed(cells)} {verdict} as missing."
+        cells.append(messages.MORE_CELLS(count=count - len(cells)))
+    wording = messages.STRAY_DATES if column.kind == "date" else messages.STRAY_NUMBERS
+    yield wording(name=column.name, count=count, cells=tuple(cells))
 
 
-def _missing_codes(column: Column, low: float, high: float) -> Iterator[str]:
-    if column.kind != "number":
-        return
-    for code in (low, high):
+def _missing_codes(column: Column) -> Iterator[Message]:
+    for code in column.bounds if column.kind == "number" else ():
         if code not in _MISSING_CODES:
             continue
         rest = column.values[np.abs(column.values - code) > 0]
         if len(rest) > 2 and (np.abs(rest).max() < abs(code) / 5 or code < 0 <= rest.min()):
-            yield f"{code:g} may stand for a missing value, but counts as a number. Clear it if it does."
+            yield messages.MISSING_CODE(name=column.name, code=f"{code:g}")
 
 
-def _doubtful_labels(column: Column) -> Iterator[str]:
+def _doubtful_labels(column: Column) -> Iterator[Message]:
     if not 1 < len(column.levels) <= _MOST_LABELS:
         return
     counts = dict(zip(column.levels, level_counts(column).tolist(), strict=True))
-    rare = max(2, len(column.values) // 100)
+    # A slip is made once or twice. A label that is used more often is meant.
     for label, count in counts.items():
-        commoner = (other for other in counts if count <= rare and counts[other] >= 3 * count)
+        commoner = (other for other in counts if count <= 2 and counts[other] >= 3 * count)
         if twin := next((other for other in commoner if _is_slip(label_key(label), label_key(other))), None):
-            yield (
-                f"{quoted(label)} ({counted(count, 'row')}) may be a slip for {quoted(twin)} "
-                f"({counted(counts[twin], 'row')}). They count as different labels."
-            )
+            yield messages.SLIP(name=column.name, label=shortened(label), twin=shortened(twin))
 
 
 def _is_slip(one: str, other: str) -> bool:

@@ -35,10 +35,19 @@ def is_missing(text: str) -> bool:
     return tidy(text).lower() in NEVER_NUMBERS
 
 
-def quoted(text: str, most: int = 40) -> str:
+def is_padded_code(text: str) -> bool:
+    """Whether it is like the postal code 02134. Nobody writes an amount so."""
+    return len(text) > 4 and text[0] == "0" and text.isdigit()
+
+
+def shortened(text: str, most: int = 40) -> str:
     """A cell or a line as it is shown in a message."""
     text = " ".join(text[: 4 * most].split())
-    return f"“{text if len(text) <= most else text[: most - 1] + '…'}”"
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def quoted(text: str, most: int = 40) -> str:
+    return f"“{shortened(text, most)}”"
 
 
 def unguarded(text: str) -> str:

@@ -46,7 +46,7 @@ def test_levels_follow_the_cells(table, cells):
     edited = editing.set_cells(table, {(0, 1): "amber", (1, 1): " RED", (2, 1): "green", (4, 1): "teal"})
     assert edited.columns[1].levels == ("amber", "green", "red", "teal")
     assert cells(edited)["colour"] == ["amber", "red", "green", "red", "teal"]
-    assert editing.set_cells(table, {(1, 1): "red"}).columns[1].unfit == "is the same in every row"
+    assert editing.set_cells(table, {(1, 1): "red"}).columns[1].role == "constant"
 
 
 def test_set_values_changes_or_appends(table, cells):
@@ -70,10 +70,10 @@ def test_strays_and_exclusions_move_with_their_rows(table):
 
 
 def test_columns(table):
-    assert editing.add_column(table, " new ").column("new").unfit == "has no values"
+    assert editing.add_column(table, " new ").column("new").role == "empty"
     assert editing.delete_column(table, 1).names == ("x", "day")
     renamed = editing.rename_column(table, 0, "id").columns[0]
-    assert renamed.unfit == "is a row ID"
+    assert renamed.role == "id"
     assert "“id”" in renamed.notes[0]
     for name in ("", "DAY"):
         with pytest.raises(UserError):

@@ -1,0 +1,204 @@
+"""What the reader has to say about a file and its columns. These are saved in projects, by their ids."""
+
+from core.table import Kind, Role
+from core.words import CountedWording, Wording, tr, trc
+
+# Why a column has its role.
+EMPTY = Wording("role.empty", "“{name}” has no values.")
+CONSTANT = Wording("role.constant", "“{name}” is the same in every row.")
+ONE_VALUE = Wording("role.one_value", "“{name}” has only one value.")
+ROW_ID = Wording("role.id", "“{name}” is a row ID: it tells the rows apart and measures nothing.")
+CODE = Wording("role.code", "“{name}” holds codes: they name something and measure nothing.")
+ALL_DIFFERENT = Wording("role.all_different", "“{name}” is different in every row, like an ID or free text.")
+FREE_TEXT = Wording("role.free_text", "“{name}” is free text.")
+MANY_LABELS = CountedWording(
+    "role.many_labels",
+    "“{name}” has {count} different label. If you choose it, its rarer labels are pooled.",
+    "“{name}” has {count} different labels. If you choose it, its rarer labels are pooled.",
+)
+MOSTLY_EMPTY = CountedWording(
+    "role.mostly_empty",
+    "“{name}” is mostly empty: {count} row of {rows} has a value.",
+    "“{name}” is mostly empty: {count} rows of {rows} have a value.",
+)
+
+# Parts of a list.
+CELL_ON_LINE = Wording("column.cell_on_line", "“{text}” on line {line}")
+CELL_IN_ROW = Wording("column.cell_in_row", "“{text}” in row {row}")
+MORE_CELLS = CountedWording("column.more_cells", "{count} more cell", "{count} more cells")
+BECAME = Wording("column.became", "“{text}” as “{label}”")
+MORE = CountedWording("reading.more", "{count} more", "{count} more")
+
+# Findings about a column.
+STRAY_NUMBERS = CountedWording(
+    "column.stray_numbers",
+    "In “{name}”, {count} cell is not a number like the rest, so it counts as missing: {cells}.",
+    "In “{name}”, {count} cells are not numbers like the rest, so they count as missing: {cells}.",
+)
+STRAY_DATES = CountedWording(
+    "column.stray_dates",
+    "In “{name}”, {count} cell is not a date like the rest, so it counts as missing: {cells}.",
+    "In “{name}”, {count} cells are not dates like the rest, so they count as missing: {cells}.",
+)
+MISSING_CODE = Wording(
+    "column.missing_code",
+    "In “{name}”, {code} may stand for a missing value, but counts as a number. Clear it if it does.",
+)
+SLIP = Wording(
+    "column.slip",
+    "In “{name}”, the rare label “{label}” may be a typing mistake for “{twin}”. They count as different labels.",
+)
+MERGED = Wording("column.merged", "In “{name}”, some labels were read as others: {pairs}.")
+KEPT_APART = Wording(
+    "column.kept_apart",
+    "In “{name}”, {labels} differ only in capital letters, and count as different labels.",
+)
+NA_LABEL = Wording("column.na_label", "“NA” in “{name}” was read as a label.")
+NA_MISSING = Wording("column.na_missing", "“NA” in “{name}” was read as a missing value.")
+GUESSED_POINT = Wording(
+    "column.guessed_point",
+    "The numbers in “{name}” do not settle which decimal mark they use. It was taken to be a point, "
+    "so “{text}” is {value}. If that is wrong, set the decimal mark.",
+)
+GUESSED_COMMA = Wording(
+    "column.guessed_comma",
+    "The numbers in “{name}” do not settle which decimal mark they use. It was taken to be a comma, "
+    "so “{text}” is {value}. If that is wrong, set the decimal mark.",
+)
+UNIT = Wording("column.unit", "The numbers in “{name}” were read without the “{unit}” beside them.")
+ONE_UNIT = Wording("column.one_unit", "In “{name}”, {units} were read as the same unit.")
+BARE_NUMBERS = CountedWording(
+    "column.bare_numbers",
+    "“{name}” has {count} number without the “{unit}” of the others. It was read as if it had it.",
+    "“{name}” has {count} numbers without the “{unit}” of the others. They were read as if they had it.",
+)
+MULTIPLES = Wording(
+    "column.multiples", "In “{name}”, large numbers are written in short, so “{text}” was read as {value}."
+)
+FLAGS = Wording("column.flags", "In “{name}”, marks after the numbers were ignored, so “{text}” is {value}.")
+TIMES = Wording("column.times", "The times in “{name}” were read as numbers, so “{text}” is {value}.")
+INCHES = Wording("column.inches", "The lengths in “{name}” were read in inches, so “{text}” is {value}.")
+GUESSED_DAY_FIRST = Wording(
+    "column.guessed_day_first",
+    "The dates in “{name}” could have the day or the month first. They were read with the day first, "
+    "so “{text}” is {date}. If that is wrong, set the date order.",
+)
+GUESSED_MONTH_FIRST = Wording(
+    "column.guessed_month_first",
+    "The dates in “{name}” could have the day or the month first. They were read with the month first, "
+    "so “{text}” is {date}. If that is wrong, set the date order.",
+)
+YEAR_LAST = Wording(
+    "column.year_last",
+    "The dates in “{name}” could start with the year. They were read with the year last, "
+    "so “{text}” is {date}. If that is wrong, write the years with four digits.",
+)
+CENTURY = Wording(
+    "column.century",
+    "The years in “{name}” have two digits. They were read as {first} to {last}. "
+    "If that is wrong, write them with four.",
+)
+BROKEN_FORMULA = Wording(
+    "column.broken_formula", "The formula of “{name}” no longer fits its columns, so it gives no values."
+)
+
+# Findings about a file, and what was left out of it.
+ENCODING = Wording(
+    "reading.encoding",
+    "The file’s encoding was guessed as {encoding}. Choose another if its names or labels look wrong.",
+)
+ONE_SHEET = Wording("reading.one_sheet", "Of the sheets {sheets}, only “{sheet}” was read.")
+RENAMED = Wording("reading.renamed", "More than one column is named “{name}”, so a later one is now “{new}”.")
+TRANSPOSED = Wording(
+    "reading.transposed",
+    "The names seem to be down the side. Each variable needs a column, so transpose the table.",
+)
+SWALLOWED = Wording(
+    "reading.swallowed",
+    "A quotation mark on line {line} puts the lines after it in one cell. "
+    "If they are rows of their own, remove the mark.",
+)
+SECOND_TABLE = Wording("reading.second_table", "Another table starts on line {line}, and was left out.")
+ABOVE = Wording("reading.above", "Line {line} (“{text}”) is above the table, and was left out.")
+UNDER_HEADER = Wording(
+    "reading.under_header", "Line {line} (“{text}”) holds units or notes on the columns, and was left out."
+)
+HEADER_AGAIN = Wording("reading.header_again", "Line {line} (“{text}”) repeats the header, and was left out.")
+TOTALS = Wording("reading.totals", "Line {line} (“{text}”) is a totals row, and was left out.")
+SUMMARY = Wording(
+    "reading.summary", "Line {line} (“{text}”) is a summary of the other rows, and was left out."
+)
+FULL_MARKS = Wording(
+    "reading.full_marks", "Line {line} (“{text}”) holds the highest possible marks, and was left out."
+)
+FOOTNOTE = Wording("reading.footnote", "Line {line} (“{text}”) is a note below the table, and was left out.")
+MORE_LINES = CountedWording(
+    "reading.more_lines",
+    "{count} more line like that was left out.",
+    "{count} more lines like that were left out.",
+)
+EMPTY_LINES = CountedWording(
+    "reading.empty_lines",
+    "{count} empty line was left out: {lines}.",
+    "{count} empty lines were left out: {lines}.",
+)
+LONG_LINES = CountedWording(
+    "reading.long_lines",
+    "{count} line has more cells than there are columns, and was left out: {lines}. "
+    "Put quotes around cells that hold the delimiter.",
+    "{count} lines have more cells than there are columns, and were left out: {lines}. "
+    "Put quotes around cells that hold the delimiter.",
+)
+SHORT_LINES = CountedWording(
+    "reading.short_lines",
+    "{count} line has too few cells, so its last columns count as missing: {lines}.",
+    "{count} lines have too few cells, so their last columns count as missing: {lines}.",
+)
+LINE = Wording("reading.line", "line {line}")
+NAMELESS = Wording("reading.nameless", "Column {number} has no name and few values, and was left out.")
+EMPTY_COLUMN = Wording("reading.empty_column", "Column {number} is empty, and was left out.")
+
+# The ids of the findings, from the one that can change an answer most.
+EFFECT = tuple(
+    wording.id
+    for wording in (
+        *(TRANSPOSED, BROKEN_FORMULA, GUESSED_POINT, GUESSED_COMMA, MISSING_CODE, GUESSED_DAY_FIRST),
+        *(GUESSED_MONTH_FIRST, YEAR_LAST, SWALLOWED, LONG_LINES, SHORT_LINES, STRAY_NUMBERS, STRAY_DATES),
+        *(
+            SECOND_TABLE,
+            ONE_SHEET,
+            FULL_MARKS,
+            SUMMARY,
+            TOTALS,
+            MORE_LINES,
+            NAMELESS,
+            BARE_NUMBERS,
+            MULTIPLES,
+        ),
+        *(ONE_UNIT, CENTURY, MERGED, KEPT_APART, SLIP, NA_LABEL, NA_MISSING, TIMES, INCHES, FLAGS, RENAMED),
+        *(ENCODING, UNDER_HEADER, ABOVE, HEADER_AGAIN, FOOTNOTE, UNIT),
+    )
+)
+
+
+def kind_name(kind: Kind) -> str:
+    names = {
+        "number": trc("kind of column", "Numbers"),
+        "date": trc("kind of column", "Dates"),
+        "category": trc("kind of column", "Labels"),
+    }
+    return names[kind]
+
+
+def role_name(role: Role) -> str:
+    names = {
+        "feature": tr("Feature"),
+        "empty": trc("role of column", "Empty"),
+        "constant": tr("One value"),
+        "id": tr("Row ID"),
+        "code": trc("role of column", "Codes"),
+        "free_text": tr("Free text"),
+        "many_labels": tr("Many labels"),
+        "mostly_empty": tr("Mostly empty"),
+    }
+    return names[role]

@@ -1,0 +1,57 @@
+"""What a column's name says about its values."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from core.table import label_key
+
+# "id" and "code" name things whatever their values. A "counter" or a "numbered" column only if it counts rows.
+Hint = Literal["postal", "code", "id", "counter", "numbered", "year", "date", "remarks", ""]
+
+# Between words: other signs, or the change of case in EmployeeNumber and StudentID.
+_BREAK = re.compile(r"[^\w#№°]+|_+|(?<=[a-zа-яñ])(?=[A-ZА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_NUMBER = r"(?:no|n[°o]|nr|nro|num|number|n[uú]mero|#|№|номер)"
+_THING = (
+    r"(?:invoice|order|ticket|receipt|account|acct|card|serial|policy|part|flight|customer|client|employee|emp"
+    r"|student|roll|patient|member|passport|licen[cs]e|registration|ref|reference|tracking|product|store|user)"
+)
+# Each is matched against the name's words in lower case, with a space between them.
+_HINTS: tuple[tuple[Hint, str], ...] = (
+    (
+        "postal",
+        r"(?:.* )?(?:zip(?: ?code)?|post(?:al)? ?code|postal|pin ?code|plz|почтовый индекс)5?"
+        r"|c[oó]d(?:igo)? postal|.*(?:邮编|邮政编码)",
+    ),
+    (
+        "code",
+        rf"(?:.* )?(?:code|barcode|sku|isbn(?: ?1[03])?|ean|upc|fips|ssn|vin|инн|снилс|артикул|dni|nif)"
+        rf"|ticket|invoice|(?:tele)?phone(?: ?{_NUMBER})?|телефон|tel[eé]fono|{_THING} ?{_NUMBER}"
+        rf"|(?:код|c[oó]digo)(?: .*)?|.*(?:代码|编码|电话|单号|票号)",
+    ),
+    (
+        "id",
+        r"(?:.* )?(?:id|uuid|guid|uid|pid|ид|идентификатор|identifier|identificador)|(?:id|ид) .*"
+        rf"|(?:row|case|item|subject|person|movie|passenger|{_THING})id|.*[一-鿿]id|.*(?:编号|学号|工号|考号)",
+    ),
+    (
+        "counter",
+        rf"{_NUMBER}|index|idx|key|row|rownames|obs|observation|record|serial|s ?no|sl no|case|student|subject"
+        r"|participant|person|patient|respondent|customer|sample|item|house|entry|order|unnamed 0|column 1"
+        r"|(?:№|no) п п|ученик|alumno|estudiante|[ií]ndice|序号|番号|번호",
+    ),
+    ("numbered", rf".+ {_NUMBER}|(?:номер|№|no) .+"),
+    ("year", r"(?:.* )?(?:year|yr|год|año|ano|anio|jahr|année)(?: .*)?|.*年[份度]?"),
+    ("date", r"(?:.* )?(?:date|dt|day|dob|дата|fecha|datum)(?: .*)?|.*日期"),
+    (
+        "remarks",
+        r"(?:.* )?(?:(?:note|comment|remark|description|comentario)s?|observaci[oó]n(?:es)?"
+        r"|примечани[ея]|комментари[ий])|备注|说明",
+    ),
+)
+
+
+@lru_cache(maxsize=1 << 13)
+def hint(name: str) -> Hint:
+    words = label_key(_BREAK.sub(" ", name[:100]))
+    return next((found for found, pattern in _HINTS if re.fullmatch(pattern, words)), "")
