@@ -13,6 +13,7 @@ from core.words import later, tr
 Mode = Literal["linear", "logistic"]
 Scaling = Literal["standard", "minmax", "none"]
 Missing = Literal["auto", "skip", "fill"]
+RareLabels = Literal["auto", "keep"]
 Init = Literal["zeros", "random"]
 OptimizerName = str
 LossName = str
@@ -20,6 +21,7 @@ LossName = str
 MODES: tuple[Mode, ...] = get_args(Mode)
 SCALINGS: tuple[Scaling, ...] = get_args(Scaling)
 MISSING: tuple[Missing, ...] = get_args(Missing)
+RARE_LABELS: tuple[RareLabels, ...] = get_args(RareLabels)
 INITS: tuple[Init, ...] = get_args(Init)
 
 OPTIMIZER_LABELS: dict[OptimizerName, str] = {
@@ -72,6 +74,7 @@ class Spec:
     test_rows: str | None = None  # a formula that is true for the rows to hold out
     folds: int | Literal["loo"] | None = None  # None is no cross-validation
     keep_redundant: bool = False  # set by `spec_for`
+    rare_labels: RareLabels = "auto"
 
     def __post_init__(self) -> None:
         if not 1 <= self.degree <= MAX_DEGREE:
@@ -85,7 +88,7 @@ class Spec:
             raise UserError(
                 tr("The share of rows held out cannot be {value}.", value=_shown(self.test_size)),
                 tr(
-                    "Use at least 0 and less than 1, such as {share}, so that some rows are left to train on.",
+                    "Use at least 0 and less than 1, such as {share}, to leave some rows to train on.",
                     share=0.25,
                 ),
             )
