@@ -9,6 +9,7 @@ import numpy as np
 from core.engine.design.design import Design, make_design
 from core.engine.design.rank import target_is_constant
 from core.engine.design.scaling import Scaler, learn_scaler
+from core.engine.design.split import Split
 from core.engine.design.target import Target
 from core.engine.design.terms import Recipe, Term
 from core.engine.fast.factor import Factor, factorise
@@ -18,8 +19,6 @@ from core.engine.model import Model
 from core.engine.reference.optimum import Optimum, find_optimum
 from core.engine.rows import Rows
 from core.engine.settings import Method, Spec, spec_for
-from core.engine.step import Step
-from core.progress import checkpoint
 from core.table import Floats, Indices, Table
 
 # A run has converged when every coefficient is this close to the optimum's, as a share of itself.
@@ -88,7 +87,7 @@ class Problem:
     @property
     def has_redundant_terms(self) -> bool:
         """Whether the others determine some term, be it kept or left out."""
-        return False
+        return any(self.design.dependencies.values())
 
     def loss_on(self, rows: Rows, l2: float = 0.0) -> LeastSquares | LogLoss:
         """The same cost on other rows, without the penalty unless one is given."""
@@ -100,16 +99,9 @@ class Problem:
     def test_loss(self) -> LeastSquares | LogLoss | None:
         return None if self.test is None else self.loss_on(self.test)
 
-    @cached_property
+    @property
     def extents(self) -> tuple[tuple[float, float, float], ...]:
-        """Each feature's lowest, mean (for a category, commonest) and highest training value."""
-        extents = []
-        for feature, column in zip(self.recipe.features, self.train.all_inputs, strict=True):
-            checkpoint()
-            values = column if self.train.index is None else column[self.train.index]
-            typical = np.bincount(values.astype(np.intp)).argmax() if feature.levels else values.mean()
-            extents.append((float(values.min()), float(typical), float(values.max())))
-        return tuple(extents)
+        return self.design.extents
 
     @cached_property
     def bowl(self) -> Bowl:
@@ -160,11 +152,11 @@ class Problem:
         return bool((np.abs(self.scaler.unscale(gap.reshape(self.objective.shape))) <= self.tolerance).all())
 
 
-def prepare(table: Table, spec: Spec, scaler: Scaler | None = None, walked: Sequence[Step] = ()) -> Problem:
+def prepare(table: Table, spec: Spec, scaler: Scaler | None = None, rows: Split | None = None) -> Problem:
     """A saved `scaler` makes saved parameters mean exactly what they meant, and a saved search for
     the optimum (`walked`) need not be made again.
     """
-    design = make_design(table, spec)
+    design = make_design(table, spec, rows)
     spec, target, train, test, factor = design.spec, design.target, design.train, design.test, design.factor
     if scaler is None or len(scaler.scale) != len(train.recipe.terms):
         scaler = learn_scaler(spec.scaling, train, factor)
@@ -173,7 +165,7 @@ def prepare(table: Table, spec: Spec, scaler: Scaler | None = None, walked: Sequ
         objective = LogLoss(train, scaler, target.outputs, spec.l2, factor)
     else:
         objective = LeastSquares(train, factor, scaler, spec.l2)
-    optimum = find_optimum(objective, walked)
+    optimum = find_optimum(objective)
     if spec.scaling == "none" and optimum.doubt > CLOSE_ENOUGH:
         optimum = _found_from_the_middle(train, factor, target.outputs, spec.l2)
     return Problem(
