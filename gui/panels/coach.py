@@ -1,53 +1,110 @@
-"""The line under the plots that says what is happening and offers the fix."""
+"""The line that says one thing about the run or the model, and the card that says the rest."""
 
+from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Signal
+
 from core.analysis.coach.diagnosis import diagnose
+from core.analysis.coach.verdicts import Diagnosis, Look
+from core.words import tr, trn
+from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.theme import theme
+from gui.widgets.layout import Scroll, column
 from gui.widgets.notice import Notice, Offer
+from gui.widgets.text import Caption, Text
 
-TONES = {
-    "converged": "good",
-    "diverged": "bad",
-    **dict.fromkeys(
-        ("crawling", "zigzagging", "overshooting", "separated", "overfitting", "poor"), "warning"
-    ),
-}
+# The card that shows each thing that the coach can point to, where its id is another.
+CARDS = {"errors": "residuals", "influence": "leverage", "column": "explore"}
+
+
+def _diagnosis(tab: TabModel) -> Diagnosis | None:
+    run = tab.workspace.run
+    return run and diagnose(run, tab.workspace.index)
+
+
+def _offers(tab: TabModel, found: Diagnosis, show_view: Callable[[str, str], object]) -> list[Offer]:
+    def look_at(look: Look) -> None:
+        show_view(CARDS.get(look.view, look.view), look.column or "")
+
+    offers: list[Offer] = [(found.look.label, partial(look_at, found.look))] if found.look else []
+    return [*offers, (found.fix.label, partial(tab.playback.apply_fix, found.fix))] if found.fix else offers
 
 
 class CoachLine(Notice):
+    view_asked = Signal(str, str)  # a card's id, and its option
+
     def __init__(self, tab: TabModel) -> None:
         super().__init__("statusText")
-        self._tab = tab
-        self.message.setAccessibleName("Coach")
-        self.buttons[0].setObjectName("fixButton")
-        tab.workspace.step_changed.connect(self._refresh)
+        self._tab, self._is_of_rows = tab, False
+        self.message.setAccessibleName(tr("Coach"))
+        tab.results.changed.connect(self._refresh)
         theme.changed.connect(self._keep_room)
         self._keep_room()
+        self._refresh()
+
+    def speak_of_rows(self, of_rows: bool) -> None:
+        """Before training, what matters is which rows will be used."""
+        if of_rows != self._is_of_rows:
+            self._is_of_rows = of_rows
+            self._refresh()
 
     def _keep_room(self) -> None:
         """For two lines, so that the plots above do not jump as the text changes."""
-        self.setMinimumHeight(theme.pixels(34) + 10)
+        self.setMinimumHeight(theme.pixels(36) + 6)
 
     def _refresh(self) -> None:
         workspace = self._tab.workspace
-        run = workspace.run
+        run, found = workspace.run, _diagnosis(self._tab)
         if workspace.error:
             self.say(workspace.error.headline, workspace.error.advice, "warning")
-        elif run is None:
-            self.say("Working.", "Reading the rows and finding the best fit to compare with.")
-        elif workspace.index and workspace.step.number == run.plan.first_step and not workspace.has_ended:
+        elif run is None or found is None:
+            self.say(tr("Working."), tr("Reading the rows and finding the best fit to compare with."))
+        elif self._has_new_settings():
+            step = workspace.step.number
             self.say(
-                "New settings.",
-                f"Train goes on from step {workspace.step.number:,} with them; Reset starts again.",
+                tr("New settings."),
+                tr("Train goes on from step {step} with them. Reset starts again.", step=step),
             )
         else:
-            found = diagnose(run, workspace.index)
-            offers: list[Offer]
-            offers = (
-                [(found.fix.label, partial(self._tab.playback.apply_fix, found.fix))] if found.fix else []
-            )
+            offers = _offers(self._tab, found, self.view_asked.emit)
             if not workspace.position and workspace.method.start and not offers:
-                offers = [("Forget the chosen start", partial(workspace.change_method, start=None))]
-            self.say(found.headline, found.why, TONES.get(found.kind, "calm"), offers)
+                offers = [(tr("Forget this start"), partial(workspace.change_method, start=None))]
+            if found.others:
+                rest = trn("{count} more…", "{count} more…", len(found.others))
+                offers.append((rest, partial(self.view_asked.emit, "advice", "")))
+            self.say(found.headline, found.why, found.tone, offers)
+
+    def _has_new_settings(self) -> bool:
+        """Whether the user, and not the automatic method, has just made a change part-way."""
+        workspace = self._tab.workspace
+        plans = workspace.run.plans if workspace.run else ()
+        is_at_change = len(plans) > 1 and workspace.step.number == plans[-1].first_step
+        return is_at_change and plans[-1].method != plans[-2].method and not workspace.has_ended
+
+
+class AdviceView(View):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab)
+        self.notices: list[Notice] = []
+        self._found = column()
+        self._heading, self.notes = (
+            Caption(tr("About the rows and columns"), "strong"),
+            Text(name="warningsText"),
+        )
+        self.add((Scroll(column(self._found, self._heading, self.notes, None, spacing=10)), 1))
+
+    def refresh(self) -> None:
+        first, prepared = _diagnosis(self.tab), self.workspace.prepared
+        findings = [first, *first.others] if first else []
+        while len(self.notices) < len(findings):
+            self.notices.append(Notice(""))
+            self._found.addWidget(self.notices[-1])
+        for i, notice in enumerate(self.notices):
+            notice.setVisible(i < len(findings))
+        for notice, found in zip(self.notices, findings, strict=False):
+            notice.say(found.headline, found.why, found.tone, _offers(self.tab, found, self.look_asked.emit))
+        warnings = prepared.warnings if prepared else []
+        self._heading.setVisible(bool(warnings))
+        self.notes.setText("\n\n".join(map(str, warnings)) if prepared else self.tab.absence)

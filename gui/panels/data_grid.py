@@ -39,6 +39,13 @@ class DataGrid(TableView):
         workspace.table_changed.connect(self._show_table)
         workspace.settings_changed.connect(self._mark_columns)
         workspace.selection_changed.connect(self._show_selection)
+        self._show_table()
+        self._mark_columns()
+
+    def commit_typing(self) -> None:
+        if self.state() == self.State.EditingState and (editor := self.indexWidget(self.currentIndex())):
+            self.commitData(editor)
+            self.closeEditor(editor, _Hint.NoHint)
 
     @property
     def column_in_hand(self) -> int:
@@ -130,7 +137,7 @@ class DataGrid(TableView):
             self.cells.order = self.cells.sorted_by = self.picked_column = None
             self.scrollToTop()
             self.redraw()
-            if table.rows < 100 and all(np.isnan(column.values).all() for column in table.columns):
+            if 0 < table.rows < 100 and all(np.isnan(column.values).all() for column in table.columns):
                 self.setFocus()  # an empty table is there to be typed in
                 self.setCurrentIndex(self.cells.index(0, 0))
 

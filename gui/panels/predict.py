@@ -2,17 +2,17 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.analysis.inference import why_withheld
 from core.analysis.prediction import Prediction, input_text
 from core.engine.design.terms import Feature
 from core.formatting import listed, number, percent
+from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import Choice, button
-from gui.widgets.layout import Card, Scroll, column, follow_in_tab_order, holding, row
+from gui.widgets.layout import Scroll, column, follow_in_tab_order, holding, row
 from gui.widgets.number_field import Field
 from gui.widgets.text import Caption, Text, set_role
 
@@ -21,11 +21,9 @@ MOST_FIELDS = 100
 TIP = "Type a value to predict for. Left empty, it is the average."
 
 
-class PredictPanel(Card):
-    file_asked = Signal()
-
+class PredictView(View):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__("4  PREDICT")
+        super().__init__(tab)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.MinimumExpanding)
         self._tab = tab
         self._features: tuple[Feature, ...] = ()
@@ -42,10 +40,13 @@ class PredictPanel(Card):
         self.result.setAccessibleName("Prediction")
         self.detail, self.outside = Text(role="muted"), Text(role="caution", name="predictNote")
         self.file_button = button(
-            "predict a file…", "Predict every row of another table.", self.file_asked.emit, "link"
+            "a file…",
+            "Predict every row of another table.",
+            lambda: self.command_asked.emit("predict_file"),
+            "link",
         )
-        self.header.addWidget(self.file_button)
-        self._field_area = Scroll(self._fields, most=84)
+        self.add_tools(self.file_button)
+        self._field_area = Scroll(self._fields)
         self.add(self._field_area, self.fault, self.result, self.outside, self.detail, None)
         tab.workspace.problem_changed.connect(self._show_fields)
         tab.results.changed.connect(self._refresh)

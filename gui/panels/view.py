@@ -1,27 +1,43 @@
-"""A view that redraws only while it can be seen."""
+"""A card that shows something of a tab, and redraws only while it can be seen."""
 
-from PySide6.QtCore import SignalInstance
+from PySide6.QtCore import Signal, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from gui.state.tab_model import TabModel
 from gui.theme import theme
+from gui.widgets.card import Card
 
 
-class View(QWidget):
+class View(Card):
+    view_asked = Signal(str)  # another card's id
+    look_asked = Signal(str, str)  # another card's id, and its option
+    command_asked = Signal(str)  # one that needs the window: "reading", "about" or "predict_file"
+    close_asked = Signal()  # give the place back to the card that had it before
+
     def __init__(self, tab: TabModel, *signals: SignalInstance) -> None:
         super().__init__()
         self.tab, self.workspace = tab, tab.workspace
+        # In a lesson a card offers no choices, and may have to keep the best fit to itself.
+        self.is_quiet = self.hides_answers = False
         for signal in (tab.results.changed, theme.changed, *signals):
             signal.connect(self.refresh_if_seen)
 
     @property
     def picture(self) -> QWidget:
-        """What an exported picture of this view shows."""
+        """What an exported picture of this card shows."""
         return self
 
+    @property
+    def option(self) -> str:
+        """The one choice of how it looks, as an id."""
+        return ""
+
+    def set_option(self, option: str) -> None:
+        """An option that it does not know is its usual look."""
+
     def refresh(self) -> None:
-        raise NotImplementedError
+        """Shows the tab as it is now."""
 
     def refresh_if_seen(self) -> None:
         if self.isVisible():

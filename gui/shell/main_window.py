@@ -1,29 +1,32 @@
-"""The window: two tabs under a menu bar."""
+"""The window: two tabs, each with three stages, under a menu bar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, QTimer
+from PySide6.QtCore import QEvent, QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
-from core.analysis.comparison import MOST_KEPT
 from core.engine.settings import MODES, Mode
-from core.formatting import counted
+from core.words import tr
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
 from gui.files.recovery import Recovery
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
+from gui.panels.data_grid import DataGrid
+from gui.panels.view import View
 from gui.shell.menus import add_menus
 from gui.shell.mode_tab import ModeTab
-from gui.shell.room import share_out
+from gui.shell.sizing import share_out
+from gui.shell.top_bar import StageSwitch, TopBar
+from gui.stages.stage import StageId
 from gui.state.document import FIRST_SAMPLES, Document, sample_state
 from gui.state.preferences import Preferences
 from gui.state.worker import Worker
 from gui.theme import LARGEST_TEXT, SMALLEST_TEXT, theme
-from gui.widgets.controls import button
+from gui.widgets.controls import button, described
 from gui.widgets.layout import column, finish_layouts, holding, row
 from gui.widgets.text_dialog import TextDialog
 from resources import FOLDER
@@ -33,19 +36,23 @@ FRAME = QSize(16, 48)
 
 
 class MainWindow(QMainWindow):
+    lessons_asked = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.preferences = Preferences.load()
-        self.is_presenting = False
-        self._wants_data: bool | None = None
+        self.is_presenting = self.is_showing_only = False
+        # Given +1 or -1 by a presenter's clicker. It returns whether it had a use for that.
+        self.clicker: Callable[[int], bool] = lambda _: False
+        self._wants_table = True
         self._side: QWidget | None = None
         self._may_close = False
         self._was_maximised = False
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
         self.setAcceptDrops(True)
-        self.setMinimumSize(860, 540)  # fixed, so that no label can push the window past a small screen
+        self.setMinimumSize(860, 500)  # fixed, so that no label can push the window past a small screen
         self.resize(
-            (self.screen().availableSize() - FRAME).boundedTo(QSize(1600, 940)).expandedTo(QSize(1020, 600))
+            (self.screen().availableSize() - FRAME).boundedTo(QSize(1600, 940)).expandedTo(QSize(1020, 540))
         )
 
         self.worker = Worker(self)
@@ -56,33 +63,21 @@ class MainWindow(QMainWindow):
         self.exporting = Exporting(self, document, self.banner, self.preferences)
         self.recovery = Recovery(document, self.banner, self.saving)
 
-        self.mode_tabs = QTabWidget()
-        self.mode_tabs.setObjectName("modeTabs")
-        self.mode_tabs.tabBar().setAccessibleName("Kind of regression")
+        self.mode_tabs = QTabWidget(objectName="modeTabs", usesScrollButtons=False)
+        described(self.mode_tabs.tabBar(), tr("Kind of regression"), tr("Predict a number, or a class."))
         self.tabs = {mode: self._add_tab(mode) for mode in MODES}
-        self._file_buttons = holding(
-            row(
-                button("Open…", "Open a table or a project (Ctrl+O).", self.opening.ask_for_file, "quiet"),
-                button(
-                    "Save",
-                    "Save both tabs as a project (Ctrl+S).",
-                    self.banner.guarding(self.saving.save),
-                    "quiet",
-                ),
-                spacing=0,
-            )
-        )
-        self.data_button = button(
-            "Show the data", "Bring back the data pane (Ctrl+Shift+D).", self.toggle_data, "quiet"
-        )
-        self.present_button = button(
-            "Present", "Fill the screen for a projector (F5).", self.toggle_presenting, "quiet"
-        )
-        self.mode_tabs.setCornerWidget(
-            holding(
-                row(self.banner.strip, self.data_button, self._file_buttons, self.present_button, spacing=0)
-            )
-        )
+        self.stages = StageSwitch(self.show_stage)
+        self.present_button = button("", "", self.toggle_presenting, "quiet")
+        save = self.banner.guarding(self.saving.save)
+        commands = [
+            button(tr("Lessons"), tr("Choose a lesson."), self.lessons_asked.emit, "quiet"),
+            button(
+                tr("Open…"), tr("Open a table or a project (Ctrl+O)."), self.opening.ask_for_file, "quiet"
+            ),
+            button(tr("Save"), tr("Save both tabs as a project (Ctrl+S)."), save, "quiet"),
+        ]
+        self._top = TopBar(self.mode_tabs, self.stages, self.banner.strip, commands, self.present_button)
+        self.mode_tabs.setCornerWidget(self._top)
         self._beside = row((self.mode_tabs, 1), spacing=0)
         self.setCentralWidget(holding(column(self.banner, (self._beside, 1), spacing=0)))
         add_menus(self)
@@ -95,24 +90,23 @@ class MainWindow(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.restyle)
         for mode in reversed(MODES):
             document.show_table(sample_state(FIRST_SAMPLES[mode]), patience=1.0)
-        self.tab.transport.train.setFocus()
+        self.tab.bar.train.setFocus()
         QTimer.singleShot(0, self, self.recovery.offer_leftovers)
 
     def _add_tab(self, mode: Mode) -> ModeTab:
         tab = ModeTab(self.document.tabs[mode])
-        self.mode_tabs.addTab(tab, f"{mode.capitalize()} regression")
-        tab.data.reading_asked.connect(self.opening.show_reading)
-        tab.data.about_asked.connect(lambda: self._about.show_text(tab.workspace.table.about))
-        tab.predict.file_asked.connect(self.banner.guarding(self.exporting.predictions))
-        tab.workspace.runs_put_away.connect(self._offer_runs_back)
+        self.mode_tabs.addTab(tab, "")
+        tab.shown_changed.connect(self._show_stage)
+        tab.view_built.connect(self._take_commands)
         return tab
 
-    def _offer_runs_back(self, count: int, go_back: Callable[[], None]) -> None:
-        self.banner.say(
-            f"{counted(count, 'kept run')} left the plots.",
-            f"The plots hold up to {MOST_KEPT} runs, all with the same rows, target and features.",
-            offers=[("Go back", self.banner.guarding(go_back))],
-        )
+    def _take_commands(self, view: View) -> None:
+        commands = {
+            "reading": self.opening.show_reading,
+            "about": lambda: self._about.show_text(self.tab.workspace.table.about),
+            "predict_file": self.exporting.predictions,
+        }
+        view.command_asked.connect(lambda id: self.banner.guarding(commands[id])())
 
     @property
     def tab(self) -> ModeTab:
@@ -121,24 +115,33 @@ class MainWindow(QMainWindow):
     def show_mode(self, mode: Mode) -> None:
         self.mode_tabs.setCurrentWidget(self.tabs[mode])
 
+    def show_stage(self, id: StageId) -> None:
+        self.tab.show_stage(id)
+
     def _follow_tab(self, index: int) -> None:
         self.document.mode = MODES[index]
         self._show_title()
+        self._show_stage()
+
+    def _show_stage(self) -> None:
+        self.stages.buttons[self.tab.stage].setChecked(True)
 
     def _show_title(self) -> None:
         name = self.document.path.name if self.document.path else self.document.workspace.table.name
-        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Descent Lab")
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Descent Lab")  # not shown
         if (is_unsaved := self.document.would_lose()) != self.isWindowModified():
             self.setWindowModified(is_unsaved)
 
     @cached_property
     def _about(self) -> TextDialog:
-        return TextDialog(self, "About this data", "What the columns mean, and where the data comes from.")
+        return TextDialog(
+            self, tr("About this data"), tr("What the columns mean, and where the data comes from.")
+        )
 
     @cached_property
     def notes(self) -> TextDialog:
         return TextDialog(
-            self, "Notes", "These go into the project and its report.", self.document.write_notes
+            self, tr("Notes"), tr("These go into the project and its report."), self.document.write_notes
         )
 
     def show_notes(self) -> None:
@@ -147,6 +150,11 @@ class MainWindow(QMainWindow):
     def _close_notes(self) -> None:
         if "notes" in self.__dict__:
             self.notes.hide()
+
+    def commit_typing(self) -> None:
+        """A cell that is being typed goes into its table."""
+        for grid in self.findChildren(DataGrid):
+            grid.commit_typing()
 
     def set_scheme(self, scheme: str) -> None:
         self.preferences.scheme = scheme
@@ -158,34 +166,54 @@ class MainWindow(QMainWindow):
         self.arrange()
         if not self.is_presenting and theme.scale < self.preferences.text_size:
             self.preferences.text_size = theme.scale
-            self.banner.say(
-                "The text is as large as this window has room for.", "Present (F5) goes larger.", "good"
-            )
+            self.banner.say(tr("The text is as large as this window has room for."), tone="good")
         self.preferences.save()
 
     def toggle_data(self) -> None:
-        self.show_data(not self.tab.shows_data)
+        self._wants_table = not self._wants_table
+        self.arrange()
 
-    def show_data(self, shown: bool | None) -> None:
-        """None shows the data pane whenever there is room for it."""
-        self._wants_data = shown
+    def show_only(
+        self, views: Sequence[str], bar: Collection[str] = ("transport",), quiet: bool = True
+    ) -> None:
+        """Just these cards of the tab in front, large. `bar` has the parts of the Bar to keep."""
+        self.is_showing_only = True
+        self.tab.show_only(views, bar, quiet)
+        self.arrange()
+
+    def show_everything(self) -> None:
+        self.is_showing_only = False
+        for tab in self.tabs.values():
+            tab.show_everything()
         self.arrange()
 
     def toggle_presenting(self) -> None:
         self.is_presenting = not self.is_presenting
         self.menuBar().setVisible(not self.is_presenting)
-        self._file_buttons.setVisible(not self.is_presenting)
-        self.present_button.setText("Leave (Esc)" if self.is_presenting else "Present")
-        self.restyle()
         if self.is_presenting:
             self._was_maximised = self.isMaximized()
             self.showFullScreen()
         else:
             self.showMaximized() if self._was_maximised else self.showNormal()
+        self.restyle()
+
+    def go_back(self) -> None:
+        """What Esc does."""
+        if self.tab.enlarged:
+            self.tab.enlarge(None)
+        elif self.is_presenting:
+            self.toggle_presenting()
 
     def stop_presenting(self) -> None:
-        if self.is_presenting:
-            self.toggle_presenting()
+        self.go_back()
+
+    def click(self, direction: int) -> None:
+        """What a clicker does: it turns a lesson's pages, or else goes through the run step by step."""
+        if not self.clicker(direction) and (run := self.tab.workspace.run):
+            if direction > 0:
+                self.tab.playback.step()
+            else:
+                self.tab.playback.go_to(run.index_at(self.tab.workspace.position) - 1)
 
     def restyle(self) -> None:
         self.arrange(restyle=True)
@@ -193,17 +221,24 @@ class MainWindow(QMainWindow):
     def arrange(self, restyle: bool = False) -> None:
         """Call after showing or hiding the side panel."""
         side = self._side if self._side and not self._side.isHidden() else None
-        text_size, presenting = self.preferences.text_size, self.is_presenting
-        room = share_out(
-            self.width(), self.height(), text_size, presenting, side is not None, self._wants_data
+        presenting = self.is_presenting
+        sizes = share_out(
+            self.width(), self.height(), self.preferences.text_size, presenting, side is not None
         )
-        if restyle or room.scale != theme.scale:
-            theme.apply(self, self.preferences.scheme, room.scale, presenting)
-        self.data_button.setVisible(not room.shows_data and not presenting)
+        if restyle or sizes.scale != theme.scale:
+            theme.apply(self, self.preferences.scheme, sizes.scale, presenting)
         if side:
-            side.setFixedWidth(room.side)
+            side.setFixedWidth(sizes.side)
         for tab in self.tabs.values():
-            tab.arrange(self.width() - room.side, room.shows_data)
+            tab.set_room("narrow" if sizes.room == "full" and not self._wants_table else sizes.room)
+            tab.set_top_margin(self.is_showing_only)
+        text, tip = (tr("Present"), tr("Fill the screen for a projector (F5)."))
+        if presenting:
+            text, tip = tr("Leave"), tr("Stop presenting (Esc).")
+        described(self.present_button, text, tip).setText(text)
+        for part in (self.mode_tabs.tabBar(), self._top):
+            part.setVisible(not self.is_showing_only)
+        self._top.share_out(self.width() - sizes.side)
 
     def put_beside(self, panel: QWidget) -> None:
         self._side = panel
@@ -237,6 +272,7 @@ class MainWindow(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.commit_typing()
         if self.worker.is_writing:
             event.ignore()
             QTimer.singleShot(50, self, self.close)

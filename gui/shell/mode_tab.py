@@ -1,69 +1,185 @@
-"""One tab: data on the left, plots in the middle, and training, model and prediction on the right."""
+"""One tab: the cards of the stage on show, above the bar that trains."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from collections.abc import Collection, Sequence
+from functools import partial
 
-from gui.panels.coach import CoachLine
-from gui.panels.cost import CostPanel
-from gui.panels.data import DataPanel
-from gui.panels.landscape import LandscapePanel
-from gui.panels.model import ModelPanel
-from gui.panels.predict import PredictPanel
-from gui.panels.training import TrainingPanel
-from gui.panels.transport import Transport
-from gui.panels.views import ViewsPanel
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from core.words import tr
+from gui.panels.bar import Bar
+from gui.panels.data_grid import DataGrid
+from gui.panels.predict import PredictView
+from gui.panels.view import View
+from gui.shell.board import Board
+from gui.shell.catalogue import alone, kind_of, stage, stage_of
+from gui.shell.sizing import Room
+from gui.stages.stage import NOTHING, Node, Slot, StageId, slots
 from gui.state.tab_model import TabModel
-from gui.theme import theme
-from gui.widgets.layout import Pane, Scroll, column, holding
-
-GAP = 7
-
-
-def _split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, handleWidth=GAP, childrenCollapsible=False)
-    for i, (widget, stretch) in enumerate(parts):
-        splitter.addWidget(Pane(widget))
-        splitter.setStretchFactor(i, stretch)
-    return splitter
+from gui.widgets.layout import GAP, column, set_tab_order
 
 
 class ModeTab(QWidget):
+    shown_changed = Signal()
+    view_built = Signal(object)
+
     def __init__(self, model: TabModel) -> None:
         super().__init__()
         self.setObjectName(f"{model.workspace.mode}Tab")
         self.model, self.workspace, self.playback = model, model.workspace, model.playback
-        self.shows_data = True
-        self.data = DataPanel(model)
-        self.views, self.cost, self.landscape = ViewsPanel(model), CostPanel(model), LandscapePanel(model)
-        self.coach, self.transport = CoachLine(model), Transport(model)
-        self.training, self.summary, self.predict = (
-            TrainingPanel(model),
-            ModelPanel(model),
-            PredictPanel(model),
-        )
-
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        self._small_plots = _split(across, (self.cost, 1), (self.landscape, 1))
-        self.plots = _split(down, (self.views, 4), (self._small_plots, 3))
-        middle = holding(column((self.plots, 1), self.coach, self.transport, spacing=GAP))
-        # The answer never scrolls out of sight, however many settings are open.
-        settings = Scroll(column(self.training, self.summary, spacing=GAP))
-        controls = holding(column(settings, self.predict, spacing=GAP))
-        self._panes = _split(across, (self.data, 0), (middle, 1), (controls, 0))
-        box = column(self._panes)
-        box.setContentsMargins(GAP, GAP, GAP, GAP)
+        self.stage: StageId = "train"
+        self.shown_views: tuple[str, ...] = ()
+        self.enlarged: str | None = None
+        self._room: Room = "full"
+        self._only: tuple[Node, Collection[str], bool] | None = None
+        self._hides_answers = False
+        # The cards that have been asked for, the latest first.
+        self._asked: tuple[str, ...] = ()
+        self._views: dict[str, View] = {}
+        self.board, self.bar = Board(), Bar(model)
+        self._box = box = column((self.board, 1), self.bar, spacing=GAP)
         self.setLayout(box)
+        self.bar.view_asked.connect(self.show_view)
+        self.playback.changed.connect(self._watch_training)
 
-    def arrange(self, width: int, show_data: bool) -> None:
-        """Shares out the room afresh, for this width and the present size of text."""
-        self.shows_data = show_data and not theme.presenting
-        data, _, controls = (self._panes.widget(i) for i in range(3))
-        assert data is not None and controls is not None
-        data.setVisible(self.shows_data)
-        self.training.setVisible(not theme.presenting)
-        left = 0 if not self.shows_data else max(theme.pixels(262), round(0.18 * width))
-        right = max(theme.pixels(235 if theme.presenting else 290), round(0.19 * width))
-        controls.setMinimumWidth(theme.pixels(200 if theme.presenting else 270))
-        self._panes.setSizes([left, width - left - right, right])
-        self.plots.setSizes([5800, 4200])
-        self._small_plots.setSizes([4700, 5300])
+    def has_view(self, id: str) -> bool:
+        return (kind := kind_of(id)) is not None and self.workspace.mode in kind.modes
+
+    def view_title(self, id: str) -> str:
+        kind = kind_of(id)
+        return tr(kind.title) if kind else ""
+
+    def view(self, id: str) -> View:
+        if id not in self._views:
+            kind = kind_of(id)
+            assert kind is not None, id
+            self._views[id] = view = kind.make(self.model)
+            view.id, view.hides_answers = id, self._hides_answers
+            view.setParent(self.board)
+            view.hide()
+            view.view_asked.connect(self.show_view)
+            view.look_asked.connect(self.show_view)
+            view.sibling_chosen.connect(self._swap_in)
+            view.close_asked.connect(partial(self.close_view, id))
+            view.enlarge_pressed.connect(lambda: self.enlarge(None if self.enlarged else id))
+            self.view_built.emit(view)
+        return self._views[id]
+
+    def show_stage(self, id: StageId) -> None:
+        self.stage, self.enlarged = id, None
+        self._arrange()
+
+    def show_view(self, id: str, option: str | None = None) -> None:
+        """In its place on its stage. A card that has no place there fills the stage."""
+        if not self.has_view(id):
+            return
+        if option is not None:
+            self.view(id).set_option(option)
+        home = stage_of(id) or self.stage
+        if not self._has_place(id) and any(id in slot.ids for slot in slots(stage(home).layout)):
+            self.stage = home
+        self._asked = tuple(dict.fromkeys((id, *self._asked)))
+        self.enlarged = None if self._has_place(id) else id
+        self._arrange()
+
+    def close_view(self, id: str) -> None:
+        self._asked = tuple(other for other in self._asked if other != id)
+        self.enlarge(None)
+
+    def enlarge(self, id: str | None) -> None:
+        self.enlarged = id
+        self._arrange()
+
+    def show_only(self, views: Sequence[str], bar: Collection[str], quiet: bool) -> None:
+        self._only = alone([id for id in views if self.has_view(id)]), bar, quiet
+        self.enlarge(None)
+
+    def show_everything(self) -> None:
+        self._only = None
+        self.enlarge(None)
+
+    def hide_answers(self, hidden: bool) -> None:
+        """The best fit and the lowest cost, which would give a guess away."""
+        self._hides_answers = hidden
+        for view in self._views.values():
+            if view.hides_answers != hidden:
+                view.hides_answers = hidden
+                view.refresh_if_seen()
+
+    def set_room(self, room: Room) -> None:
+        if room != self._room or not self.shown_views:
+            self._room = room
+            self._arrange()
+
+    def set_top_margin(self, has_margin: bool) -> None:
+        self._box.setContentsMargins(GAP, GAP if has_margin else 2, GAP, GAP)
+
+    @property
+    def grid(self) -> DataGrid:
+        """The one on show. If none is, one is shown."""
+        if not {"table", "grid"} & set(self.shown_views):
+            self.show_view("grid" if self.stage == "data" else "table")
+        grid = self.view("grid" if "grid" in self.shown_views else "table").findChild(DataGrid)
+        assert grid is not None
+        return grid
+
+    @property
+    def view_in_hand(self) -> View:
+        """The card that has the focus, or else the largest."""
+        shown, focused = [self._views[id] for id in self.shown_views], self.window().focusWidget()
+        return max(shown, key=lambda view: (view.isAncestorOf(focused), view.width() * view.height()))
+
+    def focus_prediction(self) -> None:
+        if "predict" not in self.shown_views:
+            self.show_view("predict")
+        view = self.view("predict")
+        assert isinstance(view, PredictView)
+        view.focus_first()
+
+    def _watch_training(self) -> None:
+        if self.playback.is_playing and self.stage == "data":
+            self.show_stage("train")
+
+    def _swap_in(self, id: str) -> None:
+        self._asked = tuple(dict.fromkeys((id, *self._asked)))
+        self.enlarge(id if self.enlarged else None)
+        self._views[id].heading.setFocus(Qt.FocusReason.OtherFocusReason)
+
+    def _layout(self) -> Node:
+        if self._only:
+            return self._only[0]
+        own = stage(self.stage)
+        return {"full": own.layout, "narrow": own.narrow or own.layout, "compact": own.compact}[self._room]
+
+    def _has_place(self, id: str) -> bool:
+        return any(id in slot.ids for slot in slots(self._layout()))
+
+    def _card_for(self, slot: Slot) -> str:
+        ids = [id for id in slot.ids if id == NOTHING or self.has_view(id)]
+        return next((id for id in (self.enlarged, *self._asked, *ids) if id in ids), NOTHING)
+
+    def _arrange(self) -> None:
+        node = self._layout()
+        if self.enlarged:
+            node = next((slot for slot in slots(node) if self.enlarged in slot.ids), Slot(self.enlarged))
+        cards = {slot: self.view(id) for slot in slots(node) if (id := self._card_for(slot))}
+        for slot, view in cards.items():
+            self._dress(view, slot)
+        self.board.show_cards(node, cards)
+        self.bar.show_parts(self._only[1] if self._only else Bar.PARTS[self.stage])
+        self.shown_views = tuple(view.id for view in cards.values())
+        set_tab_order((*cards.values(), self.bar))
+        self.shown_changed.emit()
+
+    def _dress(self, view: View, slot: Slot) -> None:
+        kind, is_quiet = kind_of(view.id), bool(self._only and self._only[2])
+        siblings = [id for id in slot.ids if id and self.has_view(id)] if slot.has_tabs else [view.id]
+        is_enlarged = view.id == self.enlarged
+        has_changed = (view.is_quiet, view.is_enlarged) != (is_quiet, is_enlarged)
+        view.is_quiet = is_quiet
+        view.tools.setVisible(not is_quiet)
+        view.enlarge_button.setVisible(is_enlarged or (bool(kind and kind.can_enlarge) and not is_quiet))
+        view.show_enlarged(is_enlarged)
+        view.set_siblings({id: self.view_title(id) for id in siblings}, slot.as_list)
+        if has_changed:
+            view.refresh_if_seen()

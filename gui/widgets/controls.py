@@ -20,9 +20,11 @@ from PySide6.QtWidgets import (
 )
 
 from gui.theme import theme
-from gui.widgets.text import as_tooltip, set_role
+from gui.widgets.text import as_tooltip, set_role, shortened
 
 W = TypeVar("W", bound=QWidget)
+# Its width in resources/window.qss.
+SLIDER_HANDLE = 18
 
 
 def described(widget: W, name: str, tip: str) -> W:
@@ -91,28 +93,36 @@ class Choice(QComboBox):
             self._options = options
             self.blockSignals(True)
             self.clear()
-            self.addItems([text for _, text in options])
+            self.addItems([shortened(text, 80) for _, text in options])
             self.blockSignals(False)
             self.updateGeometry()
 
     def show_value(self, value: Any) -> None:
-        self.blockSignals(True)
-        self.setCurrentIndex(next((i for i, (own, _) in enumerate(self._options) if own == value), -1))
-        self.blockSignals(False)
+        index = next((i for i, (own, _) in enumerate(self._options) if own == value), -1)
+        if index != self.currentIndex():
+            self.blockSignals(True)
+            self.setCurrentIndex(index)
+            self.blockSignals(False)
+            self.updateGeometry()
 
     def _report(self, index: int) -> None:
+        self.updateGeometry()
         if index >= 0:
             self._chosen(self.value)
 
     def _text_width(self) -> int:
-        return max((self.fontMetrics().horizontalAdvance(text) for _, text in self._options[:60]), default=0)
+        texts = (self.itemText(i) for i in range(min(self.count(), 60)))
+        return max(map(self.fontMetrics().horizontalAdvance, texts), default=0)
 
     def sizeHint(self) -> QSize:
-        width = min(self._text_width() + theme.pixels(40), theme.pixels(210))
-        return QSize(width, self.fontMetrics().height() + 10)
+        metrics = self.fontMetrics()
+        if self.property("role") in ("flat", "heading"):  # no box, so it is as wide as what it shows
+            width = metrics.horizontalAdvance(self.currentText()) + theme.pixels(20) + 14
+            return QSize(min(width, theme.pixels(240)), metrics.height() + 6)
+        return QSize(min(self._text_width() + theme.pixels(40), theme.pixels(210)), metrics.height() + 9)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(theme.pixels(64), self.sizeHint().height())
+        return self.sizeHint().boundedTo(QSize(theme.pixels(64), 1000))
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self._text_width() + theme.pixels(36), 600))
@@ -124,7 +134,7 @@ class Choice(QComboBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
-        room = self.width() - theme.pixels(32)
+        room = self.width() - theme.pixels(20) - 12
         option.currentText = self.fontMetrics().elidedText(
             self.currentText(), Qt.TextElideMode.ElideRight, room
         )

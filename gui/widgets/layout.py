@@ -1,26 +1,19 @@
-"""Rows, columns, cards, and a scroll area that is no bigger than what it holds."""
+"""Rows, columns, a scrolling area, and the order in which Tab visits them."""
 
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSize, Qt
-from PySide6.QtWidgets import (
-    QBoxLayout,
-    QFrame,
-    QHBoxLayout,
-    QLayout,
-    QScrollArea,
-    QSizePolicy,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
-from gui.theme import theme
-from gui.widgets.text import Caption, set_role
+from gui.widgets.text import set_role
 
 # None is a spring. A pair gives its item a share of the spare room.
 Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
 Box = TypeVar("Box", bound=QBoxLayout)
 
+GAP = 7
 DEEPEST_NESTING = 12
 
 
@@ -57,50 +50,48 @@ def holding(layout: QLayout) -> QWidget:
     return widget
 
 
+def _tab_stops(holder: QWidget | QLayout | None) -> Iterator[QWidget]:
+    if isinstance(holder, QLayout):
+        for i in range(holder.count()):
+            if item := holder.itemAt(i):
+                yield from _tab_stops(item.widget() or item.layout())
+    elif isinstance(holder, Scroll):
+        yield from _tab_stops(holder.widget())
+    elif holder is not None:
+        if holder.focusPolicy() & Qt.FocusPolicy.TabFocus and holder.focusProxy() is None:
+            yield holder
+        else:
+            yield from _tab_stops(holder.layout())
+
+
+def set_tab_order(holders: Iterable[QWidget]) -> None:
+    """As they are laid out. Otherwise Tab would visit widgets in the order in which they were made."""
+    for before, after in pairwise(stop for holder in holders for stop in _tab_stops(holder)):
+        QWidget.setTabOrder(before, after)
+
+
 def follow_in_tab_order(anchor: QWidget, holder: QWidget) -> None:
-    """Widgets made after the window would otherwise come last when Tab is pressed."""
-    for widget in holder.findChildren(QWidget):
-        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is anchor.window():
-            QWidget.setTabOrder(anchor, widget)
-            anchor = widget
-
-
-class Card(QFrame):
-    def __init__(self, title: str = "") -> None:
-        super().__init__()
-        set_role(self, "card")
-        self.header = row(Caption(title, "heading"), None) if title else row()
-        self.body = column(self.header, spacing=5)
-        self.body.setContentsMargins(11, 8, 11, 9)
-        self.setLayout(self.body)
-
-    def add(self, *items: Item) -> None:
-        fill(self.body, *items)
+    set_tab_order((anchor, holder))
 
 
 class Scroll(QScrollArea):
-    """Asks to be as tall as its content. With `most` it is exactly that, up to so many pixels."""
+    """Asks to be as tall as its content. Nothing in it may scroll too."""
 
-    def __init__(self, content: QLayout, most: int | None = None) -> None:
+    def __init__(self, content: QLayout) -> None:
         super().__init__()
-        self.most = most
         self._content = holding(content)
         set_role(self._content, "scrolled")
         self.setWidget(self._content)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        height = QSizePolicy.Policy.Preferred if most is None else QSizePolicy.Policy.Fixed
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, height)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def sizeHint(self) -> QSize:
-        content = self._content
-        wraps = content.hasHeightForWidth()
-        height = max(0, content.heightForWidth(self.width()) if wraps else content.sizeHint().height())
-        return QSize(100, height if self.most is None else min(height, theme.pixels(self.most)))
+        return QSize(100, natural_height(self._content, self.width()))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(40, 40) if self.most is None else self.sizeHint()
+        return QSize(40, 40)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
@@ -108,28 +99,8 @@ class Scroll(QScrollArea):
         return super().eventFilter(watched, event)
 
 
-class Pane(QWidget):
-    """Holds one widget in a splitter. A splitter repaints all that it holds whenever any label in it
-    changes, which doubles the cost of a frame. A pane tells it only of a least size that matters.
-    """
-
-    def __init__(self, content: QWidget) -> None:
-        super().__init__()
-        self._content, self._least = content, QSize()
-        content.setParent(self)
-
-    def minimumSizeHint(self) -> QSize:
-        self._least = self._content.minimumSizeHint()
-        return self._least
-
-    def event(self, event: QEvent) -> bool:
-        if (kind := event.type()) in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            self._content.resize(self.size())
-            least = self._content.minimumSizeHint()
-            can_wait = kind != QEvent.Type.Resize and least.height() <= self.height()
-            if least.width() != self._least.width() or (least != self._least and not can_wait):
-                self.updateGeometry()
-        return super().event(event)
+def natural_height(widget: QWidget, width: int) -> int:
+    return max(0, widget.heightForWidth(width) if widget.hasHeightForWidth() else widget.sizeHint().height())
 
 
 def finish_layouts() -> None:

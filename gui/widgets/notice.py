@@ -2,37 +2,69 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QSizePolicy
 
+from gui.theme import theme
 from gui.widgets.controls import button, described
-from gui.widgets.layout import row
-from gui.widgets.text import Text, set_role, without_shortcut
+from gui.widgets.layout import holding, row
+from gui.widgets.text import Text, announce, set_role, shortened, without_shortcut
 
 Offer = tuple[str, Callable[[], object]]
-MOST_OFFERS = 3
+LONGEST_DETAIL, LONGEST_OFFER = 600, 60
+# At the normal size of text. With less room for the words, the buttons go under them.
+NARROWEST_WORDS = 300
 
 
 class Notice(QFrame):
     def __init__(self, text_name: str) -> None:
         super().__init__()
         self.message = Text(name=text_name)
+        self.tone = self._headline = ""
         self._offers: Sequence[Offer] = ()
-        self.buttons = [self._offer_button(i) for i in range(MOST_OFFERS)]
-        self.line = row((self.message, 1), *self.buttons, spacing=8)
-        self.line.setContentsMargins(11, 5, 7, 5)
+        self.buttons: list[QPushButton] = []
+        self._button_row = row(None)
+        self._button_holder = holding(self._button_row)
+        self.line = row((self.message, 1), self._button_holder, spacing=4)
+        self.line.setContentsMargins(11, 3, 7, 3)
         self.setLayout(self.line)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.say("", "")
 
-    def _offer_button(self, i: int) -> QPushButton:
-        return button("", "", lambda: self._offers[i][1]())
-
     def say(self, headline: str, detail: str, tone: str = "calm", offers: Sequence[Offer] = ()) -> None:
-        """`tone` is calm, good, warning or bad."""
+        """`tone` is calm, good, warning or bad. A screen reader is told of each new headline."""
+        headline, detail = shortened(headline, LONGEST_DETAIL), shortened(detail, LONGEST_DETAIL)
         self.message.set_parts([(headline, "strong"), (f" {detail}", "")])
         set_role(self, tone)
-        self._offers = offers
+        if headline and headline != self._headline and self.isVisible():
+            announce(self.message, self.message.text())
+        self.tone, self._headline = tone, headline
+        was, self._offers = [text for text, _ in self._offers], offers
+        if was != [text for text, _ in offers] or not offers:
+            self._show_offers()
+
+    def _show_offers(self) -> None:
+        while len(self.buttons) < len(self._offers):
+            self.buttons.append(self._offer_button(len(self.buttons)))
         for i, widget in enumerate(self.buttons):
-            widget.setVisible(i < len(offers))
-            if i < len(offers) and widget.accessibleName() != offers[i][0]:
-                widget.setText(without_shortcut(offers[i][0]))
-                described(widget, offers[i][0], f"{offers[i][0]}.")
+            widget.setVisible(i < len(self._offers))
+            text = self._offers[i][0] if i < len(self._offers) else ""
+            widget.setText(without_shortcut(shortened(text, LONGEST_OFFER)))
+            described(widget, text, text)
+        self._button_holder.setVisible(bool(self._offers))
+        self._share_out()
+
+    def _offer_button(self, i: int) -> QPushButton:
+        widget = button("", "", lambda: self._offers[i][1](), "tool")
+        self._button_row.addWidget(widget, 0, Qt.AlignmentFlag.AlignVCenter)
+        return widget
+
+    def _share_out(self) -> None:
+        buttons = sum(widget.sizeHint().width() + 6 for widget in self.buttons[: len(self._offers)])
+        is_stacked = self.width() - buttons < theme.pixels(NARROWEST_WORDS)
+        direction = QBoxLayout.Direction
+        self.line.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_out()

@@ -1,4 +1,4 @@
-"""A field for one number, typed with either decimal mark, that answers a mistake beside itself."""
+"""Fields that answer a mistake beside themselves."""
 
 from collections.abc import Callable
 
@@ -8,13 +8,16 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 from core.data.values.numbers import parse_typed
 from core.errors import UserError
 from core.formatting import number
+from core.words import tr
 from gui.theme import theme
 from gui.widgets.controls import described
 from gui.widgets.layout import column, row
-from gui.widgets.text import Caption, Text, set_role
+from gui.widgets.text import Caption, Text, announce, set_role, shortened
 
 
 class Field(QLineEdit):
+    """For one value."""
+
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         described(self, name, tip)
@@ -22,14 +25,60 @@ class Field(QLineEdit):
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return QSize(theme.pixels(104), self.fontMetrics().height() + 10)
+        metrics = self.fontMetrics()
+        widest = max(metrics.horizontalAdvance(text) for text in (self.placeholderText(), self.text()))
+        return QSize(min(max(theme.pixels(92), widest + 22), theme.pixels(130)), metrics.height() + 9)
 
 
-class NumberField(QWidget):
-    """`accept` is given the number when the user has finished, and may refuse it with a UserError.
+class TextField(QWidget):
+    """`accept` is given the text when the user has finished, and may refuse it with a UserError."""
 
-    With `if_empty`, which says what that means, an empty field gives None.
-    """
+    def __init__(
+        self, name: str, tip: str, accept: Callable[..., object], field: Field | None = None
+    ) -> None:
+        super().__init__()
+        self._accept, self._shown = accept, ""
+        self.label = Caption(name, elides=True)
+        self.field = field or described(QLineEdit(), name, tip)
+        self.fault = Text(role="error")
+        line = row((self.label, 1), field) if field else row(self.label, (self.field, 1))
+        self.setLayout(column(line, self.fault, spacing=2))
+        self.fault.hide()
+        self.field.editingFinished.connect(self._finish)
+
+    def set_name(self, name: str) -> None:
+        self.label.setText(name)
+        self.field.setAccessibleName(name)
+
+    def show_text(self, text: str) -> None:
+        # Whatever is being typed, or has just been refused, stays until the value itself changes.
+        if text != self._shown:
+            self._shown = text
+            self.field.setText(text)
+            self.field.updateGeometry()
+            self._say("")
+
+    def read(self, text: str) -> object:
+        return text
+
+    def _say(self, fault: str) -> None:
+        self.fault.show_text(fault)
+        set_role(self.field, "wrong" if fault else "")
+        if fault:
+            announce(self.field, fault)
+
+    def _finish(self) -> None:
+        text = self.field.text().strip()
+        self._say("")
+        if text != self._shown:
+            try:
+                self._accept(self.read(text))
+            except UserError as error:
+                self._say(str(error))
+
+
+class NumberField(TextField):
+    """With `if_empty`, which says what that means, an empty field gives None."""
 
     def __init__(
         self,
@@ -38,44 +87,23 @@ class NumberField(QWidget):
         accept: Callable[..., object],
         whole: bool = False,
         if_empty: str = "",
+        digits: int = 12,
     ) -> None:
-        super().__init__()
-        self._accept, self._whole, self._shown = accept, whole, ""
-        self.label = Caption(name, elides=True)
-        self.field = Field(name, tip)
+        super().__init__(name, tip, accept, Field(name, tip))
+        self._whole, self._digits = whole, digits
         self.field.setPlaceholderText(if_empty)
-        self.fault = Text(role="error")
-        self.setLayout(column(row((self.label, 1), self.field), self.fault, spacing=2))
-        self.fault.hide()
-        self.field.editingFinished.connect(self._finish)
 
     def show_value(self, value: float | None) -> None:
-        text = "" if value is None else number(value, 12)
-        # Whatever is being typed, or has just been refused, stays until the value itself changes.
-        if text != self._shown:
-            self._shown = text
-            self.field.setText(text)
-            self._say("")
+        self.show_text("" if value is None else number(value, self._digits))
 
-    def _say(self, fault: str) -> None:
-        self.fault.show_text(fault)
-        set_role(self.field, "wrong" if fault else "")
-
-    def _finish(self) -> None:
-        text = self.field.text().strip()
-        self._say("")
-        if text != self._shown:
-            try:
-                self._accept(self._read(text))
-            except UserError as error:
-                self._say(str(error))
-
-    def _read(self, text: str) -> float | None:
+    def read(self, text: str) -> float | None:
         if not text and self.field.placeholderText():
             return None
         value = parse_typed(text)
         if value is None:
-            raise UserError(f"“{text}” is not a number." if text else "Type a number.")
+            raise UserError(
+                tr("“{text}” is not a number.", text=shortened(text)) if text else tr("Type a number.")
+            )
         if self._whole and not value.is_integer():
-            raise UserError("Type a whole number.")
+            raise UserError(tr("Type a whole number."))
         return int(value) if self._whole else value

@@ -9,24 +9,24 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
 from core.analysis.rate_guide import RateGuide
+from core.words import tr
 from gui.theme import theme
-from gui.widgets.controls import described, show_position
+from gui.widgets.controls import SLIDER_HANDLE, described, show_position
 from gui.widgets.text import set_role
 
 SMALLEST_RATE = 1e-12
 # Where the far left, "slow", "good", the limit and the far right sit. Most of the track goes to the
 # rates near the limit, and each stretch is logarithmic.
 PLACES = (0, 12, 40, 82, 100)
-HANDLE = 18
 
 
 class RateSlider(QSlider):
-    def __init__(self, chosen: Callable[[float], object]) -> None:
+    def __init__(self, chosen: Callable[[float], object], has_zones: bool) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        described(
-            self, "Learning rate slider", "Grey rates are slow, green ones good, and red ones overshoot."
-        )
-        set_role(self, "zoned")
+        self._has_zones = has_zones
+        zones = tr("Grey rates are slow, green ones are good, and red ones overshoot.")
+        described(self, tr("Learning rate slider"), zones if has_zones else tr("Drag to change the rate."))
+        set_role(self, "zoned" if has_zones else "")
         self.setRange(PLACES[0], PLACES[-1])
         self._logs = [-12.0, -3.0, -2.0, 0.0, 1.0]
         self.valueChanged.connect(
@@ -46,15 +46,15 @@ class RateSlider(QSlider):
         event.ignore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, length = theme.colours, self.width() - HANDLE
+        colours, length = theme.colours, self.width() - SLIDER_HANDLE
         zones = (
             (0, PLACES[2], colours.faint, 4),
             (PLACES[2], PLACES[3], colours.good, 7),
             (PLACES[3], PLACES[4], colours.bad, 4),
         )
         with QPainter(self) as painter:
-            for start, end, colour, thickness in zones:
-                left, width = HANDLE / 2 + length * start / 100, length * (end - start) / 100
+            for start, end, colour, thickness in zones if self._has_zones else ():
+                left, width = SLIDER_HANDLE / 2 + length * start / 100, length * (end - start) / 100
                 zone = QRectF(left, (self.height() - thickness) // 2, width - 1, thickness)
                 painter.fillRect(zone, QColor(colour if self.isEnabled() else colours.border))
         super().paintEvent(event)

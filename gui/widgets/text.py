@@ -1,21 +1,10 @@
-"""Labels in which whatever a user wrote stays text."""
+"""Labels in which whatever a user wrote stays text, however long it is."""
 
 import html
-import math
-from collections.abc import Iterator
-from functools import cache
+import re
 
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QPainter,
-    QPaintEvent,
-    QResizeEvent,
-    QTextCharFormat,
-    QTextLayout,
-    QTextOption,
-)
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from gui.theme import theme
@@ -23,10 +12,10 @@ from gui.theme import theme
 # Text, and how to set it: "" plain, "strong", or "model" for a number that training moves.
 Part = tuple[str, str]
 
-_ONE_LINE = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-_WRAPPED = QTextOption()
-_WRAPPED.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-_WRAPPED.setTextDirection(Qt.LayoutDirection.LeftToRight)
+LONGEST_NAME, LONGEST_LINE, LONGEST_TEXT = 40, 300, 4_000
+# Qt wraps only between words. Chinese and Japanese have no spaces, and wrap anywhere.
+_LONG_WORD = re.compile(r"[^ \t\n\u2e80-\ud7ff\uff00-\uffef]{25,}")
+_LONGEST_WORD, _PIECE = 120, 12
 
 
 def set_role(widget: QWidget, role: str) -> None:
@@ -38,8 +27,24 @@ def set_role(widget: QWidget, role: str) -> None:
             widget.update()
 
 
+def shortened(text: str, most: int = LONGEST_NAME) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def _wrappable(text: str) -> str:
+    def in_pieces(match: re.Match[str]) -> str:
+        word = shortened(match[0], _LONGEST_WORD)
+        return "\N{ZERO WIDTH SPACE}".join(word[i : i + _PIECE] for i in range(0, len(word), _PIECE))
+
+    return shortened(_LONG_WORD.sub(in_pieces, text), LONGEST_TEXT)
+
+
+def _escaped(text: str) -> str:
+    return html.escape(_wrappable(text)).replace("\n", "<br>")
+
+
 def as_tooltip(text: str) -> str:
-    return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
+    return f"<p>{_escaped(text)}</p>" if text else ""
 
 
 def without_shortcut(text: str) -> str:
@@ -47,60 +52,27 @@ def without_shortcut(text: str) -> str:
     return text.replace("&", "&&")
 
 
-class _Label(QLabel):
-    """Holds and paints its own text. QLabel would have the window laid out again for each new text, and
-    so painted twice in every frame. This asks for that only when the room that it has will not do.
-    """
-
-    def __init__(self, role: str) -> None:
-        super().__init__()
-        self._text = self._name = ""
-        self._is_layout_behind = False
-        set_role(self, role)
-
-    def text(self) -> str:
-        return self._text
-
-    def setAccessibleName(self, name: str) -> None:
-        self._name = name
-        self._tell_screen_readers()
-
-    def _tell_screen_readers(self) -> None:
-        super().setAccessibleName(self._name or self._text)
-        if self._name:
-            self.setAccessibleDescription(self._text)
-
-    def _show(self, text: str, room_will_do: bool) -> None:
-        self._text, self._is_layout_behind = text, room_will_do and self.isVisible()
-        self._tell_screen_readers()
-        self.update()
-        if not self._is_layout_behind:
-            self.updateGeometry()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._is_layout_behind:
-            self._is_layout_behind = False
-            self.updateGeometry()
+def announce(widget: QWidget, words: str) -> None:
+    """A screen reader says this, wherever the focus is."""
+    QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, words))
 
 
-class Text(_Label):
-    """Wraps to its width, however long a name is."""
+class Text(QLabel):
+    """Wraps to its width. `text()` gives the plain words."""
 
     def __init__(self, text: str = "", role: str = "", name: str = "") -> None:
+        super().__init__(wordWrap=True)
         self._parts: list[Part] = []
-        self._lines = QTextLayout()
-        self._lines.setCacheEnabled(True)
-        self._lines.setTextOption(_WRAPPED)
-        self._wrapped_to: int | None = None
-        self._heights: dict[int, int] = {}
-        super().__init__(role)
+        set_role(self, role)
         self.setObjectName(name)
-        self.setWordWrap(True)
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
         self.setText(text)
-        theme.changed.connect(self._set_type)
+
+    def text(self) -> str:
+        return "".join(text for text, _ in self._parts).replace("\N{NO-BREAK SPACE}", " ")
 
     def setText(self, text: str) -> None:
         self.set_parts([(text, "")])
@@ -116,101 +88,63 @@ class Text(_Label):
             self._set_type()
 
     def _set_type(self) -> None:
-        height = self._heights.get(self.width())
-        whole = "".join(text for text, _ in self._parts)
-        self._wrapped_to, self._heights = None, {}
-        self._lines.setFont(self.font())
-        self._lines.setText(whole.replace("\n", "\N{LINE SEPARATOR}"))
-        self._lines.setFormats(list(_formats(self._parts)))
-        self._show(
-            whole.replace("\N{NO-BREAK SPACE}", " "),
-            room_will_do=height is not None and height == self.heightForWidth(self.width()),
-        )
-
-    def _wrap(self, width: int) -> None:
-        height = 0
-        self._lines.beginLayout()
-        while (line := self._lines.createLine()).isValid():
-            line.setLineWidth(width)
-            line.setPosition(QPointF(0, height))
-            height += math.ceil(line.height())
-        self._lines.endLayout()
-        self._wrapped_to, self._heights[width] = width, height
-
-    def heightForWidth(self, width: int) -> int:
-        if width not in self._heights:
-            self._wrap(width)
-        return self._heights[width]
-
-    def sizeHint(self) -> QSize:
-        return QSize(100, self.fontMetrics().height())
-
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
+        if any(style for _, style in self._parts):
+            tags = {"": "{}", "strong": "<b>{}</b>"}
+            tags["model"] = f'<b style="color: {theme.colours.model_text}">{{}}</b>'
+            self.setTextFormat(Qt.TextFormat.RichText)
+            super().setText("".join(tags[style].format(_escaped(text)) for text, style in self._parts))
+        else:
+            self.setTextFormat(Qt.TextFormat.PlainText)
+            super().setText(_wrappable("".join(text for text, _ in self._parts)))
+        if self.accessibleName():  # a screen reader is given the name in place of the words
+            self.setAccessibleDescription(shortened(self.text(), LONGEST_TEXT))
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
+        if event.type() == QEvent.Type.StyleChange and any(style == "model" for _, style in self._parts):
             self._set_type()
         super().changeEvent(event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self._wrapped_to != self.width():
-            self._wrap(self.width())
-        with QPainter(self) as painter:
-            self._lines.draw(painter, QPointF(0, max(0, self.height() - self._heights[self.width()]) // 2))
 
-
-def _formats(parts: list[Part]) -> Iterator[QTextLayout.FormatRange]:
-    start = 0
-    for text, style in parts:
-        length = len(text.encode("utf-16-le", "replace")) // 2  # as Qt counts
-        if style:
-            span = QTextLayout.FormatRange()
-            span.start, span.length = start, length
-            span.format = _bold(theme.colours.model_text if style == "model" else "")
-            yield span
-        start += length
-
-
-@cache
-def _bold(colour: str) -> QTextCharFormat:
-    look = QTextCharFormat()
-    look.setFontWeight(QFont.Weight.Bold)
-    if colour:
-        look.setForeground(QColor(colour))
-    return look
-
-
-class Caption(_Label):
+class Caption(QLabel):
     """One line of plain text. With `elides`, it ends in … when short of room, and its tooltip has it all."""
 
     def __init__(self, text: str = "", role: str = "", elides: bool = False) -> None:
-        super().__init__(role)
-        self._elides = elides
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._line, self.elides = "", elides
+        set_role(self, role)
         self.setText(text)
 
-    def setText(self, text: str) -> None:
-        if (line := text.replace("\n", " ")) == self._text:
-            return
-        was, now = self._width_of(self._text), self._width_of(line)
-        self._show(line, room_will_do=was == now or max(was, now) < self.width())
-        if self._elides:
-            self.setToolTip(as_tooltip(text))
+    def text(self) -> str:
+        return self._line
 
-    def _width_of(self, text: str) -> int:
-        return self.fontMetrics().horizontalAdvance(text) + bool(text)
+    def setText(self, text: str) -> None:
+        if (line := shortened(text, LONGEST_LINE).replace("\n", " ")) != self._line:
+            self._line = line
+            self._fit()
+            if self.elides:
+                self.setToolTip(as_tooltip(text))
+                self.updateGeometry()
+
+    def _fit(self) -> None:
+        shown = self._line
+        if self.elides:
+            shown = self.fontMetrics().elidedText(shown, Qt.TextElideMode.ElideRight, self.width())
+        super().setText(shown)
 
     def sizeHint(self) -> QSize:
-        self.ensurePolished()
-        return QSize(self._width_of(self._text), self.fontMetrics().height())
+        size = super().sizeHint()
+        if self.elides:
+            size.setWidth(self.fontMetrics().horizontalAdvance(self._line) + 2)
+        return size
 
     def minimumSizeHint(self) -> QSize:
         size = self.sizeHint()
-        return QSize(min(size.width(), theme.pixels(40)), size.height()) if self._elides else size
+        return QSize(min(size.width(), theme.pixels(40)), size.height()) if self.elides else size
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self._text
-        if self._elides:
-            shown = self.fontMetrics().elidedText(shown, Qt.TextElideMode.ElideRight, self.width() + 1)
-        with QPainter(self) as painter:
-            painter.drawText(self.rect(), _ONE_LINE, shown)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
+        super().changeEvent(event)

@@ -91,7 +91,7 @@ class User:
         self.settle()
 
     def train(self):
-        self.choose(self.tab.transport.speed, "Full speed")
+        self.tab.playback.set_full_speed(True)
         self.click(self.find("trainButton"))
         self.settle()
 

@@ -8,27 +8,29 @@ from gui.panels.view import View
 from gui.plots.cost import CostCurve, CostPlot
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import tick
-from gui.widgets.layout import Card, column
 
 
-class CostPanel(View):
+class CostView(View):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
         self.plot = CostPlot()
         self.log_scale = tick(
             "log scale", "Show each tenfold fall in the cost as the same drop.", self.set_log_scale
         )
-        card = Card("COST")
-        card.header.addWidget(self.log_scale)
-        card.add((self.plot, 1))
-        card.body.setContentsMargins(9, 5, 9, 3)
-        card.body.setSpacing(1)
-        self.setLayout(column(card))
+        self.add_tools(self.log_scale)
+        self.add((self.plot, 1))
         self._recorded: dict[Run, np.ndarray] = {}
 
     @property
     def picture(self) -> QWidget:
         return self.plot
+
+    @property
+    def option(self) -> str:
+        return "log" if self.log_scale.isChecked() else ""
+
+    def set_option(self, option: str) -> None:
+        self.set_log_scale(option == "log")
 
     def set_log_scale(self, is_log: bool) -> None:
         self.log_scale.setChecked(is_log)
@@ -56,5 +58,8 @@ class CostPanel(View):
             last = 2 ** last.bit_length()  # its end is not known yet, so the axis grows in rare jumps
         optimum = run.problem.optimum
         self.plot.show_curves(
-            curves.pop(run), list(curves.values()), None if optimum.separated else optimum.cost, last
+            curves.pop(run),
+            list(curves.values()),
+            None if optimum.separated or self.hides_answers else optimum.cost,
+            last,
         )

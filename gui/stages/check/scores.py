@@ -3,7 +3,7 @@
 from core.analysis.scores import ClassScores, headline_scores
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
-from gui.widgets.layout import column, row
+from gui.widgets.layout import row
 from gui.widgets.score_text import score_text
 from gui.widgets.text import Text
 from gui.widgets.text_table import TextTable
@@ -22,7 +22,7 @@ class ScoresView(View):
         self.note = Text(role="muted")
         self.scores = TextTable("Scores", "Every score of the model at this step.")
         self.confusion = TextTable("Confusion matrix", "How many rows of each class were called each class.")
-        self.setLayout(column(self.note, (row((self.confusion, 13), (self.scores, 7)), 1)))
+        self.add(self.note, (row((self.confusion, 13), (self.scores, 7)), 1))
         self.confusion.setVisible(tab.workspace.mode == "logistic")
         self.scores.horizontalHeader().setStretchLastSection(tab.workspace.mode == "linear")
 

@@ -8,16 +8,17 @@ from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.scores import Scores, headline_scores
 from core.engine.model import Model
 from core.formatting import counted
+from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import button
-from gui.widgets.layout import Card, Scroll, column, holding
+from gui.widgets.layout import column, holding
 from gui.widgets.score_text import score_text
 from gui.widgets.text import Caption, Part, Text, set_role
 
 SCORES_SHOWN = 3
 # The Coefficients view has all of a longer equation.
-MOST_PARTS = 60
+MOST_PARTS = 4
 _GLUE = "\N{NO-BREAK SPACE}"
 
 
@@ -29,20 +30,20 @@ def _equation_parts(equation: Equation, most: int) -> list[Part]:
     return parts + ([(" + …", "")] if len(equation.parts) > most else [])
 
 
-class ModelPanel(Card):
+class ModelView(View):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__("3  MODEL")
+        super().__init__(tab)
         self._tab = tab
         self.equation = Text(role="large", name="equationText")
         self.equation.setAccessibleName("Equation")
         self.meaning, self.closeness = Text(role="muted"), Text(role="muted")
         self.warnings = Text(role="caution", name="warningsText")
-        self._warnings_area = Scroll(column(self.warnings), most=100)
+        self._warnings_area = holding(column(self.warnings))
         self.warnings_button = button(
             "", "Show or hide what you should know about this fit.", self._toggle, "link"
         )
         self.warnings_button.setAccessibleName("Warnings")
-        self._wants_warnings = True
+        self._wants_warnings = False
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(1)
@@ -55,9 +56,9 @@ class ModelPanel(Card):
                 grid.addWidget(cell, i, j)
                 grid.setColumnStretch(j, j > 0)
         self.scores = holding(grid)
-        self.header.addWidget(self.warnings_button)
+        self.add_tools(self.warnings_button)
         self._details = holding(column(self.meaning, self.closeness, self._warnings_area, spacing=4))
-        self._equation_area = Scroll(column(self.equation), most=64)
+        self._equation_area = self.equation
         self.add(self._equation_area, self.scores, self._details)
         tab.results.changed.connect(self._refresh)
         theme.changed.connect(self._refresh)
@@ -76,7 +77,6 @@ class ModelPanel(Card):
         )
         self.warnings_button.setVisible(bool(warnings) and not theme.presenting)
         self._warnings_area.setVisible(bool(warnings) and self._wants_warnings)
-        self._equation_area.most = 200 if theme.presenting else 64
         self.scores.setVisible(judgement is not None)
         self._details.setVisible(judgement is not None and not theme.presenting)
         if run is None or model is None or judgement is None:

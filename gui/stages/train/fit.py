@@ -9,14 +9,16 @@ from core.engine.problem import Problem
 from core.table import Floats
 from core.views.scenes import ClassMap, Curve, Drawing, Line, PredictedAgainstActual, Scene
 from core.views.shown_rows import ShownRows
-from gui.panels.hand_tools import HandTools
-from gui.panels.scene_chooser import SceneChooser
-from gui.panels.scene_views import SceneView
+from gui.panels.controls.model import ThresholdControl
+from gui.panels.scene_view import SceneView
 from gui.plots.base import joined
 from gui.plots.key import Entry
 from gui.plots.pens import DASHED, DOTTED, dash_of, pen, run_entry, run_pen
+from gui.stages.train.hand_tools import HandTools
+from gui.stages.train.scene_chooser import SceneChooser
 from gui.state.tab_model import TabModel
 from gui.theme import theme
+from gui.widgets.layout import holding, row
 
 # Earlier steps that stay on the plot as a faint trail.
 TRAIL = (0, 1, 2, 3, 4, 6, 8, 11, 15, 25, 50, 100, 250)
@@ -27,17 +29,21 @@ class FitView(SceneView):
         super().__init__(tab, "Fit plot")
         self.plot.setObjectName("fitPlot")
         self.chooser = SceneChooser()
-        self.tools = HandTools(tab.workspace, self.plot)
+        self.hand = HandTools(tab.workspace, self.plot)
+        self.threshold = ThresholdControl(tab)
+        self._footer = holding(row(self.chooser, (self.threshold, 20), None, spacing=8))
+        self.add_tools(self.hand)
+        self.add(self._footer)
         # The lines of parameters that do not change from frame to frame.
         self._remembered: dict[tuple[Problem, bytes], Line] = {}
         self._remembered_for: object = None
         self.chooser.changed.connect(self.refresh)
-        self.tools.changed.connect(self.refresh)
+        self.hand.changed.connect(self.refresh)
         tab.workspace.pointed_at.connect(self._preview)
 
     @property
     def holds_axes(self) -> bool:
-        return self.tools.is_dragging or super().holds_axes
+        return self.hand.is_dragging or super().holds_axes
 
     def choose_scene(self, shown: ShownRows, model: Model) -> Scene:
         scene = self.chooser.scene_for(shown)
@@ -50,10 +56,19 @@ class FitView(SceneView):
 
     def refresh(self) -> None:
         super().refresh()
-        self.tools.follow(self.scene)
+        self.hand.follow(self.scene)
+        self.threshold.setVisible(bool(self.scene and len(self.scene.problem.target.classes) == 2))
+        self._footer.setVisible(self.scene is not None and not self.is_quiet)
+
+    @property
+    def option(self) -> str:
+        return self.hand.tool
+
+    def set_option(self, option: str) -> None:
+        self.hand.choose(option)
 
     def press(self, pixel: QPointF, is_second_button: bool) -> None:
-        if not self.tools.press(pixel, is_second_button):
+        if not self.hand.press(pixel, is_second_button):
             super().press(pixel, is_second_button)
 
     def _remembered_line(self, scene: Scene, theta: Floats, problem: Problem | None = None) -> Line:
@@ -97,7 +112,7 @@ class FitView(SceneView):
         ):
             plot.show_band(*scene.band(model, results.inference))
             entries.append(Entry("95% range", colours.model, "s", hollow=True))
-        return [*entries, *self._show_kept(scene), *([Entry(self.tools.hint)] if self.tools.hint else [])]
+        return [*entries, *self._show_kept(scene), *([Entry(self.hand.hint)] if self.hand.hint else [])]
 
     def _show_best_and_trail(self, scene: Scene, drawing: Drawing) -> list[Entry]:
         run, colours = self.workspace.run, theme.colours
@@ -108,7 +123,7 @@ class FitView(SceneView):
             self.plot.line(
                 "trail", joined(trail), pen(colours.model, 1 / theme.line_width(1), opacity=0.3), depth=8
             )
-        if scene.problem.optimum.separated or self.tools.hides_the_answer:
+        if scene.problem.optimum.separated or self.hides_answers or self.hand.hides_the_answer:
             return []
         best = self._remembered_line(scene, scene.problem.optimum.theta)
         self.plot.line("best", best, pen(colours.best, 1.5, DASHED), depth=25)

@@ -10,14 +10,13 @@ from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import button
-from gui.widgets.layout import column
 from gui.widgets.text import Text
 from gui.widgets.text_table import TextTable
 
 OUTCOMES = {None: "unfinished", "step_limit": "stopped short"}
 
 
-class CompareView(View):
+class RaceView(View):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
         workspace = tab.workspace
@@ -44,7 +43,7 @@ class CompareView(View):
         grid.setColumnStretch(3, 1)
         self.table = TextTable("Kept runs", "How each run ended.")
         self.note = Text(role="muted")
-        self.setLayout(column((self.table, 1), self.note, grid, spacing=3))
+        self.add((self.table, 1), self.note, grid)
 
     def refresh(self) -> None:
         workspace = self.workspace

@@ -5,7 +5,6 @@ from core.analysis.inference import why_withheld
 from core.formatting import NO_VALUE, number
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
-from gui.widgets.layout import column
 from gui.widgets.text import Text
 from gui.widgets.text_table import TextTable
 
@@ -20,7 +19,7 @@ class CoefficientsView(View):
         self._coefficients: list[Coefficient] = []
         self.table = TextTable("Coefficients", "Select a line to read what it means.")
         self.sentence, self.note = Text(), Text(role="muted")
-        self.setLayout(column((self.table, 1), self.sentence, self.note, spacing=3))
+        self.add((self.table, 1), self.sentence, self.note)
         self.table.selectionModel().currentRowChanged.connect(self._tell)
 
     def refresh(self) -> None:

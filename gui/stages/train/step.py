@@ -26,7 +26,7 @@ class StepView(View):
         content = column(
             row((self.formula, 1), self.title), self.rows, self.updates, self.notes, None, spacing=3
         )
-        self.setLayout(column(Scroll(content)))
+        self.add((Scroll(content), 1))
 
     def refresh(self) -> None:
         run, worker = self.workspace.run, self.workspace.worker

@@ -1,18 +1,16 @@
 """Views that show one scene."""
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
 from core.engine.model import Model
-from core.views.scenes import Drawing, Residuals, Roc, Scene
+from core.views.scenes import Drawing, Scene
 from core.views.shown_rows import ShownRows
 from gui.panels.view import View
 from gui.plots.key import Entry
-from gui.plots.pens import dash_of
 from gui.plots.scene import ScenePlot, point_entries
 from gui.state.tab_model import TabModel
 from gui.theme import theme
-from gui.widgets.layout import column
 
 
 class SceneView(View):
@@ -21,7 +19,7 @@ class SceneView(View):
         self.plot = ScenePlot(name)
         self.scene: Scene | None = None
         self._axes_of: Scene | None = None
-        self.setLayout(column(self.plot))
+        self.add((self.plot, 1))
         self.plot.pressed.connect(self.press)
 
     @property
@@ -74,34 +72,3 @@ class SceneView(View):
         point = self.plot.nearest(self.plot.points, pixel)
         if self.scene is not None:
             self.workspace.select_row(None if point is None else int(self.scene.shown.table_rows[point]))
-
-
-class ResidualsView(SceneView):
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, "Residual plot")
-
-    def choose_scene(self, shown: ShownRows, model: Model) -> Scene:
-        return self.scene if self.scene and self.scene.shown is shown else Residuals(shown)
-
-    def decorate(self, scene: Scene, model: Model, drawing: Drawing) -> list[Entry]:
-        return [Entry("no error", theme.colours.best, style=Qt.PenStyle.DotLine)]
-
-
-class RocView(SceneView):
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, "ROC curve")
-
-    def choose_scene(self, shown: ShownRows, model: Model) -> Scene:
-        return self.scene if self.scene and self.scene.shown is shown else Roc(shown)
-
-    def decorate(self, scene: Scene, model: Model, drawing: Drawing) -> list[Entry]:
-        colours, judgement = theme.colours, self.tab.results.judgement
-        area = getattr(judgement.test or judgement.train, "auc", None) if judgement else None
-        entries = [Entry("this threshold", colours.model, "o")]
-        if drawing.lines_are_classes:
-            entries = [
-                Entry(label, colours.of_class(k), style=dash_of(k))
-                for k, label in enumerate(model.target.classes)
-            ]
-        entries.append(Entry("guessing", colours.best, style=Qt.PenStyle.DotLine))
-        return entries if area is None else [*entries, Entry(f"AUC {area:.3f}")]

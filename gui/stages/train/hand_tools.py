@@ -71,6 +71,10 @@ class HandTools(QWidget):
         return self._holding_handle or self._held is not None
 
     @property
+    def tool(self) -> str:
+        return "line" if self.line.isChecked() else "points" if self.points.isChecked() else ""
+
+    @property
     def hint(self) -> str:
         return LINE_HINT if self.line.isChecked() else POINTS_HINT if self.points.isChecked() else ""
 

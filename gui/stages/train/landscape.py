@@ -17,15 +17,15 @@ from gui.state.tab_model import TabModel
 from gui.state.worker import A_FRAME
 from gui.theme import theme
 from gui.widgets.controls import Choice, described
-from gui.widgets.layout import Card, column, holding, row
+from gui.widgets.layout import holding, row
 from gui.widgets.text import Caption
 
 LOOKS = [("contours", "Contours"), ("surface", "Surface"), ("profile", "One parameter")]
 MOST_PATH_STEPS = 600
 
 
-class LandscapePanel(View):
-    def __init__(self, tab: TabModel) -> None:
+class LandscapeView(View):
+    def __init__(self, tab: TabModel, look: str = "contours") -> None:
         super().__init__(tab)
         self.landscape: Landscape | None = None
         self._asked: object = None
@@ -45,7 +45,7 @@ class LandscapePanel(View):
             "Look from above, from the side, or along one parameter.",
             self._chosen,
             LOOKS,
-            "tool",
+            "flat",
         )
         self.across = Choice("Parameter across", "The parameter along the bottom.", self._chosen, role="tool")
         self.up = Choice("Parameter up", "The parameter up the side.", self._chosen, role="tool")
@@ -54,12 +54,9 @@ class LandscapePanel(View):
         self._stack = QStackedWidget()
         for plot in (self.contours, self.surface, self.profile):
             self._stack.addWidget(plot)
-        card = Card("LANDSCAPE")
-        card.header.addWidget(self.look)
-        card.add((self._stack, 1), self._choices)
-        card.body.setContentsMargins(9, 4, 9, 4)
-        card.body.setSpacing(2)
-        self.setLayout(column(card))
+        self.look.show_value(look)
+        self.add_tools(self.look)
+        self.add((self._stack, 1), self._choices)
         self._redraw_soon = QTimer(self, singleShot=True)
         self._redraw_soon.timeout.connect(self.refresh_if_seen)
         self.contours.reshaped.connect(self._follow_shape)
@@ -73,9 +70,13 @@ class LandscapePanel(View):
     def picture(self) -> QWidget:
         return self._stack.currentWidget() or self
 
-    def show_look(self, look: str) -> None:
-        self.look.show_value(look)
-        self._chosen(look)
+    @property
+    def option(self) -> str:
+        return str(self.look.value)
+
+    def set_option(self, option: str) -> None:
+        self.look.show_value(option if option in dict(LOOKS) else "contours")
+        self._chosen(option)
 
     def _follow_shape(self) -> None:
         self._redraw_soon.start(15)
@@ -147,7 +148,7 @@ class LandscapePanel(View):
         else:
             self._fetch(run)
         has_choice = (len(self._names) > 2 or look == "profile") and self.workspace.error is None
-        self._choices.setVisible(has_choice and not theme.presenting)
+        self._choices.setVisible(has_choice and not theme.presenting and not self.is_quiet)
         self._against.setVisible(look != "profile")
         self.up.setVisible(look != "profile")
         landscape = self.landscape

@@ -1,0 +1,115 @@
+"""The foot of a tab: Train, Step, Reset and the timeline, beside the coach."""
+
+from collections.abc import Collection
+from typing import ClassVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy
+
+from core.engine.run import Run
+from core.engine.settings import OPTIMIZER_LABELS
+from core.formatting import number
+from core.words import tr, trc
+from gui.panels.coach import CoachLine
+from gui.state.tab_model import TabModel
+from gui.theme import theme
+from gui.widgets.controls import button, show_position
+from gui.widgets.layout import column, holding, row
+from gui.widgets.text import Caption, set_role
+from gui.widgets.timeline import Timeline
+
+# At the normal size of text. In a narrower bar the coach has a line of its own.
+WIDTH_FOR_ONE_LINE = 1000
+
+
+class Bar(QFrame):
+    view_asked = Signal(str, str)  # a card's id, and its option
+
+    PARTS: ClassVar = {
+        "data": ("train", "rows"),
+        "train": ("transport", "coach"),
+        "check": ("train", "coach"),
+    }
+
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__()
+        set_role(self, "card")
+        self._workspace, self._playback = workspace, playback = tab.workspace, tab.playback
+        self._parts: Collection[str] = ()
+        self.train = button("", tr("Start or pause the descent (Ctrl+Enter)."), playback.toggle, "primary")
+        self.train.setObjectName("trainButton")
+        self.step = button(trc("button", "Step"), tr("Take one step (Ctrl+.)."), playback.step)
+        self.reset = button(tr("Reset"), tr("Go back to the start (Ctrl+R)."), workspace.reset)
+        self.timeline, self.counter = Timeline(playback.go_to), Caption(role="muted")
+        self.coach = CoachLine(tab)
+        self.coach.view_asked.connect(self.view_asked)
+        self._stepping = holding(row(self.step, self.reset, (self.timeline, 1), self.counter))
+        self._transport = holding(row(self.train, (self._stepping, 1)))
+        self._box = column(self._transport, (self.coach, 1), spacing=8)
+        self._box.setContentsMargins(8, 5, 7, 5)
+        self.setLayout(self._box)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        for signal in (workspace.step_changed, playback.changed, theme.changed):
+            signal.connect(self._refresh)
+        theme.changed.connect(self._share_out)
+        self._refresh()
+
+    def show_parts(self, parts: Collection[str]) -> None:
+        """Any of "train" (the button alone), "transport", "coach" and "rows" (the coach, on the rows)."""
+        self._parts = parts
+        self.setVisible(bool(parts))
+        self._transport.setVisible("train" in parts or "transport" in parts)
+        self._stepping.setVisible("transport" in parts)
+        self.coach.setVisible("coach" in parts or "rows" in parts)
+        self.coach.speak_of_rows("rows" in parts)
+        self._share_out()
+
+    def _share_out(self) -> None:
+        has_both = "transport" in self._parts and "coach" in self._parts
+        is_stacked = has_both and self.width() < theme.pixels(WIDTH_FOR_ONE_LINE)
+        direction = QBoxLayout.Direction
+        self._box.setDirection(direction.BottomToTop if is_stacked else direction.LeftToRight)
+        self._box.setSpacing(4 if is_stacked else 8)
+        self._box.setStretchFactor(self._transport, self.coach.isHidden())
+        self.timeline.setMinimumWidth(round(0.13 * self.width()) if has_both and not is_stacked else 60)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_out()
+
+    def _refresh(self) -> None:
+        workspace, playback, run = self._workspace, self._playback, self._workspace.run
+        names = trc("button", "Train"), tr("Pause")
+        self.train.setText(names[playback.is_playing])
+        self.train.setAccessibleName(self.train.text())
+        widest = max(map(self.train.fontMetrics().horizontalAdvance, names))
+        self.train.setMinimumWidth(max(theme.pixels(84), widest + theme.pixels(30)))
+        self.train.setEnabled(workspace.error is None)
+        self.step.setEnabled(run is not None and not playback.is_over)
+        self.reset.setEnabled(run is not None)
+        if run is None:
+            show_position(self.timeline, 0, 0)
+            self.timeline.show_marks({})
+            self.counter.setText("")
+            return
+        longest = workspace.longest
+        show_position(self.timeline, longest.index_at(workspace.position), len(longest.steps) - 1)
+        self.timeline.show_marks(
+            {
+                longest.index_at(plan.first_step): tr(
+                    "From step {step}: {method}.",
+                    step=plan.first_step,
+                    method=tr(OPTIMIZER_LABELS[plan.optimizer]),
+                )
+                for plan in run.plans[1:]
+            }
+        )
+        self.counter.setText(self._count(run, workspace.position))
+        # Room for the longest text, so that the timeline does not move under the mouse.
+        room = self._count(run, max(100, longest.last.number)) + "00"
+        self.counter.setMinimumWidth(self.counter.fontMetrics().horizontalAdvance(room))
+
+    def _count(self, run: Run, step: int) -> str:
+        if any(plan.batch_size for plan in run.plans) and not self._workspace.kept:
+            return tr("step {step} · epoch {epoch}", step=step, epoch=number(run.passes(step), 2))
+        return tr("step {step}", step=step)

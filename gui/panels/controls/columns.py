@@ -1,0 +1,144 @@
+"""Controls for what is predicted, and from what."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from core.analysis.first_choices import middle_value
+from core.data.editing import exclude_rows
+from core.document.opening import with_features, with_target
+from core.engine.design.target import class_labels
+from core.table import Column
+from core.words import tr, trc, trn
+from gui.panels.controls.control import Control
+from gui.state.row_edits import edit_rows
+from gui.state.tab_model import TabModel
+from gui.state.workspace import Workspace
+from gui.widgets.chips import Chips
+from gui.widgets.controls import Choice, button
+from gui.widgets.layout import holding, row
+from gui.widgets.number_field import NumberField
+from gui.widgets.text import Caption, shortened, without_shortcut
+
+# In the list of classes, beside the labels themselves.
+ABOVE, EACH = ("above",), None
+MOST_CLASSES, MOST_IN_MENU = 50, 20
+
+
+def choose_features(workspace: Workspace, names: set[str]) -> None:
+    features = tuple(name for name in workspace.table.names if name in names)
+    workspace.apply(with_features(workspace.spec, features), replace(workspace.method, start=None))
+
+
+def toggle_feature(workspace: Workspace, name: str) -> None:
+    choose_features(workspace, set(workspace.spec.features or ()) ^ {name})
+
+
+def use_all_features(workspace: Workspace) -> None:
+    spec = workspace.spec
+    usual = {c.name for c in workspace.table.columns if c.name != spec.target and not c.unfit}
+    choose_features(workspace, usual | set(spec.features or ()))
+
+
+class TargetControl(Control):
+    def __init__(self, tab: TabModel, name: str = "") -> None:
+        super().__init__(tab)
+        self._labels: tuple[Column | None, tuple[str, ...]] = None, ()
+        self.target = Choice(
+            tr("Column to predict"), tr("The column that the model learns to predict."), self._choose
+        )
+        self.classes = Choice(
+            tr("Class to predict"), tr("Which rows count as the positive class."), self._choose_class
+        )
+        self.above = NumberField(
+            tr("Above"), tr("Rows above this value are the positive class."), self._choose_above
+        )
+        self._class_row = holding(row(Caption(tr("Class")), (self.classes, 1)))
+        self.name = Caption(name or trc("the column to", "Predict"), elides=bool(name))
+        self.lay_out(row(self.name, (self.target, 1)), self._class_row, self.above)
+
+    def refresh(self) -> None:
+        workspace, spec = self.workspace, self.workspace.spec
+        self.target.offer((name, name) for name in workspace.table.names)
+        self.target.show_value(spec.target)
+        target = workspace.table.find(spec.target or "")
+        options = self._class_options(target) if workspace.mode == "logistic" and target else []
+        known = workspace.prepared.problem.target.classes if workspace.prepared else ()
+        self.classes.offer(options)
+        self.classes.show_value(
+            ABOVE if spec.above is not None else spec.positive or (known[1] if len(known) == 2 else EACH)
+        )
+        self._class_row.setVisible(len(options) > 1)
+        self.above.setVisible(spec.above is not None)
+        self.above.show_value(spec.above)
+
+    def _class_options(self, target: Column) -> list[tuple[object, str]]:
+        if self._labels[0] is not target:
+            self._labels = target, target.levels[:MOST_CLASSES] or class_labels(target)
+        labels = self._labels[1]
+        options: list[tuple[object, str]] = [
+            (label, label if len(labels) == 2 else tr("{label} or not", label=label)) for label in labels
+        ]
+        if len(labels) > 2:
+            options.insert(0, (EACH, trn("each of the {count}", "each of the {count}", len(labels))))
+        return [*options, (ABOVE, tr("above a value"))] if target.kind == "number" else options
+
+    def _choose(self, name: str) -> None:
+        workspace = self.workspace
+        spec = with_target(workspace.table, workspace.spec, workspace.mode, name)
+        workspace.apply(spec, replace(workspace.method, start=None))
+
+    def _choose_class(self, choice: object) -> None:
+        if choice == ABOVE:
+            self._choose_above(middle_value(self.workspace.table.column(self.workspace.spec.target or "")))
+        else:
+            self.workspace.change_spec(positive=choice, above=None)
+
+    def _choose_above(self, value: float) -> None:
+        self.workspace.change_spec(positive=None, above=value)
+
+
+class FeaturesControl(Control):
+    def __init__(self, tab: TabModel, show_columns: Callable[[], object] | None = None) -> None:
+        super().__init__(tab)
+        self._show_columns = show_columns
+        self.add = button(trc("a feature", "add…"), tr("Choose the columns to predict from."), role="link")
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self._list_columns)
+        self.add.setMenu(self.menu)
+        self.chips = Chips(
+            partial(toggle_feature, tab.workspace), show_columns or self.add.showMenu, self.add
+        )
+        self.lay_out(row(Caption(trc("predict", "From")), (self.chips, 1)))
+
+    def refresh(self) -> None:
+        self.chips.show_names(self.workspace.spec.features or ())
+
+    def _list_columns(self) -> None:
+        workspace, menu = self.workspace, self.menu
+        names = [name for name in workspace.table.names if name != workspace.spec.target]
+        menu.clear()
+        menu.addAction(tr("All the features"), partial(use_all_features, workspace))
+        menu.addSeparator()
+        for name in names[:MOST_IN_MENU]:
+            action = menu.addAction(
+                without_shortcut(shortened(name)), partial(toggle_feature, workspace, name)
+            )
+            action.setCheckable(True)
+            action.setChecked(name in (workspace.spec.features or ()))
+        if self._show_columns:
+            menu.addSeparator()
+            menu.addAction(tr("See every column…"), self._show_columns)
+
+
+def exclude(tab: TabModel) -> QWidget:
+    workspace = tab.workspace
+
+    def toggle() -> None:
+        if (row := workspace.selected_row) is not None:
+            edit_rows(workspace, lambda table: exclude_rows(table, [row], row not in table.excluded))
+
+    tip = tr("Keep the selected rows out of the model, or bring them back.")
+    return button(tr("Exclude or include rows"), tip, toggle)

@@ -1,0 +1,43 @@
+"""Every stage and card by id. A stage's code is imported when it is first asked for."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from gui.stages.stage import CONTROLS_WIDTH, Across, Down, Node, Slot, Stage, StageId, ViewKind
+from gui.stages.train import TRAIN
+
+# In a lesson these go in a narrow column beside the plots.
+SIDE_CARDS = ("training", "settings", "model", "predict")
+
+
+@cache
+def stage(id: StageId) -> Stage:
+    if id == "data":
+        from gui.stages.data.stage import DATA
+
+        return DATA
+    if id == "check":
+        from gui.stages.check import CHECK
+
+        layout, compact = (
+            Across((node, 1), (Slot("predict"), CONTROLS_WIDTH)) for node in (CHECK.layout, CHECK.compact)
+        )
+        return Stage(CHECK.views, layout, compact)
+    return TRAIN
+
+
+def stage_of(view: str) -> StageId | None:
+    order: tuple[StageId, ...] = ("train", "check", "data")
+    return next((id for id in order if view in stage(id).views), None)
+
+
+def kind_of(view: str) -> ViewKind | None:
+    home = stage_of(view)
+    return stage(home).views[view] if home else None
+
+
+def alone(views: Sequence[str]) -> Node:
+    """The layout that has these cards and no others."""
+    large = [(Slot(id), 0.55 if id == "table" else 1.0) for id in views if id not in SIDE_CARDS]
+    side = Down(*((Slot(id), "fit") for id in views if id in SIDE_CARDS))
+    return Across((Across(*large), 1), (side, CONTROLS_WIDTH))

@@ -1,0 +1,82 @@
+"""What shares a line with the two tabs: the stages, progress and good news, and the commonest commands."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QTabWidget, QWidget
+
+from core.words import tr, trc
+from gui.stages.stage import StageId
+from gui.theme import theme
+from gui.widgets.controls import button
+from gui.widgets.layout import holding, row
+from gui.widgets.text import set_role
+
+MARGIN = 8
+
+
+def stage_names() -> dict[StageId, str]:
+    return {"data": trc("stage", "Data"), "train": trc("stage", "Train"), "check": trc("stage", "Check")}
+
+
+class StageSwitch(QFrame):
+    def __init__(self, chosen: Callable[[StageId], object]) -> None:
+        super().__init__()
+        self.setObjectName("stageSwitch")
+        set_role(self, "switch")
+        tips = {
+            "data": tr("What have I got, and what will be used? (Ctrl+3)"),
+            "train": tr("How does descent get there? (Ctrl+4)"),
+            "check": tr("Is the model any good, and which is best? (Ctrl+5)"),
+        }
+        self.buttons = {
+            id: button(name, tips[id], partial(chosen, id), "stage") for id, name in stage_names().items()
+        }
+        group = QButtonGroup(self)
+        for id, each in self.buttons.items():
+            each.setObjectName(f"{id}Stage")
+            each.setCheckable(True)
+            group.addButton(each)
+        line = row(*self.buttons.values(), spacing=2)
+        line.setContentsMargins(2, 2, 2, 2)
+        self.setLayout(line)
+
+
+class TopBar(QWidget):
+    def __init__(
+        self,
+        tabs: QTabWidget,
+        switch: StageSwitch,
+        strip: QWidget,
+        commands: list[QPushButton],
+        last: QPushButton,
+    ) -> None:
+        """`commands` are in the menus too, so they give way when the line is short. `last` stays."""
+        super().__init__()
+        self._tabs, self._switch, self._last = tabs, switch, last
+        self._commands = holding(row(*commands, spacing=0))
+        self._line = row(switch, (strip, 1), self._commands, last, spacing=4)
+        self.setLayout(self._line)
+
+    def share_out(self, width: int) -> None:
+        names = (tr("Linear regression"), tr("Logistic regression")), (tr("Linear"), tr("Logistic"))
+        bar, switch = self._tabs.tabBar(), self._switch.sizeHint().width()
+        needed = switch + self._last.sizeHint().width() * theme.presenting + 4 * MARGIN
+        for titles in names:
+            for index, title in enumerate(titles):
+                if bar.tabText(index) != title:
+                    bar.setTabText(index, title)
+            if (room := width - bar.sizeHint().width() - 2 * MARGIN) >= needed + theme.pixels(110):
+                break
+        buttons = self._commands.sizeHint().width() + self._last.sizeHint().width()
+        has_room = room >= switch + buttons + theme.pixels(130)
+        self._commands.setVisible(has_room and not theme.presenting)
+        self._last.setVisible(has_room or theme.presenting)
+        to_middle = room - (width + switch) // 2
+        spare = room - switch - buttons * has_room - theme.pixels(220)
+        self._line.setContentsMargins(max(0, min(to_middle, spare)), 4, MARGIN, 4)
+        self.setFixedWidth(max(room, switch))
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.width(), super().sizeHint().height())

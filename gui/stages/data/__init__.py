@@ -1,0 +1,1 @@
+"""Data: what have I got, and what will be used?"""

@@ -1,0 +1,69 @@
+"""How a stage is described: the cards that it has, by id, and where they go."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from core.engine.settings import MODES, Mode
+from gui.panels.view import View
+from gui.state.tab_model import TabModel
+
+
+@dataclass(frozen=True)
+class ViewKind:
+    title: str  # marked with `later`
+    make: Callable[[TabModel], View]
+    modes: tuple[Mode, ...] = MODES
+    can_enlarge: bool = True
+
+
+@dataclass(frozen=True)
+class Side:
+    """The share of a column of controls: this many pixels at the normal size of text."""
+
+    pixels: int
+
+
+# A number is a part of the room that the others leave. "fit" is the height that the card asks for.
+Share = float | Side | Literal["fit"]
+# In a slot, the choice of showing no card.
+NOTHING = ""
+StageId = Literal["data", "train", "check"]
+
+
+class Slot:
+    """A place for one of several cards: the one that was last asked for, or else the first."""
+
+    def __init__(self, *ids: str, as_list: bool = False, has_tabs: bool = True) -> None:
+        self.ids, self.as_list, self.has_tabs = ids, as_list, has_tabs
+
+
+class Split:
+    def __init__(self, *parts: "tuple[Slot | Split, Share]") -> None:
+        self.parts = parts
+
+
+class Across(Split):
+    pass
+
+
+class Down(Split):
+    pass
+
+
+Node = Slot | Split
+CONTROLS_WIDTH = Side(256)
+
+
+@dataclass(frozen=True)
+class Stage:
+    views: Mapping[str, ViewKind]
+    layout: Node
+    # Fewer panes, for large text.
+    compact: Node
+    # Between the two: for Present, and beside a lesson.
+    narrow: Node | None = None
+
+
+def slots(node: Node) -> list[Slot]:
+    return [node] if isinstance(node, Slot) else [slot for part, _ in node.parts for slot in slots(part)]

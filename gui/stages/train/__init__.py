@@ -1,0 +1,53 @@
+"""Train: how does descent get there?"""
+
+from functools import partial
+
+from core.words import later
+from gui.panels.coach import AdviceView
+from gui.panels.predict import PredictView
+from gui.stages.stage import CONTROLS_WIDTH, NOTHING, Across, Down, Side, Slot, Stage, ViewKind
+from gui.stages.train.cost import CostView
+from gui.stages.train.fit import FitView
+from gui.stages.train.landscape import LandscapeView
+from gui.stages.train.model import ModelView
+from gui.stages.train.race import RaceView
+from gui.stages.train.step import StepView
+from gui.stages.train.table import TableCard
+from gui.stages.train.training import SettingsView, TrainingView
+
+_VIEWS = {
+    "table": ViewKind(later("Table"), TableCard),
+    "fit": ViewKind(later("Fit"), FitView),
+    "step": ViewKind(later("This step"), StepView),
+    "race": ViewKind(later("Race"), RaceView),
+    "cost": ViewKind(later("Cost"), CostView),
+    "landscape": ViewKind(later("Landscape"), LandscapeView),
+    "surface": ViewKind(later("Landscape from the side"), partial(LandscapeView, look="surface")),
+    "profile": ViewKind(later("Cost against one parameter"), partial(LandscapeView, look="profile")),
+    "training": ViewKind(later("Training"), TrainingView, can_enlarge=False),
+    "settings": ViewKind(later("More settings"), SettingsView, can_enlarge=False),
+    "model": ViewKind(later("Model"), ModelView, can_enlarge=False),
+    "advice": ViewKind(later("Everything that the coach has to say"), AdviceView),
+    "predict": ViewKind(later("Predict"), PredictView),
+}
+_TABLE_WIDTH = Side(232)
+_SMALL_PLOTS = Across((Slot("cost"), 1), (Slot("landscape"), 1))
+_CONTROLS = Down((Slot("training"), "fit"), (Slot("model"), "fit"), (Slot("predict"), 1))
+
+TRAIN = Stage(
+    _VIEWS,
+    layout=Across(
+        (Slot("table", "settings", has_tabs=False), _TABLE_WIDTH),
+        (Down((Slot("fit", "step", "race"), 3), (_SMALL_PLOTS, 2)), 1),
+        (_CONTROLS, CONTROLS_WIDTH),
+    ),
+    narrow=Across(
+        (Slot(NOTHING, "settings", has_tabs=False), _TABLE_WIDTH),
+        (Down((Slot("fit", "step", "race", "table"), 3), (_SMALL_PLOTS, 2)), 1),
+        (_CONTROLS, CONTROLS_WIDTH),
+    ),
+    compact=Across(
+        (Slot("fit", "cost", "landscape", "step", "race", "table", "settings", as_list=True), 1),
+        (Slot("predict", "training", "model", as_list=True), CONTROLS_WIDTH),
+    ),
+)
