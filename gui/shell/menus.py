@@ -87,7 +87,7 @@ class _Menus:
             if command is None:
                 menu.addSeparator()
             else:
-                self._add(menu, command[0], partial(lambda act: act(window.tab.data.grid), command[1]))
+                self._add(menu, command[0], partial(lambda act: act(window.tab.grid), command[1]))
         menu.addSeparator()
         self._add(menu, "&Notes…", window.show_notes, "Ctrl+J")
 
@@ -108,7 +108,7 @@ class _Menus:
         self._add(menu, "&Train or pause", lambda: window.tab.playback.toggle(), "Ctrl+Return", "Ctrl+Enter")
         self._add(menu, "&Step", lambda: window.tab.playback.step(), "Ctrl+.")
         self._add(menu, "&Reset", lambda: window.tab.workspace.reset(), "Ctrl+R")
-        self._add(menu, "Type a value to &predict", lambda: window.tab.predict.focus_first(), "Ctrl+P")
+        self._add(menu, "Type a value to &predict", lambda: window.tab.focus_prediction(), "Ctrl+P")
         menu.addSeparator()
         self._add(menu, "&Keep this run to compare", lambda: window.tab.workspace.keep(), "Ctrl+Shift+K")
         for kind, text in RACES.items():
@@ -125,13 +125,13 @@ class _Menus:
         ):
             pictures = menu.addMenu(title)
             self._add(
-                pictures, "the large view", partial(lambda send: send(window.tab.views.current.picture), send)
+                pictures, "the large view", partial(lambda send: send(window.tab.view_in_hand.picture), send)
             )
-            self._add(pictures, "the cost curve", partial(lambda send: send(window.tab.cost.picture), send))
+            self._add(pictures, "the cost curve", partial(lambda send: send(window.tab.view("cost").picture), send))
             self._add(
-                pictures, "the landscape", partial(lambda send: send(window.tab.landscape.picture), send)
+                pictures, "the landscape", partial(lambda send: send(window.tab.view("landscape").picture), send)
             )
-        self._add(menu, "&Animation of the run (GIF)…", lambda: exporting.animation(window.tab.plots))
+        self._add(menu, "&Animation of the run (GIF)…", lambda: exporting.animation(window.tab.board))
         menu.addSeparator()
         self._add(menu, "NumPy &script…", exporting.script)
         self._add(menu, "Jupyter &notebook…", exporting.notebook)
