@@ -1,57 +1,118 @@
-"""The spec that a tab gets when a table arrives in it, or changes under it."""
+"""The project that a table starts, and what of the earlier work goes with it."""
 
 from dataclasses import replace
 
-from core.analysis.first_choices import can_be_target, first_spec
-from core.data.samples import Sample
-from core.engine.design.defaults import default_mode, default_target
-from core.engine.settings import Mode, Spec
+from core.analysis.first_choices import first_spec
+from core.data.editing import empty_table
+from core.data.samples import SAMPLES, Sample, load_sample
+from core.document.changes import with_table
+from core.document.coursework import left
+from core.document.project import Project, other_mode
+from core.document.tab_state import Looks, Origin, Source, TabState
+from core.document.unsaved import Disk, has_own_choices, is_on_disk
+from core.engine.design.defaults import default_mode, default_target, target_is_settled
+from core.engine.settings import MODES, Mode, Spec
 from core.table import Table
 
-
-def opening_spec(table: Table, wants_classes: bool = False) -> Spec:
-    """For the tab that suits the table's target, or the logistic one if classes are wanted anyway."""
-    usual = default_target(table)
-    is_a_remark = usual.kind == "date" or (len(usual.levels) > 2 and not can_be_target(usual, "logistic"))
-    if wants_classes and default_mode(usual) == "linear":
-        return first_spec(table, "logistic")
-    if is_a_remark:
-        return first_spec(table, "logistic" if wants_classes else "linear")
-    return first_spec(table, default_mode(usual), usual.name)
+FIRST_SAMPLES: dict[Mode, str] = {"linear": "houses", "logistic": "study-hours"}
 
 
 def sample_spec(sample: Sample) -> Spec:
     return Spec(target=sample.target, features=sample.features, mode=sample.mode)
 
 
+def built_in(state: TabState) -> TabState:
+    """A state that the app has made and can make again, so that none of it is the user's work."""
+    return replace(state, raced=state.kept, origin=Origin(None, state.table, is_built_in=True))
+
+
+def sample_state(name: str) -> TabState:
+    return built_in(TabState(load_sample(name), sample_spec(SAMPLES[name])))
+
+
+def beside_a_sample(state: TabState) -> Project:
+    """A sample is made for its own tab, so the other has a sample too."""
+    tabs = {mode: state if mode == state.mode else sample_state(FIRST_SAMPLES[mode]) for mode in MODES}
+    return Project(tabs, state.mode)
+
+
+def sample_project(name: str = FIRST_SAMPLES["linear"]) -> Project:
+    return beside_a_sample(sample_state(name))
+
+
+def empty_project(current: Mode) -> Project:
+    table = empty_table()
+    origin, (feature, target) = Origin(None, table, is_built_in=True), table.names
+    specs = {mode: Spec(target=target, features=(feature,), mode=mode) for mode in MODES}
+    return Project({mode: TabState(table, spec, origin=origin) for mode, spec in specs.items()}, current)
+
+
+def table_project(table: Table, source: Source) -> Project:
+    """In both tabs, with the one that suits its target in front. If that is a guess, it opens in Data."""
+    target = default_target(table)
+    current = default_mode(target)
+    origin = Origin(source, None if isinstance(source, str) else table)
+    looks = Looks("train" if target_is_settled(table) else "data")
+    front = TabState(table, first_spec(table, current, target.name), looks=looks, origin=origin)
+    return with_both_tabs(Project({current: front}, current))
+
+
+def with_both_tabs(project: Project) -> Project:
+    """The command line saves only the tab that it fitted."""
+    front, other = project.tabs[project.current], other_mode(project.current)
+    behind = project.tabs.get(other) or TabState(
+        front.table, first_spec(front.table, other), origin=front.origin
+    )
+    tabs = {mode: behind if mode == other else front for mode in MODES}
+    return replace(
+        project,
+        tabs={mode: replace(state, spec=replace(state.spec, mode=mode)) for mode, state in tabs.items()},
+        lesson=project.lesson and with_both_tabs(project.lesson),
+    )
+
+
+def joined(old: Project, new: Project, disk: Disk) -> Project:
+    """The old project with the new one's table. The other tab stays if it holds the user's own work."""
+    mode, other = new.current, other_mode(new.current)
+    behind = old.tabs[other]
+    has_own_table = behind.table is not old.tabs[mode].table and not is_on_disk(behind, disk)
+    stays = has_own_choices(behind) or has_own_table or new.tabs[other].table is not new.tabs[mode].table
+    tabs = {**new.tabs, other: behind} if stays else new.tabs
+    return replace(out_of_lesson(old), tabs=tabs, current=mode)
+
+
+def read_again(project: Project, new: Project) -> Project:
+    """The front tab's file, read in another way. Settings that the user chose are carried over."""
+    shown = project.shown
+    tabs = {}
+    for mode, state in shown.tabs.items():
+        if state.table is shown.tabs[shown.current].table:
+            fresh = new.tabs[mode]
+            carried = replace(with_table(state, fresh.table), origin=fresh.origin)
+            tabs[mode] = carried if has_own_choices(state) else fresh
+    may_move = new.current in tabs and not shown.tabs[shown.current].is_customised
+    return project.showing(tabs, new.current if may_move else None)
+
+
+def in_lesson(project: Project, state: TabState) -> Project:
+    """Left on show in the lesson's other tab, the student's own table would invite edits."""
+    state = built_in(state)
+    if project.lesson:
+        return project.showing({state.mode: state}, state.mode)
+    return replace(project, lesson=beside_a_sample(state))
+
+
+def out_of_lesson(project: Project) -> Project:
+    return replace(project, lesson=None, coursework=left(project.coursework))
+
+
+# Going: use changes.with_spec and Workspace.choose_target.
 def with_features(spec: Spec, features: tuple[str, ...]) -> Spec:
     return replace(spec, features=features, log_features=tuple(n for n in spec.log_features if n in features))
 
 
 def with_target(table: Table, spec: Spec, mode: Mode, target: str) -> Spec:
-    """The same settings for another target, and the same features where any are left."""
     first = first_spec(table, mode, target)
     features = tuple(name for name in spec.features or () if name != first.target) or first.features or ()
     moved = replace(spec, target=first.target, above=first.above, positive=None, log_target=False)
     return with_features(moved, features)
-
-
-def carried_over(spec: Spec, mode: Mode, old: Table, new: Table, was_usable: bool) -> Spec:
-    """The spec after an edit, which may have renamed or removed its columns."""
-    renamed = dict(zip(old.names, new.names, strict=True)) if len(old.names) == len(new.names) else {}
-
-    present = set(new.names)
-
-    def surviving(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(now for name in names if (now := renamed.get(name, name)) in present)
-
-    if not (target := surviving((spec.target or "",))):
-        return first_spec(new, mode)
-    spec = replace(
-        spec,
-        target=target[0],
-        features=surviving(spec.features or ()),
-        log_features=surviving(spec.log_features),
-    )
-    # In a table that is still being typed, what the target holds is not yet known.
-    return spec if was_usable and spec.features else with_target(new, spec, mode, target[0])

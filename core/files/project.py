@@ -11,6 +11,7 @@ from core.document.project import Project
 __all__ = ["Project"]
 
 SUFFIX = ".dlab"
+Fingerprint = tuple[int, ...] | None
 _NAME_OFFSET = 30
 # The first member of the zip, so that its name is at a fixed place in the file.
 _FIRST_MEMBER = b"project.json"
@@ -49,7 +50,7 @@ def read_hand_in(path: Path) -> HandIn:
     return unpack_hand_in(path)
 
 
-def fingerprint(path: Path) -> tuple[int, ...] | None:
+def fingerprint(path: Path) -> Fingerprint:
     """Changes when the project in the file does, whatever the file's dates say. None if it has gone."""
     from core.files.format.archive import checksums
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from core.document.tab_state import TabState
 from core.errors import UserError
-from gui.files.file_dialogs import TABLES, ask_to_open, ask_to_save
+from gui.files.file_dialogs import ask_to_open, ask_to_save, tables
 from gui.files.pictures import Filming, photograph
 from gui.panels.banner import Banner
 from gui.state.document import Document
@@ -70,7 +70,7 @@ class Exporting:
     def report(self) -> None:
         from core.files.report import write_report
 
-        project = self._document.project()
+        project = self._document.project
         self._export("report", ".html", lambda path: write_report(project, path))
 
     def script(self) -> None:
@@ -102,10 +102,10 @@ class Exporting:
         from core.files.spreadsheets import write_table
 
         document = self._document
-        mode, table = document.mode, document.workspace.table
+        table = document.workspace.table
         if path := self._ask("table", ".csv"):
             # A CSV cannot say which rows were excluded, so that much is still unsaved.
-            saved = None if table.excluded else lambda: document.mark_table_saved(mode, table)
+            saved = None if table.excluded else lambda: document.mark_table_saved(table, path)
             self._write(path, lambda path: write_table(table, path), saved)
 
     def picture(self, widget: QWidget) -> None:
@@ -123,7 +123,10 @@ class Exporting:
         if (path := self._ask("animation", ".gif")) is None:
             return
 
+        release = self._document.worker.hold(path)
+
         def filmed(frames: list[np.ndarray] | None) -> None:
+            release()
             if frames is None:
                 self._banner.refuse(
                     UserError("The run changed while it was being filmed.", "Export it again.")
@@ -144,7 +147,7 @@ class Exporting:
                 "This run diverged, so its predictions mean nothing.", "Train with a smaller rate first."
             )
         model = problem.model(state.run.steps[state.index].theta)
-        source = ask_to_open(self._window, "Choose the table to predict", folder, TABLES)
+        source = ask_to_open(self._window, "Choose the table to predict", folder, tables())
         output = source and ask_to_save(
             self._window, "Save the predictions", source.parent, f"{source.stem} predicted", ".csv"
         )

@@ -1,54 +1,65 @@
-"""Getting a table or a project into the window. Whatever goes wrong, the window keeps what it had."""
+"""Getting a table, a project or a lesson into the window. If that fails, the window keeps what it had."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from core.analysis.first_choices import first_spec
-from core.data.editing import empty_table
 from core.data.read.reader import read_table, read_text
-from core.document.opening import opening_spec
-from core.document.tab_state import TabState
-from core.engine.problem import prepare
-from core.engine.run import start_run
-from core.engine.settings import Method, Mode, Spec
+from core.document import opening
+from core.document.building import built
+from core.document.project import Project, other_mode
+from core.document.sharing import shared
+from core.document.tab_state import Source
+from core.document.unsaved import Disk, has_own_choices, would_lose
 from core.errors import UserError
+from core.files.project import Fingerprint, fingerprint, is_project, load_project
 from core.table import ReadOptions, Table
-from gui.files.file_dialogs import TABLES_AND_PROJECTS, ask_to_open
+from core.words import tr
+from gui.files.file_dialogs import ask_to_open, openable
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
 from gui.panels.reading import ReadingDialog
-from gui.state.document import Document, sample_state
+from gui.state.document import Document
 from gui.state.preferences import Preferences
-from gui.state.prepared import warmed_up
-from gui.state.workspace import Source
+from gui.widgets.notice import Offer
 
-if TYPE_CHECKING:
-    from core.files.project import Project
 
-# A table's first state, and why it makes no model if it does not.
-Arrival = tuple[TabState, UserError | None]
+@dataclass(frozen=True)
+class _NewTable:
+    project: Project
+    # Why it makes no model, if it does not.
+    error: UserError | None = None
+
+
+@dataclass(frozen=True)
+class _SavedProject:
+    project: Project
+    fingerprint: Fingerprint
 
 
 def _read(source: Path | str, options: ReadOptions) -> Table:
     return (
         read_table(source, options)
         if isinstance(source, Path)
-        else read_text(source, "Pasted cells", options)
+        else read_text(source, tr("Pasted cells"), options)
     )
 
 
-def _arrive(table: Table, wants_classes: bool) -> Arrival:
-    state = TabState(table, opening_spec(table, wants_classes))
+def _new_table(table: Table, source: Source) -> _NewTable:
+    project = opening.table_project(table, source)
     try:
-        return replace(state, run=start_run(warmed_up(prepare(table, state.spec)), Method())), None
+        return _NewTable(project.showing({project.current: built(project.tabs[project.current])}))
     except UserError as error:
-        return state, error.with_traceback(None)
+        return _NewTable(project, error.with_traceback(None))
+
+
+def _saved_project(path: Path) -> _SavedProject:
+    found = fingerprint(path)  # first, so that a change during the reading is noticed later
+    return _SavedProject(opening.with_both_tabs(load_project(path)), found)
 
 
 class Opening:
@@ -57,28 +68,33 @@ class Opening:
     ) -> None:
         self._window, self._document, self._banner = window, document, banner
         self._saving, self._preferences = saving, preferences
+        # Lessons are above this layer, and say here how one is opened.
+        self.open_lesson: Callable[[Path], None] | None = None
+        saving.reload_asked.connect(self._reload)
 
     def ask_for_file(self) -> None:
-        if path := ask_to_open(
-            self._window, "Open a table or a project", self._preferences.folder, TABLES_AND_PROJECTS
-        ):
+        title = tr("Open a table, a project or a lesson")
+        if path := ask_to_open(self._window, title, self._preferences.folder, openable()):
             self.open_file(path)
 
-    def open_file(self, path: Path, patience: float = 0.0) -> None:
-        wants_classes = self._document.mode == "logistic"
-
-        def work() -> "Project | Arrival":
-            from core.files.project import is_project, load_project
-
-            return load_project(path) if is_project(path) else _arrive(read_table(path), wants_classes)
-
-        def done(result: "Project | Arrival") -> None:
+    def open_file(self, path: Path, read_only: bool = False, patience: float = 0.0) -> None:
+        if self.open_lesson and path.suffix.lower() == ".toml":
+            self._document.worker.cancel("open")
             self._preferences.remember(path)
-            if isinstance(result, tuple):
-                self._offer(result, path)
+            self.open_lesson(path)
+            return
+
+        def work() -> _SavedProject | _NewTable:
+            return _saved_project(path) if is_project(path) else _new_table(read_table(path), path)
+
+        def done(result: _SavedProject | _NewTable) -> None:
+            if not read_only:
+                self._preferences.remember(path)
+            if isinstance(result, _NewTable):
+                self._offer(result, path, self._start)
             else:
                 self._banner.dismiss()
-                self._saving.unless_work_is_lost(partial(self._document.show_project, result, path))
+                self._saving.unless_work_is_lost(partial(self._show_saved, result, path, read_only))
 
         def failed(error: UserError) -> None:
             may_be_text = (
@@ -86,66 +102,132 @@ class Opening:
             )
             self._banner.refuse(error, [self._other_reading(path)] if may_be_text else [])
 
+        label = tr("Opening {name}", name=path.name)
+        self._document.worker.submit("open", work, done, failed, label=label, patience=patience)
+
+    def _show_saved(self, saved: _SavedProject, path: Path, read_only: bool = False) -> None:
+        if path == self._document.path and saved.fingerprint != fingerprint(path):
+            self._reload(path)  # the answer to the question was to save over this very file
+            return
+        self._saving.note_file(saved.fingerprint)
+        self._document.start(
+            opening.out_of_lesson(saved.project) if read_only else saved.project, path, read_only=read_only
+        )
+
+    def _reload(self, path: Path) -> None:
+        self._banner.dismiss()
+        label = tr("Opening {name}", name=path.name)
         self._document.worker.submit(
-            "open", work, done, failed, label=f"Opening {path.name}", patience=patience
+            "open", partial(_saved_project, path), lambda saved: self._show_saved(saved, path), label=label
         )
 
     def paste_table(self) -> None:
         text = QGuiApplication.clipboard().text()
         if not text.strip():
-            raise UserError("There are no cells to paste.", "Copy some from a spreadsheet first.")
-        self.open_table(lambda: _read(text, ReadOptions()), text)
+            raise UserError(tr("There are no cells to paste."), tr("Copy some from a spreadsheet first."))
+        self._open_table(lambda: _read(text, ReadOptions()), text, self._start)
 
     def open_sample(self, name: str) -> None:
         self._document.worker.submit(
-            "open", partial(sample_state, name), self._show, label="Opening the sample"
+            "open", partial(opening.sample_project, name), self._start, label=tr("Opening the sample")
         )
 
     def new_table(self) -> None:
-        self._show(TabState(empty_table(), Spec(target="y", features=("x",), mode=self._document.mode)))
+        self._start(opening.empty_project(self._document.mode))
+
+    def new_project(self) -> None:
+        """As the app starts, for the next student."""
+        self._document.worker.cancel("open")
+        self._banner.dismiss()
+        self._saving.unless_work_is_lost(lambda: self._document.start(opening.sample_project()))
 
     def send_to_other_tab(self) -> None:
-        workspace = self._document.workspace
-        other: Mode = "logistic" if workspace.mode == "linear" else "linear"
-        self._show(
-            TabState(workspace.table, first_spec(workspace.table, other)),
-            workspace.source,
-            not workspace.edits.past,
-        )
+        mode = self._document.mode
+        self._document.propose(lambda project: shared(project, mode).showing({}, other_mode(mode)))
 
     def show_reading(self, source: Source = None) -> None:
         """Of the current table, or of a file that could not be opened."""
         workspace = self._document.workspace
         table, origin = (None, source) if source else (workspace.table, workspace.source)
+        then = self._start if source else self._read_again
         dialog = ReadingDialog(
             self._window, self._document.worker, table, partial(_read, origin) if origin else None
         )
-        dialog.chosen.connect(lambda chosen: self.open_table(lambda: chosen, origin))
+        dialog.chosen.connect(lambda chosen: self._open_table(lambda: chosen, origin, then))
         dialog.open()
 
-    def _other_reading(self, source: Source) -> tuple[str, Callable[[], None]]:
-        return "Choose how to read it…", partial(self.show_reading, source)
+    def _read_again(self, new: Project) -> None:
+        self._banner.dismiss()
+        self._document.propose(lambda project: opening.read_again(project, new))
 
-    def open_table(self, read: Callable[[], Table], source: Source = None) -> None:
-        wants_classes = self._document.mode == "logistic"
+    def _other_reading(self, source: Source) -> Offer:
+        return tr("Choose how to read it…"), partial(self.show_reading, source)
+
+    def open_table(self, read: Callable[[], Table]) -> None:
+        self._open_table(read, None, self._start)
+
+    def _open_table(self, read: Callable[[], Table], source: Source, then: Callable[[Project], None]) -> None:
         self._document.worker.submit(
             "open",
-            lambda: _arrive(read(), wants_classes),
-            partial(self._offer, source=source),
-            label="Reading",
+            lambda: _new_table(read(), source),
+            lambda new: self._offer(new, source, then),
+            label=tr("Reading the table"),
         )
 
-    def _offer(self, arrival: Arrival, source: Source) -> None:
-        state, error = arrival
-        show = partial(self._show, state, source, isinstance(source, Path))
-        if error is None:
-            show()
+    def _offer(self, new: _NewTable, source: Source, then: Callable[[Project], None]) -> None:
+        if new.error is None:
+            then(new.project)
         else:
-            self._banner.refuse(error, [("Open it anyway", show), self._other_reading(source)])
+            offers: list[Offer] = [
+                (tr("Open it anyway"), partial(then, new.project)),
+                self._other_reading(source),
+            ]
+            self._banner.refuse(new.error, offers)
 
-    def _show(self, state: TabState, source: Source = None, is_safe: bool = True) -> None:
-        self._document.worker.cancel("open")
+    def _start(self, new: Project) -> None:
+        """A new table starts a new project, if the old one has a file or anybody's words in it."""
+        document = self._document
+        document.worker.cancel("open")
         self._banner.dismiss()
-        self._saving.unless_work_is_lost(
-            partial(self._document.show_table, state, source, is_safe), state.spec.mode
-        )
+        is_unsaved = self._saving.has_unsaved_work()
+        old, disk = document.project, document.disk
+        if document.is_read_only:
+            document.start(new)
+        elif disk.project is None and not old.is_personal:
+            self._join(new)
+        elif is_unsaved:
+            self._saving.ask_before_losing(partial(document.start, new), keep=partial(self._join, new))
+        else:
+            document.start(new)
+            session = document.session
+
+            def bring_along() -> None:
+                if document.session is session:
+                    self._take(lambda now: opening.joined(old, now, Disk()))
+
+            self._banner.say(
+                tr("This is a new project."),
+                tr("The earlier work stays in its own file."),
+                offers=[(tr("Bring its notes, answers and other tab along"), bring_along)],
+            )
+
+    def _join(self, new: Project) -> None:
+        document, other = self._document, other_mode(new.current)
+        behind = document.project.tabs[other]
+        self._take(lambda now: opening.joined(now, new, document.disk))
+        is_a_table = new.tabs[other].table is new.tabs[new.current].table
+        has_arrived = document.workspace.origin is new.tabs[new.current].origin
+        if is_a_table and has_arrived and document.project.tabs[other].table is behind.table:
+            detail = tr("The other tab keeps your work on {name}.", name=behind.table.name)
+            self._banner.say(tr("Opened."), detail, "good")
+
+    def _take(self, change: Callable[[Project], Project]) -> None:
+        """Settings that the new table replaces are not asked about, because undo brings them back."""
+        document, old = self._document, self._document.project
+        after = change(old)
+        if would_lose(old, after, document.disk):
+            self._saving.ask_before_losing(
+                lambda: document.take_table(change(document.project), can_undo=False)
+            )
+        else:
+            document.take_table(after, can_undo=has_own_choices(old.tabs[after.current]))

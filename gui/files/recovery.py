@@ -4,19 +4,22 @@ import shutil
 import uuid
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
+from core.document.opening import with_both_tabs
+from core.document.project import Project
+from core.document.unsaved import NOTHING, Disk, would_lose
 from core.errors import UserError
+from core.files.project import load_project, save_project
+from core.words import tr
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
 from gui.state.document import Document
 
-if TYPE_CHECKING:
-    from core.files.project import Project
-
 SECONDS_TO_COPY = 2
+# A larger table is not written out again just for its settings.
+CHEAP_CELLS = 1_000_000
 
 
 def recovery_folder() -> Path:
@@ -65,15 +68,20 @@ class Recovery(QObject):
         document = self._document
         if document.worker.is_busy("recovery"):
             self._copy_soon()
-        elif document.would_lose():
-            project = document.project()
+        elif self._is_worth_a_copy():
+            project = document.project
             document.worker.submit("recovery", lambda: self._write(project), failed=self._warn_once)
         else:
             self._own.clear()
 
-    def _write(self, project: "Project") -> None:
-        from core.files.project import save_project
+    def _is_worth_a_copy(self) -> bool:
+        document, project = self._document, self._document.project
+        is_cheap = all(
+            tab.table.rows * len(tab.table.columns) <= CHEAP_CELLS for tab in project.tabs.values()
+        )
+        return document.is_unsaved and (is_cheap or would_lose(project, NOTHING, document.disk))
 
+    def _write(self, project: Project) -> None:
         try:
             self._own.folder.parent.mkdir(parents=True, exist_ok=True)
             self._own.claim()
@@ -83,10 +91,11 @@ class Recovery(QObject):
         save_project(project, self._own.copy)
 
     def _warn_once(self, _: UserError) -> None:
-        if not self._has_warned:
+        """Never over another message, which may be that the project itself could not be saved."""
+        if not self._has_warned and self._banner.isHidden():
             self._has_warned = True
             self._banner.say(
-                "No recovery copy can be kept on this computer.", "Save your work often.", "warning"
+                tr("No recovery copy can be kept on this computer."), tr("Save your work often."), "warning"
             )
 
     def offer_leftovers(self) -> None:
@@ -98,9 +107,9 @@ class Recovery(QObject):
                 shelf.clear()
                 continue
             self._offered = shelf
-            offers = [("Restore it", self._restore), ("Delete it", self._discard)]
+            offers = [(tr("Restore it"), self._restore), (tr("Delete it"), self._discard)]
             self._banner.say(
-                "Descent Lab did not close properly.", "Its unsaved work was kept.", "warning", offers
+                tr("Descent Lab did not close properly."), tr("Its unsaved work was kept."), "warning", offers
             )
             return
 
@@ -111,33 +120,35 @@ class Recovery(QObject):
         self.offer_leftovers()
 
     def _restore(self) -> None:
-        from core.files.project import load_project
-
         if (shelf := self._offered) is None:
             return
 
-        def show(project: "Project") -> None:
-            self._document.show_project(project, None)
+        def show(project: Project) -> None:
+            self._document.start(project, disk=Disk(NOTHING))
             # The old copy becomes this window's own, so there is no moment without one.
             self._own.clear()
             self._own, self._offered = shelf, None
             self.offer_leftovers()
 
-        def done(project: "Project") -> None:
+        def done(project: Project) -> None:
             self._saving.unless_work_is_lost(lambda: show(project))
 
         def failed(error: UserError) -> None:
-            self._banner.refuse(error, [("Delete it", self._discard)])
+            self._banner.refuse(error, [(tr("Delete it"), self._discard)])
 
         self._document.worker.submit(
-            "open", lambda: load_project(shelf.copy), done, failed, label="Restoring"
+            "open",
+            lambda: with_both_tabs(load_project(shelf.copy)),
+            done,
+            failed,
+            label=tr("Restoring the work"),
         )
 
     def keep_if_unsaved(self) -> None:
         """For a window that is ended without being closed, as by Ctrl-C."""
-        if not self._is_closed and self._document.would_lose():
+        if not self._is_closed and self._document.is_unsaved:
             with suppress(UserError):
-                self._write(self._document.project())
+                self._write(self._document.project)
 
     def close(self) -> None:
         """After the worker has stopped. Work that was offered and not answered stays for next time."""

@@ -1,171 +1,169 @@
-"""Every command, with its place in a menu and its key."""
+"""The menu bar, with the commands that need only the user's work. The window adds those about itself."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
 
-from core.analysis.comparison import RACES
+from core.analysis.comparison import RACES, Race
 from core.data.samples import SAMPLES
 from core.engine.settings import MODES
-from gui.panels.data_grid import GRID_COMMANDS
-from gui.teaching.menus import fill_teaching_menus
-from gui.theme import SCHEMES
+from core.words import tr, trc
+from gui.files.exporting import Exporting
+from gui.files.opening import Opening
+from gui.files.saving import Saving
+from gui.panels.banner import Banner
+from gui.state.document import Document
+from gui.state.playback import Playback
+from gui.state.preferences import Preferences
 from gui.widgets.text import without_shortcut
 
-if TYPE_CHECKING:
-    from gui.shell.main_window import MainWindow
 
-TEXT_STEP = 0.1
+class Menus(QObject):
+    def __init__(
+        self,
+        window: QMainWindow,
+        document: Document,
+        banner: Banner,
+        opening: Opening,
+        saving: Saving,
+        exporting: Exporting,
+        preferences: Preferences,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._document, self._banner, self._preferences = window, document, banner, preferences
+        self._opening, self._saving, self._exporting = opening, saving, exporting
+        self.file = self._menu(tr("&File"), "file")
+        self.edit = self._menu(tr("&Edit"), "edit")
+        self.samples = self._menu(tr("&Samples"), "samples")
+        self.lessons = self._menu(tr("&Lessons"), "lessons")
+        self.run = self._menu(tr("&Run"), "run")
+        self.export = self._menu(tr("E&xport"), "export")
+        self.view = self._menu(tr("&View"), "view")
+        self.help = self._menu(tr("&Help"), "help")
+        self._fill_file()
+        self._fill_samples()
+        self._fill_run()
+        self._fill_export()
+        self._undo = self.add(self.edit, "", document.undo, "Ctrl+Z")
+        self._redo = self.add(self.edit, "", document.redo, "Ctrl+Y", "Ctrl+Shift+Z")
+        self.edit.addSeparator()
+        document.changed.connect(self._name_undo)
+        self._name_undo()
 
-
-def add_menus(window: "MainWindow") -> None:
-    menus = _Menus(window)
-    menus.file()
-    menus.edit()
-    menus.samples()
-    lessons = menus.menu("&Lessons", "lessons")
-    menus.run()
-    menus.export()
-    menus.view()
-    fill_teaching_menus(window, lessons, menus.menu("&Help", "help"))
-
-
-class _Menus:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
-
-    def menu(self, title: str, name: str) -> QMenu:
-        menu = self._window.menuBar().addMenu(title)
-        menu.setObjectName(f"{name}Menu")
-        return menu
-
-    def _add(self, menu: QMenu, text: str, command: Callable[[], object], *keys: str) -> QAction:
-        action = menu.addAction(text, self._window.banner.guarding(command))
+    def add(self, menu: QMenu, text: str, command: Callable[[], object], *keys: str) -> QAction:
+        action = menu.addAction(text, self._banner.guarding(command))
         if keys:
             action.setShortcuts([QKeySequence(key) for key in keys])
             self._window.addAction(action)  # so that the key still works when the menu bar is hidden
         return action
 
-    def file(self) -> None:
-        window, menu = self._window, self.menu("&File", "file")
-        self._add(menu, "&Open…", window.opening.ask_for_file, "Ctrl+O")
-        recent = menu.addMenu("Open &recent")
+    def _menu(self, title: str, name: str) -> QMenu:
+        menu = self._window.menuBar().addMenu(title)
+        menu.setObjectName(f"{name}Menu")
+        return menu
+
+    def _name_undo(self) -> None:
+        past, future = self._document.history.past, self._document.history.future
+        self._undo.setText(tr("&Undo: {change}", change=tr(past[-1].name)) if past else tr("&Undo"))
+        self._redo.setText(tr("&Redo: {change}", change=tr(future[-1].name)) if future else tr("&Redo"))
+        self._undo.setEnabled(bool(past))
+        self._redo.setEnabled(bool(future))
+
+    def _fill_file(self) -> None:
+        menu, opening, saving = self.file, self._opening, self._saving
+        self.add(menu, tr("&Open…"), opening.ask_for_file, "Ctrl+O")
+        recent = menu.addMenu(tr("Open &recent"))
         recent.setObjectName("recentMenu")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
-        self._add(menu, "&New empty table", window.opening.new_table, "Ctrl+N")
-        self._add(menu, "&Paste as a new table", window.opening.paste_table, "Ctrl+Shift+V")
-        self._add(menu, "Use this table in the other &tab", window.opening.send_to_other_tab)
+        self.add(menu, tr("New pro&ject"), opening.new_project, "Ctrl+Shift+N")
+        self.add(menu, tr("&New empty table"), opening.new_table, "Ctrl+N")
+        self.add(menu, tr("&Paste as a new table"), opening.paste_table, "Ctrl+Shift+V")
+        self.add(menu, tr("Use this table in the other &tab"), opening.send_to_other_tab)
         menu.addSeparator()
-        self._add(menu, "&Save the project", window.saving.save, "Ctrl+S")
-        self._add(menu, "Save the project &as…", window.saving.save_as, "Ctrl+Shift+S")
-        self._add(menu, "Save the table as &CSV…", window.exporting.table)
+        self.add(menu, tr("&Save the project"), saving.save, "Ctrl+S")
+        self.add(menu, tr("Save the project &as…"), saving.save_as, "Ctrl+Shift+S")
+        self.add(menu, tr("Save the table as &CSV…"), self._exporting.table)
         menu.addSeparator()
-        self._add(menu, "&Quit", window.close, "Ctrl+Q")
+        self.add(menu, tr("&Quit"), self._window.close, "Ctrl+Q")
 
     def _list_recent(self, menu: QMenu) -> None:
-        preferences = self._window.preferences
         menu.clear()
-        for path in map(Path, preferences.recent):
-            self._add(
-                menu,
-                without_shortcut(f"{path.name}  ({path.parent.name})"),
-                partial(self._window.opening.open_file, path),
-            )
+        for path in map(Path, self._preferences.recent):
+            text = without_shortcut(f"{path.name}  ({path.parent.name})")
+            self.add(menu, text, partial(self._opening.open_file, path))
         menu.addSeparator()
-        self._add(menu, "Forget these", preferences.forget_recent).setEnabled(bool(preferences.recent))
+        forget = self.add(menu, tr("Forget these"), self._preferences.forget_recent)
+        forget.setEnabled(bool(self._preferences.recent))
 
-    def edit(self) -> None:
-        window, menu = self._window, self.menu("&Edit", "edit")
-        self._add(menu, "&Undo the last edit", lambda: window.tab.workspace.undo(), "Ctrl+Z")
-        self._add(menu, "&Redo", lambda: window.tab.workspace.redo(), "Ctrl+Y", "Ctrl+Shift+Z")
-        menu.addSeparator()
-        for command in GRID_COMMANDS:
-            if command is None:
-                menu.addSeparator()
-            else:
-                self._add(menu, command[0], partial(lambda act: act(window.tab.grid), command[1]))
-        menu.addSeparator()
-        self._add(menu, "&Notes…", window.show_notes, "Ctrl+J")
-
-    def samples(self) -> None:
-        menu = self.menu("&Samples", "samples")
+    def _fill_samples(self) -> None:
+        tabs = {"linear": trc("regression", "linear"), "logistic": trc("regression", "logistic")}
         for mode in MODES:
-            menu.addSeparator()
+            self.samples.addSeparator()
             for sample in SAMPLES.values():
                 if sample.mode == mode:
-                    self._add(
-                        menu,
-                        f"{sample.title}\t{mode}",
-                        partial(self._window.opening.open_sample, sample.name),
-                    )
+                    text = f"{without_shortcut(tr(sample.title))}\t{tabs[mode]}"
+                    self.add(self.samples, text, partial(self._opening.open_sample, sample.name))
 
-    def run(self) -> None:
-        window, menu = self._window, self.menu("&Run", "run")
-        self._add(menu, "&Train or pause", lambda: window.tab.playback.toggle(), "Ctrl+Return", "Ctrl+Enter")
-        self._add(menu, "&Step", lambda: window.tab.playback.step(), "Ctrl+.")
-        self._add(menu, "&Reset", lambda: window.tab.workspace.reset(), "Ctrl+R")
-        self._add(menu, "Type a value to &predict", lambda: window.tab.focus_prediction(), "Ctrl+P")
+    @property
+    def _playback(self) -> Playback:
+        return self._document.tabs[self._document.mode].playback
+
+    def _race(self, kind: Race) -> None:
+        self._playback.race(kind)
+
+    def _fill_run(self) -> None:
+        menu, document = self.run, self._document
+        self.add(menu, tr("&Train or pause"), lambda: self._playback.toggle(), "Ctrl+Return", "Ctrl+Enter")
+        self.add(menu, tr("&Step"), lambda: self._playback.step(), "Ctrl+.")
+        self.add(menu, tr("&Reset"), lambda: document.workspace.reset(), "Ctrl+R")
         menu.addSeparator()
-        self._add(menu, "&Keep this run to compare", lambda: window.tab.workspace.keep(), "Ctrl+Shift+K")
+        self.add(menu, tr("&Keep this run to compare"), lambda: document.workspace.keep(), "Ctrl+Shift+K")
         for kind, text in RACES.items():
-            self._add(menu, text, partial(lambda kind: window.tab.playback.race(kind), kind))
-        self._add(menu, "&Clear the kept runs", lambda: window.tab.workspace.set_kept(()))
+            self.add(menu, tr(text), partial(self._race, kind))
+        self.add(menu, tr("&Clear the kept runs"), lambda: document.workspace.clear_kept())
+        menu.addSeparator()
 
-    def export(self) -> None:
-        window, menu = self._window, self.menu("E&xport", "export")
-        exporting = window.exporting
-        self._add(menu, "&Report (HTML)…", exporting.report, "Ctrl+Shift+E")
-        for title, send in (
-            ("Save a &picture of", exporting.picture),
-            ("&Copy a picture of", exporting.copy_picture),
-        ):
-            pictures = menu.addMenu(title)
-            self._add(
-                pictures, "the large view", partial(lambda send: send(window.tab.view_in_hand.picture), send)
-            )
-            self._add(pictures, "the cost curve", partial(lambda send: send(window.tab.view("cost").picture), send))
-            self._add(
-                pictures, "the landscape", partial(lambda send: send(window.tab.view("landscape").picture), send)
-            )
-        self._add(menu, "&Animation of the run (GIF)…", lambda: exporting.animation(window.tab.board))
+    def _fill_export(self) -> None:
+        menu, exporting = self.export, self._exporting
+        self.add(menu, tr("&Report (HTML)…"), exporting.report, "Ctrl+Shift+E")
+        self.add(menu, tr("NumPy &script…"), exporting.script)
+        self.add(menu, tr("Jupyter &notebook…"), exporting.notebook)
         menu.addSeparator()
-        self._add(menu, "NumPy &script…", exporting.script)
-        self._add(menu, "Jupyter &notebook…", exporting.notebook)
+        self.add(menu, tr("&History (CSV)…"), exporting.history)
+        self.add(menu, tr("C&oefficients (CSV)…"), exporting.coefficients)
+        self.add(menu, tr("Predictions for a &file…"), exporting.predictions)
         menu.addSeparator()
-        self._add(menu, "&History (CSV)…", exporting.history)
-        self._add(menu, "C&oefficients (CSV)…", exporting.coefficients)
-        self._add(menu, "Predictions for a &file…", exporting.predictions)
 
-    def view(self) -> None:
-        window, menu = self._window, self.menu("&View", "view")
-        preferences = window.preferences
-        for number, mode in enumerate(MODES, 1):
-            self._add(
-                menu, f"{mode.capitalize()} regression", partial(window.show_mode, mode), f"Ctrl+{number}"
-            )
-        self._add(menu, "Show or hide the &data", window.toggle_data, "Ctrl+Shift+D")
-        self._add(menu, "&Present", window.toggle_presenting, "F5", "F11")
-        QShortcut(QKeySequence("Esc"), window, window.stop_presenting)
-        menu.addSeparator()
-        self._add(
-            menu,
-            "&Larger text",
-            lambda: window.set_text_size(preferences.text_size + TEXT_STEP),
-            "Ctrl++",
-            "Ctrl+=",
-        )
-        self._add(
-            menu, "&Smaller text", lambda: window.set_text_size(preferences.text_size - TEXT_STEP), "Ctrl+-"
-        )
-        self._add(menu, "&Normal text", partial(window.set_text_size, 1.0), "Ctrl+0")
-        menu.addSeparator()
-        schemes = QActionGroup(menu)
-        for scheme in SCHEMES:
-            text = "Colours of the system" if scheme == "system" else f"{scheme.capitalize()} colours"
-            action = schemes.addAction(self._add(menu, text, partial(window.set_scheme, scheme)))
-            action.setCheckable(True)
-            action.setChecked(scheme == preferences.scheme)
+
+def add_menus(window: Any) -> None:
+    """Going: the window does this itself."""
+    from PySide6.QtGui import QShortcut
+
+    from gui.panels.data_grid import GRID_COMMANDS
+    from gui.teaching.menus import fill_teaching_menus
+    from gui.theme import SCHEMES
+
+    w = window
+    menus = w.menus = Menus(w, w.document, w.banner, w.opening, w.saving, w.exporting, w.preferences)
+    for command in filter(None, GRID_COMMANDS):
+        menus.add(menus.edit, command[0], partial(lambda act: act(w.tab.grid), command[1]))
+    menus.add(menus.edit, "&Notes…", w.show_notes, "Ctrl+J")
+    menus.add(menus.run, "Type a value to &predict", lambda: w.tab.focus_prediction(), "Ctrl+P")
+    menus.add(menus.export, "the large view", lambda: w.exporting.picture(w.tab.view_in_hand.picture))
+    menus.add(menus.export, "&Animation of the run (GIF)…", lambda: w.exporting.animation(w.tab.board))
+    for number, mode in enumerate(MODES, 1):
+        menus.add(menus.view, f"{mode.capitalize()} regression", partial(w.show_mode, mode), f"Ctrl+{number}")
+    menus.add(menus.view, "Show or hide the &data", w.toggle_data, "Ctrl+Shift+D")
+    menus.add(menus.view, "&Present", w.toggle_presenting, "F5", "F11")
+    QShortcut(QKeySequence("Esc"), w, w.stop_presenting)
+    menus.add(menus.view, "&Larger text", lambda: w.set_text_size(w.preferences.text_size + 0.1), "Ctrl++")
+    menus.add(menus.view, "&Smaller text", lambda: w.set_text_size(w.preferences.text_size - 0.1), "Ctrl+-")
+    menus.add(menus.view, "&Normal text", partial(w.set_text_size, 1.0), "Ctrl+0")
+    for scheme in SCHEMES:
+        menus.add(menus.view, f"{scheme.capitalize()} colours", partial(w.set_scheme, scheme))
+    fill_teaching_menus(w, menus.lessons, menus.help)

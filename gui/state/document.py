@@ -1,162 +1,171 @@
-"""Both tabs, the notes and the lesson answers as one piece of work that is saved or not."""
+"""The user's work as the window has it: both tabs, and the file that it belongs to."""
 
-from dataclasses import astuple, dataclass
+from collections.abc import Callable
+from dataclasses import astuple, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from core.data.samples import SAMPLES, load_sample
-from core.document.coursework import from_version_1
-from core.document.opening import sample_spec
+from core.document.coursework import Coursework, from_version_1
+from core.document.history import History
+from core.document.opening import FIRST_SAMPLES, in_lesson, out_of_lesson, sample_project, sample_state
+from core.document.project import Project
 from core.document.tab_state import LessonAnswer, TabState
+from core.document.unsaved import NOTHING, Disk, is_unsaved
 from core.engine.settings import MODES, Mode
 from core.table import Table
-from gui.state.edit_history import EditHistory
+from core.words import tr
+from gui.state.store import Store
 from gui.state.tab_model import TabModel
-from gui.state.worker import A_FRAME, Worker
-from gui.state.workspace import Source, Workspace
+from gui.state.worker import Worker
+from gui.state.workspace import Workspace
 
-if TYPE_CHECKING:
-    from core.files.project import Project
-
-FIRST_SAMPLES: dict[Mode, str] = {"linear": "houses", "logistic": "study-hours"}
+__all__ = ["FIRST_SAMPLES", "sample_state"]  # going
 
 
-def sample_state(name: str) -> TabState:
-    return TabState(load_sample(name), sample_spec(SAMPLES[name]))
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """The work at one moment."""
-
-    tabs: dict[Mode, TabState]
-    notes: str
-    answers: tuple[LessonAnswer, ...]
-
-
-class Document(QObject):
-    changed = Signal()
+class Document(Store):
+    replaced = Signal()  # by another project, with other notes and answers
+    # Going.
     mode_asked = Signal(str)
-    brought_back = Signal()
     notes_replaced = Signal()
+    brought_back = Signal()
 
     def __init__(self, worker: Worker, parent: QObject) -> None:
-        super().__init__(parent)
+        super().__init__(sample_project(), parent)
         self.worker = worker
-        self.tabs = {mode: TabModel.around(Workspace(mode, worker, self)) for mode in MODES}
-        self.mode: Mode = "linear"
-        self.path: Path | None = None
-        self.notes = ""
+        self._path: Path | None = None
+        self._session = object()
+        self.mode_changed.connect(self.mode_asked)
+        self.replaced.connect(self.notes_replaced)
+        self.lesson_changed.connect(lambda: None if self.is_in_lesson else self.brought_back.emit())
         self.answers: tuple[LessonAnswer, ...] = ()
-        self._saved = Snapshot({}, "", ())
-        # For each tab, the last table that is safe elsewhere: in a file, or among the samples.
-        self._safe_tables: dict[Mode, Table | None] = dict.fromkeys(MODES)
-        self._aside: dict[Mode, tuple[TabState, Source, EditHistory]] = {}
-        self._mode_aside: Mode = "linear"
+        self.tabs = {mode: TabModel.around(Workspace(mode, worker, self)) for mode in MODES}
         for tab in self.tabs.values():
-            tab.workspace.run_changed.connect(self.changed)
             tab.playback.changed.connect(self.changed)
+
+    @property
+    def mode(self) -> Mode:
+        return self.project.shown.current
+
+    @mode.setter
+    def mode(self, mode: Mode) -> None:  # going
+        self.show_mode(mode)
 
     @property
     def workspace(self) -> Workspace:
         return self.tabs[self.mode].workspace
 
-    def snapshot(self) -> Snapshot:
-        """The student's own work, also while a lesson has the tabs."""
-        states = {
-            mode: self._aside[mode][0] if self._aside else tab.workspace.state()
-            for mode, tab in self.tabs.items()
-        }
-        return Snapshot({m: s for m, s in states.items() if s.table.columns}, self.notes, self.answers)
+    @property
+    def notes(self) -> str:
+        return self.project.notes
 
-    def project(self, snapshot: Snapshot | None = None) -> "Project":
-        from core.files.project import Project
+    @property
+    def coursework(self) -> Coursework:
+        return self.project.coursework
 
-        now = snapshot or self.snapshot()
-        return Project(
-            now.tabs,
-            self._mode_aside if self._aside else self.mode,
-            now.notes,
-            from_version_1(map(astuple, now.answers)),
-        )
+    @property
+    def is_in_lesson(self) -> bool:
+        return self.project.lesson is not None
 
-    def would_lose(self, mode: Mode | None = None) -> bool:
-        """Whether replacing one tab, or everything, would lose what one click cannot make again."""
-        now, saved = self.snapshot(), self._saved
-        if mode is None and (now.notes, now.answers) != (saved.notes, saved.answers):
-            return True
-        for own, state in now.tabs.items():
-            was = saved.tabs.get(own)
-            if mode not in (None, own):
-                continue
-            replaceable = {*self.tabs[own].workspace.raced, *(was.kept if was else ())}
-            if state.table is not self._safe_tables[own] or not replaceable.issuperset(state.kept):
-                return True
-            if self.path and was and was.table is state.table and _progress(was) != _progress(state):
-                return True
-        return False
+    @property
+    def path(self) -> Path | None:
+        """The project's file."""
+        return self._path
 
-    def mark_saved(self, snapshot: Snapshot, path: Path | None) -> None:
-        self._saved, self.path = snapshot, path
-        self._safe_tables |= {mode: state.table for mode, state in snapshot.tabs.items()}
-        self.changed.emit()
+    @property
+    def session(self) -> object:
+        """Another object whenever other work has taken the place of this. What comes late checks it."""
+        return self._session
 
-    def mark_table_saved(self, mode: Mode, table: Table) -> None:
-        if not self._aside:
-            self._safe_tables[mode] = table
-            self.changed.emit()
+    @property
+    def title(self) -> str:
+        name = self._path.name if self._path else self.workspace.table.name
+        return tr("{name} (read-only)", name=name) if self.is_read_only else name
 
-    def show_table(
-        self, state: TabState, source: Source = None, is_safe: bool = True, patience: float = A_FRAME
-    ) -> None:
-        """In the tab of its mode."""
-        self.bring_back()
-        mode = state.spec.mode or "linear"
-        self._safe_tables[mode] = state.table if is_safe else None
-        if mode in self._saved.tabs:
-            self.path = None  # Save must not put another table over the project's own unasked
-        self.tabs[mode].workspace.load(state, source, patience=patience)
-        self.mode_asked.emit(mode)
+    @property
+    def is_unsaved(self) -> bool:
+        return not self.is_read_only and is_unsaved(self.project, self.disk)
 
-    def show_project(self, project: "Project", path: Path | None) -> None:
-        """Without a path it counts as unsaved."""
-        self.bring_back()
-        states = {mode: project.tabs.get(mode) or sample_state(FIRST_SAMPLES[mode]) for mode in MODES}
-        for mode, state in states.items():
-            self.tabs[mode].workspace.load(state, patience=0)  # both tabs in one go would stall
-        self.notes, self.answers = project.notes, project.answers
-        self._safe_tables = dict.fromkeys(MODES)
-        self.mark_saved(Snapshot(states, self.notes, self.answers) if path else Snapshot({}, "", ()), path)
-        self.notes_replaced.emit()
-        self.mode_asked.emit(project.current)
+    def show_mode(self, mode: Mode) -> None:
+        if mode != self.mode:
+            self.assign(self.project.showing({}, mode))
 
     def write_notes(self, notes: str) -> None:
-        self.notes = notes
+        if notes != self.notes and not self.is_read_only:
+            self.assign(replace(self.project, notes=notes))
+
+    def change_coursework(self, change: Callable[[Coursework], Coursework]) -> None:
+        if not self.is_read_only:
+            self.assign(replace(self.project, coursework=change(self.coursework)))
+
+    def show_lesson(self, state: TabState) -> None:
+        """In front, in the tab of its mode. The student's own tabs and their undo wait untouched."""
+        self.require_writable()
+        self.pause()
+        self._histories[1] = History()
+        self.assign(in_lesson(self.project, state))
+
+    def leave_lesson(self) -> None:
+        self._histories[1] = History()
+        self.assign(out_of_lesson(self.project))
+
+    def start(
+        self, project: Project, path: Path | None = None, disk: Disk | None = None, read_only: bool = False
+    ) -> None:
+        """No earlier work comes along, not even by undo. With a path, it is what that file holds."""
+        self._path, self._is_read_only, self._session = path, read_only, object()
+        self._disk = disk or Disk(project if path else None)
+        self._histories = [History(), History()]
+        was_in_lesson = self.is_in_lesson
+        self.assign(project)
+        self.replaced.emit()
+        if was_in_lesson and self.is_in_lesson:
+            self.lesson_changed.emit()
+
+    def take_table(self, project: Project, can_undo: bool) -> None:
+        """The same work with another table, which Save must not put over the project's own unasked."""
+        self.leave_lesson()
+        self._path, self._session, notes = None, object(), self.notes
+        if can_undo:
+            self.record(project)
+        else:
+            self._move(History(), project)
+        if notes != self.notes:
+            self.replaced.emit()
+
+    def mark_saved(self, project: Project, path: Path) -> None:
+        self._path, self._disk, self._is_read_only = path, replace(self.disk, project=project), False
         self.changed.emit()
+
+    def mark_table_saved(self, table: Table, path: Path) -> None:
+        self._disk = replace(self.disk, tables={**self.disk.tables, path: table})
+        self.changed.emit()
+
+    def mark_file_lost(self) -> None:
+        """The project's file has been deleted, or holds something else."""
+        self._disk = replace(self.disk, project=NOTHING)
+        self.changed.emit()
+
+    def pause(self) -> None:
+        for tab in self.tabs.values():
+            tab.playback.pause()
+
+    # All below is going.
+
+    def would_lose(self) -> bool:
+        return self.is_unsaved
+
+    def show_table(self, state: TabState, patience: float = 0.0) -> None:
+        self.assign(self.project.showing({state.mode: state}, state.mode))
+        self.worker.settle(patience)
+
+    def set_aside(self) -> None:
+        self.show_lesson(sample_state(FIRST_SAMPLES[self.mode]))
+
+    def bring_back(self) -> None:
+        self.leave_lesson()
 
     def record_answer(self, answer: LessonAnswer) -> None:
         others = (a for a in self.answers if (a.lesson, a.step) != (answer.lesson, answer.step))
         self.answers = (*others, answer)
-        self.changed.emit()
-
-    def set_aside(self) -> None:
-        """Keeps both tabs' work, undo included, while a lesson uses the tabs."""
-        if not self._aside:
-            spaces = {mode: tab.workspace for mode, tab in self.tabs.items()}
-            self._aside = {mode: (space.state(), space.source, space.edits) for mode, space in spaces.items()}
-            self._mode_aside = self.mode
-
-    def bring_back(self) -> None:
-        aside, self._aside = self._aside, {}
-        for mode, work in aside.items():
-            self.tabs[mode].workspace.load(*work)
-        if aside:
-            self.mode_asked.emit(self._mode_aside)
-            self.brought_back.emit()
-
-
-def _progress(state: TabState) -> tuple[object, ...]:
-    position = 0 if state.run is None else state.run.steps[state.index].number
-    return state.spec, state.method, state.threshold, position, state.kept
+        self.change_coursework(lambda _: from_version_1(map(astuple, self.answers)))

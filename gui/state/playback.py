@@ -2,15 +2,16 @@
 
 import math
 import time
-from dataclasses import replace
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from core.analysis.coach.diagnosis import Fix
+from core.analysis.coach.verdicts import Fix
 from core.analysis.comparison import Race, race
+from core.data.editing import exclude_rows
+from core.document.changes import with_race
 from core.engine.descent import descend
 from core.engine.run import Run
-from gui.state.worker import A_FRAME
+from core.words import tr
 from gui.state.workspace import Workspace
 
 WATCH_SECONDS = 3.5
@@ -85,20 +86,18 @@ class Playback(QObject):
 
         def show(_: None) -> None:
             if workspace.run is run:
-                workspace.position = copy.last.number
-                workspace.continue_with(copy)
-                workspace.step_changed.emit()
+                workspace.move_to(copy.last.number, copy)
 
-        workspace.worker.submit(
-            (self, "descend"), lambda: descend(copy, one_step=True), show, patience=A_FRAME
-        )
+        workspace.worker.submit((self, "descend"), lambda: descend(copy, one_step=True), show)
 
     def set_full_speed(self, full_speed: bool) -> None:
         self.full_speed = full_speed
         self.changed.emit()
 
     def apply_fix(self, fix: Fix) -> None:
-        self._workspace.apply(fix.spec, fix.method)
+        workspace = self._workspace
+        table = exclude_rows(workspace.table, fix.exclude, True) if fix.exclude else None
+        workspace.apply(fix.spec, fix.method, table)
         self.train()
 
     def race(self, kind: Race) -> None:
@@ -108,24 +107,10 @@ class Playback(QObject):
         self.pause()
 
         def replay(runs: list[Run]) -> None:
-            # The plainest run that gets there becomes the current one.
-            lead = min(
-                runs, key=lambda r: (r.status != "converged", r.plan.optimizer != "batch", r.last.number)
-            )
-            state = replace(
-                workspace.state(),
-                spec=lead.problem.spec,
-                method=lead.plan.method,
-                run=lead,
-                position=0,
-                kept=tuple(runs),
-            )
-            workspace.keep_only(state.kept)
-            workspace.raced = state.kept
-            workspace.load(state, workspace.source, workspace.edits)
+            workspace.change(lambda state: with_race(state, runs))
             self.train()
 
-        workspace.worker.submit((self, "race"), lambda: race(kind, run), replay, label="Running the race")
+        workspace.worker.submit((self, "race"), lambda: race(kind, run), replay, label=tr("Running the race"))
 
     @property
     def is_over(self) -> bool:
@@ -144,10 +129,8 @@ class Playback(QObject):
     def _extend(self, run: Run) -> None:
         # A cancelled job may still add a step to its run, so each job gets a copy of its own.
         self._extending = copy = run.branch(len(run.steps) - 1)
-        self._workspace.worker.submit(
-            (self, "descend"), lambda: descend(copy), failed=self._fail, patience=A_FRAME
-        )
-        self._workspace.continue_with(copy)
+        self._workspace.worker.submit((self, "descend"), lambda: descend(copy), failed=self._fail)
+        self._workspace.move_to(self._workspace.position, copy)
 
     def _fail(self, error: Exception) -> None:
         self.pause()
@@ -162,17 +145,21 @@ class Playback(QObject):
             if workspace.position > workspace.run.last.number:  # a kept run had led the timeline there
                 workspace.move_to(workspace.run.last.number)
             self._extend(workspace.run)
+            if not self.is_playing:
+                return
         # Kept runs wait for the current one, so that all are shown at the same step.
-        longest = workspace.longest if workspace.run.status else workspace.run
+        has_ended = workspace.run.status is not None
+        longest = workspace.longest if has_ended else workspace.run
         position = end = longest.last.number
         if not self.full_speed and end:
             whole = level_of(end)
             level = max(self._level, level_of(workspace.position))
             self._level = min(whole, level + whole * elapsed / min(WATCH_SECONDS, SECONDS_PER_STEP * end))
             position = step_at(longest, self._level)
-        has_moved, workspace.position = position > workspace.position, max(position, workspace.position)
-        if self.is_over:
-            self.pause()
-        elif has_moved:
+        if has_ended and max(position, workspace.position) >= end:
+            self._stop()  # first, so that the last step is shown at rest
+            if position <= workspace.position:
+                workspace.step_changed.emit()
+        if position > workspace.position:
             workspace.worker.make_way()
-            workspace.step_changed.emit()
+            workspace.move_to(position)

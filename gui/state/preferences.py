@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import msgspec
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QStandardPaths
 
 from gui.theme import LARGEST_TEXT, SCHEMES, SMALLEST_TEXT
 
@@ -14,6 +14,7 @@ class Preferences(msgspec.Struct):
     scheme: str = "system"
     text_size: float = 1.0
     recent: list[str] = []
+    language: str = ""  # the system's
 
     @classmethod
     def load(cls) -> "Preferences":
@@ -22,7 +23,7 @@ class Preferences(msgspec.Struct):
         except msgspec.MsgspecError:
             return cls()
         is_sound = saved.scheme in SCHEMES and SMALLEST_TEXT <= saved.text_size <= LARGEST_TEXT
-        return saved if is_sound else cls(recent=saved.recent)
+        return saved if is_sound else cls(recent=saved.recent, language=saved.language)
 
     def save(self) -> None:
         _store().setValue("preferences", msgspec.json.encode(self).decode())
@@ -40,7 +41,9 @@ class Preferences(msgspec.Struct):
     @property
     def folder(self) -> Path:
         """Where a file dialog starts."""
-        return Path(self.recent[0]).parent if self.recent else Path.home()
+        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        places = [*(Path(name).parent for name in self.recent[:1]), Path(documents)]
+        return next((place for place in places if place.is_absolute() and place.is_dir()), Path.home())
 
 
 def _store() -> QSettings:

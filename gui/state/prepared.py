@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from core.analysis.coach.suggestions import is_poor, remedy_for_poor_fit
+from core.analysis.rate_guide import RateGuide, rate_guide
 from core.analysis.scores import Scores, score_rows
 from core.analysis.warnings import problem_warnings
+from core.document.building import built
+from core.document.tab_state import TabState
 from core.engine.model import Model
 from core.engine.problem import Problem
 from core.engine.rows import Rows
+from core.engine.run import Run
 from core.views.shown_rows import ShownRows, choose_shown_rows
 
 # While the model moves, scores come from at most this many cells and rows. At rest they come from all.
@@ -39,16 +42,34 @@ class Prepared:
         )
 
 
-def warmed_up(problem: Problem) -> Problem:
-    """Works out what is remembered with a problem, and slow enough to be felt in a frame."""
-    _ = problem.extents
-    if is_poor(problem):
-        remedy_for_poor_fit(problem)
-    return problem
+@dataclass(frozen=True)
+class Ready:
+    """All that a tab needs to show a run."""
+
+    prepared: Prepared
+    run: Run
+    guide: RateGuide
+    # The state that the run was built for.
+    state: TabState
+
+    def put_in(self, state: TabState) -> TabState:
+        """That same state, which may have been looked at in another way meanwhile."""
+        return replace(state, method=self.state.method, run=self.run, position=self.state.position, due=None)
 
 
-def get_ready(problem: Problem) -> Prepared:
-    warmed_up(problem)
+def get_ready(state: TabState, had: Prepared | None = None) -> Ready:
+    """`had` was prepared for the same table and spec."""
+    state = built(state, had.problem if had else None)
+    run = state.run
+    assert run is not None
+    taking_over_at = run.steps[run.index_at(run.plan.first_step)]
+    return Ready(
+        had or _prepared(run.problem), run, rate_guide(run.problem, run.plan, taking_over_at.theta), state
+    )
+
+
+def _prepared(problem: Problem) -> Prepared:
+    _ = problem.extents  # remembered with the problem, and slow enough to be felt in a frame
     most = min(LIVE_ROWS, max(500, LIVE_CELLS // problem.objective.size))
     live_test = None if problem.test is None else _at_hand(problem.test, most)
     shown = choose_shown_rows(problem)

@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from core.analysis.coach.review import review_model
+from core.analysis.coach.verdicts import Review
 from core.analysis.inference import Inference, infer
 from core.analysis.prediction import Prediction, predict, read_typed
 from core.engine.problem import Problem
 from core.errors import UserError
 from gui.state.prepared import Judgement
-from gui.state.worker import A_MOMENT
 from gui.state.workspace import Workspace
 
 
@@ -26,10 +27,26 @@ class Results(QObject):
         self.faults: dict[str, UserError] = {}
         self.prediction: Prediction | None = None
         self._inferred: tuple[Problem, Inference | None] | None = None
+        self._reviewed: tuple[Problem, Review | None] | None = None
+        # The problem for which each dear result has been asked, so that a frame does not ask again.
+        self._asked: dict[str, Problem] = {}
+        self._review_soon = QTimer(self, interval=40, singleShot=True)
+        self._review_soon.timeout.connect(self._review)
         self._rest = QTimer(self, interval=120, singleShot=True)
         self._rest.timeout.connect(self._judge_every_row)
         workspace.step_changed.connect(self._follow_step)
         workspace.typed_changed.connect(self._predict)
+        self._follow_step()
+
+    @property
+    def verdict(self) -> Review | None:
+        """The coach's, on the model. It follows the first run that ends."""
+        return self._reviewed[1] if self._reviewed else None
+
+    @property
+    def needs_training(self) -> bool:
+        """An untrained model predicts nothing: its 0 would be taken for an answer."""
+        return self._workspace.run is not None and not self._workspace.is_trained
 
     @property
     def inference(self) -> Inference | None:
@@ -39,25 +56,46 @@ class Results(QObject):
     def is_settled(self) -> bool:
         """Whether nothing more is to come for this step."""
         estimating = self.judgement is not None and self.judgement.is_estimate
-        return not estimating and (self._inferred is not None or not self.is_at_optimum)
+        reviewing = "review" in self._asked and self._reviewed is None
+        return not (estimating or reviewing) and (self._inferred is not None or not self.is_at_optimum)
 
     def _follow_step(self) -> None:
         workspace = self._workspace
         workspace.worker.cancel((self, "judge"))
         prepared, model = workspace.prepared, workspace.model
         self.judgement, self.is_at_optimum = None, False
-        if self._inferred and (prepared is None or self._inferred[0] is not prepared.problem):
-            self._inferred = None
-        if prepared and model:
+        if any(prepared is None or problem is not prepared.problem for problem in self._asked.values()):
+            self._forget_problem()
+        if prepared and model and workspace.run:
             self.judgement = prepared.judge(model, workspace.threshold)
             self.is_at_optimum = prepared.problem.is_at_optimum(workspace.step.theta)
             if self.judgement.is_estimate:
                 self._rest.start()
-            if self.is_at_optimum and self._inferred is None:
+            if workspace.run.status and "review" not in self._asked:
+                self._asked["review"] = prepared.problem
+                self._review_soon.start()  # not at once: in a drag, the next problem is on its way
+            if self.is_at_optimum and "infer" not in self._asked:
+                self._asked["infer"] = prepared.problem
                 self._infer(prepared.problem)
-                if self._inferred is not None:
-                    return  # it was quick, and has been announced
         self._predict()
+
+    def _forget_problem(self) -> None:
+        self._review_soon.stop()
+        for job in self._asked:
+            self._workspace.worker.cancel((self, job))
+        self._asked, self._inferred, self._reviewed = {}, None, None
+
+    def _review(self) -> None:
+        problem = self._asked["review"]
+
+        def done(review: Review | None) -> None:
+            self._reviewed = problem, review
+            self.changed.emit()
+
+        # A review that could not be made is no clean bill of health.
+        self._workspace.worker.submit(
+            (self, "review"), lambda: review_model(problem), done, lambda _: done(None)
+        )
 
     def _judge_every_row(self) -> None:
         workspace = self._workspace
@@ -73,15 +111,16 @@ class Results(QObject):
     def _infer(self, problem: Problem) -> None:
         def work() -> Inference | None:
             inference = infer(problem, problem.optimum.theta)
-            _ = inference and inference.reach  # the first use imports SciPy, which would stall a frame
+            _ = (
+                inference and inference.critical_value
+            )  # the first use imports SciPy, which would stall a frame
             return inference
 
         def done(inference: Inference | None) -> None:
-            if self._workspace.prepared and self._workspace.prepared.problem is problem:
-                self._inferred = problem, inference
-                self._predict()
+            self._inferred = problem, inference
+            self._predict()
 
-        self._workspace.worker.submit((self, "infer"), work, done, patience=A_MOMENT)
+        self._workspace.worker.submit((self, "infer"), work, done, lambda _: done(None))
 
     def _predict(self) -> None:
         workspace = self._workspace
@@ -89,7 +128,7 @@ class Results(QObject):
         if workspace.prepared and (model := workspace.model):
             problem = workspace.prepared.problem
             values = self._read_fields(problem)
-            if values is not None:
+            if values is not None and not self.needs_training:
                 try:
                     self.prediction = predict(problem, model, values, self.inference, workspace.threshold)
                     self.values = values

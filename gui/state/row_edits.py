@@ -1,13 +1,14 @@
-"""Edits that copy every column, and so are made on the worker."""
+"""Edits that copy every column, and so are made on the worker if the table is large."""
 
 from collections.abc import Callable
 
 from core.errors import UserError
 from core.table import Table
+from core.words import tr
 from gui.state.workspace import Workspace
 
-# Keys typed after a quick edit are meant for the table that it makes, so it is waited for.
-QUICK_CELLS, LONGEST_WAIT = 500_000, 1.0
+# Keys typed after an edit are meant for the table that it makes, so a smaller one is edited on the spot.
+QUICK_CELLS = 500_000
 
 
 def edit_rows(
@@ -15,15 +16,23 @@ def edit_rows(
 ) -> None:
     table, worker, slot = workspace.table, workspace.worker, (workspace, "rows")
 
-    def done(edited: Table) -> None:
-        if workspace.table is table:
-            workspace.edit(lambda _: edited)
-            then()
+    def finish(make: Callable[[Table], Table]) -> None:
+        try:
+            if workspace.table is not table:
+                raise UserError(tr("The table changed before that was done."), tr("Try it again."))
+            workspace.edit(make)
+        except UserError as error:
+            worker.refused.emit(error)
         else:
-            worker.refused.emit(UserError("The table changed before that was done.", "Try it again."))
+            then()
 
     if worker.is_busy(slot):
-        worker.refused.emit(UserError("The rows are still being changed.", "Try that again in a moment."))
-        return
-    patience = LONGEST_WAIT if table.rows * len(table.columns) <= QUICK_CELLS else 0
-    worker.submit(slot, lambda: change(table), done, label="Changing the rows", patience=patience)
+        worker.refused.emit(
+            UserError(tr("The rows are still being changed."), tr("Try that again in a moment."))
+        )
+    elif table.rows * len(table.columns) <= QUICK_CELLS:
+        finish(change)
+    else:
+        worker.submit(
+            slot, lambda: change(table), lambda new: finish(lambda _: new), label=tr("Changing the rows")
+        )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from core.words import tr
 from gui.state.playback import Playback
 from gui.state.results import Results
 from gui.state.workspace import Workspace
@@ -21,5 +22,5 @@ class TabModel:
     def absence(self) -> str:
         """What to show in place of a result while there is none."""
         if self.workspace.error:
-            return "No model yet: the line under the plots says what is missing."
-        return "Working it out…"
+            return tr("No model yet: the line under the plots says what is missing.")
+        return tr("Working it out…")

@@ -15,15 +15,16 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from core.errors import UserError
 from core.progress import Cancelled, watched_by
+from core.words import tr
 
 T = TypeVar("T")
 
-# Work that ends within a frame is handed over at once, so that small tables never flicker.
-A_FRAME = 0.025
-# What can be waited for inside a frame that has other things to do.
-A_MOMENT = 0.003
+# Work that ends within the frame that asked for it is handed over at once, so small tables never flicker.
+A_FRAME = 0.02
+A_MOMENT = 0.003  # going
 # A busy thread holds Python's lock. Letting go this often keeps the window's frames on time.
 SECONDS_BETWEEN_RESTS = 0.002
+LONGEST_FRAME = 0.2
 MANY_MODULES = 50
 
 
@@ -40,6 +41,7 @@ class Job:
     is_awaited: bool = False  # by the window's thread, so there is no frame to make way for
     began: float = field(default_factory=time.perf_counter)
     rested: float = 0.0
+    seconds: float = 0.0  # that it ran for
 
     def watch(self, fraction: float | None) -> None:
         if self.cancelled:
@@ -70,6 +72,10 @@ class Worker(QObject):
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="worker")
         self._jobs: dict[Hashable, Job] = {}
         self._started: set[Job] = set()
+        self._held: set[Path] = set()
+        # How long the last job in each slot took, by the slot's hash. A slow one is not waited for.
+        self._seconds: dict[int, float] = {}
+        self._frame_began = 0.0
         self._closed = False
         self._modules = len(sys.modules)
         self._finished.connect(self._deliver_soon, Qt.ConnectionType.QueuedConnection)
@@ -78,7 +84,7 @@ class Worker(QObject):
         self._between_frames = Event()
         self._between_frames.set()
         self._frame_drawn = QTimer(self, interval=0, singleShot=True)
-        self._frame_drawn.timeout.connect(self._between_frames.set)
+        self._frame_drawn.timeout.connect(self._end_frame)
 
     def make_way(self) -> None:
         """Holds the jobs until the window has painted. Sharing Python's lock makes a frame twice as slow."""
@@ -98,7 +104,12 @@ class Worker(QObject):
     @property
     def is_writing(self) -> bool:
         """Whether a file that the user asked for is still on its way to the disk."""
-        return any(isinstance(slot, Path) for slot in self._jobs)
+        return bool(self._held) or any(isinstance(slot, Path) for slot in self._jobs)
+
+    def hold(self, path: Path) -> Callable[[], None]:
+        """A file that the window's thread is making counts as being written until the result is called."""
+        self._held.add(path)
+        return partial(self._held.discard, path)
 
     def is_busy(self, slot: Hashable) -> bool:
         return slot in self._jobs
@@ -113,7 +124,7 @@ class Worker(QObject):
         label: str = "",
         patience: float = 0.0,
     ) -> None:
-        """`done` or `failed` is called on the window's thread: before this returns, if within `patience`."""
+        """`done` or `failed` is called on the window's thread, either before this returns or later."""
         self.cancel(slot)
         if self._closed:
             return
@@ -123,12 +134,36 @@ class Worker(QObject):
         gc.disable()
         if not self._pulse.isActive():
             self._pulse.start()
-        job.is_awaited = patience > 0
+        spare = max(self._left_of_frame(), patience)
+        job.is_awaited = patience > 0 or self._seconds.get(hash(slot), 0.0) < spare
         job.future = self._threads.submit(_run, job, work)
         job.future.add_done_callback(lambda _: self._finished.emit(job))
-        if patience and wait([job.future], patience).done:
+        if job.is_awaited and wait([job.future], spare).done:
             self._deliver(job)
         job.is_awaited = False
+
+    def settle(self, seconds: float) -> None:
+        """Holds the window up for its jobs, and for those that they start. For before it is first shown."""
+        end = time.perf_counter() + seconds
+        while job := next(iter(self._jobs.values()), None):
+            job.is_awaited = True
+            self._between_frames.set()
+            if job.future is None or not wait([job.future], end - time.perf_counter()).done:
+                job.is_awaited = False
+                return
+            self._deliver(job)
+
+    def _left_of_frame(self) -> float:
+        """All the jobs of one frame share its time."""
+        now = time.perf_counter()
+        if now - self._frame_began > LONGEST_FRAME:
+            self._frame_began = now
+            self._frame_drawn.start()
+        return self._frame_began + A_FRAME - now
+
+    def _end_frame(self) -> None:
+        self._frame_began = 0.0
+        self._between_frames.set()
 
     def cancel(self, slot: Hashable) -> None:
         if job := self._jobs.pop(slot, None):
@@ -161,7 +196,11 @@ class Worker(QObject):
     def _deliver(self, job: Job) -> None:
         self._forget(job)
         future, job.future = job.future, None
-        if future is None or self._jobs.get(job.slot) is not job:
+        if future is None:
+            return
+        if not job.cancelled or job.seconds > A_FRAME:
+            self._seconds[hash(job.slot)] = job.seconds
+        if self._jobs.get(job.slot) is not job:
             return
         del self._jobs[job.slot]
         self.make_way()
@@ -171,9 +210,13 @@ class Worker(QObject):
         except UserError as error:
             job.failed(error.with_traceback(None))
         except MemoryError:
-            job.failed(UserError("There is not enough memory for that.", "Use fewer rows or features."))
+            job.failed(
+                UserError(tr("There is not enough memory for that."), tr("Use fewer rows or features."))
+            )
         except Exception:
-            job.failed(UserError("That stopped unexpectedly.", "Try it again, or with other settings."))
+            job.failed(
+                UserError(tr("That stopped unexpectedly."), tr("Try it again, or with other settings."))
+            )
             raise
         else:
             job.done(result)
@@ -186,4 +229,8 @@ class Worker(QObject):
 def _run(job: Job, work: Callable[[], T]) -> T:
     with watched_by(job.watch):
         job.watch(None)
-        return work()
+        began = time.thread_time()  # its rests do not count
+        try:
+            return work()
+        finally:
+            job.seconds = time.thread_time() - began

@@ -1,45 +1,39 @@
-"""One tab's state. Panels ask it for changes and redraw when it signals; none keeps a copy."""
+"""One tab of the user's work, with what the worker has made of it.
 
-from collections.abc import Callable
+Panels ask it for changes and redraw when it signals; none keeps a copy.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from core.analysis.comparison import MOST_KEPT, comparable
-from core.analysis.rate_guide import RateGuide, rate_guide
-from core.document.opening import carried_over
-from core.document.tab_state import TabState
-from core.engine.descent import descend
+from core.analysis.rate_guide import RateGuide
+from core.document import changes, sharing
+from core.document.history import History
+from core.document.opening import built_in
+from core.document.project import Project
+from core.document.tab_state import Looks, Origin, Source, TabState
 from core.engine.model import Model
-from core.engine.problem import Problem, prepare
-from core.engine.run import Run, start_run
+from core.engine.run import Run
 from core.engine.settings import Method, Mode, Spec
 from core.engine.step import Step
 from core.errors import UserError
 from core.table import Floats, Table
-from gui.state.edit_history import EditHistory
-from gui.state.prepared import Prepared, get_ready, warmed_up
-from gui.state.worker import A_FRAME, A_MOMENT, Worker
+from gui.state.prepared import Prepared, Ready, get_ready
+from gui.state.store import Store
+from gui.state.worker import Worker
 
-# The file or the pasted text that a table was read from, if it can be read again.
-Source = Path | str | None
-QUICK_ROWS = 100_000
-
-
-def _new_run(problem: Problem, method: Method, to_the_end: bool) -> Run:
-    run = start_run(problem, method)
-    if to_the_end:
-        descend(run)
-    return run
+# The tab behind waits this long for changes to stop. With a larger table and no fit, it waits to be shown.
+BEHIND_MS, BEHIND_CELLS = 300, 200_000
 
 
 class Workspace(QObject):
     """When several signals fire for one change, they fire in the order given here."""
 
-    interrupted = Signal()  # the run is about to be replaced by one that does not continue it
+    interrupted = Signal()  # the run has been replaced by one that does not continue it
     table_changed = Signal()
     settings_changed = Signal()
     problem_changed = Signal()
@@ -47,41 +41,107 @@ class Workspace(QObject):
     step_changed = Signal()
     typed_changed = Signal()
     selection_changed = Signal()
+    looks_changed = Signal()
     pointed_at = Signal(object)  # parameters to preview, or None
-    # Runs kept by hand cannot stay on the plots: how many, and what to call to go back to them.
-    runs_put_away = Signal(int, object)
+    runs_put_away = Signal(int, object)  # going
 
-    def __init__(self, mode: Mode, worker: Worker, parent: QObject | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, mode: Mode, worker: Worker, store: Store) -> None:
+        super().__init__(store)
         self.mode: Mode = mode
-        self.worker = worker
-        self.table = Table("", ())
-        self.source: Source = None
-        self.spec = Spec(mode=mode)
-        self.method = Method()
-        self.threshold = 0.5
-        self.typed: dict[str, str] = {}
-        self.selected_row: int | None = None
-        self.edits = EditHistory()
-        # These three are None together: while they are being worked out, or if there is an `error`.
-        self.prepared: Prepared | None = None
-        self.run: Run | None = None
-        self.guide: RateGuide | None = None
-        self.error: UserError | None = None
-        self.kept: tuple[Run, ...] = ()
-        self.raced: tuple[Run, ...] = ()  # kept runs that one click would make again
-        self.position = 0  # a step number
-        self._arriving: TabState | None = None
-        self._is_building_to_the_end = False
+        self.worker, self._store = worker, store
+        self._state = store.project.shown.tabs[mode]
+        # None while it is being worked out, or if there is an `error`. Through a change of method the old
+        # one stays, so that nothing blinks.
+        self._ready: Ready | None = None
+        self._announced: Prepared | None = None
+        self._error: UserError | None = None
+        self._is_waiting = True
+        self.raced: tuple[Run, ...] = ()  # going
+        self._soon = QTimer(self, interval=BEHIND_MS, singleShot=True)
+        self._soon.timeout.connect(self._build)
+        store.assigned.connect(self._follow)
+        self._build_when_wanted()
+
+    def state(self) -> TabState:
+        return self._state
+
+    @property
+    def table(self) -> Table:
+        return self._state.table
+
+    @property
+    def origin(self) -> Origin:
+        """Edits keep it, so another one means that another table has arrived."""
+        return self._state.origin
+
+    @property
+    def source(self) -> Source:
+        return self._state.origin.source
+
+    @property
+    def spec(self) -> Spec:
+        return self._state.spec
+
+    @property
+    def method(self) -> Method:
+        return self._state.method
+
+    @property
+    def threshold(self) -> float:
+        return self._state.threshold
+
+    @property
+    def typed(self) -> Mapping[str, str]:
+        return self._state.typed
+
+    @property
+    def looks(self) -> Looks:
+        return self._state.looks
+
+    @property
+    def selected_rows(self) -> tuple[int, ...]:
+        return self._state.selected
+
+    @property
+    def selected_row(self) -> int | None:
+        """If just one is selected."""
+        return self.selected_rows[0] if len(self.selected_rows) == 1 else None
+
+    @property
+    def error(self) -> UserError | None:
+        return self._error
+
+    @property
+    def prepared(self) -> Prepared | None:
+        return self._ready.prepared if self._ready else None
+
+    @property
+    def run(self) -> Run | None:
+        return self._ready.run if self._ready else None
+
+    @property
+    def guide(self) -> RateGuide | None:
+        return self._ready.guide if self._ready else None
+
+    @property
+    def is_in_front(self) -> bool:
+        return self._store.project.shown.current == self.mode
 
     @property
     def is_building(self) -> bool:
-        return self.worker.is_busy((self, "build"))
+        return self._is_waiting or self.worker.is_busy((self, "build"))
 
     @property
     def is_surveying(self) -> bool:
         """Whether the landscape is being worked out."""
         return self.worker.is_busy((self, "landscape"))
+
+    @property
+    def position(self) -> int:
+        """A step number. Kept runs can lead it past the end of the current one."""
+        if self.run is None:
+            return 0
+        return self.run.last.number if self._state.position is None else self._state.position
 
     @property
     def index(self) -> int:
@@ -98,8 +158,35 @@ class Workspace(QObject):
         return None if self.run is None else self.run.problem.model(self.step.theta)
 
     @property
+    def is_trained(self) -> bool:
+        """Whether anyone has chosen the parameters on show: descent, or the user."""
+        if self.run is None:
+            return False
+        return (
+            self.step.number > 0
+            or self.method.start is not None
+            or (self.run.status == "converged" and self.has_ended)
+        )
+
+    @property
+    def all_kept(self) -> tuple[Run, ...]:
+        return self._state.kept
+
+    @property
+    def kept(self) -> tuple[Run, ...]:
+        """Those that can share this tab's plots: the race, and the latest that answer the same question."""
+        state = self._state
+        spec = self.run.problem.spec if self.run else state.spec
+        alike = [
+            run
+            for run in state.kept
+            if run.problem.table is state.table and comparable(run.problem.spec, spec)
+        ]
+        return tuple(alike[-max(MOST_KEPT, len(state.raced)) :])
+
+    @property
     def runs(self) -> list[Run]:
-        """The kept runs and the current one, each once."""
+        """The kept runs on the plots and the current one, each once."""
         return [] if self.run is None else list(dict.fromkeys([*self.kept, self.run]))
 
     @property
@@ -113,223 +200,224 @@ class Workspace(QObject):
         return self.run is not None and self.run.status is not None and self.position >= self.run.last.number
 
     @property
-    def follows_edits(self) -> bool:
-        """A finished fit follows the data, so that an outlier can be seen to pull it."""
-        return self._is_building_to_the_end if self.is_building else self.has_ended
-
-    @property
     def can_keep(self) -> bool:
-        return self.run is not None and len(self.run.steps) > 1 and self.run not in self.kept
+        return changes.can_keep(self._state)
 
-    def state(self) -> TabState:
-        if self._arriving is not None:
-            return self._arriving
-        run = None if self.is_building else self.run
-        return TabState(
-            self.table,
-            self.spec,
-            self.method,
-            run,
-            self.position,
-            self.kept,
-            self.threshold,
-            dict(self.typed),
-        )
+    # Changes that undo takes back.
 
-    def load(
-        self,
-        state: TabState,
-        source: Source = None,
-        edits: EditHistory | None = None,
-        patience: float = A_FRAME,
-    ) -> None:
-        """Replaces everything in the tab."""
-        self.source, self.edits, self.selected_row = source, edits or EditHistory(), None
-        self.threshold, self.typed, self.kept = state.threshold, dict(state.typed), state.kept
-        self.method = state.method
-        self._start_over(state.table, state.spec, patience=patience, arriving=state)
+    def change(self, change: Callable[[TabState], TabState]) -> None:
+        """One of core.document.changes, or several as a single step."""
+        if (state := change(self._state)) is not self._state:
+            self._store.record(self._with(state))
 
-    def change_spec(self, **changes: Any) -> None:
-        self.apply(replace(self.spec, **changes), replace(self.method, start=None))
+    def change_spec(self, **fields: Any) -> None:
+        self.change(lambda state: changes.with_spec(state, **fields))
 
-    def apply(self, spec: Spec, method: Method, patience: float = A_FRAME) -> None:
-        """A new run from the start, with these settings."""
-        self.keep_only(tuple(run for run in self.kept if comparable(run.problem.spec, spec)))
-        self.method = method
-        self._start_over(self.table, spec, patience=patience)
+    def change_method(self, **fields: Any) -> None:
+        self.change(lambda state: changes.with_method(state, **fields))
 
-    def change_method(self, **changes: Any) -> None:
-        """Part-way through a run, the new method takes over from the step on show."""
-        method, run = replace(self.method, **changes), self.run
-        if method == self.method:
-            return
-        if run is None or not self.index or self.has_ended or {"init", "start"} & changes.keys():
-            self.apply(self.spec, method)
-            return
-        self.method, index = method, self.index
-        self._build(lambda _: run.branch(index, method), self.step.number)
-        self.settings_changed.emit()
+    def apply(self, spec: Spec, method: Method, table: Table | None = None) -> None:
+        """A new run from the start, with these settings, and with an edit of the table if one is given."""
+        project = self._store.project if table is None else self._edited(table)
+        state = changes.with_settings(project.shown.tabs[self.mode], spec, method)
+        self._store.record(project.showing({self.mode: state}))
 
-    def start_at(self, theta: Floats, patience: float = A_FRAME) -> None:
-        self.apply(self.spec, replace(self.method, start=tuple(theta.tolist())), patience)
+    def choose_target(self, name: str) -> None:
+        self._store.propose(lambda project: sharing.targeted(project, self.mode, name))
+        self.settings_changed.emit()  # this tab's own target may have stayed
+
+    def start_at(self, theta: Floats, patience: float = 0.0) -> None:
+        if self.prepared:
+            self.change_method(start=self.prepared.problem.start_at(theta))
 
     def reset(self) -> None:
-        self.apply(self.spec, self.method)
+        if self.run is not None and len(self.run.steps) > 1:
+            self.change(changes.restarted)
 
-    def edit(self, change: Callable[[Table], Table], merge: bool = False, fitted: Run | None = None) -> None:
+    def set_threshold(self, threshold: float) -> None:
+        if threshold != self.threshold:
+            self.change(lambda state: replace(state, threshold=threshold))
+
+    def keep(self) -> None:
+        self._store.require_writable()
+        self.change(changes.keeping)
+
+    def remove_kept(self, *runs: Run) -> None:
+        self.change(lambda state: changes.without_kept(state, runs))
+
+    def clear_kept(self) -> None:
+        self.remove_kept(*self.all_kept)
+
+    def use_kept(self, run: Run) -> None:
+        def change(project: Project) -> Project:
+            return sharing.with_kept_model(project, self.mode, run)
+
+        if run.problem.table.name == self.table.name:
+            self._store.record(change(self._store.project))
+        else:
+            self._store.propose(change)
+
+    def edit(self, change: Callable[[Table], Table], merge: bool = False) -> None:
         """`merge` makes this edit and the last one a single step to undo, as in a drag."""
-        table = change(self.table)
-        if not merge:
-            self.edits.record(self.table, self.spec)
-        spec = carried_over(self.spec, self.mode, self.table, table, self.error is None)
-        self._edited(table, spec, fitted if spec == self.spec else None)
+        if (table := change(self.table)) is not self.table:
+            self._store.record(self._edited(table), merge)
 
     def edit_when_fitted(self, change: Callable[[Table], Table], merge: bool) -> None:
         """For a point on its way: the old table stays on show until the new one's fit is ready, so that
         nothing blinks. The edit is dropped if another change comes first.
         """
-        table, spec, method, to_the_end = change(self.table), self.spec, self.method, self.follows_edits
+        table = change(self.table)
+        state = self._edited(table).shown.tabs[self.mode]
 
-        def work() -> Run:
-            return _new_run(warmed_up(prepare(table, spec)), method, to_the_end)
+        def done(ready: Ready) -> None:
+            project, self._ready = self._edited(table), ready
+            self._store.record(
+                project.showing({self.mode: ready.put_in(project.shown.tabs[self.mode])}), merge
+            )
 
-        def done(run: Run) -> None:
-            self.edit(lambda _: table, merge, run)
+        self._is_waiting = False
+        self.worker.submit(
+            (self, "build"), lambda: get_ready(state), done, lambda _: self.edit(lambda _: table, merge)
+        )
 
-        self.worker.submit((self, "build"), work, done, lambda _: self.edit(lambda _: table, merge))
-        self._is_building_to_the_end = to_the_end
+    # Changes that undo passes by.
 
-    def undo(self) -> None:
-        if earlier := self.edits.undo(self.table, self.spec):
-            self._edited(*earlier)
-
-    def redo(self) -> None:
-        if later := self.edits.redo(self.table, self.spec):
-            self._edited(*later)
-
-    def move_to(self, position: int) -> None:
-        self.position = position
-        self.step_changed.emit()
-
-    def continue_with(self, run: Run) -> None:
-        """Takes a copy of the current run that is about to be extended."""
-        self.run = run
-        self.run_changed.emit()
-
-    def keep(self) -> None:
-        if self.run is not None and self.can_keep:
-            self.keep_only((*self.kept, self.run)[-MOST_KEPT:])
-            self.set_kept(self.kept)
-
-    def keep_only(self, runs: tuple[Run, ...]) -> None:
-        """Before a change that the others cannot outlast."""
-        if lost := set(self.kept) - {*runs, *self.raced}:
-            self.runs_put_away.emit(len(lost), partial(self._go_back_to, self.state(), self.edits))
-        self.kept = runs
-
-    def _go_back_to(self, state: TabState, edits: EditHistory) -> None:
-        if edits is not self.edits:
-            raise UserError("Those runs belong to a table that is no longer open.")
-        if state.table is not self.table:
-            edits.record(self.table, self.spec)
-        self.keep_only(state.kept)
-        self.load(state, self.source, edits)
-
-    def set_kept(self, runs: tuple[Run, ...]) -> None:
-        self.kept = runs
-        if self.run is not None:
-            self.position = min(self.position, self.longest.last.number)
-        self.run_changed.emit()
-        self.step_changed.emit()
-
-    def set_threshold(self, threshold: float) -> None:
-        self.threshold = threshold
-        self.step_changed.emit()
+    def move_to(self, position: int, run: Run | None = None) -> None:
+        """`run` is a copy of the current one that goes on from it."""
+        if run is not None and self._ready:
+            self._ready = replace(self._ready, run=run)
+        self._set(position=position, run=run or self._state.run)
 
     def type_in(self, feature: str, text: str) -> None:
-        self.typed[feature] = text
-        self.typed_changed.emit()
+        self._set(typed={**self.typed, feature: text})
+
+    def select_rows(self, rows: Iterable[int]) -> None:
+        self._set(selected=tuple(sorted(map(int, rows))))
 
     def select_row(self, row: int | None) -> None:
-        if row != self.selected_row:
-            self.selected_row = row
-            self.selection_changed.emit()
+        self.select_rows(() if row is None else (row,))
 
-    def _edited(self, table: Table, spec: Spec, fitted: Run | None = None) -> None:
-        self.keep_only(())
-        if table.rows != self.table.rows:
-            self.selected_row = None
-        if fitted is None:
-            self._start_over(table, spec, to_the_end=self.follows_edits)
+    def look(self, **fields: Any) -> None:
+        self._set(looks=replace(self.looks, **fields))
+
+    def choose(self, key: str, value: str) -> None:
+        self.look(choices={**self.looks.choices, key: value})
+
+    def _set(self, **fields: Any) -> None:
+        # From the store, since a panel of the other tab may ask before this one has followed it.
+        state = self._store.project.shown.tabs[self.mode]
+        self._store.assign(self._with(replace(state, **fields)), quietly=True)
+
+    def _with(self, state: TabState) -> Project:
+        return self._store.project.showing({self.mode: state})
+
+    def _edited(self, table: Table) -> Project:
+        self._store.require_writable()
+        return sharing.edited(self._store.project, self.mode, table)
+
+    # Going.
+
+    @property
+    def edits(self) -> History:
+        return self._store.history
+
+    def load(self, state: TabState, patience: float = 0.0) -> None:
+        self._store.assign(self._with(built_in(state)))
+
+    def undo(self) -> None:
+        self._store.undo()
+
+    def set_kept(self, runs: tuple[Run, ...]) -> None:
+        self.remove_kept(*(run for run in self.kept if run not in runs))
+
+    # Following the store.
+
+    def _follow(self) -> None:
+        old, new = self._state, self._store.project.shown.tabs[self.mode]
+        self._state = new
+        is_same_cost = new.table is old.table and new.spec == old.spec
+        if is_same_cost and (new.method, new.run, new.due) == (old.method, old.run, old.due):
+            if new.kept != old.kept:
+                self.run_changed.emit()
+            if (new.kept, new.position, new.threshold) != (old.kept, old.position, old.threshold):
+                self.step_changed.emit()
+        elif new.run is not None and new.run is self.run and new.due is None:
+            self._follow_ready(old)
         else:
-            state = replace(self.state(), table=table, run=fitted, position=None)
-            self._start_over(table, spec, arriving=state)
+            self._follow_change(old, is_same_cost)
+        if self._is_waiting and self.is_in_front:
+            self._build()
+        for signal, is_new in (
+            (self.typed_changed, new.typed != old.typed),
+            (self.selection_changed, new.selected != old.selected),
+            (self.looks_changed, new.looks != old.looks or new.origin is not old.origin),
+        ):
+            if is_new:
+                signal.emit()
 
-    def _start_over(
-        self,
-        table: Table,
-        spec: Spec,
-        to_the_end: bool = False,
-        patience: float = A_FRAME,
-        arriving: TabState | None = None,
-    ) -> None:
-        self.interrupted.emit()
-        is_new_table, had = table is not self.table, self.prepared
-        saved = arriving.run if arriving else None
-        if is_new_table or spec != self.spec or (saved and had and saved.problem is not had.problem):
-            self.prepared = None
-        self.raced = self.raced if self.kept else ()
-        self.table, self.spec, self.error, self._arriving = table, spec, None, arriving
-        if self.prepared is None:
-            self.run = self.guide = None
-        method = self.method
-
-        def make_run(problem: Problem) -> Run:
-            return saved or _new_run(problem, method, to_the_end)
-
-        position = None if to_the_end else arriving.position if arriving and saved else 0
-        if is_new_table:
+    def _follow_ready(self, old: TabState) -> None:
+        """The state's run is the one at hand: it has just been built, or goes on from the last."""
+        self._stop_building()
+        if self.table is not old.table:
+            self.interrupted.emit()
             self.table_changed.emit()
-        self._build(make_run, position, saved.problem if saved else None, patience)
-        if self.is_building and self.prepared is None:
-            self.position = 0
-            self._announce(problem_is_new=True)
+        self._announce()
 
-    def _build(
-        self,
-        make_run: Callable[[Problem], Run],
-        position: int | None,
-        problem: Problem | None = None,
-        patience: float = A_FRAME,
-    ) -> None:
-        table, spec, had = self.table, self.spec, self.prepared
-        self._is_building_to_the_end = position is None
+    def _follow_change(self, old: TabState, is_same_cost: bool) -> None:
+        new, problem = self._state, self.prepared.problem if self.prepared else None
+        self._stop_building()
+        if not (
+            problem
+            and (new.run.problem is problem if new.run else is_same_cost and problem.suits(new.method))
+        ):
+            self._ready = None
+        self._error, self._is_waiting = None, True
+        if not (new.due == "takeover" and new.run is old.run):
+            self.interrupted.emit()
+        if new.table is not old.table:
+            self.table_changed.emit()
+        self._build_when_wanted()
+        if self.is_building:
+            self._announce() if self._ready is None else self.settings_changed.emit()
 
-        def work() -> tuple[Prepared, Run, RateGuide]:
-            prepared = had or get_ready(problem or prepare(table, spec))
-            run = make_run(prepared.problem)
-            taking_over_at = run.steps[run.index_at(run.plan.first_step)]
-            return prepared, run, rate_guide(prepared.problem, run.plan, taking_over_at.theta)
+    def _stop_building(self) -> None:
+        self._is_waiting, self._error = False, None
+        self._soon.stop()
+        self.worker.cancel((self, "build"))
 
-        def done(built: tuple[Prepared, Run, RateGuide]) -> None:
-            self.prepared, self.run, self.guide = built
-            self.position = self.run.last.number if position is None else position
-            self._arriving = None
-            self._announce(problem_is_new=self.prepared is not had)
+    def _build_when_wanted(self) -> None:
+        state = self._state
+        if self.is_in_front:
+            self._build()
+        elif state.due or state.table.rows * len(state.table.columns) <= BEHIND_CELLS:
+            self._soon.start()
 
-        if had is None and table.rows > QUICK_ROWS:
-            patience = 2 * A_MOMENT if problem else 0  # any longer would be waited out in vain
-        self.worker.submit((self, "build"), work, done, self._refuse, patience=patience)
+    def _build(self) -> None:
+        if not self._is_waiting:
+            return
+        state, had, self._is_waiting = self._state, self.prepared, False
+
+        def done(ready: Ready) -> None:
+            self._ready = ready
+            if ready.run is self._state.run:
+                self._announce()
+            else:
+                self._store.assign(self._with(ready.put_in(self._state)))
+
+        self.worker.submit((self, "build"), lambda: get_ready(state, had), done, self._refuse)
 
     def _refuse(self, error: UserError) -> None:
+        self._ready, self._error = None, error
         self.interrupted.emit()
-        self.prepared = self.run = self.guide = self._arriving = None
-        self.error, self.position = error, 0
-        self._announce(problem_is_new=True)
+        self._announce()
 
-    def _announce(self, problem_is_new: bool) -> None:
+    def _announce(self) -> None:
+        is_new_problem, self._announced = (
+            self.prepared is None or self.prepared is not self._announced,
+            self.prepared,
+        )
         self.settings_changed.emit()
-        if problem_is_new:
+        if is_new_problem:
             self.problem_changed.emit()
         self.run_changed.emit()
         self.step_changed.emit()

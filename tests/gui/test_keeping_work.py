@@ -187,33 +187,3 @@ def test_the_animation_replays_the_run_and_leaves_the_step_as_it_was(user):
     with Image.open(user.folder / "run.gif") as animation:
         assert animation.n_frames > 10
     assert user.workspace.position == position
-
-
-@pytest.mark.parametrize("change", ["feature", "cell", "race"])
-def test_runs_kept_by_hand_can_be_gone_back_to(user, change):
-    user.train()
-    user.command("Keep this run")
-    kept, table, equation = user.workspace.kept, user.workspace.table, user.find("equationText").text()
-    {
-        "feature": user.tab.data.all_features.click,
-        "cell": lambda: user.find("dataTable").cells.typed.emit(0, 0, "12345"),
-        "race": lambda: user.tab.playback.race("rates"),
-    }[change]()
-    user.settle()
-    assert kept[0] not in user.workspace.kept and user.message.startswith("1 kept run left the plots.")
-    user.click(user.window.banner.notice.buttons[0])
-    user.settle()
-    assert (user.workspace.kept, user.workspace.table) == (kept, table) and user.window.banner.isHidden()
-    assert user.find("equationText").text() == equation
-    if change == "cell":
-        user.command("Undo")
-        assert user.workspace.table.columns[0].values[0] == 12345
-
-
-def test_the_runs_of_a_race_go_without_a_word(user):
-    user.train()
-    user.tab.playback.race("rates")
-    user.settle()
-    user.click(user.tab.data.all_features)
-    user.settle()
-    assert not user.workspace.kept and user.window.banner.isHidden()

@@ -1,13 +1,15 @@
 """A file into a project. Nothing in it is trusted, and nothing in it is run."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
-from core.data import limits
+from core.data import limits, messages  # noqa: F401 (for the words of saved messages)
+from core.data.assess import with_roles
 from core.document.hand_in import HandIn, hand_in
 from core.document.project import Project
 from core.document.tab_state import Origin, TabState
@@ -63,6 +65,8 @@ class _Unpacker:
     def __init__(self, archive: Archive, manifest: schema.Manifest) -> None:
         self._archive, self._manifest = archive, manifest
         self._tables = [_checked(table) for table in manifest.tables]
+        if manifest.version == 1:
+            self._tables = [replace(table, columns=with_roles(table.columns)) for table in self._tables]
         self._origin = cache(
             lambda table, is_built_in: Origin(None, table if is_built_in else None, is_built_in)
         )

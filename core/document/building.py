@@ -1,0 +1,31 @@
+"""The slow half of a change: the run that a tab's table and settings give."""
+
+from dataclasses import replace
+
+from core.document.changes import restarted
+from core.document.tab_state import TabState
+from core.engine.descent import descend
+from core.engine.problem import Problem, prepare
+from core.engine.run import start_run
+from core.engine.settings import spec_for
+
+
+def built(state: TabState, problem: Problem | None = None) -> TabState:
+    """With its run, or a UserError that says why there is none. `problem` saves preparing it again."""
+    if state.run is not None:
+        run = state.run.branch(state.index, state.method) if state.due == "takeover" else state.run
+        return replace(state, run=run, due=None)
+    method = state.method
+    problem = problem or prepare(state.table, spec_for(state.spec, method))
+    if method.start is not None and len(method.start) != problem.objective.size:
+        method = replace(method, start=None)  # an edit or a split has changed the labels
+    run = start_run(problem, method)
+    if state.due == "refit":
+        descend(run)
+    return replace(state, method=method, run=run, position=run.last.number, due=None)
+
+
+def finished(state: TabState, problem: Problem | None = None) -> TabState:
+    """Trained from the start to the end."""
+    problem = problem or (state.run.problem if state.run else None)
+    return built(replace(restarted(state), due="refit"), problem)

@@ -1,0 +1,118 @@
+"""Undo and redo, for the tables and the settings of both tabs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from core.document.change_names import change_name
+from core.document.changes import restarted
+from core.document.project import Project
+from core.document.tab_state import TabState
+from core.engine.run import Run
+from core.engine.settings import Mode
+
+MOST_STEPS = 500
+MOST_BYTES = 480_000_000
+# A larger run is let go, and worked out again if undo comes back to it.
+MOST_RUN_BYTES = 20_000_000
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str  # in English, for `tr`
+    # The tabs that the change touched, as they were on its other side, and the one that was in front.
+    tabs: Mapping[Mode, TabState]
+    current: Mode
+    # What nothing later holds. Versions of a table share the columns that an edit left alone.
+    size: int
+    # False for the likes of a new threshold. Taking that back leaves alone the training done since.
+    replaces_run: bool
+
+
+@dataclass(frozen=True)
+class History:
+    past: tuple[Entry, ...] = ()
+    future: tuple[Entry, ...] = ()
+
+
+def recorded(history: History, before: Project, after: Project, merge: bool = False) -> History:
+    """`merge` makes this change and the last a single step if they are of one kind, as in a drag."""
+    old, new = before.shown, after.shown
+    if not (modes := [mode for mode in old.tabs if old.tabs[mode] is not new.tabs[mode]]):
+        return history
+    mode = new.current if new.current in modes else modes[0]
+    name, past = change_name(old.tabs[mode], new.tabs[mode]), history.past
+    if merge and past and past[-1].name == name and past[-1].tabs.keys() >= set(modes):
+        return History(past)
+    replaces_run = _fitted(old.tabs[mode]) != _fitted(new.tabs[mode])
+    past = (*past, _entry(name, modes, old, new, replaces_run))[-MOST_STEPS:]
+    while len(past) > 1 and sum(entry.size for entry in past) > MOST_BYTES:
+        past = past[1:]
+    return History(past)
+
+
+def undone(history: History, project: Project) -> tuple[History, Project]:
+    if not history.past:
+        return history, project
+    project, back = _exchanged(project, history.past[-1])
+    return History(history.past[:-1], (*history.future, back)), project
+
+
+def redone(history: History, project: Project) -> tuple[History, Project]:
+    if not history.future:
+        return history, project
+    project, back = _exchanged(project, history.future[-1])
+    return History((*history.past, back), history.future[:-1]), project
+
+
+def _exchanged(project: Project, entry: Entry) -> tuple[Project, Entry]:
+    """The project with the entry's tabs, and the entry that leads back."""
+    now = project.shown
+    tabs = {mode: _restored(state, now.tabs[mode], entry.replaces_run) for mode, state in entry.tabs.items()}
+    after = project.showing(tabs, entry.current)
+    back = _entry(entry.name, list(tabs), now, after.shown, entry.replaces_run)
+    return after, back if now.current in tabs else replace(back, current=entry.current)
+
+
+def _fitted(state: TabState) -> tuple[object, ...]:
+    return state.table, state.spec, state.method, state.run
+
+
+def _restored(state: TabState, now: TabState, replaces_run: bool) -> TabState:
+    """How the table is being looked at stays, and a finished fit follows the data back."""
+    if not replaces_run:
+        return replace(now, kept=state.kept, raced=state.raced, threshold=state.threshold)
+    if state.origin is not now.origin:
+        return state
+    has_same_columns = state.table.names == now.table.names
+    state = replace(
+        state,
+        looks=now.looks if has_same_columns else replace(now.looks, sort=state.looks.sort),
+        typed=now.typed if has_same_columns else state.typed,
+        selected=now.selected if state.table.rows == now.table.rows else state.selected,
+    )
+    if state.table is not now.table and now.is_finished and not state.step_number:
+        return replace(restarted(state), due="refit")
+    return state
+
+
+def _entry(name: str, modes: list[Mode], old: Project, new: Project, replaces_run: bool) -> Entry:
+    tabs = {mode: _lightened(old.tabs[mode]) for mode in modes}
+    held = {id(column.values) for state in new.tabs.values() for column in state.table.columns}
+    arrays = {id(column.values): column.values for state in tabs.values() for column in state.table.columns}
+    kept = {run for state in new.tabs.values() for run in (state.run, *state.kept)}
+    runs = {run for state in tabs.values() for run in (state.run, *state.kept) if run and run not in kept}
+    size = sum(array.nbytes for key, array in arrays.items() if key not in held) + sum(map(_run_bytes, runs))
+    return Entry(name, tabs, old.current, size, replaces_run)
+
+
+def _lightened(state: TabState) -> TabState:
+    if state.run is None or state.run in state.kept or _run_bytes(state.run) <= MOST_RUN_BYTES:
+        return state
+    return replace(restarted(state), due="refit" if state.is_finished else None)
+
+
+def _run_bytes(run: Run) -> int:
+    """Roughly: its problem's rows and matrices, and its steps."""
+    problem = run.problem
+    size = problem.objective.size
+    return 8 * size * (problem.rows_used + 4 * size) + len(run.steps) * (32 * size + 500)

@@ -1,0 +1,108 @@
+"""Unsaved means that the work differs from what is on disk. Nothing else keeps a flag for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from core.document.project import Project
+from core.document.tab_state import TabState
+from core.table import Column, Table
+
+# What a project's file holds once it has been deleted or overwritten.
+NOTHING = Project({}, "linear")
+
+
+@dataclass(frozen=True)
+class Disk:
+    # As it was last saved or opened.
+    project: Project | None = None
+    # The tables that have been saved as CSV.
+    tables: Mapping[Path, Table] = field(default_factory=dict)
+
+    @property
+    def tabs(self) -> list[TabState]:
+        return [] if self.project is None else list(self.project.tabs.values())
+
+
+def is_unsaved(project: Project, disk: Disk) -> bool:
+    """Playing with a sample's settings is no work, until it has been saved as a project."""
+    saved = disk.project
+    if project.lesson and _lesson_is_unsaved(project.lesson, saved.lesson if saved else None):
+        return True
+    if saved is None:
+        return project.is_personal or any(holds_own_work(state, disk) for state in project.tabs.values())
+    if (project.notes, project.coursework) != (saved.notes, saved.coursework):
+        return True
+    return not all(_is_same_work(state, saved.tabs.get(mode)) for mode, state in project.tabs.items())
+
+
+def holds_own_work(state: TabState, disk: Disk) -> bool:
+    return has_own_choices(state) or not is_on_disk(state, disk)
+
+
+def has_own_choices(state: TabState) -> bool:
+    is_sample = state.origin.is_built_in and is_same_table(state.table, state.origin.table)
+    return bool(state.kept_by_hand) or (state.is_customised and not is_sample)
+
+
+def is_on_disk(state: TabState, disk: Disk) -> bool:
+    """Whether its table can be had again."""
+    source = state.origin.source
+    is_overwritten = isinstance(source, Path) and source in disk.tables
+    copies = [None if is_overwritten else state.origin.table, *disk.tables.values()]
+    return any(is_same_table(state.table, copy) for copy in (*copies, *(tab.table for tab in disk.tabs)))
+
+
+def would_lose(before: Project, after: Project, disk: Disk) -> bool:
+    """Whether the change leaves nowhere a table, a kept run or somebody's words."""
+    words = [(each.notes, each.coursework) for each in (before, after, disk.project or NOTHING)]
+    if before.is_personal and words[0] not in words[1:]:
+        return True
+    staying = list(after.tabs.values())
+    kept = {run for state in (*staying, *disk.tabs) for run in state.kept}
+    return any(
+        not kept.issuperset(state.kept_by_hand)
+        or not (any(state.table is other.table for other in staying) or is_on_disk(state, disk))
+        for state in before.tabs.values()
+    )
+
+
+def _lesson_is_unsaved(lesson: Project, saved: Project | None) -> bool:
+    """A lesson sets its own tabs up again, but not what the student has edited or kept in them."""
+    disk = Disk(saved)
+    kept = {run for state in disk.tabs for run in state.kept}
+    return not all(
+        is_on_disk(state, disk) and kept.issuperset(state.kept_by_hand) for state in lesson.tabs.values()
+    )
+
+
+def _is_same_work(state: TabState, saved: TabState | None) -> bool:
+    return (
+        saved is not None and _choices(state) == _choices(saved) and is_same_table(state.table, saved.table)
+    )
+
+
+def _choices(state: TabState) -> tuple[object, ...]:
+    progress = None if state.is_finished else state.step_number
+    return state.spec, state.method, state.threshold, state.kept_by_hand, progress
+
+
+def is_same_table(table: Table, other: Table | None) -> bool:
+    """Only the columns that an edit has touched are looked into."""
+    if other is None or table is other:
+        return table is other
+    return (
+        (table.rows, table.names) == (other.rows, other.names)
+        and (table.excluded, table.test_rows) == (other.excluded, other.test_rows)
+        and all(map(_is_same_column, table.columns, other.columns))
+    )
+
+
+def _is_same_column(one: Column, other: Column) -> bool:
+    return one is other or (
+        (one.kind, one.formula, one.levels, one.strays)
+        == (other.kind, other.formula, other.levels, other.strays)
+        and (one.values is other.values or np.array_equal(one.values, other.values, equal_nan=True))
+    )

@@ -1,0 +1,33 @@
+"""The only modal questions: those on which somebody's work depends."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+Button = QMessageBox.StandardButton
+# Which standard button it is, if any; its words; and what it does.
+Answer = tuple[Button | None, str, Callable[[], object]]
+
+
+def ask(window: QWidget, title: str, question: str, answers: Sequence[Answer]) -> None:
+    """The first answer is the default, and Cancel is always there."""
+    box = QMessageBox(QMessageBox.Icon.Question, title, question, Button.Cancel, window)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for place, (standard, text, command) in enumerate(answers):
+        button = box.addButton(standard) if standard else box.addButton("", QMessageBox.ButtonRole.ActionRole)
+        button.setText(text)
+        button.clicked.connect(partial(lambda command, _=False: command(), command))
+        if not place:
+            box.setDefaultButton(button)
+    box.open()
+
+
+def commit_typing(window: QWidget) -> None:
+    """A cell or a field hands over what is typed in it when it loses the focus."""
+    if field := window.focusWidget():
+        field.clearFocus()
+        if field.isVisible() and window.focusWidget() is None:
+            field.setFocus()
