@@ -1,13 +1,16 @@
 """The slow half of a change: the run that a tab's table and settings give."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from core.document.changes import restarted
+from core.document.project import Project
 from core.document.tab_state import TabState
 from core.engine.descent import descend
 from core.engine.problem import Problem, prepare
 from core.engine.run import start_run
 from core.engine.settings import spec_for
+from core.errors import UserError
 
 
 def built(state: TabState, problem: Problem | None = None) -> TabState:
@@ -29,3 +32,12 @@ def finished(state: TabState, problem: Problem | None = None) -> TabState:
     """Trained from the start to the end."""
     problem = problem or (state.run.problem if state.run else None)
     return built(replace(restarted(state), due="refit"), problem)
+
+
+def caught_up(project: Project) -> Project:
+    """With the fits that an edit has left due, as in the tab behind."""
+    tabs = dict(project.tabs)
+    for mode, state in tabs.items():
+        with suppress(UserError):
+            tabs[mode] = built(state) if state.due else state
+    return replace(project, tabs=tabs)

@@ -4,6 +4,7 @@ from core.analysis.coach.diagnosis import Diagnosis, diagnose
 from core.document.tab_state import TabState
 from core.engine.run import Run
 from core.errors import UserError
+from core.words import tr
 
 
 def snapshot(run: Run) -> Run:
@@ -19,7 +20,7 @@ def is_trained(state: TabState) -> bool:
 def run_so_far(state: TabState) -> Run:
     """The run, ended at the current step."""
     if state.run is None:
-        raise UserError("There is no model yet.", "Choose a target and features, and train.")
+        raise UserError(tr("There is no model yet."), tr("Choose a target and features, and train."))
     run = snapshot(state.run)
     if state.position is not None and state.position < run.last.number:
         run = run.branch(run.index_at(state.position))

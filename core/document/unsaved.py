@@ -51,8 +51,12 @@ def is_on_disk(state: TabState, disk: Disk) -> bool:
     """Whether its table can be had again."""
     source = state.origin.source
     is_overwritten = isinstance(source, Path) and source in disk.tables
-    copies = [None if is_overwritten else state.origin.table, *disk.tables.values()]
+    copies = [None if is_overwritten else state.origin.table, *filter(_fits_in_csv, disk.tables.values())]
     return any(is_same_table(state.table, copy) for copy in (*copies, *(tab.table for tab in disk.tabs)))
+
+
+def _fits_in_csv(table: Table) -> bool:
+    return not (table.excluded or table.test_rows or any(column.formula for column in table.columns))
 
 
 def would_lose(before: Project, after: Project, disk: Disk) -> bool:

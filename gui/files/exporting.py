@@ -1,6 +1,7 @@
 """Results on their way out of the window."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,14 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
+from core.document.building import caught_up
+from core.document.moment import snapshot
 from core.document.tab_state import TabState
 from core.errors import UserError
+from core.words import tr
 from gui.files.file_dialogs import ask_to_open, ask_to_save, tables
 from gui.files.pictures import Filming, photograph
+from gui.files.questions import commit_typing
 from gui.panels.banner import Banner
 from gui.state.document import Document
 from gui.state.preferences import Preferences
@@ -34,83 +39,109 @@ class Exporting:
     def __init__(self, window: QWidget, document: Document, banner: Banner, preferences: Preferences) -> None:
         self._window, self._document, self._banner, self._preferences = window, document, banner, preferences
 
-    def _ask(self, what: str, suffix: str) -> Path | None:
-        stem = f"{Path(self._document.workspace.table.name).stem} {what}"
-        return ask_to_save(self._window, f"Save the {what}", self._preferences.folder, stem, suffix)
+    def ask_where(self, title: str, word: str, suffix: str, beside: Path | None = None) -> Path | None:
+        """`word` follows the name of the table, or of `beside`. No open table or project may be overwritten."""
+        from core.files.atomic import refuse_to_overwrite
 
-    def _write(
+        document = self._document
+        stem = f"{Path(beside or document.workspace.table.name).stem} {word}"
+        folder = beside.parent if beside else self._preferences.folder
+        if path := ask_to_save(self._window, title, folder, stem, suffix):
+            sources = (state.origin.source for state in document.project.tabs.values())
+            refuse_to_overwrite(
+                path, document.path, *(source for source in sources if isinstance(source, Path))
+            )
+        return path
+
+    def write(
         self, path: Path, write: Callable[[Path], object], then: Callable[[], object] | None = None
     ) -> None:
+        """On the worker. `write` returns the path of any second file that belongs with this one."""
+
         def done(beside: object) -> None:
-            also = f" Keep {beside.name} beside it: that is its data." if isinstance(beside, Path) else ""
-            self._banner.say("Saved.", f"{path.name} is in {path.parent}.{also}", "calm" if also else "good")
+            where = tr("{name} is in {folder}.", name=path.name, folder=path.parent)
+            if isinstance(beside, Path):
+                also = tr("Keep {name} beside it: that is its data.", name=beside.name)
+                self._banner.say(tr("Saved."), f"{where} {also}")
+            else:
+                self._banner.say(tr("Saved."), where, "good")
             if then:
                 then()
 
-        self._document.worker.submit(path, lambda: write(path), done, label=f"Writing {path.name}")
+        self._document.worker.submit(
+            path, lambda: write(path), done, label=tr("Writing {name}", name=path.name)
+        )
 
-    def _export(self, what: str, suffix: str, write: Callable[[Path], object]) -> None:
-        if path := self._ask(what, suffix):
-            self._spare_open_files(path)
-            self._write(path, write)
+    def export(self, title: str, word: str, suffix: str, write: Callable[[Path], object]) -> None:
+        if path := self.ask_where(title, word, suffix):
+            self.write(path, write)
 
-    def _spare_open_files(self, output: Path) -> None:
-        from core.files.atomic import refuse_to_overwrite
-
-        sources = (tab.workspace.source for tab in self._document.tabs.values())
-        refuse_to_overwrite(output, *(source for source in sources if isinstance(source, Path)))
-
-    def _trained(self) -> TabState:
-        self._document.tabs[self._document.mode].playback.pause()
-        state = self._document.workspace.state()
-        if state.run is None or len(state.run.steps) < 2:
-            raise UserError("There is no trained model in this tab yet.", "Press Train first.")
-        return state
+    def trained(self) -> TabState:
+        """The tab in front, at rest."""
+        commit_typing(self._window)
+        self._document.pause()
+        workspace = self._document.workspace
+        if workspace.is_building:
+            raise UserError(tr("The model is still being worked out."), tr("Try that again in a moment."))
+        if workspace.run is None or not (workspace.is_trained or len(workspace.run.steps) > 1):
+            raise UserError(tr("There is no trained model in this tab yet."), tr("Press Train first."))
+        return workspace.state()
 
     def report(self) -> None:
         from core.files.report import write_report
 
+        commit_typing(self._window)
+        self._document.pause()
         project = self._document.project
-        self._export("report", ".html", lambda path: write_report(project, path))
+        # Translators: the single words in this file are parts of file names, as in "homes report.html".
+        self.export(
+            tr("Save the report"), tr("report"), ".html", lambda path: write_report(caught_up(project), path)
+        )
 
     def script(self) -> None:
         from core.files.script import write_script
 
-        state = self._trained()
-        self._export("script", ".py", lambda path: write_script(state, path))
+        self.export(tr("Save the script"), tr("script"), ".py", partial(write_script, self.trained()))
 
     def notebook(self) -> None:
         from core.files.script import write_notebook
 
-        state = self._trained()
-        self._export("notebook", ".ipynb", lambda path: write_notebook(state, path))
+        self.export(
+            tr("Save the notebook"), tr("notebook"), ".ipynb", partial(write_notebook, self.trained())
+        )
 
     def history(self) -> None:
         from core.files.spreadsheets import write_history
 
-        run = self._trained().run
+        run = self.trained().run
         assert run is not None
-        self._export("history", ".csv", lambda path: write_history(run, path))
+        self.export(tr("Save the history"), tr("history"), ".csv", partial(write_history, snapshot(run)))
 
     def coefficients(self) -> None:
         from core.files.spreadsheets import write_coefficients
 
-        state = self._trained()
-        self._export("coefficients", ".csv", lambda path: write_coefficients(state, path))
+        write = partial(write_coefficients, self.trained())
+        self.export(tr("Save the coefficients"), tr("coefficients"), ".csv", write)
 
     def table(self) -> None:
         from core.files.spreadsheets import write_table
 
+        commit_typing(self._window)
         document = self._document
-        table = document.workspace.table
-        if path := self._ask("table", ".csv"):
-            # A CSV cannot say which rows were excluded, so that much is still unsaved.
-            saved = None if table.excluded else lambda: document.mark_table_saved(table, path)
-            self._write(path, lambda path: write_table(table, path), saved)
+        table, session = document.workspace.table, document.session
+        stem = f"{Path(table.name).stem} {tr('table')}"
+        # Here the user may well mean to replace the file that was opened.
+        if path := ask_to_save(self._window, tr("Save the table"), self._preferences.folder, stem, ".csv"):
+
+            def saved() -> None:
+                if document.session is session:
+                    document.mark_table_saved(table, path)
+
+            self.write(path, partial(write_table, table), saved)
 
     def picture(self, widget: QWidget) -> None:
         image = photograph(widget)
-        self._export("plot", ".png", lambda path: _write_png(image, path))
+        self.export("Save the plot", "plot", ".png", lambda path: _write_png(image, path))
 
     def copy_picture(self, widget: QWidget) -> None:
         QGuiApplication.clipboard().setImage(photograph(widget))
@@ -119,8 +150,8 @@ class Exporting:
     def animation(self, plots: QWidget) -> None:
         from core.files.animation import write_gif
 
-        self._trained()
-        if (path := self._ask("animation", ".gif")) is None:
+        self.trained()
+        if (path := self.ask_where("Save the animation", "animation", ".gif")) is None:
             return
 
         release = self._document.worker.hold(path)
@@ -132,30 +163,31 @@ class Exporting:
                     UserError("The run changed while it was being filmed.", "Export it again.")
                 )
             else:
-                self._write(path, lambda path: write_gif(frames, path, SECONDS_PER_FRAME))
+                self.write(path, lambda path: write_gif(frames, path, SECONDS_PER_FRAME))
 
         Filming(self._document.workspace, plots, filmed)
 
     def predictions(self) -> None:
+        from core.files.atomic import refuse_to_overwrite
         from core.files.predictions import predict_file
 
-        state, folder = self._trained(), self._preferences.folder
+        state = self.trained()
         assert state.run is not None
         problem = state.run.problem
         if state.run.status == "diverged":
             raise UserError(
-                "This run diverged, so its predictions mean nothing.", "Train with a smaller rate first."
+                tr("This run diverged, so its predictions mean nothing."),
+                tr("Train with a smaller rate first."),
             )
         model = problem.model(state.run.steps[state.index].theta)
-        source = ask_to_open(self._window, "Choose the table to predict", folder, tables())
-        output = source and ask_to_save(
-            self._window, "Save the predictions", source.parent, f"{source.stem} predicted", ".csv"
+        source = ask_to_open(
+            self._window, tr("Choose the table to predict"), self._preferences.folder, tables()
         )
-        if source and output:
-            self._spare_open_files(output)
+        if source and (output := self.ask_where(tr("Save the predictions"), tr("predicted"), ".csv", source)):
+            refuse_to_overwrite(output, source)
             self._document.worker.submit(
                 output,
                 lambda: predict_file(problem, model, source, output, threshold=state.threshold),
-                lambda result: self._banner.say(f"Saved {output.name}.", result.summary),
-                label=f"Predicting {source.name}",
+                lambda result: self._banner.say(tr("Saved {name}.", name=output.name), result.summary),
+                label=tr("Predicting {name}", name=source.name),
             )

@@ -92,3 +92,28 @@ def test_links(old):
             refuse_to_overwrite(alias, None, old)
     write_text("new", soft)
     assert soft.is_symlink() and old.read_text() == "new"
+
+
+def test_a_drive_without_file_ids_can_be_saved_on_twice(old, monkeypatch):
+    def without_id(status):
+        return os.stat_result((status.st_mode, 0, 0, *status[3:]))
+
+    real_stat, real_fstat = type(old).stat, os.fstat
+    (other := old.with_name("other.txt")).write_text("other")
+    with monkeypatch.context() as patch:
+        patch.setattr(type(old), "stat", lambda path, **options: without_id(real_stat(path, **options)))
+        patch.setattr(os, "fstat", lambda stream: without_id(real_fstat(stream)))
+        refuse_to_overwrite(old, other)
+        write_text("new", old)
+        with pytest.raises(UserError, match="would overwrite"):
+            refuse_to_overwrite(old, old.parent / "." / old.name)
+    assert old.read_text() == "new"
+
+
+@pytest.mark.parametrize("name", ["con.csv", "NUL", "Com1.tar.gz", "aux .txt", "lpt9.dlab", "homes:2.csv"])
+def test_a_name_that_windows_reserves_gets_a_message(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("core.files.atomic._IS_WINDOWS", True)
+    with pytest.raises(UserError, match="Windows does not allow"):
+        write_text("new", tmp_path / name)
+    write_text("new", tmp_path / "console.csv")
+    assert [path.name for path in tmp_path.iterdir()] == ["console.csv"]
