@@ -1,11 +1,20 @@
 """The window: two tabs, each with three stages, under a menu bar."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QResizeEvent
+from PySide6.QtCore import QEvent, QSize, QTimer
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QIcon,
+    QKeySequence,
+    QResizeEvent,
+    QShortcut,
+)
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
 from core.engine.settings import MODES, Mode
@@ -15,19 +24,21 @@ from gui.files.opening import Opening
 from gui.files.recovery import Recovery
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
-from gui.panels.data_grid import DataGrid
 from gui.panels.view import View
-from gui.shell.menus import add_menus
+from gui.shell.commands import add_commands
+from gui.shell.menus import Menus
 from gui.shell.mode_tab import ModeTab
 from gui.shell.sizing import share_out
 from gui.shell.top_bar import StageSwitch, TopBar
 from gui.stages.stage import StageId
-from gui.state.document import FIRST_SAMPLES, Document, sample_state
+from gui.state.document import Document
 from gui.state.preferences import Preferences
 from gui.state.worker import Worker
+from gui.teaching.menus import fill_teaching_menus
 from gui.theme import LARGEST_TEXT, SMALLEST_TEXT, theme
 from gui.widgets.controls import button, described
 from gui.widgets.layout import column, finish_layouts, holding, row
+from gui.widgets.text import shortened
 from gui.widgets.text_dialog import TextDialog
 from resources import FOLDER
 
@@ -36,8 +47,6 @@ FRAME = QSize(16, 48)
 
 
 class MainWindow(QMainWindow):
-    lessons_asked = Signal()
-
     def __init__(self) -> None:
         super().__init__()
         self.preferences = Preferences.load()
@@ -46,7 +55,6 @@ class MainWindow(QMainWindow):
         self.clicker: Callable[[int], bool] = lambda _: False
         self._wants_table = True
         self._side: QWidget | None = None
-        self._may_close = False
         self._was_maximised = False
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
         self.setAcceptDrops(True)
@@ -70,7 +78,7 @@ class MainWindow(QMainWindow):
         self.present_button = button("", "", self.toggle_presenting, "quiet")
         save = self.banner.guarding(self.saving.save)
         commands = [
-            button(tr("Lessons"), tr("Choose a lesson."), self.lessons_asked.emit, "quiet"),
+            button(tr("Lessons"), tr("Choose a lesson."), self._offer_lessons, "quiet"),
             button(
                 tr("Open…"), tr("Open a table or a project (Ctrl+O)."), self.opening.ask_for_file, "quiet"
             ),
@@ -80,16 +88,25 @@ class MainWindow(QMainWindow):
         self.mode_tabs.setCornerWidget(self._top)
         self._beside = row((self.mode_tabs, 1), spacing=0)
         self.setCentralWidget(holding(column(self.banner, (self._beside, 1), spacing=0)))
-        add_menus(self)
+        self.menus = menus = Menus(
+            self, document, self.banner, self.opening, self.saving, self.exporting, self.preferences
+        )
+        add_commands(menus, self)
+        fill_teaching_menus(self, menus.lessons, menus.help)
+        QShortcut(QKeySequence("Esc"), self, self.go_back)
+        self._clicker_keys = [
+            QShortcut(QKeySequence(key), self, partial(self.click, direction))
+            for key, direction in (("PgDown", 1), ("PgUp", -1))
+        ]
+        self.worker.settle(1.0)
         self.restyle()  # only now, because each move of a styled widget to a new parent styles it again
 
-        self.mode_tabs.currentChanged.connect(self._follow_tab)
-        document.mode_asked.connect(self.show_mode)
+        self.mode_tabs.currentChanged.connect(lambda index: document.show_mode(MODES[index]))
+        document.mode_changed.connect(self._show_mode)
         document.changed.connect(self._show_title)
-        document.notes_replaced.connect(self._close_notes)
+        document.replaced.connect(self._close_notes)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.restyle)
-        for mode in reversed(MODES):
-            document.show_table(sample_state(FIRST_SAMPLES[mode]), patience=1.0)
+        self._show_mode()
         self.tab.bar.train.setFocus()
         QTimer.singleShot(0, self, self.recovery.offer_leftovers)
 
@@ -113,13 +130,16 @@ class MainWindow(QMainWindow):
         return self.tabs[self.document.mode]
 
     def show_mode(self, mode: Mode) -> None:
-        self.mode_tabs.setCurrentWidget(self.tabs[mode])
+        self.document.show_mode(mode)
 
     def show_stage(self, id: StageId) -> None:
         self.tab.show_stage(id)
 
-    def _follow_tab(self, index: int) -> None:
-        self.document.mode = MODES[index]
+    def _offer_lessons(self) -> None:
+        self.menus.lessons.popup(self._top.mapToGlobal(self._top.rect().bottomRight()))
+
+    def _show_mode(self) -> None:
+        self.mode_tabs.setCurrentWidget(self.tab)
         self._show_title()
         self._show_stage()
 
@@ -127,9 +147,9 @@ class MainWindow(QMainWindow):
         self.stages.buttons[self.tab.stage].setChecked(True)
 
     def _show_title(self) -> None:
-        name = self.document.path.name if self.document.path else self.document.workspace.table.name
+        name = shortened(self.document.title, 100)
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Descent Lab")  # not shown
-        if (is_unsaved := self.document.would_lose()) != self.isWindowModified():
+        if (is_unsaved := self.document.is_unsaved) != self.isWindowModified():
             self.setWindowModified(is_unsaved)
 
     @cached_property
@@ -150,11 +170,6 @@ class MainWindow(QMainWindow):
     def _close_notes(self) -> None:
         if "notes" in self.__dict__:
             self.notes.hide()
-
-    def commit_typing(self) -> None:
-        """A cell that is being typed goes into its table."""
-        for grid in self.findChildren(DataGrid):
-            grid.commit_typing()
 
     def set_scheme(self, scheme: str) -> None:
         self.preferences.scheme = scheme
@@ -204,9 +219,6 @@ class MainWindow(QMainWindow):
         elif self.is_presenting:
             self.toggle_presenting()
 
-    def stop_presenting(self) -> None:
-        self.go_back()
-
     def click(self, direction: int) -> None:
         """What a clicker does: it turns a lesson's pages, or else goes through the run step by step."""
         if not self.clicker(direction) and (run := self.tab.workspace.run):
@@ -227,6 +239,8 @@ class MainWindow(QMainWindow):
         )
         if restyle or sizes.scale != theme.scale:
             theme.apply(self, self.preferences.scheme, sizes.scale, presenting)
+        for key in self._clicker_keys:
+            key.setEnabled(presenting)
         if side:
             side.setFixedWidth(sizes.side)
         for tab in self.tabs.values():
@@ -268,22 +282,15 @@ class MainWindow(QMainWindow):
         self.deleteLater()
 
     def close_without_asking(self) -> None:
-        self._may_close = True
-        self.close()
+        self.saving.give_up()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.commit_typing()
-        if self.worker.is_writing:
+        if not self.saving.may_close():
             event.ignore()
-            QTimer.singleShot(50, self, self.close)
-        elif not self._may_close and self.document.would_lose():
-            event.ignore()
-            self.saving.unless_work_is_lost(self.close_without_asking)
-        else:
-            for tab in self.tabs.values():
-                tab.playback.pause()
-            self.worker.close()
-            self.recovery.close()
-            for dialog in filter(QWidget.isWindow, self.findChildren(QWidget)):
-                dialog.close()
-            event.accept()
+            return
+        self.document.pause()
+        self.worker.close()
+        self.recovery.close()
+        for dialog in filter(QWidget.isWindow, self.findChildren(QWidget)):
+            dialog.close()
+        event.accept()

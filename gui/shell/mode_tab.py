@@ -90,6 +90,9 @@ class ModeTab(QWidget):
         self.enlarged = id
         self._arrange()
 
+    def toggle_enlarged(self) -> None:
+        self.enlarge(None if self.enlarged else self.view_in_hand.id)
+
     def show_only(self, views: Sequence[str], bar: Collection[str], quiet: bool) -> None:
         self._only = alone([id for id in views if self.has_view(id)]), bar, quiet
         self.enlarge(None)
