@@ -18,7 +18,7 @@ _ADVICE = {
     errno.EACCES: later("Close it in any other program, or save it in another folder."),
 }
 _IS_WINDOWS = os.name == "nt"
-# Windows keeps these names for devices, whatever follows a dot. After a colon it would hide the file in another.
+# Windows keeps these names for devices, whatever follows a dot. A colon hides a file inside another.
 _RESERVED = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?|.*:.*", re.IGNORECASE)
 
 

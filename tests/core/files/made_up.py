@@ -1,6 +1,7 @@
 """Made-up tables, and the states and files that the tests build from them."""
 
 import csv
+import dataclasses
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from core.data.read.reader import read_text
 from core.document.coursework import from_version_1
 from core.document.project import Project
-from core.document.tab_state import Looks, TabState
+from core.document.tab_state import Looks, Origin, TabState
 from core.engine.descent import descend, fit
 from core.engine.settings import Method, Spec
 
@@ -77,6 +78,21 @@ def whole_project():
         from_version_1([answer]),
         Project({"logistic": logistic}, "logistic"),
     )
+
+
+def plain(value):
+    """Everything in a project as lists and dicts."""
+    if hasattr(value, "objective"):
+        return plain([value.table, value.spec, value.scaler])
+    if isinstance(value, Origin):
+        return None  # where a table came from is not saved
+    if dataclasses.is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return value.tobytes()
+    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def read_csv(path, delimiter=","):

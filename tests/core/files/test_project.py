@@ -1,4 +1,3 @@
-import dataclasses
 import subprocess
 import sys
 import zipfile
@@ -22,7 +21,7 @@ from core.files.project import is_project, load_project, read_hand_in, save_proj
 from core.progress import watched_by
 from core.table import Reading
 from core.words import QUOTED, VERBATIM, Message
-from tests.core.files.made_up import homes, hostile_table, trained, whole_project
+from tests.core.files.made_up import homes, hostile_table, plain, trained, whole_project
 
 VERSION_1 = Path(__file__).with_name("released") / "two-houses.dlab"
 
@@ -34,19 +33,6 @@ def reopened(project, tmp_path):
 
 def alone(state):
     return Project({"linear": state}, "linear")
-
-
-def plain(value):
-    """Everything in a project as lists and dicts."""
-    if hasattr(value, "objective"):
-        return plain([value.table, value.spec, value.scaler])
-    if dataclasses.is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, np.ndarray):
-        return value.tobytes()
-    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def test_everything_comes_back_and_what_was_shared_is_shared(tmp_path):

@@ -1,37 +1,28 @@
-"""Projects, the question before work is lost, recovery, and exports."""
+"""Projects, the question before work is lost, and recovery."""
 
-import csv
-import json
 import subprocess
 import sys
 
 import pytest
-from PIL import Image
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMessageBox
 
-Button = QMessageBox.StandardButton
-TABLE = "size,price\n1,310\n2,490\n3,720\n4,880\n"
-
-
-def edit(user, text="999"):
-    model = user.find("dataTable").model()
-    model.setData(model.index(0, 1), text)
-    user.settle()
+from tests.gui.work.doing import HOMES, Button, edit
 
 
 def test_a_project_brings_back_both_tabs_without_the_table(launch):
     user = launch()
-    path = user.open(TABLE)
+    path = user.open(HOMES)
     edit(user, "305")
     user.train()
     user.command("Keep this run")
     user.find("timeline").setValue(7)
     user.type(user.find("predictInput"), "2.5")
     linear = user.tab.model.results.prediction.value
+    user.workspace.look(sort=("price", True))
     user.sample("iris")
     user.train()
     equation = user.find("equationText").text()
+    user.window.show_stage("check")
+    user.tab.show_view("coefficients")
     user.command("Notes")
     user.window.notes.editor.setPlainText("It <b>worked</b>.")
     user.command("Save the project", saves=user.folder / "ours")
@@ -40,10 +31,14 @@ def test_a_project_brings_back_both_tabs_without_the_table(launch):
 
     other = launch()
     other.open(user.folder / "ours.dlab")
+    assert other.tab.stage == "check" and "coefficients" in other.tab.shown_views
+    other.window.show_stage("train")
     assert (
         other.find("equationText").text() == equation and other.window.document.notes == "It <b>worked</b>."
     )
     other.window.show_mode("linear")
+    other.settle()
+    assert other.find("dataTable").model().index(0, 1).data() == "880"
     assert other.tab.model.results.prediction.value == linear
     assert other.workspace.position == 7 and other.workspace.runs == list(other.workspace.kept)
     assert not other.window.isWindowModified()
@@ -84,7 +79,7 @@ def test_saving_after_another_table_was_opened_does_not_replace_the_project_unas
     project = user.folder / "first.dlab"
     user.command("Save the project", saves=project)
     before = project.read_bytes()
-    user.open(TABLE)
+    user.open(HOMES)
     user.command("Save the project", saves=user.folder / "second.dlab")
     assert project.read_bytes() == before and (user.folder / "second.dlab").exists()
 
@@ -132,58 +127,3 @@ def test_work_from_two_crashed_windows_is_offered_back(launch, tmp_path, pytestc
         assert user.window.isWindowModified()
         restored.append(user.window.document.notes)
     assert sorted(restored) == ["one", "two"]
-
-
-def test_exports(user):
-    user.sample("two-houses")
-    user.command("NumPy script", saves=user.folder / "early.py")
-    assert "Press Train" in user.message
-    user.train()
-    for command, name in {
-        "Report": "r.html",
-        "NumPy script": "s.py",
-        "Jupyter": "n.ipynb",
-        "History": "h.csv",
-        "Coefficients": "c.csv",
-    }.items():
-        user.command(command, saves=user.folder / name)
-        assert name in user.message
-
-    def read(name):
-        return (user.folder / name).read_text(encoding="utf-8-sig")
-
-    assert "<svg" in read("r.html") and json.loads(read("n.ipynb"))["cells"]
-    assert len(read("h.csv").splitlines()) == len(user.workspace.run.steps) + 1 and "size" in read("c.csv")
-    printed = subprocess.run([sys.executable, user.folder / "s.py"], capture_output=True, text=True).stdout
-    assert "199.9999" in printed or "200" in printed
-
-
-def test_predicting_a_file(user):
-    user.sample("two-houses")
-    user.train()
-    (user.folder / "new.csv").write_text("SIZE,street\n1.2,a\n,b\n3,c\n")
-    user.command("Predictions for a file", opens=user.folder / "new.csv", saves=user.folder / "out.csv")
-    with (user.folder / "out.csv").open(encoding="utf-8-sig") as file:
-        cells = [row["predicted_price"] for row in csv.DictReader(file)]
-    assert [cell and round(float(cell), 3) for cell in cells] == [340, "", 700]
-
-
-def test_pictures_are_sharp_and_show_the_model(user):
-    user.train()
-    plot = user.find("fitPlot")
-    size = plot.width() * 3, plot.height() * 3
-    user.window.exporting.copy_picture(plot)
-    assert QGuiApplication.clipboard().image().size().toTuple() == size
-    user.command("the large view", saves=user.folder / "fit.png")
-    with Image.open(user.folder / "fit.png") as picture:
-        assert (0xE0, 0x6A, 0x00) in {colour[:3] for _, colour in picture.getcolors(2**24)}
-
-
-def test_the_animation_replays_the_run_and_leaves_the_step_as_it_was(user):
-    user.train()
-    position = user.workspace.position
-    user.command("Animation", saves=user.folder / "run.gif")
-    user.wait_until(lambda: "Saved. run.gif" in user.message)
-    with Image.open(user.folder / "run.gif") as animation:
-        assert animation.n_frames > 10
-    assert user.workspace.position == position

@@ -1,0 +1,90 @@
+"""Made-up tables, and what these tests do with them."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMessageBox
+
+from core.document.coursework import from_version_1
+
+Button = QMessageBox.StandardButton
+HOMES = "size,price\n1,310\n2,490\n3,720\n4,880\n"
+LOANS = "default,student,balance,income\n" + "".join(
+    f"{'Yes' if (row * 7) % 10 + row // 8 > 8 else 'No'},{'No' if row % 3 else 'Yes'},"
+    f"{300 + 41.5 * row},{20_000 + (row * 7919) % 31_000}\n"
+    for row in range(40)
+)
+EXAMS = "hours,passed\n" + "".join(
+    f"{row / 2},{'yes' if row + row % 3 * 4 > 12 else 'no'}\n" for row in range(20)
+)
+ANSWERS = replace(
+    from_version_1([("Rates", "1", "What happens?", "It crawls", "It did.", True)]), student="Kim"
+)
+
+
+def edit(user, text="999", row=0, column=1):
+    model = user.find("dataTable").model()
+    model.setData(model.index(row, column), text)
+    user.settle()
+
+
+def begin_typing(user, text):
+    """Leaves the first cell's editor open."""
+    grid = user.find("dataTable")
+    grid.setFocus()
+    grid.setCurrentIndex(grid.model().index(0, 0))
+    user.qtbot.keyClick(grid, Qt.Key.Key_F2)
+    user.window.focusWidget().selectAll()
+    user.qtbot.keyClicks(user.window.focusWidget(), text)
+
+
+def paste(user, text):
+    QGuiApplication.clipboard().setText(text)
+    user.command("Paste as a new table")
+
+
+def change(user, **fields):
+    user.workspace.change_spec(**fields)
+    user.settle()
+
+
+def keep(user, **method):
+    user.workspace.change_method(**method)
+    user.settle()
+    user.train()
+    user.command("Keep this run")
+
+
+def answer(user, button):
+    """A standard button, or the start of another's text."""
+    box = user.question
+    if isinstance(button, str):
+        next(each for each in box.buttons() if each.text().startswith(button)).click()
+    else:
+        box.button(button).click()
+    user.settle()
+
+
+def take_offer(user, text):
+    notice = user.window.banner.notice
+    user.click(next(button for button in notice.buttons if button.text().startswith(text)))
+    user.settle()
+
+
+def closing_asks(user):
+    user.command("Quit")
+    if asks := user.question is not None:
+        answer(user, Button.Cancel)
+    assert user.window.isVisible() == asks
+    return asks
+
+
+def save(user, name="work.dlab"):
+    user.command("Save the project as", saves=user.folder / name)
+    return user.folder / name
+
+
+def show(user, mode):
+    user.window.mode_tabs.setCurrentWidget(user.window.tabs[mode])
+    user.settle()
