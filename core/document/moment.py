@@ -1,6 +1,7 @@
 """A tab's run as it stands at the timeline's step."""
 
-from core.analysis.coach.diagnosis import Diagnosis, diagnose
+from core.analysis.coach.diagnosis import diagnose
+from core.analysis.coach.verdicts import Diagnosis, Review
 from core.document.tab_state import TabState
 from core.engine.run import Run
 from core.errors import UserError
@@ -30,8 +31,8 @@ def run_so_far(state: TabState) -> Run:
     return run
 
 
-def diagnosis_so_far(state: TabState, run: Run) -> Diagnosis:
+def diagnosis_so_far(state: TabState, run: Run, review: Review | None = None) -> Diagnosis:
     """What the coach says of `run_so_far(state)`. A run that is only paused there has reached no limit."""
     if run.status != "step_limit" or state.run is None:
-        return diagnose(run)
-    return diagnose(snapshot(state.run), len(run.steps) - 1)
+        return diagnose(run, review=review)
+    return diagnose(snapshot(state.run), len(run.steps) - 1, review)

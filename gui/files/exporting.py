@@ -40,7 +40,7 @@ class Exporting:
         self._window, self._document, self._banner, self._preferences = window, document, banner, preferences
 
     def ask_where(self, title: str, word: str, suffix: str, beside: Path | None = None) -> Path | None:
-        """`word` follows the name of the table, or of `beside`. No open table or project may be overwritten."""
+        """`word` follows the name of the table, or of `beside`. No open file may be overwritten."""
         from core.files.atomic import refuse_to_overwrite
 
         document = self._document

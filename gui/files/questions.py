@@ -17,7 +17,7 @@ def ask(window: QWidget, title: str, question: str, answers: Sequence[Answer]) -
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     for place, (standard, text, command) in enumerate(answers):
-        button = box.addButton(standard) if standard else box.addButton("", QMessageBox.ButtonRole.ActionRole)
+        button = box.addButton(standard) if standard else box.addButton(text, QMessageBox.ButtonRole.ActionRole)
         button.setText(text)
         button.clicked.connect(partial(lambda command, _=False: command(), command))
         if not place:

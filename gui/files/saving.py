@@ -93,6 +93,12 @@ class Saving(QObject):
     def note_file(self, written: Fingerprint) -> None:
         self._written = self._found = written
 
+    def take_over(self, other: "Saving") -> None:
+        """The work of a window that is about to close, and what it knew of the file."""
+        commit_typing(other._window)
+        self._written, self._found = other._written, other._found
+        self._document.take_over(other._document)
+
     def check_file(self) -> None:
         """Work whose file has gone, or holds something else, is unsaved again."""
         document, path = self._document, self._document.path

@@ -122,6 +122,13 @@ class Document(Store):
         if was_in_lesson and self.is_in_lesson:
             self.lesson_changed.emit()
 
+    def take_over(self, other: "Document") -> None:
+        """All of another window's work, undo included."""
+        other.pause()
+        self.start(other.project, other.path, other.disk, other.is_read_only)
+        self._histories = list(other._histories)
+        self.changed.emit()
+
     def take_table(self, project: Project, can_undo: bool) -> None:
         """The same work with another table, which Save must not put over the project's own unasked."""
         self.leave_lesson()

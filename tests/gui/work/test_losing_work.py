@@ -122,8 +122,9 @@ def test_an_edit_made_in_a_lesson_is_saved_beside_the_student_s_own_work(user):
 def test_closing_waits_for_a_file_that_is_being_made(user):
     release = user.window.worker.hold(user.folder / "run.gif")
     user.command("Quit")
-    assert user.window.isVisible() and "closes when" in user.message
+    was_waiting = user.window.isVisible() and "closes when" in user.message
     release()
+    assert was_waiting
     user.wait_until(user.window.isHidden)
 
 
@@ -175,6 +176,7 @@ def test_notes_and_answers_come_along_when_that_is_asked_for(user, is_saved):
 
 
 def test_a_race_and_a_look_at_a_lesson_are_no_work(user):
+    user.tab.playback.set_full_speed(True)
     user.command("Race five rates")
     raced = user.workspace.kept
     user.window.document.show_lesson(sample_state("iris"))

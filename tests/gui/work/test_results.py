@@ -31,7 +31,7 @@ def test_a_typed_rate_means_batch_descent_and_outlasts_a_choice_of_method(user):
     ("options", "spec", "method"),
     [
         (
-            "--optimizer momentum --lr 0.05 --steps 30",
+            "--optimizer momentum --rate 0.05 --steps 30",
             {},
             {"rate": 0.05, "optimizer": "momentum", "steps": 30},
         ),
