@@ -14,7 +14,7 @@ from core.document.building import built
 from core.document.project import Project, other_mode
 from core.document.sharing import shared
 from core.document.tab_state import Source
-from core.document.unsaved import Disk, has_own_choices, would_lose
+from core.document.unsaved import Disk, has_own_choices, holds_own_work, would_lose
 from core.errors import UserError
 from core.files.project import Fingerprint, fingerprint, is_project, load_project
 from core.table import ReadOptions, Table
@@ -199,16 +199,22 @@ class Opening:
             self._saving.ask_before_losing(partial(document.start, new), keep=partial(self._join, new))
         else:
             document.start(new)
-            session = document.session
+            self._offer_to_bring(old, new)
 
-            def bring_along() -> None:
-                if document.session is session:
-                    self._take(lambda now: opening.joined(old, now, Disk()))
+    def _offer_to_bring(self, old: Project, new: Project) -> None:
+        document, session = self._document, self._document.session
+        behind = old.tabs[other := other_mode(new.current)]
+        would_stay = opening.joined(old, new, Disk()).tabs[other] is behind and holds_own_work(behind, Disk())
 
+        def bring() -> None:
+            if document.session is session:
+                self._take(lambda now: opening.joined(old, now, Disk()))
+
+        if old.is_personal or would_stay:
             self._banner.say(
                 tr("This is a new project."),
-                tr("The earlier work stays in its own file."),
-                offers=[(tr("Bring its notes, answers and other tab along"), bring_along)],
+                tr("The earlier notes, lesson answers and other tab stay in their own file."),
+                offers=[(tr("Bring them along"), bring)],
             )
 
     def _join(self, new: Project) -> None:

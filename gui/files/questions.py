@@ -17,7 +17,9 @@ def ask(window: QWidget, title: str, question: str, answers: Sequence[Answer]) -
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     for place, (standard, text, command) in enumerate(answers):
-        button = box.addButton(standard) if standard else box.addButton(text, QMessageBox.ButtonRole.ActionRole)
+        button = (
+            box.addButton(standard) if standard else box.addButton(text, QMessageBox.ButtonRole.ActionRole)
+        )
         button.setText(text)
         button.clicked.connect(partial(lambda command, _=False: command(), command))
         if not place:
@@ -28,6 +30,6 @@ def ask(window: QWidget, title: str, question: str, answers: Sequence[Answer]) -
 def commit_typing(window: QWidget) -> None:
     """A cell or a field hands over what is typed in it when it loses the focus."""
     if field := window.focusWidget():
+        around = field.parentWidget()
         field.clearFocus()
-        if field.isVisible() and window.focusWidget() is None:
-            field.setFocus()
+        (field if field.isVisible() or around is None else around).setFocus()

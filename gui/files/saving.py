@@ -142,10 +142,10 @@ class Saving(QObject):
         question = tr("There is unsaved work. Save it first?")
         if keep:
             question = tr(
-                "There is unsaved work, and the new table starts a new project. "
-                "Save the work first, or go on with the same project, notes and lesson answers?"
+                "There is unsaved work. The new table starts a new project, with no notes or lesson answers. "
+                "Do you want to save first, or put the table in this project?"
             )
-            answers.append((None, tr("Go on with this project"), keep))
+            answers.append((None, tr("Put it in this project"), keep))
         ask(self._window, tr("Unsaved work"), question, answers)
 
     def may_close(self) -> bool:

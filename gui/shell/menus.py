@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
@@ -138,32 +137,3 @@ class Menus(QObject):
         self.add(menu, tr("C&oefficients (CSV)…"), exporting.coefficients)
         self.add(menu, tr("Predictions for a &file…"), exporting.predictions)
         menu.addSeparator()
-
-
-def add_menus(window: Any) -> None:
-    """Going: the window does this itself."""
-    from PySide6.QtGui import QShortcut
-
-    from gui.panels.data_grid import GRID_COMMANDS
-    from gui.teaching.menus import fill_teaching_menus
-    from gui.theme import SCHEMES
-
-    w = window
-    menus = w.menus = Menus(w, w.document, w.banner, w.opening, w.saving, w.exporting, w.preferences)
-    for command in filter(None, GRID_COMMANDS):
-        menus.add(menus.edit, command[0], partial(lambda act: act(w.tab.grid), command[1]))
-    menus.add(menus.edit, "&Notes…", w.show_notes, "Ctrl+J")
-    menus.add(menus.run, "Type a value to &predict", lambda: w.tab.focus_prediction(), "Ctrl+P")
-    menus.add(menus.export, "the large view", lambda: w.exporting.picture(w.tab.view_in_hand.picture))
-    menus.add(menus.export, "&Animation of the run (GIF)…", lambda: w.exporting.animation(w.tab.board))
-    for number, mode in enumerate(MODES, 1):
-        menus.add(menus.view, f"{mode.capitalize()} regression", partial(w.show_mode, mode), f"Ctrl+{number}")
-    menus.add(menus.view, "Show or hide the &data", w.toggle_data, "Ctrl+Shift+D")
-    menus.add(menus.view, "&Present", w.toggle_presenting, "F5", "F11")
-    QShortcut(QKeySequence("Esc"), w, w.stop_presenting)
-    menus.add(menus.view, "&Larger text", lambda: w.set_text_size(w.preferences.text_size + 0.1), "Ctrl++")
-    menus.add(menus.view, "&Smaller text", lambda: w.set_text_size(w.preferences.text_size - 0.1), "Ctrl+-")
-    menus.add(menus.view, "&Normal text", partial(w.set_text_size, 1.0), "Ctrl+0")
-    for scheme in SCHEMES:
-        menus.add(menus.view, f"{scheme.capitalize()} colours", partial(w.set_scheme, scheme))
-    fill_teaching_menus(w, menus.lessons, menus.help)

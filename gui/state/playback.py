@@ -70,6 +70,7 @@ class Playback(QObject):
         if self._workspace.run is not None:
             steps = self._workspace.longest.steps
             self._workspace.move_to(steps[max(0, min(index, len(steps) - 1))].number)
+            self.changed.emit()
 
     def step(self) -> None:
         workspace = self._workspace
@@ -79,7 +80,9 @@ class Playback(QObject):
             return
         index = workspace.index
         is_recorded = index + 1 < len(run.steps) and run.steps[index + 1].number == workspace.step.number + 1
-        if is_recorded or workspace.has_ended or (run in workspace.kept and run.status):
+        # Going on from here with the method of that time would drop the one that has taken over since.
+        is_taken_over = run.plan_at(workspace.step.number).method != run.plan.method
+        if is_recorded or is_taken_over or workspace.has_ended or (run in workspace.kept and run.status):
             self.go_to(workspace.longest.index_at(workspace.position) + 1)
             return
         copy = run.branch(index)
@@ -87,6 +90,7 @@ class Playback(QObject):
         def show(_: None) -> None:
             if workspace.run is run:
                 workspace.move_to(copy.last.number, copy)
+                self.changed.emit()
 
         workspace.worker.submit((self, "descend"), lambda: descend(copy, one_step=True), show)
 

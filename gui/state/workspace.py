@@ -228,7 +228,7 @@ class Workspace(QObject):
 
     def start_at(self, theta: Floats, patience: float = 0.0) -> None:
         if self.prepared:
-            self.change_method(start=self.prepared.problem.start_at(theta))
+            self.apply(self.spec, replace(self.method, start=self.prepared.problem.start_at(theta)))
 
     def reset(self) -> None:
         if self.run is not None and len(self.run.steps) > 1:

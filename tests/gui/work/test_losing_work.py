@@ -49,7 +49,7 @@ def test_a_saved_project_s_new_settings_are_asked_about_when_a_sample_opens(user
     save(user)
     change(user, degree=2)
     user.sample("iris")
-    answer(user, "Go on with this project")
+    answer(user, "Put it in this project")
     assert user.window.tabs["linear"].workspace.spec.degree == 2 and closing_asks(user)
 
 
@@ -169,7 +169,7 @@ def test_notes_and_answers_come_along_when_that_is_asked_for(user, is_saved):
     if is_saved:
         save(user)
     user.command("New empty table")
-    take_offer(user, "Bring") if is_saved else answer(user, "Go on with this project")
+    take_offer(user, "Bring") if is_saved else answer(user, "Put it in this project")
     document = user.window.document
     assert (document.notes, document.coursework, document.path) == ("secret notes", ANSWERS, None)
     assert [state.table.name for state in document.project.tabs.values()] == ["New table", "secret exams.csv"]
