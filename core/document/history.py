@@ -11,7 +11,7 @@ from core.engine.run import Run
 from core.engine.settings import Mode
 
 MOST_STEPS = 500
-MOST_BYTES = 480_000_000
+MOST_BYTES = 250_000_000
 # A larger run is let go, and worked out again if undo comes back to it.
 MOST_RUN_BYTES = 20_000_000
 
