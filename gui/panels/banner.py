@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
+from core.words import tr
 from gui.panels.status_strip import StatusStrip
 from gui.state.worker import Worker
 from gui.widgets.layout import column
@@ -26,12 +27,12 @@ class Banner(QWidget):
         """It stays until it is dismissed. Good news needs no answer, and goes to the strip."""
         if tone == "good":
             self.strip.tell(f"✓ {headline} {detail}")
-            if self.notice.property("role") == "bad":
+            if self.notice.tone == "bad":
                 self.dismiss()
             return
         closing = [(text, partial(self._take_up, command)) for text, command in offers]
-        self.notice.say(headline, detail, tone, [*closing, ("Dismiss", self.dismiss)])
         self.show()
+        self.notice.say(headline, detail, tone, [*closing, (tr("Dismiss"), self.dismiss)])
 
     def _take_up(self, offer: Callable[[], object]) -> None:
         self.dismiss()

@@ -3,11 +3,12 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from core.words import tr
 from gui.state.worker import Worker
 from gui.theme import theme
 from gui.widgets.controls import button
 from gui.widgets.layout import row
-from gui.widgets.text import Caption, set_role
+from gui.widgets.text import Caption, announce, set_role
 
 GOOD_NEWS_SECONDS = 8
 
@@ -18,9 +19,9 @@ class StatusStrip(QWidget):
         self._worker, self._news = worker, ""
         self.caption = Caption(elides=True)
         self.bar = QProgressBar(textVisible=False)
-        self.bar.setAccessibleName("Progress")
-        self.cancel = button("Cancel", "Stop this, and change nothing.", self._cancel, "tool")
-        self.setLayout(row(self.caption, self.bar, self.cancel))
+        self.bar.setAccessibleName(tr("Progress"))
+        self.cancel = button(tr("Cancel"), tr("Stop this, and change nothing."), self._cancel, "tool")
+        self.setLayout(row(None, self.caption, self.bar, self.cancel))
         self._fade = QTimer(self, interval=1000 * GOOD_NEWS_SECONDS, singleShot=True)
         self._fade.timeout.connect(self._forget)
         worker.progressed.connect(self._refresh)
@@ -29,6 +30,7 @@ class StatusStrip(QWidget):
     def tell(self, news: str) -> None:
         self._news = news
         self._fade.start()
+        announce(self, news)
         self._refresh()
 
     def _forget(self) -> None:
@@ -45,9 +47,6 @@ class StatusStrip(QWidget):
         set_role(self.caption, "muted" if job else "news")
         self.bar.setVisible(job is not None)
         self.cancel.setVisible(job is not None)
-        if self.caption.text():
-            spare = self.window().width() - theme.pixels(850 if job else 700)
-            self.caption.setMaximumWidth(max(theme.pixels(90), spare))
         if job is not None:
             self.bar.setFixedWidth(theme.pixels(90))
             self.bar.setRange(0, 0 if job.fraction is None else 100)

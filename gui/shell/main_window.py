@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, QTimer
+from PySide6.QtCore import QEvent, QSize, QTimer, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -47,6 +47,8 @@ FRAME = QSize(16, 48)
 
 
 class MainWindow(QMainWindow):
+    lessons_asked = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.preferences = Preferences.load()
@@ -78,7 +80,7 @@ class MainWindow(QMainWindow):
         self.present_button = button("", "", self.toggle_presenting, "quiet")
         save = self.banner.guarding(self.saving.save)
         commands = [
-            button(tr("Lessons"), tr("Choose a lesson."), self._offer_lessons, "quiet"),
+            button(tr("Lessons"), tr("Choose a lesson."), self.lessons_asked.emit, "quiet"),
             button(
                 tr("Open…"), tr("Open a table or a project (Ctrl+O)."), self.opening.ask_for_file, "quiet"
             ),
@@ -134,9 +136,6 @@ class MainWindow(QMainWindow):
 
     def show_stage(self, id: StageId) -> None:
         self.tab.show_stage(id)
-
-    def _offer_lessons(self) -> None:
-        self.menus.lessons.popup(self._top.mapToGlobal(self._top.rect().bottomRight()))
 
     def _show_mode(self) -> None:
         self.mode_tabs.setCurrentWidget(self.tab)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from core.words import tr
 from gui.theme import theme
 
 
@@ -25,7 +26,7 @@ class Formula(QWidget):
         self._svg = ""
         self._picture = QSvgRenderer(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setAccessibleName("The update rule")
+        self.setAccessibleName(tr("The update rule"))
         theme.changed.connect(self._load)
 
     def show_svg(self, svg: str) -> None:

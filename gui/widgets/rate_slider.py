@@ -37,6 +37,8 @@ class RateSlider(QSlider):
         limit = math.log10(guide.limit)
         slow = min(math.log10(guide.slow_below), limit - 0.5)
         self._logs = [min(math.log10(SMALLEST_RATE), slow - 3), slow - 2, slow, limit, limit + 0.7]
+        if not self._has_zones:  # where the handle stands must not hint at the limit either
+            self._logs = np.interp(PLACES, (PLACES[0], PLACES[-1]), (min(-2, slow - 1), 1)).tolist()
         # Rounding a rate to two digits must not drag the handle back from where it was put.
         place = round(np.interp(math.log10(rate), self._logs, PLACES))
         if not self.isSliderDown() and (abs(place - self.value()) > 1 or not self.hasFocus()):

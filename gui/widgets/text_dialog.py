@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
+from core.words import tr
 from gui.theme import theme
 from gui.widgets.controls import button, described
 from gui.widgets.layout import column, row
@@ -20,7 +21,8 @@ class TextDialog(QDialog):
         self.setWindowTitle(title)
         self.editor = described(QPlainTextEdit(readOnly=written is None, tabChangesFocus=True), title, hint)
         box = column(
-            self.editor, row((Text(hint, "muted"), 1), button("Close", "Close this window.", self.hide))
+            self.editor,
+            row((Text(hint, "muted"), 1), button(tr("Close"), tr("Close this window."), self.hide)),
         )
         box.setContentsMargins(12, 12, 12, 12)
         self.setLayout(box)

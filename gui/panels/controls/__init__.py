@@ -24,6 +24,8 @@ _KINDS: dict[str, tuple[str, Callable[[TabModel], QWidget]]] = {
     "speed": (later("Full speed"), descent.speed),
     "parameters": (later("Typed parameters"), parameters.ParametersControl),
     "scaling": (later("Scaling"), model.scaling),
+    "scaled": (later("Scale the features"), model.scaled),
+    "huber_delta": (later("Huber δ"), model.huber_delta),
     "degree": (later("Curve degree"), model.degree),
     "loss": (later("Loss"), model.loss),
     "penalty": (later("Penalty λ (L2)"), model.penalty),
