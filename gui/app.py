@@ -1,21 +1,20 @@
-"""Start-up, and the last resort for errors."""
+"""Start-up. Qt is imported late, so that its failing to load can be explained."""
 
 import gc
 import os
 import sys
-import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from core.words import tr
 from gui import no_window
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from gui.launcher import Launcher
     from gui.shell.main_window import MainWindow
 
 # The window gives up Python's lock at each NumPy call, and by default would wait 5 ms to get it back.
@@ -31,25 +30,28 @@ def run_window(path: Path | None = None, language: str | None = None) -> int:
         return no_window.CANNOT_OPEN
     from gui.interrupts import ended_by_ctrl_c
 
-    window = open_window(path)
-    app.aboutToQuit.connect(window.shut_down)
-    with _errors_shown_in(window), ended_by_ctrl_c(app):
+    launcher = _launch(path, language)
+    if sys.platform == "darwin":
+        launcher.take_files_from_finder()
+    app.aboutToQuit.connect(launcher.shut_down)
+    with _faults_sent_to(launcher.show_fault), ended_by_ctrl_c(app):
         return app.exec()
 
 
-def open_window(path: Path | None = None) -> "MainWindow":
+def open_window(path: Path | None = None, language: str | None = None) -> "MainWindow":
     _application()
-    gc.disable()  # start-up makes much and frees nothing
-    from gui.shell.main_window import MainWindow
+    return _launch(path, language).window
 
-    window = MainWindow()
-    if path is not None:
-        window.opening.open_file(path, patience=0.5)
-    window.show()
+
+def _launch(path: Path | None, language: str | None) -> "Launcher":
+    gc.disable()  # start-up makes much and frees nothing
+    from gui.launcher import Launcher
+
+    launcher = Launcher(path, language)
     gc.freeze()
-    if window.worker.is_idle:
+    if launcher.window.worker.is_idle:
         gc.enable()
-    return window
+    return launcher
 
 
 def _application() -> "QApplication":
@@ -74,19 +76,12 @@ def _application() -> "QApplication":
 
 
 @contextmanager
-def _errors_shown_in(window: "MainWindow") -> Iterator[None]:
-    def show(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+def _faults_sent_to(show: Callable[[BaseException], None]) -> Iterator[None]:
+    def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         previous(kind, error, trace)
-        detail = traceback.format_exception_only(error)[-1].strip()[:200]
-        offer = tr("Save my work…"), window.banner.guarding(window.saving.save_as)
-        window.banner.say(
-            tr("Something went wrong inside Descent Lab."),
-            tr("Your work is still here. ({detail})", detail=detail),
-            "bad",
-            [offer],
-        )
+        show(error)
 
-    previous, sys.excepthook = sys.excepthook, show
+    previous, sys.excepthook = sys.excepthook, hook
     try:
         yield
     finally:

@@ -31,7 +31,7 @@ def can_show(language: str) -> bool:
 
 def speak(chosen: str) -> str | None:
     """`chosen` is empty for the system's language. Returns the language that had no font, if that is so."""
-    system = QLocale.system()
+    system = QLocale()
     wanted = closest_language([chosen] if chosen else system.uiLanguages())
     language = wanted if can_show(wanted) else ENGLISH
     use_language(language)

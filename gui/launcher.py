@@ -1,0 +1,82 @@
+"""Keeps one window open, and puts a new one in its place when the language changes."""
+
+import traceback
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer
+from PySide6.QtGui import QFileOpenEvent
+
+from core.errors import UserError
+from core.language import ENGLISH, closest_language, in_use
+from core.words import tr
+from gui.language import can_show, speak
+from gui.shell.language_menu import add_language_menu, tell_of_missing_font, tell_of_translations
+from gui.shell.main_window import MainWindow
+from gui.state.preferences import Preferences
+
+# A small file is waited for, so that the window does not flash the sample first.
+SECONDS_FOR_A_FILE = 0.5
+
+
+class Launcher(QObject):
+    """It lives as long as its window does."""
+
+    def __init__(self, path: Path | None, language: str | None) -> None:
+        super().__init__()
+        self._make_window(language or Preferences.load().language)
+        if path is not None:
+            self.window.opening.open_file(path)
+            self.window.worker.settle(SECONDS_FOR_A_FILE)
+        self.window.show()
+
+    def _make_window(self, language: str) -> None:
+        fontless = speak(language)
+        self.window = MainWindow()
+        self.setParent(self.window)
+        add_language_menu(self.window, self._switch_language)
+        if fontless:
+            tell_of_missing_font(self.window.banner, fontless)
+
+    def _switch_language(self, language: str) -> None:
+        old = self.window
+        if language and not can_show(closest_language([language])):
+            tell_of_missing_font(old.banner, language)
+            return
+        if old.worker.is_writing:
+            raise UserError(tr("A file is still being written."), tr("Try that again in a moment."))
+        old.preferences.language = language
+        old.preferences.save()
+        old.document.pause()
+        self._make_window(language)
+        self.window.saving.take_over(old.saving)
+        self.window.restoreGeometry(old.saveGeometry())
+        self.window.show()
+        old.saving.give_up()
+        QTimer.singleShot(0, old, old.shut_down)
+        if in_use.language != ENGLISH:
+            tell_of_translations(self.window.banner)
+
+    def take_files_from_finder(self) -> None:
+        """macOS sends a double-clicked file as an event, and not on the command line."""
+        app = QCoreApplication.instance()
+        assert app is not None
+        app.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.window.opening.open_file(Path(event.file()))
+            return True
+        return False
+
+    def show_fault(self, error: BaseException) -> None:
+        """The last resort, for an error that nothing else caught."""
+        window, detail = self.window, traceback.format_exception_only(error)[-1].strip()[:200]
+        window.banner.say(
+            tr("Something went wrong inside Descent Lab."),
+            tr("Your work is still here. ({detail})", detail=detail),
+            "bad",
+            [(tr("Save my work…"), window.banner.guarding(window.saving.save_as))],
+        )
+
+    def shut_down(self) -> None:
+        self.window.shut_down()

@@ -1,0 +1,74 @@
+"""The window in another language and region."""
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QLocale
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QMenu
+
+from core import formatting, language
+from core.data.editing import set_cells
+from gui import language as window_language
+from gui.launcher import Launcher
+
+
+@pytest.fixture
+def start(user):
+    """Gives the user a window that was started as the app starts it."""
+
+    def start(system="en_US"):
+        user.leave()
+        QLocale.setDefault(QLocale(system))
+        launcher = Launcher(None, None)
+        user.window = launcher.window
+        user.settle()
+        return launcher
+
+    yield start
+    window_language.speak(language.ENGLISH)
+
+
+def choose_language(user, launcher, name):
+    menu = user.window.findChild(QMenu, "languageMenu")
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if action.text() == name).trigger()
+    user.window = launcher.window
+    user.settle()
+
+
+@pytest.mark.parametrize(
+    ("name", "number", "day"),
+    [
+        ("C", "1,770.5", "2023-03-19"),
+        ("en_US", "1,770.5", "03/19/2023"),
+        ("en_GB", "1,770.5", "19/03/2023"),
+        ("de_DE", "1.770,5", "19.03.2023"),
+        ("ru_RU", "1\xa0770,5", "19.03.2023"),
+        ("zh_CN", "1,770.5", "2023/03/19"),
+    ],
+)
+def test_numbers_and_dates_follow_the_region(name, number, day):
+    language.use_region(window_language.region_of(QLocale(name)))
+    assert (formatting.number(1770.5, 5), formatting.shown_date(19435)) == (number, day)
+    assert formatting.exact(1770.5) == "1770.5"
+
+
+def test_a_change_of_language_keeps_the_work_and_its_undo(user, start):
+    launcher = start()
+    first = user.window
+    user.workspace.edit(lambda table: set_cells(table, {(0, 0): "4321"}))
+    user.window.document.write_notes("mine")
+    user.train()
+    equation = user.find("equationText").text()
+    choose_language(user, launcher, "English")
+    assert user.window is not first and user.window.isVisible() and user.question is None
+    assert (user.find("equationText").text(), user.window.document.notes) == (equation, "mine")
+    assert user.window.document.is_unsaved and user.window.preferences.language == "en"
+    user.window.document.undo()
+    assert user.workspace.table.columns[0].values[0] != 4321
+
+
+def test_a_file_from_the_finder_opens(user, start):
+    (path := user.folder / "two.csv").write_text("size,price\n1,300\n2,500\n")
+    start().take_files_from_finder()
+    QCoreApplication.sendEvent(QCoreApplication.instance(), QFileOpenEvent(str(path)))
+    user.wait_until(lambda: user.workspace.table.name == "two.csv")
