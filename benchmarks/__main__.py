@@ -5,14 +5,23 @@ import os
 import subprocess
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 from benchmarks.row import HEADING
 from benchmarks.tables import SEED_VARIABLE
 
 # Each is a module here with `measure(quick: bool) -> Iterator[Row]`.
-SECTIONS = ["fits", "methods", "command", "reading", "analysis", "files", "growth"]
-SECTIONS += ["window"] if find_spec("benchmarks.window") else []
+SECTIONS = [
+    "fits",
+    "methods",
+    "command",
+    "intelex",
+    "reading",
+    "analysis",
+    "files",
+    "work",
+    "growth",
+    "window",
+]
 # These pin OpenBLAS to an older processor, and it reads them as it loads.
 PINS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 

@@ -31,16 +31,16 @@ SOLVERS = {
 }
 
 
-def _python(*arguments: str | Path) -> Any:
-    return json.loads(subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout)
+def json_from(*arguments: str | Path, python: str = sys.executable) -> Any:
+    return json.loads(subprocess.run([python, *arguments], capture_output=True, check=True).stdout)
 
 
 def measure(quick: bool) -> Iterator[Row]:
     for rows in (100, 100_000 if quick else 1_000_000):
         for model, classes in MODELS.items():
             path = csv_file(rows, 10, classes)
-            command = partial(_python, MAIN, "fit", path, "--json")
-            script = partial(_python, "-c", SCRIPT.format(model=SOLVERS[model]), path)
+            command = partial(json_from, MAIN, "fit", path, "--json")
+            script = partial(json_from, "-c", SCRIPT.format(model=SOLVERS[model]), path)
             np.testing.assert_allclose([*command()["coefficients"].values()], script()["coefficients"], 1e-5)
             ours, theirs = best_times(command, script, rounds=1 if quick else 3)
             yield versus(f"fit command, {model}", shape(rows, 10), ours, "pandas and scikit-learn", theirs, 2)

@@ -9,11 +9,18 @@ import pytest
 DRIVER = """
 import os, signal, sys
 sockets = []
-sys.addaudithook(lambda event, _: event.startswith(("socket.", "urllib.")) and sockets.append(event))
-from PySide6.QtCore import QTimer
+# On Windows, Python asks for the computer's own name, which opens nothing.
+is_network = lambda event: event.startswith(("socket.", "urllib.")) and event != "socket.gethostname"
+sys.addaudithook(lambda event, _: is_network(event) and sockets.append(event))
+from pathlib import Path
+from PySide6.QtCore import QLocale, QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 import main
+from gui.files import recovery
 
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, {home!r})
+recovery.recovery_folder = lambda: Path({home!r}, "recovery")
+QLocale.setDefault(QLocale.c())
 app = QApplication([])
 
 def play():
@@ -37,12 +44,10 @@ sys.exit(status)
 @pytest.fixture
 def run(tmp_path, pytestconfig):
     def run(scenario, *arguments, home=tmp_path):
-        places = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(home))
-        command = [sys.executable, "-c", DRIVER.format(scenario=scenario), *arguments]
+        command = [sys.executable, "-c", DRIVER.format(scenario=scenario, home=str(home)), *arguments]
         return subprocess.run(
             command,
             cwd=pytestconfig.rootpath,
-            env=os.environ | places,
             capture_output=True,
             text=True,
             timeout=120,
@@ -63,8 +68,8 @@ def scenario(window, tab):
     tab.findChild(QWidget, "trainButton").click()
     while "Converged" not in tab.findChild(QWidget, "statusText").text():
         yield
-    for title in tab.views.titles:
-        tab.views.show_view(title)
+    for stage in ("data", "check", "train"):
+        window.show_stage(stage)
         while not window.worker.is_idle:
             yield
     window.saving.save_to(tab.workspace.source.with_suffix(".dlab"))
@@ -97,7 +102,6 @@ def scenario(window, tab):
     assert done.returncode == 0 and "Traceback" not in done.stderr
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="where recovery copies go is set in the Linux way")
 def test_an_unexpected_error_offers_to_save_and_ctrl_c_keeps_unsaved_work(run, tmp_path):
     done = run("""
 def scenario(window, tab):

@@ -127,7 +127,9 @@ def test_ctrl_c():
 def test_commands_need_no_qt_no_network_and_a_small_fit_no_heavy_library():
     code = """
 import sys
-sys.addaudithook(lambda event, _: event.startswith("socket.") and sys.exit("network"))
+# On Windows, Python asks for the computer's own name, which opens nothing.
+is_network = lambda event: event.startswith("socket.") and event != "socket.gethostname"
+sys.addaudithook(lambda event, _: is_network(event) and sys.exit("network"))
 from main import main
 assert main("fit homes.csv --json".split()) == 0
 assert not {"pandas", "scipy", "msgspec", "clevercsv"} & set(sys.modules)
