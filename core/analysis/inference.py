@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.analysis.checks import distributions
+from core.analysis import distributions
 from core.engine.design.terms import Inputs
 from core.engine.model import Model
 from core.engine.problem import Problem

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.analysis.checks.distributions import critical_value
+from core.analysis.distributions import critical_value
 from core.analysis.inference import LEVEL
 from core.analysis.scores import row_scores
 from core.engine.model import Model

@@ -26,7 +26,9 @@ class _Cloud:
 
     def distances(self, problem: Problem, inputs: Inputs) -> Floats:
         """Squared Mahalanobis distances. A row's leverage is 1 more than this, divided by the rows."""
-        return np.square(self.whitening @ (_numbers(problem, self.features, inputs) - self.centre)).sum(axis=0)
+        return np.square(self.whitening @ (_numbers(problem, self.features, inputs) - self.centre)).sum(
+            axis=0
+        )
 
 
 _clouds: WeakKeyDictionary[Problem, _Cloud | None] = WeakKeyDictionary()

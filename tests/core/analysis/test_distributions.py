@@ -3,7 +3,7 @@ import math
 import pytest
 from scipy import stats
 
-from core.analysis.checks.distributions import chi_squared_tail, critical_value, f_tail, two_sided
+from core.analysis.distributions import chi_squared_tail, critical_value, f_tail, two_sided
 
 FREEDOMS = [1, 2, 3, 7, 30, 999, 10**6]
 

@@ -1,0 +1,97 @@
+"""Each training row's error, and how hard it pulls on the fit."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from core.analysis.checks.influence import effective_parameters, externally, influence_on, scatter, table_rows
+from core.analysis.checks.unusual import unusual_rows
+from core.analysis.scores import row_scores
+from core.engine.problem import Problem
+from core.engine.rows import Rows
+from core.table import Floats, Indices
+from core.words import Message, Wording
+
+SEPARATED = Wording(
+    "influence.separated", "The classes are separated, so there is no best fit for a row to move."
+)
+OTHER_LOSS = Wording("influence.other_loss", "A row's pull on the fit is measured only for the squared loss.")
+PERFECT = Wording("influence.perfect", "The fit is perfect, so there are no errors to compare.")
+NOT_THERE = Wording(
+    "influence.not_there", "A row's pull is measured at the best fit, and this step is not there."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class RowChecks:
+    rows: Indices  # of the table
+    # In the units that were fitted. With two classes, the positive one's chance and whether the row has it;
+    # with more, the chance of the row's own class, and 1.
+    fitted: Floats
+    actual: Floats
+    unusual: tuple[int, ...]
+    # NaN for a row that has a term to itself. For classes, the standardized Pearson residual.
+    studentized: Floats | None = None
+    leverage: Floats | None = None
+    cooks: Floats | None = None
+    withheld: Message | None = None
+
+    @property
+    def residuals(self) -> Floats:
+        return self.actual - self.fitted
+
+
+@dataclass(frozen=True, eq=False)
+class QQ:
+    """Normal errors lie along observed = expected."""
+
+    rows: Indices
+    expected: Floats
+    observed: Floats
+
+
+def row_checks(problem: Problem, theta: Floats, most: int | None = None) -> RowChecks:
+    """Of every training row, or of a sample of about `most` that has the unusual ones."""
+    unusual, rows = unusual_rows(problem).rows, problem.train
+    if most is not None and most < len(rows):
+        chosen = np.union1d(table_rows(rows.sample(most)), np.array(unusual, np.intp))
+        rows = Rows(rows.recipe, rows.all_inputs, rows.all_y, chosen)
+    model, y = problem.model(theta), rows.y()
+    scores = row_scores(model, rows)
+    if problem.is_linear:
+        fitted, actual = scores[0], y
+    elif len(scores) == 1:
+        fitted, actual = model.chances_from(scores)[1], y
+    else:
+        fitted, actual = model.chances_from(scores)[y.astype(np.intp), np.arange(len(y))], np.ones(len(y))
+    if reason := _why_no_influence(problem, theta):
+        return RowChecks(table_rows(rows), fitted, actual, unusual, withheld=reason)
+    found = influence_on(problem, rows)
+    studentized, cooks = found.standardized, found.shift / effective_parameters(problem)
+    if problem.is_linear:
+        sigma, spare_rows = scatter(problem)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            studentized, cooks = externally(studentized / sigma, spare_rows), cooks / sigma**2
+    return RowChecks(table_rows(rows), fitted, actual, unusual, studentized, found.leverage, cooks)
+
+
+def _why_no_influence(problem: Problem, theta: Floats) -> Message | None:
+    if problem.optimum.separated:
+        return SEPARATED()
+    if problem.is_linear and not problem.is_least_squares:
+        return OTHER_LOSS()
+    if problem.perfect:
+        return PERFECT()
+    return None if problem.is_at_optimum(theta) else NOT_THERE()
+
+
+def qq_points(checks: RowChecks) -> QQ:
+    errors = checks.studentized
+    if errors is None or not np.isfinite(errors).any():
+        errors = checks.residuals - checks.residuals.mean()
+        errors = errors / (errors.std() or 1.0)
+    known = np.flatnonzero(np.isfinite(errors))
+    order = known[np.argsort(errors[known], kind="stable")]
+    shares = np.arange(1, len(order) + 1) / (len(order) + 1)
+    return QQ(checks.rows[order], np.array(list(map(NormalDist().inv_cdf, shares.tolist()))), errors[order])

@@ -1,0 +1,103 @@
+"""Leave-one-out errors of least squares and ridge, from one fit.
+
+A row's absence takes one term from each sum of products, and the Sherman–Morrison formula follows that. It
+also changes each term's standard deviation a little, and so what the penalty weighs: a few rounds settle it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.analysis.checks.influence import influence_on
+from core.engine.design.features import picked
+from core.engine.problem import Problem
+from core.progress import checkpoint
+from core.table import Floats
+
+# The rounds shrink the error by the largest share of a term's variance that the row holds.
+LARGEST_SHARE = 0.6
+SETTLED, MOST_ROUNDS = 1e-9, 50
+CELLS_AT_ONCE = 500_000
+# Nearer a leverage of 1 than this, the formula has lost too many digits.
+NEARLY_ALONE = 1e-7
+
+
+def has_shortcut(problem: Problem) -> bool:
+    """Not where a row's absence would change what the other rows' terms are."""
+    spec, train = problem.spec, problem.train
+    if not problem.is_least_squares or spec.l1 or (spec.l2 and spec.scaling == "minmax"):
+        return False
+    # Without a penalty or a product, the term that marks the blanks undoes any change of their fill.
+    fills_matter = bool(spec.l2) or any(len(term.parts) > 1 for term in problem.recipe.terms)
+    for feature, inputs in zip(problem.recipe.features, train.all_inputs, strict=True):
+        if feature.pooled or (
+            fills_matter and feature.fill is not None and _median_moves(picked(inputs, train.index))
+        ):
+            return False
+    return True
+
+
+def _median_moves(values: Floats) -> bool:
+    known = np.sort(values[~np.isnan(values)])
+    return len(known) < 3 or known[len(known) // 2 - 1] != known[(len(known) + 1) // 2]
+
+
+def errors_left_out(problem: Problem, penalties: Sequence[float]) -> Floats:
+    """Actual less predicted, for each L2 penalty and training row. NaN for a row that needs a fit of its own.
+
+    The penalties are all above 0, and so is the problem's; or the one penalty is the problem's 0.
+    """
+    train = problem.train
+    if not problem.spec.l2:
+        found = influence_on(problem, train)
+        errors = train.y() - found.unseen_scores
+        errors[:, found.leverage > 1 - NEARLY_ALONE] = np.nan
+    else:
+        errors = _ridge_errors(problem, penalties)
+    errors[:, _sets_the_terms(problem)] = np.nan
+    return errors
+
+
+def _sets_the_terms(problem: Problem) -> np.ndarray:
+    """The rows that are a label's only one, or that set the day from which a date is counted."""
+    train = problem.train
+    sets = np.zeros(len(train), bool)
+    has_products = any(len(term.parts) > 1 for term in problem.recipe.terms)
+    for feature, inputs in zip(problem.recipe.features, train.all_inputs, strict=True):
+        values = picked(inputs, train.index)
+        if feature.levels:
+            sets |= np.bincount(codes := values.astype(np.intp))[codes] == 1
+        elif feature.kind == "date" and has_products and np.count_nonzero(values == feature.origin) == 1:
+            sets |= values == feature.origin
+    return sets
+
+
+def _ridge_errors(problem: Problem, penalties: Sequence[float]) -> Floats:
+    """Worked along the axes of the centred terms, where the sums of products are a diagonal matrix."""
+    train, factor, scale = problem.train, problem.factor, problem.scaler.scale
+    rows, is_scaled = len(train), problem.spec.scaling == "standard"
+    left, spreads, axes = np.linalg.svd(factor.triangle[:, :-1] / scale * rows**0.5, full_matrices=False)
+    moments = factor.triangle[:, -1] * rows**0.5 @ left * spreads
+    # Without it, a row is this much further from the mean, and the others' squares are over fewer rows.
+    stretch = rows / (rows - 1)
+    errors, at_once = np.full((len(penalties), rows), np.nan), max(16, CELLS_AT_ONCE // len(scale))
+    for start in range(0, rows, at_once):
+        part = slice(start, start + at_once)
+        terms = train.recipe.expand(train.inputs(part), factor.means[:-1]).T / scale
+        x, y, shares = terms @ axes.T, train.y(part) - factor.means[-1], is_scaled * terms**2 / (rows - 1)
+        for k, l2 in enumerate(penalties):
+            weight = l2 * stretch if is_scaled else l2
+            diagonal = spreads**2 + weight
+            rest = 1 - stretch * (x**2 @ (1 / diagonal))
+            at = np.flatnonzero((shares.max(axis=1) < LARGEST_SHARE) & (rest > NEARLY_ALONE))
+            sums = np.tile(moments, (len(at), 1))
+            for _ in range(MOST_ROUNDS):
+                checkpoint()
+                found = stretch * (y[at] - (x[at] * sums) @ (1 / diagonal)) / rest[at]
+                slopes = (sums - x[at] * found[:, None]) / diagonal
+                moves = ~(np.abs(found - errors[k, start + at]) <= SETTLED * factor.deviations[-1])
+                errors[k, start + at] = found
+                if not len(at := at[moves]):
+                    break
+                sums = moments + weight * (shares[at] * (slopes[moves] @ axes)) @ axes.T
+    return errors
