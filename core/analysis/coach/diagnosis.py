@@ -25,23 +25,28 @@ MUCH_FASTER = 3
 NEAR_THE_BOUND = 0.05
 
 
-def diagnose(run: Run, index: int = -1, review: Review | None = None) -> Diagnosis:
+def diagnose(run: Run, index: int = -1, review: Review | None = None, threshold: float = 0.5) -> Diagnosis:
     """What is wrong with the run comes before what the review found wrong with the model."""
     coach = _RunCoach(run, index % len(run.steps))
     with np.errstate(over="ignore", invalid="ignore"):
         said = coach.diagnose()
     if review is None or coach.status is None:
         return said
+    # The review speaks of accuracy at the usual threshold. Whoever has moved it has seen the point.
     findings = [
-        replace(found, fix=found.fix and coach.with_this_method(found.fix)) for found in review.findings
+        replace(found, fix=found.fix and coach.with_this_method(found.fix))
+        for found in review.findings
+        if found.kind != "majority" or threshold == 0.5
     ]
-    if not findings:
-        return replace(said, tone="good") if said.kind == "converged" else said
-    first, *rest = findings
+    if said.kind == "converged" and not findings:
+        why = f"{said.why} {review.summary}".strip() if threshold == 0.5 else said.why
+        return replace(said, why=why, tone="good" if review.is_sound else "calm")
     if said.kind == "converged":
-        return replace(first, headline=f"{said.headline} {first.headline}", others=tuple(rest))
-    if said.kind == "separated" and first.kind == "leakage":  # which is why they are separated
-        return replace(first, others=(said, *rest))
+        return replace(
+            findings[0], headline=f"{said.headline} {findings[0].headline}", others=tuple(findings[1:])
+        )
+    if said.kind == "separated" and findings and findings[0].kind == "leakage":  # which is the cause
+        return replace(findings[0], others=tuple(findings[1:]))
     return replace(said, others=tuple(findings))
 
 
@@ -67,6 +72,8 @@ class _RunCoach:
 
     def with_this_method(self, fix: Fix) -> Fix:
         """A rate and a start that suited this model may not suit another."""
+        if fix.threshold is not None:
+            return replace(fix, method=self.plan.method)
         return replace(fix, method=replace(self.plan.method, rate=None, start=None))
 
     def _fix(self, label: str, **method: object) -> Fix:

@@ -1,8 +1,109 @@
 """The verdict on a model. It takes trial fits, so the window asks its worker for it."""
 
-from core.analysis.coach.verdicts import Review
+from collections.abc import Iterator
+
+import numpy as np
+
+from core.analysis.checks.unusual import Unusual, unusual_rows
+from core.analysis.coach import complexity, misleading, shape, suspect_data
+from core.analysis.coach.trials import Bench, Trial
+from core.analysis.coach.verdicts import Diagnosis, Review
+from core.engine.design.rank import target_is_constant
+from core.engine.model import decide
 from core.engine.problem import Problem
+from core.errors import UserError
+from core.formatting import percent
+from core.words import tr
+
+# With fewer rows, nothing can be told from chance.
+FEWEST_ROWS = 8
+# A row is ordinary when its unseen error is within this many times the other rows' typical one.
+ORDINARY = 4
 
 
 def review_model(problem: Problem) -> Review:
-    return Review((), ())
+    if problem.is_linear and target_is_constant(problem.factor):
+        return Review()
+    with np.errstate(all="ignore"):
+        try:
+            bench = Bench(problem)
+        except UserError:  # what varies in the table does not in its sample
+            return Review()
+        unusual = Unusual() if problem.optimum.separated else unusual_rows(problem)
+        findings = tuple(finding for finding in _findings(bench, unusual) if finding)
+        rows = unusual.rows if findings and findings[0].kind == "unusual_rows" else ()
+        if findings or not _can_be_judged(bench):
+            few = len(problem.train) < FEWEST_ROWS and not findings
+            return Review(
+                findings, rows, tr("There are too few rows to check it on unseen ones.") if few else ""
+            )
+        return Review(summary=_summary(bench), is_sound=True)
+
+
+def _can_be_judged(bench: Bench) -> bool:
+    return len(bench.rows) >= FEWEST_ROWS and not bench.current.problem.optimum.separated
+
+
+def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:
+    """The gravest first. One that another would cause is left out, since its advice would be wrong."""
+    leakage = suspect_data.leakage(bench)
+    is_exact = bench.problem.perfect and not complexity.memorises(bench.current)
+    if leakage or is_exact or not _can_be_judged(bench):
+        yield suspect_data.unusual_rows(bench, unusual) if unusual.rows else None
+        yield leakage
+        return
+    overfitting = complexity.overfitting(bench)
+    bending = None if complexity.memorises(bench.current) else shape.bending(bench)
+    if unusual.rows and not (bending and _makes_ordinary(bench, bending[1], unusual)):
+        yield suspect_data.unusual_rows(bench, unusual)
+        yield complexity.heavy_penalty(bench) or (overfitting if _is_crowded(bench) else None)
+        yield shape.impossible_predictions(bench)
+        return
+    if complexity.memorises(bench.current):
+        yield overfitting
+        return
+    too_simple = complexity.heavy_penalty(bench) or (bending and bending[0])
+    guessing = None if too_simple or (overfitting and overfitting.fix) else complexity.guessing(bench)
+    impossible = None if guessing else shape.impossible_predictions(bench)
+    yield too_simple or overfitting
+    yield guessing
+    yield impossible
+    yield None if too_simple or guessing or overfitting else complexity.missing_features(bench)
+    yield misleading.majority(bench)
+    yield suspect_data.unlike_test_rows(bench)
+    if not guessing:
+        yield shape.fanning(bench)
+        yield misleading.collinear(bench)
+
+
+def _is_crowded(bench: Bench) -> bool:
+    """Whether there are terms enough to overfit. Otherwise the unusual rows make the gap."""
+    return len(bench.problem.recipe.terms) >= 10
+
+
+def _makes_ordinary(bench: Bench, curve: Trial, unusual: Unusual) -> bool:
+    """Whether the rows looked unusual only because the model has the wrong shape."""
+    if bench.is_sample:
+        return False
+    is_unusual = np.isin(bench.rows, unusual.rows)
+    losses = curve.unseen_losses
+    return bool((losses[is_unusual] < ORDINARY**2 * np.nanmean(losses[~is_unusual])).all())
+
+
+def _summary(bench: Bench) -> str:
+    trial = bench.current
+    if bench.problem.perfect:
+        return ""
+    if bench.problem.is_linear:
+        return tr(
+            "On unseen rows its average error is {error}, where guessing gets {guessing}.",
+            error=bench.amount(float(np.nanmean(trial.errors))),
+            guessing=bench.amount(float(np.nanmean(bench.guessing))),
+        )
+    problem = trial.problem
+    chances = problem.model(problem.optimum.theta).chances_from(trial.influence.unseen_scores)
+    return tr(
+        "It gets {accuracy} of unseen rows right, where guessing gets {guessing}.",
+        accuracy=percent(float(np.mean(decide(chances) == problem.train.y()))),
+        guessing=percent(problem.class_counts.max() / len(problem.train)),
+    )

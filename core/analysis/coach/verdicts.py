@@ -20,7 +20,6 @@ RunKind = Literal[
 ModelKind = Literal[
     "unusual_rows",
     "leakage",
-    "few_rows",
     "overfitting",
     "heavy_penalty",
     "bending",
@@ -30,6 +29,7 @@ ModelKind = Literal[
     "fanning",
     "collinear",
     "missing_features",
+    "unlike_test_rows",
 ]
 Kind = RunKind | ModelKind
 Tone = Literal["calm", "good", "warning", "bad"]
@@ -42,6 +42,8 @@ class Fix:
     spec: Spec
     method: Method = field(default_factory=Method)
     exclude: tuple[int, ...] = ()  # table rows to set aside
+    # If it is set, only the threshold changes, and the run stays as it is.
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)
@@ -68,5 +70,8 @@ class Diagnosis:
 class Review:
     """The verdict on a problem's best fit, whichever run finds it."""
 
-    findings: tuple[Diagnosis, ...]  # the gravest first
-    unusual_rows: tuple[int, ...]
+    findings: tuple[Diagnosis, ...] = ()  # the gravest first
+    unusual_rows: tuple[int, ...] = ()
+    # With no findings: how it does on unseen rows, or why that cannot be told.
+    summary: str = ""
+    is_sound: bool = False
