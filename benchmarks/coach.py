@@ -62,11 +62,15 @@ def _makes_worse(case: Case, problem: Problem, fix: Fix) -> bool:
 
 
 def _true_error(case: Case, spec: Spec, train: Indices, threshold: float | None) -> float:
-    """On the new rows: the squared error or log loss, or for a threshold the classes' mean share of misses."""
+    """On the new rows: the squared error, the log loss or, for a threshold, 1 − the mean recall."""
     table = case.table()
     problem = prepare(table, spec, rows=Split(train, np.arange(table.rows - NEW_ROWS, table.rows)))
     assert problem.test is not None
-    model, scores, y = problem.model(problem.optimum.theta), best_fit_scores(problem, problem.test), problem.test.y()
+    model, scores, y = (
+        problem.model(problem.optimum.theta),
+        best_fit_scores(problem, problem.test),
+        problem.test.y(),
+    )
     if threshold is None:
         return float(row_losses(problem, model.in_target_units(scores), model.in_target_units(y)).mean())
     missed = decide(model.chances_from(scores), threshold) != y
@@ -81,14 +85,21 @@ def measure(quick: bool) -> Iterator[Row]:
         for rows, tally in faulty.items():
             yield _rate(f"{kind}: found", f"{rows} rows", tally.said[kind], tally.tables, least=FOUND)
         for rows, tally in sound.items():
-            yield _rate(f"{kind}: false alarm", f"{rows} rows", tally.said[kind], tally.tables, most=FALSE_ALARMS)
+            yield _rate(
+                f"{kind}: false alarm", f"{rows} rows", tally.said[kind], tally.tables, most=FALSE_ALARMS
+            )
         every = [*faulty.values(), *sound.values()]
         if fixes := sum(tally.fixes[kind] for tally in every):
             worse = sum(tally.worse[kind] for tally in every)
             yield _rate(f"{kind}: fix is worse", "all", worse, fixes, most=MADE_WORSE)
     for model, classes in MODELS.items():
-        for data in (made_up(500, 10, classes, is_skewed=True), made_up(100_000 if quick else 1_000_000, 10, classes)):
-            took = best_time(partial(_prepare, data, review=True)) - best_time(partial(_prepare, data, review=False))
+        for data in (
+            made_up(500, 10, classes, is_skewed=True),
+            made_up(100_000 if quick else 1_000_000, 10, classes),
+        ):
+            took = best_time(partial(_prepare, data, review=True)) - best_time(
+                partial(_prepare, data, review=False)
+            )
             yield alone(f"verdict on the model, {model}", data.size, took, 0.3)
 
 

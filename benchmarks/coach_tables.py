@@ -32,7 +32,10 @@ class Case:
                 return Column(name, "category", values, ("a", "b", "c"))
             return Column(name, "number", values)
 
-        return Table("made up", tuple(column(name, values[:rows].astype(float)) for name, values in self.columns.items()))
+        return Table(
+            "made up",
+            tuple(column(name, values[:rows].astype(float)) for name, values in self.columns.items()),
+        )
 
 
 Maker = Callable[[Generator, int], Case]
@@ -142,7 +145,9 @@ def pure_noise(rng: Generator, rows: int) -> Case:
 def prices(rng: Generator, rows: int) -> Case:
     """Each feature multiplies the price, so a sum of them goes below 0 for the cheapest."""
     x = rng.uniform(-1.7, 1.7, (2, rows + NEW_ROWS))
-    return Case({"x1": x[0], "x2": x[1], "y": 1e5 * np.exp(0.8 * x.sum(axis=0) + 0.2 * rng.normal(size=x.shape[1]))})
+    return Case(
+        {"x1": x[0], "x2": x[1], "y": 1e5 * np.exp(0.8 * x.sum(axis=0) + 0.2 * rng.normal(size=x.shape[1]))}
+    )
 
 
 def rare_class(rng: Generator, rows: int) -> Case:
@@ -171,10 +176,19 @@ def shifted_test_rows(rng: Generator, rows: int) -> Case:
     case = line(rng, rows)
     late = (np.arange(rows + NEW_ROWS) >= 0.7 * rows).astype(float)
     columns = case.columns | {"late": late, "y": case.columns["y"] + 20 * late}
-    return Case(columns, {"features": tuple(name for name in case.columns if name != "y"), "test_rows": "late"})
+    return Case(
+        columns, {"features": tuple(name for name in case.columns if name != "y"), "test_rows": "late"}
+    )
 
 
-SOUND: tuple[Maker, ...] = (line, line_with_test_rows, line_with_a_light_penalty, line_for_each_group, parabola, two_classes)
+SOUND: tuple[Maker, ...] = (
+    line,
+    line_with_test_rows,
+    line_with_a_light_penalty,
+    line_for_each_group,
+    parabola,
+    two_classes,
+)
 # Each with the fewest rows, of those that are simulated, in which the fault can be seen.
 FAULTS: dict[ModelKind, tuple[Maker, int]] = {
     "unusual_rows": (slip, 15),

@@ -22,7 +22,7 @@ HIGH_VIF = 10
 
 @dataclass(frozen=True)
 class ModelTests:
-    """Each is None where it means nothing. F is a linear model's test, and the likelihood ratio a logistic's."""
+    """None where it means nothing. A linear model has the F test, and a logistic one the likelihood ratio."""
 
     residual_error: float | None = None
     f: float | None = None

@@ -4,6 +4,7 @@ Two such rows hide each other from the usual measures. So every suspect is left 
 judged against the fit to the rest.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.analysis.checks.influence import externally, influence_on, inverse_hessian_root, scatter, table_rows
-from core.analysis.checks.refit import best_fit_losses
+from core.analysis.checks.refit import best_fit_losses, best_fit_scores
 from core.analysis.distributions import critical_value
 from core.engine.design.split import Split
 from core.engine.problem import Problem, prepare
@@ -83,7 +84,7 @@ def _find(problem: Problem) -> Unusual:
 def _far_enough(problem: Problem) -> float:
     """How far the other rows' predictions must move: their summed squares, over the errors' variance.
 
-    That is a Cook's distance of 1, or less in a model of very many terms; and enough to be seen among many rows.
+    That is a Cook's distance of 1, or less with very many terms; and enough to be seen among many rows.
     """
     return max(min(problem.objective.size, 20), len(problem.train) / 200)
 
@@ -143,8 +144,9 @@ def _pulls_on_least_squares(
         return np.zeros(len(suspects))
     terms = rest.scaler.apply(rest.recipe, rest.test.inputs())
     variance = np.square(inverse_hessian_root(rest).T @ terms).sum(axis=0)
-    sigma = max(sigma, 1e-9 * rest.factor.deviations[-1], 1e-100)
-    t = np.abs(rest.test.y() - rest.optimum.theta @ terms) / (sigma * np.sqrt(1 + variance))
+    predicted = rest.optimum.theta @ terms
+    sigmas = np.maximum(_scatter_near(rest, predicted), max(sigma, 1e-9 * rest.factor.deviations[-1], 1e-100))
+    t = np.abs(rest.test.y() - predicted) / (sigmas * np.sqrt(1 + variance))
     pulls = t**2 * variance / (1 + variance)
     limits = np.full(len(suspects), critical_value(FALSE_ALARMS / len(problem.train), spare_rows))
     rules = np.zeros(len(suspects), bool)
@@ -154,6 +156,16 @@ def _pulls_on_least_squares(
             limits[among] = critical_value(FALSE_ALARMS, spare_rows)
             rules[among] |= stray.rule_the_column
     return np.where(rules | ((t > limits) & (pulls > _far_enough(problem))), pulls + 1e-9, 0)
+
+
+def _scatter_near(problem: Problem, predicted: Floats) -> Floats:
+    """Of the quarter of the rows with the nearest predictions, since errors may fan out."""
+    rows = problem.train.sample(ROWS_FOR_THE_SPREAD)
+    theirs = best_fit_scores(problem, rows)[0]
+    order, count = np.argsort(theirs), math.ceil(len(rows) / 4)
+    sums = np.append(0, np.cumsum(np.square(rows.y() - theirs)[order]))
+    first = np.clip(np.searchsorted(theirs[order], predicted) - count // 2, 0, len(rows) - count)
+    return np.sqrt((sums[first + count] - sums[first]) / count)
 
 
 def _pulls_on_any_loss(problem: Problem, rest: Problem, suspects: Indices, _: list[_Strays]) -> Floats:

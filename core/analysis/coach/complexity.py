@@ -21,8 +21,10 @@ from core.words import tr
 
 # Overfitting is looked into when the loss on unseen rows is this many times that on the training rows…
 SUSPECT_GAP = {"linear": 1.5, "logistic": 1.25}
-# …and said even with no fix to offer when it is this many times, and costs this much of R².
-PLAIN_GAP, PLAIN_LOSS_OF_R2 = 4, 0.3
+# …and that costs this much of R², in a model of at least this many terms.
+SUSPECT_LOSS_OF_R2, FEWEST_TERMS = 0.03, 4
+# With no fix to offer, it takes a wider gap, and fewer than this many rows for each parameter.
+PLAIN_GAP, PLAIN_LOSS_OF_R2, FEW_ROWS_EACH = 4, 0.2, 4
 # That gap is evidence already, so the fix needs only the one-sided 5% level.
 SURE_ENOUGH = 1.64
 MOST_PENALTIES_TRIED = 4
@@ -41,19 +43,27 @@ def memorises(trial: Trial) -> bool:
     return bool(np.isnan(trial.unseen_losses).mean() > 0.3)
 
 
+def is_crowded(bench: Bench) -> bool:
+    return len(bench.rows) < FEW_ROWS_EACH * effective_parameters(bench.current.problem)
+
+
 def overfitting(bench: Bench) -> Diagnosis | None:
     current = bench.current
     training, unseen = (
         losses.mean() if len(losses) else 0.0
         for losses in paired(current.training_losses, current.unseen_losses)
     )
-    if not memorises(current) and not unseen > SUSPECT_GAP[_mode(bench)] * training:
+    cost = (unseen - training) / _guessing_loss(bench)
+    is_suspect = unseen > SUSPECT_GAP[_mode(bench)] * training and cost > SUSPECT_LOSS_OF_R2
+    if not memorises(current) and not (is_suspect and len(current.problem.recipe.terms) >= FEWEST_TERMS):
         return None
     against = bench.guessing if memorises(current) else current.errors
     found = _simpler(bench, against)
+    if found and gain(bench.guessing, found[1].errors) < WORTH_SAYING:
+        found = None  # it would only make the model guess
     if memorises(current):
         why = tr("It has about as many parameters as rows, so it could fit any numbers at all.")
-    elif found or _is_plainly_overfit(bench, training, unseen):
+    elif found or (is_crowded(bench) and unseen > PLAIN_GAP * training and cost > PLAIN_LOSS_OF_R2):
         why = _gap_sentence(bench, training, unseen)
     else:
         return None
@@ -66,13 +76,6 @@ def overfitting(bench: Bench) -> Diagnosis | None:
     is_degree = bench.spec.degree > (fix.spec.degree if fix else 1)
     look = Look(tr("Show me"), "degree" if is_degree else "penalty" if fix else "rows")
     return Diagnosis("overfitting", tr("The model overfits."), why, fix, look)
-
-
-def _is_plainly_overfit(bench: Bench, training: float, unseen: float) -> bool:
-    problem = bench.current.problem
-    guess = problem.factor.deviations[-1] ** 2 if problem.is_linear else np.nanmean(bench.guessing)
-    is_crowded = len(problem.train) < 4 * effective_parameters(problem)
-    return bool(is_crowded and unseen > PLAIN_GAP * training and unseen - training > PLAIN_LOSS_OF_R2 * guess)
 
 
 def _gap_sentence(bench: Bench, training: float, unseen: float) -> str:

@@ -19,17 +19,19 @@ from core.words import tr
 FEWEST_ROWS = 8
 # A row is ordinary when its unseen error is within this many times the other rows' typical one.
 ORDINARY = 4
+# In a model of fewer terms, unusual rows are enough to make it look overfitted.
+MANY_TERMS = 8
 
 
 def review_model(problem: Problem) -> Review:
     if problem.is_linear and target_is_constant(problem.factor):
         return Review()
     with np.errstate(all="ignore"):
+        unusual = Unusual() if problem.optimum.separated else unusual_rows(problem)
         try:
-            bench = Bench(problem)
+            bench = Bench(problem, unusual.rows)
         except UserError:  # what varies in the table does not in its sample
             return Review()
-        unusual = Unusual() if problem.optimum.separated else unusual_rows(problem)
         findings = tuple(finding for finding in _findings(bench, unusual) if finding)
         rows = unusual.rows if findings and findings[0].kind == "unusual_rows" else ()
         if findings or not _can_be_judged(bench):
@@ -53,10 +55,12 @@ def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:
         yield leakage
         return
     overfitting = complexity.overfitting(bench)
-    bending = None if complexity.memorises(bench.current) else shape.bending(bench)
+    bending = None if complexity.is_crowded(bench) else shape.bending(bench)
     if unusual.rows and not (bending and _makes_ordinary(bench, bending[1], unusual)):
         yield suspect_data.unusual_rows(bench, unusual)
-        yield complexity.heavy_penalty(bench) or (overfitting if _is_crowded(bench) else None)
+        yield complexity.heavy_penalty(bench) or (
+            overfitting if len(bench.problem.recipe.terms) >= MANY_TERMS else None
+        )
         yield shape.impossible_predictions(bench)
         return
     if complexity.memorises(bench.current):
@@ -71,22 +75,16 @@ def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:
     yield None if too_simple or guessing or overfitting else complexity.missing_features(bench)
     yield misleading.majority(bench)
     yield suspect_data.unlike_test_rows(bench)
-    if not guessing:
+    if not (guessing or overfitting):
         yield shape.fanning(bench)
         yield misleading.collinear(bench)
 
 
-def _is_crowded(bench: Bench) -> bool:
-    """Whether there are terms enough to overfit. Otherwise the unusual rows make the gap."""
-    return len(bench.problem.recipe.terms) >= 10
-
-
 def _makes_ordinary(bench: Bench, curve: Trial, unusual: Unusual) -> bool:
     """Whether the rows looked unusual only because the model has the wrong shape."""
-    if bench.is_sample:
+    if unusual.column or not bench.is_unusual.any():  # a stray value is strange under any shape
         return False
-    is_unusual = np.isin(bench.rows, unusual.rows)
-    losses = curve.unseen_losses
+    losses, is_unusual = curve.unseen_losses, bench.is_unusual
     return bool((losses[is_unusual] < ORDINARY**2 * np.nanmean(losses[~is_unusual])).all())
 
 

@@ -17,7 +17,7 @@ from core.table import Floats
 from core.words import tr, trn
 
 # Curves are tried only if the errors follow a power by this many standard errors.
-HINT = 2.3
+HINT = 2.5
 HIGHEST_DEGREE = 4
 # With more number features than this, a higher degree has too many terms, and one power is added instead.
 FEW_NUMBERS = 3

@@ -27,7 +27,7 @@ FEWEST_TEST_ROWS = 10
 def unusual_rows(bench: Bench, unusual: Unusual) -> Diagnosis:
     rows, count = unusual.rows, len(unusual.rows)
     numbers = listed(
-        [whole(row + 1) for row in sorted(rows[:MOST_ROWS_NAMED]) + [*rows[MOST_ROWS_NAMED:]]],
+        [whole(row + 1) for row in (sorted(rows) if count <= MOST_ROWS_NAMED else rows)],
         MOST_ROWS_NAMED,
     )
     if unusual.column:
@@ -51,7 +51,7 @@ def unusual_rows(bench: Bench, unusual: Unusual) -> Diagnosis:
         trn("Try without this row", "Try without these rows", count), bench.spec, exclude=rows
     )
     if not bench.is_sample and not bench.problem.optimum.separated:
-        rest = bench.attempt(bench.spec, without=np.searchsorted(bench.rows, rows).tolist())
+        rest = bench.attempt(bench.spec, without=np.flatnonzero(bench.is_unusual).tolist())
         change = gain(bench.current.errors, rest.errors) if rest else 0.0
         if rest and change > 0.01:
             why = f"{why} {bench.gain_sentence(rest)}"
@@ -76,6 +76,7 @@ def leakage(bench: Bench) -> Diagnosis | None:
     is_near_perfect = mean_loss < (
         2 * LEFT_OVER * problem.factor.deviations[-1] ** 2 if problem.is_linear else 0.15
     )
+    is_near_perfect |= problem.optimum.separated
     if len(features) < 2 or not is_near_perfect or len(problem.train) < problem.objective.size + 5:
         return None
     leaks = [name for name in features if gives_the_answer(bench, bench.table.column(name))]
@@ -129,9 +130,9 @@ def gives_the_answer(bench: Bench, column: Column) -> bool:
     values, y = picked(column.values, problem.train.index), problem.train.y()
     if column.kind == "category":
         values = np.nan_to_num(values, nan=len(column.levels))
-    known = ~np.isnan(values)
+    known = ~(np.isnan(values) | bench.is_unusual[bench.current.places])  # a stray total follows anything
     groups = np.count_nonzero(np.bincount(values.astype(np.intp))) if column.kind == "category" else 0
-    if known.mean() < 0.9 or groups > len(y) / 5:
+    if known.mean() < 0.8 or groups > len(y) / 5:
         return False
     values, y = values[known], y[known]
     if problem.is_linear:

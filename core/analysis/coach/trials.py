@@ -29,7 +29,7 @@ WORTH_SAYING = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Each array has a place for every row of the bench. It is NaN for a row that the others cannot predict."""
+    """Losses and errors have a place for each row of the bench: NaN if the others cannot predict it."""
 
     spec: Spec  # as the user would get it
     problem: Problem
@@ -81,13 +81,14 @@ class Trial:
 class Bench:
     """The rows on which every trial is made. The user's test rows are never among them."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, unusual: Iterable[int] = ()) -> None:
         self.problem, self.spec = problem, problem.spec
         self.table, self.rows, self._share = problem.table, table_rows(problem.train), 1.0
         self.current = Trial(self.spec, problem, np.arange(len(self.rows)), len(self.rows))
         most = max(SAMPLE_ROWS, ROWS_FOR_EACH_PARAMETER * problem.objective.size)
-        if len(self.rows) > 2 * most:
-            chosen = self.rows[_sample(problem, most)]
+        chosen = self.rows[_sample(problem, most)] if len(self.rows) > 2 * most else self.rows
+        self.is_unusual = np.isin(chosen, list(unusual))
+        if len(chosen) < len(self.rows):
             self._share = len(chosen) / len(self.rows)
             self.table, self.rows = _only(problem.table, chosen), np.arange(len(chosen))
             self.current = self._tried(self.spec, self.rows)

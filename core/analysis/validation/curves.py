@@ -23,7 +23,7 @@ from core.words import tr
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Errors are the RMSE or the log loss, pooled over the folds so far. NaN is not yet known, or cannot be."""
+    """Errors are the RMSE or the log loss, pooled over the folds so far. NaN is not known."""
 
     axis: Axis
     values: Floats

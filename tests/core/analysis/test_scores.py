@@ -4,7 +4,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from sklearn import metrics
 
-from core.analysis.scores import roc_curve, score_rows
+from core.analysis.scores import roc_curve, score_rows, score_values
 from tests.core.engine.tables import problem_of, random_rows, run_on
 
 
@@ -49,3 +49,20 @@ def test_scores_that_do_not_exist_are_none():
     run = run_on(problem_of(x, np.arange(20) % 2, test_size=0.01))
     assert score_rows(run.model, run.problem.test).auc is None
     assert score_rows(run.model, run.problem.train, threshold=1).precision is None
+
+
+@pytest.mark.parametrize("rows", [37, 1_003])
+def test_equal_rows_tie(rows):
+    rng = np.random.default_rng(rows)
+    kinds = rng.normal(size=(12, 7))
+    kind = np.arange(rows) % 12
+    y = rng.random(rows) < 0.2 + kind / 20
+    run = run_on(problem_of(kinds[kind], y, l2=1))
+    expected = metrics.roc_auc_score(y, (kinds @ run.model.coefficients[0, 1:])[kind])
+    assert score_rows(run.model, run.problem.train).auc == pytest.approx(expected, rel=1e-12)
+
+
+def test_only_training_rows_have_an_adjusted_r2():
+    run = run_on(problem_of(*random_rows(4), test_size=0.5))
+    scores = score_rows(run.model, run.problem.test)
+    assert score_values(scores, is_training=False) == score_values(scores) | {"adjusted_r2": None}

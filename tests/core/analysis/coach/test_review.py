@@ -1,0 +1,116 @@
+"""The verdict on the model. benchmarks/coach.py measures its rates on many more tables."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+
+from benchmarks.coach import simulate
+from benchmarks.coach_tables import FAULTS, SOUND, line_through_a_curve, rare_class
+from core.analysis.coach.diagnosis import diagnose
+from core.analysis.coach.review import review_model
+from core.data.samples import load_sample
+from core.engine.problem import prepare
+from core.engine.settings import Spec
+from core.formatting import number
+from tests.core.engine.tables import problem_of, random_rows, run_on, table, two_houses
+
+
+def said(problem, **method):
+    return diagnose(run_on(problem, **method), review=review_model(problem))
+
+
+def made(maker, rows, **spec):
+    case = maker(np.random.default_rng(1), rows)
+    return prepare(case.table(rows), replace(case.spec, **spec))
+
+
+@pytest.mark.parametrize("kind", FAULTS)
+def test_each_fault_is_found_and_its_fix_helps(kind):
+    maker, fewest = FAULTS[kind]
+    tally = simulate((maker,), max(40, fewest), 10)
+    assert tally.said[kind] >= 8
+    assert tally.worse[kind] <= 1
+
+
+@pytest.mark.parametrize("rows", [15, 40, 400])
+def test_sound_tables_are_left_alone(rows):
+    assert max(simulate(SOUND, rows, 48).said.values(), default=0) <= 3
+
+
+def test_green_needs_a_converged_run_and_a_clean_review():
+    problem = problem_of(*random_rows(1, strength=2))
+    assert said(problem).tone == "good"
+    assert diagnose(run_on(problem)).tone == said(problem, steps=2).tone == said(two_houses()).tone == "calm"
+
+
+def test_the_run_comes_before_the_model():
+    problem = made(line_through_a_curve, 40)
+    found = said(problem, rate=5.0)
+    assert (found.kind, found.others[0].kind) == ("diverged", "bending")
+    assert said(problem).headline == "Converged. The errors bend."
+
+
+def test_a_fix_says_by_how_much_it_helps_on_unseen_rows():
+    problem = made(line_through_a_curve, 40, test_size=0.25)
+    found, (x,), y = said(problem), problem.train.inputs(), problem.train.y()
+    before, after = (
+        np.abs(cross_val_predict(LinearRegression(), np.column_stack(terms), y, cv=LeaveOneOut()) - y).mean()
+        for terms in ([x], [x, x**2])
+    )
+    assert found.fix.spec.degree == 2
+    assert f"from {number(before, 3)} to {number(after, 3)}" in found.why
+
+
+def test_a_slip_is_named_and_no_curve_is_offered():
+    height = np.array([158, 161, 163, 165, 166, 1.68, 170, 172, 174, 177, 180, 183, 187])
+    weight = np.array([52, 57, 55, 61, 60, 63, 68, 66, 72, 71, 79, 78, 86])
+    found = said(prepare(table(height=height, y=weight), Spec()))
+    assert (found.kind, found.fix.exclude, found.look.rows, found.others) == ("unusual_rows", (5,), (5,), ())
+    assert "row 6, “height”" in found.why
+
+
+def test_a_feature_that_gives_the_answer_away_is_named_and_never_offered():
+    lag, other, today = np.random.default_rng(2).normal(size=(3, 300))
+    data = table(lag=lag, other=other, today=today, y=today > 0)
+    found = said(prepare(data, Spec()))
+    assert (found.kind, found.fix.spec.features) == ("leakage", ("lag", "other"))
+    found = said(prepare(data, Spec(features=("lag",))))
+    assert (found.kind, found.fix) == ("guessing", None)
+
+
+def test_more_features_never_cost_rows():
+    a, b, noise = np.random.default_rng(3).normal(size=(3, 300))
+    data = table(a=a, b=np.where(np.arange(300) < 40, np.nan, b), y=0.4 * a + b + 0.3 * noise)
+    fix = said(prepare(data, Spec(features=("a",)))).fix
+    assert "b" in fix.spec.features and prepare(data, fix.spec).rows_used == 300
+
+
+def test_a_curve_through_every_point_overfits():
+    x = np.arange(10.0)[:, None]
+    found = said(problem_of(x, 2 * x[:, 0] + np.sin(x[:, 0] ** 2), degree=9))
+    assert (found.kind, found.fix.spec.degree) == ("overfitting", 1)
+
+
+def test_moving_the_threshold_answers_the_majority_verdict():
+    problem = made(rare_class, 400)
+    run, review = run_on(problem), review_model(problem)
+    found = diagnose(run, review=review)
+    assert found.kind == "majority"
+    assert diagnose(run, review=review, threshold=found.fix.threshold).kind == "converged"
+
+
+def test_negative_prices_are_offered_the_log():
+    findings = review_model(prepare(load_sample("king-county"), Spec())).findings
+    assert any(found.kind == "impossible_predictions" and found.fix.spec.log_target for found in findings)
+
+
+@pytest.mark.parametrize(
+    "spec", [{"loss": "huber"}, {"loss": "absolute"}, {"l1": 1}, {"l1": 1, "l2": 1}, {"keep_redundant": True}]
+)
+def test_every_kind_of_cost_is_judged(spec):
+    assert review_model(made(line_through_a_curve, 60, **spec)).findings[0].kind == "bending"
+    x, y = random_rows(4, 60, strength=2)
+    assert review_model(problem_of(np.column_stack([x, x[:, 0] + x[:, 1]]), y, **spec)).is_sound
