@@ -104,13 +104,15 @@ def _of_many_scores(terms: Floats, root: Floats, scores: Floats, y: Floats, chan
 
 def effective_parameters(problem: Problem) -> float:
     """The sum of the rows' leverages: the number of parameters, or less under a penalty."""
-    objective, spec = problem.objective, problem.spec
-    repeats = objective.shape[1] if problem.target.outputs > 1 else 0  # one class's scores fix another's
+    objective, spec, outputs = problem.objective, problem.spec, problem.target.outputs
+    free_outputs = max(1, outputs - 1)  # one class's scores are fixed by those of the others
     if not (spec.l2 or spec.l1):
-        return objective.size - repeats - len(problem.design.determined) * max(1, problem.target.outputs - 1)
-    root = inverse_hessian_root(problem)
-    variances = np.square(root).sum(axis=1).reshape(objective.shape)
-    return root.shape[1] - bool(repeats and not spec.l1) - spec.l2 * float(variances[:, 1:].sum())
+        return free_outputs * (objective.shape[1] - len(problem.design.determined))
+    root = inverse_hessian_root(problem).reshape(*objective.shape, -1)
+    if outputs > 1 and not spec.l1:
+        root = root - root.mean(axis=0)
+    count = root.shape[-1] if spec.l1 else free_outputs * objective.shape[1]
+    return count - spec.l2 * float(np.square(root[:, 1:]).sum())
 
 
 def scatter(problem: Problem) -> tuple[float, float]:
