@@ -198,7 +198,7 @@ FAULTS: dict[ModelKind, tuple[Maker, int]] = {
     "bending": (line_through_a_curve, 15),
     "guessing": (pure_noise, 15),
     "impossible_predictions": (prices, 15),
-    "missing_features": (feature_left_out, 400),
+    "weak": (feature_left_out, 400),
     "majority": (rare_class, 40),
     "unlike_test_rows": (shifted_test_rows, 40),
     "fanning": (growing_errors, 40),

@@ -28,9 +28,12 @@ PLAIN_GAP, PLAIN_LOSS_OF_R2, FEW_ROWS_EACH = 4, 0.2, 4
 # That gap is evidence already, so the fix needs only the one-sided 5% level.
 SURE_ENOUGH = 1.64
 MOST_PENALTIES_TRIED = 4
-# A model that removes less than this share of the loss of guessing is no better, or is weak.
+# Shares of the loss of guessing that a model removes: R², or McFadden's.
 NEXT_TO_NOTHING = 0.005
-WEAK = {"linear": 0.3, "logistic": 0.1}
+WEAK = {"linear": 0.1, "logistic": 0.04}
+MIDDLING = {"linear": 0.3, "logistic": 0.1}
+# Among more rows than this, a pattern worth having would have shown.
+ENOUGH_ROWS = 200
 MOST_FEATURES_ADDED = 50
 
 
@@ -152,7 +155,11 @@ def guessing(bench: Bench) -> Diagnosis | None:
     else:
         why = tr("On unseen rows, giving every row the same chances does about as well.")
     found = _more_features(bench)
-    act = bench.gain_sentence(found[1]) if found else tr("It needs other features, or more rows.")
+    act = tr("It needs other features.")
+    if found:
+        act = bench.gain_sentence(found[1])
+    elif len(bench.problem.train) < ENOUGH_ROWS:
+        act = tr("It needs other features, or more rows.")
     look = Look(tr("Show the scores"), "scores")
     return Diagnosis("guessing", tr("No better than guessing."), f"{why} {act}", found and found[0], look)
 
@@ -187,19 +194,28 @@ def explained(bench: Bench, losses: Floats) -> float:
     return float(1 - np.nanmean(losses) / _guessing_loss(bench))
 
 
-def missing_features(bench: Bench) -> Diagnosis | None:
-    share = explained(bench, bench.current.training_losses)
-    if share >= WEAK[_mode(bench)] or not (found := _more_features(bench)):
+def weak(bench: Bench) -> Diagnosis | None:
+    """Better than guessing, but by little; or by not much, where other columns would do far better."""
+    share, mode = max(0.0, explained(bench, bench.current.unseen_losses)), _mode(bench)
+    if bench.problem.is_linear and not bench.problem.is_least_squares:
+        share = max(share, gain(bench.guessing, bench.current.errors))  # wild rows rule the squares
+    found = _more_features(bench) if share < MIDDLING[mode] else None
+    if not found and share >= WEAK[mode]:
         return None
     why = tr("These features say little about “{name}”.", name=bench.problem.target.name)
     if bench.problem.is_least_squares:
         why = tr(
-            "These features explain only {share} of the variation in {target}.",
-            share=percent(max(share, 0)),
+            "On unseen rows it explains only {share} of the variation in {target}.",
+            share=percent(share),
             target=bench.problem.target.label,
         )
-    why, look = f"{why} {bench.gain_sentence(found[1])}", Look(tr("Show the scores"), "scores")
-    return Diagnosis("missing_features", tr("Other columns would help."), why, found[0], look)
+    act = (
+        bench.gain_sentence(found[1])
+        if found
+        else tr("There is a pattern, but it is too faint to predict one row well.")
+    )
+    look = Look(tr("Show the scores"), "scores")
+    return Diagnosis("weak", tr("The model is weak."), f"{why} {act}", found and found[0], look)
 
 
 def _more_features(bench: Bench) -> tuple[Fix, Trial] | None:

@@ -45,8 +45,9 @@ def diagnose(run: Run, index: int = -1, review: Review | None = None, threshold:
         return replace(
             findings[0], headline=f"{said.headline} {findings[0].headline}", others=tuple(findings[1:])
         )
-    if said.kind == "separated" and findings and findings[0].kind == "leakage":  # which is the cause
-        return replace(findings[0], others=tuple(findings[1:]))
+    cause = findings[0] if findings and findings[0].kind in ("leakage", "separated") else None
+    if said.kind == "separated" and cause:
+        return replace(cause, fix=cause.fix or said.fix, others=tuple(findings[1:]))
     return replace(said, others=tuple(findings))
 
 

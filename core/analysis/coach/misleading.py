@@ -10,7 +10,7 @@ from core.analysis.coach.trials import BEYOND_CHANCE, Bench
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.analysis.inference import infer
 from core.engine.model import decide
-from core.formatting import number, percent
+from core.formatting import percent
 from core.words import tr
 
 # The accuracy says nothing when the model makes this share of the mistakes that the commonest class would…
@@ -83,18 +83,15 @@ def collinear(bench: Bench) -> Diagnosis | None:
     name, other = (
         problem.recipe.features[terms[plain[j]].factors[0]].name for j in (worst, likeness.argmax())
     )
+    why = tr(
+        "“{name}” can nearly be worked out from the others, so the model cannot tell which matters.",
+        name=name,
+    )
     if likeness.max() > 0.9:
         why = tr(
-            "“{name}” and “{other}” say nearly the same (VIF {vif}).",
+            "“{name}” and “{other}” say nearly the same, so the model cannot tell which matters.",
             name=name,
             other=other,
-            vif=number(inflations[worst], 2),
-        )
-    else:
-        why = tr(
-            "“{name}” can nearly be worked out from the other features (VIF {vif}).",
-            name=name,
-            vif=number(inflations[worst], 2),
         )
     act = tr("You can use the predictions, but to read the coefficients, leave out “{name}”.", name=name)
     look = Look(tr("Show the coefficients"), "coefficients")

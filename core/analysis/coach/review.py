@@ -6,7 +6,7 @@ import numpy as np
 
 from core.analysis.checks.unusual import Unusual, unusual_rows
 from core.analysis.coach import complexity, misleading, shape, suspect_data
-from core.analysis.coach.trials import Bench, Trial
+from core.analysis.coach.trials import Bench, Trial, gain
 from core.analysis.coach.verdicts import Diagnosis, Review
 from core.engine.design.rank import target_is_constant
 from core.engine.model import decide
@@ -52,7 +52,7 @@ def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:
     is_exact = bench.problem.perfect and not complexity.memorises(bench.current)
     if leakage or is_exact or not _can_be_judged(bench):
         yield suspect_data.unusual_rows(bench, unusual) if unusual.rows else None
-        yield leakage
+        yield leakage or suspect_data.one_sided_label(bench)
         return
     overfitting = complexity.overfitting(bench)
     bending = None if complexity.is_crowded(bench) else shape.bending(bench)
@@ -72,8 +72,8 @@ def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:
     yield too_simple or overfitting
     yield guessing
     yield impossible
-    yield None if too_simple or guessing or overfitting else complexity.missing_features(bench)
     yield misleading.majority(bench)
+    yield None if too_simple or guessing or overfitting else complexity.weak(bench)
     yield suspect_data.unlike_test_rows(bench)
     if not (guessing or overfitting):
         yield shape.fanning(bench)
@@ -82,7 +82,8 @@ def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:
 
 def _makes_ordinary(bench: Bench, curve: Trial, unusual: Unusual) -> bool:
     """Whether the rows looked unusual only because the model has the wrong shape."""
-    if unusual.column or not bench.is_unusual.any():  # a stray value is strange under any shape
+    rest = bench.without_unusual
+    if rest is None or gain(rest.errors, curve.errors) < (0.1 if unusual.column else -0.1):
         return False
     losses, is_unusual = curve.unseen_losses, bench.is_unusual
     return bool((losses[is_unusual] < ORDINARY**2 * np.nanmean(losses[~is_unusual])).all())

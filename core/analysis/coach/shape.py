@@ -18,19 +18,22 @@ from core.words import tr, trn
 
 # Curves are tried only if the errors follow a power by this many standard errors.
 HINT = 2.5
+# Among many rows nearly everything bends a little. A bend is named if it costs this share of the error.
+PLAIN_BEND = 0.08
 HIGHEST_DEGREE = 4
 # With more number features than this, a higher degree has too many terms, and one power is added instead.
 FEW_NUMBERS = 3
 # Errors fan out when one outer third of the predictions has errors this many times those of the other.
-FAN, FAN_SURENESS = 2.0, 2.3
+FAN, FAN_SURENESS, FAN_ROWS = 2.0, 2.3, 24
 ROWS_PREDICTED = 50_000
-# Without a fix to offer, impossible predictions are worth a word from this share of the rows.
-MANY_IMPOSSIBLE = 0.02
+# Without a fix to offer, impossible predictions are worth a word from this share of the rows, and this many
+# of the target's standard deviations below 0.
+MANY_IMPOSSIBLE, FAR_BELOW = 0.02, 0.1
 
 
 def bending(bench: Bench) -> tuple[Diagnosis, Trial] | None:
     bent = _most_bent(bench)
-    if bent is None or not (found := bench.best(_curves(bench, bent))):
+    if bent is None or not (found := bench.best(_curves(bench, bent), by=PLAIN_BEND)):
         return None
     fix, trial = found
     name = None if fix.spec.log_target and not bench.spec.log_target else bent.name
@@ -115,7 +118,7 @@ def _log_target_fix(bench: Bench, must_spare_large_errors: bool) -> tuple[Fix, s
 
 
 def fanning(bench: Bench) -> Diagnosis | None:
-    if not bench.problem.is_least_squares:
+    if not bench.problem.is_least_squares or len(bench.rows) < FAN_ROWS:
         return None
     sizes = np.abs(bench.current.influence.standardized)
     known = np.isfinite(sizes)
@@ -160,7 +163,8 @@ def impossible_predictions(bench: Bench) -> Diagnosis | None:
         return None
     # The log keeps every prediction above 0, which is worth a few larger errors among the highest values.
     found = _log_target_fix(bench, must_spare_large_errors=False)
-    if not found and len(below) < max(2, MANY_IMPOSSIBLE * len(rows)):
+    is_far = predicted.min() < -FAR_BELOW * problem.factor.deviations[-1]
+    if not found and not (is_far and len(below) >= max(2, MANY_IMPOSSIBLE * len(rows))):
         return None
     why = tr(
         "“{name}” is never below 0 in the table, but the model predicts as low as {lowest}.",

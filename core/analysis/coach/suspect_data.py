@@ -7,10 +7,11 @@ import numpy as np
 
 from core.analysis.checks.refit import best_fit_scores, row_losses
 from core.analysis.checks.unusual import Unusual
-from core.analysis.coach.trials import Bench, gain
+from core.analysis.coach.trials import WORTH_SAYING, Bench, gain
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.engine.design.chosen_terms import term_columns
-from core.engine.design.features import picked
+from core.engine.design.features import picked, shown_level
+from core.engine.design.rare_labels import one_sided_labels
 from core.engine.settings import Spec
 from core.formatting import listed, number, whole
 from core.table import Column, Floats
@@ -19,6 +20,8 @@ from core.words import quote, tr, trn
 MOST_ROWS_NAMED = 5
 # A feature gives the answer away when it alone leaves this share of the variance, or of the rows wrong.
 LEFT_OVER = 0.01
+# With less than this left, it is a formula, however well the other features do.
+EXACT = 1e-5
 # In fewer rows, an ordinary feature often splits the classes by luck.
 FEWEST_ROWS, FEWEST_OF_A_CLASS = 30, 8
 FEWEST_TEST_ROWS = 10
@@ -26,36 +29,34 @@ FEWEST_TEST_ROWS = 10
 
 def unusual_rows(bench: Bench, unusual: Unusual) -> Diagnosis:
     rows, count = unusual.rows, len(unusual.rows)
-    numbers = listed(
-        [whole(row + 1) for row in (sorted(rows) if count <= MOST_ROWS_NAMED else rows)],
-        MOST_ROWS_NAMED,
-    )
+    named = sorted(rows) if count <= MOST_ROWS_NAMED else rows
+    numbers = listed([whole(row + 1) for row in named], MOST_ROWS_NAMED)
     if unusual.column:
         why = trn(
-            "In row {rows}, “{name}” is far from all its other values. Check it for a mistake.",
-            "In rows {rows}, “{name}” is far from all its other values. Check them for a mistake.",
+            "In row {rows}, “{name}” is far from all its other values. Check whether it is a mistake or a "
+            "true case.",
+            "In rows {rows}, “{name}” is far from all its other values. Check whether they are mistakes or "
+            "true cases.",
             count,
             rows=numbers,
             name=unusual.column,
         )
     else:
         why = trn(
-            "Row {rows} is far from the pattern of the others, and moves the whole fit. Check it for a "
-            "mistake.",
-            "Rows {rows} are far from the pattern of the others, and move the whole fit. Check them for a "
-            "mistake.",
+            "Row {rows} is far from the pattern of the others. Check whether it is a mistake or a true case.",
+            "Rows {rows} are far from the pattern of the others. Check whether they are mistakes or true "
+            "cases.",
             count,
             rows=numbers,
         )
     fix: Fix | None = Fix(
         trn("Try without this row", "Try without these rows", count), bench.spec, exclude=rows
     )
-    if not bench.is_sample and not bench.problem.optimum.separated:
-        rest = bench.attempt(bench.spec, without=np.flatnonzero(bench.is_unusual).tolist())
-        change = gain(bench.current.errors, rest.errors) if rest else 0.0
-        if rest and change > 0.01:
+    if rest := None if bench.is_sample else bench.without_unusual:
+        change = gain(bench.current.errors, rest.errors)
+        if change > 0.01:
             why = f"{why} {bench.gain_sentence(rest)}"
-        elif change < -0.05:
+        elif change < -WORTH_SAYING:
             fix = None
     look = Look(
         trn("Show the row", "Show the rows", count),
@@ -72,15 +73,21 @@ def unusual_rows(bench: Bench, unusual: Unusual) -> Diagnosis:
 
 def leakage(bench: Bench) -> Diagnosis | None:
     problem, spec = bench.current.problem, bench.spec
-    features, mean_loss = spec.features or (), np.nanmean(bench.current.training_losses)
-    is_near_perfect = mean_loss < (
-        2 * LEFT_OVER * problem.factor.deviations[-1] ** 2 if problem.is_linear else 0.15
-    )
-    is_near_perfect |= problem.optimum.separated
-    if len(features) < 2 or not is_near_perfect or len(problem.train) < problem.objective.size + 5:
+    features = spec.features or ()
+    if len(features) < 2 or len(problem.train) < problem.objective.size + 5:
+        return None
+    mean_loss = np.nanmean(bench.current.training_losses)
+    if (
+        mean_loss > (0.3 * problem.factor.deviations[-1] ** 2 if problem.is_linear else 0.15)
+        and not problem.optimum.separated
+    ):
         return None
     leaks = [name for name in features if gives_the_answer(bench, bench.table.column(name))]
-    if 0 < len(leaks) < len(features) and _others_fall_far_short(bench, without(bench, leaks)):
+    exact = [
+        name for name in leaks if problem.is_linear and _left_over(bench, bench.table.column(name)) < EXACT
+    ]
+    leaks = exact or leaks
+    if 0 < len(leaks) < len(features) and (exact or _others_fall_far_short(bench, without(bench, leaks))):
         why = trn(
             "{names} alone gives the answer almost exactly. If it is worked out from the answer, or known "
             "only "
@@ -126,38 +133,66 @@ def _others_fall_far_short(bench: Bench, spec: Spec) -> bool:
 
 
 def gives_the_answer(bench: Bench, column: Column) -> bool:
+    return _left_over(bench, column) <= LEFT_OVER
+
+
+def _left_over(bench: Bench, column: Column) -> float:
+    """The share of the target's variance, or of its classes, that this column alone gets wrong."""
     problem = bench.current.problem
     values, y = picked(column.values, problem.train.index), problem.train.y()
-    if column.kind == "category":
+    is_label = column.kind == "category"
+    if is_label:
         values = np.nan_to_num(values, nan=len(column.levels))
     known = ~(np.isnan(values) | bench.is_unusual[bench.current.places])  # a stray total follows anything
-    groups = np.count_nonzero(np.bincount(values.astype(np.intp))) if column.kind == "category" else 0
-    if known.mean() < 0.8 or groups > len(y) / 5:
-        return False
+    if known.mean() < 0.8 or (
+        is_label and np.count_nonzero(np.bincount(values.astype(np.intp))) > len(y) / 5
+    ):
+        return 1.0
     values, y = values[known], y[known]
     if problem.is_linear:
-        forms = [y, np.exp(y)] if problem.target.log else [y]
-        return any(_unexplained(values, form, bool(groups)) < LEFT_OVER for form in forms)
-    smallest = int(problem.class_counts.min())
+        return _unexplained(values, problem.model(problem.optimum.theta).in_target_units(y), is_label)
+    smallest, classes = int(problem.class_counts.min()), len(problem.target.classes)
     if len(y) < FEWEST_ROWS or smallest < FEWEST_OF_A_CLASS:
-        return False
-    # In the order of the feature, a row of the wrong class makes two changes of class. Ties are scrambled.
-    in_order = y[np.lexsort((np.sin(np.arange(len(y)) ** 2.0), values))]
-    changes = np.count_nonzero(np.diff(in_order)) - (max(groups, len(problem.target.classes)) - 1)
-    if groups:
-        cells = np.zeros((len(column.levels) + 1, len(problem.target.classes)))
-        np.add.at(cells, (values.astype(np.intp), y.astype(np.intp)), 1)
-        changes = 2 * int(len(y) - cells.max(axis=1).sum())
-    return bool(changes / 2 <= min(LEFT_OVER * len(y), 5 * LEFT_OVER * smallest))
+        return 1.0
+    if is_label:
+        cells = np.bincount(
+            (values * classes + y).astype(np.intp), minlength=(len(column.levels) + 1) * classes
+        )
+        wrong = len(y) - cells.reshape(-1, classes).max(axis=1).sum()
+    else:  # in the column's order, with ties scrambled, a row of the wrong class makes two changes of class
+        in_order = y[np.lexsort((np.sin(np.arange(len(y)) ** 2.0), values))]
+        wrong = (np.count_nonzero(np.diff(in_order)) - classes + 1) / 2
+    return float(wrong / min(len(y), 5 * smallest))
 
 
 def _unexplained(values: Floats, y: Floats, is_label: bool) -> float:
-    y = y - y.mean()
     if is_label:
-        codes = values.astype(np.intp)
+        codes, y = values.astype(np.intp), y - y.mean()
         return float(1 - np.nansum(np.bincount(codes, y) ** 2 / np.bincount(codes)) / (y @ y))
-    x = values - values.mean()
-    return float(1 - (x @ y) ** 2 / (x @ x) / (y @ y))
+    # Many honest laws are close in logs, so there only a formula counts.
+    shares = np.nan_to_num(1 - np.corrcoef([values, np.log(values), y, np.log(y)])[:2, 2:] ** 2, nan=1)
+    return float(shares.min() if shares.min() < EXACT else shares[0, 0])
+
+
+def one_sided_label(bench: Bench) -> Diagnosis | None:
+    """The usual cause of classes that are separated in only some of the rows."""
+    problem = bench.problem
+    if not problem.optimum.separated or len(problem.target.classes) != 2:
+        return None
+    found = max(one_sided_labels(problem.train, 2), key=lambda one: one.rows, default=None)
+    if found is None or not found.rows:
+        return None
+    why = tr(
+        "Every row with the label “{label}” in “{name}” has the class “{outcome}”. So the model grows ever "
+        "more "
+        "sure of those rows, and there is no best fit.",
+        label=shown_level(found.label),
+        name=found.name,
+        outcome=problem.target.shown_classes[int(problem.train.y()[found.among][0])],
+    )
+    return Diagnosis(
+        "separated", tr("Separated."), why, look=Look(tr("Show me"), "column", column=found.name)
+    )
 
 
 def unlike_test_rows(bench: Bench) -> Diagnosis | None:

@@ -107,6 +107,14 @@ class Bench:
         problem = prepare(self.table, own, rows=Split(rows))
         return Trial(spec, problem, np.searchsorted(self.rows, table_rows(problem.train)), len(self.rows))
 
+    @cached_property
+    def without_unusual(self) -> Trial | None:
+        return (
+            self.attempt(self.spec, np.flatnonzero(self.is_unusual).tolist())
+            if self.is_unusual.any()
+            else None
+        )
+
     @property
     def is_sample(self) -> bool:
         return self.table is not self.problem.table
@@ -135,14 +143,20 @@ class Bench:
         before, after = paired(self.current.errors, trial.errors)
         return not self.problem.is_least_squares or bool(after @ after < before @ before)
 
-    def best(self, candidates: Iterable[tuple[str, Spec]]) -> tuple[Fix, Trial] | None:
+    def best(
+        self, candidates: Iterable[tuple[str, Spec]], by: float = WORTH_SAYING
+    ) -> tuple[Fix, Trial] | None:
         """The labelled change that helps most. A later one must be clearly better than an earlier one."""
         found: tuple[Fix, Trial] | None = None
         for label, spec in candidates:
             trial = self.attempt(spec)
             if trial is None or (found and gain(found[1].errors, trial.errors) <= WORTH_SAYING):
                 continue
-            if self.helps(trial) and self.spares_large_errors(trial):
+            if (
+                self.helps(trial)
+                and self.spares_large_errors(trial)
+                and gain(self.current.errors, trial.errors) > by
+            ):
                 found = Fix(label, spec), trial
         return found
 

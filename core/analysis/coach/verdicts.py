@@ -28,7 +28,7 @@ ModelKind = Literal[
     "majority",
     "fanning",
     "collinear",
-    "missing_features",
+    "weak",
     "unlike_test_rows",
 ]
 Kind = RunKind | ModelKind
