@@ -13,8 +13,7 @@ from core.engine.design.terms import Recipe
 from core.engine.fast.factor import Factor, factorise
 from core.engine.model import Model
 from core.engine.problem import Problem
-from core.engine.reference.lasso import lasso_on_sums
-from core.engine.reference.paths import optima
+from core.engine.reference.optimum import find_optimum
 from core.engine.rows import Rows
 from core.progress import checkpoint
 from core.table import Floats
@@ -82,7 +81,7 @@ def refit(problem: Problem, rows: Rows, penalties: Sequence[Penalty]) -> Refits:
         rows, factor = replace(rows, recipe=recipe), factor.keeping(varies)
     # The intercept has no penalty, so centring changes no fit.
     scaler = Scaler(factor.means[:-1], learn_scaler(problem.spec.scaling, rows, factor).scale)
-    if problem.is_least_squares:
+    if problem.is_linear:
         weights, training = _least_squares(factor, scaler, penalties)
     else:
         weights, training = _any_loss(problem, rows, factor, scaler, penalties)
@@ -97,7 +96,7 @@ def _least_squares(factor: Factor, scaler: Scaler, penalties: Sequence[Penalty])
         gram, moments, found = x.T @ x, y @ x, [np.zeros(x.shape[1])]
         for ridge, lasso in zip(l2, l1, strict=True):
             checkpoint()
-            found.append(lasso_on_sums(gram + ridge * np.eye(len(gram)), moments, lasso, found[-1]))
+            found.append(np.linalg.solve(gram + (ridge + lasso) * np.eye(len(gram)), moments))
         slopes = np.array(found[1:])
     else:  # one decomposition serves every ridge penalty
         left, spreads, right = np.linalg.svd(x, full_matrices=False)
@@ -110,7 +109,7 @@ def _least_squares(factor: Factor, scaler: Scaler, penalties: Sequence[Penalty])
 def _any_loss(
     problem: Problem, rows: Rows, factor: Factor, scaler: Scaler, penalties: Sequence[Penalty]
 ) -> tuple[Floats, Floats]:
-    objective = problem.objective_on(rows, factor, scaler)
-    thetas = list(optima(objective, [(l2 or SLIGHTEST_L2, l1) for l2, l1 in penalties]))
+    objectives = [replace(problem, scaler=scaler).loss_on(rows, l2 or SLIGHTEST_L2) for l2, _ in penalties]
+    objective, thetas = objectives[0], [find_optimum(objective).theta for objective in objectives]
     weights = np.reshape(thetas, (-1, *objective.shape))
     return weights, Refits(problem, rows.recipe, scaler, weights, np.empty(0)).losses(rows).mean(axis=1)

@@ -79,7 +79,7 @@ def row_checks(problem: Problem, theta: Floats, most: int | None = None) -> RowC
 def _why_no_influence(problem: Problem, theta: Floats) -> Message | None:
     if problem.optimum.separated:
         return SEPARATED()
-    if problem.is_linear and not problem.is_least_squares:
+    if problem.is_linear and not problem.is_linear:
         return OTHER_LOSS()
     if problem.perfect:
         return PERFECT()

@@ -25,7 +25,7 @@ NEARLY_ALONE = 1e-7
 def has_shortcut(problem: Problem) -> bool:
     """Not where a row's absence would change what the other rows' terms are."""
     spec, train = problem.spec, problem.train
-    if not problem.is_least_squares or spec.l1 or (spec.l2 and spec.scaling == "minmax"):
+    if not problem.is_linear or spec.l1 or (spec.l2 and spec.scaling == "minmax"):
         return False
     # Without a penalty or a product, the term that marks the blanks undoes any change of their fill.
     fills_matter = bool(spec.l2) or any(len(term.parts) > 1 for term in problem.recipe.terms)
