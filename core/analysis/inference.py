@@ -100,6 +100,8 @@ def withheld(problem: Problem, theta: Floats) -> Message | None:
         return PENALISED()
     if problem.is_linear and spec.loss != "squared":
         return OTHER_LOSS()
+    if problem.design.determined:
+        return REDUNDANT()
     if problem.is_linear and spare_rows(problem) <= 0:
         return NO_SPARE_ROWS()
     if not problem.is_at_optimum(theta):

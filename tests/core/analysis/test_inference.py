@@ -19,8 +19,12 @@ def test_linear_intervals_and_p_values():
     model, inference = at_best(problem_of(x, y))
     peer = sm.OLS(y, sm.add_constant(x)).fit()
     frame = peer.get_prediction(sm.add_constant(2 * x)).summary_frame()
-    assert_allclose(inference.mean_interval(model, list(2 * x.T)), frame[["mean_ci_lower", "mean_ci_upper"]].T)
-    assert_allclose(inference.prediction_interval(model, list(2 * x.T)), frame[["obs_ci_lower", "obs_ci_upper"]].T)
+    assert_allclose(
+        inference.mean_interval(model, list(2 * x.T)), frame[["mean_ci_lower", "mean_ci_upper"]].T
+    )
+    assert_allclose(
+        inference.prediction_interval(model, list(2 * x.T)), frame[["obs_ci_lower", "obs_ci_upper"]].T
+    )
     assert_allclose(inference.p_values(model.coefficients)[0], peer.pvalues)
 
 

@@ -62,7 +62,9 @@ def test_nested_models_are_compared_on_the_same_rows(classes):
     data = table_of(x, y)
     smaller, larger = prepare(data, Spec(features=("x1",))), prepare(data, Spec())
     few, all_of_them = (
-        sm.Logit(y[7:], sm.add_constant(part)).fit(disp=0) if classes else sm.OLS(y[7:], sm.add_constant(part)).fit()
+        sm.Logit(y[7:], sm.add_constant(part)).fit(disp=0)
+        if classes
+        else sm.OLS(y[7:], sm.add_constant(part)).fit()
         for part in (x[7:, :1], x[7:])
     )
     ratio = 2 * (all_of_them.llf - few.llf)

@@ -32,7 +32,9 @@ def test_linear_diagnostics():
     assert_allclose(ours.studentized, peer.resid_studentized_external)
     assert_allclose(ours.cooks, peer.cooks_distance[0])
     qq, plot = qq_points(ours), sm.ProbPlot(peer.resid_studentized_external)
-    assert_allclose([qq.expected, qq.observed], [plot.theoretical_quantiles, plot.sample_quantiles], atol=1e-12)
+    assert_allclose(
+        [qq.expected, qq.observed], [plot.theoretical_quantiles, plot.sample_quantiles], atol=1e-12
+    )
     assert qq.rows[-1] == train[peer.resid_studentized_external.argmax()]
 
 
@@ -58,7 +60,9 @@ def test_unseen_scores_are_near_those_of_a_fit_without_the_row(classes, penalty)
         without = problem_of(np.delete(x, row, 0), np.delete(y, row), scaling="none", **penalty)
         inputs = list(x[[row]].T)
         expected, seen = read(without.model(without.optimum.theta).scores(inputs)), read(model.scores(inputs))
-        assert np.abs(read(found.unseen_scores[:, [row]]) - expected).max() < 0.1 * np.abs(seen - expected).max()
+        assert (
+            np.abs(read(found.unseen_scores[:, [row]]) - expected).max() < 0.1 * np.abs(seen - expected).max()
+        )
 
 
 def test_only_residuals_are_given_away_from_the_best_fit():
@@ -117,7 +121,11 @@ def test_calibration():
     ours = calibration(model, problem.train)
     expected = calibration_curve(y, model.probabilities(list(x.T))[1], n_bins=10, strategy="quantile")
     assert_allclose([ours.observed, ours.predicted], expected)
-    assert_allclose([ours.low, ours.high], proportion_confint(ours.observed * ours.counts, ours.counts, method="wilson"), atol=1e-12)
+    assert_allclose(
+        [ours.low, ours.high],
+        proportion_confint(ours.observed * ours.counts, ours.counts, method="wilson"),
+        atol=1e-12,
+    )
 
 
 def test_a_row_within_every_range_can_be_outside_the_data():

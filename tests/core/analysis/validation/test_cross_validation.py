@@ -37,7 +37,9 @@ def peer(rows, classes=0, l2=0.0, l1=0.0, scaling="standard", degree=1):
         solver = {"solver": "saga", "l1_ratio": 1} if l1 else {"solver": "newton-cg"}
         model = LogisticRegression(C=1 / (l2 or l1 or 1e-12), tol=1e-10, max_iter=20_000, **solver)
     else:
-        model = Lasso(l1 / rows, tol=1e-12, max_iter=100_000) if l1 else Ridge(l2) if l2 else LinearRegression()
+        model = (
+            Lasso(l1 / rows, tol=1e-12, max_iter=100_000) if l1 else Ridge(l2) if l2 else LinearRegression()
+        )
     return make_pipeline(PolynomialFeatures(degree, include_bias=False), SCALERS[scaling](), model)
 
 
@@ -97,7 +99,8 @@ def test_linear_leave_one_out_fits_nothing_again(l2, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("classes", "axis", "count"), [(0, "l2", 5), (0, "l2", "loo"), (0, "l1", 5), (2, "l2", 5), (2, "l1", 5), (3, "l2", 5)]
+    ("classes", "axis", "count"),
+    [(0, "l2", 5), (0, "l2", "loo"), (0, "l1", 5), (2, "l2", 5), (2, "l1", 5), (3, "l2", 5)],
 )
 def test_penalty_curves_and_paths(classes, axis, count):
     x, y = random_rows(5, 40 if count == "loo" else 100, classes=classes)
@@ -106,8 +109,12 @@ def test_penalty_curves_and_paths(classes, axis, count):
     assert curve.done and len(curve.values) == 40
     for at in (8, 25, 34):
         penalty = {axis: curve.values[at]}
-        assert curve.unseen[at] == pytest.approx(unseen_error(peer(80, classes, **penalty), x, y, count), rel=1e-4)
-        assert_allclose(path.weights[at], peer(100, classes, **penalty).fit(x, y)[-1].coef_.ravel(), atol=1e-3)
+        assert curve.unseen[at] == pytest.approx(
+            unseen_error(peer(80, classes, **penalty), x, y, count), rel=1e-4
+        )
+        assert_allclose(
+            path.weights[at], peer(100, classes, **penalty).fit(x, y)[-1].coef_.ravel(), atol=1e-3
+        )
     assert np.abs(path.weights[-1]).max() <= (0 if axis == "l1" else 0.1) * np.abs(path.weights[0]).max()
 
 
@@ -144,8 +151,12 @@ def test_the_learning_curve():
     x, y = random_rows(8, 100)
     curve, order = last(problem_of(x, y), "rows", 5), np.random.RandomState(43).permutation(100)
     for at in (0, 4, -1):
-        fits = [(order[np.isin(order, train)][: int(curve.values[at])], test) for train, test in folds(5).split(x)]
-        errors = [LinearRegression().fit(x[train], y[train]).predict(x[test]) - y[test] for train, test in fits]
+        fits = [
+            (order[np.isin(order, train)][: int(curve.values[at])], test) for train, test in folds(5).split(x)
+        ]
+        errors = [
+            LinearRegression().fit(x[train], y[train]).predict(x[test]) - y[test] for train, test in fits
+        ]
         assert curve.unseen[at] == pytest.approx(np.sqrt(np.mean(np.square(errors))))
     assert curve.values[-1] == 80 and curve.best is None
 
