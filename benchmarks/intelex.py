@@ -1,4 +1,4 @@
-"""Against polars and scikit-learn-intelex, the fastest pair found. INTELEX_PYTHON is a Python that has both."""
+"""Against polars and scikit-learn-intelex, the fastest pair found, run by the Python in INTELEX_PYTHON."""
 
 import os
 from collections.abc import Iterator
