@@ -34,5 +34,5 @@ def run_so_far(state: TabState) -> Run:
 def diagnosis_so_far(state: TabState, run: Run, review: Review | None = None) -> Diagnosis:
     """What the coach says of `run_so_far(state)`. A run that is only paused there has reached no limit."""
     if run.status != "step_limit" or state.run is None:
-        return diagnose(run, review=review)
-    return diagnose(snapshot(state.run), len(run.steps) - 1, review)
+        return diagnose(run, review=review, threshold=state.threshold)
+    return diagnose(snapshot(state.run), len(run.steps) - 1, review, state.threshold)

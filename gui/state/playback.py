@@ -100,6 +100,9 @@ class Playback(QObject):
 
     def apply_fix(self, fix: Fix) -> None:
         workspace = self._workspace
+        if fix.threshold is not None:
+            workspace.set_threshold(fix.threshold)
+            return
         table = exclude_rows(workspace.table, fix.exclude, True) if fix.exclude else None
         workspace.apply(fix.spec, fix.method, table)
         self.train()
