@@ -1,7 +1,8 @@
 """A table as the rest of the app sees it: typed columns, and a record of how they were read."""
 
+import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -16,11 +17,13 @@ from core.words import Message, tr
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Kind = Literal["number", "date", "category"]
+Form = Literal["plain", "year", "m:ss", "h:mm:ss", "feet"]
 # Only a "feature" is one by default. Any column can be chosen.
 Role = Literal["feature", "empty", "constant", "id", "code", "free_text", "many_labels", "mostly_empty"]
 
 _YES = frozenset({"yes", "y", "true", "да", "истина", "是", "对", "sí", "si", "verdadero", "ja", "oui"})
 _NO = frozenset({"no", "n", "false", "нет", "ложь", "否", "不是", "falso", "nein", "non"})
+_GENOTYPE = re.compile(r"(?:([a-zа-я])\1){1,4}")
 
 
 def label_key(text: str) -> str:
@@ -33,17 +36,27 @@ def yes_or_no(label: str) -> bool | None:
     return True if key in _YES else False if key in _NO else None
 
 
+def word_key(label: str) -> str:
+    """As `label_key`, but the case of a genotype such as Tt or AaBb is all that tells it from the others."""
+    key = label_key(label)
+    if _GENOTYPE.fullmatch(key):
+        return unicodedata.normalize("NFKC", label).strip()
+    return key[:-2] if key.endswith(".0") and key[:-2].isdigit() else key
+
+
 def match_labels(labels: Iterable[str], levels: Sequence[str]) -> list[int | None]:
     """Each label's place among the levels: as it is written, else loosely if only one level fits."""
     labels = list(labels)
     exact = {level: place for place, level in enumerate(levels)}
     places = [exact.get(unicodedata.normalize("NFC", label).strip()) for label in labels]
+    likenesses: list[Callable[[str], object]] = [word_key]
     # Y is yes only among answers. Beside X and Z it is a letter.
-    are_answers = len(levels) <= 3 and {True, False} <= set(map(yes_or_no, levels))
-    for likeness in (label_key, yes_or_no) if are_answers else (label_key,):
+    if len(levels) <= 3 and {True, False} <= set(map(yes_or_no, levels)):
+        likenesses.append(yes_or_no)
+    for likeness in likenesses:
         if None not in places:
             break
-        alike: dict[str | bool | None, int | None] = {}
+        alike: dict[object, int | None] = {}
         for place, key in enumerate(map(likeness, levels)):
             alike[key] = None if key in alike or key is None else place
         pairs = zip(labels, places, strict=True)
@@ -56,7 +69,7 @@ class Notation:
     """How a column's values were written, so that they can be shown and typed the same way."""
 
     # A time counts in minutes, so 7:42 is 7.7. Feet and inches count in inches.
-    form: Literal["plain", "year", "m:ss", "h:mm:ss", "feet"] = "plain"
+    form: Form = "plain"
     # Blank if nothing in the file showed its decimal mark.
     decimal: str = ""
     currency: str = ""
@@ -76,7 +89,6 @@ class Column:
     unfit: str = ""
     # Row → text of the cells that are not of this kind. Their values are missing.
     strays: Mapping[int, str] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
     role: Role = "feature"
     # Why it has that role.
     reason: Message | None = None
@@ -87,6 +99,10 @@ class Column:
     formula: str = ""
     # Row → text from before a change of kind, where the value does not give it back: 007, $5.
     written: Mapping[int, str] = field(default_factory=dict)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(map(str, self.findings))
 
     @property
     def is_feature(self) -> bool:
@@ -143,12 +159,18 @@ class Reading:
 
     used: ReadOptions = field(default_factory=ReadOptions)
     sheets: tuple[str, ...] = ()
-    left_out: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
     # Every line and column of the file that is not in the table, with the reason.
     omissions: tuple[Message, ...] = ()
     # Guesses and omissions that every user of the table should hear about.
     findings: tuple[Message, ...] = ()
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        return tuple(map(str, self.omissions))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(map(str, self.findings))
 
 
 @dataclass(frozen=True, eq=False)

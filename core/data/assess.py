@@ -127,11 +127,7 @@ def _with_findings(column: Column, lines: Indices | None) -> Column:
     checkpoint()
     kept = [finding for finding in column.findings if finding.id not in _FOUND_HERE]
     findings = (*kept, *_strays(column, lines), *_doubtful_labels(column), *_missing_codes(column))
-    return column.described(
-        findings=findings,
-        notation=_notation(column),
-        notes=(*(n for n in column.notes if not n.startswith("In “")), *map(str, findings)),
-    )
+    return column.described(findings=findings, notation=_notation(column))
 
 
 def _notation(column: Column) -> Notation:

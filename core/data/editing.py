@@ -1,33 +1,26 @@
 """Edits. Each returns a new Table that shares the columns it did not touch."""
 
 import math
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from core.data import limits
+from core.data import formulas, limits
 from core.data.assess import assessed
-from core.data.read.columns import column_of
+from core.data.cell_edits import typed_into, with_levels, with_values
+from core.data.kinds import as_kind
 from core.data.read.dialect import OpenQuote, split_rows
 from core.data.read.names import clean_name
-from core.data.rows import moved_up, recoded, with_used_levels, without_rows
-from core.data.values.cells import is_missing
-from core.data.values.collectors import NumberCollector, Spelling
-from core.data.values.dates import parse_typed_date, scan_date
-from core.data.values.numbers import POINT, parse_typed
-from core.data.values.textual import clean_label, is_blank_label, paced
+from core.data.rows import moved_up, recoded, without_rows
 from core.errors import UserError
-from core.table import Column, Table, label_key
-
-# A column with more cells than this has shown what kind it is.
-_MOST_RETYPED = 1000
+from core.table import Column, Kind, Table, label_key, match_labels
+from core.words import QUOTED, Message, tr
 
 
 def empty_table(names: Sequence[str] = ("x", "y"), rows: int = 10) -> Table:
-    return _with_columns(Table("New table", ()), [_empty_column(name, rows) for name in names])
+    return _with_columns(Table(tr("New table"), ()), [_empty_column(name, rows) for name in names])
 
 
 def set_cells(table: Table, cells: Mapping[tuple[int, int], str]) -> Table:
@@ -35,27 +28,26 @@ def set_cells(table: Table, cells: Mapping[tuple[int, int], str]) -> Table:
     typed: defaultdict[int, dict[int, str]] = defaultdict(dict)
     for (row, index), text in cells.items():
         if row < 0 or not 0 <= index < len(table.columns):
-            raise UserError("Those cells do not fit in the table.", "Add columns for them first.")
+            raise UserError(tr("Those cells do not fit in the table."), tr("Add columns for them first."))
         typed[index][row] = text
+    changed = _without_formulas(table, typed)
     table = _grown(table, 1 + max((row for row, _ in cells), default=-1))
     columns = list(table.columns)
-    for index, texts in typed.items():
-        column = columns[index]
-        is_fixed = column.name in table.reading.used.kinds
-        columns[index] = (_typed_into if is_fixed else _typed_freely)(
-            column, texts, table.reading.used.day_first
-        )
-    return _with_columns(table, columns, typed)
+    for index in changed:
+        columns[index] = typed_into(columns[index], typed[index], table.reading.used)
+    return _with_columns(table, columns, changed)
 
 
 def set_values(table: Table, row: int, values: Mapping[str, float]) -> Table:
     """Set cells of one row to values as Column.values holds them. Row `table.rows` is a new one."""
+    given = {table.columns.index(table.column(name)): value for name, value in values.items()}
+    if worked_out := [table.columns[index] for index in given if table.columns[index].formula]:
+        raise _follows_formula(worked_out[0])
     table = _grown(table, row + 1)
     columns = list(table.columns)
-    changed = {columns.index(table.column(name)): value for name, value in values.items()}
-    for index, value in changed.items():
-        columns[index] = _with_values(columns[index], {row: value if math.isfinite(value) else math.nan}, {})
-    return _with_columns(table, columns, changed)
+    for index, value in given.items():
+        columns[index] = with_values(columns[index], {row: value if math.isfinite(value) else math.nan}, {})
+    return _with_columns(table, columns, given)
 
 
 def insert_rows(table: Table, at: int, count: int) -> Table:
@@ -69,17 +61,23 @@ def insert_rows(table: Table, at: int, count: int) -> Table:
             column,
             values=np.concatenate([column.values[:at], np.full(count, np.nan), column.values[at:]]),
             strays={moved(row): text for row, text in column.strays.items()},
+            written={moved(row): text for row, text in column.written.items()},
         )
         for column in table.columns
     ]
-    return _with_columns(replace(table, excluded=frozenset(map(moved, table.excluded))), columns)
+    excluded, test_rows = (frozenset(map(moved, rows)) for rows in (table.excluded, table.test_rows))
+    return _with_columns(replace(table, excluded=excluded, test_rows=test_rows), columns)
 
 
 def delete_rows(table: Table, rows: Iterable[int]) -> Table:
     deleted = np.unique(np.fromiter(rows, np.intp))
-    excluded = frozenset(moved_up(list(table.excluded), deleted).values())
-    columns = [without_rows(column, deleted) for column in table.columns]
-    return _with_columns(replace(table, excluded=excluded), columns)
+    excluded, test_rows = (
+        frozenset(moved_up(list(some), deleted).values()) for some in (table.excluded, table.test_rows)
+    )
+    table = replace(
+        table, excluded=excluded, test_rows=test_rows, test_name=table.test_name if test_rows else ""
+    )
+    return _with_columns(table, [without_rows(column, deleted) for column in table.columns])
 
 
 def exclude_rows(table: Table, rows: Iterable[int], excluded: bool) -> Table:
@@ -87,26 +85,90 @@ def exclude_rows(table: Table, rows: Iterable[int], excluded: bool) -> Table:
     return replace(table, excluded=table.excluded | chosen if excluded else table.excluded - chosen)
 
 
+def with_test_rows(table: Table, other: Table) -> Table:
+    """With the rows of `other` below its own, in place of any test rows that it had."""
+    table = without_test_rows(table)
+    if not any(map(other.find, table.names)):
+        raise UserError(
+            tr("{file} has none of the columns of {table}.", file=other.name, table=table.name),
+            tr("Choose a file whose columns have the same names."),
+        )
+    limits.check_shape(table.name, table.rows + other.rows, len(table.columns))
+    longer = []
+    for column in table.columns:
+        more = other.find(column.name) or _empty_column(column.name, other.rows)
+        longer.append(_joined(column, as_kind(more, column.kind, other.reading.used)))
+    added = frozenset(range(table.rows, table.rows + other.rows))
+    joined = _with_columns(replace(table, test_rows=added, test_name=other.name), longer)
+    # Test rows have no say in which columns are features.
+    pairs = zip(joined.columns, table.columns, strict=True)
+    return replace(
+        joined, columns=tuple(new.described(role=old.role, reason=old.reason) for new, old in pairs)
+    )
+
+
+def without_test_rows(table: Table) -> Table:
+    return delete_rows(table, table.test_rows) if table.test_rows else table
+
+
 def add_column(table: Table, name: str) -> Table:
-    limits.check_shape(table.name, table.rows, len(table.columns) + 1)
-    column = _empty_column(_free_name(name, table.names), table.rows)
-    return _with_columns(table, [*table.columns, column], {len(table.columns)})
+    return _with_another(table, _empty_column(_free_name(name, table.names), table.rows))
+
+
+def add_formula(table: Table, name: str, formula: str) -> Table:
+    return _with_another(table, formulas.evaluate(formula, table, _free_name(name, table.names)))
+
+
+def set_formula(table: Table, index: int, formula: str) -> Table:
+    """Without a formula, the column keeps its values and no longer follows the others."""
+    old = table.columns[index]
+    new = formulas.evaluate(formula, table, old.name) if formula.strip() else replace(old, formula="")
+    return _with_one_changed(table, index, new)
+
+
+def change_kind(table: Table, index: int, kind: Kind) -> Table:
+    column, used = table.columns[index], table.reading.used
+    if kind == column.kind:
+        return table
+    if column.formula:
+        raise UserError(
+            tr("“{name}” is worked out by a formula, so it holds numbers.", name=column.name),
+            tr("Clear its formula first to keep only its values."),
+        )
+    table = _with_kinds(table, {**used.kinds, column.name: kind})
+    return _with_one_changed(table, index, as_kind(column, kind, used))
 
 
 def rename_column(table: Table, index: int, name: str) -> Table:
-    columns, old = list(table.columns), table.columns[index].name
+    old = table.columns[index].name
     name = _free_name(name, [other for other in table.names if other != old])
-    notes = tuple(note.replace(f"“{old}”", f"“{name}”", 1) for note in columns[index].notes)
-    columns[index] = replace(columns[index], name=name, notes=notes)
-    used = table.reading.used
-    kinds = {name if key == old else key: kind for key, kind in used.kinds.items()}
-    table = replace(table, reading=replace(table.reading, used=replace(used, kinds=kinds)))
-    return _with_columns(table, columns, {index})
+    columns = [
+        column.described(formula=formulas.renamed(column.formula, table, old, name))
+        if column.formula
+        else column
+        for column in table.columns
+    ]
+    findings = tuple(
+        Message(each.id, {**each.values, "name": name}) if "name" in each.values else each
+        for each in columns[index].findings
+    )
+    columns[index] = columns[index].described(name=name, findings=findings)
+    kinds = {name if key == old else key: kind for key, kind in table.reading.used.kinds.items()}
+    return _with_columns(_with_kinds(table, kinds), columns, {index})
 
 
 def delete_column(table: Table, index: int) -> Table:
     if len(table.columns) == 1:
-        raise UserError("A table needs at least one column.", "Add another before you delete this one.")
+        raise UserError(
+            tr("A table needs at least one column."), tr("Add another before you delete this one.")
+        )
+    name = table.columns[index].name
+    if users := [QUOTED(text=c.name) for c in table.columns if name in formulas.named_in(c.formula, table)]:
+        raise UserError(
+            tr("“{name}” is needed to work out {others}.", name=name, others=tuple(users)),
+            tr("Change or delete each formula that uses it first."),
+        )
+    table = _with_kinds(table, {key: kind for key, kind in table.reading.used.kinds.items() if key != name})
     return _with_columns(table, table.columns[:index] + table.columns[index + 1 :], ())
 
 
@@ -124,80 +186,64 @@ def _empty_column(name: str, rows: int) -> Column:
     return Column(name, "number", np.full(rows, np.nan))
 
 
-def _with_columns(table: Table, columns: Sequence[Column], changed: Container[int] | None = None) -> Table:
-    return replace(table, columns=assessed(columns, range(len(columns)) if changed is None else changed))
+def _with_columns(table: Table, columns: Sequence[Column], changed: Collection[int] | None = None) -> Table:
+    """`changed` are the places of the columns that differ. None means all."""
+    changed = range(len(columns)) if changed is None else changed
+    table = formulas.followed(replace(table, columns=tuple(columns)), [columns[i].name for i in changed])
+    followers = {index for index, column in enumerate(table.columns) if column is not columns[index]}
+    return replace(table, columns=assessed(table.columns, {*changed, *followers}))
+
+
+def _with_one_changed(table: Table, index: int, column: Column) -> Table:
+    return _with_columns(table, [*table.columns[:index], column, *table.columns[index + 1 :]], {index})
+
+
+def _with_another(table: Table, column: Column) -> Table:
+    limits.check_shape(table.name, table.rows, len(table.columns) + 1)
+    return _with_one_changed(table, len(table.columns), column)
+
+
+def _with_kinds(table: Table, kinds: Mapping[str, Kind]) -> Table:
+    return replace(table, reading=replace(table.reading, used=replace(table.reading.used, kinds=kinds)))
 
 
 def _grown(table: Table, rows: int) -> Table:
     return insert_rows(table, table.rows, rows - table.rows) if rows > table.rows else table
 
 
+def _without_formulas(table: Table, indices: Collection[int]) -> list[int]:
+    """A block that is pasted or cleared may pass over formula columns, but nothing is typed in them."""
+    plain = [index for index in indices if not table.columns[index].formula]
+    if indices and not plain:
+        raise _follows_formula(table.columns[min(indices)])
+    return plain
+
+
+def _follows_formula(column: Column) -> UserError:
+    return UserError(
+        tr("“{name}” is worked out by a formula.", name=column.name),
+        tr("Change the formula, or the columns that it uses."),
+    )
+
+
 def _free_name(name: str, taken: Iterable[str]) -> str:
     if not (name := clean_name(name)):
-        raise UserError("A column needs a name.", "Type one.")
+        raise UserError(tr("A column needs a name."), tr("Type one."))
     if label_key(name) in map(label_key, taken):
-        raise UserError(f"There is already a column named “{name}”.", "Choose another name.")
+        raise UserError(
+            tr("There is already a column named “{name}”.", name=name), tr("Choose another name.")
+        )
     return name
 
 
-def _typed_freely(column: Column, texts: Mapping[int, str], day_first: bool | None) -> Column:
-    """A short column takes the kind of most of its cells, so that a first slip does not fix it for good."""
-    edited = _typed_into(column, texts, day_first)
-    filled = np.flatnonzero(~np.isnan(column.values))
-    if len(filled) + len(column.strays) > _MOST_RETYPED:
-        return edited
-    cells = {row: column.text(row) for row in [*filled.tolist(), *column.strays]} | dict(texts)
-    if (kind := column_of(column.name, list(cells.values())).kind) == column.kind:
-        return edited
-    return _typed_into(replace(_empty_column(column.name, len(column.values)), kind=kind), cells, day_first)
-
-
-def _typed_into(column: Column, texts: Mapping[int, str], day_first: bool | None) -> Column:
-    if column.kind == "category":
-        return _with_labels(column, texts)
-    if column.kind == "date":
-        day_first = _shown_order(texts.values(), day_first)
-        parsed = {row: parse_typed_date(text, day_first) for row, text in paced(texts.items())}
-    else:
-        together = NumberCollector(Spelling())
-        together.add(list(texts.values()))
-        mark = together.proven_mark or POINT
-        parsed = {row: parse_typed(text, mark) for row, text in paced(texts.items())}
-    strays = {
-        row: text.strip() for row, text in texts.items() if parsed[row] is None and not is_missing(text)
-    }
-    values = {row: math.nan if value is None else value for row, value in parsed.items()}
-    return _with_values(column, values, strays)
-
-
-def _shown_order(texts: Iterable[str], otherwise: bool | None) -> bool | None:
-    """Whether the day is first, if one of the dates such as 19/03/2023 shows it."""
-    for text in texts:
-        by_day, by_month = scan_date(text) or (0.0, 0.0)
-        if math.isnan(by_day) or math.isnan(by_month):
-            return math.isnan(by_month)
-    return otherwise
-
-
-def _with_labels(column: Column, texts: Mapping[int, str]) -> Column:
-    keys = set(map(label_key, texts.values()))
-    spellings = {key: level for level in paced(column.levels) if (key := label_key(level)) in keys}
-    known = len(spellings)
-    labels = {
-        row: spellings.setdefault(label_key(text), clean_label(text))
-        for row, text in texts.items()
-        if label_key(text) in spellings or not is_blank_label(text)
-    }
-    if new := sorted(list(spellings.values())[known:]):
-        old = np.arange(len(column.levels))
-        places = old + np.searchsorted([bisect_left(column.levels, label) for label in new], old, "right")
-        column = recoded(column, places, tuple(sorted([*column.levels, *new])))
-    values = {row: bisect_left(column.levels, labels[row]) if row in labels else math.nan for row in texts}
-    return _with_values(column, values, {})
-
-
-def _with_values(column: Column, values: Mapping[int, float], strays: Mapping[int, str]) -> Column:
-    changed = column.values.copy()
-    changed[list(values)] = list(values.values())
-    kept = {row: text for row, text in column.strays.items() if row not in values}
-    return with_used_levels(replace(column, values=changed, strays=kept | dict(strays)))
+def _joined(upper: Column, lower: Column) -> Column:
+    if upper.kind == "category":
+        matches = zip(lower.levels, match_labels(lower.levels, upper.levels), strict=True)
+        labels = [label if place is None else upper.levels[place] for label, place in matches]
+        upper = with_levels(upper, labels)
+        lower = recoded(lower, np.array(match_labels(labels, upper.levels), np.intp), upper.levels)
+    return replace(
+        upper,
+        values=np.concatenate([upper.values, lower.values]),
+        strays={**upper.strays, **{len(upper.values) + row: text for row, text in lower.strays.items()}},
+    )

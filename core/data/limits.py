@@ -1,6 +1,7 @@
 """How large a table may be."""
 
 from core.errors import UserError
+from core.words import tr, trn
 
 MOST_ROWS = 10_000_000
 MOST_COLUMNS = 5_000
@@ -11,28 +12,50 @@ MOST_SHEET_CELLS = 20_000_000
 
 
 def check_shape(name: str, rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
-    for count, most, noun in (
-        (columns, MOST_COLUMNS, "columns"),
-        (rows, MOST_ROWS, "rows"),
-        (rows * columns, most_cells, "cells"),
-    ):
-        if count > most:
-            raise UserError(
-                f"{name} has {count:,} {noun}, and the limit is {most:,}.",
-                "Keep only the rows and columns that you need.",
+    if columns > MOST_COLUMNS:
+        raise too_large(
+            trn(
+                "{file} has {count} column, and the limit is {most}.",
+                "{file} has {count} columns, and the limit is {most}.",
+                columns,
+                file=name,
+                most=MOST_COLUMNS,
             )
+        )
+    if rows > MOST_ROWS:
+        raise too_large(
+            trn(
+                "{file} has {count} row, and the limit is {most}.",
+                "{file} has {count} rows, and the limit is {most}.",
+                rows,
+                file=name,
+                most=MOST_ROWS,
+            )
+        )
+    if rows * columns > most_cells:
+        raise too_large(
+            trn(
+                "{file} has {count} cell, and the limit is {most}.",
+                "{file} has {count} cells, and the limit is {most}.",
+                rows * columns,
+                file=name,
+                most=most_cells,
+            )
+        )
 
 
 def check_bytes(name: str, size: int) -> None:
     if size > MOST_BYTES:
-        raise UserError(
-            f"{name} holds {size / 1e9:.1f} GB of data, and the limit is {MOST_BYTES / 1e9:g} GB.",
-            "Keep only the rows and columns that you need.",
-        )
+        sizes = {"size": round(size / 1e9, 1), "most": MOST_BYTES / 1e9}
+        raise too_large(tr("{file} holds {size} GB of data, and the limit is {most} GB.", file=name, **sizes))
+
+
+def too_large(headline: str) -> UserError:
+    return UserError(headline, tr("Keep only the rows and columns that you need."))
 
 
 def not_a_workbook(name: str) -> UserError:
     return UserError(
-        f"{name} is damaged, or is not an xlsx, xls or ods workbook.",
-        "Save the table again as xlsx or CSV.",
+        tr("{file} is damaged, or is not an xlsx, xls or ods workbook.", file=name),
+        tr("Save the table again as xlsx or CSV."),
     )

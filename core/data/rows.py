@@ -10,8 +10,13 @@ from core.table import Column, Indices
 
 def without_rows(column: Column, rows: Indices) -> Column:
     """`rows` are sorted and different."""
-    strays = {new: column.strays[old] for old, new in moved_up(list(column.strays), rows).items()}
-    return with_used_levels(replace(column, values=np.delete(column.values, rows), strays=strays))
+    strays, written = (
+        {new: texts[old] for old, new in moved_up(list(texts), rows).items()}
+        for texts in (column.strays, column.written)
+    )
+    return with_used_levels(
+        replace(column, values=np.delete(column.values, rows), strays=strays, written=written)
+    )
 
 
 def moved_up(rows: list[int], deleted: Indices) -> dict[int, int]:

@@ -1,6 +1,7 @@
 """The tables that come with the app."""
 
 import tomllib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Any, Literal
@@ -9,41 +10,52 @@ from core.data.read.reader import read_text
 from core.errors import UserError
 from core.formatting import listed
 from core.table import ReadOptions, Table
+from core.words import tr
 
 _FOLDER = files("resources") / "samples"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     name: str
-    title: str
     mode: Literal["linear", "logistic"]
     target: str
     # What the window ticks at first.
     features: tuple[str, ...]
     # Columns that are no default feature.
     drop: tuple[str, ...]
-    about: str
+    # Its part of samples.toml, in English.
+    entry: Mapping[str, Any]
 
+    @property
+    def title(self) -> str:
+        return tr(self.entry["title"])
 
-def _sample(name: str, entry: dict[str, Any]) -> Sample:
-    meanings = "\n".join(f"{column}: {meaning}" for column, meaning in entry["columns"].items())
-    credit = f"Source: {entry['source']}\nLicence: {entry['licence']}"
-    about = "\n\n".join([entry["description"], meanings, credit])
-    features, drop = tuple(entry["features"]), tuple(entry.get("drop", ()))
-    return Sample(name, entry["title"], entry["mode"], entry["target"], features, drop, about)
+    @property
+    def about(self) -> str:
+        meanings = [f"{column}: {tr(meaning)}" for column, meaning in self.entry["columns"].items()]
+        source = tr("Source: {source}", source=tr(self.entry["source"]))
+        licence = tr("Licence: {licence}", licence=tr(self.entry["licence"]))
+        return "\n".join([tr(self.entry["description"]), "", *meanings, "", source, licence])
 
 
 SAMPLES = {
-    name: _sample(name, entry)
+    name: Sample(name, entry["mode"], entry["target"], tuple(entry["features"]), tuple(entry.get("drop", ())), entry)
     for name, entry in tomllib.loads((_FOLDER / "samples.toml").read_text(encoding="utf-8")).items()
 }
+
+
+def translatable_texts() -> Iterator[str]:
+    for sample in SAMPLES.values():
+        yield from (sample.entry[key] for key in ("title", "description", "source", "licence"))
+        yield from sample.entry["columns"].values()
 
 
 def load_sample(name: str) -> Table:
     if not (sample := SAMPLES.get(name)):
         raise UserError(
-            f"There is no sample named “{name}”.", f"The samples are {listed(list(SAMPLES), 20)}."
+            tr("There is no sample named “{name}”.", name=name),
+            tr("The samples are {names}.", names=listed(list(SAMPLES), 20)),
         )
     text = (_FOLDER / f"{name}.csv").read_text(encoding="utf-8")
     return replace(read_text(text, sample.title, ReadOptions(delimiter=",")), about=sample.about)

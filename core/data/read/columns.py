@@ -1,104 +1,66 @@
-"""Gives each column its kind and its decimal mark, decided from the whole file.
+"""Gives each column its kind and its spelling, decided from its name and the whole file.
 
 The first rows suggest how to read each column. The file is read that way while evidence is gathered, and
 the rare column for which the suggestion proves wrong is read again.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from core.data.name_hints import hint
 from core.data.read.grid import Cells
-from core.data.values.cells import is_missing, quoted
-from core.data.values.collectors import NumberCollector, Spelling, TextCollector
+from core.data.read.marks import Marks
+from core.data.values.cells import is_missing
+from core.data.values.collectors import NumberCollector, TextCollector
 from core.data.values.date_columns import DateTexts, date_columns
 from core.data.values.dates import is_year_span, scan_date
-from core.data.values.numbers import COMMA, OTHER_MARK, POINT, is_currency, is_word_unit, scan_number
+from core.data.values.numbers import COMMA, POINT
+from core.data.values.spelling import Spelling, accepted, findings
 from core.data.values.textual import category_column, mostly
-from core.formatting import counted
+from core.data.values.units import LETTER_POWERS
 from core.progress import checkpoint
-from core.table import Column, Indices, Kind, ReadOptions
+from core.table import Column, Indices, Kind, Notation, ReadOptions
 
 # One pass over the file: given the marks of the columns that may come as numbers, each block's columns.
 Pass = Callable[[Mapping[int, str]], Iterable[Sequence[Cells]]]
 
-_MARK_NAMES = {POINT: "point", COMMA: "comma"}
-
-
-class Marks:
-    """Chooses each column's decimal mark: its own proof first, then the other columns', then custom."""
-
-    def __init__(self, columns: Iterable[NumberCollector], options: ReadOptions) -> None:
-        self._options = options
-        self._proven = Counter(mark for column in columns if (mark := column.proven_mark))
-
-    def of(self, column: NumberCollector) -> str:
-        if settled := self._options.decimal or column.proven_mark:
-            return settled
-        if self._proven:
-            return max((POINT, COMMA), key=self._proven.__getitem__)
-        return self._customary(column)
-
-    def _customary(self, column: NumberCollector) -> str:
-        if not column.doubtful:
-            return POINT
-        seen = COMMA if COMMA in column.example else POINT
-        if self._options.delimiter == COMMA:  # 120.000 € is a house, and 1.659 € a litre of petrol
-            is_round_money = is_currency(column.usual_unit) and 2 * column.doubtful_round > column.doubtful
-            return OTHER_MARK[seen] if is_round_money else POINT
-        looks_grouped = (
-            is_currency(column.usual_unit)
-            or 2 * column.doubtful_round > column.doubtful
-            or column.doubtful + column.proofs.total() < column.units.total()
-        )
-        if self._options.delimiter == ";":
-            return COMMA if seen == COMMA or looks_grouped else POINT
-        return OTHER_MARK[seen] if is_currency(column.usual_unit) else POINT
-
-    def is_sure(self, column: NumberCollector) -> bool:
-        """Whether cells that were not seen could change the choice, or make it a guess."""
-        if self._options.decimal or (column.proven_mark and len(column.proofs) == 1):
-            return True
-        return not column.proofs and (len(self._proven) == 1 or self._is_plain_csv(column))
-
-    def _is_plain_csv(self, column: NumberCollector) -> bool:
-        is_odd = COMMA in column.example or (column.doubtful and is_currency(column.usual_unit))
-        return not self._proven and self._options.delimiter == COMMA and not is_odd
-
-    def notes(self, name: str, column: NumberCollector) -> tuple[str, ...]:
-        written = scan_number(column.example)
-        if self.is_sure(column) or not written:
-            return ()
-        mark = self.of(column)
-        return (
-            f"The numbers in “{name}” do not settle which decimal mark they use. It was taken to be a "
-            f"{_MARK_NAMES[mark]}, so {quoted(column.example)} is {written.value(mark):g}. "
-            "If that is wrong, set the decimal mark.",
-        )
+_JUDGED_ROWS = 2000
+_NAMES_OF_CODES = ("postal", "code", "id")
 
 
 class ColumnReader:
-    def __init__(self, names: Sequence[str], kinds: Mapping[int, Kind], options: ReadOptions) -> None:
-        self._names, self._kinds, self._options = names, kinds, options
+    def __init__(
+        self,
+        names: Sequence[str],
+        kinds: Mapping[int, Kind],
+        options: ReadOptions,
+        like: Mapping[int, Column] | None = None,
+    ) -> None:
+        """`like` gives, by position, the columns of another table that these are more rows of."""
+        self._names, self._options, self._like = names, options, like or {}
+        self._kinds = {index: column.kind for index, column in self._like.items()} | dict(kinds)
+        self.notations = {index: column.notation for index, column in self._like.items()}
         self._numbers: dict[int, NumberCollector] = {}
         self._texts: dict[int, TextCollector] = {}
+        # The columns that have been read in the spelling that the whole file suggests.
+        self._respelled: set[int] = set()
         # After reading: the order of the whole file's dates, or None if it shows none or its columns differ.
         self.day_first = options.day_first
 
     def read(self, sample: Sequence[Cells], one_pass: Pass) -> list[Column]:
         everything = range(len(self._names))
-        self._collect([sample], dict.fromkeys(everything, Spelling()), ())
+        self._numbers = {index: self._tried(index, sample[index]) for index in everything}
         marks = self._marks()
-        spellings = {
-            index: Spelling(marks.of(column), column.usual_unit, in_bulk=not column.usual_unit)
-            for index, column in self._numeric().items()
-        }
-        self._numbers.clear()
+        spellings = {i: replace(c.spelling, mark=self._mark(i, marks)) for i, c in self._numeric().items()}
+        self._numbers, self._respelled = {}, set()
         as_text = [index for index in everything if index not in spellings]
+        plain = {index: spelling.mark for index, spelling in spellings.items() if spelling.is_plain}
         while spellings or as_text:
-            plain = {index: spelling.mark for index, spelling in spellings.items() if spelling.in_bulk}
             self._collect(one_pass(plain), spellings, as_text)
             spellings, as_text = self._corrections()
+            plain = {i: mark for i, mark in plain.items() if i not in spellings and i not in as_text}
         marks, numeric = self._marks(), self._numeric()
         columns = {index: self._number_column(index, marks) for index in numeric}
         columns |= self._text_columns(index for index in everything if index not in numeric)
@@ -106,9 +68,34 @@ class ColumnReader:
 
     def decimal_mark(self) -> str | None:
         """The mark of the whole file, or None if its columns differ."""
-        marks = self._marks()
-        found = {marks.of(column) for column in self._numeric().values() if column.proofs or column.doubtful}
+        found = {
+            column.spelling.mark for column in self._numeric().values() if column.proofs or column.doubtful
+        }
         return None if len(found) > 1 else next(iter(found), self._options.decimal or POINT)
+
+    def _tried(self, index: int, cells: Cells) -> NumberCollector:
+        """Some of a column's cells as numbers, in the spelling that suits them."""
+        checkpoint()
+        column = NumberCollector(Spelling())
+        column.add(cells)
+        if (right := self._spelling(index, column)) != column.spelling:
+            column = NumberCollector(right)
+            column.add(cells)
+        return column
+
+    def _spelling(self, index: int, column: NumberCollector) -> Spelling:
+        own = column.best_spelling
+        taught = Spelling.of(self.notations.get(index, Notation()), own.mark)
+        # If the model's column had 263K beside 1.5M, then a K alone is a thousand too.
+        is_multiple = index in self._like and own.unit.lower() in LETTER_POWERS
+        if taught.unit or taught.form != "plain" or is_multiple:
+            return taught
+        return replace(own, currency=taught.currency or own.currency)
+
+    def _mark(self, index: int, marks: Marks) -> str:
+        column = self._numbers[index]
+        taught = self.notations.get(index, Notation()).decimal
+        return taught if taught and not (marks.is_sure(column) or column.proofs) else marks.of(column)
 
     def _collect(
         self, blocks: Iterable[Sequence[Cells]], spellings: Mapping[int, Spelling], as_text: Sequence[int]
@@ -124,11 +111,14 @@ class ColumnReader:
                     collector.add(columns[index])
 
     def _numeric(self) -> dict[int, NumberCollector]:
-        return {
-            index: column
-            for index, column in self._numbers.items()
-            if (self._kinds[index] == "number" if index in self._kinds else column.holds_numbers())
-        }
+        return {index: column for index, column in self._numbers.items() if self._is_numeric(index, column)}
+
+    def _is_numeric(self, index: int, column: NumberCollector) -> bool:
+        if index in self._kinds:
+            return self._kinds[index] == "number"
+        if index not in self._respelled and not column.reads_as(right := self._spelling(index, column)):
+            return 3 * accepted(right, column.uses) > len(column.strays)  # worth another reading
+        return column.holds_numbers and not _is_no_amount(self._names[index], column)
 
     def _marks(self) -> Marks:
         return Marks(self._numeric().values(), self._options)
@@ -138,47 +128,76 @@ class ColumnReader:
         marks, numeric = self._marks(), self._numeric()
         spellings = {}
         for index, column in numeric.items():
-            right = replace(column.spelling, mark=marks.of(column), unit=column.usual_unit)
+            right = column.spelling if index in self._respelled else self._spelling(index, column)
+            right = replace(right, mark=self._mark(index, marks))
             changes_mark = right.mark != column.spelling.mark
             if (
                 (column.has_unseen_marks and (changes_mark or not marks.is_sure(column)))
-                or right.unit != column.spelling.unit
+                or not column.reads_as(right)
                 or (changes_mark and column.doubtful)
             ):
-                spellings[index] = replace(right, in_bulk=False)
+                spellings[index] = right
+            else:
+                column.spelling = right
+        self._respelled |= spellings.keys()
         for index in self._texts.keys() - self._numbers.keys() - self._kinds.keys():
-            if mostly(scan_number, *self._texts[index].gathered()):
-                spellings[index] = Spelling()
+            texts, positions = self._texts[index].gathered()
+            spread = [texts[at] for at in positions[:: 1 + len(positions) // _JUDGED_ROWS].tolist()]
+            if (tried := self._tried(index, spread)).count and self._is_numeric(index, tried):
+                spellings[index] = tried.spelling
         return spellings, sorted(self._numbers.keys() - numeric.keys() - self._texts.keys())
 
     def _number_column(self, index: int, marks: Marks) -> Column:
         name, column = self._names[index], self._numbers[index]
-        notes = marks.notes(name, column)
-        if is_word_unit(unit := column.spelling.unit):
-            notes += (f"The numbers in “{name}” were read without the {quoted(unit)} beside them.",)
-        if unit and not is_currency(unit) and (bare := column.units[""]):
-            notes += (
-                f"“{name}” has {counted(bare, 'number')} without the {quoted(unit)} of the rest. "
-                f"A bare 0.5 there counts as 0.5 {unit}.",
-            )
-        return Column(name, "number", column.values(), strays=column.strays, notes=notes)
+        spelling = column.spelling
+        guess = () if spelling.mark != marks.of(column) else marks.findings(name, column)
+        return Column(
+            name,
+            "number",
+            column.values(),
+            strays=dict(sorted(column.strays.items())),
+            findings=(*guess, *findings(name, spelling, column.uses)),
+            notation=Notation(
+                spelling.form, marks.shown(column) and spelling.mark, spelling.currency, spelling.unit
+            ),
+        )
 
     def _text_columns(self, indices: Iterable[int]) -> dict[int, Column]:
         labels, dates = {}, {}
         for index in indices:
-            texts, positions = self._texts.pop(index).gathered()
-            if self._kinds[index] == "date" if index in self._kinds else _holds_dates(texts, positions):
-                dates[index] = DateTexts(self._names[index], texts, positions)
+            name, (texts, positions) = self._names[index], self._texts.pop(index).gathered()
+            if self._kinds[index] == "date" if index in self._kinds else _holds_dates(name, texts, positions):
+                dates[index] = DateTexts(name, texts, positions)
             else:
-                labels[index] = category_column(self._names[index], texts, positions)
-        columns, self.day_first = date_columns(list(dates.values()), self._options.day_first)
+                labels[index] = category_column(name, texts, positions, self._like.get(index))
+        taught = next(
+            (each.day_first for each in self.notations.values() if each.day_first is not None), None
+        )
+        order = taught if self._options.day_first is None else self._options.day_first
+        columns, self.day_first = date_columns(list(dates.values()), order)
         return labels | dict(zip(dates, columns, strict=True))
 
 
-def _holds_dates(texts: list[str], positions: Indices) -> bool:
+def _is_no_amount(name: str, column: NumberCollector) -> bool:
+    """Whole numbers that the name shows to be dates, or codes. An ID for each row can stay a number."""
+    named = hint(name)
+    if named not in ("date", *_NAMES_OF_CODES) or not column.count or np.any(column.distinct % 1):
+        return False
+    if named == "date":
+        return all(scan_date(f"{value:.0f}") for value in column.distinct[:_JUDGED_ROWS].tolist())
+    is_repeated = 2 * len(column.distinct) <= min(column.count, _JUDGED_ROWS)
+    return len(column.distinct) > 2 and (named == "postal" or is_repeated or len(column.strays) > 2)
+
+
+def _holds_dates(name: str, texts: list[str], positions: Indices) -> bool:
+    if hint(name) in _NAMES_OF_CODES and any(map(str.isdigit, texts[:10])):
+        return False
     return mostly(scan_date, texts, positions) and not all(is_year_span(t) or is_missing(t) for t in texts)
 
 
-def column_of(name: str, cells: Sequence[str]) -> Column:
-    """A column from text that is all at hand."""
-    return ColumnReader([name], {}, ReadOptions(delimiter=COMMA)).read([cells], lambda _: [[cells]])[0]
+def column_of(name: str, cells: Sequence[str], options: ReadOptions, notation: Notation) -> Column:
+    """A column from text that is all at hand. `notation` is how it has been written so far."""
+    kinds = {0: options.kinds[name]} if name in options.kinds else {}
+    reader = ColumnReader([name], kinds, replace(options, delimiter=COMMA))
+    reader.notations[0] = notation
+    return reader.read([cells], lambda _: [[cells]])[0]

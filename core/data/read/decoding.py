@@ -6,51 +6,59 @@ import re
 
 import numpy as np
 
-from core.data.values.cells import quoted
+from core.data import messages
+from core.data.values.cells import shortened
 from core.errors import UserError
 from core.progress import checkpoint
+from core.words import Message, tr
 
 # Unicode, and the code pages that spreadsheets write.
 ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949"),
+    *(
+        "ascii",
+        "utf-8",
+        "utf-8-sig",
+        "utf-16",
+        "utf-16-le",
+        "utf-16-be",
+        "utf-32",
+        "cp1252",
+        "cp1250",
+        "cp1251",
+    ),
+    *("cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "gb18030", "big5hkscs", "cp932", "cp949"),
 )
-_EVIDENCE_BYTES = 32_768
-_FOREIGN_WORD = re.compile(rb"[\x80-\xff][A-Za-z\x80-\xff]|[A-Za-z][\x80-\xff]")
+_EVIDENCE_BYTES = 200_000
 _SLICE_BYTES = 1 << 20
+# Numbers, and a lone sign as in £5, are in no language. They mislead chardet on two files in five.
+_NO_WORDS = re.compile(rb"[-0-9.,;\s]{2,}|(?<![A-Za-z\x80-\xff])[\x80-\xbf](?![@-\xff])")
 
 
 def detect_encoding(data: bytes, name: str) -> str:
-    if data.isascii() and b"\0" not in data[:_EVIDENCE_BYTES]:
+    stream = io.BytesIO(data)
+    while (
+        (part := stream.read(_EVIDENCE_BYTES) + stream.readline())
+        and part.isascii()
+        and b"\0" not in part[:4]
+    ):
+        checkpoint()
+    if not part:
         return "utf-8"
     import chardet
 
     found = chardet.detect(
-        _evidence(data),
+        _NO_WORDS.sub(b" ", part[: 2 * _EVIDENCE_BYTES]),
         include_encodings=ENCODINGS,
+        prefer_superset=True,
         compat_names=False,
         no_match_encoding=None,
-        empty_input_encoding="cp1252",
     )["encoding"]
     if found is None:
         raise UserError(
-            f"{name} is not a table of text or a workbook.",
-            "Open a CSV, TSV, text, xlsx, xls or ods file.",
+            tr("{file} is not a table of text or a workbook.", file=name),
+            tr("Open a CSV, TSV, text, ARFF, xlsx, xls or ods file."),
         )
-    return "utf-8" if found == "ascii" else found
-
-
-def _evidence(data: bytes) -> bytes:
-    """The first lines with words that are not ASCII.
-
-    Given the numbers too, or a lone sign as in £5, chardet names the wrong code page for one file in three.
-    """
-    if b"\0" in (start := data[:_EVIDENCE_BYTES]):  # UTF-16 or no text at all, so it has no lines to pick
-        return start
-    stream = io.BytesIO(data)
-    while (part := stream.read(_EVIDENCE_BYTES) + stream.readline()) and part.isascii():
-        checkpoint()
-    return b"".join(filter(_FOREIGN_WORD.search, part.splitlines(keepends=True)))
+    return found
 
 
 def as_utf8(data: bytes, encoding: str) -> bytes:
@@ -59,7 +67,8 @@ def as_utf8(data: bytes, encoding: str) -> bytes:
         stream = io.TextIOWrapper(io.BytesIO(data), encoding)
     except (LookupError, ValueError):
         raise UserError(
-            f"{quoted(encoding)} is not the name of an encoding.", "Try utf-8, utf-16 or cp1252."
+            tr("“{text}” is not the name of an encoding.", text=shortened(encoding)),
+            tr("Try utf-8, utf-16 or cp1252."),
         ) from None
     start = data[:_EVIDENCE_BYTES]
     if codecs.lookup(encoding).name.startswith("utf-8") and start.count(b"\r") == start.count(b"\r\n"):
@@ -84,9 +93,5 @@ def count_lines(utf8: bytes) -> int:
     return sum(int(np.count_nonzero(part == ord("\n"))) for part in slices) + (not utf8.endswith(b"\n"))
 
 
-def guess_warnings(encoding: str) -> list[str]:
-    if codecs.lookup(encoding).name.startswith("utf"):
-        return []
-    return [
-        f"The file’s encoding was guessed as {encoding}. Choose another if its names or labels look wrong."
-    ]
+def guess_warnings(encoding: str) -> list[Message]:
+    return [] if codecs.lookup(encoding).name.startswith("utf") else [messages.ENCODING(encoding=encoding)]

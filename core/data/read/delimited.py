@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from core.data import limits
+from core.data.read import arff
 from core.data.read.decoding import as_utf8, count_lines, plain_text
 from core.data.read.dialect import (
     OpenQuote,
@@ -18,6 +19,8 @@ from core.data.read.dialect import (
 from core.data.read.grid import HEAD_ROWS, Block, Body, Row, block_of
 from core.errors import UserError
 from core.progress import checkpoint
+from core.table import Kind
+from core.words import tr
 
 # Below this size, importing pandas would take longer than it saves.
 BULK_BYTES = 3_000_000
@@ -30,13 +33,19 @@ _MARKUP = re.compile(r'<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%
 
 class TextGrid:
     def __init__(self, data: bytes, name: str, encoding: str, delimiter: str | None) -> None:
-        self._data, self._name = as_utf8(data, encoding), name
+        # The table in UTF-8, on the lines that it has in the file.
+        self.data, self._name = as_utf8(data, encoding), name
+        # What the file itself declares.
+        self.header_line: int | None = None
+        self.kinds: dict[str, Kind] = {}
+        if arff.is_arff(self.data):
+            (self.data, self.header_line, self.kinds), delimiter = arff.as_csv(self.data, name), ","
         self._head_end = self._find_head_end()
-        start = plain_text(self._data[: self._head_end]).rstrip("\n")
+        start = plain_text(self.data[: self._head_end]).rstrip("\n")
         if _MARKUP.match(start.lstrip()[:100]):
             raise UserError(
-                f"{name} is a web page, a document or JSON, not a plain table.",
-                "Save it again as CSV or xlsx.",
+                tr("{file} is a web page, a document or JSON, not a plain table.", file=name),
+                tr("Save it again as CSV or xlsx."),
             )
         if declared := declared_delimiter(start):
             start = start[start.index("\n") :]
@@ -51,19 +60,20 @@ class TextGrid:
     def _find_head_end(self) -> int:
         """Far enough for the head's rows even if their cells hold line breaks."""
         end = filled = 0
-        while end < min(len(self._data), _LONGEST_LINE) and filled <= 2 * HEAD_ROWS:
+        while end < min(len(self.data), _LONGEST_LINE) and filled <= 2 * HEAD_ROWS:
             start, end = end, self._line_end(end + 1024)
-            filled += sum(bool(line.strip(b",;|\t ")) for line in self._data[start:end].splitlines())
+            filled += sum(bool(line.strip(b",;|\t ")) for line in self.data[start:end].splitlines())
         return end
 
     def _line_end(self, at: int) -> int:
-        if end := self._data.find(b"\n", at, at + _LONGEST_LINE) + 1:
+        if end := self.data.find(b"\n", at, at + _LONGEST_LINE) + 1:
             return end
-        if len(self._data) - at > _LONGEST_LINE:
+        if len(self.data) - at > _LONGEST_LINE:
             raise UserError(
-                f"{self._name} has a line of millions of characters.", "A table has one row on each line."
+                tr("{file} has a line of millions of characters.", file=self._name),
+                tr("A table has one row on each line."),
             )
-        return len(self._data)
+        return len(self.data)
 
     def _spans(self, start: int, end: int, size: int) -> Iterator[slice]:
         """Runs of whole lines."""
@@ -76,13 +86,13 @@ class TextGrid:
         self._refuse_if_too_long(body)
         line, unfinished = 1, ""
         for span, block in self._read_in_bulk(body, plain):
-            checkpoint(span.start / len(self._data))
+            checkpoint(span.start / len(self.data))
             if block and not unfinished and line + len(block.lines) <= body.last_line:
                 yield replace(block, lines=block.lines + line)
                 line += len(block.lines)
             else:
                 for part in self._spans(span.start, span.stop, PIECE_BYTES):
-                    text, rows = unfinished + plain_text(self._data[part]), list[Row]()
+                    text, rows = unfinished + plain_text(self.data[part]), list[Row]()
                     try:
                         rows.extend(split_rows(text, self.delimiter, line))
                         line, unfinished = line + text.count("\n"), ""
@@ -94,33 +104,33 @@ class TextGrid:
             raise OpenQuote(line).explained()
 
     def _line_bytes(self) -> float:
-        return self._head_end / count_lines(self._data[: self._head_end])
+        return self._head_end / count_lines(self.data[: self._head_end])
 
     def _refuse_if_too_long(self, body: Body) -> None:
         """Counting every line takes time, so it is done only if the first lines suggest a great many."""
-        likely = len(self._data) / self._line_bytes()
+        likely = len(self.data) / self._line_bytes()
         if 2 * likely > min(limits.MOST_ROWS, limits.MOST_CELLS / body.width):
-            limits.check_shape(self._name, count_lines(self._data) - body.first_line + 1, body.width)
+            limits.check_shape(self._name, count_lines(self.data) - body.first_line + 1, body.width)
 
     def _read_in_bulk(self, body: Body, plain: Mapping[int, str]) -> Iterator[tuple[slice, Block | None]]:
         """The file in spans, each with its block unless it has to be split cell by cell."""
-        if len(self._data) < BULK_BYTES or len(self.delimiter.encode()) > 1:
-            yield from ((span, None) for span in self._spans(0, len(self._data), PIECE_BYTES))
+        if len(self.data) < BULK_BYTES or len(self.delimiter.encode()) > 1:
+            yield from ((span, None) for span in self._spans(0, len(self.data), PIECE_BYTES))
             return
         yield slice(0, self._head_end), None
         from core.data.values.bulk import BulkReader, in_order
 
-        reader = BulkReader(self.delimiter, body, plain, len(self._data))
+        reader = BulkReader(self.delimiter, body, plain, len(self.data))
         # pandas has a fixed cost for each column of each span, but holds the GIL while it makes text.
         rows = min(_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS // max(1, body.width - len(plain)))
         size = min(BULK_PIECE_BYTES, int(rows * self._line_bytes()))
-        spans = self._spans(self._head_end, len(self._data), size)
+        spans = self._spans(self._head_end, len(self.data), size)
 
         def read(span: slice) -> list[tuple[slice, Block | None]]:
-            if block := reader.read(self._data[span]):
+            if block := reader.read(self.data[span]):
                 return [(span, block)]
             # Keep the slow way to the neighbourhood of the odd line.
             parts = self._spans(span.start, span.stop, size // 16)
-            return [(part, reader.read(self._data[part])) for part in parts]
+            return [(part, reader.read(self.data[part])) for part in parts]
 
         yield from chain.from_iterable(in_order(read, spans))

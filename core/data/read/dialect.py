@@ -8,8 +8,9 @@ from contextlib import suppress
 
 from core.data.read.grid import Row, head_of
 from core.data.read.profile import usual, value_sort
-from core.data.values.cells import quoted
+from core.data.values.cells import shortened
 from core.errors import UserError
+from core.words import tr
 
 SPACES = " "
 # Runs of two or more, for aligned columns whose labels hold single spaces.
@@ -37,8 +38,8 @@ class OpenQuote(Exception):
 
     def explained(self) -> UserError:
         return UserError(
-            f"A quotation mark on line {self.line:,} is never closed, or its cell is too long.",
-            "Remove the mark or add the closing one.",
+            tr("A quotation mark on line {line} is never closed, or its cell is too long.", line=self.line),
+            tr("Remove the mark or add the closing one."),
         )
 
 
@@ -89,7 +90,8 @@ def checked_delimiter(given: str) -> str:
     delimiter = _NAMED.get(given.lower(), given)
     if (len(delimiter) != 1 and delimiter != GAPS) or delimiter in '"\r\n\0':
         raise UserError(
-            f"{quoted(given)} cannot be a delimiter.", "Give one character, such as a comma, or the word tab."
+            tr("“{text}” cannot be a delimiter.", text=shortened(given)),
+            tr("Give one character, such as a comma, or the word tab."),
         )
     return delimiter
 
@@ -114,14 +116,7 @@ def detect_delimiter(text: str) -> str:
     best = [mark for mark, score in scores.items() if score == max(scores.values())]
     if not best or _is_one_column(text, best[0]):
         return next((mark for mark in (",", *DELIMITERS) if mark not in text), "\t" if best else ",")
-    if best == [SPACES] and _is_aligned(text):
-        return GAPS
-    if len(best) == 1:
-        return best[0]
-    import clevercsv
-
-    dialect = clevercsv.Detector().detect(text[:4096], delimiters=best)
-    return dialect.delimiter if dialect and dialect.delimiter in best else best[0]
+    return GAPS if best == [SPACES] and _is_aligned(text) else best[0]
 
 
 def _trial(text: str, delimiter: str) -> tuple[int, int] | None:

@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from core.data import messages
 from core.data.read.grid import Body, Row
 from core.data.read.names import clean_name
 from core.data.read.profile import Profile, usual, value_sort
-from core.data.values.cells import is_missing, quoted
+from core.data.values.cells import is_missing, shortened
 from core.errors import UserError
 from core.table import label_key
+from core.words import Message, tr
 
 _SEARCHED_ROWS = 50
 _MOST_DETAILS = 5
@@ -23,14 +25,17 @@ class Layout:
     # One for each column, and blank where the file gives none. None without a header.
     names: list[str] | None
     header_line: int
-    # Sentences on the rows above the data that are not the header.
-    left_out: list[str]
+    # The rows above the data that are not the header.
+    left_out: list[Message]
 
 
 def find_layout(head: list[Row], header_line: int | None) -> Layout:
     """`header_line` overrides the rule; 0 means that there is no header."""
     profile = Profile(head)
     at = _find_header(head, profile) if header_line is None else _given_header(head, header_line)
+    stack = range(0) if at is None else _stack(head, at, profile)
+    if header_line is None and len(stack) > 2:
+        at = _names_in_stack(head, stack, profile) if _is_annotation(head[stack[-1]], profile) else at
     if at is None:
         start = next((i for i, row in enumerate(head) if profile.spans(row) or profile.is_data(row)), 0)
         if start and header_line is None:
@@ -44,11 +49,14 @@ def find_layout(head: list[Row], header_line: int | None) -> Layout:
     if above and header.line - above[-1].line == profile.step and _is_grouping(above[-1], names):
         names = _with_groups(above.pop(), names)
     left_out = _above(above)
-    if rest and profile.is_units(rest[0], header):
-        units = rest.pop(0)
-        left_out.append(f"Line {units.line} ({quoted(units.text)}) was read as units, and left out.")
+    is_annotated = len(stack) > 2 and _is_annotation(head[stack[-1]], profile)
+    notes = stack[-1] - at if is_annotated else int(bool(rest) and profile.is_units(rest[0], header))
+    left_out += [messages.UNDER_HEADER(line=row.line, text=shortened(row.text)) for row in rest[:notes]]
+    rest = rest[notes:]
     if not rest:
-        raise UserError("The file has column names but no rows of data.", "Add rows below the header.")
+        raise UserError(
+            tr("The file has column names but no rows of data."), tr("Add rows below the header.")
+        )
     names = _matched_to_rows(names, header, rest, is_given=header_line is not None)
     width = max(len(names), profile.width)
     body = Body(head[-len(rest) - 1].line + 1, width, min(width, profile.reach))
@@ -62,8 +70,12 @@ def _given_header(head: list[Row], line: int) -> int | None:
         if row.line == line:
             return at
     raise UserError(
-        f"Line {line} cannot be the header.",
-        f"Choose a line from {head[0].line} to {head[-1].line} that is not empty, or 0 for no header.",
+        tr("Line {line} cannot be the header.", line=line),
+        tr(
+            "Choose a line from {first} to {last} that is not empty, or 0 for no header.",
+            first=head[0].line,
+            last=head[-1].line,
+        ),
     )
 
 
@@ -103,6 +115,38 @@ def _supersedes(head: list[Row], at: int, best: int | None, data_rows: int, prof
         return bool(profile.values)
     # With one column of values, a row of words right under the header is data with a stray cell.
     return is_complete and len(profile.values) > (1 if is_adjacent and earlier[0] else 0)
+
+
+def _stack(head: list[Row], at: int, profile: Profile) -> range:
+    """The rows of words that lie right on top of each other around this one, as a survey or a logger writes."""
+
+    def joins(upper: int, new: int) -> bool:
+        row, is_adjacent = head[new], head[upper + 1].line - head[upper].line == profile.step
+        return is_adjacent and not profile.numbers(row) and profile.words(row) > 0 and row.reach > 1
+
+    first = last = at
+    while first > 0 and joins(first - 1, first - 1):
+        first -= 1
+    while last < min(len(head) - 2, at + _MOST_DETAILS) and joins(last, last + 1):
+        last += 1
+    return range(first, last + 1)
+
+
+def _is_annotation(row: Row, profile: Profile) -> bool:
+    """Whether it says something about each column and cannot be naming them: units, types, settings."""
+    cells = [row.cell(index) for index in profile.filled]
+    is_markup = all(cell.startswith(("{", "<")) for cell in cells)
+    return is_markup or profile.holds_units(row) or "" in cells[1:] or len(set(cells)) < len(cells)
+
+
+def _names_in_stack(head: list[Row], stack: range, profile: Profile) -> int:
+    """The lowest row that can be names, unless it spells out the short ones above it, as a survey's questions do."""
+    possible = [at for at in stack if not _is_annotation(head[at], profile)]
+    if len(possible) > 1:
+        upper, lower = ([head[at].cell(i).count(" ") for i in profile.filled] for at in possible[-2:])
+        if sum(lower) >= len(lower) and 3 * sum(upper) <= sum(lower):
+            return possible[-2]
+    return possible[-1] if possible else stack[-1]
 
 
 def _is_word(cell: str) -> bool:
@@ -145,10 +189,15 @@ def _refuse_split_numbers(above: Row, rows: list[Row], reach: int) -> None:
 
 def _too_few_names(header: Row, names: int, reach: int) -> UserError:
     return UserError(
-        f"The header on line {header.line} has {names} names, but the rows have {reach} cells.",
-        "If numbers or labels hold the delimiter, put them in quotes. Otherwise name every column.",
+        tr(
+            "The header on line {line} has fewer names ({names}) than the rows have cells ({cells}).",
+            line=header.line,
+            names=names,
+            cells=reach,
+        ),
+        tr("If numbers or labels hold the delimiter, put them in quotes. Otherwise name every column."),
     )
 
 
-def _above(rows: list[Row]) -> list[str]:
-    return [f"Line {row.line} ({quoted(row.text)}) is above the table, and was left out." for row in rows]
+def _above(rows: list[Row]) -> list[Message]:
+    return [messages.ABOVE(line=row.line, text=shortened(row.text)) for row in rows]

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from core.data import messages
 from core.data.read.dialect import DELIMITERS
 from core.data.read.grid import Row
 from core.data.read.profile import value_sort
 from core.data.values.textual import paced
 from core.errors import UserError
 from core.table import Column, Indices
+from core.words import Message, tr
 
 
 def refuse_unsplit(name: str, head: Sequence[Row]) -> None:
@@ -19,23 +21,22 @@ def refuse_unsplit(name: str, head: Sequence[Row]) -> None:
     for mark in DELIMITERS:
         if mark in first and f"{mark} " not in first and len({row.cell(0).count(mark) for row in head}) == 1:
             raise UserError(
-                f"Each row of {name} is all in one cell.",
-                "Split it in your spreadsheet with Text to Columns, or remove the quotes around each line.",
+                tr("Each row of {file} is all in one cell.", file=name),
+                tr(
+                    "Split it in your spreadsheet with Text to Columns, or remove the quotes around each line."
+                ),
             )
 
 
-def mishap_warnings(
+def doubts_on_layout(
     columns: Sequence[Column], header: Sequence[str], lines: Indices, delimiter: str | None
-) -> Iterator[str]:
+) -> Iterator[Message]:
     first, *rest = columns
     is_named_at_left = len(first.levels) == len(lines) > 1 and all(column.kind == "number" for column in rest)
     if is_named_at_left and not any(header) and len(rest) > len(lines) + 1:
-        yield "The names seem to be down the side. Each variable needs a column, so transpose the table."
+        yield messages.TRANSPOSED()
     if delimiter in DELIMITERS and rest and (row := _swallowing_row(columns, delimiter)) is not None:
-        yield (
-            f"A quotation mark on line {lines[row]:,} puts the lines after it in one cell. "
-            "If they are rows of their own, remove the mark."
-        )
+        yield messages.SWALLOWED(line=int(lines[row]))
 
 
 def _swallowing_row(columns: Sequence[Column], delimiter: str) -> int | None:

@@ -4,8 +4,10 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, count
 
+from core.data import messages
 from core.data.values.cells import unguarded
 from core.table import label_key
+from core.words import Message
 
 
 def clean_name(name: str) -> str:
@@ -22,19 +24,19 @@ def default_names(sample: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
-def unique_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The names, and a warning for each that was changed."""
+def unique_names(header: Sequence[str]) -> tuple[list[str], list[Message]]:
+    """The names, and a finding for each that was changed."""
     wished = [clean_name(name) or f"column {index + 1}" for index, name in enumerate(header)]
     taken, seen = set(wished), set()
     suffixes = {label_key(name): count(2) for name in wished}
-    names, warnings = [], []
+    names, findings = [], []
     for name in wished:
         if name in seen:
             new = next(
                 new for number in suffixes[label_key(name)] if (new := f"{name}_{number}") not in taken
             )
-            warnings.append(f"More than one column is named “{name}”, so a later one is now “{new}”.")
+            findings.append(messages.RENAMED(name=name, new=new))
             taken.add(name := new)
         seen.add(name)
         names.append(name)
-    return names, warnings
+    return names, findings

@@ -1,4 +1,4 @@
-"""Rows among the data that are not data: totals, the header again, and footnotes."""
+"""Rows among the data that are not data: totals and other summaries, the header again, and footnotes."""
 
 import math
 import re
@@ -7,39 +7,38 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.data.rows import level_counts
-from core.data.values.cells import quoted
+from core.data import messages
+from core.data.read.summaries import (
+    FULL_MARKS,
+    STATISTIC,
+    TOTAL,
+    Summaries,
+    is_extreme_name,
+    is_summary_name,
+    total,
+)
 from core.data.values.textual import paced
-from core.table import Column, Floats, Indices, label_key
+from core.table import Column, Indices, label_key
+from core.words import Wording
 
-_TOTAL = re.compile(
-    r"(?:(?:grand|sub|overall|column)[- ]?)?(?:totals?|totale?s?|totaal|sum|summe|suma|somme|gesamt|insgesamt"
-    r"|razem|celkem|итого|всего|合计|总计|合計|総計|總計|합계|총계)(?: ?\(.*\))? ?[:=]?"
-)
-_STATISTIC = re.compile(
-    r"(?:mean|average|avg|median|mode|min|max|minimum|maximum|range|count|variance"
-    r"|sd|std|stdev|(?:standard|std?\.?) dev(?:iation)?"
-    r"|mittelwert|durchschnitt|moyenne|promedio|среднее|平均值?|평균)\.?:?"
-)
-_FOOTNOTE = re.compile(r"[#*`(©]|.*:|\S+ \S+ \S")
+_FOOTNOTE = re.compile(r"[#*`(©†]|.*:|\S+ \S+ \S")
+_MOST_TOP_ROWS = 3
 _MOST_FOOTER_ROWS = 20
 _MOST_SEARCHED_LABELS = 10_000
 
 
-def find_asides(columns: Sequence[Column], header: Sequence[str]) -> dict[int, str]:
-    """Row → what it is, to follow its line number in a sentence."""
-    found = dict(_repeated_headers(columns, header))
+def find_non_data_rows(columns: Sequence[Column], header: Sequence[str]) -> dict[int, Wording]:
+    """Row → what it is."""
+    found = dict.fromkeys(_repeated_headers(columns, header), messages.HEADER_AGAIN)
     for column in columns:
-        for row, text in paced(column.strays.items()):
-            if _TOTAL.fullmatch(label_key(text)):
-                found[row] = f"({quoted(text)}) is a totals row"
-        found |= dict.fromkeys(_labelled_totals(column, columns), "is a totals row")
-    rows = len(columns[0].values)
-    for row in range(rows - 1, max(0, rows - _MOST_FOOTER_ROWS), -1):
-        if not (what := found.get(row) or _footer(columns, row) or _in_summary_block(columns, row)):
-            break
-        found[row] = what
-    return found
+        totals = [row for row, text in paced(column.strays.items()) if TOTAL.fullmatch(label_key(text))]
+        found |= dict.fromkeys([*totals, *_labelled_totals(column, columns)], messages.TOTALS)
+    return _top(columns) | _Foot(columns).rows() | found
+
+
+def row_text(columns: Sequence[Column], row: int) -> str:
+    """Its label, or else its first cells."""
+    return _label(columns, row) or ", ".join(filter(None, (column.text(row) for column in columns[:8])))
 
 
 def find_second_table(columns: Sequence[Column], header: Sequence[str], lines: Indices) -> int | None:
@@ -64,104 +63,155 @@ def find_second_table(columns: Sequence[Column], header: Sequence[str], lines: I
 def _label(columns: Sequence[Column], row: int) -> str:
     """The row's first text, if no other row has it."""
     column = next((column for column in columns if column.text(row)), columns[0])
-    is_label = column.kind == "category" and column.text(row) and _is_only_use(column, row)
+    is_label = column.kind == "category" and np.count_nonzero(column.values == column.values[row]) == 1
     return column.text(row) if is_label or row in column.strays else ""
 
 
-def _in_summary_block(columns: Sequence[Column], row: int) -> str:
-    """One row named Max may be a pupil. Next to Min or Total, at the foot of the table, it is not."""
-
-    def is_summary(key: str) -> bool:
-        return bool(_STATISTIC.fullmatch(key) or _TOTAL.fullmatch(key))
-
-    rows = range(len(columns[0].values))
-    above, own, below = (
-        label_key(_label(columns, at)) if at in rows else "" for at in (row - 1, row, row + 1)
-    )
-    is_last_pupil = own in ("max", "min") and below[:3] not in ("max", "min")
-    if is_summary(own) and (is_summary(above) or (is_summary(below) and not is_last_pupil)):
-        return f"({quoted(_label(columns, row))}) is a summary, like a totals row"
-    return ""
-
-
-def _repeated_headers(columns: Sequence[Column], header: Sequence[str]) -> Iterator[tuple[int, str]]:
+def _repeated_headers(columns: Sequence[Column], header: Sequence[str]) -> Iterator[int]:
     named = [(column, name) for column, name in zip(columns, header, strict=True) if name]
     for row in paced(next((column.strays for column, _ in named if column.kind != "category"), {})):
         if all(label_key(column.text(row)) == label_key(name) for column, name in named):
-            yield row, "repeats the header"
+            yield row
 
 
 def _labelled_totals(column: Column, columns: Sequence[Column]) -> Iterator[int]:
     """Away from the foot, the label could be a real one, so the row has to add up as well."""
     if len(column.levels) > _MOST_SEARCHED_LABELS:
         return
-    places = [place for place, level in enumerate(column.levels) if _TOTAL.fullmatch(label_key(level))]
+    places = [place for place, level in enumerate(column.levels) if TOTAL.fullmatch(label_key(level))]
     if not places:
         return
     is_total = np.isin(column.values, places)
     numbers = [other.values for other in columns if other.kind == "number"]
-    grand = [_sum(values[~is_total]) for values in numbers]
+    grand = [total(values[~is_total]) for values in numbers]
     for above, row in paced(pairwise([-1, *np.flatnonzero(is_total).tolist()])):
-        group = [_sum(values[above + 1 : row]) for values in numbers]
+        group = [total(values[above + 1 : row]) for values in numbers]
         cells = [values[row] or math.nan for values in numbers]
         if any(math.isclose(*pair, rel_tol=1e-3) for pair in zip(grand + group, 2 * cells, strict=True)):
             yield row
 
 
-def _sum(values: Floats) -> float:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return float(np.nansum(values))
+def _top(columns: Sequence[Column]) -> dict[int, Wording]:
+    """A gradebook's highest marks, a class's average, and any notes between them and the header."""
+    found: dict[int, Wording] = {}
+    numbers = [column for column in columns if column.kind == "number"]
+    for row in range(min(_MOST_TOP_ROWS, len(columns[0].values) - 2)):
+        label, filled = _label(columns, row), [c for c in numbers if not math.isnan(c.values[row])]
+        if FULL_MARKS.fullmatch(label_key(label)) or (label and _are_full_marks(label, filled, columns, row)):
+            found[row] = messages.FULL_MARKS
+        elif is_summary_name(label) and filled and all(_is_mean_of_rest(column, row) for column in filled):
+            found[row] = messages.SUMMARY
+    for row in range(max(found, default=0)):
+        if all(math.isnan(column.values[row]) for column in numbers):
+            found[row] = messages.UNDER_HEADER
+    return found
 
 
-def _footer(columns: Sequence[Column], row: int) -> str:
-    filled = [(column, text) for column in columns if (text := column.text(row))]
-    if not filled:
-        return ""
-    column, text = filled[0]
-    is_word = bool(_label(columns, row))
-    numbers = [column for column, _ in filled if column.kind == "number" and row not in column.strays]
-    if is_word and _TOTAL.fullmatch(label_key(text)):
-        return f"({quoted(text)}) is a totals row"
-    # As a label, "average" or "Max" is more often data.
-    if is_word and _STATISTIC.fullmatch(label_key(text)):
-        is_mean = bool(numbers) and all(_is_mean(column, row) for column in numbers)
-        if row in column.strays or is_mean or text.endswith(":"):
-            return f"({quoted(text)}) is a summary, like a totals row"
-    if is_word and numbers:  # such as "Class average": a word that says so, and numbers that agree
-        words = label_key(text).split()
-        for pattern, agrees in ((_TOTAL, _adds_up), (_STATISTIC, _is_mean)):
-            if any(map(pattern.fullmatch, words)) and all(agrees(column, row) for column in numbers):
-                return f"({quoted(text)}) is a summary, like a totals row"
-    lacks_label = columns[0].kind == "category" and np.flatnonzero(np.isnan(columns[0].values)).tolist() == [
-        row
-    ]
-    if lacks_label and len(numbers) > 1 and all(_is_mean(column, row) for column in numbers):
-        return "holds the means of the rows above, so it is a summary"
-    # The delimiter may have cut a note in pieces, but none of them is a value.
-    is_prose = not numbers and (len(filled) == 1 or ":" in text) and _FOOTNOTE.match(text)
-    if is_word and is_prose and (len(columns) > 1 or text == "```"):
-        return f"({quoted(text)}) is a note below the table"
-    is_set_apart = len(numbers) > 1 or (len(columns) > 1 and (is_word or len(filled) == 1))
-    if numbers and is_set_apart and all(_is_sum(column, row) for column in numbers):
-        return "holds the sums of the rows above, so it is a totals row"
-    return ""
-
-
-def _is_only_use(column: Column, row: int) -> bool:
-    return bool(level_counts(column)[int(column.values[row])] == 1)
-
-
-def _adds_up(column: Column, row: int) -> bool:
-    return math.isclose(_sum(column.values[:row]), column.values[row], rel_tol=1e-6)
-
-
-def _is_sum(column: Column, row: int) -> bool:
-    above, value = column.values[:row], column.values[row]
-    if row < 4 or not _adds_up(column, row):
+def _are_full_marks(label: str, filled: Sequence[Column], columns: Sequence[Column], row: int) -> bool:
+    """Round numbers that nobody beats, in a row that is named so, or that lacks what every pupil has."""
+    if len(filled) < 2 or any(c.values[row] % 5 or c.values[row] < c.bounds[1] for c in filled):
         return False
-    return bool(np.count_nonzero(np.abs(above) > 0) > 2 and abs(value) > np.nanmax(np.abs(above)))
+    rows = len(columns[0].values)
+    return is_extreme_name(label) or any(c.filled == rows - 1 and math.isnan(c.values[row]) for c in columns)
 
 
-def _is_mean(column: Column, row: int) -> bool:
-    above = column.values[:row][~np.isnan(column.values[:row])]
-    return len(above) > 2 and math.isclose(_sum(above) / len(above), column.values[row], rel_tol=0.005)
+def _is_mean_of_rest(column: Column, row: int) -> bool:
+    return math.isclose(np.nanmean(column.values[row:]), column.values[row], rel_tol=0.005)
+
+
+class _Foot:
+    """The last rows: notes, and above or among them a block of summaries."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self._columns, self._end = columns, len(columns[0].values)
+        self._first = max(1, self._end - _MOST_FOOTER_ROWS)
+        self._summaries = Summaries(columns, _MOST_FOOTER_ROWS)
+        self._labels = {row: _label(columns, row) for row in range(self._first, self._end)}
+
+    def rows(self) -> dict[int, Wording]:
+        notes = {row: messages.FOOTNOTE for row in self._labels if self._is_note(row)}
+        while self._end - 1 in notes:
+            self._end -= 1
+        # The data ends where the numbers below agree best with the rows above.
+        blocks = [
+            [row for row in range(start, self._end) if row not in notes]
+            for start in range(self._first, self._end)
+        ]
+        scored = [(score, block) for block in blocks if block and (score := self._score(block)) is not None]
+        block = max(scored, key=lambda pair: pair[0], default=(0, []))[1]
+        start = min(block, default=self._end)
+        found = {row: wording for row, wording in notes.items() if row >= start}
+        return found | {row: self._what(row, start) for row in block}
+
+    def _what(self, row: int, start: int) -> Wording:
+        if FULL_MARKS.fullmatch(key := label_key(self._labels[row])):
+            return messages.FULL_MARKS
+        return (
+            messages.TOTALS
+            if TOTAL.fullmatch(key) or self._summaries.are_sums(row, start)
+            else messages.SUMMARY
+        )
+
+    def _is_note(self, row: int) -> bool:
+        """The delimiter may have cut a note in pieces, but none of them is a value."""
+        text = self._labels[row]
+        if not (text and _FOOTNOTE.match(text)) or self._summaries.numbers(row):
+            return False
+        is_alone = sum(bool(column.text(row)) for column in self._columns) == 1
+        return (is_alone or ":" in text) and (len(self._columns) > 1 or text == "```")
+
+    def _score(self, block: list[int]) -> float | None:
+        """How many of these rows agree with all the rows above them. None unless they are plainly summaries."""
+        start, summaries = block[0], self._summaries
+        named = [row for row in block if is_summary_name(self._labels[row])]
+        sure = [row for row in block if self._is_sure(row, start)]
+        if not (named or sure) or any(self._repeats_a_label(row) for row in block):
+            return None
+        agreeing = [row for row in block if summaries.are_sums(row, start) or summaries.are_means(row, start)]
+        has_centre = bool(agreeing)
+        if has_centre or start in named:
+            agreeing += [
+                row for row in block if row not in agreeing and summaries.are_other_statistics(row, start)
+            ]
+        known = {*named, *sure, *agreeing}
+        if not (sure or len(named) > 1 or (has_centre and len(known) > 1 and named)):
+            return None
+        unknown = len(block) - len(known)
+        if unknown and (unknown >= len(known) or (start not in known and not has_centre)):
+            return None
+        # Max may be the last pupil.
+        extremes = [is_extreme_name(self._labels[row]) for row in block[:2]]
+        if extremes == [True, False] and start not in agreeing and not has_centre:
+            return None
+        return len(agreeing) - unknown / 100
+
+    def _repeats_a_label(self, row: int) -> bool:
+        first = self._columns[0]
+        return first.kind == "category" and not self._labels[row] and not math.isnan(first.values[row])
+
+    def _is_sure(self, row: int, start: int) -> bool:
+        """Whether it would be a summary even alone. As a label, "average" or "Max" is more often data."""
+        label, summaries = self._labels[row], self._summaries
+        key = label_key(label)
+        if TOTAL.fullmatch(key) or FULL_MARKS.fullmatch(key):
+            return True
+        if STATISTIC.fullmatch(key) and (key.endswith(":") or any(row in c.strays for c in self._columns)):
+            return True
+        words = [key, *key.split()]  # as in "Class average"
+        if any(map(STATISTIC.fullmatch, words)) and summaries.are_means(row, start):
+            return True
+        if any(map(TOTAL.fullmatch, words)) and summaries.are_sums(row, start):
+            return True
+        if summaries.are_plainly_sums(row, start):
+            has_nothing_else = sum(bool(column.text(row)) for column in self._columns) == 1
+            return len(summaries.numbers(row)) > 1 or (
+                len(self._columns) > 1 and bool(label or has_nothing_else)
+            )
+        first = self._columns[0]
+        lacks_label = first.kind == "category" and math.isnan(first.values[row])
+        if lacks_label and not np.isnan(first.values[:start]).any():
+            return summaries.are_means(row, start) and len(summaries.numbers(row)) > 1
+        return summaries.are_plainly_means(row, start)
+
+
+find_asides = find_non_data_rows

@@ -1,57 +1,50 @@
-"""The record of what the reader left out. Whatever held something is also a warning."""
+"""The record of what the reader left out. Whatever held something is also a finding."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 
-import numpy as np
-
+from core.data import messages
 from core.data.read.grid import Misfits
-from core.formatting import counted, listed
 from core.table import Column
+from core.words import Message, Wording
 
-_MOST_WARNINGS = 3
-_MOST_LINES = 1000
+_MOST_FINDINGS = 3
+_NAMED_LINES = 7
 
 
 class Omissions:
-    def __init__(self, warnings: list[str]) -> None:
-        self.warnings = warnings
-        self.left_out: list[str] = []
+    def __init__(self, findings: list[Message]) -> None:
+        self.findings = findings
+        self.left_out: list[Message] = []
 
-    def add(self, sentences: Sequence[str]) -> None:
-        self.left_out += sentences
-        self.warnings += sentences[:_MOST_WARNINGS]
-        if (more := len(sentences) - _MOST_WARNINGS) > 0:
-            self.warnings.append(f"The reader left out {counted(more, 'more line')} like that.")
+    def add(self, omitted: Sequence[Message]) -> None:
+        self.left_out += omitted
+        self.findings += omitted[:_MOST_FINDINGS]
+        if (more := len(omitted) - _MOST_FINDINGS) > 0:
+            self.findings.append(messages.MORE_LINES(count=more))
 
-    def add_rows(self, lines: Mapping[int, str]) -> None:
-        self.add([f"Line {line:,} {what}, and was left out." for line, what in lines.items()])
-
-    def add_misfits(self, parts: Sequence[Misfits], asides: Container[int]) -> None:
+    def add_misfits(self, parts: Sequence[Misfits], non_data_lines: Container[int]) -> None:
         if empty := [line for part in parts for line in part.empty]:
-            self.left_out.append(f"Empty, and left out: {_lines(empty, _MOST_LINES)}.")
+            self.left_out.append(_about_lines(messages.EMPTY_LINES, empty))
         if long := [line for part in parts for line in part.long]:
-            reason = "Left out for having more cells than there are columns"
-            self.left_out.append(f"{reason}: {_lines(long, _MOST_LINES)}.")
-            self.warnings.append(
-                f"{reason}: {_lines(long)}. Put quotes around cells that hold the delimiter."
-            )
-        if short := [line for part in parts for line in part.short if line not in asides]:
-            self.warnings.append(f"Too few cells, so the last columns count as missing: {_lines(short)}.")
+            self.add([_about_lines(messages.LONG_LINES, long)])
+        if short := [line for part in parts for line in part.short if line not in non_data_lines]:
+            self.findings.append(_about_lines(messages.SHORT_LINES, short))
 
     def without_nameless(self, columns: Sequence[Column], header: Sequence[str]) -> list[Column]:
         """Drops the nameless columns that are empty, or hold only a few remarks beside the table."""
         kept = []
         for number, (column, name) in enumerate(zip(columns, header, strict=True), 1):
-            filled = 0 if name else np.count_nonzero(~np.isnan(column.values)) + len(column.strays)
+            filled = 0 if name else column.filled + len(column.strays)
             if name or (filled and (2 * filled >= len(column.values) or not any(header))):
                 kept.append(column)
             elif filled:
-                self.add([f"Column {number} has no name and few values, and was left out."])
+                self.add([messages.NAMELESS(number=number)])
             else:
-                self.left_out.append(f"Column {number} is empty, and was left out.")
+                self.left_out.append(messages.EMPTY_COLUMN(number=number))
         return kept
 
 
-def _lines(lines: Sequence[int], most: int = 8) -> str:
-    shown = [str(line) for line in lines[:most]] + [""] * (len(lines) - most)
-    return f"line{'s' * (len(lines) > 1)} {listed(shown, most)}"
+def _about_lines(wording: Wording, lines: Sequence[int]) -> Message:
+    named = [messages.LINE(line=line) for line in lines[:_NAMED_LINES]]
+    more = [messages.MORE(count=len(lines) - len(named))] * (len(lines) > len(named))
+    return wording(count=len(lines), lines=(*named, *more))

@@ -8,13 +8,14 @@ from itertools import pairwise
 from core.data.read.grid import Row
 from core.data.values.cells import is_missing, tidy
 from core.data.values.dates import scan_date
-from core.data.values.numbers import is_currency, is_word_unit, parse_typed, scan_number
+from core.data.values.numbers import parse_typed, scan_number
+from core.data.values.units import is_currency, is_known_unit
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|in \S+|[%‰°℃].?|\w{1,4}/(?!\d+$)\w{1,4}|[kcmµμnd]?(?:m[23²³]?|g|l|s)|sq\.? ?\w+|square \w+"
     r"|(?:unit|year|yr|month|week|day|hour|hr|minute|min|second|sec|lb|dollar|euro|point|gram|mile|count)s?"
     r"|met(?:er|re)s?|h|ft|feet|in|inches|oz|mph|mpg|hp|k?wh?|k?pa|k?j|kcal|k?hz|ppm|bpm"
-    r"|percent|(?-i:[NVKCF])",
+    r"|percent|volts?|mv|deg(?:rees?)? ?[cf]?|mbar|hpa|(?-i:[NVKCF]|TS|RN)",
     re.IGNORECASE,
 )
 _DASHES = re.compile(r"[-=:+ ]*")
@@ -25,7 +26,7 @@ _JUDGED_COLUMNS = 100
 def value_sort(cell: str) -> str:
     """One of "number", "measure" (a number with a word) and "date", or nothing."""
     if written := scan_number(cell):
-        return "measure" if is_word_unit(written.unit) else "number"
+        return "measure" if written.dress.word not in ("", "%") else "number"
     return "date" if scan_date(cell) else ""
 
 
@@ -38,6 +39,7 @@ class Profile:
     """Learned from the later of a file's first rows."""
 
     def __init__(self, head: list[Row]) -> None:
+        self._head = head
         # Footnotes can fill the end of a short file.
         wide = [row for row in head if row.reach > 1]
         rows = wide if len(wide) > 1 else head
@@ -85,21 +87,42 @@ class Profile:
 
     def could_name(self, row: Row) -> bool:
         if self.values:
-            return self.spans(row) and self.words(row) > len(self.numbers(row))
+            words, numbers = self.words(row), len(self.numbers(row))
+            return self.spans(row) and (words > numbers or 0 < words > numbers - self._new_labels(row))
         return self.spans(row) and not self.repeats_labels(row)
 
+    def _new_labels(self, row: Row) -> int:
+        """In how many columns of a few repeated labels it has one that no other row has."""
+        others = [other for other in self._head if other.line > row.line]
+        seen = ((row.cell(index), {other.cell(index) for other in others}) for index in self.labels)
+        return sum(cell not in labels and 3 * len(labels) <= len(others) for cell, labels in seen)
+
     def has_numbers_as_names(self, row: Row) -> bool:
-        """Years above values that are not years, or the 0, 1, 2 of a data frame without names."""
-        cells = self.numbers(row)
-        if not cells or len(cells) + self.words(row) < 2 or row in self.rows:
+        """Years above values that are not years, or a scale such as 0, 1, 2 that is far from its values."""
+        named = {i: parse_typed(row.cell(i)) for i in self.values if row.cell(i).isdigit()}
+        names = [name for name in named.values() if name is not None]
+        if not names or len(names) < len(self.numbers(row)) or row in self.rows:
             return False
-        below = [parse_typed(cell) or 0 for other in self.rows for cell in self.numbers(other)]
-        if len(cells) > 2 and cells == [str(index) for index in range(len(cells))]:
-            return 2 * sum(value % 1 != 0 for value in below) > len(below)
-        are_years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells) and cells == sorted(set(cells))
-        is_unlike = 2 * sum(1000 <= value < 4000 for value in below) < len(below)
-        is_named = self.words(row) or len(cells) > (1 if self.labels else 2)
-        return are_years and is_unlike and bool(is_named)
+        below = [other for other in self._head if other.line > row.line]
+        columns = [[v for other in below if (v := parse_typed(other.cell(i))) is not None] for i in named]
+        cells = [value for column in columns for value in column]
+        steps = {after - before for before, after in pairwise(names)}
+        if all(1900 <= name < 2100 for name in names) and (min(steps, default=1) > 0 or max(steps) < 0):
+            is_run = steps in ({1}, {-1}) or (len(names) > 2 and len(steps) == 1)
+            low, high = (1900, 2100) if is_run else (1000, 4000)
+            is_named = is_run or len(names) > 2 or len(names) + self.words(row) + bool(self.labels) > 2
+            is_unlike = 2 * sum(low <= value < high for value in cells) < len(cells)
+            return is_unlike and (is_named or self.words(row) > 0)
+        if len(steps) != 1 or min(steps) <= 0 or (len(names) < 3 and names != [0, 1]):
+            return False
+        if (
+            names[0] == 0
+            and steps == {1}
+            and (len(names) > 5 or 4 * sum(v % 1 != 0 for v in cells) > 3 * len(cells))
+        ):
+            return True
+        far = sum(map(_is_far, names, columns))
+        return 2 * far > len(names)
 
     def is_units(self, row: Row, header: Row) -> bool:
         """Whether the row under the header still belongs to it: units, descriptions or a ruled line."""
@@ -107,6 +130,21 @@ class Profile:
             return len(self.filled) > 1 or len(row.text) > 1
         if self.is_data(row) or not all(header.cell(index) for index in list(self.values)[1:]):
             return False
+        return self.holds_units(row) or self.words(row) == len(self.values) > 2
+
+    def holds_units(self, row: Row) -> bool:
         cells = [tidy(cell) for index in self.values if not is_missing(cell := row.cell(index))]
-        units = sum(bool(_UNIT.fullmatch(cell)) or is_currency(cell.upper()) for cell in cells)
-        return (units > 0 and 2 * units >= len(cells)) or self.words(row) == len(self.values) > 2
+        is_symbol = (1 < len(cell) < 4 and is_known_unit(cell) for cell in cells)
+        units = sum(
+            bool(_UNIT.fullmatch(cell)) or is_currency(cell.upper()) or known
+            for cell, known in zip(cells, is_symbol, strict=True)
+        )
+        return units > 0 and 2 * units >= len(cells)
+
+
+def _is_far(value: float, others: list[float]) -> bool:
+    """Outside their range by more than the first row of a trend would be."""
+    if len(others) < 4:
+        return False
+    low, high = min(others), max(others)
+    return max(low - value, value - high) > 4 * (high - low) / len(set(others))

@@ -2,15 +2,18 @@
 
 import io
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -20,12 +23,15 @@ from core import formatting
 from core.data import limits
 from core.data.read.extent import check_archive
 from core.data.read.grid import Block, Body, Cells, Numbers, Row, block_of, head_of
-from core.data.values.cells import Stored, quoted
+from core.data.values.cells import Stored, shortened
 from core.errors import UserError
 from core.progress import checkpoint
 from core.table import label_key
+from core.words import tr
 
 _BLOCK_CELLS = 10_000
+# The first and the last cell, each as row and column.
+Merged = tuple[tuple[int, int], tuple[int, int]]
 
 
 class SheetGrid:
@@ -35,7 +41,9 @@ class SheetGrid:
             with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
                 self._choose(book, name, sheet)
         except PasswordError:
-            raise UserError(f"{name} is locked with a password.", "Save a copy without one.") from None
+            raise UserError(
+                tr("{file} is locked with a password.", file=name), tr("Save a copy without one.")
+            ) from None
         except CalamineError:
             raise limits.not_a_workbook(name) from None
 
@@ -49,25 +57,29 @@ class SheetGrid:
             choices = [sheet for sheet in self.sheets if label_key(sheet) == label_key(wanted)]
         if not choices:
             raise UserError(
-                f"{name} has no sheet {'to show' if wanted is None else 'named ' + quoted(wanted)}.",
-                f"Its sheets are {formatting.listed(self.sheets, 20)}." if self.sheets else "",
+                tr("{file} has no sheet to show.", file=name)
+                if wanted is None
+                else tr("{file} has no sheet named “{sheet}”.", file=name, sheet=shortened(wanted)),
+                tr("Its sheets are {sheets}.", sheets=formatting.listed(self.sheets, 20))
+                if self.sheets
+                else "",
             )
         best = -1
         for choice in choices:
             checkpoint()
-            cells = book.get_sheet_by_name(choice, load_merged_cells=False)
+            cells, merged = _load(book, choice)
             limits.check_shape(name, cells.height, cells.width, limits.MOST_SHEET_CELLS)
-            top = islice(_as_text(_cell_rows(cells)), 1000)
+            top = islice(_as_text(_cell_rows(cells, ())), 1000)
             numbers = sum(sum(isinstance(cell, Stored) for cell in row.cells) for row in head_of(top))
             promise = (cells.height > 0) + (cells.height > 1 and cells.width > 1) + (numbers > 2)
             if promise > best:
-                best, self.sheet, self._cells = promise, choice, cells
+                best, self.sheet, self._cells, self._merged = promise, choice, cells, merged
             if promise == 3:
                 break
-        self.head = head_of(_as_text(_cell_rows(self._cells)))
+        self.head = head_of(_as_text(_cell_rows(self._cells, self._merged)))
 
     def blocks(self, body: Body, plain: Mapping[int, str]) -> Iterator[Block]:
-        rows, line = _cell_rows(self._cells), 1
+        rows, line = _cell_rows(self._cells, self._merged), 1
         while some := list(islice(rows, 10 + _BLOCK_CELLS // self._cells.width)):
             checkpoint(min(1.0, line / (self._cells.total_height + 1)))
             yield _in_bulk(some, line, body, plain) or block_of(_as_text(some, line), body)
@@ -90,8 +102,31 @@ def _in_bulk(rows: list[Sequence[object]], line: int, body: Body, plain: Mapping
     return Block(line + np.arange(len(rows)), cells)
 
 
-def _cell_rows(sheet: CalamineSheet) -> Iterator[Sequence[object]]:
-    return iter(sheet.iter_rows() if sheet.height else ())
+def _load(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[Merged]]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
+
+
+def _cell_rows(sheet: CalamineSheet, merged: Iterable[Merged]) -> Iterator[Sequence[object]]:
+    """A merged cell is stored in its first row, and is filled down through the others."""
+    if not sheet.start:
+        return
+    starts = defaultdict(list)
+    for (top, left), (bottom, _) in merged:
+        if bottom > top and 0 <= (index := left - sheet.start[1]) < sheet.width:
+            starts[top].append((index, bottom))
+    filling: dict[int, tuple[Any, int]] = {}
+    for row, cells in enumerate(sheet.iter_rows()):
+        if filling:
+            filling = {index: fill for index, fill in filling.items() if row <= fill[1]}
+            for index, (cell, _) in filling.items():
+                cells[index] = cell
+        for index, bottom in starts.get(row, ()):
+            filling[index] = cells[index], bottom
+        yield cells
 
 
 def _as_text(rows: Iterable[Sequence[object]], line: int = 1) -> Iterator[Row]:
@@ -103,4 +138,11 @@ def _text(cell: object) -> str:
         return Stored(formatting.exact(cell)) if math.isfinite(cell) else ""
     if isinstance(cell, int):
         return str(cell).upper() if isinstance(cell, bool) else Stored(cell)
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(abs(cell).total_seconds(), 3), 60)
+        return (
+            f"{'-' * (cell.days < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(
+                ".000"
+            )
+        )
     return cell.isoformat() if isinstance(cell, date) else str(cell)

@@ -1,5 +1,7 @@
 """What the rules for numbers, dates and labels share: tidy text, and the ways to write "no value"."""
 
+import re
+
 _TIDY = (
     {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # full-width forms
     | dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f\u3000"), ord(" "))
@@ -16,7 +18,13 @@ NEVER_LABELS = frozenset(
 # Missing among numbers and dates. Among labels, NA may be North America.
 NEVER_NUMBERS = NEVER_LABELS | (
     {"na", "n.a.", "none", "null", "nil", "nat", "missing", "unknown", ".", "..", "...", "…", "---", "\\n"}
+    | {":", "н/д", "нет данных", "s/d", "n/d", "sin datos", "无", "缺失", "#¡div/0!", "#¡valor!", "#n/d"}
     | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞", "nan")}
+)
+# Why there is no value. Such a word is a stray, and never makes labels of the numbers beside it.
+_ABSENCE = re.compile(
+    r"abs(?:ent)?|sick|ill|ex(?:c|cused|empt)?|lost|late|pending|tb[acd]|dn[fs]|dq|error|x|no[t ].*|.*n[’']t .*"
+    r"|н|не[т ].*|отсутств.*|болел.*|ausente|falt[aó]|sin .*|缺.*|未.*|请假|\W*"
 )
 
 
@@ -35,6 +43,10 @@ def is_missing(text: str) -> bool:
     return tidy(text).lower() in NEVER_NUMBERS
 
 
+def is_absence(text: str) -> bool:
+    return bool(_ABSENCE.fullmatch(text.lower()))
+
+
 def is_padded_code(text: str) -> bool:
     """Whether it is like the postal code 02134. Nobody writes an amount so."""
     return len(text) > 4 and text[0] == "0" and text.isdigit()
@@ -44,10 +56,6 @@ def shortened(text: str, most: int = 40) -> str:
     """A cell or a line as it is shown in a message."""
     text = " ".join(text[: 4 * most].split())
     return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def quoted(text: str, most: int = 40) -> str:
-    return f"“{shortened(text, most)}”"
 
 
 def unguarded(text: str) -> str:

@@ -1,37 +1,25 @@
 """Gathers one column, block by block, either as numbers or as text."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from core.data.read.grid import Cells, Numbers
-from core.data.values.cells import Stored, is_missing
-from core.data.values.numbers import (
-    COMMA,
-    OTHER_MARK,
-    POINT,
-    is_currency,
-    read_doubtful,
-    read_plain,
-    scan_number,
-)
+from core.data.values.cells import is_absence, is_missing, is_padded_code
+from core.data.values.numbers import BARE, COMMA, OTHER_MARK, POINT, Dress, Written
+from core.data.values.shapes import alike
+from core.data.values.spelling import Spelling, Use, accepted, best_spelling, scaled
+from core.data.values.units import LETTER_POWERS, is_known_unit
 from core.table import Floats, Indices
 
 _FEW_LABELS = 12
 _MANY_VALUES = 6
-
-
-@dataclass(frozen=True)
-class Spelling:
-    """How a column writes its numbers."""
-
-    mark: str = POINT
-    unit: str = ""
-    # Whether its plain numbers may be read in bulk, which leaves their spelling unseen.
-    in_bulk: bool = False
+_JUDGED_VALUES = 20_000
+_LIKE_A_TICKET = re.compile(r"[A-Z][A-Z./\d -]*\d{3}")
 
 
 class NumberCollector:
@@ -41,22 +29,18 @@ class NumberCollector:
         self.spelling = spelling
         self.strays: dict[int, str] = {}
         self.proofs: Counter[str] = Counter()
-        self.units: Counter[str] = Counter()
+        self.uses: dict[Dress, Use] = {}
         # Cells such as 1,200 that either mark can read: how many, one of them, and how many end in 0.
         self.doubtful = self.doubtful_round = 0
         self.example = ""
-        self.has_unseen_marks = self._shows_grouping = False
+        self.has_unseen_marks = self._shows_grouping = self._has_padded_codes = False
+        self._bare_bounds = math.inf, -math.inf
         self._room, self._rows = np.empty(0), 0
 
     def add(self, cells: Cells) -> None:
         expected = 0
         if isinstance(cells, Numbers):
-            expected = cells.expected_rows
-            finite = np.isfinite(cells.values)
-            count = int(np.count_nonzero(finite))
-            self.units[""] += count
-            self.has_unseen_marks |= count > 0 and cells.may_have_marks
-            values = cells.values if count == len(finite) else np.where(finite, cells.values, np.nan)
+            values, expected = self._plain(cells), cells.expected_rows
             if rows := list(cells.others):
                 values[rows] = self._read(list(cells.others.values()), rows)
         else:
@@ -67,61 +51,67 @@ class NumberCollector:
             self._room = room
         self._room[self._rows : end], self._rows = values, end
 
-    def _read(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
-        mark, units = self.spelling.mark, ("", self.spelling.unit)
-        counts, strays = Counter(cells), set()
-        values = self._read_quickly(counts)
-        for text in [text for text in counts if text not in values]:
-            count = counts[text]
-            values[text] = math.nan
-            if not (written := scan_number(text)):
-                if not is_missing(text):
-                    strays.add(text)
-                continue
-            if math.isinf(value := written.value(mark)):
-                continue
-            unit = written.unit and _singular(written.unit)
-            self.units[unit] += count
-            if written.proves:
-                self.proofs[written.proves] += count
-                self._shows_grouping |= OTHER_MARK[written.proves] in text
-            elif written.with_point != written.with_comma:
-                self.doubtful += count
-                self.doubtful_round += count * (
-                    max(abs(written.with_point), abs(written.with_comma)) % 10 == 0
-                )
-                self.example = self.example or text.strip()
-            if unit in units:
-                values[text] = value
-            else:
-                strays.add(text)
-        if strays:
-            self.strays |= {
-                self._rows + row: text.strip()
-                for row, text in zip(rows, cells, strict=True)
-                if text in strays
-            }
-        return np.fromiter(map(values.__getitem__, cells), float, len(cells))
-
-    def _read_quickly(self, counts: Counter[str]) -> dict[str, float]:
-        """The usual cells, with the same tallies that scanning each would give."""
-        mark = self.spelling.mark
-        values: dict[str, float] = {text: float(text) for text in counts if isinstance(text, Stored)}
-        written = [text for text in counts if text not in values]
-        plain = read_plain(written, mark)
-        doubtful = read_doubtful([text for text in written if text not in plain], mark)
-        self.proofs += Counter({mark: sum(counts[text] for text in plain if mark in text)})
-        self.doubtful += sum(map(counts.__getitem__, doubtful))
-        self.doubtful_round += sum(counts[text] for text in doubtful if text[-1] == "0")
-        self.example = self.example or next(iter(doubtful), "")
-        values |= plain | doubtful
-        self.units[""] += sum(map(counts.__getitem__, values))
+    def _plain(self, cells: Numbers) -> Floats:
+        values = known = np.asarray(cells.values)
+        low, high = values.min(), values.max()
+        if not -math.inf < low <= high < math.inf:
+            values = np.where(finite := np.isfinite(values), values, np.nan)
+            known = values[finite]
+            low, high = known.min(initial=math.inf), known.max(initial=-math.inf)
+        if len(known):
+            self._count(BARE, "", len(known), [float(low), float(high)])
+            self.has_unseen_marks |= cells.may_have_marks
         return values
+
+    def _read(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
+        read = np.full(len(cells), np.nan)
+        for places, written, values in alike(cells, self.spelling.mark):
+            text = cells[places[0]]
+            if written is None:
+                factor = 1 if is_missing(text) else None
+            elif math.isinf(values[0]):
+                continue
+            else:
+                self._count(written.dress, text, len(places), values)
+                self._weigh_mark(written, text, len(places), values)
+                factor = self.spelling.factor(written.dress)
+            if factor is None:
+                self.strays |= {self._rows + rows[place]: cells[place].strip() for place in places}
+            elif values:
+                read[places] = values if factor == 1 else [scaled(value, factor) for value in values]
+        return read
+
+    def _count(self, dress: Dress, example: str, count: int, values: list[float]) -> None:
+        use = self.uses.get(dress) or self.uses.setdefault(dress, Use(example.strip()))
+        use.count += count
+        if dress.word:
+            use.total += sum(values) * count / len(values)
+        elif dress.form == "plain":
+            self._bare_bounds = min(self._bare_bounds[0], *values), max(self._bare_bounds[1], *values)
+            self._has_padded_codes |= is_padded_code(example)
+
+    def _weigh_mark(self, written: Written, example: str, count: int, values: list[float]) -> None:
+        if written.proves:
+            self.proofs[written.proves] += count
+            self._shows_grouping |= OTHER_MARK[written.proves] in example
+        elif written.with_point != written.with_comma:
+            # As thousands, whichever mark they were read with.
+            whole = max(abs(written.with_point), abs(written.with_comma)) / abs(values[0])
+            self.doubtful += count
+            self.doubtful_round += (
+                sum(round(value * whole) % 10 == 0 for value in values) * count // len(values)
+            )
+            self.example = self.example or example.strip()
 
     def values(self) -> Floats:
         if len(self._room) > 1.2 * self._rows:
             self._room = self._room[: self._rows].copy()
         return self._room[: self._rows]
+
+    @property
+    def count(self) -> int:
+        """Of the cells that are numbers in any spelling."""
+        return sum(use.count for use in self.uses.values())
 
     @property
     def proven_mark(self) -> str | None:
@@ -131,32 +121,62 @@ class NumberCollector:
         return mark if self.proofs and (self._shows_grouping or not is_slip) else None
 
     @property
-    def usual_unit(self) -> str:
-        """A rare unit is not the column's: 500 g among bare kilograms has to be a stray."""
-        unit = max(sorted(self.units.keys() - {""}), key=self.units.__getitem__, default="")
-        return unit if is_currency(unit) or self.units[unit] >= self.units[""] else ""
+    def is_money(self) -> bool:
+        """Written out in full, unlike $1.250M."""
+        return any(dress.currency for dress in self.uses) and not any(dress.is_short for dress in self.uses)
 
+    @cached_property
+    def best_spelling(self) -> Spelling:
+        return best_spelling(self.uses, self._bare_bounds, self.spelling.mark)
+
+    def reads_as(self, other: Spelling) -> bool:
+        """Whether that spelling would have given the same numbers, its decimal mark aside."""
+        return all(self.spelling.factor(dress) == other.factor(dress) for dress in self.uses)
+
+    @cached_property
+    def distinct(self) -> Floats:
+        """The different values, of an even spread of the rows if there are many."""
+        values = self.values()[:: 1 + self._rows // _JUDGED_VALUES]
+        return np.unique(values[~np.isnan(values)])
+
+    @cached_property
     def holds_numbers(self) -> bool:
-        accepted = sum(self.units[unit] for unit in {"", self.spelling.unit})
-        numbers = sum(self.units[unit] for unit in {"", self.usual_unit})
-        strays = len(self.strays) + accepted - numbers
-        # Classes or rooms, such as 7A and 7B.
-        if any(min(self.units[a], self.units[b]) > self.units[""] for a, b in ("AB", "ab")):
+        """Whether reading it as numbers loses next to nothing."""
+        numbers = accepted(self.spelling, self.uses)
+        if self._has_padded_codes or self._are_names(numbers):
             return False
-        if strays < max(3, numbers / 10):
-            return strays <= numbers
-        values, words = self.values(), set(self.strays.values())
-        distinct = len(np.unique(values[~np.isnan(values)]))
-        is_coded = all(any(map(str.isdigit, text)) for text in words)
-        if strays > numbers:  # "absent" may be written more often than a mark
-            return not is_coded and len(words) <= 2 and distinct >= _MANY_VALUES
-        # A few labels that all repeat, such as 1, 2 and 3+, are categories.
-        return not (is_coded and distinct + len(words) <= min(_FEW_LABELS, (numbers + strays) / 3))
+        if not self.strays:
+            return True
+        strays, distinct = Counter(self.strays.values()), len(self.distinct)
+        filled, lost = (
+            numbers + len(self.strays),
+            Counter({t: n for t, n in strays.items() if not is_absence(t)}),
+        )
+        coded = {text: count for text, count in lost.items() if any(map(str.isdigit, text))}
+        if len(self.strays) > numbers:  # "absent" may be written more often than a mark
+            return not coded and len(strays) <= 2 and distinct >= _MANY_VALUES
+        # A few values that all repeat are labels if one of them is no number: 1, 2 and 3+, or 2, 4 and more.
+        if distinct + len(lost) <= min(_FEW_LABELS, filled / 3):
+            is_common = max(lost.values(), default=0) >= max(3, filled / 20)
+            return not is_common and max(coded.values(), default=0) < max(2, filled / 200)
+        tickets = sum(bool(_LIKE_A_TICKET.fullmatch(text)) for text in coded)
+        if tickets >= max(2, distinct / 100) and np.all(self.distinct % 1 == 0) and self.distinct[-1] >= 1000:
+            return False
+        return len(lost) <= 3 or lost.total() <= filled / 4
 
-
-def _singular(unit: str) -> str:
-    is_symbol = len(unit) < 3 or (unit[0] in "mM" and unit[1].isupper() and not unit.isupper())  # mWh, MWh
-    return unit if is_currency(unit) or is_symbol else unit.lower().rstrip(".").removesuffix("s")
+    def _are_names(self, numbers: int) -> bool:
+        """Such as 1Fam and 4WD: a few values, most of them joined to a word that is no unit."""
+        named = {
+            dress.word.lower(): use.count
+            for dress, use in self.uses.items()
+            if dress.is_glued and not dress.currency and self.spelling.factor(dress) is not None
+            if self.spelling.multiples or not is_known_unit(dress.word)
+        }
+        if 2 * sum(named.values()) <= numbers:
+            return False
+        if named.keys() <= LETTER_POWERS.keys():  # 5k and 800m are races
+            return len(named) > 1 and len(self.distinct) <= min(_MANY_VALUES, numbers / 2)
+        return len(self.distinct) <= min(_FEW_LABELS, max(2, numbers / 2))
 
 
 class TextCollector:

@@ -1,19 +1,22 @@
 """Columns of dates, each with its day or its month first throughout."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import numpy as np
 
 from core import formatting
-from core.data.values.cells import is_missing, quoted
-from core.data.values.dates import scan_date
+from core.data import messages
+from core.data.values.cells import is_missing, shortened
+from core.data.values.dates import LATEST_YEAR, scan_date, short_year
 from core.data.values.textual import paced
-from core.table import Column, Floats, Indices
+from core.table import Column, Floats, Indices, Notation
+from core.words import Message, Wording
 
 _ALL_SHORT = re.compile(r"\d\d([-/.])\d\d?\1\d\d?\b")
 _JUDGED_ROWS = 200
+_JUDGED_YEARS = 5000
 
 
 class DateTexts:
@@ -21,7 +24,10 @@ class DateTexts:
 
     def __init__(self, name: str, texts: list[str], positions: Indices) -> None:
         self._name, self._texts, self._positions = name, texts, positions
-        scanned = chain.from_iterable(scan_date(text) or (np.nan, np.nan) for text in paced(texts))
+        self._years = _short_years(texts)
+        # Rare years may lie on either side of those that were seen.
+        latest = (self._years[0] + self._years[-1] + 100) // 2 if self._years else LATEST_YEAR
+        scanned = chain.from_iterable(scan_date(text, latest) or (np.nan, np.nan) for text in paced(texts))
         both = np.fromiter(scanned, float, 2 * len(texts)).reshape(-1, 2)
         self._by_day, self._by_month = both[positions, 0], both[positions, 1]
         no_day, no_month = np.isnan(self._by_day), np.isnan(self._by_month)
@@ -40,46 +46,52 @@ class DateTexts:
     def guess(self) -> bool:
         if self._for_day != self._for_month:
             return self._for_day > self._for_month
-        return "/" not in self._text(self._example) or _roughness(self._by_day) <= _roughness(self._by_month)
+        return "/" not in self._text(self._example(self._by_day)) or _roughness(self._by_day) <= _roughness(
+            self._by_month
+        )
 
     def column(self, day_first: bool, is_guess: bool) -> Column:
         values = self._by_day if day_first else self._by_month
-        notes = self._year_notes(values)
+        findings = list(self._doubts_on_years(values))
         if is_guess:
-            notes += (
-                f"The dates in “{self._name}” could have the day or the month first. They were read with "
-                f"the {'day' if day_first else 'month'} first{self._meaning(values, self._example)}. "
-                "If that is wrong, set the date order.",
-            )
+            guess = messages.GUESSED_DAY_FIRST if day_first else messages.GUESSED_MONTH_FIRST
+            findings.append(self._with_example(guess, values, self._example(values)))
         unread = paced(np.flatnonzero(np.isnan(values)).tolist())
         strays = {row: text for row in unread if not is_missing(text := self._text(row))}
-        return Column(self._name, "date", values, strays=strays, notes=notes)
+        shows_order = len(self._doubtful) or self._for_day or self._for_month
+        notation = Notation(day_first=day_first if shows_order else None)
+        return Column(self._name, "date", values, strays=strays, findings=tuple(findings), notation=notation)
 
-    @property
-    def _example(self) -> int:
-        return int(self._doubtful[0]) if len(self._doubtful) else 0
+    def _example(self, values: Floats) -> int:
+        return int(self._doubtful[0] if len(self._doubtful) else np.argmin(np.isnan(values)))
 
     def _text(self, row: int) -> str:
         return self._texts[self._positions[row]].strip()
 
-    def _meaning(self, values: Floats, row: int) -> str:
-        return (
-            ""
-            if np.isnan(values[row])
-            else f", so {quoted(self._text(row))} is {formatting.date(values[row])}"
-        )
+    def _with_example(self, wording: Wording, values: Floats, row: int) -> Message:
+        return wording(name=self._name, text=shortened(self._text(row)), date=formatting.date(values[row]))
 
-    def _year_notes(self, values: Floats) -> tuple[str, ...]:
+    def _doubts_on_years(self, values: Floats) -> Iterator[Message]:
         """24/03/19, 24/03/20, 24/03/21 may be three days and not three years."""
+        if not self._years:
+            return
         rows = np.flatnonzero(~np.isnan(values))[:_JUDGED_ROWS].tolist()
         turned = [_ALL_SHORT.match(text) and scan_date(f"20{text}") for text in map(self._text, rows)]
         days = np.array([both[0] for both in turned if both])
-        if len(days) < len(rows) or _roughness(days) >= _roughness(values[rows]):
-            return ()
-        return (
-            f"The dates in “{self._name}” could start with the year. They were read with the year last"
-            f"{self._meaning(values, rows[0])}. If that is wrong, write the years with four digits.",
-        )
+        if len(days) == len(rows) and _roughness(days) < _roughness(values[rows]):
+            yield self._with_example(messages.YEAR_LAST, values, rows[0])
+        if self._years[0] < 1970:
+            yield messages.CENTURY(name=self._name, first=str(self._years[0]), last=str(self._years[-1]))
+
+
+def _short_years(texts: list[str]) -> list[int]:
+    """The years that are written with two digits, in the centuries that keep them closest together."""
+    found = set(map(short_year, paced(texts[:: 1 + len(texts) // _JUDGED_YEARS])))
+    if not (years := sorted(year for year in found if year is not None)):
+        return []
+    last, _ = max(zip(years, [*years[1:], years[0] + 100], strict=True), key=lambda gap: gap[1] - gap[0])
+    last = LATEST_YEAR - (LATEST_YEAR - last) % 100
+    return sorted(last - (last - year) % 100 for year in years)
 
 
 def date_columns(dates: Sequence[DateTexts], day_first: bool | None) -> tuple[list[Column], bool | None]:

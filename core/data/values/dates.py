@@ -7,26 +7,26 @@ from datetime import datetime, timedelta
 from core.data.values.cells import tidy
 from core.formatting import EPOCH
 
-_MONTH_NAMES = (
-    "january jan januar janvier enero",
-    "february feb februar février febrero",
-    "march mar märz mär mars marzo",
-    "april apr avril abril",
-    "may mai mayo",
-    "june jun juni juin junio",
-    "july jul juli juillet julio",
-    "august aug août agosto",
-    "september sep sept septembre septiembre",
-    "october oct oktober okt octobre octubre",
-    "november nov novembre noviembre",
-    "december dec dezember dez décembre diciembre",
+_MONTH_NAMES = (  # not shown
+    "january jan januar janvier enero ene январь января янв",
+    "february feb februar février febrero февраль февраля фев февр",
+    "march mar märz mär mars marzo март марта мар",
+    "april apr avril abril abr апрель апреля апр",
+    "may mai mayo май мая",
+    "june jun juni juin junio июнь июня июн",
+    "july jul juli juillet julio июль июля июл",
+    "august aug août agosto ago август августа авг",
+    "september sep sept septembre septiembre setiembre сентябрь сентября сен сент",
+    "october oct oktober okt octobre octubre октябрь октября окт",
+    "november nov novembre noviembre ноябрь ноября ноя нояб",
+    "december dec dezember dez décembre diciembre dic декабрь декабря дек",
 )
 MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_WEEKDAY = r"(?:(?:(?:mon|tue|wed|thu|fri|sat|sun|lun|mié|jue|vie|sáb|dom)[a-z]*|martes)\.?,? )?"
 _TIME = (
-    r"(?:(?:t|,? +| at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d?):?(?P<zone_minutes>\d\d)?)?)?"
+    r"(?: ?г\.?| года?)?(?:(?:t|,? +| at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
+    r" ?(?:(?P<half>[ap])\.? ?m\.?)? ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d?):?(?P<zone_minutes>\d\d)?)?)?"
 )
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _NAME = r"(?P<month>[^\W\d_]{3,10})\.?"
@@ -36,21 +36,24 @@ _EITHER_ORDER, *_ONE_ORDER = (
     for spelling in (
         rf"(?P<day>\d\d?)(?P<gap>[-/.]) ?(?P<month>\d\d?)(?P=gap) ?{_YEAR}",
         r"(?P<year>\d{4})(?P<gap>[-/.]) ?(?P<month>\d\d?)(?P=gap) ?(?P<day>\d\d?)\.?",
-        r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日일])?",
+        r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日号일])?",
         rf"{_DAY}(?:[-/ ]| of | de )?{_NAME}(?:[-/ ]|, | de )?{_YEAR}",
         rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
-        rf"{_NAME}[-/ ](?P<year>\d{{4}})",
+        rf"{_NAME}(?:[-/ ]| de )(?P<year>\d{{4}})",
         rf"{_NAME}-(?P<year>\d\d)",  # a spreadsheet's month. It writes a day as 23-Jan
         r"(?P<year>[12]\d{3})[-/](?P<month>\d\d)",
         r"(?P<month>\d\d?)/(?P<year>[12]\d{3})",
     )
 )
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?|[12]\d{7}(?:T\d{4}(?:\d\d)?)?")
+_COMPACT_TIME = re.compile(r"^([12]\d{3})(\d\d)(\d\d)[t _]?(\d\d):?(\d\d):?(\d\d)")
 _ONE_DAY = timedelta(days=1)
 _LONGEST = 60
+# A year of two digits is the latest that it can be without passing this one.
+LATEST_YEAR = datetime.now().year + 10
 
 
-def scan_date(text: str) -> tuple[float, float] | None:
+def scan_date(text: str, latest_year: int = LATEST_YEAR) -> tuple[float, float] | None:
     """The date with its day first and with its month first; NaN for an order that is impossible."""
     if _ISO.fullmatch(text):  # the usual spelling of long columns, and five times as quick this way
         try:
@@ -58,18 +61,26 @@ def scan_date(text: str) -> tuple[float, float] | None:
         except ValueError:
             return None
         return days, days
-    text = tidy(text).lower()
-    if len(text) > _LONGEST:
+    if not (found := _match(text)):
         return None
-    if found := _EITHER_ORDER.fullmatch(text):
-        parts = found.groupdict()
-        both = _days(parts), _days(parts | {"day": parts["month"], "month": parts["day"]})
-    elif found := next(filter(None, (pattern.fullmatch(text) for pattern in _ONE_ORDER)), None):
-        days = _days(found.groupdict())
-        both = days, days
-    else:
+    parts = found.groupdict()
+    by_day = by_month = _days(parts, latest_year)
+    if found.re is _EITHER_ORDER:
+        by_month = _days(parts | {"day": parts["month"], "month": parts["day"]}, latest_year)
+    return None if math.isnan(by_day) and math.isnan(by_month) else (by_day, by_month)
+
+
+def _match(text: str) -> re.Match[str] | None:
+    if len(text := tidy(text).lower()) > _LONGEST:
         return None
-    return None if all(map(math.isnan, both)) else both
+    text = _COMPACT_TIME.sub(r"\1-\2-\3 \4:\5:\6", text) if text[:8].isdigit() else text
+    return next(filter(None, (pattern.fullmatch(text) for pattern in (_EITHER_ORDER, *_ONE_ORDER))), None)
+
+
+def short_year(text: str) -> int | None:
+    """The date's year, if it is written with two digits."""
+    found = None if _ISO.fullmatch(text) else _match(text)
+    return int(found["year"]) if found and len(found["year"]) == 2 else None
 
 
 def is_year_span(text: str) -> bool:
@@ -78,12 +89,12 @@ def is_year_span(text: str) -> bool:
     return bool(found and (int(found[1]) + 1) % 100 == int(found[2]))
 
 
-def _days(parts: dict[str, str]) -> float:
+def _days(parts: dict[str, str], latest_year: int) -> float:
     year, hour = int(parts["year"]), int(parts["hour"] or 0)
     if len(parts["year"]) == 2:
-        year += 2000 if year < 50 else 1900
+        year = latest_year - (latest_year - year) % 100
     if parts["half"]:
-        hour = hour % 12 + 12 * (parts["half"] == "pm")
+        hour = hour % 12 + 12 * (parts["half"] == "p")
     zone = parts["zone"] or "+0"
     ahead = timedelta(hours=int(zone), minutes=int(zone[0] + (parts["zone_minutes"] or "0")))
     seconds = timedelta(seconds=float((parts["second"] or "0").replace(",", ".")))
@@ -95,9 +106,11 @@ def _days(parts: dict[str, str]) -> float:
     return (moment - EPOCH + seconds - ahead) / _ONE_DAY
 
 
-def parse_typed_date(text: str, day_first: bool | None = None) -> float | None:
+def parse_typed_date(
+    text: str, day_first: bool | None = None, latest_year: int = LATEST_YEAR
+) -> float | None:
     """A date typed in a field. `day_first` settles the likes of 01/02/2024, which otherwise give None."""
-    possible = [days for days in scan_date(text) or () if not math.isnan(days)]
+    possible = [days for days in scan_date(text, latest_year) or () if not math.isnan(days)]
     if not possible or (day_first is None and possible[0] != possible[-1]):
         return None
     return possible[0] if day_first else possible[-1]

@@ -2,29 +2,23 @@
 
 import math
 import re
-from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from core.data.values.cells import Stored, tidy
 from core.data.values.dates import MONTHS
+from core.data.values.units import CURRENCY, LETTER_POWERS, WORD_POWERS, is_currency, is_known_unit
+from core.table import Form
 
 POINT, COMMA = ".", ","
 OTHER_MARK = {POINT: COMMA, COMMA: POINT}
+# Into the digits that Python reads.
+PLAINLY = {mark: str.maketrans(mark, POINT, f"{group}' ") for mark, group in OTHER_MARK.items()}
 
-_CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|RUB|PLN|CZK|INR|KRW|CAD|AUD"
-_CURRENCY = rf"[A-Z]{{0,2}}[$¢£¥₠-₿￥￡￦]|[Kk]r\.?|Rs\.?|zł|Kč|{_CURRENCY_CODES}"
-_UNIT = r"[%‰″\"]|(?:[°℃℉㎀-㏟]|[^\W\d_²³¹½¼¾])(?:[^\W\d_]|[/°·]){0,11}(?:\^?[23]|\.| [a-z]{1,4})?"
-_IS_CURRENCY = re.compile(_CURRENCY)
-# Most cells are plain. Three decimals after 1 to 999 are not, because they may be thousands.
-_PLAIN = {
-    mark: re.compile(rf"-?(?![1-9]\d?\d?[{mark}]\d{{3}}$)\d{{1,99}}(?:[{mark}]\d+)?(?:e[-+]\d\d)?")
-    for mark in OTHER_MARK
-}
-_DOUBTFUL = {mark: re.compile(rf"-?[1-9][0-9]?[0-9]?[{mark}][0-9]{{3}}") for mark in OTHER_MARK}
-_DRESSED = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}|%)? ?(?P<late_sign>[-+]?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>[eE][-+]?\d+)?"
-    rf" ?(?P<after>{_CURRENCY}|{_UNIT})?"
+_LONGEST = 400
+_NUMBER = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>{CURRENCY}|%)? ?(?P<late_sign>[-+]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>[eE][-+]?\d+)?(?P<tail>.{0,40})"
 )
 _WITH_DECIMAL = {
     mark: re.compile(
@@ -34,14 +28,23 @@ _WITH_DECIMAL = {
     )
     for mark, group in OTHER_MARK.items()
 }
-_PLAINLY = {mark: str.maketrans(mark, POINT, f"{group}' ") for mark, group in OTHER_MARK.items()}
+_UNIT = re.compile(
+    r"[%‰″\"]|(?:[°℃℉㎀-㏟]|/ ?[^\W\d_]|(?:per|an?) [^\W\d_]|[^\W\d_²³¹½¼¾])"
+    r"(?:[^\W\d_]|[/°·]){0,11}(?:\^?[23]|\.| [a-z]{1,4})?"
+)
 _NOT_UNITS = {"st", "nd", "rd", "th", "am", "pm", *MONTHS}
-_LONGEST = 400
+_FOOTNOTE = re.compile(r"(?: ?(?:[*†‡§]+|\[[\w ]{1,15}\]|\((?:[a-z]|\d|est\.?)\)|[ᵃᵇᶜᵈᵉᵖ]))+$")
+_MULTIPLE = re.compile(
+    rf"([千万萬亿億]|(?:{'|'.join([*WORD_POWERS, *LETTER_POWERS])})(?:\.|(?![^\W\d_]))) ?(?:de )?",
+    re.IGNORECASE,
+)
+_LATE_CURRENCY = re.compile(CURRENCY)
+
 # Rarer spellings, and the usual one that each stands for. They are compiled only if needed.
-_RESPELLINGS = (
+_RESPELLINGS = (  # not shown
     (r"=\"(.+)\"|'(.+)", r"\1\2"),  # kept as text by a spreadsheet
-    (rf"({_CURRENCY}) *-|- *({_CURRENCY})", r"\1\g<2>0"),  # an accountant's zero
-    (rf"(.*\d)[.,]--?( ?(?:{_CURRENCY})?)", r"\1\2"),  # 12,- has no cents
+    (rf"({CURRENCY}) *-|- *({CURRENCY})", r"\1\g<2>0"),  # an accountant's zero
+    (rf"(.*\d)(?:[.,]--?|/-)( ?(?:{CURRENCY})?)", r"\1\2"),  # 12,- has no cents
     (r"(.*\d[.,]\d+)-", r"-\1"),
     (r"(.*\d) ?[x×*·] ?10(?:\^|\*\*)([-+]?\d+)", r"\1e\2"),
     (r"(.*\.\d+)[dD]([-+]\d\d)", r"\1e\2"),  # Fortran
@@ -49,8 +52,35 @@ _RESPELLINGS = (
 _COULD_BE_RARE = re.compile(r"^[=']|-|10|[dD]\+")
 _RAISED = re.compile(r"(?<=10)[⁺⁻]?[⁰¹²³⁴-⁹]+$")
 _LOWERED = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
-# Only after money. Alone, 5 m or 300 K is a measurement.
-_POWERS = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+
+_CLOCK = re.compile(
+    r"(?P<sign>-?)(?:(?P<days>\d{1,4}) days?,? )?(?:(?P<hours>\d{1,5}):(?=\d\d:))?(?P<whole>\d{1,5}):"
+    r"(?P<part>[0-5]\d(?:[.,]\d+)?)(?: ?(?:(?P<half>[ap])\.? ?m\.?|mins?|h|hrs?))?"
+)
+_SPELLED_TIME = re.compile(
+    r"(?:(\d{1,5}) ?(?:h|hrs?|hours?|horas?|ч|час[аов]*|小时)\.?,? ?)?"
+    r"(?:(\d{1,5}) ?(?:m|mins?|minutes?|minutos?|мин|分钟?|$)\.?,? ?)?"
+    r"(?:(\d\d?(?:\.\d+)?) ?(?:s|secs?|seconds?|seg|с|сек|秒)\.?)?"
+)
+_FEET = re.compile(
+    r"(\d\d?) ?(?:['′‘]|ft\.?|feet|foot)[ ,-]*((?:1[01]|0?\d)(?:[.,]\d+)?) ?(?:[\"″”“]|''|in\.?|inch(?:es)?)?"
+)
+
+
+class Dress(NamedTuple):
+    """All that a number is written with, but for its digits."""
+
+    currency: str = ""
+    # What follows it: a unit, a flag or a letter such as K.
+    word: str = ""
+    is_glued: bool = False
+    # With a multiple such as "million", which is in its value already.
+    is_short: bool = False
+    has_footnote: bool = False
+    form: Form = "plain"
+
+
+BARE = Dress()
 
 
 class Written(NamedTuple):
@@ -60,7 +90,7 @@ class Written(NamedTuple):
     with_comma: float
     # The decimal mark that its spelling proves, if it proves one.
     proves: str = ""
-    unit: str = ""
+    dress: Dress = BARE
 
     def value(self, mark: str) -> float:
         return self.with_point if mark == POINT else self.with_comma
@@ -72,10 +102,42 @@ def scan_number(text: str) -> Written | None:
     if isinstance(text, Stored):
         return Written(float(text), float(text))
     text = tidy(text)
-    return _scan_usual(text) or (_scan_rare(text) if _COULD_BE_RARE.search(text) else None)
+    if ":" in text:
+        return _scan_clock(text.lower())
+    return _scan_usual(text) or _scan_parts(text.lower()) or _scan_rare(text)
+
+
+def _exactly(value: float, form: Form) -> Written:
+    return Written(value, value, "", Dress(form=form))
+
+
+def _scan_clock(text: str) -> Written | None:
+    """In minutes. Hours and minutes, as in 7:42 pm, give hours by the same arithmetic."""
+    if not (found := _CLOCK.fullmatch(text)):
+        return None
+    hours, whole = int(found["hours"] or 0), int(found["whole"])
+    if found["half"] and found["hours"]:
+        hours = hours % 12 + 12 * (found["half"] == "p")
+    elif found["half"]:
+        whole = whole % 12 + 12 * (found["half"] == "p")
+    hours += 24 * int(found["days"] or 0)
+    minutes = 60 * hours + whole + float(found["part"].replace(COMMA, POINT)) / 60
+    return _exactly(-minutes if found["sign"] else minutes, "h:mm:ss" if found["hours"] else "m:ss")
+
+
+def _scan_parts(text: str) -> Written | None:
+    """Such as 5'7" and 1h 35m."""
+    if found := _FEET.fullmatch(text):
+        return _exactly(12 * int(found[1]) + float(found[2].replace(COMMA, POINT)), "feet")
+    if (found := _SPELLED_TIME.fullmatch(text)) and found.groups().count(None) < 2:
+        hours, minutes, seconds = map(float, found.groups("0"))
+        return _exactly(60 * hours + minutes + seconds / 60, "h:mm:ss")
+    return None
 
 
 def _scan_rare(text: str) -> Written | None:
+    if not _COULD_BE_RARE.search(text):
+        return None
     text = _RAISED.sub(lambda power: "^" + power[0].translate(_LOWERED), text)
     for rare, usual in _RESPELLINGS:
         if found := re.fullmatch(rare, text):
@@ -84,64 +146,56 @@ def _scan_rare(text: str) -> Written | None:
 
 
 def _scan_usual(text: str) -> Written | None:
-    bracketed = text.endswith(")") and text.count("(") == 1
-    if bracketed:  # an accountant's minus, with the currency inside or outside
+    if text.endswith(")") and text.count("(") == 1:
         outside, _, inside = text[:-1].partition("(")
-        if outside and not is_currency(outside.strip()):
-            return None
-        text = "-" + outside + inside.strip()
-    found = _DRESSED.fullmatch(text)
+        if not outside or is_currency(outside.strip()):  # an accountant's minus
+            text = "-" + outside + inside.strip()
+    found = _NUMBER.fullmatch(text)
     if not found or (found["sign"] and found["late_sign"]):
         return None
+    dress, power = _dress(found["before"] or "", found["tail"])
     digits, exponent = found["digits"], found["exponent"] or ""
-    if found["before"] and found["after"]:
-        if exponent or not is_currency(found["before"]) or found["after"].lower() not in _POWERS:
-            return None
-        exponent = f"e{_POWERS[found['after'].lower()]}"
-    unit = found["before"] or found["after"] or ""
-    if unit.lower().rstrip(".") in _NOT_UNITS:
-        return None
     marks = [mark for mark, pattern in _WITH_DECIMAL.items() if pattern.fullmatch(digits)]
-    if found["exponent"] and len(marks) == 2:  # nobody groups thousands in 1.234e5
-        marks = [mark for mark in marks if mark in digits] or marks
-    if not marks:
+    if dress is None or not marks or (power and exponent):
         return None
-    is_proof = len(marks) == 1 and digits[-1].isdigit()
-    if exponent:  # $1.234M and $1,234k are both written with a decimal point
-        marks = marks[:1]
-    sign = found["sign"] or found["late_sign"]
-    values = [float(sign + digits.translate(_PLAINLY[mark]) + exponent) for mark in marks]
-    return Written(values[0], values[-1], marks[0] if is_proof else "", unit)
+    if exponent and len(marks) == 2:  # nobody groups thousands in 1.234e5
+        marks = [mark for mark in marks if mark in digits] or marks
+    sign, exponent = found["sign"] or found["late_sign"], exponent or f"e{power}"
+    values = [float(sign + digits.translate(PLAINLY[mark]) + exponent) for mark in marks]
+    return Written(values[0], values[-1], marks[0] if len(marks) == 1 and digits[-1].isdigit() else "", dress)
 
 
-def read_plain(texts: Collection[str], mark: str) -> dict[str, float]:
-    """The values of those texts that are plain numbers: a short cut, several times as fast as scanning."""
-    return _read_matching(_PLAIN[mark], texts, mark)
-
-
-def read_doubtful(texts: Collection[str], mark: str) -> dict[str, float]:
-    """The same for the likes of 2.375, taking the mark as a decimal one."""
-    return _read_matching(_DOUBTFUL[mark], texts, mark)
-
-
-def _read_matching(pattern: re.Pattern[str], texts: Collection[str], mark: str) -> dict[str, float]:
-    matching = list(filter(pattern.fullmatch, texts))
-    return dict(zip(matching, map(float, " ".join(matching).replace(mark, POINT).split()), strict=True))
-
-
-def is_currency(unit: str) -> bool:
-    return bool(_IS_CURRENCY.fullmatch(unit))
-
-
-def is_word_unit(unit: str) -> bool:
-    return unit not in ("", "%") and not is_currency(unit)
+@lru_cache(maxsize=1 << 12)
+def _dress(before: str, tail: str) -> tuple[Dress | None, int]:
+    """What stands around the digits, and the power of ten that it gives them."""
+    if before == "%":
+        before, tail = "", "%" + tail
+    word, power = _FOOTNOTE.sub("", tail).strip(), 0
+    is_glued, has_footnote = bool(word) and tail[0] != " ", word != tail.strip()
+    if multiple := _MULTIPLE.match(word):
+        key, rest = multiple[1].lower().rstrip("."), word[multiple.end() :]
+        # Alone, 5 m and 300 K may be measurements. $5 m and 300K views are not.
+        is_counted = is_glued and multiple[0] in ("k ", "K ", "M ", "B ")
+        if key in WORD_POWERS or before or is_counted or _LATE_CURRENCY.match(rest):
+            word, power = rest, WORD_POWERS.get(key) or LETTER_POWERS[key]
+    if not before and (currency := _LATE_CURRENCY.match(word)):
+        before, word = currency[0], word[currency.end() :].strip()
+    elif is_currency(word):  # $5 USD
+        word = ""
+    if (
+        word
+        and not is_known_unit(word)
+        and (not _UNIT.fullmatch(word) or word.lower().rstrip(".") in _NOT_UNITS)
+    ):
+        return None, 0
+    return Dress(before, word, is_glued and bool(word), bool(power), has_footnote), power
 
 
 def parse_typed(text: str, mark: str = POINT) -> float | None:
-    """A number typed in a field. `mark` is the decimal mark where the text leaves that open."""
+    """A number that stands alone. `mark` is the decimal mark where the text leaves that open."""
     written = scan_number(text)
     # A word is not ignored here: 1.2k is not 1.2.
-    if not written or is_word_unit(written.unit):
+    if not written or written.dress.word not in ("", "%") or written.dress.form != "plain":
         return None
     value = written.value(mark)
     return value if math.isfinite(value) else None

@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
 
-from core.data.values.cells import NEVER_LABELS, is_missing, unguarded
+from core.data import messages
+from core.data.values.cells import NEVER_LABELS, is_missing, shortened, unguarded
 from core.progress import checkpoint
-from core.table import Column, Indices, label_key
+from core.table import Column, Indices, label_key, match_labels, word_key, yes_or_no
+from core.words import QUOTED, Message
 
 Item = TypeVar("Item")
 
@@ -18,7 +21,9 @@ _JUDGED_ROWS = 20_000
 _BLANK_KEYS = NEVER_LABELS | {"–", "—", "−"}
 _COMMON_SHARE = 0.15
 _CODE = re.compile(r"[A-Z]{2,3}|APAC|EMEA|LATAM")
-_YES_OR_NO = ({"yes", "no"}, {"true", "false"})
+_SHORT_WORDS = ("m", "f", "м", "ж", "ok")
+_MOST_SYNONYMS = 12
+_NAMED_MERGES = 6
 
 
 def paced(items: Iterable[Item]) -> Iterator[Item]:
@@ -52,33 +57,95 @@ def is_blank_label(text: str) -> bool:
     return label_key(text) in _BLANK_KEYS
 
 
-def category_column(name: str, texts: list[str], positions: Indices) -> Column:
-    counts = np.bincount(positions, minlength=len(texts))
-    # Key → the position of its commonest spelling, which stands for all of its spellings.
-    chosen: dict[str, int] = {}
-    standing = np.empty(len(texts), np.intp)
-    for position in paced(np.argsort(-counts, kind="stable").tolist()):
-        standing[position] = chosen.setdefault(label_key(texts[position]), position)
-    for blank in _BLANK_KEYS - ({"-"} if "+" in chosen else set()):
-        chosen.pop(blank, None)
-    notes: tuple[str, ...] = ()
-    if "na" in chosen and texts[chosen["na"]].strip() == "NA":
-        others = (texts[position].strip() for key, position in chosen.items() if key != "na")
-        is_label = _is_na_a_label(list(others), counts[standing == chosen["na"]].sum() / len(positions))
-        notes = (f"“NA” in “{name}” was read as a {'label' if is_label else 'missing value'}.",)
-        if not is_label:
-            del chosen["na"]
-    labels = [clean_label(texts[position]) for position in paced(chosen.values())]
+def category_column(name: str, texts: list[str], positions: Indices, like: Column | None = None) -> Column:
+    """`like` is a column that has been read already, whose labels these are."""
+    counts = Counter[str]()
+    cleaned = [clean_label(text) for text in paced(texts)]
+    for label, count in zip(
+        paced(cleaned), np.bincount(positions, minlength=len(texts)).tolist(), strict=True
+    ):
+        counts[label] += count
+    blanks = _BLANK_KEYS - ({"-"} if "+" in counts else set())
+    labels = [label for label in paced(counts) if len(label) > 8 or label_key(label) not in blanks]
+    findings = []
+    if "NA" in counts:
+        labels.remove("NA")
+        is_label = "NA" in like.levels if like else _is_na_a_label(labels, counts["NA"] / len(positions))
+        labels += ["NA"] * is_label
+        findings.append((messages.NA_LABEL if is_label else messages.NA_MISSING)(name=name))
+    standing = _standing_labels(labels, counts)
+    findings += _merges(name, standing)
+    if like:
+        known = dict(zip(labels, match_labels(labels, like.levels), strict=True))
+        for label, place in known.items():
+            place = known[standing[label]] if place is None else place
+            standing[label] = standing[label] if place is None else like.levels[place]
     # NumPy sorts without the GIL.
-    order = np.argsort(np.array(labels, np.dtypes.StringDType()), kind="stable")
-    places = np.full(len(texts), np.nan)
-    places[np.fromiter(chosen.values(), np.intp)[order]] = np.arange(len(order))
-    levels = tuple(labels[place] for place in paced(order.tolist()))
-    return Column(name, "category", places[standing][positions], levels, notes=notes)
+    levels = np.sort(np.array(list(dict.fromkeys(standing.values())), np.dtypes.StringDType())).tolist()
+    places = {level: float(place) for place, level in enumerate(paced(levels))}
+    values = np.array([places.get(standing.get(label), np.nan) for label in paced(cleaned)])
+    return Column(name, "category", values[positions], tuple(levels), findings=tuple(findings))
+
+
+def _standing_labels(labels: list[str], counts: Counter[str]) -> dict[str, str]:
+    """Label → the spelling that stands for it, which is the commonest of those that are plainly one word."""
+    first: dict[str, str] = {}
+    standing = {}
+    for label in paced(sorted(labels, key=counts.__getitem__, reverse=True)):
+        key = word_key(label)
+        usual = first.setdefault(key, label)
+        # The case of a letter or two may be meant, as in Mg and mg, unless it is a rare slip.
+        is_word = (
+            len(key) > 2
+            or key in _SHORT_WORDS
+            or yes_or_no(key) is not None
+            or label.lower() == label.upper()
+        )
+        standing[label] = (
+            usual if is_word or counts[label] <= max(counts[usual] > 2, counts[usual] / 10) else label
+        )
+    if len(words := list(dict.fromkeys(standing.values()))) <= _MOST_SYNONYMS:
+        meant = _answers(words) or _initials(words)
+        standing = {label: meant.get(word, word) for label, word in standing.items()}
+    return standing
+
+
+def _answers(words: list[str]) -> dict[str, str]:
+    """Y, yes and true as one, where the column holds answers."""
+    answers = {word: {"1": True, "0": False}.get(word, yes_or_no(word)) for word in words}
+    spelled = [word for word in words if yes_or_no(word) is not None]
+    if (
+        set(answers.values()) - {None} != {True, False}
+        or not spelled
+        or list(answers.values()).count(None) > 1
+    ):
+        return {}
+    usual = {answers[word]: word for word in sorted(reversed(spelled), key=lambda word: len(word) > 1)}
+    return {word: usual.get(answer, word) for word, answer in answers.items()}
+
+
+def _initials(words: list[str]) -> dict[str, str]:
+    """M as Male and F as Female, if every lone letter is the start of just one word."""
+    whole = [word for word in words if len(word) > 2]
+    letters = [word for word in words if len(word) == 1]
+    starts = {letter: [word for word in whole if word[0].lower() == letter.lower()] for letter in letters}
+    is_plain = len(whole) > 1 and all(len(found) == 1 and key.isalpha() for key, found in starts.items())
+    return {letter: found[0] for letter, found in starts.items()} if is_plain else {}
+
+
+def _merges(name: str, standing: dict[str, str]) -> Iterator[Message]:
+    if merged := [(label, usual) for label, usual in standing.items() if label != usual]:
+        pairs = [messages.BECAME(text=shortened(a), label=shortened(b)) for a, b in merged[:_NAMED_MERGES]]
+        more = [messages.MORE(count=len(merged) - len(pairs))] * (len(merged) > len(pairs))
+        yield messages.MERGED(name=name, pairs=(*pairs, *more))
+    short = sorted({label for label in standing.values() if len(label) <= 8})
+    keys = Counter(map(str.lower, short))
+    if apart := [QUOTED(text=label) for label in short if keys[label.lower()] > 1][:_NAMED_MERGES]:
+        yield messages.KEPT_APART(name=name, labels=tuple(apart))
 
 
 def _is_na_a_label(others: list[str], share: float) -> bool:
     """It is a label beside codes such as EU, or if it is common. Otherwise it is R's missing value."""
-    if not others or set(map(label_key, others[:3])) in _YES_OR_NO:
+    if not others or set(map(yes_or_no, others[:_MOST_SYNONYMS])) == {True, False}:
         return False
     return share >= _COMMON_SHARE or any(map(_CODE.fullmatch, others))

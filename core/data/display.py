@@ -1,0 +1,88 @@
+"""A column's values as people read them: with its currency or unit, and in the marks of their region."""
+
+import math
+import re
+
+from core import formatting
+from core.data.values.numbers import COMMA
+from core.language import in_use
+from core.table import Column, Notation
+from core.words import trc
+
+_WRITTEN_FIRST = re.compile(r".*[$£¥₹₩₱₪₺￥￡￦]|R[sp]\.?")
+_JOINED_UNIT = re.compile(r"[%‰″\"'/]")
+_LONGEST_TIME = 1e7
+
+
+def shown(column: Column, value: float | None, digits: int = 4) -> str:
+    if value is None or not math.isfinite(value):
+        return formatting.NO_VALUE
+    if column.kind == "category":
+        return column.levels[int(value)]
+    if column.kind == "date":
+        return formatting.shown_date(value)
+    if column.notation.form == "year" and 0 <= value < 10_000:
+        return formatting.number(value, digits).replace(in_use.region.group, "")
+    return shown_amount(column, value, digits)
+
+
+def shown_amount(column: Column, value: float | None, digits: int = 4) -> str:
+    """A difference or an error, in the column's units."""
+    if value is None or not math.isfinite(value):
+        return formatting.NO_VALUE
+    notation = column.notation
+    if notation.form not in ("plain", "year") and abs(value) < _LONGEST_TIME:
+        return formatting.regional(in_parts(notation, value, places=0 if abs(value) >= 1 else 1))
+    number = formatting.number(abs(value), digits)
+    if notation.currency and len(number.partition(in_use.region.decimal)[2]) == 1 and "e" not in number:
+        number = formatting.regional(f"{abs(value):,.2f}")  # not $2.5
+    return "-" * (value < 0) + _dressed(number, notation)
+
+
+def unit_name(column: Column) -> str:
+    """For an axis, whose ticks are plain numbers."""
+    notation = column.notation
+    if notation.form == "feet":
+        return trc("unit", "inches")
+    if notation.form == "h:mm:ss":
+        return trc("unit", "minutes")
+    return notation.currency + _unit(notation).strip(" " * (not notation.currency))
+
+
+def cell_text(column: Column, row: int) -> str:
+    """With every digit and no unit, for the grid and its editor."""
+    value = float(column.values[row])
+    if math.isnan(value) or column.kind == "category":
+        return column.text(row)
+    if column.kind == "date":
+        return formatting.shown_date(value)
+    if column.notation.form not in ("plain", "year") and abs(value) < _LONGEST_TIME:
+        return formatting.regional(in_parts(column.notation, value, places=3))
+    # A formula's 0.1 + 0.2 is shown as 0.3.
+    return formatting.regional(formatting.exact(float(f"{value:.15g}") if column.formula else value))
+
+
+def _unit(notation: Notation) -> str:
+    return " " * bool(notation.unit and not _JOINED_UNIT.match(notation.unit)) + notation.unit
+
+
+def _dressed(number: str, notation: Notation) -> str:
+    currency = notation.currency
+    is_english_euro = currency == "€" and COMMA not in (notation.decimal, in_use.region.decimal)
+    if not currency or is_english_euro or _WRITTEN_FIRST.fullmatch(currency):
+        return currency + " " * currency[-1:].isalpha() + number + _unit(notation)
+    return f"{number} {currency}{_unit(notation)}"
+
+
+def in_parts(notation: Notation, value: float, places: int) -> str:
+    """As 5′7″ or 7:42, the same in every region."""
+    sign, size = "-" * (value < 0), abs(value)
+    if notation.form == "feet":
+        feet, inches = divmod(round(size, max(places, 1)), 12)
+        return sign + f"{feet:.0f}′" * bool(feet) + f"{round(inches, max(places, 1)):.10g}″"
+    minutes, seconds = divmod(round(60 * size, places), 60)
+    last = f"{seconds:0{3 + places if places else 2}.{places}f}"
+    last = last.rstrip("0").rstrip(".") if places else last
+    if notation.form == "m:ss":
+        return f"{sign}{minutes:.0f}:{last}"
+    return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{last}"

@@ -1,0 +1,91 @@
+"""Text that is typed or pasted, read as its column was and as the user's region writes."""
+
+import math
+from datetime import timedelta
+
+from core import formatting
+from core.data.values.dates import LATEST_YEAR, scan_date
+from core.data.values.numbers import COMMA, OTHER_MARK, POINT, parse_typed, scan_number
+from core.data.values.spelling import Spelling
+from core.language import in_use
+from core.table import Column, match_labels
+from core.words import tr
+
+
+def region_mark() -> str:
+    return COMMA if in_use.region.decimal == COMMA else POINT
+
+
+def typed_number(text: str) -> float | None:
+    """For a field that belongs to no column, such as the learning rate."""
+    return parse_typed(text, region_mark())
+
+
+def read_typed(column: Column, text: str) -> float | None:
+    """The value as Column.values holds it, or None if the text is none of this column's."""
+    return next(iter(readings(column, text)), None)
+
+
+def how_read(column: Column | None, text: str) -> str:
+    """A sentence if the text could mean two things, else nothing."""
+    if column is None:
+        meanings = [value for mark in _marks(region_mark()) if (value := parse_typed(text, mark)) is not None]
+    else:
+        meanings = readings(column, text)
+    if len(set(meanings)) < 2:
+        return ""
+    if column and column.kind == "date":
+        day = formatting.EPOCH + timedelta(days=meanings[0])
+        parts = {"day": day.day, "month": day.month, "year": str(day.year)}
+        return tr("“{text}” was read as day {day} of month {month}, {year}.", text=text.strip(), **parts)
+    # Written so that it cannot be taken for the other reading.
+    value = formatting.exact(meanings[0])
+    value = value + "0" if len(value.partition(".")[2]) == 3 else value
+    return tr("“{text}” was read as {value}.", text=text.strip(), value=formatting.regional(value))
+
+
+def readings(
+    column: Column, text: str, mark: str | None = None, day_first: bool | None = None
+) -> list[float]:
+    """What the text can mean, the likeliest first. `mark` and `day_first` settle it, if they are known."""
+    if column.kind == "category":
+        return [float(place) for place in match_labels([text], column.levels) if place is not None]
+    return _dates(column, text, day_first) if column.kind == "date" else _numbers(column, text, mark)
+
+
+def _marks(first: str) -> tuple[str, str]:
+    return first, OTHER_MARK[first]
+
+
+def _numbers(column: Column, text: str, mark: str | None) -> list[float]:
+    if not (written := scan_number(text)):
+        return []
+    # A file with decimal commas is its user's own. One with points may come from anywhere.
+    habits = {column.notation.decimal or region_mark(), region_mark()}
+    first = mark or (COMMA if COMMA in habits else POINT)
+    values = [Spelling.of(column.notation, each).value(written) for each in _marks(first)]
+    finite = [value for value in values if value is not None and math.isfinite(value)]
+    return _fitting_first(column, finite) if len(habits) > 1 and not mark else finite
+
+
+def _dates(column: Column, text: str, day_first: bool | None) -> list[float]:
+    low, high = column.bounds
+    latest = (
+        2020 + round((low + high) / 2 / 365.25) if low <= high else LATEST_YEAR
+    )  # 50 years past its middle
+    days = [value for value in scan_date(text, latest) or () if not math.isnan(value)]
+    habits = [
+        order
+        for order in (day_first, column.notation.day_first, in_use.region.day_first)
+        if order is not None
+    ]
+    if not habits:
+        return days if len(set(days)) == 1 else []
+    days = days if habits[0] else days[::-1]
+    return _fitting_first(column, days) if day_first is None and len(set(habits)) > 1 else days
+
+
+def _fitting_first(column: Column, values: list[float]) -> list[float]:
+    """Where the file and the region disagree, a reading that lies among the column's values wins."""
+    low, high = column.bounds
+    return sorted(values, key=lambda value: not low <= value <= high)
