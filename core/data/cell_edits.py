@@ -14,6 +14,7 @@ from core.data.typed import readings, region_mark
 from core.data.values.cells import is_missing
 from core.data.values.collectors import NumberCollector
 from core.data.values.dates import scan_date
+from core.data.values.numbers import COMMA
 from core.data.values.spelling import Spelling
 from core.data.values.textual import clean_label, is_blank_label, paced
 from core.language import in_use
@@ -91,6 +92,8 @@ def _in_its_kind(column: Column, texts: Mapping[int, str]) -> Column:
         together = NumberCollector(Spelling())
         together.add(list(texts.values()))
         mark = together.proven_mark
+    # A file with decimal commas is its user's own. One with points may come from anywhere.
+    mark = mark or (COMMA if column.notation.decimal == COMMA else None)
     read = {text: readings(column, text, mark, order) for text in paced(set(texts.values()))}
     strays = {row: text.strip() for row, text in texts.items() if not read[text] and not is_missing(text)}
     return with_values(column, {row: next(iter(read[text]), math.nan) for row, text in texts.items()}, strays)

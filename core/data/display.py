@@ -4,6 +4,7 @@ import math
 import re
 
 from core import formatting
+from core.data.typed import unambiguous
 from core.data.values.numbers import COMMA
 from core.language import in_use
 from core.table import Column, Notation
@@ -58,8 +59,10 @@ def cell_text(column: Column, row: int) -> str:
         return formatting.shown_date(value)
     if column.notation.form not in ("plain", "year") and abs(value) < _LONGEST_TIME:
         return formatting.regional(in_parts(column.notation, value, places=3))
-    # A formula's 0.1 + 0.2 is shown as 0.3.
-    return formatting.regional(formatting.exact(float(f"{value:.15g}") if column.formula else value))
+    if column.formula:  # 0.1 + 0.2 is shown as 0.3
+        value = float(f"{value:.15g}")
+    has_other_mark = column.notation.decimal == COMMA != in_use.region.decimal
+    return unambiguous(value) if has_other_mark else formatting.regional(formatting.exact(value))
 
 
 def _unit(notation: Notation) -> str:

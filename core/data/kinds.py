@@ -38,7 +38,7 @@ def as_kind(column: Column, kind: Kind, options: ReadOptions) -> Column:
 
 
 def cell_texts(column: Column, mark: str) -> tuple[list[str], Indices]:
-    """The different texts of its cells, as they were written where that is known, and each row's among them."""
+    """The different texts of its cells, as written where that is known, and each row's among them."""
     values, positions = np.unique(column.values, return_inverse=True)
     places: dict[str, int] = {}
     each = [places.setdefault(_text(column, value, mark), len(places)) for value in paced(values.tolist())]

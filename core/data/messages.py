@@ -46,7 +46,8 @@ MISSING_CODE = Wording(
 )
 SLIP = Wording(
     "column.slip",
-    "In “{name}”, the rare label “{label}” may be a typing mistake for “{twin}”. They count as different labels.",
+    "In “{name}”, the rare label “{label}” may be a typing mistake for “{twin}”. "
+    "They count as different labels.",
 )
 MERGED = Wording("column.merged", "In “{name}”, some labels were read as others: {pairs}.")
 KEPT_APART = Wording(

@@ -6,7 +6,7 @@ from typing import Literal
 
 from core.table import label_key
 
-# "id" and "code" name things whatever their values. A "counter" or a "numbered" column only if it counts rows.
+# An "id" or a "code" always names things. A "counter" or a "numbered" column does if it counts the rows.
 Hint = Literal["postal", "code", "id", "counter", "numbered", "year", "date", "remarks", ""]
 
 # Between words: other signs, or the change of case in EmployeeNumber and StudentID.
@@ -25,7 +25,7 @@ _HINTS: tuple[tuple[Hint, str], ...] = (
     ),
     (
         "code",
-        rf"(?:.* )?(?:code|barcode|sku|isbn(?: ?1[03])?|ean|upc|fips|ssn|vin|инн|снилс|артикул|dni|nif)"
+        rf"(?:.*(?<!of) )?(?:code|barcode|sku|isbn(?: ?1[03])?|ean|upc|fips|ssn|vin|инн|снилс|артикул|dni|nif)"
         rf"|ticket|invoice|(?:tele)?phone(?: ?{_NUMBER})?|телефон|tel[eé]fono|{_THING} ?{_NUMBER}"
         rf"|(?:код|c[oó]digo)(?: .*)?|.*(?:代码|编码|电话|单号|票号)",
     ),
@@ -37,8 +37,8 @@ _HINTS: tuple[tuple[Hint, str], ...] = (
     (
         "counter",
         rf"{_NUMBER}|index|idx|key|row|rownames|obs|observation|record|serial|s ?no|sl no|case|student|subject"
-        r"|participant|person|patient|respondent|customer|sample|item|house|entry|order|unnamed 0|column 1"
-        r"|(?:№|no) п п|ученик|alumno|estudiante|[ií]ndice|序号|番号|번호",
+        r"|participant|person|patient|respondent|customer|sample|item|house|entry|order"
+        r"|unnamed 0|column 1|(?:№|no) п п|ученик|alumno|estudiante|[ií]ndice|序号|番号|번호",
     ),
     ("numbered", rf".+ {_NUMBER}|(?:номер|№|no) .+"),
     ("year", r"(?:.* )?(?:year|yr|год|año|ano|anio|jahr|année)(?: .*)?|.*年[份度]?"),

@@ -40,7 +40,9 @@ class Sample:
 
 
 SAMPLES = {
-    name: Sample(name, entry["mode"], entry["target"], tuple(entry["features"]), tuple(entry.get("drop", ())), entry)
+    name: Sample(
+        name, entry["mode"], entry["target"], tuple(entry["features"]), tuple(entry.get("drop", ())), entry
+    )
     for name, entry in tomllib.loads((_FOLDER / "samples.toml").read_text(encoding="utf-8")).items()
 }
 

@@ -1,6 +1,7 @@
 """Text that is typed or pasted, read as its column was and as the user's region writes."""
 
 import math
+import re
 from datetime import timedelta
 
 from core import formatting
@@ -10,6 +11,8 @@ from core.data.values.spelling import Spelling
 from core.language import in_use
 from core.table import Column, match_labels
 from core.words import tr
+
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d?\d?\.\d{3}")
 
 
 def region_mark() -> str:
@@ -38,10 +41,7 @@ def how_read(column: Column | None, text: str) -> str:
         day = formatting.EPOCH + timedelta(days=meanings[0])
         parts = {"day": day.day, "month": day.month, "year": str(day.year)}
         return tr("“{text}” was read as day {day} of month {month}, {year}.", text=text.strip(), **parts)
-    # Written so that it cannot be taken for the other reading.
-    value = formatting.exact(meanings[0])
-    value = value + "0" if len(value.partition(".")[2]) == 3 else value
-    return tr("“{text}” was read as {value}.", text=text.strip(), value=formatting.regional(value))
+    return tr("“{text}” was read as {value}.", text=text.strip(), value=unambiguous(meanings[0]))
 
 
 def readings(
@@ -60,7 +60,6 @@ def _marks(first: str) -> tuple[str, str]:
 def _numbers(column: Column, text: str, mark: str | None) -> list[float]:
     if not (written := scan_number(text)):
         return []
-    # A file with decimal commas is its user's own. One with points may come from anywhere.
     habits = {column.notation.decimal or region_mark(), region_mark()}
     first = mark or (COMMA if COMMA in habits else POINT)
     values = [Spelling.of(column.notation, each).value(written) for each in _marks(first)]
@@ -86,6 +85,19 @@ def _dates(column: Column, text: str, day_first: bool | None) -> list[float]:
 
 
 def _fitting_first(column: Column, values: list[float]) -> list[float]:
-    """Where the file and the region disagree, a reading that lies among the column's values wins."""
+    """Where the file and the region disagree, the reading that is nearer to the column's values wins."""
     low, high = column.bounds
-    return sorted(values, key=lambda value: not low <= value <= high)
+
+    def distance(value: float) -> float:
+        nearest = min(max(value, low), high)
+        if column.kind == "date" or nearest * value <= 0:
+            return value != nearest
+        return abs(math.log(value / nearest))
+
+    return sorted(values, key=distance) if low <= high else values
+
+
+def unambiguous(value: float) -> str:
+    """Every digit, in the region's marks. 1.234 gets a zero, so that it cannot pass for a thousand."""
+    text = formatting.exact(value)
+    return formatting.regional(text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text)

@@ -95,7 +95,11 @@ class ColumnReader:
     def _mark(self, index: int, marks: Marks) -> str:
         column = self._numbers[index]
         taught = self.notations.get(index, Notation()).decimal
-        return taught if taught and not (marks.is_sure(column) or column.proofs) else marks.of(column)
+        # One column has no delimiter, so it is no plain CSV.
+        is_settled = (
+            self._options.decimal or column.proofs or (len(self._names) > 1 and marks.is_sure(column))
+        )
+        return taught if taught and not is_settled else marks.of(column)
 
     def _collect(
         self, blocks: Iterable[Sequence[Cells]], spellings: Mapping[int, Spelling], as_text: Sequence[int]

@@ -118,7 +118,7 @@ def _supersedes(head: list[Row], at: int, best: int | None, data_rows: int, prof
 
 
 def _stack(head: list[Row], at: int, profile: Profile) -> range:
-    """The rows of words that lie right on top of each other around this one, as a survey or a logger writes."""
+    """The rows of words that lie right on top of each other here, as a survey or a logger writes them."""
 
     def joins(upper: int, new: int) -> bool:
         row, is_adjacent = head[new], head[upper + 1].line - head[upper].line == profile.step
@@ -140,7 +140,7 @@ def _is_annotation(row: Row, profile: Profile) -> bool:
 
 
 def _names_in_stack(head: list[Row], stack: range, profile: Profile) -> int:
-    """The lowest row that can be names, unless it spells out the short ones above it, as a survey's questions do."""
+    """The lowest row that can be names, unless it spells out short ones above it, as questions do."""
     possible = [at for at in stack if not _is_annotation(head[at], profile)]
     if len(possible) > 1:
         upper, lower = ([head[at].cell(i).count(" ") for i in profile.filled] for at in possible[-2:])

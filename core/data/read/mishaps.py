@@ -23,7 +23,7 @@ def refuse_unsplit(name: str, head: Sequence[Row]) -> None:
             raise UserError(
                 tr("Each row of {file} is all in one cell.", file=name),
                 tr(
-                    "Split it in your spreadsheet with Text to Columns, or remove the quotes around each line."
+                    "Split it with your spreadsheet’s Text to Columns, or remove the quotes around each line."
                 ),
             )
 

@@ -161,7 +161,7 @@ class _Foot:
         return (is_alone or ":" in text) and (len(self._columns) > 1 or text == "```")
 
     def _score(self, block: list[int]) -> float | None:
-        """How many of these rows agree with all the rows above them. None unless they are plainly summaries."""
+        """How many of these rows agree with all those above them. None unless they are plainly summaries."""
         start, summaries = block[0], self._summaries
         named = [row for row in block if is_summary_name(self._labels[row])]
         sure = [row for row in block if self._is_sure(row, start)]

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +16,11 @@ TOTAL = re.compile(
     r"|insgesamt|razem|celkem|(?:общий )?итого?|всего|сумма|合计|总计|小计|总和|合計|総計|總計|합계|총계)"
     r"(?: general)?(?: ?\(.*\))? ?[:=]?"
 )
-_MEAN = r"mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|media|средн(?:ее|ий|яя)|平均[值分数]?|均值|평균"
-_EXTREME = r"m[ií]n|m[aá]x|minimum|maximum|mínimo|máximo|lowest|highest|мин|макс|минимум|максимум|最[大小高低][值分]?"
+_MEAN = (
+    r"mean|average|avg"
+    r"|mittelwert|durchschnitt|moyenne|promedio|media|средн(?:ее|ий|яя)|平?均[值分数]?|평균"
+)
+_EXTREME = r"m[ií]n(?:imum|imo)?|m[aá]x(?:imum|imo)?|lowest|highest|(?:мин|макс)(?:имум)?|最[大小高低][值分]?"
 STATISTIC = re.compile(
     rf"(?:{_MEAN}|{_EXTREME}|median|mode|range|count|n|variance|var|se|sem|iqr|q[13]|s\.?d|std|stdev"
     r"|(?:standard|std?\.?) (?:dev(?:iation)?|err(?:or)?)|среднее (?:значение|арифметическое)|медиана|мода"
@@ -30,7 +34,7 @@ FULL_MARKS = re.compile(
 )
 _IS_EXTREME = re.compile(rf"(?:{_EXTREME})\.?:?")
 
-Statistic = Callable[[Floats], float]
+Statistic = Callable[[Floats], Any]
 _OTHERS: tuple[Statistic, ...] = (
     len,
     np.min,
@@ -101,7 +105,7 @@ class Summaries:
 
     def are_means(self, row: int, end: int) -> bool:
         def agrees(column: Column, value: float) -> bool:
-            count = column.filled - np.count_nonzero(~np.isnan(column.values[end:]))
+            count = column.filled - int(np.count_nonzero(~np.isnan(column.values[end:])))
             return count > 2 and _rounds_to(self._sum(column, end) / count, value, 0.005)
 
         return self._all(row, agrees)

@@ -23,8 +23,8 @@ NEVER_NUMBERS = NEVER_LABELS | (
 )
 # Why there is no value. Such a word is a stray, and never makes labels of the numbers beside it.
 _ABSENCE = re.compile(
-    r"abs(?:ent)?|sick|ill|ex(?:c|cused|empt)?|lost|late|pending|tb[acd]|dn[fs]|dq|error|x|no[t ].*|.*n[’']t .*"
-    r"|н|не[т ].*|отсутств.*|болел.*|ausente|falt[aó]|sin .*|缺.*|未.*|请假|\W*"
+    r"abs(?:ent)?|sick|ill|ex(?:c|cused|empt)?|lost|late|pending|tb[acd]|dn[fs]|dq|error|x"
+    r"|no[t ].*|.*n[’']t .*|н|не[т ].*|отсутств.*|болел.*|ausente|falt[aó]|sin .*|缺.*|未.*|请假|\W*"
 )
 
 

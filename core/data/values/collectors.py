@@ -52,7 +52,7 @@ class NumberCollector:
         self._room[self._rows : end], self._rows = values, end
 
     def _plain(self, cells: Numbers) -> Floats:
-        values = known = np.asarray(cells.values)
+        values = known = np.asarray(cells.values, float)
         low, high = values.min(), values.max()
         if not -math.inf < low <= high < math.inf:
             values = np.where(finite := np.isfinite(values), values, np.nan)
@@ -68,7 +68,7 @@ class NumberCollector:
         for places, written, values in alike(cells, self.spelling.mark):
             text = cells[places[0]]
             if written is None:
-                factor = 1 if is_missing(text) else None
+                factor: float | None = 1 if is_missing(text) else None
             elif math.isinf(values[0]):
                 continue
             else:

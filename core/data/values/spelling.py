@@ -9,7 +9,7 @@ from core.data.values.cells import shortened
 from core.data.values.numbers import POINT, Dress, Written, scan_number
 from core.data.values.units import LETTER_POWERS, is_flag, is_known_unit, is_same_unit, unit_key
 from core.table import Form, Notation
-from core.words import QUOTED, Message
+from core.words import QUOTED, Message, Wording
 
 # What one part counts for, as 45 min does beside 1h 35m.
 _MINUTES = {"h": 60, "min": 1, "m": 1, "s": 1 / 60}
@@ -117,7 +117,7 @@ def _multiples(uses: Mapping[Dress, Use], bare: int) -> frozenset[str]:
 
 
 def _is_unit(unit: str, uses: Mapping[Dress, Use], bare: int, bare_bounds: tuple[float, float]) -> bool:
-    """A rare one is the column's if its numbers are like the bare ones: 165 cm beside 170, not 500 g beside 2."""
+    """A rare one counts if its numbers are like the bare ones: 165 cm beside 170, not 500 g beside 2."""
     alike = [use for dress, use in uses.items() if dress.word and is_same_unit(dress.word, unit)]
     count, (low, high) = sum(use.count for use in alike), bare_bounds
     return count >= bare or (is_known_unit(unit) and low <= sum(use.total for use in alike) / count <= high)
@@ -127,7 +127,7 @@ def findings(name: str, spelling: Spelling, uses: Mapping[Dress, Use]) -> Iterat
     """What was done to the column's cells to make numbers of them."""
     uses = {dress: use for dress, use in uses.items() if spelling.factor(dress) is not None}
     is_plain = spelling.form == "plain"
-    examples = {}
+    examples: dict[Wording, str] = {}
     for dress, use in uses.items():
         if dress.form != "plain":
             examples.setdefault(messages.INCHES if dress.form == "feet" else messages.TIMES, use.example)

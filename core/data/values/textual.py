@@ -120,7 +120,7 @@ def _answers(words: list[str]) -> dict[str, str]:
         or list(answers.values()).count(None) > 1
     ):
         return {}
-    usual = {answers[word]: word for word in sorted(reversed(spelled), key=lambda word: len(word) > 1)}
+    usual = {answers[word]: word for word in sorted(spelled[::-1], key=lambda word: len(word) > 1)}
     return {word: usual.get(answer, word) for word, answer in answers.items()}
 
 

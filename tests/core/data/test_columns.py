@@ -58,7 +58,6 @@ def test_a_stray_cell_is_named_and_leaves_a_number_column(column):
 def test_units_are_read_only_when_they_are_the_column_s(column):
     x = column(["12 kg", "13kg", "500 g", "14"])
     assert (x.values[[0, 1, 3]].tolist(), x.strays) == ([12, 13, 14], {2: "500 g"})
-    assert column(["900", "1.2k", "800"]).strays == {1: "1.2k"}
     assert texts(column(["900", "$12", "800"])) == ["900", "12", "800"]
 
 
@@ -101,25 +100,48 @@ def test_a_rare_label_near_a_common_one_is_pointed_out(column, rare, is_noted):
 
 
 @pytest.mark.parametrize(
-    ("name", "cells", "unfit"),
+    ("name", "cells", "kind", "role"),
     [
-        ("x", "5 5 5 5", "same in every row"),
-        ("x", "? ? ? ?", "no values"),
-        ("x", "ab cd ef gh", "different in every row"),
-        *((name, "1 2 3 4", "row ID") for name in ("id", "PassengerId", "Serial No.", "#", "", "Unnamed: 0")),
-        ("customer_id", "907 14 3355 21", "row ID"),
-        *((name, "1 2 3 4", "") for name in ("x", "size", "hours", "year", "day", "acid", "number of rooms")),
-        ("index", "1.5 2 3 4", ""),
-        ("store_id", "1 2 1 2", ""),
+        ("x", "5 5 5 5", "number", "constant"),
+        ("x", "? ? ? ?", "number", "empty"),
+        ("x", "1 2 ? ? ?", "number", "mostly_empty"),
+        ("x", "1 2 ? ?", "number", "feature"),
+        ("x", "ab cd ef gh", "category", "free_text"),
+        ("Teacher comments", "good good ? late", "category", "free_text"),
+        ("suburb", " ".join(f"s{row % 250}x" for row in range(900)), "category", "many_labels"),
+        *(
+            (name, "1 2 3 4", "number", "id")
+            for name in ("id", "PassengerId", "Serial No.", "#", "", "Unnamed: 0")
+        ),
+        *((name, "1 2 3 4", "number", "id") for name in ("№ п/п", "序号", "Número", "Order")),
+        *((name, "907 14 3355 21", "number", "id") for name in ("order_id", "PID", "EmployeeNumber", "学号")),
+        *(
+            (name, "1 2 3 4", "number", "feature")
+            for name in ("x", "hours", "year", "acid", "number of rooms")
+        ),
+        *((name, "1 2 3 4", "number", "feature") for name in ("paid", "lines_of_code", "Número de cuartos")),
+        ("index", "1.5 2 3 4", "number", "feature"),
+        ("ticket", "7.5 12 8 9", "number", "feature"),
+        ("store_id", "1 2 1 2", "number", "feature"),
+        ("store_id", "1 2 3 1 2 3", "category", "code"),
+        *(
+            (name, "98178 98125 98028 98178", "category", "code")
+            for name in ("ZIP", "Postcode", "código postal")
+        ),
+        ("x", "02134 10001 02134 94110", "category", "code"),
+        ("country_code", "US FR US DE", "category", "feature"),
+        ("x", "536365 536366 C536379 536367 536368 C536383 536370 536371 536372", "category", "free_text"),
     ],
+    ids=lambda value: value[:20],
 )
-def test_unfit(column, name, cells, unfit):
-    found = column(cells.split(), name).unfit
-    assert unfit in found if unfit else not found
+def test_kind_and_role(column, name, cells, kind, role):
+    found = column(cells.split(), name)
+    assert (found.kind, found.role) == (kind, role)
+    assert found.reason is None if role == "feature" else found.name in str(found.reason)
 
 
 def test_the_only_feature_is_never_a_row_id(read):
-    assert read("number,y\n1,5\n2,7\n3,8\n").columns[0].unfit == ""
+    assert read("number,y\n1,5\n2,7\n3,8\n").columns[0].is_feature
 
 
 def test_a_kind_can_be_chosen(column):

@@ -88,12 +88,12 @@ def test_what_is_left_out_is_named(read):
     for phrase in (
         "Line 1 (“Report”)",
         "named “q”",
-        "columns: line 5",
+        "left out: line 5",
         "missing: line 6",
         "Line 9 (“TOTAL”)",
     ):
         assert any(phrase in warning for warning in reading.warnings)
-    assert "Empty, and left out: line 4." in reading.left_out
+    assert "1 empty line was left out: line 4." in reading.left_out
 
 
 def test_subtotals_go_and_labels_that_only_sound_like_them_stay(read, cells):

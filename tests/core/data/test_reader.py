@@ -49,7 +49,7 @@ def test_pounds_in_a_legacy_file(read):
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a table"),
         ('[{"a": 1}]', {}, "JSON"),
         ('x,y\n1,2\n2,"3\n4,5\n', {}, "line 3 is never closed"),
-        ("x,y\n1,5,300\n2,5,400\n", {}, "2 names"),
+        ("x,y\n1,5,300\n2,5,400\n", {}, "fewer names"),
         ("1," * 100_000, {}, "100,001 columns"),
         ("1" * 5_000_000, {}, "millions of characters"),
         (b"x,y\n\xe9,2\n", {"encoding": "utf-8"}, "encoding utf-8"),
@@ -101,9 +101,9 @@ def test_reading_can_be_cancelled(read):
 def test_small_files_and_samples_need_no_heavy_import(tmp_path):
     (tmp_path / "small.csv").write_text("x;y\n1,5;2\n3;4\n")
     script = (
-        "import sys, pathlib; from core.data import reader, samples\n"
+        "import sys, pathlib; from core.data import samples; from core.data.read import reader\n"
         "reader.read_table(pathlib.Path(sys.argv[1])); samples.load_sample('penguins')\n"
-        "print(sorted({'pandas', 'clevercsv', 'chardet'} & set(sys.modules)))"
+        "print(sorted({'pandas', 'chardet'} & set(sys.modules)))"
     )
     command = [sys.executable, "-c", script, tmp_path / "small.csv"]
     assert subprocess.check_output(command, cwd=Path(__file__).parents[3], text=True).strip() == "[]"
