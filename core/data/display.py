@@ -37,7 +37,7 @@ def shown_amount(column: Column, value: float | None, digits: int = 4) -> str:
     number = formatting.number(abs(value), digits)
     if notation.currency and len(number.partition(in_use.region.decimal)[2]) == 1 and "e" not in number:
         number = formatting.regional(f"{abs(value):,.2f}")  # not $2.5
-    return "-" * (value < 0) + _dressed(number, notation)
+    return ("-" if value < 0 else "") + _dressed(number, notation)
 
 
 def unit_name(column: Column) -> str:
@@ -79,7 +79,7 @@ def _dressed(number: str, notation: Notation) -> str:
 
 def in_parts(notation: Notation, value: float, places: int) -> str:
     """As 5′7″ or 7:42, the same in every region."""
-    sign, size = "-" * (value < 0), abs(value)
+    sign, size = ("-" if value < 0 else ""), abs(value)
     if notation.form == "feet":
         feet, inches = divmod(round(size, max(places, 1)), 12)
         return sign + f"{feet:.0f}′" * bool(feet) + f"{round(inches, max(places, 1)):.10g}″"
