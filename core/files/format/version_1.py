@@ -38,7 +38,9 @@ def _table(table: Record) -> None:
     reading = table["reading"]
     reading["omissions"] = [VERBATIM(text=text) for text in reading["left_out"]]
     reading["findings"] = [VERBATIM(text=text) for text in reading["warnings"]]
+    notation = {"decimal": reading["used"]["decimal"] or "", "day_first": reading["used"].get("day_first")}
     for column in table["columns"]:
+        column["notation"] = notation
         column["findings"] = [VERBATIM(text=text, name=column["name"]) for text in column["notes"]]
 
 

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 
 from tests.gui.work.doing import HOMES, change, edit, keep, show
 
@@ -79,3 +81,20 @@ def test_undo_brings_back_the_settings_that_another_table_replaced(user):
     assert user.question is None and user.workspace.table.name == "other.csv"
     user.command("Undo")
     assert (user.workspace.table.name, user.workspace.spec.degree) == ("table.csv", 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "typed", "meant"),
+    [
+        ("size;price\n1;2,500\n2;3,75\n3;5,5\n", "1,250", 1.25),
+        ("size;price\n1,5;120.000\n2,5;131.000\n3;170.000\n", "155.000", 155_000),
+    ],
+)
+def test_a_typed_or_pasted_cell_is_read_as_its_column_was(user, text, typed, meant):
+    user.open(text)
+    edit(user, typed)
+    grid = user.find("dataTable")
+    grid.setCurrentIndex(grid.model().index(1, 1))
+    QGuiApplication.clipboard().setText(typed)
+    user.qtbot.keyClick(grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    assert user.workspace.table.column("price").values[:2].tolist() == [meant, meant]
