@@ -7,8 +7,9 @@ from pathlib import Path
 from core.analysis import prediction
 from core.analysis.inference import infer
 from core.cli import console, json_output, text_output, values
+from core.cli.choices import read_options
 from core.cli.parser import Options
-from core.cli.source import Fitted, chosen_tab, fit_source, is_table, read_options
+from core.cli.source import Fitted, chosen_tab, fit_source, is_table
 from core.document.moment import run_so_far
 from core.engine.settings import Mode
 from core.errors import UserError

@@ -4,6 +4,8 @@ import json
 import math
 from typing import Any
 
+from core.analysis.checks.collinearity import variance_inflation
+from core.analysis.checks.significance import model_tests
 from core.analysis.coefficients import INTERCEPT, class_of_each_output
 from core.analysis.inference import infer
 from core.analysis.prediction import Prediction
@@ -29,57 +31,101 @@ def fit_result(fitted: Fitted) -> dict[str, Any]:
     scores, diagnosis = scores_of(run, fitted.state.threshold), fitted.diagnosis
     return {
         "status": run.status,
-        "mode": problem.spec.mode,
-        "target": problem.target.name,
-        "features": problem.spec.features,
-        "optimizer": run.plan.optimizer,
-        "rate": None if run.plan.optimizer == "exact" else run.plan.rate,
-        "steps": run.last.number,
+        **_settings(run),
         "rows_used": problem.rows_used,
         "rows_skipped": problem.table.rows - problem.rows_used,
         "cost": run.last.cost,
         **_parameters(run),
+        **_tests(run),
         "train": _scores(scores["train"]),
         "test": _scores(scores["test"]) if "test" in scores else None,
+        "cv": _cross_validation(fitted),
         "classes": problem.target.classes or None,
+        "unusual_rows": [int(row) + 1 for row in fitted.review.unusual_rows],
         "diagnosis": {
             "kind": diagnosis.kind,
             "headline": diagnosis.headline,
             "why": diagnosis.why,
             "fix": diagnosis.fix and diagnosis.fix.label,
+            "others": [other.kind for other in diagnosis.others],
         },
         "warnings": fitted.warnings,
         "seconds": {"read": fitted.read_seconds, "fit": fitted.fit_seconds},
     }
 
 
+def _settings(run: Run) -> dict[str, Any]:
+    problem, spec = run.problem, run.problem.spec
+    return {
+        "mode": spec.mode,
+        "target": problem.target.name,
+        "features": spec.features,
+        "missing": problem.design.row_use.missing,
+        "degree": spec.degree,
+        "loss": spec.loss if problem.is_linear else None,
+        "huber_delta": spec.huber_delta,
+        "l1": spec.l1,
+        "l2": spec.l2,
+        "methods": run.methods,
+        "optimizer": run.plan.optimizer,
+        "rate": None if run.plan.optimizer == "exact" else run.plan.rate,
+        "steps": run.last.number,
+    }
+
+
 def _parameters(run: Run) -> dict[str, Any]:
     problem, model = run.problem, run.model
-    inference = infer(problem, run.last.theta)
-    errors = inference.std_errors if inference else model.coefficients * math.nan
+    inference, nothing = infer(problem, run.last.theta), model.coefficients * math.nan
+    errors = inference.std_errors if inference else nothing
+    p_values = inference.p_values(model.coefficients) if inference and not problem.perfect else nothing
     asked = [term.name for term in problem.all_terms]
     used = [INTERCEPT, *(term.name for term in model.recipe.terms)]
 
     def by_term(values: Floats, left_out: float | None) -> dict[str, float | None]:
         return dict.fromkeys([INTERCEPT, *asked], left_out) | dict(zip(used, values.tolist(), strict=True))
 
-    result: dict[str, dict[str | None, Any]] = {"intercept": {}, "coefficients": {}, "std_errors": {}}
+    keys = ("intercept", "coefficients", "std_errors", "p_values")
+    result: dict[str, dict[str | None, Any]] = {key: {} for key in keys}
     for k, label in enumerate(class_of_each_output(model)):
         coefficients = by_term(model.coefficients[k], 0.0)
         result["intercept"][label] = coefficients.pop(INTERCEPT)
         result["coefficients"][label] = coefficients
         result["std_errors"][label] = by_term(errors[k], None)
+        result["p_values"][label] = by_term(p_values[k], None)
     return {key: by_class.get(None, by_class) for key, by_class in result.items()}
 
 
+def _tests(run: Run) -> dict[str, Any]:
+    tests = model_tests(run.problem, run.last.theta)
+    ratio = {"statistic": tests.likelihood_ratio, "p": tests.likelihood_p}
+    return {
+        "vif": variance_inflation(run.problem),
+        "residual_error": tests.residual_error,
+        "f_test": None if tests.f is None else {"f": tests.f, "p": tests.f_p},
+        "likelihood_test": None if tests.likelihood_ratio is None else ratio,
+        "aic": tests.aic,
+        "bic": tests.bic,
+    }
+
+
 def _scores(scores: Scores) -> dict[str, float | None]:
-    names = ("r2", "rmse", "mae") if isinstance(scores, LinearScores) else ("accuracy", "log_loss", "auc")
+    is_linear = isinstance(scores, LinearScores)
+    names = ("r2", "rmse", "mae") if is_linear else ("accuracy", "baseline", "log_loss", "auc")
     return {name: getattr(scores, name) for name in names}
 
 
+def _cross_validation(fitted: Fitted) -> dict[str, Any] | None:
+    names = ("rmse",) if fitted.run.problem.is_linear else ("log_loss", "accuracy")
+    found = fitted.cross_validation
+    return None if found is None else {name: getattr(found, name) for name in ("folds", *names)}
+
+
 def prediction_result(prediction: Prediction, warnings: list[str]) -> dict[str, Any]:
-    result = {"prediction": prediction.value, "outside_data": bool(prediction.outside)}
-    sureness: dict[str, Any] = {"low": prediction.low, "high": prediction.high}
-    if prediction.probabilities is not None:
-        sureness = {"probabilities": prediction.probabilities}
-    return result | sureness | {"warnings": [*warnings, *prediction.outside]}
+    is_class = prediction.probabilities is not None
+    sureness = ("probabilities",) if is_class else ("low", "high")
+    return {
+        "prediction": prediction.value,
+        "outside_data": bool(prediction.outside),
+        **{name: getattr(prediction, name) for name in sureness},
+        "warnings": [*warnings, *map(str, prediction.outside)],
+    }

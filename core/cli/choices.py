@@ -1,0 +1,116 @@
+"""The options as changes to a tab: the same changes that the window makes."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import fields, replace
+
+from core.cli.arguments import AUTO
+from core.cli.parser import Options
+from core.data.read.reader import read_table
+from core.document.changes import restarted, with_method, with_spec
+from core.document.tab_state import TabState
+from core.engine.design.chosen_terms import split_terms
+from core.engine.settings import Method, Spec
+from core.errors import UserError
+from core.table import ReadOptions, Table
+from core.words import tr
+
+_TUNABLE = ("degree", "l2", "l1")
+_WAYS_TO_TEST = {"test_size": 0.0, "test_rows": None}
+
+
+def given(settings: type, options: Options) -> Options:
+    """The options that are fields of this dataclass."""
+    return {field.name: options[field.name] for field in fields(settings) if field.name in options}
+
+
+def read_options(options: Options) -> ReadOptions:
+    return replace(ReadOptions(**given(ReadOptions, options)), kinds=dict(options.get("kinds", ())))
+
+
+def listed_names(texts: Iterable[str], table: Table | None = None) -> list[str]:
+    """A name may hold a comma: give it in double quotes or, if it is one of the table's, alone."""
+    names: list[str] = []
+    for text in texts:
+        is_one = table is not None and table.find(text)
+        names += [text] if is_one else next(csv.reader([" ".join(text.split())], skipinitialspace=True), [])
+    return [name for name in names if name.strip()]
+
+
+def changes_model(options: Options) -> bool:
+    return bool(given(Spec, options) or given(Method, options) or options.keys() & {"column", "test_file"})
+
+
+def to_tune(options: Options) -> list[str]:
+    return [name for name in _TUNABLE if options.get(name) == AUTO]
+
+
+def _settled(options: Options) -> Options:
+    return {name: value for name, value in given(Spec, options).items() if name not in to_tune(options)}
+
+
+def refuse_impossible(options: Options) -> None:
+    """Settings that no table could make right."""
+    Method(**given(Method, options))
+    Spec(**_settled(options))
+    if not 0 < options.get("threshold", 0.5) < 1:
+        raise UserError(
+            tr("The threshold cannot be {value}.", value=options["threshold"]),
+            tr("Use a chance between 0 and 1."),
+        )
+    if sum(bool(options.get(name)) for name in (*_WAYS_TO_TEST, "test_file")) > 1:
+        raise UserError(
+            tr("--test-size, --test-rows and --test-file all choose the test rows."),
+            tr("Give only one of them."),
+        )
+
+
+def with_options(state: TabState, options: Options) -> TabState:
+    state = restarted(replace(state, table=_changed_table(state.table, options)))
+    state = with_spec(state, **_spec_changes(state, options))
+    if names := to_tune(options):
+        from core.analysis.validation.choosing import resolve
+
+        state = with_spec(state, **vars(resolve(state.table, state.spec, names)))
+    return with_method(state, **given(Method, options))
+
+
+def _changed_table(table: Table, options: Options) -> Table:
+    if not options.keys() & {"column", "test_file", *_WAYS_TO_TEST}:
+        return table
+    from core.data import editing
+
+    for name, formula in options.get("column", ()):
+        table = editing.add_formula(table, name, formula)
+    if table.test_rows and options.keys() & {"test_file", *_WAYS_TO_TEST}:
+        table = editing.without_test_rows(table)
+    if path := options.get("test_file"):
+        table = editing.with_test_rows(table, read_table(path, read_options(options), like=table))
+    return table
+
+
+def _spec_changes(state: TabState, options: Options) -> Options:
+    """The options that were given, and the defaults that they bring back."""
+    table, spec, changes = state.table, state.spec, _settled(options)
+    for name in changes.keys() & {"features", "drop", "log_features"}:
+        changes[name] = tuple(table.column(column).name for column in listed_names(changes[name], table))
+    if "terms" in changes:
+        changes["terms"] = tuple(term for text in changes["terms"] for term in split_terms(text))
+    if "target" in changes:
+        changes["target"] = table.column(changes["target"]).name
+    if "features" not in changes:
+        changes["drop"] = (*spec.drop, *changes.get("drop", ()))
+
+    defaults: Options = {"drop": ()}
+    if spec.features is not None:
+        added = (table.column(name).name for name, _ in options.get("column", ()))
+        defaults["features"] = (*spec.features, *added)
+    if changes.get("target", spec.target) != spec.target:
+        defaults |= {"features": None, "log_features": (), "terms": (), "mode": None}
+    if changes.keys() & {"above", "positive"}:
+        defaults["mode"] = None
+    if options.keys() & {"test_file", *_WAYS_TO_TEST}:
+        defaults |= _WAYS_TO_TEST
+    kept = set(changes.get("features", table.names)) - set(changes.get("drop", ()))
+    defaults.setdefault("log_features", tuple(name for name in spec.log_features if name in kept))
+    return defaults | changes
