@@ -6,6 +6,8 @@ from pathlib import Path
 from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_file
 
+from core.data import samples
+
 ROOT = Path(__file__).resolve().parents[2]
 # Which arguments of each function hold the words.
 _KEYWORDS = {
@@ -23,7 +25,7 @@ def source_files() -> list[Path]:
 
 def _resource_texts() -> Iterator[tuple[str, str]]:
     """Each text of the samples, lessons and help, with where it is from."""
-    yield from ()
+    yield from samples.translatable_texts()
 
 
 def extract() -> Catalog:

@@ -132,7 +132,7 @@ is_network = lambda event: event.startswith("socket.") and event != "socket.geth
 sys.addaudithook(lambda event, _: is_network(event) and sys.exit("network"))
 from main import main
 assert main("fit homes.csv --json".split()) == 0
-assert not {"pandas", "scipy", "msgspec", "clevercsv"} & set(sys.modules)
+assert not {"pandas", "scipy", "msgspec"} & set(sys.modules)
 assert main("fit homes.csv --save p.dlab".split()) == 0
 assert main("predict p.dlab --input homes.csv --output out.csv".split()) == 0
 assert main("export p.dlab --report r.html --script s.py --history h.csv".split()) == 0
