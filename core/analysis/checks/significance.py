@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.analysis.checks.collinearity import variance_inflation
+from core.analysis.checks.influence import table_rows
 from core.analysis.distributions import chi_squared_tail, f_tail
 from core.analysis.inference import LEVEL, infer, spare_rows, withheld
 from core.engine.design.split import Split
@@ -94,10 +95,7 @@ def nested_test(smaller: Problem, larger: Problem) -> NestedTest | None:
     """None unless the smaller model's terms are among the larger's. Both are fitted to the larger's rows."""
     if smaller.target != larger.target or not _term_names(smaller) < _term_names(larger):
         return None
-    same_rows = len(smaller.train) == len(larger.train) and np.array_equal(
-        smaller.train.index, larger.train.index
-    )  # type: ignore[arg-type]
-    if smaller.table is not larger.table or not same_rows:
+    if smaller.table is not larger.table or not np.array_equal(table_rows(smaller.train), table_rows(larger.train)):
         try:
             smaller = prepare(larger.table, smaller.spec, rows=Split(larger.train.index))
         except UserError:

@@ -1,0 +1,57 @@
+"""Choosing a penalty by cross-validation, as a whole command against a scikit-learn script, and live."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from benchmarks.row import Row, alone, shape, versus
+from benchmarks.tables import csv_file, made_up
+from benchmarks.timing import best_time, best_times
+from core.analysis.validation.cross_validation import cross_validate
+from core.analysis.validation.curves import error_curve
+from core.analysis.validation.grids import PenaltyAxis, penalties
+from core.engine.problem import prepare
+
+MAIN = Path(__file__).parent.parent / "main.py"
+# It tries our penalties, but scales once, where we learn the scaling again in each fold.
+SCRIPT = """
+import json, sys
+import numpy as np, pandas as pd
+from sklearn.linear_model import LassoCV, LogisticRegressionCV, RidgeCV
+from sklearn.preprocessing import StandardScaler
+x = pd.read_csv(sys.argv[1])
+y, penalties = x.pop("y"), np.array(json.loads(sys.argv[2]))
+model = {model}.fit(StandardScaler().fit_transform(x), y)
+print(json.dumps(model.coef_.ravel().tolist()))
+"""
+# Classes, the penalty, the peer, and how many times as fast as it we mean to be.
+RACES: list[tuple[int, PenaltyAxis, str, float]] = [
+    (0, "l2", "RidgeCV(alphas=penalties, cv=10)", 10),
+    (0, "l1", "LassoCV(alphas=penalties / len(y), cv=10)", 2),
+    (2, "l2", 'LogisticRegressionCV(Cs=1 / penalties[::-1], cv=10, scoring="neg_log_loss")', 3),
+]
+
+
+def _python(*arguments: str | Path) -> Any:
+    return json.loads(subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout)
+
+
+def measure(quick: bool) -> Iterator[Row]:
+    rows = 10_000 if quick else 100_000
+    for classes, axis, model, times in RACES:
+        data, path = made_up(rows, 20, classes), csv_file(rows, 20, classes)
+        tried = json.dumps(penalties(prepare(data.table(), data.spec), axis).tolist())
+        command = partial(_python, MAIN, "fit", path, f"--{axis}", "auto", "--folds", "10", "--json")
+        script = partial(_python, "-c", SCRIPT.format(model=model), path, tried)
+        ours, theirs = best_times(command, script, rounds=1 if quick else 2)
+        yield versus(f"fit --{axis} auto", shape(rows, 20), ours, model.partition("(")[0], theirs, times)
+    for data, within in ((made_up(500, 10), 0.1), (made_up(1_460, 290), 2.0)):
+        took = best_time(lambda data=data: list(error_curve(prepare(data.table(), data.spec), "l2")))  # type: ignore[misc]
+        yield alone("ridge curve, ten folds", data.size, took, within)
+    data = made_up(rows, 20)
+    problem = prepare(data.table(), data.spec)
+    yield alone("linear leave-one-out", data.size, best_time(partial(cross_validate, problem, "loo")))
