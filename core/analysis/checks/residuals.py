@@ -8,6 +8,7 @@ import numpy as np
 from core.analysis.checks.influence import effective_parameters, externally, influence_on, scatter, table_rows
 from core.analysis.checks.unusual import unusual_rows
 from core.analysis.scores import row_scores
+from core.engine.model import Model
 from core.engine.problem import Problem
 from core.engine.rows import Rows
 from core.table import Floats, Indices
@@ -57,14 +58,7 @@ def row_checks(problem: Problem, theta: Floats, most: int | None = None) -> RowC
     if most is not None and most < len(rows):
         chosen = np.union1d(table_rows(rows.sample(most)), np.array(unusual, np.intp))
         rows = Rows(rows.recipe, rows.all_inputs, rows.all_y, chosen)
-    model, y = problem.model(theta), rows.y()
-    scores = row_scores(model, rows)
-    if problem.is_linear:
-        fitted, actual = scores[0], y
-    elif len(scores) == 1:
-        fitted, actual = model.chances_from(scores)[1], y
-    else:
-        fitted, actual = model.chances_from(scores)[y.astype(np.intp), np.arange(len(y))], np.ones(len(y))
+    fitted, actual = fitted_and_actual(problem.model(theta), rows)
     if reason := _why_no_influence(problem, theta):
         return RowChecks(table_rows(rows), fitted, actual, unusual, withheld=reason)
     found = influence_on(problem, rows)
@@ -74,6 +68,17 @@ def row_checks(problem: Problem, theta: Floats, most: int | None = None) -> RowC
         with np.errstate(divide="ignore", invalid="ignore"):
             studentized, cooks = externally(studentized / sigma, spare_rows), cooks / sigma**2
     return RowChecks(table_rows(rows), fitted, actual, unusual, studentized, found.leverage, cooks)
+
+
+def fitted_and_actual(model: Model, rows: Rows) -> tuple[Floats, Floats]:
+    """As `RowChecks` has them, for any rows."""
+    scores, y = row_scores(model, rows), rows.y()
+    if not model.target.classes:
+        return scores[0], y
+    chances = model.chances_from(scores)
+    if len(chances) == 2:
+        return chances[1], y
+    return chances[y.astype(np.intp), np.arange(len(y))], np.ones(len(y))
 
 
 def _why_no_influence(problem: Problem, theta: Floats) -> Message | None:

@@ -95,7 +95,9 @@ def nested_test(smaller: Problem, larger: Problem) -> NestedTest | None:
     """None unless the smaller model's terms are among the larger's. Both are fitted to the larger's rows."""
     if smaller.target != larger.target or not _term_names(smaller) < _term_names(larger):
         return None
-    if smaller.table is not larger.table or not np.array_equal(table_rows(smaller.train), table_rows(larger.train)):
+    if smaller.table is not larger.table or not np.array_equal(
+        table_rows(smaller.train), table_rows(larger.train)
+    ):
         try:
             smaller = prepare(larger.table, smaller.spec, rows=Split(larger.train.index))
         except UserError:

@@ -110,8 +110,11 @@ def _fewer_terms(bench: Bench) -> Iterator[tuple[str, Trial]]:
 def _heavier_penalty(bench: Bench) -> Iterator[tuple[str, Trial]]:
     """The best of a few, each four times the last. A penalty treats terms alike only once they are scaled."""
     spec, best = bench.spec, None
-    l2 = max(4 * spec.l2 * (spec.scaling == "standard"), len(bench.problem.recipe.terms) / 10)
-    for _ in range(MOST_PENALTIES_TRIED):
+    l2 = max(
+        4 * spec.l2 * (spec.scaling == "standard"),
+        len(bench.problem.recipe.terms) / (1 if bench.is_frugal else 10),
+    )
+    for _ in range(1 if bench.is_frugal else MOST_PENALTIES_TRIED):
         trial = bench.attempt(replace(spec, l2=min(float(f"{l2:.1g}"), 1e30), scaling="standard"))
         if trial is None or (best and gain(best.unseen_losses, trial.unseen_losses) < 0.02):
             break

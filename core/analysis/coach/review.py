@@ -55,7 +55,8 @@ def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:
         yield leakage or suspect_data.one_sided_label(bench)
         return
     overfitting = complexity.overfitting(bench)
-    bending = None if complexity.is_crowded(bench) else shape.bending(bench)
+    skips_curves = complexity.is_crowded(bench) or (unusual.rows and bench.is_frugal)
+    bending = None if skips_curves else shape.bending(bench)
     if unusual.rows and not (bending and _makes_ordinary(bench, bending[1], unusual)):
         yield suspect_data.unusual_rows(bench, unusual)
         yield complexity.heavy_penalty(bench) or (

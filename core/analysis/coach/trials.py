@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from core.words import tr
 # A larger table is judged from this many rows, or from so many for each parameter that none overfits.
 SAMPLE_ROWS, ROWS_FOR_EACH_PARAMETER = 2_000, 30
 ROWS_OF_A_RARE_CLASS = 10
+# Past this many rows × parameters², a trial is slow enough to be felt, so only the likeliest are made.
+CHEAP_TRIAL = 20_000_000
 # A change helps when its signed-rank statistic is this many standard errors in its favour…
 BEYOND_CHANCE = 2.0
 # …and it takes this share off the error, which is enough to be worth a student's attention.
@@ -111,9 +114,13 @@ class Bench:
     def without_unusual(self) -> Trial | None:
         return (
             self.attempt(self.spec, np.flatnonzero(self.is_unusual).tolist())
-            if self.is_unusual.any()
+            if self.is_unusual.any() and not self.is_frugal
             else None
         )
+
+    @property
+    def is_frugal(self) -> bool:
+        return len(self.rows) * self.problem.objective.size**2 > CHEAP_TRIAL
 
     @property
     def is_sample(self) -> bool:
@@ -148,7 +155,7 @@ class Bench:
     ) -> tuple[Fix, Trial] | None:
         """The labelled change that helps most. A later one must be clearly better than an earlier one."""
         found: tuple[Fix, Trial] | None = None
-        for label, spec in candidates:
+        for label, spec in islice(candidates, 1 if self.is_frugal else None):
             trial = self.attempt(spec)
             if trial is None or (found and gain(found[1].errors, trial.errors) <= WORTH_SAYING):
                 continue

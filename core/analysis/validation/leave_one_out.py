@@ -4,15 +4,20 @@ A row's absence takes one term from each sum of products, and the Sherman–Morr
 also changes each term's standard deviation a little, and so what the penalty weighs: a few rounds settle it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from core.analysis.checks.influence import influence_on
 from core.engine.design.features import picked
+from core.engine.design.transforms import Fill, median_of
+from core.engine.fast.factor import Factor, factorise
 from core.engine.problem import Problem
+from core.engine.rows import Rows
+from core.engine.settings import Scaling
 from core.progress import checkpoint
-from core.table import Floats
+from core.table import Floats, Indices
 
 # The rounds shrink the error by the largest share of a term's variance that the row holds.
 LARGEST_SHARE = 0.6
@@ -24,22 +29,19 @@ NEARLY_ALONE = 1e-7
 
 def has_shortcut(problem: Problem) -> bool:
     """Not where a row's absence would change what the other rows' terms are."""
-    spec, train = problem.spec, problem.train
+    spec = problem.spec
     if not problem.is_linear or spec.l1 or (spec.l2 and spec.scaling == "minmax"):
         return False
+    features = problem.recipe.features
     # Without a penalty or a product, the term that marks the blanks undoes any change of their fill.
-    fills_matter = bool(spec.l2) or any(len(term.parts) > 1 for term in problem.recipe.terms)
-    for feature, inputs in zip(problem.recipe.features, train.all_inputs, strict=True):
-        if feature.pooled or (
-            fills_matter and feature.fill is not None and _median_moves(picked(inputs, train.index))
-        ):
-            return False
-    return True
+    fills_matter = (
+        not spec.l2 and _has_products(problem) and any(feature.fill is not None for feature in features)
+    )
+    return not (fills_matter or any(feature.pooled for feature in features))
 
 
-def _median_moves(values: Floats) -> bool:
-    known = np.sort(values[~np.isnan(values)])
-    return len(known) < 3 or known[len(known) // 2 - 1] != known[(len(known) + 1) // 2]
+def _has_products(problem: Problem) -> bool:
+    return any(len(term.parts) > 1 for term in problem.recipe.terms)
 
 
 def errors_left_out(problem: Problem, penalties: Sequence[float]) -> Floats:
@@ -53,7 +55,10 @@ def errors_left_out(problem: Problem, penalties: Sequence[float]) -> Floats:
         errors = train.y() - found.unseen_scores
         errors[:, found.leverage > 1 - NEARLY_ALONE] = np.nan
     else:
-        errors = _ridge_errors(problem, penalties)
+        errors = np.empty((len(penalties), len(train)))
+        for filled, which in _by_fills(train):
+            factor = problem.factor if filled.recipe == train.recipe else factorise(filled)
+            errors[:, which] = _ridge_errors(filled.subset(which), factor, problem.spec.scaling, penalties)
     errors[:, _sets_the_terms(problem)] = np.nan
     return errors
 
@@ -62,29 +67,61 @@ def _sets_the_terms(problem: Problem) -> np.ndarray:
     """The rows that are a label's only one, or that set the day from which a date is counted."""
     train = problem.train
     sets = np.zeros(len(train), bool)
-    has_products = any(len(term.parts) > 1 for term in problem.recipe.terms)
     for feature, inputs in zip(problem.recipe.features, train.all_inputs, strict=True):
         values = picked(inputs, train.index)
         if feature.levels:
             sets |= np.bincount(codes := values.astype(np.intp))[codes] == 1
-        elif feature.kind == "date" and has_products and np.count_nonzero(values == feature.origin) == 1:
+        elif (
+            feature.kind == "date"
+            and _has_products(problem)
+            and np.count_nonzero(values == feature.origin) == 1
+        ):
             sets |= values == feature.origin
     return sets
 
 
-def _ridge_errors(problem: Problem, penalties: Sequence[float]) -> Floats:
+def _by_fills(train: Rows) -> Iterator[tuple[Rows, Indices]]:
+    """The rows as they are filled when one is left out, with the places of the rows that this is true of.
+
+    A median moves to one of at most three values, so there are few such groups.
+    """
+    features = train.recipe.features
+    gappy = [i for i, feature in enumerate(features) if feature.fill is not None]
+    if not gappy:
+        yield train, np.arange(len(train))
+        return
+    medians = np.column_stack([_medians_without(picked(train.all_inputs[i], train.index)) for i in gappy])
+    fills, groups = np.unique(medians, axis=0, return_inverse=True)
+    for group, values in enumerate(fills.tolist()):
+        changed = list(features)
+        for i, median in zip(gappy, values, strict=True):
+            changed[i] = replace(features[i], transforms=(Fill(median), *features[i].transforms[1:]))
+        recipe = replace(train.recipe, features=tuple(changed))
+        yield replace(train, recipe=recipe), np.flatnonzero(groups.ravel() == group)
+
+
+def _medians_without(values: Floats) -> Floats:
+    known = np.sort(values[~np.isnan(values)])
+    if len(known) < 2:
+        return np.full(len(values), median_of(values))
+    middles, rank = ((len(known) - 2) // 2, (len(known) - 1) // 2), np.searchsorted(known, values)
+    low, high = (known[middle + (middle >= rank)] for middle in middles)
+    return np.where(np.isnan(values), median_of(values), (low + high) / 2)
+
+
+def _ridge_errors(some: Rows, factor: Factor, scaling: Scaling, penalties: Sequence[float]) -> Floats:
     """Worked along the axes of the centred terms, where the sums of products are a diagonal matrix."""
-    train, factor, scale = problem.train, problem.factor, problem.scaler.scale
-    rows, is_scaled = len(train), problem.spec.scaling == "standard"
+    rows, is_scaled = factor.count, scaling == "standard"
+    scale = factor.deviations[:-1] if is_scaled else np.ones(len(some.recipe.terms))
     left, spreads, axes = np.linalg.svd(factor.triangle[:, :-1] / scale * rows**0.5, full_matrices=False)
     moments = factor.triangle[:, -1] * rows**0.5 @ left * spreads
     # Without it, a row is this much further from the mean, and the others' squares are over fewer rows.
     stretch = rows / (rows - 1)
-    errors, at_once = np.full((len(penalties), rows), np.nan), max(16, CELLS_AT_ONCE // len(scale))
-    for start in range(0, rows, at_once):
+    errors, at_once = np.full((len(penalties), len(some)), np.nan), max(16, CELLS_AT_ONCE // len(scale))
+    for start in range(0, len(some), at_once):
         part = slice(start, start + at_once)
-        terms = train.recipe.expand(train.inputs(part), factor.means[:-1]).T / scale
-        x, y, shares = terms @ axes.T, train.y(part) - factor.means[-1], is_scaled * terms**2 / (rows - 1)
+        terms = some.recipe.expand(some.inputs(part), factor.means[:-1]).T / scale
+        x, y, shares = terms @ axes.T, some.y(part) - factor.means[-1], is_scaled * terms**2 / (rows - 1)
         for k, l2 in enumerate(penalties):
             weight = l2 * stretch if is_scaled else l2
             diagonal = spreads**2 + weight
