@@ -1,18 +1,44 @@
 """The coefficient table, with a plain sentence for each line."""
 
 import math
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.analysis.inference import Inference
-from core.engine.design.terms import Term
+from core.data.display import shown, shown_amount
+from core.data.formulas import sources
+from core.engine.design.features import shown_level
+from core.engine.design.terms import IS_BLANK, Term
 from core.engine.model import Model
 from core.engine.problem import Problem
 from core.formatting import number
+from core.words import later, quote, tr
 
 INTERCEPT = "intercept"
 # Past this, e^x is no longer a figure that anyone can picture.
 LARGEST_LOG_RATIO = 30
+
+# For each kind of change in a feature: what it adds, takes off, does to the odds, and does to a score.
+_A_RISE = (
+    later("Each rise of {step} in “{name}” adds {amount} to the predicted “{target}”."),
+    later("Each rise of {step} in “{name}” takes {amount} off the predicted “{target}”."),
+    later("Each rise of {step} in “{name}” multiplies the odds that “{target}” is “{outcome}” by {amount}."),
+    later("Each rise of {step} in “{name}” changes the score for “{outcome}” by {amount}."),
+)
+_DOUBLING = (
+    later("Doubling “{name}” adds {amount} to the predicted “{target}”."),
+    later("Doubling “{name}” takes {amount} off the predicted “{target}”."),
+    later("Doubling “{name}” multiplies the odds that “{target}” is “{outcome}” by {amount}."),
+    later("Doubling “{name}” changes the score for “{outcome}” by {amount}."),
+)
+_A_LABEL = (
+    later("Where “{name}” is “{label}” and not “{baseline}”, the predicted “{target}” is {amount} higher."),
+    later("Where “{name}” is “{label}” and not “{baseline}”, the predicted “{target}” is {amount} lower."),
+    later(
+        "Where “{name}” is “{label}” and not “{baseline}”, the odds that “{target}” is “{outcome}” are "
+        "multiplied by {amount}."
+    ),
+    later("Where “{name}” is “{label}” and not “{baseline}”, the score for “{outcome}” changes by {amount}."),
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +52,8 @@ class Coefficient:
     low: float | None = None
     high: float | None = None
     p_value: float | None = None
+    # `term` is the same in every language, and this is for people.
+    shown_term: str = ""
 
 
 def class_of_each_output(model: Model) -> tuple[str | None, ...]:
@@ -34,73 +62,116 @@ def class_of_each_output(model: Model) -> tuple[str | None, ...]:
 
 def coefficient_table(problem: Problem, model: Model, inference: Inference | None) -> list[Coefficient]:
     """Every term that was asked for. One that was left out has the coefficient 0."""
-    position = {term: j for j, term in enumerate(model.recipe.terms, 1)}
+    position: dict[Term | None, int] = {None: 0} | {term: j for j, term in enumerate(model.recipe.terms, 1)}
     judged = inference if inference and not problem.perfect else None
     p_values = judged.p_values(model.coefficients) if judged else None
+    critical_value = judged.critical_value if judged else math.nan
     has_odds = len(model.target.classes) == 2 and not problem.optimum.separated
-    teller = Teller(model)
+    teller = Teller(problem, model)
     table = []
     for k, label in enumerate(class_of_each_output(model)):
         for term in (None, *problem.all_terms):
-            if term is not None and term not in position:
-                table.append(Coefficient(label, term.name, 0.0, "Left out: the other terms determine it."))
-                continue
-            j = 0 if term is None else position[term]
-            value = float(model.coefficients[k, j])
-            odds = math.exp(value) if has_odds and j and abs(value) < LARGEST_LOG_RATIO else None
-            sureness = {}
-            if judged and p_values is not None:
+            j = position.get(term)
+            value = 0.0 if j is None else float(model.coefficients[k, j])
+            name, shown_name = (term.name, model.recipe.shown(term)) if term else (INTERCEPT, tr("intercept"))
+            line = Coefficient(label, name, value, teller.sentence(term, value, label), shown_term=shown_name)
+            if has_odds and j and term and teller.stands_alone(term) and abs(value) < LARGEST_LOG_RATIO:
+                line = replace(line, odds_ratio=math.exp(value))
+            if judged and p_values is not None and j is not None:
                 error = float(judged.std_errors[k, j])
-                half = judged.reach * error
-                sureness = {"std_error": error, "low": value - half, "high": value + half}
-                sureness["p_value"] = float(p_values[k, j])
-            name = INTERCEPT if term is None else term.name
-            table.append(
-                Coefficient(label, name, value, teller.sentence(term, value, label), odds, **sureness)
-            )
+                low, high = value - critical_value * error, value + critical_value * error
+                line = replace(line, std_error=error, low=low, high=high, p_value=float(p_values[k, j]))
+            table.append(line)
     return table
 
 
 class Teller:
     """Says what a coefficient of this model means."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._uses = Counter(
-            i for term in model.recipe.terms if term.level is None for i in set(term.factors)
-        )
+    def __init__(self, problem: Problem, model: Model) -> None:
+        self._problem, self._model, self._features = problem, model, model.recipe.features
+        self._kept = set(model.recipe.terms)
+        # For each feature in a power or a product, every feature in such a term with it.
+        self._partners: dict[int, set[int]] = {}
+        for term in model.recipe.terms:
+            for i in term.factors if len(term.factors) > 1 else ():
+                self._partners.setdefault(i, set()).update(term.factors)
+        # For each term, the features that cannot stay as they are when it changes.
+        self._bound: dict[Term, set[int]] = {}
+        for term, causes in problem.design.dependencies.items():
+            for cause in causes:
+                self._bound.setdefault(cause, set()).update(term.factors)
+                self._bound.setdefault(term, set()).update(cause.factors)
+        self._sources = [set(sources(problem.table, [feature.name])) for feature in self._features]
+        self._formulas = [i for i, f in enumerate(self._features) if self._sources[i] != {f.name}]
+
+    def stands_alone(self, term: Term) -> bool:
+        """Whether its coefficient is the whole effect of its feature, and no part of a curve or product."""
+        return term.level == IS_BLANK or term.factors[0] not in self._partners
 
     def sentence(self, term: Term | None, value: float, label: str | None = None) -> str:
-        features, target = self._model.recipe.features, self._model.target
-        if term is None:
-            subject = (
-                f"score for {label or target.classes[-1]}" if target.classes else f"predicted {target.label}"
-            )
-            return f"The {subject} is {number(value)} when every term is 0."
-        feature = features[term.factors[0]]
-        if term.level is not None:
-            cause = f"Being {feature.levels[term.level]} rather than {feature.levels[0]}"
-        elif len(term.factors) > 1 or self._uses[term.factors[0]] > 1:
-            return f"One part of a curve in {feature.name}: read its terms together, on the plot."
-        elif feature.log:
-            cause, value = f"Doubling {feature.name}", value * math.log(2)
-        else:
-            cause = f"Each extra {'day' if feature.kind == 'date' else 'unit'} of {feature.name}"
-        others = ", with the other features unchanged" if len(features) > 1 else ""
-        return f"{cause} {self._effect(value, label)}{others}."
-
-    def _effect(self, value: float, label: str | None) -> str:
         target = self._model.target
-        is_ratio = target.log or len(target.classes) == 2
-        if is_ratio and abs(value) < LARGEST_LOG_RATIO:
-            what = f"the odds of {target.classes[-1]}" if target.classes else f"the predicted {target.name}"
-            if abs(value) < 0.05:
-                verb = "lowers" if value < 0 else "raises"
-                return f"{verb} {what} by {number(100 * abs(math.expm1(value)), 3)}%"
-            return f"multiplies {what} by {number(math.exp(value), 3)}"
-        what = (
-            f"the score for {label or target.classes[-1]}"
-            if target.classes
-            else f"the predicted {target.label}"
+        outcome = target.shown(label or target.classes[-1]) if target.classes else ""
+        if term is None and target.classes:
+            return tr("The score for “{outcome}” is {value} when every term is 0.", outcome=outcome, value=value)
+        if term is None:
+            return tr("The predicted “{target}” is {value} when every term is 0.", target=target.label, value=value)
+        if term not in self._kept:
+            if self._problem.design.dependencies[term]:
+                return tr("Left out: it can be worked out from the other terms.")
+            return tr("Left out: it is the same in every training row.")
+        if self._problem.spec.l1 and not value:
+            return tr("With the L1 penalty this coefficient is exactly 0, so the term plays no part.")
+        if not self.stands_alone(term):
+            return self._part_of_a_whole(term)
+        return " ".join(filter(None, [self._effect(term, value, outcome), self._about_the_others(term)]))
+
+    def _part_of_a_whole(self, term: Term) -> str:
+        partners = sorted(self._partners[term.factors[0]])
+        names = [self._features[i].name for i in partners]
+        if len(names) == 1:
+            return tr("One part of a curve in “{name}”: read its terms together, on the plot.", name=names[0])
+        return tr(
+            "The effects of {names} depend on each other, so their terms must be read together.",
+            names=[quote(name) for name in names],
         )
-        return f"takes {number(-value)} off {what}" if value < 0 else f"adds {number(value)} to {what}"
+
+    def _effect(self, term: Term, value: float, outcome: str) -> str:
+        target, feature = self._model.target, self._features[term.factors[0]]
+        column = self._problem.table.column(feature.name)
+        words = {"name": feature.name, "target": target.name, "outcome": outcome}
+        if term.level == IS_BLANK:
+            sentences = _A_LABEL
+            words |= {"label": tr("(blank)"), "baseline": shown(column, feature.fill or 0.0)}
+        elif term.level is not None:
+            sentences = _A_LABEL
+            words |= {"label": shown_level(feature.levels[term.level])}
+            words |= {"baseline": shown_level(feature.levels[0])}
+        elif feature.log:
+            sentences, value = _DOUBLING, value * math.log(2)
+        else:
+            sentences = _A_RISE
+            words["step"] = tr("one day") if feature.kind == "date" else shown_amount(column, 1)
+        adds, takes_off, odds, score = sentences
+        is_modest = abs(value) < LARGEST_LOG_RATIO
+        if len(target.classes) == 2 and is_modest:
+            # 1.00032 needs more digits than 9 does.
+            digits = 3 + min(9, max(0, -math.floor(math.log10(abs(value) or 1)) - 1))
+            return tr(odds, amount=number(math.exp(value), digits), **words)
+        if target.classes:
+            return tr(score, amount=value, **words)
+        if not target.log:
+            amount = shown_amount(self._problem.table.column(target.name), abs(value))
+        elif is_modest:
+            amount = f"{number(100 * abs(math.expm1(value)), 3)}%"
+        else:
+            amount, words["target"] = number(abs(value)), target.label
+        return tr(takes_off if value < 0 else adds, amount=amount, **words)
+
+    def _about_the_others(self, term: Term) -> str:
+        own = term.factors[0]
+        suspects = range(len(self._features)) if own in self._formulas else self._formulas
+        bound = self._bound.get(term, set()) | {i for i in suspects if self._sources[i] & self._sources[own]}
+        if names := [quote(self._features[i].name) for i in sorted(bound - {own})]:
+            return tr("It cannot be read alone, because it is tied to {names}.", names=names)
+        return tr("This is with the other features unchanged.") if len(self._features) > 1 else ""

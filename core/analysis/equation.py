@@ -7,8 +7,9 @@ import numpy as np
 
 from core.engine.model import Model
 from core.engine.problem import Problem
-from core.formatting import date, number
+from core.formatting import number, shown_date
 from core.table import Floats
+from core.words import tr
 
 DIGITS = np.arange(4, 17)
 
@@ -28,8 +29,9 @@ class Equation:
 def equations(problem: Problem, model: Model) -> list[Equation]:
     """One for each output."""
     target = model.target
-    lefts = [f"score({label})" for label in target.classes[-target.outputs :]] or [target.label]
-    names = [term.name for term in model.recipe.terms]
+    # Translators: the left side of a logistic model's equation, for one class.
+    scores = [tr("score({label})", label=label) for label in target.shown_classes[-target.outputs :]]
+    lefts, names = scores or [target.label], [model.recipe.shown(term) for term in model.recipe.terms]
     result = []
     for left, weights, coefficients in zip(lefts, model.weights, model.coefficients, strict=True):
         unit = _last_digit(problem, weights)
@@ -73,11 +75,24 @@ def _fewest_digits(problem: Problem, coefficients: Floats, unit: float) -> int:
 
 def equation_notes(model: Model) -> list[str]:
     """What it takes to get from the equation to a prediction."""
-    notes = [f"{f.name} is days since {date(f.origin)}." for f in model.recipe.features if f.kind == "date"]
-    if len(model.target.classes) == 2:
-        notes.append(f"The chance of {model.target.classes[1]} is 1 / (1 + e^−score).")
-    elif model.target.classes:
-        notes.append("Each class's chance is its share of e^score.")
-    elif model.target.log:
-        notes.append(f"The predicted {model.target.name} is e to this power.")
+    target, features = model.target, model.recipe.features
+    notes = [
+        tr("“{name}” is days since {date}.", name=feature.name, date=shown_date(feature.origin))
+        for feature in features
+        if feature.kind == "date"
+    ]
+    if any(feature.marks_blanks for feature in features):
+        notes.append(tr("A blank number counts as its median, and makes its “(blank)” term 1."))
+    if len(target.classes) == 2:
+        notes.append(
+            tr(
+                "The chance that “{name}” is “{label}” is 1 / (1 + e^−score).",
+                name=target.name,
+                label=target.shown_classes[1],
+            )
+        )
+    elif target.classes:
+        notes.append(tr("Each class's chance is its share of e^score."))
+    elif target.log:
+        notes.append(tr("The predicted “{name}” is e to this power. It is a median.", name=target.name))
     return notes

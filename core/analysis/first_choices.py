@@ -1,37 +1,48 @@
 """Good first choices for a table: its target, and the feature that a tab opens with."""
 
+import math
+
 import numpy as np
 
-from core.engine.design.defaults import default_mode, default_target
-from core.engine.design.target import class_labels
+from core.engine.design.defaults import default_features, default_mode, default_target
+from core.engine.design.split import shuffled, split_rows
+from core.engine.design.target import MAX_CLASSES, class_labels
 from core.engine.settings import Mode, Spec
-from core.table import Column, Table
+from core.errors import UserError
+from core.table import Column, Indices, Table
+
+ROWS_LOOKED_AT = 20_000
+# How seldom chance alone may decide which feature a table opens with.
+BY_CHANCE = 0.01
 
 
 def can_be_target(column: Column, mode: Mode) -> bool:
     if column.kind == "category":
-        return mode == "logistic" and 2 <= len(column.levels) <= 50
+        return mode == "logistic" and 2 <= len(column.levels) <= MAX_CLASSES
     return column.kind == "number"
 
 
-def first_spec(table: Table, mode: Mode, target: str | None = None) -> Spec:
-    """What a tab starts with: a target that suits it, and the one feature that predicts it best."""
+def first_spec(table: Table, mode: Mode, target: str | None = None, like: Spec | None = None) -> Spec:
+    """What a tab starts with: a target that suits it, and one feature. The rows that `like` holds out
+    have no say.
+    """
     column = table.column(target) if target else _suitable_target(table, mode)
     above = None
     if mode == "logistic" and column.kind == "number" and not 2 <= len(class_labels(column)) <= 5:
         above = middle_value(column)
-    others = [c for c in table.columns if c is not column]
-    others = [c for c in others if not c.unfit] or others
-    # A number gives a line to watch, so a category is chosen only when there is nothing else.
-    candidates = [c for c in others if c.kind != "category"] or others
-    best = sorted(candidates, key=lambda c: -_association(c, column))[:1]
-    return Spec(target=column.name, features=tuple(c.name for c in best), mode=mode, above=above)
+    others = [table.column(name) for name in default_features(table, column.name)]
+    others = others or [c for c in table.columns if c is not column]
+    # A number gives a line to watch, so a label is chosen only when there is nothing else.
+    candidates = sorted((c for c in others if c.kind != "category"), key=lambda c: c.kind == "date") or others
+    if len(candidates) > 1:
+        candidates = [_first_feature(candidates, column, _never_held_out(table, column, like or Spec()))]
+    return Spec(target=column.name, features=tuple(c.name for c in candidates), mode=mode, above=above)
 
 
 def _suitable_target(table: Table, mode: Mode) -> Column:
     usual = default_target(table)
     possible = [c for c in (usual, *reversed(table.columns)) if can_be_target(c, mode)]
-    possible = [c for c in possible if c is usual or not c.unfit] or possible
+    possible = [c for c in possible if c is usual or c.is_feature] or possible
     return next((c for c in possible if default_mode(c) == mode), possible[0] if possible else usual)
 
 
@@ -49,22 +60,55 @@ def middle_value(column: Column) -> float:
     return median if median < values.max() else float(values.min() + median) / 2
 
 
-def _association(feature: Column, target: Column) -> float:
-    """The share of one column's spread that the other explains, discounted for rows that would be lost."""
-    every = slice(None, None, len(target.values) // 20_000 + 1)
-    x, y = feature.values[every], target.values[every]
-    both = ~(np.isnan(x) | np.isnan(y))
-    if np.count_nonzero(both) < 2:
-        return -1.0
-    x, y = x[both], y[both]
+def _never_held_out(table: Table, target: Column, spec: Spec) -> Indices:
+    """Rows that still train if up to half are held out later."""
+    rows = np.flatnonzero(~np.isnan(target.values))
+    if table.excluded:
+        rows = np.setdiff1d(rows, list(table.excluded))
+    if not (table.test_rows or spec.test_rows):
+        held_out = math.ceil(max(0.5, spec.test_size) * len(rows))
+        return rows[shuffled(len(rows), spec.seed)[held_out:][-ROWS_LOOKED_AT:]]
+    try:
+        train = split_rows(table, spec, rows).train
+    except UserError:
+        return rows[:0]
+    assert train is not None
+    return train[:: len(train) // ROWS_LOOKED_AT + 1]
+
+
+def _first_feature(candidates: list[Column], target: Column, rows: Indices) -> Column:
+    """The most telling, if it is so beyond doubt. Otherwise the first, whatever the target's values:
+    cross-validation holds out every row in turn, and would flatter a feature that had won by luck.
+    """
+    found = [_association(candidate, target, rows) for candidate in candidates]
+    clear = [
+        (share, -place) for place, (share, chance) in enumerate(found) if chance < BY_CHANCE / len(candidates)
+    ]
+    return candidates[-max(clear)[1]] if clear else candidates[0]
+
+
+def _association(feature: Column, target: Column, rows: Indices) -> tuple[float, float]:
+    """The share of one column's spread that the other explains, discounted for rows that would be lost,
+    and about how often chance alone gives as much.
+    """
+    x, y = feature.values[rows], target.values[rows]
+    both = ~np.isnan(x)
+    if (count := int(np.count_nonzero(both))) < 4:
+        return 0.0, 1.0
+    x, y, freedom = x[both], y[both], 1
     if feature.kind == "category":
         x, y = y, x
     with np.errstate(all="ignore"):
         x = x - x.mean()
         if "category" in (feature.kind, target.kind):
-            groups = y.astype(np.intp)
-            explained = np.nansum(np.bincount(groups, x) ** 2 / np.bincount(groups))
+            sizes = np.bincount(groups := y.astype(np.intp))
+            explained, freedom = np.nansum(np.bincount(groups, x) ** 2 / sizes), np.count_nonzero(sizes) - 1
         else:
             y = y - y.mean()
             explained = (x @ y) ** 2 / (y @ y)
-        return float(np.nan_to_num(explained / (x @ x) * both.mean(), nan=-1))
+        share = min(float(np.nan_to_num(explained / (x @ x))), 1 - 1e-16)
+    # Bartlett's statistic is nearly χ², and this is Wilson and Hilferty's normal form of that.
+    statistic, freedom = -(count - 2 - freedom / 2) * math.log1p(-share), max(1, int(freedom))
+    spread = 2 / (9 * freedom)
+    z = (math.cbrt(statistic / freedom) - 1 + spread) / math.sqrt(spread)
+    return share * count / len(rows), math.erfc(z / math.sqrt(2)) / 2

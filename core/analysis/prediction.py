@@ -1,81 +1,44 @@
-"""From typed values to an answer."""
+"""The answer for one row, with how sure it is and what to beware of."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core import formatting
+from core.analysis.checks.leverage import is_outside
 from core.analysis.inference import Inference
-from core.data.values.dates import parse_typed_date
-from core.data.values.numbers import COMMA, parse_typed
-from core.engine.design.terms import Feature
+from core.data.display import shown
+from core.engine.design.features import shown_level
+from core.engine.design.terms import Inputs, Part
 from core.engine.model import Model, decide
 from core.engine.problem import Problem
 from core.errors import UserError
-from core.table import label_key
+from core.formatting import percent
+from core.table import Floats
+from core.words import tr
+
+ANSWER_DIGITS = 5
+MOST_CHANCES = 4
 
 
 @dataclass(frozen=True)
 class Prediction:
     value: float | str
-    # For each feature that lies outside the training data, a sentence that says so.
-    outside: tuple[str, ...]
+    # The answer for people: "$198,400", or "yes (75%)".
+    text: str
+    # Whole sentences on how sure it is, the most useful first.
+    details: tuple[str, ...] = ()
+    # A sentence for each way in which the row lies outside the training data.
+    outside: tuple[str, ...] = ()
+    # Other reasons to doubt the answer.
+    notes: tuple[str, ...] = ()
+    # The 95% prediction interval, and the 95% confidence interval of the mean.
     low: float | None = None
     high: float | None = None
+    mean_low: float | None = None
+    mean_high: float | None = None
     probabilities: dict[str, float] | None = None
-
-    @property
-    def text(self) -> str:
-        if self.probabilities is None:
-            return formatting.number(float(self.value), 5)
-        return f"{self.value} ({formatting.percent(self.probabilities[str(self.value)])})"
-
-
-def read_typed(problem: Problem, feature: Feature, text: str) -> float:
-    """The likes of 02/01/2024 and 1,250 are read with the model's table in mind."""
-    marks = problem.table.reading.used
-    value = read_input(feature, text, marks.day_first)
-    other = parse_typed(text, COMMA) if feature.kind == "number" and marks.decimal == COMMA else None
-    if other is None or other == value:
-        return value
-    # The table writes 1,25 and the app shows 1,250, so either may be meant. They differ a thousandfold.
-    low, _, high = problem.extents[problem.recipe.features.index(feature)]
-
-    def times_outside(reading: float) -> float:
-        edge = abs(min(max(reading, low), high))
-        return max(edge / abs(reading), abs(reading) / edge) if edge else abs(reading)
-
-    return min(other, value, key=times_outside)
-
-
-def read_input(feature: Feature, text: str, day_first: bool | None = None) -> float:
-    if feature.kind == "category":
-        keys = [label_key(level) for level in feature.levels]
-        if label_key(text) not in keys:
-            raise UserError(
-                f"The model has not seen “{text}” in {feature.name}.",
-                f"It knows {formatting.listed(feature.levels)}.",
-            )
-        return keys.index(label_key(text))
-    if feature.kind == "date":
-        if (days := parse_typed_date(text, day_first)) is None:
-            raise UserError(
-                f"“{text}” is not a clear date.", f"Type it like {formatting.date(feature.origin)}."
-            )
-        return days
-    if (value := parse_typed(text)) is None:
-        raise UserError(f"“{text}” is not a number.", "Type one like 1200 or 1.5.")
-    if feature.log and value <= 0:
-        raise UserError(f"The model uses the log of {feature.name}.", "Type a number above 0.")
-    return value
-
-
-def input_text(feature: Feature, value: float) -> str:
-    if feature.kind == "category":
-        return feature.levels[int(value)]
-    return formatting.date(value) if feature.kind == "date" else formatting.number(value, 6)
 
 
 def predict(
@@ -85,21 +48,108 @@ def predict(
     inference: Inference | None = None,
     threshold: float = 0.5,
 ) -> Prediction:
+    """`values` has one for each of the model's features."""
     inputs = [np.array([value], float) for value in values]
-    outside = tuple(
-        f"{feature.name} = {input_text(feature, value)} is outside the data "
-        f"({input_text(feature, low)} to {input_text(feature, high)})."
-        for feature, value, (low, _, high) in zip(model.recipe.features, values, problem.extents, strict=True)
-        if not low <= value <= high
-    )
     answer = model.probabilities(inputs) if model.target.classes else model.values(inputs)
     if not np.isfinite(answer).all():
-        raise UserError("The answer is too large to work out.", "Try values nearer the data.")
-    if classes := model.target.classes:
-        chances = dict(zip(classes, answer[:, 0].tolist(), strict=True))
-        return Prediction(classes[decide(answer, threshold)[0]], outside, probabilities=chances)
-    if inference is not None:
-        low, high = (float(end[0]) for end in inference.prediction_interval(model, inputs))
-        if math.isfinite(low + high):
-            return Prediction(float(answer[0]), outside, low, high)
-    return Prediction(float(answer[0]), outside)
+        raise UserError(tr("The answer is too large to work out."), tr("Try values nearer the data."))
+    if model.target.classes:
+        found = _class_answer(model, answer, threshold)
+    else:
+        found = _number_answer(problem, model, inputs, float(answer[0]), inference)
+    notes = (*found.notes, *_labels_without_terms(problem, values))
+    return replace(found, outside=tuple(_outside(problem, inputs)), notes=notes)
+
+
+def _class_answer(model: Model, chances: Floats, threshold: float) -> Prediction:
+    target = model.target
+    by_class = dict(zip(target.classes, chances[:, 0].tolist(), strict=True))
+    label = target.classes[decide(chances, threshold)[0]]
+    details = tuple(
+        tr(
+            "The chance that “{name}” is “{label}” is {chance}.",
+            name=target.name,
+            label=target.shown(likely),
+            chance=percent(by_class[likely]),
+        )
+        for likely in sorted(by_class, key=lambda one: -by_class[one])[:MOST_CHANCES]
+    )
+    text = f"{target.shown(label)} ({percent(by_class[label])})"
+    return Prediction(label, text, details, probabilities=by_class)
+
+
+def _number_answer(
+    problem: Problem, model: Model, inputs: Inputs, value: float, inference: Inference | None
+) -> Prediction:
+    column = problem.table.column(model.target.name)
+    found = Prediction(value, shown(column, value, ANSWER_DIGITS))
+    if model.target.log:
+        median = tr("This is a median: half of the rows like this one should be above it, and half below.")
+        found = replace(found, details=(median,))
+    if is_impossible(problem, np.array(value)):
+        below = tr("This is below 0, which “{name}” never is in the table.", name=column.name)
+        found = replace(found, notes=(below,))
+    if inference is None:
+        return found
+    intervals = *inference.prediction_interval(model, inputs), *inference.mean_interval(model, inputs)
+    low, high, mean_low, mean_high = (float(end[0]) for end in intervals)
+    if not math.isfinite(low + high):
+        return found
+    one_row = tr(
+        "About 95% of rows like this one should be between {low} and {high}.",
+        low=shown(column, low),
+        high=shown(column, high),
+    )
+    ends = {"low": shown(column, mean_low, ANSWER_DIGITS), "high": shown(column, mean_high, ANSWER_DIGITS)}
+    middle = tr("Their average is between {low} and {high}, with 95% confidence.", **ends)
+    if model.target.log:
+        middle = tr("Their median is between {low} and {high}, with 95% confidence.", **ends)
+    details = (one_row, middle, *found.details) if low < high else found.details
+    return replace(found, details=details, low=low, high=high, mean_low=mean_low, mean_high=mean_high)
+
+
+def is_impossible(problem: Problem, predictions: Floats) -> np.ndarray:
+    """Below 0, for a target that never is. Rounding does not count."""
+    low, high = problem.table.column(problem.target.name).bounds
+    return (predictions < -1e-6 * high) & (low >= 0)
+
+
+def beyond_range(problem: Problem, inputs: Inputs) -> dict[int, np.ndarray]:
+    """For each number that the model uses, which rows are past its least or greatest training value."""
+    used, features = {i for term in problem.recipe.terms for i in term.factors}, problem.recipe.features
+    return {
+        i: (inputs[i] < low) | (inputs[i] > high)
+        for i, (low, _, high) in enumerate(problem.design.extents)
+        if i in used and features[i].kind != "category"
+    }
+
+
+def _outside(problem: Problem, inputs: Inputs) -> Iterator[str]:
+    beyond = [i for i, rows in beyond_range(problem, inputs).items() if rows[0]]
+    for i in beyond:
+        column = problem.table.column(problem.recipe.features[i].name)
+        low, _, high = problem.design.extents[i]
+        yield tr(
+            "{name} = {value} is outside the data ({low} to {high}).",
+            name=column.name,
+            value=shown(column, float(inputs[i][0]), 6),
+            low=shown(column, low, 6),
+            high=shown(column, high, 6),
+        )
+    if not beyond and is_outside(problem, inputs)[0]:
+        yield tr("Together, these values are outside the data: no training row is like this one.")
+
+
+def _labels_without_terms(problem: Problem, values: Sequence[float]) -> Iterator[str]:
+    """A label whose own term was left out, in a feature that still has others."""
+    kept = {part for term in problem.recipe.terms for part in term.parts}
+    used = {part.feature for part in kept}
+    for i, (feature, value) in enumerate(zip(problem.recipe.features, values, strict=True)):
+        if i in used and feature.levels and value > 0 and Part(i, int(value)) not in kept:
+            yield tr(
+                "In “{name}”, the label “{label}” gives the same answer as “{baseline}”: other terms already "
+                "stand for it.",
+                name=feature.name,
+                label=shown_level(feature.levels[int(value)]),
+                baseline=shown_level(feature.levels[0]),
+            )

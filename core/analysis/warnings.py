@@ -1,42 +1,104 @@
-"""Everything that someone who relies on a run should be told."""
+"""Everything that someone who relies on a run should be told: one warning for each kind, worst first."""
 
-from core.analysis.coach.diagnosis import diagnose
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from core.data.formulas import sources
+from core.data.messages import EFFECT, HARMLESS
+from core.engine.design.rare_labels import one_sided_labels
 from core.engine.problem import Problem
 from core.engine.run import Run
 from core.formatting import percent
+from core.words import QUOTED, Message, Wording
 
 RARE_CLASS = 0.1
+# Of the sentences that say the same of different columns, this many are given in full.
+IN_FULL = 3
+
+DIVERGED = Wording("run.diverged", "The run diverged: its steps are too long. Use a smaller rate.")
+UNFINISHED = Wording("run.unfinished", "The run stopped before it reached the optimum.")
+PERFECT = Wording(
+    "perfect.fit",
+    "The best fit is perfect: it passes through every training row. Either there are no more rows than "
+    "parameters, or the target was worked out from the features.",
+)
+SEPARATED = Wording(
+    "separated.classes",
+    "The classes are separated, for some or all of the rows, so no best fit exists. The model can classify, "
+    "but its coefficients and chances are too sure. A penalty gives a best fit.",
+)
+ONE_SIDED = Wording("separated.labels", "Not every class is found among the rows with {labels}.")
+UNEQUAL = Wording(
+    "unequal.classes",
+    "The classes are very unequal: the rarest is {rarest} of the rows, and always guessing the commonest is "
+    "right {commonest} of the time. Judge the model by recall and precision, not accuracy.",
+)
+# Translators: follows a few sentences that each say the same thing about another column.
+LIKEWISE = Wording("likewise", "There is more of this kind in {names}.")
 
 
-def problem_warnings(problem: Problem) -> list[str]:
+class _Paragraph(Wording):
+    def say(self, values: Mapping[str, Any]) -> str:
+        return " ".join(map(str, values["sentences"]))
+
+
+_PARAGRAPH = _Paragraph("paragraph", "")
+
+# The kinds, as the first part of a message's id, by how much they can change the answer.
+_KINDS = (
+    *("target", "unsettled", "separated", "perfect", "rows", "reading", "column", "left_out"),
+    *("rare", "unseen", "redundant", "pooled", "unequal", "recentred"),
+)
+_SAID_WITH = {"constant": "left_out"}
+
+
+def problem_warnings(problem: Problem) -> list[Message]:
+    kinds: dict[str, list[Message]] = {
+        "reading": [finding for finding in problem.table.reading.findings if finding.id not in HARMLESS],
+        "column": _column_findings(problem),
+    }
+    for note in (*problem.design.notes, *_about_the_fit(problem)):
+        kind = note.id.partition(".")[0]
+        kinds.setdefault(_SAID_WITH.get(kind, kind), []).append(note)
+    return [_summed_up(kinds[kind]) for kind in sorted(kinds, key=_KINDS.index) if kinds[kind]]
+
+
+def run_warnings(run: Run) -> list[Message]:
+    about_the_run = {"diverged": [DIVERGED()], "step_limit": [UNFINISHED()]}.get(run.status, [])
+    return about_the_run + problem_warnings(run.problem)
+
+
+def _column_findings(problem: Problem) -> list[Message]:
+    table = problem.table
     used = [problem.target.name, *(feature.name for feature in problem.recipe.features)]
-    notes = [note for name in used for note in problem.table.column(name).notes]
-    warnings = [*problem.table.reading.warnings, *notes, *problem.design.warnings]
+    columns = [table.column(name) for name in dict.fromkeys([*used, *sources(table, used)])]
+    findings = [finding for column in columns for finding in column.findings if finding.id not in HARMLESS]
+    return sorted(findings, key=lambda finding: EFFECT.index(finding.id) if finding.id in EFFECT else 0)
+
+
+def _about_the_fit(problem: Problem) -> Iterator[Message]:
     if problem.perfect:
-        warnings.append(
-            "The best fit is perfect: it passes through every training row. Either there are no more rows "
-            "than parameters, or the target was worked out from the features."
-        )
+        yield PERFECT()
     if problem.optimum.separated:
-        warnings.append(
-            "The classes are separated, for some or all of the rows, so no best fit exists. The model can "
-            "classify, but its coefficients and chances are too sure. A penalty gives a best fit."
-        )
+        yield SEPARATED()
+        found = one_sided_labels(problem.train, len(problem.target.classes))
+        if labels := tuple(QUOTED(text=f"{one.name}={one.label}") for one in found):
+            yield ONE_SIDED(labels=labels)
     if not problem.is_linear:
         shares = problem.class_counts / len(problem.train)
         if shares.min() < RARE_CLASS * 2 / len(shares):
-            warnings.append(
-                f"The classes are very unequal: “{problem.target.classes[shares.argmin()]}” is "
-                f"{percent(shares.min())} of the rows, and always guessing the commonest is right "
-                f"{percent(shares.max())} of the time. Judge the model by recall and precision, not accuracy."
-            )
-    return warnings
+            yield UNEQUAL(rarest=percent(shares.min()), commonest=percent(shares.max()))
 
 
-def run_warnings(run: Run) -> list[str]:
-    warnings = problem_warnings(run.problem)
-    if run.status == "diverged":
-        warnings.append(f"The run diverged. {diagnose(run).why} Use a smaller rate.")
-    elif run.status == "step_limit":
-        warnings.append("The run stopped before it reached the optimum.")
-    return warnings
+def _summed_up(messages: Sequence[Message]) -> Message:
+    alike: dict[str, list[Message]] = {}
+    for message in messages:
+        alike.setdefault(message.id, []).append(message)
+    sentences = []
+    for group in alike.values():
+        is_long = len(group) > IN_FULL + 1 and "name" in group[0].values
+        sentences += group[:IN_FULL] if is_long else group
+        if is_long:
+            names = dict.fromkeys(message.values["name"] for message in group[IN_FULL:])
+            sentences.append(LIKEWISE(names=tuple(QUOTED(text=name) for name in names)))
+    return sentences[0] if len(sentences) == 1 else _PARAGRAPH(sentences=tuple(sentences))

@@ -1,0 +1,76 @@
+"""Why the answer is what it is: what each typed value adds to the answer for a typical row."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.analysis.prediction import ANSWER_DIGITS
+from core.analysis.prediction_fields import fields, inputs_from
+from core.data.display import shown, shown_amount
+from core.engine.model import Model, decide
+from core.engine.problem import Problem
+from core.formatting import percent
+from core.words import tr
+
+
+@dataclass(frozen=True)
+class Contribution:
+    name: str
+    amount: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`typical` and the amounts add up to `answer`: a value, or the chance of the class that is named."""
+
+    typical: float
+    typical_text: str
+    parts: tuple[Contribution, ...]  # the largest first
+    answer: float
+
+
+def explain(
+    problem: Problem, model: Model, given: Mapping[str, float], threshold: float = 0.5
+) -> Explanation | None:
+    """None where the model has no answer for some row between the typical one and the given one.
+
+    The given values replace the usual ones one at a time, and each is credited with the change that it
+    makes. In a curve or a product that depends on the order, so it is the mean of one order and its
+    reverse, which for products of two is the Shapley value.
+    """
+    names = [field.name for field in fields(problem) if field.name in given]
+    steps = np.arange(len(names) + 1)
+    rows = {field.name: np.full(2 * len(steps), field.usual) for field in fields(problem)}
+    for place, name in enumerate(names):
+        rows[name][np.append(steps > place, steps >= len(names) - place)] = given[name]
+    inputs, target = inputs_from(problem, rows), model.target
+    if target.classes:
+        chances = model.probabilities(inputs)
+        named = decide(chances, threshold)[-1]
+        answers = chances[named]
+    else:
+        answers = model.values(inputs)
+    if not np.isfinite(answers).all():
+        return None
+    forwards, backwards = np.diff(answers.reshape(2, -1))
+    amounts = ((forwards + backwards[::-1]) / 2).tolist()
+    typical, answer = float(answers[0]), float(answers[-1])
+
+    if target.classes:
+        label = target.shown_classes[named]
+        heading = tr("Chance of “{label}” for a typical row: {chance}", label=label, chance=percent(typical))
+        sizes = [percent(round(abs(amount), 3)) for amount in amounts]
+    else:
+        column = problem.table.column(target.name)
+        heading = tr("A typical row: {value}", value=shown(column, typical, ANSWER_DIGITS))
+        # Every part ends at the answer's last digit, so that they can be added up by eye.
+        decimals = max(0, ANSWER_DIGITS - 1 - math.floor(math.log10(max(abs(answer), abs(typical)) or 1)))
+        sizes = [shown_amount(column, round(abs(amount), decimals), ANSWER_DIGITS) for amount in amounts]
+    parts = (
+        Contribution(name, amount, ("−" if amount < 0 else "+") + size)
+        for name, amount, size in zip(names, amounts, sizes, strict=True)
+    )
+    return Explanation(typical, heading, tuple(sorted(parts, key=lambda part: -abs(part.amount))), answer)

@@ -1,0 +1,211 @@
+"""What a user types to get a prediction: the table's own columns. Formula columns are worked out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from core import formatting
+from core.data import display, typed
+from core.data.formulas import sources, with_formulas
+from core.data.values.numbers import COMMA, parse_typed
+from core.engine.design.features import BLANK, OTHER, Feature, picked, shown_level
+from core.engine.design.terms import Inputs
+from core.engine.problem import Problem
+from core.errors import UserError
+from core.table import Column, Floats, Kind, Table, label_key, match_labels
+from core.words import QUOTED, Message, Wording, tr
+
+WORKED_OUT = Wording(
+    "field.worked_out", "“{name}” is not in the model, because it can be worked out from {others}."
+)
+NEVER_VARIES = Wording(
+    "field.constant", "“{name}” is not in the model, because it is the same in every training row."
+)
+REMOVED = Wording("field.removed", "“{name}” is not in the model, because the L1 penalty has removed it.")
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """Its values are held as its column holds them, so a label is an index into the column's levels."""
+
+    column: Column
+    # The labels on offer, and the value that each stands for.
+    choices: Mapping[str, float]
+    # The mean of the training rows, or their commonest label.
+    usual: float
+    # Why no value here would change the answer.
+    idle: Message | None
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def kind(self) -> Kind:
+        return self.column.kind
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return tuple(self.choices)
+
+    @property
+    def unit(self) -> str:
+        return display.unit_name(self.column)
+
+    @property
+    def usual_text(self) -> str:
+        return self.text(self.usual, 4)
+
+    def text(self, value: float, digits: int = 6) -> str:
+        if np.isnan(value):
+            return shown_level(BLANK)
+        return display.shown(self.column, round(value) if self.kind == "date" else value, digits)
+
+
+_fields: WeakKeyDictionary[Problem, tuple[Field, ...]] = WeakKeyDictionary()
+
+
+def fields(problem: Problem) -> tuple[Field, ...]:
+    """Those that matter most come first. The best fit decides, so they hold still during a run."""
+    if problem not in _fields:
+        _fields[problem] = _make_fields(problem)
+    return _fields[problem]
+
+
+def _make_fields(problem: Problem) -> tuple[Field, ...]:
+    table, recipe = problem.table, problem.recipe
+    behind = [sources(table, [feature.name]) for feature in recipe.features]
+    terms_of: dict[str, set[int]] = {name: set() for names in behind for name in names}
+    for j, term in enumerate(recipe.terms):
+        for name in (name for i in term.factors for name in behind[i]):
+            terms_of[name].add(j)
+    weights = problem.model(problem.optimum.theta).coefficients[:, 1:]
+    place = {feature.name: i for i, feature in enumerate(recipe.features)}
+    found = []
+    for name, own in terms_of.items():
+        terms, column = sorted(own), table.column(name)
+        # The standard deviation, over the training rows, of what these terms add to the score.
+        sway = float(np.linalg.norm(problem.factor.triangle[:, terms] @ weights[:, terms].T))
+        idle = None
+        if not terms:
+            idle = _why_left_out(problem, name, {i for i, names in enumerate(behind) if name in names})
+        elif problem.spec.l1 and not sway:
+            idle = REMOVED(name=name)
+        if name in place:
+            choices, usual = _choices(recipe.features[place[name]]), problem.design.extents[place[name]][1]
+            usual = choices[recipe.features[place[name]].levels[int(usual)]] if choices else usual
+        else:
+            choices = {label: float(at) for at, label in enumerate(column.levels)}
+            usual = _usual(column, picked(column.values, problem.train.index))
+        found.append((idle is not None, -sway, Field(column, choices, usual, idle)))
+    return tuple(field for *_, field in sorted(found, key=lambda entry: entry[:2]))
+
+
+def _choices(feature: Feature) -> dict[str, float]:
+    codes = {place: float(code) for code, place in reversed(list(enumerate(feature.places[:-1])))}
+    return {level: codes.get(place, np.nan) for place, level in enumerate(feature.levels)}
+
+
+def _usual(column: Column, values: Floats) -> float:
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return np.nan
+    return float(np.bincount(known.astype(np.intp)).argmax() if column.levels else known.mean())
+
+
+def _why_left_out(problem: Problem, name: str, own: set[int]) -> Message:
+    dependencies, features = problem.design.dependencies, problem.recipe.features
+    causes = (cause for term in dependencies if own & set(term.factors) for cause in dependencies[term])
+    others = dict.fromkeys(features[i].name for cause in causes for i in cause.factors if i not in own)
+    if not others:
+        return NEVER_VARIES(name=name)
+    return WORKED_OUT(name=name, others=tuple(QUOTED(text=other) for other in others))
+
+
+def read_fields(problem: Problem, texts: Mapping[str, str]) -> tuple[dict[str, float], dict[str, UserError]]:
+    """The value of each field that has one, and what is wrong with each that cannot be read."""
+    given, faults = {}, {}
+    for field in fields(problem):
+        if field.idle is None and (text := texts.get(field.name, "").strip()):
+            try:
+                given[field.name] = read_field(problem, field, text)
+            except UserError as error:
+                faults[field.name] = error
+    return given, faults
+
+
+def read_field(problem: Problem, field: Field, text: str) -> float:
+    feature = next((f for f in problem.recipe.features if f.name == field.name), None)
+    if field.kind == "category":
+        return _read_label(field, feature, text)
+    if feature and feature.marks_blanks and label_key(text) in (BLANK, label_key(shown_level(BLANK))):
+        return np.nan
+    value = _nearer_reading(problem, field, text)
+    if value is None and (value := typed.read_typed(field.column, text)) is None:
+        headline = tr("“{text}” is not a number.", text=text)
+        if field.kind == "date":
+            headline = tr("“{text}” is not a clear date.", text=text)
+        raise UserError(headline, tr("Type one like {example}.", example=field.usual_text))
+    if feature and feature.log and value <= 0:
+        raise UserError(tr("The model uses the log of “{name}”.", name=field.name), tr("Type a number above 0."))
+    return value
+
+
+def _read_label(field: Field, feature: Feature | None, text: str) -> float:
+    [code] = match_labels([text], field.column.levels)
+    if code is not None and (feature is None or not np.isnan(feature.places[code])):
+        return float(code)
+    for level in (BLANK, OTHER):
+        if level in field.choices and label_key(text) in (level, label_key(shown_level(level))):
+            return field.choices[level]
+    raise UserError(
+        tr("The model has not learned the label “{text}” of “{name}”.", text=text, name=field.name),
+        tr("It knows {labels}.", labels=[shown_level(level) for level in field.levels]),
+    )
+
+
+def _nearer_reading(problem: Problem, field: Field, text: str) -> float | None:
+    """Where the table writes 1,25, the text 1,250 may mean either of two numbers a thousandfold apart."""
+    if field.kind != "number" or problem.table.reading.used.decimal != COMMA:
+        return None
+    one, other = parse_typed(text, COMMA), parse_typed(text)
+    if one is None or other is None or one == other:
+        return None
+    low, high = field.column.bounds
+
+    def times_outside(reading: float) -> float:
+        edge = abs(min(max(reading, low), high))
+        return max(edge / abs(reading), abs(reading) / edge) if edge else abs(reading)
+
+    return min(one, other, key=times_outside)
+
+
+def how_read(problem: Problem, field: Field, text: str) -> str:
+    """What was made of a text that could mean two things; otherwise nothing."""
+    if (value := _nearer_reading(problem, field, text)) is None:
+        return typed.how_read(field.column, text)
+    return tr("“{text}” was read as {value}.", text=text, value=formatting.ungrouped(value))
+
+
+def inputs_from(problem: Problem, values: Mapping[str, Floats]) -> Inputs:
+    """The model's inputs for some rows, given every field's values."""
+    table, features = problem.table, problem.recipe.features
+    rows = Table("", tuple(replace(field.column, values=values[field.name]) for field in fields(problem)))
+    if formulas := [feature.name for feature in features if feature.name not in values]:
+        rows = with_formulas(rows, table, formulas)
+    return [feature.read(rows.column(feature.name)) for feature in features]
+
+
+def feature_values(problem: Problem, given: Mapping[str, float]) -> list[float]:
+    """One for each of the model's features. A field that is not given has its usual value."""
+    row = {field.name: np.array([given.get(field.name, field.usual)]) for field in fields(problem)}
+    values = [float(inputs[0]) for inputs in inputs_from(problem, row)]
+    for feature, value in zip(problem.recipe.features, values, strict=True):
+        if feature.name not in row and (np.isnan(value) or (feature.log and value <= 0)):
+            raise UserError(
+                tr("“{name}” cannot be worked out from these values.", name=feature.label),
+                tr("Its formula is {formula}.", formula=problem.table.column(feature.name).formula),
+            )
+    return values
