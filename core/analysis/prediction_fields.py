@@ -47,6 +47,10 @@ class Field:
         return self.column.kind
 
     @property
+    def is_in_a_term(self) -> bool:
+        return self.idle is None or self.idle.id == REMOVED.id
+
+    @property
     def levels(self) -> tuple[str, ...]:
         return tuple(self.choices)
 

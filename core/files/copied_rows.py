@@ -51,9 +51,10 @@ class CopiedRows:
                     blanks.append(row)
             yield from self._rewritten(rows, size)
 
-    def cells(self, lines: Strip, position: int) -> list[str]:
-        """One column of some lines of a batch."""
-        return [Row(0, cells).cell(position) for cells in csv.reader(lines, delimiter=self._delimiter)]
+    def only(self, lines: Strip, positions: Sequence[int]) -> Strip:
+        """Some columns of a batch."""
+        rows = (Row(0, cells) for cells in csv.reader(lines, delimiter=self._delimiter))
+        return text_strip([[row.cell(position) for position in positions] for row in rows], self._delimiter)
 
     def _sheet_rows(self) -> Iterator[Sequence[Row]]:
         grid = self._new.grid

@@ -11,6 +11,7 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -19,7 +20,8 @@ from core.data.values.numbers import COMMA, POINT, parse_typed
 from core.errors import UserError
 from core.files.atomic import replacing
 from core.progress import checkpoint
-from core.table import Floats
+from core.table import Floats, ReadOptions
+from core.words import tr
 
 Strip = list[str]
 
@@ -32,13 +34,26 @@ _ANY_SIGN = re.escape("".join(_SIGNS))
 _SUSPECT = re.compile(rf"\0\s*(?!-[\d.,]+(?:e-?\d+)?\0)[{_ANY_SIGN}]")
 
 
+class Dialect(NamedTuple):
+    delimiter: str = COMMA
+    mark: str = POINT
+
+
+def dialect_for(path: Path, read_as: ReadOptions) -> Dialect:
+    """What the spreadsheet that wrote a table expects back. One that writes 1,5 splits CSV at semicolons."""
+    mark = COMMA if read_as.decimal == COMMA and read_as.delimiter != COMMA else POINT
+    if path.suffix.lower() == ".tsv":
+        return Dialect("\t", mark)
+    return Dialect(";" if read_as.delimiter == ";" or mark == COMMA else COMMA, mark)
+
+
 def write_csv(
     path: Path, header: Sequence[str], batches: Iterable[Sequence[Strip]], delimiter: str = COMMA
 ) -> None:
     if path.suffix.lower() in _WORKBOOKS:
         raise UserError(
-            f"{path.name} would hold CSV, which a spreadsheet does not open under that name.",
-            "End the name with .csv.",
+            tr("{name} would hold CSV, which a spreadsheet does not open under that name.", name=path.name),
+            tr("End the name with .csv."),
         )
     with replacing(path) as file:
         file.write(codecs.BOM_UTF8)  # without it, Excel assumes a legacy code page
