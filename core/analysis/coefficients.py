@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from core.analysis.inference import Inference
 from core.data.display import shown, shown_amount
-from core.data.formulas import sources
+from core.engine.design.encoding import sources_of
 from core.engine.design.features import shown_level
 from core.engine.design.terms import IS_BLANK, Term
 from core.engine.model import Model
@@ -102,7 +102,7 @@ class Teller:
             for cause in causes:
                 self._bound.setdefault(cause, set()).update(term.factors)
                 self._bound.setdefault(term, set()).update(cause.factors)
-        self._sources = [set(sources(problem.table, [feature.name])) for feature in self._features]
+        self._sources = [set(sources_of(problem.table, feature.name)) for feature in self._features]
         self._formulas = [i for i, f in enumerate(self._features) if self._sources[i] != {f.name}]
 
     def stands_alone(self, term: Term) -> bool:

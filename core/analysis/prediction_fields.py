@@ -8,8 +8,9 @@ import numpy as np
 
 from core import formatting
 from core.data import display, typed
-from core.data.formulas import sources, with_formulas
+from core.data.formulas import with_formulas
 from core.data.values.numbers import COMMA, parse_typed
+from core.engine.design.encoding import sources_of
 from core.engine.design.features import BLANK, OTHER, Feature, picked, shown_level
 from core.engine.design.terms import Inputs
 from core.engine.problem import Problem
@@ -80,7 +81,7 @@ def fields(problem: Problem) -> tuple[Field, ...]:
 
 def _make_fields(problem: Problem) -> tuple[Field, ...]:
     table, recipe = problem.table, problem.recipe
-    behind = [sources(table, [feature.name]) for feature in recipe.features]
+    behind = [sources_of(table, feature.name) for feature in recipe.features]
     terms_of: dict[str, set[int]] = {name: set() for names in behind for name in names}
     for j, term in enumerate(recipe.terms):
         for name in (name for i in term.factors for name in behind[i]):
@@ -190,7 +191,7 @@ def how_read(problem: Problem, field: Field, text: str) -> str:
     """What was made of a text that could mean two things; otherwise nothing."""
     if (value := _nearer_reading(problem, field, text)) is None:
         return typed.how_read(field.column, text)
-    return tr("“{text}” was read as {value}.", text=text, value=formatting.ungrouped(value))
+    return tr("“{text}” was read as {value}.", text=text, value=formatting.regional(formatting.exact(value)))
 
 
 def inputs_from(problem: Problem, values: Mapping[str, Floats]) -> Inputs:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from core.data.formulas import sources
-from core.data.messages import EFFECT, HARMLESS
+from core.data.messages import EFFECT
 from core.engine.design.rare_labels import one_sided_labels
 from core.engine.problem import Problem
 from core.engine.run import Run
@@ -54,7 +54,7 @@ _SAID_WITH = {"constant": "left_out"}
 
 def problem_warnings(problem: Problem) -> list[Message]:
     kinds: dict[str, list[Message]] = {
-        "reading": [finding for finding in problem.table.reading.findings if finding.id not in HARMLESS],
+        "reading": list(problem.table.reading.findings),
         "column": _column_findings(problem),
     }
     for note in (*problem.design.notes, *_about_the_fit(problem)):
@@ -72,7 +72,7 @@ def _column_findings(problem: Problem) -> list[Message]:
     table = problem.table
     used = [problem.target.name, *(feature.name for feature in problem.recipe.features)]
     columns = [table.column(name) for name in dict.fromkeys([*used, *sources(table, used)])]
-    findings = [finding for column in columns for finding in column.findings if finding.id not in HARMLESS]
+    findings = [finding for column in columns for finding in column.findings]
     return sorted(findings, key=lambda finding: EFFECT.index(finding.id) if finding.id in EFFECT else 0)
 
 

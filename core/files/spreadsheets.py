@@ -1,4 +1,4 @@
-"""The table, the history and the coefficients as CSV."""
+"""The table, the history, the coefficients and each row's errors as CSV, in the table's own dialect."""
 
 import math
 from collections.abc import Callable
@@ -9,53 +9,58 @@ from pathlib import Path
 import numpy as np
 
 from core import formatting
-from core.analysis.coefficients import INTERCEPT, class_of_each_output
+from core.analysis.checks.residuals import row_checks
+from core.analysis.coefficients import INTERCEPT, class_of_each_output, coefficient_table
+from core.analysis.inference import infer
 from core.data.read.names import unique_names
-from core.document.moment import run_so_far, snapshot
-from core.document.tab_state import TabState
+from core.document.moment import snapshot
 from core.engine.run import Run
 from core.engine.step import Step
-from core.files.csv_output import Strip, batches_of, number_strip, text_cell, text_strip, write_csv
+from core.files.csv_output import Dialect, Strip, batches_of, dialect_for, number_strip, text_cell, text_strip, write_csv
 from core.table import Column, Floats, Table
-from core.views.description import coefficients_of
 
 # Working out a step's coefficients, or a new cell's text, takes about as long as writing this many numbers.
 _STEP_COST, _TEXT_COST = 100, 10
 
 
 def write_table(table: Table, path: Path) -> None:
+    dialect = dialect_for(path, table.reading.used)
     spellers: list[Callable[[slice], Strip]] = []
     for are_plain, group in groupby(table.columns, _is_plain):
         columns = list(group)
-        spellers += [partial(_plain_strip, columns)] if are_plain else map(_speller, columns)
+        if are_plain:
+            spellers.append(partial(_plain_strip, columns, dialect))
+        else:
+            spellers += [_speller(column, dialect) for column in columns]
     cost = sum(1 if column.kind == "number" else _TEXT_COST for column in table.columns)
-    write_csv(
-        path, table.names, ([spell(part) for spell in spellers] for part in batches_of(table.rows, cost))
-    )
+    batches = ([spell(part) for spell in spellers] for part in batches_of(table.rows, cost))
+    write_csv(path, table.names, batches, dialect.delimiter)
 
 
 def _is_plain(column: Column) -> bool:
     return column.kind == "number" and not column.strays
 
 
-def _plain_strip(columns: list[Column], part: slice) -> Strip:
-    return number_strip(np.column_stack([column.values[part] for column in columns]))
+def _plain_strip(columns: list[Column], dialect: Dialect, part: slice) -> Strip:
+    return number_strip(np.column_stack([column.values[part] for column in columns]), *dialect)
 
 
-def _speller(column: Column) -> Callable[[slice], Strip]:
+def _speller(column: Column, dialect: Dialect) -> Callable[[slice], Strip]:
     @lru_cache(20_000)  # labels and dates repeat
     def spelled(value: float) -> str:
-        return formatting.date(value) if column.kind == "date" else text_cell(column.levels[int(value)])
+        if column.kind == "date":
+            return formatting.date(value)
+        return text_cell(column.levels[int(value)], dialect.delimiter)
 
     def spell(part: slice) -> Strip:
         values = column.values[part]
         if column.kind == "number":
-            strip = number_strip(values[:, None])
+            strip = number_strip(values[:, None], *dialect)
         else:
             strip = ["" if math.isnan(value) else spelled(value) for value in values.tolist()]
         for row in np.flatnonzero(np.isnan(values)).tolist() if column.strays else ():
             if stray := column.strays.get(part.start + row):
-                strip[row] = text_cell(stray)
+                strip[row] = text_cell(stray, dialect.delimiter)
         return strip
 
     return spell
@@ -65,6 +70,7 @@ def write_history(run: Run, path: Path) -> None:
     """Each recorded step, with its coefficients in the file's own units."""
     run = snapshot(run)
     problem = run.problem
+    dialect = dialect_for(path, problem.table.reading.used)
     terms = [INTERCEPT, *(term.name for term in problem.recipe.terms)]
     parameters = [
         term if label is None else f"{term} ({label})"
@@ -80,21 +86,24 @@ def write_history(run: Run, path: Path) -> None:
         )
 
     batches = (
-        [number_strip(np.array([row(step) for step in run.steps[part]]))]
+        [number_strip(np.array([row(step) for step in run.steps[part]]), *dialect)]
         for part in batches_of(len(run.steps), _STEP_COST + len(header))
     )
-    write_csv(path, unique_names(header)[0], batches)
+    write_csv(path, unique_names(header)[0], batches, dialect.delimiter)
 
 
-def write_coefficients(state: TabState, path: Path) -> None:
-    """At the current step. A figure that would mislead there is left empty."""
-    run = run_so_far(state)
-    lines, target = coefficients_of(run), run.problem.target
+def write_coefficients(run: Run, path: Path) -> None:
+    """At the run's last step. A figure that would mislead there is left empty."""
+    problem, target = run.problem, run.problem.target
+    lines = coefficient_table(problem, run.model, infer(problem, run.last.theta))
+    delimiter, mark = dialect_for(path, problem.table.reading.used)
     figures = {"coefficient": "value", "std_error": "std_error", "low_95": "low", "high_95": "high"}
     figures |= {"p_value": "p_value"} | ({"odds_ratio": "odds_ratio"} if len(target.classes) == 2 else {})
+    numbers = np.array([[getattr(line, name) for name in figures.values()] for line in lines], float)
     strips = [
-        text_strip([[line.term] if line.label is None else [line.label, line.term] for line in lines]),
-        number_strip(np.array([[getattr(line, name) for name in figures.values()] for line in lines], float)),
-        text_strip([[line.sentence] for line in lines]),
+        text_strip([[line.term] if line.label is None else [line.label, line.term] for line in lines], delimiter),
+        number_strip(numbers, delimiter, mark),
+        text_strip([[line.sentence] for line in lines], delimiter),
     ]
-    write_csv(path, [*(["class"] if target.outputs > 1 else []), "term", *figures, "meaning"], [strips])
+    header = [*(["class"] if target.outputs > 1 else []), "term", *figures, "meaning"]
+    write_csv(path, header, [strips], delimiter)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.data.formulas import sources
 from core.engine.design.chosen_terms import term_columns, term_text
 from core.engine.design.target import MAX_CLASSES
 from core.engine.settings import Mode, Spec
@@ -79,8 +80,11 @@ def default_mode(target: Column) -> Mode:
 
 
 def _reason_to_leave_out(table: Table, column: Column, target: Column) -> Wording | None:
-    if column.unfit and column.is_feature:
-        return _NO_AMOUNTS
+    if column.formula or target.formula:
+        behind_target = set(sources(table, [target.name]))
+        behind_column = set(sources(table, [column.name]))
+        if behind_target & behind_column:
+            return _GIVES_AWAY
     return _LEFT_OUT.get(column.role)
 
 

@@ -113,7 +113,7 @@ def learn_feature(
 def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool, may_mark: bool) -> Feature:
     known = training[~np.isnan(training)] if has_blanks else training
     counts = np.bincount(known.astype(np.intp), minlength=len(column.levels))
-    has_own = counts > 0 if getattr(spec, "rare_labels", "") == "keep" else _common_enough(counts)
+    has_own = counts > 0 if spec.rare_labels == "keep" else _common_enough(counts)
     levels = [column.levels[at] for at in np.flatnonzero(has_own)]
     is_pooled = bool(counts[~has_own].any())
     is_marked = len(known) < len(training) and (may_mark or not levels)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.data.formulas import rows_where
 from core.engine.settings import Spec
 from core.errors import UserError
 from core.progress import checkpoint
@@ -57,7 +58,7 @@ def _of_a_share(count: int, share: float, seed: int) -> np.ndarray:
 
 
 def _of_the_rule(table: Table, rows: Indices, rule: str) -> np.ndarray:
-    is_test = table.column(rule).values[rows] > 0
+    is_test = rows_where(rule, table)[rows]
     advice = tr("Change it so that it is true for some rows and false for the others.")
     if not is_test.any():
         raise UserError(tr("The rule “{rule}” holds out none of the usable rows.", rule=rule), advice)

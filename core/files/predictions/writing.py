@@ -1,4 +1,4 @@
-"""Predictions for every row of a file."""
+"""A file's rows, written back with their predictions."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from core.analysis.inference import infer
-from core.analysis.prediction_rows import answer_rows, fill_rows
-from core.analysis.prediction_remarks import Tally
+from core.files.predictions.answers import answer_rows, fill_rows
+from core.files.predictions.remarks import Tally
 from core.analysis.scores import score, score_name, score_text, score_values
 from core.data.read.names import unique_names
 from core.data.read.reader import read_table
@@ -19,9 +19,9 @@ from core.engine.model import Model, decide
 from core.engine.problem import Problem
 from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite
-from core.files.copied_rows import CopiedRows
+from core.files.predictions.copied_rows import CopiedRows
 from core.files.csv_output import Dialect, Strip, batch_rows, dialect_for, number_strip, text_cell, write_csv
-from core.files.new_rows import NewRows
+from core.files.predictions.new_rows import NewRows
 from core.progress import checkpoint, watched_by
 from core.table import Floats, Indices, ReadOptions
 from core.words import tr, trn

@@ -14,7 +14,7 @@ from core.data.read.dialect import OpenQuote, split_rows
 from core.data.read.grid import Row
 from core.data.values.numbers import COMMA
 from core.files.csv_output import Strip, copied_strip, text_strip
-from core.files.new_rows import NewRows
+from core.files.predictions.new_rows import NewRows
 from core.table import Indices
 
 

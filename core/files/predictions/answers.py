@@ -9,7 +9,7 @@ import numpy as np
 from core.analysis.checks.leverage import is_outside
 from core.analysis.prediction import beyond_range, is_impossible
 from core.analysis.prediction_fields import fields
-from core.analysis.prediction_remarks import Remark
+from core.files.predictions.remarks import Remark
 from core.data.formulas import with_formulas
 from core.engine.design.features import Feature, picked
 from core.engine.design.terms import Inputs
