@@ -1,5 +1,6 @@
 import io
 import random
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
+from core.data.formulas import evaluate
 from core.data.read.reader import read_table, read_text
 from core.engine.settings import Method
 from core.errors import UserError
@@ -69,7 +71,7 @@ def test_probabilities_and_the_threshold(predict):
 def test_cells_keep_their_text_but_a_formula_is_disarmed(predict):
     found, _ = predict(DOUBLE, 'id,when,note,size\n007,3 Feb 2024,"a,\nb","$1,500.00"\n008,NA,=1+1,-1.50\n')
     assert (found["id"], found["when"]) == (("007", "008"), ("3 Feb 2024", "NA"))
-    assert (found["note"], found["size"]) == (("a,\nb", "'=1+1"), ("$1,500.00", "-1.50"))
+    assert (found["note_2"], found["size"]) == (("a,\nb", "'=1+1"), ("$1,500.00", "-1.50"))
     assert numbers(found["predicted_price"]) == [3000, -3]
 
 
@@ -78,8 +80,48 @@ def test_rows_that_cannot_be_predicted_keep_their_places(predict):
     found, summary = predict(SUM, text)
     assert found["a"] == ("1", "", "2", "x", "3", "4", "5", "6", "7", "1e308", "Total")
     assert found["b"][4] == "1,9"
-    assert numbers(found["predicted_y"]) == [11, None, None, None, None, None, 15, 16, 17, None, None]
-    assert "4 of 11" in summary and "“b” is missing or is not a number (2)" in summary
+    assert numbers(found["predicted_y"]) == [11, None, 12, 11, None, 14, 15, 16, 17, None, None]
+    assert "7 of 11" in summary and "filled in 3 rows, in “b” (2) and “a” (1)" in summary
+    assert [found["note"][row] for row in (0, 2)] == ["", "Missing, so filled: “b”."]
+    assert found["note"][5] == "Missing, so filled: “b”. Outside the data: “a”."
+    assert all(found["note"][row].startswith("No prediction") for row in (1, 4, 9, 10))
+
+
+def test_nothing_is_filled_if_skipping_was_asked_for(predict):
+    found, summary = predict(trained(read_text(SUM, "t"), Method("exact"), missing="skip"), "a,b\n1,1\n2,\n")
+    assert numbers(found["predicted_y"]) == [11, None] and "“b”" in found["note"][1] and "1 of 2" in summary
+
+
+def test_a_blank_is_predicted_as_the_training_blanks_were(predict):
+    training = "a,b,y\n1,0,1\n0,1,10\n1,1,11\n2,1,12\n1,,101\n2,,102\n"
+    assert numbers(predict(training, "a,b\n1.5,\n")[0]["predicted_y"]) == [101.5]
+
+
+def test_a_submission_has_the_kept_columns_and_the_targets_own_name(predict):
+    found, _ = predict(DOUBLE, 'Id,size,other\n"1,a",1500,x\n2,2500,y\n', keep=["id"])
+    assert (list(found), found["Id"], numbers(found["price"])) == (["Id", "price"], ("1,a", "2"), [3000, 5000])
+    found, _ = predict(trained(homes(), target="sold", features=("size",)), "id,size\n1,0\n2,9\n", keep=["id"])
+    assert found == {"id": ("1", "2"), "sold": ("no", "yes")}
+    with pytest.raises(UserError, match="no column named “key”"):
+        predict(DOUBLE, "size\n1\n", keep=["key"])
+
+
+def test_the_summary_says_what_is_impossible_and_why_there_are_no_scores(predict):
+    _, summary = predict(DOUBLE, "size\n-5\n1500\n")
+    assert "1 prediction is negative" in summary and "no column “price”" in summary
+    assert "no predicted row has a value" in predict(DOUBLE, "size,price\n1500,\n1600,\n")[1]
+
+
+def test_formula_columns_are_worked_out_from_the_files_own(predict):
+    table = read_text("a,b,y\n1,2,1\n3,2,3\n8,4,4\n", "t")
+    table = replace(table, columns=(*table.columns, evaluate("a / b", table, "ratio")))
+    found, _ = predict(trained(table, Method("exact"), features=("ratio",)), "b,a\n2,2\n5,6\n")
+    assert numbers(found["predicted_y"]) == [2, 2.4]
+
+
+def test_a_column_that_is_out_of_the_model_is_not_needed(predict):
+    training = "a,b,total,y\n1,0,1,1\n0,1,1,10\n1,1,2,11\n2,1,3,12\n3,2,5,23\n"
+    assert numbers(predict(training, "a,b\n2,1\n")[0]["predicted_y"]) == [12]
 
 
 @pytest.mark.parametrize(
@@ -113,11 +155,11 @@ def test_a_feature_that_comes_twice_is_named(predict):
 
 
 def test_labels_are_the_training_files(predict):
-    table = read_text("region,y\n" + "NA,1\nEU,2\n01,3\n" * 3, "t", ReadOptions(kinds={"region": "category"}))
+    table = read_text("region,y\n" + "NA,1\nEU,2\n01,3\nEU,2\n" * 3, "t", ReadOptions(kinds={"region": "category"}))
     training = trained(table, Method("exact"))
     found, summary = predict(training, "id,region\n1,NA\n2, eu\n3,01\n4,Mars\n5,\n")
-    assert numbers(found["predicted_y"]) == [1, 2, 3, None, None]
-    assert "never saw (1)" in summary and "is missing (1)" in summary
+    assert numbers(found["predicted_y"]) == [1, 2, 3, 2, None]
+    assert "has not learned were filled in 1 row" in summary and "1 row has no prediction" in summary
     assert numbers(predict(training, "id,region\n1,01\n2,01\n")[0]["predicted_y"]) == [3, 3]
 
 

@@ -1,6 +1,5 @@
 import codecs
 import io
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -48,11 +47,26 @@ def test_numbers_and_plain_text_are_left_alone(cell):
 
 def test_no_export_holds_a_formula(tmp_path):
     state, path = trained(hostile_table(), l2=1.0), tmp_path / "out.csv"
-    for write, what in ((write_table, state.table), (write_history, state.run), (write_coefficients, state)):
+    for write, what in ((write_table, state.table), (write_history, state.run), (write_coefficients, state.run)):
         write(what, path)
         cells = [cell for row in read_csv(path) for cell in row]
         assert any(cell.startswith("'=HYPER") for cell in cells)
         assert not any(cell.startswith("=") for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("text", "delimiter", "half"),
+    [("x;y\n1;0,5\n3;1,5\n", ";", "0,5"), ("x\ty\n1\t0,5\n3\t1,5\n", ";", "0,5"),
+     ("x;y\n1;0.5\n3;1.5\n", ";", "0.5"), ("x\ty\n1\t0.5\n3\t1.5\n", ",", "0.5")],
+)  # fmt: skip
+def test_exports_have_the_tables_own_delimiter_and_mark(tmp_path, text, delimiter, half):
+    state, path = trained(read_text(text, "t"), Method("batch", 0.2, 1), scaling="none"), tmp_path / "out.csv"
+    write_table(state.table, path)
+    assert read_csv(path, delimiter)[1] == ["1", half]
+    for write, place in ((write_history, (2, 4)), (write_coefficients, (2, 1))):
+        write(state.run, path)  # the slope after one step is 0.2 × (1 × 0.5 + 3 × 1.5) / 2
+        cell = read_csv(path, delimiter)[place[0]][place[1]]
+        assert half[1] in cell and float(cell.replace(",", ".")) == pytest.approx(0.5)
 
 
 def test_the_history_holds_the_textbooks_steps(tmp_path):
@@ -67,10 +81,10 @@ def test_the_history_holds_the_textbooks_steps(tmp_path):
 def test_coefficients_agree_with_statsmodels_and_follow_the_timeline(tmp_path):
     state, path = trained(homes(), target="price", features=("size", "age")), tmp_path / "coefficients.csv"
     reference = smf.ols("price ~ size + age", pd.read_csv(io.StringIO(homes_text()))).fit()
-    write_coefficients(state, path)
+    write_coefficients(state.run, path)
     found = pd.read_csv(path, index_col="term")
     expected = np.column_stack([reference.params, reference.bse, reference.conf_int(), reference.pvalues])
     np.testing.assert_allclose(found.iloc[:, :5], expected, rtol=1e-5)
-    write_coefficients(replace(state, position=0), path)
+    write_coefficients(trained(homes(), Method(steps=0), target="price").run, path)
     found = pd.read_csv(path)
     assert not found.coefficient.any() and found.std_error.isna().all()
