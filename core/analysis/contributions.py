@@ -12,7 +12,7 @@ from core.data.display import shown, shown_amount
 from core.engine.model import Model, decide
 from core.engine.problem import Problem
 from core.formatting import percent
-from core.words import tr
+from core.words import tr, trn
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,10 @@ class Explanation:
 
 
 def explain(
-    problem: Problem, model: Model, given: Mapping[str, float], threshold: float = 0.5
+    problem: Problem, model: Model, given: Mapping[str, float], threshold: float = 0.5, most: int | None = None
 ) -> Explanation | None:
-    """None where the model has no answer for some row between the typical one and the given one.
+    """None where the model has no answer for some row between the typical one and the given one. Past `most`
+    parts, the last is the sum of the rest.
 
     The given values replace the usual ones one at a time, and each is credited with the change that it
     makes. In a curve or a product that depends on the order, so it is the mean of one order and its
@@ -56,7 +57,12 @@ def explain(
     if not np.isfinite(answers).all():
         return None
     forwards, backwards = np.diff(answers.reshape(2, -1))
-    amounts = ((forwards + backwards[::-1]) / 2).tolist()
+    ranked = sorted(zip(names, ((forwards + backwards[::-1]) / 2).tolist(), strict=True), key=lambda p: -abs(p[1]))
+    if most and len(ranked) > most:
+        rest = [amount for _, amount in ranked[most - 1 :]]
+        # Translators: the features that are summed up in one bar.
+        ranked[most - 1 :] = [(trn("{count} other", "{count} others", len(rest)), sum(rest))]
+    names, amounts = [name for name, _ in ranked], [amount for _, amount in ranked]
     typical, answer = float(answers[0]), float(answers[-1])
 
     if target.classes:
@@ -73,4 +79,4 @@ def explain(
         Contribution(name, amount, ("−" if amount < 0 else "+") + size)
         for name, amount, size in zip(names, amounts, sizes, strict=True)
     )
-    return Explanation(typical, heading, tuple(sorted(parts, key=lambda part: -abs(part.amount))), answer)
+    return Explanation(typical, heading, tuple(parts), answer)
