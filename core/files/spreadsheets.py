@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from core import formatting
-from core.analysis.checks.residuals import row_checks
 from core.analysis.coefficients import INTERCEPT, class_of_each_output, coefficient_table
 from core.analysis.inference import infer
 from core.data.read.names import unique_names
