@@ -6,10 +6,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core import formatting
 from core.data import display, typed
 from core.data.formulas import with_formulas
-from core.data.values.numbers import COMMA, parse_typed
 from core.engine.design.encoding import sources_of
 from core.engine.design.features import BLANK, OTHER, Feature, picked, shown_level
 from core.engine.design.terms import Inputs
@@ -147,8 +145,7 @@ def read_field(problem: Problem, field: Field, text: str) -> float:
         return _read_label(field, feature, text)
     if feature and feature.marks_blanks and label_key(text) in (BLANK, label_key(shown_level(BLANK))):
         return np.nan
-    value = _nearer_reading(problem, field, text)
-    if value is None and (value := typed.read_typed(field.column, text)) is None:
+    if (value := typed.read_typed(field.column, text)) is None:
         headline = tr("“{text}” is not a number.", text=text)
         if field.kind == "date":
             headline = tr("“{text}” is not a clear date.", text=text)
@@ -169,29 +166,6 @@ def _read_label(field: Field, feature: Feature | None, text: str) -> float:
         tr("The model has not learned the label “{text}” of “{name}”.", text=text, name=field.name),
         tr("It knows {labels}.", labels=[shown_level(level) for level in field.levels]),
     )
-
-
-def _nearer_reading(problem: Problem, field: Field, text: str) -> float | None:
-    """Where the table writes 1,25, the text 1,250 may mean either of two numbers a thousandfold apart."""
-    if field.kind != "number" or problem.table.reading.used.decimal != COMMA:
-        return None
-    one, other = parse_typed(text, COMMA), parse_typed(text)
-    if one is None or other is None or one == other:
-        return None
-    low, high = field.column.bounds
-
-    def times_outside(reading: float) -> float:
-        edge = abs(min(max(reading, low), high))
-        return max(edge / abs(reading), abs(reading) / edge) if edge else abs(reading)
-
-    return min(one, other, key=times_outside)
-
-
-def how_read(problem: Problem, field: Field, text: str) -> str:
-    """What was made of a text that could mean two things; otherwise nothing."""
-    if (value := _nearer_reading(problem, field, text)) is None:
-        return typed.how_read(field.column, text)
-    return tr("“{text}” was read as {value}.", text=text, value=formatting.regional(formatting.exact(value)))
 
 
 def inputs_from(problem: Problem, values: Mapping[str, Floats]) -> Inputs:

@@ -6,7 +6,7 @@ import statsmodels.api as sm
 
 from core.analysis.inference import infer
 from core.analysis.prediction import predict
-from core.analysis.prediction_fields import feature_values, fields, how_read, read_fields
+from core.analysis.prediction_fields import feature_values, fields, read_fields
 from core.data.formulas import evaluate
 from core.data.read.reader import read_text
 from core.engine.problem import prepare
@@ -120,4 +120,3 @@ def test_with_a_decimal_comma_table_an_ambiguous_number_is_the_one_near_the_data
     text = "size;price\n" + "".join(f"{size};{i * i},5\n" for i, size in enumerate(sizes))
     problem = prepare(read_text(text, "t"), Spec())
     assert read_fields(problem, {"size": typed})[0] == {"size": meant}
-    assert how_read(problem, fields(problem)[0], typed) == f"“{typed}” was read as {meant}."
