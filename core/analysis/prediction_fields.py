@@ -46,10 +46,6 @@ class Field:
         return self.column.kind
 
     @property
-    def is_in_a_term(self) -> bool:
-        return self.idle is None or self.idle.id == REMOVED.id
-
-    @property
     def levels(self) -> tuple[str, ...]:
         return tuple(self.choices)
 
@@ -75,6 +71,12 @@ def fields(problem: Problem) -> tuple[Field, ...]:
     if problem not in _fields:
         _fields[problem] = _make_fields(problem)
     return _fields[problem]
+
+
+def needed_columns(problem: Problem) -> list[str]:
+    """Those that a table must have to be predicted, in the training table's order."""
+    needed = {field.name for field in fields(problem) if not field.idle or field.idle.id == REMOVED.id}
+    return [name for name in problem.table.names if name in needed]
 
 
 def _make_fields(problem: Problem) -> tuple[Field, ...]:

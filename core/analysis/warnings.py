@@ -60,7 +60,7 @@ def problem_warnings(problem: Problem) -> list[Message]:
     for note in (*problem.design.notes, *_about_the_fit(problem)):
         kind = note.id.partition(".")[0]
         kinds.setdefault(_SAID_WITH.get(kind, kind), []).append(note)
-    return [_summed_up(kinds[kind]) for kind in sorted(kinds, key=_KINDS.index) if kinds[kind]]
+    return [summed_up(kinds[kind]) for kind in sorted(kinds, key=_KINDS.index) if kinds[kind]]
 
 
 def run_warnings(run: Run) -> list[Message]:
@@ -90,7 +90,7 @@ def _about_the_fit(problem: Problem) -> Iterator[Message]:
             yield UNEQUAL(rarest=percent(shares.min()), commonest=percent(shares.max()))
 
 
-def _summed_up(messages: Sequence[Message]) -> Message:
+def summed_up(messages: Sequence[Message]) -> Message:
     alike: dict[str, list[Message]] = {}
     for message in messages:
         alike.setdefault(message.id, []).append(message)

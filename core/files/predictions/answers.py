@@ -8,7 +8,7 @@ import numpy as np
 
 from core.analysis.checks.leverage import is_outside
 from core.analysis.prediction import beyond_range, is_impossible
-from core.analysis.prediction_fields import fields
+from core.analysis.prediction_fields import needed_columns
 from core.files.predictions.remarks import Remark
 from core.data.formulas import with_formulas
 from core.engine.design.features import Feature, picked
@@ -36,12 +36,6 @@ class Answers(NamedTuple):
     figures: Floats
     usable: np.ndarray
     remarks: dict[Remark, np.ndarray]
-
-
-def needed_columns(problem: Problem) -> list[str]:
-    """Those that a table must have to be predicted, in the training table's order."""
-    needed = {field.name for field in fields(problem) if field.is_in_a_term}
-    return [name for name in problem.table.names if name in needed]
 
 
 def fill_rows(problem: Problem, table: Table) -> FilledRows:

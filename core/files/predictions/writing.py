@@ -12,6 +12,7 @@ from core.analysis.inference import infer
 from core.files.predictions.answers import answer_rows, fill_rows
 from core.files.predictions.remarks import Tally
 from core.analysis.scores import score, score_name, score_text, score_values
+from core.analysis.warnings import summed_up
 from core.data.read.names import unique_names
 from core.data.read.reader import read_table
 from core.data.values.numbers import COMMA
@@ -83,7 +84,7 @@ class _Predictor:
     ) -> None:
         self._problem, self._model, self._new, self._threshold = problem, model, new, threshold
         self._dialect = dialect
-        self._kept = None if keep is None else [new.required_position(name) for name in keep]
+        self._kept = None if keep is None else [new.position(name) for name in keep]
         self._inference = infer(problem, model.theta) if problem.is_linear and keep is None else None
         self._copied = CopiedRows(new, dialect.delimiter)
         self._filled = fill_rows(problem, new.table)
@@ -155,7 +156,7 @@ class _Predictor:
             path=str(output),
         )
         remarks = self._remarks.summary(self._model.target.name)
-        notes = map(str, self._new.notes)
+        notes = [str(summed_up(found))] if (found := self._new.notes) else []
         return PredictedFile(self._rows, self._predicted, (done, *remarks, self._scores_sentence(), *notes))
 
     def _scores_sentence(self) -> str:
