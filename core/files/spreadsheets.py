@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from core import formatting
+from core.analysis.checks.residuals import row_checks
 from core.analysis.coefficients import INTERCEPT, class_of_each_output, coefficient_table
 from core.analysis.inference import infer
 from core.data.read.names import unique_names
@@ -106,3 +107,22 @@ def write_coefficients(run: Run, path: Path) -> None:
     ]
     header = [*(["class"] if target.outputs > 1 else []), "term", *figures, "meaning"]
     write_csv(path, header, [strips], delimiter)
+
+
+def write_rows(run: Run, path: Path) -> None:
+    """Each row's error at the run's last step, and its pull on the fit where that has a meaning."""
+    problem, checks = run.problem, row_checks(run.problem, run.last.theta)
+    dialect = dialect_for(path, problem.table.reading.used)
+    figures = {
+        "row": checks.rows + 1,
+        "actual": checks.actual,
+        "prediction": checks.fitted,
+        "residual": checks.residuals,
+        "studentized_residual": checks.studentized,
+        "leverage": checks.leverage,
+        "cooks_distance": checks.cooks,
+    }
+    nothing = np.full(len(checks.rows), np.nan)
+    numbers = np.column_stack([nothing if column is None else column for column in figures.values()])
+    batches = ([number_strip(numbers[part], *dialect)] for part in batches_of(*numbers.shape))
+    write_csv(path, list(figures), batches, dialect.delimiter)

@@ -55,6 +55,7 @@ def default_target(table: Table) -> Column:
     own = [column for column in table.columns if not column.formula]
     sound = [column for column in own if column.is_feature]
     possible = [column for column in sound if _can_be_predicted(column)]
+    possible = [column for column in possible if column.notation.form != "year"] or possible  # as for a date
     # A table's only sound column is its feature, unless what follows cannot be predicted at all.
     if possible and (len(sound) > 1 or own[-1].role != "constant"):
         return possible[-1]

@@ -1,5 +1,6 @@
 import codecs
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import statsmodels.formula.api as smf
 from core.data.read.reader import read_table, read_text
 from core.engine.settings import Method
 from core.files.csv_output import copied_strip, text_strip
-from core.files.spreadsheets import write_coefficients, write_history, write_table
+from core.files.spreadsheets import write_coefficients, write_history, write_rows, write_table
 from tests.core.files.made_up import homes, homes_text, hostile_table, read_csv, trained
 
 
@@ -88,3 +89,20 @@ def test_coefficients_agree_with_statsmodels_and_follow_the_timeline(tmp_path):
     write_coefficients(trained(homes(), Method(steps=0), target="price").run, path)
     found = pd.read_csv(path)
     assert not found.coefficient.any() and found.std_error.isna().all()
+
+
+def test_each_rows_diagnostics_agree_with_statsmodels(tmp_path):
+    table = replace(homes(), excluded=frozenset({0}))
+    write_rows(trained(table, target="price", features=("size", "age")).run, tmp_path / "rows.csv")
+    peer = smf.ols("price ~ size + age", pd.read_csv(io.StringIO(homes_text()))[1:]).fit()
+    pull = peer.get_influence()
+    expected = {
+        "row": np.arange(2, 61),
+        "prediction": peer.fittedvalues,
+        "residual": peer.resid,
+        "studentized_residual": pull.resid_studentized_external,
+        "leverage": pull.hat_matrix_diag,
+        "cooks_distance": pull.cooks_distance[0],
+    }
+    found = pd.read_csv(tmp_path / "rows.csv")
+    np.testing.assert_allclose(found[list(expected)].T, list(expected.values()), rtol=1e-4)

@@ -27,6 +27,7 @@ def test_a_target_is_known_by_its_name(name):
         ("order_id", lambda i: 100 + i),
         ("zipcode", lambda i: 98100 + i % 4),
         ("day", lambda i: f"2024-01-{i:02}"),
+        ("Year", lambda i: 2000 + i % 4),
         ("remark", lambda i: f"seen by visitor {i} today"),
         ("resit", lambda i: i * 3 if i % 5 == 0 else ""),
     ],
