@@ -113,9 +113,13 @@ class Teller:
         target = self._model.target
         outcome = target.shown(label or target.classes[-1]) if target.classes else ""
         if term is None and target.classes:
-            return tr("The score for “{outcome}” is {value} when every term is 0.", outcome=outcome, value=value)
+            return tr(
+                "The score for “{outcome}” is {value} when every term is 0.", outcome=outcome, value=value
+            )
         if term is None:
-            return tr("The predicted “{target}” is {value} when every term is 0.", target=target.label, value=value)
+            return tr(
+                "The predicted “{target}” is {value} when every term is 0.", target=target.label, value=value
+            )
         if term not in self._kept:
             if self._problem.design.dependencies[term]:
                 return tr("Left out: it can be worked out from the other terms.")

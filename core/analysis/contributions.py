@@ -33,7 +33,11 @@ class Explanation:
 
 
 def explain(
-    problem: Problem, model: Model, given: Mapping[str, float], threshold: float = 0.5, most: int | None = None
+    problem: Problem,
+    model: Model,
+    given: Mapping[str, float],
+    threshold: float = 0.5,
+    most: int | None = None,
 ) -> Explanation | None:
     """None where the model has no answer for some row between the typical one and the given one. Past `most`
     parts, the last is the sum of the rest.
@@ -57,7 +61,9 @@ def explain(
     if not np.isfinite(answers).all():
         return None
     forwards, backwards = np.diff(answers.reshape(2, -1))
-    ranked = sorted(zip(names, ((forwards + backwards[::-1]) / 2).tolist(), strict=True), key=lambda p: -abs(p[1]))
+    ranked = sorted(
+        zip(names, ((forwards + backwards[::-1]) / 2).tolist(), strict=True), key=lambda p: -abs(p[1])
+    )
     if most and len(ranked) > most:
         rest = [amount for _, amount in ranked[most - 1 :]]
         # Translators: the features that are summed up in one bar.

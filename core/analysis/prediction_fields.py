@@ -153,7 +153,9 @@ def read_field(problem: Problem, field: Field, text: str) -> float:
             headline = tr("“{text}” is not a clear date.", text=text)
         raise UserError(headline, tr("Type one like {example}.", example=field.usual_text))
     if feature and feature.log and value <= 0:
-        raise UserError(tr("The model uses the log of “{name}”.", name=field.name), tr("Type a number above 0."))
+        raise UserError(
+            tr("The model uses the log of “{name}”.", name=field.name), tr("Type a number above 0.")
+        )
     return value
 
 

@@ -16,7 +16,16 @@ from core.data.read.names import unique_names
 from core.document.moment import snapshot
 from core.engine.run import Run
 from core.engine.step import Step
-from core.files.csv_output import Dialect, Strip, batches_of, dialect_for, number_strip, text_cell, text_strip, write_csv
+from core.files.csv_output import (
+    Dialect,
+    Strip,
+    batches_of,
+    dialect_for,
+    number_strip,
+    text_cell,
+    text_strip,
+    write_csv,
+)
 from core.table import Column, Floats, Table
 
 # Working out a step's coefficients, or a new cell's text, takes about as long as writing this many numbers.
@@ -101,7 +110,9 @@ def write_coefficients(run: Run, path: Path) -> None:
     figures |= {"p_value": "p_value"} | ({"odds_ratio": "odds_ratio"} if len(target.classes) == 2 else {})
     numbers = np.array([[getattr(line, name) for name in figures.values()] for line in lines], float)
     strips = [
-        text_strip([[line.term] if line.label is None else [line.label, line.term] for line in lines], delimiter),
+        text_strip(
+            [[line.term] if line.label is None else [line.label, line.term] for line in lines], delimiter
+        ),
         number_strip(numbers, delimiter, mark),
         text_strip([[line.sentence] for line in lines], delimiter),
     ]

@@ -131,7 +131,8 @@ def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
     inputs = {*features, *(name for factors in terms for name in factors)}
     if target.name in inputs:
         raise UserError(
-            tr("“{name}” is the target, so it cannot be a feature too.", name=target.name), tr("Leave it out.")
+            tr("“{name}” is the target, so it cannot be a feature too.", name=target.name),
+            tr("Leave it out."),
         )
     if not features:
         raise UserError(

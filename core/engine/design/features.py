@@ -98,7 +98,9 @@ def learn_feature(
     may_mark = has_blanks and column.name not in unmarked
     if column.kind == "category":
         return _learn_levels(column, picked(column.values, train), spec, has_blanks, may_mark)
-    wanted = [kind for kind in TRANSFORMS if kind.is_wanted(column, spec) and (has_blanks or kind is not Fill)]
+    wanted = [
+        kind for kind in TRANSFORMS if kind.is_wanted(column, spec) and (has_blanks or kind is not Fill)
+    ]
     if not wanted:
         return Feature(column.name, column.kind)
     training, transforms = picked(column.values, train), []

@@ -32,7 +32,9 @@ SHARED = Wording(
     "“{name}” can be worked out from {others}, so they share one effect and their coefficients cannot be "
     "read alone.",
 )
-NO_INVERSE = Wording("redundant.no_inverse", "With such a term, the textbook's matrix inverse does not exist.")
+NO_INVERSE = Wording(
+    "redundant.no_inverse", "With such a term, the textbook's matrix inverse does not exist."
+)
 
 
 def redundancy_notes(

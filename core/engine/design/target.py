@@ -97,7 +97,11 @@ def _labels(column: Column, values: Floats) -> dict[float, str]:
         if column.kind == "number":
             advice = tr("Use linear regression, or make two classes by choosing a value to be above.")
         raise UserError(
-            tr("“{name}” has more than {limit} values: too many classes.", name=column.name, limit=MAX_CLASSES),
+            tr(
+                "“{name}” has more than {limit} values: too many classes.",
+                name=column.name,
+                limit=MAX_CLASSES,
+            ),
             advice,
         )
     return {v: column.levels[int(v)] if column.levels else formatting.exact(v) for v in distinct}

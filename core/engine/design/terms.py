@@ -159,7 +159,11 @@ def _check_size(features: Sequence[Feature], count: int) -> None:
         widest = max(features, key=lambda feature: len(feature.levels))
         advice = tr("Leave out “{name}”, which has the most labels.", name=widest.name)
     raise UserError(
-        tr("This model has too many terms: {count}, where the limit is {limit}.", count=count, limit=MAX_TERMS),
+        tr(
+            "This model has too many terms: {count}, where the limit is {limit}.",
+            count=count,
+            limit=MAX_TERMS,
+        ),
         advice,
     )
 

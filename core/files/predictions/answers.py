@@ -9,13 +9,13 @@ import numpy as np
 from core.analysis.checks.leverage import is_outside
 from core.analysis.prediction import beyond_range, is_impossible
 from core.analysis.prediction_fields import needed_columns
-from core.files.predictions.remarks import Remark
 from core.data.formulas import with_formulas
 from core.engine.design.features import Feature, picked
 from core.engine.design.terms import Inputs
 from core.engine.design.transforms import median_of
 from core.engine.model import Model
 from core.engine.problem import Problem
+from core.files.predictions.remarks import Remark
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Table, match_labels
 
@@ -41,7 +41,9 @@ class Answers(NamedTuple):
 def fill_rows(problem: Problem, table: Table) -> FilledRows:
     recipe, extents = problem.recipe, problem.design.extents
     used = {i for term in recipe.terms for i in term.factors}
-    formulas = [f.name for i, f in enumerate(recipe.features) if i in used and problem.table.column(f.name).formula]
+    formulas = [
+        f.name for i, f in enumerate(recipe.features) if i in used and problem.table.column(f.name).formula
+    ]
     has_value = {name: ~np.isnan(table.column(name).values) for name in needed_columns(problem)}
     table = with_formulas(table, problem.table, formulas) if formulas else table
     inputs, gaps = [], {}

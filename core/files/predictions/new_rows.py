@@ -10,7 +10,7 @@ import numpy as np
 
 from core.analysis.prediction_fields import needed_columns
 from core.data.read.columns import ColumnReader
-from core.data.read.decoding import as_utf8, count_lines, guess_warnings
+from core.data.read.decoding import count_lines, guess_warnings
 from core.data.read.delimited import TextGrid
 from core.data.read.grid import Grid, Passes, block_of
 from core.data.read.layout import find_layout
@@ -23,7 +23,9 @@ from core.formatting import listed
 from core.table import Column, Indices, ReadOptions, Table
 from core.words import Message, Wording, quote, tr
 
-NAMED_TWICE = Wording("predicted.named_twice", "More than one column is named “{name}”, and the first was used.")
+NAMED_TWICE = Wording(
+    "predicted.named_twice", "More than one column is named “{name}”, and the first was used."
+)
 
 
 class NewRows:
@@ -33,9 +35,9 @@ class NewRows:
             options = replace(options, day_first=problem.table.reading.used.day_first)
         ordinary = _read_as_usual(path, options, problem.table)
         self.used = replace(ordinary.reading.used, day_first=options.day_first)
-        # The file in UTF-8, unless it is a workbook.
-        self.text = None if self.used.encoding is None else as_utf8(path.read_bytes(), self.used.encoding)
         self.grid = self._open(path)
+        # The file in UTF-8, unless it is a workbook.
+        self.text = self.grid.data if isinstance(self.grid, TextGrid) else None
         self.layout = find_layout(self.grid.head, self.used.header_row)
         self._sample = block_of(self.grid.head, self.layout.body).columns
         self._names = unique_names(self.layout.names or self._names_by_position())[0]
@@ -75,7 +77,8 @@ class NewRows:
         found = self._header.find(name)
         if found is None or (position := self._names.index(found.name)) >= len(self.header):
             raise UserError(
-                tr("{file} has no column named “{name}”.", file=self._file_name, name=name), self._its_columns()
+                tr("{file} has no column named “{name}”.", file=self._file_name, name=name),
+                self._its_columns(),
             )
         return position
 
@@ -83,11 +86,11 @@ class NewRows:
         return tr("Its columns are {names}.", names=listed(self._names, 20))
 
     def _open(self, path: Path) -> Grid:
-        if self.text is None:
+        if self.used.encoding is None:
             from core.data.read.workbook import SheetGrid
 
             return SheetGrid(path.read_bytes(), path.name, self.used.sheet)
-        return TextGrid(self.text, path.name, "utf-8", self.used.delimiter)
+        return TextGrid(path.read_bytes(), path.name, self.used.encoding, self.used.delimiter)
 
     def _names_by_position(self) -> list[str]:
         """Without a header, columns stand as in a training file that had none, or as the one feature."""

@@ -9,8 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from core.analysis.inference import infer
-from core.files.predictions.answers import answer_rows, fill_rows
-from core.files.predictions.remarks import Tally
 from core.analysis.scores import score, score_name, score_text, score_values
 from core.analysis.warnings import summed_up
 from core.data.read.names import unique_names
@@ -20,9 +18,11 @@ from core.engine.model import Model, decide
 from core.engine.problem import Problem
 from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite
-from core.files.predictions.copied_rows import CopiedRows
 from core.files.csv_output import Dialect, Strip, batch_rows, dialect_for, number_strip, text_cell, write_csv
+from core.files.predictions.answers import answer_rows, fill_rows
+from core.files.predictions.copied_rows import CopiedRows
 from core.files.predictions.new_rows import NewRows
+from core.files.predictions.remarks import Tally
 from core.progress import checkpoint, watched_by
 from core.table import Floats, Indices, ReadOptions
 from core.words import tr, trn
@@ -126,7 +126,9 @@ class _Predictor:
     def _answers(self, places: Indices, is_data: np.ndarray) -> list[Strip]:
         """The added columns. `places` are the rows' places in the table, where `is_data`."""
         model = self._model
-        inputs, scores, figures, usable, remarks = answer_rows(self._problem, model, self._filled, places, is_data)
+        inputs, scores, figures, usable, remarks = answer_rows(
+            self._problem, model, self._filled, places, is_data
+        )
         notes, which = self._remarks.add(remarks)
         self._tally(scores, places, usable)
         strips = []
@@ -162,7 +164,9 @@ class _Predictor:
     def _scores_sentence(self) -> str:
         name = self._model.target.name
         if not self._new.table.find(name):
-            return tr("There are no scores, because the file has no column “{name}” to compare with.", name=name)
+            return tr(
+                "There are no scores, because the file has no column “{name}” to compare with.", name=name
+            )
         if not self._scored:
             return tr(
                 "There are no scores, because no predicted row has a value of “{name}” that the model knows.",
@@ -176,5 +180,7 @@ class _Predictor:
             "Against the known “{name}” of {count} rows: {scores}.",
             len(y),
             name=self._model.target.label,
-            scores=[f"{score_name(id)} {score_text(id, value)}" for id, value in values.items()][:_SCORES_GIVEN],
+            scores=[f"{score_name(id)} {score_text(id, value)}" for id, value in values.items()][
+                :_SCORES_GIVEN
+            ],
         )

@@ -15,7 +15,9 @@ UNCHANGED = "other features unchanged"
 
 def lines(rows, **spec):
     problem = prepare(rows, Spec(**spec))
-    return {line.term: line for line in coefficient_table(problem, problem.model(problem.optimum.theta), None)}
+    return {
+        line.term: line for line in coefficient_table(problem, problem.model(problem.optimum.theta), None)
+    }
 
 
 def test_odds_sentences_name_both_columns():

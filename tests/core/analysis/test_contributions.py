@@ -40,7 +40,10 @@ def test_a_product_is_shared_evenly():
 def test_the_parts_add_up_to_the_answer(y, spec):
     problem, model = fitted(table(a=A, b=B, c=C, g=["u", "v"] * 40, y=y), **spec)
     given = {"a": -1.5, "b": 0.4, "g": 1.0}
-    answer, found = predict(problem, model, feature_values(problem, given)), explain(problem, model, given, most=2)
+    answer, found = (
+        predict(problem, model, feature_values(problem, given)),
+        explain(problem, model, given, most=2),
+    )
     assert found.parts[1].name == "2 others"
     expected = answer.probabilities[answer.value] if answer.probabilities else answer.value
     assert found.typical + sum(part.amount for part in found.parts) == pytest.approx(expected)

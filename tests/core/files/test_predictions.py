@@ -99,8 +99,14 @@ def test_a_blank_is_predicted_as_the_training_blanks_were(predict):
 
 def test_a_submission_has_the_kept_columns_and_the_targets_own_name(predict):
     found, _ = predict(DOUBLE, 'Id,size,other\n"1,a",1500,x\n2,2500,y\n', keep=["id"])
-    assert (list(found), found["Id"], numbers(found["price"])) == (["Id", "price"], ("1,a", "2"), [3000, 5000])
-    found, _ = predict(trained(homes(), target="sold", features=("size",)), "id,size\n1,0\n2,9\n", keep=["id"])
+    assert (list(found), found["Id"], numbers(found["price"])) == (
+        ["Id", "price"],
+        ("1,a", "2"),
+        [3000, 5000],
+    )
+    found, _ = predict(
+        trained(homes(), target="sold", features=("size",)), "id,size\n1,0\n2,9\n", keep=["id"]
+    )
     assert found == {"id": ("1", "2"), "sold": ("no", "yes")}
     with pytest.raises(UserError, match="no column named “key”"):
         predict(DOUBLE, "size\n1\n", keep=["key"])
@@ -155,7 +161,9 @@ def test_a_feature_that_comes_twice_is_named(predict):
 
 
 def test_labels_are_the_training_files(predict):
-    table = read_text("region,y\n" + "NA,1\nEU,2\n01,3\nEU,2\n" * 3, "t", ReadOptions(kinds={"region": "category"}))
+    table = read_text(
+        "region,y\n" + "NA,1\nEU,2\n01,3\nEU,2\n" * 3, "t", ReadOptions(kinds={"region": "category"})
+    )
     training = trained(table, Method("exact"))
     found, summary = predict(training, "id,region\n1,NA\n2, eu\n3,01\n4,Mars\n5,\n")
     assert numbers(found["predicted_y"]) == [1, 2, 3, 2, None]
@@ -174,7 +182,7 @@ def test_labels_are_the_training_files(predict):
     ],
 )
 def test_the_training_file_settles_only_a_doubtful_decimal_mark(predict, training, text, expected):
-    delimiter = ";" if expected in ([2468, 4690], [2.468, 4.69]) else ","  # for decimal commas
+    delimiter = ";" if expected == [2.468, 4.69] else ","  # for decimal commas
     assert numbers(predict(training, text, delimiter)[0]["predicted_y"]) == expected
 
 

@@ -48,7 +48,11 @@ def test_numbers_and_plain_text_are_left_alone(cell):
 
 def test_no_export_holds_a_formula(tmp_path):
     state, path = trained(hostile_table(), l2=1.0), tmp_path / "out.csv"
-    for write, what in ((write_table, state.table), (write_history, state.run), (write_coefficients, state.run)):
+    for write, what in (
+        (write_table, state.table),
+        (write_history, state.run),
+        (write_coefficients, state.run),
+    ):
         write(what, path)
         cells = [cell for row in read_csv(path) for cell in row]
         assert any(cell.startswith("'=HYPER") for cell in cells)

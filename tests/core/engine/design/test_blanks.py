@@ -40,14 +40,22 @@ def test_the_other_choice_gives_what_it_promises():
     use = prepare(rows, Spec()).design.row_use
     assert (use.text, use.other_text) == ("31 of 40 rows", "Fill blanks and use 38 rows")
     filled = prepare(rows, Spec(missing=use.other))
-    assert (filled.rows_used, filled.design.row_use.other, filled.design.row_use.other_used) == (38, "skip", 31)
+    assert (filled.rows_used, filled.design.row_use.other, filled.design.row_use.other_used) == (
+        38,
+        "skip",
+        31,
+    )
     assert "filled in 7 rows" in str(problem_warnings(filled)[0])
 
 
 def test_with_one_feature_there_is_no_other_choice():
     _, b, y = gappy(20)
     problem = prepare(table(b=b, y=y), Spec(missing="fill"))
-    assert (problem.rows_used, problem.design.row_use.other, list(best(problem))) == (20, None, ["intercept", "b"])
+    assert (problem.rows_used, problem.design.row_use.other, list(best(problem))) == (
+        20,
+        None,
+        ["intercept", "b"],
+    )
 
 
 def test_fills_come_from_the_training_rows_alone():
@@ -57,7 +65,9 @@ def test_fills_come_from_the_training_rows_alone():
     x = sm.add_constant(imputer.transform(np.c_[a, b]))
     peer = sm.OLS(y[train], x[train]).fit()
     problem = prepare(table(a=a, b=b, y=y), Spec(test_size=0.4))
-    assert best(problem) == pytest.approx(dict(zip(["intercept", "a", "b", "b=(blank)"], peer.params, strict=True)))
+    assert best(problem) == pytest.approx(
+        dict(zip(["intercept", "a", "b", "b=(blank)"], peer.params, strict=True))
+    )
     model = problem.model(problem.optimum.theta)
     assert model.values(problem.test.inputs()) == pytest.approx(peer.predict(x[np.sort(test)]))
 
@@ -76,7 +86,9 @@ def test_a_blank_label_is_a_level_and_never_the_baseline():
     frame = pd.DataFrame({"x": x, "kind": ["", "a", "b"] * 10, "y": y})
     peer = sm.OLS(y, np.c_[np.ones(30), x, frame.kind == "b", frame.kind == ""]).fit()
     found = best(prepare(read_text(frame.to_csv(index=False), "t"), Spec()))
-    assert found == pytest.approx(dict(zip(["intercept", "x", "kind=b", "kind=(blank)"], peer.params, strict=True)))
+    assert found == pytest.approx(
+        dict(zip(["intercept", "x", "kind=b", "kind=(blank)"], peer.params, strict=True))
+    )
 
 
 def test_a_log_and_a_curve_are_taken_of_the_filled_value():

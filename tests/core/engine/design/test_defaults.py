@@ -15,7 +15,9 @@ def made(header, row):
     return read_text(header + "\n" + "".join(row(i) + "\n" for i in range(1, 21)), "t")
 
 
-@pytest.mark.parametrize("name", ["Price", "Цена", "цена (руб.)", "价格", "Precio", "objetivo", "y", "Price ($)"])
+@pytest.mark.parametrize(
+    "name", ["Price", "Цена", "цена (руб.)", "价格", "Precio", "objetivo", "y", "Price ($)"]
+)
 def test_a_target_is_known_by_its_name(name):
     rows = made(f"a,{name},b", lambda i: f"{i % 7},{i * i},{i % 3}")
     assert default_target(rows).name == name and target_is_settled(rows)
@@ -55,7 +57,9 @@ def test_the_positive_class(values, classes):
 
 def test_a_formula_column_is_no_default_target_and_never_gives_the_target_away():
     rows = table(a=[1, 2, 4], b=[3, 1, 2], mark=[5, 7, 8])
-    rows = replace(rows, columns=(*rows.columns, evaluate("a / b", rows, "c"), evaluate("mark * 2", rows, "d")))
+    rows = replace(
+        rows, columns=(*rows.columns, evaluate("a / b", rows, "c"), evaluate("mark * 2", rows, "d"))
+    )
     spec, [left_out] = complete(rows, Spec())
     assert (spec.target, spec.features) == ("mark", ("a", "b", "c")) and "“d”" in str(left_out)
 
