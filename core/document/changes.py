@@ -38,6 +38,13 @@ def with_settings(state: TabState, spec: Spec, method: Method) -> TabState:
     spec = replace(spec, keep_redundant=state.spec.keep_redundant)  # the method decides that
     if spec.features is not None:
         spec = replace(spec, log_features=tuple(name for name in spec.log_features if name in spec.features))
+        if spec.terms == state.spec.terms and (
+            removed := set(state.spec.features or ()) - set(spec.features or ())
+        ):
+            left = set(state.table.names) - removed
+            spec = replace(
+                spec, terms=tuple(term for term in spec.terms if _uses_only(state.table, term, left))
+            )
     if method.start == state.method.start and not _SAME_TERMS.issuperset(differing(state.spec, spec)):
         method = replace(method, start=None)
     if not comparable(state.spec, spec):
@@ -84,7 +91,7 @@ def with_target(state: TabState, target: str) -> TabState:
     """Features that the user chose stay, where any are left. The app's own are chosen afresh."""
     if target == state.spec.target:
         return state
-    first = first_spec(state.table, state.mode, target)
+    first = first_spec(state.table, state.mode, target, like=state.spec)
     chosen = tuple(name for name in state.spec.features or () if name != target and state.is_customised)
     others = set(state.table.names) - {target}
     terms = tuple(term for term in state.spec.terms if _uses_only(state.table, term, others))
@@ -140,7 +147,7 @@ def _carried_over(state: TabState, table: Table, names: dict[str, str]) -> Spec:
     are_classes_chosen = spec.positive is not None or (state.is_customised and spec.above is not None)
     is_being_typed = state.run is None and table.rows < _TYPED_ROWS and not are_classes_chosen
     if is_new_kind or is_being_typed or features == ():
-        first = first_spec(table, state.mode, target)
+        first = first_spec(table, state.mode, target, like=spec)
         spec = replace(spec, features=first.features) if features == () else spec
         if is_new_kind or is_being_typed:
             spec = replace(spec, above=first.above, positive=None)

@@ -10,10 +10,10 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
 from core.document.building import caught_up
-from core.document.moment import snapshot
+from core.document.moment import run_so_far, snapshot
 from core.document.tab_state import TabState
 from core.errors import UserError
-from core.words import tr
+from core.words import tr, trc
 from gui.files.file_dialogs import ask_to_open, ask_to_save, tables
 from gui.files.pictures import Filming, photograph
 from gui.files.questions import commit_typing
@@ -93,21 +93,28 @@ class Exporting:
         commit_typing(self._window)
         self._document.pause()
         project = self._document.project
-        # Translators: the single words in this file are parts of file names, as in "homes report.html".
         self.export(
-            tr("Save the report"), tr("report"), ".html", lambda path: write_report(caught_up(project), path)
+            tr("Save the report"),
+            trc("file name", "report"),
+            ".html",
+            lambda path: write_report(caught_up(project), path),
         )
 
     def script(self) -> None:
         from core.files.script import write_script
 
-        self.export(tr("Save the script"), tr("script"), ".py", partial(write_script, self.trained()))
+        self.export(
+            tr("Save the script"), trc("file name", "script"), ".py", partial(write_script, self.trained())
+        )
 
     def notebook(self) -> None:
         from core.files.script import write_notebook
 
         self.export(
-            tr("Save the notebook"), tr("notebook"), ".ipynb", partial(write_notebook, self.trained())
+            tr("Save the notebook"),
+            trc("file name", "notebook"),
+            ".ipynb",
+            partial(write_notebook, self.trained()),
         )
 
     def history(self) -> None:
@@ -115,13 +122,21 @@ class Exporting:
 
         run = self.trained().run
         assert run is not None
-        self.export(tr("Save the history"), tr("history"), ".csv", partial(write_history, snapshot(run)))
+        self.export(
+            tr("Save the history"), trc("file name", "history"), ".csv", partial(write_history, snapshot(run))
+        )
 
     def coefficients(self) -> None:
         from core.files.spreadsheets import write_coefficients
 
-        write = partial(write_coefficients, self.trained())
-        self.export(tr("Save the coefficients"), tr("coefficients"), ".csv", write)
+        write = partial(write_coefficients, run_so_far(self.trained()))
+        self.export(tr("Save the coefficients"), trc("file name", "coefficients"), ".csv", write)
+
+    def rows(self) -> None:
+        from core.files.spreadsheets import write_rows
+
+        write = partial(write_rows, run_so_far(self.trained()))
+        self.export(tr("Save each row’s error"), trc("file name", "rows"), ".csv", write)
 
     def table(self) -> None:
         from core.files.spreadsheets import write_table
@@ -129,7 +144,7 @@ class Exporting:
         commit_typing(self._window)
         document = self._document
         table, session = document.workspace.table, document.session
-        stem = f"{Path(table.name).stem} {tr('table')}"
+        stem = " ".join([Path(table.name).stem, trc("file name", "table")])
         # Here the user may well mean to replace the file that was opened.
         if path := ask_to_save(self._window, tr("Save the table"), self._preferences.folder, stem, ".csv"):
 
@@ -167,27 +182,16 @@ class Exporting:
 
         Filming(self._document.workspace, plots, filmed)
 
-    def predictions(self) -> None:
-        from core.files.atomic import refuse_to_overwrite
-        from core.files.predictions import predict_file
+    def predictions(self, only_an_id: bool = False) -> None:
+        from gui.files.predicting import Predicting
 
         state = self.trained()
-        assert state.run is not None
-        problem = state.run.problem
-        if state.run.status == "diverged":
+        if state.run and state.run.status == "diverged":
             raise UserError(
                 tr("This run diverged, so its predictions mean nothing."),
                 tr("Train with a smaller rate first."),
             )
-        model = problem.model(state.run.steps[state.index].theta)
-        source = ask_to_open(
-            self._window, tr("Choose the table to predict"), self._preferences.folder, tables()
-        )
-        if source and (output := self.ask_where(tr("Save the predictions"), tr("predicted"), ".csv", source)):
-            refuse_to_overwrite(output, source)
-            self._document.worker.submit(
-                output,
-                lambda: predict_file(problem, model, source, output, threshold=state.threshold),
-                lambda result: self._banner.say(tr("Saved {name}.", name=output.name), result.summary),
-                label=tr("Predicting {name}", name=source.name),
-            )
+        title = tr("Choose the table to predict")
+        if source := ask_to_open(self._window, title, self._preferences.folder, tables()):
+            job = Predicting(self._window, self._document.worker, self._banner, self.ask_where, state, source)
+            job.with_an_id() if only_an_id else job.with_every_column()

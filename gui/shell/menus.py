@@ -135,5 +135,7 @@ class Menus(QObject):
         menu.addSeparator()
         self.add(menu, tr("&History (CSV)…"), exporting.history)
         self.add(menu, tr("C&oefficients (CSV)…"), exporting.coefficients)
+        self.add(menu, tr("Each row’s &error (CSV)…"), exporting.rows)
         self.add(menu, tr("Predictions for a &file…"), exporting.predictions)
+        self.add(menu, tr("Predictions with only an &ID…"), partial(exporting.predictions, only_an_id=True))
         menu.addSeparator()

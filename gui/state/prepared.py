@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from core.analysis.prediction_fields import fields
 from core.analysis.rate_guide import RateGuide, rate_guide
 from core.analysis.scores import Scores, score_rows
 from core.analysis.warnings import problem_warnings
@@ -69,11 +70,13 @@ def get_ready(state: TabState, had: Prepared | None = None) -> Ready:
 
 
 def _prepared(problem: Problem) -> Prepared:
-    _ = problem.extents  # remembered with the problem, and slow enough to be felt in a frame
+    fields(problem)  # remembered with the problem, and slow enough to be felt in a frame
     most = min(LIVE_ROWS, max(500, LIVE_CELLS // problem.objective.size))
     live_test = None if problem.test is None else _at_hand(problem.test, most)
     shown = choose_shown_rows(problem)
-    return Prepared(problem, shown, problem_warnings(problem), _at_hand(problem.train, most), live_test)
+    return Prepared(
+        problem, shown, list(map(str, problem_warnings(problem))), _at_hand(problem.train, most), live_test
+    )
 
 
 def _at_hand(rows: Rows, most: int) -> Rows:

@@ -5,7 +5,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from core.analysis.coach.review import review_model
 from core.analysis.coach.verdicts import Review
 from core.analysis.inference import Inference, infer
-from core.analysis.prediction import Prediction, predict, read_typed
+from core.analysis.prediction import Prediction, predict
+from core.analysis.prediction_fields import feature_values, read_fields
 from core.engine.problem import Problem
 from core.errors import UserError
 from gui.state.prepared import Judgement
@@ -22,7 +23,8 @@ class Results(QObject):
         self._workspace = workspace
         self.judgement: Judgement | None = None
         self.is_at_optimum = False
-        # One for each feature, or None while any field cannot be read.
+        # What is typed in the fields that can be read, and then a value for each feature of the prediction.
+        self.given: dict[str, float] = {}
         self.values: list[float] | None = None
         self.faults: dict[str, UserError] = {}
         self.prediction: Prediction | None = None
@@ -123,27 +125,17 @@ class Results(QObject):
         self._workspace.worker.submit((self, "infer"), work, done, lambda _: done(None))
 
     def _predict(self) -> None:
+        """An empty field stands for its usual value, once any field is filled."""
         workspace = self._workspace
-        self.values, self.faults, self.prediction = None, {}, None
+        self.given, self.faults, self.values, self.prediction = {}, {}, None, None
         if workspace.prepared and (model := workspace.model):
             problem = workspace.prepared.problem
-            values = self._read_fields(problem)
-            if values is not None and not self.needs_training:
+            self.given, self.faults = read_fields(problem, workspace.typed)
+            if self.given and not self.faults and not self.needs_training:
                 try:
+                    values = feature_values(problem, self.given)
                     self.prediction = predict(problem, model, values, self.inference, workspace.threshold)
                     self.values = values
                 except UserError as error:
-                    self.faults[model.recipe.features[0].name] = error
+                    self.faults = {next(iter(self.given)): error}
         self.changed.emit()
-
-    def _read_fields(self, problem: Problem) -> list[float] | None:
-        """An empty field stands for its feature's typical value, once any field is filled."""
-        values, is_filled = [], False
-        for feature, (_, typical, _) in zip(problem.recipe.features, problem.extents, strict=True):
-            text = self._workspace.typed.get(feature.name, "").strip()
-            is_filled |= bool(text)
-            try:
-                values.append(read_typed(problem, feature, text) if text else typical)
-            except UserError as error:
-                self.faults[feature.name] = error
-        return values if is_filled and not self.faults else None

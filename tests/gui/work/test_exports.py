@@ -3,6 +3,11 @@ import json
 import subprocess
 import sys
 
+import pytest
+from PySide6.QtWidgets import QInputDialog
+
+from tests.gui.work.doing import HOMES, take_offer
+
 
 def test_exports(user):
     user.sample("two-houses")
@@ -15,6 +20,7 @@ def test_exports(user):
         "Jupyter": "n.ipynb",
         "History": "h.csv",
         "Coefficients": "c.csv",
+        "Each row": "e.csv",
     }.items():
         user.command(command, saves=user.folder / name)
         assert name in user.message
@@ -36,3 +42,27 @@ def test_predicting_a_file(user):
     with (user.folder / "out.csv").open(encoding="utf-8-sig") as file:
         cells = [row["predicted_price"] for row in csv.DictReader(file)]
     assert [cell and round(float(cell), 3) for cell in cells] == [340, "", 700]
+
+
+def test_two_columns_for_a_competition(user):
+    user.open(
+        "size,Id,price\n" + "".join(f"{n * 7 % 11},{n},{100 + n * 7 % 11 * 20}\n" for n in range(1, 41))
+    )
+    user.train()
+    source, output = user.folder / "new.csv", user.folder / "out.csv"
+    source.write_text("size,Id\n1.5,41\n3,42\n")
+    user.command("Predictions with only an ID", opens=source, saves=output)
+    header, *rows = csv.reader(output.read_text(encoding="utf-8-sig").splitlines())
+    assert header == ["Id", "price"]
+    assert [float(cell) for row in rows for cell in row] == pytest.approx([41, 130, 42, 160])
+    take_offer(user, "Use another column")
+    user.window.findChild(QInputDialog).accept()
+    user.settle()
+    assert output.read_text(encoding="utf-8-sig").startswith("size,price")
+
+
+def test_an_export_does_not_overwrite_the_table_that_is_open(user):
+    path = user.open(HOMES)
+    user.train()
+    user.command("History", saves=path)
+    assert path.read_text() == HOMES and "would overwrite" in user.message

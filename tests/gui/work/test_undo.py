@@ -94,6 +94,7 @@ def test_a_typed_or_pasted_cell_is_read_as_its_column_was(user, text, typed, mea
     user.open(text)
     edit(user, typed)
     grid = user.find("dataTable")
+    grid.setFocus()
     grid.setCurrentIndex(grid.model().index(1, 1))
     QGuiApplication.clipboard().setText(typed)
     user.qtbot.keyClick(grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
