@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from core import formatting
-from core.analysis.checks.residuals import row_checks
+from core.analysis.checks.residuals import fitted_and_actual, row_checks
 from core.analysis.coefficients import INTERCEPT, class_of_each_output, coefficient_table
 from core.analysis.inference import infer
 from core.data.read.names import unique_names
@@ -27,7 +27,7 @@ from core.files.csv_output import (
     text_strip,
     write_csv,
 )
-from core.table import Column, Floats, Table
+from core.table import Column, Floats, Indices, Table
 
 # Working out a step's coefficients, or a new cell's text, takes about as long as writing this many numbers.
 _STEP_COST, _TEXT_COST = 100, 10
@@ -126,16 +126,17 @@ def write_rows(run: Run, path: Path) -> None:
     """Each row's error at the run's last step, and its pull on the fit where that has a meaning."""
     problem, checks = run.problem, row_checks(run.problem, run.last.theta)
     dialect = dialect_for(path, problem.table.reading.used)
-    figures = {
-        "row": checks.rows + 1,
-        "actual": checks.actual,
-        "prediction": checks.fitted,
-        "residual": checks.residuals,
-        "studentized_residual": checks.studentized,
-        "leverage": checks.leverage,
-        "cooks_distance": checks.cooks,
-    }
     nothing = np.full(len(checks.rows), np.nan)
-    numbers = np.column_stack([nothing if column is None else column for column in figures.values()])
+    pull = [nothing if one is None else one for one in (checks.studentized, checks.leverage, checks.cooks)]
+
+    def lines(rows: Indices, is_test: bool, fitted: Floats, actual: Floats, rest: Floats) -> Floats:
+        return np.column_stack([rows + 1, np.full(len(rows), is_test), actual, fitted, actual - fitted, rest])
+
+    numbers = lines(checks.rows, False, checks.fitted, checks.actual, np.transpose(pull))
+    if test := problem.test:
+        rows, no_pull = test.table_rows(np.arange(len(test))), np.full((len(test), len(pull)), np.nan)
+        numbers = np.vstack([numbers, lines(rows, True, *fitted_and_actual(run.model, test), no_pull)])
+        numbers = numbers[np.argsort(numbers[:, 0])]
+    header = "row test actual prediction residual studentized_residual leverage cooks_distance"  # not shown
     batches = ([number_strip(numbers[part], *dialect)] for part in batches_of(*numbers.shape))
-    write_csv(path, list(figures), batches, dialect.delimiter)
+    write_csv(path, header.split(), batches, dialect.delimiter)

@@ -43,7 +43,7 @@ POOLED = CountedWording(
 UNSEEN = Wording(
     "unseen.labels",
     "Some test rows have a label that no training row has, in {columns}. Each is scored like its column's "
-    "baseline, which is the first label.",
+    "baseline: the label that has no term.",
 )
 
 

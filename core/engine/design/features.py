@@ -17,6 +17,8 @@ BLANK, OTHER = "(blank)", "(other)"  # not shown
 MANY_LABELS = 50
 FEWEST_ROWS = 5
 MOST_LEVELS = 200
+# Under a penalty, the first label is no baseline if it has less than this share of the commonest one's rows.
+THIN_BASELINE = 0.1
 
 
 def shown_level(level: str) -> str:
@@ -116,7 +118,8 @@ def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool
     known = training[~np.isnan(training)] if has_blanks else training
     counts = np.bincount(known.astype(np.intp), minlength=len(column.levels))
     has_own = counts > 0 if spec.rare_labels == "keep" else _common_enough(counts)
-    levels = [column.levels[at] for at in np.flatnonzero(has_own)]
+    baseline = baseline_place(counts * has_own, spec) if has_own.any() else 0
+    levels = [column.levels[at] for at in sorted(np.flatnonzero(has_own), key=lambda at: at != baseline)]
     is_pooled = bool(counts[~has_own].any())
     is_marked = len(known) < len(training) and (may_mark or not levels)
     added = [OTHER] * is_pooled + [BLANK] * is_marked
@@ -126,6 +129,15 @@ def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool
     places = [place.get(label, place[OTHER] if is_pooled else np.nan) for label in column.levels]
     blank = place[BLANK] if is_marked else places[counts.argmax()] if has_blanks else np.nan
     return Feature(column.name, "category", tuple(levels), labels=column.levels, places=(*places, blank))
+
+
+def baseline_place(counts: Indices, spec: Spec) -> int:
+    """The first label that has rows. But a penalty charges for the baseline's own effect on every other
+    label's coefficient, which a rare one cannot pay for.
+    """
+    first = int(np.flatnonzero(counts)[0])
+    may_move = (spec.l2 or spec.l1) and spec.rare_labels != "keep"
+    return int(counts.argmax()) if may_move and counts[first] < THIN_BASELINE * counts.max() else first
 
 
 def _common_enough(counts: Indices) -> np.ndarray:

@@ -97,11 +97,13 @@ def test_coefficients_agree_with_statsmodels_and_follow_the_timeline(tmp_path):
 
 def test_each_rows_diagnostics_agree_with_statsmodels(tmp_path):
     table = replace(homes(), excluded=frozenset({0}))
-    write_rows(trained(table, target="price", features=("size", "age")).run, tmp_path / "rows.csv")
-    peer = smf.ols("price ~ size + age", pd.read_csv(io.StringIO(homes_text()))[1:]).fit()
+    run = trained(table, target="price", features=("size", "age"), test_rows="age > 50").run
+    write_rows(run, tmp_path / "rows.csv")
+    frame = pd.read_csv(io.StringIO(homes_text()))[1:]
+    peer = smf.ols("price ~ size + age", frame[frame.age <= 50]).fit()
     pull = peer.get_influence()
     expected = {
-        "row": np.arange(2, 61),
+        "row": peer.resid.index + 1,
         "prediction": peer.fittedvalues,
         "residual": peer.resid,
         "studentized_residual": pull.resid_studentized_external,
@@ -109,4 +111,5 @@ def test_each_rows_diagnostics_agree_with_statsmodels(tmp_path):
         "cooks_distance": pull.cooks_distance[0],
     }
     found = pd.read_csv(tmp_path / "rows.csv")
-    np.testing.assert_allclose(found[list(expected)].T, list(expected.values()), rtol=1e-4)
+    np.testing.assert_allclose(found.residual, frame.price - peer.predict(frame), rtol=1e-4)
+    np.testing.assert_allclose(found[found.test == 0][list(expected)].T, list(expected.values()), rtol=1e-4)

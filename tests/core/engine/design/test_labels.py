@@ -73,3 +73,14 @@ def test_labels_that_differ_in_case_keep_their_own_levels_and_classes():
     assert feature.read(column("gene", ["tt", "Tt"])).tolist() == [2, 1]
     problem = prepare(table(x=np.arange(12.0), gene=genes), Spec(positive="Tt"))
     assert problem.train.y().tolist() == [0, 1, 0] * 4
+
+
+@pytest.mark.parametrize(
+    ("spec", "levels"),
+    [(Spec(), "abc"), (Spec(l2=1), "cab"), (Spec(l2=1, rare_labels="keep"), "abc")],
+)
+def test_under_a_penalty_a_rare_label_is_no_baseline(spec, levels):
+    kinds = ["a"] + ["b"] * 5 + ["c"] * 11
+    problem = prepare(table(kind=kinds, y=np.arange(17.0)), spec)
+    assert problem.recipe.features[0].levels == tuple(levels)
+    assert [levels[int(code)] for code in problem.train.inputs()[0]] == kinds
