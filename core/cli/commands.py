@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from core.analysis import prediction
 from core.analysis.inference import infer
+from core.analysis.prediction import predict as predict_row
+from core.analysis.prediction_fields import feature_values
 from core.cli import console, json_output, text_output, values
-from core.cli.choices import read_options
+from core.cli.choices import listed_names, read_options
 from core.cli.parser import Options
 from core.cli.source import Fitted, chosen_tab, fit_source, is_table
 from core.document.moment import run_so_far
@@ -16,6 +17,7 @@ from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite
 from core.files.project import Project, load_project, save_project
 from core.table import ReadOptions
+from core.words import tr
 
 DIVERGED = 1
 
@@ -24,7 +26,7 @@ def fit(options: Options) -> int:
     path, extra = _source(options)
     _refuse_extra(extra)
     if save := options.get("save"):
-        refuse_to_overwrite(save, path)
+        refuse_to_overwrite(save, path, options.get("test_file"))
     fitted = fit_source(path, options)
     if save:
         mode: Mode = "linear" if fitted.run.problem.is_linear else "logistic"
@@ -33,7 +35,7 @@ def fit(options: Options) -> int:
     if "json" in options:
         console.say(*json_output.dumped(json_output.fit_result(fitted)))
     else:
-        console.say(*text_output.fit_lines(fitted), *(["", f"Saved {save}."] if save else []))
+        console.say(*text_output.fit_lines(fitted), *(["", tr("Saved {file}.", file=save)] if save else []))
     return DIVERGED if fitted.run.status == "diverged" else 0
 
 
@@ -41,15 +43,23 @@ def predict(options: Options) -> int:
     path, words = _source(options)
     if ("input" in options) != ("output" in options):
         raise UserError(
-            "--input and --output go together.", "Name the table to read and the CSV file to write."
+            tr("--input and --output go together."), tr("Name the table to read and the CSV file to write.")
         )
+    if "keep" in options and "input" not in options:
+        raise UserError(tr("--keep is for predicting a file."), tr("Add --input and --output."))
     if "input" in options:
         _refuse_extra(words)
-        refuse_to_overwrite(options["output"], path, options["input"])
+        refuse_to_overwrite(options["output"], path, options["input"], options.get("test_file"))
     fitted = fit_source(path, options)
     if fitted.run.status == "diverged":
         console.tell(
-            f"The run diverged, so there is no prediction. {fitted.diagnosis.why} Use a smaller rate."
+            " ".join(
+                [
+                    tr("The run diverged, so there is no prediction."),
+                    fitted.diagnosis.why,
+                    tr("Use a smaller rate."),
+                ]
+            )
         )
         return DIVERGED
     if "input" in options:
@@ -63,7 +73,10 @@ def _predict_file(fitted: Fitted, options: Options, reading: ReadOptions) -> Non
     from core.files.predictions import predict_file
 
     run, output = fitted.run, options["output"]
-    done = predict_file(run.problem, run.model, options["input"], output, reading, fitted.state.threshold)
+    keep = listed_names(options["keep"], run.problem.table) if "keep" in options else None
+    done = predict_file(
+        run.problem, run.model, options["input"], output, reading, fitted.state.threshold, keep
+    )
     if "json" in options:
         counts = {"rows": done.rows, "predicted": done.predicted}
         console.say(*json_output.dumped(counts | {"summary": done.summary, "warnings": fitted.warnings}))
@@ -74,11 +87,12 @@ def _predict_file(fitted: Fitted, options: Options, reading: ReadOptions) -> Non
 
 def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
     problem, model, warnings = fitted.run.problem, fitted.run.model, fitted.warnings
-    given = values.read_values(problem, words) if words else None
+    given, unused = values.read_values(problem, words) if words else (None, [])
+    warnings = [*unused, *warnings]
     inference = infer(problem, fitted.run.last.theta) if problem.is_linear else None
 
-    def answer(row: Sequence[float]) -> list[str]:
-        found = prediction.predict(problem, model, row, inference, fitted.state.threshold)
+    def answer(row: values.Given) -> list[str]:
+        found = predict_row(problem, model, feature_values(problem, row), inference, fitted.state.threshold)
         if as_json:
             return json_output.dumped(json_output.prediction_result(found, warnings), indent=None)
         return text_output.prediction_lines(problem.target.name, found)
@@ -91,7 +105,13 @@ def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
         return
     # With --json, standard output holds nothing but one result on each line.
     chat = console.tell if as_json else console.say
-    chat(f"Type each value to predict {problem.target.name}, or EXIT to stop.")
+    chat(
+        tr(
+            "Type each value to predict {target}, or {exit} to stop.",
+            target=problem.target.name,
+            exit=values.EXIT,
+        )
+    )
     while (row := values.ask_values(problem, aside=as_json)) is not None:
         try:
             lines = answer(row)
@@ -100,16 +120,18 @@ def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
         else:
             if not console.say(*lines):
                 return
-    chat("Goodbye.")
+    chat(tr("Goodbye."))
 
 
 def export(options: Options) -> int:
     from core.files.report import write_report
     from core.files.script import write_notebook, write_script
-    from core.files.spreadsheets import write_coefficients, write_history
+    from core.files.spreadsheets import write_coefficients, write_history, write_rows
 
     if not options["words"]:
-        raise UserError("There is no project to export.", "Name one that the window or fit --save has saved.")
+        raise UserError(
+            tr("There is no project to export."), tr("Name one that the window or fit --save has saved.")
+        )
     _refuse_extra(options["words"][1:])
     path = Path(options["words"][0])
     project = load_project(path)
@@ -119,19 +141,27 @@ def export(options: Options) -> int:
     writers: dict[str, Callable[[Path], object]] = {
         "report": lambda output: write_report(project, output),
         "history": lambda output: write_history(run_so_far(replace(state, position=None)), output),
-        "coefficients": lambda output: write_coefficients(state, output),
+        "coefficients": lambda output: write_coefficients(run_so_far(state), output),
+        "rows": lambda output: write_rows(run_so_far(state), output),
         # Last, so that the data file beside them avoids the names of the others.
         "script": lambda output: write_script(state, output),
         "notebook": lambda output: write_notebook(state, output),
     }
     outputs = {name: options[name] for name in writers if name in options}
     if not outputs:
-        raise UserError("There is nothing to write.", f"Add at least one of --{', --'.join(writers)}.")
+        raise UserError(
+            tr("There is nothing to write."),
+            tr("Add at least one of {options}.", options=[f"--{name}" for name in writers]),
+        )
     for index, output in enumerate(outputs.values()):
         refuse_to_overwrite(output, path, *list(outputs.values())[:index])
     for name, output in outputs.items():
         beside = writers[name](output)
-        console.say(f"Wrote {output}{f', with its data in {beside}' if beside else ''}.")
+        console.say(
+            tr("Wrote {file}, with its data in {beside}.", file=output, beside=beside)
+            if beside
+            else tr("Wrote {file}.", file=output)
+        )
     return 0
 
 
@@ -145,7 +175,9 @@ def samples(options: Options) -> int:
         console.say(table.name, "", *about)
     else:
         rows = [[sample.name, sample.mode, sample.target, sample.title] for sample in SAMPLES.values()]
-        console.say(*console.aligned([["name", "mode", "target", "title"], *rows], text_columns=4))
+        console.say(
+            *console.aligned([[tr("name"), tr("mode"), tr("target"), tr("title")], *rows], text_columns=4)
+        )
     return 0
 
 
@@ -155,10 +187,15 @@ def _source(options: Options) -> tuple[Path | None, list[str]]:
     if "sample" in options:
         return None, words
     if not words:
-        raise UserError("There is no data to work on.", "Name a table or a project, or use --sample NAME.")
+        raise UserError(
+            tr("There is no data to work on."), tr("Name a table or a project, or use --sample NAME.")
+        )
     return Path(words[0]), words[1:]
 
 
 def _refuse_extra(words: Sequence[str]) -> None:
     if words:
-        raise UserError(f"“{words[0]}” was not expected here.", "Put quotes around a name that has spaces.")
+        raise UserError(
+            tr("“{word}” was not expected here.", word=words[0]),
+            tr("Put quotes around a name that has spaces."),
+        )

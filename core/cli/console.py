@@ -90,7 +90,7 @@ def wrapped(text: str, first: str = "") -> list[str]:
         printable(text),
         WIDTH,
         initial_indent=first,
-        subsequent_indent=" " * len(first),
+        subsequent_indent=" " * _width(first),
         break_long_words=False,
         break_on_hyphens=False,
     )

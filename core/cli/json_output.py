@@ -122,10 +122,10 @@ def _cross_validation(fitted: Fitted) -> dict[str, Any] | None:
 
 def prediction_result(prediction: Prediction, warnings: list[str]) -> dict[str, Any]:
     is_class = prediction.probabilities is not None
-    sureness = ("probabilities",) if is_class else ("low", "high")
+    sureness = ("probabilities",) if is_class else ("low", "high", "mean_low", "mean_high")
     return {
         "prediction": prediction.value,
         "outside_data": bool(prediction.outside),
         **{name: getattr(prediction, name) for name in sureness},
-        "warnings": [*warnings, *map(str, prediction.outside)],
+        "warnings": [*warnings, *prediction.outside, *prediction.notes],
     }

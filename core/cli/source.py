@@ -37,8 +37,8 @@ class Fitted:
     read_seconds: float
     fit_seconds: float
     notes: tuple[str, ...]
-    # Whether cross-validation chose a setting.
-    is_tuned: bool
+    # The settings that cross-validation chose.
+    tuned: list[str]
 
     @cached_property
     def review(self) -> Review:
@@ -50,7 +50,7 @@ class Fitted:
 
     @cached_property
     def cross_validation(self) -> "CrossValidation | None":
-        if (folds := self.run.problem.spec.folds) is None and not self.is_tuned:
+        if (folds := self.run.problem.spec.folds) is None and not self.tuned:
             return None
         from core.analysis.validation.cross_validation import cross_validate
 
@@ -93,7 +93,7 @@ def fit_source(path: Path | None, options: Options) -> Fitted:
         state = replace(state, spec=spec, run=run, position=None, due=None)
     run = run_so_far(state)
     return Fitted(
-        state, run, project, opened - started, perf_counter() - opened, tuple(notes), bool(to_tune(options))
+        state, run, project, opened - started, perf_counter() - opened, tuple(notes), to_tune(options)
     )
 
 

@@ -1,33 +1,39 @@
 """Results as text for a terminal."""
 
+from core.analysis.checks.significance import facts
 from core.analysis.coach.diagnosis import closeness
+from core.analysis.coach.verdicts import Diagnosis
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.prediction import Prediction
+from core.analysis.scores import score_name, score_text
 from core.cli.console import WIDTH, aligned, wrapped
 from core.cli.source import Fitted
-from core.formatting import number, percent
+from core.formatting import number
 from core.views import description
+from core.words import tr, trn
+
+INDENT = "  "
 
 
 def fit_lines(fitted: Fitted) -> list[str]:
-    run, problem = fitted.run, fitted.run.problem
-    diagnosis = fitted.diagnosis
-    blocks = [
-        [
-            description.title(problem),
-            description.rows_sentence(problem),
-            f"{description.method_sentence(run)}; cost {number(run.last.cost, 6)}",
-        ]
-    ]
-    if run.status != "diverged":  # its last numbers mean nothing
+    blocks = [_heading(fitted)]
+    if fitted.run.status != "diverged":  # its last numbers mean nothing
         blocks += _model_blocks(fitted)
-    coach = wrapped(f"{diagnosis.headline} {diagnosis.why}")
-    if run.status != "diverged" and (near := closeness(run, len(run.steps) - 1)) not in diagnosis.why:
-        coach += wrapped(f"How close: {near}.")
-    if diagnosis.fix:
-        coach += wrapped(f"{diagnosis.fix.label}.", "What may help: ")
-    blocks += [coach, warning_lines([text for text in fitted.warnings if diagnosis.why not in text])]
+    repeated = fitted.diagnosis.why
+    blocks += [_coach(fitted), warning_lines([text for text in fitted.warnings if repeated not in text])]
     return [line for block in blocks if block for line in ("", *block)][1:]
+
+
+def _heading(fitted: Fitted) -> list[str]:
+    run, spec, row_use = fitted.run, fitted.run.problem.spec, fitted.run.problem.design.row_use
+    rows = description.rows_sentence(run.problem)
+    if row_use.other:
+        rows += f" ({row_use.other_text}: --missing {row_use.other})"  # not shown
+    lines = [description.title(run.problem), *wrapped(rows), *wrapped(description.method_sentence(run))]
+    if fitted.tuned:
+        chosen = [f"--{name} {number(getattr(spec, name), 6)}" for name in fitted.tuned]
+        lines.append(tr("Cross-validation chose {settings}.", settings=chosen))
+    return [*lines, tr("Cost: {cost}", cost=number(run.last.cost, 6))]
 
 
 def _model_blocks(fitted: Fitted) -> list[list[str]]:
@@ -35,17 +41,50 @@ def _model_blocks(fitted: Fitted) -> list[list[str]]:
     formulas = [line for equation in equations(run.problem, run.model) for line in _equation_lines(equation)]
     coefficients = description.coefficients_of(run)
     return [
-        formulas + wrapped(" ".join(equation_notes(run.model)), "  "),
-        aligned(description.score_cells(description.scores_of(run, fitted.state.threshold))),
+        formulas + wrapped(" ".join(equation_notes(run.model)), INDENT),
+        aligned(description.score_cells(description.scores_of(run, fitted.state.threshold)))
+        + _cross_validation(fitted),
         aligned(description.coefficient_cells(coefficients), text_columns=2 if coefficients[0].label else 1)
-        + wrapped(description.withheld_sentence(run), "  "),
+        + wrapped(description.withheld_sentence(run), INDENT),
+        aligned([[fact.name, fact.text] for fact in facts(run.problem, run.last.theta)], text_columns=2),
     ]
+
+
+def _cross_validation(fitted: Fitted) -> list[str]:
+    if (found := fitted.cross_validation) is None:
+        return []
+    scores = [
+        f"{score_name(id)} {score_text(id, value)}"
+        for id in ("rmse", "log_loss", "accuracy")
+        if (value := getattr(found, id)) is not None
+    ]
+    sentence = trn(
+        "On unseen rows, in {count} fold: {scores}.",
+        "On unseen rows, in {count} folds: {scores}.",
+        found.folds,
+        scores=scores,
+    )
+    return wrapped(sentence, INDENT)
+
+
+def _coach(fitted: Fitted) -> list[str]:
+    run, diagnosis = fitted.run, fitted.diagnosis
+    near = closeness(run, len(run.steps) - 1)
+    lines = _verdict(diagnosis, "" if run.status == "diverged" or near in diagnosis.why else near)
+    return lines + [line for other in diagnosis.others for line in _verdict(other)]
+
+
+def _verdict(diagnosis: Diagnosis, remark: str = "") -> list[str]:
+    lines = wrapped(f"{diagnosis.headline} {diagnosis.why} {remark}")
+    if diagnosis.fix:
+        lines += wrapped(tr("What may help: {fix}.", fix=diagnosis.fix.label), INDENT)
+    return lines
 
 
 def _equation_lines(equation: Equation) -> list[str]:
     """Broken only between terms."""
     first, *rest = description.equation_pieces(equation)
-    lines = [f"  {first}"]
+    lines = [f"{INDENT}{first}"]
     for part in rest:
         if len(lines[-1]) + len(part) >= WIDTH:
             lines.append("     ")
@@ -54,15 +93,10 @@ def _equation_lines(equation: Equation) -> list[str]:
 
 
 def warning_lines(warnings: list[str]) -> list[str]:
-    return [line for warning in warnings for line in wrapped(warning, "Warning: ")]
+    return [line for warning in warnings for line in wrapped(warning, tr("Warning:") + " ")]
 
 
 def prediction_lines(target: str, prediction: Prediction) -> list[str]:
-    lines = [f"Predicted {target}: {prediction.text}"]
-    if prediction.low is not None:
-        lines.append(
-            f"  95% prediction interval: {number(prediction.low, 5)} to {number(prediction.high, 5)}"
-        )
-    if prediction.probabilities:
-        lines += aligned([[label, percent(chance)] for label, chance in prediction.probabilities.items()])
-    return lines + [f"  {sentence}" for sentence in prediction.outside]
+    remarks = (*prediction.details, *prediction.outside, *prediction.notes)
+    answer = tr("Predicted {target}: {answer}", target=target, answer=prediction.text)
+    return [answer, *(line for remark in remarks for line in wrapped(remark, INDENT))]

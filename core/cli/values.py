@@ -1,62 +1,88 @@
-"""The features' values, from the command line or from a prompt."""
+"""The values to predict from, on the command line or at a prompt."""
 
 from collections.abc import Sequence
 
-from core.analysis.prediction import read_typed
+from core.analysis.prediction_fields import Field, fields, read_fields
 from core.cli import console
-from core.engine.design.terms import Feature
 from core.engine.problem import Problem
 from core.errors import UserError
 from core.formatting import listed
 from core.table import label_key
+from core.words import tr
 
-EXIT = "exit"
+EXIT = "EXIT"
+
+Given = dict[str, float]
 
 
-def read_values(problem: Problem, words: Sequence[str]) -> list[float]:
-    features = problem.recipe.features
-    texts: dict[Feature, str] = {}
+def _in_table_order(problem: Problem) -> list[Field]:
+    """A script that answers the prompts relies on their order."""
+    order = [*(problem.spec.features or ()), *problem.table.names]
+    return sorted(fields(problem), key=lambda field: order.index(field.name))
+
+
+def _read(problem: Problem, texts: dict[str, str]) -> Given:
+    if blank := [name for name, text in texts.items() if not text.strip()]:
+        raise _no_value(blank)
+    given, faults = read_fields(problem, texts)
+    if faults:
+        raise next(iter(faults.values()))
+    return given
+
+
+def _no_value(names: list[str]) -> UserError:
+    return UserError(
+        tr("There is no value for {names}.", names=listed(names, 20)),
+        tr("Give one, as in {example}.", example=f"{names[0]}=VALUE"),
+    )
+
+
+def read_values(problem: Problem, words: Sequence[str]) -> tuple[Given, list[str]]:
+    """The values, and what to say of any that the model does not use."""
+    wanted, texts = _in_table_order(problem), dict[str, str]()
     for word in words:
-        feature, text = _named(features, word)
-        if feature in texts:
+        field, text = _named(wanted, word)
+        if field.name in texts:
             raise UserError(
-                f"There is more than one value for {feature.name}.",
-                "Give one, or use --input to predict many rows.",
+                tr("There is more than one value for {name}.", name=field.name),
+                tr("Give one, or use --input to predict many rows."),
             )
-        texts[feature] = text
-    if missing := [feature.name for feature in features if feature not in texts]:
-        raise UserError(f"There is no value for {listed(missing, 20)}.", f"Add it as {missing[0]}=VALUE.")
-    return [read_typed(problem, feature, texts[feature]) for feature in features]
+        texts[field.name] = text
+    if missing := [field.name for field in wanted if not field.idle and field.name not in texts]:
+        raise _no_value(missing)
+    return _read(problem, texts), [str(field.idle) for field in wanted if field.idle and field.name in texts]
 
 
-def _named(features: Sequence[Feature], word: str) -> tuple[Feature, str]:
+def _named(wanted: Sequence[Field], word: str) -> tuple[Field, str]:
     # A name and a label may both hold "=", so every one is tried as the divide.
     splits = [(word[:at], word[at + 1 :]) for at, sign in enumerate(word) if sign == "="]
     for key in (str, label_key):
         for name, text in reversed(splits):
-            if found := next((feature for feature in features if key(feature.name) == key(name)), None):
+            if found := next((field for field in wanted if key(field.name) == key(name)), None):
                 return found, text
-    if len(features) == 1 and (not splits or features[0].levels):
-        return features[0], word
+    if len(wanted) == 1 and (not splits or wanted[0].levels):
+        return wanted[0], word
     raise UserError(
-        f"“{splits[0][0]}” is not a feature of this model." if splits else f"“{word}” names no feature.",
-        f"Give NAME=VALUE for {listed([feature.name for feature in features], 20)}.",
+        tr("“{name}” is not a feature of this model.", name=splits[0][0])
+        if splits
+        else tr("“{word}” names no feature.", word=word),
+        tr("Give NAME=VALUE for {names}.", names=listed([field.name for field in wanted], 20)),
     )
 
 
-def ask_values(problem: Problem, aside: bool) -> list[float] | None:
-    """One value for each feature, or None once the user has had enough."""
-    features, values = problem.recipe.features, list[float]()
-    while len(values) < len(features):
-        feature = features[len(values)]
-        hint = (
-            listed(feature.levels) if feature.levels else "year-month-day" if feature.kind == "date" else ""
-        )
-        text = console.ask(f"{feature.name}{hint and f' ({hint})'}: ", aside)
-        if text is None or text.casefold() == EXIT:
-            return None
-        try:
-            values.append(read_typed(problem, feature, text))
-        except UserError as error:
-            (console.tell if aside else console.say)(str(error))
-    return values
+def ask_values(problem: Problem, aside: bool) -> Given | None:
+    """One value for each field, or None once the user has had enough."""
+    chat, given = console.tell if aside else console.say, Given()
+    for field in _in_table_order(problem):
+        if field.idle:
+            chat(str(field.idle))
+        hint = tr("year-month-day") if field.kind == "date" else listed(field.levels)
+        while not field.idle and field.name not in given:
+            text = console.ask(f"{field.name}{hint and f' ({hint})'}: ", aside)
+            if text is None or text.upper() == EXIT:
+                return None
+            try:
+                given |= _read(problem, {field.name: text})
+            except UserError as error:
+                chat(str(error))
+    return given

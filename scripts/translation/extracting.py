@@ -25,7 +25,7 @@ def source_files() -> list[Path]:
 
 def _resource_texts() -> Iterator[tuple[str, str]]:
     """Each text of the samples, lessons and help, with where it is from."""
-    yield from samples.translatable_texts()
+    yield from (("resources/samples/samples.toml", text) for text in samples.translatable_texts())
 
 
 def extract() -> Catalog:
