@@ -14,7 +14,6 @@ from core.engine.descent import advance
 from core.engine.problem import prepare
 from core.engine.run import start_run
 from core.engine.settings import OPTIMIZER_LABELS, Method, OptimizerName
-from core.formatting import counted
 from core.table import Floats
 
 RATE = 0.001
@@ -51,10 +50,10 @@ def _batch_step(model: str, data: Data) -> Row:
             cost = errors @ errors / (2 * len(y))
         return np.append(cost, errors @ z / len(y))
 
-    after = advance(run.problem, run.plan, step)
+    after = advance(run)
     np.testing.assert_allclose([after.cost, *after.gradient], textbook(), rtol=1e-8)
     steps = 1 if data.classes else 1_000
-    ours, theirs = best_times(partial(advance, run.problem, run.plan, step, steps), textbook)
+    ours, theirs = best_times(partial(advance, run, steps), textbook)
     target = 2 if data.classes else 1_000
     return versus(f"one {model} batch step", data.size, ours / steps, "textbook NumPy", theirs, target)
 
@@ -82,7 +81,7 @@ def _epochs(model: str, data: Data, optimizer: OptimizerName) -> Iterator[Row]:
                 theta -= RATE / len(batch) * (errors @ rows)
         return theta
 
-    engine = partial(advance, run.problem, run.plan, run.last, epochs * run.plan.updates_per_epoch(len(y)))
+    engine = partial(advance, run, epochs * run.plan.updates_per_epoch(len(y)))
     np.testing.assert_allclose(engine().theta, loop(), rtol=1e-7)
     ours, theirs = best_times(engine, loop, rounds=5)
     work = f"one {model} epoch, {OPTIMIZER_LABELS[optimizer].lower()}"
@@ -99,5 +98,5 @@ def _default_run(model: str, data: Data, optimizer: OptimizerName) -> Row:
     took, run = timed(work)
     took = took if took > 1 else best_time(work)
     outcome = "converged" if run.status == "converged" else closeness(run)
-    steps = f"{counted(run.last.number, 'step')}, {outcome}"
+    steps = f"{run.last.number:,} steps, {outcome}"
     return alone(f"{model} fit, {OPTIMIZER_LABELS[optimizer]}: {steps}", data.size, took)

@@ -1,8 +1,4 @@
-"""Work on many rows, shared among the processor's cores. NumPy lets go of Python's lock as it computes.
-
-The work is always dealt into the same lanes, however many cores there are, so a sum over the lanes
-comes out the same to the last digit.
-"""
+"""Work on many rows, shared among the processor's cores. NumPy lets go of Python's lock as it computes."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence

@@ -5,22 +5,30 @@ from functools import cached_property
 
 import numpy as np
 
+from core.engine.fast.least_squares import LeastSquares
+from core.engine.fast.matrices import qr_triangle
 from core.engine.objective import Objective
 from core.engine.problem import Problem
+from core.progress import checkpoint
 from core.table import Floats
+from core.words import tr, trn
 
-# A logistic cost reads every row at every grid point, so it gets a sample and a coarser grid.
+# Any cost but least squares reads every row at every grid point, so it gets a sample and a coarser grid.
 SAMPLE_SCORES = 2_000
-LINEAR_GRID, LOGISTIC_GRID = 121, 41
+FINE_GRID, COARSE_GRID = 121, 41
+# Up to so many rows of numbers, the creases of single rows can be seen, and the fine grid is quick.
+FEW_ROWS = 200
 CONTOURS = 11
 
 
 def parameter_names(problem: Problem) -> list[str]:
-    terms = problem.recipe.terms
-    names = ["b", *(["w"] if len(terms) == 1 else [f"w for {term.name}" for term in terms])]
+    recipe = problem.recipe
+    # Translators: w is the symbol of a weight.
+    weights = [tr("w for {term}", term=recipe.shown(term)) for term in recipe.terms]
+    names = ["b", *(["w"] if len(weights) == 1 else weights)]
     if problem.target.outputs == 1:
         return names
-    return [f"{name} ({label})" for label in problem.target.classes for name in names]
+    return [f"{name} ({label})" for label in problem.target.shown_classes for name in names]
 
 
 def default_axes(problem: Problem) -> tuple[int, int]:
@@ -43,21 +51,21 @@ class Landscape:
 
     @property
     def labels(self) -> tuple[str, str]:
-        names, scaled = (
-            parameter_names(self.problem),
-            "" if self.problem.spec.scaling == "none" else " (scaled)",
-        )
-        return names[self.axes[0]] + scaled, names[self.axes[1]] + scaled
+        across, up = (parameter_names(self.problem)[axis] for axis in self.axes)
+        if self.problem.spec.scaling == "none":
+            return across, up
+        return tr("{parameter} (scaled)", parameter=across), tr("{parameter} (scaled)", parameter=up)
 
     @property
     def notes(self) -> list[str]:
         notes = []
         if self.objective.size > 2:
+            is_endless = self.problem.optimum.separated
             notes.append(
-                "a slice through the " + ("last step" if self.problem.optimum.separated else "optimum")
+                tr("a slice through the last step") if is_endless else tr("a slice through the optimum")
             )
-        if self.objective is not self.problem.objective:
-            notes.append(f"from a sample of {len(self.objective.rows):,} rows")
+        if (rows := len(self.objective.rows)) < len(self.problem.train):
+            notes.append(trn("from a sample of {count} row", "from a sample of {count} rows", rows))
         return notes
 
     def holds(self, theta: Floats) -> bool:
@@ -103,15 +111,15 @@ class Landscape:
         """The cost as one of the two parameters (0 or 1) varies and all the others stay at θ."""
         values, varied, other = (self.xs, self.ys)[axis], self.axes[axis], self.axes[1 - axis]
         with np.errstate(over="ignore", invalid="ignore"):
-            return values, self.objective.costs_along(theta, (varied, other), values, theta[[other]])[0]
+            return values, costs_along(self.objective, theta, (varied, other), values, theta[[other]])[0]
 
 
 def make_landscape(problem: Problem, axes: tuple[int, int], start: Floats, aspect: float = 1.6) -> Landscape:
     """Round the optimum, wide enough to hold zero, the start and an overshoot. `aspect` is width / height."""
-    objective: Objective = problem.objective
+    objective = problem.objective
     best, chosen = problem.optimum.theta, list(axes)
     reach = max(objective.length(best), objective.length(best - start), 1e-100 if problem.is_linear else 1.0)
-    natural = reach / np.tile(np.linalg.norm(objective.root, axis=0), objective.shape[0])[chosen]
+    natural = reach / objective.term_sizes[chosen]
     half = 1.25 * np.maximum(np.abs(best), np.abs(best - start))[chosen]
     if problem.spec.scaling == "none":
         half = np.maximum(half, 0.8 * natural)
@@ -119,12 +127,34 @@ def make_landscape(problem: Problem, axes: tuple[int, int], start: Floats, aspec
         # One scale on both axes, so that a round bowl looks round.
         shape = np.array([aspect, 1])
         half = max((half / shape).max(), 0.25 * natural.min()) * shape
-    points = LINEAR_GRID if problem.is_linear else LOGISTIC_GRID
+    is_quick = problem.is_least_squares or (problem.is_linear and len(problem.train) <= FEW_ROWS)
+    points = FINE_GRID if is_quick else COARSE_GRID
     xs, ys = (
         np.linspace(middle - way, middle + way, points)
         for middle, way in zip(best[chosen], half, strict=True)
     )
-    most = SAMPLE_SCORES // objective.shape[0]
-    if not problem.is_linear and len(problem.train) > most:
-        objective = problem.loss_on(problem.train.sample(most), problem.spec.l2 * most / len(problem.train))
-    return Landscape(problem, objective, axes, xs, ys, objective.costs_along(best, axes, xs, ys))
+    drawn: Objective = objective
+    if not problem.is_least_squares:
+        drawn = objective.on_some(problem.train.sample(SAMPLE_SCORES // objective.shape[0]))
+    return Landscape(problem, drawn, axes, xs, ys, costs_along(drawn, best, axes, xs, ys))
+
+
+def costs_along(objective: Objective, theta: Floats, axes: tuple[int, int], xs: Floats, ys: Floats) -> Floats:
+    """The cost at θ with two parameters replaced, for each of `ys` (rows) and `xs` (columns)."""
+    rest, across, up = theta.copy(), *(np.eye(1, objective.size, axis)[0] for axis in axes)
+    rest[list(axes)] = 0
+    penalties = objective.penalty_cost(rest) + objective.penalty_cost(np.outer(xs, across))
+    penalties = penalties + objective.penalty_cost(np.outer(ys, up))[:, None]
+    if isinstance(objective, LeastSquares):
+        X, y = objective.stand_ins
+        # Three columns have a 3 × 3 factor of their own, however many terms there are.
+        a, b, c = qr_triangle(np.column_stack([X @ across, X @ up, X @ theta - y])).T
+        errors = (xs - theta[axes[0]])[:, None] * a + (ys - theta[axes[1]])[:, None, None] * b + c
+        return np.square(errors).sum(axis=-1) / 2 + penalties
+    base, per_x, per_y = (objective.weights(part).T @ objective.X.T for part in (rest, across, up))
+    line = np.concatenate([base + x * per_x for x in xs], axis=-1)
+    per_y, y, losses = np.tile(per_y, len(xs)), np.tile(objective.y, len(xs)), []
+    for value in ys:
+        checkpoint()
+        losses.append(objective.loss.value((line + value * per_y).T, y).reshape(len(xs), -1).mean(axis=1))
+    return losses + penalties

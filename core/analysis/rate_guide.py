@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from core.engine.plan import Plan, make_plan
+from core.engine.plan import Plan
+from core.engine.planning import make_plan
 from core.engine.problem import Problem
 from core.formatting import number
 from core.table import Floats
+from core.words import tr
+
+# On least squares, at a steady rate, these follow a linear recurrence, whose stable limit is exact.
+_EXACT_LIMITS = ("batch", "newton", "momentum")
 
 
 @dataclass(frozen=True)
@@ -18,18 +23,18 @@ class RateGuide:
     @property
     def text(self) -> str:
         if self.is_exact:
-            return f"diverges above {number(self.limit, 5)}"
-        return f"a guide: unstable above {number(self.limit, 2)}"
+            return tr("diverges above {rate}", rate=number(self.limit, 5))
+        return tr("a guide: unstable above {rate}", rate=number(self.limit, 2))
 
 
 def rate_guide(problem: Problem, plan: Plan, theta: Floats) -> RateGuide:
-    method = replace(plan.method, optimizer=plan.optimizer, rate=None)
-    if plan.optimizer in ("newton", "exact") and plan.method.optimizer == "auto":
-        method = replace(method, optimizer="batch")  # what choosing a rate would switch to
+    """For the optimizer that a typed rate would go to, which under `auto` is always batch descent."""
+    method = replace(plan.method, rate=None)
+    if method.optimizer == "auto":
+        method = replace(method, optimizer="batch")
     automatic = make_plan(problem, method, theta)
     # The limit is for a rate chosen by hand, which can change the momentum that goes with it.
     own = make_plan(problem, replace(method, rate=automatic.rate), theta)
-    is_exact = (
-        problem.is_linear and own.optimizer in ("batch", "newton", "momentum") and not method.falling_rate
-    )
-    return RateGuide(automatic.rate, automatic.rate / 8, own.stable_below or 30 * automatic.rate, is_exact)
+    is_steady = problem.is_least_squares and not (method.falling_rate or problem.spec.l1)
+    limit = own.stable_below or 30 * automatic.rate
+    return RateGuide(automatic.rate, automatic.rate / 8, limit, is_steady and own.optimizer in _EXACT_LIMITS)

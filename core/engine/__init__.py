@@ -1,1 +1,1 @@
-"""Models, costs and gradient descent, in NumPy alone."""
+"""Models, costs and gradient descent, in NumPy alone. Start reading at objective.py."""

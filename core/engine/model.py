@@ -8,7 +8,7 @@ import numpy as np
 from core.engine.design.scaling import Scaler
 from core.engine.design.target import Target
 from core.engine.design.terms import Inputs, Recipe
-from core.engine.losses import loss_for
+from core.engine.losses import class_loss
 from core.table import Floats, Indices
 
 
@@ -51,7 +51,7 @@ class Model:
 
     def chances_from(self, scores: Floats) -> Floats:
         with np.errstate(invalid="ignore"):
-            return loss_for(self.target.outputs).probabilities(scores)
+            return class_loss(len(scores)).probabilities(scores[0] if len(scores) == 1 else scores.T).T
 
 
 def decide(probabilities: Floats, threshold: float = 0.5) -> Indices:

@@ -2,72 +2,122 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from core.engine.design.design import Design, make_design
+from core.engine.design.design import MAX_KEPT_CELLS, Design, make_design
 from core.engine.design.rank import target_is_constant
 from core.engine.design.scaling import Scaler, learn_scaler
 from core.engine.design.split import Split
 from core.engine.design.target import Target
 from core.engine.design.terms import Recipe, Term
-from core.engine.fast.factor import Factor, factorise
+from core.engine.fast.factor import Factor
 from core.engine.fast.least_squares import LeastSquares
-from core.engine.fast.log_loss import LogLoss
+from core.engine.fast.objective import FastObjective
+from core.engine.fast.row_sums import RowSums
+from core.engine.losses import Loss, class_loss, number_loss
+from core.engine.losses.absolute import Absolute
+from core.engine.losses.base import NumberLoss
+from core.engine.losses.squared import Squared
 from core.engine.model import Model
+from core.engine.objective import Objective
+from core.engine.reference.curvature import Bowl, measure_bowl
+from core.engine.reference.interior_point import straight_loss_optimum
 from core.engine.reference.optimum import Optimum, find_optimum
 from core.engine.rows import Rows
-from core.engine.settings import Method, Spec, spec_for
+from core.engine.settings import Method, Spec, loss_is_not_for_classes, spec_for
+from core.errors import UserError
 from core.table import Floats, Indices, Table
+from core.words import tr, trn
 
 # A run has converged when every coefficient is this close to the optimum's, as a share of itself.
 CLOSE_ENOUGH = 2e-8
 
 
 @dataclass(frozen=True, eq=False)
-class Bowl:
-    """How sharply the cost curves."""
-
-    steepest: float  # anywhere
-    sharpest: float  # at the optimum
-    flattest: float  # at the optimum
-    total: float  # over all directions, at the optimum
-    # At the optimum: the bowl's own axes, one in each column, and its curvature along each.
-    axes: Floats
-    curvatures: Floats
-
-
-@dataclass(frozen=True, eq=False)
 class Problem:
     table: Table
-    spec: Spec  # complete: nothing in it is None that could be worked out
-    target: Target
-    train: Rows
-    test: Rows | None
-    factor: Factor
-    scaler: Scaler
-    objective: LeastSquares | LogLoss
-    optimum: Optimum
-    # Every term that the spec asks for. Those not in the recipe were determined by the others.
-    all_terms: tuple[Term, ...]
-    perfect: bool
-    warnings: tuple[str, ...]
-    # How far each coefficient may be from the optimum's in a run that has converged.
-    tolerance: Floats
     design: Design
+    objective: FastObjective
+    optimum: Optimum
+
+    @property
+    def spec(self) -> Spec:
+        return self.design.spec
+
+    @property
+    def target(self) -> Target:
+        return self.design.target
+
+    @property
+    def train(self) -> Rows:
+        return self.design.train
+
+    @property
+    def test(self) -> Rows | None:
+        return self.design.test
+
+    @property
+    def factor(self) -> Factor:
+        return self.design.factor
+
+    @property
+    def all_terms(self) -> tuple[Term, ...]:
+        return self.design.all_terms
+
+    @property
+    def perfect(self) -> bool:
+        return self.design.perfect
+
+    @property
+    def extents(self) -> tuple[tuple[float, float, float], ...]:
+        return self.design.extents
 
     @property
     def recipe(self) -> Recipe:
         return self.train.recipe
 
     @property
+    def scaler(self) -> Scaler:
+        return self.objective.scaler
+
+    @property
+    def loss(self) -> Loss:
+        return self.objective.loss
+
+    @property
     def is_linear(self) -> bool:
+        """Whether the target is a number."""
         return not self.target.classes
+
+    @property
+    def is_least_squares(self) -> bool:
+        return isinstance(self.loss, Squared)
+
+    @property
+    def is_singular(self) -> bool:
+        """Whether terms were kept although the others determine them."""
+        return bool(self.design.determined)
+
+    @property
+    def has_plain_cost(self) -> bool:
+        """Whether the optimum is the one maximum of the usual likelihood, which standard errors rest on."""
+        is_usual = self.is_least_squares or not self.is_linear
+        return is_usual and not (self.spec.l2 or self.spec.l1 or self.is_singular)
+
+    @property
+    def huber_delta(self) -> float | None:
+        return (self.loss.delta or None) if isinstance(self.loss, NumberLoss) else None
 
     @property
     def rows_used(self) -> int:
         return len(self.train) + len(self.test or ())
+
+    def suits(self, method: Method) -> bool:
+        """Whether this method would be given the same terms."""
+        is_optional = any(self.design.dependencies.values()) and not (self.spec.l2 or self.spec.l1)
+        return spec_for(self.spec, method) == self.spec or not is_optional
 
     def model(self, theta: Floats) -> Model:
         return Model(self.recipe, self.target, self.scaler, self.objective.centred(theta))
@@ -78,63 +128,47 @@ class Problem:
 
     def theta_of(self, start: Sequence[float]) -> Floats:
         """The inverse of `start_at`."""
+        if len(start) != self.objective.size:
+            names = tuple(term.name for term in self.recipe.terms)
+            order = tr("Give the intercept first, and then a number for each term: {terms}.", terms=names)
+            raise UserError(
+                trn(
+                    "The start has {count} number, but this model needs {needed}.",
+                    "The start has {count} numbers, but this model needs {needed}.",
+                    len(start),
+                    needed=self.objective.size,
+                ),
+                order if self.target.outputs == 1 else f"{order} {tr('Do that for each class in turn.')}",
+            )
         return self.scaler.rescale(np.reshape(np.array(start, float), self.objective.shape)).ravel()
 
-    def suits(self, method: Method) -> bool:
-        """Whether this method would be given the same terms."""
-        return spec_for(self.spec, method) == self.spec or not self.has_redundant_terms
-
-    @property
-    def has_redundant_terms(self) -> bool:
-        """Whether the others determine some term, be it kept or left out."""
-        return any(self.design.dependencies.values())
-
-    def loss_on(self, rows: Rows, l2: float = 0.0) -> LeastSquares | LogLoss:
-        """The same cost on other rows, without the penalty unless one is given."""
-        if self.is_linear:
-            return LeastSquares(rows, self.factor if rows is self.train else factorise(rows), self.scaler, l2)
-        return LogLoss(rows, self.scaler, self.target.outputs, l2)
+    def objective_on(
+        self, rows: Rows, factor: Factor | None = None, scaler: Scaler | None = None
+    ) -> FastObjective:
+        """The same loss on other rows, without any penalty."""
+        return type(self.objective)(rows, scaler or self.scaler, self.loss, factor=factor)
 
     @cached_property
-    def test_loss(self) -> LeastSquares | LogLoss | None:
-        return None if self.test is None else self.loss_on(self.test)
-
-    @property
-    def extents(self) -> tuple[tuple[float, float, float], ...]:
-        return self.design.extents
+    def test_loss(self) -> FastObjective | None:
+        return None if self.test is None else self.objective_on(self.test)
 
     @cached_property
     def bowl(self) -> Bowl:
-        objective = self.objective
-        at_optimum, axes = np.linalg.eigh(objective.curvature(self.optimum.theta))
-        steepest = sharpest = float(at_optimum[-1])
-        if not self.is_linear:
-            bound = objective.row_curvature * objective.root.T @ objective.root + np.diag(objective.penalty)
-            steepest = float(np.linalg.eigvalsh(bound)[-1])
-        curvatures = np.maximum(at_optimum, 1e-17 * steepest)
-        return Bowl(steepest, sharpest, float(curvatures[0]), float(curvatures.sum()), axes, curvatures)
-
-    @property
-    def longest_row(self) -> float:
-        """The greatest squared length of a scaled training row."""
-        return self._row_sizes[0]
-
-    @property
-    def gradient_noise(self) -> float:
-        """The mean squared length of one row's gradient at the optimum, where they all cancel."""
-        return self._row_sizes[1]
+        return measure_bowl(self.objective, self.optimum)
 
     @cached_property
-    def _row_sizes(self) -> tuple[float, float]:
-        weights = self.optimum.theta.reshape(self.objective.shape)
-        longest = noise = 0.0
+    def row_sizes(self) -> tuple[float, float]:
+        """The greatest squared length of a row of X, and the mean one of a row's gradient at the optimum."""
+        weights, longest, noise = self.objective.weights(self.optimum.theta), 0.0, 0.0
         for part in self.train.slices():
-            rows = self.scaler.apply(self.recipe, self.train.inputs(part))
-            squares = np.einsum("ij,ij->j", rows, rows)
-            errors = self.objective.link.errors(weights @ rows, self.train.y(part))
+            X = self.scaler.apply(self.recipe, self.train.inputs(part)).T
+            squares, errors = (
+                np.einsum("ij,ij->i", X, X),
+                self.loss.derivative(X @ weights, self.train.y(part)),
+            )
             longest = max(longest, float(squares.max()))
             with np.errstate(over="ignore"):
-                noise += float((np.square(errors) * squares).sum())
+                noise += float((np.square(errors.T) * squares).sum())
         return longest, min(noise / len(self.train), 1e300)
 
     @cached_property
@@ -144,67 +178,86 @@ class Problem:
 
     def is_at_optimum(self, theta: Floats) -> bool:
         """Judged by distance. A cost that has stopped falling proves nothing: a tiny rate looks the same."""
+        objective, best = self.objective, self.optimum.theta
         if self.optimum.separated:
             return False
-        gap = self.objective.centred(theta - self.optimum.theta)
-        if abs(gap[-1]) > self.tolerance[-1, -1] * self.scaler.scale[-1]:
+        gap = (objective.without_flat(theta - best) if len(objective.flat) else theta - best).reshape(
+            objective.shape
+        )
+        if len(gap) > 1:
+            gap = gap - gap.mean(axis=0)
+        if abs(gap[-1, -1]) > self._tolerance[-1, -1] * self.scaler.scale[-1]:
             return False  # one coefficient is much quicker to check, and usually settles it
-        return bool((np.abs(self.scaler.unscale(gap.reshape(self.objective.shape))) <= self.tolerance).all())
+        if objective.l1:  # a weight that the penalty removes has to be exactly 0
+            is_tiny = (np.abs(self.scaler.unscale(theta.reshape(objective.shape))) <= self._tolerance).ravel()
+            if theta[is_tiny & (best == 0) & (objective.l1.shares > 0)].any():
+                return False
+        return bool((np.abs(self.scaler.unscale(gap)) <= self._tolerance).all())
+
+    @cached_property
+    def _tolerance(self) -> Floats:
+        """How far each coefficient may be from the optimum's."""
+        objective, factor, spread = self.objective, self.factor, 1.0
+        if self.is_linear:
+            spread = abs(factor.means[-1]) if target_is_constant(factor) else factor.deviations[-1]
+        best = self.scaler.unscale(self.optimum.theta.reshape(objective.shape))
+        # A coefficient of 0 has no digits to agree with, so each may also be off by too little to matter.
+        leverage = np.linalg.norm(self.scaler.unscale(objective.inverse_root.T), axis=0)
+        return CLOSE_ENOUGH * np.abs(best) + (1e-11 * spread + self.optimum.doubt) * leverage
 
 
 def prepare(table: Table, spec: Spec, scaler: Scaler | None = None, rows: Split | None = None) -> Problem:
-    """A saved `scaler` makes saved parameters mean exactly what they meant, and a saved search for
-    the optimum (`walked`) need not be made again.
-    """
+    """A saved `scaler` makes saved parameters mean exactly what they meant."""
     design = make_design(table, spec, rows)
-    spec, target, train, test, factor = design.spec, design.target, design.train, design.test, design.factor
+    spec, train, factor = design.spec, design.train, design.factor
     if scaler is None or len(scaler.scale) != len(train.recipe.terms):
         scaler = learn_scaler(spec.scaling, train, factor)
-    objective: LeastSquares | LogLoss
-    if target.classes:
-        objective = LogLoss(train, scaler, target.outputs, spec.l2, factor)
-    else:
-        objective = LeastSquares(train, factor, scaler, spec.l2)
-    optimum = find_optimum(objective)
-    if spec.scaling == "none" and optimum.doubt > CLOSE_ENOUGH:
-        optimum = _found_from_the_middle(train, factor, target.outputs, spec.l2)
-    return Problem(
-        table,
-        spec,
-        target,
-        train,
-        test,
-        factor,
-        scaler,
-        objective,
-        optimum,
-        design.all_terms,
-        design.perfect,
-        design.warnings,
-        _tolerance(objective, optimum, factor),
-        design,
+    loss = _loss(design)
+    kind = LeastSquares if isinstance(loss, Squared) else RowSums
+    scaled_by = partial(
+        kind, train, loss=loss, l2=spec.l2, l1=spec.l1, factor=factor, redundant=len(design.determined)
     )
+    objective = scaled_by(scaler)
+    if spec.scaling == "none" and (kind is RowSums or spec.l1):
+        centred = scaled_by(Scaler(factor.means[:-1], scaler.scale))
+        return Problem(table, design, objective, _uncentred(find_optimum(centred), centred))
+    return Problem(table, design, objective, find_optimum(objective))
 
 
-def _found_from_the_middle(train: Rows, factor: Factor, outputs: int, l2: float) -> Optimum:
-    """The optimum of an unscaled log loss whose features are so far from 0 that the intercept's rounding
-    would drown the slopes. Centring them changes nothing but that intercept.
-    """
-    means = factor.means[:-1]
-    centred = LogLoss(train, Scaler(means, np.ones(len(means))), outputs, l2, factor)
-    optimum, path = find_optimum(centred), []
+def _loss(design: Design) -> Loss:
+    spec, train = design.spec, design.train
+    if design.target.classes:
+        if spec.loss != Spec.loss:
+            raise loss_is_not_for_classes(spec.loss)
+        return class_loss(design.target.outputs)
+    kind, width = number_loss(spec.loss), len(train.recipe.terms) + 1
+    if kind is not Squared and width * len(train) > MAX_KEPT_CELLS / 3:
+        raise UserError(
+            tr(
+                "This loss can take up to {limit} rows × terms, and the model has {size}.",
+                limit=MAX_KEPT_CELLS // 3,
+                size=width * len(train),
+            ),
+            tr("Use the squared error, fewer features or a lower degree."),
+        )
+    return kind.chosen(spec, partial(_typical_error, design))
+
+
+def _typical_error(design: Design) -> float:
+    """The median size of the errors of an absolute fit, as the standard deviation of normal ones."""
+    factor, sample = design.factor, design.train.sample(max(2_000, 5 * len(design.factor.means)))
+    objective = Objective(sample, Scaler(factor.means[:-1], factor.deviations[:-1]), Absolute())
+    errors = np.sort(np.abs(objective.X @ straight_loss_optimum(objective, 0) - objective.y))
+    # Such a fit goes right through as many rows as it has parameters.
+    typical = float(np.median(errors[min(objective.size, len(errors) - 1) :])) / 0.6745
+    return max(typical, factor.deviations[-1] / 100) or 1.0
+
+
+def _uncentred(optimum: Optimum, centred: FastObjective) -> Optimum:
+    """Far from 0, the intercept's rounding would drown the weights. Centring changes only that intercept."""
+    path, means = [], np.append(0, centred.scaler.centre)
     for step in optimum.path:
         theta, gradient = step.theta.reshape(centred.shape), step.gradient.reshape(centred.shape)
-        gradient = gradient + gradient[:, :1] * np.append(0, means)
+        gradient = gradient + gradient[:, :1] * means
         path.append(step._replace(theta=centred.scaler.unscale(theta).ravel(), gradient=gradient.ravel()))
     return replace(optimum, path=tuple(path))
-
-
-def _tolerance(objective: LeastSquares | LogLoss, optimum: Optimum, factor: Factor) -> Floats:
-    spread = 1.0
-    if isinstance(objective, LeastSquares):
-        spread = abs(factor.means[-1]) if target_is_constant(factor) else factor.deviations[-1]
-    best = objective.scaler.unscale(optimum.theta.reshape(objective.shape))
-    # A coefficient of 0 has no digits to agree with, so each may also be off by too little to matter.
-    leverage = np.linalg.norm(objective.scaler.unscale(objective.inverse_root.T), axis=0)
-    return CLOSE_ENOUGH * np.abs(best) + (1e-11 * spread + optimum.doubt) * leverage

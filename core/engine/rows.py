@@ -1,14 +1,13 @@
 """A set of the table's rows, handed out as terms a block at a time."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from core.engine.design.terms import Inputs, Recipe
-from core.engine.fast.matrices import CACHED_ROWS, WIDEST_IN_STRIPS
 from core.lanes import LANES, Result, in_lanes
 from core.progress import checkpoint
 from core.table import Floats, Indices
@@ -18,9 +17,17 @@ Selection = slice | Indices
 # Large blocks mean few NumPy calls, and so few waits for Python's lock. But kept blocks are multiplied by
 # vectors, and past this size BLAS would share that among threads of its own, which fight the lanes.
 BLOCK_CELLS, KEPT_BLOCK_CELLS = 1_600_000, 400_000
+# So many table rows stay in the processor's cache. A power of two would make the terms compete for it.
+CACHED_ROWS = 510
 FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS = 5 * CACHED_ROWS, 64 * CACHED_ROWS
 # With fewer, waking another core takes as long as the work.
 CELLS_WORTH_SHARING = 500_000
+# Products of wider blocks are shared among the cores by BLAS, and need no lanes.
+WIDEST_IN_LANES = 120
+
+
+def in_pieces(blocks: Iterable[Floats], rows: int) -> Iterator[Floats]:
+    return (block[..., start : start + rows] for block in blocks for start in range(0, block.shape[-1], rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +69,7 @@ class Rows:
 
     @property
     def is_narrow(self) -> bool:
-        """Products of wider blocks are shared among the cores by BLAS, and need no lanes."""
-        return len(self.recipe.terms) + 2 <= WIDEST_IN_STRIPS
+        return len(self.recipe.terms) + 2 <= WIDEST_IN_LANES
 
     @cached_property
     def _parts(self) -> list[slice]:

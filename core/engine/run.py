@@ -5,13 +5,20 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
+import numpy as np
+
 from core.engine.model import Model
-from core.engine.plan import Plan, make_plan, starting_point
+from core.engine.plan import Plan
+from core.engine.planning import make_plan, plan_after, starting_point
 from core.engine.problem import Problem
 from core.engine.settings import Method
 from core.engine.step import Step
+from core.errors import UserError
+from core.words import tr
 
 Status = Literal["converged", "step_limit", "diverged", "separated"]
+
+LARGEST_COST = 1e250
 
 
 @dataclass(eq=False)
@@ -19,7 +26,7 @@ class Run:
     """Steps are only ever appended, so one thread can read a run while another extends it."""
 
     problem: Problem
-    # One for each stretch: a run can be paused and continued with another method.
+    # One for each stretch: a run can be paused and continued with another method, and `auto` hands over.
     plans: tuple[Plan, ...]
     # Every early step, then fewer and fewer, and always the last.
     steps: list[Step]
@@ -59,6 +66,16 @@ class Run:
             for plan, end in zip(self.plans, ends, strict=True)
         )
 
+    def hand_over(self) -> None:
+        """Goes on from a plan that `hands_over` and has reached its limit."""
+        first = len(self.plans) - 1
+        while first and (before := self.plans[first - 1]).hands_over and before.method == self.plan.method:
+            if before.last_step != self.plans[first].first_step:
+                break
+            first -= 1
+        taken = self.last.number - self.plans[first].first_step
+        self.plans = (*self.plans, plan_after(self.problem, self.plan, self.last.theta, taken))
+
     def branch(self, index: int, method: Method | None = None) -> "Run":
         """A run that shares this one's steps up to `index`, and goes on with another method if given."""
         step = self.steps[index]
@@ -78,5 +95,8 @@ def with_test_cost(problem: Problem, step: Step) -> Step:
 
 def start_run(problem: Problem, method: Method) -> Run:
     theta = starting_point(problem, method)
-    first = Step(0, theta, *problem.objective.evaluate(theta)) if theta.any() else problem.optimum.path[0]
+    with np.errstate(over="ignore", invalid="ignore"):
+        first = problem.objective.step_at(0, theta) if theta.any() else problem.optimum.path[0]
+    if not first.cost < LARGEST_COST:
+        raise UserError(tr("The cost at that start is too large to work with."), tr("Use smaller numbers."))
     return Run(problem, (make_plan(problem, method, theta),), [with_test_cost(problem, first)])

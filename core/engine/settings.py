@@ -24,19 +24,24 @@ MISSING: tuple[Missing, ...] = get_args(Missing)
 RARE_LABELS: tuple[RareLabels, ...] = get_args(RareLabels)
 INITS: tuple[Init, ...] = get_args(Init)
 
+# Each name but "auto" is a file in optimizers/.
 OPTIMIZER_LABELS: dict[OptimizerName, str] = {
     "auto": later("Automatic"),
     "batch": later("Batch descent"),
     "sgd": later("Stochastic descent"),
     "minibatch": later("Mini-batch descent"),
     "momentum": later("Momentum"),
+    "adagrad": later("AdaGrad"),
+    "rmsprop": later("RMSProp"),
     "adam": later("Adam"),
     "newton": later("Newton's method"),
+    "bfgs": later("BFGS"),
     "exact": later("Exact answer"),
 }
 # These may need a matrix inverse, which does not exist while one term can be worked out from the others.
 NEED_AN_INVERSE = ("auto", "newton", "exact")
 
+# Each name is a file in losses/.
 LOSS_LABELS: dict[LossName, str] = {
     "squared": later("Squared error"),
     "absolute": later("Absolute error"),

@@ -9,7 +9,7 @@ class Step(NamedTuple):
     number: int
     theta: Floats
     cost: float
-    gradient: Floats
+    gradient: Floats  # of all of the cost but an L1 penalty
     # What the optimizer carries along, such as momentum's velocity.
     memory: tuple[Floats, ...] = ()
     test_cost: float | None = None

@@ -1,1 +1,1 @@
-"""The textbook cost, worked out quickly for many rows."""
+"""The twins of objective.py: the same numbers, worked out quickly and with every digit for many rows."""

@@ -6,15 +6,16 @@ rows can be had from R alone.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial, reduce
+from functools import cached_property
 
 import numpy as np
 
-from core.engine.fast.matrices import in_pieces, invert_upper, sums_of_products
-from core.engine.rows import Rows
+from core.engine.fast.matrices import invert_upper, qr_triangle
+from core.engine.rows import Rows, in_pieces
 from core.errors import UserError
 from core.progress import checkpoint
 from core.table import Floats
+from core.words import tr
 
 # Cholesky of AᵀA is several times as quick as QR, but multiplies rounding by the variance inflation.
 # Up to this inflation it still leaves eleven digits.
@@ -48,14 +49,13 @@ class Factor:
         triangle = _by_qr([self.triangle[:, columns].T])
         return Factor(self.count, self.means[columns], triangle, well_conditioned=False)
 
-    def penalised(self, l2: float, scale: Floats) -> "Factor":
-        """An L2 penalty is one more row for each term, which asks its scaled weight to be 0."""
-        if not l2:
+    def with_pulls(self, pulls: Floats) -> "Factor":
+        """With more rows, each of which asks a blend of the coefficients to be 0. An L2 penalty is such."""
+        if not len(pulls):
             return self
-        extra = np.diag(np.append(scale * np.sqrt(l2 / self.count), 0))
-        triangle, _ = _triangle(
-            lambda work: [work(iter([self.triangle.T, extra]))], 2 * len(extra), len(extra)
-        )
+        blocks = [self.triangle.T, np.pad(pulls, ((0, 0), (0, 1))).T]
+        width = len(self.triangle)
+        triangle, _ = _triangle(lambda work: [work(iter(blocks))], width + len(pulls), width)
         return replace(self, triangle=triangle)
 
     def in_terms_of(self, centre: Floats, scale: Floats) -> Floats:
@@ -73,25 +73,35 @@ def factorise(rows: Rows) -> Factor:
         means = rows.shift + triangle[0, 1:] / triangle[0, 0]
     if not np.abs(triangle).max() + np.abs(means).max() < LARGEST_VALUE:
         raise UserError(
-            f"The numbers in this model pass {LARGEST_VALUE:.0e}, which is too large to square safely.",
-            "Use larger units, a log or a lower degree.",
+            tr(
+                "The numbers in this model pass {limit}, which is too large to square safely.",
+                limit=LARGEST_VALUE,
+            ),
+            tr("Use larger units, a log or a lower degree."),
         )
     sizes = np.abs(triangle[1:, 1:]).max(axis=0) + np.abs(means)
     if np.any((sizes > 0) & (sizes < SMALLEST_VALUE)):
         raise UserError(
-            f"A column of this model stays below {SMALLEST_VALUE:.0e}, too small to square safely.",
-            "Use smaller units, a log or a lower degree.",
+            tr(
+                "A column of this model stays below {limit}, too small to square safely.",
+                limit=SMALLEST_VALUE,
+            ),
+            tr("Use smaller units, a log or a lower degree."),
         )
     return Factor(len(rows), means, triangle[1:, 1:] / np.sqrt(len(rows)), well_conditioned)
 
 
 def _triangle(over_blocks: OverBlocks, rows: int, width: int) -> tuple[Floats, bool]:
     if rows * width > QUICK_CELLS:
-        products = reduce(np.add, over_blocks(partial(sums_of_products, width=width)))
+        products = np.sum(over_blocks(_products), axis=0)
         if (triangle := _by_cholesky(products)) is not None:
             return triangle, True
     first, *others = over_blocks(_by_qr)
     return _by_qr([np.vstack([first, *others]).T]) if others else first, False
+
+
+def _products(blocks: Iterable[Floats]) -> Floats:
+    return np.asarray(sum(block @ block.T for block in blocks))
 
 
 def _by_cholesky(products: Floats) -> Floats | None:
@@ -104,10 +114,6 @@ def _by_cholesky(products: Floats) -> Floats | None:
     return triangle if inflation.max() < MAX_INFLATION else None
 
 
-def qr_triangle(matrix: Floats) -> Floats:
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
-
-
 def _by_qr(blocks: Iterable[Floats]) -> Floats:
     pile: list[Floats] = []
     for block in in_pieces(blocks, QR_ROWS):
@@ -115,7 +121,4 @@ def _by_qr(blocks: Iterable[Floats]) -> Floats:
         pile.append(qr_triangle(block.T))
         if len(pile) * len(block) > 2048 and len(pile) > 1:
             pile = [qr_triangle(np.vstack(pile))]
-    triangle = pile[0] if len(pile) == 1 else qr_triangle(np.vstack(pile))
-    square = np.zeros((triangle.shape[1],) * 2)
-    square[: len(triangle)] = triangle
-    return square
+    return pile[0] if len(pile) == 1 else qr_triangle(np.vstack(pile))

@@ -1,140 +1,139 @@
 """The lowest point of a cost, or the finding that it has none."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.engine.fast.least_squares import LeastSquares
-from core.engine.fast.log_loss import LogLoss
-from core.engine.objective import Objective
-from core.engine.reference.curvature_guess import CurvatureGuess
-from core.engine.reference.separation import every_row_is_right, judge_move
+from core.engine.fast.objective import FastObjective
+from core.engine.fast.row_sums import RowSums
+from core.engine.losses.base import NumberLoss
+from core.engine.reference.directions import bfgs_direction, line_search, newton_direction
+from core.engine.reference.interior_point import straight_loss_optimum
+from core.engine.reference.separation import every_row_is_right, judge_move, widest_margin
 from core.engine.step import Step
 from core.table import Floats
 
 # The search ends when its next step would move a typical score by less than this.
 TOLERANCE = 1e-9
 MOST_NEWTON_STEPS = 150
-# Above this much work for a gradient, working out the curvature at every step costs more than it saves.
+# Above this much work for a gradient, working out the Hessian at every step costs more than it saves.
 QUASI_NEWTON_WORK = 200_000
-# Rows with a score past this barely pull on the gradient, so only the true curvature can vouch for them.
-FAINT_SCORE = 12
-# A sample's optimum is no nearer than this to the true one, so it need not be found more closely.
-SAMPLE_TOLERANCE = 0.02
+# Rows with a margin past this barely pull on the gradient, so only the true Hessian can vouch for them.
+FAINT_MARGIN = 12
+# Separated classes have no optimum, so a run goes on until its cost is this near the lower bound.
+NEAR_THE_BOUND = 0.001
 
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
-    # The steps from zero that found it.
+    # The steps from zero that found it. The first `bfgs_steps` were BFGS's.
     path: tuple[Step, ...]
-    # Some direction splits rows by class, so the cost falls for ever and the path just ends somewhere usable.
-    separated: bool = False
+    bfgs_steps: int = 0
+    # For separated classes, what the cost falls towards for ever. The path just ends near there.
+    lower_bound: float | None = None
     # How far a typical score may be from the true optimum's.
     doubt: float = 0.0
 
     @property
+    def separated(self) -> bool:
+        return self.lower_bound is not None
+
+    @property
+    def step(self) -> Step:
+        return self.path[-1]
+
+    @property
     def theta(self) -> Floats:
-        return self.path[-1].theta
+        return self.step.theta
 
     @property
     def cost(self) -> float:
-        return self.path[-1].cost
+        return self.step.cost
 
 
-def find_optimum(objective: LeastSquares | LogLoss, walked: Sequence[Step] = ()) -> Optimum:
-    """`walked` is this search as it went before. It is taken up from its last step, which is checked."""
+def find_optimum(objective: FastObjective) -> Optimum:
+    zero = objective.step_at(0, np.zeros(objective.size))
+    if not isinstance(objective.loss, NumberLoss):
+        assert isinstance(objective, RowSums)
+        return _of_classes(objective, [zero])
+    if isinstance(objective, LeastSquares) and not objective.l1:  # the normal equation
+        return Optimum((zero, objective.step_at(1, zero.theta - newton_direction(objective, zero))))
+    theta = _of_numbers(objective, objective.loss)
+    doubt = TOLERANCE * objective.factor.deviations[-1] + 10 * objective.rounding(theta)
+    return Optimum((zero, objective.step_at(1, theta)), doubt=doubt)
+
+
+def _of_numbers(objective: FastObjective, loss: NumberLoss) -> Floats:
+    """Newton's method from the least-squares line, if that gets there soon."""
+    plain = LeastSquares(objective.rows, objective.scaler, loss, factor=objective.invertible_factor)
     zero = np.zeros(objective.size)
-    if isinstance(objective, LeastSquares):
-        thetas = (zero, objective.solution)
-        return Optimum(tuple(Step(i, theta, *objective.evaluate(theta)) for i, theta in enumerate(thetas)))
-    path = [Step(0, zero, *objective.at_zero())]
-    if len(walked) > 1 and len(end := walked[-1].theta) == objective.size:
-        path += [*walked[1:-1], Step(walked[-1].number, end, *objective.evaluate(end))]
-    settled = objective.work > QUASI_NEWTON_WORK and _quasi_newton(objective, path)
-    if settled and objective.widest_score(path[-1].theta) < FAINT_SCORE:
-        return Optimum(tuple(path), doubt=10 * TOLERANCE)
-    separated = not _newton(objective, path)
-    return Optimum(tuple(path), separated, doubt=10 * objective.rounding(path[-1].theta))
+    step = objective.step_at(0, zero if objective.l1 else -plain.divide_by_hessian(zero, zero))
+    for _ in range(20 if loss.is_smooth else 0):
+        direction = newton_direction(objective, step)
+        close = TOLERANCE * objective.factor.deviations[-1] + 10 * objective.rounding(step.theta)
+        if objective.length(direction) <= close:
+            return step.theta - direction
+        step, _ = line_search(objective, step, direction)
+    return step.theta if loss.delta is None else straight_loss_optimum(objective, loss.delta)
 
 
-def step_downhill(objective: Objective, step: Step, direction: Floats) -> Step:
-    """θ − direction, halved until the cost does not rise."""
-    if isinstance(objective, LogLoss):
-        # Where every chance is near 0 or 1 the cost is almost straight, and Newton would leap for miles.
-        reach = 10 + 2 * objective.length(step.theta)
-        direction = direction * (reach / max(reach, objective.length(direction)))
-    allowed = step.cost * (1 + 1e-13) + objective.rounding(step.theta)
-    for _ in range(50):
-        theta = step.theta - direction
-        cost, gradient = objective.evaluate(theta)
-        if cost <= allowed:
-            return Step(step.number + 1, theta, cost, gradient)
-        direction = direction / 2
-    return Step(step.number + 1, step.theta, step.cost, step.gradient)
+def _of_classes(objective: RowSums, path: list[Step]) -> Optimum:
+    has_settled = objective.work > QUASI_NEWTON_WORK and not objective.l1 and _bfgs(objective, path)
+    bfgs_steps = len(path) - 1
+    if has_settled and widest_margin(objective, path[-1].theta) < FAINT_MARGIN:
+        return Optimum(tuple(path), bfgs_steps, doubt=10 * TOLERANCE)
+    lower_bound = None if _newton(objective, path) else _towards_the_bound(objective, path)
+    return Optimum(tuple(path), bfgs_steps, lower_bound, doubt=10 * objective.rounding(path[-1].theta))
 
 
-def _newton(objective: LogLoss, path: list[Step]) -> bool:
+def _bfgs(objective: RowSums, path: list[Step]) -> bool:
+    """Extends the path. False if it stalls."""
+    lengths: list[float] = []
+    while True:
+        direction = bfgs_direction(objective, path)
+        lengths.append(objective.length(direction))
+        if lengths[-1] < TOLERANCE:
+            return True
+        if (len(lengths) > 8 and lengths[-1] > 0.5 * lengths[-5]) or every_row_is_right(objective, path[-1]):
+            return False
+        path.append(line_search(objective, path[-1], direction, may_lengthen=True)[0])
+
+
+def _newton(objective: RowSums, path: list[Step]) -> bool:
     """Extends the path. True if it ends at an optimum."""
-    can_separate = not objective.penalty.any()
+    can_separate = not (objective.l2 or objective.l1)
     previous = math.inf
     for _ in range(MOST_NEWTON_STEPS):
         step = path[-1]
         if can_separate and every_row_is_right(objective, step):
             return False
-        direction = objective.centred(objective.newton_direction(step.theta, step.gradient))
+        direction = newton_direction(objective, step)
         length = objective.length(direction)
         # Near an optimum Newton's steps shrink fast. On the way to infinity they stay the same.
         has_stalled = length > 0.5 * previous
         if length < 10 * max(TOLERANCE, objective.rounding(step.theta) if has_stalled else 0):
-            path.append(step_downhill(objective, step, direction))
+            path.append(line_search(objective, step, direction)[0])
             return True
         if has_stalled:
             verdict = judge_move(objective, step, -direction)
             if verdict == "arrived" or (verdict == "separated" and can_separate):
                 return verdict == "arrived"
-        path.append(step_downhill(objective, step, direction))
+        path.append(line_search(objective, step, direction)[0])
         previous = length
     return not can_separate
 
 
-def _quasi_newton(objective: LogLoss, path: list[Step]) -> bool:
-    """For many rows, the first step goes to the optimum of a sample, which also shows the curvature there."""
-    guess = CurvatureGuess(objective)
-    if len(path) == 1 and objective.sample_size:
-        sample, zero = objective.on_a_sample(), path[0].theta
-        trial = [Step(0, zero, *sample.evaluate(zero))]
-        if _bfgs(sample, trial, guess, SAMPLE_TOLERANCE) and len(trial) > 1:
-            path.append(step_downhill(objective, path[0], -trial[-1].theta))
-            guess = guess.improved_by(sample, path[-1].theta)
-    return _bfgs(objective, path, guess, TOLERANCE)
-
-
-def _bfgs(objective: LogLoss, path: list[Step], guess: CurvatureGuess, tolerance: float) -> bool:
-    """Newton's method with the curvature learned from how the gradient changes. False if it stalls."""
-    stretch = 1.0
-    pairs: list[tuple[Floats, Floats, float]] = []
-    lengths: list[float] = []
-    while True:
+def _towards_the_bound(objective: RowSums, path: list[Step]) -> float:
+    """Extends the path of separated classes until it is close to the lower bound, and gives that."""
+    for _ in range(MOST_NEWTON_STEPS):
         step = path[-1]
-        direction, shares = step.gradient, []
-        for move, change, product in reversed(pairs):
-            shares.append(move @ direction / product)
-            direction = direction - shares[-1] * change
-        direction = stretch * guess.divide(direction)
-        for (move, change, product), share in zip(pairs, reversed(shares), strict=True):
-            direction = direction + (share - change @ direction / product) * move
-
-        direction = objective.centred(direction)
-        lengths.append(objective.length(direction))
-        if lengths[-1] < tolerance:
-            return True
-        if (len(lengths) > 8 and lengths[-1] > 0.5 * lengths[-5]) or every_row_is_right(objective, step):
-            return False
-        path.append(step_downhill(objective, step, direction))
-        move, change = path[-1].theta - step.theta, path[-1].gradient - step.gradient
-        if not (product := float(move @ change)) > 0:
-            return False
-        pairs.append((move, change, product))
-        stretch = product / float(change @ guess.divide(change))
+        if step.cost < NEAR_THE_BOUND / 2:
+            return 0.0
+        direction = newton_direction(objective, step)
+        # Rows on their way to certainty lose e^−margin, and of such a tail g·H⁻¹g is all that is left.
+        if (left := 2 * float(step.gradient @ direction)) < NEAR_THE_BOUND / 4:
+            break
+        path.append(line_search(objective, step, direction)[0])
+    return 0.0 if every_row_is_right(objective, step) else max(0.0, step.cost - left)

@@ -56,5 +56,9 @@ def array(values: np.ndarray) -> str:
     if values.ndim == 1:
         return f"np.array({bracketed(map(repr, values.tolist()))})"
     return lines(
-        "np.array([", *(indented(bracketed(map(exact, row))) + "," for row in values), "], dtype=float)"
+        "np.array([", *(indented(bracketed(map(_number, row))) + "," for row in values), "], dtype=float)"
     )
+
+
+def _number(value: float) -> str:
+    return "np.nan" if np.isnan(value) else exact(value)

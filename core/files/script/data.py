@@ -4,15 +4,13 @@ import builtins
 import keyword
 import re
 import unicodedata
-from collections import Counter
 from itertools import count
 
 import numpy as np
 
-from core.engine.design.terms import Term
 from core.engine.problem import Problem
 from core.files.script.code import Section, array, bracketed, lines, quoted
-from core.formatting import date, exact
+from core.formatting import exact
 from core.table import Floats
 
 # The names that the script keeps for itself while the columns are in use.
@@ -37,7 +35,7 @@ class Data:
         return len(self._rows)
 
     def rows(self, part: slice = slice(None)) -> Floats:
-        values = [column.values for column in self._columns]
+        values = [*self._problem.train.all_inputs, self._columns[-1].values]
         if self._has_labels:
             values[-1] = self._problem.train.all_y
         return np.column_stack([column[self._rows[part]] for column in values])
@@ -68,28 +66,15 @@ class Data:
             explanation += " Terms that the others determine are left out."
         code = lines(
             "terms = {",
-            *(f"    {quoted(term.name)}: {self._term(term)}" for term in problem.recipe.terms),
+            *(
+                f"    {quoted(term.name)}: {problem.recipe.code(term, self._variables)},"
+                for term in problem.recipe.terms
+            ),
             "}",
             "X = np.column_stack(list(terms.values())).astype(float)",
             self._target(),
         )
         return Section("The terms and the target", explanation, code)
-
-    def _term(self, term: Term) -> str:
-        features, first = self._problem.recipe.features, term.factors[0]
-        if term.level is not None:
-            level = self._columns[first].levels.index(features[first].levels[term.level])
-            return f"{self._variables[first]} == {level},"
-        factors = []
-        for index, power in Counter(term.factors).items():
-            feature, factor = features[index], self._variables[index]
-            if feature.log:
-                factor = f"np.log({factor})"
-            elif feature.origin:
-                factor = f"({factor} {'-' if feature.origin > 0 else '+'} {exact(abs(feature.origin))})"
-            factors.append(factor if power == 1 else f"{factor}**{power}")
-        is_date = len(term.factors) == 1 and features[first].kind == "date"
-        return " * ".join(factors) + (f",  # days since {date(features[first].origin)}" if is_date else ",")
 
     def _target(self) -> str:
         target, variable = self._problem.target, self._variables[-1]

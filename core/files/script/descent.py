@@ -1,95 +1,83 @@
-"""The part of a script that takes the steps: a loop for each of the run's plans."""
+"""The part of a script that takes the steps: for each plan, a loop round its optimizer's text."""
 
-import numpy as np
+import re
+from collections.abc import Iterator
 
-from core.engine.optimizers import ADAM_SQUARES
-from core.engine.plan import ADAM_EPSILON, Plan
+from core.engine.optimizers import optimizer
+from core.engine.optimizers.base import CurvatureRule
+from core.engine.plan import Plan
 from core.engine.problem import Problem
 from core.engine.run import Run
-from core.engine.settings import OPTIMIZER_LABELS
-from core.files.script import newton
+from core.engine.settings import OPTIMIZER_LABELS, Method
 from core.files.script.code import Section, array, indented, lines
+from core.files.script.tools import tools_for
 from core.formatting import exact
-
-_GRADIENT = "gradient(theta, Z, y)"
-
-
-def needs_gradient(run: Run) -> bool:
-    return not run.problem.is_linear or any(plan.optimizer not in ("newton", "exact") for plan in run.plans)
+from core.words import tr
 
 
 def descent_sections(run: Run) -> list[Section]:
-    problem = run.problem
     ends = [*(plan.first_step for plan in run.plans[1:]), run.last.number]
     sections = [_start(run)]
-    if any(plan.optimizer in ("newton", "exact") for plan in run.plans):
-        sections.insert(0, newton.tools_section(run))
     for plan, end in zip(run.plans, ends, strict=True):
         if updates := end - plan.first_step:
-            is_second_order = plan.optimizer in ("newton", "exact")
-            explanation, code = (newton.steps if is_second_order else _steps)(problem, plan, updates)
-            sections.append(Section(OPTIMIZER_LABELS[plan.optimizer], explanation, code))
+            sentences = [tr(optimizer(plan.optimizer).explanation)]
+            sentences += [tr("The rate falls as the steps go by.")] * (plan.halves_after is not None)
+            code = steps_code(run.problem, plan, updates)
+            sections.append(Section(tr(OPTIMIZER_LABELS[plan.optimizer]), " ".join(sentences), code))
+    if tools := tools_for(run.problem, lines(*(section.code for section in sections))):
+        explanation = tr("The curvature says how the gradient changes as theta does.")
+        sections.insert(0, Section(tr("The curvature"), explanation, tools))
     return sections
 
 
 def _start(run: Run) -> Section:
     theta, is_softmax = run.steps[0].theta, run.problem.target.outputs > 1
-    if not np.any(theta):
+    if not theta.any():
         shape = "(len(classes), Z.shape[1])" if is_softmax else "Z.shape[1]"
-        return Section("The start", "Every parameter starts at zero.", f"theta = np.zeros({shape})")
-    how = "chosen by hand" if run.plans[0].method.start else "drawn at random"
-    values = theta.reshape(run.problem.objective.shape) if is_softmax else theta
-    return Section("The start", f"These parameters were {how}.", f"theta = {array(values)}")
-
-
-def _steps(problem: Problem, plan: Plan, updates: int) -> tuple[str, str]:
-    explanation, setup, update = _rule(problem, plan)
-    rate, falling = f"rate = {exact(plan.rate)}", ""
-    if plan.halves_after is not None:
-        rate, falling = f"first_{rate}", f"rate = first_rate / (1 + step / {exact(plan.halves_after)})"
-        explanation += " The rate falls as the steps go by."
-    return explanation, lines(rate, setup, f"for step in range({updates}):", indented(lines(falling, update)))
-
-
-def _rule(problem: Problem, plan: Plan) -> tuple[str, str, str]:
-    """What the method does, its code before the loop, and its code inside it."""
-    if plan.batch_size:
-        return (
-            "Each step follows the gradient of one batch of rows. The rows are shuffled before each pass "
-            "through them, which is called an epoch.",
-            lines(f"batch_size = {plan.batch_size}", "batches = int(np.ceil(m / batch_size))"),
-            lines(
-                "epoch, batch = divmod(step, batches)",
-                "if batch == 0:",
-                f"    order = np.random.default_rng([{problem.spec.seed}, epoch]).permutation(m)",
-                "rows = order[batch * batch_size : (batch + 1) * batch_size]",
-                "theta = theta - rate * gradient(theta, Z[rows], y[rows])",
-            ),
-        )
-    if plan.optimizer == "momentum":
-        return (
-            "Each step keeps a share of the velocity of the last one.",
-            lines(f"momentum = {exact(plan.momentum)}", "velocity = np.zeros_like(theta)"),
-            lines(f"velocity = momentum * velocity + {_GRADIENT}", "theta = theta - rate * velocity"),
-        )
-    if plan.optimizer == "adam":
-        return (
-            "Running means of the gradient and of its square give each parameter a step size of its own.",
-            lines(
-                f"beta1, beta2 = {exact(plan.momentum)}, {ADAM_SQUARES}",
-                "mean, square = np.zeros_like(theta), np.zeros_like(theta)",
-            ),
-            lines(
-                f"slope = {_GRADIENT}",
-                "mean = beta1 * mean + (1 - beta1) * slope",
-                "square = beta2 * square + (1 - beta2) * slope**2",
-                "# Both means began at zero, which these divisions make up for.",
-                "m_hat, v_hat = mean / (1 - beta1 ** (step + 1)), square / (1 - beta2 ** (step + 1))",
-                f"theta = theta - rate * m_hat / (np.sqrt(v_hat) + {ADAM_EPSILON})",
-            ),
-        )
-    return (
-        "Each step goes a little way down the gradient of all the rows.",
-        "",
-        f"theta = theta - rate * {_GRADIENT}",
+        return Section(tr("The start"), tr("Every parameter starts at zero."), f"theta = np.zeros({shape})")
+    how = (
+        tr("These parameters were chosen by hand.")
+        if run.plans[0].method.start
+        else tr("These parameters were drawn at random.")
     )
+    values = theta.reshape(run.problem.objective.shape) if is_softmax else theta
+    return Section(tr("The start"), how, f"theta = {array(values)}")
+
+
+def steps_code(problem: Problem, plan: Plan, updates: int) -> str:
+    rule = optimizer(plan.optimizer)
+    script = rule.script(problem, plan)
+    if not rule.has_rate:
+        return script.update if problem.is_linear else lines(*_search(problem))
+    setup, before, after = [f"rate = {exact(plan.rate)}", script.setup], [], []
+    if plan.halves_after is not None:
+        setup[0] = f"first_{setup[0]}"
+        before.append(f"rate = first_rate / (1 + step / {exact(plan.halves_after)})")
+    if plan.batch_size:
+        setup += [f"batch_size = {plan.batch_size}", "batches = int(np.ceil(m / batch_size))"]
+        before += [
+            "epoch, batch = divmod(step, batches)",
+            "if batch == 0:  # the rows are shuffled before each pass through them",
+            f"    order = np.random.default_rng([{problem.spec.seed}, epoch]).permutation(m)",
+            "rows = order[batch * batch_size : (batch + 1) * batch_size]",
+            "g = gradient(theta, Z[rows], y[rows])",
+        ]
+    elif re.search(r"\bg\b", script.update):
+        before.append("g = gradient(theta, Z, y)")
+    if isinstance(rule, CurvatureRule) and plan.method.rate is None:
+        lengthening = ", may_lengthen=True" * (rule.may_lengthen and not problem.spec.l1)
+        setup, after = setup[1:], [f"theta = line_search(theta, direction{lengthening})"]
+    elif isinstance(rule, CurvatureRule):
+        after = ["theta = theta - rate * direction"]
+    elif problem.spec.l1:
+        shrunk = f"np.sign(theta) * np.maximum(np.abs(theta) - {script.rates} * l1, 0)"
+        after = [f"theta = {shrunk}  # the L1 penalty's proximal step"]
+    return lines(*setup, f"for step in range({updates}):", indented(lines(*before, script.update, *after)))
+
+
+def _search(problem: Problem) -> Iterator[str]:
+    optimum = problem.optimum
+    yield "# No formula gives this optimum, so it is searched for, from zero.\ntheta = np.zeros_like(theta)"
+    for name, steps in (("bfgs", optimum.bfgs_steps), ("newton", len(optimum.path) - 1 - optimum.bfgs_steps)):
+        if steps:
+            yield steps_code(problem, Plan(Method(), name), steps)

@@ -16,7 +16,7 @@ from core.files.atomic import write_text
 from core.files.csv_output import batches_of, number_strip, write_csv
 from core.files.script.code import WIDTH, Section, quoted
 from core.files.script.data import Data, scaling_section, split_section
-from core.files.script.descent import descent_sections, needs_gradient
+from core.files.script.descent import descent_sections
 from core.files.script.model import model_section, result_section
 from core.formatting import counted
 from core.progress import checkpoint
@@ -78,7 +78,7 @@ def _sections(run: Run, data: Data, location: str | None) -> list[Section]:
         data.terms_section(),
         *split_section(problem),
         scaling_section(problem),
-        model_section(problem, needs_gradient(run)),
+        model_section(problem),
         *descent_sections(run),
         result_section(problem),
     ]

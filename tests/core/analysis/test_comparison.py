@@ -16,7 +16,7 @@ def test_racers_set_off_from_the_same_model_and_have_their_own_labels(kind, whic
     for racer in racers:
         assert racer.status is not None
         assert_allclose(racer.problem.model(racer.steps[0].theta).coefficients, start, atol=1e-10)
-    assert len(racers) == {"rates": 5, "methods": 6, "scaling": 2}[which]
+    assert len(racers) == {"rates": 5, "methods": 9, "scaling": 2}[which]
     assert not any("(run" in label for label in labels(racers))
 
 

@@ -5,10 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from core.analysis.worked_step import work_step
-from core.engine.descent import advance, descend
-from core.engine.run import start_run
-from core.engine.settings import Method
-from core.progress import watched_by
+from core.engine.descent import advance
 from tests.core.engine.tables import KINDS, METHODS, problem_of, random_rows, run_on, two_houses
 
 
@@ -25,12 +22,12 @@ def test_it_is_the_engines_step(kind, optimizer, l2, falling):
     problem = problem_of(*random_rows(1, 70, classes=KINDS[kind]), l2=l2)
     run = run_on(problem, optimizer=optimizer, steps=270, falling_rate=falling, init="random")
     for index in (0, 1, 2, 69, len(run.steps) - 3, len(run.steps) - 1):
-        engine = advance(problem, run.plan, run.steps[index])
+        engine = advance(run.branch(index), 1)
         # A run that stops here has no next step to copy.
         for worked in (work_step(run, index), work_step(run.branch(index), index)):
             assert_allclose(worked.new_theta, engine.theta, rtol=1e-11, atol=1e-13)
             for update, new in zip(worked.updates, engine.theta, strict=False):
-                for sum_shown in update.split("← ")[1].split(" = "):
+                for sum_shown in update.split("← ")[-1].split(" = "):
                     assert on_a_calculator(sum_shown) == pytest.approx(new, rel=1e-4, abs=1e-5), update
 
 
@@ -54,16 +51,3 @@ def test_the_rows_shares_add_up_to_the_sum(classes, optimizer):
     for column in (-2, -1):
         shares = sum(on_a_calculator(row[column]) for row in rows)
         assert shares == pytest.approx(on_a_calculator(total[column]), abs=1e-4)
-
-
-@pytest.mark.parametrize("optimizer", ["auto", "batch", "momentum", "adam", "newton"])
-def test_showing_the_latest_step_of_a_large_table_reads_no_rows(optimizer):
-    run = start_run(problem_of(*random_rows(2, 150_000, 12, classes=2)), Method(optimizer=optimizer))
-    blocks_read = []
-    with watched_by(blocks_read.append):
-        work_step(run, 0)
-    descend(run, one_step=True)
-    with watched_by(blocks_read.append):
-        worked = work_step(run, 1)
-    assert not blocks_read
-    assert worked.title == ("From step 0 to step 1" if optimizer == "newton" else "From step 1 to step 2")

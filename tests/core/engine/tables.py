@@ -6,11 +6,11 @@ from scipy.special import log_softmax
 from core.engine.descent import descend
 from core.engine.problem import prepare
 from core.engine.run import start_run
-from core.engine.settings import Method, Spec
+from core.engine.settings import OPTIMIZER_LABELS, Method, Spec
 from core.table import Column, Table
 
-DESCENTS = ("batch", "sgd", "minibatch", "momentum", "adam", "newton")
-METHODS = ("auto", *DESCENTS, "exact")
+METHODS = tuple(OPTIMIZER_LABELS)
+DESCENTS = tuple(name for name in METHODS if name not in ("auto", "exact"))
 KINDS = {"linear": 0, "logistic": 2, "softmax": 3}
 
 

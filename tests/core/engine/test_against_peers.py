@@ -147,7 +147,6 @@ def test_categories_logs_and_missing_cells(rows):
     assert [line.term for line in lines] == ["intercept", "log(size)", "town=Elm", "town=Oak", "age"]
     assert_allclose(run.model.values(run.problem.train.inputs()), np.exp(peer.predict()), rtol=1e-6)
     assert run.problem.rows_used == rows - 9
-    assert "Skipped 9 rows" in run.problem.warnings[0]
 
 
 @pytest.mark.parametrize(

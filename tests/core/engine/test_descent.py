@@ -49,7 +49,7 @@ def test_one_percent_either_side_of_the_linear_limit(seed, scaling, optimizer, r
 @pytest.mark.parametrize("rate", [1e4, 1e300])
 def test_an_absurd_rate_ends_with_finite_steps(kind, optimizer, rate):
     run = run_on(problem_of(*random_rows(12, classes=KINDS[kind])), optimizer=optimizer, rate=rate, steps=300)
-    assert run.status == "diverged" or (optimizer, rate, run.status) == ("adam", 1e4, "step_limit")
+    assert run.status == "diverged" or (optimizer in ("adam", "adagrad") and rate == 1e4)
     assert all(np.isfinite([step.cost, *step.theta, *step.gradient]).all() for step in run.steps)
 
 
@@ -73,7 +73,9 @@ def test_an_automatic_rate_never_diverges(name, optimizer):
     run = run_on(problem, optimizer=optimizer, steps=3_000)
     assert run.status != "diverged"
     assert run.last.cost < run.steps[0].cost / 2
-    from_the_optimum = run_on(problem, optimizer=optimizer, steps=300, start=tuple(problem.optimum.theta))
+    from_the_optimum = run_on(
+        problem, optimizer=optimizer, steps=300, start=problem.start_at(problem.optimum.theta)
+    )
     assert from_the_optimum.status != "diverged"
 
 

@@ -14,6 +14,9 @@ from core.engine.settings import Method, Spec
 from core.errors import UserError
 from tests.core.engine.tables import METHODS, problem_of, random_rows, run_on, table
 
+# RMSProp's steps do not shrink with the gradient, so it never comes to rest.
+SETTLING = [name for name in METHODS if name != "rmsprop"]
+
 
 def exact_fit(x, y, degree=1):
     """Coefficients and predictions by the normal equation, with no rounding at all."""
@@ -103,12 +106,12 @@ def test_powers_of_a_calendar_year(first, degree):
     else:
         assert degree > 3
         assert run.model.recipe.terms[1].name.startswith("(x1-")
-        assert "double precision" in said(run)
+        assert "too alike" in said(run)
 
 
 def test_a_power_lost_to_rounding_is_not_called_redundant():
     run = run_on(problem_of(*years(2005), degree=6, log_features=("x1",)))
-    assert "cannot be told apart in double precision" in said(run)
+    assert "too few digits" in said(run)
     assert "worked out" not in said(run)
 
 
@@ -139,19 +142,19 @@ def test_a_nearly_repeated_column_is_kept(rows):
 def test_a_constant_feature_is_left_out(rows):
     x, y = random_rows(5, rows)
     x[:, 1] = 0.1
-    assert "“x2” was left out: it is the same" in said(run_on(problem_of(x, y)))
+    assert "the same in every training row: “x2”" in said(run_on(problem_of(x, y)))
 
 
 def test_more_terms_than_rows():
     x, y = random_rows(6, rows=5, features=9)
     run = run_on(problem_of(x, y))
     assert_allclose(run.model.values(list(x.T)), y)
-    assert "5 rows cannot settle 9 terms" in said(run)
+    assert "5 rows cannot settle" in said(run)
     assert "no rows are left" in why_withheld(run.problem, run.last.theta)
     assert len(problem_of(x, y, l2=1).recipe.terms) == 9
 
 
-@pytest.mark.parametrize("optimizer", METHODS)
+@pytest.mark.parametrize("optimizer", SETTLING)
 def test_a_perfect_fit(optimizer):
     x, _ = random_rows(7, 50, features=2)
     run = run_on(problem_of(x, 3.5 + x @ [1.8, 0]), optimizer=optimizer)
@@ -161,7 +164,7 @@ def test_a_perfect_fit(optimizer):
 
 
 @pytest.mark.parametrize("value", [0.0, 0.1, 1e14])
-@pytest.mark.parametrize("optimizer", METHODS)
+@pytest.mark.parametrize("optimizer", SETTLING)
 def test_a_constant_target(value, optimizer):
     x, _ = random_rows(8, 20)
     run = run_on(problem_of(x, np.full(20, value)), optimizer=optimizer)

@@ -29,8 +29,8 @@ def test_cost_gradient_and_curvature(kind, scaling, l2, rows):
     assert cost == pytest.approx(cost_at(theta), rel=1e-11)
     assert_allclose(gradient, differences(cost_at, theta), rtol=1e-6, atol=1e-7)
     bends = differences(lambda theta: objective.evaluate(theta)[1], theta)
-    assert_allclose(objective.curvature(theta) @ theta, bends @ theta, rtol=1e-6, atol=1e-7)
-    assert_allclose(bends @ objective.newton_direction(theta, gradient), gradient, rtol=1e-5, atol=1e-6)
+    assert_allclose(objective.hessian(theta) @ theta, bends @ theta, rtol=1e-6, atol=1e-7)
+    assert_allclose(bends @ objective.divide_by_hessian(theta, gradient), gradient, rtol=1e-5, atol=1e-6)
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import SGDRegressor
 
 from core.engine.descent import advance
-from core.engine.stochastic import next_batch
+from core.engine.optimizers.minibatch import next_batch
 from tests.core.engine.tables import (
     KINDS,
     problem_of,
@@ -78,7 +78,7 @@ def test_stochastic_steps_take_each_epochs_shuffle_in_turn(case, optimizer, size
         rate = RATE / (1 + t / run.plan.halves_after) if falling else RATE
         theta = theta - rate * slope(theta, batches[t])
         assert_allclose(step.theta, theta, atol=1e-11)
-    assert_allclose(advance(problem, run.plan, run.steps[0], STEPS).theta, theta, atol=1e-11)
+    assert_allclose(advance(run.branch(0), STEPS).theta, theta, atol=1e-11)
 
 
 def test_an_epoch_of_sgd_matches_scikit_learn():

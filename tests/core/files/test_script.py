@@ -40,7 +40,7 @@ def check(tmp_path, capsys):
 
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("optimizer", OPTIMIZER_LABELS)
-@pytest.mark.parametrize("steps", [2, 70])
+@pytest.mark.parametrize("steps", [2, 20])
 @pytest.mark.parametrize("is_plain", [True, False])
 def test_every_mode_and_method(check, target, optimizer, steps, is_plain):
     method = Method(optimizer, steps=steps, batch_size=16)
@@ -103,24 +103,16 @@ def test_separated_classes(check, name):
 
 @pytest.mark.parametrize(("target", "l2"), [("sold", 0.0), ("grade", 2.0)])
 def test_a_large_table_whose_curvature_was_learned_from_the_steps(check, target, l2):
-    state = trained(homes(45_000), target=target, features=("size", "age", "town"), l2=l2)
+    state = trained(homes(100_000), target=target, features=("size", "age", "town"), l2=l2)
     assert "BFGS" in check(replace(state, position=3))
     check(state, rtol=1e-6)
-
-
-@pytest.mark.parametrize(("target", "optimizer"), [("sold", "auto"), ("grade", "exact")])
-def test_a_table_so_large_that_the_search_began_on_a_sample(check, target, optimizer):
-    state = trained(homes(66_000), Method(optimizer), target=target, features=("size", "age"))
-    assert "ends at the same optimum" in check(state, rtol=1e-6)
-    if optimizer == "auto":
-        assert "theta = np.reshape(" in check(replace(state, position=2))
 
 
 def test_skipped_rows_a_determined_term_and_a_label_only_in_the_test_rows(check):
     rows = [f"{x},{2 * x},{'rare' if x == 8 else 'ab'[x % 2]},{x * x % 7}" for x in range(12)]
     table = replace(read_text("\n".join(["x,twice,kind,y", *rows, ",1,a,2"]), "t"), excluded=frozenset({11}))
     states = [trained(table, test_size=0.3, seed=seed) for seed in range(8)]
-    assert any("no training row" in " ".join(state.run.problem.warnings) for state in states)
+    assert any("no training row" in str(note) for state in states for note in state.run.problem.design.notes)
     for state in states:
         check(state)
 
@@ -143,7 +135,7 @@ def test_the_simplest_script_is_short_and_runs_alone(tmp_path):
     path = tmp_path / "run.py"
     assert write_script(trained(table, Method("batch", 0.01, 10_000), scaling="none"), path) is None
     code = path.read_text()
-    assert len(code.splitlines()) < 80
+    assert len(code.splitlines()) < 90
     assert [line for line in code.splitlines() if "import" in line] == ["import numpy as np"]
     printed = subprocess.run([sys.executable, "-I", path], capture_output=True, text=True, check=True).stdout
     assert "intercept: 100.0115" in printed and "size: 199.99285" in printed

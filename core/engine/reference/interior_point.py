@@ -1,0 +1,64 @@
+"""The exact optimum of the absolute and Huber losses, which Newton's method cannot always find.
+
+Either loss of an error r is the greatest u·r − softness·u²/2 for a pull u between two bounds, and so is
+each weight's L1 penalty. A primal-dual interior point method moves θ and the pulls together.
+"""
+
+import numpy as np
+
+from core.engine.fast.matrices import qr_triangle
+from core.engine.objective import Objective
+from core.progress import checkpoint
+from core.table import Floats
+
+MOST_ROUNDS = 200
+# Each round aims at this share of the duality gap.
+CENTRING = 0.1
+
+
+def straight_loss_optimum(objective: Objective, delta: float) -> Floats:
+    """`delta` is Huber's, or 0 for the absolute loss."""
+    X, y, m = objective.X, objective.y, len(objective.y)
+    l1, ridge = m * objective.l1.shares, m * objective.l2.shares
+    penalised = np.flatnonzero(l1)
+    # Each penalised weight is one more row, with a target of 0. Then every pull is within the same bound.
+    bound = delta or 1.0
+    A = np.vstack([X, np.diag(l1 / bound)[penalised]])
+    softness = np.append(np.full(m, float(delta > 0)), np.zeros(len(penalised)))
+    middle = float(np.median(y))
+    b = np.append(y - middle, np.zeros(len(penalised)))
+
+    # In coordinates in which the columns are orthonormal, and without the flat directions.
+    root = qr_triangle(np.vstack([qr_triangle(A), np.diag(np.sqrt(ridge))]))
+    sizes = np.linalg.norm(root, axis=0) + 1e-300
+    _, singular_values, axes = np.linalg.svd(root / sizes)
+    kept = singular_values > 1e-14
+    basis = axes[kept].T / singular_values[kept] / sizes[:, None]
+    theta, pulls = _solve(A @ basis, b, bound, softness, (basis.T * ridge) @ basis)
+    theta = basis @ theta
+    theta[0] += middle
+    theta[penalised[np.abs(pulls[m:]) < bound * (1 - 1e-6)]] = 0  # only a weight of 0 has pull to spare
+    return theta
+
+
+def _solve(A: Floats, b: Floats, bound: float, softness: Floats, ridge: Floats) -> tuple[Floats, Floats]:
+    theta = np.zeros(A.shape[1])
+    spread = float(np.abs(b).mean())
+    # The room that each pull has above and below, and the parts of each error that are above and below 0.
+    room, parts = np.full((2, len(b)), bound), np.maximum([-b, b], 0) + spread
+    for _ in range(MOST_ROUNDS):
+        checkpoint()
+        pulls, gap = (room[1] - room[0]) / 2, float((room * parts).mean())
+        if gap <= 1e-14 * spread * min(bound, spread if softness[0] else bound):
+            break
+        aims, stiffness = CENTRING * gap / room, parts / room
+        weights = 1 / (softness + stiffness.sum(axis=0))
+        misfit = A @ theta - b - softness * pulls - aims[0] + aims[1]
+        weighted = A.T * np.sqrt(weights)
+        system, right = weighted @ weighted.T + ridge, A.T @ (pulls + weights * misfit) + ridge @ theta
+        move = -np.linalg.solve(system + np.diag(1e-15 * np.diag(system)), right)
+        room_moves = np.outer([-1, 1], weights * (A @ move + misfit))
+        part_moves = aims - parts - stiffness * room_moves
+        share = 0.99 / max(0.99, float((-room_moves / room).max()), float((-part_moves / parts).max()))
+        theta, room, parts = theta + share * move, room + share * room_moves, parts + share * part_moves
+    return theta, (room[1] - room[0]) / 2

@@ -1,0 +1,51 @@
+"""The exact minimum of a quadratic plus an L1 penalty."""
+
+import numpy as np
+
+from core.progress import checkpoint
+from core.table import Floats
+
+# Keeps each system solvable where terms are collinear. Later rounds take its effect out again.
+DAMPING = 1e-12
+
+
+def lasso_on_sums(gram: Floats, moments: Floats, l1: Floats | float, start: Floats | None = None) -> Floats:
+    """The w that minimises ½·wᵀ·gram·w − moments·w + Σ l1·|w|, by an active set.
+
+    While no weight changes its sign the penalty is linear, so each round solves one linear system for the
+    weights that are not 0. Those that reach 0 on the way leave, and those whose gradient beats l1 join.
+    """
+    w = np.zeros(len(moments)) if start is None else start.copy()
+    l1, sizes = np.broadcast_to(l1, w.shape), np.abs(gram)
+    is_free, damped = l1 == 0, gram + np.diag(DAMPING * np.diag(gram) + 1e-200)
+
+    def cost_change(move: Floats) -> float:
+        return float(move @ (gram @ move / 2 + gradient) + l1 @ (np.abs(w + move) - np.abs(w)))
+
+    for _ in range(100 + 5 * len(w)):
+        checkpoint()
+        gradient = gram @ w - moments
+        noise = 1e-14 * (sizes @ np.abs(w) + np.abs(moments) + l1)
+        signs = np.where(w == 0, -np.sign(gradient), np.sign(w))
+        pull, active = gradient + l1 * signs, is_free | (w != 0)
+        if (np.abs(pull) <= noise)[active].all():
+            joining = ~active & (np.abs(gradient) > l1 + noise)
+            if not joining.any():
+                break
+            active |= joining
+        while True:
+            move = np.zeros(len(w))
+            move[active] = -np.linalg.solve(damped[np.ix_(active, active)], pull[active])
+            backwards = active & ~is_free & (w == 0) & (move * signs <= 0)
+            if not backwards.any():
+                break
+            active &= ~backwards
+        crossing = np.flatnonzero(~is_free & ((w + move) * signs < 0))
+        if len(crossing):
+            shares = -w[crossing] / move[crossing]
+            first = crossing[shares.argmin()]
+            to_the_first = shares.min() * move
+            to_the_first[first], move[crossing] = -w[first], -w[crossing]
+            move = min(to_the_first, move, key=cost_change)
+        w += move
+    return w

@@ -1,0 +1,211 @@
+"""The functions of a script that the methods which use curvature call."""
+
+from collections.abc import Callable
+
+from core.engine.losses.base import NumberLoss
+from core.engine.problem import Problem
+from core.engine.reference.directions import ENOUGH_GAIN, FLAT_ENOUGH, MOST_TRIALS
+from core.engine.reference.interior_point import CENTRING
+from core.files.script.code import array, blocks, function, lines
+from core.files.script.model import scores_of
+
+
+def _factors(problem: Problem) -> str:
+    note = "# Going through the factors Q and R of Z keeps the digits that forming Z.T @ Z would lose."
+    if not problem.spec.l2:
+        return lines(note, "Q, R = np.linalg.qr(Z)")
+    return lines(
+        note,
+        "# The penalty acts like extra rows whose target is 0.",
+        "Q, R = np.linalg.qr(np.vstack([Z, np.diag(np.sqrt(m * l2))]))",
+        "Q = Q[:m]",
+    )
+
+
+def _hessian(problem: Problem) -> str:
+    second = f"second_derivative({scores_of(problem)}, y)"
+    summed = f"(Z.T * {second}) @ Z"
+    if problem.target.outputs > 1:
+        summed = f'np.einsum("ijk,ia,ib->jakb", {second}, Z, Z, optimize=True).reshape(theta.size, -1)'
+    ridge = " + np.diag(np.resize(l2, theta.size))" if problem.spec.l2 else ""
+    return blocks(
+        function("second_derivative(score, y)", problem.loss.script().second_derivative),
+        function("hessian(theta)", f"return {summed} / m{ridge}"),
+    )
+
+
+def _newton_direction(problem: Problem) -> str:
+    if problem.spec.l1:
+        gradient = "gradient(theta, Z, y).ravel()"
+        body = f"return lasso_direction(theta.ravel(), {gradient}, hessian(theta)).reshape(theta.shape)"
+    elif problem.is_least_squares:
+        body = "return np.linalg.solve(R, R @ theta - Q.T @ y)"
+    else:
+        body = lines(
+            "H, k = hessian(theta), len(classes)" if problem.target.outputs > 1 else "H = hessian(theta)",
+            lines(
+                "# Raising every score alike changes nothing. Some curvature that way gives H an inverse.",
+                'H += np.tile(np.einsum("jajb->ab", H.reshape(theta.shape * 2)), (k, k)) / k**2',
+            )
+            * (problem.target.outputs > 1),
+            "H += np.diag(1e-14 * np.diag(H) + 1e-100)  # for directions with next to no curvature",
+            "return np.linalg.solve(H, gradient(theta, Z, y).ravel()).reshape(theta.shape)",
+        )
+    return function("newton_direction(theta)", body)
+
+
+_LASSO_DIRECTION = '''\
+def lasso_direction(theta, g, H):
+    """From theta to the bottom of a bowl with this gradient and curvature, plus the L1 penalty."""
+    w, prices, is_settled = theta.copy(), np.resize(l1, len(theta)), False
+    damped = H + np.diag(1e-13 * np.diag(H) + 1e-200)
+    for _ in range(100 + 20 * len(w)):
+        pull = g + H @ (w - theta)
+        signs = np.where(w == 0, -np.sign(pull), np.sign(w))
+        active = (w != 0) | (prices == 0)
+        if is_settled:  # the weight at 0 that is pulled hardest may join
+            excess = np.where(active, 0, np.abs(pull) - prices * (1 + 1e-9))
+            if excess.max() <= 0:
+                break
+            active[excess.argmax()] = True
+        move = np.zeros(len(w))
+        move[active] = -np.linalg.solve(damped[active][:, active], (pull + prices * signs)[active])
+        # It goes only as far as the first weight that reaches 0.
+        room = np.divide(-w, move, out=np.ones(len(w)), where=(prices > 0) & (move * signs < 0))
+        is_settled = room.min() >= 1
+        w = w + min(1, room.min()) * move
+        if not is_settled:
+            w[room.argmin()] = 0
+    return theta - w'''
+
+_BFGS_DIRECTION = '''\
+def bfgs_direction(visited):
+    """The last gradient, divided by the curvature that the moves and the changes of gradient suggest."""
+    theta, g = visited[-1]
+    pairs = [(move, change) for move, change in np.diff(visited, axis=0) if move @ change > 0]
+    inverse = first_guess
+    if pairs:
+        move, change = pairs[-1]
+        inverse = inverse * (move @ change) / (change @ inverse @ change)
+    for move, change in pairs:
+        kept = np.eye(len(g)) - np.outer(move, change) / (move @ change)
+        inverse = kept @ inverse @ kept.T + np.outer(move, move) / (move @ change)
+    return {direction}'''
+
+
+def _bfgs_direction(problem: Problem) -> str:
+    objective, outputs = problem.objective, problem.target.outputs
+    if problem.is_linear:
+        guess = f"first_guess = np.diag(1 / (np.mean(Z**2, axis=0){' + l2' * bool(objective.l2)}))"
+    else:
+        is_flat = len(objective.flat) > 0
+        guess = lines(
+            f"at_zero = Z.T @ Z / m{' + np.diag(l2)' * bool(objective.l2)}",
+            f"flat = {array(objective.flat_pulls)}" if is_flat else "",
+            "at_zero[1:, 1:] += flat.T @ flat  # some curvature where redundant terms leave none" * is_flat,
+            "first_guess = 4 * np.linalg.inv(at_zero)"
+            if outputs == 1
+            else f"first_guess = {outputs} * np.kron(np.eye({outputs}), np.linalg.inv(at_zero))",
+        )
+    direction = "lasso_direction(theta, g, np.linalg.inv(inverse))" if objective.l1 else "inverse @ g"
+    return blocks(guess, _BFGS_DIRECTION.format(direction=direction))
+
+
+def _line_search(problem: Problem) -> str:
+    ridge = " + np.sum(l2 * theta**2)" if problem.spec.l2 else ""
+    lasso = " + np.sum(l1 * (np.abs(theta) - np.abs(theta - direction)))" if problem.spec.l1 else ""
+    longest = lines(
+        "longest = 10 + 2 * typical_score(theta)  # where the cost is almost straight, a step would leap",
+        "rate = longest / max(longest, typical_score(direction))",
+    )
+    return blocks(
+        function("typical_score(theta)", f"return np.sqrt(np.sum(({scores_of(problem)}) ** 2) / m{ridge})")
+        * (not problem.is_linear),
+        function(
+            "line_search(theta, direction, may_lengthen=False)",
+            '"""The whole step, or one that is halved or doubled until it gains enough."""',
+            "rate = 1" if problem.is_linear else longest,
+            "before, too_short, too_long = cost(theta, Z, y), 0, np.inf",
+            f"promised = np.vdot(gradient(theta, Z, y), direction){lasso}",
+            f"for _ in range({MOST_TRIALS}):",
+            "    after = theta - rate * direction",
+            f"    if not cost(after, Z, y) <= before * (1 + 1e-13) - {ENOUGH_GAIN} * rate * promised:",
+            "        too_long = rate",
+            "    elif may_lengthen and (",
+            f"        np.vdot(gradient(after, Z, y), direction) > {FLAT_ENOUGH} * promised > 1e-13 * before",
+            "    ):",
+            "        too_short = rate",
+            "    else:",
+            "        return after",
+            "    rate = min(2 * rate, (too_short + too_long) / 2)",
+            "return theta - too_short * direction",
+        ),
+    )
+
+
+def _optimum(problem: Problem) -> str:
+    """Of a number target. That of classes is found by the steps of other methods."""
+    loss, spec = problem.loss, problem.spec
+    assert isinstance(loss, NumberLoss)
+    if loss.delta is None and problem.is_least_squares and not spec.l1:
+        return function("optimum()", '"""The normal equation."""', "return np.linalg.solve(R, Q.T @ y)")
+    if loss.delta is None:
+        return function(
+            "optimum()",
+            "theta = np.zeros(Z.shape[1])",
+            f"for _ in range({3 if problem.is_least_squares else 50}):",
+            "    theta = line_search(theta, newton_direction(theta))",
+            "return theta",
+        )
+    bound = "delta" if loss.delta else "1"
+    return function(
+        "optimum()",
+        '"""An interior point method: each row pulls on the line, by no more than a bound."""',
+        f"A, b, softness = Z, y, np.full(m, {int(loss.delta > 0)})",
+        lines(
+            "# Each weight's L1 penalty is one more row, whose target is 0.",
+            f"A, b = np.vstack([A, np.diag(m * l1 / {bound})[1:]]), np.append(b, 0 * l1[1:])",
+            "softness = np.append(softness, 0 * l1[1:])",
+        )
+        * bool(spec.l1),
+        "theta = np.zeros(Z.shape[1])",
+        f"ridge = np.diag({'m * l2' if spec.l2 else 'theta'})",
+        f"room, parts = np.full((2, len(b)), float({bound})), np.maximum([-b, b], 0) + np.mean(np.abs(b))",
+        "first_gap = np.mean(room * parts)",
+        "for _ in range(200):",
+        "    pulls, gap = (room[1] - room[0]) / 2, np.mean(room * parts)",
+        "    if gap <= 1e-15 * first_gap:",
+        "        break",
+        f"    aims, stiffness = {CENTRING} * gap / room, parts / room",
+        "    weights = 1 / (softness + stiffness.sum(axis=0))",
+        "    misfit = A @ theta - b - softness * pulls - aims[0] + aims[1]",
+        "    system, right = (A.T * weights) @ A + ridge, A.T @ (pulls + weights * misfit) + ridge @ theta",
+        "    move = -np.linalg.solve(system + np.diag(1e-15 * np.diag(system)), right)",
+        "    room_moves = np.outer([-1, 1], weights * (A @ move + misfit))",
+        "    part_moves = aims - parts - stiffness * room_moves",
+        "    share = 0.99 / max(0.99, np.max(-room_moves / room), np.max(-part_moves / parts))",
+        "    theta = theta + share * move",
+        "    room, parts = room + share * room_moves, parts + share * part_moves",
+        f"theta[1:][np.abs(pulls[m:]) < 0.999999 * {bound}] = 0" * bool(spec.l1),
+        "return theta",
+    )
+
+
+_TOOLS: dict[str, Callable[[Problem], str]] = {
+    "Q.T": _factors,
+    "hessian(": _hessian,
+    "lasso_direction(": lambda _: _LASSO_DIRECTION,
+    "newton_direction(": _newton_direction,
+    "bfgs_direction(": _bfgs_direction,
+    "line_search(": _line_search,
+    "optimum(": _optimum,
+}
+
+
+def tools_for(problem: Problem, code: str) -> str:
+    """Those that this code calls, and those that they call. Each calls only earlier ones."""
+    tools: list[str] = []
+    for call, write in reversed(_TOOLS.items()):
+        if any(call in caller for caller in (code, *tools)):
+            tools.insert(0, write(problem))
+    return blocks(*tools)
