@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from core.engine.losses import loss_for
+from core.engine.losses import class_loss
 from core.engine.model import Model, decide
 from core.engine.rows import Rows
 from core.formatting import number, percent
@@ -112,15 +112,16 @@ def score(model: Model, scores: Floats, y: Floats, threshold: float = 0.5) -> Sc
 
 
 def _class_scores(scores: Floats, y: Floats, threshold: float) -> ClassScores:
-    loss = loss_for(len(scores))
+    loss = class_loss(len(scores))
     classes = max(2, len(scores))
     probabilities, confusion = np.empty((classes, len(y))), np.zeros((classes, classes), np.intp)
     total_loss, at_once = 0.0, 50_000 // classes
     for start in range(0, len(y), at_once):
         checkpoint()
         part = slice(start, start + at_once)
-        probabilities[:, part] = loss.probabilities(scores[:, part])
-        total_loss += float(loss.losses(scores[:, part].copy(), loss.truth(y[part]))[0].sum())
+        by_row = scores[0, part] if len(scores) == 1 else scores[:, part].T
+        probabilities[:, part] = loss.probabilities(by_row).T
+        total_loss += float(loss.value(by_row, y[part]).sum())
         pairs = y[part].astype(np.intp) * classes + decide(probabilities[:, part], threshold)
         confusion += np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
     judged = [1] if classes == 2 else list(range(classes))

@@ -63,7 +63,7 @@ def _settings(run: Run) -> dict[str, Any]:
         "missing": problem.design.row_use.missing,
         "degree": spec.degree,
         "loss": spec.loss if problem.is_linear else None,
-        "huber_delta": spec.huber_delta,
+        "huber_delta": problem.huber_delta,
         "l1": spec.l1,
         "l2": spec.l2,
         "methods": run.methods,

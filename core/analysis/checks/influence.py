@@ -60,7 +60,7 @@ def inverse_hessian_root(problem: Problem) -> Floats:
     is_robust = problem.is_linear and not problem.is_linear
     if not problem.spec.l1:
         return (objective.inverse_root if is_robust else objective.inverse_curvature_root(theta)) / rows**0.5
-    hessian = objective.root.T @ objective.root if is_robust else objective.curvature(theta)
+    hessian = objective.root.T @ objective.root if is_robust else objective.hessian(theta)
     free = (theta != 0) | (np.arange(objective.size) % objective.shape[1] == 0)
     curvatures, axes = np.linalg.eigh(hessian[np.ix_(free, free)])
     real = curvatures > 1e-12 * curvatures[-1]
@@ -118,7 +118,7 @@ def effective_parameters(problem: Problem) -> float:
 def scatter(problem: Problem) -> tuple[float, float]:
     """A least-squares fit's residual standard error, and its degrees of freedom. A penalty adds to those."""
     rows, optimum = len(problem.train), problem.optimum
-    squares = 2 * rows * max(0.0, optimum.cost - float(problem.objective.penalty @ optimum.theta**2) / 2)
+    squares = 2 * rows * max(0.0, optimum.cost - float(problem.objective.penalty_cost(optimum.theta)))
     spare_rows = max(rows - effective_parameters(problem), ALONE)
     return (squares / spare_rows) ** 0.5, spare_rows
 

@@ -13,7 +13,7 @@ from core.engine.design.terms import Recipe
 from core.engine.fast.factor import Factor, factorise
 from core.engine.model import Model
 from core.engine.problem import Problem
-from core.engine.reference.optimum import find_optimum
+from core.engine.reference.paths import optima
 from core.engine.rows import Rows
 from core.progress import checkpoint
 from core.table import Floats
@@ -109,7 +109,7 @@ def _least_squares(factor: Factor, scaler: Scaler, penalties: Sequence[Penalty])
 def _any_loss(
     problem: Problem, rows: Rows, factor: Factor, scaler: Scaler, penalties: Sequence[Penalty]
 ) -> tuple[Floats, Floats]:
-    objectives = [replace(problem, scaler=scaler).loss_on(rows, l2 or SLIGHTEST_L2) for l2, _ in penalties]
-    objective, thetas = objectives[0], [find_optimum(objective).theta for objective in objectives]
+    objective = problem.objective_on(rows, factor, scaler)
+    thetas = list(optima(objective, [(l2 or SLIGHTEST_L2, l1) for l2, l1 in penalties]))
     weights = np.reshape(thetas, (-1, *objective.shape))
     return weights, Refits(problem, rows.recipe, scaler, weights, np.empty(0)).losses(rows).mean(axis=1)

@@ -8,10 +8,12 @@ import numpy as np
 
 from core.analysis.coach.verdicts import Diagnosis, Fix, Review
 from core.analysis.rate_guide import rate_guide
-from core.engine.plan import FOLDS, Plan, make_plan
+from core.engine.plan import Plan
+from core.engine.planning import make_plan
 from core.engine.problem import Problem
 from core.engine.run import Run
 from core.engine.settings import OPTIMIZER_LABELS, Spec
+from core.engine.tuning.budget import E_FOLDS
 from core.formatting import number
 from core.words import tr, trn
 
@@ -89,7 +91,7 @@ class _RunCoach:
 
     def _rounder_bowl(self) -> Fix:
         spec = self.problem.spec
-        if spec.scaling != "standard" and FOLDS * _narrowness_once_scaled(self.problem) < TOO_MANY_STEPS:
+        if spec.scaling != "standard" and E_FOLDS * _narrowness_once_scaled(self.problem) < TOO_MANY_STEPS:
             return self._other_model(tr("Scale the features"), replace(spec, scaling="standard"))
         return self._automatic_method()
 
@@ -221,7 +223,7 @@ class _RunCoach:
         is_brisk = (
             plan.optimizer != "batch"
             or problem.optimum.separated
-            or automatic.rate * problem.bowl.flattest * TOO_MANY_STEPS > FOLDS
+            or automatic.rate * problem.bowl.flattest * TOO_MANY_STEPS > E_FOLDS
         )
         if is_brisk and not automatic.out_of_reach and automatic.rate >= MUCH_FASTER * plan.rate:
             cause = tr("The rate is far smaller than it needs to be.")
@@ -262,7 +264,7 @@ class _RunCoach:
         if not (now and self.index) or problem.is_at_optimum(self.step.theta) or now > was:
             return ""
         pace = math.log(was / now) / (self.step.number - self.before.number)
-        if pace * TOO_MANY_STEPS > FOLDS:
+        if pace * TOO_MANY_STEPS > E_FOLDS:
             return ""
         if plan.method.falling_rate and not self._replanned(plan.method.rate).out_of_reach:
             return ""  # slowing down is what was asked for

@@ -16,8 +16,7 @@ TRIAL_ROWS = 2_000
 
 def explained_share(problem: Problem) -> float:
     """How much of the cost of always guessing the average the best fit removes: R², or McFadden's."""
-    theta = problem.optimum.theta.reshape(problem.objective.shape)
-    loss = problem.optimum.cost - float((problem.objective.penalty * theta**2).sum()) / 2
+    loss = problem.optimum.cost - float(problem.objective.penalty_cost(problem.optimum.theta))
     if problem.is_linear:
         guessing = problem.factor.deviations[-1] ** 2 / 2
     else:

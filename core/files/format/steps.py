@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from core.engine.optimizers import optimizer
 from core.engine.problem import Problem
 from core.engine.run import Run
 from core.engine.settings import OPTIMIZER_LABELS
@@ -16,7 +17,6 @@ from core.words import later
 # A row starts with the step's number, its cost, its test cost and a count of the vectors that the optimizer
 # remembers. Then come θ, the gradient and those vectors.
 _FIELDS = 4
-_MEMORIES = {"momentum": 1, "adam": 2, "adagrad": 1, "rmsprop": 1}
 _BAD_STEPS = later("The steps of one of its runs are impossible.")
 _BAD_PLAN = later("The method of one of its runs is impossible.")
 
@@ -60,8 +60,7 @@ def check_plans(run: Run) -> None:
         require(plan.optimizer in OPTIMIZER_LABELS.keys() - {"auto"}, _BAD_PLAN)
         require(plan.rate > 0 and 0 <= plan.momentum < 1 and 0 <= plan.limit <= 2**53, _BAD_PLAN)
         require((plan.stable_below or 0) >= 0 and (plan.halves_after or 0) >= 0, _BAD_PLAN)
-        is_stochastic = plan.optimizer in ("sgd", "minibatch")
-        require(is_stochastic == bool(plan.batch_size), _BAD_PLAN)
+        require(optimizer(plan.optimizer).is_stochastic == bool(plan.batch_size), _BAD_PLAN)
         require(0 <= plan.batch_size <= len(run.problem.train), _BAD_PLAN)
     for step in run.steps[1:]:
-        require(len(step.memory) == _MEMORIES.get(run.plan_at(step.number - 1).optimizer, 0), _BAD_PLAN)
+        require(len(step.memory) == optimizer(run.plan_at(step.number - 1).optimizer).memories, _BAD_PLAN)

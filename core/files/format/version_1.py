@@ -60,12 +60,8 @@ def _method(method: Record, problem: Record | None) -> None:
             method["start"] = scaler.unscale(np.array(start, float).reshape(outputs, -1)).ravel().tolist()
 
 
-def _reason(plan: Record) -> Message | str | None:
+def _reason(plan: Record) -> Message | None:
     """It was a clause, to follow "because"."""
-    from core.engine.plan import Plan
-
-    if Plan.__annotations__["reason"] is str:
-        return str(plan["reason"])
     if not plan["reason"]:
         return None
     return VERBATIM(text=f"This method was chosen because {plan['reason']}.")  # not shown

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.analysis.scores import ranking, roc_curve
-from core.engine.losses import sigmoid
+from core.engine.losses.logistic import sigmoid
 from core.engine.model import Model, decide
 from core.table import Floats
 from core.views.scenes.scene import CURVE_POINTS, Axis, Drawing, Line, Scene, level_line, one_row, span
