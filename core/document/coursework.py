@@ -136,6 +136,12 @@ class Coursework:
     def lesson(self, id: str) -> LessonRecord | None:
         return next((lesson for lesson in self.lessons if lesson.id == id), None)
 
+    @property
+    def in_progress(self) -> LessonRecord:
+        lesson = self.lesson(self.open_lesson)
+        assert lesson is not None
+        return lesson
+
     def __eq__(self, other: object) -> bool:
         """Opening a lesson and leaving it changes nothing that could be lost."""
         return isinstance(other, Coursework) and (self.student, self.taken) == (other.student, other.taken)
@@ -166,32 +172,26 @@ def left(work: Coursework) -> Coursework:
     return replace(work, open_lesson="")
 
 
-def _open(work: Coursework) -> LessonRecord:
-    lesson = work.lesson(work.open_lesson)
-    assert lesson is not None
-    return lesson
-
-
 def moved_to(work: Coursework, place: int) -> Coursework:
-    return _with_lesson(work, replace(_open(work), place=place))
+    return _with_lesson(work, replace(work.in_progress, place=place))
 
 
 def _with_step(work: Coursework, step: StepRecord) -> Coursework:
-    lesson = _open(work)
+    lesson = work.in_progress
     steps = tuple(step if each.id == step.id else each for each in lesson.steps)
     return _with_lesson(work, replace(lesson, steps=steps))
 
 
 def guessed(work: Coursework, step: str, question: Prose, guess: Guess) -> Coursework:
     """A guess counts only if it is the first, and was made before the answer was seen."""
-    record = _open(work).step(step)
+    record = work.in_progress.step(step)
     if record.guess or record.is_done:
         return work
     return _with_step(work, replace(record, question=question, guess=guess))
 
 
 def helped(work: Coursework, step: str) -> Coursework:
-    record = _open(work).step(step)
+    record = work.in_progress.step(step)
     return work if record.is_done else _with_step(work, replace(record, was_helped=True))
 
 
@@ -199,7 +199,7 @@ def finished(
     work: Coursework, step: str, question: Prose, answer: Prose, explanation: Prose, was_right: bool | None
 ) -> Coursework:
     """`was_right` is about the recorded guess."""
-    record = _open(work).step(step)
+    record = work.in_progress.step(step)
     if record.is_done:
         return work
     guess = record.guess and replace(record.guess, was_right=was_right)
@@ -210,7 +210,7 @@ def finished(
 
 
 def wrote(work: Coursework, step: str, prompt: Prose, text: str) -> Coursework:
-    return _with_step(work, replace(_open(work).step(step), prompt=prompt, written=text))
+    return _with_step(work, replace(work.in_progress.step(step), prompt=prompt, written=text))
 
 
 def from_version_1(answers: Iterable[tuple[str, str, str, str, str, bool | None]]) -> Coursework:
@@ -220,16 +220,18 @@ def from_version_1(answers: Iterable[tuple[str, str, str, str, str, bool | None]
     """
     lessons: dict[str, dict[str, StepRecord]] = {}
     for lesson, step, question, guess, result, was_right in answers:
-        is_done = result != "Not run yet."
+        is_done = result != "Not run yet."  # not shown
         lessons.setdefault(lesson, {})[step] = StepRecord(
             step,
             Prose(step),
             Prose(question),
-            None if guess in ("", "no guess") else Guess(words=Prose(guess), was_right=was_right),
+            None
+            if guess in ("", "no guess")
+            else Guess(words=Prose(guess), was_right=was_right),  # not shown
             explanation=Prose(result if is_done else ""),
             is_done=is_done,
             # Only "Do it for me" could skip a guess.
-            was_helped=guess == "no guess",
+            was_helped=guess == "no guess",  # not shown
         )
     return Coursework(
         lessons=tuple(

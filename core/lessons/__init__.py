@@ -1,1 +1,1 @@
-"""Lessons as data, and their checks."""
+"""Lessons as data: reading, writing, playing and marking them."""

@@ -1,20 +1,40 @@
-"""Saying where in a lesson file a mistake is."""
+"""Saying where in a lesson file each mistake is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from core.errors import UserError
+from core.words import tr, trn
 
 
 class Mistake(UserError):
-    def __init__(self, field: str, headline: str, advice: str = "") -> None:
-        super().__init__(headline, advice)
-        self.field = field
+    """`step` counts from 0, and is None for a field of the whole lesson."""
 
-    def placed(self, file: str, step: int | None) -> UserError:
-        """`step` counts from 0."""
-        place = ", ".join(filter(None, [file, "" if step is None else f"step {step + 1}", self.field]))
-        return UserError(f"{place}: {self.headline}", self.advice)
+    def __init__(self, field: str, headline: str, advice: str = "", step: int | None = None) -> None:
+        super().__init__(headline, advice)
+        self.field, self.step = field, step
+
+    def at(self, step: int | None) -> "Mistake":
+        return Mistake(self.field, self.headline, self.advice, step)
+
+    @property
+    def line(self) -> str:
+        if self.step is None:
+            return tr("{field}: {mistake}", field=self.field, mistake=self)
+        return tr("Step {number}, {field}: {mistake}", number=self.step + 1, field=self.field, mistake=self)
+
+
+class Mistakes(UserError):
+    """All that is wrong with one lesson."""
+
+    def __init__(self, name: str, found: Iterable[Mistake]) -> None:
+        self.found = sorted(found, key=lambda mistake: -1 if mistake.step is None else mistake.step)
+        super().__init__(
+            trn(
+                "“{name}” has {count} mistake.", "“{name}” has {count} mistakes.", len(self.found), name=name
+            ),
+            "\n".join(mistake.line for mistake in self.found),
+        )
 
 
 @contextmanager
@@ -29,8 +49,10 @@ def in_field(field: str) -> Iterator[None]:
 
 
 @contextmanager
-def in_step(file: str, step: int) -> Iterator[None]:
+def noted(found: list[Mistake], field: str) -> Iterator[None]:
+    """A mistake ends the block, and joins the list."""
     try:
-        yield
+        with in_field(field):
+            yield
     except Mistake as mistake:
-        raise mistake.placed(file, step) from None
+        found.append(mistake)

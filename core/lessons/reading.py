@@ -1,97 +1,86 @@
-"""From a TOML file to a Lesson, with a plain message for whatever is wrong with its form."""
+"""From a lesson file to a Lesson, with all its mistakes listed at once."""
 
-import difflib
-import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import inspect
 
 from core.errors import UserError
-from core.formatting import listed
-from core.lessons.mistakes import Mistake
-from core.lessons.schema import MOST_BYTES, Lesson
-
-_PLAIN_WORDS = {
-    " | null": "",
-    "`float | str`": "a number or text",
-    "`float`": "a number",
-    "`int`": "a whole number",
-    "`str`": "text in quotes",
-    "`bool`": "true or false",
-    "`array`": "a list in [ ]",
-    "`object`": "a group of fields",
-    "`": "",
-    ">=": "of at least",
-    "<=": "of at most",
-    " > ": " above ",
-    " < ": " below ",
-    "of length of": "with a length of",
-}
+from core.lessons.form import mistakes_of_form
+from core.lessons.mistakes import Mistake, Mistakes
+from core.lessons.rehearsal import mistakes_of_play
+from core.lessons.schema import MOST_BYTES, MOST_STEPS, Lesson, LessonStep, Setup
+from core.words import tr
 
 
-def read_lesson(path: Path) -> Lesson:
+def read_source(path: Path) -> str:
     try:
         if not path.is_file():
-            raise UserError(f"There is no lesson file at {path}.", "Check its name and folder.")
+            raise UserError(
+                tr("There is no lesson file at {path}.", path=path), tr("Check its name and folder.")
+            )
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)
-    except OSError as error:
+    except OSError:
         raise UserError(
-            f"{path.name} cannot be opened: {(error.strerror or 'reading failed').lower()}.",
-            "Check that you are allowed to read it.",
+            tr("{name} cannot be opened.", name=path.name), tr("Check that you are allowed to read it.")
         ) from None
-    return parse_lesson(content, path.name)
-
-
-def parse_lesson(content: bytes, file: str) -> Lesson:
-    if len(content) > MOST_BYTES:
-        raise UserError(f"{file} is too large for a lesson.", f"The limit is {MOST_BYTES // 1000} kB.")
+    check_size(len(content), path.name)
     try:
-        return msgspec.convert(tomllib.loads(content.decode("utf-8-sig")), Lesson)
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise UserError(f"{file} is not UTF-8 text.", "Save it from a text editor as UTF-8.") from None
-    except msgspec.ValidationError as error:
-        raise _explained(str(error), file) from None
-    except (ValueError, RecursionError) as error:
-        why = error if isinstance(error, tomllib.TOMLDecodeError) else "A value is too long or too deep"
         raise UserError(
-            f"{file} cannot be read as a lesson. {why}.", "Look there for a missing quote, bracket or = sign."
+            tr("{name} is not UTF-8 text.", name=path.name), tr("Save it from a text editor as UTF-8.")
         ) from None
 
 
-def _explained(message: str, file: str) -> UserError:
-    """msgspec says, for example: Expected `float`, got `str` - at `$.step[2].setup.rate`."""
-    found = re.fullmatch(r"(.*?)(?: - at `\$(?:\.step\[(\d+)\])?([\w.\[\]]*)`)?", message, re.DOTALL)
-    assert found is not None
-    what, step = found[1], None if found[2] is None else int(found[2])
-    path = re.findall(r"[a-z_]+", found[3] or "")
-    expected = _type_at(path if step is None else ["step", *path])
-    if named := re.fullmatch(r"Object (contains unknown|missing required) field `(.*)`", what, re.DOTALL):
-        path.append(named[2][:60])
-        headline, advice = "This field is missing.", "Add it."
-        if named[1] == "contains unknown":
-            names = [field.encode_name for field in expected.fields]
-            near = difflib.get_close_matches(named[2][:60], names, 1)
-            headline = "There is no such field."
-            advice = f"Did you mean {near[0]}?" if near else f"The fields here are {listed(names, 40)}."
-    elif isinstance(expected, inspect.LiteralType):
-        headline = "This is not one of its values."
-        advice = f"They are {listed([f'“{value}”' for value in expected.values])}."
-    else:
-        for theirs, ours in _PLAIN_WORDS.items():
-            what = what.replace(theirs, ours)
-        headline, advice = f"{what}.", "Correct it and open the file again."
-    return Mistake(".".join(path), headline, advice).placed(file, step)
+def check_size(size: int, name: str) -> None:
+    if size > MOST_BYTES:
+        raise UserError(
+            tr("{name} is too large for a lesson.", name=name),
+            tr("The limit is {most} MB. Use a table with fewer rows or columns.", most=MOST_BYTES // 10**6),
+        )
 
 
-def _type_at(path: list[str]) -> Any:
-    kind: Any = inspect.type_info(Lesson)
-    for name in path:
-        kind = next(field.type for field in kind.fields if field.encode_name == name)
-        if isinstance(kind, inspect.UnionType):
-            kind = next(each for each in kind.types if not isinstance(each, inspect.NoneType))
-        kind = getattr(kind, "item_type", kind)
-    return kind
+def parse_lesson(source: str, name: str, rehearsed: bool = True) -> Lesson:
+    return lesson_of(fields_in(source, name), name, rehearsed)
+
+
+def lesson_of(data: dict[str, Any], name: str, rehearsed: bool) -> Lesson:
+    """`rehearsed` also plays every step, which is slow but finds what a class would trip on."""
+    try:
+        lesson = msgspec.convert(data, Lesson)
+    except msgspec.ValidationError:
+        found = mistakes_of_form(data)
+        raise Mistakes(name, found + (_in_sound_steps(data) if rehearsed else [])) from None
+    if rehearsed and (found := mistakes_of_play(lesson)):
+        raise Mistakes(name, found)
+    return lesson
+
+
+def fields_in(source: str, name: str) -> dict[str, Any]:
+    headline = tr("{name} cannot be read as a lesson.", name=name)
+    try:
+        return tomllib.loads(source)
+    except tomllib.TOMLDecodeError as error:
+        advice = tr("Look for a missing quote, bracket or = sign: {place}.", place=error)
+        raise UserError(headline, advice) from None
+    except (ValueError, RecursionError):
+        raise UserError(headline, tr("One of its values is too long.")) from None
+
+
+def _in_sound_steps(data: dict[str, Any]) -> list[Mistake]:
+    """Steps of the right form can be played even though others cannot."""
+    steps: dict[int, LessonStep] = {}
+    with suppress(msgspec.ValidationError):
+        setup = msgspec.convert(data.get("setup", {}), Setup)
+        for index, fields in enumerate(msgspec.convert(data.get("step"), list)[:MOST_STEPS]):
+            with suppress(msgspec.ValidationError):
+                step = msgspec.convert(fields, LessonStep)
+                steps[index] = msgspec.structs.replace(step, id=step.id or str(index + 1))
+    if not steps:
+        return []
+    found = mistakes_of_play(Lesson(title="", setup=setup, steps=tuple(steps.values())))
+    return [mistake.at(list(steps)[mistake.step or 0]) for mistake in found]

@@ -1,62 +1,109 @@
-"""Playing a lesson through without a window, so that a mistake shows before a class meets it."""
+"""Playing a lesson through without a window, so that its mistakes show before a class meets them."""
 
 from core.document.tab_state import TabState
 from core.errors import UserError
-from core.lessons.checks import still_to_do
-from core.lessons.facts import figure
-from core.lessons.mistakes import Mistake, in_field, in_step
-from core.lessons.schema import Guess, Lesson
-from core.lessons.solving import solved
-from core.lessons.staging import Stage, run_of, set_stage
-from core.lessons.wording import placeholders
+from core.lessons.mistakes import Mistake, noted
+from core.lessons.playing.checks import still_to_do
+from core.lessons.playing.conditions import Condition
+from core.lessons.playing.facts import check_name, figure
+from core.lessons.playing.solving import solved
+from core.lessons.playing.staging import Exercise, OwnTable, run_of, set_up
+from core.lessons.playing.wording import placeholders, step_texts
+from core.lessons.schema import PLOTS_OF_ONE_MODE, Lesson, LessonStep
 from core.progress import checkpoint
+from core.words import tr
 
 
-def rehearse(lesson: Lesson, file: str) -> None:
+def mistakes_of_play(lesson: Lesson, own: OwnTable | None = None) -> list[Mistake]:
+    found: list[Mistake] = []
     if "{" in (lesson.remember or ""):
-        raise Mistake("remember", "This belongs to no run, so it cannot state a fact.").placed(file, None)
-    for index in range(len(lesson.steps)):
+        found.append(Mistake("remember", tr("This belongs to no step, so it cannot state a fact.")))
+    ids = [lesson.step_id(index) for index in range(len(lesson.steps))]
+    for index, step in enumerate(lesson.steps):
         checkpoint(index / len(lesson.steps))
-        with in_step(file, index), in_field("task"):
-            _rehearse_step(set_stage(lesson, index))
+        here = _in_words(step)
+        if ids[index] in ids[:index]:
+            here.append(Mistake("id", tr("An earlier step has the same id.")))
+        with noted(here, "task"):
+            _play(set_up(lesson, index, own), here)
+        unique = {(mistake.field, str(mistake)): mistake for mistake in here}
+        found += [mistake.at(index) for mistake in unique.values()]
+    return found
 
 
-def _rehearse_step(stage: Stage) -> None:
-    step, before = stage.step, stage.before
-    view = stage.setup.view or "Fit"
-    if step.task.until == "by hand" and run_of(stage.goal).problem.objective.size != 2:
-        raise Mistake(
-            "task.until", "Only a line on one feature can be dragged.", "Use one feature, at degree 1."
-        )
-    if not still_to_do(stage, before, view):
+def _in_words(step: LessonStep) -> list[Mistake]:
+    """What can be seen without a run."""
+    found: list[Mistake] = []
+    for field, name in _facts(step, found):
+        with noted(found, field):
+            check_name(name)
+    if step.task.challenge and not step.task.goal and step.task.within is None:
+        found.append(Mistake("task.goal", tr("A challenge needs a goal.")))
+    if (asked := step.guess) and (asked.choices or isinstance(asked.answer, int)):
+        if len(set(asked.choices)) < max(2, len(asked.choices)):
+            found.append(Mistake("guess.choices", tr("There must be two or more choices, all different.")))
+        if asked.right_choice is None:
+            found.append(Mistake("guess.answer", tr("The answer is not one of the choices.")))
+    return found
+
+
+def _facts(step: LessonStep, found: list[Mistake]) -> list[tuple[str, str]]:
+    """Each fact that the step names, after its field."""
+    facts = [("watch", name) for name in step.watch]
+    for field, text in step_texts(step):
+        with noted(found, field):
+            facts += [(field, name) for name in placeholders(text)]
+    asked = step.guess
+    if asked and not asked.choices and isinstance(asked.answer, str):
+        facts.append(("guess.answer", asked.answer))
+    for field, texts in (("task.goal", step.task.goal), ("guess.because", asked.because if asked else ())):
+        for text in texts:
+            with noted(found, field):
+                facts += [(field, name) for name in Condition.read(text).facts]
+    return facts
+
+
+def _play(exercise: Exercise, found: list[Mistake]) -> None:
+    step, before = exercise.step, exercise.before
+    for field, plots in (("show", step.show), ("task.show", step.task.show), ("setup.view", exercise.views)):
+        for plot in plots:
+            if PLOTS_OF_ONE_MODE.get(plot, exercise.mode) != exercise.mode:
+                found.append(Mistake(field, tr("This tab has no “{name}”.", name=plot)))
+    if step.task.until == "by hand" and run_of(exercise.goal).problem.objective.size != 2:  # not shown
+        advice = tr("Use one feature, at degree 1.")
+        raise Mistake("task.until", tr("Only a straight line on one feature can be set by hand."), advice)
+    after = solved(exercise)
+    for field, name in _facts(step, []):
+        checkpoint()
+        with noted(found, field):
+            is_read_after = field in (
+                "explain",
+                "write",
+                "watch",
+                "guess.answer",
+                "guess.because",
+                "task.goal",
+            )
+            _require(name, exercise, after if is_read_after else before)
+    faulty = {mistake.field for mistake in found}
+    if "task.goal" not in faulty:
+        with noted(found, "task"):
+            _check_task(exercise, after)
+    for text in step.guess.because if step.guess and "guess.because" not in faulty else ():
+        if not Condition.read(text).holds(exercise, after):
+            found.append(Mistake("guess.because", tr("“{condition}” is not true here.", condition=text)))
+
+
+def _check_task(exercise: Exercise, after: TabState) -> None:
+    if not still_to_do(exercise, exercise.before, exercise.views[:1]):
         raise UserError(
-            "It is done before the student starts.", "Ask for a change, or do not set it up trained."
+            tr("The task is done before the student starts."),
+            tr("Ask for a change, or start the step before training."),
         )
-    after = solved(stage)
-    if still_to_do(stage, after, step.task.change.view or view):
-        raise UserError("It cannot be done with these settings.", "Check until, step and within.")
-    texts = [("say", step.say, before), ("task.say", step.task.say, before), ("explain", step.explain, after)]
-    if step.guess:
-        texts += [("guess.question", step.guess.question, before)]
-        texts += [("guess.choices", choice, before) for choice in step.guess.choices]
-        _rehearse_guess(step.guess, stage, after)
-    for field, text, state in texts:
-        with in_field(field):
-            for name in placeholders(text):
-                _require(name, stage, state)
+    if left := still_to_do(exercise, after, exercise.views):
+        raise UserError(tr("The task cannot be done with these settings."), left)
 
 
-def _rehearse_guess(guess: Guess, stage: Stage, after: TabState) -> None:
-    if len(guess.choices) == 1 or len(set(guess.choices)) < len(guess.choices):
-        raise Mistake("guess.choices", "There must be two or more, all different.")
-    with in_field("guess.answer"):
-        if not guess.choices:
-            _require(guess.answer, stage, after)
-        elif guess.answer not in guess.choices:
-            raise UserError("It is not one of the choices.", "Copy the right choice exactly.")
-
-
-def _require(name: str, stage: Stage, state: TabState) -> None:
-    checkpoint()
-    if figure(name, stage, state) is None:
-        raise UserError(f"This run has no “{name}”.", "Use another fact, or change the setup.")
+def _require(name: str, exercise: Exercise, state: TabState) -> None:
+    if figure(name, exercise, state) is None:
+        raise UserError(tr("This run has no “{name}”.", name=name), tr("Use another fact."))

@@ -1,105 +1,197 @@
 """What a lesson file may hold. docs/lesson-files.md says what each field means."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
 from core.analysis.comparison import MOST_KEPT
-from core.engine.settings import MAX_DEGREE, MAX_SEED, Mode, OptimizerName, Scaling
+from core.engine.settings import (
+    LOSS_LABELS,
+    MAX_DEGREE,
+    MAX_SEED,
+    OPTIMIZER_LABELS,
+    Missing,
+    Mode,
+    Scaling,
+)
+from core.table import Kind
+from core.views.ids import CHECK_VIEWS, EXPLORE_VIEWS
 
-MOST_BYTES = 100_000
+MOST_BYTES = 2_000_000
 MOST_STEPS = 30
 MOST_CHOICES = 5
+MOST_PLOTS = 2
 MOST_UPDATES = 100_000
+MOST_TITLE = 80
 
-Title = Annotated[str, Meta(min_length=1, max_length=80)]
+PLOTS = (
+    "fit",
+    "cost",
+    "landscape",
+    "surface",
+    "profile",
+    "race",
+    "step",
+    "table",
+    *CHECK_VIEWS,
+    *EXPLORE_VIEWS,
+)
+PLOTS_OF_ONE_MODE: dict[str, Mode] = {
+    **dict.fromkeys(("confusion", "roc", "calibration"), "logistic"),
+    **dict.fromkeys(("residuals", "qq"), "linear"),
+}
+CONTROLS = (
+    *("rows", "features", "exclude", "missing", "log_target", "degree", "loss", "penalty", "l1"),
+    *("test_size", "seed", "folds", "scaling", "method", "rate", "steps", "epochs", "batch_size"),
+    *("falling_rate", "huber_delta", "parameters", "threshold", "predict"),
+)
+# What `view` may be, and the plot that it stands for.
+VIEWS = {
+    "Fit": "fit",
+    "Residuals": "residuals",
+    "Scores": "scores",
+    "Confusion": "confusion",
+    "ROC": "roc",
+    "Coefficients": "coefficients",
+    "This step": "step",
+    "Compare": "race",
+}  # not shown
+
+if TYPE_CHECKING:
+    Plot = str
+    Control = str
+    View = str
+    Optimizer = str
+    Loss = str
+else:
+    Plot, Control, View, Optimizer, Loss = (
+        Literal[tuple(names)] for names in (PLOTS, CONTROLS, VIEWS, OPTIMIZER_LABELS, LOSS_LABELS)
+    )
+
+Title = Annotated[str, Meta(min_length=1, max_length=MOST_TITLE)]
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
-Prose = Annotated[str, Meta(min_length=1, max_length=2_000)]
+Paragraphs = Annotated[str, Meta(min_length=1, max_length=2_000)]
 # The bounds also keep out TOML's nan and inf.
 Number = Annotated[float, Meta(ge=-1e30, le=1e30)]
 Amount = Annotated[float, Meta(ge=0, le=1e30)]
+Positive = Annotated[float, Meta(gt=0, le=1e30)]
 Updates = Annotated[int, Meta(ge=0, le=MOST_UPDATES)]
-Count = Annotated[int, Meta(ge=1, le=1_000_000)]
+Count = Annotated[int, Meta(ge=1, le=10_000_000)]
+Plots = Annotated[tuple[Plot, ...], Meta(max_length=MOST_PLOTS)]
+Labels = Annotated[tuple[Label, ...], Meta(max_length=5)]
 
 Until = Literal["trained", "step", "by hand", "new start", "race"]
 
-VIEWS: dict[Mode, tuple[str, ...]] = {
-    "linear": ("Fit", "Residuals", "Scores", "Coefficients", "This step", "Compare"),
-    "logistic": ("Fit", "Confusion", "ROC", "Coefficients", "This step", "Compare"),
-}
 
-
-class _Strict(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class _Strict(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
+
+
+class Cell(_Strict, frozen=True, kw_only=True):
+    row: Count
+    column: str
+    value: Number | str
 
 
 class Settings(_Strict, frozen=True, kw_only=True):
     """What a student can be asked to change. None leaves a setting as it was."""
 
-    features: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
+    cells: Annotated[tuple[Cell, ...], Meta(max_length=100)] | None = None
     exclude: tuple[Count, ...] | None = None
-    degree: Annotated[int, Meta(ge=1, le=MAX_DEGREE)] | None = None
-    penalty: Amount | None = None
-    scaling: Scaling | None = None
-    test_size: Annotated[float, Meta(ge=0, lt=1)] | None = None
-    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] | None = None
+    features: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
+    terms: tuple[str, ...] | None = None
+    missing: Missing | None = None
     log_features: tuple[str, ...] | None = None
     log_target: bool | None = None
-    method: OptimizerName | None = None
-    rate: Annotated[float, Meta(gt=0, le=1e30)] | None = None
+    degree: Annotated[int, Meta(ge=1, le=MAX_DEGREE)] | None = None
+    loss: Loss | None = None
+    huber_delta: Positive | None = None
+    penalty: Amount | None = None
+    l1: Amount | None = None
+    test_size: Annotated[float, Meta(ge=0, lt=1)] | None = None
+    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] | None = None
+    folds: Annotated[int, Meta(ge=2, le=1_000)] | Literal["loo"] | None = None
+    scaling: Scaling | None = None
+    method: Optimizer | None = None
+    rate: Positive | None = None
     steps: Updates | None = None
+    epochs: Annotated[int, Meta(ge=0, le=1_000)] | None = None
     batch_size: Count | None = None
     falling_rate: bool | None = None
     threshold: Annotated[float, Meta(ge=0.01, le=0.99)] | None = None
     typed: dict[str, Number | str] | None = None
-    view: str | None = None
+    view: View | None = None
 
 
 class Setup(Settings, frozen=True, kw_only=True):
     sample: str | None = None
     table: str | None = None
+    kinds: dict[str, Kind] | None = None
     mode: Mode | None = None
     target: str | None = None
     positive: str | None = None
     above: Number | None = None
-    start: tuple[Number, ...] | None = None
+    test_rows: Label | None = None
+    start: tuple[Number, ...] | Literal["flat"] | None = None
     trained: bool | None = None
     compare: Annotated[tuple[Settings, ...], Meta(max_length=MOST_KEPT - 1)] | None = None
+    best: Literal["never", "after", "always"] | None = None
+    tool: Literal["line", "points", "squares"] | None = None
+    log_scale: bool | None = None
+    # These three arrange the whole window, for a step that names no plots.
     look: Literal["contours", "surface", "profile"] | None = None
-    tool: Literal["line", "points"] | None = None
     more: bool | None = None
     data: bool | None = None
-    log_scale: bool | None = None
 
 
-class Guess(_Strict, frozen=True, kw_only=True):
-    question: Prose
-    # With choices, the text of the right one. Without, the name of a fact.
-    answer: Label
+class Question(_Strict, frozen=True, kw_only=True):
+    question: Paragraphs
+    # With choices, the right one's position from 1, or its text. Without, the name of a fact.
+    answer: Label | Count
     choices: Annotated[tuple[Label, ...], Meta(max_length=MOST_CHOICES)] = ()
     within: Amount = 0.1
+    because: Labels = ()
+
+    @property
+    def right_choice(self) -> int | None:
+        if isinstance(self.answer, int):
+            return self.answer - 1 if self.answer <= len(self.choices) else None
+        return self.choices.index(self.answer) if self.answer in self.choices else None
 
 
 class Task(_Strict, frozen=True, kw_only=True):
-    say: Prose
+    say: Paragraphs
     change: Settings = Settings()
     until: Until = "trained"
     step: Updates = 1
     within: Annotated[float, Meta(ge=0.001, le=1e30)] | None = None
     race: Literal["rates", "methods", "scaling"] = "rates"
+    goal: Labels = ()
+    challenge: bool = False
+    show: Plots = ()
 
 
 class LessonStep(_Strict, frozen=True, kw_only=True):
+    id: Title | None = None
     title: Title
-    say: Prose
+    say: Paragraphs
+    explain: Paragraphs
+    write: Paragraphs | None = None
+    show: Plots = ()
+    controls: Annotated[tuple[Control, ...], Meta(max_length=6)] = ()
+    watch: Labels = ()
     setup: Setup = Setup()
-    guess: Guess | None = None
+    guess: Question | None = None
     task: Task
-    explain: Prose
 
 
 class Lesson(_Strict, frozen=True, kw_only=True):
+    id: Title | None = None
     title: Title
-    remember: Prose | None = None
+    remember: Paragraphs | None = None
+    own_table_rows: Count | None = None
     setup: Setup = Setup()
     steps: Annotated[tuple[LessonStep, ...], Meta(min_length=1, max_length=MOST_STEPS)] = field(name="step")
+
+    def step_id(self, index: int) -> str:
+        return self.steps[index].id or str(index + 1)

@@ -1,1 +1,1 @@
-"""Lessons and help, beside the live window."""
+"""Lessons, their editor, marking and help, beside the live window."""

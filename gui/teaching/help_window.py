@@ -4,8 +4,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
-from core.formatting import counted
-from gui.teaching.help_pages import load_pages, search
+from core.lessons.help_pages import load_pages, search
+from core.words import tr, trn
 from gui.theme import theme
 from gui.widgets.controls import button, described
 from gui.widgets.layout import column, row
@@ -18,19 +18,24 @@ class HelpWindow(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setObjectName("helpWindow")
-        self.setWindowTitle("Descent Lab help")
+        self.setWindowTitle(tr("Descent Lab help"))
         self._pages = load_pages()
-        self.query = described(QLineEdit(), "Search the help", "Type words to find in every page (Ctrl+F).")
-        self.query.setPlaceholderText("Search")
-        self.contents = described(QListWidget(), "Pages", "Choose a page to read.")
+        self.query = described(
+            QLineEdit(), tr("Search the help"), tr("Type words to find in every page (Ctrl+F).")
+        )
+        self.query.setPlaceholderText(tr("Search"))
+        self.contents = described(QListWidget(), tr("Pages"), tr("Choose a page to read."))
         self.contents.addItems([page.title for page in self._pages])
         self.contents.setSpacing(2)
-        self.reader = described(QTextBrowser(openLinks=False), "Help text", "The page, or what was found.")
+        self.contents.setWordWrap(True)
+        self.reader = described(
+            QTextBrowser(openLinks=False), tr("Help text"), tr("The page, or what was found.")
+        )
         self.reader.setToolTip("")
         self.found = Caption(role="muted")
         box = column(
             row(column(self.query, self.contents), (self.reader, 1), spacing=10),
-            row(self.found, None, button("Close", "Close the help (Esc).", self.hide)),
+            row(self.found, None, button(tr("Close"), tr("Close the help (Esc)."), self.hide)),
         )
         box.setContentsMargins(12, 12, 12, 12)
         self.setLayout(box)
@@ -54,12 +59,14 @@ class HelpWindow(QDialog):
 
     def _refresh(self) -> None:
         for side in (self.query, self.contents):
-            side.setFixedWidth(theme.pixels(170))
+            side.setFixedWidth(theme.pixels(200))
         markdown, note = self._pages[self.contents.currentRow()].markdown, ""
         if self.query.text().strip():
             sections = search(self._pages, self.query.text())
-            markdown = "\n".join(sections) or "Nothing has all of those words. Try fewer, or shorter ones."
-            note = f"{counted(len(sections), 'section')} found"
+            markdown = "\n".join(sections) or tr(
+                "Nothing has all of those words. Try fewer, or shorter ones."
+            )
+            note = trn("{count} section found", "{count} sections found", len(sections))
         self.found.setText(note)
         document = self.reader.document()
         document.setDefaultFont(theme.font(14))

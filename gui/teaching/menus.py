@@ -1,97 +1,132 @@
 """The Lessons and Help menus. What they open is built when it is first asked for."""
 
-import tomllib
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from gui.files.file_dialogs import ask_to_open, ask_to_save
+from core.lessons.library import built_in_lessons
+from core.words import tr
+from gui.teaching.host import Host, widget_of
 from gui.widgets.text import without_shortcut
-from resources import FOLDER
 
 if TYPE_CHECKING:
-    from gui.shell.main_window import MainWindow
-    from gui.teaching.classroom import Classroom
     from gui.teaching.help_window import HelpWindow
+    from gui.teaching.marking.answers import AnswersPanel
+    from gui.teaching.marking.marks_window import MarksWindow
+    from gui.teaching.side import Side
+    from gui.teaching.taking.classroom import Classroom
+    from gui.teaching.writing.editor import Editor
 
 
-def built_in_lessons() -> dict[Path, str]:
-    """Each file's title, which is in its first paragraph: parsing the rest would slow start-up."""
-    return {
-        path: tomllib.loads(path.read_text(encoding="utf-8").partition("\n\n")[0])["title"]
-        for path in sorted((FOLDER / "lessons").glob("*.toml"))
-    }
-
-
-def fill_teaching_menus(window: "MainWindow", lessons: QMenu, help_menu: QMenu) -> None:
-    teaching = Teaching(window)
-
-    def add(menu: QMenu, text: str, command: Callable[[], object], key: str = "") -> None:
-        action = menu.addAction(text, window.banner.guarding(command))
-        if key:
-            action.setShortcut(QKeySequence(key))
-            window.addAction(action)  # so that the key still works when the menu bar is hidden
-
-    add(help_menu, "&Help", partial(teaching.show_help, "first-use"), "F1")
-    add(help_menu, "&Keys", partial(teaching.show_help, "keys"))
-    add(help_menu, "&Glossary", partial(teaching.show_help, "glossary"))
-    help_menu.addSeparator()
-    add(help_menu, "Go to the &lesson, or back to Train", lambda: teaching.classroom.swap_focus(), "F6")
-    add(help_menu, "&Open a lesson file…", teaching.open_lesson)
-    copies = help_menu.addMenu("&Save a copy of a lesson")
-    help_menu.addSeparator()
-    add(help_menu, "&About Descent Lab", partial(teaching.show_help, "about"))
-    for number, (path, title) in enumerate(built_in_lessons().items(), 1):
-        text = f"{number}. {without_shortcut(title)}"
-        add(lessons, text, partial(teaching.start_lesson, path))
-        add(copies, f"{text}…", partial(teaching.save_copy, path))
+def fill_teaching_menus(host: Host, lessons: QMenu, help_menu: QMenu) -> None:
+    Teaching(host).fill_menus(lessons, help_menu)
 
 
 class Teaching(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window = window
+    def __init__(self, host: Host) -> None:
+        super().__init__(widget_of(host))
+        self._host = host
+        self._lessons: dict[str, QAction] = {}
+        host.opening.open_lesson = self.open_lesson_file
+        host.lessons_asked.connect(self.show_lessons)
+        host.document.replaced.connect(self._greet_project)
+
+    def fill_menus(self, lessons: QMenu, help_menu: QMenu) -> None:
+        for number, lesson in enumerate(built_in_lessons().values(), 1):
+            text = f"{number}. {without_shortcut(tr(lesson.title))}"  # not shown
+            self._lessons[lesson.id] = self._add(lessons, text, partial(self._take, lesson.id))
+        lessons.aboutToShow.connect(self._show_ticks)
+        lessons.addSeparator()
+        self._add(lessons, tr("All &lessons…"), self.show_lessons, "Ctrl+L")
+        self._add(lessons, tr("&Open a lesson file…"), lambda: self.classroom.ask_for_file())
+        self._add(lessons, tr("Show the &answers"), lambda: self.answers.open())
+        self._add(lessons, tr("&Hand in…"), lambda: self.classroom.hand_in())
+        self._add(lessons, tr("&Go to the lesson, or to its plot"), lambda: self.classroom.swap_focus(), "F6")
+        lessons.addSeparator()
+        self._add(lessons, tr("&Write a lesson"), lambda: self.editor.open())
+        self._add(lessons, tr("Add this as a &step"), lambda: self.editor.add_step())
+        self._add(lessons, tr("&Mark a folder…"), lambda: self.marks.ask_for_folder())
+
+        self._add(help_menu, tr("&Help"), partial(self.show_help, "first-use"), "F1")
+        self._add(help_menu, tr("&Keys"), partial(self.show_help, "keys"))
+        self._add(help_menu, tr("&Glossary"), partial(self.show_help, "glossary"))
+        help_menu.addSeparator()
+        self._add(help_menu, tr("&About Descent Lab"), partial(self.show_help, "about"))
+
+    def _add(self, menu: QMenu, text: str, command: Callable[[], object], key: str = "") -> QAction:
+        action = menu.addAction(text, self._host.banner.guarding(command))
+        if key:
+            action.setShortcut(QKeySequence(key))
+            widget_of(self._host).addAction(action)  # so that the key works when the menu bar is hidden
+        return action
+
+    def _show_ticks(self) -> None:
+        for id, action in self._lessons.items():
+            record = self._host.document.coursework.lesson(id)
+            action.setCheckable(bool(record and record.is_done))
+            action.setChecked(action.isCheckable())
+
+    def _take(self, id: str) -> None:
+        self.classroom.take(id)
+
+    def show_lessons(self) -> None:
+        self.classroom.show_list()
+
+    def open_lesson_file(self, path: Path) -> None:
+        self.classroom.open_file(path)
+
+    def show_help(self, page: str) -> None:
+        self.help.show_page(page)
+
+    def _greet_project(self) -> None:
+        document = self._host.document
+        is_resumed = document.is_in_lesson and document.coursework.open_lesson
+        if is_resumed:
+            self.classroom.session.resume()
+        elif document.is_in_lesson:
+            document.leave_lesson()
+        if (document.coursework.has_work or document.is_read_only) and not is_resumed:
+            self.answers.open()
+        elif "answers" in self.__dict__:
+            self.answers.shut()
+
+    @cached_property
+    def _side(self) -> "Side":
+        from gui.teaching.side import Side
+
+        return Side(self._host)
 
     @cached_property
     def classroom(self) -> "Classroom":
-        from gui.teaching.classroom import Classroom
+        from gui.teaching.taking.classroom import Classroom
 
-        return Classroom(self._window)
+        return Classroom(self._host, self._side)
+
+    @cached_property
+    def editor(self) -> "Editor":
+        from gui.teaching.writing.editor import Editor
+
+        return Editor(self._host, self._side, self.classroom.session)
+
+    @cached_property
+    def answers(self) -> "AnswersPanel":
+        from gui.teaching.marking.answers import AnswersPanel
+
+        return AnswersPanel(self._host.document, self._side, lambda: self.marks.show())
+
+    @cached_property
+    def marks(self) -> "MarksWindow":
+        from gui.teaching.marking.marks_window import MarksWindow
+
+        return MarksWindow(self._host)
 
     @cached_property
     def help(self) -> "HelpWindow":
         from gui.teaching.help_window import HelpWindow
 
-        return HelpWindow(self._window)
-
-    def show_help(self, page: str) -> None:
-        self.help.show_page(page)
-
-    def start_lesson(self, path: Path) -> None:
-        self.classroom.start_built_in(path)
-
-    def open_lesson(self) -> None:
-        window = self._window
-        if path := ask_to_open(
-            window, "Open a lesson", window.preferences.folder, "Lessons (*.toml);;All files (*)"
-        ):
-            self.classroom.open_file(path)
-
-    def save_copy(self, lesson: Path) -> None:
-        from core.files.atomic import write_text
-
-        window = self._window
-        if path := ask_to_save(
-            window, "Save a copy of the lesson", window.preferences.folder, lesson.stem, ".toml"
-        ):
-            write_text(lesson.read_text(encoding="utf-8"), path)
-            window.banner.say(
-                f"Saved {path.name}.",
-                "Change it in a text editor, then use Help › Open a lesson file.",
-                "good",
-            )
+        return HelpWindow(widget_of(self._host))

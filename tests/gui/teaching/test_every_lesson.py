@@ -1,27 +1,39 @@
 """Each lesson, played with the window's own controls, and every number in it checked."""
 
+import os
 import re
 import tomllib
 from decimal import Decimal
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QTableView
 
 from core.engine.descent import DENSE_STEPS
+from core.language import ENGLISH, languages, use_language
+from core.words import tr
 from resources import FOLDER
-from tests.gui.teaching.oracle import Experiment, Truth, overlaid
-from tests.gui.teaching.right_answers import RIGHT_ANSWERS
+from tests.gui.teaching.claims import CLAIMS
+from tests.gui.teaching.oracle import Experiment, Truth, changed, overlaid
 
 LESSONS = [
     tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted((FOLDER / "lessons").glob("*.toml"))
 ]
-NUMBER = r"([<>]?−?[\d,]*\.?\d+(?:e-?\d+)?%?)"
+NUMBER = r"[<>]?−?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e-?\d+)?%?"
+OTHERS = [code for code in languages() if code != ENGLISH]
+# Every lesson is taken in English and in one other language, or in all of them if this is set.
+IN_EVERY_LANGUAGE = bool(os.environ.get("ALL_LANGUAGES"))
+TURNS = [
+    (number, code)
+    for number in range(1, len(LESSONS) + 1)
+    for code in [ENGLISH, *(OTHERS if IN_EVERY_LANGUAGE else OTHERS[number % max(1, len(OTHERS)) :][:1])]
+]
 
 
 def assert_is_rounded_from(shown, true):
     text = shown.replace(",", "").replace("−", "-").removesuffix("%")
-    if text[0] == "<":
-        assert 0 < true < float(text[1:])
+    if text[0] in "<>":
+        assert -1e-9 < true < float(text[1:]) if text[0] == "<" else float(text[1:]) < true < 100
         return
     last_digit = 10.0 ** Decimal(text).as_tuple().exponent
     # Trailing zeros are not shown, so "2" has to mean 2.000.
@@ -29,9 +41,10 @@ def assert_is_rounded_from(shown, true):
     assert float(text) == pytest.approx(true, abs=1.001 * slack + 1e-12 + 1e-7 * abs(true))
 
 
-def assert_states_the_truth(shown, template, truth):
+def assert_states_the_truth(shown, english, truth):
+    template = tr("\n\n".join(" ".join(part.split()) for part in english.split("\n\n")))
     words = re.split(r"\{(.*?)\}", " ".join(template.replace("**", "").split()))
-    found = re.fullmatch(NUMBER.join(map(re.escape, words[::2])), " ".join(shown.split()))
+    found = re.fullmatch(f"({NUMBER})".join(map(re.escape, words[::2])), " ".join(shown.split()))
     assert found, shown
     for fact, text in zip(words[1::2], found.groups(), strict=True):
         if fact.endswith("steps") and truth(fact) > DENSE_STEPS:
@@ -41,124 +54,204 @@ def assert_states_the_truth(shown, template, truth):
             assert_is_rounded_from(text, truth(fact))
 
 
-def make_change(student, name, value, instruction):
-    user, tab = student.user, student.user.tab
-    more = tab.training.more
-    fields = {"rate": tab.training.rate, "batch_size": more.batch_size, "penalty": more.penalty}
-    if name in (*fields, "test_size"):
-        text = f"{100 * value if name == 'test_size' else value:g}"
-        assert f"Type {text} in" in instruction
-        user.type(fields.get(name, more.test).field, text.replace(".", ","))
-    elif name == "typed":
-        ((feature, number),) = value.items()
-        assert f"ype {number} beside {feature}" in instruction
-        user.type(user.find("predictInput"), str(number))
-    elif name == "degree":
-        assert f"degree to {value}" in instruction
-        user.choose(more.degree, str(value))
-    elif name == "method":
-        user.choose(tab.training.method, re.search(r"Method to ([\w ]+)", instruction)[1])
-    elif name == "scaling":
-        assert instruction.startswith("Untick" if value == "none" else "Tick")
-        student.press(tab.training.scaled)
-    elif name == "threshold":
-        assert f"to {value:.2f}" in instruction and tab.views.threshold.isVisible()
-        tab.views.threshold.setValue(round(100 * value))
-    elif name == "view":
-        assert value in instruction
-        tab.views.tabs.setCurrentIndex(tab.views.titles.index(value))
-    elif name == "features":
-        assert tab.data.features.isVisible()
-        for feature in set(value) - set(tab.data.features.ticked()):
-            assert feature in instruction
-            tab.data.features.findItems(feature, Qt.MatchFlag.MatchExactly)[0].setCheckState(
-                Qt.CheckState.Checked
-            )
-            user.settle()
+def assert_shows_one_thing(student, plots):
+    tab, window = student.user.tab, student.window
+    assert tab.shown_views == tuple(plots)
+    area = sum(student.plot(id).width() * student.plot(id).height() for id in plots if id != "table")
+    assert area >= 0.4 * window.width() * window.height()
+    assert student.panel.page.widget().width() <= student.panel.page.viewport().width()
+
+
+def words_on_show(student):
+    """All but the choices: labels, buttons, fields, cells, and what is written in the plots."""
+    window, texts = student.window.centralWidget(), []
+    for kind in (QLabel, QAbstractButton, QLineEdit):
+        seen = [
+            w for w in window.findChildren(kind) if w.isVisible() and not student.panel.guess.isAncestorOf(w)
+        ]
+        texts += [widget.text() for widget in seen]
+    for model in [view.model() for view in window.findChildren(QTableView) if view.isVisible()]:
+        cells = [(i, j) for i in range(model.rowCount()) for j in range(model.columnCount())]
+        texts += [str(model.index(*cell).data()) for cell in cells]
+    for id in set(student.user.tab.shown_views) - {"table"}:
+        texts += [
+            mark.text for mark in student.plot(id).chart.marks if isinstance(getattr(mark, "text", 0), str)
+        ]
+    return "\n".join(texts)
+
+
+def assert_gives_nothing_away(student, step, ahead):
+    panel, guess, seen = student.panel, step["guess"], words_on_show(student)
+    assert not any(
+        part.isVisible() for part in (panel.task, panel.explanation, panel.everything, panel.prompt)
+    )
+    assert not student.user.tab.bar.isVisible() and not panel.controls.shown
+    if "choices" in guess:
+        right = panel.guess.choices[guess["answer"] - 1].label.text()
+        assert (
+            len(guess["choices"][guess["answer"] - 1].split()) < 3 or right.casefold() not in seen.casefold()
+        )
     else:
-        assert name == "exclude"
-        student.click_at(tab.views.fit.plot, 33, 640_000)
-        user.command("Exclude or include rows")
+        numbers = [float(n.strip("<>%").replace(",", "").replace("−", "-")) for n in re.findall(NUMBER, seen)]
+        assert pytest.approx(ahead.fact(guess["answer"]), rel=1e-3) not in numbers
+    if "rate_limit" in step["explain"]:
+        assert f"{ahead.fact('rate_limit'):.2g}" not in re.findall(NUMBER, seen)
+
+
+def make_change(student, name, value, before):
+    """Returns what the student really did, where a mouse cannot be exact."""
+    user = student.user
+    if name == "typed":
+        ((feature, number),) = value.items()
+        student.set(f"typed:{feature}", number)
+    elif name == "features":
+        menu = student.panel.controls.shown["features"].menu
+        for feature in set(value) ^ set(user.workspace.spec.features):
+            menu.aboutToShow.emit()
+            next(action for action in menu.actions() if action.text() == feature).trigger()
+            student.settle()
+    elif name == "exclude":
+        point = before.train.loc[value[0] - 1].tolist()
+        student.drag("fit", point, point)
+        student.set("exclude", None)
+    elif name == "cells" and "table" in user.tab.shown_views:
+        (cell,), model = value, user.tab.grid.model()
+        names = [model.headerData(j, Qt.Orientation.Horizontal) for j in range(model.columnCount())]
+        model.setData(model.index(cell["row"] - 1, names.index(cell["column"])), str(cell["value"]))
+        student.settle()
+    elif name == "cells":
+        for cell in value:
+            x, y = before.train.loc[cell["row"] - 1].tolist()
+            student.drag("fit", (x, y), (x, cell["value"]))
+        columns = user.workspace.table.columns
+        value = [
+            {"row": i + 1, "column": c.name, "value": v} for c in columns for i, v in enumerate(c.values)
+        ]
+    elif name == "scaling":
+        student.set("scaled", None)
+    elif value != before.settings.get(name):
+        student.set(name, round(100 * value) if name in ("threshold", "test_size") else value)
+    return value
 
 
 def do_task(student, task, before):
     """Returns the experiment that the student made."""
     user, tab, until = student.user, student.user.tab, task.get("until", "trained")
-    instruction = student.panel.task.text()
-    settings = before.settings | task.get("change", {})
-    for name, value in task.get("change", {}).items():
-        make_change(student, name, value, instruction)
-    user.choose(tab.transport.speed, "Full speed")
+    made = {name: make_change(student, name, value, before) for name, value in task.get("change", {}).items()}
+    settings = changed(before.settings, made)
     if until == "step":
         for _ in range(task.get("step", 1)):
-            student.press(tab.transport.step)
+            student.press(tab.bar.step)
         return Experiment(settings, task.get("step", 1))
     if until == "by hand":
         intercept, slope = before.unscaled(before.optimum)
-        for size in (1370, 3230):
-            if not student.panel.explanation.isVisible():
-                student.click_at(tab.views.fit.plot, size, intercept + slope * size)
-        return Experiment(settings | {"start": user.workspace.model.coefficients[0]}, 0)
+        if typed := student.panel.controls.shown.get("parameters"):
+            student.type(typed.numbers[0].field, f"{intercept + 0.1:.3f}")
+            student.type(typed.numbers[1].field, f"{slope:.3f}")
+        else:
+            for share in (0.2, 0.8):
+                x = before.fact("lowest") + share * (before.fact("highest") - before.fact("lowest"))
+                if not student.panel.explanation.isVisible():
+                    student.drag("fit", *[(x, intercept + 0.1 + slope * x)] * 2)
+        return Experiment(settings | {"start": user.workspace.method.start}, 0)
     if until == "new start":
-        student.click_at(tab.landscape.contours, 100_000, -50_000)
-        run = user.workspace.run
-        return Experiment(settings | {"start": run.problem.model(run.steps[0].theta).coefficients[0]})
+        place = before.optimum + before.optimum[1] / 3
+        student.drag("landscape", place, place)
+        return Experiment(settings | {"start": user.workspace.method.start})
     if until == "race":
-        student.press(next(race for race in tab.views.current.races if race.text() in instruction))
-    elif "Train" in instruction:
-        student.press(tab.transport.train)
+        student.set("race_rates", None)
+    elif "**Train**" in task["say"]:
+        student.train()
     # How soon a diverging run is stopped is the app's choice; where it has got to by then is not.
     run = user.workspace.run
     return Experiment(settings, run.last.number if run.status == "diverged" else None)
 
 
-def play_step(student, lesson, step):
-    panel, guess = student.panel, step["guess"]
-    settings = overlaid(lesson["setup"], step.get("setup", {}))
+def play_step(student, lesson, step, table=None):
+    panel, guess, task = student.panel, step.get("guess"), step["task"]
+    settings = overlaid(lesson["setup"] | ({"table": table} if table else {}), step.get("setup", {}))
+    asked = changed(settings, task.get("change", {}))
     before = Experiment(settings, None if settings.get("trained") else 0)
     others = [Experiment(settings | change) for change in settings.get("compare", [])]
-    at_first = Truth(before, before, others)
-    assert panel.title.text() == step["title"]
+    at_first, (right, is_true) = Truth(before, before, others, asked), CLAIMS[lesson["id"]][step["id"]]
+    assert panel.step_title.text() == tr(step["title"])
     assert_states_the_truth(panel.introduction.text(), step["say"], at_first)
-    assert_states_the_truth(panel.question.text(), guess["question"], at_first)
-    for button, choice in zip(panel.guess.choices, guess.get("choices", []), strict=False):
-        assert_states_the_truth(button.label.text(), choice, at_first)
-
-    assert not panel.task.isVisible()
-    if "choices" in guess:
-        student.guess(RIGHT_ANSWERS[step["title"]][0])
-    else:
-        task = step["task"]
-        ahead = Experiment(settings | task.get("change", {}), 1 if task.get("until") == "step" else None)
-        student.guess(f"{ahead.fact(guess['answer']):.4f}")
+    assert_shows_one_thing(student, step["show"])
+    if guess:
+        assert_states_the_truth(panel.question.text(), guess["question"], at_first)
+        for button, choice in zip(panel.guess.choices, guess.get("choices", []), strict=False):
+            assert_states_the_truth(button.label.text(), choice, at_first)
+        ahead = Experiment(asked, 1 if task.get("until") == "step" else None)
+        assert_gives_nothing_away(student, step, ahead)
+        student.guess(right or f"{ahead.fact(guess['answer']):.4f}")
     assert panel.task.isVisible() and not panel.explanation.isVisible()
-    assert_states_the_truth(panel.task.text(), step["task"]["say"], at_first)
+    assert panel.do_it.isVisible() != task.get("challenge", False)
+    assert_states_the_truth(panel.task.text(), task["say"], at_first)
 
-    now = do_task(student, step["task"], before)
+    now = do_task(student, task, before)
     student.wait_for_the_explanation()
-    if step["task"].get("until") == "race":
+    if task.get("until") == "race":
         others = [Experiment(settings | {"rate": run.plan.rate}) for run in student.user.workspace.kept]
-    truth = Truth(now, before, others)
+    truth = Truth(now, before, others, asked)
     assert_states_the_truth(panel.explanation.text(), step["explain"], truth)
-    assert "Good guess" in panel.verdict.text()
-    if "choices" in guess:
-        assert RIGHT_ANSWERS[step["title"]][1](truth)
+    assert_shows_one_thing(student, task.get("show", step["show"]))
+    assert is_true(truth), step["id"]
+    assert panel.writing.isVisible() == ("write" in step)
+    if "write" in step:
+        panel.writing.setPlainText(step["id"])
 
 
-@pytest.mark.parametrize("number", range(1, 11))
-def test_a_lesson_can_be_played_and_all_that_it_says_is_true(student, number):
-    lesson = LESSONS[number - 1]
-    assert student.lessons[number - 1].text() == f"{number}. {lesson['title']}"
-    assert 4 <= len(lesson["step"]) <= 6
-    student.start(number)
+def play(student, lesson, table=None):
     for step in lesson["step"]:
-        play_step(student, lesson, step)
-        student.press(student.panel.next)
-    assert student.panel.isHidden() and "Lesson finished" in student.user.message
-    assert [answer.was_right for answer in student.user.window.document.answers] == [True] * len(
-        lesson["step"]
+        student.wait_for_the_step()
+        play_step(student, lesson, step, table)
+        student.go_on()
+    record = student.work.lesson(lesson["id"])
+    assert all(step.is_done and not step.was_helped for step in record.steps)
+    assert [step.guess.was_right for step in record.steps if step.guess] == [
+        True for s in lesson["step"] if "guess" in s
+    ]
+    assert [step.written for step in record.steps if step.written] == [
+        s["id"] for s in lesson["step"] if "write" in s
+    ]
+
+
+@pytest.fixture
+def language(request):
+    use_language(request.param)
+    yield request.param
+    use_language(ENGLISH)
+
+
+@pytest.mark.parametrize(("number", "language"), TURNS, indirect=["language"])
+def test_a_lesson_can_be_played_and_all_that_it_says_is_true(language, student, number):
+    lesson = LESSONS[number - 1]
+    assert student.lessons[number - 1].text() == f"{number}. {tr(lesson['title'])}"
+    student.start(number)
+    play(student, lesson)
+    assert student.work.open_lesson == (LESSONS[number]["id"] if number < len(LESSONS) else "")
+
+
+@pytest.mark.parametrize(
+    "lesson", [each for each in LESSONS if "own_table_rows" in each], ids=lambda each: each["id"]
+)
+def test_a_lesson_is_as_true_on_the_class_table(student, lesson):
+    heights = [152, 171, 165, 158, 180, 149, 175, 168, 161, 177, 155, 184, 163, 170, 173, 159]
+    shoes = [36, 41, 38, 38, 44, 35, 41, 41, 37, 42, 38, 44, 39, 39, 43, 37]
+    table = "height,shoe\n" + "".join(
+        f"{height},{shoe}\n" for height, shoe in zip(heights, shoes, strict=True)
     )
+    student.user.open(table)
+    student.teaching.show_lessons()
+    chooser = student.teaching.classroom.list
+    chooser.table.selectRow(LESSONS.index(lesson))
+    student.press(chooser.own)
+    play(student, lesson, table)
 
 
-def test_no_lesson_escapes_the_test_above(student):
-    assert len(student.lessons) == len(LESSONS) == 10
+def test_every_lesson_has_a_written_answer_and_ends_with_a_challenge():
+    assert [lesson["id"] for lesson in LESSONS] == list(CLAIMS) and len(LESSONS) == 14
+    for lesson in LESSONS:
+        *steps, last = lesson["step"]
+        assert last["task"]["challenge"] and any("write" in step for step in steps)
+        assert all("guess" in step for step in steps)

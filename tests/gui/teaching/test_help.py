@@ -4,7 +4,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from core import __version__
-from gui.teaching.help_pages import load_pages
+from core.lessons.help_pages import load_pages
 
 
 def open_help(user, command="Help"):

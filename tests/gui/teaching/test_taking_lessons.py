@@ -1,91 +1,194 @@
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMessageBox
 
+from core.engine.settings import MODES
 from core.files.project import load_project
-from core.lessons.schema import VIEWS
+from core.lessons.schema import CONTROLS, PLOTS, PLOTS_OF_ONE_MODE
+from gui.panels.controls import CONTROLS as WINDOW_CONTROLS
 
 OWN_TABLE = "height,weight\n150,50\n160,58\n170,63\n180,80\n"
+RELEASED = Path(__file__).parents[2] / "core" / "lessons" / "released"
+
+
+@pytest.fixture
+def user(student):
+    return student.user
 
 
 def test_lessons_start_one_after_another_and_own_work_comes_back(student, user):
     user.open(OWN_TABLE)
-    user.train()
+    student.train()
     user.type(user.find("predictInput"), "175")
-    user.tab.views.show_view("Residuals")
-    table, run, answer = user.workspace.table, user.workspace.run, user.find("predictResult").text()
-    for action in student.lessons:
+    user.tab.show_view("step")
+    table, run, views = user.workspace.table, user.workspace.run, user.tab.shown_views
+    for action in student.lessons[:14]:
         action.trigger()
-        assert student.panel.isVisible() and QApplication.activeModalWidget() is None
-    user.settle()
+    student.wait_for_the_step()
+    assert student.panel.isVisible() and QApplication.activeModalWidget() is None
     assert all(tab.workspace.table is not table for tab in user.window.tabs.values())
     student.press(student.panel.leave)
-    assert student.panel.isHidden() and user.tab.data.isVisible() and user.tab.views.title == "Residuals"
-    assert (user.workspace.table, user.workspace.run) == (table, run)
-    assert user.find("predictResult").text() == answer
+    assert not student.panel.isVisible() and user.tab.shown_views == views
+    assert (user.workspace.table, user.workspace.run, user.workspace.typed) == (table, run, {"height": "175"})
+    assert not user.window.document.is_unsaved
 
 
-def test_a_lesson_can_name_every_view_of_the_window(user):
-    assert {mode: tuple(tab.views.titles) for mode, tab in user.window.tabs.items()} == VIEWS
+def test_a_lesson_can_name_only_what_the_window_has(user):
+    for mode in MODES:
+        wanted = [id for id in PLOTS if PLOTS_OF_ONE_MODE.get(id, mode) == mode]
+        assert [id for id in PLOTS if user.window.tabs[mode].has_view(id)] == wanted
+    assert set(CONTROLS) - {"rows", "predict"} <= set(WINDOW_CONTROLS)
 
 
 def test_opening_other_data_ends_the_lesson(student, user):
     student.start(1)
+    student.guess(1)
     user.open(OWN_TABLE)
-    assert student.panel.isHidden() and user.workspace.table.names == ("height", "weight")
-    assert not user.tab.views.fit.tools.line.isChecked()
+    student.press(user.question.button(QMessageBox.StandardButton.Discard))
+    assert not student.panel.isVisible() and user.workspace.table.names == ("height", "weight")
+    assert "table" in user.tab.shown_views and not user.tab.view("fit").option
+    assert not student.work.has_work and not user.tab.view("fit").hides_answers
 
 
-@pytest.mark.parametrize("number", [2, 4, 9])
-def test_every_kind_of_task_can_be_left_to_the_app(student, user, number):
+@pytest.mark.parametrize(("number", "steps"), [(2, 4), (4, 5), (9, 5), (14, 4)])
+def test_every_kind_of_task_can_be_left_to_the_app(student, number, steps):
     student.start(number)
-    student.skip(5)
-    assert student.panel.isHidden()
-    assert [(a.guess, a.was_right) for a in user.window.document.answers] == [("no guess", None)] * 5
+    student.skip(steps)
+    *helped, challenge = student.work.in_progress.steps
+    assert [(step.guess, step.was_helped, step.is_done) for step in helped] == [(None, True, True)] * steps
+    assert not student.panel.do_it.isVisible() and not challenge.is_done
 
 
-def test_a_guess_and_its_result_go_into_the_project_and_the_report(student, user):
-    student.start(4)
-    student.guess("lots")
-    assert "not a number" in student.panel.guess.fault.text() and not user.window.document.answers
-    student.guess("17,5")
+def test_a_drag_whose_release_never_came_does_not_stall_the_lesson(student, user, qtbot):
+    student.start(3)
+    qtbot.mousePress(student.panel.step_title, Qt.MouseButton.LeftButton)
     student.have_it_done()
+    qtbot.mouseRelease(student.panel.step_title, Qt.MouseButton.LeftButton)
+    assert student.work.in_progress.steps[0].is_done
+
+
+def test_taking_a_lesson_again_with_help_replaces_nothing(student):
+    student.start(3)
+    student.guess(1)
+    student.press(student.user.tab.bar.step)
+    student.wait_for_the_explanation()
     assert "Not this time" in student.panel.verdict.text()
-    user.command("Save the project", saves=user.folder / "work.dlab")
-    (answer,) = load_project(user.folder / "work.dlab").answers
-    assert (answer.step, answer.guess, answer.was_right) == ("1. A timid rate", "17,5", False)
-    assert answer.result == student.panel.explanation.text()
-    user.command("Report", saves=user.folder / "report.html")
-    assert answer.result in (user.folder / "report.html").read_text(encoding="utf-8")
+    student.go_on()
+    student.guess("lots")
+    assert "Type a number" in student.panel.guess.fault.text()
+    student.guess("0,4")
+    first = student.work.in_progress.steps[0]
+    student.teaching.show_lessons()
+    student.press(student.teaching.classroom.list.again)
+    student.wait_for_the_step()
+    student.skip(2)
+    again, second = student.work.in_progress.steps[:2]
+    assert again == first and (first.guess.choice, first.was_helped) == (0, False)
+    assert (second.guess.number, second.guess.was_right, second.was_helped) == (0.4, True, True)
+
+
+def test_a_project_reopens_in_its_step_with_the_edit_that_was_made_there(student, enrol, user):
+    user.open(OWN_TABLE)
+    student.start(4)
+    student.skip(1)
+    student.guess(1)
+    student.set("rate", 1.2)
+    user.command("Save", saves=user.folder / "work.dlab")
+    later = enrol()
+    later.user.open(user.folder / "work.dlab")
+    later.wait_for_the_step()
+    assert (later.panel.step_title.text(), later.panel.own_guess.text()) == (
+        "A larger rate",
+        "Your guess: Go down faster",
+    )
+    assert (later.user.workspace.method.rate, later.user.tab.shown_views) == (1.2, ("profile",))
+    assert not later.window.document.is_unsaved
+    later.set("rate", 1.85)
+    later.train()
+    later.wait_for_the_explanation()
+    later.press(later.panel.leave)
+    assert later.user.workspace.table.names == ("height", "weight")
+
+
+def test_the_list_has_ticks_and_goes_on_where_the_student_stopped(student):
+    student.start(1)
+    student.skip(4)
+    student.guess(1)
+    assert student.panel.next.text() == "Next lesson"
+    student.go_on()
+    student.wait_for_the_step()
+    student.skip(1)
+    student.press(student.panel.leave)
+    student.window.lessons_asked.emit()
+    chooser = student.teaching.classroom.list
+    assert [line[1:] for line in chooser.table.texts.lines[:3]] == [
+        ["✓ Done", ""],
+        ["Step 2 of 5", ""],
+        ["", ""],
+    ]
+    assert chooser.start.text() == "Continue"
+    student.press(chooser.start)
+    student.wait_for_the_step()
+    assert student.panel.step_title.text() == "Across the valley"
 
 
 def test_another_run_than_the_one_asked_for_is_not_explained(student, user):
     student.start(4)
-    student.guess("100")
-    user.type(user.tab.training.rate.field, "0.2")
-    user.train()
-    student.wait_for_hint("set Learning rate to 0.1")
-    student.press(user.tab.transport.reset)
-    student.press(user.tab.transport.step)
-    user.type(user.tab.training.rate.field, "0.1")
-    user.train()
-    student.wait_for_hint("changed part-way")
+    student.guess(1)
+    student.set("rate", 0.2)
+    student.train()
+    student.wait_for_hint("Set the rate to 0.5")
+    student.press(user.tab.bar.reset)
+    student.press(user.tab.bar.step)
+    student.set("rate", 0.5)
+    student.train()
+    student.wait_for_hint("in the middle of the run")
+    student.press(student.panel.everything)
+    assert {"fit", "training"} <= set(user.tab.shown_views)
     user.command("Logistic regression")
-    student.wait_for_hint("go back to the linear tab")
+    student.wait_for_hint("other tab")
     student.press(student.panel.again)
-    assert (user.workspace.mode, user.workspace.method.rate) == ("linear", 0.01)
-    assert student.panel.own_guess.text() == "Your guess: 100"
+    assert (user.workspace.mode, user.workspace.method.rate) == ("linear", 0.05)
+    assert student.panel.own_guess.text() == "Your guess: At about the same place"
+
+
+def test_a_challenge_says_what_is_missing_and_is_recorded_when_passed(student):
+    student.start(4)
+    student.session.go_to(5)
+    student.wait_for_the_step()
+    student.set("rate", 0.5)
+    student.train()
+    student.wait_for_hint("must be below 0.1%")
+    assert student.panel.next.isEnabled() and not student.work.has_work
+    student.set("rate", 0.95)
+    student.train()
+    student.wait_for_the_explanation()
+    assert student.work.in_progress.steps[5].is_done and "Challenge passed" in student.panel.verdict.text()
 
 
 def test_back_shows_a_finished_step_with_the_run_that_it_speaks_of(student, user):
     student.start(3)
     student.have_it_done()
-    told = student.panel.explanation.text(), user.find("equationText").text()
-    student.press(student.panel.next)
-    assert user.find("equationText").text() != told[1]
+    told = student.panel.explanation.text(), user.workspace.run
+    student.go_on()
+    assert user.workspace.run is not told[1] and not student.panel.next.isEnabled()
     student.press(student.panel.back)
-    assert (student.panel.explanation.text(), user.find("equationText").text()) == told
-    assert student.panel.next.isVisible() and not student.panel.back.isEnabled()
+    assert (student.panel.explanation.text(), user.workspace.run) == told
+    assert student.panel.next.isEnabled() and not student.panel.back.isEnabled()
+
+
+def test_a_clicker_drives_a_lesson_in_present(student, user):
+    student.start(5)
+    user.window.toggle_presenting()
+    user.window.click(+1)
+    student.wait_for_the_explanation()
+    user.window.click(+1)
+    student.wait_for_the_step()
+    assert student.panel.step_title.text() == "New units" and user.tab.shown_views == ("landscape",)
+    user.window.click(-1)
+    assert student.panel.explanation.isVisible() and student.session.index == 0
 
 
 def test_a_step_can_be_done_by_keyboard(student, user, qtbot):
@@ -93,7 +196,7 @@ def test_a_step_can_be_done_by_keyboard(student, user, qtbot):
     qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Space)
     assert student.panel.task.isVisible()
     user.command("Go to the lesson")
-    assert user.window.focusWidget() is user.find("trainButton")
+    assert user.window.focusWidget() is student.plot("fit")
     user.command("Step")
     student.wait_for_the_explanation()
     user.command("Go to the lesson")
@@ -102,31 +205,37 @@ def test_a_step_can_be_done_by_keyboard(student, user, qtbot):
         assert not control.isVisible() or (control.accessibleName() and control.toolTip())
 
 
-@pytest.mark.parametrize("text_size", [1.0, 1.5, 2.0])
+@pytest.mark.parametrize("text_size", [1.5, 2.0])
 def test_the_panel_holds_its_buttons_at_any_text_size(student, user, text_size):
     student.start(9)
     user.window.set_text_size(text_size)
     user.settle()
     panel = student.panel
-    for button in (panel.leave, panel.back, panel.do_it):
+    for button in (panel.leave, panel.back, panel.do_it, panel.next):
         assert button.width() >= button.sizeHint().width()
     for choice in panel.guess.choices[:3]:
         assert choice.label.height() >= choice.label.heightForWidth(choice.label.width())
     assert panel.page.widget().width() <= panel.page.viewport().width()
 
 
-def test_a_teacher_copies_edits_and_opens_a_lesson(student, user):
-    copy = user.folder / "mine.toml"
-    user.command("3. One step by hand…", saves=copy)
-    text = copy.read_text(encoding="utf-8")
-    copy.write_text(text.replace("{move_w}", "{mvoe_w}"), encoding="utf-8")
-    user.command("Open a lesson file", opens=copy)
-    assert user.message.startswith("mine.toml, step 1, explain:") and student.panel.isHidden()
-    assert user.workspace.table.name == "House prices"
+def test_a_lesson_file_of_the_first_release_opens_like_any_file_and_shows_the_whole_window(student, user):
+    user.open(RELEASED / "09-sigmoid.toml")
+    student.wait_for_the_step()
+    student.skip(2)
+    assert {"fit", "cost"} <= set(user.tab.shown_views)
+    student.guess(2)
+    user.tab.show_view("confusion")
+    student.wait_for_the_explanation()
+    student.go_on()
+    student.skip(2)
+    assert not student.panel.isVisible() and "lesson is finished" in user.message
+    user.command("Save", saves=user.folder / "work.dlab")
+    (record,) = load_project(user.folder / "work.dlab").coursework.taken
+    assert record.is_done and record.steps[2].guess.was_right
 
-    edited = text.replace("rate = 0.1", "rate = 0.01").replace("How long is a step?", "<b>Mine</b> & yours")
-    copy.write_text(edited, encoding="utf-8")
-    user.command("Open a lesson file", opens=copy)
-    student.have_it_done()
-    assert student.panel.explanation.text().startswith("w moved by 6.5.")
-    assert "<b>Mine</b> & yours" in student.panel.title._lines.text()  # what is drawn
+
+def test_a_file_with_mistakes_lists_them_all_and_changes_nothing(student, user):
+    text = (RELEASED / "04-learning-rate.toml").read_text(encoding="utf-8")
+    user.open(text.replace("{gap}", "{gapp}").replace("rate = 0.01", "rat = 0.01"), "mine.toml")
+    assert "2 mistakes" in user.message and user.workspace.table.name == "House prices"
+    assert not student.panel.isVisible() and student.teaching.classroom.mistakes.isVisible()

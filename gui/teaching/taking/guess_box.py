@@ -1,6 +1,7 @@
 """Where a student makes a guess: one of a few choices, or a number."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from core.errors import UserError
 from core.lessons.schema import MOST_CHOICES
+from core.words import tr, trc
 from gui.widgets.controls import button, described
 from gui.widgets.layout import column, holding, row
 from gui.widgets.number_field import Field
@@ -17,7 +19,7 @@ from gui.widgets.text import Text, set_role
 class ChoiceButton(QPushButton):
     """A button whose text wraps."""
 
-    def __init__(self, chosen: Callable[[str], object]) -> None:
+    def __init__(self, chosen: Callable[[], object]) -> None:
         super().__init__()
         self.label = Text()
         self.label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -25,12 +27,11 @@ class ChoiceButton(QPushButton):
         box.setContentsMargins(10, 6, 10, 6)
         self.setLayout(box)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.show_choice("Choice")
-        self.clicked.connect(lambda: chosen(self.accessibleName()))
+        self.clicked.connect(lambda: chosen())
 
-    def show_choice(self, text: str) -> None:
+    def show_choice(self, text: str, tip: str) -> None:
         self.label.setText(text)
-        described(self, text, "Make this your guess. A wrong guess costs nothing.")
+        described(self, text, tip)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -40,14 +41,16 @@ class ChoiceButton(QPushButton):
 
 
 class GuessBox(QWidget):
-    def __init__(self, guessed: Callable[[str], object]) -> None:
+    def __init__(self, chosen: Callable[[int], object], typed: Callable[[str], object]) -> None:
         super().__init__()
-        self._guessed = guessed
-        self.choices = [ChoiceButton(guessed) for _ in range(MOST_CHOICES)]
-        self.field = Field("Your guess", "Type a number, with a point or a comma, and press Enter.")
+        self._typed = typed
+        self.choices = [ChoiceButton(partial(chosen, position)) for position in range(MOST_CHOICES)]
+        self.field = Field(tr("Your guess"), tr("Type a number, and press Enter."))
         self.field.setObjectName("lessonGuess")
         self.field.returnPressed.connect(self._submit)
-        self.submit = button("Guess", "Make this number your guess.", self._submit)
+        self.submit = button(
+            trc("button", "Guess"), tr("Make this your guess. It is fine to be wrong."), self._submit
+        )
         self.fault = Text(role="error")
         self._number = holding(column(row(self.field, self.submit, None), self.fault, spacing=2))
         self.setLayout(column(*self.choices, self._number, spacing=5))
@@ -57,7 +60,7 @@ class GuessBox(QWidget):
         for i, each in enumerate(self.choices):
             each.setVisible(i < len(choices))
             if i < len(choices):
-                each.show_choice(choices[i])
+                each.show_choice(choices[i], self.submit.accessibleDescription())
         self._number.setVisible(not choices)
         self.field.clear()
         self._say("")
@@ -72,6 +75,6 @@ class GuessBox(QWidget):
 
     def _submit(self) -> None:
         try:
-            self._guessed(self.field.text())
+            self._typed(self.field.text())
         except UserError as error:
             self._say(str(error))

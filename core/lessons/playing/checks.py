@@ -1,0 +1,128 @@
+"""Whether a tab shows what a step asked for.
+
+Every setting is checked, not only the one that the task changes: the marked answer and the explanation
+are true of that run, and may be false of another. Only a task with a goal leaves some to the student.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+
+from core.document.tab_state import TabState
+from core.engine.run import Run
+from core.formatting import percent
+from core.lessons.playing.conditions import Condition
+from core.lessons.playing.settings import CONTROL_OF, SETTINGS, START_AGAIN, changed_cells, differences
+from core.lessons.playing.staging import Exercise, run_of
+from core.words import tr
+
+# For each race: what its runs differ in, and how many different ones it has at least.
+_RACES: dict[str, tuple[Callable[[Run], object], int]] = {
+    "rates": (lambda run: run.plan.optimizer == "batch" and run.plan.rate, 5),
+    "methods": (lambda run: run.plan.optimizer, 6),
+    "scaling": (lambda run: run.problem.spec.scaling, 2),
+}
+# These are asked for last, since they change how a trained model is read.
+_OF_READING = ("threshold", "typed")
+
+
+def still_to_do(exercise: Exercise, state: TabState, views: Collection[str] = ()) -> str:
+    """The next thing to do, or "" once the task is done. `views` are the ones on show."""
+    return next(_wants(exercise, state, views), "")
+
+
+def instructions(exercise: Exercise) -> list[str]:
+    """The whole task, for its author to check."""
+    asked = [_ask(name, exercise, exercise.before) for name in exercise.changes]
+    has_last_part = exercise.needs_training or exercise.step.task.until != "trained"
+    return asked + (list(_progress(exercise, exercise.goal))[:1] if has_last_part else [])
+
+
+def is_close_enough(run: Run, cost: float, within: float | None) -> bool:
+    return within is None or cost <= (1 + within) * run.problem.optimum.cost
+
+
+def _free(exercise: Exercise) -> set[str]:
+    task = exercise.step.task
+    free = {name for name, control in CONTROL_OF.items() if control in exercise.controls} | {
+        *exercise.changes
+    }
+    raced = {"method", "rate", "batch_size", "falling_rate", *(["scaling"] if task.race == "scaling" else [])}
+    return (free if task.goal else set()) | (raced if task.until == "race" else set())
+
+
+def _wants(exercise: Exercise, state: TabState, views: Collection[str]) -> Iterator[str]:
+    task, goal = exercise.step.task, exercise.goal
+    wrong = [name for name in differences(state, goal) if name not in _free(exercise)]
+    yield from (_ask(name, exercise, state) for name in wrong if name not in _OF_READING)
+    if state.run is None or _question(state.run) != _question(run_of(goal)):
+        yield tr(START_AGAIN)
+    if len({plan.method for plan in run_of(state).plans}) > 1:
+        yield tr("Press Reset, because the settings changed in the middle of the run.")
+    yield from _progress(exercise, state)
+    yield from (_ask(name, exercise, state) for name in wrong)
+    for condition in map(Condition.read, task.goal):
+        if not condition.holds(exercise, state):
+            yield condition.ask(exercise, state)
+    if task.change.view and not exercise.step.show and exercise.views[-1] not in views:
+        yield tr("Open the view that the task names.")
+
+
+def _question(run: Run) -> tuple[object, ...]:
+    spec = run.problem.spec
+    return spec.target, spec.above, spec.test_rows, run.problem.target.classes
+
+
+def _ask(name: str, exercise: Exercise, state: TabState) -> str:
+    goal = exercise.goal
+    if name == "cells":
+        cells, asked = changed_cells(state, goal), changed_cells(exercise.before, goal)
+        if not cells or cells[0] not in (asked or ()):
+            return tr("Undo your edits to the table.")
+        row, column = cells[0]
+        value = goal.table.column(column).text(row)
+        return tr("In row {row}, change “{name}” to “{value}”.", row=row + 1, name=column, value=value)
+    if name == "exclude":
+        if rows := state.table.excluded - goal.table.excluded:
+            return tr("Include row {row}.", row=min(rows) + 1)
+        return tr("Exclude row {row}.", row=min(goal.table.excluded - state.table.excluded) + 1)
+    if name == "typed":
+        field = next(
+            f for f in {**goal.typed, **state.typed} if state.typed.get(f, "") != goal.typed.get(f, "")
+        )
+        if field not in goal.typed:
+            return tr("Empty the field for “{name}”.", name=field)
+        return tr("Type {value} for “{name}”.", value=goal.typed[field], name=field)
+    return SETTINGS[name].ask(SETTINGS[name].read(goal))
+
+
+def _progress(exercise: Exercise, state: TabState) -> Iterator[str]:
+    task, run, goal = exercise.step.task, run_of(state), exercise.goal
+    shown = run.steps[state.index]
+    has_own_start = state.method.start not in (None, goal.method.start)
+    if task.until == "by hand":  # not shown
+        if shown.number or not has_own_start:
+            yield tr("Move the line yourself.")
+        if not is_close_enough(run, shown.cost, task.within):
+            yield tr("The cost must be less than {share} above the lowest.", share=percent(task.within))
+        return
+    if task.until == "new start":  # not shown
+        if not has_own_start:
+            yield tr("Click a place on the landscape.")
+    elif task.until == "race":
+        if not _is_race(exercise, state):
+            yield tr("Start the race.")
+    elif (has_own_start and "parameters" not in exercise.controls) or state.method.init != goal.method.init:
+        yield tr(START_AGAIN)
+    if task.until == "step":
+        if shown.number < task.step:
+            yield tr("Press Step.")
+        if shown.number > task.step:
+            yield tr("Drag the timeline back to step {number}.", number=task.step)
+    elif not state.is_finished:
+        yield tr("Press Train, and let it finish.")
+
+
+def _is_race(exercise: Exercise, state: TabState) -> bool:
+    """Finished runs, all new, that differ in the thing to be raced."""
+    trait, fewest = _RACES[exercise.step.task.race]
+    entrants = [run for run in state.kept if run.status and run not in exercise.before.kept]
+    return state.run in entrants and len({trait(run) for run in entrants}) >= fewest

@@ -1,0 +1,42 @@
+"""Doing a step's task for the student."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.analysis.comparison import race
+from core.document.building import built
+from core.document.changes import with_method, with_race
+from core.document.tab_state import TabState
+from core.engine.descent import descend
+from core.lessons.playing.checks import is_close_enough
+from core.lessons.playing.staging import Exercise, run_of, trained
+from core.table import Floats
+
+MOST_HALVINGS = 60
+
+
+def solved(exercise: Exercise) -> TabState:
+    task, goal = exercise.step.task, exercise.goal
+    run = run_of(goal).branch(0)
+    if task.until == "trained":
+        return trained(goal)
+    if task.until == "step":
+        while run.last.number < task.step and run.status is None:
+            descend(run, one_step=True)
+        return replace(goal, run=run, position=run.last.number)
+    if task.until == "race":
+        runs = race(task.race, run)
+        return replace(with_race(goal, runs), position=max(each.last.number for each in runs))
+    best = run.problem.optimum.theta
+    away = run.last.theta - best
+    if task.until == "by hand":  # not shown
+        tries = [best + away / 2**k for k in range(1, MOST_HALVINGS)]
+        good = (t for t in tries if is_close_enough(run, run.problem.objective.evaluate(t)[0], task.within))
+        return _started_at(goal, next(good, best))
+    return trained(_started_at(goal, best - 0.8 * away + 0.5 * np.roll(away, 1)))
+
+
+def _started_at(state: TabState, theta: Floats) -> TabState:
+    problem = run_of(state).problem
+    return built(with_method(state, start=problem.start_at(theta)), problem)

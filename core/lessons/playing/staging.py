@@ -1,0 +1,235 @@
+"""A step's settings as the state of a tab: where the student starts, and what they must change it to."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from msgspec import structs
+
+from core.analysis.comparison import comparable
+from core.analysis.prediction_fields import fields, read_fields
+from core.data.editing import exclude_rows, set_cells, set_values
+from core.data.read.reader import read_text
+from core.data.samples import SAMPLES, load_sample
+from core.document.building import built, finished
+from core.document.changes import with_method
+from core.document.opening import sample_spec
+from core.document.tab_state import Origin, TabState
+from core.engine.problem import Problem
+from core.engine.run import Run
+from core.engine.settings import Method, Mode, Spec
+from core.errors import UserError
+from core.formatting import exact, regional
+from core.lessons.mistakes import Mistake, in_field
+from core.lessons.playing.settings import CONTROL_OF, SETTINGS, differences
+from core.lessons.schema import CONTROLS, VIEWS, Lesson, LessonStep, Settings, Setup
+from core.table import Kind, ReadOptions, Table
+from core.words import quote, tr, trn
+
+# These name a table's columns or rows, so they do not carry over to another table.
+_OF_A_TABLE = (
+    *("sample", "table", "kinds", "mode", "target", "positive", "above", "test_rows"),
+    *("features", "terms", "log_features", "cells", "exclude", "typed"),
+)
+_OF_THE_TARGET = ("target", "mode", "positive", "above", "test_rows")
+
+
+@dataclass(frozen=True, eq=False)
+class OwnTable:
+    """The class's own data, in place of the lesson's."""
+
+    table: Table
+    target: str
+    feature: str
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    step: LessonStep
+    setup: Setup  # the lesson's and the step's together
+    before: TabState
+    goal: TabState  # with the task's changes made, at the start of its run
+
+    @property
+    def mode(self) -> Mode:
+        return self.before.mode
+
+    @cached_property
+    def changes(self) -> list[str]:
+        return differences(self.before, self.goal)
+
+    @cached_property
+    def controls(self) -> list[str]:
+        """Those that the task needs, and those that the step asks for."""
+        needed = {*self.step.controls, *(CONTROL_OF.get(name) for name in self.changes)}
+        race = [f"race_{self.step.task.race}"] if self.step.task.until == "race" else []
+        return [control for control in CONTROLS if control in needed] + race
+
+    @property
+    def needs_training(self) -> bool:
+        """Whether the task uses Train or Step."""
+        is_refitted = set(self.changes) <= {"cells", "exclude", "threshold", "typed", "folds"}
+        until = self.step.task.until
+        return until == "step" or (until == "trained" and not (is_refitted and self.setup.trained))
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        """For a step that shows the whole window: the view that it opens with, then the one asked for."""
+        asked = self.step.task.change.view
+        return (VIEWS[self.setup.view] if self.setup.view else "fit", *([VIEWS[asked]] if asked else []))
+
+
+def set_up(lesson: Lesson, index: int, own: OwnTable | None = None) -> Exercise:
+    step, base = lesson.steps[index], lesson.setup
+    if own and step.setup.sample is None and step.setup.table is None:
+        base = structs.replace(base, **dict.fromkeys(_OF_A_TABLE))
+        base = structs.replace(base, mode="linear", target=own.target, features=(own.feature,))
+    else:
+        own = None
+    setup = overlaid(base, step.setup)
+    table = _edited(own.table if own else _table(setup), setup, "setup")
+    before = _state(setup, table, "setup")
+    kept = tuple(_compared(setup, each, before) for each in setup.compare or ())
+    before = replace(before, kept=kept, raced=kept)
+    change = step.task.change
+    goal = _state(overlaid(setup, change), _edited(table, change, "task.change"), "task.change", before)
+    return Exercise(step, setup, trained(before) if setup.trained else before, goal)
+
+
+def run_of(state: TabState) -> Run:
+    assert state.run is not None
+    return state.run
+
+
+def trained(state: TabState) -> TabState:
+    """At the end of its own run and of those beside it."""
+    state = finished(state)
+    return replace(state, position=max(run.last.number for run in (run_of(state), *state.kept)))
+
+
+def _given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def overlaid(base: Setup, over: Settings) -> Setup:
+    given = _given(**structs.asdict(over))
+    cleared = [*_OF_A_TABLE, "start"] if given.keys() & {"sample", "table"} else []
+    if base.start == "flat" and cleared:
+        cleared.remove("start")
+    cleared += ["rate"] if "method" in given else []
+    cleared += ["steps", "epochs"] if given.keys() & {"steps", "epochs"} else []
+    return structs.replace(base, **(dict.fromkeys(cleared) | given))
+
+
+def _table(setup: Setup) -> Table:
+    if (setup.sample is None) == (setup.table is None):
+        raise Mistake("setup.sample", tr("A step needs a sample or a table, but not both."))
+    with in_field("setup.table" if setup.sample is None else "setup.sample"):
+        table = _read(setup.sample, setup.table, None if setup.kinds is None else tuple(setup.kinds.items()))
+    return table if setup.sample else replace(table, name=tr("Lesson table"))
+
+
+@lru_cache(2)
+def _read(sample: str | None, text: str | None, kinds: tuple[tuple[str, Kind], ...] | None) -> Table:
+    """Most steps use the same table as the one before."""
+    if text is None:
+        return load_sample(sample or "")
+    # The editor gives the kinds, and always writes the same plain CSV.
+    options = ReadOptions(None, ",", ".", 1, kinds=dict(kinds)) if kinds else ReadOptions()
+    return read_text(text, tr("Lesson table"), options)
+
+
+def _edited(table: Table, settings: Settings, field: str) -> Table:
+    for name, rows in (("cells", [cell.row for cell in settings.cells or ()]), ("exclude", settings.exclude)):
+        if max(rows or [0]) > table.rows:
+            few = trn("The table has only {count} row.", "The table has only {count} rows.", table.rows)
+            raise Mistake(f"{field}.{name}", few)
+    with in_field(f"{field}.cells"):
+        for cell in settings.cells or ():
+            column = table.column(cell.column)
+            if isinstance(cell.value, str) or column.kind != "number":
+                table = set_cells(table, {(cell.row - 1, table.columns.index(column)): str(cell.value)})
+            else:
+                table = set_values(table, cell.row - 1, {column.name: cell.value})
+    if settings.exclude is None:
+        return table
+    return exclude_rows(replace(table, excluded=frozenset()), [row - 1 for row in settings.exclude], True)
+
+
+def _state(setup: Setup, table: Table, field: str, earlier: TabState | None = None) -> TabState:
+    """With `earlier`, it shares whatever has not changed."""
+    with in_field(field):
+        state = TabState(table, _spec(setup, table, field), _method(setup), position=0)
+        state = built(replace(state, origin=earlier.origin if earlier else Origin(None, table, True)))
+        problem = run_of(state).problem
+        state = replace(state, spec=replace(problem.spec, keep_redundant=False))
+        if earlier is None:
+            start = _start(setup, problem)
+        else:
+            has_same_terms = problem.recipe.terms == run_of(earlier).problem.recipe.terms
+            start = earlier.method.start if has_same_terms else None
+        if start:
+            state = built(with_method(state, start=start), problem)
+    with in_field(f"{field}.typed"):
+        typed = _typed(setup, problem)
+    kept = earlier.kept if earlier else ()
+    return replace(state, threshold=setup.threshold or 0.5, typed=typed, kept=kept, raced=kept, position=0)
+
+
+def _part(setup: Setup, part: str) -> dict[str, Any]:
+    """The settings that belong to the Spec or to the Method, under their names there."""
+    paths = {name: setting.path.partition(".") for name, setting in SETTINGS.items()}
+    return _given(**{own: getattr(setup, name) for name, (whose, _, own) in paths.items() if whose == part})
+
+
+def _method(setup: Setup) -> Method:
+    return replace(Method("batch"), **_part(setup, "method"))
+
+
+def _spec(setup: Setup, table: Table, field: str) -> Spec:
+    given = _part(setup, "spec") | _given(**{name: getattr(setup, name) for name in _OF_THE_TARGET})
+    for name in sorted(given.keys() & {"target", "features", "log_features"}):
+        with in_field(f"{field}.{name}"):
+            for column in [given[name]] if name == "target" else given[name]:
+                table.column(column)
+    return replace(sample_spec(SAMPLES[setup.sample]) if setup.sample else Spec(), **given)
+
+
+def _start(setup: Setup, problem: Problem) -> tuple[float, ...] | None:
+    size = problem.objective.size
+    if setup.start == "flat":
+        height = float(np.mean(problem.train.y())) if problem.is_linear else 0.0
+        return (height, *[0.0] * (size - 1))
+    if setup.start is not None and len(setup.start) != size:
+        raise Mistake(
+            "setup.start",
+            trn("This model needs {count} number.", "This model needs {count} numbers.", size),
+            tr("Give the intercept, then the coefficient of each term."),
+        )
+    return setup.start
+
+
+def _typed(setup: Setup, problem: Problem) -> dict[str, str]:
+    texts = {name: v if isinstance(v, str) else regional(exact(v)) for name, v in (setup.typed or {}).items()}
+    names = [field.name for field in fields(problem)] if texts else []
+    for name in texts:
+        if name not in names:
+            raise UserError(
+                tr("“{name}” is not a feature here.", name=name),
+                tr("The model uses {names}.", names=tuple(map(quote, names))),
+            )
+    for fault in read_fields(problem, texts)[1].values() if texts else ():
+        raise fault
+    return texts
+
+
+def _compared(setup: Setup, change: Settings, before: TabState) -> Run:
+    state = _state(overlaid(setup, change), before.table, "setup.compare", before)
+    if change.cells or change.exclude or not comparable(state.spec, before.spec):
+        raise Mistake(
+            "setup.compare",
+            tr("Runs side by side must use the same rows and features."),
+            tr("Change only the method and its settings, the degree, the penalty or the scaling."),
+        )
+    return run_of(finished(state))

@@ -1,0 +1,32 @@
+"""The texts of the built-in lessons and the help, for the catalogue of translations."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from core.lessons.course import built_in
+from core.lessons.help_pages import help_files, reworded
+from core.lessons.library import built_in_lessons
+from core.lessons.playing.wording import step_texts, tidied
+
+
+def translatable_texts() -> Iterator[tuple[Path, str]]:
+    """Each as it is passed to `tr`, after its file, in reading order."""
+    for id, entry in built_in_lessons().items():
+        lesson = built_in(id).lesson
+        texts = [lesson.title]
+        for step in lesson.steps:
+            texts += [step.title, *(text for _, text in step_texts(step))]
+        yield from ((entry.path, tidied(text)) for text in [*texts, lesson.remember] if text)
+    for path in help_files():
+        yield from ((path, text) for text in _help_texts(path))
+
+
+def _help_texts(path: Path) -> list[str]:
+    texts: list[str] = []
+
+    def note(text: str) -> str:
+        texts.append(text)
+        return text
+
+    reworded(path.read_text(encoding="utf-8"), note)
+    return texts

@@ -1,0 +1,1 @@
+"""Making a lesson from what the window shows, and saving it as a file."""

@@ -1,0 +1,134 @@
+"""What a tab shows, as the setup of a step or as its task."""
+
+import csv
+import io
+from dataclasses import replace
+from typing import Any
+
+from core.analysis.comparison import MOST_KEPT, comparable
+from core.data.samples import SAMPLES, load_sample
+from core.document.building import built
+from core.document.changes import with_run
+from core.document.tab_state import TabState
+from core.engine.settings import Method, Spec
+from core.errors import UserError
+from core.lessons.playing.settings import SETTINGS, changed_cells, differences, typed_values
+from core.lessons.reading import check_size
+from core.lessons.schema import Cell, Settings, Setup
+from core.progress import checkpoint
+from core.table import Table
+from core.words import tr
+
+MOST_CELLS = 100
+
+
+def setup_of(state: TabState) -> Setup:
+    state = built(state)
+    plain = replace(state, spec=Spec(), method=Method("batch"), threshold=0.5)
+    spec = state.spec
+    settings = {
+        name: value for name, each in SETTINGS.items() if (value := each.read(state)) != each.read(plain)
+    }
+    others = [
+        run
+        for run in state.kept
+        if run is not state.run and run.problem.table is state.table and comparable(run.problem.spec, spec)
+    ]
+    return Setup(
+        **_data(state.table),
+        **settings,
+        mode=state.mode,
+        target=spec.target,
+        positive=spec.positive,
+        above=spec.above,
+        test_rows=spec.test_rows,
+        exclude=_excluded(state) or None,
+        typed=_typed(state) or None,
+        start=state.method.start,
+        trained=(state.is_finished and state.step_number > 0) or None,
+        compare=tuple(_change(state, with_run(state, run)) for run in others[: MOST_KEPT - 1]) or None,
+    )
+
+
+def task_between(before: TabState, after: TabState) -> dict[str, Any]:
+    """The fields of a Task that leads from the one state to the other."""
+    after = built(after)
+    if (before.mode, before.spec.target) != (after.mode, after.spec.target):
+        raise UserError(tr("A task cannot change what is predicted."), tr("Add a new step for that."))
+    raced = [run for run in after.raced if run not in before.kept and run.status]
+    has_new_start = after.method.start not in (None, before.method.start)
+    change = _change(before, after)
+    fields: dict[str, Any] = {"until": "trained", "step": 1, "race": "rates", "change": change}
+    if len(raced) > 1 and not before.kept:
+        fields |= {"until": "race", "change": Settings()}
+        if len({run.plan.optimizer for run in raced}) > 1:
+            fields["race"] = "methods"
+        elif len({run.problem.spec.scaling for run in raced}) > 1:
+            fields["race"] = "scaling"
+    elif has_new_start:
+        fields["until"] = "new start" if after.step_number else "by hand"  # not shown
+    elif after.step_number and not after.is_finished:
+        fields |= {"until": "step", "step": after.step_number}
+    return fields
+
+
+def _change(before: TabState, after: TabState) -> Settings:
+    names = differences(before, after)
+    change = {name: SETTINGS[name].read(after) for name in names if name in SETTINGS}
+    # In a lesson file, naming a method makes the rate automatic unless that is named too.
+    if "method" in change or change.get("rate", 0) is None:
+        change |= {"method": after.method.optimizer, "rate": after.method.rate}
+    if "exclude" in names:
+        change["exclude"] = _excluded(after)
+    if "typed" in names:
+        change["typed"] = _typed(after)
+    if "cells" in names:
+        cells = changed_cells(before, after)
+        if cells is None or len(cells) > MOST_CELLS:
+            raise UserError(
+                tr("A task can change only a few cells of the table."), tr("Add a new step for that.")
+            )
+        change["cells"] = tuple(_cell(after.table, row, name) for row, name in cells)
+    return Settings(**change)
+
+
+def _cell(table: Table, row: int, name: str) -> Cell:
+    column = table.column(name)
+    text = column.text(row)
+    is_number = column.kind == "number" and text and row not in column.strays
+    return Cell(row=row + 1, column=name, value=float(column.values[row]) if is_number else text)
+
+
+def _excluded(state: TabState) -> tuple[int, ...]:
+    return tuple(row + 1 for row in sorted(state.table.excluded))
+
+
+def _typed(state: TabState) -> dict[str, float | str]:
+    """A number is saved as a number, so that it is read alike in every region."""
+    given = typed_values(state)
+    return {
+        name: float(value) if state.table.column(name).kind == "number" else state.typed[name]
+        for name, value in given.items()
+    }
+
+
+def _data(table: Table) -> dict[str, Any]:
+    """A sample that has not been edited is in every copy of the app. Any other table goes into the file."""
+    for name, sample in SAMPLES.items():
+        if table.name == tr(sample.title) and _as_csv(load_sample(name)) == _as_csv(table):
+            return {"sample": name}
+    check_size(table.rows * len(table.columns), table.name)
+    text = _as_csv(table)
+    check_size(len(text.encode(errors="replace")), table.name)
+    return {"table": text, "kinds": {column.name: column.kind for column in table.columns}}
+
+
+def _as_csv(table: Table) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(table.names)
+    for row in range(table.rows):
+        if not row % 200:
+            checkpoint(row / table.rows)
+        writer.writerow(column.text(row) for column in table.columns)
+    return text.getvalue()

@@ -1,0 +1,1 @@
+"""Reading what students have handed in."""

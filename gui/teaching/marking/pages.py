@@ -1,0 +1,96 @@
+"""Answers as pages to read. Whatever a student or a teacher wrote stays text."""
+
+import html
+from collections.abc import Iterable, Iterator
+
+from PySide6.QtWidgets import QTextBrowser
+
+from core.document.coursework import Coursework, StepRecord
+from core.lessons.marking.questions import ClassAnswers
+from core.words import tr
+from gui.theme import theme
+from gui.widgets.controls import described
+
+MOST_LETTERS = 5_000
+LONGEST_BAR = 20
+
+
+def _text(words: object) -> str:
+    return html.escape(str(words)[:MOST_LETTERS]).replace("\n", "<br>")
+
+
+def _tag(name: str, words: object, colour: str = "") -> str:
+    style = f' style="color: {colour}"' if colour else ""  # not shown
+    return f"<{name}{style}>{_text(words)}</{name}>"
+
+
+class Reader(QTextBrowser):
+    def __init__(self, name: str) -> None:
+        super().__init__(openLinks=False)
+        described(self, name, tr("The arrow keys scroll it."))
+        self.setToolTip("")
+        self._page = ""
+
+    def show_page(self, parts: Iterable[str]) -> None:
+        if (page := "".join(parts)) != self._page:
+            self._page = page
+            self.setHtml(page)
+
+
+def student_page(work: Coursework, notes: str) -> Iterator[str]:
+    if work.student:
+        yield _tag("h3", work.student)
+    if notes.strip():
+        yield _tag("h4", tr("Notes")) + _tag("p", notes)
+    if not work.has_work:
+        yield _tag("p", tr("There are no answers yet."))
+    for lesson in work.taken:
+        yield _tag("h3", lesson.title, theme.colours.accent)
+        for step in lesson.steps:
+            if step.has_work or step.is_challenge:
+                yield from _step(step)
+
+
+def _step(step: StepRecord) -> Iterator[str]:
+    muted, lines = theme.colours.muted, []
+    if step.guess:
+        mark = {True: " ✓", False: " ✗", None: ""}[step.guess.was_right]
+        lines += [
+            _tag("span", step.question, muted),
+            _text(tr("First guess: {guess}", guess=step.guess) + mark),
+        ]
+    if step.written.strip():
+        lines += [_tag("span", step.prompt, muted), _tag("i", step.written)]
+    if step.was_helped:
+        lines.append(_text(tr("The app did this task.")))
+    if step.is_challenge:
+        lines.append(_text(tr("Challenge passed.") if step.is_done else tr("Challenge not passed.")))
+    if step.explanation and (step.is_challenge or not step.answer):
+        lines.append(_tag("span", step.explanation, muted))
+    yield "<p>" + "<br>".join([_tag("b", step.title), *lines]) + "</p>"
+
+
+def question_page(answers: ClassAnswers) -> Iterator[str]:
+    colours = theme.colours
+    yield _tag("h3", answers.step.title)
+    if not answers.records:
+        yield _tag("p", tr("There are no answers yet."))
+    if tallies := answers.tallies:
+        yield _tag("h4", answers.question) + '<table cellpadding="3">'  # not shown
+        most = max(LONGEST_BAR, len(tallies[0].students))
+        for tally in tallies:
+            bar = "█" * max(1, LONGEST_BAR * len(tally.students) // most)
+            count = _tag("span", bar, colours.good if tally.was_right else colours.muted)
+            guess = _tag("b", f"{tally.guess} ✓") if tally.was_right else _text(tally.guess)
+            names = _tag("small", ", ".join(tally.students), colours.muted)
+            yield f"<tr><td><nobr>{count} {len(tally.students)}</nobr></td><td>{guess}<br>{names}</td></tr>"
+        yield "</table>"
+        if answers.answer and not any(tally.was_right for tally in tallies):
+            yield _tag("p", tr("The answer: {answer}", answer=answers.answer))
+    for title, students in ((tr("Challenges passed"), answers.passed), (tr("Help used"), answers.helped)):
+        if students:
+            yield _tag("h4", f"{title} ({len(students)})") + _tag("p", ", ".join(students))
+    if answers.written:
+        yield _tag("h4", answers.prompt)
+    for student, text in answers.written:
+        yield f"<p>{_tag('span', student, colours.accent)}<br>{_text(text)}</p>"

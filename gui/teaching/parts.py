@@ -1,0 +1,81 @@
+"""Widgets that the lesson, the editor and the marking share."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QResizeEvent, QTextCursor
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy
+
+from core.document.coursework import STRONG
+from gui.widgets.controls import described
+from gui.widgets.layout import Item, column
+from gui.widgets.text import Text, set_role
+
+MOST_LETTERS = 2_000
+
+
+def write(label: Text, marked_up: str) -> None:
+    label.set_parts([(part, "strong" if i % 2 else "") for i, part in enumerate(marked_up.split(STRONG))])
+    label.setVisible(bool(marked_up))
+
+
+def tinted(role: str, *items: Item) -> QFrame:
+    frame, box = QFrame(), column(*items, spacing=5)
+    box.setContentsMargins(9, 7, 9, 8)
+    frame.setLayout(box)
+    set_role(frame, role)
+    return frame
+
+
+class SidePanel(QFrame):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        set_role(self, "card")
+
+    def lay_out(self, *items: Item) -> None:
+        box = column(*items, spacing=5)
+        box.setContentsMargins(9, 8, 11, 9)
+        self.setLayout(box)
+
+
+class WritingBox(QPlainTextEdit):
+    """Grows with its text, so that it never scrolls inside the page. It reports only what is typed."""
+
+    def __init__(self, name: str, tip: str, edited: Callable[[str], object], lines: int = 2) -> None:
+        super().__init__(tabChangesFocus=True)
+        described(self, name, tip)
+        self._edited, self._lines, self._is_showing = edited, lines, False
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
+        self.textChanged.connect(self._report)
+
+    def show_text(self, text: str) -> None:
+        if text != self.toPlainText():
+            self._is_showing = True
+            self.setPlainText(text)
+            self._is_showing = False
+
+    def _report(self) -> None:
+        if len(text := self.toPlainText()) > MOST_LETTERS:
+            self.show_text(text[:MOST_LETTERS])
+            self.moveCursor(QTextCursor.MoveOperation.End)
+        if not self._is_showing:
+            self._edited(self.toPlainText())
+
+    def sizeHint(self) -> QSize:
+        # A plain text's height is counted in lines.
+        lines = max(self._lines, round(self.document().size().height()))
+        return QSize(100, lines * (self.fontMetrics().lineSpacing() + 1) + 18)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.verticalScrollBar().setValue(0)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        self.updateGeometry()

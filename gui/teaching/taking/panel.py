@@ -1,0 +1,216 @@
+"""The lesson beside the app. A step unfolds downwards: read, guess, do, see why, write."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from core.document.coursework import STRONG
+from core.lessons.attempt import Attempt
+from core.lessons.library import following
+from core.words import tr
+from gui.state.document import Document
+from gui.teaching.parts import SidePanel, WritingBox, tinted, write
+from gui.teaching.taking.controls import Readings, SmallTable, StepControls
+from gui.teaching.taking.guess_box import GuessBox
+from gui.teaching.taking.session import Session
+from gui.theme import theme
+from gui.widgets.controls import button, described
+from gui.widgets.layout import Scroll, column, holding, row, set_tab_order
+from gui.widgets.text import Caption, Text, announce, set_role
+
+MOST_DOTS = 8
+
+
+def _verdict(attempt: Attempt) -> str:
+    assert attempt.outcome is not None
+    was_right, answer = attempt.is_right(attempt.guess), attempt.outcome.answer
+    sentences = []
+    if attempt.step.task.challenge:
+        sentences.append(STRONG + tr("Challenge passed.") + STRONG)
+    if was_right is not None:
+        sentences.append(STRONG + (tr("Good guess.") if was_right else tr("Not this time.")) + STRONG)
+    if answer and not (was_right and attempt.choices):
+        sentences.append(tr("The answer: {answer}", answer=answer))
+    return " ".join(sentences)
+
+
+def _relabel(widget: QPushButton, text: str) -> None:
+    widget.setText(text)
+    widget.setAccessibleName(text)
+
+
+class LessonPanel(SidePanel):
+    def __init__(self, session: Session, document: Document, go_on: Callable[[], object]) -> None:
+        super().__init__("lessonPanel")
+        self.setAccessibleName(tr("Lesson"))
+        self._session = session
+        self._shown: object = None
+        self.lesson_title, self.place = Caption(role="muted", elides=True), Caption(role="muted")
+        self.step_title, self.introduction = Text(role="large", name="lessonTitle"), Text(name="lessonText")
+        self.rows, self.readings, self.controls = SmallTable(), Readings(), StepControls(document)
+        self.question, self.own_guess = Text(name="lessonQuestion"), Text(role="muted")
+        self.guess = GuessBox(session.choose, session.type_guess)
+        self.task_kind = Caption(role="heading")
+        self.task, self.to_do = Text(name="lessonTask"), Text(role="caution", name="lessonToDo")
+        self.verdict, self.explanation = Text(name="lessonVerdict"), Text(name="lessonExplanation")
+        self.prompt, self.remember = Text(name="lessonPrompt"), Text()
+        self.writing = WritingBox(tr("Your answer"), tr("This is saved with your work."), session.write)
+        self.writing.setPlaceholderText(tr("Write a sentence"))
+        self._make_buttons(go_on)
+
+        self._doing = tinted("calm", self.task_kind, self.task)
+        self._result = tinted("calm", self.verdict, self.explanation)
+        self._help = holding(column(self.to_do, self.do_it, self.again, spacing=2))
+        self._parts: tuple[QWidget, ...] = (
+            *(self.step_title, self.introduction, self.rows, self.question, self.guess, self.own_guess),
+            *(self._doing, self._result, self.prompt, self.writing, self.controls, self.readings),
+            *(self._help, self.remember),
+        )
+        self.page = Scroll(column(*self._parts, None, spacing=8))
+        described(self.page, tr("Lesson text"), tr("The arrow keys scroll it. F6 goes to the plot and back."))
+        self.page.setToolTip("")
+        self.page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.lay_out(
+            row((self.lesson_title, 1), self.place),
+            (self.page, 1),
+            row(self.everything, None, self.leave),
+            row(self.back, None, self.next),
+        )
+        self._scroll_soon = QTimer(self, interval=30, singleShot=True)
+        self._scroll_soon.timeout.connect(self._scroll)
+        session.read.connect(self.readings.show_readings)
+        theme.changed.connect(self._restyle)
+        self._restyle()
+
+    def _make_buttons(self, go_on: Callable[[], object]) -> None:
+        session = self._session
+        self.do_it = button(
+            tr("Do it for me"), tr("Let the app do this task. It is recorded as help."), session.do_it, "link"
+        )
+        self.again = button(
+            tr("Set this step up again"),
+            tr("Put back this step's data and settings."),
+            session.set_up_again,
+            "link",
+        )
+        self.everything = button(
+            tr("Show everything"),
+            tr("Show or hide the rest of the window."),
+            lambda: session.show_everything(not session.display.shows_everything),
+            "link",
+        )
+        self.leave = button(
+            tr("Leave the lesson"),
+            tr("Go back to your own work. Your answers are kept."),
+            session.leave,
+            "link",
+        )
+        self.back = button(tr("Back"), tr("Go to the step before."), lambda: session.go_to(session.index - 1))
+        self.next = button(tr("Next"), tr("Go to the next step or lesson."), go_on, "primary")
+        named = {"Leave": self.leave, "Back": self.back, "DoIt": self.do_it, "Next": self.next}  # not shown
+        for name, each in named.items():
+            each.setObjectName(f"lesson{name}")
+
+    def focus(self) -> None:
+        """On whatever the student needs next."""
+        attempt = self._session.attempt
+        if attempt and attempt.wants_guess:
+            self.guess.first.setFocus()
+        elif attempt and attempt.outcome:
+            (self.writing if attempt.outcome.prompt and not theme.presenting else self.next).setFocus()
+        else:
+            self.page.setFocus()
+
+    def _restyle(self) -> None:
+        self.page.setStyleSheet(
+            "QScrollArea { border: 0; border-left: 2px solid transparent; padding-left: 3px; }"
+            f"QScrollArea:focus {{ border-color: {theme.colours.accent}; }}"
+        )  # not shown
+        self._shown = None
+        self.refresh()
+
+    def refresh(self) -> None:
+        session, course, attempt = self._session, self._session.course, self._session.attempt
+        if course is None:
+            self._shown = None
+            return
+        self.to_do.show_text(session.to_do)
+        is_whole = session.display.shows_everything
+        phase = (
+            course,
+            session.index,
+            attempt,
+            is_whole,
+            attempt and (attempt.wants_guess, bool(attempt.outcome)),
+        )
+        if phase == self._shown:
+            return
+        self._shown, had_focus = phase, self.isAncestorOf(self.window().focusWidget())
+        self.lesson_title.setText(str(session.record.title))
+        self._show_place(len(course.lesson.steps))
+        self.step_title.set_parts([(str(course.prose(course.lesson.steps[session.index].title)), "strong")])
+        if attempt:
+            self._show_step(attempt)
+        else:
+            for part in self._parts[1:]:
+                part.hide()
+        self.back.setEnabled(session.index > 0)
+        self.next.setEnabled(session.can_go_on)
+        has_next = following(course.id) is not None
+        _relabel(
+            self.next, tr("Next") if not session.is_last else tr("Next lesson") if has_next else tr("Finish")
+        )
+        _relabel(self.everything, tr("Show less") if is_whole else tr("Show everything"))
+        self.everything.setVisible(bool(attempt and attempt.plots and not attempt.wants_guess))
+        set_tab_order((self.page, self.everything, self.leave, self.back, self.next))
+        told = (self.step_title, self.introduction, self.question, self.task, self.verdict, self.explanation)
+        self.page.setAccessibleDescription(" ".join(t.text() for t in told if t.isVisibleTo(self)))
+        if attempt and self.isVisible():
+            announce(self.page, self.page.accessibleDescription())
+        if had_focus:
+            self.focus()
+        self._scroll_soon.start()
+
+    def _show_place(self, steps: int) -> None:
+        number = self._session.index + 1
+        words = tr("Step {number} of {steps}", number=number, steps=steps)
+        dots = " ".join("●" * number + "○" * (steps - number))
+        self.place.setText(dots if steps <= MOST_DOTS else words)
+        self.place.setAccessibleName(words)
+
+    def _show_step(self, attempt: Attempt) -> None:
+        session, outcome, exercise = self._session, attempt.outcome, attempt.exercise
+        is_doing, is_challenge = not (attempt.wants_guess or outcome), attempt.step.task.challenge
+        write(self.introduction, "" if outcome else attempt.introduction.marked_up)
+        self.rows.show_table(exercise.before.table if "rows" in exercise.controls else None)
+        write(self.question, STRONG + str(attempt.question) + STRONG if attempt.question else "")
+        self.guess.setVisible(attempt.wants_guess)
+        self.guess.ask([str(choice) for choice in attempt.choices])
+        self.own_guess.show_text(tr("Your guess: {guess}", guess=attempt.guess) if attempt.guess else "")
+
+        self.task_kind.setText(tr("Challenge") if is_challenge else tr("Try it"))
+        write(self.task, attempt.task.marked_up)
+        self._doing.setVisible(is_doing)
+        self.controls.show_controls(exercise, not attempt.wants_guess)
+        self._help.setVisible(not outcome)
+        self.do_it.setVisible(not is_challenge)
+        self.again.setVisible(is_doing)
+
+        self._result.setVisible(outcome is not None)
+        prompt = str(outcome.prompt) if outcome else ""
+        write(self.prompt, prompt and STRONG + prompt + STRONG)
+        self.writing.setVisible(bool(prompt) and not theme.presenting)
+        self.writing.show_text(session.step_record.written)
+        ending = attempt.course.prose(attempt.course.lesson.remember if outcome and session.is_last else "")
+        write(self.remember, f"{STRONG}{tr('Remember.')}{STRONG} {ending.marked_up}" if ending else "")
+        if outcome:
+            was_right = attempt.is_right(attempt.guess)
+            set_role(self._result, "good" if was_right or is_challenge else "calm")
+            write(self.verdict, _verdict(attempt))
+            write(self.explanation, outcome.explanation.marked_up)
+
+    def _scroll(self) -> None:
+        """To the start of the newest part, or as near to it as the page goes."""
+        newest = next((part for part in (self._result, self._doing) if not part.isHidden()), None)
+        self.page.verticalScrollBar().setValue(newest.y() if newest else 0)

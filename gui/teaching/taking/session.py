@@ -1,0 +1,290 @@
+"""A lesson in progress: it sets the window up for each step and watches for the task to be done."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from core.document import coursework
+from core.document.coursework import Coursework, LessonRecord, StepRecord
+from core.document.tab_state import TabState
+from core.errors import UserError
+from core.lessons.attempt import Attempt, Outcome
+from core.lessons.course import Course, recorded
+from core.lessons.playing.checks import still_to_do
+from core.lessons.playing.solving import solved
+from core.words import tr
+from gui.teaching.host import Host, widget_of
+from gui.teaching.taking.display import Display
+from gui.teaching.taking.mouse import Mouse
+
+# A value that is only passed on the way, in typing or on a slider, must not finish a task.
+REST_MS = 200
+READING_MS = 40
+
+
+class Session(QObject):
+    changed = Signal()
+    read = Signal(object)  # the watched facts, as titles and values
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(widget_of(host))
+        self._host, self._document, self._worker = host, host.document, host.worker
+        self.display = Display(host)
+        self._mouse = Mouse(widget_of(host))
+        self.course: Course | None = None
+        self.index = 0
+        self.to_do = ""
+        self._attempts: dict[int, Attempt] = {}
+        # A teacher who tries a draft leaves no answers in the project.
+        self._trial: Coursework | None = None
+        self._has_acted = False
+        self._rest = QTimer(self, interval=REST_MS, singleShot=True)
+        self._rest.timeout.connect(self._check)
+        self._reading = QTimer(self, interval=READING_MS, singleShot=True)
+        self._reading.timeout.connect(self._read)
+        for tab in self._document.tabs.values():
+            for signal in (
+                tab.workspace.step_changed,
+                tab.workspace.typed_changed,
+                tab.workspace.settings_changed,
+            ):
+                signal.connect(self._follow_change)
+            tab.workspace.looks_changed.connect(self._check_soon)
+        self._document.mode_changed.connect(self._follow_change)
+        self._document.lesson_changed.connect(self._end_if_left)
+
+    @property
+    def attempt(self) -> Attempt | None:
+        """None while the step is being set up."""
+        return self._attempts.get(self.index)
+
+    @property
+    def is_trial(self) -> bool:
+        return self._trial is not None
+
+    @property
+    def record(self) -> LessonRecord:
+        return (self._trial or self._document.coursework).in_progress
+
+    @property
+    def step_record(self) -> StepRecord:
+        assert self.course is not None
+        return self.record.step(self.course.lesson.step_id(self.index))
+
+    @property
+    def is_last(self) -> bool:
+        return self.course is not None and self.index == len(self.course.lesson.steps) - 1
+
+    @property
+    def can_go_on(self) -> bool:
+        """A challenge may be left undone."""
+        attempt = self.attempt
+        return bool(
+            attempt
+            and (self.step_record.is_done or (attempt.step.task.challenge and not attempt.wants_guess))
+        )
+
+    def start(self, course: Course, place: int = 0, is_trial: bool = False) -> None:
+        self._document.require_writable()
+        self._begin(course, place, is_trial)
+        self.go_to(self.index)
+
+    def resume(self) -> None:
+        """For a project that was saved in a lesson. Its tabs are already as they were left."""
+        self._forget()
+        project = self._document.project
+        record = project.coursework.in_progress
+
+        def work() -> tuple[int, Attempt]:
+            course = recorded(record, project.tabs["linear"])
+            place = min(max(0, record.place), len(course.lesson.steps) - 1)
+            return place, Attempt(course, place)
+
+        def show(found: tuple[int, Attempt]) -> None:
+            place, attempt = found
+            self._begin(attempt.course, place, False)
+            self._attempts[place] = attempt
+            attempt.guess = self.step_record.guess
+            attempt.has_skipped_guess = self.step_record.has_work
+            self._show(attempt, None)
+
+        self._submit(work, show)
+
+    def _begin(self, course: Course, place: int, is_trial: bool) -> None:
+        self._forget()
+        self._trial = Coursework() if is_trial else None
+        self.index = min(max(0, place), len(course.lesson.steps) - 1)
+        self._note(partial(coursework.opened, blank=course.blank_record(self.index)))
+        self.course = course
+
+    def go_to(self, index: int) -> None:
+        course = self.course
+        assert course is not None
+        self.index, self.to_do = index, ""
+        self._cancel()
+        self._note(partial(coursework.moved_to, place=index))
+
+        def show(attempt: Attempt) -> None:
+            self._attempts[index] = attempt
+            if not self.step_record.is_done:
+                attempt.guess = self.step_record.guess
+            self._show(attempt, attempt.outcome.state if attempt.outcome else attempt.exercise.before)
+
+        if self.attempt:
+            show(self.attempt)
+        else:
+            self._submit(lambda: Attempt(course, index), show)
+            self.changed.emit()
+
+    def leave(self) -> None:
+        self._document.leave_lesson()
+        self._end()
+
+    def choose(self, position: int) -> None:
+        if (attempt := self.attempt) and attempt.wants_guess:
+            attempt.choose(position)
+            self._begin_task(attempt)
+
+    def type_guess(self, text: str) -> None:
+        if (attempt := self.attempt) and attempt.wants_guess:
+            attempt.type_guess(text)
+            self._begin_task(attempt)
+
+    def _begin_task(self, attempt: Attempt) -> None:
+        self._note(attempt.noted_in)
+        self._show(attempt, attempt.exercise.before if self._has_acted else None)
+
+    def write(self, text: str) -> None:
+        if (attempt := self.attempt) and attempt.outcome:
+            self._note(partial(coursework.wrote, step=attempt.id, prompt=attempt.outcome.prompt, text=text))
+
+    def set_up_again(self) -> None:
+        if attempt := self.attempt:
+            self._cancel()
+            self._show(attempt, attempt.exercise.before)
+
+    def show_everything(self, everything: bool) -> None:
+        self.display.shows_everything = everything
+        if self.attempt:
+            self.display.show(self.attempt)
+        self.changed.emit()
+
+    def do_it(self) -> None:
+        attempt = self.attempt
+        if attempt is None or attempt.outcome or attempt.step.task.challenge:
+            return
+        attempt.has_skipped_guess = True
+        self._note(partial(coursework.helped, step=attempt.id))
+        exercise = attempt.exercise
+
+        def show(state: TabState) -> None:
+            until = exercise.step.task.until
+            plays = (
+                bool(state.position) and until != "step" and (until != "trained" or exercise.needs_training)
+            )
+            self._show(attempt, replace(state, position=0) if plays else state)
+            self.display.open_asked_view(attempt)
+            if plays:
+                self._document.tabs[exercise.mode].playback.train()
+
+        self._submit(lambda: solved(exercise), show)
+
+    def _note(self, change: Callable[[Coursework], Coursework]) -> None:
+        if self._trial is None:
+            self._document.change_coursework(change)
+        else:
+            self._trial = change(self._trial)
+
+    def _submit(self, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
+        self._worker.submit(self, work, done, self._fail)
+
+    def _cancel(self) -> None:
+        for slot in (self, self._rest, self._reading):
+            self._worker.cancel(slot)
+
+    def _fail(self, error: UserError) -> None:
+        self.leave()
+        self._host.banner.refuse(error)
+
+    def _show(self, attempt: Attempt, state: TabState | None) -> None:
+        """With no state, the tab stays as it is."""
+        if state:
+            self._document.show_lesson(state)
+        self.display.show(attempt)
+        self.to_do, self._has_acted = "", False
+        self.changed.emit()
+        self._read()
+        self._check_soon()
+
+    def _follow_change(self) -> None:
+        if self.attempt:
+            self._has_acted = True
+            self._check_soon()
+            if not self._reading.isActive():
+                self._reading.start()
+
+    def _read(self) -> None:
+        if attempt := self.attempt:
+            state = self._document.tabs[attempt.exercise.mode].workspace.state()
+            self._worker.submit(self._reading, lambda: attempt.readings(state), self.read.emit)
+
+    def _check_soon(self) -> None:
+        if self.attempt and not self.attempt.outcome:
+            self._rest.start()
+
+    def _check(self) -> None:
+        attempt = self.attempt
+        if attempt is None or attempt.outcome or attempt.wants_guess:
+            return
+        tab = self._document.tabs[attempt.exercise.mode]
+        if (
+            tab.playback.is_playing
+            or tab.workspace.is_building
+            or self._mouse.is_held
+            or self._worker.is_busy(self)
+        ):
+            self._rest.start()
+            return
+        if self._document.mode != attempt.exercise.mode:
+            self._hint(tr("Go back to the other tab."))
+            return
+        state, views = tab.workspace.state(), self._host.tab.shown_views
+
+        def judge() -> str | Outcome:
+            return still_to_do(attempt.exercise, state, views) or attempt.outcome_of(state)
+
+        def show(verdict: str | Outcome) -> None:
+            if tab.workspace.state() is not state:
+                self._rest.start()
+            elif isinstance(verdict, str):
+                self._hint(verdict if self._has_acted else "")
+            else:
+                attempt.outcome = verdict
+                self._note(attempt.noted_in)
+                self.display.show_result(attempt)
+                self._hint("")
+
+        self._worker.submit(self._rest, judge, show, lambda error: self._hint(str(error)))
+
+    def _hint(self, to_do: str) -> None:
+        self.to_do = to_do
+        self.changed.emit()
+
+    def _end_if_left(self) -> None:
+        if not self._document.is_in_lesson:
+            self._end()
+
+    def _forget(self) -> None:
+        self._cancel()
+        self.course, self._attempts = None, {}
+
+    def _end(self) -> None:
+        self._forget()
+        self._trial = None
+        if self._document.coursework.open_lesson:
+            self._note(coursework.left)
+        self.display.restore()
+        self.changed.emit()

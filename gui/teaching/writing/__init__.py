@@ -1,0 +1,1 @@
+"""The editor in which a teacher writes a lesson."""

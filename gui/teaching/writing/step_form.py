@@ -1,0 +1,230 @@
+"""The texts and choices of one step."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from msgspec import structs
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+
+from core.document.coursework import Figure
+from core.errors import UserError
+from core.formatting import exact
+from core.lessons.playing.conditions import Condition
+from core.lessons.playing.facts import FACTS
+from core.lessons.schema import MOST_TITLE, PLOTS, LessonStep, Question
+from core.lessons.writing.preview import Preview
+from core.words import tr
+from gui.teaching.host import HostTab
+from gui.teaching.parts import WritingBox, tinted
+from gui.widgets.controls import Choice, button, described, tick
+from gui.widgets.layout import column, holding, row
+from gui.widgets.number_field import NumberField
+from gui.widgets.text import Text, shortened, without_shortcut
+
+
+def _label(text: str) -> Text:
+    return Text(text, role="strong")
+
+
+class FactsBox(QWidget):
+    """A text, and a list of the numbers that it can state."""
+
+    def __init__(
+        self, title: str, tip: str, edited: Callable[[str], object], is_read_after: bool = False
+    ) -> None:
+        super().__init__()
+        self._is_read_after = is_read_after
+        self.preview: Preview | None = None
+        self.box = WritingBox(title, tip, edited)
+        self.box.setPlaceholderText(tip)
+        self.facts = QMenu(self)
+        self.facts.setStyleSheet("QMenu { menu-scrollable: 1; }")  # not shown
+        self.facts.aboutToShow.connect(self._list_facts)
+        insert = button(
+            tr("Insert a number ▾"), tr("The lesson will show its value in the student's run."), role="link"
+        )
+        insert.setMenu(self.facts)
+        self.setLayout(column(row((_label(title), 1), insert), self.box, spacing=2))
+
+    def _list_facts(self) -> None:
+        self.facts.clear()
+        if self.preview is None:
+            self.facts.addAction(tr("There is no model yet.")).setEnabled(False)
+        elif self._is_read_after:
+            self._add(self.facts.addMenu(tr("Before the task")), self.preview.before, "before.")
+            self._add(self.facts, self.preview.after, "")
+        else:
+            self._add(self.facts, self.preview.before, "")
+
+    def _add(self, menu: QMenu, figures: Mapping[str, Figure], prefix: str) -> None:
+        for name, figure in figures.items():
+            text = without_shortcut(f"{tr(FACTS[name].title)}\t{figure}")
+            menu.addAction(text, partial(self._insert, f"{{{prefix}{name}}}"))
+
+    def _insert(self, placeholder: str) -> None:
+        self.box.insertPlainText(placeholder)
+        self.box.setFocus()
+
+
+class StepForm(QWidget):
+    """It changes only what is edited, so whatever else a file gave the step is kept."""
+
+    def __init__(self, edited: Callable[[LessonStep], object], take_result: Callable[[], object]) -> None:
+        super().__init__()
+        self._edited = edited
+        self._step: LessonStep | None = None
+        self._facts: list[tuple[Any, str]] = []
+        self.title = described(
+            QLineEdit(maxLength=MOST_TITLE), tr("Title"), tr("It must not give the answer away.")
+        )
+        self.title.setPlaceholderText(self.title.accessibleDescription())
+        self.title.textEdited.connect(lambda text: self._change(title=text))
+        self.say = FactsBox(
+            tr("Introduction"), tr("What the student reads first."), lambda t: self._change(say=t)
+        )
+        self.plots = [
+            Choice(name, tr("A plot that this step shows large."), self._choose_plots)
+            for name in (tr("First plot"), tr("Second plot"))
+        ]
+        self.watch = Choice(tr("Number to watch"), tr("It is shown beside the words."), self._choose_watch)
+        self.question = FactsBox(
+            tr("Question"), tr("What the student guesses. It may be empty."), self._write_guess
+        )
+        tip = tr("One choice on each line. With none, the student types a number.")
+        self.choices = WritingBox(tr("Choices"), tip, self._write_guess)
+        self.choices.setPlaceholderText(tip)
+        self.answer = Choice(
+            tr("Right answer"), tr("The right choice, or the number to guess."), self._write_guess
+        )
+        self.task = FactsBox(tr("Task"), tr("What the student must do."), lambda t: self._change_task(say=t))
+        self.asked = Text(role="muted")
+        self.take_result = button(
+            tr("Use the window as the result"), tr("The student must make the same changes."), take_result
+        )
+        self.challenge = tick(tr("This is a challenge"), tr("It has a goal, and no help."), self._write_goal)
+        self.goal = Choice(tr("Goal"), tr("The number that the student must reach."), self._write_goal)
+        sides = [("<", tr("Below")), (">", tr("Above"))]
+        self.side = Choice(
+            tr("Below or above"), tr("The side of the limit that passes."), self._write_goal, sides
+        )
+        self.limit = NumberField(tr("Limit"), tr("The number that the student must reach."), self._set_limit)
+        self._limit = 0.0
+        self.explain = FactsBox(
+            tr("Explanation"),
+            tr("What the student reads after the task."),
+            lambda t: self._change(explain=t),
+            True,
+        )
+        self.write = FactsBox(
+            tr("Written question"),
+            tr("What the student answers in words. It may be empty."),
+            lambda text: self._change(write=text or None),
+            True,
+        )
+        self._guessing = holding(column(self.choices, _label(tr("Right answer")), self.answer, spacing=3))
+        self._goal = holding(column(row((self.goal, 2), (self.side, 1)), self.limit, spacing=3))
+        how = Text(tr("Do the task in the window yourself, then press this button."))
+        self.setLayout(
+            column(
+                *(_label(tr("Title")), self.title, self.say, self.question, self._guessing, self.task),
+                tinted("calm", how, row(self.take_result, None), self.asked),
+                *(self.challenge, self._goal, self.explain, self.write),
+                *(_label(tr("Plots")), row(*((plot, 1) for plot in self.plots))),
+                *(_label(tr("Number to watch")), self.watch),
+            )
+        )
+
+    def show_step(self, step: LessonStep, tab: HostTab) -> None:
+        self._step, asked = step, step.guess
+        self.title.setText(step.title)
+        texts = {
+            self.say: step.say,
+            self.task: step.task.say,
+            self.explain: step.explain,
+            self.write: step.write,
+        }
+        for field, text in (texts | {self.question: asked.question if asked else ""}).items():
+            field.box.show_text(text or "")
+        self.choices.show_text("\n".join(asked.choices) if asked else "")
+        plots = [(id, tab.view_title(id)) for id in PLOTS if tab.has_view(id) or id in step.show]
+        for choice, none, id in zip(
+            self.plots, (tr("Whole window"), tr("No second plot")), (*step.show, "", ""), strict=False
+        ):
+            choice.offer([("", none), *plots])
+            choice.show_value(id)
+        self.challenge.setChecked(step.task.challenge)
+        self.show_preview(None)
+
+    def show_preview(self, preview: Preview | None, fault: str = "") -> None:
+        for field in (self.say, self.question, self.task, self.explain, self.write):
+            field.preview = preview
+        self.asked.show_text(" ".join(preview.asked) if preview else fault)
+        self._facts = [(name, tr(FACTS[name].title)) for name in (preview.after if preview else FACTS)]
+        self._show_lists()
+
+    def _with_facts(self, chosen: str) -> list[tuple[Any, str]]:
+        return self._facts + ([(chosen, chosen)] if chosen and chosen not in dict(self._facts) else [])
+
+    def _show_lists(self) -> None:
+        step = self._step
+        assert step is not None
+        watched = step.watch[0] if step.watch else ""
+        self.watch.offer([("", tr("No number")), *self._with_facts(watched)])
+        self.watch.show_value(watched)
+        self._guessing.setVisible(step.guess is not None)
+        if asked := step.guess:
+            choices = [(place, shortened(text, 60)) for place, text in enumerate(asked.choices, 1)]
+            self.answer.offer(choices or self._with_facts(str(asked.answer)))
+            self.answer.show_value(asked.answer)
+        self._goal.setVisible(bool(step.task.goal))
+        try:
+            goal = Condition.read(step.task.goal[0] if step.task.goal else "cost < 0")  # not shown
+        except UserError:
+            goal = Condition("cost", True, 0)
+        self._limit = 0 if isinstance(goal.bound, str) else goal.bound
+        self.goal.offer(self._with_facts(goal.fact))
+        self.goal.show_value(goal.fact)
+        self.side.show_value("<" if goal.is_below else ">")
+        self.limit.show_value(self._limit)
+
+    def _change(self, **fields: Any) -> None:
+        assert self._step is not None
+        self._step = structs.replace(self._step, **fields)
+        self._edited(self._step)
+
+    def _change_task(self, **fields: Any) -> None:
+        assert self._step is not None
+        self._change(task=structs.replace(self._step.task, **fields))
+
+    def _choose_plots(self, _: str) -> None:
+        ids = [choice.value for choice in self.plots]
+        self._change(show=tuple(dict.fromkeys(filter(None, ids))) if ids[0] else ())
+
+    def _choose_watch(self, name: str) -> None:
+        self._change(watch=(name,) if name else ())
+
+    def _write_guess(self, _: object) -> None:
+        assert self._step is not None
+        question, earlier = self.question.box.toPlainText(), self._step.guess
+        choices = tuple(filter(None, map(str.strip, self.choices.toPlainText().splitlines())))
+        answer = self.answer.value
+        if not (isinstance(answer, int) and answer <= len(choices) if choices else isinstance(answer, str)):
+            answer = 1 if choices else "cost"
+        asked = structs.replace(
+            earlier or Question(question="", answer=1), question=question, choices=choices, answer=answer
+        )
+        self._change(guess=asked if question.strip() else None)
+        self._show_lists()
+
+    def _set_limit(self, limit: float) -> None:
+        self._limit = limit
+        self._write_goal(None)
+
+    def _write_goal(self, cause: object) -> None:
+        assert self._step is not None
+        goal = f"{self.goal.value} {self.side.value} {exact(self._limit)}"
+        is_dropped = cause is False
+        goals = () if is_dropped else (goal, *self._step.task.goal[1:])
+        self._change_task(challenge=self.challenge.isChecked(), goal=goals)
+        self._show_lists()
