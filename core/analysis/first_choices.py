@@ -102,13 +102,16 @@ def _association(feature: Column, target: Column, rows: Indices) -> tuple[float,
         x = x - x.mean()
         if "category" in (feature.kind, target.kind):
             sizes = np.bincount(groups := y.astype(np.intp))
-            explained, freedom = np.nansum(np.bincount(groups, x) ** 2 / sizes), np.count_nonzero(sizes) - 1
+            explained, freedom = (
+                np.nansum(np.bincount(groups, x) ** 2 / sizes),
+                len(np.flatnonzero(sizes)) - 1,
+            )
         else:
             y = y - y.mean()
             explained = (x @ y) ** 2 / (y @ y)
         share = min(float(np.nan_to_num(explained / (x @ x))), 1 - 1e-16)
     # Bartlett's statistic is nearly χ², and this is Wilson and Hilferty's normal form of that.
-    statistic, freedom = -(count - 2 - freedom / 2) * math.log1p(-share), max(1, int(freedom))
+    statistic, freedom = -(count - 2 - freedom / 2) * math.log1p(-share), max(1, freedom)
     spread = 2 / (9 * freedom)
     z = (math.cbrt(statistic / freedom) - 1 + spread) / math.sqrt(spread)
     return share * count / len(rows), math.erfc(z / math.sqrt(2)) / 2

@@ -87,16 +87,19 @@ def _make_fields(problem: Problem) -> tuple[Field, ...]:
         for name in (name for i in term.factors for name in behind[i]):
             terms_of[name].add(j)
     weights = problem.model(problem.optimum.theta).coefficients[:, 1:]
+    triangle = problem.factor.triangle[:, :-1]
+    whole = triangle @ weights.T
     place = {feature.name: i for i, feature in enumerate(recipe.features)}
     found = []
     for name, own in terms_of.items():
         terms, column = sorted(own), table.column(name)
-        # The standard deviation, over the training rows, of what these terms add to the score.
-        sway = float(np.linalg.norm(problem.factor.triangle[:, terms] @ weights[:, terms].T))
+        # Pratt's measure: the covariance of what these terms add with the whole score. Terms that only
+        # cancel each other have little.
+        sway = abs(float(np.vdot(triangle[:, terms] @ weights[:, terms].T, whole)))
         idle = None
         if not terms:
             idle = _why_left_out(problem, name, {i for i, names in enumerate(behind) if name in names})
-        elif problem.spec.l1 and not sway:
+        elif problem.spec.l1 and not weights[:, terms].any():
             idle = REMOVED(name=name)
         if name in place:
             choices, usual = _choices(recipe.features[place[name]]), problem.design.extents[place[name]][1]

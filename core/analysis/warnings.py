@@ -64,7 +64,7 @@ def problem_warnings(problem: Problem) -> list[str]:
 
 
 def run_warnings(run: Run) -> list[str]:
-    about_the_run = {"diverged": [DIVERGED()], "step_limit": [UNFINISHED()]}.get(run.status, [])
+    about_the_run = {"diverged": [DIVERGED()], "step_limit": [UNFINISHED()]}.get(run.status or "", [])
     return list(map(str, about_the_run)) + problem_warnings(run.problem)
 
 

@@ -62,10 +62,6 @@ class Design:
     row_use: RowUse
     notes: tuple[Message, ...]
 
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return tuple(map(str, self.notes))
-
     @cached_property
     def determined(self) -> tuple[int, ...]:
         """The places in the recipe of the terms that were kept although earlier ones determine them."""

@@ -86,5 +86,5 @@ def without_rare_labels(
         rows = train.table_rows(np.flatnonzero(kept))
         if len(rows) < fewest or len(np.unique(train.all_y[rows])) < classes:
             return untouched
-        train, test = encode_rows(table, spec, target, Split(rows, test and test.index), unmarked)
+        train, test = encode_rows(table, spec, target, Split(rows, test.index if test else None), unmarked)
     return (train, test, notes) if train.recipe.terms else untouched

@@ -46,7 +46,7 @@ def fill_rows(problem: Problem, table: Table) -> FilledRows:
     ]
     has_value = {name: ~np.isnan(table.column(name).values) for name in needed_columns(problem)}
     table = with_formulas(table, problem.table, formulas) if formulas else table
-    inputs, gaps = [], {}
+    inputs, gaps = [], dict[Remark, np.ndarray]()
     for i, feature in enumerate(recipe.features):
         checkpoint()
         if i not in used:

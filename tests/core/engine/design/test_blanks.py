@@ -102,5 +102,5 @@ def test_a_log_and_a_curve_are_taken_of_the_filled_value():
 
 def test_too_few_whole_rows_are_answered_with_the_way_out():
     rows = table(a=[1, np.nan, 3, np.nan], b=[np.nan, 2, 1, 5], y=[1, 2, 4, 8])
-    with pytest.raises(UserError, match="1 usable row.*Fill the blanks"):
+    with pytest.raises(UserError, match=r"1 usable row.*Fill the blanks"):
         prepare(rows, Spec(missing="skip"))
