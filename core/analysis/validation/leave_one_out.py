@@ -10,12 +10,12 @@ from dataclasses import replace
 import numpy as np
 
 from core.analysis.checks.influence import influence_on
-from core.engine.design.features import picked
+from core.engine.design.features import baseline_place, picked
 from core.engine.design.transforms import Fill, median_of
 from core.engine.fast.factor import Factor, factorise
 from core.engine.problem import Problem
 from core.engine.rows import Rows
-from core.engine.settings import Scaling
+from core.engine.settings import Scaling, Spec
 from core.progress import checkpoint
 from core.table import Floats, Indices
 
@@ -64,13 +64,16 @@ def errors_left_out(problem: Problem, penalties: Sequence[float]) -> Floats:
 
 
 def _sets_the_terms(problem: Problem) -> np.ndarray:
-    """The rows that are a label's only one, or that set the day from which a date is counted."""
+    """The rows that are a label's only one, or decide the baseline or the day from which a date counts."""
     train = problem.train
     sets = np.zeros(len(train), bool)
     for feature, inputs in zip(problem.recipe.features, train.all_inputs, strict=True):
         values = picked(inputs, train.index)
         if feature.levels:
             sets |= np.bincount(codes := values.astype(np.intp))[codes] == 1
+            sets |= _moves_the_baseline(
+                picked(problem.table.column(feature.name).values, train.index), problem.spec
+            )
         elif (
             feature.kind == "date"
             and _has_products(problem)
@@ -78,6 +81,14 @@ def _sets_the_terms(problem: Problem) -> np.ndarray:
         ):
             sets |= values == feature.origin
     return sets
+
+
+def _moves_the_baseline(labels: Floats, spec: Spec) -> np.ndarray:
+    counts = np.bincount(labels[~np.isnan(labels)].astype(np.intp), minlength=1)
+    if not counts.any():
+        return np.zeros(len(labels), bool)
+    baseline, fewer = baseline_place(counts, spec), counts - np.eye(len(counts), dtype=np.intp)
+    return np.isin(labels, [k for k in np.flatnonzero(counts > 1) if baseline_place(fewer[k], spec) != baseline])
 
 
 def _by_fills(train: Rows) -> Iterator[tuple[Rows, Indices]]:

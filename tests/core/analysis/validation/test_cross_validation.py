@@ -79,7 +79,7 @@ def test_levels_and_fills_are_learned_in_each_fold(count, tied):
     x, y = random_rows(3, 24, features=1)
     size = np.sign(x[:, 0] - np.quantile(x, 0.2)) if tied else x[:, 0]
     size[[2, 9, 17]] = np.nan
-    kind = np.array(["a", *["b", "c"] * 11, "d"])
+    kind = np.array(["a", "a", "a", *["b", "c"] * 10, "d"])
     columns = make_column_transformer(
         (SimpleImputer(strategy="median", add_indicator=True), ["size"]),
         (OneHotEncoder(drop="first", handle_unknown="ignore", sparse_output=False), ["kind"]),
@@ -89,6 +89,14 @@ def test_levels_and_fills_are_learned_in_each_fold(count, tied):
         expected = unseen_error(model, pd.DataFrame({"size": size, "kind": kind}), y, count)
     problem = prepare(table(size=size, kind=kind, y=y), Spec(l2=3, missing="fill"))
     assert cross_validate(problem, count).rmse == pytest.approx(expected, rel=1e-7)
+
+
+def test_leave_one_out_follows_a_baseline_that_changes(monkeypatch):
+    x, y = random_rows(3, 57, features=1)
+    problem = prepare(table(x=x[:, 0], kind=["a"] * 3 + ["b"] * 28 + ["c"] * 26, y=y), Spec(l2=3))
+    quick = cross_validate(problem, "loo").by_fold
+    monkeypatch.setattr(cross_validation, "has_shortcut", lambda problem: False)
+    assert_allclose(quick, cross_validate(problem, "loo").by_fold, rtol=1e-6)
 
 
 @pytest.mark.parametrize("l2", [0, 5])
