@@ -49,7 +49,7 @@ def influence_on(problem: Problem, rows: Rows) -> Influence:
                 errors = np.where(y == 1, -against, chance)
                 parts.append(_of_one_score(terms, root, scores, errors, against * chance))
             else:
-                errors = scores[0] - y if problem.is_linear else _capped(scores[0] - y)
+                errors = scores[0] - y if problem.is_least_squares else _capped(scores[0] - y)
                 parts.append(_of_one_score(terms, root, scores, errors, np.ones(len(y))))
     return Influence(*(np.concatenate(pieces, axis=-1) for pieces in zip(*parts, strict=True)))
 
@@ -57,7 +57,7 @@ def influence_on(problem: Problem, rows: Rows) -> Influence:
 def inverse_hessian_root(problem: Problem) -> Floats:
     """S, where SSᵀ is the inverse Hessian of the cost summed over the rows. What L1 removed stays at 0."""
     objective, theta, rows = problem.objective, problem.optimum.theta, len(problem.train)
-    is_robust = problem.is_linear and not problem.is_linear
+    is_robust = problem.is_linear and not problem.is_least_squares
     if not problem.spec.l1:
         return (objective.inverse_root if is_robust else objective.inverse_curvature_root(theta)) / rows**0.5
     hessian = objective.root.T @ objective.root if is_robust else objective.hessian(theta)

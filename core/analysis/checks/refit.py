@@ -13,6 +13,7 @@ from core.engine.design.terms import Recipe
 from core.engine.fast.factor import Factor, factorise
 from core.engine.model import Model
 from core.engine.problem import Problem
+from core.engine.reference.lasso import lasso_on_sums
 from core.engine.reference.paths import optima
 from core.engine.rows import Rows
 from core.progress import checkpoint
@@ -81,7 +82,7 @@ def refit(problem: Problem, rows: Rows, penalties: Sequence[Penalty]) -> Refits:
         rows, factor = replace(rows, recipe=recipe), factor.keeping(varies)
     # The intercept has no penalty, so centring changes no fit.
     scaler = Scaler(factor.means[:-1], learn_scaler(problem.spec.scaling, rows, factor).scale)
-    if problem.is_linear:
+    if problem.is_least_squares:
         weights, training = _least_squares(factor, scaler, penalties)
     else:
         weights, training = _any_loss(problem, rows, factor, scaler, penalties)
@@ -96,7 +97,7 @@ def _least_squares(factor: Factor, scaler: Scaler, penalties: Sequence[Penalty])
         gram, moments, found = x.T @ x, y @ x, [np.zeros(x.shape[1])]
         for ridge, lasso in zip(l2, l1, strict=True):
             checkpoint()
-            found.append(np.linalg.solve(gram + (ridge + lasso) * np.eye(len(gram)), moments))
+            found.append(lasso_on_sums(gram + ridge * np.eye(len(gram)), moments, lasso, found[-1]))
         slopes = np.array(found[1:])
     else:  # one decomposition serves every ridge penalty
         left, spreads, right = np.linalg.svd(x, full_matrices=False)

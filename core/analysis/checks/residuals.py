@@ -84,7 +84,7 @@ def fitted_and_actual(model: Model, rows: Rows) -> tuple[Floats, Floats]:
 def _why_no_influence(problem: Problem, theta: Floats) -> Message | None:
     if problem.optimum.separated:
         return SEPARATED()
-    if problem.is_linear and not problem.is_linear:
+    if problem.is_linear and not problem.is_least_squares:
         return OTHER_LOSS()
     if problem.perfect:
         return PERFECT()

@@ -74,7 +74,7 @@ def _find(problem: Problem) -> Unusual:
         rest = prepare(problem.table, problem.spec, rows=Split(rows[~is_suspect], rows[suspects]))
     except UserError:
         return Unusual()
-    judge = _pulls_on_least_squares if problem.is_linear else _pulls_on_any_loss
+    judge = _pulls_on_least_squares if problem.is_least_squares else _pulls_on_any_loss
     pulls = judge(problem, rest, suspects, strays)
     guilty = suspects[np.argsort(-pulls, kind="stable")[: np.count_nonzero(pulls)]]
     columns = (stray.column for stray in strays if len(guilty) and set(guilty) <= set(stray.rows))
@@ -91,7 +91,7 @@ def _far_enough(problem: Problem) -> float:
 
 def _far_from_the_fit(problem: Problem) -> Indices:
     rows = len(problem.train)
-    if not problem.is_linear or rows > MOST_ROWS_LEFT_OUT:
+    if not problem.is_least_squares or rows > MOST_ROWS_LEFT_OUT:
         return np.empty(0, np.intp)
     sigma, spare_rows = scatter(problem)
     if spare_rows <= FEWEST_SPARE_ROWS:
@@ -108,7 +108,7 @@ def _stray_values(problem: Problem) -> Iterator[_Strays]:
     columns = [
         (recipe.features[i].name, train.all_inputs[i], recipe.features[i].transform) for i in sorted(used)
     ]
-    if problem.is_linear:
+    if problem.is_least_squares:
         columns.insert(0, (problem.target.name, train.all_y, lambda y: y))
     few = train.table_rows(np.arange(0, len(train), len(train) // ROWS_FOR_THE_SPREAD + 1))
     for name, column, transform in columns:

@@ -172,7 +172,7 @@ def is_no_better(bench: Bench, trial: Trial) -> bool:
     if max(gain(bench.guessing, trial.errors), explained(bench, trial.unseen_losses)) < NEXT_TO_NOTHING:
         return True
     problem = trial.problem
-    if problem.is_linear and not problem.is_linear:
+    if problem.is_linear and not problem.is_least_squares:
         return not bench.helps(trial, bench.guessing, sureness=1)
     share, rows, parameters = (
         explained(bench, trial.training_losses),
@@ -200,13 +200,13 @@ def explained(bench: Bench, losses: Floats) -> float:
 def weak(bench: Bench) -> Diagnosis | None:
     """Better than guessing, but by little; or by not much, where other columns would do far better."""
     share, mode = max(0.0, explained(bench, bench.current.unseen_losses)), _mode(bench)
-    if bench.problem.is_linear and not bench.problem.is_linear:
+    if bench.problem.is_linear and not bench.problem.is_least_squares:
         share = max(share, gain(bench.guessing, bench.current.errors))  # wild rows rule the squares
     found = _more_features(bench) if share < MIDDLING[mode] else None
     if not found and share >= WEAK[mode]:
         return None
     why = tr("These features say little about “{name}”.", name=bench.problem.target.name)
-    if bench.problem.is_linear:
+    if bench.problem.is_least_squares:
         why = tr(
             "On unseen rows it explains only {share} of the variation in {target}.",
             share=percent(share),

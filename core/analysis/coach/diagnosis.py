@@ -3,11 +3,13 @@
 import math
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from core.analysis.coach.verdicts import Diagnosis, Fix, Review
 from core.analysis.rate_guide import rate_guide
+from core.engine.optimizers import optimizer
 from core.engine.plan import Plan
 from core.engine.planning import make_plan
 from core.engine.problem import Problem
@@ -70,24 +72,28 @@ class _RunCoach:
             return self._separated()
         if self.index == 0 and self.status is None:
             return self._ready()
-        found = self._overshooting() or self._crawling() or self._noisy()
+        is_left_to_auto = self.plan.method.optimizer == "auto" and self.plan.method.rate is None
+        found = None if is_left_to_auto else self._overshooting() or self._crawling() or self._unsettled()
         return found or (self._stopped() if self.status else self._descending())
 
     def with_this_method(self, fix: Fix) -> Fix:
         """A rate and a start that suited this model may not suit another."""
-        if fix.threshold is not None:
-            return replace(fix, method=self.plan.method)
-        return replace(fix, method=replace(self.plan.method, rate=None, start=None))
+        method = self.plan.method if fix.threshold else replace(self.plan.method, rate=None, start=None)
+        return replace(fix, spec=_as_chosen(fix.spec), method=method)
 
-    def _fix(self, label: str, **method: object) -> Fix:
-        return Fix(label, self.problem.spec, replace(self.plan.method, **method))  # type: ignore[arg-type]
+    def _fix(self, label: str, **method: Any) -> Fix:
+        return Fix(label, _as_chosen(self.problem.spec), replace(self.plan.method, **method))
+
+    def _automatic_rate(self, label: str, rate: float) -> Fix:
+        """With no rate at all, the automatic method might be another one."""
+        return self._fix(label, rate=rate if self.plan.method.optimizer == "auto" else None)
 
     def _other_model(self, label: str, spec: Spec) -> Fix:
         return self.with_this_method(Fix(label, spec))
 
     def _safe_rate(self) -> Fix:
         rate = rate_guide(self.problem, self.plan, self.run.steps[0].theta).automatic
-        return self._fix(tr("Use a safe rate ({rate})", rate=rate), optimizer=self.plan.optimizer, rate=None)
+        return self._automatic_rate(tr("Use a safe rate ({rate})", rate=rate), rate)
 
     def _rounder_bowl(self) -> Fix:
         spec = self.problem.spec
@@ -99,14 +105,23 @@ class _RunCoach:
         return self._fix(tr("Choose the method for me"), optimizer="auto", rate=None, falling_rate=False)
 
     def _ready(self) -> Diagnosis:
-        why = tr(
-            "Press Train to start. The method is: {method}.", method=tr(OPTIMIZER_LABELS[self.plan.optimizer])
+        why = self.plan.reason or tr(optimizer(self.plan.optimizer).explanation)
+        return Diagnosis(
+            "ready", tr("Ready."), " ".join([tr("Press Train to start."), str(why)]), tone="calm"
         )
-        return Diagnosis("ready", tr("Ready."), why, tone="calm")
 
     def _descending(self) -> Diagnosis:
-        why = tr("Each step goes downhill on the cost, and the steps shrink as the ground flattens.")
+        why = tr(optimizer(self.plan.optimizer).explanation)
+        if taking_over := self._taking_over():
+            why = f"{self.plan.reason} {taking_over}"
         return Diagnosis("descending", tr("Descending."), why, tone="calm")
+
+    def _taking_over(self) -> str:
+        plan, plans = self.plan, self.run.plans
+        if plan is plans[0] or not plans[plans.index(plan) - 1].hands_over or not plan.reason:
+            return ""
+        method = tr(OPTIMIZER_LABELS[plan.optimizer])
+        return tr("{method} took over at step {step}.", method=method, step=plan.first_step)
 
     def _converged(self) -> Diagnosis:
         if self.problem.perfect:
@@ -121,7 +136,7 @@ class _RunCoach:
                 "After {count} steps the cost is at its lowest: no other parameters do better.",
                 self.step.number,
             )
-        return Diagnosis("converged", tr("Converged."), why, tone="calm")
+        return Diagnosis("converged", tr("Converged."), f"{why} {self._taking_over()}".strip(), tone="calm")
 
     def _stopped(self) -> Diagnosis:
         steps = trn("It took {count} step.", "It took {count} steps.", self.step.number)
@@ -160,7 +175,11 @@ class _RunCoach:
                 rate=self.rate,
             )
             return Diagnosis("overshooting", tr("Overshooting."), why, self._safe_rate())
-        if plan.optimizer not in ("batch", "newton") or plan.method.rate is None:
+        if (
+            plan.optimizer not in ("batch", "newton")
+            or plan.method.rate is None
+            or not self.problem.loss.is_smooth
+        ):
             return None
         has_arrived = step.cost <= self.problem.optimum.cost * (1 + 1e-9) or self.problem.is_at_optimum(
             step.theta
@@ -178,6 +197,9 @@ class _RunCoach:
         return Diagnosis("overshooting", tr("Overshooting."), why, self._safe_rate())
 
     def _turns_back(self) -> bool:
+        if self.problem.spec.l1:  # whose pull is not in the gradient
+            earlier = self.run.steps[max(0, self.index - 2)]
+            return bool((self.step.theta - self.before.theta) @ (self.before.theta - earlier.theta) < 0)
         if self.step.number == self.before.number + 1:
             return bool(self.step.gradient @ self.before.gradient < 0)
         if self.plan.optimizer == "newton":
@@ -189,23 +211,24 @@ class _RunCoach:
     def _narrowness(self) -> float:
         return self.problem.bowl.sharpest / self.problem.bowl.flattest
 
-    def _noisy(self) -> Diagnosis | None:
+    def _unsettled(self) -> Diagnosis | None:
         plan = self.plan
-        if not 0 < plan.batch_size < len(self.problem.train) or plan.method.falling_rate:
+        recent = self.run.steps[max(self.run.index_at(plan.first_step), self.index - 20) : self.index + 1]
+        rises = sum(after.cost > before.cost * (1 + 1e-12) for before, after in pairwise(recent))
+        if rises < 2 or plan.method.falling_rate:
             return None
-        recent = self.run.steps[max(0, self.index - 20) : self.index + 1]
-        rises = sum(after.cost > before.cost for before, after in pairwise(recent))
-        if rises < 2:
-            return None
+        fix = self._fix(tr("Let the rate fall"), falling_rate=True)
+        if not 0 < plan.batch_size < len(self.problem.train):
+            if not self.status or plan.stable_below is not None:
+                return None
+            why = tr("The steps do not shrink near the bottom, so they keep jumping over it.")
+            return Diagnosis("zigzagging", tr("Zigzagging."), f"{why} {closeness(self.run, self.index)}", fix)
         cause = trn(
             "Each step sees only {count} row, so the cost sometimes rises and never quite settles.",
             "Each step sees only {count} rows, so the cost sometimes rises and never quite settles.",
             plan.batch_size,
         )
-        why, fix = (
-            f"{cause} {closeness(self.run, self.index)}",
-            self._fix(tr("Let the rate fall"), falling_rate=True),
-        )
+        why = f"{cause} {closeness(self.run, self.index)}"
         return Diagnosis("noisy", tr("Noisy."), why, fix, tone="calm")
 
     def _crawling(self) -> Diagnosis | None:
@@ -213,7 +236,7 @@ class _RunCoach:
         slow = ""
         if problem.optimum.separated:
             slow = self._slow_fall()
-        elif plan.optimizer == "batch":
+        elif plan.optimizer == "batch" and problem.loss.is_smooth:
             slow = self._slow_pace()
         elif self._has_slowed() and self._replanned(plan.method.rate).out_of_reach:
             slow = tr("At this pace the best fit is out of reach.")
@@ -228,7 +251,7 @@ class _RunCoach:
         if is_brisk and not automatic.out_of_reach and automatic.rate >= MUCH_FASTER * plan.rate:
             cause = tr("The rate is far smaller than it needs to be.")
             label = tr("Use a faster rate ({rate})", rate=automatic.rate)
-            fix = self._fix(label, optimizer=plan.optimizer, rate=None)
+            fix = self._automatic_rate(label, automatic.rate)
         else:
             cause = tr(
                 "The valley is long and thin, and a rate that is safe across it barely moves along it."
@@ -256,8 +279,6 @@ class _RunCoach:
 
     def _slow_pace(self) -> str:
         plan, problem = self.plan, self.problem
-        if plan.method.optimizer == "auto" and plan.method.rate is None:
-            return ""
         was, now = (
             problem.objective.length(s.theta - problem.optimum.theta) for s in (self.before, self.step)
         )
@@ -275,6 +296,11 @@ class _RunCoach:
             "At this pace it takes about {count} steps to get ten times closer.",
             int(float(f"{math.log(10) / pace:.2g}")),
         )
+
+
+def _as_chosen(spec: Spec) -> Spec:
+    """Whether redundant terms are kept follows from the method, and is no setting of the user's."""
+    return replace(spec, keep_redundant=False)
 
 
 def _narrowness_once_scaled(problem: Problem) -> float:

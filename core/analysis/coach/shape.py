@@ -97,7 +97,7 @@ def _curves(bench: Bench, bent: Feature) -> Iterator[tuple[str, Spec]]:
 def _with_log_target(bench: Bench) -> Spec | None:
     """Not if rows would be lost, or if the penalty is in the target's units."""
     spec, problem = bench.spec, bench.problem
-    if not problem.is_linear or spec.log_target or spec.l1 or (spec.l2 and not problem.is_linear):
+    if not problem.is_linear or spec.log_target or spec.l1 or (spec.l2 and not problem.is_least_squares):
         return None
     is_positive = problem.table.column(problem.target.name).bounds[0] > 0
     return replace(spec, log_target=True, huber_delta=None) if is_positive else None
@@ -118,7 +118,7 @@ def _log_target_fix(bench: Bench, must_spare_large_errors: bool) -> tuple[Fix, s
 
 
 def fanning(bench: Bench) -> Diagnosis | None:
-    if not bench.problem.is_linear or len(bench.rows) < FAN_ROWS:
+    if not bench.problem.is_least_squares or len(bench.rows) < FAN_ROWS:
         return None
     sizes = np.abs(bench.current.influence.standardized)
     known = np.isfinite(sizes)

@@ -148,7 +148,7 @@ class Bench:
 
     def spares_large_errors(self, trial: Trial) -> bool:
         before, after = paired(self.current.errors, trial.errors)
-        return not self.problem.is_linear or bool(after @ after < before @ before)
+        return not self.problem.is_least_squares or bool(after @ after < before @ before)
 
     def best(
         self, candidates: Iterable[tuple[str, Spec]], by: float = WORTH_SAYING

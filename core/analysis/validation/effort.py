@@ -35,7 +35,7 @@ def long_wait(problem: Problem, count: FoldCount | None = None, axis: Axis | Non
 
 def estimated_seconds(problem: Problem, count: FoldCount | None, axis: Axis | None) -> float:
     folds, rows, size = folds_for(problem, axis, count), len(problem.train), problem.objective.size
-    is_direct = problem.is_linear
+    is_direct = problem.is_least_squares
 
     def fit(rows: float, size: float) -> float:
         once = SET_UP + rows * size * CELL + (rows + 10 * size) * size**2 * PRODUCT

@@ -30,7 +30,7 @@ NEARLY_ALONE = 1e-7
 def has_shortcut(problem: Problem) -> bool:
     """Not where a row's absence would change what the other rows' terms are."""
     spec = problem.spec
-    if not problem.is_linear or spec.l1 or (spec.l2 and spec.scaling == "minmax"):
+    if not problem.is_least_squares or spec.l1 or (spec.l2 and spec.scaling == "minmax"):
         return False
     features = problem.recipe.features
     # Without a penalty or a product, the term that marks the blanks undoes any change of their fill.
@@ -88,7 +88,9 @@ def _moves_the_baseline(labels: Floats, spec: Spec) -> np.ndarray:
     if not counts.any():
         return np.zeros(len(labels), bool)
     baseline, fewer = baseline_place(counts, spec), counts - np.eye(len(counts), dtype=np.intp)
-    return np.isin(labels, [k for k in np.flatnonzero(counts > 1) if baseline_place(fewer[k], spec) != baseline])
+    return np.isin(
+        labels, [k for k in np.flatnonzero(counts > 1) if baseline_place(fewer[k], spec) != baseline]
+    )
 
 
 def _by_fills(train: Rows) -> Iterator[tuple[Rows, Indices]]:

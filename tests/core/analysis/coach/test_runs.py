@@ -131,6 +131,28 @@ def test_an_untrained_run_on_separable_classes_is_not_called_separated():
     assert diagnose(run_on(problem, steps=0)).kind == "stopped"
 
 
+def test_a_hand_over_is_named():
+    run = run_on(raw_prices())
+    second = run.plans[1]
+    assert kinds(run) == {"ready", "descending", "converged"}
+    assert f"took over at step {second.first_step}." in diagnose(run).why
+    assert "took over" not in diagnose(run, run.index_at(second.first_step)).why
+
+
+@pytest.mark.parametrize(
+    ("spec", "method"), [({"loss": "absolute"}, {"optimizer": "batch"}), ({}, {"optimizer": "rmsprop", "rate": 0.5})]
+)
+def test_steps_that_cannot_shrink_are_told_to(spec, method):
+    run = run_on(plain(**spec), **method, steps=3_000)
+    best = run.problem.optimum.cost
+    assert fixed(run, "zigzagging").last.cost - best < (run.last.cost - best) / 3
+
+
+@pytest.mark.parametrize("spec", [{"l1": 300}, {"loss": "huber"}])
+def test_other_costs_are_left_alone_at_a_good_rate(spec):
+    assert kinds(near_the_limit(plain(**spec), 0.2)) == {"ready", "descending", "converged"}
+
+
 def test_a_rate_near_the_automatic_one_is_not_blamed():
     x = np.random.default_rng(0).gamma(2, 2, (97, 1)) + 5
     problem = problem_of(x, 1.2 * x[:, 0] - 4 + np.sin(np.arange(97)), scaling="none")
