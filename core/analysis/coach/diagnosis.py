@@ -215,11 +215,14 @@ class _RunCoach:
         plan = self.plan
         recent = self.run.steps[max(self.run.index_at(plan.first_step), self.index - 20) : self.index + 1]
         rises = sum(after.cost > before.cost * (1 + 1e-12) for before, after in pairwise(recent))
-        if rises < 2 or plan.method.falling_rate:
+        is_stochastic = 0 < plan.batch_size < len(self.problem.train)
+        # Steps of a fixed size can jump between two places of equal cost.
+        is_stuck = not is_stochastic and len(recent) > 20 and self.step.cost >= recent[0].cost * (1 - 1e-13)
+        if plan.method.falling_rate or not (rises >= 2 or is_stuck):
             return None
         fix = self._fix(tr("Let the rate fall"), falling_rate=True)
-        if not 0 < plan.batch_size < len(self.problem.train):
-            if not self.status or plan.stable_below is not None:
+        if not is_stochastic:
+            if not self.status or plan.stable_below is not None or self.problem.optimum.separated:
                 return None
             why = tr("The steps do not shrink near the bottom, so they keep jumping over it.")
             return Diagnosis("zigzagging", tr("Zigzagging."), f"{why} {closeness(self.run, self.index)}", fix)

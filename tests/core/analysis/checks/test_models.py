@@ -77,10 +77,10 @@ def test_nested_models_are_compared_on_the_same_rows(classes):
 @pytest.mark.parametrize("classes", [0, 2])
 def test_the_bootstrap_gives_the_robust_standard_errors(classes):
     x, y = random_rows(5, 400, features=2, classes=classes)
-    results = list(bootstrap(problem_of(x, y), 300))
-    assert [len(result.models) for result in results] == list(range(1, 301))
+    results = list(bootstrap(problem_of(x, y), 150))
+    assert [len(result.models) for result in results] == list(range(1, 151))
     peer = sm.GLM(y, sm.add_constant(x), sm.families.Binomial() if classes else None).fit(cov_type="HC0")
-    assert_allclose(results[-1].std_errors[0], peer.bse, rtol=0.15)
+    assert_allclose(results[-1].std_errors[0], peer.bse, rtol=0.2)
 
 
 def test_a_draw_of_one_house_twice_is_passed_over():

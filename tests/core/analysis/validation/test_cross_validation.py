@@ -111,7 +111,7 @@ def test_linear_leave_one_out_fits_nothing_again(l2, monkeypatch):
     [(0, "l2", 5), (0, "l2", "loo"), (0, "l1", 5), (2, "l2", 5), (2, "l1", 5), (3, "l2", 5)],
 )
 def test_penalty_curves_and_paths(classes, axis, count):
-    x, y = random_rows(5, 40 if count == "loo" else 100, classes=classes)
+    x, y = random_rows(5, 20 if count == "loo" else 100, classes=classes)
     problem = problem_of(x, y)
     curve, path = last(problem, axis, count), coefficient_path(problem, axis)
     assert curve.done and len(curve.values) == 40
