@@ -22,6 +22,8 @@ MOST_NEWTON_STEPS = 150
 QUASI_NEWTON_WORK = 200_000
 # Rows with a margin past this barely pull on the gradient, so only the true Hessian can vouch for them.
 FAINT_MARGIN = 12
+# From this near, margins are known well enough for that, and two of Newton's steps would finish.
+NEARLY_THERE = 2e-3
 # Separated classes have no optimum, so a run goes on until its cost is this near the lower bound.
 NEAR_THE_BOUND = 0.001
 
@@ -54,10 +56,10 @@ class Optimum:
 
 
 def find_optimum(objective: FastObjective) -> Optimum:
-    zero = objective.step_at(0, np.zeros(objective.size))
     if not isinstance(objective.loss, NumberLoss):
         assert isinstance(objective, RowSums)
-        return _of_classes(objective, [zero])
+        return _of_classes(objective, [_at_zero(objective)])
+    zero = objective.step_at(0, np.zeros(objective.size))
     if isinstance(objective, LeastSquares) and not objective.l1:  # the normal equation
         return Optimum((zero, objective.step_at(1, zero.theta - newton_direction(objective, zero))))
     theta = _of_numbers(objective, objective.loss)
@@ -79,22 +81,33 @@ def _of_numbers(objective: FastObjective, loss: NumberLoss) -> Floats:
     return step.theta if loss.delta is None else straight_loss_optimum(objective, loss.delta)
 
 
+def _at_zero(objective: RowSums) -> Step:
+    zero = np.zeros(objective.size)
+    if objective.shape[0] > 1:
+        return objective.step_at(0, zero)
+    # Every chance is ½, so the errors are those of the line ŷ = ½, which the factor gives without a pass.
+    line = LeastSquares(objective.rows, objective.scaler, objective.loss, factor=objective.factor)
+    return Step(0, zero, math.log(2), line.mean_loss(np.append(0.5, zero[1:]))[1])
+
+
 def _of_classes(objective: RowSums, path: list[Step]) -> Optimum:
-    has_settled = objective.work > QUASI_NEWTON_WORK and not objective.l1 and _bfgs(objective, path)
+    has_settled = False
+    if objective.work > QUASI_NEWTON_WORK and not objective.l1 and _bfgs(objective, path, NEARLY_THERE):
+        has_settled = widest_margin(objective, path[-1].theta) < FAINT_MARGIN and _bfgs(objective, path, TOLERANCE)
     bfgs_steps = len(path) - 1
-    if has_settled and widest_margin(objective, path[-1].theta) < FAINT_MARGIN:
+    if has_settled:
         return Optimum(tuple(path), bfgs_steps, doubt=10 * TOLERANCE)
     lower_bound = None if _newton(objective, path) else _towards_the_bound(objective, path)
-    return Optimum(tuple(path), bfgs_steps, lower_bound, doubt=10 * objective.rounding(path[-1].theta))
+    return Optimum(tuple(path), bfgs_steps, lower_bound, doubt=TOLERANCE / 10 + 10 * objective.rounding(path[-1].theta))
 
 
-def _bfgs(objective: RowSums, path: list[Step]) -> bool:
+def _bfgs(objective: RowSums, path: list[Step], tolerance: float) -> bool:
     """Extends the path. False if it stalls."""
     lengths: list[float] = []
     while True:
         direction = bfgs_direction(objective, path)
         lengths.append(objective.length(direction))
-        if lengths[-1] < TOLERANCE:
+        if lengths[-1] < tolerance:
             return True
         if (len(lengths) > 8 and lengths[-1] > 0.5 * lengths[-5]) or every_row_is_right(objective, path[-1]):
             return False
@@ -113,7 +126,9 @@ def _newton(objective: RowSums, path: list[Step]) -> bool:
         length = objective.length(direction)
         # Near an optimum Newton's steps shrink fast. On the way to infinity they stay the same.
         has_stalled = length > 0.5 * previous
-        if length < 10 * max(TOLERANCE, objective.rounding(step.theta) if has_stalled else 0):
+        # What a step leaves is at most its length times the most that it can move one row's score.
+        is_last = length * length * math.sqrt(len(objective.rows)) < TOLERANCE / 10
+        if is_last or (has_stalled and length < 10 * objective.rounding(step.theta)):
             path.append(line_search(objective, step, direction)[0])
             return True
         if has_stalled:
