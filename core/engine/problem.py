@@ -33,6 +33,8 @@ from core.words import tr, trn
 
 # A run has converged when every coefficient is this close to the optimum's, as a share of itself.
 CLOSE_ENOUGH = 2e-8
+# And when a typical score is this close, as a share of the target's spread.
+CLOSE_SCORES = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,14 +194,22 @@ class Problem:
             is_tiny = (np.abs(self.scaler.unscale(theta.reshape(objective.shape))) <= self._tolerance).ravel()
             if theta[is_tiny & (best == 0) & (objective.l1.shares > 0)].any():
                 return False
-        return bool((np.abs(self.scaler.unscale(gap)) <= self._tolerance).all())
+        # Digits of a coefficient say too little where large ones cancel, or the target is far from 0.
+        allowed = CLOSE_SCORES * self._spread + self.optimum.doubt + 1_000 * objective.rounding(best)
+        is_close = (np.abs(self.scaler.unscale(gap)) <= self._tolerance).all()
+        return bool(is_close and objective.length(gap) <= allowed)
+
+    @cached_property
+    def _spread(self) -> float:
+        """What a score's error is measured against."""
+        if not self.is_linear:
+            return 1.0
+        return abs(self.factor.means[-1]) if target_is_constant(self.factor) else self.factor.deviations[-1]
 
     @cached_property
     def _tolerance(self) -> Floats:
         """How far each coefficient may be from the optimum's."""
-        objective, factor, spread = self.objective, self.factor, 1.0
-        if self.is_linear:
-            spread = abs(factor.means[-1]) if target_is_constant(factor) else factor.deviations[-1]
+        objective, spread = self.objective, self._spread
         best = self.scaler.unscale(self.optimum.theta.reshape(objective.shape))
         # A coefficient of 0 has no digits to agree with, so each may also be off by too little to matter.
         leverage = np.linalg.norm(self.scaler.unscale(objective.inverse_root.T), axis=0)

@@ -17,7 +17,7 @@ WATCHABLE_WORK, WATCHABLE_STEPS = 60_000_000, 4_000
 SHOWN_STEPS = 100
 # Past this, finding a safe rate takes longer than the whole fit.
 MOST_WATCHED_PARAMETERS = 400
-MOST_CURVATURE_STEPS = 60
+MOST_CURVATURE_STEPS = 40
 
 RATE_CHOSEN = Wording(
     "auto.rate_chosen", "You chose how the rate is set, and plain descent is the method that uses it."
