@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 from resources import FOLDER
@@ -101,6 +101,7 @@ class Theme(QObject):
         self.colours = LIGHT
         self.scale = 1.0
         self.presenting = False
+        self._icons: dict[str, QIcon] = {}
 
     def pixels(self, at_normal_size: float) -> int:
         return round(at_normal_size * self.scale)
@@ -112,6 +113,11 @@ class Theme(QObject):
         font = QFont(QApplication.font())
         font.setPixelSize(self.pixels(at_normal_size))
         return font
+
+    def icon(self, name: str) -> QIcon:
+        if name not in self._icons:
+            self._icons[name] = QIcon(str(FOLDER / "icons" / f"{name}.svg"))
+        return self._icons[name]
 
     def apply(self, window: QWidget, scheme: str, scale: float, presenting: bool = False) -> None:
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark

@@ -7,7 +7,9 @@ from PySide6.QtCore import Signal
 
 from core.analysis.coach.diagnosis import diagnose
 from core.analysis.coach.verdicts import Diagnosis, Look
+from core.engine.design.blanks import RowUse
 from core.words import tr, trn
+from gui.panels.rows_used import rows_sentence
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.theme import theme
@@ -21,11 +23,13 @@ CARDS = {"errors": "residuals", "influence": "leverage", "column": "explore"}
 
 def _diagnosis(tab: TabModel) -> Diagnosis | None:
     run = tab.workspace.run
-    return run and diagnose(run, tab.workspace.index)
+    return run and diagnose(run, tab.workspace.index, tab.results.verdict, tab.workspace.threshold)
 
 
 def _offers(tab: TabModel, found: Diagnosis, show_view: Callable[[str, str], object]) -> list[Offer]:
     def look_at(look: Look) -> None:
+        if look.rows:
+            tab.workspace.select_rows(look.rows)
         show_view(CARDS.get(look.view, look.view), look.column or "")
 
     offers: list[Offer] = [(found.look.label, partial(look_at, found.look))] if found.look else []
@@ -61,6 +65,8 @@ class CoachLine(Notice):
             self.say(workspace.error.headline, workspace.error.advice, "warning")
         elif run is None or found is None:
             self.say(tr("Working."), tr("Reading the rows and finding the best fit to compare with."))
+        elif self._is_of_rows:
+            self._say_rows(run.problem.design.row_use)
         elif self._has_new_settings():
             step = workspace.step.number
             self.say(
@@ -75,6 +81,17 @@ class CoachLine(Notice):
                 rest = trn("{count} more…", "{count} more…", len(found.others))
                 offers.append((rest, partial(self.view_asked.emit, "advice", "")))
             self.say(found.headline, found.why, found.tone, offers)
+
+    def _say_rows(self, use: RowUse) -> None:
+        workspace = self._tab.workspace
+        offers: list[Offer] = (
+            [(use.other_text, partial(workspace.change_spec, missing=use.other))] if use.other else []
+        )
+        if warnings := workspace.prepared and workspace.prepared.warnings:
+            notes = trn("{count} note…", "{count} notes…", len(warnings))
+            offers.append((notes, partial(self.view_asked.emit, "advice", "")))
+        why = str(use.why[-1]) if use.why else tr("Press Train, or change the columns first.")
+        self.say(rows_sentence(use), why, "calm" if use.used == use.total else "warning", offers)
 
     def _has_new_settings(self) -> bool:
         """Whether the user, and not the automatic method, has just made a change part-way."""

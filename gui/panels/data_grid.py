@@ -1,187 +1,267 @@
 """The table as something to sort, select in and edit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QInputDialog, QMenu, QWidget
 
 from core.data import editing
 from core.data.summary import sort_order
 from core.errors import UserError
 from core.table import Indices, Table
+from core.words import later, tr
 from gui.state.row_edits import edit_rows
-from gui.state.worker import A_FRAME
 from gui.state.workspace import Workspace
 from gui.widgets.table_view import TableView
 
-MOST_CELLS_AT_ONCE = 100_000
+MOST_CELLS_AT_ONCE, MOST_BLOCKS_MARKED = 100_000, 2_000
+# With more columns than this, not all can be seen at once, so those in use come first.
+COLUMNS_IN_SIGHT, FEATURES_IN_SIGHT = 8, 1
 _Hint = QAbstractItemDelegate.EndEditHint
 
 
-class DataGrid(TableView):
-    column_picked = Signal()
+def try_edit(workspace: Workspace, change: Callable[[Table], Table]) -> None:
+    try:
+        workspace.edit(change)
+    except UserError as error:
+        workspace.worker.refused.emit(error)
 
-    def __init__(self, workspace: Workspace) -> None:
-        tip = "Click a heading to sort, type to edit, and right-click to add, delete or exclude rows."
-        super().__init__("Data table", tip, editable=True)
-        self.setObjectName("dataTable")
-        self._workspace = workspace
-        self.picked_column: int | None = None
+
+def _chosen_rows(workspace: Workspace) -> Sequence[int]:
+    if not workspace.selected_rows:
+        workspace.worker.refused.emit(
+            UserError(tr("No row is selected."), tr("Click a row or a point first."))
+        )
+    return workspace.selected_rows
+
+
+def toggle_excluded(workspace: Workspace) -> None:
+    if rows := _chosen_rows(workspace):
+        edit_rows(
+            workspace, lambda table: editing.exclude_rows(table, rows, not table.excluded.issuperset(rows))
+        )
+
+
+def ask_for_name(parent: QWidget, workspace: Workspace, index: int) -> None:
+    table = workspace.table
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(tr("Rename the column"))
+    dialog.setLabelText(tr("Name"))
+    dialog.setTextValue(table.names[index])
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def rename(name: str) -> None:
+        if workspace.table is table and name != table.names[index]:
+            try_edit(workspace, partial(editing.rename_column, index=index, name=name))
+
+    dialog.textValueSelected.connect(rename)
+    dialog.open()
+
+
+class DataGrid(TableView):
+    column_added = Signal()
+
+    def __init__(self, workspace: Workspace, only_in_use: bool = False) -> None:
+        tip = tr("Click a heading to sort, type to edit, and right-click to add, delete or exclude rows.")
+        super().__init__(tr("Data table"), tip, editable=True)
+        self._workspace, self._only_in_use = workspace, only_in_use
+        self._origin: object = None
+        self._is_following = False
+        # Where a line of typing with Tab began, for Enter to return to.
+        self._first_typed: int | None = None
+        self._picked = 0
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._offer_menu)
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
         self.horizontalHeader().sectionDoubleClicked.connect(self.rename_column)
         self.cells.typed.connect(self._type_cell)
-        self.selectionModel().currentChanged.connect(self._follow_cursor)
-        workspace.table_changed.connect(self._show_table)
-        workspace.settings_changed.connect(self._mark_columns)
+        self.selectionModel().currentColumnChanged.connect(self._follow_cursor)
+        self.selectionModel().selectionChanged.connect(self._report_selection)
+        for signal in (workspace.table_changed, workspace.settings_changed, workspace.problem_changed):
+            signal.connect(self._show_table)
+        workspace.looks_changed.connect(self._sort)
         workspace.selection_changed.connect(self._show_selection)
         self._show_table()
-        self._mark_columns()
+
+    @property
+    def section_in_hand(self) -> int:
+        return min(self._picked, len(self.cells.places) - 1)
 
     def commit_typing(self) -> None:
         if self.state() == self.State.EditingState and (editor := self.indexWidget(self.currentIndex())):
             self.commitData(editor)
             self.closeEditor(editor, _Hint.NoHint)
 
-    @property
-    def column_in_hand(self) -> int:
-        return min(self.picked_column or 0, len(self._workspace.table.columns) - 1)
-
-    def _edit(self, change: Callable[[Table], Table]) -> None:
-        try:
-            self._workspace.edit(change)
-        except UserError as error:
-            self._workspace.worker.refused.emit(error)
-
-    def _chosen_rows(self) -> list[int]:
-        if not (rows := self.selected_rows()):
-            self._workspace.worker.refused.emit(
-                UserError("No row is selected.", "Click a row or a point first.")
-            )
-        return rows
-
-    def add_row(self) -> None:
+    def add_row(self, section: int = 0) -> None:
         at = self._workspace.table.rows
 
         def go_there() -> None:
-            self.setCurrentIndex(self.cells.index(at, 0))
+            self.setCurrentIndex(self.cells.index(at, section))
             self.setFocus()
 
         edit_rows(self._workspace, lambda table: editing.insert_rows(table, at, 1), go_there)
 
     def delete_rows(self) -> None:
-        if rows := self._chosen_rows():
+        if rows := _chosen_rows(self._workspace):
             edit_rows(self._workspace, lambda table: editing.delete_rows(table, rows))
 
     def exclude_rows(self) -> None:
-        if rows := self._chosen_rows():
-            edit_rows(
-                self._workspace,
-                lambda table: editing.exclude_rows(table, rows, not table.excluded.issuperset(rows)),
-            )
+        toggle_excluded(self._workspace)
 
     def add_column(self) -> None:
-        self._edit(lambda table: editing.add_column(table, f"x{len(table.columns)}"))
+        try_edit(self._workspace, lambda table: editing.add_column(table, f"x{len(table.columns)}"))
+        self.column_added.emit()
 
     def delete_column(self) -> None:
-        self._edit(partial(editing.delete_column, index=self.column_in_hand))
+        try_edit(
+            self._workspace, partial(editing.delete_column, index=self.cells.places[self.section_in_hand])
+        )
 
-    def rename_column(self, index: int) -> None:
-        table = self._workspace.table
-        dialog = QInputDialog(self)
-        dialog.setWindowTitle("Rename the column")
-        dialog.setLabelText("Name")
-        dialog.setTextValue(table.names[index])
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    def rename_column(self, section: int) -> None:
+        ask_for_name(self, self._workspace, self.cells.places[section])
 
-        def rename(name: str) -> None:
-            if self._workspace.table is table and name != table.names[index]:
-                self._edit(partial(editing.rename_column, index=index, name=name))
-
-        dialog.textValueSelected.connect(rename)
-        dialog.open()
-
-    def sort_by(self, index: int) -> None:
+    def sort_by(self, section: int) -> None:
         """Up, then down, then as in the file."""
-        self.picked_column = index
-        self.column_picked.emit()
-        table, was = self._workspace.table, self.cells.sorted_by
-        descending = was == (index, False)
+        self._picked, name, was = section, self.cells.column_at(section).name, self._workspace.looks.sort
+        self._workspace.look(sort=None if was == (name, True) else (name, was == (name, False)))
+
+    def _sort(self) -> None:
+        table, sort = self._workspace.table, self._workspace.looks.sort
+        column = table.find(sort[0]) if sort else None
 
         def show(order: Indices | None) -> None:
-            if self._workspace.table is table:
-                self.cells.order, self.cells.sorted_by = order, None if order is None else (index, descending)
-                self.clearSelection()
+            if self.cells.table is table:
+                self.cells.order, self.cells.sorted_by = order, None if order is None else sort
                 self._show_selection()
                 self.redraw()
 
-        if was == (index, True):
-            show(None)
+        if sort == self.cells.sorted_by or not self.isVisible():
+            return
+        if sort and column:
+            work = partial(sort_order, column, sort[1])
+            self._workspace.worker.submit((self, "sort"), work, show, label=tr("Sorting"))
         else:
-            sort = partial(sort_order, table.columns[index], descending)
-            self._workspace.worker.submit((self, "sort"), sort, show, label="Sorting", patience=A_FRAME)
+            self._workspace.worker.cancel((self, "sort"))
+            show(None)
+
+    def _places(self) -> list[int]:
+        table, spec = self._workspace.table, self._workspace.spec
+        places, chosen = range(len(table.columns)), set(spec.features or ())
+        target = [i for i in places if table.columns[i].name == spec.target]
+        features = [i for i in places if table.columns[i].name in chosen and i not in target]
+        if self._only_in_use and self._workspace.error is None:
+            return sorted(features + target) if len(features) <= FEATURES_IN_SIGHT else target + features
+        return list(
+            places if len(places) <= COLUMNS_IN_SIGHT else dict.fromkeys([*target, *features, *places])
+        )
 
     def _show_table(self) -> None:
-        table, scrolled = self._workspace.table, self.verticalScrollBar().value()
-        is_edit = table.name == self.cells.table.name and bool(
-            self._workspace.edits.past or self._workspace.edits.future
-        )
-        self.show_table(table)
-        if is_edit:
-            self.verticalScrollBar().setValue(scrolled)
-        else:
-            self.cells.order = self.cells.sorted_by = self.picked_column = None
-            self.scrollToTop()
+        workspace, scrolled = self._workspace, self.verticalScrollBar().value()
+        table, spec, is_edit = workspace.table, workspace.spec, workspace.origin is self._origin
+        self._origin, self._is_following = workspace.origin, True
+        if not is_edit:
+            self.cells.order = self.cells.sorted_by = None
+        self.show_table(table, self._places())
+        self._is_following = False
+        used: list[Indices] = []
+        design = workspace.prepared.problem.design if workspace.prepared else None
+        if design and design.row_use.used < design.row_use.total:
+            used = [
+                np.sort(rows.index, kind="stable")
+                for rows in (design.train, design.test)
+                if rows and rows.index is not None
+            ]
+        if self.cells.mark(spec.target or "", frozenset(spec.features or ()), used) or not is_edit:
             self.redraw()
-            if 0 < table.rows < 100 and all(np.isnan(column.values).all() for column in table.columns):
-                self.setFocus()  # an empty table is there to be typed in
-                self.setCurrentIndex(self.cells.index(0, 0))
+        self.verticalScrollBar().setValue(scrolled if is_edit else 0)
+        self._sort()
+        if workspace.selected_rows and not self.selectionModel().hasSelection():
+            self._show_selection()
+        if not is_edit:
+            self._invite_typing()
 
-    def _mark_columns(self) -> None:
-        spec = self._workspace.spec
-        if self.cells.mark(spec.target or "", frozenset(spec.features or ())):
-            self.redraw()
+    def _invite_typing(self) -> None:
+        table = self.cells.table
+        if self.isVisible() and table.rows < 100 and all(np.isnan(c.values).all() for c in table.columns):
+            self.setFocus()
+            self.setCurrentIndex(self.cells.index(0, 0))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._sort()
+        self._show_selection()
+        self._invite_typing()
 
     def _follow_cursor(self, current: QModelIndex) -> None:
-        if current.isValid():
-            self._workspace.select_row(self.cells.table_row(current.row()))
-            if self.hasFocus():
-                self.picked_column = current.column()
-                self.column_picked.emit()
+        self._picked = max(0, current.column())
+
+    def _report_selection(self) -> None:
+        if not self._is_following:
+            self._is_following = True
+            self._workspace.select_rows(set(self.selected_rows()))
+            self._is_following = False
 
     def _show_selection(self) -> None:
-        row, current = self._workspace.selected_row, self.currentIndex()
-        if row is None:
-            self.clearSelection()
-        elif not (current.isValid() and self.cells.table_row(current.row()) == row and self.hasFocus()):
-            self.selectRow(self.cells.shown_row(row))
-            self.scrollTo(self.currentIndex())
+        if self._is_following or not self.isVisible() or self.cells.table is not self._workspace.table:
+            return
+        rows, blocks = self.cells.shown_rows(self._workspace.selected_rows), QItemSelection()
+        for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1)[:MOST_BLOCKS_MARKED] + 1)[
+            :MOST_BLOCKS_MARKED
+        ]:
+            if len(run):
+                blocks.select(
+                    self.cells.index(run[0], 0), self.cells.index(run[-1], len(self.cells.places) - 1)
+                )
+        self._is_following = True
+        self.selectionModel().select(blocks, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if len(rows):
+            first = self.cells.index(rows[0], self.section_in_hand)
+            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.scrollTo(first)
+        self._is_following = False
 
     def _type_cell(self, row: int, column: int, text: str) -> None:
-        self._edit(lambda table: editing.set_cells(table, {(row, column): text}))
+        try_edit(self._workspace, lambda table: editing.set_cells(table, {(row, column): text}))
 
     def closeEditor(self, editor: QWidget, hint: _Hint) -> None:
-        """As in a spreadsheet: Enter goes down, and Tab goes on, into a new row after the last cell."""
-        current, table = self.currentIndex(), self._workspace.table
-        is_last = (current.row(), current.column()) == (table.rows - 1, len(table.columns) - 1)
-        if hint == _Hint.EditNextItem and is_last:
-            super().closeEditor(editor, _Hint.NoHint)
-            QTimer.singleShot(0, self, self.add_row)
+        """As in a spreadsheet: Tab goes on, and Enter goes down to where that line of typing began."""
+        current = self.currentIndex()
+        if hint == _Hint.EditNextItem and current.column() == len(self.cells.places) - 1:
+            self._first_typed = 0
+        elif hint == _Hint.EditNextItem:
+            self._first_typed = current.column() if self._first_typed is None else self._first_typed
+            super().closeEditor(editor, hint)
             return
-        super().closeEditor(editor, hint)
-        if hint == _Hint.SubmitModelCache and current.row() + 1 < table.rows:
-            self.setCurrentIndex(current.siblingAtRow(current.row() + 1))
+        elif hint != _Hint.SubmitModelCache:
+            super().closeEditor(editor, hint)
+            return
+        super().closeEditor(editor, _Hint.NoHint)
+        self._go_down(current)
+        if hint == _Hint.EditNextItem and self.currentIndex() != current:
+            self.edit(self.currentIndex())
+
+    def _go_down(self, current: QModelIndex) -> None:
+        first, self._first_typed = self._first_typed, None
+        if current.row() + 1 < self.cells.table.rows:
+            self.setCurrentIndex(
+                self.cells.index(current.row() + 1, current.column() if first is None else first)
+            )
+        elif first is not None:
+            QTimer.singleShot(0, self, partial(self.add_row, first))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._first_typed = None
+        super().mousePressEvent(event)
 
     def _selected_cells(self) -> list[QModelIndex]:
         blocks = self.selectionModel().selection().toList()
         if sum(block.width() * block.height() for block in blocks) > MOST_CELLS_AT_ONCE:
-            advice = "Select fewer, or save the table as CSV."
+            headline = tr("More than {most} cells are selected.", most=MOST_CELLS_AT_ONCE)
             self._workspace.worker.refused.emit(
-                UserError(f"That is more than {MOST_CELLS_AT_ONCE:,} cells.", advice)
+                UserError(headline, tr("Select fewer, or save the table as CSV."))
             )
             return []
         return sorted(self.selectedIndexes(), key=lambda cell: (cell.row(), cell.column()))
@@ -194,30 +274,31 @@ class DataGrid(TableView):
             QGuiApplication.clipboard().setText("\n".join("\t".join(line) for line in lines.values()))
 
     def _paste(self) -> None:
-        corner, rows = self.currentIndex(), self._workspace.table.rows
+        corner, rows, places = self.currentIndex(), self._workspace.table.rows, self.cells.places
 
         def pasted(table: Table) -> Table:
             block = editing.split_cells(QGuiApplication.clipboard().text())
-            if corner.column() + max(map(len, block), default=0) > len(table.columns):
-                raise UserError(
-                    "Those cells do not fit here.", "Add columns, or use File ▸ Paste as a new table."
-                )
+            if corner.column() + max(map(len, block), default=0) > len(places):
+                advice = tr("Add columns, or use File ▸ Paste as a new table.")
+                raise UserError(tr("Those cells do not fit here."), advice)
             cells = {
-                (self.cells.table_row(i) if i < rows else i, j): text
+                (self.cells.table_row(i) if i < rows else i, places[j]): text
                 for i, line in enumerate(block, corner.row())
                 for j, text in enumerate(line, corner.column())
             }
             return editing.set_cells(table, cells)
 
-        self._edit(pasted)
+        try_edit(self._workspace, pasted)
 
     def _clear(self) -> None:
+        model = self.cells
         if cells := {
-            (self.cells.table_row(cell.row()), cell.column()): "" for cell in self._selected_cells()
+            (model.table_row(c.row()), model.places[c.column()]): "" for c in self._selected_cells()
         }:
-            self._edit(lambda table: editing.set_cells(table, cells))
+            try_edit(self._workspace, lambda table: editing.set_cells(table, cells))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_typing = self.state() == self.State.EditingState
         if event.matches(QKeySequence.StandardKey.Copy):
             self._copy()
         elif event.matches(QKeySequence.StandardKey.Paste) and self.currentIndex().isValid():
@@ -225,24 +306,26 @@ class DataGrid(TableView):
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._clear()
         else:
+            if not is_typing and not event.text():
+                self._first_typed = None
             super().keyPressEvent(event)
 
     def _offer_menu(self, place: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for command in GRID_COMMANDS:
-            menu.addAction(command[0], partial(command[1], self)) if command else menu.addSeparator()
+            menu.addAction(tr(command[0]), partial(command[1], self)) if command else menu.addSeparator()
         menu.popup(self.viewport().mapToGlobal(place))
 
 
 # For the context menu and the Edit menu. None is a separator.
 GRID_COMMANDS: list[tuple[str, Callable[[DataGrid], None]] | None] = [
-    ("Add a row", DataGrid.add_row),
-    ("Delete rows", DataGrid.delete_rows),
-    ("Exclude or include rows", DataGrid.exclude_rows),
+    (later("Add a row"), DataGrid.add_row),
+    (later("Delete rows"), DataGrid.delete_rows),
+    (later("Exclude or include rows"), DataGrid.exclude_rows),
     None,
-    ("Sort by this column", lambda grid: grid.sort_by(grid.column_in_hand)),
-    ("Add a column", DataGrid.add_column),
-    ("Rename this column…", lambda grid: grid.rename_column(grid.column_in_hand)),
-    ("Delete this column", DataGrid.delete_column),
+    (later("Sort by this column"), lambda grid: grid.sort_by(grid.section_in_hand)),
+    (later("Add a column"), DataGrid.add_column),
+    (later("Rename this column…"), lambda grid: grid.rename_column(grid.section_in_hand)),
+    (later("Delete this column"), DataGrid.delete_column),
 ]

@@ -1,36 +1,41 @@
-"""Progress and good news, in the spare room beside the tabs, where they move nothing else."""
+"""Progress and good news. It floats over spare room at the top of the window, so it moves nothing else."""
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtCore import QRect, Qt, QTimer
+from PySide6.QtWidgets import QFrame, QProgressBar
 
 from core.words import tr
 from gui.state.worker import Worker
 from gui.theme import theme
 from gui.widgets.controls import button
-from gui.widgets.layout import row
-from gui.widgets.text import Caption, announce, set_role
+from gui.widgets.layout import natural_height, row
+from gui.widgets.text import LONGEST_LINE, Text, announce, set_role, shortened
 
 GOOD_NEWS_SECONDS = 8
 
 
-class StatusStrip(QWidget):
+class StatusStrip(QFrame):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self._worker, self._news = worker, ""
-        self.caption = Caption(elides=True)
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setAccessibleName(tr("Progress"))
+        self._worker, self._news, self._room = worker, "", QRect()
+        self.caption = Text(role="news")
+        self.bar = QProgressBar(textVisible=False, accessibleName=tr("Progress"))
         self.cancel = button(tr("Cancel"), tr("Stop this, and change nothing."), self._cancel, "tool")
-        self.setLayout(row(None, self.caption, self.bar, self.cancel))
+        line = row((self.caption, 1), self.bar, self.cancel)
+        line.setContentsMargins(9, 1, 6, 1)
+        self.setLayout(line)
         self._fade = QTimer(self, interval=1000 * GOOD_NEWS_SECONDS, singleShot=True)
         self._fade.timeout.connect(self._forget)
         worker.progressed.connect(self._refresh)
-        self._refresh()
 
     def tell(self, news: str) -> None:
-        self._news = news
+        self._news = shortened(news, LONGEST_LINE)
         self._fade.start()
-        announce(self, news)
+        announce(self, self._news)
+        self._refresh()
+
+    def place_in(self, room: QRect) -> None:
+        """It grows downwards from there if its words need that."""
+        self._room = room
         self._refresh()
 
     def _forget(self) -> None:
@@ -43,11 +48,20 @@ class StatusStrip(QWidget):
 
     def _refresh(self) -> None:
         job = self._worker.shown_job
-        self.caption.setText(f"{job.label}…" if job else self._news)
-        set_role(self.caption, "muted" if job else "news")
-        self.bar.setVisible(job is not None)
-        self.cancel.setVisible(job is not None)
+        self.caption.setText(f"{shortened(job.label, 60)}…" if job else self._news)
+        for part in (self.bar, self.cancel):
+            part.setVisible(job is not None)
+        self.setVisible(bool(self.caption.text()) and self.parent() is not None)
+        if self.isHidden():
+            return
+        set_role(self, "calm" if job else "good")
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, job is None)
         if job is not None:
-            self.bar.setFixedWidth(theme.pixels(90))
+            self.bar.setFixedWidth(theme.pixels(70))
             self.bar.setRange(0, 0 if job.fraction is None else 100)
             self.bar.setValue(round(100 * (job.fraction or 0)))
+        room = self._room
+        self.setGeometry(
+            room.x(), room.y(), room.width(), max(room.height(), natural_height(self, room.width()))
+        )
+        self.raise_()

@@ -12,7 +12,10 @@ from gui.widgets.card import Card
 class View(Card):
     view_asked = Signal(str)  # another card's id
     look_asked = Signal(str, str)  # another card's id, and its option
-    command_asked = Signal(str)  # one that needs the window: "reading", "about" or "predict_file"
+    command_asked = Signal(
+        str
+    )  # one that needs the window: "reading", "about", "predict_file" or "predict_ids"
+    option_changed = Signal()  # by the user, so that it is saved
     close_asked = Signal()  # give the place back to the card that had it before
 
     def __init__(self, tab: TabModel, *signals: SignalInstance) -> None:
@@ -20,6 +23,9 @@ class View(Card):
         self.tab, self.workspace = tab, tab.workspace
         # In a lesson a card offers no choices, and may have to keep the best fit to itself.
         self.is_quiet = self.hides_answers = False
+        # In a low window, and when presenting, it says only what matters most.
+        self.is_brief = False
+        self.neighbours: tuple[str, ...] = ()  # the ids of all the cards on show
         for signal in (tab.results.changed, theme.changed, *signals):
             signal.connect(self.refresh_if_seen)
 

@@ -44,6 +44,7 @@ from resources import FOLDER
 
 # Room for the title bar and borders, whose size is not known until the window is on the screen.
 FRAME = QSize(16, 48)
+NARROWEST_NEWS = 260
 
 
 class MainWindow(QMainWindow):
@@ -86,8 +87,9 @@ class MainWindow(QMainWindow):
             ),
             button(tr("Save"), tr("Save both tabs as a project (Ctrl+S)."), save, "quiet"),
         ]
-        self._top = TopBar(self.mode_tabs, self.stages, self.banner.strip, commands, self.present_button)
+        self._top = TopBar(self.mode_tabs, self.stages, commands, self.present_button)
         self.mode_tabs.setCornerWidget(self._top)
+        self.banner.strip.setParent(self.mode_tabs)
         self._beside = row((self.mode_tabs, 1), spacing=0)
         self.setCentralWidget(holding(column(self.banner, (self._beside, 1), spacing=0)))
         self.menus = menus = Menus(
@@ -124,6 +126,7 @@ class MainWindow(QMainWindow):
             "reading": self.opening.show_reading,
             "about": lambda: self._about.show_text(self.tab.workspace.table.about),
             "predict_file": self.exporting.predictions,
+            "predict_ids": partial(self.exporting.predictions, only_an_id=True),
         }
         view.command_asked.connect(lambda id: self.banner.guarding(commands[id])())
 
@@ -243,7 +246,9 @@ class MainWindow(QMainWindow):
         if side:
             side.setFixedWidth(sizes.side)
         for tab in self.tabs.values():
-            tab.set_room("narrow" if sizes.room == "full" and not self._wants_table else sizes.room)
+            tab.set_room(
+                "narrow" if sizes.room == "full" and not self._wants_table else sizes.room, sizes.is_brief
+            )
             tab.set_top_margin(self.is_showing_only)
         text, tip = (tr("Present"), tr("Fill the screen for a projector (F5)."))
         if presenting:
@@ -251,7 +256,14 @@ class MainWindow(QMainWindow):
         described(self.present_button, text, tip).setText(text)
         for part in (self.mode_tabs.tabBar(), self._top):
             part.setVisible(not self.is_showing_only)
-        self._top.share_out(self.width() - sizes.side)
+        width = self.width() - sizes.side
+        self._top.share_out(width)
+        room = self._top.spare_room()
+        if self.is_showing_only or room.width() < theme.pixels(NARROWEST_NEWS):
+            room.setRect(
+                width // 2, 4 if self.is_showing_only else room.bottom() + 8, width // 2 - 14, room.height()
+            )
+        self.banner.strip.place_in(room)
 
     def put_beside(self, panel: QWidget) -> None:
         self._side = panel

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from core.words import tr
 from gui.panels.bar import Bar
 from gui.panels.data_grid import DataGrid
-from gui.panels.predict import PredictView
+from gui.panels.predict.view import PredictView
 from gui.panels.view import View
 from gui.shell.board import Board
 from gui.shell.catalogue import alone, kind_of, stage, stage_of
@@ -27,20 +27,29 @@ class ModeTab(QWidget):
         super().__init__()
         self.setObjectName(f"{model.workspace.mode}Tab")
         self.model, self.workspace, self.playback = model, model.workspace, model.playback
-        self.stage: StageId = "train"
         self.shown_views: tuple[str, ...] = ()
         self.enlarged: str | None = None
         self._room: Room = "full"
+        self._is_brief = self._hides_answers = False
         self._only: tuple[Node, Collection[str], bool] | None = None
-        self._hides_answers = False
-        # The cards that have been asked for, the latest first.
-        self._asked: tuple[str, ...] = ()
+        self._arranged: object = None
         self._views: dict[str, View] = {}
         self.board, self.bar = Board(), Bar(model)
         self._box = box = column((self.board, 1), self.bar, spacing=GAP)
         self.setLayout(box)
         self.bar.view_asked.connect(self.show_view)
         self.playback.changed.connect(self._watch_training)
+        self.workspace.looks_changed.connect(self._follow_looks)
+        self._origin = self.workspace.origin
+
+    @property
+    def stage(self) -> StageId:
+        return self.workspace.looks.stage
+
+    @property
+    def _asked(self) -> tuple[str, ...]:
+        """The cards that have been asked for, the latest first."""
+        return tuple(self.workspace.looks.choices.get("views", "").split())
 
     def has_view(self, id: str) -> bool:
         return (kind := kind_of(id)) is not None and self.workspace.mode in kind.modes
@@ -62,12 +71,13 @@ class ModeTab(QWidget):
             view.sibling_chosen.connect(self._swap_in)
             view.close_asked.connect(partial(self.close_view, id))
             view.enlarge_pressed.connect(lambda: self.enlarge(None if self.enlarged else id))
+            view.option_changed.connect(lambda: self.workspace.choose(f"{id}.option", view.option))
+            self._restore_option(view)
             self.view_built.emit(view)
         return self._views[id]
 
     def show_stage(self, id: StageId) -> None:
-        self.stage, self.enlarged = id, None
-        self._arrange()
+        self._look(id, self._asked, None)
 
     def show_view(self, id: str, option: str | None = None) -> None:
         """In its place on its stage. A card that has no place there fills the stage."""
@@ -75,16 +85,16 @@ class ModeTab(QWidget):
             return
         if option is not None:
             self.view(id).set_option(option)
-        home = stage_of(id) or self.stage
-        if not self._has_place(id) and any(id in slot.ids for slot in slots(stage(home).layout)):
-            self.stage = home
-        self._asked = tuple(dict.fromkeys((id, *self._asked)))
-        self.enlarged = None if self._has_place(id) else id
-        self._arrange()
+        home = self.stage if self._has_place(id, self.stage) else stage_of(id) or self.stage
+        if self._has_place(id, home):
+            self._look(home, (id, *self._asked), None)
+        else:
+            self.enlarge(id)
+        if self._views[id].focusProxy():
+            self._views[id].setFocus()
 
     def close_view(self, id: str) -> None:
-        self._asked = tuple(other for other in self._asked if other != id)
-        self.enlarge(None)
+        self._look(self.stage, [other for other in self._asked if other != id], None)
 
     def enlarge(self, id: str | None) -> None:
         self.enlarged = id
@@ -109,10 +119,9 @@ class ModeTab(QWidget):
                 view.hides_answers = hidden
                 view.refresh_if_seen()
 
-    def set_room(self, room: Room) -> None:
-        if room != self._room or not self.shown_views:
-            self._room = room
-            self._arrange()
+    def set_room(self, room: Room, is_brief: bool) -> None:
+        self._room, self._is_brief = room, is_brief
+        self._arrange()
 
     def set_top_margin(self, has_margin: bool) -> None:
         self._box.setContentsMargins(GAP, GAP if has_margin else 2, GAP, GAP)
@@ -144,45 +153,65 @@ class ModeTab(QWidget):
             self.show_stage("train")
 
     def _swap_in(self, id: str) -> None:
-        self._asked = tuple(dict.fromkeys((id, *self._asked)))
-        self.enlarge(id if self.enlarged else None)
+        self._look(self.stage, (id, *self._asked), id if self.enlarged else None)
         self._views[id].heading.setFocus(Qt.FocusReason.OtherFocusReason)
 
-    def _layout(self) -> Node:
+    def _look(self, stage: StageId, asked: Sequence[str], enlarged: str | None) -> None:
+        self.enlarged = enlarged
+        choices = {**self.workspace.looks.choices, "views": " ".join(dict.fromkeys(asked))}
+        self.workspace.look(stage=stage, choices=choices)
+        self._arrange()
+
+    def _follow_looks(self) -> None:
+        if self.workspace.origin is not self._origin:
+            self._origin, self.enlarged = self.workspace.origin, None
+            for view in self._views.values():
+                self._restore_option(view)
+        self._arrange()
+
+    def _restore_option(self, view: View) -> None:
+        if (option := self.workspace.looks.choices.get(f"{view.id}.option")) not in (None, view.option):
+            view.set_option(option or "")
+
+    def _layout(self, id: StageId) -> Node:
         if self._only:
             return self._only[0]
-        own = stage(self.stage)
+        own = stage(id)
         return {"full": own.layout, "narrow": own.narrow or own.layout, "compact": own.compact}[self._room]
 
-    def _has_place(self, id: str) -> bool:
-        return any(id in slot.ids for slot in slots(self._layout()))
+    def _has_place(self, view: str, id: StageId) -> bool:
+        return any(view in slot.ids for slot in slots(self._layout(id)))
 
     def _card_for(self, slot: Slot) -> str:
         ids = [id for id in slot.ids if id == NOTHING or self.has_view(id)]
         return next((id for id in (self.enlarged, *self._asked, *ids) if id in ids), NOTHING)
 
     def _arrange(self) -> None:
-        node = self._layout()
+        node = self._layout(self.stage)
+        if (wanted := (node, self._asked, self.enlarged, self._is_brief)) == self._arranged:
+            return
+        self._arranged = wanted
         if self.enlarged:
             node = next((slot for slot in slots(node) if self.enlarged in slot.ids), Slot(self.enlarged))
         cards = {slot: self.view(id) for slot in slots(node) if (id := self._card_for(slot))}
+        self.shown_views = tuple(view.id for view in cards.values())
         for slot, view in cards.items():
             self._dress(view, slot)
-        self.board.show_cards(node, cards)
         self.bar.show_parts(self._only[1] if self._only else Bar.PARTS[self.stage])
-        self.shown_views = tuple(view.id for view in cards.values())
+        self.board.show_cards(node, cards)
         set_tab_order((*cards.values(), self.bar))
         self.shown_changed.emit()
 
     def _dress(self, view: View, slot: Slot) -> None:
         kind, is_quiet = kind_of(view.id), bool(self._only and self._only[2])
-        siblings = [id for id in slot.ids if id and self.has_view(id)] if slot.has_tabs else [view.id]
+        siblings = [id for id in slot.ids if id and id not in slot.guests and self.has_view(id)]
         is_enlarged = view.id == self.enlarged
-        has_changed = (view.is_quiet, view.is_enlarged) != (is_quiet, is_enlarged)
-        view.is_quiet = is_quiet
+        was = view.is_quiet, view.is_enlarged, view.is_brief, view.neighbours
+        view.is_quiet, view.is_brief, view.neighbours = is_quiet, self._is_brief, self.shown_views
         view.tools.setVisible(not is_quiet)
         view.enlarge_button.setVisible(is_enlarged or (bool(kind and kind.can_enlarge) and not is_quiet))
         view.show_enlarged(is_enlarged)
-        view.set_siblings({id: self.view_title(id) for id in siblings}, slot.as_list)
-        if has_changed:
+        titles = {id: self.view_title(id) for id in (siblings if view.id in siblings else [view.id])}
+        view.set_siblings(titles, slot.as_list)
+        if was != (is_quiet, is_enlarged, view.is_brief, view.neighbours):
             view.refresh_if_seen()

@@ -8,7 +8,7 @@ Room = Literal["full", "narrow", "compact"]
 
 # In pixels at the normal size of text: the least that each arrangement needs.
 FULL_WIDTH, NARROW_WIDTH, LEAST_WIDTH = 1000, 760, 640
-FULL_HEIGHT, LEAST_HEIGHT = 520, 330
+ROOMY_HEIGHT, FULL_HEIGHT, LEAST_HEIGHT = 660, 520, 330
 SIDE_WIDTH, NARROWEST_SIDE = 340, 250
 # Presenting makes the text as large as it would be if a window of this size were stretched over the screen.
 PRESENTED_WIDTH, PRESENTED_HEIGHT = 780, 585
@@ -19,6 +19,7 @@ class Sizes:
     scale: float
     side: int  # the width of the lesson panel
     room: Room
+    is_brief: bool  # whether the cards have to keep to what matters most
 
 
 def share_out(width: int, height: int, text_size: float, presenting: bool, has_side: bool) -> Sizes:
@@ -31,5 +32,6 @@ def share_out(width: int, height: int, text_size: float, presenting: bool, has_s
     )
     across = (width - side) / scale
     if across < NARROW_WIDTH or height / scale < FULL_HEIGHT:
-        return Sizes(scale, side, "compact")
-    return Sizes(scale, side, "narrow" if presenting or across < FULL_WIDTH else "full")
+        return Sizes(scale, side, "compact", False)
+    room: Room = "narrow" if presenting or across < FULL_WIDTH else "full"
+    return Sizes(scale, side, room, height / scale < ROOMY_HEIGHT)

@@ -1,9 +1,9 @@
-"""What shares a line with the two tabs: the stages, progress and good news, and the commonest commands."""
+"""What shares a line with the two tabs: the stages and the commonest commands."""
 
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QRect, QSize
 from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QTabWidget, QWidget
 
 from core.words import tr, trc
@@ -48,7 +48,6 @@ class TopBar(QWidget):
         self,
         tabs: QTabWidget,
         switch: StageSwitch,
-        strip: QWidget,
         commands: list[QPushButton],
         last: QPushButton,
     ) -> None:
@@ -56,8 +55,9 @@ class TopBar(QWidget):
         super().__init__()
         self._tabs, self._switch, self._last = tabs, switch, last
         self._commands = holding(row(*commands, spacing=0))
-        self._line = row(switch, (strip, 1), self._commands, last, spacing=4)
+        self._line = row(switch, None, self._commands, last, spacing=4)
         self.setLayout(self._line)
+        self._start = 0
 
     def share_out(self, width: int) -> None:
         names = (tr("Linear regression"), tr("Logistic regression")), (tr("Linear"), tr("Logistic"))
@@ -74,9 +74,18 @@ class TopBar(QWidget):
         self._commands.setVisible(has_room and not theme.presenting)
         self._last.setVisible(has_room or theme.presenting)
         to_middle = room - (width + switch) // 2
-        spare = room - switch - buttons * has_room - theme.pixels(220)
+        spare = room - switch - buttons * has_room - theme.pixels(60)
         self._line.setContentsMargins(max(0, min(to_middle, spare)), 4, MARGIN, 4)
         self.setFixedWidth(max(room, switch))
+        self._start = width - self.width()
+
+    def spare_room(self) -> QRect:
+        """Between the stages and the commands, within the tabs."""
+        left = self._line.contentsMargins().left() + self._switch.sizeHint().width() + MARGIN
+        buttons = sum(each.sizeHint().width() for each in (self._commands, self._last) if not each.isHidden())
+        return QRect(
+            self._start + left, 3, self.width() - left - buttons - 2 * MARGIN, self.sizeHint().height() - 5
+        )
 
     def sizeHint(self) -> QSize:
         return QSize(self.width(), super().sizeHint().height())

@@ -34,8 +34,9 @@ StageId = Literal["data", "train", "check"]
 class Slot:
     """A place for one of several cards: the one that was last asked for, or else the first."""
 
-    def __init__(self, *ids: str, as_list: bool = False, has_tabs: bool = True) -> None:
-        self.ids, self.as_list, self.has_tabs = ids, as_list, has_tabs
+    def __init__(self, *ids: str, as_list: bool = False, guests: tuple[str, ...] = ()) -> None:
+        """`guests` borrow the place when a button asks for them, and are not among its tabs."""
+        self.ids, self.as_list, self.guests = (*ids, *guests), as_list, guests
 
 
 class Split:

@@ -20,7 +20,8 @@ from PySide6.QtWidgets import (
 )
 
 from gui.theme import theme
-from gui.widgets.text import as_tooltip, set_role, shortened
+from gui.widgets.layout import column
+from gui.widgets.text import Text, as_tooltip, set_role, shortened
 
 W = TypeVar("W", bound=QWidget)
 # Its width in resources/window.qss.
@@ -72,8 +73,10 @@ class Choice(QComboBox):
         chosen: Callable[[Any], object],
         options: Iterable[tuple[Any, str]] = (),
         role: str = "",
+        widest: int = 210,
     ) -> None:
         super().__init__()
+        self._widest = widest
         described(self, name, tip)
         set_role(self, role)
         self._chosen = chosen
@@ -97,6 +100,13 @@ class Choice(QComboBox):
             self.blockSignals(False)
             self.updateGeometry()
 
+    def offer_again(self, options: Iterable[tuple[Any, str]]) -> None:
+        """The value stays if it is still on offer."""
+        value = self.value
+        self.offer(options)
+        if any(own == value for own, _ in self._options):
+            self.show_value(value)
+
     def show_value(self, value: Any) -> None:
         index = next((i for i, (own, _) in enumerate(self._options) if own == value), -1)
         if index != self.currentIndex():
@@ -119,7 +129,9 @@ class Choice(QComboBox):
         if self.property("role") in ("flat", "heading"):  # no box, so it is as wide as what it shows
             width = metrics.horizontalAdvance(self.currentText()) + theme.pixels(20) + 14
             return QSize(min(width, theme.pixels(240)), metrics.height() + 6)
-        return QSize(min(self._text_width() + theme.pixels(40), theme.pixels(210)), metrics.height() + 9)
+        return QSize(
+            min(self._text_width() + theme.pixels(40), theme.pixels(self._widest)), metrics.height() + 9
+        )
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint().boundedTo(QSize(theme.pixels(64), 1000))
@@ -141,3 +153,29 @@ class Choice(QComboBox):
         with QPainter(self) as painter:
             self.style().drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option, painter, self)
             self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
+
+
+class LinkText(QPushButton):
+    """A link whose words change, and wrap if they have to."""
+
+    def __init__(self, pressed: Callable[[], object]) -> None:
+        super().__init__()
+        set_role(self, "link")
+        self.words = Text(role="link")
+        self.words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setLayout(column(self.words))
+        self.setSizePolicy(self.words.sizePolicy())
+        self.clicked.connect(lambda: pressed())
+
+    def offer(self, words: str, tip: str) -> None:
+        """Without words it takes no room."""
+        if (words, tip) != (self.words.text(), self.accessibleDescription()):
+            self.words.setText(words)
+            described(self, words, tip)
+        self.setVisible(bool(words))
+
+    def sizeHint(self) -> QSize:
+        return self.words.minimumSizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self.words.minimumSizeHint()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from core.data.values.numbers import parse_typed
+from core.data.typed import how_read, typed_number
 from core.errors import UserError
 from core.formatting import number
 from core.words import tr
@@ -34,14 +34,14 @@ class TextField(QWidget):
     """`accept` is given the text when the user has finished, and may refuse it with a UserError."""
 
     def __init__(
-        self, name: str, tip: str, accept: Callable[..., object], field: Field | None = None
+        self, name: str, tip: str, accept: Callable[..., object], field: QLineEdit | None = None
     ) -> None:
         super().__init__()
         self._accept, self._shown = accept, ""
         self.label = Caption(name, elides=True)
         self.field = field or described(QLineEdit(), name, tip)
         self.fault = Text(role="error")
-        line = row((self.label, 1), field) if field else row(self.label, (self.field, 1))
+        line = row((self.label, 1), field) if isinstance(field, Field) else row(self.label, (self.field, 1))
         self.setLayout(column(line, self.fault, spacing=2))
         self.fault.hide()
         self.field.editingFinished.connect(self._finish)
@@ -61,8 +61,13 @@ class TextField(QWidget):
     def read(self, text: str) -> object:
         return text
 
-    def _say(self, fault: str) -> None:
-        self.fault.show_text(fault)
+    def remark(self, text: str) -> str:
+        """On a text that was accepted."""
+        return ""
+
+    def _say(self, fault: str, remark: str = "") -> None:
+        self.fault.show_text(fault or remark)
+        set_role(self.fault, "error" if fault else "muted")
         set_role(self.field, "wrong" if fault else "")
         if fault:
             announce(self.field, fault)
@@ -73,6 +78,7 @@ class TextField(QWidget):
         if text != self._shown:
             try:
                 self._accept(self.read(text))
+                self._say("", self.remark(text))
             except UserError as error:
                 self._say(str(error))
 
@@ -96,10 +102,13 @@ class NumberField(TextField):
     def show_value(self, value: float | None) -> None:
         self.show_text("" if value is None else number(value, self._digits))
 
+    def remark(self, text: str) -> str:
+        return how_read(None, text)
+
     def read(self, text: str) -> float | None:
         if not text and self.field.placeholderText():
             return None
-        value = parse_typed(text)
+        value = typed_number(text)
         if value is None:
             raise UserError(
                 tr("“{text}” is not a number.", text=shortened(text)) if text else tr("Type a number.")

@@ -24,8 +24,7 @@ class RateSlider(QSlider):
     def __init__(self, chosen: Callable[[float], object], has_zones: bool) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._has_zones = has_zones
-        zones = tr("Grey rates are slow, green ones are good, and red ones overshoot.")
-        described(self, tr("Learning rate slider"), zones if has_zones else tr("Drag to change the rate."))
+        described(self, tr("Learning rate slider"), tr("Drag to change the rate."))
         set_role(self, "zoned" if has_zones else "")
         self.setRange(PLACES[0], PLACES[-1])
         self._logs = [-12.0, -3.0, -2.0, 0.0, 1.0]
@@ -34,6 +33,9 @@ class RateSlider(QSlider):
         )
 
     def show_rate(self, rate: float, guide: RateGuide) -> None:
+        if self._has_zones:
+            zones = tr("Grey rates are slow, green ones are good, and red ones overshoot.")
+            described(self, self.accessibleName(), f"{zones}\n{guide.text}")
         limit = math.log10(guide.limit)
         slow = min(math.log10(guide.slow_below), limit - 0.5)
         self._logs = [min(math.log10(SMALLEST_RATE), slow - 3), slow - 2, slow, limit, limit + 0.7]

@@ -1,15 +1,18 @@
-"""A Table as Qt's views need it, in any order and of any length."""
+"""A Table as Qt's views need it: any of its columns, in any order of rows, and of any length."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
-from core.formatting import number
+from core.data.display import cell_text, shown
+from core.formatting import whole
 from core.table import Column, Indices, Table
+from core.words import tr
 from gui.theme import theme
-from gui.widgets.text import as_tooltip
+from gui.widgets.text import LONGEST_LINE, as_tooltip, shortened
 from gui.widgets.text_table import LEFT, NO_PARENT, RIGHT, Index, Role
 
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -20,11 +23,10 @@ _ALIGNMENT, _BACKGROUND, _FOREGROUND = map(
 )
 
 
-def cell_text(column: Column, row: int) -> str:
+def shown_cell(column: Column, row: int) -> str:
     value = float(column.values[row])
-    if column.kind != "number" or value != value or (1000 <= value <= 2200 and "year" in column.name.lower()):
-        return column.text(row)
-    return number(value, 10)
+    is_amount = column.kind == "number" and column.role not in ("id", "code") and not np.isnan(value)
+    return shown(column, value, 10) if is_amount else shortened(cell_text(column, row), LONGEST_LINE)
 
 
 class TableModel(QAbstractTableModel):
@@ -33,95 +35,117 @@ class TableModel(QAbstractTableModel):
     def __init__(self, parent: QObject, editable: bool = False) -> None:
         super().__init__(parent)
         self.table = Table("", ())
+        # The table's index of each column on show.
+        self.places: Sequence[int] = ()
         self.order: Indices | None = None
-        self.sorted_by: tuple[int, bool] | None = None  # the column, and whether descending
+        self.sorted_by: tuple[str, bool] | None = None  # the column, and whether descending
         self._target = ""
         self._features: frozenset[str] = frozenset()
-        self._used: list[Column] = []
+        self._used_rows: Sequence[Indices] = ()
         self._flags = _READ_ONLY | Qt.ItemFlag.ItemIsEditable if editable else _READ_ONLY
 
-    def show_table(self, table: Table) -> bool:
+    def show_table(self, table: Table, places: Sequence[int]) -> bool:
         """True if its shape is new. Otherwise the view keeps its place and its order."""
-        is_reshaped = table.rows != self.table.rows or table.names != self.table.names
+        is_reshaped = (table.rows, table.names, places) != (self.table.rows, self.table.names, self.places)
         if is_reshaped:
             self.beginResetModel()
-            self.order = self.sorted_by = None
-        self.table, self._used = table, []
+            if table.rows != self.table.rows:
+                self.order = self.sorted_by = None
+        self.table, self.places = table, places
         if is_reshaped:
             self.endResetModel()
         return is_reshaped
 
-    def mark(self, target: str, features: frozenset[str]) -> bool:
-        """True if that changes how the table looks."""
-        used = [c for c in self.table.columns if (c.name == target or c.name in features) and c.has_missing]
-        was = self._target, self._features, self._used
-        self._target, self._features, self._used = target, features, used
-        return was != (target, features, used)
+    def mark(self, target: str, features: frozenset[str], used_rows: Sequence[Indices]) -> bool:
+        """`used_rows` are sorted arrays, or none at all if no row is skipped. True if the look changes."""
+        was = self._target, self._features, sum(map(len, self._used_rows))
+        self._target, self._features, self._used_rows = target, features, used_rows
+        return was != (target, features, sum(map(len, used_rows)))
+
+    def column_at(self, section: int) -> Column:
+        return self.table.columns[self.places[section]]
 
     def table_row(self, shown_row: int) -> int:
         return shown_row if self.order is None else int(self.order[shown_row])
 
-    def shown_row(self, table_row: int) -> int:
-        return table_row if self.order is None else int(np.argmax(self.order == table_row))
+    def shown_rows(self, table_rows: Sequence[int]) -> Indices:
+        """Where these rows are on show, from the top down."""
+        if self.order is None:
+            return np.sort(np.array(table_rows, np.intp))
+        return np.flatnonzero(np.isin(self.order, table_rows))
 
-    def why_skipped(self, row: int) -> str:
+    def is_left_out(self, row: int) -> bool:
         if row in self.table.excluded:
-            return "You excluded this row."
-        lacking = next((column for column in self._used if np.isnan(column.values[row])), None)
-        return f"This row is skipped: it has no usable {lacking.name}." if lacking else ""
+            return True
+        places = ((rows, rows.searchsorted(row)) for rows in self._used_rows)
+        return bool(self._used_rows) and not any(at < len(rows) and rows[at] == row for rows, at in places)
+
+    def _why_left_out(self, row: int) -> str:
+        if row in self.table.excluded:
+            return tr("You excluded this row.")
+        used = (c for c in self.table.columns if c.name == self._target or c.name in self._features)
+        if lacking := next((column for column in used if np.isnan(column.values[row])), None):
+            return tr("This row is skipped, because it has no value for “{name}”.", name=lacking.name)
+        return tr("The model does not use this row.")
 
     def rowCount(self, parent: Index = NO_PARENT) -> int:
         return self.table.rows
 
     def columnCount(self, parent: Index = NO_PARENT) -> int:
-        return len(self.table.columns)
+        return len(self.places)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return self._flags
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role not in (_DISPLAY, _TIP):
+        if role not in (_DISPLAY, _TIP, _ALIGNMENT):
             return None
         if orientation == Qt.Orientation.Vertical:
-            return (
-                f"{self.table_row(section) + 1:,}" if role == _DISPLAY and section < self.table.rows else None
-            )
-        if section >= len(self.table.columns):
+            if role == _DISPLAY and section < self.table.rows:
+                return whole(self.table_row(section) + 1)
+            return RIGHT if role == _ALIGNMENT else None
+        if section >= len(self.places):
             return None
-        name = self.table.columns[section].name
-        mark, part = "", ""
-        if name == self._target:
-            mark, part = "◎ ", " is the target"
-        elif name in self._features:
-            mark, part = "✓ ", " is a feature"
+        column = self.column_at(section)
+        if role == _ALIGNMENT:
+            return LEFT if column.role == "free_text" else RIGHT
         if role == _TIP:
-            return as_tooltip(f"{name}{part}. Click to sort.")
-        arrow = " ▴▾"[1 + self.sorted_by[1]] if self.sorted_by and self.sorted_by[0] == section else ""
-        return f"{mark}{name} {arrow}".rstrip()
+            return as_tooltip(self._heading_tip(column.name))
+        is_sorted = self.sorted_by is not None and self.sorted_by[0] == column.name
+        return shortened(column.name) + (
+            " " + "▴▾"[self.sorted_by[1]] if self.sorted_by and is_sorted else ""
+        )
+
+    def _heading_tip(self, name: str) -> str:
+        if name == self._target:
+            return tr("“{name}” is the target. Click to sort.", name=name)
+        if name in self._features:
+            return tr("“{name}” is a feature. Click to sort.", name=name)
+        return tr("Click to sort by “{name}”.", name=name)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        column, row = self.table.columns[index.column()], self.table_row(index.row())
+        column, row = self.column_at(index.column()), self.table_row(index.row())
         if role == _DISPLAY:
-            return cell_text(column, row)
+            return shown_cell(column, row)
         if role == _ALIGNMENT:
-            return RIGHT if column.kind == "number" else LEFT
+            return LEFT if column.role == "free_text" else RIGHT
         if role == _BACKGROUND:
             if row in column.strays:
                 return QColor(theme.colours.bad_tint)
             if column.name == self._target:
                 return QColor(theme.colours.model_tint)
             return QColor(theme.colours.tint) if column.name in self._features else None
-        if role == _FOREGROUND and self.why_skipped(row):
+        if role == _FOREGROUND and self.is_left_out(row):
             return QColor(theme.colours.muted)
-        if role == _FONT and self.why_skipped(row):
+        if role == _FONT and self.is_left_out(row):
             struck = QFont()
             struck.setStrikeOut(True)
             return struck
         if role == _TIP:
-            return as_tooltip(self.why_skipped(row) or column.text(row))
-        return column.text(row) if role == _EDIT else None
+            return as_tooltip(self._why_left_out(row) if self.is_left_out(row) else cell_text(column, row))
+        return cell_text(column, row) if role == _EDIT else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if str(value) != self.data(index, Role.EditRole):
-            self.typed.emit(self.table_row(index.row()), index.column(), str(value))
+            self.typed.emit(self.table_row(index.row()), self.places[index.column()], str(value))
         return True

@@ -1,17 +1,21 @@
 """The grid that shows a Table."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import SIGNAL, QItemSelectionModel, QObject, Qt
-from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from core.table import Table
+from core.formatting import whole
+from core.table import Column, Table
 from gui.theme import theme
 from gui.widgets.controls import described
-from gui.widgets.table_model import TableModel, cell_text
+from gui.widgets.table_model import TableModel, shown_cell
+from gui.widgets.text import shortened
 
-WIDEST_COLUMN = 170
-MOST_CELLS_MEASURED = 900
+WIDEST_COLUMN = 190
+MOST_COLUMNS_MEASURED, MOST_CELLS_MEASURED = 100, 900
 # An edit of no more rows than this, such as dragging a point, repaints only those.
 FEW_ROWS = 3
 
@@ -29,6 +33,11 @@ def _edited_rows(old: Table, new: Table) -> list[int] | None:
     return list(rows) if 0 < len(rows) <= FEW_ROWS else None
 
 
+def _is_quick(column: Column) -> bool:
+    """Whether its least and greatest values, which may be its longest, are found at once."""
+    return column.kind == "number" and len(column.values) <= 20_000 and column.bounds[0] <= column.bounds[1]
+
+
 class TableView(QTableView):
     def __init__(self, name: str, tip: str, editable: bool = False) -> None:
         super().__init__()
@@ -36,7 +45,9 @@ class TableView(QTableView):
         self.cells = TableModel(self, editable)
         self.setModel(self.cells)
         self._needed: list[int] = []
+        self._fitted_scale = 0.0  # of the text that the columns were measured for
         self.setWordWrap(False)
+        self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -50,12 +61,16 @@ class TableView(QTableView):
             QObject.disconnect(across, SIGNAL(selecting), self, None)  # type: ignore[call-overload]
         theme.changed.connect(self._fit_sections)
 
-    def show_table(self, table: Table) -> None:
+    def show_table(self, table: Table, places: Sequence[int] | None = None) -> None:
+        """`places` picks and orders the columns."""
         old = self.cells.table
-        if self.cells.show_table(table):
+        if self.cells.show_table(table, range(len(table.columns)) if places is None else places):
+            self._fitted_scale = 0.0
             self._fit_sections()
+        elif old is table:
+            return
         elif (rows := _edited_rows(old, table)) is not None:
-            for row in map(self.cells.shown_row, rows):
+            for row in self.cells.shown_rows(rows).tolist():
                 self.viewport().update(0, self.rowViewportPosition(row), self.width(), self.rowHeight(row))
             return
         self.redraw()
@@ -73,22 +88,31 @@ class TableView(QTableView):
         return rows
 
     def _fit_sections(self) -> None:
+        if self._fitted_scale == theme.scale or not self.isVisible():
+            return
+        self._fitted_scale = theme.scale
         table, metrics = self.cells.table, QFontMetrics(theme.font(13))
-        digit = metrics.horizontalAdvance("0")
-        self.verticalHeader().setDefaultSectionSize(theme.pixels(22))
-        self.verticalHeader().setFixedWidth(len(f"{table.rows:,}") * digit + 8)
-        rows = range(min(table.rows, 30, 1 + MOST_CELLS_MEASURED // max(1, len(table.columns))))
+        self.verticalHeader().setDefaultSectionSize(theme.pixels(23))
+        self.verticalHeader().setFixedWidth(metrics.horizontalAdvance("0" * len(whole(table.rows))) + 9)
+        self.horizontalHeader().setDefaultSectionSize(theme.pixels(100))
+        measured = [table.columns[place] for place in self.cells.places[:MOST_COLUMNS_MEASURED]]
+        rows = range(min(table.rows, 30, 1 + MOST_CELLS_MEASURED // max(1, len(measured))))
         self._needed = []
-        for column in table.columns:
-            longest = max((cell_text(column, i) for i in rows), key=len, default="")
-            width = max(metrics.horizontalAdvance(f"◎ {column.name}") + 9, len(longest) * digit + 10)
-            self._needed.append(min(width, theme.pixels(WIDEST_COLUMN)))
+        for column in measured:
+            ends = [int(find(column.values)) for find in (np.nanargmin, np.nanargmax) if _is_quick(column)]
+            longest = max((shown_cell(column, i) for i in (*rows, *ends)), key=len, default="")
+            width = max(metrics.horizontalAdvance(shortened(text)) for text in (column.name, f"{longest} "))
+            self._needed.append(min(width + theme.pixels(12), theme.pixels(WIDEST_COLUMN)))
         self._share_width()
 
     def _share_width(self) -> None:
         spare = (self.viewport().width() - sum(self._needed)) // max(1, len(self._needed))
         for j, width in enumerate(self._needed):
-            self.setColumnWidth(j, width + min(max(spare, 0), theme.pixels(80)))
+            self.setColumnWidth(j, width + min(max(spare, 0), theme.pixels(160)))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fit_sections()
+        super().showEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTableView
 
 from gui.theme import theme
 from gui.widgets.controls import described
-from gui.widgets.text import as_tooltip
+from gui.widgets.text import LONGEST_LINE, as_tooltip, shortened
 
 Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
@@ -49,7 +49,7 @@ class _Texts(QAbstractTableModel):
 
     def _look(self, text: str, column: int, role: int) -> Any:
         if role == Role.DisplayRole:
-            return text
+            return shortened(text, LONGEST_LINE)
         if role == Role.TextAlignmentRole:
             return LEFT if column in self.wordy else RIGHT
         return as_tooltip(text) if role == Role.ToolTipRole else None
@@ -91,14 +91,16 @@ class TextTable(QTableView):
         metrics = self.fontMetrics()
         for j, name in enumerate(header):
             longest = sorted({*name.split("\n"), *(line[j] for line in lines[:200])}, key=len)[-4:]
-            width = round(max(map(metrics.horizontalAdvance, longest)) * 1.1) + theme.pixels(9)
+            width = round(
+                max(map(metrics.horizontalAdvance, (shortened(t, 80) for t in longest))) * 1.1
+            ) + theme.pixels(9)
             width = min(width, theme.pixels(240)) + (24 if texts.colours and not j else 0)
             # Columns only grow while the numbers change, or they would jitter.
             self.setColumnWidth(j, width if is_reshaped else max(width, self.columnWidth(j)))
         self.viewport().update()
 
     def fit_height(self) -> None:
-        """Exactly as tall as its lines, for use inside something else that scrolls."""
+        """Exactly as tall as its lines."""
         is_too_wide = self.horizontalHeader().length() > self.width()
         bar = self.horizontalScrollBar().sizeHint().height() if is_too_wide else 0
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

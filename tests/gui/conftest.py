@@ -1,15 +1,19 @@
 """The real window, with its settings and recovery copies in a temporary folder."""
 
+import os
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
 from gui.files import recovery
 from gui.shell.main_window import MainWindow
 
 PATIENCE_MS = 30_000
+
+if os.name == "nt":  # where Qt finds no fonts by itself when there is no display
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ.get("WINDIR", "C:/Windows"), "Fonts")))
 
 
 class User:
@@ -69,14 +73,34 @@ class User:
         choice.setCurrentIndex(choice.findText(text))
         self.settle()
 
-    def command(self, text, *, opens=None, saves=None):
-        """A menu command, with the answers to its file dialogs."""
+    def menus(self):
+        """Not by QAction.menu(), which fails in PySide 6.10."""
+        return self.window.menuBar().findChildren(QMenu)
+
+    def commands(self):
+        menus = self.menus()
+        openers = {menu.menuAction() for menu in menus}
+        return [a for menu in menus for a in menu.actions() if not (a.isSeparator() or a in openers)]
+
+    def view(self, id):
+        """The card, once it is on show."""
+        self.tab.show_view(id)
+        self.settle()
+        return self.tab.view(id)
+
+    def offer(self, notice, text):
+        """Presses one of the buttons of the coach or of a message."""
+        self.click(next(b for b in notice.buttons if b.isVisible() and b.accessibleName().startswith(text)))
+        self.settle()
+
+    def answer_dialogs(self, opens=None, saves=None):
         for name, path in (("getOpenFileName", opens), ("getSaveFileName", saves)):
             self._monkeypatch.setattr(QFileDialog, name, lambda *_, path=path: (str(path or ""), ""))
-        menus = [action.menu() for action in self.window.menuBar().actions()]
-        menus += [action.menu() for menu in menus for action in menu.actions() if action.menu()]
-        actions = [action for menu in menus for action in menu.actions()]
-        next(a for a in actions if a.text().replace("&", "").startswith(text)).trigger()
+
+    def command(self, text, *, opens=None, saves=None):
+        """A menu command, with the answers to its file dialogs."""
+        self.answer_dialogs(opens, saves)
+        next(a for a in self.commands() if a.text().replace("&", "").startswith(text)).trigger()
         self.settle()
 
     def open(self, content, name="table.csv"):
@@ -104,12 +128,19 @@ class User:
             self.window = None
 
 
+@pytest.fixture(autouse=True)
+def own_settings(monkeypatch, tmp_path):
+    """No test reads or writes those of the person who runs it."""
+    for scope in (QSettings.Scope.UserScope, QSettings.Scope.SystemScope):
+        QSettings.setPath(QSettings.Format.IniFormat, scope, str(tmp_path / "settings"))
+    monkeypatch.setattr(recovery, "recovery_folder", lambda: tmp_path / "recovery")
+
+
 @pytest.fixture
 def launch(qtbot, qapp, monkeypatch, tmp_path):
     """Opens a window each time it is called."""
-    qapp.setStyle("Fusion")
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
-    monkeypatch.setattr(recovery, "recovery_folder", lambda: tmp_path / "recovery")
+    if qapp.style().name() != "fusion":
+        qapp.setStyle("Fusion")
     users = []
 
     def open_window():

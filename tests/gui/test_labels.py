@@ -1,65 +1,45 @@
-"""The labels lay out and paint their own text, so they are held to what Qt's own label does."""
+"""Labels keep a user's words as text, wrap any name, and are heard by a screen reader."""
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAccessible
+from PySide6.QtGui import QAccessible, QTextDocument
 from PySide6.QtWidgets import QLabel
 
-from gui.widgets.layout import column, finish_layouts, holding, row
+from gui.widgets.layout import column, finish_layouts, holding
 from gui.widgets.text import Caption, Text
 
-SENTENCE = "The cost fell at every step, and the line has settled where no other does better. "
+MARKUP = "<h1>R&D</h1> <br> a<b"
 
 
-@pytest.fixture
-def shown(qtbot):
-    def show(layout, width=300):
-        holder = holding(column(layout, None))
-        qtbot.addWidget(holder)
-        holder.resize(width, 600)
-        holder.show()
-        return holder
-
-    return show
+def test_markup_is_drawn_as_it_was_typed(qapp):
+    label, drawn = Text(), QTextDocument()
+    label.set_parts([(MARKUP, "strong"), (f" {MARKUP}", "")])
+    drawn.setHtml(QLabel.text(label))
+    assert drawn.toPlainText() == label.text() == f"{MARKUP} {MARKUP}"
+    assert Text(MARKUP).heightForWidth(900) == Text("x").heightForWidth(900)
+    assert Caption(MARKUP).sizeHint().height() == Caption("x").sizeHint().height()
 
 
-def plain_label(text):
-    return QLabel(text, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+def test_a_name_with_no_spaces_wraps_and_a_huge_one_is_cut_with_a_mark(qapp):
+    line = Text("x").heightForWidth(200)
+    assert (
+        3 * line <= Text("x" * 100).heightForWidth(200) <= Text("x" * 30_000).heightForWidth(200) < 12 * line
+    )
+    assert QLabel.text(Text("x" * 30_000)).endswith("…")
 
 
-@pytest.mark.parametrize("text", ["one line", SENTENCE * 3, "two\nlines", "<br><h1>a</h1>" * 2])
-def test_text_is_as_tall_as_plain_text_is_in_qt(qapp, text):
-    for width in (250, 400):
-        assert Text(text).heightForWidth(width) == pytest.approx(plain_label(text).heightForWidth(width), 0.1)
+def test_chinese_prose_is_not_taken_for_one_long_word(qapp):
+    assert QLabel.text(Text("梯度下降，" * 100)) == "梯度下降，" * 100
 
 
-def test_a_name_with_no_spaces_wraps(qapp):
-    assert Text("x" * 200).heightForWidth(200) > 4 * Text("x").heightForWidth(200)
-
-
-def test_text_gets_its_room_when_it_grows_and_when_the_window_narrows(shown):
-    label = Text("short")
-    holder = shown(label, 150)
-    for width, text in (
-        (900, "short"),
-        (900, SENTENCE),
-        (150, SENTENCE),
-        (150, SENTENCE * 2),
-        (150, "short"),
-    ):
-        holder.resize(width, 600)
-        label.setText(text)
-        finish_layouts()
-        assert label.height() == Text(text).heightForWidth(width)
-
-
-def test_a_caption_gets_its_room_when_it_grows(shown):
-    caption = Caption("step 1")
-    holder = shown(row(caption, None))
-    for text in ("step 2", "step 1,000,000", "step 3"):
-        caption.setText(text)
-        finish_layouts()
-        assert caption.width() == pytest.approx(holder.fontMetrics().horizontalAdvance(text), abs=2)
+@pytest.mark.parametrize(("width", "is_cut"), [(90, True), (600, False)])
+def test_a_caption_marks_what_it_leaves_out(qtbot, width, is_cut):
+    caption = Caption("the living area above the ground", elides=True)
+    holder = holding(column(caption))
+    qtbot.addWidget(holder)
+    holder.setFixedWidth(width)
+    holder.show()
+    finish_layouts()
+    assert QLabel.text(caption).endswith("…") == is_cut and "above the ground" in caption.toolTip()
 
 
 def test_a_screen_reader_is_told_the_text_with_or_without_a_name(qapp):
@@ -67,8 +47,8 @@ def test_a_screen_reader_is_told_the_text_with_or_without_a_name(qapp):
     label.setAccessibleName("Coach")
     label.setText("Diverged.")
     told = QAccessible.queryAccessibleInterface(label)
-    assert (told.text(QAccessible.Text.Name), told.text(QAccessible.Text.Description)) == (
+    assert [told.text(part) for part in (QAccessible.Text.Name, QAccessible.Text.Description)] == [
         "Coach",
         "Diverged.",
-    )
+    ]
     assert QAccessible.queryAccessibleInterface(caption).text(QAccessible.Text.Name) == "step 3"

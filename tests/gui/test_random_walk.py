@@ -8,8 +8,10 @@ import os
 import random
 import re
 import sys
+from dataclasses import replace
 
 import numpy as np
+from gui.plots.plot import Plot
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
@@ -20,16 +22,14 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLabel,
     QLineEdit,
-    QListWidget,
+    QMenu,
     QSlider,
     QTabBar,
     QTableView,
     QWidget,
 )
 
-from gui.plots.base import Plot
-from gui.plots.surface import SurfacePlot
-from gui.state.document import sample_state
+from core.document.opening import sample_project
 
 ACTIONS = int(os.environ.get("WALK_ACTIONS", 500))
 SEED = int(os.environ.get("WALK_SEED", 1))
@@ -49,6 +49,10 @@ TYPED = [
     "yes",
     "<b>&",
     "2024-03-01",
+    "size * 2",
+    "sqrt(a",
+    "rooms == 2",
+    "1; 2; 3",
 ]
 KEYS = [
     Qt.Key.Key_Left,
@@ -94,6 +98,11 @@ class Walker:
         choose = self.random.choice
         if self.random.random() < 0.15:
             self.qtbot.wait(choose([5, 30]))
+        elif isinstance(popup := QApplication.activePopupWidget(), QMenu):
+            popup.close()
+            self.random.choice([action for action in popup.actions() if not action.isSeparator()]).trigger()
+        elif popup:
+            popup.close()
         elif dialog := QApplication.activeModalWidget():
             self._use_something_in(dialog)
         elif self.random.random() < 0.22:
@@ -102,29 +111,16 @@ class Walker:
         elif self.random.random() < 0.12:
             self.user.find("trainButton").click()
         else:
-            self._use_something_in(self.window)
+            self._use_something_in(self.random.choice([self.window, self.user.tab]))
         QApplication.processEvents()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def _command(self):
-        menu = self.random.choice(self.window.menuBar().actions()).menu()
-        while (action := self.random.choice([a for a in menu.actions() if not a.isSeparator()])).menu():
-            menu = action.menu()
-            menu.aboutToShow.emit()
-        action.trigger()
+        self.random.choice(self.user.menus()).aboutToShow.emit()
+        self.random.choice([action for action in self.user.commands() if action.isEnabled()]).trigger()
 
     def _use_something_in(self, root):
-        kinds = (
-            QAbstractButton,
-            QComboBox,
-            QLineEdit,
-            QSlider,
-            QTabBar,
-            QListWidget,
-            QTableView,
-            Plot,
-            SurfacePlot,
-        )
+        kinds = (QAbstractButton, QComboBox, QLineEdit, QSlider, QTabBar, QTableView, Plot)
         usable = [
             w for w in root.findChildren(QWidget) if isinstance(w, kinds) and w.isVisible() and w.isEnabled()
         ]
@@ -149,7 +145,9 @@ class Walker:
             return
         cell = model.index(below(model.rowCount()), below(model.columnCount()))
         view.setCurrentIndex(cell)
-        if below(2):
+        if not below(4):
+            self.qtbot.keyClick(view, self.random.choice([Qt.Key.Key_Space, *KEYS]))
+        elif below(2):
             model.setData(cell, self.random.choice(TYPED))
         else:
             view.horizontalHeader().sectionClicked.emit(cell.column())
@@ -167,20 +165,22 @@ class Walker:
 
     def check(self):
         """No result stands beside data or settings that it did not come from."""
-        for tab in self.window.tabs.values():
-            space = tab.workspace
-            assert tab.data.grid.cells.table is space.table
-            assert all(run.problem.table is space.table for run in space.runs)
-            if space.run is None:
-                assert "=" not in tab.summary.equation.text() and not tab.predict.result.text()
-                assert space.error or space.is_building
-                continue
-            assert space.run.problem.spec == space.spec
+        space, find = self.user.workspace, self.user.find
+        assert find("dataTable").cells.table is space.table
+        assert all(run.problem.table is space.table for run in space.runs)
+        assert self.user.tab.shown_views and all(
+            self.user.tab.view(id).isVisible() for id in self.user.tab.shown_views
+        )
+        if space.run is None:
+            assert "=" not in find("equationText").text() and not find("predictResult").text()
+            assert space.error or space.is_building
+        else:
+            assert replace(space.run.problem.spec, keep_redundant=False) == replace(
+                space.spec, keep_redundant=False
+            )
             assert space.is_building or space.run.plan.method == space.method
             assert np.isfinite(space.step.theta).all()
-            assert f"step {space.step.number:,}," in tab.summary.closeness.text()
-            if tab.views.fit.isVisible():
-                assert tab.views.fit.scene.problem is space.run.problem
+            assert space.is_trained or not find("predictResult").text()
         shown = " ".join(label.text() for label in self.user.tab.findChildren(QLabel) if label.isVisible())
         assert not re.search(r"\b(nan|inf)\b", shown)
         assert "unexpectedly" not in self.user.message
@@ -190,8 +190,8 @@ def live_blocks(user):
     """Python's allocations, with the window put back to a small, known state."""
     for dialog in user.window.findChildren(QDialog):
         dialog.close()
-    for mode, name in (("linear", "houses"), ("logistic", "study-hours")):
-        user.window.document.show_table(sample_state(name))
+    user.window.document.start(sample_project())
+    for mode in user.window.tabs:
         user.window.show_mode(mode)
         user.settle()
     gc.collect()

@@ -12,7 +12,6 @@ from core.progress import checkpoint
 from gui.files import opening
 from gui.panels.reading import ReadingDialog
 from gui.state import row_edits
-from gui.widgets.tick_list import TickList
 
 LINE = "x,y\n3,7\n1,3\n2,5\n5,11\n4,100\n"
 
@@ -33,10 +32,29 @@ def test_a_class_types_its_own_table_with_the_keyboard(user, qtbot):
         user.settle()
     user.train()
     assert user.find("equationText").text() == "y = 2 × x + 1"
-    assert "Skipped" not in user.find("warningsText").text()
+    assert user.find("rowsText").text() == "All 3 rows are used."
     user.command("Save the table as CSV", saves=user.folder / "ours.csv")
     assert "3.5,8" in (user.folder / "ours.csv").read_text(encoding="utf-8-sig")
     assert not user.window.isWindowModified()
+
+
+def test_after_tab_enter_returns_to_the_first_column_and_adds_rows(user, qtbot):
+    user.command("New empty table")
+    grid = user.find("dataTable")
+    grid.setCurrentIndex(grid.model().index(8, 0))
+    for text, key in zip("123456", [Qt.Key.Key_Tab, Qt.Key.Key_Return] * 3, strict=True):
+        qtbot.keyClicks(user.window.focusWidget(), text)
+        qtbot.keyClick(user.window.focusWidget(), key)
+        user.settle()
+    assert (shown(user, 0)[8:], shown(user, 1)[8:]) == (["1", "3", "5", ""], ["2", "4", "6", ""])
+
+
+def test_train_shows_the_columns_in_use_and_edits_reach_the_right_one(user):
+    user.open("x,other,y\n1,9,3\n2,1,5\n3,5,7\n")
+    model = user.find("dataTable").model()
+    assert [model.headerData(j, Qt.Orientation.Horizontal) for j in range(model.columnCount())] == ["x", "y"]
+    model.setData(model.index(0, 1), "4")
+    assert [column.values[0] for column in user.workspace.table.columns] == [1, 9, 4]
 
 
 def test_typed_labels_become_classes(user):
@@ -90,17 +108,9 @@ def test_a_renamed_column_stays_a_feature(user):
 
 def test_a_stray_cell_is_named_and_its_row_marked(user):
     user.open(LINE.replace("100", "about 9") + "6,13\n7,15\n")
-    assert "about 9" in user.find("warningsText").text()
+    assert "about 9" in user.view("advice").notes.text()
     model = user.find("dataTable").model()
     assert [bool(model.index(row, 0).data(Qt.ItemDataRole.FontRole)) for row in (3, 4)] == [False, True]
-
-
-def test_the_summary_of_a_column(user):
-    user.open("x,y\n1,2\n2,4\n3,6\n,7\n")
-    user.find("dataTable").horizontalHeader().sectionClicked.emit(0)
-    user.settle()
-    expected = "3 values · 1 missing · mean 2 · SD 1 · 1 to 3 · correlation with y 1.00"
-    assert user.tab.data.summary.figures.text() == expected
 
 
 def test_pasted_cells_open_as_a_table_or_fill_the_grid(user, qtbot):
@@ -116,7 +126,7 @@ def test_pasted_cells_open_as_a_table_or_fill_the_grid(user, qtbot):
 
 def test_how_it_was_read_tells_and_changes_the_reading(user):
     user.open("Our trial\nroom;size;price\n1;1,5;30\n2;2,5;52\n1;3,5;69\n2;4,5;93\n")
-    user.click(user.tab.data.reading)
+    user.click(user.view("columns").reading)
     dialog = user.window.findChild(ReadingDialog)
     assert (dialog.choices["delimiter"].value, dialog.choices["decimal"].value) == (";", ",")
     assert "Our trial" in dialog.findings.toPlainText()
@@ -144,7 +154,7 @@ def test_a_slow_read_shows_progress_and_can_be_cancelled(user, monkeypatch):
 
 def test_the_date_order_can_be_chosen_and_typed_dates_follow_it(user):
     user.open("day,y\n01/02/2024,0\n01/03/2024,29\n01/04/2024,60\n")
-    user.click(user.tab.data.reading)
+    user.click(user.view("columns").reading)
     dialog = user.window.findChild(ReadingDialog)
     for order, second in (("Month first", "2024-01-03"), ("Day first", "2024-03-01")):
         user.choose(dialog.choices["day_first"], order)
@@ -154,18 +164,6 @@ def test_the_date_order_can_be_chosen_and_typed_dates_follow_it(user):
     user.train()
     user.type(user.find("predictInput"), "11/02/2024")
     assert user.find("predictResult").text() == "10"
-
-
-def test_a_list_that_is_resized_while_it_is_refilled_reports_no_tick(qtbot):
-    reported = []
-    ticks = TickList("Features", "", reported.append)
-    qtbot.addWidget(ticks)
-    ticks.show()
-    ticks.show_names(["a"], {"a"})
-    # As when its scroll bar comes or goes.
-    ticks.model().rowsInserted.connect(lambda: ticks.resize(ticks.width() + 1, ticks.height()))
-    ticks.show_names(["b", "c", "d"], {"c"})
-    assert reported == [] and ticks.ticked() == ("c",)
 
 
 @pytest.mark.parametrize("types_meanwhile", [False, True])

@@ -1,19 +1,17 @@
 """Controls for what is predicted, and from what."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
 from core.analysis.first_choices import middle_value
-from core.data.editing import exclude_rows
-from core.document.opening import with_features, with_target
+from core.engine.design.defaults import default_features
 from core.engine.design.target import class_labels
 from core.table import Column
 from core.words import tr, trc, trn
 from gui.panels.controls.control import Control
-from gui.state.row_edits import edit_rows
+from gui.panels.data_grid import toggle_excluded
 from gui.state.tab_model import TabModel
 from gui.state.workspace import Workspace
 from gui.widgets.chips import Chips
@@ -29,7 +27,7 @@ MOST_CLASSES, MOST_IN_MENU = 50, 20
 
 def choose_features(workspace: Workspace, names: set[str]) -> None:
     features = tuple(name for name in workspace.table.names if name in names)
-    workspace.apply(with_features(workspace.spec, features), replace(workspace.method, start=None))
+    workspace.change_spec(features=features)
 
 
 def toggle_feature(workspace: Workspace, name: str) -> None:
@@ -37,9 +35,8 @@ def toggle_feature(workspace: Workspace, name: str) -> None:
 
 
 def use_all_features(workspace: Workspace) -> None:
-    spec = workspace.spec
-    usual = {c.name for c in workspace.table.columns if c.name != spec.target and not c.unfit}
-    choose_features(workspace, usual | set(spec.features or ()))
+    usual = default_features(workspace.table, workspace.spec.target or "")
+    choose_features(workspace, {*usual, *(workspace.spec.features or ())})
 
 
 class TargetControl(Control):
@@ -47,7 +44,9 @@ class TargetControl(Control):
         super().__init__(tab)
         self._labels: tuple[Column | None, tuple[str, ...]] = None, ()
         self.target = Choice(
-            tr("Column to predict"), tr("The column that the model learns to predict."), self._choose
+            tr("Column to predict"),
+            tr("The column that the model learns to predict."),
+            tab.workspace.choose_target,
         )
         self.classes = Choice(
             tr("Class to predict"), tr("Which rows count as the positive class."), self._choose_class
@@ -85,11 +84,6 @@ class TargetControl(Control):
             options.insert(0, (EACH, trn("each of the {count}", "each of the {count}", len(labels))))
         return [*options, (ABOVE, tr("above a value"))] if target.kind == "number" else options
 
-    def _choose(self, name: str) -> None:
-        workspace = self.workspace
-        spec = with_target(workspace.table, workspace.spec, workspace.mode, name)
-        workspace.apply(spec, replace(workspace.method, start=None))
-
     def _choose_class(self, choice: object) -> None:
         if choice == ABOVE:
             self._choose_above(middle_value(self.workspace.table.column(self.workspace.spec.target or "")))
@@ -104,19 +98,19 @@ class FeaturesControl(Control):
     def __init__(self, tab: TabModel, show_columns: Callable[[], object] | None = None) -> None:
         super().__init__(tab)
         self._show_columns = show_columns
-        self.add = button(trc("a feature", "add…"), tr("Choose the columns to predict from."), role="link")
+        self.add = button(
+            trc("a feature", "add…"), tr("Choose the columns to predict from."), self._offer_columns, "link"
+        )
         self.menu = QMenu(self)
-        self.menu.aboutToShow.connect(self._list_columns)
-        self.add.setMenu(self.menu)
         self.chips = Chips(
-            partial(toggle_feature, tab.workspace), show_columns or self.add.showMenu, self.add
+            partial(toggle_feature, tab.workspace), show_columns or self._offer_columns, self.add
         )
         self.lay_out(row(Caption(trc("predict", "From")), (self.chips, 1)))
 
     def refresh(self) -> None:
         self.chips.show_names(self.workspace.spec.features or ())
 
-    def _list_columns(self) -> None:
+    def _offer_columns(self) -> None:
         workspace, menu = self.workspace, self.menu
         names = [name for name in workspace.table.names if name != workspace.spec.target]
         menu.clear()
@@ -131,14 +125,9 @@ class FeaturesControl(Control):
         if self._show_columns:
             menu.addSeparator()
             menu.addAction(tr("See every column…"), self._show_columns)
+        menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
 
 
 def exclude(tab: TabModel) -> QWidget:
-    workspace = tab.workspace
-
-    def toggle() -> None:
-        if (row := workspace.selected_row) is not None:
-            edit_rows(workspace, lambda table: exclude_rows(table, [row], row not in table.excluded))
-
     tip = tr("Keep the selected rows out of the model, or bring them back.")
-    return button(tr("Exclude or include rows"), tip, toggle)
+    return button(tr("Exclude or include rows"), tip, partial(toggle_excluded, tab.workspace))

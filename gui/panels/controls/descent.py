@@ -47,10 +47,8 @@ class RateControl(Control):
         self.automatic = tick(
             tr("Choose it for me"), tr("Work out a safe rate from the data."), self._choose_automatic
         )
-        self.limit, self._guides = Caption(role="muted", elides=True), guides
-        self.lay_out(self.number, self.slider, row(None, self.limit), self.automatic)
+        self.lay_out(self.number, self.slider, self.automatic)
         self.automatic.setVisible(guides)
-        self.limit.setVisible(guides)
 
     def _choose(self, rate: float) -> None:
         self.workspace.change_method(rate=rate)
@@ -66,7 +64,6 @@ class RateControl(Control):
         self.automatic.setChecked(method.rate is None)
         rate = method.rate or (guide.automatic if guide and run else None)
         self.number.show_value(rate if has_rate else None)
-        self.limit.setText(guide.text if guide and has_rate else "")
         if guide and rate:
             self.slider.show_rate(rate, guide)
 
@@ -76,7 +73,7 @@ def steps(tab: TabModel) -> Control:
     field = NumberField(
         tr("Steps"),
         tr("Take exactly this many steps."),
-        lambda count: workspace.change_method(steps=count, epochs=None),
+        lambda count: workspace.change_method(steps=count),
         whole=True,
         if_empty=tr("automatic"),
     )
@@ -88,7 +85,7 @@ def epochs(tab: TabModel) -> Control:
     field = NumberField(
         tr("Epochs"),
         tr("Go through all the rows this many times, in place of a number of steps."),
-        lambda count: workspace.change_method(epochs=count, steps=None),
+        lambda count: workspace.change_method(epochs=count),
         whole=True,
         if_empty=tr("automatic"),
     )
@@ -130,7 +127,7 @@ def start(tab: TabModel) -> Control:
     choice = Choice(
         tr("Start"),
         tr("The parameters that descent starts from."),
-        lambda init: init and workspace.change_method(init=init, start=None),
+        lambda init: init and workspace.change_method(init=init),
     )
     return ChoiceControl(
         tab, choice, options, lambda: None if workspace.method.start else workspace.method.init

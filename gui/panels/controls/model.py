@@ -114,9 +114,7 @@ def test_size(tab: TabModel) -> Control:
     field = NumberField(
         tr("Test rows, %"), tr("Keep this share of the rows out of training, to test on."), hold_out
     )
-    return NumberControl(
-        tab, field, lambda: 100 * workspace.spec.test_size, lambda: not workspace.spec.test_rows
-    )
+    return NumberControl(tab, field, lambda: 100 * workspace.spec.test_size)
 
 
 class ThresholdControl(Control):

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from core.data.values.numbers import parse_typed
+from core.data.typed import typed_number
 from core.engine.problem import Problem
 from core.errors import UserError
 from core.formatting import number
@@ -47,7 +47,7 @@ class ParametersControl(Control):
             self._start(*values[:index], value, *values[index + 1 :])
 
     def _set_all(self, text: str) -> None:
-        values, count = [parse_typed(part) for part in text.split(";")], len(self._values())
+        values, count = [typed_number(part.strip()) for part in text.split(";")], len(self._values())
         if len(values) != count or None in values:
             raise UserError(
                 trn("Type {count} number.", "Type {count} numbers, with a semicolon between them.", count)

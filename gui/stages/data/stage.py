@@ -1,7 +1,29 @@
 """The cards of Data, and where they go."""
 
 from core.words import later
+from gui.stages.data.columns import ColumnsView
+from gui.stages.data.formula import FormulaView
 from gui.stages.data.rows import RowsView
-from gui.stages.stage import Slot, Stage, ViewKind
+from gui.stages.data.terms import TermsView
+from gui.stages.data.unseen_rows import UnseenRowsView
+from gui.stages.stage import NOTHING, Across, Down, Slot, Stage, ViewKind
 
-DATA = Stage({"grid": ViewKind(later("Rows"), RowsView)}, Slot("grid"), Slot("grid"))
+EXPLORE: dict[str, ViewKind] = {}
+_CHOICES = {
+    "columns": ViewKind(later("Columns"), ColumnsView),
+    "terms": ViewKind(later("Terms"), TermsView, can_enlarge=False),
+    "test_rows": ViewKind(later("Test rows"), UnseenRowsView, can_enlarge=False),
+}
+_OTHERS = {
+    "grid": ViewKind(later("Rows"), RowsView),
+    "formula": ViewKind(later("Formula column"), FormulaView, can_enlarge=False),
+}
+
+DATA = Stage(
+    _CHOICES | _OTHERS | EXPLORE,
+    layout=Across(
+        (Slot(*_CHOICES), 2),
+        (Down((Slot(*EXPLORE, NOTHING, guests=("formula",)), 8), (Slot("grid"), 7)), 3),
+    ),
+    compact=Slot(*_CHOICES, "grid", *EXPLORE, guests=("formula",)),
+)

@@ -4,7 +4,7 @@ from functools import partial
 
 from core.words import later
 from gui.panels.coach import AdviceView
-from gui.panels.predict import PredictView
+from gui.panels.predict.view import PredictView
 from gui.stages.stage import CONTROLS_WIDTH, NOTHING, Across, Down, Side, Slot, Stage, ViewKind
 from gui.stages.train.cost import CostView
 from gui.stages.train.fit import FitView
@@ -26,7 +26,7 @@ _VIEWS = {
     "profile": ViewKind(later("Cost against one parameter"), partial(LandscapeView, look="profile")),
     "training": ViewKind(later("Training"), TrainingView, can_enlarge=False),
     "settings": ViewKind(later("More settings"), SettingsView, can_enlarge=False),
-    "model": ViewKind(later("Model"), ModelView, can_enlarge=False),
+    "model": ViewKind(later("Model"), ModelView),
     "advice": ViewKind(later("Everything that the coach has to say"), AdviceView),
     "predict": ViewKind(later("Predict"), PredictView),
 }
@@ -37,12 +37,12 @@ _CONTROLS = Down((Slot("training"), "fit"), (Slot("model"), "fit"), (Slot("predi
 TRAIN = Stage(
     _VIEWS,
     layout=Across(
-        (Slot("table", "settings", has_tabs=False), _TABLE_WIDTH),
+        (Slot("table", guests=("settings",)), _TABLE_WIDTH),
         (Down((Slot("fit", "step", "race"), 3), (_SMALL_PLOTS, 2)), 1),
         (_CONTROLS, CONTROLS_WIDTH),
     ),
     narrow=Across(
-        (Slot(NOTHING, "settings", has_tabs=False), _TABLE_WIDTH),
+        (Slot(NOTHING, guests=("settings",)), _TABLE_WIDTH),
         (Down((Slot("fit", "step", "race", "table"), 3), (_SMALL_PLOTS, 2)), 1),
         (_CONTROLS, CONTROLS_WIDTH),
     ),

@@ -1,113 +1,145 @@
-"""The equation at this step, what it says, and how well it does."""
-
-from PySide6.QtWidgets import QGridLayout
+"""The equation at this step, and how well it does. Enlarged, the card has all of both."""
 
 from core.analysis.coach.diagnosis import closeness
 from core.analysis.coefficients import Teller
 from core.analysis.equation import Equation, equation_notes, equations
-from core.analysis.scores import Scores, headline_scores
+from core.analysis.scores import ClassScores, Scores, score_name, score_text, score_values
+from core.data.display import shown_amount
 from core.engine.model import Model
-from core.formatting import counted
+from core.engine.problem import Problem
+from core.formatting import number, percent
+from core.words import tr, trn
 from gui.panels.view import View
+from gui.state.prepared import Judgement
 from gui.state.tab_model import TabModel
-from gui.theme import theme
 from gui.widgets.controls import button
-from gui.widgets.layout import column, holding
-from gui.widgets.score_text import score_text
-from gui.widgets.text import Caption, Part, Text, set_role
+from gui.widgets.layout import Scroll, column, row
+from gui.widgets.text import Part, Text, set_role, shortened
 
-SCORES_SHOWN = 3
-# The Coefficients view has all of a longer equation.
-MOST_PARTS = 4
+# The characters that the equation may take, beside other cards and alone.
+BRIEF_LENGTH, USUAL_LENGTH, FULL_LENGTH = 70, 100, 6_000
 _GLUE = "\N{NO-BREAK SPACE}"
 
 
-def _equation_parts(equation: Equation, most: int) -> list[Part]:
-    parts: list[Part] = [(f"{equation.left} =", "")]
-    for i, (sign, size, term) in enumerate(equation.parts[:most]):
-        lead = f" {sign}{_GLUE}" if i else " " if sign == "+" else " −"
-        parts += [(lead, ""), (size, "model"), (term and f"{_GLUE}×{_GLUE}{term}", "")]
-    return parts + ([(" + …", "")] if len(equation.parts) > most else [])
+def _equation_parts(lines: list[Equation], length: int) -> list[Part]:
+    """As much as fits, and … for the rest. The first term always does."""
+    parts: list[Part] = []
+    for equation in lines:
+        whole_line = len(str(equation))
+        if parts and whole_line > length:
+            return [*parts, (" …", "")]
+        parts.append((f"{chr(10) if parts else ''}{shortened(equation.left)} =", ""))
+        length -= len(parts[-1][0])
+        for i, (sign, size, term) in enumerate(equation.parts):
+            length -= len(size) + len(shortened(term)) + 6 * bool(term)
+            if i and length < 0 and term:
+                return [*parts, (" + …", "")]
+            lead = f" {sign}{_GLUE}" if i else " " if sign == "+" else " −"
+            parts += [(lead, ""), (size, "model"), (term and f"{_GLUE}×{_GLUE}{shortened(term)}", "")]
+    return parts
+
+
+def _how_good(problem: Problem, judgement: Judgement) -> str:
+    scores, is_test = judgement.test or judgement.train, judgement.test is not None
+    mark = "≈" if judgement.is_estimate else ""
+    if isinstance(scores, ClassScores):
+        share = mark + percent(scores.accuracy)
+        if is_test:
+            return tr("It is right about {share} of the test rows.", share=share)
+        return tr("It is right about {share} of the rows.", share=share)
+    if problem.target.log:
+        error = mark + number(scores.rmse, 3)
+        if is_test:
+            return tr("On the test rows, the typical error of the log is {error}.", error=error)
+        return tr("The typical error of the log is {error}.", error=error)
+    error = mark + shown_amount(problem.table.column(problem.target.name), scores.rmse, 3)
+    if is_test:
+        return tr("On the test rows, the typical error is {error}.", error=error)
+    return tr("The typical error is {error}.", error=error)
+
+
+def _listed_scores(scores: Scores, is_training: bool) -> str:
+    values = score_values(scores, is_training).items()
+    return " · ".join(
+        f"{score_name(id)} {score_text(id, value)}" for id, value in values if value is not None
+    )
 
 
 class ModelView(View):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
-        self._tab = tab
         self.equation = Text(role="large", name="equationText")
-        self.equation.setAccessibleName("Equation")
-        self.meaning, self.closeness = Text(role="muted"), Text(role="muted")
-        self.warnings = Text(role="caution", name="warningsText")
-        self._warnings_area = holding(column(self.warnings))
-        self.warnings_button = button(
-            "", "Show or hide what you should know about this fit.", self._toggle, "link"
+        self.equation.setAccessibleName(tr("Equation"))
+        self.quality, self.details = Text(role="muted"), Text(role="large")
+        tip = tr("See its errors, coefficients and scores.")
+        self.check = button(tr("Check this model"), tip, self._check, "link")
+        tip = tr("See what you should know about the rows and columns of this model.")
+        self.notes = button("", tip, lambda: self.view_asked.emit("advice"), "link")
+        self.add_tools(self.notes)
+        self.add(
+            (
+                Scroll(
+                    column(self.equation, self.quality, row(self.check, None), self.details, None, spacing=3)
+                ),
+                1,
+            )
         )
-        self.warnings_button.setAccessibleName("Warnings")
-        self._wants_warnings = False
-        grid = QGridLayout()
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(1)
-        self._cells = [
-            [Caption(role="strong" if i and j else "muted", elides=j > 0) for j in range(SCORES_SHOWN + 1)]
-            for i in range(3)
-        ]
-        for i, line in enumerate(self._cells):
-            for j, cell in enumerate(line):
-                grid.addWidget(cell, i, j)
-                grid.setColumnStretch(j, j > 0)
-        self.scores = holding(grid)
-        self.add_tools(self.warnings_button)
-        self._details = holding(column(self.meaning, self.closeness, self._warnings_area, spacing=4))
-        self._equation_area = self.equation
-        self.add(self._equation_area, self.scores, self._details)
-        tab.results.changed.connect(self._refresh)
-        theme.changed.connect(self._refresh)
+        self._tallest_for: object = None
 
-    def _toggle(self) -> None:
-        self._wants_warnings = not self._wants_warnings
-        self._refresh()
+    def _check(self) -> None:
+        self.view_asked.emit("residuals" if self.workspace.mode == "linear" else "confusion")
 
-    def _refresh(self) -> None:
-        workspace, judgement = self._tab.workspace, self._tab.results.judgement
+    def refresh_if_seen(self) -> None:
+        """Also out of sight, because scripts read the equation on any stage."""
+        self.refresh()
+
+    def refresh(self) -> None:
+        workspace, judgement = self.workspace, self.tab.results.judgement
         run, model = workspace.run, workspace.model
         warnings = workspace.prepared.warnings if workspace.prepared else []
-        self.warnings.setText("\n".join(f"• {warning}" for warning in warnings))
-        self.warnings_button.setText(
-            f"{'▾' if self._wants_warnings else '▸'} {counted(len(warnings), 'warning')}"
-        )
-        self.warnings_button.setVisible(bool(warnings) and not theme.presenting)
-        self._warnings_area.setVisible(bool(warnings) and self._wants_warnings)
-        self.scores.setVisible(judgement is not None)
-        self._details.setVisible(judgement is not None and not theme.presenting)
+        self.notes.setText(trn("{count} note", "{count} notes", len(warnings)))
+        self.notes.setAccessibleName(self.notes.text())
+        self.notes.setVisible(bool(warnings))
+        is_usual = not (self.is_brief or self.is_quiet or self.is_enlarged)
+        self.quality.setVisible(is_usual)
+        self.check.setVisible(is_usual)
+        self.details.setVisible(self.is_enlarged)
         if run is None or model is None or judgement is None:
-            self.equation.setText("No model yet." if workspace.error else "Working it out…")
+            self.equation.setText(tr("There is no model yet.") if workspace.error else tr("Working it out…"))
+            for text in (self.quality, self.details):
+                text.setText("")
             return
-        parts: list[Part] = []
-        lines = equations(run.problem, model)
-        for equation in lines:
-            parts += [
-                ("\n" if parts else "", ""),
-                *_equation_parts(equation, max(3, MOST_PARTS // len(lines))),
-            ]
-        set_role(self.equation, "" if len(model.theta) > 3 else "big" if theme.presenting else "large")
-        self.equation.set_parts(parts)
-        self.meaning.show_text(self._meaning(model))
-        self.closeness.setText(f"At step {workspace.step.number:,}, {closeness(run, workspace.index)}.")
-        self._show_scores(judgement.train, judgement.test, "≈" if judgement.is_estimate else "")
+        length = FULL_LENGTH if self.is_enlarged else BRIEF_LENGTH if self.is_brief else USUAL_LENGTH
+        set_role(self.equation, "big" if self.is_enlarged else "large" if len(model.theta) == 2 else "")
+        self.equation.set_parts(_equation_parts(equations(run.problem, model), length))
+        self._hold_height((run.problem, self.equation.width(), self.equation.font().pixelSize(), length))
+        self.quality.setText(
+            _how_good(run.problem, judgement) if workspace.is_trained else tr("It is not trained yet.")
+        )
+        if self.is_enlarged:
+            self.details.setText(
+                "\n\n".join(
+                    ["", *self._details(run.problem, model, judgement), closeness(run, workspace.index)]
+                )
+            )
 
-    def _meaning(self, model: Model) -> str:
-        notes = equation_notes(model)
+    def _hold_height(self, of: object) -> None:
+        """The equation never gives back a line during a run, or the card below would jump about."""
+        least = (
+            self.equation.minimumHeight() if of == self._tallest_for and self.tab.playback.is_playing else 0
+        )
+        self._tallest_for = of
+        self.equation.setMinimumHeight(0)
+        if self.tab.playback.is_playing:
+            self.equation.setMinimumHeight(max(least, self.equation.heightForWidth(self.equation.width())))
+
+    def _details(self, problem: Problem, model: Model, judgement: Judgement) -> list[str]:
+        lines = equation_notes(model)
         if len(model.theta) == 2 and not model.target.classes:
-            notes.insert(0, Teller(model).sentence(model.recipe.terms[0], float(model.coefficients[0, 1])))
-        return " ".join(notes)
-
-    def _show_scores(self, train: Scores, test: Scores | None, mark: str) -> None:
-        names = list(headline_scores(train))[:SCORES_SHOWN]
-        lines = [["", *names]]
-        for label, scores in (("train", train), ("test", test)):
-            values = headline_scores(scores) if scores else {}
-            lines.append([label, *(mark + score_text(name, values.get(name)) for name in names)])
-        for i, (cells, texts) in enumerate(zip(self._cells, lines, strict=True)):
-            for j, (cell, text) in enumerate(zip(cells, texts, strict=True)):
-                cell.setText(text)
-                cell.setVisible(test is not None or (i < 2 and j > 0))
+            lines.insert(
+                0, Teller(problem, model).sentence(model.recipe.terms[0], float(model.coefficients[0, 1]))
+            )
+        lines.append(tr("On the training rows: {scores}", scores=_listed_scores(judgement.train, True)))
+        if judgement.test:
+            lines.append(tr("On the test rows: {scores}", scores=_listed_scores(judgement.test, False)))
+        return lines

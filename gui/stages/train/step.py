@@ -1,32 +1,24 @@
 """The update rule, and this step's numbers in it."""
 
 from core.analysis.worked_step import WorkedStep, work_step
+from core.words import tr
 from gui.panels.view import View
-from gui.plots.axis import shortened
 from gui.state.tab_model import TabModel
 from gui.widgets.formula import Formula, typeset
-from gui.widgets.layout import Scroll, column, row
-from gui.widgets.text import Caption, Text
+from gui.widgets.layout import Scroll, column
+from gui.widgets.text import Caption, Text, shortened
 from gui.widgets.text_table import TextTable
-
-
-def _narrow(heading: str) -> str:
-    """So that the shares, which come last, are in view."""
-    lines = heading.replace("share of ", "share of\n").replace("w for ", "w, ").split("\n")
-    return "\n".join(shortened(line, 11) for line in lines)
 
 
 class StepView(View):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
-        self.title, self.formula = Caption(role="strong"), Formula()
-        self.rows = TextTable("The rows' shares", "What each of the first rows adds to the gradient.")
+        self.step_title, self.formula = Caption(role="muted", elides=True), Formula()
+        self.rows = TextTable(tr("The rows’ shares"), tr("What each of the first rows adds to the gradient."))
         self.rows.setObjectName("workedRows")
         self.updates, self.notes = Text(name="workedUpdates"), Text(role="muted")
-        content = column(
-            row((self.formula, 1), self.title), self.rows, self.updates, self.notes, None, spacing=3
-        )
-        self.add((Scroll(content), 1))
+        self.add_tools(self.step_title)
+        self.add(self.formula, self.rows, (Scroll(column(self.updates, self.notes, None, spacing=3)), 1))
 
     def refresh(self) -> None:
         run, worker = self.workspace.run, self.workspace.worker
@@ -40,12 +32,12 @@ class StepView(View):
             worked = work_step(run, index)
             return worked, typeset(worked.formula)
 
-        worker.submit((self, "work"), work, self._show, patience=0.012)
+        worker.submit((self, "work"), work, self._show)
         if worker.is_busy((self, "work")) and not self.tab.playback.is_playing:
             self._clear()
 
     def _clear(self) -> None:
-        self.title.setText("")
+        self.step_title.setText("")
         self.formula.show_svg("")
         self.rows.fill([], [])
         self.rows.fit_height()
@@ -54,12 +46,12 @@ class StepView(View):
 
     def _show(self, result: tuple[WorkedStep, str]) -> None:
         worked, svg = result
-        self.title.setText(worked.title)
+        self.step_title.setText(worked.title)
         self.formula.show_svg(svg)
         self.formula.setAccessibleDescription(" ".join(worked.updates))
         last = len(worked.lines) - 1
         self.rows.fill(
-            list(map(_narrow, worked.header)),
+            [shortened(heading, 28) for heading in worked.header],
             worked.lines,
             marked={(last, j) for j in range(len(worked.header))},
         )

@@ -7,7 +7,6 @@ from gui.panels.controls import descent, model
 from gui.panels.controls.parameters import ParametersControl
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
-from gui.theme import theme
 from gui.widgets.controls import button
 from gui.widgets.layout import Scroll, column
 from gui.widgets.text import Caption
@@ -36,13 +35,15 @@ class TrainingView(View):
         self.scaled, self.unusual = model.scaled(tab), Caption(role="caution", elides=True)
         tip = tr("Show the other settings: steps, start, curve, loss, penalty and test rows.")
         self.more = button(tr("More…"), tip, lambda: self.view_asked.emit("settings"), "link")
+        self._was_unscaled = False
         self.add_tools(self.more)
         self.add(self.method, self.rate, self.scaled, self.unusual, None)
 
     def refresh(self) -> None:
         self.unusual.setText(" · ".join(_unusual_settings(self.workspace.spec, self.workspace.method)))
         self.unusual.setVisible(bool(self.unusual.text()))
-        self.scaled.setVisible(not theme.presenting)
+        self._was_unscaled |= self.workspace.spec.scaling == "none"
+        self.scaled.setVisible(not self.is_brief or self._was_unscaled)
 
 
 class SettingsView(View):

@@ -1,0 +1,1 @@
+"""Type a size, get a price, and see why."""

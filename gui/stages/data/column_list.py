@@ -1,0 +1,257 @@
+"""A line for each column: its role, its shape, its kind, and its blanks or the reason that it is left out."""
+
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPoint, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from core.data.messages import kind_name, role_name
+from core.data.summary import Summary, summarise
+from core.formatting import percent
+from core.table import Column
+from core.words import tr, trn
+from gui.state.workspace import Workspace
+from gui.theme import faded, theme
+from gui.widgets.controls import described
+from gui.widgets.text import as_tooltip, shortened
+from gui.widgets.text_table import NO_PARENT, Index, Role
+
+ROLE, NAME, SHAPE, KIND, NOTE = range(5)
+# Each one's part of the width that the first leaves.
+WIDTHS = {NAME: 0.31, SHAPE: 0.17, KIND: 0.24}
+_TARGET, _FEATURE, _UNUSED = "◎", "☑", "☐"
+
+
+class Summaries(QObject):
+    """Worked out on the worker, and only for the columns that are looked at."""
+
+    arrived = Signal()
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._target: Column | None = None
+        self._known: WeakKeyDictionary[Column, Summary] = WeakKeyDictionary()
+        self._wanted: dict[Column, None] = {}
+        self._soon = QTimer(self, interval=0, singleShot=True)
+        self._soon.timeout.connect(self._work)
+
+    def of(self, column: Column) -> Summary | None:
+        if (target := self._workspace.table.find(self._workspace.spec.target or "")) is not self._target:
+            self._target, self._known = target, WeakKeyDictionary()
+        if column not in self._known and column not in self._wanted:
+            self._wanted[column] = None
+            self._soon.start()
+        return self._known.get(column)
+
+    def _work(self) -> None:
+        wanted, target, known = list(self._wanted)[-40:], self._target, self._known
+        self._wanted = dict.fromkeys(wanted)
+
+        def done(found: list[Summary]) -> None:
+            known.update(zip(wanted, found, strict=True))
+            self._wanted = {}
+            self.arrived.emit()
+
+        self._workspace.worker.submit((self, "summary"), lambda: [summarise(c, target) for c in wanted], done)
+
+
+def _kind_text(column: Column) -> str:
+    if column.formula:
+        return tr("Formula")
+    if column.levels:
+        return trn("{count} label", "{count} labels", len(column.levels))
+    return kind_name(column.kind)
+
+
+class _Columns(QAbstractTableModel):
+    def __init__(self, parent: QObject, workspace: Workspace, summaries: Summaries) -> None:
+        super().__init__(parent)
+        self.workspace, self.summaries = workspace, summaries
+        self.columns: Sequence[Column] = ()
+
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
+        return len(self.columns)
+
+    def columnCount(self, parent: Index = NO_PARENT) -> int:
+        return 5
+
+    def _note(self, column: Column) -> str:
+        spec, summary = self.workspace.spec, self.summaries.of(column)
+        is_logged = column.name in spec.log_features or (column.name == spec.target and spec.log_target)
+        notes = [tr("log")] if is_logged else []
+        if column.formula:
+            notes.append(f"= {shortened(column.formula, 80)}")
+        elif summary and summary.missing > summary.count:
+            notes.append(tr("{share} blank", share=percent(round(summary.missing / len(column.values), 3))))
+        elif not column.is_feature:
+            notes.append(role_name(column.role))
+        elif summary and summary.missing:
+            notes.append(trn("{count} blank", "{count} blanks", summary.missing))
+        return " · ".join(notes)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        column, part, spec = self.columns[index.row()], index.column(), self.workspace.spec
+        if role == Role.DisplayRole and part in (NAME, KIND, NOTE):
+            return (
+                shortened(column.name, 80)
+                if part == NAME
+                else f"{_kind_text(column)} ▾"
+                if part == KIND
+                else self._note(column)
+            )
+        if role == Role.DisplayRole and part == ROLE:
+            return (
+                _TARGET
+                if column.name == spec.target
+                else _FEATURE
+                if column.name in (spec.features or ())
+                else _UNUSED
+            )
+        if role == Role.AccessibleTextRole and part == ROLE:
+            roles = {_TARGET: tr("Target"), _FEATURE: tr("Feature"), _UNUSED: tr("Not used")}
+            return roles[self.data(index)]
+        if role == Role.ForegroundRole and part > NAME:
+            return QColor(theme.colours.muted)
+        if role == Role.FontRole and part == NAME:
+            bold = QFont()
+            bold.setBold(True)
+            return bold
+        if role == Role.ToolTipRole:
+            tips = {
+                ROLE: tr("Click to use this column as a feature, or to stop using it."),
+                KIND: tr("Click to change its kind or its role."),
+            }
+            return as_tooltip(
+                tips.get(part) or (column.name if part == NAME else str(column.reason or self._note(column)))
+            )
+        return None
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, view: "ColumnList") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        colours, area, view = theme.colours, QRectF(option.rect), self._view
+        mark = index.sibling(index.row(), ROLE).data()
+        painter.fillRect(
+            area, QColor({_TARGET: colours.model_tint, _FEATURE: colours.tint}.get(mark, colours.card))
+        )
+        painter.fillRect(QRectF(area.left(), area.bottom() - 1, area.width(), 1), QColor(colours.border))
+        if index.row() == view.currentIndex().row():
+            for top in (area.top(), area.bottom() - 1):
+                painter.fillRect(QRectF(area.left(), top, area.width(), 1), QColor(colours.accent))
+        if index.column() == ROLE:
+            _paint_mark(painter, area, mark)
+        elif index.column() == SHAPE:
+            own = view.lines.columns[index.row()]
+            if own.role not in ("id", "code", "free_text") and (summary := view.summaries.of(own)):
+                _paint_histogram(painter, area.adjusted(4, 6, -8, -6), summary.histogram)
+        else:
+            option.state &= ~option.state.State_HasFocus
+            super().paint(painter, option, index)
+
+
+def _paint_mark(painter: QPainter, area: QRectF, mark: str) -> None:
+    colours, box = theme.colours, QRectF(0, 0, theme.pixels(14), theme.pixels(14))
+    box.moveCenter(area.center())
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QColor({_TARGET: colours.model, _FEATURE: colours.accent}.get(mark, colours.outline)))
+    painter.setBrush(QColor(colours.accent if mark == _FEATURE else colours.card))
+    if mark == _TARGET:
+        painter.drawEllipse(box)
+        painter.setBrush(QColor(colours.model))
+        painter.drawEllipse(box.center(), box.width() / 4, box.width() / 4)
+    else:
+        painter.drawRoundedRect(box, 3, 3)
+    if mark == _FEATURE:
+        theme.icon(f"tick-{colours.name}").paint(painter, box.toRect())
+    painter.restore()
+
+
+def _paint_histogram(painter: QPainter, area: QRectF, counts: Sequence[int]) -> None:
+    for i, count in enumerate(counts):
+        width = area.width() / len(counts)
+        height = max(1.0, area.height() * count / max(counts)) if count else 0
+        bar = QRectF(area.left() + i * width, area.bottom() - height, width - 1, height)
+        painter.fillRect(bar, faded(theme.colours.of_class(0), 0.75))
+
+
+class ColumnList(QTableView):
+    toggled = Signal(str)
+    picked = Signal(str)
+    menu_asked = Signal(str, QPoint)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        described(
+            self, tr("Columns"), tr("Space uses a column as a feature. Enter changes its kind or its role.")
+        )
+        self.summaries = Summaries(self, workspace)
+        self.lines = _Columns(self, workspace, self.summaries)
+        self.setModel(self.lines)
+        self.setItemDelegate(_Painter(self))
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.hide()
+        self.horizontalHeader().setSectionResizeMode(NOTE, QHeaderView.ResizeMode.Stretch)
+        self.summaries.arrived.connect(self.viewport().update)
+        self.clicked.connect(self._click)
+        self.customContextMenuRequested.connect(self._ask_for_menu)
+        self.selectionModel().currentRowChanged.connect(self._pick)
+
+    @property
+    def current(self) -> Column | None:
+        line = self.currentIndex().row()
+        return self.lines.columns[line] if line >= 0 else None
+
+    def show_columns(self, columns: Sequence[Column]) -> None:
+        names, current = [column.name for column in columns], self.current
+        is_reshaped = names != [column.name for column in self.lines.columns]
+        if is_reshaped:
+            self.lines.beginResetModel()
+        self.lines.columns = columns
+        if is_reshaped:
+            self.lines.endResetModel()
+            if current and current.name in names:
+                self.setCurrentIndex(self.lines.index(names.index(current.name), NAME))
+        self.viewport().update()
+
+    def _pick(self) -> None:
+        self.viewport().update()
+        if self.current:
+            self.picked.emit(self.current.name)
+
+    def _click(self, index: QModelIndex) -> None:
+        if index.column() == ROLE and self.current:
+            self.toggled.emit(self.current.name)
+        elif index.column() == KIND:
+            self._ask_for_menu()
+
+    def _ask_for_menu(self) -> None:
+        if self.current:
+            corner = self.visualRect(self.currentIndex().siblingAtColumn(KIND)).bottomLeft()
+            self.menu_asked.emit(self.current.name, self.viewport().mapToGlobal(corner))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self.current:
+            self.toggled.emit(self.current.name)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._ask_for_menu()
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.verticalHeader().setDefaultSectionSize(theme.pixels(34))
+        self.setColumnWidth(ROLE, theme.pixels(30))
+        for part, share in WIDTHS.items():
+            self.setColumnWidth(part, round(share * (self.viewport().width() - theme.pixels(30))))

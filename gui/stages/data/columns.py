@@ -1,0 +1,222 @@
+"""What to predict, and from which columns. Every decision about a column is in sight here."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
+
+from core.data import editing
+from core.data.display import shown, shown_amount
+from core.data.messages import kind_name
+from core.data.summary import Summary
+from core.engine.design.defaults import default_features, target_is_settled, why_no_feature
+from core.formatting import number
+from core.table import Column, Kind, label_key
+from core.words import quote, tr, trn
+from gui.panels.controls import model
+from gui.panels.controls.columns import TargetControl, choose_features, toggle_feature, use_all_features
+from gui.panels.data_grid import ask_for_name, try_edit
+from gui.panels.view import View
+from gui.stages.data.column_list import ColumnList
+from gui.state.row_edits import edit_rows
+from gui.state.tab_model import TabModel
+from gui.theme import theme
+from gui.widgets.controls import button, described
+from gui.widgets.layout import column, row
+from gui.widgets.text import Caption, Text, set_role, shortened
+
+KINDS: tuple[Kind, ...] = ("number", "category", "date")
+
+
+def _figures(own: Column, summary: Summary) -> list[str]:
+    figures = []
+    if own.levels:
+        figures.append(
+            tr(
+                "Labels: {labels}.",
+                labels=[quote(shortened(label, 20)) for label in own.levels[:4]]
+                + ["…"] * (len(own.levels) > 4),
+            )
+        )
+    elif summary.low is not None and summary.high is not None:
+        figures.append(
+            tr("From {low} to {high}.", low=shown(own, summary.low), high=shown(own, summary.high))
+        )
+    if own.kind == "number" and summary.mean is not None and summary.sd is not None:
+        figures.append(
+            tr("Mean {mean}, SD {sd}.", mean=shown(own, summary.mean), sd=shown_amount(own, summary.sd))
+        )
+    if summary.correlation is not None:
+        figures.append(
+            tr("Correlation with the target: {value}.", value=number(round(summary.correlation, 2)))
+        )
+    return figures
+
+
+class ColumnsView(View):
+    def __init__(self, tab: TabModel) -> None:
+        workspace = tab.workspace
+        super().__init__(tab, workspace.settings_changed, workspace.table_changed)
+        self._order: list[str] = []
+        self._ordered_for: object = None
+        self.extent = Caption(role="muted", elides=True)
+        tip = tr("See and change how the file was read.")
+        self.reading = button(tr("how it was read"), tip, partial(self.command_asked.emit, "reading"), "link")
+        tip = tr("What the columns mean, and where the data comes from.")
+        self.about = button(tr("about this data"), tip, partial(self.command_asked.emit, "about"), "link")
+        self.question = Text(role="strong", name="targetQuestion")
+        self.target, self.log = TargetControl(tab), model.log_target(tab)
+        self._asking = QFrame()
+        self._asking.setLayout(column(self.question, row((self.target, 1), self.log, spacing=12), spacing=4))
+        self.search = described(
+            QLineEdit(clearButtonEnabled=True), tr("Find a column"), tr("Type a part of its name.")
+        )
+        self.search.setPlaceholderText(tr("Find a column"))
+        self.search.textChanged.connect(self.refresh)
+        self.all_features = button(
+            "", tr("Use every column that can be a feature, or none."), self._use_all, "tool"
+        )
+        tip = tr("Work out a new column from the others, with a formula.")
+        self.new_column = button(tr("New column…"), tip, partial(self.look_asked.emit, "formula", ""), "tool")
+        self.list, self.about_column = ColumnList(workspace), Text(role="muted", name="columnText")
+        self.add_tools(self.reading, self.about)
+        finding = row((self.search, 1), self.all_features, self.new_column)
+        self.add(self.extent, self._asking, finding, (self.list, 1), self.about_column)
+        self.list.toggled.connect(self._toggle)
+        self.list.picked.connect(self._pick)
+        self.list.menu_asked.connect(self._offer_menu)
+        self.list.summaries.arrived.connect(self._describe)
+
+    def refresh(self) -> None:
+        workspace, table = self.workspace, self.workspace.table
+        rows, columns = (
+            trn("{count} row", "{count} rows", table.rows),
+            trn("{count} column", "{count} columns", len(table.columns)),
+        )
+        self.extent.setText(f"{shortened(table.name, 60)} · {rows} · {columns}")
+        self.extent.setVisible(not self.is_brief)
+        self.about.setVisible(bool(table.about))
+        self.reading.setVisible(not table.about and table.reading.used.header_row is not None)
+        is_guess = not (
+            target_is_settled(table) or workspace.state().is_customised or workspace.origin.is_built_in
+        )
+        guess = tr(
+            "What do you want to predict? “{name}” is only a guess.",
+            name=shortened(workspace.spec.target or ""),
+        )
+        self.question.show_text(guess if is_guess else "")
+        set_role(self._asking, "warning" if is_guess else "")
+        if box := self._asking.layout():
+            box.setContentsMargins(*((8, 5, 8, 6) if is_guess else (0, 0, 0, 0)))
+        self.log.setVisible(workspace.mode == "linear")
+        self.all_features.setText(tr("Use none") if self._has_all() else tr("Use all"))
+        self.all_features.setAccessibleName(self.all_features.text())
+        wanted = label_key(self.search.text())
+        self.list.show_columns([c for c in self._in_order() if not wanted or wanted in label_key(c.name)])
+        self._describe()
+
+    def _in_order(self) -> list[Column]:
+        """Those in use come first, but no line moves away from the mouse that has just ticked it."""
+        table, spec = self.workspace.table, self.workspace.spec
+        if self._ordered_for != (table.names, spec.target, self.workspace.origin):
+            self._ordered_for, used = (
+                (table.names, spec.target, self.workspace.origin),
+                set(spec.features or ()),
+            )
+            ordered = sorted(
+                table.columns, key=lambda c: (c.name != spec.target, c.name not in used, not c.is_feature)
+            )
+            self._order = [each.name for each in ordered]
+        return [table.column(name) for name in self._order]
+
+    def _describe(self) -> None:
+        workspace, table = self.workspace, self.workspace.table
+        target = workspace.spec.target or ""
+        if (own := self.list.current or table.find(target)) is None:
+            return
+        summary = self.list.summaries.of(own)
+        reason = why_no_feature(table, own, target) if own.name != target and table.find(target) else None
+        words = (
+            [str(reason)]
+            if reason
+            else [*(_figures(own, summary) if summary else ()), *map(str, own.findings[:1])]
+        )
+        self.about_column.set_parts(
+            [(shortened(own.name), "strong"), (f" · {shortened(' '.join(words), 260)}", "")]
+        )
+        self.about_column.setMinimumHeight(theme.pixels(34))
+
+    def _pick(self, name: str) -> None:
+        self._describe()
+        if name != self.workspace.spec.target:
+            self.workspace.choose("explore.column", name)
+
+    def _has_all(self) -> bool:
+        table, spec = self.workspace.table, self.workspace.spec
+        usual = default_features(table, spec.target) if spec.target and table.find(spec.target) else ()
+        return bool(spec.features) and set(usual) <= set(spec.features or ())
+
+    def _use_all(self) -> None:
+        choose_features(self.workspace, set()) if self._has_all() else use_all_features(self.workspace)
+
+    def _toggle(self, name: str) -> None:
+        if name == self.workspace.spec.target:
+            self.target.target.showPopup()
+        else:
+            toggle_feature(self.workspace, name)
+
+    def _toggle_log(self, name: str) -> None:
+        spec, names = self.workspace.spec, self.workspace.table.names
+        if name == spec.target:
+            self.workspace.change_spec(log_target=not spec.log_target)
+        else:
+            logs, features = set(spec.log_features) ^ {name}, {*(spec.features or ()), name}
+            self.workspace.change_spec(
+                features=tuple(filter(features.__contains__, names)),
+                log_features=tuple(filter(logs.__contains__, names)),
+            )
+
+    def menu_for(self, name: str) -> QMenu:
+        workspace, spec, menu = self.workspace, self.workspace.spec, QMenu(self)
+        own, index, is_target = (
+            workspace.table.column(name),
+            workspace.table.names.index(name),
+            name == spec.target,
+        )
+
+        def add(text: str, command: partial[None], is_on: bool | None = None) -> None:
+            action = menu.addAction(text, command)
+            action.setCheckable(is_on is not None)
+            action.setChecked(bool(is_on))
+
+        if own.formula:
+            add(tr("Change the formula…"), partial(self.look_asked.emit, "formula", name))
+        for kind in () if own.formula else KINDS:
+            change = partial(editing.change_kind, index=index, kind=kind)
+            add(kind_name(kind), partial(edit_rows, workspace, change), own.kind == kind)
+        menu.addSeparator()
+        add(tr("Predict this column"), partial(workspace.choose_target, name), is_target)
+        if not is_target:
+            add(
+                tr("Use it as a feature"),
+                partial(toggle_feature, workspace, name),
+                name in (spec.features or ()),
+            )
+        if own.kind == "number" and not (is_target and workspace.mode == "logistic"):
+            add(
+                tr("Use its log"),
+                partial(self._toggle_log, name),
+                spec.log_target if is_target else name in spec.log_features,
+            )
+        menu.addSeparator()
+        add(tr("Rename this column…"), partial(ask_for_name, self, workspace, index))
+        add(
+            tr("Delete this column"),
+            partial(try_edit, workspace, partial(editing.delete_column, index=index)),
+        )
+        return menu
+
+    def _offer_menu(self, name: str, place: QPoint) -> None:
+        menu = self.menu_for(name)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(place)

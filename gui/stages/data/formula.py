@@ -1,0 +1,138 @@
+"""Making or changing a formula column, with its first values on show as it is typed."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit
+
+from core.data import editing
+from core.data.display import cell_text
+from core.data.formula_syntax import written_name
+from core.data.formulas import evaluate, named_in
+from core.engine.design.defaults import why_no_feature
+from core.errors import UserError
+from core.formatting import whole
+from core.table import Column, Table
+from core.words import tr
+from gui.panels.view import View
+from gui.state.tab_model import TabModel
+from gui.widgets.controls import button, described
+from gui.widgets.formula_field import FormulaField
+from gui.widgets.layout import row
+from gui.widgets.text import Caption, Text, announce, set_role, shortened
+from gui.widgets.text_table import TextTable
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 30, 5
+
+
+def _first_rows(table: Table) -> Table:
+    return Table(table.name, tuple(replace(c, values=c.values[:PREVIEW_ROWS]) for c in table.columns))
+
+
+class FormulaView(View):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tab.workspace.table_changed)
+        self._changing = ""  # the name of the column, unless it is a new one
+        self._head: tuple[Table | None, Table] = None, Table("", ())
+        self.name = described(
+            QLineEdit(placeholderText=tr("Name")), tr("Name"), tr("What the column is called.")
+        )
+        tip = tr("Use column names, + - * / ^, comparisons, and, or, not, log, sqrt, exp and abs.")
+        self.formula = FormulaField(tr("Formula"), tip, tr("Formula"))
+        self.formula.setObjectName("formulaInput")
+        self.remark = Text(role="muted", name="formulaFault")
+        self.preview = TextTable(tr("Preview"), tr("The first rows, and what the formula gives for them."))
+        self.done = button("", tr("Put the column in the table (Enter)."), self._finish, "primary")
+        self.add_tools(
+            button(tr("Cancel"), tr("Close this, and change nothing."), self.close_asked.emit, "link")
+        )
+        self.add(
+            row((self.name, 1), Caption("="), (self.formula, 3), self.done), self.remark, (self.preview, 1)
+        )
+        self.formula.textChanged.connect(self.refresh)
+        self.name.textChanged.connect(self.refresh)
+        self.name.returnPressed.connect(self.formula.setFocus)
+        self.formula.returnPressed.connect(self._finish)
+        self.setFocusProxy(self.formula)
+
+    def set_option(self, option: str) -> None:
+        """The name of the formula column to change, or nothing for a new one."""
+        own = self.workspace.table.find(option) if option else None
+        self._changing = own.name if own else ""
+        self.name.setText(self._changing)
+        self.name.setEnabled(own is None)
+        self.formula.setText(own.formula if own else "")
+
+    def refresh(self) -> None:
+        table, formula = self.workspace.table, self.formula.text().strip()
+        if self._head[0] is not table:
+            self._head = table, _first_rows(table)
+        head = self._head[1]
+        self.formula.offer_names(table.names)
+        self.done.setText(tr("Change") if self._changing else tr("Add"))
+        self.done.setAccessibleName(self.done.text())
+        numbers = [c for c in head.columns if c.kind == "number" and c.is_feature]
+        example = f"sqrt({written_name(shortened(numbers[0].name))})" if numbers else "a + b"  # not shown
+        self._say(
+            tr("Type a formula, such as {example}. Names are offered as you type.", example=example), "muted"
+        )
+        shown, is_sound = list(head.columns[:PREVIEW_COLUMNS]), False
+        if formula:
+            try:
+                result = replace(evaluate(formula, head), name=self.name.text().strip() or formula)
+                shown, is_sound = [*map(head.column, named_in(formula, head)[:PREVIEW_COLUMNS]), result], True
+                self._say(self.formula.accessibleDescription(), "muted")
+            except UserError as error:
+                self._say(str(error), "error")
+        self.done.setEnabled(is_sound)
+        self._show_preview(shown, is_sound)
+
+    def _say(self, words: str, role: str) -> None:
+        self.remark.setText(words)
+        set_role(self.remark, role)
+        set_role(self.formula, "wrong" if role == "error" else "")
+
+    def _show_preview(self, columns: list[Column], has_result: bool) -> None:
+        rows = range(len(columns[0].values))
+        lines = [[whole(i + 1), *(shortened(cell_text(own, i)) for own in columns)] for i in rows]
+        marked = {(i, len(columns)) for i in rows if has_result}
+        self.preview.fill(["", *(shortened(own.name) for own in columns)], lines, wordy=(), marked=marked)
+
+    def _finish(self) -> None:
+        table, formula = self.workspace.table, self.formula.text().strip()
+        if not self.done.isEnabled():
+            announce(self.remark, self.remark.text())
+            return
+        if self._changing in table.names:
+            change = partial(editing.set_formula, index=table.names.index(self._changing), formula=formula)
+        else:
+            change = partial(
+                editing.add_formula,
+                name=self.name.text().strip() or formula.replace("`", ""),
+                formula=formula,
+            )
+        self.workspace.worker.submit(
+            (self, "formula"),
+            lambda: change(table),
+            partial(self._put_in, table),
+            lambda error: self._say(str(error), "error"),
+            label=tr("Working out the column"),
+        )
+
+    def _put_in(self, old: Table, new: Table) -> None:
+        """A new column is a feature at once, unless it is made from the target."""
+        workspace, spec = self.workspace, self.workspace.spec
+        if workspace.table is not old:
+            self._say(tr("The table has changed meanwhile. Try again."), "error")
+            return
+        if (
+            len(new.columns) > len(old.columns)
+            and spec.target
+            and why_no_feature(new, new.columns[-1], spec.target) is None
+        ):
+            workspace.apply(
+                replace(spec, features=(*(spec.features or ()), new.names[-1])), workspace.method, new
+            )
+        else:
+            workspace.edit(lambda _: new)
+        self.close_asked.emit()

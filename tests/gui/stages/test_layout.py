@@ -1,0 +1,166 @@
+"""Room for the plots and for every word, on every stage."""
+
+import pytest
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QHeaderView, QLabel, QTabBar, QWidget
+
+from gui.panels.view import View
+from gui.shell.catalogue import stage
+from gui.theme import theme
+from gui.widgets.layout import Scroll, finish_layouts
+from gui.widgets.text import Caption, Text
+
+STAGES = ("data", "train", "check")
+PLOTS = ("fitPlot", "costPlot", "landscapePlot")
+NAMES = (
+    *PLOTS,
+    "dataTable",
+    "timeline",
+    "trainButton",
+    "rateInput",
+    "statusText",
+    "equationText",
+    "predictInput",
+    "predictResult",
+)
+
+
+def plot_share(user, names=PLOTS):
+    plots = [plot for name in names if (plot := user.find(name)).isVisible()]
+    return sum(plot.width() * plot.height() for plot in plots) / (user.window.width() * user.window.height())
+
+
+def visible(user, kind):
+    return [widget for widget in user.window.centralWidget().findChildren(kind) if widget.isVisible()]
+
+
+def holders(widget):
+    while widget := widget.parentWidget():
+        yield widget
+
+
+def faults(user):
+    finish_layouts()
+    for area in visible(user, QAbstractScrollArea):
+        if not isinstance(area, QHeaderView) and any(
+            isinstance(one, QAbstractScrollArea) for one in holders(area)
+        ):
+            yield "scrolls inside a scrolling area", area.accessibleName()
+        if area.verticalScrollBar().isVisible() and area.height() < 4 * area.fontMetrics().lineSpacing():
+            yield "is a slit", next(one.id for one in holders(area) if isinstance(one, View))
+    for widget in visible(user, QWidget):
+        if isinstance(widget, Text):
+            is_cut = widget.heightForWidth(widget.width()) > widget.height() + 1
+        elif isinstance(widget, QLabel | QAbstractButton | QTabBar):
+            is_cut = widget.width() < widget.sizeHint().width() - 2 and not (
+                isinstance(widget, Caption) and widget.elides
+            )
+        else:
+            continue
+        holder = next((one for one in holders(widget) if isinstance(one, View | Scroll)), user.window)
+        place = QRect(widget.mapTo(holder, QPoint()), widget.size())
+        is_outside = place.right() > holder.width() or (
+            place.bottom() > holder.height() and not isinstance(holder, Scroll)
+        )
+        if is_cut or is_outside:
+            yield "is cut off", widget.accessibleName() or widget.text()
+
+
+def resize(user, width, height):
+    user.window.resize(width, height)
+    user.settle()
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (1093, 560)])
+def test_plots_cover_30_percent_of_train(user, size):
+    resize(user, *size)
+    for mode in user.window.tabs:
+        user.window.show_mode(mode)
+        user.train()
+        assert plot_share(user) >= 0.30 and user.find("dataTable").isVisible()
+
+
+def test_present_gives_plots_45_percent_and_keeps_the_controls_of_a_demonstration(user, qtbot, monkeypatch):
+    monkeypatch.setattr(user.window, "showFullScreen", lambda: user.window.resize(1366, 768))
+    qtbot.keyClick(user.window, Qt.Key.Key_F5)
+    user.settle()
+    assert theme.scale > 1.2 and plot_share(user) >= 0.45 and list(faults(user)) == []
+    shown = {widget.accessibleName() for widget in visible(user, QWidget)}
+    assert {"Learning rate α", "Method", "Fit by hand", "Edit points", "Equation"} <= shown
+    for key, step in ((Qt.Key.Key_PageDown, 1), (Qt.Key.Key_PageDown, 2), (Qt.Key.Key_PageUp, 1)):
+        qtbot.keyClick(user.window, key)
+        user.settle()
+        assert user.workspace.position == step
+    user.click(user.tab.view("cost").enlarge_button)
+    assert user.tab.shown_views == ("cost",)
+    for is_presenting in (True, False):
+        qtbot.keyClick(user.window, Qt.Key.Key_Escape)
+        assert user.window.is_presenting == is_presenting and len(user.tab.shown_views) > 1
+
+
+@pytest.mark.parametrize(("size", "text"), [((1366, 728), 1), ((1093, 560), 1), ((1366, 728), 2)])
+def test_nothing_is_cut_off_or_scrolls_twice_with_forty_features(user, wide, size, text):
+    resize(user, *size)
+    user.window.set_text_size(text)
+    user.open(wide.to_csv(index=False))
+    user.click(user.view("columns").all_features)
+    user.train()
+    user.view("predict")
+    user.type(user.find("predictInput"), "1")
+    assert theme.scale == text and user.window.size().toTuple() == size
+    found = {}
+    for id in (id for each in STAGES for id in stage(each).views if user.tab.has_view(id)):
+        user.view(id)
+        found |= dict.fromkeys(faults(user), id)
+        user.tab.close_view(id)
+    assert found == {}
+
+
+def test_a_stage_is_built_when_it_is_first_shown_and_the_public_names_are_always_there(user):
+    for tab in user.window.tabs.values():
+        assert [len(tab.findChildren(QWidget, name)) for name in NAMES] == [1] * len(NAMES)
+        assert {view.id for view in tab.findChildren(View)} <= stage("train").views.keys()
+    for id in STAGES:
+        user.click(user.window.stages.buttons[id])
+        assert set(user.tab.shown_views) & stage(id).views.keys() and user.find("trainButton").isVisible()
+    assert [len(user.tab.findChildren(QWidget, name)) for name in NAMES] == [1] * len(NAMES)
+
+
+def test_a_card_fills_the_stage_and_goes_back(user):
+    before, card = user.tab.shown_views, user.tab.view("landscape")
+    user.click(card.enlarge_button)
+    assert card.size() == user.tab.board.size() and not user.find("fitPlot").isVisible()
+    user.click(card.enlarge_button)
+    assert user.tab.shown_views == before
+
+
+def test_more_moves_neither_the_model_nor_the_prediction(user):
+    cards = [user.tab.view(id) for id in ("model", "predict")]
+    before = [card.geometry() for card in cards]
+    user.click(user.tab.view("training").more)
+    assert (
+        "settings" in user.tab.shown_views
+        and [card.geometry() for card in cards if card.isVisible()] == before
+    )
+    user.click(user.tab.view("settings").done)
+    assert user.find("dataTable").isVisible()
+
+
+def test_named_cards_of_any_stage_can_be_shown_alone(user):
+    user.window.show_only(["fit", "residuals"])
+    assert user.tab.shown_views == ("fit", "residuals")
+    assert user.find("timeline").isVisible() and not (
+        user.find("statusText").isVisible() or user.window.stages.isVisible()
+    )
+    user.window.show_everything()
+    assert user.find("dataTable").isVisible() and user.find("statusText").isVisible()
+
+
+def test_a_name_of_30000_letters_leaves_the_window_as_it_is(user):
+    user.open(f"{'w' * 30_000},price\n1,3\n2,5\n3,8\n4,9\n")
+    user.train()
+    user.type(user.find("predictInput"), "x")
+    for id in STAGES:
+        user.window.show_stage(id)
+        user.settle()
+        assert user.window.size().toTuple() == (1280, 720) and list(faults(user)) == []
