@@ -174,7 +174,8 @@ def _doubtful_labels(column: Column) -> Iterator[Message]:
     counts = dict(zip(column.levels, level_counts(column).tolist(), strict=True))
     # A slip is made once or twice. A label that is used more often is meant.
     for label, count in counts.items():
-        commoner = (other for other in counts if count <= 2 and counts[other] >= 3 * count)
+        is_rare_word = count <= 2 and not re.search(r"[A-Z]{2}[a-z]", label)  # RRNe is a code
+        commoner = (other for other in counts if is_rare_word and counts[other] >= 3 * count)
         if twin := next((other for other in commoner if _is_slip(label_key(label), label_key(other))), None):
             yield messages.SLIP(name=column.name, label=shortened(label), twin=shortened(twin))
 
@@ -183,7 +184,7 @@ def _is_slip(one: str, other: str) -> bool:
     """Whether they differ by punctuation, or by one letter that is added, changed or swapped."""
     if re.sub(r"[\s._!,'-]", "", one) == re.sub(r"[\s._!,'-]", "", other):
         return max(len(one), len(other)) > 2
-    if max(len(one), len(other)) < 3 or re.findall(r"\d", one) != re.findall(r"\d", other):
+    if (max(len(one), len(other)) < 4 and other != "yes") or re.search(r"\d", one + other):
         return False
     same = next((at for at, letter in enumerate(one) if other[at : at + 1] != letter), len(one))
     a, b = one[same:], other[same:]

@@ -22,7 +22,7 @@ def shown(column: Column, value: float | None, digits: int = 4) -> str:
         return column.levels[int(value)]
     if column.kind == "date":
         return formatting.shown_date(value)
-    if column.notation.form == "year" and 0 <= value < 10_000:
+    if column.role == "id" or (column.notation.form == "year" and 0 <= value < 10_000):
         return formatting.number(value, digits).replace(in_use.region.group, "")
     return shown_amount(column, value, digits)
 

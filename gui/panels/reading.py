@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QWidget
 
+from core.data.messages import kind_name
+from core.data.read.decoding import foreign_words
 from core.errors import UserError
-from core.formatting import counted
 from core.table import Kind, ReadOptions, Table
+from core.words import tr, trc, trn
 from gui.state.worker import Worker
 from gui.theme import theme
 from gui.widgets.controls import Choice, button, described
@@ -18,23 +20,52 @@ from gui.widgets.layout import column, row
 from gui.widgets.table_view import TableView
 from gui.widgets.text import Caption, Text, set_role
 
-ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1252": "Western (cp1252)",
-    "cp1250": "Central European (cp1250)",
-    "cp1251": "Russian (cp1251)",
-    "gb18030": "Chinese (GB18030)",
-    "big5hkscs": "Chinese (Big5)",
-    "cp932": "Japanese (Shift JIS)",
-    "cp949": "Korean (cp949)",
-}
-DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", "  ": "Aligned columns"}
-DECIMALS = {".": "Point: 1.5", ",": "Comma: 1,5"}
-DATE_ORDERS = {True: "Day first", False: "Month first"}
-HEADER_ROWS = {0: "No header", **{line: f"Row {line}" for line in range(1, 51)}}
-KINDS: dict[Kind, str] = {"number": "Numbers", "date": "Dates", "category": "Labels"}
 MOST_LINES = 500
+HEADER_ROWS = 50
+
+
+def _encodings(words: bytes) -> dict[str, str]:
+    """Each with these words of the file as it would show them, so that the right one can be seen."""
+    names = {
+        "utf-8": "UTF-8",
+        "utf-16": "UTF-16",
+        "cp1252": trc("encoding", "Western"),
+        "cp1250": trc("encoding", "Central European"),
+        "cp1257": trc("encoding", "Baltic"),
+        "cp1254": trc("encoding", "Turkish"),
+        "cp1253": trc("encoding", "Greek"),
+        "cp1251": trc("encoding", "Cyrillic"),
+        "cp1255": trc("encoding", "Hebrew"),
+        "cp1256": trc("encoding", "Arabic"),
+        "cp874": trc("encoding", "Thai"),
+        "gb18030": trc("encoding", "Simplified Chinese"),
+        "big5hkscs": trc("encoding", "Traditional Chinese"),
+        "cp932": trc("encoding", "Japanese"),
+        "cp949": trc("encoding", "Korean"),
+    }
+    return {
+        code: f"{name}: {words.decode(code, 'replace')}" if words and code != "utf-16" else name
+        for code, name in names.items()
+    }
+
+
+def _options(words: bytes, sheets: tuple[str, ...]) -> dict[str, dict[Any, str]]:
+    return {
+        "encoding": _encodings(words),
+        "delimiter": {
+            ",": tr("Comma"),
+            ";": tr("Semicolon"),
+            "\t": trc("delimiter", "Tab"),
+            "|": trc("delimiter", "Bar"),
+            " ": trc("delimiter", "Spaces"),
+            "  ": tr("Aligned columns"),
+        },
+        "decimal": {".": tr("Point: 1.5"), ",": tr("Comma: 1,5")},
+        "header_row": {0: tr("No header")}
+        | {n: tr("Line {line}", line=n) for n in range(1, HEADER_ROWS + 1)},
+        "day_first": {True: tr("Day first"), False: tr("Month first")},
+        "sheet": {sheet: sheet for sheet in sheets},
+    }
 
 
 class ReadingDialog(QDialog):
@@ -49,42 +80,51 @@ class ReadingDialog(QDialog):
     ) -> None:
         """Without `read`, as for a table that came in a project, it only tells."""
         super().__init__(parent)
-        self.setWindowTitle("How it was read")
+        self.setWindowTitle(tr("How it was read"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._worker, self._read, self._table = worker, read, table
         self._options = ReadOptions()
+        # Some of the file's bytes that are not ASCII. They outlast a choice that cannot read it.
+        self._words = b""
         self.choices = {
             field: Choice(name, tip, partial(self._choose, field))
             for field, name, tip in (
-                ("encoding", "Encoding", "Change this if the names look garbled."),
-                ("delimiter", "Delimiter", "What stands between the cells."),
-                ("decimal", "Decimal mark", "What stands before the decimals."),
-                ("header_row", "Header", "The row that names the columns."),
-                ("day_first", "Date order", "How to read a date like 01/02/2024."),
-                ("sheet", "Sheet", "The sheet of the workbook."),
+                ("encoding", tr("Encoding"), tr("Choose the one in which the names look right.")),
+                ("delimiter", tr("Delimiter"), tr("What stands between the cells.")),
+                ("decimal", tr("Decimal mark"), tr("What stands before the decimals.")),
+                ("header_row", tr("Header"), tr("The line that names the columns.")),
+                ("day_first", tr("Date order"), tr("How to read a date like 01/02/2024.")),
+                ("sheet", tr("Sheet"), tr("The sheet of the workbook.")),
             )
         }
-        self.column = Choice("Column", "The column whose type to change.", lambda _: self._show_kind())
-        self.kind = Choice("Holds", "What this column holds.", self._choose_kind, KINDS.items())
+        self.column = Choice(
+            tr("Column"), tr("The column whose kind to change."), lambda _: self._show_kind()
+        )
+        kinds = [(kind, kind_name(kind)) for kind in get_args(Kind)]
+        self.kind = Choice(trc("of column", "Kind"), tr("What this column holds."), self._choose_kind, kinds)
         grid = QGridLayout()
         for i, choice in enumerate([*self.choices.values(), self.column, self.kind]):
             line, place = divmod(i, 4)
             grid.addWidget(Caption(choice.accessibleName(), "muted"), 2 * line, place)
             grid.addWidget(choice, 2 * line + 1, place)
             grid.setColumnStretch(place, 1)
-        self.preview = TableView("Preview", "The table as these choices read it.")
+        self.preview = TableView(tr("Preview"), tr("The table as these choices read it."))
         self.findings = described(
-            QPlainTextEdit(readOnly=True), "Left out", "Everything left out or guessed, and why."
+            QPlainTextEdit(readOnly=True),
+            tr("Left out or guessed"),
+            tr("Everything left out or guessed, and why."),
         )
         self.findings.setTabChangesFocus(True)
         self.state = Text()
-        self.use = button("Use this table", "Replace the tab's table with this one.", self._use, "primary")
+        self.use = button(
+            tr("Use this table"), tr("Replace the open table with this one."), self._use, "primary"
+        )
         self.use.setEnabled(False)
         box = column(
             grid,
             (self.preview, 3),
             (self.findings, 1),
-            row((self.state, 1), button("Close", "Change nothing.", self.reject), self.use),
+            row((self.state, 1), button(tr("Close"), tr("Change nothing."), self.reject), self.use),
         )
         box.setContentsMargins(12, 12, 12, 12)
         self.setLayout(box)
@@ -97,7 +137,7 @@ class ReadingDialog(QDialog):
             self._options = ReadOptions(sheet=table.reading.used.sheet, kinds=table.reading.used.kinds)
 
     def _choose(self, field: str, value: Any) -> None:
-        # Another way of cutting the file gives other columns, so their types are worked out afresh.
+        # Another way of cutting the file gives other columns, so their kinds are worked out afresh.
         kinds = self._options.kinds if field in ("decimal", "day_first") else {}
         self._options = replace(self._options, kinds=kinds, **{field: value})
         self._reread()
@@ -109,7 +149,7 @@ class ReadingDialog(QDialog):
     def _reread(self) -> None:
         if self._read is not None:
             self.use.setEnabled(False)
-            self._say("Reading…")
+            self._say(tr("Reading…"))
             self._worker.submit(
                 (self, "read"), partial(self._read, self._options), self._arrive, self._refuse, patience=0.05
             )
@@ -134,14 +174,9 @@ class ReadingDialog(QDialog):
     def _show(self) -> None:
         table = self._table or Table("", ())
         reading = table.reading
-        known: dict[str, dict[Any, str]] = {
-            "encoding": ENCODINGS,
-            "delimiter": DELIMITERS,
-            "decimal": DECIMALS,
-            "header_row": HEADER_ROWS,
-            "day_first": DATE_ORDERS,
-            "sheet": {sheet: sheet for sheet in reading.sheets},
-        }
+        if self._table and not self._words:
+            self._words = foreign_words(table)
+        known = _options(self._words, reading.sheets)
         for field, choice in self.choices.items():
             value = getattr(reading.used if self._table else self._options, field)
             options = (
@@ -160,17 +195,17 @@ class ReadingDialog(QDialog):
         self.kind.setEnabled(self._read is not None and bool(table.columns))
         self._show_kind()
         self.preview.show_table(table)
-        lines = [*reading.warnings, *reading.left_out, *(note for c in table.columns for note in c.notes)]
-        lines += [
-            f"“{c.name}” is not ticked with the other features: it {c.unfit}."
-            for c in table.columns
-            if c.unfit
+        said = [*reading.findings, *reading.omissions]
+        said += [message for c in table.columns for message in (*c.findings, c.reason) if message]
+        lines = dict.fromkeys(map(str, said[:MOST_LINES]))
+        self.findings.setPlainText("\n".join(lines) or tr("Nothing was left out or guessed."))
+        sentences = [
+            trn("{count} row was read.", "{count} rows were read.", table.rows),
+            trn("There is {count} column.", "There are {count} columns.", len(table.columns)),
         ]
-        self.findings.setPlainText(
-            "\n".join(list(dict.fromkeys(lines))[:MOST_LINES]) or "Nothing was left out or guessed."
+        self._say(
+            " ".join(sentences + ([] if self._read else [tr("To read it another way, open the file again.")]))
         )
-        extent = f"{counted(table.rows, 'row')} and {counted(len(table.columns), 'column')}."
-        self._say(extent if self._read else f"{extent} To read it another way, open the file again.")
 
     def _show_kind(self) -> None:
         found = self._table and self._table.find(self.column.value or "")

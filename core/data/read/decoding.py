@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from itertools import chain, islice
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from core.data import messages
 from core.data.values.cells import shortened
 from core.errors import UserError
 from core.progress import checkpoint
+from core.table import Table
 from core.words import Message, tr
 
 # Unicode, and the code pages that spreadsheets write.
@@ -30,6 +32,7 @@ ENCODINGS = (
 )
 _EVIDENCE_BYTES = 200_000
 _SLICE_BYTES = 1 << 20
+_SEARCHED_LABELS = 100
 # Numbers, and a lone sign as in £5, are in no language. They mislead chardet on two files in five.
 _NO_WORDS = re.compile(rb"[-0-9.,;\s]{2,}|(?<![A-Za-z\x80-\xff])[\x80-\xbf](?![@-\xff])")
 
@@ -95,3 +98,13 @@ def count_lines(utf8: bytes) -> int:
 
 def guess_warnings(encoding: str) -> list[Message]:
     return [] if codecs.lookup(encoding).name.startswith("utf") else [messages.ENCODING(encoding=encoding)]
+
+
+def foreign_words(table: Table) -> bytes:
+    """A few names or labels that are not ASCII, as the file has them, for trying other encodings on."""
+    encoding = table.reading.used.encoding
+    if encoding is None or codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")):
+        return b""
+    texts = chain(table.names, *(column.levels[:_SEARCHED_LABELS] for column in table.columns))
+    words = ", ".join(islice((text for text in texts if not text.isascii()), 3))
+    return words[:40].encode(encoding.removesuffix("-sig"), "replace")

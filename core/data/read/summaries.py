@@ -66,7 +66,7 @@ def total(values: Floats) -> float:
 
 
 def _rounds_to(exact: float, shown: float, tolerance: float) -> bool:
-    rounding = 0.51 * 10.0 ** -decimals(shown) if shown % 1 else 0
+    rounding = 0.51 * 10.0 ** -decimals(shown) if shown % 1 or abs(shown) >= 200 else 0
     return math.isclose(exact, shown, rel_tol=tolerance, abs_tol=rounding)
 
 

@@ -156,11 +156,14 @@ class NumberCollector:
         if len(self.strays) > numbers:  # "absent" may be written more often than a mark
             return not coded and len(strays) <= 2 and distinct >= _MANY_VALUES
         # A few values that all repeat are labels if one of them is no number: 1, 2 and 3+, or 2, 4 and more.
-        if distinct + len(lost) <= min(_FEW_LABELS, filled / 3):
+        are_whole = not np.any(self.distinct % 1)
+        if distinct + len(lost) <= min(_FEW_LABELS, filled / 3) and (
+            are_whole or coded or self.spelling.unit
+        ):
             is_common = max(lost.values(), default=0) >= max(3, filled / 20)
             return not is_common and max(coded.values(), default=0) < max(2, filled / 200)
         tickets = sum(bool(_LIKE_A_TICKET.fullmatch(text)) for text in coded)
-        if tickets >= max(2, distinct / 100) and np.all(self.distinct % 1 == 0) and self.distinct[-1] >= 1000:
+        if tickets >= max(2, distinct / 100) and are_whole and self.distinct[-1] >= 1000:
             return False
         return len(lost) <= 3 or lost.total() <= filled / 4
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from core.data import messages
 from core.data.values.cells import shortened
 from core.data.values.numbers import POINT, Dress, Written, scan_number
-from core.data.values.units import LETTER_POWERS, is_flag, is_known_unit, is_same_unit, unit_key
+from core.data.values.units import LETTER_POWERS, is_flag, is_known_unit, is_same_unit, tidy_unit, unit_key
 from core.table import Form, Notation
 from core.words import QUOTED, Message, Wording
 
@@ -91,7 +91,7 @@ def best_spelling(uses: Mapping[Dress, Use], bare_bounds: tuple[float, float], m
         choices.insert(0, replace(plain, multiples=letters))
     if (unit := _commonest(words)) and _is_unit(unit, uses, bare, bare_bounds):
         # A word on every number is its unit, even if it looks like a flag.
-        choices.insert(len(choices) - 1, replace(plain, unit=unit))
+        choices.insert(len(choices) - 1, replace(plain, unit=tidy_unit(unit)))
     if forms["m:ss"] or forms["h:mm:ss"] or {"h", "min"} <= set(map(unit_key, words)):
         choices.append(Spelling(mark, "m:ss" if forms["m:ss"] and not forms["h:mm:ss"] else "h:mm:ss"))
     if forms["feet"]:

@@ -21,6 +21,7 @@ _JUDGED_ROWS = 20_000
 _BLANK_KEYS = NEVER_LABELS | {"–", "—", "−"}
 _COMMON_SHARE = 0.15
 _CODE = re.compile(r"[A-Z]{2,3}|APAC|EMEA|LATAM")
+_WHOLE_FLOAT = re.compile(r"\d+\.0|")
 _SHORT_WORDS = ("m", "f", "м", "ж", "ok")
 _MOST_SYNONYMS = 12
 _NAMED_MERGES = 6
@@ -61,6 +62,8 @@ def category_column(name: str, texts: list[str], positions: Indices, like: Colum
     """`like` is a column that has been read already, whose labels these are."""
     counts = Counter[str]()
     cleaned = [clean_label(text) for text in paced(texts)]
+    if all(_WHOLE_FLOAT.fullmatch(label) for label in cleaned):  # as pandas writes codes that have blanks
+        cleaned = [label.removesuffix(".0") for label in cleaned]
     for label, count in zip(
         paced(cleaned), np.bincount(positions, minlength=len(texts)).tolist(), strict=True
     ):

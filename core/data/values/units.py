@@ -80,6 +80,11 @@ def unit_key(word: str) -> str:
     return _UNITS.get(key) or _UNITS.get(singular, singular)
 
 
+def tidy_unit(word: str) -> str:
+    """As it is shown after a number."""
+    return unit_key(word) if _OUT_OF.fullmatch(unit_key(word)) else word.replace("/ ", "/")
+
+
 def is_known_unit(word: str) -> bool:
     return (key := unit_key(word)) in _UNITS or bool(_OUT_OF.fullmatch(key))
 
