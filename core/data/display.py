@@ -31,7 +31,7 @@ def shown_amount(column: Column, value: float | None, digits: int = 4) -> str:
     """A difference or an error, in the column's units."""
     if value is None or not math.isfinite(value):
         return formatting.NO_VALUE
-    notation = column.notation
+    notation = _notation(column)
     if notation.form not in ("plain", "year") and abs(value) < _LONGEST_TIME:
         return formatting.regional(in_parts(notation, value, places=0 if abs(value) >= 1 else 1))
     number = formatting.number(abs(value), digits)
@@ -42,7 +42,7 @@ def shown_amount(column: Column, value: float | None, digits: int = 4) -> str:
 
 def unit_name(column: Column) -> str:
     """For an axis, whose ticks are plain numbers."""
-    notation = column.notation
+    notation = _notation(column)
     if notation.form == "feet":
         return trc("unit", "inches")
     if notation.form == "h:mm:ss":
@@ -63,6 +63,10 @@ def cell_text(column: Column, row: int) -> str:
         value = float(f"{value:.15g}")
     has_other_mark = column.notation.decimal == COMMA != in_use.region.decimal
     return unambiguous(value) if has_other_mark else formatting.regional(formatting.exact(value))
+
+
+def _notation(column: Column) -> Notation:
+    return column.notation if column.kind == "number" else Notation()
 
 
 def _unit(notation: Notation) -> str:

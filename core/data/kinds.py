@@ -30,7 +30,9 @@ def as_kind(column: Column, kind: Kind, options: ReadOptions) -> Column:
     if column.kind == "date" and kind == "number":  # days since 1970
         values = np.where(np.isnan(values), column.values, values)
     strays = _by_row(texts, positions, np.isin(positions, list(each.strays)) & np.isnan(values))
-    notation = replace(column.notation, decimal=mark) if kind == "category" else each.notation
+    # Its unit waits for it to hold numbers again.
+    order = day_first if each.notation.day_first is None else each.notation.day_first
+    notation = each.notation if kind == "number" else replace(column.notation, decimal=mark, day_first=order)
     changed = Column(column.name, kind, values, each.levels, strays=strays, notation=notation)
     now, places = cell_texts(changed, mark)
     differs = np.array(texts, object)[positions] != np.array(now, object)[places]

@@ -25,7 +25,7 @@ _HINTS: tuple[tuple[Hint, str], ...] = (
     ),
     (
         "code",
-        rf"(?:.*(?<!of) )?(?:code|barcode|sku|isbn(?: ?1[03])?|ean|upc|fips|ssn|vin|инн|снилс|артикул|dni|nif)"
+        rf"(?:.*(?<!of) )?(?:code|barcode|sku|isbn(?: ?1[03])?|ean|upc|fips|ssn|vin|инн|снилс|артикул|dni)"
         rf"|ticket|invoice|(?:tele)?phone(?: ?{_NUMBER})?|телефон|tel[eé]fono|{_THING} ?{_NUMBER}"
         rf"|(?:код|c[oó]digo)(?: .*)?|.*(?:代码|编码|电话|单号|票号)",
     ),

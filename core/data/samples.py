@@ -7,9 +7,10 @@ from importlib.resources import files
 from typing import Any, Literal
 
 from core.data.read.reader import read_text
+from core.data.values.units import is_currency
 from core.errors import UserError
 from core.formatting import listed
-from core.table import ReadOptions, Table
+from core.table import Column, ReadOptions, Table
 from core.words import tr
 
 _FOLDER = files("resources") / "samples"
@@ -60,4 +61,11 @@ def load_sample(name: str) -> Table:
             tr("The samples are {names}.", names=listed(list(SAMPLES), 20)),
         )
     text = (_FOLDER / f"{name}.csv").read_text(encoding="utf-8")
-    return replace(read_text(text, sample.title, ReadOptions(delimiter=",")), about=sample.about)
+    table, units = read_text(text, sample.title, ReadOptions(delimiter=",")), sample.entry.get("units", {})
+    columns = tuple(_in_unit(column, units.get(column.name, "")) for column in table.columns)
+    return replace(table, columns=columns, about=sample.about)
+
+
+def _in_unit(column: Column, unit: str) -> Column:
+    currency, unit = (unit, "") if is_currency(unit) else ("", unit)
+    return column.described(notation=replace(column.notation, currency=currency, unit=unit))

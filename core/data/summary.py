@@ -19,7 +19,8 @@ class Summary:
     sd: float | None = None  # of a sample, as a spreadsheet's STDEV
     low: float | None = None
     high: float | None = None
-    # Counts in equal bins from low to high. For a category: of each level, or of the commonest if many.
+    # Counts in equal bins from low to high, or of each of a few whole numbers.
+    # For a category: of each level, or of the commonest if many.
     histogram: tuple[int, ...] = ()
     # Pearson's, with the target. A category has one only if it has two levels.
     correlation: float | None = None
@@ -40,8 +41,11 @@ def summarise(column: Column, target: Column | None) -> Summary:
     if low == high:
         return Summary(count, missing, low, 0.0 if count > 1 else None, low, high, (count,))
     shrunk, scale = _shrunk(values)
-    places = (shrunk - low / scale) / (high / scale - low / scale) * BINS
-    counts = np.bincount(np.minimum(places.astype(np.intp), BINS - 1), minlength=BINS)
+    if high - low < BINS and np.all(values == np.floor(values)):
+        counts = np.bincount((values - low).astype(np.intp))
+    else:
+        places = (shrunk - low / scale) / (high / scale - low / scale) * BINS
+        counts = np.bincount(np.minimum(places.astype(np.intp), BINS - 1), minlength=BINS)
     mean, sd = float(shrunk.mean()) * scale, float(shrunk.std(ddof=1)) * scale
     return Summary(count, missing, mean, sd, low, high, tuple(counts.tolist()), correlation)
 

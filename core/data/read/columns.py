@@ -168,12 +168,13 @@ class ColumnReader:
 
     def _text_columns(self, indices: Iterable[int]) -> dict[int, Column]:
         labels, dates = {}, {}
+        na_is_missing = any(column.has_na and column.count for column in self._numeric().values())
         for index in indices:
             name, (texts, positions) = self._names[index], self._texts.pop(index).gathered()
             if self._kinds[index] == "date" if index in self._kinds else _holds_dates(name, texts, positions):
                 dates[index] = DateTexts(name, texts, positions)
             else:
-                labels[index] = category_column(name, texts, positions, self._like.get(index))
+                labels[index] = category_column(name, texts, positions, self._like.get(index), na_is_missing)
         taught = next(
             (each.day_first for each in self.notations.values() if each.day_first is not None), None
         )

@@ -33,8 +33,11 @@ ENCODINGS = (
 _EVIDENCE_BYTES = 200_000
 _SLICE_BYTES = 1 << 20
 _SEARCHED_LABELS = 100
-# Numbers, and a lone sign as in £5, are in no language. They mislead chardet on two files in five.
-_NO_WORDS = re.compile(rb"[-0-9.,;\s]{2,}|(?<![A-Za-z\x80-\xff])[\x80-\xbf](?![@-\xff])")
+# What is the same in every code page misleads chardet: lines in ASCII, numbers, and a lone sign as in £5.
+_NO_EVIDENCE = re.compile(
+    rb"(?:^[^\0\n\x80-\xff]*+\n)+|[-0-9.,; \t\r]{2,}|(?<![A-Za-z\x80-\xff])[\x80-\xbf](?![@-\xff])",
+    re.MULTILINE,
+)
 
 
 def detect_encoding(data: bytes, name: str) -> str:
@@ -42,7 +45,7 @@ def detect_encoding(data: bytes, name: str) -> str:
     while (
         (part := stream.read(_EVIDENCE_BYTES) + stream.readline())
         and part.isascii()
-        and b"\0" not in part[:4]
+        and b"\0" not in part[:1000]
     ):
         checkpoint()
     if not part:
@@ -50,7 +53,7 @@ def detect_encoding(data: bytes, name: str) -> str:
     import chardet
 
     found = chardet.detect(
-        _NO_WORDS.sub(b" ", part[: 2 * _EVIDENCE_BYTES]),
+        _NO_EVIDENCE.sub(b" ", part[: 2 * _EVIDENCE_BYTES]),
         include_encodings=ENCODINGS,
         prefer_superset=True,
         compat_names=False,

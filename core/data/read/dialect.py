@@ -111,7 +111,8 @@ def detect_delimiter(text: str) -> str:
     scores = {mark: score for mark, score in trials.items() if score}
     spaced = scores.pop(SPACES, (0, 0))
     # Labels hold spaces too, so spaces have to win clearly.
-    if spaced[0] > 2 * max(scores.values(), default=(0, 0))[0]:
+    digits, even_rows = max(scores.values(), default=(0, 0))
+    if spaced[0] > 2 * digits and (spaced[1] >= even_rows or not digits):
         scores = {SPACES: spaced}
     best = [mark for mark, score in scores.items() if score == max(scores.values())]
     if not best or _is_one_column(text, best[0]):

@@ -122,7 +122,7 @@ def _stack(head: list[Row], at: int, profile: Profile) -> range:
 
     def joins(upper: int, new: int) -> bool:
         row, is_adjacent = head[new], head[upper + 1].line - head[upper].line == profile.step
-        return is_adjacent and not profile.numbers(row) and profile.words(row) > 0 and row.reach > 1
+        return is_adjacent and not profile.numbers(row) and profile.words(row) > 0 and len(row.cells) > 1
 
     first = last = at
     while first > 0 and joins(first - 1, first - 1):

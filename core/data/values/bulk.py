@@ -50,7 +50,7 @@ class BulkReader:
         marks = Counter(mark for mark in plain.values() if mark != delimiter)
         self._mark = max(marks, key=marks.__getitem__, default=POINT)
         self._plain = {index for index, mark in plain.items() if mark == self._mark}
-        # Looking for every way to write a missing value is slow, so it starts once there is a sign of one.
+        # Looking for every way to write a missing value is slow, so each is added once it has been seen.
         self._missing = [""]
 
     def read(self, piece: bytes) -> Block | None:
@@ -88,8 +88,7 @@ class BulkReader:
         pointed = texts if self._mark == POINT else joined.translate(_SWAPPED_MARKS).split("\n")
         values = np.asarray(pd.to_numeric(np.array(pointed, object), errors="coerce"), float)
         others = {row: texts[row] for row in np.flatnonzero(np.isnan(values)).tolist()}
-        if not _MISSING.isdisjoint(filter(None, others.values())):
-            self._missing = sorted(_MISSING)
+        self._missing = sorted({*self._missing, *_MISSING.intersection(others.values())})
         return Numbers(values, self._mark in joined, others, expected)
 
     def _frame(self, piece: bytes, plain: set[int]) -> pd.DataFrame | None:

@@ -33,8 +33,7 @@ class NumberCollector:
         # Cells such as 1,200 that either mark can read: how many, one of them, and how many end in 0.
         self.doubtful = self.doubtful_round = 0
         self.example = ""
-        self.has_unseen_marks = self._shows_grouping = self._has_padded_codes = False
-        self._bare_bounds = math.inf, -math.inf
+        self.has_unseen_marks = self.has_na = self._shows_grouping = self._has_padded_codes = False
         self._room, self._rows = np.empty(0), 0
 
     def add(self, cells: Cells) -> None:
@@ -52,16 +51,15 @@ class NumberCollector:
         self._room[self._rows : end], self._rows = values, end
 
     def _plain(self, cells: Numbers) -> Floats:
-        values = known = np.asarray(cells.values, float)
-        low, high = values.min(), values.max()
-        if not -math.inf < low <= high < math.inf:
-            values = np.where(finite := np.isfinite(values), values, np.nan)
-            known = values[finite]
-            low, high = known.min(initial=math.inf), known.max(initial=-math.inf)
-        if len(known):
-            self._count(BARE, "", len(known), [float(low), float(high)])
+        finite = np.isfinite(cells.values)
+        if count := int(np.count_nonzero(finite)):
+            self._count(BARE, "", count, [])
             self.has_unseen_marks |= cells.may_have_marks
-        return values
+        return (
+            np.asarray(cells.values, float)
+            if count == len(finite)
+            else np.where(finite, cells.values, np.nan)
+        )
 
     def _read(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
         read = np.full(len(cells), np.nan)
@@ -69,6 +67,7 @@ class NumberCollector:
             text = cells[places[0]]
             if written is None:
                 factor: float | None = 1 if is_missing(text) else None
+                self.has_na |= text.strip() == "NA"
             elif math.isinf(values[0]):
                 continue
             else:
@@ -86,9 +85,7 @@ class NumberCollector:
         use.count += count
         if dress.word:
             use.total += sum(values) * count / len(values)
-        elif dress.form == "plain":
-            self._bare_bounds = min(self._bare_bounds[0], *values), max(self._bare_bounds[1], *values)
-            self._has_padded_codes |= is_padded_code(example)
+        self._has_padded_codes |= is_padded_code(example)
 
     def _weigh_mark(self, written: Written, example: str, count: int, values: list[float]) -> None:
         if written.proves:
@@ -127,17 +124,20 @@ class NumberCollector:
 
     @cached_property
     def best_spelling(self) -> Spelling:
-        return best_spelling(self.uses, self._bare_bounds, self.spelling.mark)
+        return best_spelling(self.uses, self._spread(), self.spelling.mark)
 
     def reads_as(self, other: Spelling) -> bool:
         """Whether that spelling would have given the same numbers, its decimal mark aside."""
         return all(self.spelling.factor(dress) == other.factor(dress) for dress in self.uses)
 
+    def _spread(self) -> Floats:
+        """Its values, or those of evenly spread rows if there are many."""
+        values = self.values()[:: 1 + self._rows // _JUDGED_VALUES]
+        return values[~np.isnan(values)]
+
     @cached_property
     def distinct(self) -> Floats:
-        """The different values, of an even spread of the rows if there are many."""
-        values = self.values()[:: 1 + self._rows // _JUDGED_VALUES]
-        return np.unique(values[~np.isnan(values)])
+        return np.unique(self._spread())
 
     @cached_property
     def holds_numbers(self) -> bool:
@@ -160,7 +160,8 @@ class NumberCollector:
         if distinct + len(lost) <= min(_FEW_LABELS, filled / 3) and (
             are_whole or coded or self.spelling.unit
         ):
-            is_common = max(lost.values(), default=0) >= max(3, filled / 20)
+            is_name = self.spelling.unit and not is_known_unit(self.spelling.unit)  # 5k beside marathon
+            is_common = max(lost.values(), default=0) >= (1 if is_name else max(3, filled / 20))
             return not is_common and max(coded.values(), default=0) < max(2, filled / 200)
         tickets = sum(bool(_LIKE_A_TICKET.fullmatch(text)) for text in coded)
         if tickets >= max(2, distinct / 100) and are_whole and self.distinct[-1] >= 1000:
@@ -168,15 +169,15 @@ class NumberCollector:
         return len(lost) <= 3 or lost.total() <= filled / 4
 
     def _are_names(self, numbers: int) -> bool:
-        """Such as 1Fam and 4WD: a few values, most of them joined to a word that is no unit."""
+        """Such as 1Fam and 4WD: a few values that are joined to a word that is no unit."""
         named = {
             dress.word.lower(): use.count
             for dress, use in self.uses.items()
             if dress.is_glued and not dress.currency and self.spelling.factor(dress) is not None
             if self.spelling.multiples or not is_known_unit(dress.word)
         }
-        if 2 * sum(named.values()) <= numbers:
-            return False
+        if 2 * sum(named.values()) <= numbers:  # 1, 2 and 3p are names too, if all of them repeat
+            return sum(named.values()) > 2 and len(self.distinct) <= min(_MANY_VALUES, numbers / 3)
         if named.keys() <= LETTER_POWERS.keys():  # 5k and 800m are races
             return len(named) > 1 and len(self.distinct) <= min(_MANY_VALUES, numbers / 2)
         return len(self.distinct) <= min(_FEW_LABELS, max(2, numbers / 2))

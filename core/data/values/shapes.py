@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from core.data.values.cells import Stored
@@ -26,19 +26,21 @@ class Alike(NamedTuple):
     values: list[float]
 
 
-def alike(cells: Sequence[str], mark: str) -> Iterator[Alike]:
-    """Every cell, in some group. `mark` is the decimal mark where a cell leaves that open."""
-    by_text: defaultdict[tuple[str, type], list[int]] = defaultdict(list)
+def alike(cells: Sequence[str], mark: str) -> list[Alike]:
+    """Every cell in some group, in order. `mark` is the decimal mark where a cell leaves that open."""
+    groups = []
+    by_text: defaultdict[str, list[int]] = defaultdict(list)
     for shape, rows in _by_shape(cells).items():
-        values = _values(shape, [cells[row] for row in rows], mark) if len(rows) >= _FEWEST_ALIKE else None
-        if values is not None:
-            yield Alike(rows, scan_number(cells[rows[0]]), values)
+        is_worth_it = len(rows) >= _FEWEST_ALIKE or shape is None
+        if values := is_worth_it and _values(shape, [cells[row] for row in rows], mark):
+            groups.append(Alike(rows, scan_number(cells[rows[0]]), values))
             continue
         for row in rows:
-            by_text[cells[row], type(cells[row])].append(row)
-    for (text, _), rows in by_text.items():
+            by_text[cells[row]].append(row)
+    for text, rows in by_text.items():
         written = scan_number(text)
-        yield Alike(rows, written, [written.value(mark)] if written else [])
+        groups.append(Alike(rows, written, [written.value(mark)] if written else []))
+    return sorted(groups, key=lambda group: group.rows[0])
 
 
 def _by_shape(cells: Sequence[str]) -> dict[str | None, list[int]]:

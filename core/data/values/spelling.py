@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from core.data import messages
 from core.data.values.cells import shortened
 from core.data.values.numbers import POINT, Dress, Written, scan_number
 from core.data.values.units import LETTER_POWERS, is_flag, is_known_unit, is_same_unit, tidy_unit, unit_key
-from core.table import Form, Notation
+from core.table import Floats, Form, Notation
 from core.words import QUOTED, Message, Wording
 
 # What one part counts for, as 45 min does beside 1h 35m.
@@ -77,8 +79,11 @@ def accepted(spelling: Spelling, uses: Mapping[Dress, Use]) -> int:
     return sum(use.count for dress, use in uses.items() if spelling.factor(dress) is not None)
 
 
-def best_spelling(uses: Mapping[Dress, Use], bare_bounds: tuple[float, float], mark: str) -> Spelling:
-    """Of the spellings that the cells suggest, the one that reads most of them."""
+def best_spelling(uses: Mapping[Dress, Use], values: Floats, mark: str) -> Spelling:
+    """Of the spellings that the cells suggest, the one that reads most of them.
+
+    `values` are some of those that have been read so far.
+    """
     currencies, words, forms = Counter[str](), Counter[str](), Counter[Form]()
     for dress, use in uses.items():
         currencies[dress.currency] += use.count
@@ -89,7 +94,7 @@ def best_spelling(uses: Mapping[Dress, Use], bare_bounds: tuple[float, float], m
     choices = [plain]
     if letters := _multiples(uses, bare):
         choices.insert(0, replace(plain, multiples=letters))
-    if (unit := _commonest(words)) and _is_unit(unit, uses, bare, bare_bounds):
+    if (unit := _commonest(words)) and _is_unit(unit, uses, bare, values):
         # A word on every number is its unit, even if it looks like a flag.
         choices.insert(len(choices) - 1, replace(plain, unit=tidy_unit(unit)))
     if forms["m:ss"] or forms["h:mm:ss"] or {"h", "min"} <= set(map(unit_key, words)):
@@ -104,7 +109,7 @@ def _commonest(words: Counter[str]) -> str:
     units = Counter[str]()
     for word, count in words.items():
         units[unit_key(word)] += count
-    return max(sorted(filter(None, words)), key=lambda word: (units[unit_key(word)], words[word]), default="")
+    return max(filter(None, words), key=lambda word: (units[unit_key(word)], words[word]), default="")
 
 
 def _multiples(uses: Mapping[Dress, Use], bare: int) -> frozenset[str]:
@@ -116,11 +121,14 @@ def _multiples(uses: Mapping[Dress, Use], bare: int) -> frozenset[str]:
     return frozenset(letters if letters == {"k", "l"} else ())
 
 
-def _is_unit(unit: str, uses: Mapping[Dress, Use], bare: int, bare_bounds: tuple[float, float]) -> bool:
+def _is_unit(unit: str, uses: Mapping[Dress, Use], bare: int, values: Floats) -> bool:
     """A rare one counts if its numbers are like the bare ones: 165 cm beside 170, not 500 g beside 2."""
     alike = [use for dress, use in uses.items() if dress.word and is_same_unit(dress.word, unit)]
-    count, (low, high) = sum(use.count for use in alike), bare_bounds
-    return count >= bare or (is_known_unit(unit) and low <= sum(use.total for use in alike) / count <= high)
+    count = sum(use.count for use in alike)
+    if count >= bare or not is_known_unit(unit) or not len(values):
+        return count >= bare
+    low, high = np.quantile(values, [0.05, 0.95])
+    return bool(0.9 * low <= sum(use.total for use in alike) / count <= 1.1 * high)
 
 
 def findings(name: str, spelling: Spelling, uses: Mapping[Dress, Use]) -> Iterator[Message]:

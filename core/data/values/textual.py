@@ -20,7 +20,9 @@ Item = TypeVar("Item")
 _JUDGED_ROWS = 20_000
 _BLANK_KEYS = NEVER_LABELS | {"–", "—", "−"}
 _COMMON_SHARE = 0.15
-_CODE = re.compile(r"[A-Z]{2,3}|APAC|EMEA|LATAM")
+_CODE = re.compile(r"[A-Z]{2,3}")
+_MANY_CODES = 60  # more than the states of the USA
+_REGIONS = frozenset({"EU", "APAC", "EMEA", "LATAM"})
 _WHOLE_FLOAT = re.compile(r"\d+\.0|")
 _SHORT_WORDS = ("m", "f", "м", "ж", "ok")
 _MOST_SYNONYMS = 12
@@ -58,8 +60,13 @@ def is_blank_label(text: str) -> bool:
     return label_key(text) in _BLANK_KEYS
 
 
-def category_column(name: str, texts: list[str], positions: Indices, like: Column | None = None) -> Column:
-    """`like` is a column that has been read already, whose labels these are."""
+def category_column(
+    name: str, texts: list[str], positions: Indices, like: Column | None, na_is_missing: bool
+) -> Column:
+    """`like` is a column that has been read already, whose labels these are.
+
+    `na_is_missing` says that the file writes NA for a missing number, as R does.
+    """
     counts = Counter[str]()
     cleaned = [clean_label(text) for text in paced(texts)]
     if all(_WHOLE_FLOAT.fullmatch(label) for label in cleaned):  # as pandas writes codes that have blanks
@@ -73,9 +80,11 @@ def category_column(name: str, texts: list[str], positions: Indices, like: Colum
     findings = []
     if "NA" in counts:
         labels.remove("NA")
-        is_label = "NA" in like.levels if like else _is_na_a_label(labels, counts["NA"] / len(positions))
+        share = counts["NA"] / len(positions)
+        is_label = "NA" in like.levels if like else _is_na_a_label(labels, share, na_is_missing)
         labels += ["NA"] * is_label
-        findings.append((messages.NA_LABEL if is_label else messages.NA_MISSING)(name=name))
+        if is_label or not na_is_missing:
+            findings.append((messages.NA_LABEL if is_label else messages.NA_MISSING)(name=name))
     standing = _standing_labels(labels, counts)
     findings += _merges(name, standing)
     if like:
@@ -147,8 +156,11 @@ def _merges(name: str, standing: dict[str, str]) -> Iterator[Message]:
         yield messages.KEPT_APART(name=name, labels=tuple(apart))
 
 
-def _is_na_a_label(others: list[str], share: float) -> bool:
-    """It is a label beside codes such as EU, or if it is common. Otherwise it is R's missing value."""
-    if not others or set(map(yes_or_no, others[:_MOST_SYNONYMS])) == {True, False}:
+def _is_na_a_label(others: list[str], share: float, na_is_missing: bool) -> bool:
+    """It is North America beside EU, and Namibia among countries. Elsewhere the file's habit comes first."""
+    codes = sum(bool(_CODE.fullmatch(label)) for label in others)
+    if not _REGIONS.isdisjoint(others) or codes >= max(_MANY_CODES, 0.9 * len(others)):
+        return True
+    if na_is_missing or share > 0.5 or set(map(yes_or_no, others[:_MOST_SYNONYMS])) == {True, False}:
         return False
-    return share >= _COMMON_SHARE or any(map(_CODE.fullmatch, others))
+    return share >= _COMMON_SHARE or 2 * codes > len(others)

@@ -28,7 +28,7 @@ def read_both_ways(read, cells, monkeypatch):
     """Reads a file as a small one and as a large one, and insists that nothing differs."""
 
     def everything(table):
-        details = [(c.kind, c.levels, c.unfit, dict(c.strays), c.notes) for c in table.columns]
+        details = [(c.kind, c.levels, c.role, dict(c.strays), c.findings, c.notation) for c in table.columns]
         return cells(table), details, table.reading
 
     def both(content, piece_bytes=2000):

@@ -36,12 +36,12 @@ def texts(column):
 def test_the_decimal_mark_comes_from_the_whole_file(read, text, first, is_guess):
     x = read(text).columns[0]
     assert x.values[0] == first
-    assert any("decimal mark" in note for note in x.notes) == is_guess
+    assert any("decimal mark" in note for note in map(str, x.findings)) == is_guess
 
 
 def test_the_decimal_mark_can_be_chosen(read):
     x = read("x;y\n2,492;1\n2,074;2\n", decimal=".").columns[0]
-    assert (x.values[0], x.notes) == (2492, ())
+    assert (x.values[0], x.findings) == (2492, ())
 
 
 def test_missing_values_are_not_strays(column):
@@ -52,7 +52,7 @@ def test_missing_values_are_not_strays(column):
 def test_a_stray_cell_is_named_and_leaves_a_number_column(column):
     x = column(["1", "about 2"])
     assert (x.kind, x.strays) == ("number", {1: "about 2"})
-    assert "“about 2” on line 3" in x.notes[0]
+    assert "“about 2” on line 3" in str(x.findings[0])
 
 
 def test_units_are_read_only_when_they_are_the_column_s(column):
@@ -75,7 +75,7 @@ def test_one_date_settles_the_order_of_all(column):
 def test_a_guessed_date_order_is_noted(column):
     x = column(["01/02/2023", "02/02/2023", "03/02/2023"])
     assert x.text(2) == "2023-02-03"
-    assert "day first" in x.notes[0]
+    assert "day first" in str(x.findings[0])
 
 
 def test_spellings_of_a_label_are_one_label(column):
@@ -92,11 +92,17 @@ def test_na_is_a_label_beside_codes_and_missing_as_r_writes_it(column):
     assert column(["None", "Some", "+", "-"]).levels == ("+", "-", "None", "Some")
 
 
+def test_a_file_that_writes_na_for_a_missing_number_means_the_same_among_labels(read):
+    rows = ["1,Gd,EU,TA", "NA,NA,NA,FA", "3,Ex,AS,NA", "4,NA,NA,NA", "5,Gd,EU,TA"]
+    columns = read("\n".join(["n,pool,region,fence", *rows])).columns
+    assert [column.levels for column in columns[1:]] == [("Ex", "Gd"), ("AS", "EU", "NA"), ("FA", "TA")]
+
+
 @pytest.mark.parametrize(
     ("rare", "is_noted"), [("nroth", True), ("north.", True), ("nort", True), ("east", False)]
 )
 def test_a_rare_label_near_a_common_one_is_pointed_out(column, rare, is_noted):
-    assert bool(column(["north"] * 6 + [rare]).notes) == is_noted
+    assert bool(column(["north"] * 6 + [rare]).findings) == is_noted
 
 
 @pytest.mark.parametrize(

@@ -10,13 +10,13 @@ def test_the_option_settles_an_open_order(read, day_first, first):
     table = read(OPEN, day_first=day_first)
     assert table.columns[0].text(0) == first
     assert table.reading.used.day_first is day_first
-    assert not table.columns[0].notes
+    assert not table.columns[0].findings
 
 
 def test_a_guess_is_named_and_recorded(read):
     table = read(OPEN)
     assert table.reading.used.day_first is True
-    assert "is 2024-02-01" in table.columns[0].notes[0]
+    assert "is 2024-02-01" in str(table.columns[0].findings[0])
 
 
 def test_a_column_that_proves_its_order_keeps_it(read):
@@ -33,7 +33,7 @@ def test_another_column_settles_the_order(read):
 
 def test_the_option_settles_a_column_that_contradicts_itself(read):
     content = "when,y\n02/03/2024,1\n13/01/2024,2\n14/01/2024,3\n01/15/2024,4\n"
-    assert "month first" in read(content).columns[0].notes[0]
+    assert "month first" in str(read(content).columns[0].findings[0])
     assert read(content, day_first=False).columns[0].text(0) == "2024-02-03"
 
 

@@ -1,7 +1,10 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 
 from core.data import editing
+from core.data.display import shown
 from core.data.read.reader import read_text
 from core.errors import UserError
 
@@ -33,7 +36,7 @@ def test_typing_shares_other_columns_and_leaves_the_old_table(table):
     edited = editing.set_cells(table, {(1, 0): "2", (2, 0): "three"})
     assert edited.columns[1] is table.columns[1]
     assert (table.columns[0].strays, edited.columns[0].strays) == ({1: "oops"}, {2: "three"})
-    (note,) = edited.columns[0].notes
+    (note,) = map(str, edited.columns[0].findings)
     assert "“three” in row 3" in note
 
 
@@ -74,7 +77,7 @@ def test_columns(table):
     assert editing.delete_column(table, 1).names == ("x", "day")
     renamed = editing.rename_column(table, 0, "id").columns[0]
     assert renamed.role == "id"
-    assert "“id”" in renamed.notes[0]
+    assert "“id”" in str(renamed.findings[0])
     for name in ("", "DAY"):
         with pytest.raises(UserError):
             editing.rename_column(table, 0, name)
@@ -92,3 +95,68 @@ def test_columns(table):
 )
 def test_split_cells(text, rows):
     assert editing.split_cells(text) == rows
+
+
+def test_a_typed_column_finds_its_notation_and_keeps_its_labels(cells):
+    def typed(*texts):
+        table = editing.empty_table()
+        for row, text in enumerate(texts):
+            table = editing.set_cells(table, {(row, 0): text})
+        assert table.columns[0].is_feature
+        return table.columns[0], cells(table)["x"][: len(texts)]
+
+    assert typed("7:30", "8:15")[1] == ["7.5", "8.25"]
+    assert typed("$5", "$7")[0].notation.currency == "$"
+    assert typed("12 kg", "14 kg")[0].notation.unit == "kg"
+    assert typed("263K", "1.5M", "900")[1] == ["263000", "1500000", "900"]
+    for labels in (["TT", "Tt", "tt", "TT"], ["5k", "half", "half", "full", "5k"], ["4WD", "2WD", "4WD"]):
+        assert typed(*labels)[1] == labels
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "007|7|abc|abc||1Fam|$5|Abc",
+        "1,125|2,5|lost|3||4,75|1000",
+        "2020-01-31|soon|2021-06-01||2019-12-24",
+        "2019|2020|20200131|5",
+        "7:42|8:10|8:10|9:00",
+        "12 kg|15 kg|13 kg",
+    ],
+)
+def test_changing_the_kind_and_back_loses_nothing(cells, written):
+    table = read_text("x\ty\n" + "".join(f"{text}\t1\n" for text in written.split("|")), "t")
+    for first, second in permutations(["number", "date", "category"], 2):
+        changed = editing.change_kind(editing.change_kind(table, 0, first), 0, second)
+        assert changed.columns[0].kind == second
+        moved = editing.delete_rows(editing.insert_rows(changed, 1, 1), [1])
+        back = editing.change_kind(moved, 0, table.columns[0].kind)
+        assert (cells(back), back.columns[0].strays) == (cells(table), table.columns[0].strays)
+        assert shown(back.columns[0], back.columns[0].values[0]) == shown(
+            table.columns[0], table.columns[0].values[0]
+        )
+
+
+def test_a_changed_kind_holds_what_it_can_and_stays(table, cells):
+    labels = editing.change_kind(table, 0, "category")
+    assert labels.columns[0].levels == ("1", "3", "4", "oops")
+    assert editing.set_cells(labels, {(1, 0): "2"}).columns[0].kind == "category"
+    assert editing.change_kind(table, 2, "number").columns[2].values[0] == 18262
+    years = editing.change_kind(read_text("x,y\n2019,1\n20200131,2\n", "t"), 0, "date")
+    assert cells(years)["x"] == ["2019-01-01", "2020-01-31"]
+
+
+def test_test_rows_from_a_second_file(table, cells):
+    table = editing.add_formula(table, "twice", "2 * x")
+    joined = editing.with_test_rows(table, read_text("Colour,x\nRED,5\namber,6\n", "more.csv"))
+    assert (joined.test_rows, joined.test_name) == ({4, 5}, "more.csv")
+    assert [column[4:] for column in cells(joined).values()] == [
+        ["5", "6"],
+        ["red", "amber"],
+        ["", ""],
+        ["10", "12"],
+    ]
+    assert editing.delete_rows(editing.insert_rows(joined, 0, 2), [6]).test_rows == {6}
+    assert cells(editing.without_test_rows(joined)) == cells(table)
+    with pytest.raises(UserError, match="none of the columns"):
+        editing.with_test_rows(table, read_text("p,q\n1,2\n", "other.csv"))

@@ -29,6 +29,14 @@ SAME_TABLE = {
     "export details": "Made by,Exporter\nDate,2024-01-31\nRows,4\n\n" + PLAIN,
     "commented header": "# " + PLAIN.replace(",", " "),
     "units": "size,price\nm²,(USD)\n" + ROWS,
+    "survey": 'size,price\nHow big is it?,What did it cost?\n"{""id"":1}","{""id"":2}"\n' + ROWS,
+    "logger": '"TOA5","Shed","CR1000","1234"\n"size","price"\n"mV","Deg C"\n"Avg","Avg"\n' + ROWS,
+    "types and roles": "size,price\ncontinuous,continuous\nfeature,\n" + ROWS,
+    "details above units": "Made by,Exporter\nsize,price\nm²,USD\n" + ROWS,
+    "ARFF": "% "
+    + "remark\n% " * 300
+    + "\n@RELATION r\n@attribute 'size' real\n@attribute price\tnumeric\n@DATA\n%\n"
+    + ROWS,
     "dashes for units": "size,price\n,-\n" + ROWS,
     "group names": "House,\n" + PLAIN,
     "Markdown": "| size | price |\n|---|--:|\n" + "".join(f"|{r.replace(',', '|')}|\n" for r in ROWS.split()),
@@ -61,6 +69,12 @@ def test_the_same_table_however_it_was_saved(read, cells, text):
         ("a,a,,a_2\n1,2,3,4\n5,6,7,9\n", ("a", "a_3", "column 3", "a_2")),
         ("A,,B,\nlow,high,low,high\n1,2,3,4\n2,3,4,6\n", ("A low", "A high", "B low", "B high")),
         ("land,2019,2020\nA,1,2\nB,3,4\nC,4,4\n", ("land", "2019", "2020")),
+        ("2023,2024\n1500,1600\n2500,2400\n1200,1900\n", ("2023", "2024")),
+        ("2001,2002\n1990,1995\n2005,2011\n1987,1999\n", ("x1", "y")),
+        ("0,1\n0.5,2.5\n1.5,3.1\n2.5,3.9\n", ("0", "1")),
+        ("0,1,2\n" + "".join(f"{50 + n},{90 - n},{n * n + 70}\n" for n in range(9)), ("0", "1", "2")),
+        ("0,1,2\n" + "".join(f"{n},{2 * n + 1},{3 * n + 2}\n" for n in range(1, 9)), ("x1", "x2", "y")),
+        ("id,400,410,420\n" + "".join(f"s{n},0.{n},0.{n}5,0.9\n" for n in range(9)), ("id", "400", "410", "420")),
         ("Jan 2020,Feb 2020\n1,2\n3,4\n4,4\n", ("Jan 2020", "Feb 2020")),
         ('x,y\n"a",1,2\n"b",3,4\n', ("column 1", "x", "y")),
         ("floor area  sale price\n1 2\n3 4\n", ("floor area", "sale price")),
@@ -71,6 +85,16 @@ def test_the_same_table_however_it_was_saved(read, cells, text):
 )  # fmt: skip
 def test_names(read, text, names):
     assert read(text).names == names
+
+
+def test_arff_keeps_its_labels_and_its_lines(read, cells):
+    head = "@relation r\n@attribute 'the town' string\n@attribute grade {1,2}\n@attribute y real\n@data\n"
+    table = read(head + "'St John\\'s, N',1,5 % remark\n\"100%\",2,?\nOslo, 1, oops\nRome,2,7\n")
+    assert cells(table)["the town"] == ["St John's, N", "100%", "Oslo", "Rome"]
+    assert table.column("grade").levels == ("1", "2")
+    assert "“oops” on line 8" in str(table.column("y").findings[0])
+    with pytest.raises(UserError, match="sparse"):
+        read(head + "{0 a, 2 5}\n")
 
 
 def test_one_column_is_not_cut_and_keeps_its_gaps(read, cells):
@@ -92,8 +116,8 @@ def test_what_is_left_out_is_named(read):
         "missing: line 6",
         "Line 9 (“TOTAL”)",
     ):
-        assert any(phrase in warning for warning in reading.warnings)
-    assert "1 empty line was left out: line 4." in reading.left_out
+        assert any(phrase in str(finding) for finding in reading.findings)
+    assert "1 empty line was left out: line 4." in map(str, reading.omissions)
 
 
 def test_subtotals_go_and_labels_that_only_sound_like_them_stay(read, cells):

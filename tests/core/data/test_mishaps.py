@@ -8,7 +8,9 @@ PUPILS = "name,hours,score\nAnn,1,10\nBob,2,25\nCy,3,30\nDi,6,55\n"
 
 
 def said(table):
-    return " ".join([*table.reading.warnings, *(note for column in table.columns for note in column.notes)])
+    return " ".join(
+        [*map(str, table.reading.findings), *(str(each) for c in table.columns for each in c.findings)]
+    )
 
 
 @pytest.mark.parametrize(
@@ -20,6 +22,16 @@ def said(table):
         "Total,12,120\nAverage,3,30",
         "Mean,3,30\nStandard deviation,2.16,18.7\nMin,1,10\nMax,6,55",
         "Max,6,55\nMin,1,10",
+        "Mean,3,30\nSD,2.16,18.7\nn,4,4",
+        "Mean,3,30\nSD,2.16,18.7\nSkew,1.19,0.76",
+        "Spread,9,9\nMean,3,30\nSD,2.16,18.7",
+        "Mean,3,30\n,2.16,18.7\nMedian,2.5,27.5\nSource: made up",
+        "n,4,4\nM,3,30\nSD,2.16,18.7",
+        ",12,120\n,3,30",
+        "Среднее,3,30\nИтого,12,120",
+        "平均分,3,30\n最高分,6,55",
+        "Media,3,30\nDesviación típica,2.16,18.7",
+        "Out of,10,100",
     ],
 )
 def test_summaries_at_the_foot_are_left_out(read, foot):
@@ -33,6 +45,33 @@ def test_summaries_at_the_foot_are_left_out(read, foot):
 )
 def test_data_that_only_sounds_like_a_summary_stays(read, foot):
     assert read(PUPILS + foot).column("score").values.tolist() == [10, 25, 30, 55, 60]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "  Points Possible,10,100",
+        "Max,10,60",
+        ",Manual Posting,\nmax points,8,64",
+        "满分,8,64",
+        "Average,3,30",
+    ],
+)
+def test_rows_above_the_pupils_are_left_out(read, top):
+    table = read(PUPILS.replace("Ann", top + "\nAnn"))
+    assert table.column("score").values.tolist() == [10, 25, 30, 55]
+    assert "Line 2" in said(table)
+
+
+def test_a_first_pupil_called_max_stays(read):
+    assert read(PUPILS.replace("Ann", "Max,7,60\nAnn")).rows == 5
+
+
+def test_unnamed_summaries_are_known_by_their_numbers(read):
+    rows = "x,y\n154,49.9\n176,60.2\n159,51.1\n151,48.4\n166,58.8\n177,57.7\n"
+    for foot in ("983,326\n163.83,54.35", "163.83,54.35\n11.05,5.12", "163.833,54.35"):
+        assert read(rows + foot).rows == 6
+    assert read("x,y\n1,10\n3,30\n1,30\n3,10\n2,20\n").rows == 5
 
 
 @pytest.mark.parametrize("title", ["", "Second class\n"])

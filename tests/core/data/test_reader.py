@@ -24,15 +24,32 @@ from core.progress import Cancelled, watched_by
         ("cp1252", "size;price £"),
         ("cp1250", "wielkość;piętro"),
         ("cp1251", "Площадь;Цена"),
+        ("cp1252", "tamaño;años;precio"),
+        ("cp1253", "Εμβαδόν;Τιμή"),
+        ("cp1254", "boy;ağırlık;yaş"),
+        ("cp1255", "שטח;מחיר;חדרים"),
+        ("cp1256", "المساحة;السعر"),
+        ("cp1257", "ūgis;svoris;amžius"),
+        ("cp874", "พื้นที่;ราคา"),
         ("gbk", "面积;价格"),
         ("cp932", "気温;アイスの売上"),
         ("cp949", "면적;가격"),
     ],
 )
-def test_encodings(read, encoding, header):
-    table = read(f"{header}\n1;2\n3;5\n".encode(encoding))
+@pytest.mark.parametrize("rows", [2, 500])
+def test_encodings(read, encoding, header, rows):
+    lines = [";".join([f"{row * 37 % 101}.5"] * (1 + header.count(";"))) for row in range(rows)]
+    table = read("\r\n".join([header, *lines]).encode(encoding))
     assert table.names == tuple(header.split(";"))
-    assert any("encoding" in warning for warning in table.reading.warnings) != encoding.startswith("utf")
+    assert any(finding.id == "reading.encoding" for finding in table.reading.findings) != encoding.startswith(
+        "utf"
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])
+def test_words_far_down_a_file_settle_its_encoding(read, encoding):
+    content = "x,town\n" + "1,a\n" * 60_000 + "2,Москва\n3,Нижний Новгород\n"
+    assert "Москва" in read(content.encode(encoding)).columns[1].levels
 
 
 def test_pounds_in_a_legacy_file(read):

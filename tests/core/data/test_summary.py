@@ -21,6 +21,10 @@ def test_numbers(scale):
     assert (sum(summary.histogram), summary.histogram[0], summary.histogram[-1]) == (4, 1, 1)
 
 
+def test_a_few_whole_numbers_have_a_bar_each():
+    assert summarise(numbers(1, 3, 3, 4), None).histogram == (1, 0, 2, 1)
+
+
 def test_none_where_it_means_nothing():
     labels = Column("c", "category", np.array([0.0, 2, 2, 1]), ("a", "b", "c"))
     assert summarise(labels, numbers(1, 2, 3, 4)) == Summary(4, 0, histogram=(1, 1, 2))

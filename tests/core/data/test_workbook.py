@@ -2,7 +2,7 @@ import io
 import math
 import random
 import zipfile
-from datetime import date
+from datetime import date, time, timedelta
 from pathlib import Path
 
 import openpyxl
@@ -59,7 +59,27 @@ def test_xlsx_keeps_stored_numbers_beside_typed_decimal_commas(read, cells):
         "day": ["2020-01-02", "2020-02-01", "2020-02-01"],
         "ok": ["TRUE", "FALSE", "TRUE"],
     }
-    assert "line 6" in table.columns[0].notes[0]
+    assert "line 6" in str(table.columns[0].findings[0])
+
+
+def test_merged_cells_are_filled_down_and_times_are_minutes(read, cells):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    rows = [["Trial"], ["soil", "lap", "total"], ["clay", time(0, 7, 42), timedelta(hours=25, seconds=30)]]
+    rows += [
+        [None, time(1, 0), timedelta(minutes=5)],
+        [None, time(0, 8), timedelta(0)],
+        ["sand", None, timedelta(0)],
+    ]
+    for row in [[], *rows]:
+        book.active.append([None, *row])
+    for cells_as_one in ("B2:D2", "B4:B5"):
+        book.active.merge_cells(cells_as_one)
+    book.save(file)
+    assert cells(read(file.getvalue())) == {
+        "soil": ["clay", "clay", "", "sand"],
+        "lap": ["7.7", "60", "8", ""],
+        "total": ["1500.5", "5", "0", "0"],
+    }
 
 
 def test_sheets(read):
@@ -113,5 +133,5 @@ def test_a_long_sheet_keeps_every_odd_cell_among_its_plain_numbers(read):
     assert (
         size.values.tolist() == pytest.approx(sizes, rel=0, nan_ok=True) and price.values.tolist() == prices
     )
-    assert size.strays == {4000: "lost", 4001: "TRUE"} and "“lost” on line 4,002" in size.notes[0]
+    assert size.strays == {4000: "lost", 4001: "TRUE"} and "“lost” on line 4,002" in str(size.findings[0])
     assert town.levels == ("a", "b") and town.values[-1] == 1
