@@ -104,15 +104,3 @@ def in_lesson(project: Project, state: TabState) -> Project:
 
 def out_of_lesson(project: Project) -> Project:
     return replace(project, lesson=None, coursework=left(project.coursework))
-
-
-# Going: use changes.with_spec and Workspace.choose_target.
-def with_features(spec: Spec, features: tuple[str, ...]) -> Spec:
-    return replace(spec, features=features, log_features=tuple(n for n in spec.log_features if n in features))
-
-
-def with_target(table: Table, spec: Spec, mode: Mode, target: str) -> Spec:
-    first = first_spec(table, mode, target)
-    features = tuple(name for name in spec.features or () if name != first.target) or first.features or ()
-    moved = replace(spec, target=first.target, above=first.above, positive=None, log_target=False)
-    return with_features(moved, features)

@@ -77,7 +77,7 @@ class Opening:
         if path := ask_to_open(self._window, title, self._preferences.folder, openable()):
             self.open_file(path)
 
-    def open_file(self, path: Path, read_only: bool = False, patience: float = 0.0) -> None:
+    def open_file(self, path: Path, read_only: bool = False) -> None:
         if self.open_lesson and path.suffix.lower() == ".toml":
             self._document.worker.cancel("open")
             self._preferences.remember(path)
@@ -103,7 +103,7 @@ class Opening:
             self._banner.refuse(error, [self._other_reading(path)] if may_be_text else [])
 
         label = tr("Opening {name}", name=path.name)
-        self._document.worker.submit("open", work, done, failed, label=label, patience=patience)
+        self._document.worker.submit("open", work, done, failed, label=label)
 
     def _show_saved(self, saved: _SavedProject, path: Path, read_only: bool = False) -> None:
         if path == self._document.path and saved.fingerprint != fingerprint(path):

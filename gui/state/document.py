@@ -1,16 +1,16 @@
 """The user's work as the window has it: both tabs, and the file that it belongs to."""
 
 from collections.abc import Callable
-from dataclasses import astuple, replace
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from core.document.coursework import Coursework, from_version_1
+from core.document.coursework import Coursework
 from core.document.history import History
-from core.document.opening import FIRST_SAMPLES, in_lesson, out_of_lesson, sample_project, sample_state
+from core.document.opening import in_lesson, out_of_lesson, sample_project
 from core.document.project import Project
-from core.document.tab_state import LessonAnswer, TabState
+from core.document.tab_state import TabState
 from core.document.unsaved import NOTHING, Disk, is_unsaved
 from core.engine.settings import MODES, Mode
 from core.table import Table
@@ -20,25 +20,15 @@ from gui.state.tab_model import TabModel
 from gui.state.worker import Worker
 from gui.state.workspace import Workspace
 
-__all__ = ["FIRST_SAMPLES", "sample_state"]  # going
-
 
 class Document(Store):
     replaced = Signal()  # by another project, with other notes and answers
-    # Going.
-    mode_asked = Signal(str)
-    notes_replaced = Signal()
-    brought_back = Signal()
 
     def __init__(self, worker: Worker, parent: QObject) -> None:
         super().__init__(sample_project(), parent)
         self.worker = worker
         self._path: Path | None = None
         self._session = object()
-        self.mode_changed.connect(self.mode_asked)
-        self.replaced.connect(self.notes_replaced)
-        self.lesson_changed.connect(lambda: None if self.is_in_lesson else self.brought_back.emit())
-        self.answers: tuple[LessonAnswer, ...] = ()
         self.tabs = {mode: TabModel.around(Workspace(mode, worker, self)) for mode in MODES}
         for tab in self.tabs.values():
             tab.playback.changed.connect(self.changed)
@@ -46,10 +36,6 @@ class Document(Store):
     @property
     def mode(self) -> Mode:
         return self.project.shown.current
-
-    @mode.setter
-    def mode(self, mode: Mode) -> None:  # going
-        self.show_mode(mode)
 
     @property
     def workspace(self) -> Workspace:
@@ -156,23 +142,3 @@ class Document(Store):
     def pause(self) -> None:
         for tab in self.tabs.values():
             tab.playback.pause()
-
-    # All below is going.
-
-    def would_lose(self) -> bool:
-        return self.is_unsaved
-
-    def show_table(self, state: TabState, patience: float = 0.0) -> None:
-        self.assign(self.project.showing({state.mode: state}, state.mode))
-        self.worker.settle(patience)
-
-    def set_aside(self) -> None:
-        self.show_lesson(sample_state(FIRST_SAMPLES[self.mode]))
-
-    def bring_back(self) -> None:
-        self.leave_lesson()
-
-    def record_answer(self, answer: LessonAnswer) -> None:
-        others = (a for a in self.answers if (a.lesson, a.step) != (answer.lesson, answer.step))
-        self.answers = (*others, answer)
-        self.change_coursework(lambda _: from_version_1(map(astuple, self.answers)))

@@ -12,8 +12,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from core.analysis.comparison import MOST_KEPT, comparable
 from core.analysis.rate_guide import RateGuide
 from core.document import changes, sharing
-from core.document.history import History
-from core.document.opening import built_in
 from core.document.project import Project
 from core.document.tab_state import Looks, Origin, Source, TabState
 from core.engine.model import Model
@@ -43,7 +41,6 @@ class Workspace(QObject):
     selection_changed = Signal()
     looks_changed = Signal()
     pointed_at = Signal(object)  # parameters to preview, or None
-    runs_put_away = Signal(int, object)  # going
 
     def __init__(self, mode: Mode, worker: Worker, store: Store) -> None:
         super().__init__(store)
@@ -56,7 +53,6 @@ class Workspace(QObject):
         self._announced: Prepared | None = None
         self._error: UserError | None = None
         self._is_waiting = True
-        self.raced: tuple[Run, ...] = ()  # going
         self._soon = QTimer(self, interval=BEHIND_MS, singleShot=True)
         self._soon.timeout.connect(self._build)
         store.assigned.connect(self._follow)
@@ -316,16 +312,6 @@ class Workspace(QObject):
         return sharing.edited(self._store.project, self.mode, table)
 
     # Going.
-
-    @property
-    def edits(self) -> History:
-        return self._store.history
-
-    def load(self, state: TabState, patience: float = 0.0) -> None:
-        self._store.assign(self._with(built_in(state)))
-
-    def undo(self) -> None:
-        self._store.undo()
 
     def set_kept(self, runs: tuple[Run, ...]) -> None:
         self.remove_kept(*(run for run in self.kept if run not in runs))
