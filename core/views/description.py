@@ -1,44 +1,69 @@
-"""A finished run in words and tables of text, for the report and the terminal."""
+"""A run in words and in tables of text, for the window, the report and the terminal."""
 
 import re
+from collections.abc import Sequence
 
 from core.analysis.coefficients import Coefficient, coefficient_table
+from core.analysis.comparison import labels
 from core.analysis.equation import Equation
-from core.analysis.inference import infer, why_withheld
-from core.analysis.scores import Scores, headline_scores, score_rows
+from core.analysis.inference import infer, withheld
+from core.analysis.scores import Scores, score_name, score_rows, score_text, score_values
 from core.engine.plan import Plan
 from core.engine.problem import Problem
 from core.engine.run import Run
 from core.engine.settings import OPTIMIZER_LABELS
-from core.formatting import NO_VALUE, counted, number, percent
+from core.formatting import NO_VALUE, number, whole
+from core.table import Floats
+from core.views.columns import cost_noise
+from core.words import later, tr, trc, trn
 
-SHARES = ("Accuracy", "Majority", "Precision", "Recall")
+# A heading, and then the rows.
+Cells = list[list[str]]
+
 SMALLEST_P = 0.001
+OUTCOMES = {
+    None: later("unfinished"),
+    "converged": later("converged"),
+    "step_limit": later("stopped short"),
+    "diverged": later("diverged"),
+    "separated": later("classes separated"),
+}
 
 
 def title(problem: Problem) -> str:
-    kind = "Linear" if problem.is_linear else "Logistic"
-    return f"{kind} regression of {problem.target.label}"
+    if problem.is_linear:
+        return tr("Linear regression of {target}", target=problem.target.label)
+    return tr("Logistic regression of {target}", target=problem.target.label)
 
 
 def rows_sentence(problem: Problem) -> str:
-    text = f"{counted(problem.rows_used, 'row')} of {problem.table.name}"
+    rows, table = problem.design.row_use.text, problem.table.name
     if problem.test:
-        text += f": {len(problem.train):,} to train on and {len(problem.test):,} to test"
-    return text
+        counts = {"train": len(problem.train), "test": len(problem.test)}
+        # Translators: {rows} is "160 rows" or "712 of 891 rows", and {table} a file's name.
+        return tr(
+            "{rows} of {table}: {train} to train on and {test} to test", rows=rows, table=table, **counts
+        )
+    return tr("{rows} of {table}", rows=rows, table=table)
 
 
-def plan_phrase(plan: Plan) -> str:
-    text = OPTIMIZER_LABELS[plan.optimizer]
-    if plan.optimizer == "minibatch":
-        text += f" in batches of {plan.batch_size:,}"
-    if plan.optimizer != "exact":
-        text += f" at {'a rate falling from' if plan.halves_after else 'rate'} {number(plan.rate)}"
-    return text + (f" from step {plan.first_step:,}" if plan.first_step else "")
+def _plan_phrase(plan: Plan) -> str:
+    details = [tr("batches of {size}", size=plan.batch_size)] if plan.optimizer == "minibatch" else []
+    if plan.halves_after:
+        details.append(tr("rate falling from {rate}", rate=plan.rate))
+    elif plan.optimizer != "exact":
+        details.append(tr("rate {rate}", rate=plan.rate))
+    details += [tr("from step {number}", number=plan.first_step)] if plan.first_step else []
+    name = tr(OPTIMIZER_LABELS[plan.optimizer])
+    return f"{name} ({trc('list', ', ').join(details)})" if details else name
 
 
 def method_sentence(run: Run) -> str:
-    return f"{', then '.join(map(plan_phrase, run.plans))}; {counted(run.last.number, 'step')}"
+    return (
+        " → ".join(map(_plan_phrase, run.plans))
+        + "; "
+        + trn("{count} step", "{count} steps", run.last.number)
+    )
 
 
 def equation_pieces(equation: Equation) -> list[str]:
@@ -46,51 +71,82 @@ def equation_pieces(equation: Equation) -> list[str]:
     return re.split(r" (?=[+−] \d)", str(equation))
 
 
+def cost_text(run: Run) -> str:
+    return number(run.last.cost * (run.last.cost > cost_noise(run.problem)), 6)
+
+
+def run_cells(runs: Sequence[Run]) -> Cells:
+    rows = (
+        [
+            label,
+            tr(OUTCOMES[run.status]),
+            whole(run.last.number),
+            number(run.passes(run.last.number), 3),
+            cost_text(run),
+        ]
+        for run, label in zip(runs, labels(runs), strict=True)
+    )
+    return [[trc("noun", "run"), tr("outcome"), tr("steps"), tr("epochs"), tr("final cost")], *rows]
+
+
 def scores_of(run: Run, threshold: float) -> dict[str, Scores]:
-    """On the training rows, and on the test rows if there are any."""
+    """On the training rows ("train"), and on the test rows ("test") if there are any."""
     parts = {"train": run.problem.train, "test": run.problem.test}
     return {name: score_rows(run.model, rows, threshold) for name, rows in parts.items() if rows}
 
 
-def score_cells(scores: dict[str, Scores]) -> list[list[str]]:
-    """A heading, then a row for each set of rows."""
-    named = {rows: headline_scores(values) for rows, values in scores.items()}
-    cells = [["rows", *next(iter(named.values()))]]
-    for rows, values in named.items():
-        cells.append([rows, *((percent if name in SHARES else number)(v) for name, v in values.items())])
-    return cells
+def score_cells(scores: dict[str, Scores]) -> Cells:
+    """A row for each set of rows."""
+    names = {"train": trc("rows", "train"), "test": trc("rows", "test")}
+    values = {rows: score_values(own, is_training=rows == "train") for rows, own in scores.items()}
+    ids = list(next(iter(values.values())))
+    rows = ([names.get(name, name), *(score_text(id, own[id]) for id in ids)] for name, own in values.items())
+    return [[tr("rows"), *map(score_name, ids)], *rows]
 
 
 def coefficients_of(run: Run) -> list[Coefficient]:
     return coefficient_table(run.problem, run.model, infer(run.problem, run.last.theta))
 
 
-def coefficient_cells(table: list[Coefficient]) -> list[list[str]]:
-    """A heading, then a row for each coefficient. A column with nothing in it is left out."""
-    columns = {
-        "class": [line.label or NO_VALUE for line in table] if table[0].label else [],
-        "term": [line.term for line in table],
-        "coefficient": [number(line.value, 6) for line in table],
-    }
-    if any(line.std_error is not None for line in table):
-        columns["std. error"] = [number(line.std_error) for line in table]
-        columns["95% from"] = [number(line.low) for line in table]
-        columns["to"] = [number(line.high) for line in table]
-        columns["p-value"] = [_p_value(line.p_value) for line in table]
-    if any(line.odds_ratio is not None for line in table):
-        columns["odds ratio"] = [number(line.odds_ratio) for line in table]
-    return [
-        list(row) for row in zip(*([name, *cells] for name, cells in columns.items() if cells), strict=True)
+def coefficient_cells(
+    table: Sequence[Coefficient], inflation: dict[str, float | None] | None = None
+) -> Cells:
+    """A row for each coefficient. A column with nothing in it is left out."""
+    columns = (
+        [(trc("of a target", "class"), [line.label or NO_VALUE for line in table])] if table[0].label else []
+    )
+    columns += [
+        (tr("term"), [line.term for line in table]),
+        (tr("coefficient"), [number(line.value, 6) for line in table]),
     ]
+    if any(line.std_error is not None for line in table):
+        columns += [
+            (tr("std. error"), [number(line.std_error) for line in table]),
+            (tr("95% from"), [number(line.low) for line in table]),
+            (trc("95% from … to", "to"), [number(line.high) for line in table]),
+            (tr("p-value"), [_p_value(line.p_value) for line in table]),
+        ]
+    if any(line.odds_ratio is not None for line in table):
+        columns.append((tr("odds ratio"), [number(line.odds_ratio) for line in table]))
+    if inflation and len(inflation) > 1:
+        columns.append((tr("VIF"), [number(inflation.get(line.term), 3) for line in table]))
+    return [list(row) for row in zip(*([name, *cells] for name, cells in columns), strict=True)]
 
 
 def _p_value(value: float | None) -> str:
-    return f"<{SMALLEST_P}" if value is not None and value < SMALLEST_P else number(value, 2)
+    return f"<{number(SMALLEST_P)}" if value is not None and value < SMALLEST_P else number(value, 2)
+
+
+def why_no_errors(problem: Problem, theta: Floats) -> str:
+    """Empty if there are standard errors."""
+    if reason := withheld(problem, theta):
+        return str(reason)
+    return (
+        tr("There are no standard errors: the fit is perfect, so there is no scatter.")
+        if problem.perfect
+        else ""
+    )
 
 
 def withheld_sentence(run: Run) -> str:
-    """Why there are no standard errors; empty if there are."""
-    reason = why_withheld(run.problem, run.last.theta)
-    if not reason and run.problem.perfect:
-        reason = "the fit is perfect, so there is no scatter to measure"
-    return reason and f"Standard errors are withheld because {reason}."
+    return why_no_errors(run.problem, run.last.theta)

@@ -7,7 +7,6 @@ CHECK_VIEWS = {
     "degree": later("Error against degree"),
     "rows": later("Error against rows"),
     "folds": later("Folds"),
-    "test_rows": later("Test rows"),
     "confusion": later("Confusion matrix"),
     "roc": later("ROC curve"),
     "residuals": later("Errors"),
@@ -22,4 +21,7 @@ CHECK_VIEWS = {
     "scores": later("Scores"),
     "tests": later("Tests"),
 }
+# Keys among a tab's looks. The Fit plot's kind and features, and the columns that Explore shows.
+SCENE_KEYS = ("fit.scene", "fit.across", "fit.up")
+EXPLORE_KEYS = ("explore.column", "explore.against", "explore.split")
 EXPLORE_VIEWS = {"explore": later("Explore"), "pairs": later("Pairs"), "correlations": later("Correlations")}

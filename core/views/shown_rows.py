@@ -1,13 +1,15 @@
 """The rows that get a point on a plot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from core.engine.model import Model
 from core.engine.problem import Problem
 from core.engine.rows import Rows
 from core.progress import checkpoint
 from core.table import Floats, Indices
+from core.words import trn
 
 MOST_POINTS = 2_000
 # Looking for every feature's extremes is worth it only for the first few.
@@ -21,6 +23,14 @@ class ShownRows:
     inputs: list[Floats]
     y: Floats  # as fitted: a log, or the index of a class
     is_test: np.ndarray
+    _scored: dict[Model, Floats] = field(default_factory=dict)
+
+    def scores(self, model: Model) -> Floats:
+        """Outputs × rows. The last are kept: several marks ask, and with many terms it takes a frame."""
+        if (scores := self._scored.get(model)) is None:
+            self._scored.clear()
+            scores = self._scored[model] = model.scores(self.inputs)
+        return scores
 
     @property
     def actual(self) -> Floats:
@@ -28,8 +38,12 @@ class ShownRows:
 
     @property
     def note(self) -> str:
-        used = self.problem.rows_used
-        return f"showing {len(self.y):,} of {used:,} rows" if len(self.y) < used else ""
+        return sample_note(len(self.y), self.problem.rows_used)
+
+
+def sample_note(shown: int, total: int) -> str:
+    many = trn("showing {shown} of {count} row", "showing {shown} of {count} rows", total, shown=shown)
+    return many if shown < total else ""
 
 
 def choose_shown_rows(problem: Problem) -> ShownRows:
@@ -51,5 +65,5 @@ def _with_extremes(rows: Rows, share: float) -> Indices:
     for column in (rows.all_y, *rows.all_inputs[:FEATURES_WITH_EXTREMES]):
         checkpoint()
         values = column if rows.index is None else column[rows.index]
-        extremes += [values.argmin(), values.argmax()]
+        extremes += [np.nanargmin(values), np.nanargmax(values)] if not np.isnan(values).all() else []
     return np.union1d(chosen, rows.table_rows(np.array(extremes)))

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from PySide6.QtCore import QObject, QPoint, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QRegion
-from PySide6.QtWidgets import QGraphicsItem, QWidget
+from PySide6.QtWidgets import QWidget
 
-from gui.plots.base import Plot
 from gui.state.playback import level_of, step_at
 from gui.state.workspace import Workspace
 from gui.theme import theme
@@ -21,18 +20,7 @@ def photograph(widget: QWidget, scale: float = SHARPNESS) -> QImage:
     image = QImage(widget.size() * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
     image.fill(QColor(theme.colours.card))
-    # Points cached at the screen's resolution would be blurred, and a focus ring is no part of a picture.
-    items = list(widget.drawn.values()) if isinstance(widget, Plot) else []
-    modes = [item.cacheMode() for item in items]
-    had_focus = widget.hasFocus()
-    widget.clearFocus()
-    for item in items:
-        item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
     QWidget.render(widget, image, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
-    for item, mode in zip(items, modes, strict=True):
-        item.setCacheMode(mode)
-    if had_focus:
-        widget.setFocus()
     image.setDevicePixelRatio(1)
     return image
 

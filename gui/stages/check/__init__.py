@@ -1,21 +1,51 @@
 """Check: is the model any good, and which is best?"""
 
-from core.words import later
-from gui.stages.check.coefficients import CoefficientsView
-from gui.stages.check.errors import ResidualsView, RocView
-from gui.stages.check.scores import ScoresView
-from gui.stages.stage import Down, Slot, Stage, ViewKind
+from collections.abc import Callable
+from functools import partial
 
-_VIEWS = {
-    "residuals": ViewKind(later("Errors"), ResidualsView, ("linear",)),
-    "roc": ViewKind(later("ROC"), RocView, ("logistic",)),
-    "coefficients": ViewKind(later("Coefficients"), CoefficientsView),
-    "scores": ViewKind(later("Scores"), ScoresView, ("linear",)),
-    "confusion": ViewKind(later("Confusion"), ScoresView, ("logistic",)),
+from core.engine.settings import MODES, Mode
+from core.views.ids import CHECK_VIEWS
+from gui.panels.view import View
+from gui.stages.check import choosing, classes, errors, sureness, tables
+from gui.stages.check.models import ModelsView
+from gui.stages.stage import Across, Down, Slot, Stage, ViewKind
+from gui.state.tab_model import TabModel
+
+_MAKERS: dict[str, Callable[[TabModel], View]] = {
+    "penalty": partial(choosing.CurveView, setting="penalty"),
+    "degree": partial(choosing.CurveView, setting="degree"),
+    "rows": partial(choosing.CurveView, setting="rows"),
+    "folds": choosing.FoldsView,
+    "confusion": classes.ConfusionView,
+    "roc": classes.RocView,
+    "residuals": errors.ErrorsView,
+    "calibration": classes.CalibrationView,
+    "qq": errors.QuantilesView,
+    "leverage": errors.LeverageView,
+    "bootstrap": sureness.BootstrapView,
+    "path": choosing.PathView,
+    "models": ModelsView,
+    "coefficients": tables.CoefficientsView,
+    "coefficient_plot": sureness.CoefficientPlotView,
+    "scores": tables.ScoresView,
+    "tests": tables.SignificanceView,
+}
+_MODES: dict[str, tuple[Mode, ...]] = {
+    "qq": ("linear",),
+    "confusion": ("logistic",),
+    "roc": ("logistic",),
+    "calibration": ("logistic",),
 }
 
+_CHOOSE = ("penalty", "degree", "rows", "folds")
+_ERRORS = ("confusion", "roc", "residuals", "calibration", "qq", "leverage", "bootstrap", "path")
+_TABLES = ("models", "coefficients", "coefficient_plot", "scores", "tests")
+
 CHECK = Stage(
-    _VIEWS,
-    layout=Down((Slot("residuals", "roc"), 3), (Slot("coefficients", "scores", "confusion"), 2)),
-    compact=Slot(*_VIEWS, as_list=True),
+    {id: ViewKind(CHECK_VIEWS[id], make, _MODES.get(id, MODES)) for id, make in _MAKERS.items()},
+    layout=Down(
+        (Across((Slot(*_CHOOSE, as_list=True), 1), (Slot(*_ERRORS, as_list=True), 1)), 3),
+        (Slot(*_TABLES), 2),
+    ),
+    compact=Slot(*_ERRORS, *_TABLES, *_CHOOSE, as_list=True),
 )

@@ -1,65 +1,54 @@
 """The card with the cost curve."""
 
-import numpy as np
-from PySide6.QtWidgets import QWidget
-
-from core.engine.run import Run
-from gui.panels.view import View
-from gui.plots.cost import CostCurve, CostPlot
+from core.views.drawing.chart import Chart
+from core.views.training.cost import EVEN_STEPS, cost_chart
+from core.words import tr
+from gui.panels.plot_view import PlotView
 from gui.state.tab_model import TabModel
-from gui.widgets.controls import tick
+from gui.widgets.controls import Choice, tick
 
 
-class CostView(View):
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab)
-        self.plot = CostPlot()
-        self.log_scale = tick(
-            "log scale", "Show each tenfold fall in the cost as the same drop.", self.set_log_scale
+class CostView(PlotView):
+    """Its option may hold the word "log", and one of "steps", "even" and "epochs"."""
+
+    def __init__(self, tab: TabModel, name: str = "costPlot") -> None:
+        super().__init__(tab, tr("Cost curve"))
+        self.plot.setObjectName(name)
+        self._along = ""
+        self.along = Choice(
+            tr("Along the bottom"),
+            tr("Count steps, or passes over all the rows (epochs)."),
+            self._choose,
+            [("steps", tr("steps")), ("even", tr("steps, evenly")), ("epochs", tr("epochs"))],
+            "flat",
         )
-        self.add_tools(self.log_scale)
-        self.add((self.plot, 1))
-        self._recorded: dict[Run, np.ndarray] = {}
-
-    @property
-    def picture(self) -> QWidget:
-        return self.plot
+        tip = tr("Show each tenfold fall in the cost as the same drop.")
+        self.log_scale = tick(tr("log scale"), tip, lambda _: self._choose(self._along))
+        self.add_tools(self.along, self.log_scale)
 
     @property
     def option(self) -> str:
-        return "log" if self.log_scale.isChecked() else ""
+        return f"{'log' * self.log_scale.isChecked()} {self._along}".strip()
 
     def set_option(self, option: str) -> None:
-        self.set_log_scale(option == "log")
+        words = option.split()
+        self.log_scale.setChecked("log" in words)
+        self._along = next((word for word in words if word in ("steps", "even", "epochs")), "")
+        self.refresh_if_seen()
 
-    def set_log_scale(self, is_log: bool) -> None:
-        self.log_scale.setChecked(is_log)
-        self.plot.log_scale = is_log
+    def _choose(self, along: str) -> None:
+        self._along = along
         self.refresh()
+        self.option_changed.emit()
 
-    def _curve(self, run: Run, colour_index: int) -> CostCurve:
-        steps = run.steps[:]
-        if run not in self._recorded or self._recorded[run].shape[1] != len(steps):
-            self._recorded[run] = np.array([(s.number, s.cost, s.test_cost) for s in steps], float).T
-        numbers, costs, test_costs = self._recorded[run]
-        is_tested = run is self.workspace.run and run.problem.test is not None
-        shown = min(run.index_at(self.workspace.position) + 1, len(steps))
-        return CostCurve(numbers, costs, shown, test_costs if is_tested else None, colour_index)
-
-    def refresh(self) -> None:
-        workspace, runs = self.workspace, self.workspace.runs
-        self._recorded = {run: self._recorded[run] for run in runs if run in self._recorded}
-        if (run := workspace.run) is None:
-            self.plot.show_message(self.tab.absence)
-            return
-        curves = {each: self._curve(each, k) for k, each in enumerate(runs)}
-        last = workspace.longest.last.number
-        if run.status is None and last:
-            last = 2 ** last.bit_length()  # its end is not known yet, so the axis grows in rare jumps
-        optimum = run.problem.optimum
-        self.plot.show_curves(
-            curves.pop(run),
-            list(curves.values()),
-            None if optimum.separated or self.hides_answers else optimum.cost,
-            last,
-        )
+    def chart(self) -> Chart | str:
+        workspace, moment = self.workspace, self.moment
+        if moment is None:
+            return self.tab.absence
+        along = self._along or ("epochs" if workspace.method.epochs is not None else "steps")
+        has_batches = any(plan.batch_size for run in workspace.runs for plan in run.plans)
+        matters = has_batches or along != "steps" or workspace.longest.last.number > EVEN_STEPS
+        self.along.show_value(along)
+        self.along.setVisible(matters and not self.is_quiet)
+        self.log_scale.setVisible(not self.is_quiet)
+        return cost_chart(moment, self.log_scale.isChecked(), along == "epochs", along == "even")

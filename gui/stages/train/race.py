@@ -1,72 +1,63 @@
-"""The kept runs, side by side."""
+"""The kept runs as large curves, and how each of them ended."""
 
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QMenu
 
-from core.analysis.comparison import MOST_KEPT, RACES, labels
-from core.formatting import number
-from gui.panels.view import View
+from core.analysis.comparison import RACES
+from core.views.description import run_cells
+from core.views.drawing.chart import Chart, remarks
+from core.views.drawing.colours import palette, run_colour
+from core.words import tr
+from gui.stages.train.cost import CostView
 from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import button
-from gui.widgets.text import Text
+from gui.widgets.layout import holding, row
 from gui.widgets.text_table import TextTable
 
-OUTCOMES = {None: "unfinished", "step_limit": "stopped short"}
 
-
-class RaceView(View):
+class RaceView(CostView):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab)
+        super().__init__(tab, "racePlot")
         workspace = tab.workspace
+        tip = tr("Run several from the same start, and replay them together.")
+        self.start = button(tr("Start a race"), tip, role="tool")
+        menu = QMenu(self.start)
+        self.races = {
+            kind: menu.addAction(tr(text), partial(tab.playback.race, kind)) for kind, text in RACES.items()
+        }
+        self.start.setMenu(menu)
         self.keep = button(
-            "Keep this run", f"Keep up to {MOST_KEPT} runs on the plots.", workspace.keep, "tool"
+            tr("Keep this run"), tr("Keep it on the plots, to compare with."), workspace.keep, "tool"
         )
-        self.clear = button(
-            "Clear the kept runs", "Take them off the plots.", lambda: workspace.set_kept(()), "tool"
-        )
-        self.races = [
-            button(
-                text,
-                "Run them from the same start, and replay them together.",
-                partial(tab.playback.race, kind),
-                "tool",
-            )
-            for kind, text in RACES.items()
-        ]
-        grid = QGridLayout()
-        grid.setSpacing(4)
-        for i, line in enumerate((self.races, (self.keep, self.clear))):
-            for j, each in enumerate(line):
-                grid.addWidget(each, i, j)
-        grid.setColumnStretch(3, 1)
-        self.table = TextTable("Kept runs", "How each run ended.")
-        self.note = Text(role="muted")
-        self.add((self.table, 1), self.note, grid)
+        self.clear = button(tr("Remove kept runs"), tr("Take them off the plots."), self._clear, "tool")
+        self.show_table = button(tr("Table"), tr("Show how each run ended."), self.refresh, "tool")
+        self.show_table.setCheckable(True)
+        self.table = TextTable(tr("Kept runs"), tr("How each run ended."))
+        self._buttons = holding(row(self.start, self.keep, self.clear, None, self.show_table))
+        self.add(self.table, self._buttons)
 
-    def refresh(self) -> None:
-        workspace = self.workspace
-        runs = workspace.runs
-        lines = [
-            [
-                ("▸ " if run is workspace.run else "") + label,
-                OUTCOMES.get(run.status, run.status or ""),
-                f"{run.last.number:,}",
-                number(run.passes(run.last.number), 3),
-                number(run.last.cost, 6),
-            ]
-            for run, label in zip(runs, labels(runs), strict=True)
-        ]
-        colours = theme.colours
-        self.table.texts.colours = [
-            colours.model if r is workspace.run else colours.of_run(k) for k, r in enumerate(runs)
-        ]
-        self.table.fill(["run", "outcome", "steps", "passes", "final cost"], lines, wordy=(0, 1))
-        self.note.setText(
-            "▸ is the current run. Train replays them together on the plots." if runs else self.tab.absence
-        )
+    def _clear(self) -> None:
+        self.workspace.remove_kept(*self.workspace.kept)
+
+    def chart(self) -> Chart | str:
+        workspace, chart = self.workspace, super().chart()
+        runs, colours = workspace.runs, palette(theme.colours.name)
+        self._buttons.setVisible(not self.is_quiet)
+        self.start.setEnabled(bool(runs))
         self.keep.setEnabled(workspace.can_keep)
         self.clear.setEnabled(bool(workspace.kept))
-        for each in self.races:
-            each.setEnabled(bool(runs))
+        self.show_table.setEnabled(bool(runs))
+        self.table.setVisible(bool(runs) and self.show_table.isChecked())
+        if not self.table.isHidden():
+            self.table.texts.colours = [
+                colours.of("model" if run is workspace.run else run_colour(k)) for k, run in enumerate(runs)
+            ]
+            header, *lines = run_cells(runs)
+            self.table.fill(header, lines, wordy=(0, 1))
+            self.table.fit_height()
+        if isinstance(chart, Chart) and len(runs) == 1 and not self.is_quiet:
+            return replace(chart, keys=remarks(tr("Start a race, or keep this run and change a setting.")))
+        return chart

@@ -7,13 +7,14 @@ import pytest
 
 from core.analysis.comparison import race
 from core.data.read.reader import read_text
-from core.document.tab_state import LessonAnswer, TabState
+from core.document.coursework import Coursework, Guess, LessonRecord, Prose, StepRecord, from_version_1
+from core.document.project import Project
+from core.document.tab_state import TabState
 from core.engine.settings import Method, Spec
 from core.errors import UserError
-from core.files.project import Project
-from core.files.report import chart, write_report
-from core.views.scenes import Axis
+from core.files.report import write_report
 from tests.core.files.made_up import HOSTILE, homes, hostile_table, trained, whole_project
+from tests.core.views.drawn import values_in_svg
 
 TWO_HOUSES = "size,price\n1,300\n2,500\n"
 
@@ -45,10 +46,11 @@ def report(tmp_path):
 def test_it_holds_both_tabs_the_current_one_first_and_needs_no_other_file(report):
     page = report(whole_project())
     assert page.text.index("Logistic regression of sold") < page.text.index("Linear regression of price")
-    assert page.tags.count("figure") == 8
-    for words in ("second line é", "It diverged", "Runs compared", "Skipped 3 rows", "Made up.", "; 8 steps"):
+    assert page.text.count("Cost landscape") == 4  # a caption and a title in each
+    for words in ("second line é", "It diverged", "Runs compared", "28 of 31 rows", "Made up.", "; 8 steps"):
         assert words in page.text
-    assert not page.attributes & {"src", "href"} and "url(" not in page.source
+    assert not page.attributes & {"src", "href"}
+    assert not re.search(r'url\((?!#)|href="(?!data:)', page.source)
 
 
 def test_it_shows_the_current_step(report):
@@ -57,13 +59,13 @@ def test_it_shows_the_current_step(report):
 
 
 def test_users_text_stays_text(report):
-    answer = LessonAnswer(*[HOSTILE[1]] * 5)
+    answer = from_version_1([(*[HOSTILE[1]] * 5, None)])
     table = replace(hostile_table(), about=HOSTILE[1])
     tabs = {
         "logistic": trained(table, l2=1.0),
         "linear": trained(table, target=HOSTILE[1], features=(HOSTILE[2],)),
     }
-    page = report(Project(tabs, "linear", HOSTILE[1], (answer,)))
+    page = report(Project(tabs, "linear", HOSTILE[1], answer))
     assert "script" not in page.tags
     assert all(text in page.text for text in HOSTILE)
 
@@ -85,8 +87,8 @@ def test_users_text_stays_text(report):
 )
 def test_every_kind_of_run_is_drawn_without_a_missing_number(report, text, spec, method):
     page = report(trained(read_text(text, "t") if text else homes(), method, **spec))
-    assert page.tags.count("figure") == 4
-    assert not re.search(r"(?<![a-z])(nan|inf)(?![a-z])", page.source)
+    assert page.tags.count("figure") >= 3
+    assert not re.search(r"(?<![a-z])(nan|inf)(?![a-z])", re.sub('"data:[^"]*"', "", page.source))
 
 
 def test_kept_runs_are_named(report):
@@ -99,10 +101,56 @@ def test_nothing_to_report(report):
         report(TabState(homes(), Spec()))
 
 
-def test_a_chart_puts_values_and_ticks_in_their_places():
-    plot = chart.Chart(Axis("x", 0, 10), Axis("y", -1, 1))
-    plot.line((np.array([0, 10, np.nan, 5]), np.array([-1, 1, 0, 0])), "line")
-    svg = plot.svg("test")
-    middle = f"{(chart.LEFT + chart.RIGHT) / 2} {(chart.TOP + chart.BOTTOM) / 2}"
-    assert f"M{chart.LEFT}.0 {chart.BOTTOM}.0L{chart.RIGHT}.0 {chart.TOP}.0M{middle}" in svg
-    assert " ".join(re.findall(r">([^<\n]+)</text>", svg)) == "0 2 4 6 8 10 -1 -0.5 0 0.5 1 x y"
+def picture(page, title):
+    return re.search(f"<svg[^>]*>\\s*<title>{title}</title>.*?</svg>", page.source, re.DOTALL)[0]
+
+
+def test_the_landscape_has_the_path_of_descent(report):
+    state = trained(read_text(TWO_HOUSES, "t"), Method("batch", 0.1, 2), scaling="none")
+    b, w = values_in_svg(picture(report(state), "Cost landscape"), "path")
+    # By hand: the gradient is (−400, −650) at the start, and (−262.5, −427.5) after one step.
+    np.testing.assert_allclose([b, w], [[0, 40, 66.25], [0, 65, 107.75]], atol=1.5)
+
+
+def test_the_cost_plot_has_the_cost_of_the_test_rows(report):
+    table = read_text("x,y\n1,2\n2,4\n3,6\n4,20\n", "t")
+    state = trained(table, Method("batch", 0.1, 1), scaling="none", test_rows="x == 4")
+    source = picture(report(state), "Cost")
+    # One step gives b = 0.4 and w = 14/15.
+    np.testing.assert_allclose(
+        values_in_svg(source, "test")[1], [200, (20 - 0.4 - 56 / 15) ** 2 / 2], atol=0.3
+    )
+    assert values_in_svg(source, "cost")[1][0] == pytest.approx(56 / 6, abs=0.3)
+
+
+def test_years_are_not_grouped(report):
+    years = "".join(f"{1880 + 10 * k},{k + k % 3}\n" for k in range(14))
+    source = picture(report(trained(read_text("built,price\n" + years, "t"))), "Along one feature")
+    assert ">1900<" in source and "1,900" not in source
+
+
+def test_it_says_how_many_rows_were_used(report):
+    assert "3 of 4 rows" in report(trained(read_text("x,y\n1,2\n2,\n3,5\n4,9\n", "t"))).text
+
+
+def test_it_leads_with_the_students_own_words_and_counts_help_as_help(report):
+    steps = (
+        StepRecord("a", Prose("First"), is_done=True, prompt=Prose("Why?"), written="Because it overshoots."),
+        StepRecord(
+            "b", Prose("Second"), guess=Guess(number=2, was_right=True), is_done=True, was_helped=True
+        ),
+        StepRecord("c", Prose("Third"), is_challenge=True),
+    )
+    work = Coursework("Student A", (LessonRecord("one", Prose("Rates"), steps),))
+    page = report(Project({"linear": trained(homes(), target="price")}, "linear", coursework=work))
+    summary = " ".join(Page(page.source[: page.source.index("</article>")]).text.split())
+    assert "Student A" in summary and "Why? Because it overshoots." in summary and "R²" in summary
+    assert "Rates 1 of 2 1 1 of 1 0 of 1" in summary
+    assert page.text.count("Do it for me") == page.text.count("the student") == 1
+
+
+def test_kept_models_and_a_penalty_are_cross_validated(report):
+    table = homes()
+    state = trained(table, target="price", features=("size", "age"), l2=1.0)
+    page = report(replace(state, kept=(trained(table, target="price", features=("age",)).run,)))
+    assert "best on unseen rows" in page.text and picture(page, "Coefficient path")

@@ -1,0 +1,150 @@
+"""The plots of cross-validation: error against a setting, the coefficient path, and the folds."""
+
+import numpy as np
+
+from core.analysis.validation.cross_validation import CrossValidation
+from core.analysis.validation.curves import Curve, error_name
+from core.analysis.validation.folds import Folds
+from core.analysis.validation.paths import CoefficientPath
+from core.engine.problem import Problem
+from core.formatting import number
+from core.table import Floats
+from core.views.columns import noise_of, without_noise
+from core.views.drawing.axis import Axis, named, span
+from core.views.drawing.chart import (
+    SOLID,
+    Area,
+    Chart,
+    Key,
+    Label,
+    Line,
+    Mark,
+    Points,
+    Tiles,
+    band,
+    cells,
+    guide,
+    joined,
+    remarks,
+)
+from core.views.drawing.colours import class_colour
+from core.views.shown_rows import sample_note
+from core.words import later, tr, trn
+
+SETTINGS = {
+    "l2": later("ridge penalty λ"),
+    "l1": later("lasso penalty λ"),
+    "degree": later("degree"),
+    "rows": later("training rows"),
+}
+# For each setting, how many times the least error stays in view. Far worse ones would flatten the dip.
+HEADROOM = {"l2": 1.4, "l1": 1.4, "degree": 2.5, "rows": 2.5}
+MOST_NAMED_TERMS = 6
+MOST_ROUNDS, MOST_PICTURED_ROWS = 12, 60
+
+
+def setting_axis(setting: str, values: Floats) -> tuple[Axis, Floats]:
+    """With each value's place. A log scale has no 0, so no penalty at all sits at its left end."""
+    if setting in ("degree", "rows"):
+        return span(tr(SETTINGS[setting]), values, kind="whole"), values
+    axis = span(tr(SETTINGS[setting]), values, scale="log")
+    return axis, np.maximum(values, axis.value(0.01))
+
+
+def value_near(setting: str, values: Floats, x: float) -> float:
+    axis, places = setting_axis(setting, values)
+    return float(values[np.abs(axis.share(places) - axis.share(x)).argmin()])
+
+
+def _in_use(problem: Problem, setting: str, x: Axis, y: Axis) -> list[Mark]:
+    if setting == "rows":
+        return []
+    value = getattr(problem.spec, setting)
+    place = np.clip(value, *x.value([0.01, 0.99]))
+    return [guide(place, y.ends, tr("in use: {value}", value=value), label_at=1, tag="in use")]
+
+
+def _highest_of_interest(setting: str, training: Floats, unseen: Floats) -> float:
+    known = unseen[np.isfinite(unseen)]
+    if not len(known) or not known.min():
+        return np.inf
+    least = known.min()
+    # The simplest curve, and the model with no penalty, are what the others are compared with.
+    first = 0 if setting == "rows" else min(1.15 * known[0], np.inf if setting == "degree" else 4 * least)
+    return max(HEADROOM[setting] * least, first, 2 * least - np.nanmin(training))
+
+
+def curve_chart(problem: Problem, curve: Curve, can_click: bool = False) -> Chart:
+    x, xs = setting_axis(curve.axis, np.asarray(curve.values, float))
+    training, unseen = (without_noise(errors, noise_of(problem)) for errors in (curve.training, curve.unseen))
+    lows, highs = np.maximum(unseen - curve.spread, 0), unseen + curve.spread
+    top = _highest_of_interest(curve.axis, training, unseen)
+    y = span(error_name(problem), np.minimum([*training, *lows, *highs], top))
+    label = trn("unseen rows ({count} fold)", "unseen rows ({count} folds)", curve.folds)
+    marks = [
+        Area(*band(xs, lows, highs), "model", opacity=0.14, tag="band"),
+        *_in_use(problem, curve.axis, x, y),
+        Line(xs, training, width=2.4, label=tr("training rows"), label_at=0.15, tag="training"),
+        Line(xs, unseen, "model", width=2.8, label=label, label_at=0.15, tag="unseen"),
+    ]
+    if curve.axis in ("degree", "rows"):
+        marks += [Points(xs, training, size=6), Points(xs, unseen, "model", size=6)]
+    description = tr("The error on training rows and on unseen rows, against the {setting}.", setting=x.label)
+    if curve.best is not None and curve.done and curve.axis != "rows":
+        best = tr("best: {value}", value=float(curve.values[curve.best]))
+        place = xs[curve.best], unseen[curve.best]
+        marks += [Points(*place, "model", size=13, tag="best"), Label(*place, "ink", text=best, tag="best")]
+    hint = tr("click a value to use it") if can_click and curve.axis != "rows" else ""
+    return Chart(tr("Error against {setting}", setting=x.label), x, y, marks, remarks(hint), description)
+
+
+def path_chart(problem: Problem, setting: str, path: CoefficientPath, can_click: bool = False) -> Chart:
+    (x, xs), weights = setting_axis(setting, np.asarray(path.values, float)), path.weights
+    y = span(tr("weight (scaled)"), np.append(weights, 0))
+    order = np.argsort(-np.abs(weights).mean(axis=0), kind="stable").tolist()
+    rest = joined((xs, weights[:, j]) for j in order[MOST_NAMED_TERMS:])
+    marks = [
+        guide(x.ends, 0, dash=SOLID),
+        Line(*rest, "best", width=1, opacity=0.35),
+        *_in_use(problem, setting, x, y),
+    ]
+    for k, j in reversed(list(enumerate(order[:MOST_NAMED_TERMS]))):
+        marks.append(Line(xs, weights[:, j], class_colour(k), label=path.terms[j], label_at=0.2, tag="model"))
+    description = tr("How each weight shrinks towards 0 as the penalty grows.")
+    hint = tr("click a value to use it") if can_click else ""
+    return Chart(tr("Coefficient path"), x, y, marks, remarks(hint), description)
+
+
+def folds_chart(folds: Folds, found: CrossValidation) -> Chart:
+    """The first rows of the table, and the round in which each is held out."""
+    fold_of_row = folds.fold_of_row[:MOST_PICTURED_ROWS]
+    count = len(fold_of_row)
+    rounds = np.arange(folds.count) if folds.count <= MOST_ROUNDS else np.unique(fold_of_row)[:MOST_ROUNDS]
+    lines, rows = np.divmod(np.arange(len(rounds) * count), count)
+    is_held = fold_of_row[rows] == rounds[lines]
+    marks: list[Mark] = [
+        Tiles(
+            *cells(rows[own], len(rounds) - 1 - lines[own]),
+            colour,
+            strengths=np.full(own.sum(), strength),
+            tag=tag,
+        )
+        for own, colour, strength, tag in (
+            (~is_held, "data", 0.3, "training"),
+            (is_held, "model", 1.0, "unseen"),
+        )
+    ]
+    names = (
+        tr("round {number}: error {error}", number=k + 1, error=number(found.by_fold[k], 3))
+        for k in rounds[::-1].tolist()
+    )
+    keys = [Key(tr("trains the model"), "data", "square"), Key(tr("held out"), "model", "square")]
+    some = trn("{shown} of {count} round", "{shown} of {count} rounds", folds.count, shown=len(rounds))
+    keys += remarks(
+        tr("error over all rounds: {error}", error=found.error),
+        sample_note(count, len(folds.rows)),
+        some if len(rounds) < folds.count else "",
+    )
+    x = Axis(tr("the rows, in the table's order"), -0.5, count - 0.5, kind="bare")
+    description = tr("Each row is held out once. In that round the model learns only from the others.")
+    return Chart(tr("Folds"), x, named("", tuple(names)), marks, keys, description)

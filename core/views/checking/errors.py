@@ -1,0 +1,120 @@
+"""Each row's error: against the prediction or a column, against the normal curve, and against leverage."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.analysis.checks.residuals import RowChecks, qq_points
+from core.engine.model import Model
+from core.table import Floats, Indices
+from core.views.columns import classes_of, column_axis, noise_of, target_axis, without_noise
+from core.views.drawing.axis import span
+from core.views.drawing.chart import SOLID, Chart, Line, Mark, guide, remarks
+from core.views.points import blanks_remark, flagged, group_keys, held_out_keys, row_points, spread
+from core.views.shown_rows import ShownRows
+from core.words import tr
+
+ROWS_IN_AN_AVERAGE, MOST_AVERAGES = 20, 10
+# Few rows of a sound fit have a studentized residual beyond this.
+USUAL_RESIDUAL = 3
+# An error this many times the typical one is labelled, if it is among the largest few.
+FAR_OFF, MOST_FAR_OFF = 4, 3
+
+
+def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Sequence[int] = ()) -> Chart:
+    """`against` names a column of the table, whether or not the model uses it."""
+    problem, rows, scores = shown.problem, shown.table_rows, shown.scores(model)
+    classes = classes_of(problem)
+    if problem.is_linear:
+        errors, xs = without_noise(shown.y - scores[0], noise_of(problem)), model.in_target_units(scores[0])
+        x = target_axis(problem, xs, tr("predicted {name}", name=problem.target.name))
+        x = span(x.label, xs, scale="log") if problem.target.log else x
+        label = (
+            tr("error of {name}", name=problem.target.label)
+            if problem.target.log
+            else tr("actual − predicted")
+        )
+        y = target_axis(problem, [0, *errors], label) if not problem.target.log else span(label, [0, *errors])
+    else:
+        chances = model.chances_from(scores)
+        which = np.ones(len(rows), int) if len(classes) == 2 else chances.argmax(axis=0)
+        xs = chances[which, np.arange(len(rows))]
+        errors = (shown.y == which) - xs
+        label = (
+            tr("chance of {label}", label=classes[1])
+            if len(classes) == 2
+            else tr("chance of the likeliest class")
+        )
+        x, y = span(label, [0, 1], kind="share"), span(tr("what happened − its chance"), [-1, 1])
+    if against:
+        column = problem.table.column(against)
+        xs = column.values[rows]
+        x = column_axis(column, xs)
+    places, remark = spread((xs, errors), rows, x, y)
+    marks = [
+        guide(x.ends, 0, dash=SOLID),
+        *row_points(places, rows, shown.y if classes else 0, shown.is_test),
+        *([] if x.levels else _average_error(xs, errors)),
+        *flagged(places, rows, [*unusual, *_far_off(rows, errors, problem.is_linear)]),
+    ]
+    keys = group_keys(classes) + held_out_keys(shown.is_test, bool(classes))
+    keys += remarks(shown.note, blanks_remark((xs, xs)) if against else "", remark)
+    description = tr("Each row's error against {name}. A sound fit shows no pattern.", name=x.label)
+    return Chart(tr("Errors"), x, y, marks, keys, description)
+
+
+def _far_off(rows: Indices, errors: Floats, is_linear: bool) -> list[int]:
+    sizes = np.nan_to_num(np.abs(errors))
+    worst = np.argsort(-sizes)[: MOST_FAR_OFF * is_linear]
+    return rows[worst[sizes[worst] > FAR_OFF * np.sqrt(np.mean(sizes**2))]].tolist()
+
+
+def rows_that_matter(checks: RowChecks) -> list[int]:
+    """Those that alone move the fit far, and then the few that pull hardest among those with large errors."""
+    if checks.studentized is None or checks.cooks is None:
+        return list(checks.unusual)
+    pulls = np.nan_to_num(checks.cooks) * (np.abs(np.nan_to_num(checks.studentized)) > USUAL_RESIDUAL)
+    worst = np.argsort(-pulls)[:MOST_FAR_OFF]
+    return [*checks.unusual, *checks.rows[worst[pulls[worst] > 0]].tolist()]
+
+
+def _average_error(xs: Floats, errors: Floats) -> list[Mark]:
+    """Over rows that lie side by side. It shows a bend that the points alone may hide."""
+    known = np.isfinite(xs) & np.isfinite(errors)
+    xs, errors = xs[known], errors[known]
+    if (count := min(MOST_AVERAGES, len(xs) // ROWS_IN_AN_AVERAGE)) < 3:
+        return []
+    group = np.searchsorted(np.quantile(xs, np.linspace(0, 1, count + 1)[1:-1]), xs)
+    sizes = np.bincount(group)
+    across, up = (np.bincount(group, values)[sizes > 0] / sizes[sizes > 0] for values in (xs, errors))
+    return [Line(across, up, "model", label=tr("average error"), label_at=1, tag="average")]
+
+
+def qq_chart(checks: RowChecks, note: str = "") -> Chart:
+    points = qq_points(checks)
+    places = points.expected, points.observed
+    x = span(tr("expected of a normal curve"), points.expected)
+    y = span(tr("studentized residual"), np.concatenate(places))
+    marks = [
+        guide(x.ends, x.ends, tr("normal errors")),
+        *row_points(places, points.rows),
+        *flagged(places, points.rows, rows_that_matter(checks)),
+    ]
+    description = tr("The errors in order of size. If they follow a normal curve, they lie along the line.")
+    return Chart(tr("Q-Q plot"), x, y, marks, remarks(note), description)
+
+
+def leverage_chart(checks: RowChecks, note: str = "") -> Chart:
+    assert checks.leverage is not None and checks.studentized is not None
+    places = checks.leverage, checks.studentized
+    x = span(tr("leverage: how unusual a row's features are"), np.append(checks.leverage, 0))
+    y = span(tr("studentized residual"), np.append(checks.studentized, [-USUAL_RESIDUAL, USUAL_RESIDUAL]))
+    marks = [
+        guide(x.ends, 0, dash=SOLID),
+        guide(x.ends, USUAL_RESIDUAL, tr("unusually large error")),
+        guide(x.ends, -USUAL_RESIDUAL),
+        *row_points(places, checks.rows),
+        *flagged(places, checks.rows, rows_that_matter(checks)),
+    ]
+    description = tr("A row that is far to the right and far from 0 pulls the fit hard.")
+    return Chart(tr("Leverage"), x, y, marks, remarks(note), description)

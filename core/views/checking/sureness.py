@@ -1,0 +1,102 @@
+"""How sure the fit is: the coefficients with their intervals, and the line refitted on resampled rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from core.analysis.checks.bootstrap import Bootstrap
+from core.analysis.inference import Inference
+from core.engine.model import Model
+from core.engine.problem import Problem
+from core.formatting import number
+from core.table import Floats
+from core.views.columns import classes_of
+from core.views.drawing.axis import named, span
+from core.views.drawing.chart import (
+    DASHED,
+    SOLID,
+    Chart,
+    Curve,
+    Line,
+    Mark,
+    Points,
+    guide,
+    joined,
+    remarks,
+    segments,
+)
+from core.views.points import row_points
+from core.views.training.over_features import AlongOneFeature
+from core.words import tr, trn
+
+
+def coefficient_chart(problem: Problem, model: Model, inference: Inference | None, most: int) -> Chart:
+    """For one standard deviation of each term, since raw coefficients have units of their own."""
+    recipe, spreads = problem.recipe, problem.factor.deviations[:-1]
+    names = [recipe.shown(term) for term in recipe.terms]
+    if problem.target.outputs > 1:
+        names = [f"{name} ({label})" for label in classes_of(problem) for name in names]
+    effects = (model.coefficients[:, 1:] * spreads).ravel()
+    order = np.argsort(-np.abs(effects), kind="stable")[:most][::-1]
+    heights, effects, marks = np.arange(len(order)), effects[order], list[Mark]()
+    half = np.zeros(len(order))
+    if inference:
+        half = inference.critical_value * (inference.std_errors[:, 1:] * spreads).ravel()[order]
+        marks.append(Line(*segments(effects - half, heights, effects + half, heights), "model", tag="band"))
+    marks.append(Points(effects, heights, "model", size=9, tag="model"))
+    label = tr("change in {name} for one standard deviation", name=problem.target.label)
+    label = label if problem.is_linear else tr("change in the score for one standard deviation")
+    x = span(label, [0, *effects, *(effects - half), *(effects + half)])
+    y = named("", tuple(names[i] for i in order))
+    largest = trn(
+        "the largest {shown} of {count}", "the largest {shown} of {count}", len(names), shown=len(order)
+    )
+    notes = tr("a 95% interval that crosses 0 could mean no effect") if inference else ""
+    return Chart(
+        tr("Coefficients"),
+        x,
+        y,
+        [guide(0, y.ends, dash=SOLID), *marks],
+        remarks(largest if len(order) < len(names) else "", notes),
+        tr("The coefficients in order of size. The largest is that of {name}.", name=y.levels[-1]),
+    )
+
+
+class Refit(NamedTuple):
+    line: Curve
+    # Of every coefficient, from the refits up to this one.
+    std_errors: Floats | None
+
+
+def refit_of(scene: AlongOneFeature, so_far: Bootstrap) -> Refit:
+    lines = scene.lines(so_far.models[-1], 0.5)
+    return Refit(joined((line.xs[::3], line.ys[::3]) for line in lines), so_far.std_errors)
+
+
+def bootstrap_chart(scene: AlongOneFeature, refits: Sequence[Refit]) -> Chart:
+    """The newest refit stands out."""
+    problem, shown, (groups, keys) = scene.problem, scene.shown, scene.groups
+    places, remark = scene.points(scene.best)
+    marks = row_points(places, shown.table_rows, groups, shown.is_test)
+    best = joined((line.xs, line.ys) for line in scene.lines(scene.best, 0.5))
+    marks += [
+        Line(*joined(refit.line for refit in refits[:-1]), "model", width=1, opacity=0.22, tag="trail"),
+        guide(*best, tr("fit to all rows"), dash=DASHED, width=1.6, label_at=0.1, tag="best"),
+        *(
+            Line(*refit.line, "model", label=tr("refit {number}", number=len(refits)))
+            for refit in refits[-1:]
+        ),
+    ]
+    error = tr("each line is fitted to rows drawn at random, with repeats")
+    own = [j for j, term in enumerate(problem.recipe.terms, 1) if term.factors == scene.features]
+    if refits and (std_errors := refits[-1].std_errors) is not None and own and problem.target.outputs == 1:
+        error = tr(
+            "{name}: coefficient {value}, standard error {error}",
+            name=problem.recipe.shown(problem.recipe.terms[own[0] - 1]),
+            value=scene.best.coefficients[0, own[0]],
+            error=number(std_errors[0, own[0]], 3),
+        )
+    held = tr("other features held at their usual values") if scene.holds_others else ""
+    keys = [*remarks(error), *keys, *remarks(held, shown.note, remark)]
+    return Chart(tr("How sure is the line?"), scene.x, scene.y, marks, keys, error)

@@ -1,0 +1,98 @@
+"""Tables of text for checking a model: its scores, its tests, and the models kept beside it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from string import ascii_uppercase
+
+from core.analysis.checks.significance import Fact, nested_test
+from core.analysis.scores import Scores, score_meaning, score_name, score_text, score_values
+from core.analysis.validation.comparing import Comparison, compare_models
+from core.engine.problem import Problem
+from core.engine.run import Run
+from core.engine.settings import LOSS_LABELS
+from core.formatting import listed, number
+from core.views.description import Cells
+from core.words import tr, trc, trn
+
+MOST_NAMED_FEATURES = 3
+
+
+def explained_scores(train: Scores, test: Scores | None) -> Cells:
+    """A row for each score, which ends in what it means."""
+    values = [score_values(train), *([score_values(test, is_training=False)] if test else [])]
+    header = [tr("score"), tr("training rows"), *([tr("test rows")] if test else []), tr("what it means")]
+    rows = (
+        [score_name(id), *(score_text(id, own[id]) for own in values), score_meaning(id)] for id in values[0]
+    )
+    return [header, *rows]
+
+
+def fact_cells(facts: Sequence[Fact]) -> Cells:
+    header = [trc("statistics", "test"), tr("result"), tr("what it means")]
+    return [header, *([fact.name, fact.text, fact.sentence] for fact in facts)]
+
+
+def distinct_models(runs: Iterable[Run]) -> list[list[Run]]:
+    """Runs that only take different routes to one best fit are one model."""
+    models: dict[object, list[Run]] = {}
+    for run in dict.fromkeys(runs):
+        models.setdefault((run.problem.table, run.problem.spec), []).append(run)
+    return list(models.values())
+
+
+def _traits(problem: Problem) -> list[str]:
+    spec, names = problem.spec, [feature.label for feature in problem.recipe.features]
+    is_many = len(names) > MOST_NAMED_FEATURES
+    return [
+        trn("{count} feature", "{count} features", len(names)) if is_many else listed(names),
+        *(listed(spec.terms, MOST_NAMED_FEATURES),) * bool(spec.terms),
+        *(tr("degree {number}", number=spec.degree),) * (spec.degree > 1),
+        *(tr("ridge λ = {value}", value=spec.l2),) * bool(spec.l2),
+        *(tr("lasso λ = {value}", value=spec.l1),) * bool(spec.l1),
+        *(tr(LOSS_LABELS[spec.loss]),) * (spec.loss != "squared"),
+        *(tr("blanks filled"),) * bool(problem.design.row_use.filled),
+    ]
+
+
+def model_cells(problems: Sequence[Problem], current: Problem, comparison: Comparison | None) -> Cells:
+    """A row for each model. Until the comparison comes, its cells are empty."""
+    rows = [["", tr("model"), tr("training error"), tr("unseen error"), ""]]
+    for k, problem in enumerate(problems):
+        traits = _traits(problem)
+        if problem.target.label != current.target.label or problem.target.log:
+            traits.append(tr("predicts {target}", target=problem.target.label))
+        if problem.table.name != current.table.name:
+            traits.append(problem.table.name)
+        entry = comparison.entries[k] if comparison else None
+        results = [number(entry.training), number(entry.unseen), entry.remark] if entry else ["", "", ""]
+        letter = _letter(k)
+        name = tr("{letter} (in use)", letter=letter) if problem is current else letter
+        rows.append([name, trc("list", ", ").join(traits), *results])
+    return rows
+
+
+def compared(problems: Sequence[Problem], current: Problem) -> tuple[Comparison, str]:
+    """On the rows of the model in use. The words say how, and test it against a model that it extends."""
+    order = sorted(range(len(problems)), key=lambda k: problems[k] is not current)
+    comparison = compare_models([problems[k] for k in order])
+    comparison = replace(
+        comparison, entries=tuple(comparison.entries[order.index(k)] for k in range(len(order)))
+    )
+    words = trn(
+        "Errors are the {error} of each best fit, on {count} row ({folds}).",
+        "Errors are the {error} of each best fit, on {count} rows ({folds}).",
+        comparison.rows,
+        error=comparison.error_name,
+        folds=trn("{count} fold", "{count} folds", comparison.folds),
+    )
+    own = order[0]
+    for k in reversed(order[1:]):
+        for small, large in ((k, own), (own, k)):
+            if test := nested_test(problems[small], problems[large]):
+                pair = tr("{larger} extends {smaller}.", larger=_letter(large), smaller=_letter(small))
+                return comparison, f"{words} {pair} {test.sentence}"
+    return comparison, words
+
+
+def _letter(index: int) -> str:
+    return ascii_uppercase[index] if index < len(ascii_uppercase) else str(index + 1)

@@ -1,0 +1,68 @@
+"""Axes in the file's own names and units."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.data.display import unit_name
+from core.engine.design.features import shown_level
+from core.engine.problem import Problem
+from core.table import Column, Floats, yes_or_no
+from core.views.drawing.axis import Axis, named, span
+from core.words import tr
+
+# Errors this small beside the target are what rounding leaves of a perfect fit.
+NOISE = 1e-10
+
+
+def with_unit(label: str, column: Column) -> str:
+    unit = unit_name(column)
+    return tr("{name} ({unit})", name=label, unit=unit) if unit and unit not in label else label
+
+
+def column_axis(column: Column, values: ArrayLike, label: str = "") -> Axis:
+    label = with_unit(label or column.name, column)
+    if column.kind == "category":
+        return named(label, column.levels)
+    if column.kind == "date":
+        return span(label, values, kind="date")
+    known = np.asarray(values)[np.isfinite(values)]
+    if not len(known) or (known != np.round(known)).any() or not np.ptp(known):
+        return span(label, known)
+    # A few whole numbers need room at the ends, like labels.
+    return span(label, [known.min() - 0.25, known.max() + 0.25], kind="whole")
+
+
+def feature_axis(problem: Problem, index: int, values: Floats) -> Axis:
+    feature = problem.recipe.features[index]
+    if feature.levels:
+        return named(feature.name, tuple(map(shown_level, feature.levels)))
+    return column_axis(problem.table.column(feature.name), values)
+
+
+def class_names(name: str, labels: Sequence[str]) -> tuple[str, ...]:
+    """With the column's name, where "1" or "yes" would say nothing by itself."""
+    says_little = all(label.isdecimal() or yes_or_no(label) is not None for label in labels)
+    return tuple(f"{name} = {label}" if says_little else label for label in labels)
+
+
+def classes_of(problem: Problem) -> tuple[str, ...]:
+    return class_names(problem.target.name, problem.target.shown_classes)
+
+
+def target_axis(problem: Problem, values: ArrayLike, label: str = "") -> Axis:
+    return column_axis(problem.table.column(problem.target.name), values, label)
+
+
+def noise_of(problem: Problem) -> float:
+    """The size of an error that is only rounding."""
+    return NOISE * float(np.abs(problem.train.y(slice(1000))).max()) if problem.is_linear else 0.0
+
+
+def cost_noise(problem: Problem) -> float:
+    return noise_of(problem) ** (1 if problem.spec.loss == "absolute" else 2)
+
+
+def without_noise(values: Floats, noise: float) -> Floats:
+    return np.where(np.abs(values) <= noise, 0.0, values)

@@ -1,0 +1,71 @@
+"""The colours of plots, by what they mean: data, the model being trained, the best possible fit."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Palette:
+    paper: str
+    ink: str
+    muted: str
+    frame: str
+    grid: str
+    model: str
+    model_text: str
+    best: str
+    # The first is for plain data, and the second for rows that need a look.
+    classes: tuple[str, ...]
+
+    def of(self, colour: str) -> str:
+        """As #rrggbb. `colour` is a field's name, "data", "flag", or from `class_colour` or `run_colour`."""
+        colour = {"data": "class0", "flag": "class1"}.get(colour, colour)
+        if colour.startswith("class"):
+            return self.classes[int(colour.removeprefix("class")) % len(self.classes)]
+        if colour.startswith("run"):
+            return self.classes[1 + int(colour.removeprefix("run")) % (len(self.classes) - 1)]
+        return getattr(self, colour)
+
+    def rgb(self, colour: str) -> tuple[int, ...]:
+        return tuple(bytes.fromhex(self.of(colour)[1:]))
+
+    def blend(self, colour: str, strength: float) -> str:
+        """From the paper at 0 to the colour at 1."""
+        pairs = zip(self.rgb("paper"), self.rgb(colour), strict=True)
+        return "#" + bytes(round(paper + strength * (own - paper)) for paper, own in pairs).hex()
+
+
+LIGHT = Palette(
+    paper="#ffffff",
+    ink="#1b2330",
+    muted="#566173",
+    frame="#b4bcc9",
+    grid="#edf0f5",
+    model="#e06a00",
+    model_text="#b85200",
+    best="#667183",
+    classes=("#2b6cd4", "#c23a7d", "#00876c", "#8a7400", "#7549c9", "#0e8aa6", "#3c4452", "#96502a"),
+)
+DARK = Palette(
+    paper="#1c222c",
+    ink="#e8ecf2",
+    muted="#a5b0c0",
+    frame="#556072",
+    grid="#29313e",
+    model="#ff9a3d",
+    model_text="#ffad61",
+    best="#aab4c3",
+    classes=("#6aa5ff", "#f283b8", "#3ccfa6", "#dcc94f", "#b397ff", "#5ed3ee", "#d5dae2", "#c9957a"),
+)
+
+
+def palette(name: str) -> Palette:
+    return DARK if name == "dark" else LIGHT
+
+
+def class_colour(index: int) -> str:
+    return f"class{index}"
+
+
+def run_colour(index: int) -> str:
+    """For runs kept to compare, which must not look like the data."""
+    return f"run{index}"

@@ -1,0 +1,137 @@
+"""All that surrounds a plot's marks: the key, the axes with their ticks and titles, and the grid."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from numpy.typing import ArrayLike
+
+from core.table import Floats
+from core.views.drawing.axis import Axis
+from core.views.drawing.chart import Curve, Key, Line, Mark, Points, joined, segments
+from core.views.drawing.text import LINE_HEIGHT, Box, Measure, Text, fitted
+from core.views.drawing.ticks import ticks
+
+TICK_SIZE, TITLE_SIZE = 11.5, 12.5
+MOST_KEY_LINES = 3
+SLANT = 40
+
+
+@dataclass(frozen=True)
+class Page:
+    """What a chart is drawn on. `scale` enlarges its text and its marks."""
+
+    width: float
+    height: float
+    scale: float
+    measure: Measure
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    x: Axis
+    y: Axis
+    area: Box
+    marks: list[Mark]
+    texts: list[Text]
+
+    def across(self, xs: ArrayLike) -> Floats:
+        return self.area.left + self.area.width * self.x.share(xs)
+
+    def down(self, ys: ArrayLike) -> Floats:
+        return self.area.bottom - self.area.height * self.y.share(ys)
+
+    def value_at(self, x: float, y: float) -> tuple[float, float]:
+        """Of the nearest place inside the axes."""
+        across, up = (x - self.area.left) / self.area.width, (self.area.bottom - y) / self.area.height
+        return float(self.x.value(min(max(across, 0), 1))), float(self.y.value(min(max(up, 0), 1)))
+
+
+@lru_cache(maxsize=32)
+def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: bool, page: Page) -> Frame:
+    scale, measure = page.scale, page.measure
+    size, title_size = TICK_SIZE * scale, TITLE_SIZE * scale
+    line, title_line = LINE_HEIGHT * size, LINE_HEIGHT * title_size + 2 * scale
+
+    def width(text: str) -> float:
+        return measure(text, size, False)
+
+    marks, texts, key_bottom = _key(keys, page)
+    top, right = key_bottom + 8 * scale, page.width - 12 * scale
+    # Names that have no room side by side are slanted.
+    names = [fitted(level, max(0.22 * page.height, 50 * scale), size, measure) for level in x.levels]
+    is_slanted = len(names) > 3 and (max(map(width, names)) + 4) * len(names) > 0.85 * page.width
+    below = 0.65 * max(map(width, names)) + line if is_slanted else (line + 4 * scale) * (x.kind != "bare")
+    bottom = max(top + 10, page.height - below - title_line * bool(x.label) - 2)
+
+    up_ticks = ticks(y, bottom - top, lambda _: line * (0.9 if y.levels else 2.3))
+    up_ticks = [(value, fitted(text, 0.3 * page.width, size, measure)) for value, text in up_ticks]
+    beside = max((width(text) for _, text in up_ticks), default=0) + 8 * scale + title_line * bool(y.label)
+    spare = max(0, right - beside - widest * (bottom - top)) / 2
+    area = Box(round(beside + spare), round(top), round(max(right - spare, beside + 10)), round(bottom))
+    frame = Frame(x, y, area, marks, texts)
+
+    slot = area.width / (x.high - x.low)
+    if x.levels:
+        across_ticks = ticks(x, area.width, lambda _: 1.2 * line if is_slanted else 0)
+    else:
+        across_ticks = ticks(x, area.width, lambda text: max(width(text) + 22 * scale, 64 * scale))
+    for value, text in across_ticks:
+        at, under = float(frame.across(value)), area.bottom + 3 * scale + line / 2
+        if is_slanted:
+            name = fitted(names[int(value)], 1.3 * at, size, measure)
+            texts.append(Text(name, at + 3, under - 3, size, anchor=1, turn=-SLANT))
+        else:
+            text = fitted(text, slot - 4, size, measure) if x.levels else text
+            half = width(text) / 2
+            texts.append(Text(text, min(max(at, half), page.width - half - 1), under, size))
+    for value, text in up_ticks:
+        texts.append(Text(text, area.left - 5 * scale, float(frame.down(value)), size, anchor=1))
+
+    for axis, room, middle in (
+        (x, page.width, (area.left + area.right) / 2),
+        (y, page.height - key_bottom, (area.top + area.bottom) / 2),
+    ):
+        title = fitted(axis.title, room - 4, title_size, measure)
+        half = measure(title, title_size, False) / 2 + 2
+        if axis is x:
+            place = min(max(middle, half), page.width - half), page.height - title_line / 2 - 1
+        else:
+            place = spare + title_line / 2, min(max(middle, key_bottom + half), page.height - half)
+        if axis.label:
+            texts.append(Text(title, *place, title_size, "ink", turn=0 if axis is x else -90))
+
+    # Half a pixel puts a thin line on one row of pixels.
+    xs = frame.across([value for value, _ in across_ticks if not x.levels]).round() + 0.5
+    ys = frame.down([value for value, _ in up_ticks if not y.levels]).round() + 0.5
+    lines: list[Curve] = [segments(xs, area.top, xs, area.bottom), segments(area.left, ys, area.right, ys)]
+    if grid:
+        marks.append(Line(*joined(lines), "grid", width=1 / scale))
+    if (x.kind, y.kind) != ("bare", "bare"):
+        left, low = area.left - 0.5, area.bottom + 0.5
+        marks.append(Line([left, left, area.right], [area.top, low, low], "frame", width=1 / scale))
+    return frame
+
+
+def _key(keys: tuple[Key, ...], page: Page) -> tuple[list[Mark], list[Text], float]:
+    """Above the plot, where it covers no data. Returns its height too."""
+    scale, size = page.scale, TICK_SIZE * page.scale
+    line, start = LINE_HEIGHT * size, 4 * scale
+    most_lines = min(MOST_KEY_LINES, max(1, int(page.height / 6 / line)))
+    marks: list[Mark] = []
+    texts: list[Text] = []
+    x, row = start, 0
+    for key in keys:
+        swatch = 14 * scale if key.shape else 0
+        text = fitted(key.text, (200 * scale if swatch else page.width) - start - swatch, size, page.measure)
+        if x > start and x + swatch + page.measure(text, size, False) > page.width and row + 1 < most_lines:
+            x, row = start, row + 1
+        y, room = (row + 0.5) * line, page.width - x - swatch
+        if room < 30 * scale:
+            texts.append(Text("…", page.width, y, size, anchor=1))
+            break
+        if swatch:
+            marks.append(Points(x + 5 * scale, y, key.colour, shape=key.shape, hollow=key.hollow))
+        text = fitted(text, room, size, page.measure)
+        texts.append(Text(text, x + swatch, y, size, "ink" if swatch else "muted", anchor=0))
+        x += swatch + page.measure(text, size, False) + 13 * scale
+    return marks, texts, (row + 1) * line * bool(keys)

@@ -1,0 +1,138 @@
+"""A table's rows as points, drawn so that each can be seen and selected."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.table import Floats, Indices
+from core.views.drawing.axis import Axis
+from core.views.drawing.chart import Bar, Chart, Curve, Key, Label, Mark, Points, shape_of
+from core.views.drawing.colours import class_colour
+from core.words import tr, trn
+
+# Points are spread once this share of them would be hidden behind others.
+HIDDEN_SHARE = 0.12
+# Only along an axis with so few values that each stays clear of the next.
+MOST_SPREAD_VALUES = 30
+MOST_LABELLED = 6
+
+
+def point_style(count: int) -> tuple[float, float]:
+    """Size and opacity."""
+    return (12, 0.85) if count <= 20 else (8, 0.6) if count <= 400 else (6, 0.45)
+
+
+def row_points(
+    places: Curve,
+    rows: Indices,
+    groups: ArrayLike = 0,
+    is_test: ArrayLike = False,
+    is_wrong: ArrayLike = False,
+) -> list[Mark]:
+    """Each group has its colour and shape. Test rows are hollow, and mistakes are crosses."""
+    (xs, ys), (size, opacity) = places, point_style(len(rows))
+    kinds = np.zeros(len(rows)) + 4 * np.nan_to_num(groups) + 2 * np.asarray(is_wrong) + is_test
+    marks: list[Mark] = []
+    for kind in sorted(np.unique(kinds).astype(int).tolist(), key=lambda kind: kind & 2):
+        own, group, wrong, hollow = kinds == kind, kind // 4, bool(kind & 2), bool(kind & 1)
+        marks.append(
+            Points(
+                xs[own],
+                ys[own],
+                class_colour(group),
+                size=size + 3 * wrong,
+                opacity=min(0.95, opacity + 0.25 * hollow + 0.5 * wrong),
+                shape="cross" if wrong else shape_of(group),
+                hollow=hollow,
+                rows=rows[own],
+                tag="mistakes" if wrong else "rows",
+            )
+        )
+    return marks
+
+
+def group_keys(names: Sequence[str]) -> list[Key]:
+    return [Key(name, class_colour(k), shape_of(k)) for k, name in enumerate(names)]
+
+
+def held_out_keys(is_test: np.ndarray, has_groups: bool) -> list[Key]:
+    return [Key(tr("test rows"), "muted" if has_groups else "data", "circle", hollow=True)] * bool(
+        is_test.any()
+    )
+
+
+def blanks_remark(places: Curve) -> str:
+    count = np.count_nonzero(np.isnan(places[0]) | np.isnan(places[1]))
+    return trn(
+        "{count} row with a blank is not shown", "{count} rows with blanks are not shown", count
+    ) * bool(count)
+
+
+def scatter_of(rows: Indices, turn: int = 0) -> Floats:
+    """From −1 to 1, evenly mixed, and always the same for a row, so that no point jumps."""
+    return 2 * ((np.sin(12.9898 * rows + 78.233 * (turn + 1)) * 43758.5453) % 1) - 1
+
+
+def spread(places: Curve, rows: Indices, x: Axis, y: Axis, only_up: bool = False) -> tuple[Curve, str]:
+    """Moves points a little apart where many coincide. Returns the remark that says so too."""
+    across, up = x.share(places[0]), y.share(places[1])
+    cells = np.round(across * 200) * 1000 + np.round(up * 100)
+    cells = cells[np.isfinite(cells)]
+    if len(np.unique(cells)) >= (1 - HIDDEN_SHARE) * len(cells):
+        return places, ""
+    moved = list(places)
+    for turn, (axis, shares) in list(enumerate(((x, across), (y, up))))[only_up:]:
+        values = np.unique(shares[np.isfinite(shares)])
+        if len(values) <= MOST_SPREAD_VALUES or axis.levels:
+            edge = min(values[0], 1 - values[-1])
+            reach = min(0.3 * np.diff(values).min(initial=1), 0.8 * edge, 0.12)
+            moved[turn] = axis.value(shares + reach * scatter_of(rows, turn))
+    is_moved = moved[0] is not places[0] or moved[1] is not places[1]
+    return (moved[0], moved[1]), tr("points spread a little, to be seen") if is_moved else ""
+
+
+def flagged(places: Curve, rows: Indices, flags: Sequence[int]) -> list[Mark]:
+    """The rows that need a look, each with its number in the table."""
+    at = np.array(
+        [i for row in list(dict.fromkeys(flags))[:MOST_LABELLED] for i in np.flatnonzero(rows == row)],
+        np.intp,
+    )
+    xs, ys = places[0][at], places[1][at]
+    labels = (
+        Label(x, y, "flag", text=tr("row {number}", number=row + 1))
+        for x, y, row in zip(xs, ys, rows[at].tolist(), strict=True)
+    )
+    return [Points(xs, ys, "flag", size=10, rows=rows[at], tag="unusual"), *labels]
+
+
+def row_places(chart: Chart) -> tuple[Indices, Floats, Floats]:
+    """Every point that stands for a row: its row, and where it is."""
+    own = [(m.rows, m.xs, m.ys) for m in chart.marks if isinstance(m, Points) and m.rows is not None]
+    rows, xs, ys = map(np.concatenate, zip((np.empty(0, np.intp),) * 3, *own, strict=True))
+    return rows, xs, ys
+
+
+def with_selection(chart: Chart, selected: Indices) -> Chart:
+    """A few selected rows get a ring. Among many it is the others that fade, as does their part of a bar."""
+    if not len(selected):
+        return chart
+    marks: list[Mark] = []
+    over: list[Mark] = []
+    for mark in chart.marks:
+        if not isinstance(mark, Points | Bar) or mark.rows is None:
+            marks.append(mark)
+            continue
+        own, fades = np.isin(mark.rows, selected), isinstance(mark, Bar) or len(selected) > MOST_LABELLED
+        marks.append(replace(mark, opacity=0.3 * mark.opacity) if fades else mark)
+        if isinstance(mark, Bar):
+            top = mark.ys[0] + np.ptp(mark.ys) * own.sum() / max(1, len(own))
+            over.append(replace(mark, ys=[mark.ys[0], top], tag="selected"))
+        elif fades:
+            over.append(replace(mark, xs=mark.xs[own], ys=mark.ys[own], opacity=0.9, tag="selected"))
+        elif own.any():
+            over.append(
+                Points(mark.xs[own], mark.ys[own], "ink", size=mark.size + 9, hollow=True, tag="selected")
+            )
+    return replace(chart, marks=marks + over)

@@ -1,0 +1,1 @@
+"""The plots of a descent: the fit, the cost and the landscape."""

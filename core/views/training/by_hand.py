@@ -1,0 +1,79 @@
+"""What dragging a line or a point on a plot means for the model and the table."""
+
+import math
+
+import numpy as np
+
+from core.engine.model import Model
+from core.table import Floats
+from core.views.drawing.axis import Axis
+from core.views.drawing.chart import Curve
+from core.views.training.over_features import AlongOneFeature, ClassMap
+from core.views.training.scene import Scene
+
+# Where the two handles sit along the axis, and how near to certain a handle can make a chance.
+HANDLES_AT = np.array([0.2, 0.8])
+SUREST = 0.999
+
+
+def has_draggable_line(scene: Scene) -> bool:
+    """Two handles fix two parameters."""
+    return (
+        isinstance(scene, AlongOneFeature) and scene.problem.objective.size == 2 and scene.shows_every_number
+    )
+
+
+def has_editable_points(scene: Scene) -> bool:
+    return isinstance(scene, AlongOneFeature | ClassMap) and scene.shows_every_number
+
+
+def _handle_places(scene: Scene) -> Floats:
+    values = scene.shown.inputs[0]
+    return values.min() + HANDLES_AT * np.ptp(values)
+
+
+def line_handles(scene: Scene, model: Model, up: Axis) -> Curve:
+    """Kept on the plot even when the line is not, so that it can always be fetched back."""
+    xs = _handle_places(scene)
+    heights = model.probabilities([xs])[1] if model.target.classes else model.values([xs])
+    return xs, heights.clip(up.low, up.high)
+
+
+def theta_with_handle(scene: Scene, model: Model, handle: int, height: float) -> Floats:
+    """The parameters that put one handle at this height and leave the other where it is."""
+    xs = _handle_places(scene)
+    scores = model.scores([xs])[0]
+    if model.target.classes:
+        chance = min(max(height, 1 - SUREST), SUREST)
+        height = math.log(chance / (1 - chance))
+    elif model.target.log:
+        height = math.log(max(height, 1e-3 * scene.shown.actual.min()))
+    scores[handle] = height
+    return np.asarray(np.linalg.solve(model.scaler.apply(model.recipe, [xs]).T, scores))
+
+
+def cells_at(
+    scene: Scene, x: float, y: float, new_class: int | None = None, row: int | None = None
+) -> dict[str, float]:
+    """Column → value for a new point at this place, or for the point of `row` when it is moved there."""
+    problem = scene.problem
+    features, target, classes = problem.recipe.features, problem.target, problem.train.all_y
+    cells = {
+        features[i].name: _tidy(value, scene.shown.inputs[i])
+        for i, value in zip(scene.features, (x, y), strict=False)
+    }
+    if not target.classes:
+        return cells | {target.name: _tidy(y, scene.shown.actual)}
+    if isinstance(scene, AlongOneFeature) and target.outputs == 1:
+        new_class = int(y > 0.5)
+    if new_class is not None:
+        # A class may stand for many values ("above 500,000"), so it borrows those of a row that has it.
+        is_unchanged = row is not None and row < len(classes) and classes[row] == new_class
+        example = row if is_unchanged else np.argmax(classes == new_class)
+        cells[target.name] = float(problem.table.column(target.name).values[example])
+    return cells
+
+
+def _tidy(value: float, among: Floats) -> float:
+    """No more digits than a hand on a mouse can mean."""
+    return round(value, 2 - math.floor(math.log10(np.ptp(among) or 1)))

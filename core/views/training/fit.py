@@ -1,0 +1,204 @@
+"""The data with the model on it: the plot that a class watches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from core.analysis.inference import Inference
+from core.engine.model import decide
+from core.engine.problem import Problem
+from core.formatting import number, percent
+from core.table import Floats
+from core.views.drawing.axis import Axis
+from core.views.drawing.chart import (
+    DASHED,
+    DOTTED,
+    Chart,
+    Curve,
+    Key,
+    Label,
+    Line,
+    Mark,
+    Points,
+    Squares,
+    joined,
+    remarks,
+)
+from core.views.points import blanks_remark, held_out_keys, row_points
+from core.views.training.by_hand import line_handles
+from core.views.training.moment import Moment
+from core.views.training.over_features import AlongOneFeature, ClassMap
+from core.views.training.scene import Scene
+from core.words import tr, trn
+
+# Earlier steps that stay on the plot as a faint trail.
+TRAIL = (0, 1, 2, 3, 4, 6, 8, 11, 15, 25, 50, 100, 250)
+MOST_SQUARES = 200
+# The least share of the height that the data keeps when 0 is brought in: at any time, and before training.
+ALWAYS_WITH_ZERO, UNTRAINED_WITH_ZERO = 1 / 4, 1 / 12
+
+# For each scene, the lines that do not change from frame to frame.
+_still_lines: WeakKeyDictionary[Scene, dict[object, Curve]] = WeakKeyDictionary()
+
+
+def fit_chart(
+    scene: Scene,
+    moment: Moment,
+    *,
+    values: Sequence[float] | None = None,
+    inference: Inference | None = None,
+    preview: Floats | None = None,
+    squares: bool = False,
+    handles: bool = False,
+    hint: str = "",
+) -> Chart:
+    """`values` are a prediction's features, and `preview` the parameters of a model to hint at."""
+    y = _height_axis(scene, moment, handles)
+    if values is not None and isinstance(scene, AlongOneFeature):
+        # The axes reach out to where the prediction will end up, and so hold still on its way there.
+        across, up = scene.place(scene.best, values)
+        scene, y = scene.reaching(across), y.reaching(up)
+    shown, model, threshold = scene.shown, moment.model, moment.threshold
+    (places, remark), (groups, keys) = scene.points(model), scene.groups
+    lines = [replace(line, width=3, tag="model") for line in scene.lines(model, threshold)]
+    if len(lines) == 1 and scene.lines_move:
+        lines = [replace(lines[0], label=_name_of_line(scene, moment), label_at=0.97)]
+    marks = scene.background(model, threshold)
+    if inference and isinstance(scene, AlongOneFeature):
+        marks += scene.bands(model, inference)
+    if squares and isinstance(scene, AlongOneFeature) and scene.problem.is_linear:
+        marks.append(_squares(scene, moment))
+    marks += _trail(scene, moment) if len(lines) == 1 and not squares else []
+    marks += row_points(places, shown.table_rows, groups, shown.is_test, _mistakes(scene, moment))
+    keys = keys + held_out_keys(shown.is_test, bool(keys))
+    keys += [] if scene.problem.is_linear else [Key(tr("mistake"), "muted", "cross")]
+    marks += [*_best_and_rivals(scene, moment), *lines, *_out_of_sight(scene.x, y, lines, moment)]
+    if preview is not None:
+        marks.append(_preview(scene, preview, threshold))
+    if values is not None:
+        marks += _prediction(*scene.place(model, values), scene.x, y)
+    if handles:
+        marks.append(Points(*line_handles(scene, model, y), "model", size=18, shape="square", tag="handles"))
+    held = tr("other features held at their usual values") if scene.holds_others else ""
+    keys = [
+        *keys,
+        *remarks(hint, held, shown.note, blanks_remark(places) if scene.lines_move else "", remark),
+    ]
+    return Chart(tr(scene.title), scene.x, y, marks, keys, _description(scene, moment, lines), scene.widest)
+
+
+def _height_axis(scene: Scene, moment: Moment, by_hand: bool) -> Axis:
+    """Descent starts from 0, so 0 is in view. Where that squashes the data, only while the run lasts."""
+    if not scene.problem.is_linear:
+        return scene.y
+    wide = scene.y.reaching(0)
+    share = (scene.y.high - scene.y.low) / (wide.high - wide.low)
+    is_on_its_way = not (by_hand or moment.has_ended or moment.run.plans[0].method.start)
+    has_begun = moment.index > 0 or share >= UNTRAINED_WITH_ZERO
+    return wide if share >= ALWAYS_WITH_ZERO or (is_on_its_way and has_begun) else scene.y
+
+
+def _name_of_line(scene: Scene, moment: Moment) -> str:
+    if isinstance(scene, ClassMap) and scene.problem.target.outputs == 1 and not moment.name:
+        chance = percent(moment.threshold)
+        return tr("threshold {chance}, step {number}", chance=chance, number=moment.step.number)
+    return moment.name or moment.step_name
+
+
+def _still_line(scene: Scene, problem: Problem, theta: Floats, threshold: float) -> Curve:
+    known = _still_lines.setdefault(scene, {})
+    if (key := (problem, theta.tobytes(), threshold)) not in known:
+        if len(known) > 200:
+            known.clear()
+        known[key] = joined((line.xs, line.ys) for line in scene.lines(problem.model(theta), threshold))
+    return known[key]
+
+
+def _trail(scene: Scene, moment: Moment) -> list[Mark]:
+    if not isinstance(scene, AlongOneFeature) or moment.rivals:
+        return []
+    thetas = (moment.run.steps[i].theta for i in TRAIL if i < moment.index)
+    lines = joined(_still_line(scene, scene.problem, theta, moment.threshold) for theta in thetas)
+    return [Line(*lines, "model", width=1, opacity=0.28, tag="trail")] if moment.index else []
+
+
+def _best_and_rivals(scene: Scene, moment: Moment) -> list[Mark]:
+    problem, marks = scene.problem, list[Mark]()
+    if not scene.lines_move:
+        return marks
+    if not (problem.optimum.separated or problem.is_at_optimum(moment.step.theta)):
+        best = _still_line(scene, problem, problem.optimum.theta, moment.threshold)
+        label = tr("best possible")
+        marks.append(Line(*best, "best", width=1.5, dash=DASHED, label=label, label_at=0.75, tag="best"))
+    for run, style in moment.rivals:
+        if run.problem.recipe.features == problem.recipe.features:
+            theta = run.steps[moment.index_in(run)].theta
+            marks.append(Line(*_still_line(scene, run.problem, theta, moment.threshold), **style))
+    return marks
+
+
+def _mistakes(scene: Scene, moment: Moment) -> np.ndarray | bool:
+    """A model of nothing but zeros has not yet said anything."""
+    shown, model = scene.shown, moment.model
+    if scene.problem.is_linear or not model.theta.any():
+        return False
+    return decide(model.chances_from(shown.scores(model)), moment.threshold) != shown.y
+
+
+def _squares(scene: Scene, moment: Moment) -> Squares:
+    """Each square's area is its row's share of the cost."""
+    shown, model = scene.shown, moment.model
+    own = np.flatnonzero(~shown.is_test)[:: len(shown.y) // MOST_SQUARES + 1]
+    heights = np.array([shown.actual, model.in_target_units(shown.scores(model)[0])])[:, own]
+    xs = shown.inputs[scene.features[0]][own]
+    return Squares(xs, heights, "model", opacity=0.3 if len(own) > 30 else 0.8, tag="squares")
+
+
+def _out_of_sight(x: Axis, y: Axis, lines: list[Line], moment: Moment) -> list[Mark]:
+    heights, middle = np.concatenate([[], *(line.ys for line in lines)]), float(x.value(0.5))
+    heights, count = heights[~np.isnan(heights)], moment.step.number
+    if len(heights) and heights.max() < y.low:
+        return [
+            Label(middle, y.value(0.01), "model", text=tr("↓ step {number} is below the plot", number=count))
+        ]
+    if len(heights) and heights.min() > y.high:
+        return [
+            Label(middle, y.value(0.99), "model", text=tr("↑ step {number} is above the plot", number=count))
+        ]
+    return []
+
+
+def _preview(scene: Scene, theta: Floats, threshold: float) -> Mark:
+    model = scene.problem.model(theta)
+    if scene.lines_move:
+        return Line(
+            *joined((line.xs, line.ys) for line in scene.lines(model, threshold)), "ink", tag="preview"
+        )
+    xs, ys = np.array(scene.points(model)[0])[:, :: len(scene.shown.y) // 300 + 1]
+    return Points(xs, ys, "ink", size=4, opacity=0.6, tag="preview")
+
+
+def _prediction(across: float, up: float, x: Axis, y: Axis) -> list[Mark]:
+    return [
+        Line([x.low, across, across], [up, up, y.low], "ink", width=1, dash=DOTTED, tag="prediction"),
+        Points(across, up, "ink", size=13, tag="prediction"),
+    ]
+
+
+def _description(scene: Scene, moment: Moment, lines: list[Line]) -> str:
+    text = trn(
+        "{up} against {across} at step {number}, with {count} point.",
+        "{up} against {across} at step {number}, with {count} points.",
+        len(scene.shown.y),
+        up=scene.y.label,
+        across=scene.x.label,
+        number=moment.step.number,
+    )
+    if isinstance(scene, AlongOneFeature):
+        left, right = map(number, lines[0].ys[[0, -1]])
+        text += " " + tr(
+            "The line runs from {left} on the left to {right} on the right.", left=left, right=right
+        )
+    return text

@@ -1,0 +1,117 @@
+"""The cost landscape with the path of descent on it: from above, and cut along one parameter."""
+
+import numpy as np
+
+from core.analysis.comparison import thetas_in
+from core.analysis.landscape import Landscape
+from core.engine.problem import Problem
+from core.engine.run import Run
+from core.formatting import number
+from core.table import Floats
+from core.views.drawing.axis import Axis
+from core.views.drawing.chart import DASHED, Arrow, Chart, Image, Label, Line, Mark, Points, joined, remarks
+from core.views.drawing.frame import Page
+from core.views.training.moment import Moment
+from core.words import tr
+
+MOST_PATH_STEPS = 600
+MOST_DOTS = 80
+# A gradient this small beside the first is what rounding leaves at the bottom.
+FLAT = 1e-9
+
+
+def path_of(run: Run, moment: Moment) -> Floats:
+    """Steps × parameters, up to the step on show."""
+    steps = run.steps[: moment.index_in(run) + 1]
+    if len(steps) > MOST_PATH_STEPS:
+        # An odd stride keeps both sides of a zigzag.
+        early = MOST_PATH_STEPS // 2
+        steps = [*steps[:early], *steps[early :: len(steps) // early | 1], steps[-1]]
+    return np.array([step.theta for step in steps])
+
+
+def depth(heights: Floats) -> Floats:
+    """The strength of the blue, which is greatest where the cost is lowest."""
+    return 0.42 * (1 - heights) ** 1.6 + 0.03
+
+
+def path_marks(xs: Floats, ys: Floats, dot_size: float = 6) -> list[Mark]:
+    return [
+        Line(xs, ys, "model", tag="path"),
+        Points(xs[:MOST_DOTS], ys[:MOST_DOTS], "model", size=dot_size),
+        Points(xs[-1], ys[-1], "model", size=12, tag="now"),
+    ]
+
+
+def _axis(landscape: Landscape, side: int) -> Axis:
+    values = (landscape.xs, landscape.ys)[side]
+    return Axis(landscape.labels[side], float(values[0]), float(values[-1]))
+
+
+def aspect_within(page: Page, problem: Problem) -> float:
+    """About the shape that the contours will have on this page, less its ticks and its remark."""
+    below = 50 + 16 * (problem.objective.size > 2)
+    return max(30, page.width - 76 * page.scale) / max(30, page.height - below * page.scale)
+
+
+def contour_chart(landscape: Landscape, moment: Moment) -> Chart:
+    problem, axes, x, y = landscape.problem, list(landscape.axes), _axis(landscape, 0), _axis(landscape, 1)
+    path, best = path_of(moment.run, moment)[:, axes], problem.optimum.theta[axes]
+    contours = joined(line.T for line in landscape.contours)
+    marks: list[Mark] = [
+        Image(x.ends, y.ends, strengths=depth(landscape.heights)),
+        Line(*contours, width=1, opacity=0.4),
+    ]
+    for run, style in moment.rivals:
+        if (thetas := thetas_in(problem, run.problem, path_of(run, moment))) is not None:
+            marks.append(Line(thetas[:, axes[0]], thetas[:, axes[1]], width=1.6, label_at=0.5, **style))
+    marks += path_marks(*path.T)
+    here, downhill = path[-1], -moment.step.gradient[axes]
+    with np.errstate(all="ignore"):
+        # It shrinks as the bottom comes near.
+        far = np.hypot(*((best - here) / [x.high - x.low, y.high - y.low]))
+        way = downhill * far / np.hypot(*(downhill / [x.high - x.low, y.high - y.low]))
+    marks.append(Arrow([here[0], here[0] + way[0]], [here[1], here[1] + way[1]], "ink", tag="downhill"))
+    if not problem.optimum.separated:
+        marks.append(Points(best[0], best[1], "ink", size=10, shape="plus", tag="best"))
+    description = tr(
+        "Contours of the cost. The model is at {across} = {x} and {up} = {y}.",
+        across=x.label,
+        x=here[0],
+        up=y.label,
+        y=here[1],
+    )
+    return Chart(tr("Cost landscape"), x, y, marks, remarks(*landscape.notes), description, grid=False)
+
+
+def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart:
+    side, step, start = landscape.axes.index(parameter), moment.step, moment.run.steps[0]
+    x, steps = _axis(landscape, side), moment.run.steps[: moment.index + 1][-MOST_PATH_STEPS:]
+    top = max(float(landscape.profile(start.theta, side)[1].max()), start.cost) or 1.0
+    here, gradient = float(step.theta[parameter]), float(step.gradient[parameter])
+    gradient *= abs(gradient) > FLAT * top / (x.high - x.low)
+    reach = np.array([-0.13, 0.13]) * (x.high - x.low)
+    with np.errstate(over="ignore", invalid="ignore"):
+        tangent = here + reach, step.cost + gradient * reach
+    label = tr("gradient {value}", value=number(gradient, 3))
+    marks = [
+        Line(*landscape.profile(step.theta, side), width=2.4, tag="cost"),
+        Line(*tangent, "ink", width=1.3, dash=DASHED, label=label, tag="tangent"),
+        *path_marks(np.array([s.theta[parameter] for s in steps]), np.array([s.cost for s in steps]), 9),
+        Label(here, step.cost, "model", text=moment.step_name),
+    ]
+    if moment.index:
+        marks.append(Label(start.theta[parameter], start.cost, "model", text=tr("start")))
+    notes = [
+        tr("the other parameters stay as at this step"),
+        *landscape.notes[landscape.objective.size > 2 :],
+    ]
+    description = tr(
+        "The cost against {name}. At {place} it is {cost}, and its gradient is {gradient}.",
+        name=x.label,
+        place=here,
+        cost=step.cost,
+        gradient=gradient,
+    )
+    y = Axis(tr("cost"), -0.05 * top, 1.05 * top)
+    return Chart(tr("Cost against one parameter"), x, y, marks, remarks(*notes), description)

@@ -1,0 +1,88 @@
+"""Cross-validation as a card runs it: with the choice of folds, a warning if it is slow, and Cancel."""
+
+from typing import Any
+
+from core.analysis.validation.effort import long_wait
+from core.analysis.validation.folds import USUAL_FOLDS
+from core.analysis.validation.grids import Axis
+from core.engine.problem import Problem
+from core.errors import UserError
+from core.formatting import percent
+from core.words import tr, trn
+from gui.panels.calculation import Calculation
+from gui.panels.view import View
+from gui.state.tab_model import TabModel
+from gui.widgets.controls import Choice, button
+from gui.widgets.layout import holding, row
+
+FOLD_COUNTS = (2, 3, 5, 10, 20)
+
+
+def change_and_retrain(tab: TabModel, **fields: Any) -> None:
+    """A model that was trained is trained again, so that the other cards go on showing it."""
+    workspace = tab.workspace
+    was_trained, before = workspace.is_trained, workspace.spec
+    workspace.change_spec(**fields)
+    if was_trained and workspace.spec != before:
+        tab.playback.train()
+
+
+class Validation(Calculation):
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._allowed: object = None
+        self._wanted: object = None
+        self.warning = ""
+        self.folds = Choice(
+            tr("Folds"),
+            tr("Into how many parts the rows are dealt. Each part is held out once."),
+            lambda count: change_and_retrain(view.tab, folds=count),
+            role="flat",
+        )
+        self.stop = button(tr("Cancel"), tr("Stop here."), self.cancel, "tool")
+        self.start = button(tr("Work it out"), tr("Start the cross-validation."), self._start, "tool")
+        tip = tr("Keep some rows out of all training, to test on at the end.")
+        self.test_rows = button(tr("Test rows…"), tip, lambda: view.view_asked.emit("test_rows"), "link")
+        self.controls = holding(row(self.folds, self.test_rows, None, self.stop, self.start))
+
+    @property
+    def absence(self) -> str:
+        return self.warning or super().absence
+
+    def _start(self) -> None:
+        self._allowed = self._wanted
+        self.forget()
+        self._view.refresh()
+
+    def may_start(self, key: object, problem: Problem, axis: Axis | None) -> bool:
+        if key != self._wanted:
+            self._wanted, self._allowed = key, None
+            self.warning = _warning(problem, axis)
+        if self._allowed is not None:
+            self.warning = ""
+        if self.warning:
+            self.forget()
+        return not self.warning
+
+    def show_state(self, problem: Problem, is_done: bool, progress: float = 0.0) -> None:
+        count = problem.spec.folds or min(USUAL_FOLDS, len(problem.train))
+        counts = sorted(
+            {*(n for n in FOLD_COUNTS if n <= len(problem.train)), *([] if count == "loo" else [count])}
+        )
+        offers = [(n, trn("{count} fold", "{count} folds", n)) for n in counts]
+        self.folds.offer([*offers, ("loo", tr("one row at a time"))])
+        self.folds.show_value(count)
+        for each in (self.folds, self.test_rows):
+            each.setVisible(not self._view.is_quiet)
+        self.stop.setText(
+            tr("Cancel ({share} done)", share=percent(round(progress, 2))) if progress else tr("Cancel")
+        )
+        self.stop.setVisible(self.is_running)
+        self.start.setVisible(not (self.is_running or is_done or self.error))
+
+
+def _warning(problem: Problem, axis: Axis | None) -> str:
+    try:
+        return long_wait(problem, axis=axis) or ""
+    except UserError:
+        return ""  # the work itself will say what is wrong

@@ -1,0 +1,159 @@
+"""The cards that explore the table: one pair of columns, every pair, and their correlations."""
+
+from collections.abc import Callable
+
+from core.views.drawing.chart import Chart
+from core.views.ids import EXPLORE_KEYS, EXPLORE_VIEWS
+from core.views.looking.matrices import Correlations, correlation_chart, correlations, pairs_chart
+from core.views.looking.pair import pair_chart
+from core.views.looking.survey import MOST_SPLITS, Survey, has_few_values
+from core.words import tr
+from gui.panels.calculation import Calculation
+from gui.panels.plot_view import PlotView
+from gui.plots.plot import Mouse
+from gui.stages.stage import ViewKind
+from gui.state.tab_model import TabModel
+from gui.widgets.controls import Choice
+
+ACROSS, UP, SPLIT = EXPLORE_KEYS
+
+
+class _SurveyView(PlotView):
+    def __init__(self, tab: TabModel, name: str, mouse: Mouse) -> None:
+        workspace = tab.workspace
+        super().__init__(tab, name, workspace.looks_changed, workspace.table_changed, mouse=mouse)
+        self._survey: Survey | None = None
+        self._chart = Calculation[Chart](self)
+        self.split = self._choice(tr("Split by"), tr("Colour the rows by a label."), SPLIT)
+
+    def _choice(self, name: str, tip: str, key: str) -> Choice:
+        choice = Choice(name, tip, lambda value: self.workspace.choose(key, value), role="flat")
+        self.add_tools(choice)
+        return choice
+
+    def _chosen(self, key: str) -> str:
+        name = self.workspace.looks.choices.get(key, "")
+        return name if name in self.workspace.table.names else ""
+
+    def chart(self) -> Chart | str | None:
+        workspace, old = self.workspace, self._survey
+        table, problem = workspace.table, workspace.prepared and workspace.prepared.problem
+        self.tools.setVisible(not self.is_quiet)
+        if workspace.is_building and problem is None:
+            return None if old and old.table is table else self.tab.absence
+        if table.rows <= len(table.excluded):
+            return tr("There are no rows to show yet.")
+        target = (
+            table.find(problem.target.name if problem else workspace.spec.target or "") or table.columns[-1]
+        )
+        classes = problem.target if problem and problem.target.classes else None
+        if old is None or (old.table, old.target_name, old.classes) != (table, target.name, classes):
+            self._survey = old = Survey(table, target.name, classes)
+            names = (name for name in table.names if has_few_values(table.column(name), MOST_SPLITS))
+            self.split.offer(
+                [("", tr("not split")), *((name, tr("split by {name}", name=name)) for name in names)]
+            )
+        self.split.show_value(self._chosen(SPLIT))
+        if self.split.value is None:
+            self.split.show_value("")
+        self.split.setVisible(self.split.count() > 1)
+        return self.chart_of(old, tuple(problem.spec.features or ()) if problem else ())
+
+    def chart_of(self, survey: Survey, features: tuple[str, ...]) -> Chart | str:
+        raise NotImplementedError
+
+    def _drawn(self, key: object, work: Callable[[], Chart]) -> Chart | str:
+        return self._chart.of(key, work) or self._chart.absence
+
+
+class ExploreView(_SurveyView):
+    """Its option is the column to show against the target."""
+
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tr("Explore"), "select")
+        self.up = self._choice(tr("Column up"), tr("The column up the side. At first it is the target."), UP)
+        self.across = self._choice(tr("Column across"), tr("The column along the bottom."), ACROSS)
+        self.add_tools(self.split)
+
+    def set_option(self, option: str) -> None:
+        if option:
+            self.workspace.choose(UP, "")
+            self.workspace.choose(ACROSS, option)
+
+    def chart_of(self, survey: Survey, features: tuple[str, ...]) -> Chart | str:
+        names, target, split = survey.table.names, survey.target_name, self.split.value
+        across, up = self._chosen(ACROSS) or (*features, *names)[0], self._chosen(UP) or target
+        self.up.offer(("" if name == target else name, name) for name in names)
+        self.up.show_value("" if up == target else up)
+        self.across.offer((name, tr("against {name}", name=name)) for name in names)
+        self.across.show_value(across)
+        return self._drawn((survey, across, up, split), lambda: pair_chart(survey, across, up, split))
+
+
+class _MatrixView(_SurveyView):
+    """As many columns as there is room for. A click opens that pair."""
+
+    # The least width and height of a cell, and the most columns.
+    CELL: tuple[int, int, int]
+
+    def __init__(self, tab: TabModel, name: str) -> None:
+        super().__init__(tab, name, "open")
+        self._correlations = Calculation[Correlations](self)
+        self._found: Correlations | None = None
+        self._count = 0
+        self.plot.reshaped.connect(self.refresh_if_seen)
+        self.plot.chosen.connect(self._open)
+
+    def _open(self, x: float, y: float) -> None:
+        if self._found and self._survey:
+            across, up = self._found.pair_at(x, y, self._count)
+            self.workspace.choose(UP, "" if up == self._survey.target_name else up)
+            self.workspace.choose(ACROSS, across)
+            self.view_asked.emit("explore")
+
+    def chart_of(self, survey: Survey, features: tuple[str, ...]) -> Chart | str:
+        self._found = found = self._correlations.of(
+            (survey, features), lambda: correlations(survey, features)
+        )
+        if found is None:
+            return self._correlations.absence
+        if len(found.names) < 2:
+            return tr("This needs at least two columns of numbers.")
+        page, (width, height, most) = self.plot.page, self.CELL
+        room = min((page.width / page.scale - 100) / width, (page.height / page.scale - 70) / height, most)
+        self._count = count = min(len(found.names), max(2, int(room)))
+        return self.matrix(survey, found, count)
+
+    def matrix(self, survey: Survey, found: Correlations, count: int) -> Chart | str:
+        raise NotImplementedError
+
+
+class PairsView(_MatrixView):
+    CELL = 110, 50, 6
+
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tr("Pairs"))
+
+    def matrix(self, survey: Survey, found: Correlations, count: int) -> Chart | str:
+        split = self.split.value or survey.target_name * bool(survey.classes)
+        return self._drawn((found, count, split), lambda: pairs_chart(survey, found, count, split))
+
+
+class CorrelationsView(_MatrixView):
+    CELL = 34, 17, 40
+
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tr("Correlations"))
+
+    def matrix(self, survey: Survey, found: Correlations, count: int) -> Chart | str:
+        return self._drawn((found, count), lambda: correlation_chart(survey, found, count))
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.tools.hide()
+
+
+EXPLORE = {
+    id: ViewKind(EXPLORE_VIEWS[id], make)
+    for id, make in {"explore": ExploreView, "pairs": PairsView, "correlations": CorrelationsView}.items()
+}
