@@ -88,10 +88,7 @@ def coefficient_table(problem: Problem, model: Model, inference: Inference | Non
 class Teller:
     """Says what a coefficient of this model means."""
 
-    def __init__(self, problem: Problem, model: Model | None = None) -> None:
-        if model is None:  # until the model card passes its problem
-            self.sentence = lambda *_: ""  # type: ignore[method-assign,assignment]
-            return
+    def __init__(self, problem: Problem, model: Model) -> None:
         self._problem, self._model, self._features = problem, model, model.recipe.features
         self._kept = set(model.recipe.terms)
         # For each feature in a power or a product, every feature in such a term with it.

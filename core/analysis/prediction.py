@@ -8,16 +8,14 @@ import numpy as np
 
 from core.analysis.checks.leverage import is_outside
 from core.analysis.inference import Inference
-from core.analysis.prediction_fields import fields, read_field
-from core.data import typed
 from core.data.display import shown
-from core.engine.design.features import Feature, shown_level
+from core.engine.design.features import shown_level
 from core.engine.design.terms import Inputs, Part
 from core.engine.model import Model, decide
 from core.engine.problem import Problem
 from core.errors import UserError
 from core.formatting import percent
-from core.table import Column, Floats
+from core.table import Floats
 from core.words import tr
 
 ANSWER_DIGITS = 5
@@ -155,19 +153,3 @@ def _labels_without_terms(problem: Problem, values: Sequence[float]) -> Iterator
                 label=shown_level(feature.levels[int(value)]),
                 baseline=shown_level(feature.levels[0]),
             )
-
-
-def read_typed(problem: Problem, feature: Feature, text: str) -> float:
-    field = next(field for field in fields(problem) if field.name == feature.name)
-    return float(feature.read(replace(field.column, values=np.array([read_field(problem, field, text)])))[0])
-
-
-def read_input(feature: Feature, text: str) -> float:
-    value = typed.read_typed(Column(feature.name, feature.kind, np.zeros(1), feature.levels), text)
-    if value is None:
-        raise UserError(tr("“{text}” is not a number.", text=text))
-    return value
-
-
-def input_text(feature: Feature, value: float) -> str:
-    return shown(Column(feature.name, feature.kind, np.zeros(1), feature.levels), value, 6)

@@ -48,7 +48,11 @@ def dialect_for(path: Path, read_as: ReadOptions) -> Dialect:
 
 
 def write_csv(
-    path: Path, header: Sequence[str], batches: Iterable[Sequence[Strip]], delimiter: str = COMMA
+    path: Path,
+    header: Sequence[str],
+    batches: Iterable[Sequence[Strip]],
+    delimiter: str = COMMA,
+    is_ascii: bool = False,
 ) -> None:
     if path.suffix.lower() in _WORKBOOKS:
         raise UserError(
@@ -56,7 +60,8 @@ def write_csv(
             tr("End the name with .csv."),
         )
     with replacing(path) as file:
-        file.write(codecs.BOM_UTF8)  # without it, Excel assumes a legacy code page
+        if not is_ascii:
+            file.write(codecs.BOM_UTF8)  # without it, Excel assumes a legacy code page
         for strips in chain([[text_strip([header], delimiter)]], batches):
             lines = strips[0] if len(strips) == 1 else list(map(delimiter.join, zip(*strips, strict=True)))
             if len(header) == 1:  # other programs skip an empty line

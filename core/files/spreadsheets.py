@@ -13,8 +13,7 @@ from core.analysis.checks.residuals import fitted_and_actual, row_checks
 from core.analysis.coefficients import INTERCEPT, class_of_each_output, coefficient_table
 from core.analysis.inference import infer
 from core.data.read.names import unique_names
-from core.document.moment import run_so_far, snapshot
-from core.document.tab_state import TabState
+from core.document.moment import snapshot
 from core.engine.run import Run
 from core.engine.step import Step
 from core.files.csv_output import (
@@ -102,9 +101,8 @@ def write_history(run: Run, path: Path) -> None:
     write_csv(path, unique_names(header)[0], batches, dialect.delimiter)
 
 
-def write_coefficients(run: Run | TabState, path: Path) -> None:
+def write_coefficients(run: Run, path: Path) -> None:
     """At the run's last step. A figure that would mislead there is left empty."""
-    run = run if isinstance(run, Run) else run_so_far(run)
     problem, target = run.problem, run.problem.target
     lines = coefficient_table(problem, run.model, infer(problem, run.last.theta))
     delimiter, mark = dialect_for(path, problem.table.reading.used)

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.engine.design.features import BLANK, shown_level
-from core.engine.design.features import Feature as Feature
+from core.engine.design.features import BLANK, Feature, shown_level
 from core.errors import UserError
 from core.table import Floats
 from core.words import tr

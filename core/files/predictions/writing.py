@@ -68,7 +68,10 @@ def predict_file(
         if dialect.delimiter == ";" and problem.table.reading.used.decimal == COMMA:
             dialect = Dialect(";", COMMA)  # a file of whole numbers shows no mark of its own
         predictor = _Predictor(problem, model, new, threshold, dialect, keep)
-    write_csv(output, predictor.header(), predictor.batches(), dialect.delimiter)
+    # A submission is read by a program, which may take a byte order mark for part of the first name.
+    names = "".join([*predictor.header(), *model.target.classes])
+    is_ascii = keep is not None and names.isascii() and new.text is not None and new.text.isascii()
+    write_csv(output, predictor.header(), predictor.batches(), dialect.delimiter, is_ascii)
     return predictor.result(output)
 
 

@@ -97,7 +97,7 @@ def test_a_blank_is_predicted_as_the_training_blanks_were(predict):
     assert numbers(predict(training, "a,b\n1.5,\n")[0]["predicted_y"]) == [101.5]
 
 
-def test_a_submission_has_the_kept_columns_and_the_targets_own_name(predict):
+def test_a_submission_has_the_kept_columns_and_the_targets_own_name(predict, tmp_path):
     found, _ = predict(DOUBLE, 'Id,size,other\n"1,a",1500,x\n2,2500,y\n', keep=["id"])
     assert (list(found), found["Id"], numbers(found["price"])) == (
         ["Id", "price"],
@@ -108,6 +108,7 @@ def test_a_submission_has_the_kept_columns_and_the_targets_own_name(predict):
         trained(homes(), target="sold", features=("size",)), "id,size\n1,0\n2,9\n", keep=["id"]
     )
     assert found == {"id": ("1", "2"), "sold": ("no", "yes")}
+    assert (tmp_path / "out.csv").read_bytes() == b"id,sold\r\n1,no\r\n2,yes\r\n"
     with pytest.raises(UserError, match="no column named “key”"):
         predict(DOUBLE, "size\n1\n", keep=["key"])
 
