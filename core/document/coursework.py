@@ -95,6 +95,8 @@ class LessonRecord:
     steps: tuple[StepRecord, ...]
     # A teacher's lesson file, so that the lesson can be resumed without it.
     source: str = ""
+    # Version 1 kept only the steps that were reached.
+    has_every_step: bool = True
     # Neither of these is work, so neither makes a project unsaved.
     place: int = field(default=0, compare=False)
     is_on_own_table: bool = field(default=False, compare=False)
@@ -106,7 +108,8 @@ class LessonRecord:
     @property
     def is_done(self) -> bool:
         """Challenges are counted on their own."""
-        return all(step.is_done for step in self.steps if not step.is_challenge) and self.has_work
+        is_worked_through = all(step.is_done for step in self.steps if not step.is_challenge)
+        return is_worked_through and self.has_work and self.has_every_step
 
     def step(self, id: str) -> StepRecord:
         return next(step for step in self.steps if step.id == id)
@@ -216,7 +219,8 @@ def wrote(work: Coursework, step: str, prompt: Prose, text: str) -> Coursework:
 def from_version_1(answers: Iterable[tuple[str, str, str, str, str, bool | None]]) -> Coursework:
     """Each is a lesson's title, a step's, the question, the guess, the result and whether it was right.
 
-    Version 1 kept English sentences, and nothing about help or the steps that were not reached.
+    Version 1 kept English sentences, and nothing about help. It did not say how many steps a lesson has,
+    but all its built-in ones except one had five.
     """
     lessons: dict[str, dict[str, StepRecord]] = {}
     for lesson, step, question, guess, result, was_right in answers:
@@ -235,7 +239,9 @@ def from_version_1(answers: Iterable[tuple[str, str, str, str, str, bool | None]
         )
     return Coursework(
         lessons=tuple(
-            LessonRecord(f"version-1:{title}", Prose(title), tuple(steps.values()))
+            LessonRecord(
+                f"version-1:{title}", Prose(title), tuple(steps.values()), has_every_step=len(steps) >= 5
+            )
             for title, steps in lessons.items()
         )
     )

@@ -40,7 +40,7 @@ class Attempt:
         self.outcome: Outcome | None = None
         before = self.exercise.before
         self.title = course.prose(step.title)
-        self.introduction, self.task = self._told(step.say, before), self._told(step.task.say, before)
+        self.introduction, self.task = self._told(step.say, before), self._told(step.task.say or "", before)
         self.question = self._told(step.guess.question if step.guess else "", before)
         self.choices = [self._told(choice, before) for choice in step.guess.choices] if step.guess else []
 

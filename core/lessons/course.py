@@ -35,7 +35,14 @@ class Course:
             StepRecord(self.lesson.step_id(index), self.prose(step.title), is_challenge=step.task.challenge)
             for index, step in enumerate(self.lesson.steps)
         )
-        return LessonRecord(self.id, self.prose(self.lesson.title), steps, self.source, place, bool(self.own))
+        return LessonRecord(
+            self.id,
+            self.prose(self.lesson.title),
+            steps,
+            self.source,
+            place=place,
+            is_on_own_table=bool(self.own),
+        )
 
 
 def built_in(id: str) -> Course:

@@ -9,7 +9,7 @@ from core.lessons.playing.facts import check_name, figure
 from core.lessons.playing.solving import solved
 from core.lessons.playing.staging import Exercise, OwnTable, run_of, set_up
 from core.lessons.playing.wording import placeholders, step_texts
-from core.lessons.schema import PLOTS_OF_ONE_MODE, Lesson, LessonStep
+from core.lessons.schema import PLOTS_OF_ONE_MODE, Lesson, LessonStep, Task
 from core.progress import checkpoint
 from core.words import tr
 
@@ -37,6 +37,8 @@ def _in_words(step: LessonStep) -> list[Mistake]:
     for field, name in _facts(step, found):
         with noted(found, field):
             check_name(name)
+    if not step.task.say and step.task != Task():
+        found.append(Mistake("task.say", tr("This is missing.")))
     if step.task.challenge and not step.task.goal and step.task.within is None:
         found.append(Mistake("task.goal", tr("A challenge needs a goal.")))
     if (asked := step.guess) and (asked.choices or isinstance(asked.answer, int)):
@@ -86,7 +88,7 @@ def _play(exercise: Exercise, found: list[Mistake]) -> None:
             )
             _require(name, exercise, after if is_read_after else before)
     faulty = {mistake.field for mistake in found}
-    if "task.goal" not in faulty:
+    if step.task.say and "task.goal" not in faulty:
         with noted(found, "task"):
             _check_task(exercise, after)
     for text in step.guess.because if step.guess and "guess.because" not in faulty else ():

@@ -160,7 +160,8 @@ class Question(_Strict, frozen=True, kw_only=True):
 
 
 class Task(_Strict, frozen=True, kw_only=True):
-    say: Paragraphs
+    # Without it there is nothing to do, and the explanation follows the guess.
+    say: Paragraphs | None = None
     change: Settings = Settings()
     until: Until = "trained"
     step: Updates = 1
@@ -182,7 +183,7 @@ class LessonStep(_Strict, frozen=True, kw_only=True):
     watch: Labels = ()
     setup: Setup = Setup()
     guess: Question | None = None
-    task: Task
+    task: Task = Task()
 
 
 class Lesson(_Strict, frozen=True, kw_only=True):

@@ -85,7 +85,7 @@ class Teaching(QObject):
 
     def _greet_project(self) -> None:
         document = self._host.document
-        is_resumed = document.is_in_lesson and document.coursework.open_lesson
+        is_resumed = document.is_in_lesson and document.coursework.lesson(document.coursework.open_lesson)
         if is_resumed:
             self.classroom.session.resume()
         elif document.is_in_lesson:

@@ -26,7 +26,7 @@ _OF_READING = ("threshold", "typed")
 
 def still_to_do(exercise: Exercise, state: TabState, views: Collection[str] = ()) -> str:
     """The next thing to do, or "" once the task is done. `views` are the ones on show."""
-    return next(_wants(exercise, state, views), "")
+    return next(_wants(exercise, state, views), "") if exercise.step.task.say else ""
 
 
 def instructions(exercise: Exercise) -> list[str]:
@@ -34,10 +34,6 @@ def instructions(exercise: Exercise) -> list[str]:
     asked = [_ask(name, exercise, exercise.before) for name in exercise.changes]
     has_last_part = exercise.needs_training or exercise.step.task.until != "trained"
     return asked + (list(_progress(exercise, exercise.goal))[:1] if has_last_part else [])
-
-
-def is_close_enough(run: Run, cost: float, within: float | None) -> bool:
-    return within is None or cost <= (1 + within) * run.problem.optimum.cost
 
 
 def _free(exercise: Exercise) -> set[str]:
@@ -101,7 +97,7 @@ def _progress(exercise: Exercise, state: TabState) -> Iterator[str]:
     if task.until == "by hand":  # not shown
         if shown.number or not has_own_start:
             yield tr("Move the line yourself.")
-        if not is_close_enough(run, shown.cost, task.within):
+        if task.within and shown.cost > (1 + task.within) * run.problem.optimum.cost:
             yield tr("The cost must be less than {share} above the lowest.", share=percent(task.within))
         return
     if task.until == "new start":  # not shown

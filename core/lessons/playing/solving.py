@@ -9,15 +9,17 @@ from core.document.building import built
 from core.document.changes import with_method, with_race
 from core.document.tab_state import TabState
 from core.engine.descent import descend
-from core.lessons.playing.checks import is_close_enough
+from core.lessons.playing.checks import still_to_do
 from core.lessons.playing.staging import Exercise, run_of, trained
 from core.table import Floats
 
-MOST_HALVINGS = 60
+MOST_HALVINGS = 30
 
 
 def solved(exercise: Exercise) -> TabState:
     task, goal = exercise.step.task, exercise.goal
+    if not task.say:
+        return exercise.before
     run = run_of(goal).branch(0)
     if task.until == "trained":
         return trained(goal)
@@ -31,9 +33,8 @@ def solved(exercise: Exercise) -> TabState:
     best = run.problem.optimum.theta
     away = run.last.theta - best
     if task.until == "by hand":  # not shown
-        tries = [best + away / 2**k for k in range(1, MOST_HALVINGS)]
-        good = (t for t in tries if is_close_enough(run, run.problem.objective.evaluate(t)[0], task.within))
-        return _started_at(goal, next(good, best))
+        tries = (_started_at(goal, best + away / 2**k) for k in range(1, MOST_HALVINGS))
+        return next((state for state in tries if not still_to_do(exercise, state)), _started_at(goal, best))
     return trained(_started_at(goal, best - 0.8 * away + 0.5 * np.roll(away, 1)))
 
 

@@ -27,7 +27,8 @@ def step_texts(step: LessonStep) -> Iterator[tuple[str, str]]:
     if step.guess:
         yield "guess.question", step.guess.question
         yield from (("guess.choices", choice) for choice in step.guess.choices)
-    yield "task.say", step.task.say
+    if step.task.say:
+        yield "task.say", step.task.say
     yield "explain", step.explain
     if step.write:
         yield "write", step.write

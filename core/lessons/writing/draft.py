@@ -10,7 +10,7 @@ from msgspec import structs
 from core.lessons.course import Course
 from core.lessons.playing.staging import overlaid
 from core.lessons.reading import check_size, fields_in, lesson_of
-from core.lessons.schema import Lesson, LessonStep, Setup, Task
+from core.lessons.schema import Lesson, LessonStep, Setup
 
 _DATA = ("sample", "table", "kinds")
 
@@ -25,7 +25,7 @@ def empty_draft() -> Lesson:
 
 
 def new_step(setup: Setup, plots: tuple[str, ...]) -> LessonStep:
-    return LessonStep(id=new_id(), title="", say="", explain="", show=plots, setup=setup, task=Task(say=""))
+    return LessonStep(id=new_id(), title="", say="", explain="", show=plots, setup=setup)
 
 
 def draft_of(course: Course) -> Lesson:
@@ -50,7 +50,7 @@ def draft_of(course: Course) -> Lesson:
             write=own(step.write) or None,
             setup=overlaid(lesson.setup, step.setup),
             guess=asked,
-            task=structs.replace(step.task, say=own(step.task.say)),
+            task=structs.replace(step.task, say=own(step.task.say) or None),
         )
 
     return Lesson(
@@ -66,9 +66,8 @@ def draft_in(source: str, name: str) -> Lesson:
     data = fields_in(source, name)
     data.setdefault("title", " ")
     for step in data["step"] if isinstance(data.get("step"), list) else ():
-        if isinstance(step, dict) and isinstance(task := step.setdefault("task", {}), dict):
-            for group, field in ((step, "title"), (step, "say"), (step, "explain"), (task, "say")):
-                group.setdefault(field, " ")
+        for field in ("title", "say", "explain") if isinstance(step, dict) else ():
+            step.setdefault(field, " ")
     return draft_of(Course(lesson_of(data, name, rehearsed=False), source))
 
 
@@ -90,8 +89,6 @@ def source_of(draft: Lesson) -> str:
 def _without_empty_texts(group: dict[str, Any]) -> dict[str, Any]:
     """So that a text that is not written yet is reported as missing."""
     kept = {name: value for name, value in group.items() if value not in ("", {}, ())}
-    for name in kept.keys() & {"guess", "task"}:
-        kept[name] = _without_empty_texts(kept[name])
     if isinstance(kept.get("step"), tuple):
         kept["step"] = [_without_empty_texts(step) for step in kept["step"]]
     return kept

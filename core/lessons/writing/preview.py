@@ -1,7 +1,9 @@
 """What a step of a draft asks for, and the numbers that its texts can state."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from msgspec import structs
 
 from core.document.coursework import Figure
 from core.document.tab_state import TabState
@@ -23,6 +25,9 @@ class Preview:
 
 def preview_of(draft: Lesson, index: int) -> Preview:
     exercise = set_up(draft, index)
+    # The task's words may be written later.
+    task = structs.replace(exercise.step.task, say="…")
+    exercise = replace(exercise, step=structs.replace(exercise.step, task=task))
     after = solved(exercise)
     return Preview(instructions(exercise), _figures(exercise, exercise.before), _figures(exercise, after))
 

@@ -126,6 +126,8 @@ class LessonPanel(SidePanel):
         self.page.setStyleSheet(
             "QScrollArea { border: 0; border-left: 2px solid transparent; padding-left: 3px; }"
             f"QScrollArea:focus {{ border-color: {theme.colours.accent}; }}"
+            f"QLabel {{ font-size: {theme.pixels(13 if theme.presenting else 15)}px; }}"
+            f'QLabel[role="large"] {{ font-size: {theme.pixels(15 if theme.presenting else 19)}px; }}'
         )  # not shown
         self._shown = None
         self.refresh()
@@ -181,8 +183,9 @@ class LessonPanel(SidePanel):
 
     def _show_step(self, attempt: Attempt) -> None:
         session, outcome, exercise = self._session, attempt.outcome, attempt.exercise
-        is_doing, is_challenge = not (attempt.wants_guess or outcome), attempt.step.task.challenge
-        write(self.introduction, "" if outcome else attempt.introduction.marked_up)
+        is_doing = bool(attempt.task) and not (attempt.wants_guess or outcome)
+        is_challenge = attempt.step.task.challenge
+        write(self.introduction, "" if outcome and attempt.task else attempt.introduction.marked_up)
         self.rows.show_table(exercise.before.table if "rows" in exercise.controls else None)
         write(self.question, STRONG + str(attempt.question) + STRONG if attempt.question else "")
         self.guess.setVisible(attempt.wants_guess)
@@ -194,7 +197,7 @@ class LessonPanel(SidePanel):
         self._doing.setVisible(is_doing)
         self.controls.show_controls(exercise, not attempt.wants_guess)
         self._help.setVisible(not outcome)
-        self.do_it.setVisible(not is_challenge)
+        self.do_it.setVisible(bool(attempt.task) and not is_challenge)
         self.again.setVisible(is_doing)
 
         self._result.setVisible(outcome is not None)

@@ -155,6 +155,7 @@ class Session(QObject):
 
     def _begin_task(self, attempt: Attempt) -> None:
         self._note(attempt.noted_in)
+        # Whatever was tried before the guess is taken back.
         self._show(attempt, attempt.exercise.before if self._has_acted else None)
 
     def write(self, text: str) -> None:
@@ -177,7 +178,8 @@ class Session(QObject):
         if attempt is None or attempt.outcome or attempt.step.task.challenge:
             return
         attempt.has_skipped_guess = True
-        self._note(partial(coursework.helped, step=attempt.id))
+        if attempt.task:
+            self._note(partial(coursework.helped, step=attempt.id))
         exercise = attempt.exercise
 
         def show(state: TabState) -> None:
@@ -254,7 +256,8 @@ class Session(QObject):
         state, views = tab.workspace.state(), self._host.tab.shown_views
 
         def judge() -> str | Outcome:
-            return still_to_do(attempt.exercise, state, views) or attempt.outcome_of(state)
+            left = still_to_do(attempt.exercise, state, views)
+            return left or attempt.outcome_of(state if attempt.task else attempt.exercise.before)
 
         def show(verdict: str | Outcome) -> None:
             if tab.workspace.state() is not state:

@@ -97,7 +97,7 @@ class StepForm(QWidget):
         self.answer = Choice(
             tr("Right answer"), tr("The right choice, or the number to guess."), self._write_guess
         )
-        self.task = FactsBox(tr("Task"), tr("What the student must do."), lambda t: self._change_task(say=t))
+        self.task = FactsBox(tr("Task"), tr("What the student must do. It may be empty."), self._write_task)
         self.asked = Text(role="muted")
         self.take_result = button(
             tr("Use the window as the result"), tr("The student must make the same changes."), take_result
@@ -196,6 +196,9 @@ class StepForm(QWidget):
     def _change_task(self, **fields: Any) -> None:
         assert self._step is not None
         self._change(task=structs.replace(self._step.task, **fields))
+
+    def _write_task(self, text: str) -> None:
+        self._change_task(say=text if text.strip() else None)
 
     def _choose_plots(self, _: str) -> None:
         ids = [choice.value for choice in self.plots]

@@ -234,6 +234,18 @@ def test_a_lesson_file_of_the_first_release_opens_like_any_file_and_shows_the_wh
     assert record.is_done and record.steps[2].guess.was_right
 
 
+def test_a_step_without_a_task_is_explained_after_its_guess(student, user):
+    step = 'title = "Look"\nsay = "Look."\nexplain = "{rows}."\nshow = ["fit"]\nsetup = { sample = "houses" }'
+    user.open(
+        f'title = "T"\n[[step]]\n{step}\nguess = {{ question = "Dots?", answer = "rows" }}', "mine.toml"
+    )
+    student.wait_for_the_step()
+    assert not student.panel.do_it.isVisible()
+    student.guess("150")
+    student.wait_for_the_explanation()
+    assert student.panel.verdict.text() == "Good guess. The answer: 160" and student.work.taken[0].is_done
+
+
 def test_a_file_with_mistakes_lists_them_all_and_changes_nothing(student, user):
     text = (RELEASED / "04-learning-rate.toml").read_text(encoding="utf-8")
     user.open(text.replace("{gap}", "{gapp}").replace("rate = 0.01", "rat = 0.01"), "mine.toml")
