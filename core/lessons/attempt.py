@@ -70,9 +70,9 @@ class Attempt:
         )
         if "predict" in self.exercise.controls and any(state.typed.values()):
             goals.append("prediction" if state.mode == "linear" else "chance")
-        is_fitted = state.run is not None and (
-            state.step_number or task.until != "trained" or self.wants_guess
-        )
+        # After a change of settings the run is at step 0, whose numbers say nothing of the change.
+        awaits_training = task.until == "trained" and self.exercise.needs_training and not state.step_number
+        is_fitted = state.run is not None and not (awaits_training and self.exercise.setup.trained)
         return [
             (fact_title(name), self._reading(name, state) if is_fitted else NO_VALUE)
             for name in dict.fromkeys([*self.step.watch, *([] if self.wants_guess else goals)])

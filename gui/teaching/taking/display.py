@@ -32,7 +32,7 @@ class Display:
         can_use_tool = setup.tool == "squares" or not attempt.wants_guess
         options = {
             "fit": setup.tool if can_use_tool else None,
-            "cost": "log" if setup.log_scale else None,
+            "cost": "log even" if setup.log_scale else "even",  # not shown
             "landscape": setup.look or "contours",
         }
         for id in options.keys() & set(tab.shown_views):
