@@ -17,6 +17,7 @@ from core.document.tab_state import Source
 from core.document.unsaved import Disk, has_own_choices, holds_own_work, would_lose
 from core.errors import UserError
 from core.files.project import Fingerprint, fingerprint, is_project, load_project
+from core.lessons.library import SUFFIX as LESSON_SUFFIX
 from core.table import ReadOptions, Table
 from core.words import tr
 from gui.files.file_dialogs import ask_to_open, openable
@@ -78,7 +79,7 @@ class Opening:
             self.open_file(path)
 
     def open_file(self, path: Path, read_only: bool = False) -> None:
-        if self.open_lesson and path.suffix.lower() == ".toml":
+        if self.open_lesson and path.suffix.lower() == LESSON_SUFFIX:
             self._document.worker.cancel("open")
             self._preferences.remember(path)
             self.open_lesson(path)
