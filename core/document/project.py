@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from core.document.coursework import Coursework
-from core.document.tab_state import LessonAnswer, TabState
+from core.document.tab_state import TabState
 from core.engine.settings import Mode
 
 
@@ -17,22 +17,6 @@ class Project:
     coursework: Coursework = field(default_factory=Coursework)
     # The tabs of the lesson in progress. The student's own wait behind them, untouched.
     lesson: "Project | None" = None
-
-    @property
-    def answers(self) -> tuple[LessonAnswer, ...]:
-        """Going: read `coursework`."""
-        return tuple(
-            LessonAnswer(
-                str(lesson.title),
-                str(step.title),
-                str(step.question),
-                str(step.guess or "no guess"),
-                str(step.explanation) or "Not run yet.",
-                step.guess.was_right if step.guess else None,
-            )
-            for lesson in self.coursework.taken
-            for step in lesson.steps
-        )
 
     @property
     def shown(self) -> "Project":

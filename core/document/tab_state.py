@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from core.analysis.comparison import MOST_KEPT, comparable
 from core.engine.run import Run
 from core.engine.settings import Method, Mode, Spec
 from core.table import Table
@@ -85,14 +86,11 @@ class TabState:
     def kept_by_hand(self) -> tuple[Run, ...]:
         return tuple(run for run in self.kept if run not in self.raced)
 
-
-@dataclass(frozen=True)
-class LessonAnswer:
-    """Going: Coursework takes its place."""
-
-    lesson: str
-    step: str
-    question: str
-    guess: str
-    result: str
-    was_right: bool | None = None
+    @property
+    def rivals(self) -> tuple[Run, ...]:
+        """The kept runs that can share its plots: the race, and the latest that answer the same question."""
+        spec = self.run.problem.spec if self.run else self.spec
+        alike = [
+            run for run in self.kept if run.problem.table is self.table and comparable(run.problem.spec, spec)
+        ]
+        return tuple(alike[-max(MOST_KEPT, len(self.raced)) :])

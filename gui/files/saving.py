@@ -81,6 +81,8 @@ class Saving(QObject):
 
         def done(written: Fingerprint) -> None:
             self._preferences.remember(path)
+            if self._found != self._written:
+                self._banner.dismiss()  # it said that the work was not saved
             self._banner.say(tr("Saved."), tr("All of your work is in {name}.", name=path.name), "good")
             if document.session is session:  # or other work has been opened meanwhile
                 self.note_file(written)

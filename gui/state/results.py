@@ -28,8 +28,9 @@ class Results(QObject):
         self.values: list[float] | None = None
         self.faults: dict[str, UserError] = {}
         self.prediction: Prediction | None = None
-        self._inferred: tuple[Problem, Inference | None] | None = None
-        self._reviewed: tuple[Problem, Review | None] | None = None
+        # Each is a tuple of one once it has arrived, since what arrives may be None.
+        self._inferred: tuple[Inference | None] | None = None
+        self._reviewed: tuple[Review | None] | None = None
         # The problem for which each dear result has been asked, so that a frame does not ask again.
         self._asked: dict[str, Problem] = {}
         self._review_soon = QTimer(self, interval=40, singleShot=True)
@@ -43,7 +44,7 @@ class Results(QObject):
     @property
     def verdict(self) -> Review | None:
         """The coach's, on the model. It follows the first run that ends."""
-        return self._reviewed[1] if self._reviewed else None
+        return self._reviewed[0] if self._reviewed else None
 
     @property
     def needs_training(self) -> bool:
@@ -52,7 +53,7 @@ class Results(QObject):
 
     @property
     def inference(self) -> Inference | None:
-        return self._inferred[1] if self._inferred and self.is_at_optimum else None
+        return self._inferred[0] if self._inferred and self.is_at_optimum else None
 
     @property
     def is_settled(self) -> bool:
@@ -91,7 +92,7 @@ class Results(QObject):
         problem = self._asked["review"]
 
         def done(review: Review | None) -> None:
-            self._reviewed = problem, review
+            self._reviewed = (review,)
             self.changed.emit()
 
         # A review that could not be made is no clean bill of health.
@@ -119,7 +120,7 @@ class Results(QObject):
             return inference
 
         def done(inference: Inference | None) -> None:
-            self._inferred = problem, inference
+            self._inferred = (inference,)
             self._predict()
 
         self._workspace.worker.submit((self, "infer"), work, done, lambda _: done(None))

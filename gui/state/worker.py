@@ -21,7 +21,6 @@ T = TypeVar("T")
 
 # Work that ends within the frame that asked for it is handed over at once, so small tables never flicker.
 A_FRAME = 0.02
-A_MOMENT = 0.003  # going
 # A busy thread holds Python's lock. Letting go this often keeps the window's frames on time.
 SECONDS_BETWEEN_RESTS = 0.002
 LONGEST_FRAME = 0.2
