@@ -206,7 +206,7 @@ class LiveTab(QObject):
             self._build()
         for signal, is_new in (
             (self.typed_changed, new.typed != old.typed),
-            (self.selection_changed, new.selected != old.selected),
+            (self.selection_changed, new.selected is not old.selected and new.selected != old.selected),
             (self.looks_changed, new.looks != old.looks or new.origin is not old.origin),
         ):
             if is_new:

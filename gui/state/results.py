@@ -114,9 +114,8 @@ class Results(QObject):
     def _infer(self, problem: Problem) -> None:
         def work() -> Inference | None:
             inference = infer(problem, problem.optimum.theta)
-            _ = (
-                inference and inference.critical_value
-            )  # the first use imports SciPy, which would stall a frame
+            if inference:
+                _ = inference.critical_value  # the first use imports SciPy, which would stall a frame
             return inference
 
         def done(inference: Inference | None) -> None:

@@ -3,6 +3,7 @@
 import zipfile
 
 import pytest
+from PySide6.QtCore import QTimer
 
 from core.document.opening import sample_state
 from core.errors import UserError
@@ -214,3 +215,12 @@ def test_work_that_is_opened_for_marking_cannot_be_changed(launch):
     assert teacher.workspace.table is table and teacher.window.document.notes == "mine"
     assert path.read_bytes() == before and not teacher.window.preferences.recent[1:]
     assert "read-only" in teacher.window.windowTitle() and not closing_asks(teacher)
+
+
+def test_closing_waits_for_the_animation(user):
+    user.sample("two-houses")
+    user.train()
+    QTimer.singleShot(0, user.window.close)
+    user.command("Animation", saves=user.folder / "run.gif")
+    user.wait_until(user.window.isHidden)
+    assert (user.folder / "run.gif").read_bytes().startswith(b"GIF")
