@@ -52,7 +52,7 @@ _KINDS = (
 _SAID_WITH = {"constant": "left_out"}
 
 
-def problem_warnings(problem: Problem) -> list[str]:
+def problem_warnings(problem: Problem) -> list[Message]:
     kinds: dict[str, list[Message]] = {
         "reading": list(problem.table.reading.findings),
         "column": _column_findings(problem),
@@ -60,12 +60,12 @@ def problem_warnings(problem: Problem) -> list[str]:
     for note in (*problem.design.notes, *_about_the_fit(problem)):
         kind = note.id.partition(".")[0]
         kinds.setdefault(_SAID_WITH.get(kind, kind), []).append(note)
-    return [str(summed_up(kinds[kind])) for kind in sorted(kinds, key=_KINDS.index) if kinds[kind]]
+    return [summed_up(kinds[kind]) for kind in sorted(kinds, key=_KINDS.index) if kinds[kind]]
 
 
-def run_warnings(run: Run) -> list[str]:
+def run_warnings(run: Run) -> list[Message]:
     about_the_run = {"diverged": [DIVERGED()], "step_limit": [UNFINISHED()]}.get(run.status or "", [])
-    return list(map(str, about_the_run)) + problem_warnings(run.problem)
+    return about_the_run + problem_warnings(run.problem)
 
 
 def _column_findings(problem: Problem) -> list[Message]:

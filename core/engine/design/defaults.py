@@ -20,6 +20,8 @@ TARGET_NAMES = (  # not shown
     *("label", "метка", "标签", "標籤", "etiqueta"),
     "y",
 )
+# Whatever their names.
+_NEVER = ("id", "code", "free_text")
 # As in "Price ($)" and "Цена, руб."
 _UNIT = re.compile(r"\s*(?:[(\[][^(\[]*[)\]]|,[^,]{1,12})$")
 
@@ -44,7 +46,7 @@ def _can_be_predicted(column: Column) -> bool:
 
 
 def _named_target(table: Table) -> Column | None:
-    columns = [c for c in reversed(table.columns) if _can_be_predicted(c)]
+    columns = [c for c in reversed(table.columns) if _can_be_predicted(c) and c.role not in _NEVER]
     by_key = {_UNIT.sub("", label_key(c.name)): c for c in columns} | {label_key(c.name): c for c in columns}
     return next((by_key[name] for name in TARGET_NAMES if name in by_key), None)
 

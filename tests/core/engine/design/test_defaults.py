@@ -69,3 +69,7 @@ def test_classes_are_the_same_in_every_region(monkeypatch):
     target = prepare(table(x=range(4), y=[0, 2000, 0, 3000]), Spec(above=1200.5)).target
     assert target.classes == ("not above 1,200.5", "above 1,200.5")
     assert target.shown_classes == ("not above 1.200,5", "above 1.200,5")
+
+
+def test_a_name_does_not_make_a_target_of_free_text():
+    assert default_target(made("label,a,b", lambda i: f"point {i},{i % 7},{i * i}")).name == "b"
