@@ -11,16 +11,8 @@ from benchmarks.tables import SEED_VARIABLE
 
 # Each is a module here with `measure(quick: bool) -> Iterator[Row]`.
 SECTIONS = [
-    "fits",
-    "methods",
-    "command",
-    "intelex",
-    "reading",
-    "analysis",
-    "files",
-    "work",
-    "growth",
-    "window",
+    *("fits", "methods", "command", "intelex", "reading", "analysis", "validation", "coach"),
+    *("files", "work", "marking", "plots", "growth", "window"),
 ]
 # These pin OpenBLAS to an older processor, and it reads them as it loads.
 PINS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")

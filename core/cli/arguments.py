@@ -165,7 +165,7 @@ def _export(command: str) -> Parser:
 
 def _mark(command: str) -> Parser:
     about = tr("Make a table with one row for each project in a folder. Nothing in the folder is changed.")
-    parser = Parser(command, "FOLDER [--output CSV]", about)
+    parser = Parser(command, "FOLDER --output CSV", about)
     parser.heading(tr("Options:"))
     parser.option("--output", "CSV", read.file, tr("save the table for a gradebook"))
     return parser

@@ -12,12 +12,13 @@ from core.cli.choices import listed_names, read_options
 from core.cli.parser import Options
 from core.cli.source import Fitted, chosen_tab, fit_source, is_table
 from core.document.moment import run_so_far
+from core.document.project import Project
 from core.engine.settings import Mode
 from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite
-from core.files.project import Project, load_project, save_project
+from core.files.project import load_project, save_project
 from core.table import ReadOptions
-from core.words import tr
+from core.words import tr, trn
 
 DIVERGED = 1
 
@@ -162,6 +163,30 @@ def export(options: Options) -> int:
             if beside
             else tr("Wrote {file}.", file=output)
         )
+    return 0
+
+
+def mark(options: Options) -> int:
+    from core.lessons.marking.gradebook import mark_folder
+
+    if not (options["words"] and "output" in options):
+        raise UserError(
+            tr("Marking needs a folder of projects, and a file for the table."),
+            tr("Give both, as in {example}.", example="mark hand-ins --output marks.csv"),  # not shown
+        )
+    _refuse_extra(options["words"][1:])
+    papers = mark_folder(Path(options["words"][0]), options["output"])
+    console.tell(
+        *text_output.warning_lines([f"{paper.file}: {paper.fault}" for paper in papers if paper.fault])
+    )
+    console.say(
+        trn(
+            "Wrote {count} row to {file}.",
+            "Wrote {count} rows to {file}.",
+            len(papers),
+            file=options["output"],
+        )
+    )
     return 0
 
 

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from translation.extracting import TRANSLATING, name_of
+
 # Ends a line whose text looks like words, but is a format, a key, or something that the reader looks for.
 NOT_SHOWN = "# not shown"
-TRANSLATING = {"tr", "trn", "trc", "later", "Wording", "CountedWording", "gettext", "ngettext", "pgettext"}
 # Calls whose text is for programs or programmers.
 _UNREAD = re.compile(
     r"compile|fullmatch|match|search|sub|split|findall|startswith|endswith|removeprefix|removesuffix|cast"
@@ -30,7 +31,7 @@ def bypasses(path: Path) -> Iterator[tuple[int, str]]:
             return
         annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
         children = [child for child in ast.iter_child_nodes(node) if child is not annotation]
-        if isinstance(node, ast.Call) and (name := _name(node)) in TRANSLATING:
+        if isinstance(node, ast.Call) and (name := name_of(node)) in TRANSLATING:
             if any(isinstance(argument, ast.JoinedStr | ast.BinOp) for argument in node.args[:2]):
                 yield node.lineno, f"{name} needs a whole sentence, written out"
             if at_import and name.startswith("tr"):
@@ -53,14 +54,10 @@ def _is_passed_over(node: ast.stmt | ast.expr, lines: list[str]) -> bool:
         (is_marked and not is_block)
         or isinstance(node, ast.Assert)
         or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
-        or (isinstance(node, ast.Call) and bool(_UNREAD.fullmatch(_name(node))))
+        or (isinstance(node, ast.Call) and bool(_UNREAD.fullmatch(name_of(node))))
         or (isinstance(node, ast.Subscript) and getattr(node.value, "id", "") == "Literal")
         or (isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") == "__all__")
     )
-
-
-def _name(call: ast.Call) -> str:
-    return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
 
 
 def _text(node: ast.AST) -> str | None:

@@ -1,40 +1,65 @@
 """Everything that a user reads, gathered from the source and the resources."""
 
+import ast
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_file
 
 from core.data import samples
+from core.lessons import texts
 
 ROOT = Path(__file__).resolve().parents[2]
-# Which arguments of each function hold the words.
-_KEYWORDS = {
-    **dict.fromkeys(("tr", "later", "gettext"), (1,)),
-    **dict.fromkeys(("trn", "ngettext"), (1, 2)),
-    **dict.fromkeys(("trc", "pgettext"), ((1, "c"), 2)),
-    "Wording": (2,),
-    "CountedWording": (2, 3),
+# For each function that takes words: where its context is among its arguments, and where the words are.
+TRANSLATING: dict[str, tuple[int | None, slice]] = {
+    **dict.fromkeys(("tr", "later", "gettext"), (None, slice(0, 1))),
+    **dict.fromkeys(("trn", "ngettext"), (None, slice(0, 2))),
+    **dict.fromkeys(("trc", "pgettext"), (0, slice(1, 2))),
+    "Wording": (None, slice(1, 2)),
+    "CountedWording": (None, slice(1, 3)),
 }
+_HINT = re.compile(r"# Translators: (.*)")
 
 
 def source_files() -> list[Path]:
     return sorted(path for package in ("core", "gui") for path in (ROOT / package).rglob("*.py"))
 
 
+def name_of(call: ast.Call) -> str:
+    return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+
+
+def _add_source(template: Catalog, path: Path) -> None:
+    """Babel's own extractor misses a call inside an f-string."""
+    source = path.read_text(encoding="utf-8")
+    lines, place = source.splitlines(), path.relative_to(ROOT).as_posix()
+    calls = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
+    for call in sorted(
+        (c for c in calls if name_of(c) in TRANSLATING), key=lambda c: (c.lineno, c.col_offset)
+    ):
+        context, wanted = TRANSLATING[name_of(call)]
+        texts = [argument.value if isinstance(argument, ast.Constant) else None for argument in call.args]
+        words = [text for text in texts[wanted] if isinstance(text, str)]
+        if words:
+            template.add(
+                words[0] if len(words) == 1 else tuple(words),
+                locations=[(place, 0)],
+                auto_comments=_HINT.findall(lines[call.lineno - 2]),
+                context=None if context is None else str(texts[context]),
+            )
+
+
 def _resource_texts() -> Iterator[tuple[str, str]]:
     """Each text of the samples, lessons and help, with where it is from."""
     yield from (("resources/samples/samples.toml", text) for text in samples.translatable_texts())
+    yield from ((path.relative_to(ROOT).as_posix(), text) for path, text in texts.translatable_texts())
 
 
 def extract() -> Catalog:
     template = Catalog(project="Descent Lab")
     for path in source_files():
-        place = path.relative_to(ROOT).as_posix()
-        found = extract_from_file("python", path, _KEYWORDS, ["Translators:"], strip_comment_tags=True)
-        for _, words, comments, context in found:
-            template.add(words, locations=[(place, 0)], auto_comments=comments, context=context)
+        _add_source(template, path)
     for place, text in _resource_texts():
         template.add(text, locations=[(place, 0)])
     for message in template:

@@ -11,9 +11,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 
 from core import __version__
+from core.document.project import Project
 from core.document.tab_state import TabState
 from core.engine.settings import Spec
-from core.files.project import Project, load_project, save_project
+from core.files.project import load_project, save_project
 from tests.core.files.made_up import homes, whole_project
 
 
@@ -100,7 +101,14 @@ def test_a_project_keeps_the_warnings_of_its_fit(lab):
 def test_text(lab):
     status, out, _ = lab("fit two.csv")
     assert status == 0
-    for words in ("price = 200 × size + 100", "R²", "withheld because", "Converged", "optimum", "Warning:"):
+    for words in (
+        "price = 200 × size + 100",
+        "R²",
+        "no standard errors",
+        "Converged",
+        "best fit",
+        "Warning:",
+    ):
         assert words in out
     assert "p-value" in lab("fit homes.csv").out and "odds ratio" in lab("fit homes.csv --target sold").out
 
@@ -110,7 +118,7 @@ def test_a_diverged_run(lab, rate):
     command = f"two.csv --scaling none --rate {rate}"
     result, text = lab(f"fit {command} --json"), lab(f"fit {command}")
     assert (result.status, result.json["status"], text.status) == (1, "diverged", 1)
-    assert "rate" in result.json["warnings"][-1] and "Diverged" in text.out and "price =" not in text.out
+    assert "rate" in result.json["warnings"][0] and "Diverged" in text.out and "price =" not in text.out
     assert lab(f"predict {command} 1.2 --json")[:2] == (1, "")
 
 
@@ -182,6 +190,20 @@ def test_an_untrained_tab_gives_way_or_is_trained(lab):
         ("fit --sample irises", "iris"),
         ("fit none.csv", "no file"),
         ("fit .", "folder"),
+        ("fit two.csv --start=1,2,3", "start"),
+        ("fit two.csv --start=1,b", "“b”"),
+        ("fit two.csv --steps 3 --epochs 3", "only one"),
+        ("fit homes.csv --target sold --loss huber", "logistic"),
+        ("fit homes.csv --target sold --loss squared", "logistic"),
+        ("fit homes.csv --folds 61", "fold"),
+        ("fit two.csv --folds many", "“many”"),
+        ("fit two.csv --column double", "NAME=FORMULA"),
+        ("fit two.csv --column a=__import__('os')", "__import__"),
+        ("fit homes.csv --test-rows size>0", "every row"),
+        ("fit homes.csv --test-rows size<0", "none of"),
+        ("fit homes.csv --test-rows size>2 --test-size 0.2", "only one"),
+        ("fit two.csv --test-file homes.csv --save homes.csv", "overwrite"),
+        ("fit two.csv --language tlh", "“tlh”"),
     ],
 )
 def test_usage_errors(lab, command, words):

@@ -29,8 +29,10 @@ def test_the_interval_agrees_with_statsmodels_and_a_project_gives_the_same_digit
     reference = smf.ols("price ~ size + town", pd.read_csv("homes.csv")).fit()
     expected = reference.get_prediction(pd.DataFrame([{"size": 2, "town": "Oak"}])).summary_frame().iloc[0]
     found = lab("predict homes.csv town=oak --features size,town size=2 --json").json
-    wanted = expected[["mean", "obs_ci_lower", "obs_ci_upper"]].tolist()
-    assert [found["prediction"], found["low"], found["high"]] == pytest.approx(wanted)
+    wanted = expected[["mean", "obs_ci_lower", "obs_ci_upper", "mean_ci_lower", "mean_ci_upper"]].tolist()
+    assert [found[key] for key in ("prediction", "low", "high", "mean_low", "mean_high")] == pytest.approx(
+        wanted
+    )
     lab("fit homes.csv --features size,town --save p.dlab")
     Path("homes.csv").unlink()
     assert lab("predict p.dlab size=2 town=Oak --json").json == found
@@ -51,7 +53,7 @@ def test_names_and_labels_that_hold_an_equals_sign(lab):
 @pytest.mark.parametrize("ending", ["eXit\n9\n", ""])
 def test_the_prompt_asks_again_and_says_goodbye(lab, ending):
     status, out, _ = lab("predict two.csv", typed=f"big\n\nnan\n1.2\n1e308\n2\n{ending}")
-    assert status == 0 and out.count("is not a number") == 3 and "too large" in out
+    assert status == 0 and out.count("is not a number") == 2 and "no value" in out and "too large" in out
     assert out.count("Predicted") == 2 and "price: 340" in out and out.endswith("Goodbye.\n")
 
 
@@ -59,7 +61,7 @@ def test_the_prompt_asks_for_each_feature_and_keeps_json_clean(lab):
     typed = "2\nFir\nElm\n2023-05-01\n1\nexit\n"
     _, out, err = lab("predict homes.csv --features size,town,day --json", typed=typed)
     expected = lab("predict homes.csv --features size,town,day size=2 town=Elm day=2023-05-01 --json").json
-    assert json.loads(out) == expected and "not seen “Fir”" in err
+    assert json.loads(out) == expected and "“Fir”" in err
 
 
 def test_the_date_order_goes_from_the_option_through_a_project(lab):
@@ -93,7 +95,10 @@ def test_a_file_is_predicted_and_reading_options_go_to_it_when_source_is_a_proje
     Path("new.csv").write_text("id|size\n1|1,200\n2|\n")
     found = lab("predict p.dlab --input new.csv --output out.csv --decimal , --json").json
     assert (found["rows"], found["predicted"]) == (2, 1)
-    assert pd.read_csv("out.csv").predicted_price.round(3).fillna(-1).tolist() == [340, -1]
+    assert pd.read_csv("out.csv", sep=";", decimal=",").predicted_price.round(3).fillna(-1).tolist() == [
+        340,
+        -1,
+    ]
 
 
 def test_export_writes_each_file_for_the_chosen_tab(lab):
@@ -120,6 +125,7 @@ def test_export_writes_each_file_for_the_chosen_tab(lab):
         ("predict two.csv --input homes.csv --output two.csv", "overwrite"),
         ("predict two.csv --input homes.csv --output homes.csv", "overwrite"),
         ("predict homes.csv --input two.csv --output o.csv", "“age”"),
+        ("predict two.csv --keep size", "--input"),
         ("export", "no project"),
         ("export two.csv --report r.html", "not a Descent Lab project"),
         ("export p.dlab", "nothing to write"),

@@ -1,0 +1,28 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+
+def test_a_folder_becomes_a_gradebook_and_stays_as_it_was(lab):
+    Path("class").mkdir()
+    lab("fit homes.csv --features size --save class/a.dlab")
+    Path("class/cut.dlab").write_bytes(Path("class/a.dlab").read_bytes()[:200])
+    before = {path: path.read_bytes() for path in Path("class").iterdir()}
+    status, out, err = lab("mark class --output marks.csv")
+    assert (status, "2 rows" in out, "cut.dlab" in err) == (0, True, True)
+    marks = pd.read_csv("marks.csv").set_index("file")
+    assert marks.train_r2["a.dlab"] == pytest.approx(
+        smf.ols("price ~ size", pd.read_csv("homes.csv")).fit().rsquared
+    )
+    assert "damaged" in marks.problem["cut.dlab"]
+    lab("mark class --output class/a.dlab").assert_refused("overwrite")
+    assert {path: path.read_bytes() for path in Path("class").iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    "command", ["mark", "mark .", "mark nowhere --output m.csv", "mark two.csv --output m.csv"]
+)
+def test_refusals(lab, command):
+    lab(command).assert_refused("folder")
