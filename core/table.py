@@ -1,5 +1,6 @@
 """A table as the rest of the app sees it: typed columns, and a record of how they were read."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -109,8 +110,12 @@ class Column:
         return self.role == "feature"
 
     @cached_property
+    def _least(self) -> float:
+        return float(self.values.min(initial=np.inf))
+
+    @property
     def has_missing(self) -> bool:
-        return bool(np.isnan(self.values.min(initial=0.0)))
+        return math.isnan(self._least)
 
     @cached_property
     def filled(self) -> int:
@@ -120,8 +125,9 @@ class Column:
     @cached_property
     def bounds(self) -> tuple[float, float]:
         """The least and the greatest value. With no values, the first is the greater."""
-        least, greatest = (np.fmin, np.fmax) if self.has_missing else (np.minimum, np.maximum)
-        low, high = least.reduce(self.values, initial=np.inf), greatest.reduce(self.values, initial=-np.inf)
+        if not self.has_missing:
+            return self._least, float(self.values.max(initial=-np.inf))
+        low, high = np.fmin.reduce(self.values, initial=np.inf), np.fmax.reduce(self.values, initial=-np.inf)
         return float(low), float(high)
 
     def described(self, **changes: Any) -> "Column":

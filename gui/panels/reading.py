@@ -151,7 +151,7 @@ class ReadingDialog(QDialog):
             self.use.setEnabled(False)
             self._say(tr("Reading…"))
             self._worker.submit(
-                (self, "read"), partial(self._read, self._options), self._arrive, self._refuse, patience=0.05
+                (self, "read"), partial(self._read, self._options), self._arrive, self._refuse
             )
 
     def _stop_reading(self) -> None:

@@ -41,19 +41,16 @@ _NO_EVIDENCE = re.compile(
 
 
 def detect_encoding(data: bytes, name: str) -> str:
-    stream = io.BytesIO(data)
-    while (
-        (part := stream.read(_EVIDENCE_BYTES) + stream.readline())
-        and part.isascii()
-        and b"\0" not in part[:1000]
-    ):
-        checkpoint()
-    if not part:
+    parts = (data[start : start + _EVIDENCE_BYTES] for start in range(0, len(data), _EVIDENCE_BYTES))
+    first = next((at for at, part in enumerate(parts) if not part.isascii() or b"\0" in part[:1000]), None)
+    if first is None:
         return "utf-8"
+    start = data.rfind(b"\n", 0, first * _EVIDENCE_BYTES) + 1
+    end = data.find(b"\n", (first + 1) * _EVIDENCE_BYTES) + 1 or len(data)
     import chardet
 
     found = chardet.detect(
-        _NO_EVIDENCE.sub(b" ", part[: 2 * _EVIDENCE_BYTES]),
+        _NO_EVIDENCE.sub(b" ", data[start : min(end, start + 3 * _EVIDENCE_BYTES)]),
         include_encodings=ENCODINGS,
         prefer_superset=True,
         compat_names=False,

@@ -24,9 +24,10 @@ from core.words import tr
 
 # Below this size, importing pandas would take longer than it saves.
 BULK_BYTES = 3_000_000
-BULK_PIECE_BYTES = 1 << 23
+BULK_PIECE_BYTES = 1 << 22
 _BULK_PIECE_ROWS, _BULK_PIECE_TEXTS = 60_000, 200_000
 PIECE_BYTES = 1 << 16
+_SPELLED_ROWS = 20
 _LONGEST_LINE = 1 << 22
 _MARKUP = re.compile(r'<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%pdf-', re.IGNORECASE)
 
@@ -117,14 +118,18 @@ class TextGrid:
         if len(self.data) < BULK_BYTES or len(self.delimiter.encode()) > 1:
             yield from ((span, None) for span in self._spans(0, len(self.data), PIECE_BYTES))
             return
-        yield slice(0, self._head_end), None
+        # The first rows are split cell by cell, which shows how their numbers are spelled.
+        start = 0
+        for _ in range(body.first_line + _SPELLED_ROWS):
+            start = self._line_end(start)
+        yield slice(0, start), None
         from core.data.values.bulk import BulkReader, in_order
 
         reader = BulkReader(self.delimiter, body, plain, len(self.data))
         # pandas has a fixed cost for each column of each span, but holds the GIL while it makes text.
         rows = min(_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS // max(1, body.width - len(plain)))
         size = min(BULK_PIECE_BYTES, int(rows * self._line_bytes()))
-        spans = self._spans(self._head_end, len(self.data), size)
+        spans = self._spans(start, len(self.data), size)
 
         def read(span: slice) -> list[tuple[slice, Block | None]]:
             if block := reader.read(self.data[span]):

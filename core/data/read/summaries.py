@@ -66,6 +66,8 @@ def total(values: Floats) -> float:
 
 
 def _rounds_to(exact: float, shown: float, tolerance: float) -> bool:
+    if not abs(exact - shown) <= max(0.51, 2 * tolerance * abs(shown)):
+        return False
     rounding = 0.51 * 10.0 ** -decimals(shown) if shown % 1 or abs(shown) >= 200 else 0
     return math.isclose(exact, shown, rel_tol=tolerance, abs_tol=rounding)
 
@@ -77,19 +79,20 @@ class Summaries:
         """The runs asked about end among the last `tail` rows."""
         self._columns = [column for column in columns if column.kind == "number"]
         self._body = max(0, len(columns[0].values) - tail)
-        self._body_sum = cache(self._sum_of_body)
+        self._running = cache(self._running_sums)
 
-    def _sum_of_body(self, column: Column) -> float:
+    def _running_sums(self, column: Column) -> dict[int, tuple[float, int]]:
+        """The sum and the count of the values before each of the last rows."""
+        body, tail = column.values[: self._body], column.values[self._body :]
         with np.errstate(over="ignore", invalid="ignore"):
-            values = column.values[: self._body]
-            return total(values) if column.has_missing else float(values.sum())
+            sums = np.nancumsum([total(body) if column.has_missing else body.sum(), *tail])
+        counts = np.cumsum([0, *~np.isnan(tail)])
+        counts += column.filled - counts[-1]
+        return dict(enumerate(zip(sums.tolist(), counts.tolist(), strict=True), self._body))
 
     def numbers(self, row: int) -> list[Column]:
         """The columns in which the row has one."""
         return [column for column in self._columns if not math.isnan(column.values[row])]
-
-    def _sum(self, column: Column, end: int) -> float:
-        return self._body_sum(column) + total(column.values[self._body : end])
 
     def _all(self, row: int, agrees: Callable[[Column, float], bool]) -> bool:
         """Whether the row has numbers, and all of them agree. Most rows fail on their first."""
@@ -99,14 +102,12 @@ class Summaries:
 
     def are_sums(self, row: int, end: int) -> bool:
         """Of the rows before `end`."""
-        return end > 1 and self._all(
-            row, lambda column, value: _rounds_to(self._sum(column, end), value, 1e-6)
-        )
+        return end > 1 and self._all(row, lambda c, value: _rounds_to(self._running(c)[end][0], value, 1e-6))
 
     def are_means(self, row: int, end: int) -> bool:
         def agrees(column: Column, value: float) -> bool:
-            count = column.filled - int(np.count_nonzero(~np.isnan(column.values[end:])))
-            return count > 2 and _rounds_to(self._sum(column, end) / count, value, 0.005)
+            added, count = self._running(column)[end]
+            return count > 2 and _rounds_to(added / count, value, 0.005)
 
         return self._all(row, agrees)
 

@@ -124,6 +124,8 @@ class NumberCollector:
 
     @cached_property
     def best_spelling(self) -> Spelling:
+        if self.uses.keys() <= {BARE}:
+            return Spelling(self.spelling.mark)
         return best_spelling(self.uses, self._spread(), self.spelling.mark)
 
     def reads_as(self, other: Spelling) -> bool:

@@ -16,6 +16,8 @@ OTHER_MARK = {POINT: COMMA, COMMA: POINT}
 PLAINLY = {mark: str.maketrans(mark, POINT, f"{group}' ") for mark, group in OTHER_MARK.items()}
 
 _LONGEST = 400
+# Most cells are plain. Three decimals after 1 to 999 may be thousands.
+_PLAIN = re.compile(r"-?(?:(?P<thousands>[1-9][0-9]{0,2}\.[0-9]{3})|[0-9]+(?:\.[0-9]+)?)")
 _NUMBER = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{CURRENCY}|%)? ?(?P<late_sign>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>[eE][-+]?\d+)?(?P<tail>.{0,40})"
@@ -101,6 +103,10 @@ def scan_number(text: str) -> Written | None:
         return None
     if isinstance(text, Stored):
         return Written(float(text), float(text))
+    if plain := _PLAIN.fullmatch(text):
+        if plain["thousands"]:
+            return Written(float(text), float(text.replace(POINT, "")))
+        return Written(float(text), float(text), POINT if POINT in text else "")
     text = tidy(text)
     if ":" in text:
         return _scan_clock(text.lower())
