@@ -109,7 +109,7 @@ def _stray_values(problem: Problem) -> Iterator[_Strays]:
         (recipe.features[i].name, train.all_inputs[i], recipe.features[i].transform) for i in sorted(used)
     ]
     if problem.is_least_squares:
-        columns.insert(0, (problem.target.name, train.all_y, lambda y: y))
+        columns.insert(0, (problem.target.name, train.all_y, lambda values: values))
     few = train.table_rows(np.arange(0, len(train), len(train) // ROWS_FOR_THE_SPREAD + 1))
     for name, column, transform in columns:
         checkpoint()

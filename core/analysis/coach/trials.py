@@ -11,6 +11,7 @@ import numpy as np
 from core.analysis.checks.influence import Influence, influence_on, table_rows
 from core.analysis.checks.refit import best_fit_scores, row_losses
 from core.analysis.coach.verdicts import Fix
+from core.data.display import shown_amount
 from core.engine.design.split import Split
 from core.engine.problem import Problem, prepare
 from core.engine.settings import Spec
@@ -182,7 +183,7 @@ class Bench:
         )
 
     def amount(self, error: float) -> str:
-        return number(error, 3)
+        return shown_amount(self.problem.table.column(self.problem.target.name), error, 3)
 
 
 def paired(before: Floats, after: Floats) -> tuple[Floats, Floats]:
