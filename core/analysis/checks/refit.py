@@ -23,6 +23,8 @@ from core.table import Floats
 NO_SPREAD = 1e-13
 # Stands in for no penalty, so that terms that repeat each other in these rows still have one best fit.
 SLIGHTEST_L2 = 1e-8
+# The scores of this many rows under every penalty stay in the cache.
+ROWS_AT_ONCE = 2_000
 
 
 class Penalty(NamedTuple):
@@ -38,8 +40,13 @@ class Refits:
     recipe: Recipe  # less the terms that are constant in those rows
     scaler: Scaler
     weights: Floats  # penalties × outputs × (1 + terms)
-    # The mean of `row_losses` on those rows.
-    training: Floats
+    rows: Rows
+    known_training: Floats | None = None
+
+    @property
+    def training(self) -> Floats:
+        """The mean of `row_losses` on those rows."""
+        return self.losses(self.rows).mean(axis=1) if self.known_training is None else self.known_training
 
     def model(self, which: int) -> Model:
         return Model(self.recipe, self.problem.target, self.scaler, self.weights[which].ravel())
@@ -47,7 +54,9 @@ class Refits:
     def losses(self, rows: Rows) -> Floats:
         """Penalties × rows."""
         flat, parts = self.weights.reshape(-1, self.weights.shape[-1]), []
-        for part in rows.slices():
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            checkpoint()
+            part = slice(start, start + ROWS_AT_ONCE)
             scores = flat @ self.scaler.apply(self.recipe, rows.inputs(part))
             parts.append(row_losses(self.problem, scores.reshape(*self.weights.shape[:2], -1), rows.y(part)))
         return np.concatenate(parts, axis=-1)
@@ -73,9 +82,9 @@ def best_fit_losses(problem: Problem, rows: Rows) -> Floats:
     return row_losses(problem, best_fit_scores(problem, rows), rows.y())
 
 
-def refit(problem: Problem, rows: Rows, penalties: Sequence[Penalty]) -> Refits:
+def refit(problem: Problem, rows: Rows, penalties: Sequence[Penalty], factor: Factor | None = None) -> Refits:
     """The scaling is learned from `rows`. Each fit starts from the last, so the heaviest should be first."""
-    factor = factorise(rows)
+    factor = factor or factorise(rows)
     varies = np.flatnonzero(factor.deviations[:-1] > rounding(factor)[:-1]).tolist()
     if len(varies) < len(rows.recipe.terms):
         recipe = replace(rows.recipe, terms=tuple(rows.recipe.terms[j] for j in varies))
@@ -84,9 +93,10 @@ def refit(problem: Problem, rows: Rows, penalties: Sequence[Penalty]) -> Refits:
     scaler = Scaler(factor.means[:-1], learn_scaler(problem.spec.scaling, rows, factor).scale)
     if problem.is_least_squares:
         weights, training = _least_squares(factor, scaler, penalties)
-    else:
-        weights, training = _any_loss(problem, rows, factor, scaler, penalties)
-    return Refits(problem, rows.recipe, scaler, weights, training)
+        return Refits(problem, rows.recipe, scaler, weights, rows, training)
+    objective = problem.objective_on(rows, factor, scaler)
+    thetas = list(optima(objective, [(l2 or SLIGHTEST_L2, l1) for l2, l1 in penalties]))
+    return Refits(problem, rows.recipe, scaler, np.reshape(thetas, (-1, *objective.shape)), rows)
 
 
 def _least_squares(factor: Factor, scaler: Scaler, penalties: Sequence[Penalty]) -> tuple[Floats, Floats]:
@@ -105,12 +115,3 @@ def _least_squares(factor: Factor, scaler: Scaler, penalties: Sequence[Penalty])
         slopes = ((y @ left * spreads)[real] / (spreads[real] ** 2 + l2[:, None])) @ right[real]
     weights = np.column_stack([np.full(len(slopes), factor.means[-1]), slopes])
     return weights[:, None, :], np.square(slopes @ x.T - y).sum(axis=1)
-
-
-def _any_loss(
-    problem: Problem, rows: Rows, factor: Factor, scaler: Scaler, penalties: Sequence[Penalty]
-) -> tuple[Floats, Floats]:
-    objective = problem.objective_on(rows, factor, scaler)
-    thetas = list(optima(objective, [(l2 or SLIGHTEST_L2, l1) for l2, l1 in penalties]))
-    weights = np.reshape(thetas, (-1, *objective.shape))
-    return weights, Refits(problem, rows.recipe, scaler, weights, np.empty(0)).losses(rows).mean(axis=1)

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.analysis.checks.influence import table_rows
-from core.analysis.checks.refit import best_fit_scores, row_losses
+from core.analysis.checks.refit import Penalty, best_fit_scores, row_losses
+from core.analysis.scores import row_scores
+from core.analysis.validation.fold_fits import fold_fits, sums_pay
 from core.analysis.validation.folds import FoldCount, Folds, make_folds
 from core.analysis.validation.leave_one_out import errors_left_out, has_shortcut
 from core.engine.design.split import Split
@@ -60,11 +62,29 @@ def unseen_scores(problem: Problem, folds: Folds) -> Floats:
     if folds.is_leave_one_out and has_shortcut(problem):
         errors = errors_left_out(problem, [problem.spec.l2])[0]
         scores[0] = (problem.train.y() - errors)[np.searchsorted(train, folds.rows)]
-    for fold in np.unique(folds.fold_of_row[np.isnan(scores[0])]).tolist():
+    elif sums_pay(problem, folds) and len(train) == len(folds.rows) and _is_plain(problem):
+        spec, every = problem.spec, range(folds.count)
+        for fold, (fits, held_out) in enumerate(
+            fold_fits(problem, spec, folds, [Penalty(spec.l2, spec.l1)], every)
+        ):
+            checkpoint(fold / folds.count)
+            if fits.recipe.terms == problem.recipe.terms:
+                scores[:, folds.fold_of_row == fold] = row_scores(fits.model(0), held_out)
+    for fold in np.flatnonzero(np.bincount(folds.fold_of_row, np.isnan(scores[0]))).tolist():
         checkpoint(fold / folds.count)
         fitted, held_out = fit_fold(problem, problem.spec, folds.split(fold, train))
         scores[:, folds.fold_of_row == fold] = best_fit_scores(fitted, held_out)
     return scores
+
+
+def _is_plain(problem: Problem) -> bool:
+    """Whether a fold needs none of the care of `prepare`, which leaves out what has no best fit."""
+    if problem.spec.l2 or problem.spec.l1:
+        return True
+    has_labels = any(term.is_indicator for term in problem.recipe.terms)
+    return problem.factor.well_conditioned and (
+        problem.is_linear or not (has_labels or problem.optimum.separated)
+    )
 
 
 def fit_fold(problem: Problem, spec: Spec, split: Split) -> tuple[Problem, Rows]:

@@ -8,10 +8,10 @@ import numpy as np
 from core.analysis.checks.refit import Penalty, best_fit_losses, refit, row_losses
 from core.analysis.validation import grids
 from core.analysis.validation.cross_validation import as_error, fit_fold, unseen_scores
+from core.analysis.validation.fold_fits import fold_fits
 from core.analysis.validation.folds import USUAL_FOLDS, FoldCount, Folds, make_folds
 from core.analysis.validation.grids import Axis, PenaltyAxis, spec_at
 from core.analysis.validation.leave_one_out import errors_left_out, has_shortcut
-from core.engine.design.encoding import encode_rows
 from core.engine.design.split import Split, shuffled
 from core.engine.problem import Problem, prepare
 from core.engine.settings import Spec
@@ -116,13 +116,10 @@ def _against_penalty(problem: Problem, axis: PenaltyAxis, folds: Folds) -> Itera
         tally.add_unseen(slice(None), errors[:, ~is_left] ** 2)
         tally.add_training(heaviest_first, refit(problem, ridge.train, penalties).training)
         yield tally.curve(1 - len(left) / folds.count)
-    for to_go, fold in zip(range(len(left) - 1, -1, -1), left, strict=True):
-        train, held_out = encode_rows(problem.table, specs[0], problem.target, folds.split(fold))
-        assert held_out is not None
-        fits = refit(problem, train, penalties)
+    for done, (fits, held_out) in enumerate(fold_fits(problem, specs[0], folds, penalties, left), 1):
         tally.add_training(heaviest_first, fits.training)
         tally.add_unseen(heaviest_first, fits.losses(held_out))
-        yield tally.curve(1 - to_go / folds.count)
+        yield tally.curve(1 - (len(left) - done) / folds.count)
 
 
 def _against_degree(problem: Problem, folds: Folds) -> Iterator[Curve]:

@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold, LeaveOneOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 
-from core.analysis.validation import cross_validation
+from core.analysis.validation import cross_validation, fold_fits
 from core.analysis.validation.choosing import resolve
 from core.analysis.validation.comparing import compare_models
 from core.analysis.validation.cross_validation import cross_validate
@@ -124,6 +124,17 @@ def test_penalty_curves_and_paths(classes, axis, count):
             path.weights[at], peer(100, classes, **penalty).fit(x, y)[-1].coef_.ravel(), atol=1e-3
         )
     assert np.abs(path.weights[-1]).max() <= (0 if axis == "l1" else 0.1) * np.abs(path.weights[0]).max()
+
+
+@pytest.mark.parametrize(("classes", "axis"), [(0, "l2"), (0, "l1"), (2, "l2"), (2, "l1"), (3, "l2")])
+def test_sums_over_the_folds_give_what_fitting_each_fold_does(classes, axis, monkeypatch):
+    problem = problem_of(*random_rows(12, 12_000, features=2, classes=classes), **{axis: 50})
+    quick = last(problem, axis, 4), cross_validate(problem, 4)
+    monkeypatch.setattr(fold_fits, "MANY_ROWS", np.inf)
+    slow = last(problem, axis, 4), cross_validate(problem, 4)
+    rtol = 2e-5 if classes else 1e-10
+    assert_allclose([quick[0].unseen, quick[0].training], [slow[0].unseen, slow[0].training], rtol=rtol)
+    assert quick[1].error == pytest.approx(slow[1].error, rel=rtol / 10)
 
 
 def test_a_curve_comes_fold_by_fold_and_can_be_cancelled():
