@@ -25,7 +25,7 @@ from core.table import Floats
 # Sums pay from this many rows, if a fold has this many for each parameter.
 MANY_ROWS, ROWS_FOR_EACH_PARAMETER = 10_000, 20
 # One Newton step is off by about a tenth of its square, so it is taken only if no score moves further.
-SHORT_STEP = 0.15
+SHORT_STEP = 0.25
 # The Hessian is worked out again when a typical score has moved this far.
 STALE = 0.1
 
