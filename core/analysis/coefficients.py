@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from core.analysis.inference import Inference
 from core.data.display import shown, shown_amount
 from core.engine.design.encoding import sources_of
-from core.engine.design.features import shown_level
-from core.engine.design.terms import IS_BLANK, Term
 from core.engine.model import Model
 from core.engine.problem import Problem
+from core.engine.recipe.features import shown_level
+from core.engine.recipe.terms import IS_BLANK, Term
 from core.formatting import number
 from core.words import later, quote, tr
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.engine.design.defaults import default_features, default_mode, default_target
 from core.engine.design.split import shuffled, split_rows
-from core.engine.design.target import MAX_CLASSES, class_labels
+from core.engine.recipe.target import MAX_CLASSES, class_labels
 from core.engine.settings import Mode, Spec
 from core.errors import UserError
 from core.table import Column, Indices, Table

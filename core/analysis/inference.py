@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.analysis import distributions
-from core.engine.design.terms import Inputs
 from core.engine.model import Model
 from core.engine.problem import Problem
+from core.engine.recipe.terms import Inputs
 from core.table import Floats
 from core.words import Message, Wording
 

@@ -9,10 +9,10 @@ import numpy as np
 from core.analysis.checks.leverage import is_outside
 from core.analysis.inference import Inference
 from core.data.display import shown
-from core.engine.design.features import shown_level
-from core.engine.design.terms import Inputs, Part
 from core.engine.model import Model, decide
 from core.engine.problem import Problem
+from core.engine.recipe.features import shown_level
+from core.engine.recipe.terms import Inputs, Part
 from core.errors import UserError
 from core.formatting import percent
 from core.table import Floats

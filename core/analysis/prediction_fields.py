@@ -9,9 +9,9 @@ import numpy as np
 from core.data import display, typed
 from core.data.formulas import with_formulas
 from core.engine.design.encoding import sources_of
-from core.engine.design.features import BLANK, OTHER, Feature, picked, shown_level
-from core.engine.design.terms import Inputs
 from core.engine.problem import Problem
+from core.engine.recipe.features import BLANK, OTHER, Feature, picked, shown_level
+from core.engine.recipe.terms import Inputs
 from core.errors import UserError
 from core.table import Column, Floats, Kind, Table, label_key, match_labels
 from core.words import QUOTED, Message, Wording, tr

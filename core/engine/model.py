@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from core.engine.design.scaling import Scaler
-from core.engine.design.target import Target
-from core.engine.design.terms import Inputs, Recipe
 from core.engine.losses import class_loss
+from core.engine.recipe.scaler import Scaler
+from core.engine.recipe.target import Target
+from core.engine.recipe.terms import Inputs, Recipe
 from core.table import Floats, Indices
 
 

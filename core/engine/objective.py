@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from core.engine.design.scaling import Scaler
 from core.engine.losses import Loss
 from core.engine.penalties import L1, L2
+from core.engine.recipe.scaler import Scaler
 from core.engine.rows import Rows
 from core.engine.step import Step
 from core.table import Floats

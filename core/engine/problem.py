@@ -8,10 +8,8 @@ import numpy as np
 
 from core.engine.design.design import MAX_KEPT_CELLS, Design, make_design
 from core.engine.design.rank import target_is_constant
-from core.engine.design.scaling import Scaler, learn_scaler
+from core.engine.design.scaling import learn_scaler
 from core.engine.design.split import Split
-from core.engine.design.target import Target
-from core.engine.design.terms import Recipe, Term
 from core.engine.fast.factor import Factor
 from core.engine.fast.least_squares import LeastSquares
 from core.engine.fast.objective import FastObjective
@@ -22,6 +20,9 @@ from core.engine.losses.base import NumberLoss
 from core.engine.losses.squared import Squared
 from core.engine.model import Model
 from core.engine.objective import Objective
+from core.engine.recipe.scaler import Scaler
+from core.engine.recipe.target import Target
+from core.engine.recipe.terms import Recipe, Term
 from core.engine.reference.curvature import Bowl, measure_bowl
 from core.engine.reference.interior_point import straight_loss_optimum
 from core.engine.reference.optimum import Optimum, find_optimum

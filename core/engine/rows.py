@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.engine.design.terms import Inputs, Recipe
+from core.engine.recipe.terms import Inputs, Recipe
 from core.lanes import LANES, Result, in_lanes
 from core.progress import checkpoint
 from core.table import Floats, Indices

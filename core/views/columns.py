@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.data.display import unit_name
-from core.engine.design.features import shown_level
 from core.engine.problem import Problem
+from core.engine.recipe.features import shown_level
 from core.table import Column, Floats, yes_or_no
 from core.views.drawing.axis import Axis, named, span
 from core.words import tr

@@ -5,8 +5,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.engine.design.terms import Inputs
 from core.engine.problem import Problem
+from core.engine.recipe.terms import Inputs
 from core.table import Floats
 
 # A new row is outside when its leverage is this many times the highest of any training row. One as like

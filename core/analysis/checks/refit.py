@@ -8,11 +8,12 @@ import numpy as np
 
 from core.analysis.scores import row_scores
 from core.engine.design.rank import rounding
-from core.engine.design.scaling import Scaler, learn_scaler
-from core.engine.design.terms import Recipe
+from core.engine.design.scaling import learn_scaler
 from core.engine.fast.factor import Factor, factorise
 from core.engine.model import Model
 from core.engine.problem import Problem
+from core.engine.recipe.scaler import Scaler
+from core.engine.recipe.terms import Recipe
 from core.engine.reference.lasso import lasso_on_sums
 from core.engine.reference.paths import optima
 from core.engine.rows import Rows

@@ -13,7 +13,7 @@ from core.analysis.coach.trials import WORTH_SAYING, Bench, Trial, gain, paired
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.analysis.distributions import chi_squared_tail, f_tail
 from core.engine.design.defaults import default_features
-from core.engine.design.features import picked
+from core.engine.recipe.features import picked
 from core.engine.settings import Spec
 from core.formatting import number, percent
 from core.table import Column, Floats

@@ -10,7 +10,7 @@ from core.analysis.checks.refit import best_fit_scores
 from core.analysis.coach.trials import Bench, Trial, ranks
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.engine.design.chosen_terms import term_text
-from core.engine.design.features import Feature
+from core.engine.recipe.features import Feature
 from core.engine.settings import Spec
 from core.formatting import number
 from core.table import Floats

@@ -10,8 +10,8 @@ from core.analysis.checks.unusual import Unusual
 from core.analysis.coach.trials import WORTH_SAYING, Bench, gain
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.engine.design.chosen_terms import term_columns
-from core.engine.design.features import picked, shown_level
 from core.engine.design.rare_labels import one_sided_labels
+from core.engine.recipe.features import picked, shown_level
 from core.engine.settings import Spec
 from core.formatting import listed, number, whole
 from core.table import Column, Floats

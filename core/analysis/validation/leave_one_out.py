@@ -10,10 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from core.analysis.checks.influence import influence_on
-from core.engine.design.features import baseline_place, picked
-from core.engine.design.transforms import Fill, median_of
 from core.engine.fast.factor import Factor, factorise
 from core.engine.problem import Problem
+from core.engine.recipe.features import baseline_place, picked
+from core.engine.recipe.transforms import Fill, median_of
 from core.engine.rows import Rows
 from core.engine.settings import Scaling, Spec
 from core.progress import checkpoint

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.data.formulas import sources
 from core.engine.design.chosen_terms import term_columns, term_text
-from core.engine.design.target import MAX_CLASSES
+from core.engine.recipe.target import MAX_CLASSES
 from core.engine.settings import Mode, Spec
 from core.errors import UserError
 from core.table import Column, Table, label_key

@@ -9,14 +9,14 @@ import numpy as np
 from core.engine.design.blanks import NAME_AND_COUNT, RowUse, usable_rows
 from core.engine.design.defaults import complete
 from core.engine.design.encoding import encode_rows, input_columns
-from core.engine.design.features import picked
 from core.engine.design.rank import determined_columns, target_is_constant
 from core.engine.design.rare_labels import SET_ASIDE, without_rare_labels
 from core.engine.design.redundancy import redundancy_notes
 from core.engine.design.split import Split, split_rows
-from core.engine.design.target import Target, learn_target, one_class
-from core.engine.design.terms import Term
 from core.engine.fast.factor import Factor, factorise
+from core.engine.recipe.features import picked
+from core.engine.recipe.target import Target, learn_target, one_class
+from core.engine.recipe.terms import Term
 from core.engine.rows import Rows
 from core.engine.settings import Spec
 from core.errors import UserError

@@ -6,10 +6,10 @@ import numpy as np
 
 from core.data.formulas import sources
 from core.engine.design.chosen_terms import term_columns
-from core.engine.design.features import learn_feature, picked
 from core.engine.design.split import Split
-from core.engine.design.target import Target
-from core.engine.design.terms import make_recipe
+from core.engine.recipe.features import learn_feature, picked
+from core.engine.recipe.target import Target
+from core.engine.recipe.terms import make_recipe
 from core.engine.rows import Rows
 from core.engine.settings import Spec
 from core.table import Column, Table

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.engine.design.encoding import encode_rows
-from core.engine.design.features import BLANK, picked
 from core.engine.design.split import Split
-from core.engine.design.target import Target
+from core.engine.recipe.features import BLANK, picked
+from core.engine.recipe.target import Target
 from core.engine.rows import Rows
 from core.engine.settings import Spec
 from core.progress import checkpoint

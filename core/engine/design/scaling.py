@@ -1,42 +1,11 @@
-"""Descent works on `(term − centre) / scale`. People see the file's own units."""
-
-from dataclasses import dataclass
+"""The centre and scale of each term, from the training rows."""
 
 import numpy as np
 
-from core.engine.design.terms import Inputs, Recipe
 from core.engine.fast.factor import Factor
+from core.engine.recipe.scaler import Scaler
 from core.engine.rows import Rows
 from core.engine.settings import Scaling
-from core.table import Floats
-
-
-@dataclass(frozen=True, eq=False)
-class Scaler:
-    centre: Floats
-    scale: Floats
-
-    def apply(self, recipe: Recipe, inputs: Inputs) -> Floats:
-        """`[1, scaled terms]`, one table row in each column."""
-        scaled = np.empty((len(self.centre) + 1, len(inputs[0])))
-        scaled[0] = 1
-        recipe.expand(inputs, self.centre, out=scaled[1:])
-        scaled[1:] /= self.scale[:, None]
-        return scaled
-
-    def unscale(self, weights: Floats, about: Floats | float = 0.0) -> Floats:
-        """Rows of `[intercept, weights]` as they would be for the unscaled `terms − about`."""
-        unscaled = weights.copy()
-        unscaled[..., 1:] /= self.scale
-        unscaled[..., 0] += (unscaled[..., 1:] * (about - self.centre)).sum(axis=-1)
-        return unscaled
-
-    def rescale(self, coefficients: Floats) -> Floats:
-        """The inverse of `unscale`."""
-        weights = coefficients.copy()
-        weights[..., 0] += coefficients[..., 1:] @ self.centre
-        weights[..., 1:] *= self.scale
-        return weights
 
 
 def learn_scaler(scaling: Scaling, train: Rows, factor: Factor) -> Scaler:

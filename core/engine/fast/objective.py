@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from core.engine.design.scaling import Scaler
 from core.engine.fast.factor import Factor, factorise
 from core.engine.fast.matrices import invert_upper
 from core.engine.losses import Loss
 from core.engine.objective import Objective
+from core.engine.recipe.scaler import Scaler
 from core.engine.rows import Rows
 from core.table import Floats
 

@@ -13,8 +13,9 @@ from core.data.assess import with_roles
 from core.document.hand_in import HandIn, hand_in
 from core.document.project import Project
 from core.document.tab_state import Origin, TabState
-from core.engine.design.scaling import Scaler, learn_scaler
+from core.engine.design.scaling import learn_scaler
 from core.engine.problem import Problem, prepare
+from core.engine.recipe.scaler import Scaler
 from core.engine.run import Run
 from core.engine.settings import Mode
 from core.errors import UserError

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from core.document.coursework import from_version_1
-from core.engine.design.scaling import Scaler
+from core.engine.recipe.scaler import Scaler
 from core.words import VERBATIM, Message
 
 Record = dict[str, Any]

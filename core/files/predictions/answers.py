@@ -10,11 +10,11 @@ from core.analysis.checks.leverage import is_outside
 from core.analysis.prediction import beyond_range, is_impossible
 from core.analysis.prediction_fields import needed_columns
 from core.data.formulas import with_formulas
-from core.engine.design.features import Feature, picked
-from core.engine.design.terms import Inputs
-from core.engine.design.transforms import median_of
 from core.engine.model import Model
 from core.engine.problem import Problem
+from core.engine.recipe.features import Feature, picked
+from core.engine.recipe.terms import Inputs
+from core.engine.recipe.transforms import median_of
 from core.files.predictions.remarks import Remark
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Table, match_labels

@@ -7,8 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from core.engine.design.terms import Inputs
 from core.engine.model import Model, decide
+from core.engine.recipe.terms import Inputs
 from core.formatting import percent
 from core.table import Floats
 from core.views.columns import classes_of

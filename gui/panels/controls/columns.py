@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from core.analysis.first_choices import middle_value
 from core.engine.design.defaults import default_features
-from core.engine.design.target import class_labels
+from core.engine.recipe.target import class_labels
 from core.table import Column
 from core.words import tr, trc, trn
 from gui.panels.controls.control import Control

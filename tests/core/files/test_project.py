@@ -12,8 +12,8 @@ from core.data.read.reader import read_text
 from core.document.project import Project
 from core.document.tab_state import TabState
 from core.engine.descent import descend
-from core.engine.design.scaling import Scaler
 from core.engine.problem import prepare
+from core.engine.recipe.scaler import Scaler
 from core.engine.run import start_run
 from core.engine.settings import OPTIMIZER_LABELS, Method, Spec
 from core.engine.step import Step

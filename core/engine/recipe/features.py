@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.engine.design.transforms import TRANSFORMS, Fill, Log, Shift, Transform
+from core.engine.recipe.transforms import TRANSFORMS, Fill, Log, Shift, Transform
 from core.engine.settings import Spec
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Kind, match_labels

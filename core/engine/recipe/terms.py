@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.engine.design.features import BLANK, Feature, shown_level
+from core.engine.recipe.features import BLANK, Feature, shown_level
 from core.errors import UserError
 from core.table import Floats
 from core.words import tr

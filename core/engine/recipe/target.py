@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core import formatting
-from core.engine.design.transforms import positive_log
+from core.engine.recipe.transforms import positive_log
 from core.engine.settings import Spec
 from core.errors import UserError
 from core.table import Column, Floats, match_labels, yes_or_no
