@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from core.analysis.checks.leverage import is_outside
 from core.analysis.prediction_fields import fields
 from core.analysis.rate_guide import RateGuide, rate_guide
 from core.analysis.scores import Scores, score_rows
@@ -70,7 +71,9 @@ def get_ready(state: TabState, had: Prepared | None = None) -> Ready:
 
 
 def _prepared(problem: Problem) -> Prepared:
-    fields(problem)  # remembered with the problem, and slow enough to be felt in a frame
+    # These two are remembered with the problem, and are slow enough the first time to be felt in a frame.
+    fields(problem)
+    is_outside(problem, problem.train.inputs(slice(1)))
     most = min(LIVE_ROWS, max(500, LIVE_CELLS // problem.objective.size))
     live_test = None if problem.test is None else _at_hand(problem.test, most)
     shown = choose_shown_rows(problem)
