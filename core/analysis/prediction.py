@@ -83,7 +83,7 @@ def _number_answer(
 ) -> Prediction:
     column = problem.table.column(model.target.name)
     found = Prediction(value, shown(column, value, ANSWER_DIGITS))
-    if model.target.log:
+    if model.target.log or problem.spec.loss == "absolute":
         median = tr("This is a median: half of the rows like this one should be above it, and half below.")
         found = replace(found, details=(median,))
     if is_impossible(problem, np.array(value)):
