@@ -35,13 +35,14 @@ class History:
 
 
 def recorded(history: History, before: Project, after: Project, merge: bool = False) -> History:
-    """`merge` makes this change and the last a single step if they are of one kind, as in a drag."""
+    """`merge` makes this change and the last a single step, as in a drag. Settings must be of one kind."""
     old, new = before.shown, after.shown
     if not (modes := [mode for mode in old.tabs if old.tabs[mode] is not new.tabs[mode]]):
         return history
     mode = new.current if new.current in modes else modes[0]
     name, past = change_name(old.tabs[mode], new.tabs[mode]), history.past
-    if merge and past and past[-1].name == name and past[-1].tabs.keys() >= set(modes):
+    is_edit = old.tabs[mode].table is not new.tabs[mode].table
+    if merge and past and (is_edit or past[-1].name == name) and past[-1].tabs.keys() >= set(modes):
         return History(past)
     replaces_run = _fitted(old.tabs[mode]) != _fitted(new.tabs[mode])
     past = (*past, _entry(name, modes, old, new, replaces_run))[-MOST_STEPS:]

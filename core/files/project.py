@@ -8,8 +8,6 @@ from pathlib import Path
 from core.document.hand_in import HandIn
 from core.document.project import Project
 
-__all__ = ["Project"]
-
 SUFFIX = ".dlab"
 Fingerprint = tuple[int, ...] | None
 _NAME_OFFSET = 30

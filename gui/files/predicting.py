@@ -43,7 +43,7 @@ class Predicting:
             self.banner.guarding(partial(self._with_column, _likely_id(names, self.state.table), names))()
 
         label = tr("Opening {name}", name=self.source.name)
-        self.worker.submit("input names", partial(input_names, self.source), found, label=label)
+        self.worker.submit((self.source, "names"), partial(input_names, self.source), found, label=label)
 
     def _with_column(self, name: str, names: tuple[str, ...]) -> None:
         title = tr("Save “{name}” and the prediction", name=name)

@@ -121,7 +121,6 @@ class Worker(QObject):
         failed: Callable[[UserError], None] | None = None,
         *,
         label: str = "",
-        patience: float = 0.0,
     ) -> None:
         """`done` or `failed` is called on the window's thread, either before this returns or later."""
         self.cancel(slot)
@@ -133,8 +132,8 @@ class Worker(QObject):
         gc.disable()
         if not self._pulse.isActive():
             self._pulse.start()
-        spare = max(self._left_of_frame(), patience)
-        job.is_awaited = patience > 0 or self._seconds.get(hash(slot), 0.0) < spare
+        spare = self._left_of_frame()
+        job.is_awaited = self._seconds.get(hash(slot), 0.0) < spare
         job.future = self._threads.submit(_run, job, work)
         job.future.add_done_callback(lambda _: self._finished.emit(job))
         if job.is_awaited and wait([job.future], spare).done:
