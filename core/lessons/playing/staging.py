@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -72,6 +73,10 @@ class Exercise:
         is_refitted = set(self.changes) <= {"cells", "exclude", "threshold", "typed", "folds"}
         until = self.step.task.until if self.step.task.say else None
         return until == "step" or (until == "trained" and not (is_refitted and self.setup.trained))
+
+    def is_untouched(self, state: TabState) -> bool:
+        work = attrgetter("table", "spec", "method", "step_number", "threshold", "typed")
+        return bool(work(state) == work(self.before))
 
     @property
     def views(self) -> tuple[str, ...]:

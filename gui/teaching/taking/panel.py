@@ -28,11 +28,11 @@ def _verdict(attempt: Attempt) -> str:
     sentences = []
     if attempt.step.task.challenge:
         sentences.append(STRONG + tr("Challenge passed.") + STRONG)
-    if was_right is not None:
+    if was_right or (was_right is False and not attempt.step.task.challenge):
         sentences.append(STRONG + (tr("Good guess.") if was_right else tr("Not this time.")) + STRONG)
     if answer and not (was_right and attempt.choices):
         sentences.append(tr("The answer: {answer}", answer=answer))
-    return " ".join(sentences)
+    return "\n".join(sentences)
 
 
 def _relabel(widget: QPushButton, text: str) -> None:

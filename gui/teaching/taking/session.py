@@ -40,7 +40,6 @@ class Session(QObject):
         self._attempts: dict[int, Attempt] = {}
         # A teacher who tries a draft leaves no answers in the project.
         self._trial: Coursework | None = None
-        self._has_acted = False
         self._rest = QTimer(self, interval=REST_MS, singleShot=True)
         self._rest.timeout.connect(self._check)
         self._reading = QTimer(self, interval=READING_MS, singleShot=True)
@@ -156,7 +155,9 @@ class Session(QObject):
     def _begin_task(self, attempt: Attempt) -> None:
         self._note(attempt.noted_in)
         # Whatever was tried before the guess is taken back.
-        self._show(attempt, attempt.exercise.before if self._has_acted else None)
+        self._show(
+            attempt, None if attempt.exercise.is_untouched(self._state(attempt)) else attempt.exercise.before
+        )
 
     def write(self, text: str) -> None:
         if (attempt := self.attempt) and attempt.outcome:
@@ -216,21 +217,23 @@ class Session(QObject):
         if state:
             self._document.show_lesson(state)
         self.display.show(attempt)
-        self.to_do, self._has_acted = "", False
+        self.to_do = ""
         self.changed.emit()
         self._read()
         self._check_soon()
 
     def _follow_change(self) -> None:
         if self.attempt:
-            self._has_acted = True
             self._check_soon()
             if not self._reading.isActive():
                 self._reading.start()
 
+    def _state(self, attempt: Attempt) -> TabState:
+        return self._document.tabs[attempt.exercise.mode].workspace.state()
+
     def _read(self) -> None:
         if attempt := self.attempt:
-            state = self._document.tabs[attempt.exercise.mode].workspace.state()
+            state = self._state(attempt)
             self._worker.submit(self._reading, lambda: attempt.readings(state), self.read.emit)
 
     def _check_soon(self) -> None:
@@ -263,7 +266,7 @@ class Session(QObject):
             if tab.workspace.state() is not state:
                 self._rest.start()
             elif isinstance(verdict, str):
-                self._hint(verdict if self._has_acted else "")
+                self._hint("" if attempt.exercise.is_untouched(state) else verdict)
             else:
                 attempt.outcome = verdict
                 self._note(attempt.noted_in)

@@ -62,12 +62,12 @@ CLAIMS = {
         "challenge": (2, lambda t: 0 <= t("gap") < 5),
     },
     "landscape": {
-        "dot": (2, lambda t: t("cost") != t("before.cost")),
+        "dot": (3, lambda t: t("cost") != t("before.cost")),
         "ring": (
             2,
             lambda t: t("cost") == approx(t("before.cost")) and t("slope") == approx(2 * t("best.slope")),
         ),
-        "bowl": (2, lambda t: t("cost") == approx(t("best.cost"))),
+        "bowl": (3, lambda t: t("cost") == approx(t("best.cost"))),
         "new-start": (1, lambda t: is_same_line(t) and t("start.slope") != approx(0)),
         "challenge": (None, lambda t: t("gap") < 20),
     },
@@ -86,9 +86,8 @@ CLAIMS = {
         "race": (
             2,
             lambda t: (
-                t("fastest.rate") == t("run3.rate")
-                and t.others[4].status == "diverged"
-                and t("run1.steps") > max(t("run2.steps"), t("run4.steps"))
+                list(np.argsort([run.fact("cost") for run in t.others])) == [2, 3, 1, 0, 4]
+                and t("run5.rises") == t("run5.steps")
             ),
         ),
         "level": (
@@ -136,7 +135,7 @@ CLAIMS = {
         ),
         "penalty": (
             3,
-            lambda t: min(t("rmse"), t("test_rmse")) > 2 * with_settings(t, penalty=1).fact("test_rmse"),
+            lambda t: min(t("rmse"), t("test_rmse")) > t("before.test_rmse"),
         ),
         "challenge": (
             None,

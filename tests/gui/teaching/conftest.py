@@ -1,7 +1,8 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QGraphicsView, QLineEdit, QMenu, QSlider
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QMenu, QSlider
 
+from gui.plots.plot import Plot
 from gui.teaching.menus import Teaching
 from gui.teaching.taking import session
 
@@ -74,8 +75,7 @@ class Student:
         self.press(self.user.tab.bar.train)
 
     def plot(self, id):
-        inside = self.user.tab.view(id).findChildren(QGraphicsView)
-        return next(plot for plot in inside if plot.isVisible())
+        return next(plot for plot in self.user.tab.view(id).findChildren(Plot) if plot.isVisible())
 
     def drag(self, id, start, end):
         plot, mouse = self.plot(id), self.user.qtbot

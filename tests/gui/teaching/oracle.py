@@ -220,8 +220,6 @@ class Truth:
             return next(iter(self.asked["typed"].values())) if fact == "typed" else self.asked[fact]
         if whose in ("start", "best"):
             return self.now.fact(fact, self.now.path[0] if whose == "start" else self.now.optimum)
-        if whose == "fastest":
-            return min((e for e in self.others if e.status == "converged"), key=lambda e: e.steps).fact(fact)
         if whose.startswith("run"):
             return self.others[int(whose[3:]) - 1].fact(fact)
         return (self.before if whose == "before" else self.now).fact(fact)

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -13,6 +14,7 @@ from core.engine.descent import DENSE_STEPS
 from core.language import ENGLISH, languages, use_language
 from core.words import tr
 from resources import FOLDER
+from tests.core.views.drawn import words
 from tests.gui.teaching.claims import CLAIMS
 from tests.gui.teaching.oracle import Experiment, Truth, changed, overlaid
 
@@ -43,10 +45,10 @@ def assert_is_rounded_from(shown, true):
 
 def assert_states_the_truth(shown, english, truth):
     template = tr("\n\n".join(" ".join(part.split()) for part in english.split("\n\n")))
-    words = re.split(r"\{(.*?)\}", " ".join(template.replace("**", "").split()))
-    found = re.fullmatch(f"({NUMBER})".join(map(re.escape, words[::2])), " ".join(shown.split()))
+    parts = re.split(r"\{(.*?)\}", " ".join(template.replace("**", "").split()))
+    found = re.fullmatch(f"({NUMBER})".join(map(re.escape, parts[::2])), " ".join(shown.split()))
     assert found, shown
-    for fact, text in zip(words[1::2], found.groups(), strict=True):
+    for fact, text in zip(parts[1::2], found.groups(), strict=True):
         if fact.endswith("steps") and truth(fact) > DENSE_STEPS:
             # A long run is asked whether it has arrived only every few steps.
             assert 0 <= int(text.replace(",", "")) - truth(fact) <= truth(fact) / DENSE_STEPS + 1
@@ -74,9 +76,9 @@ def words_on_show(student):
         cells = [(i, j) for i in range(model.rowCount()) for j in range(model.columnCount())]
         texts += [str(model.index(*cell).data()) for cell in cells]
     for id in set(student.user.tab.shown_views) - {"table"}:
-        texts += [
-            mark.text for mark in student.plot(id).chart.marks if isinstance(getattr(mark, "text", 0), str)
-        ]
+        chart = student.plot(id).chart
+        ticks = set(words(replace(chart, marks=())))
+        texts += [text for text in words(chart) if text not in ticks]
     return "\n".join(texts)
 
 

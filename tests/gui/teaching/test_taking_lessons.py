@@ -243,7 +243,7 @@ def test_a_step_without_a_task_is_explained_after_its_guess(student, user):
     assert not student.panel.do_it.isVisible()
     student.guess("150")
     student.wait_for_the_explanation()
-    assert student.panel.verdict.text() == "Good guess. The answer: 160" and student.work.taken[0].is_done
+    assert student.panel.verdict.text() == "Good guess.\nThe answer: 160" and student.work.taken[0].is_done
 
 
 def test_a_file_with_mistakes_lists_them_all_and_changes_nothing(student, user):
