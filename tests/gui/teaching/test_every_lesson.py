@@ -76,6 +76,7 @@ def words_on_show(student):
         cells = [(i, j) for i in range(model.rowCount()) for j in range(model.columnCount())]
         texts += [str(model.index(*cell).data()) for cell in cells]
     for id in set(student.user.tab.shown_views) - {"table"}:
+        student.user.wait_until(lambda id=id: student.plot(id).chart)
         chart = student.plot(id).chart
         ticks = set(words(replace(chart, marks=())))
         texts += [text for text in words(chart) if text not in ticks]
@@ -107,10 +108,11 @@ def make_change(student, name, value, before):
         ((feature, number),) = value.items()
         student.set(f"typed:{feature}", number)
     elif name == "features":
-        menu = student.panel.controls.shown["features"].menu
+        chooser = student.panel.controls.shown["features"]
         for feature in set(value) ^ set(user.workspace.spec.features):
-            menu.aboutToShow.emit()
-            next(action for action in menu.actions() if action.text() == feature).trigger()
+            user.click(chooser.add)
+            chooser.menu.hide()
+            next(action for action in chooser.menu.actions() if action.text() == feature).trigger()
             student.settle()
     elif name == "exclude":
         point = before.train.loc[value[0] - 1].tolist()
