@@ -70,7 +70,7 @@ class Exercise:
     @property
     def needs_training(self) -> bool:
         """Whether the task uses Train or Step."""
-        is_refitted = set(self.changes) <= {"cells", "exclude", "threshold", "typed", "folds"}
+        is_refitted = set(self.changes) <= {"cells", "exclude", "threshold", "typed"}
         until = self.step.task.until if self.step.task.say else None
         return until == "step" or (until == "trained" and not (is_refitted and self.setup.trained))
 
