@@ -10,7 +10,6 @@ from benchmarks.row import Row, alone, versus
 from benchmarks.tables import Data, csv_file, made_up, scratch
 from benchmarks.timing import Work, best_time, best_times
 from core.data.read.reader import read_table
-from core.document.moment import run_so_far
 from core.document.project import Project
 from core.document.tab_state import TabState
 from core.engine.run import Run
@@ -55,7 +54,7 @@ def file_work(data: Data) -> dict[str, Work]:
         "export a notebook with its data": partial(write_notebook, state, scratch("notebook.ipynb")),
         "export the history": partial(write_history, run, scratch("history.csv")),
         "export the coefficients": partial(
-            write_coefficients, run_so_far(state), scratch("coefficients.csv")
+            write_coefficients, run, scratch("coefficients.csv")
         ),
         "save the table as CSV": partial(write_table, state.table, scratch("table.csv")),
     }
