@@ -87,7 +87,6 @@ class Column:
     values: Floats
     # A category's labels, in sorted order.
     levels: tuple[str, ...] = ()
-    unfit: str = ""
     # Row → text of the cells that are not of this kind. Their values are missing.
     strays: Mapping[int, str] = field(default_factory=dict)
     role: Role = "feature"
@@ -100,10 +99,6 @@ class Column:
     formula: str = ""
     # Row → text from before a change of kind, where the value does not give it back: 007, $5.
     written: Mapping[int, str] = field(default_factory=dict)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return tuple(map(str, self.findings))
 
     @property
     def is_feature(self) -> bool:
@@ -169,14 +164,6 @@ class Reading:
     omissions: tuple[Message, ...] = ()
     # Guesses and omissions that every user of the table should hear about.
     findings: tuple[Message, ...] = ()
-
-    @property
-    def left_out(self) -> tuple[str, ...]:
-        return tuple(map(str, self.omissions))
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return tuple(map(str, self.findings))
 
 
 @dataclass(frozen=True, eq=False)

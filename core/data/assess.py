@@ -58,7 +58,7 @@ def _may_follow_others(column: Column, rows: int) -> bool:
 def _with_role(column: Column, role: Role, reason: Message | None) -> Column:
     if (role, reason) == (column.role, column.reason):
         return column
-    return column.described(role=role, reason=reason, unfit="is no default feature" if reason else "")
+    return column.described(role=role, reason=reason)
 
 
 def _role(column: Column, rows: int) -> tuple[Role, Message | None]:

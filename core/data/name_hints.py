@@ -17,7 +17,7 @@ _THING = (
     r"|student|roll|patient|member|passport|licen[cs]e|registration|ref|reference|tracking|product|store|user)"
 )
 # Each is matched against the name's words in lower case, with a space between them.
-_HINTS: tuple[tuple[Hint, str], ...] = (
+_HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
     (
         "postal",
         r"(?:.* )?(?:zip(?: ?code)?|post(?:al)? ?code|postal|pin ?code|plz|почтовый индекс)5?"
@@ -36,8 +36,8 @@ _HINTS: tuple[tuple[Hint, str], ...] = (
     ),
     (
         "counter",
-        rf"{_NUMBER}|index|idx|key|row|rownames|obs|observation|record|serial|s ?no|sl no|case|student|subject"
-        r"|participant|person|patient|respondent|customer|sample|item|house|entry|order"
+        rf"{_NUMBER}|index|idx|key|row|rownames|obs|observation|record|serial|s ?no|sl no"
+        r"|case|student|subject|participant|person|patient|respondent|customer|sample|item|house|entry|order"
         r"|unnamed 0|column 1|(?:№|no) п п|ученик|alumno|estudiante|[ií]ndice|序号|番号|번호",
     ),
     ("numbered", rf".+ {_NUMBER}|(?:номер|№|no) .+"),

@@ -10,15 +10,14 @@ from dataclasses import replace
 import numpy as np
 
 from core.data.name_hints import hint
-from core.data.read.grid import Cells
-from core.data.read.marks import Marks
-from core.data.values.cells import is_missing
+from core.data.values.cells import Cells, is_missing
 from core.data.values.collectors import NumberCollector, TextCollector
 from core.data.values.date_columns import DateTexts, date_columns
 from core.data.values.dates import is_year_span, scan_date
+from core.data.values.labels import category_column, mostly
+from core.data.values.marks import Marks
 from core.data.values.numbers import COMMA, POINT
 from core.data.values.spelling import Spelling, accepted, findings
-from core.data.values.textual import category_column, mostly
 from core.data.values.units import LETTER_POWERS
 from core.progress import checkpoint
 from core.table import Column, Indices, Kind, Notation, ReadOptions

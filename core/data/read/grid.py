@@ -7,27 +7,12 @@ from itertools import islice
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from core.data.values.cells import Cells
 from core.table import Indices
 
 HEAD_ROWS = 100
 
-
-@dataclass(frozen=True)
-class Numbers:
-    """A column's plain numbers, read in bulk, and the text of its other cells."""
-
-    values: NDArray[np.float64] | NDArray[np.int64]
-    may_have_marks: bool
-    # Row → text. These rows of `values` are NaN.
-    others: Mapping[int, str] = field(default_factory=dict)
-    # About how long the whole column is, so that room for it can be made once.
-    expected_rows: int = 0
-
-
-# One column of a block.
-Cells = Sequence[str] | Numbers
 Some = TypeVar("Some", bound=Cells, covariant=True)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from core.data import messages
-from core.data.read.dialect import DELIMITERS
 from core.data.read.grid import Row
 from core.data.read.profile import value_sort
-from core.data.values.textual import paced
+from core.data.read.text.dialect import DELIMITERS
+from core.data.values.labels import paced
 from core.errors import UserError
 from core.table import Column, Indices
 from core.words import Message, tr

@@ -10,6 +10,11 @@ from core.table import label_key
 from core.words import Message
 
 
+def _nameless(index: int) -> str:
+    """Models and scripts know a column by its name, so it is the same in every language."""
+    return f"column {index + 1}"  # not shown
+
+
 def clean_name(name: str) -> str:
     return unguarded(" ".join(unicodedata.normalize("NFC", name).split()))
 
@@ -19,14 +24,14 @@ def default_names(sample: Sequence[Sequence[str]]) -> list[str]:
     filled = [any(map(str.strip, cells)) for cells in sample]
     last = sum(filled)
     return [
-        f"column {index + 1}" if not is_filled else "y" if place == last else f"x{place}"
+        _nameless(index) if not is_filled else "y" if place == last else f"x{place}"
         for index, (is_filled, place) in enumerate(zip(filled, accumulate(map(int, filled)), strict=True))
     ]
 
 
 def unique_names(header: Sequence[str]) -> tuple[list[str], list[Message]]:
     """The names, and a finding for each that was changed."""
-    wished = [clean_name(name) or f"column {index + 1}" for index, name in enumerate(header)]
+    wished = [clean_name(name) or _nameless(index) for index, name in enumerate(header)]
     taken, seen = set(wished), set()
     suffixes = {label_key(name): count(2) for name in wished}
     names, findings = [], []

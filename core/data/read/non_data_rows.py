@@ -17,7 +17,7 @@ from core.data.read.summaries import (
     is_summary_name,
     total,
 )
-from core.data.values.textual import paced
+from core.data.values.labels import paced
 from core.table import Column, Indices, label_key
 from core.words import Wording
 
@@ -212,6 +212,3 @@ class _Foot:
         if lacks_label and not np.isnan(first.values[:start]).any():
             return summaries.are_means(row, start) and len(summaries.numbers(row)) > 1
         return summaries.are_plainly_means(row, start)
-
-
-find_asides = find_non_data_rows

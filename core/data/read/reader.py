@@ -1,6 +1,7 @@
 """A file, or pasted cells, into a Table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -11,14 +12,15 @@ import numpy as np
 from core.data import limits, messages
 from core.data.assess import assessed
 from core.data.read.columns import ColumnReader
-from core.data.read.decoding import detect_encoding, guess_warnings
-from core.data.read.delimited import TextGrid
 from core.data.read.grid import HEAD_ROWS, Grid, Misfits, Passes, block_of
 from core.data.read.layout import find_layout
 from core.data.read.mishaps import doubts_on_layout, refuse_unsplit
 from core.data.read.names import default_names, unique_names
 from core.data.read.non_data_rows import find_non_data_rows, find_second_table, row_text
 from core.data.read.omissions import Omissions
+from core.data.read.text.decoding import detect_encoding, guess_warnings
+from core.data.read.text.delimited import TextGrid
+from core.data.read.text.file_bytes import Bytes, FileBytes
 from core.data.rows import without_rows
 from core.data.values.cells import shortened
 from core.data.values.numbers import OTHER_MARK
@@ -32,34 +34,36 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 def read_table(path: Path, options: ReadOptions = _WORK_IT_OUT, like: Table | None = None) -> Table:
     """With `like`, the columns that have its names are read as more rows of them."""
-    try:
-        data = _file_bytes(path)
-        if data.startswith(_WORKBOOK_STARTS):
-            return _read_workbook(data, path.name, options, like)
+    with _opened(path) as data:
+        if data[:4] in _WORKBOOK_STARTS:
+            return _read_workbook(data[:], path.name, options, like)
         encoding = options.encoding or detect_encoding(data, path.name)
         findings = [] if options.encoding else guess_warnings(encoding)
         return _read_delimited(data, path.name, replace(options, encoding=encoding), findings, like)
-    except MemoryError:
-        raise limits.too_large(tr("There is not enough memory to read {file}.", file=path.name)) from None
 
 
 def read_text(text: str, name: str, options: ReadOptions = _WORK_IT_OUT) -> Table:
     return _read_delimited(text.encode(errors="replace"), name, replace(options, encoding="utf-8"), [], None)
 
 
-def _file_bytes(path: Path) -> bytes:
+@contextmanager
+def _opened(path: Path) -> Iterator[FileBytes]:
     try:
-        limits.check_bytes(path.name, path.stat().st_size)
+        if not path.exists():
+            raise UserError(
+                tr("There is no file at {path}.", path=str(path)), tr("Check its name and folder.")
+            )
         if not path.is_file():
             raise UserError(
                 tr("{path} is a folder or a device, not a file.", path=str(path)),
                 tr("Choose a file that holds a table."),
             )
-        return path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise UserError(
-            tr("There is no file at {path}.", path=str(path)), tr("Check its name and folder.")
-        ) from None
+        with path.open("rb") as file:
+            data = FileBytes(file, path.name)
+            limits.check_bytes(path.name, len(data))
+            yield data
+    except MemoryError:
+        raise limits.too_large(tr("There is not enough memory to read {file}.", file=path.name)) from None
     except OSError as error:
         raise UserError(
             tr(
@@ -83,7 +87,7 @@ def _read_workbook(data: bytes, name: str, options: ReadOptions, like: Table | N
 
 
 def _read_delimited(
-    data: bytes, name: str, options: ReadOptions, findings: list[Message], like: Table | None
+    data: Bytes, name: str, options: ReadOptions, findings: list[Message], like: Table | None
 ) -> Table:
     assert options.encoding
     try:

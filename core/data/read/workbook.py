@@ -22,8 +22,8 @@ from python_calamine import (
 from core import formatting
 from core.data import limits
 from core.data.read.extent import check_archive
-from core.data.read.grid import Block, Body, Cells, Numbers, Row, block_of, head_of
-from core.data.values.cells import Stored, shortened
+from core.data.read.grid import Block, Body, Row, block_of, head_of
+from core.data.values.cells import Cells, Numbers, Stored, shortened
 from core.errors import UserError
 from core.progress import checkpoint
 from core.table import label_key

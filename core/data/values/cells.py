@@ -1,6 +1,11 @@
 """What the rules for numbers, dates and labels share: tidy text, and the ways to write "no value"."""
 
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
 
 _TIDY = (
     {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # full-width forms
@@ -16,7 +21,7 @@ NEVER_LABELS = frozenset(
     | {"#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!", "#н/д", "#дел/0!", "#знач!"}
 )
 # Missing among numbers and dates. Among labels, NA may be North America.
-NEVER_NUMBERS = NEVER_LABELS | (
+NEVER_NUMBERS = NEVER_LABELS | (  # not shown
     {"na", "n.a.", "none", "null", "nil", "nat", "missing", "unknown", ".", "..", "...", "…", "---", "\\n"}
     | {":", "н/д", "нет данных", "s/d", "n/d", "sin datos", "无", "缺失", "#¡div/0!", "#¡valor!", "#n/d"}
     | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞", "nan")}
@@ -32,6 +37,22 @@ class Stored(str):
     """A number that a workbook stores as one, so that its point is a decimal point in any locale."""
 
     __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column's plain numbers, read in bulk, and the text of its other cells."""
+
+    values: NDArray[np.float64] | NDArray[np.int64]
+    may_have_marks: bool
+    # Row → text. These rows of `values` are NaN.
+    others: Mapping[int, str] = field(default_factory=dict)
+    # About how long the whole column is, so that room for it can be made once.
+    expected_rows: int = 0
+
+
+# One column of a block.
+Cells = Sequence[str] | Numbers
 
 
 def tidy(text: str) -> str:

@@ -8,8 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.data.read.grid import Cells, Numbers
-from core.data.values.cells import is_absence, is_missing, is_padded_code
+from core.data.values.cells import Cells, Numbers, is_absence, is_missing, is_padded_code
 from core.data.values.numbers import BARE, COMMA, OTHER_MARK, POINT, Dress, Written
 from core.data.values.shapes import alike
 from core.data.values.spelling import Spelling, Use, accepted, best_spelling, scaled

@@ -1,7 +1,8 @@
 import pytest
 
-from core.data.read import delimited, grid
+from core.data.read import grid
 from core.data.read.reader import read_table
+from core.data.read.text import delimited
 from core.table import ReadOptions
 
 

@@ -88,10 +88,10 @@ def test_files_that_cannot_be_opened(tmp_path, monkeypatch):
     with pytest.raises(UserError, match="folder"):
         read_table(tmp_path)
 
-    def locked(path):
+    def locked(path, mode):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr(Path, "read_bytes", locked)
+    monkeypatch.setattr(Path, "open", locked)
     with pytest.raises(UserError, match="permission denied"):
         read_table(Path(__file__))
 
@@ -113,6 +113,12 @@ def test_reading_can_be_cancelled(read):
 
     with watched_by(stop_halfway), pytest.raises(Cancelled):
         read("x,y\n" + "1,2\n" * 50_000)
+
+
+def test_a_file_that_shrinks_while_it_is_read(tmp_path):
+    (path := tmp_path / "table.csv").write_text("x,y\n" + "1,2\n" * 50_000)
+    with watched_by(lambda _: path.write_text("x,y\n")), pytest.raises(UserError, match="changed while"):
+        read_table(path)
 
 
 def test_small_files_and_samples_need_no_heavy_import(tmp_path):

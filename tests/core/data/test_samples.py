@@ -13,8 +13,8 @@ def test_each_sample_is_clean_and_described(sample):
     assert {sample.target, *sample.features, *sample.drop} <= set(table.names)
     assert (table.column(sample.target).kind == "category") == (sample.mode == "logistic")
     assert all(f"\n{name}: " in table.about for name in (*table.names, "Source", "Licence"))
-    assert not table.reading.warnings
-    assert not any(column.unfit or column.findings for column in table.columns)
+    assert not table.reading.findings
+    assert not any(column.reason or column.findings for column in table.columns)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ piece with irregular rows is declined, so the rules are the same as for a small 
 """
 
 import io
+import os
 from codecs import BOM_UTF8
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -15,16 +16,16 @@ import numpy as np
 import pandas as pd
 
 from core.data import limits
-from core.data.read.decoding import count_lines, plain_text
-from core.data.read.dialect import SPACES
-from core.data.read.grid import Block, Body, Cells, Numbers
-from core.data.values.cells import NEVER_NUMBERS
+from core.data.read.grid import Block, Body
+from core.data.read.text.decoding import count_lines, plain_text
+from core.data.read.text.dialect import SPACES
+from core.data.values.cells import NEVER_NUMBERS, Cells, Numbers
 from core.data.values.numbers import COMMA, POINT
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_THREADS = 2
+_THREADS = min(4, os.cpu_count() or 1)
 _NUMBERS = (np.float64, np.int64)
 _SWAPPED_MARKS = str.maketrans(COMMA + POINT, POINT + COMMA)
 _MISSING = {"NaN", *NEVER_NUMBERS, *map(str.upper, NEVER_NUMBERS)}

@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import chain
 
 from core.data import limits
-from core.data.read import arff
-from core.data.read.decoding import as_utf8, count_lines, plain_text
-from core.data.read.dialect import (
+from core.data.read.grid import HEAD_ROWS, Block, Body, Row, block_of
+from core.data.read.text import arff
+from core.data.read.text.decoding import as_utf8, count_lines, plain_text
+from core.data.read.text.dialect import (
     OpenQuote,
     checked_delimiter,
     declared_delimiter,
@@ -16,7 +17,7 @@ from core.data.read.dialect import (
     split_head,
     split_rows,
 )
-from core.data.read.grid import HEAD_ROWS, Block, Body, Row, block_of
+from core.data.read.text.file_bytes import Bytes
 from core.errors import UserError
 from core.progress import checkpoint
 from core.table import Kind
@@ -29,20 +30,20 @@ _BULK_PIECE_ROWS, _BULK_PIECE_TEXTS = 60_000, 200_000
 PIECE_BYTES = 1 << 16
 _SPELLED_ROWS = 20
 _LONGEST_LINE = 1 << 22
+_LONGEST_PREAMBLE = 1 << 20
 _MARKUP = re.compile(r'<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%pdf-', re.IGNORECASE)
 
 
 class TextGrid:
-    def __init__(self, data: bytes, name: str, encoding: str, delimiter: str | None) -> None:
-        # The table in UTF-8, on the lines that it has in the file.
-        self.data, self._name = as_utf8(data, encoding), name
+    def __init__(self, data: Bytes, name: str, encoding: str, delimiter: str | None) -> None:
+        self._data, self._name = as_utf8(data, encoding), name
         # What the file itself declares.
         self.header_line: int | None = None
         self.kinds: dict[str, Kind] = {}
-        if arff.is_arff(self.data):
-            (self.data, self.header_line, self.kinds), delimiter = arff.as_csv(self.data, name), ","
+        if arff.is_arff(self._data[:_LONGEST_PREAMBLE]):
+            (self._data, self.header_line, self.kinds), delimiter = arff.as_csv(self._data[:], name), ","
         self._head_end = self._find_head_end()
-        start = plain_text(self.data[: self._head_end]).rstrip("\n")
+        start = plain_text(self._data[: self._head_end]).rstrip("\n")
         if _MARKUP.match(start.lstrip()[:100]):
             raise UserError(
                 tr("{file} is a web page, a document or JSON, not a plain table.", file=name),
@@ -58,23 +59,29 @@ class TextGrid:
             except OpenQuote as quote:
                 raise quote.explained() from None
 
+    @property
+    def data(self) -> bytes:
+        """The table in UTF-8, on the lines that it has in the file."""
+        return self._data[:]
+
     def _find_head_end(self) -> int:
         """Far enough for the head's rows even if their cells hold line breaks."""
         end = filled = 0
-        while end < min(len(self.data), _LONGEST_LINE) and filled <= 2 * HEAD_ROWS:
+        while end < min(len(self._data), _LONGEST_LINE) and filled <= 2 * HEAD_ROWS:
             start, end = end, self._line_end(end + 1024)
-            filled += sum(bool(line.strip(b",;|\t ")) for line in self.data[start:end].splitlines())
+            filled += sum(bool(line.strip(b",;|\t ")) for line in self._data[start:end].splitlines())
         return end
 
     def _line_end(self, at: int) -> int:
-        if end := self.data.find(b"\n", at, at + _LONGEST_LINE) + 1:
-            return end
-        if len(self.data) - at > _LONGEST_LINE:
+        for reach in (1 << 10, 1 << 16, _LONGEST_LINE):
+            if length := self._data[at : at + reach].find(b"\n") + 1:
+                return at + length
+        if len(self._data) - at > _LONGEST_LINE:
             raise UserError(
                 tr("{file} has a line of millions of characters.", file=self._name),
                 tr("A table has one row on each line."),
             )
-        return len(self.data)
+        return len(self._data)
 
     def _spans(self, start: int, end: int, size: int) -> Iterator[slice]:
         """Runs of whole lines."""
@@ -87,13 +94,13 @@ class TextGrid:
         self._refuse_if_too_long(body)
         line, unfinished = 1, ""
         for span, block in self._read_in_bulk(body, plain):
-            checkpoint(span.start / len(self.data))
+            checkpoint(span.start / len(self._data))
             if block and not unfinished and line + len(block.lines) <= body.last_line:
                 yield replace(block, lines=block.lines + line)
                 line += len(block.lines)
             else:
                 for part in self._spans(span.start, span.stop, PIECE_BYTES):
-                    text, rows = unfinished + plain_text(self.data[part]), list[Row]()
+                    text, rows = unfinished + plain_text(self._data[part]), list[Row]()
                     try:
                         rows.extend(split_rows(text, self.delimiter, line))
                         line, unfinished = line + text.count("\n"), ""
@@ -105,37 +112,37 @@ class TextGrid:
             raise OpenQuote(line).explained()
 
     def _line_bytes(self) -> float:
-        return self._head_end / count_lines(self.data[: self._head_end])
+        return self._head_end / count_lines(self._data[: self._head_end])
 
     def _refuse_if_too_long(self, body: Body) -> None:
         """Counting every line takes time, so it is done only if the first lines suggest a great many."""
-        likely = len(self.data) / self._line_bytes()
+        likely = len(self._data) / self._line_bytes()
         if 2 * likely > min(limits.MOST_ROWS, limits.MOST_CELLS / body.width):
-            limits.check_shape(self._name, count_lines(self.data) - body.first_line + 1, body.width)
+            limits.check_shape(self._name, count_lines(self._data) - body.first_line + 1, body.width)
 
     def _read_in_bulk(self, body: Body, plain: Mapping[int, str]) -> Iterator[tuple[slice, Block | None]]:
         """The file in spans, each with its block unless it has to be split cell by cell."""
-        if len(self.data) < BULK_BYTES or len(self.delimiter.encode()) > 1:
-            yield from ((span, None) for span in self._spans(0, len(self.data), PIECE_BYTES))
+        if len(self._data) < BULK_BYTES or len(self.delimiter.encode()) > 1:
+            yield from ((span, None) for span in self._spans(0, len(self._data), PIECE_BYTES))
             return
         # The first rows are split cell by cell, which shows how their numbers are spelled.
         start = 0
         for _ in range(body.first_line + _SPELLED_ROWS):
             start = self._line_end(start)
         yield slice(0, start), None
-        from core.data.values.bulk import BulkReader, in_order
+        from core.data.read.text.bulk import BulkReader, in_order
 
-        reader = BulkReader(self.delimiter, body, plain, len(self.data))
+        reader = BulkReader(self.delimiter, body, plain, len(self._data))
         # pandas has a fixed cost for each column of each span, but holds the GIL while it makes text.
         rows = min(_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS // max(1, body.width - len(plain)))
         size = min(BULK_PIECE_BYTES, int(rows * self._line_bytes()))
-        spans = self._spans(start, len(self.data), size)
+        spans = self._spans(start, len(self._data), size)
 
         def read(span: slice) -> list[tuple[slice, Block | None]]:
-            if block := reader.read(self.data[span]):
+            if block := reader.read(self._data[span]):
                 return [(span, block)]
             # Keep the slow way to the neighbourhood of the odd line.
             parts = self._spans(span.start, span.stop, size // 16)
-            return [(part, reader.read(self.data[part])) for part in parts]
+            return [(part, reader.read(self._data[part])) for part in parts]
 
         yield from chain.from_iterable(in_order(read, spans))

@@ -132,7 +132,9 @@ def _answers(words: list[str]) -> dict[str, str]:
         or list(answers.values()).count(None) > 1
     ):
         return {}
-    usual = {answers[word]: word for word in sorted(spelled[::-1], key=lambda word: len(word) > 1)}
+    usual: dict[bool | None, str] = {}
+    for word in sorted(spelled, key=lambda word: len(word) == 1):
+        usual.setdefault(answers[word], word)
     return {word: usual.get(answer, word) for word, answer in answers.items()}
 
 

@@ -8,6 +8,7 @@ from itertools import chain, islice
 import numpy as np
 
 from core.data import messages
+from core.data.read.text.file_bytes import Bytes
 from core.data.values.cells import shortened
 from core.errors import UserError
 from core.progress import checkpoint
@@ -16,19 +17,9 @@ from core.words import Message, tr
 
 # Unicode, and the code pages that spreadsheets write.
 ENCODINGS = (
-    *(
-        "ascii",
-        "utf-8",
-        "utf-8-sig",
-        "utf-16",
-        "utf-16-le",
-        "utf-16-be",
-        "utf-32",
-        "cp1252",
-        "cp1250",
-        "cp1251",
-    ),
-    *("cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "gb18030", "big5hkscs", "cp932", "cp949"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("cp874", "gb18030", "big5hkscs", "cp932", "cp949"),
 )
 _EVIDENCE_BYTES = 200_000
 _SLICE_BYTES = 1 << 20
@@ -40,17 +31,18 @@ _NO_EVIDENCE = re.compile(
 )
 
 
-def detect_encoding(data: bytes, name: str) -> str:
-    parts = (data[start : start + _EVIDENCE_BYTES] for start in range(0, len(data), _EVIDENCE_BYTES))
-    first = next((at for at, part in enumerate(parts) if not part.isascii() or b"\0" in part[:1000]), None)
-    if first is None:
+def detect_encoding(data: Bytes, name: str) -> str:
+    """chardet is shown the first part of the file that is not plain ASCII, if there is one."""
+    for start in range(0, len(data), _EVIDENCE_BYTES):
+        checkpoint()
+        if not (part := data[start : start + _EVIDENCE_BYTES]).isascii() or b"\0" in part[:1000]:
+            break
+    else:
         return "utf-8"
-    start = data.rfind(b"\n", 0, first * _EVIDENCE_BYTES) + 1
-    end = data.find(b"\n", (first + 1) * _EVIDENCE_BYTES) + 1 or len(data)
     import chardet
 
     found = chardet.detect(
-        _NO_EVIDENCE.sub(b" ", data[start : min(end, start + 3 * _EVIDENCE_BYTES)]),
+        _NO_EVIDENCE.sub(b" ", data[start : start + 2 * _EVIDENCE_BYTES]),
         include_encodings=ENCODINGS,
         prefer_superset=True,
         compat_names=False,
@@ -64,18 +56,18 @@ def detect_encoding(data: bytes, name: str) -> str:
     return found
 
 
-def as_utf8(data: bytes, encoding: str) -> bytes:
+def as_utf8(data: Bytes, encoding: str) -> Bytes:
     """The text in UTF-8, with a newline among the characters that end its lines."""
+    start = data[:_EVIDENCE_BYTES].rstrip(b"\r")
     try:
-        stream = io.TextIOWrapper(io.BytesIO(data), encoding)
+        if codecs.lookup(encoding).name.startswith("utf-8") and start.count(b"\r") == start.count(b"\r\n"):
+            return data
+        stream = io.TextIOWrapper(io.BytesIO(data[:]), encoding)
     except (LookupError, ValueError):
         raise UserError(
             tr("“{text}” is not the name of an encoding.", text=shortened(encoding)),
             tr("Try utf-8, utf-16 or cp1252."),
         ) from None
-    start = data[:_EVIDENCE_BYTES]
-    if codecs.lookup(encoding).name.startswith("utf-8") and start.count(b"\r") == start.count(b"\r\n"):
-        return data
     converted = io.BytesIO()
     while text := stream.read(_SLICE_BYTES):
         checkpoint()
@@ -89,11 +81,11 @@ def plain_text(utf8: bytes) -> str:
     return text.replace("\0", "").replace("\ufeff", "").replace("\x1a", "")
 
 
-def count_lines(utf8: bytes) -> int:
+def count_lines(utf8: Bytes) -> int:
     """Several times as fast as bytes.count, and it does not hold the GIL."""
-    codes = np.frombuffer(utf8, np.uint8)
-    slices = (codes[start : start + _SLICE_BYTES] for start in range(0, len(codes), _SLICE_BYTES))
-    return sum(int(np.count_nonzero(part == ord("\n"))) for part in slices) + (not utf8.endswith(b"\n"))
+    slices = (utf8[start : start + _SLICE_BYTES] for start in range(0, len(utf8), _SLICE_BYTES))
+    ends = sum(int(np.count_nonzero(np.frombuffer(part, np.uint8) == ord("\n"))) for part in slices)
+    return ends + (utf8[-1:] != b"\n")
 
 
 def guess_warnings(encoding: str) -> list[Message]:
