@@ -53,9 +53,7 @@ def file_work(data: Data) -> dict[str, Work]:
         "export a script with its data": partial(write_script, state, scratch("script.py")),
         "export a notebook with its data": partial(write_notebook, state, scratch("notebook.ipynb")),
         "export the history": partial(write_history, run, scratch("history.csv")),
-        "export the coefficients": partial(
-            write_coefficients, run, scratch("coefficients.csv")
-        ),
+        "export the coefficients": partial(write_coefficients, run, scratch("coefficients.csv")),
         "save the table as CSV": partial(write_table, state.table, scratch("table.csv")),
     }
 

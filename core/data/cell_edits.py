@@ -14,10 +14,11 @@ from core.data.typed import readings, region_mark
 from core.data.values.cells import is_missing
 from core.data.values.collectors import NumberCollector
 from core.data.values.dates import scan_date
-from core.data.values.labels import clean_label, is_blank_label, paced
+from core.data.values.labels import clean_label, is_blank_label
 from core.data.values.numbers import COMMA
 from core.data.values.spelling import Spelling
 from core.language import in_use
+from core.progress import paced
 from core.table import Column, Notation, ReadOptions, match_labels, word_key
 
 # A column with more cells than this has shown what kind it is.

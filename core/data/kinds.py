@@ -8,8 +8,8 @@ import numpy as np
 from core import formatting
 from core.data.display import in_parts
 from core.data.read.columns import column_of
-from core.data.values.labels import paced
 from core.data.values.numbers import POINT
+from core.progress import paced
 from core.table import Column, Indices, Kind, ReadOptions
 
 

@@ -8,8 +8,8 @@ from core.data import messages
 from core.data.read.grid import Row
 from core.data.read.profile import value_sort
 from core.data.read.text.dialect import DELIMITERS
-from core.data.values.labels import paced
 from core.errors import UserError
+from core.progress import paced
 from core.table import Column, Indices
 from core.words import Message, tr
 

@@ -17,7 +17,7 @@ from core.data.read.summaries import (
     is_summary_name,
     total,
 )
-from core.data.values.labels import paced
+from core.progress import paced
 from core.table import Column, Indices, label_key
 from core.words import Wording
 

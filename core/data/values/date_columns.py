@@ -10,7 +10,7 @@ from core import formatting
 from core.data import messages
 from core.data.values.cells import is_missing, shortened
 from core.data.values.dates import LATEST_YEAR, scan_date, short_year
-from core.data.values.labels import paced
+from core.progress import paced
 from core.table import Column, Floats, Indices, Notation
 from core.words import Message, Wording
 

@@ -3,19 +3,15 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
-from typing import TypeVar
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from core.data import messages
 from core.data.values.cells import NEVER_LABELS, is_missing, shortened, unguarded
-from core.progress import checkpoint
+from core.progress import paced
 from core.table import Column, Indices, label_key, match_labels, word_key, yes_or_no
 from core.words import QUOTED, Message
-
-Item = TypeVar("Item")
 
 _JUDGED_ROWS = 20_000
 _BLANK_KEYS = NEVER_LABELS | {"–", "—", "−"}
@@ -27,17 +23,6 @@ _WHOLE_FLOAT = re.compile(r"\d+\.0|")
 _SHORT_WORDS = ("m", "f", "м", "ж", "ok")
 _MOST_SYNONYMS = 12
 _NAMED_MERGES = 6
-
-
-def paced(items: Iterable[Item]) -> Iterator[Item]:
-    """The items, with a checkpoint after every few thousand."""
-    rest = iter(items)
-
-    def batch() -> list[Item]:
-        checkpoint()
-        return list(islice(rest, 2048))
-
-    return chain.from_iterable(iter(batch, []))
 
 
 def mostly(test: Callable[[str], object], texts: list[str], positions: Indices) -> bool:

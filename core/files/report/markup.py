@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 from html import escape
 
-from core.data.values.textual import paced
+from core.progress import paced
 
 
 def tag(name: str, text: str, style: str = "") -> str:
