@@ -14,7 +14,7 @@ class Penalty:
         self.shares = np.tile(np.append(0, np.full(shape[1] - 1, strength / rows)), shape[0])
 
     def __bool__(self) -> bool:
-        return self.strength > 0
+        return bool(self.strength)
 
 
 class L2(Penalty):

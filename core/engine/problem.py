@@ -261,7 +261,9 @@ def _typical_error(design: Design) -> float:
     errors = np.sort(np.abs(objective.X @ straight_loss_optimum(objective, 0) - objective.y))
     # Such a fit goes right through as many rows as it has parameters.
     typical = float(np.median(errors[min(objective.size, len(errors) - 1) :])) / 0.6745
-    return max(typical, factor.deviations[-1] / 100) or 1.0
+    # Where most rows are on the line, the target's own spread has to stand in.
+    spread = np.median(np.abs(objective.y - np.median(objective.y))) or factor.deviations[-1]
+    return max(typical, float(spread) / 100) or 1.0
 
 
 def _uncentred(optimum: Optimum, centred: FastObjective) -> Optimum:

@@ -93,12 +93,16 @@ def _at_zero(objective: RowSums) -> Step:
 def _of_classes(objective: RowSums, path: list[Step]) -> Optimum:
     has_settled = False
     if objective.work > QUASI_NEWTON_WORK and not objective.l1 and _bfgs(objective, path, NEARLY_THERE):
-        has_settled = widest_margin(objective, path[-1].theta) < FAINT_MARGIN and _bfgs(objective, path, TOLERANCE)
+        has_settled = widest_margin(objective, path[-1].theta) < FAINT_MARGIN and _bfgs(
+            objective, path, TOLERANCE
+        )
     bfgs_steps = len(path) - 1
     if has_settled:
         return Optimum(tuple(path), bfgs_steps, doubt=10 * TOLERANCE)
     lower_bound = None if _newton(objective, path) else _towards_the_bound(objective, path)
-    return Optimum(tuple(path), bfgs_steps, lower_bound, doubt=TOLERANCE / 10 + 10 * objective.rounding(path[-1].theta))
+    return Optimum(
+        tuple(path), bfgs_steps, lower_bound, doubt=TOLERANCE / 10 + 10 * objective.rounding(path[-1].theta)
+    )
 
 
 def _bfgs(objective: RowSums, path: list[Step], tolerance: float) -> bool:

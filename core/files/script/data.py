@@ -1,83 +1,189 @@
-"""The part of a script that goes from the table to the scaled rows Z and the target y."""
+"""The part of a script that goes from the table to the terms X and the target y."""
 
 import builtins
 import keyword
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from itertools import count
 
 import numpy as np
 
+from core.data.formulas import named_in
+from core.engine.design.split import shuffled
 from core.engine.problem import Problem
-from core.files.script.code import Section, array, bracketed, lines, quoted
+from core.errors import UserError
+from core.files.script.code import Section, array, blocks, bracketed, function, lines, quoted
+from core.files.script.formulas import NotPlain, formula_code
 from core.formatting import exact
 from core.table import Floats
+from core.words import tr
 
 # The names that the script keeps for itself while the columns are in use.
-_OWN_NAMES = {"np", "Path", "data", "terms", "classes", "X", *dir(builtins)}
+_OWN_NAMES = {"np", "sys", "Path", "data", "terms", "classes", "X", "filled", "train", "test", "shuffled"}
 
 
 class Data:
-    """The rows and columns that the model uses, as numbers."""
+    """The rows and columns that the model uses, as numbers. `taken` are names that they must not get."""
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
-        self.names = [*(feature.name for feature in problem.recipe.features), problem.target.name]
-        self._columns = [problem.table.column(name) for name in self.names]
-        is_used = np.zeros(problem.table.rows, bool)
-        for rows in filter(None, (problem.train, problem.test)):
-            is_used[slice(None) if rows.index is None else rows.index] = True
-        self._rows = np.flatnonzero(is_used)
-        self._variables = _variables(self.names)
-        self._has_labels = bool(problem.target.classes) and problem.target.above is None
+    def __init__(self, problem: Problem, taken: Collection[str] = ()) -> None:
+        self._problem, table, target = problem, problem.table, problem.target
+        in_train, in_test = np.zeros((2, table.rows), bool)
+        in_train[slice(None) if problem.train.index is None else problem.train.index] = True
+        in_test[problem.test.index if problem.test else []] = True
+        self._rows = np.flatnonzero(in_train | in_test)
+        self._is_test = in_test[self._rows]
+
+        self._has_labels = bool(target.classes) and target.above is None
+        wanted = {f.name: v for f, v in zip(problem.recipe.features, problem.train.all_inputs, strict=True)}
+        wanted[target.name] = problem.train.all_y if self._has_labels else table.column(target.name).values
+        self._wanted = wanted
+        # The columns that are written out, and those that the script works out, each after its sources.
+        self._stored: dict[str, Floats] = {}
+        self._derived: list[str] = []
+        rule = "" if table.test_rows else problem.spec.test_rows or ""
+        self._rule = rule if rule and self._can_repeat(rule) else ""
+        for name in [*named_in(self._rule, table), *wanted]:
+            self._include(name)
+        self._marker = ""
+        if problem.test and not (self._rule or self._is_random_share):
+            self._marker = next(name for n in count(1) if not table.find(name := "held_out" + "_" * (n - 1)))
+            self._stored = {self._marker: in_test.astype(float), **self._stored}
+        self.names = list(self._stored)
+        self._variables = _variables([*self.names, *self._derived], taken)
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def rows(self, part: slice = slice(None)) -> Floats:
-        values = [*self._problem.train.all_inputs, self._columns[-1].values]
-        if self._has_labels:
-            values[-1] = self._problem.train.all_y
-        return np.column_stack([column[self._rows[part]] for column in values])
+        return np.column_stack([values[self._rows[part]] for values in self._stored.values()])
 
-    def section(self, location: str | None) -> Section:
+    def _can_repeat(self, formula: str) -> bool:
+        """Not where the app's rules for blanks, dates or recoded labels would decide its values."""
+        table = self._problem.table
+        try:
+            formula_code(formula, table, defaultdict(str))
+        except (NotPlain, UserError):
+            return False
+        columns = [table.column(name) for name in named_in(formula, table)]
+        return bool(columns) and all(self._is_whole(column.name) for column in columns)
+
+    def _is_whole(self, name: str) -> bool:
+        values = self._problem.table.column(name).values
+        return np.array_equal(values[self._rows], self._wanted.get(name, values)[self._rows])
+
+    def _include(self, name: str) -> None:
+        column = self._problem.table.column(name)
+        if name in self._stored or name in self._derived:
+            return
+        if column.formula and self._is_whole(name) and self._can_repeat(column.formula):
+            for source in named_in(column.formula, self._problem.table):
+                self._include(source)
+            self._derived.append(name)
+        else:
+            self._stored[name] = self._wanted.get(name, column.values)
+
+    @property
+    def _is_random_share(self) -> bool:
+        held_out = shuffled(len(self), self._problem.spec.seed)[: np.count_nonzero(self._is_test)]
+        return bool(self._problem.spec.test_size and self._is_test[held_out].all())
+
+    def sections(self, location: str | None) -> Iterator[Section]:
         """`location` is code for the path of the file that holds the rows; None puts them in the script."""
-        rows = f'np.loadtxt({location}, delimiter=",", skiprows=1, encoding="utf-8")'
-        notes = ["One row for each example, with the target last."]
-        if self._problem.rows_used < self._problem.table.rows:
-            notes.append("The rows that the app skipped are not here.")
-        if self._has_labels or any(column.levels for column in self._columns):
-            notes.append("A label is written as its number in a list, counted from 0.")
-        if any(column.kind == "date" for column in self._columns):
-            notes.append("A date is written as days since 1970.")
+        yield self._data_section(location)
+        if self._derived:
+            table, variables = self._problem.table, self._variables
+            code = (
+                f"{variables[name]} = {formula_code(table.column(name).formula, table, variables)}"
+                for name in self._derived
+            )
+            yield Section(
+                tr("The formula columns"), tr("These are worked out from the others."), lines(*code)
+            )
+        if self._problem.test:
+            yield Section(
+                tr("The test rows"),
+                tr("These rows are held out. Nothing is learned from them."),
+                self._split(),
+            )
+        yield self._terms_section()
+
+    def _data_section(self, location: str | None) -> Section:
+        problem = self._problem
+        columns = [column for name in self.names if (column := problem.table.find(name))]
+        has_blanks = any(np.isnan(values[self._rows]).any() for values in self._stored.values())
+        options = ', converters=lambda cell: float(cell or "nan")' * has_blanks
+        rows = f'np.loadtxt({location}, delimiter=",", skiprows=1, encoding="utf-8"{options})'
+        notes = [tr("There is one row for each example.")]
+        if problem.rows_used < problem.table.rows:
+            notes.append(tr("The rows that the app skipped are not here."))
+        if self._has_labels or any(column.levels for column in columns):
+            notes.append(tr("A label is written as its number in a list, counted from 0."))
+        if any(feature.pooled for feature in problem.recipe.features):
+            notes.append(tr("The rarer labels of a column share one number."))
+        if any(column.kind == "date" for column in columns):
+            notes.append(tr("A date is written as days since 1970."))
+        if has_blanks:
+            notes.append(tr("A blank is written as nan."))
+        unpacked = bracketed((self._variables[name] for name in self.names), "(", ")")
+        if "\n" not in unpacked:
+            unpacked = unpacked[1:-1] if len(self.names) > 1 else f"({unpacked[1:-1]},)"
         code = lines(
             f"data = {rows if location else array(self.rows())}",
-            f"{bracketed(self._variables, '(', ')')} = data.T",
-            f"classes = {bracketed(map(quoted, classes))}"
-            if (classes := self._problem.target.classes)
-            else "",
+            f"{unpacked} = data.T",
+            f"classes = {bracketed(map(quoted, classes))}" if (classes := problem.target.classes) else "",
         )
-        return Section("The data", " ".join(notes), re.sub(r"(?m)^\((.*)\) = data", r"\1 = data", code))
+        return Section(tr("The data"), " ".join(notes), code)
 
-    def terms_section(self) -> Section:
-        problem = self._problem
-        explanation = "Each term is a column of X, and gets a coefficient of its own."
-        if len(problem.all_terms) > len(problem.recipe.terms):
-            explanation += " Terms that the others determine are left out."
+    def _split(self) -> str:
+        if self._rule or self._marker:
+            marks = self._variables.get(self._marker) or formula_code(
+                self._rule, self._problem.table, self._variables, is_rule=True
+            )
+            return lines(
+                f"test = np.flatnonzero({marks})", "train = np.setdiff1d(np.arange(len(data)), test)"
+            )
+        held_out = np.count_nonzero(self._is_test)
+        return lines(
+            f"shuffled = np.random.RandomState({self._problem.spec.seed}).permutation(len(data))",
+            f"test, train = np.sort(shuffled[:{held_out}]), np.sort(shuffled[{held_out}:])",
+        )
+
+    def _terms_section(self) -> Section:
+        problem, recipe = self._problem, self._problem.recipe
+        variables = [self._variables[feature.name] for feature in recipe.features]
+        terms = lines(
+            "{", *(f"    {quoted(t.name)}: {recipe.code(t, variables)}," for t in recipe.terms), "}"
+        )
+        notes = [tr("Each term is a column of X, and gets a coefficient of its own.")]
+        if len(problem.all_terms) > len(recipe.terms):
+            notes.append(tr("Terms that the others determine are left out."))
+        definitions = ""
+        if has_fills(problem):
+            notes.append(tr("A blank is filled with the median of the training rows."))
+            for feature, variable in zip(recipe.features, variables, strict=True):
+                if feature.fill is not None:
+                    terms = terms.replace(feature.transforms[0].code(variable), f"filled({variable}, train)")
+            definitions = blocks(
+                function(
+                    "filled(values, train)", "return np.nan_to_num(values, nan=np.nanmedian(values[train]))"
+                ),
+                function("make_terms(train)", f"return {terms}"),
+            )
+            terms = "make_terms(train)"
         code = lines(
-            "terms = {",
-            *(
-                f"    {quoted(term.name)}: {problem.recipe.code(term, self._variables)},"
-                for term in problem.recipe.terms
-            ),
-            "}",
+            "train = np.arange(len(data))" if definitions and not problem.test else "",
+            f"terms = {terms}",
             "X = np.column_stack(list(terms.values())).astype(float)",
             self._target(),
+            "X_test, y_test, X, y = X[test], y[test], X[train], y[train]" if problem.test else "",
         )
-        return Section("The terms and the target", explanation, code)
+        return Section(tr("The terms and the target"), " ".join(notes), blocks(definitions, code))
 
     def _target(self) -> str:
-        target, variable = self._problem.target, self._variables[-1]
+        target = self._problem.target
+        variable = self._variables[target.name]
         if target.above is not None:
             return f"y = ({variable} > {exact(target.above)}).astype(float)"
         if target.outputs > 1:
@@ -87,46 +193,17 @@ class Data:
         return "" if variable == "y" else f"y = {variable}"
 
 
-def _variables(names: list[str]) -> list[str]:
-    variables: list[str] = []
-    taken = set(_OWN_NAMES)
+def has_fills(problem: Problem) -> bool:
+    return any(feature.fill is not None for feature in problem.recipe.features)
+
+
+def _variables(names: list[str], reserved: Collection[str]) -> dict[str, str]:
+    variables: dict[str, str] = {}
+    taken = {*_OWN_NAMES, *dir(builtins), *reserved}
     for name in names:
         stem = re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", name))[:30].strip("_")
         stem = stem if stem.isidentifier() else f"x_{stem}" if f"x_{stem}".isidentifier() else "x"
         choices = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-        variables.append(next(c for c in choices if c not in taken and not keyword.iskeyword(c)))
-        taken.add(variables[-1])
+        variables[name] = next(c for c in choices if c not in taken and not keyword.iskeyword(c))
+        taken.add(variables[name])
     return variables
-
-
-def split_section(problem: Problem) -> list[Section]:
-    if problem.test is None:
-        return []
-    held_out = len(problem.test)
-    code = lines(
-        f"shuffled = np.random.RandomState({problem.spec.seed}).permutation(len(y))",
-        f"test, train = np.sort(shuffled[:{held_out}]), np.sort(shuffled[{held_out}:])",
-        "X_test, y_test = X[test], y[test]",
-        "X, y = X[train], y[train]",
-    )
-    return [Section("The test rows", "These rows are held out. Nothing is learned from them.", code)]
-
-
-def scaling_section(problem: Problem) -> Section:
-    scaling = problem.spec.scaling
-    scaled = "{}" if scaling == "none" else "({} - centre) / scale"
-    learned, meaning = {
-        "standard": ("centre, scale = X.mean(axis=0), X.std(axis=0)", "scaled to mean 0 and spread 1"),
-        "minmax": ("centre, scale = X.min(axis=0), np.ptp(X, axis=0)", "scaled to run from 0 to 1"),
-        "none": ("", "as they are"),
-    }[scaling]
-    code = lines(
-        "m = len(y)",
-        learned,
-        f"Z = np.column_stack([np.ones(m), {scaled.format('X')}])",
-        f"Z_test = np.column_stack([np.ones(len(y_test)), {scaled.format('X_test')}])"
-        if problem.test
-        else "",
-    )
-    explanation = f"Z holds a column of ones for the intercept, and then the terms {meaning}."
-    return Section("The rows that descent works on", explanation, code)

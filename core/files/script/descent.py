@@ -10,7 +10,7 @@ from core.engine.problem import Problem
 from core.engine.run import Run
 from core.engine.settings import OPTIMIZER_LABELS, Method
 from core.files.script.code import Section, array, indented, lines
-from core.files.script.tools import tools_for
+from core.files.script.model import zeros_code
 from core.formatting import exact
 from core.words import tr
 
@@ -24,17 +24,15 @@ def descent_sections(run: Run) -> list[Section]:
             sentences += [tr("The rate falls as the steps go by.")] * (plan.halves_after is not None)
             code = steps_code(run.problem, plan, updates)
             sections.append(Section(tr(OPTIMIZER_LABELS[plan.optimizer]), " ".join(sentences), code))
-    if tools := tools_for(run.problem, lines(*(section.code for section in sections))):
-        explanation = tr("The curvature says how the gradient changes as theta does.")
-        sections.insert(0, Section(tr("The curvature"), explanation, tools))
     return sections
 
 
 def _start(run: Run) -> Section:
     theta, is_softmax = run.steps[0].theta, run.problem.target.outputs > 1
     if not theta.any():
-        shape = "(len(classes), Z.shape[1])" if is_softmax else "Z.shape[1]"
-        return Section(tr("The start"), tr("Every parameter starts at zero."), f"theta = np.zeros({shape})")
+        return Section(
+            tr("The start"), tr("Every parameter starts at zero."), f"theta = {zeros_code(run.problem)}"
+        )
     how = (
         tr("These parameters were chosen by hand.")
         if run.plans[0].method.start

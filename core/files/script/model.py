@@ -10,17 +10,52 @@ def scores_of(problem: Problem) -> str:
     return "Z @ theta.T" if problem.target.outputs > 1 else "Z @ theta"
 
 
+def zeros_code(problem: Problem) -> str:
+    return "np.zeros((len(classes), Z.shape[1]))" if problem.target.outputs > 1 else "np.zeros(Z.shape[1])"
+
+
+def scaling_code(problem: Problem, has_test: bool) -> str:
+    scaled = "{}" if problem.spec.scaling == "none" else "({} - centre) / scale"
+    learned = {
+        "standard": "centre, scale = X.mean(axis=0), X.std(axis=0)",
+        "minmax": "centre, scale = X.min(axis=0), np.ptp(X, axis=0)",
+        "none": "",
+    }
+    return lines(
+        "m = len(y)",
+        learned[problem.spec.scaling],
+        f"Z = np.column_stack([np.ones(m), {scaled.format('X')}])",
+        f"Z_test = np.column_stack([np.ones(len(y_test)), {scaled.format('X_test')}])" * has_test,
+    )
+
+
+def scaling_section(problem: Problem) -> Section:
+    explanations = {
+        "standard": tr("Z holds ones for the intercept, and then the terms, scaled to mean 0 and spread 1."),
+        "minmax": tr("Z holds ones for the intercept, and then the terms, scaled to run from 0 to 1."),
+        "none": tr("Z holds ones for the intercept, and then the terms as they are."),
+    }
+    code = scaling_code(problem, problem.test is not None)
+    return Section(tr("The rows that descent works on"), explanations[problem.spec.scaling], code)
+
+
+def penalty_code(problem: Problem) -> str:
+    return lines(
+        *(
+            f"{name} = np.append(0, np.full(Z.shape[1] - 1, {exact(strength)} / m))  # the intercept is free"
+            for name, strength in (("l2", problem.spec.l2), ("l1", problem.spec.l1))
+            if strength
+        )
+    )
+
+
 def model_section(problem: Problem) -> Section:
     spec, loss, scores = problem.spec, problem.loss.script(), scores_of(problem)
-    penalties = [
-        f"{name} = np.append(0, np.full(Z.shape[1] - 1, {exact(strength)} / m))  # the intercept goes free"
-        for name, strength in (("l2", spec.l2), ("l1", spec.l1))
-        if strength
-    ]
+    penalties = penalty_code(problem)
     price = " + np.sum(l2 * theta**2) / 2" * bool(spec.l2) + " + np.sum(l1 * np.abs(theta))" * bool(spec.l1)
     gradient = "errors.T @ Z / len(y)" if problem.target.outputs > 1 else "Z.T @ errors / len(y)"
     code = blocks(
-        lines(*penalties),
+        penalties,
         loss.setup,
         function("loss(score, y)", loss.value),
         function("derivative(score, y)", loss.derivative),

@@ -7,19 +7,17 @@ from core.engine.problem import Problem
 from core.engine.reference.directions import ENOUGH_GAIN, FLAT_ENOUGH, MOST_TRIALS
 from core.engine.reference.interior_point import CENTRING
 from core.files.script.code import array, blocks, function, lines
-from core.files.script.model import scores_of
+from core.files.script.model import scores_of, zeros_code
 
 
 def _factors(problem: Problem) -> str:
-    note = "# Going through the factors Q and R of Z keeps the digits that forming Z.T @ Z would lose."
-    if not problem.spec.l2:
-        return lines(note, "Q, R = np.linalg.qr(Z)")
-    return lines(
-        note,
+    explanation = '"""Z as Q @ R. Going through these keeps the digits that forming Z.T @ Z would lose."""'
+    penalised = lines(
         "# The penalty acts like extra rows whose target is 0.",
         "Q, R = np.linalg.qr(np.vstack([Z, np.diag(np.sqrt(m * l2))]))",
-        "Q = Q[:m]",
+        "return Q[:m], R",
     )
+    return function("factors()", explanation, penalised if problem.spec.l2 else "return np.linalg.qr(Z)")
 
 
 def _hessian(problem: Problem) -> str:
@@ -39,7 +37,7 @@ def _newton_direction(problem: Problem) -> str:
         gradient = "gradient(theta, Z, y).ravel()"
         body = f"return lasso_direction(theta.ravel(), {gradient}, hessian(theta)).reshape(theta.shape)"
     elif problem.is_least_squares:
-        body = "return np.linalg.solve(R, R @ theta - Q.T @ y)"
+        body = "Q, R = factors()\nreturn np.linalg.solve(R, R @ theta - Q.T @ y)"
     else:
         body = lines(
             "H, k = hessian(theta), len(classes)" if problem.target.outputs > 1 else "H = hessian(theta)",
@@ -144,24 +142,29 @@ def _line_search(problem: Problem) -> str:
 
 
 def _optimum(problem: Problem) -> str:
-    """Of a number target. That of classes is found by the steps of other methods."""
     loss, spec = problem.loss, problem.spec
-    assert isinstance(loss, NumberLoss)
-    if loss.delta is None and problem.is_least_squares and not spec.l1:
-        return function("optimum()", '"""The normal equation."""', "return np.linalg.solve(R, Q.T @ y)")
-    if loss.delta is None:
+    if problem.is_least_squares and not spec.l1:
         return function(
             "optimum()",
-            "theta = np.zeros(Z.shape[1])",
-            f"for _ in range({3 if problem.is_least_squares else 50}):",
-            "    theta = line_search(theta, newton_direction(theta))",
+            '"""The normal equation."""',
+            "Q, R = factors()",
+            "return np.linalg.solve(R, Q.T @ y)",
+        )
+    if not isinstance(loss, NumberLoss) or loss.delta is None:
+        return function(
+            "optimum()",
+            f"theta = {zeros_code(problem)}",
+            "for _ in range(30):",
+            "    before, theta = theta, line_search(theta, newton_direction(theta))",
+            "    if np.allclose(theta, before, rtol=1e-9, atol=0):",
+            "        break",
             "return theta",
         )
     bound = "delta" if loss.delta else "1"
     return function(
         "optimum()",
         '"""An interior point method: each row pulls on the line, by no more than a bound."""',
-        f"A, b, softness = Z, y, np.full(m, {int(loss.delta > 0)})",
+        f"A, b, softness = Z, y - np.median(y), np.full(m, {int(loss.delta > 0)})",
         lines(
             "# Each weight's L1 penalty is one more row, whose target is 0.",
             f"A, b = np.vstack([A, np.diag(m * l1 / {bound})[1:]]), np.append(b, 0 * l1[1:])",
@@ -187,12 +190,13 @@ def _optimum(problem: Problem) -> str:
         "    theta = theta + share * move",
         "    room, parts = room + share * room_moves, parts + share * part_moves",
         f"theta[1:][np.abs(pulls[m:]) < 0.999999 * {bound}] = 0" * bool(spec.l1),
+        "theta[0] += np.median(y)",
         "return theta",
     )
 
 
 _TOOLS: dict[str, Callable[[Problem], str]] = {
-    "Q.T": _factors,
+    "factors(": _factors,
     "hessian(": _hessian,
     "lasso_direction(": lambda _: _LASSO_DIRECTION,
     "newton_direction(": _newton_direction,

@@ -14,12 +14,14 @@ from core.document.tab_state import TabState
 from core.engine.run import Run
 from core.files.atomic import write_text
 from core.files.csv_output import batches_of, number_strip, write_csv
-from core.files.script.code import WIDTH, Section, quoted
-from core.files.script.data import Data, scaling_section, split_section
+from core.files.script.code import WIDTH, Section, lines, quoted
+from core.files.script.data import Data, has_fills
 from core.files.script.descent import descent_sections
-from core.files.script.model import model_section, result_section
-from core.formatting import counted
+from core.files.script.model import model_section, result_section, scaling_section
+from core.files.script.tools import tools_for
+from core.files.script.validation import validation_section
 from core.progress import checkpoint
+from core.words import tr, trn
 
 # More than this would bury the code.
 MOST_ROWS_INSIDE, MOST_COLUMNS_INSIDE = 40, 8
@@ -29,12 +31,12 @@ _COMPARED_BYTES = 1 << 20
 def write_script(state: TabState, path: Path) -> Path | None:
     """Returns the file beside it that holds the data, if there is one."""
     run = run_so_far(state)
-    data = Data(run.problem)
+    data, fitting = _parts(run)
     with _data_beside(data, path) as beside:
         location = f"Path(__file__).with_name({quoted(beside.name)})" if beside else None
-        imports = "from pathlib import Path\n\n" * bool(beside) + "import numpy as np"
+        imports = _imports(run, has_file=beside is not None)
         parts = [f'"""{_title(run)}\n\n{_purpose(run)}\n"""\n\n{imports}']
-        for number, (title, explanation, code) in enumerate(_sections(run, data, location), 1):
+        for number, (title, explanation, code) in enumerate([*data.sections(location), *fitting], 1):
             comment = textwrap.fill(explanation, WIDTH, initial_indent="# ", subsequent_indent="# ")
             parts.append(f"# {number}. {title}\n{comment}\n\n{code}")
         write_text("\n\n\n".join(parts) + "\n", path)
@@ -44,10 +46,10 @@ def write_script(state: TabState, path: Path) -> Path | None:
 def write_notebook(state: TabState, path: Path) -> Path | None:
     """Returns the file beside it that holds the data, if there is one."""
     run = run_so_far(state)
-    data = Data(run.problem)
+    data, fitting = _parts(run)
     with _data_beside(data, path) as beside:
-        texts = [f"# {_title(run).removesuffix('.')}\n\n{_purpose(run)}", "import numpy as np"]
-        for title, explanation, code in _sections(run, data, quoted(beside.name) if beside else None):
+        texts = [f"# {_title(run)}\n\n{_purpose(run)}", "import numpy as np"]
+        for title, explanation, code in [*data.sections(quoted(beside.name) if beside else None), *fitting]:
             texts += [f"## {title}\n\n{explanation}", code]
         kinds: tuple[dict[str, object], ...] = (
             {"cell_type": "markdown"},
@@ -64,24 +66,50 @@ def write_notebook(state: TabState, path: Path) -> Path | None:
 
 
 def _title(run: Run) -> str:
-    return f"{'Linear' if run.problem.is_linear else 'Logistic'} regression, step by step."
+    return (
+        tr("Linear regression, step by step")
+        if run.problem.is_linear
+        else tr("Logistic regression, step by step")
+    )
 
 
 def _purpose(run: Run) -> str:
-    return f"This repeats {counted(run.last.number, 'step')} of a run in Descent Lab, and needs only NumPy."
+    return trn(
+        "This repeats {count} step of a run in Descent Lab, and needs only NumPy.",
+        "This repeats {count} steps of a run in Descent Lab, and needs only NumPy.",
+        run.last.number,
+    )
 
 
-def _sections(run: Run, data: Data, location: str | None) -> list[Section]:
+def _imports(run: Run, has_file: bool) -> str:
+    printed = (*(term.name for term in run.problem.recipe.terms), *run.problem.target.classes)
+    is_ascii = all(name.isascii() for name in printed)
+    standard = lines("import sys" * (not is_ascii), "from pathlib import Path" * has_file)
+    in_utf_8 = lines(
+        "# Output that goes to a file or a pipe may otherwise be in an encoding that lacks some letters.",
+        'if hasattr(sys.stdout, "reconfigure"):',
+        '    sys.stdout.reconfigure(encoding="utf-8")',
+    )
+    return "\n\n".join(filter(None, [standard, "import numpy as np", in_utf_8 * (not is_ascii)]))
+
+
+def _parts(run: Run) -> tuple[Data, list[Section]]:
+    """The data, and the sections that come after its own."""
     problem = run.problem
-    return [
-        data.section(location),
-        data.terms_section(),
-        *split_section(problem),
-        scaling_section(problem),
-        model_section(problem),
-        *descent_sections(run),
-        result_section(problem),
-    ]
+    using = [*descent_sections(run), result_section(problem)]
+    if problem.spec.folds:
+        using.append(validation_section(problem))
+    sections = [scaling_section(problem), model_section(problem)]
+    if tools := tools_for(problem, lines(*(section.code for section in using))):
+        sections.append(
+            Section(tr("The curvature"), tr("It says how the gradient changes as theta does."), tools)
+        )
+    sections += using
+    # Each fold fills its blanks anew, so the columns must then outlast every other name.
+    is_read_again = problem.spec.folds and has_fills(problem)
+    return Data(
+        problem, re.findall(r"\w+", lines(*(s.code for s in sections))) if is_read_again else ()
+    ), sections
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from tests.core.engine.tables import KINDS, problem_of, random_rows, run_on, two
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("which", RACES)
 def test_racers_set_off_from_the_same_model_and_have_their_own_labels(kind, which):
-    run = run_on(problem_of(*random_rows(1, classes=KINDS[kind])), init="random")
+    run = run_on(problem_of(*random_rows(1, classes=KINDS[kind])), init="random", steps=30)
     racers = race(which, run)
     start = run.problem.model(run.steps[0].theta).coefficients
     for racer in racers:
@@ -46,3 +46,26 @@ def test_momentums_limit_holds_for_a_rate_chosen_by_hand():
 def test_a_logistic_limit_is_called_a_guide():
     run = run_on(problem_of(*random_rows(3, classes=2)))
     assert "a guide" in rate_guide(run.problem, run.plan, run.steps[0].theta).text
+
+
+def test_the_guide_under_auto_is_for_the_plain_descent_that_a_typed_rate_gets():
+    x, y = random_rows(2, features=1)
+    run = run_on(problem_of(x / x.std() + 5, y, scaling="none"))
+    assert run.methods == ("batch", "momentum")
+    limit = rate_guide(run.problem, run.plan, run.steps[0].theta).limit
+    assert run_on(run.problem, rate=0.99 * limit, steps=300).status == "step_limit"
+    assert run_on(run.problem, rate=1.01 * limit, steps=300).status == "diverged"
+
+
+def test_each_racer_gets_the_terms_and_the_loss_that_it_can_use():
+    x, y = random_rows(4, 20, features=2)
+    racers = race("methods", run_on(problem_of(np.column_stack([x, x.sum(axis=1)]), y), steps=9))
+    assert {racer.plan.optimizer for racer in racers if racer.problem.objective.size == 3} == {"newton"}
+    racers = race("methods", run_on(problem_of(x, y, loss="absolute"), steps=9))
+    assert len(racers) == 8 and "Newton's method" not in labels(racers)
+
+
+def test_runs_of_different_models_are_named_by_their_models():
+    x, y = random_rows(5, 20)
+    runs = [run_on(problem_of(x, y, loss=loss), steps=1) for loss in ("squared", "absolute")]
+    assert labels(runs) == ["Squared error", "Absolute error"]

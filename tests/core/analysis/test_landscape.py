@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.special import huber
 
 from core.analysis.landscape import make_landscape
 from tests.core.engine.tables import KINDS, problem_of, random_rows, scaled_with_ones, textbook_cost
@@ -34,3 +35,15 @@ def test_only_a_large_logistic_table_is_sampled_and_it_says_so(classes):
     true_cost = problem.objective.evaluate(land.theta_at(land.xs[5], land.ys[9]))[0]
     assert land.costs[9, 5] == pytest.approx(true_cost, rel=0.05 if classes else 1e-10)
     assert any("sample" in note for note in land.notes) == bool(classes)
+
+
+@pytest.mark.parametrize("loss", ["absolute", "huber"])
+def test_each_loss_and_the_lasso_have_their_own_landscape(loss):
+    x, y = random_rows(3, 15, features=2)
+    problem = problem_of(x, y, loss=loss, huber_delta=4, l1=6)
+    land = make_landscape(problem, (2, 0), np.zeros(3))
+    for i, j in ((0, 0), (17, 70), (110, 55)):
+        theta = land.theta_at(land.xs[j], land.ys[i])
+        errors = scaled_with_ones(x) @ theta - y
+        losses = np.abs(errors) if loss == "absolute" else huber(4, errors)
+        assert land.costs[i, j] == pytest.approx((losses.sum() + 6 * np.abs(theta[1:]).sum()) / 15)

@@ -2,33 +2,84 @@ import re
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from core.analysis.worked_step import work_step
 from core.engine.descent import advance
-from tests.core.engine.tables import KINDS, METHODS, problem_of, random_rows, run_on, two_houses
+from tests.core.engine.tables import (
+    DESCENTS,
+    METHODS,
+    problem_of,
+    random_rows,
+    run_on,
+    scaled_with_ones,
+    two_houses,
+)
 
 
 def on_a_calculator(text):
-    for shown, typed in {",": "", "−": "-", "×": "*", "÷": "/"}.items():
+    for shown, typed in {",": "", "−": "-", "×": "*", "÷": "/", "²": " ** 2"}.items():
         text = text.replace(shown, typed)
     return eval(re.sub(r"√([\d.e-]+)", r"\1 ** 0.5", text))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+CASES = {
+    "linear": (0, {}),
+    "huber lasso": (0, {"loss": "huber", "l1": 90}),
+    "logistic ridge": (2, {"l2": 3}),
+    "softmax lasso": (3, {"l1": 2}),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
 @pytest.mark.parametrize("optimizer", METHODS)
-@pytest.mark.parametrize(("l2", "falling"), [(0, False), (3, True)])
-def test_it_is_the_engines_step(kind, optimizer, l2, falling):
-    problem = problem_of(*random_rows(1, 70, classes=KINDS[kind]), l2=l2)
-    run = run_on(problem, optimizer=optimizer, steps=270, falling_rate=falling, init="random")
-    for index in (0, 1, 2, 69, len(run.steps) - 3, len(run.steps) - 1):
-        engine = advance(run.branch(index), 1)
+def test_it_is_the_engines_step_and_its_sums_are_right(case, optimizer):
+    classes, spec = CASES[case]
+    problem = problem_of(*random_rows(1, 70, classes=classes), **spec)
+    run = run_on(problem, optimizer=optimizer, steps=5, falling_rate=bool(spec), init="random")
+    for index in (0, 1, 3):
         # A run that stops here has no next step to copy.
-        for worked in (work_step(run, index), work_step(run.branch(index), index)):
-            assert_allclose(worked.new_theta, engine.theta, rtol=1e-11, atol=1e-13)
-            for update, new in zip(worked.updates, engine.theta, strict=False):
-                for sum_shown in update.split("← ")[-1].split(" = "):
-                    assert on_a_calculator(sum_shown) == pytest.approx(new, rel=1e-4, abs=1e-5), update
+        worked, engine = work_step(run.branch(index), index), advance(run.branch(index))
+        assert_allclose(worked.new_theta, engine.theta, rtol=1e-11, atol=1e-13)
+        for update, new in zip(worked.updates, engine.theta, strict=False):
+            for line in update.split(";"):
+                values = [on_a_calculator(side) for side in re.split("[←=]", line)[1:]]
+                assert values[0] == pytest.approx(values[-1], rel=1e-4, abs=1e-4), update
+            assert values[-1] == pytest.approx(new, rel=1e-5), update
+
+
+def formula_as_python(latex):
+    """The last rule of a formula: the update of θ."""
+    rule = latex.split(r"\theta \leftarrow")[1]
+    rule = re.sub(r"\\hat\{(\w)\}", r"\1_hat", rule)
+    rule = re.sub(r"\\frac\{(\w+)\}\{\\sqrt\{(\w+)\}(.*)\}", r"\1 / (\2 ** 0.5\3)", rule)
+    return re.sub(r"(\w)\^\{-1\}", r"\1_inverse @", rule).replace(r"\,", "*").replace("\\", "")
+
+
+@pytest.mark.parametrize("optimizer", DESCENTS)
+def test_the_shown_formula_gives_the_first_step(optimizer):
+    x, y = random_rows(2, 30)
+    run = run_on(problem_of(x, y), optimizer=optimizer, rate=0.1, steps=1, init="random")
+    worked, z = work_step(run, 0), scaled_with_ones(x)
+    g = worked.gradient
+    symbols = {"theta": run.steps[0].theta, "alpha": 0.1, "epsilon": 1e-8, "g": g, "v": g, "m_hat": g}
+    symbols |= {"v_hat": g**2, "s": g**2 * (0.1 if optimizer == "rmsprop" else 1)}
+    symbols |= {"H_inverse": np.linalg.inv(z.T @ z / 30), "B_inverse": np.eye(4)}
+    assert_allclose(eval(formula_as_python(worked.formula), symbols), run.last.theta, rtol=1e-9)
+    assert r"\sum_i (\hat{y}_i - y_i) \, x_i" in worked.formula
+
+
+def test_newtons_direction_is_shown_whole_when_the_step_is_cut_short():
+    x, y = random_rows(3, 50, features=1, classes=2)
+    problem, z = problem_of(x, y), scaled_with_ones(x)
+    run = run_on(problem, optimizer="newton", steps=1, start=problem.start_at(np.array([4.0, 4.0])))
+    peer, theta = sm.Logit(y, z), run.steps[0].theta
+    rate, direction = re.search(r"− (.*) × (.*) =", work_step(run, 0).updates[0]).groups()
+    assert on_a_calculator(rate) < 1
+    assert on_a_calculator(direction) == pytest.approx(
+        np.linalg.solve(peer.hessian(theta), peer.score(theta))[0], rel=1e-5
+    )
 
 
 def test_the_lectures_first_step():

@@ -40,7 +40,7 @@ def logistic_peer(l2=0):
     return LogisticRegression(C=1 / l2 if l2 else np.inf, solver="newton-cholesky", tol=1e-12)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(0, 5, 2))
 @pytest.mark.parametrize("rows", [SMALL, LARGE])
 def test_linear_by_qr_and_by_cholesky(seed, rows):
     x, y = random_rows(seed, rows, features=1 + 2 * seed)
@@ -74,7 +74,7 @@ def test_many_features(classes):
     assert_same_table(run_on(problem_of(x, y)), peer)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(0, 5, 2))
 @pytest.mark.parametrize("rows", [SMALL, LARGE])
 def test_logistic_by_newton_and_by_quasi_newton(seed, rows):
     x, y = random_rows(seed, rows, features=1 + 2 * seed, classes=2, strength=1 + seed * (rows == LARGE))

@@ -33,7 +33,7 @@ def exact_fit(x, y, degree=1):
 
 
 def said(run):
-    return " ".join(run_warnings(run))
+    return " ".join(map(str, run_warnings(run)))
 
 
 UNITS = {

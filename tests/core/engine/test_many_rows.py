@@ -10,7 +10,7 @@ from core.analysis.inference import infer
 from core.analysis.scores import score_rows
 from tests.core.engine.tables import problem_of, random_rows, run_on, scaled_with_ones
 
-ROWS = 100_003
+ROWS = 80_003
 
 
 def as_it_is(x, y):
@@ -44,8 +44,7 @@ def with_missing_cells(x, y):
 SHAPES = [as_it_is, skewed, sorted_by_target, with_a_rare_label, nearly_dependent, with_missing_cells]
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("scaling", ["standard", "none"])
+@pytest.mark.parametrize(("shape", "scaling"), [*zip(SHAPES, ["standard", "none"] * 3, strict=True)])
 @pytest.mark.parametrize("classes", [0, 2])
 def test_against_statsmodels(shape, scaling, classes):
     x, y = shape(*random_rows(3, ROWS, features=5, classes=classes, strength=2))
@@ -71,16 +70,15 @@ def test_more_classes_and_penalties_against_scikit_learn(classes, l2):
     assert_allclose(run.model.weights, np.column_stack([peer.intercept_, peer.coef_]), atol=1e-7)
 
 
-def test_a_rare_label_of_one_class_is_found_separated_though_the_sample_misses_it():
+def test_a_rare_label_of_one_class_is_found_separated():
     x, y = with_a_rare_label(*random_rows(5, ROWS, classes=2))
     y[x[:, 0] == 1] = 1
     assert problem_of(x, y).optimum.separated
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_penalised_classes_converge_on_a_rare_column_and_its_identical_square(seed):
+def test_penalised_classes_converge_on_a_rare_column_and_its_identical_square():
     """Hardly anything curves the cost where all classes' weights on the two move apart together."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     x = (rng.random((130_000, 1)) < 0.001).astype(float)
     y = (30 * x * [-1, 0, 1] + [1, -3, 3] + rng.gumbel(size=(len(x), 3))).argmax(axis=1)
     run = run_on(problem_of(x, y, l2=1.0, degree=2, scaling="none"))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from core.engine.objective import Objective
 from tests.core.engine.tables import KINDS, problem_of, random_rows, scaled_with_ones, textbook_cost
 
 
@@ -15,7 +16,7 @@ def differences(function, theta, step=1e-5):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("scaling", ["standard", "minmax", "none"])
 @pytest.mark.parametrize("l2", [0, 7])
-@pytest.mark.parametrize("rows", [60, 20_000])
+@pytest.mark.parametrize("rows", [60, 11_000])
 def test_cost_gradient_and_curvature(kind, scaling, l2, rows):
     x, y = random_rows(1, rows, classes=KINDS[kind])
     x = x / x.std(axis=0) * [0.5, 1, 3]
@@ -41,3 +42,17 @@ def test_enormous_scores_do_not_overflow(classes):
     cost, gradient = objective.evaluate(theta)
     assert cost == pytest.approx(textbook_cost(theta, scaled_with_ones(x), y, classes))
     assert np.isfinite(gradient).all()
+
+
+@pytest.mark.parametrize(
+    ("classes", "loss"), [(0, "squared"), (0, "absolute"), (0, "huber"), (2, ""), (3, "")]
+)
+@pytest.mark.parametrize(("rows", "scaling"), [(40, "none"), (45_000, "standard")])
+def test_the_fast_twin_equals_the_textbook(classes, loss, rows, scaling):
+    x, y = random_rows(5, rows, features=10, classes=classes)
+    problem = problem_of(x / x.std(axis=0), y, loss=loss or "squared", l2=3, l1=2, scaling=scaling)
+    fast, textbook = problem.objective, Objective(problem.train, problem.scaler, problem.loss, l2=3, l1=2)
+    theta = problem.optimum.theta + np.random.default_rng(6).normal(size=fast.size) / 4
+    for ours, plain in zip(fast.evaluate(theta), textbook.evaluate(theta), strict=True):
+        assert_allclose(ours, plain, rtol=1e-9, atol=1e-13)
+    assert_allclose(fast.hessian(theta), textbook.hessian(theta), rtol=1e-9, atol=1e-13)

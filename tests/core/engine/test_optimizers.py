@@ -1,13 +1,17 @@
 """Each method's first steps against its published rule, written out again on the plain rows."""
 
+import pkgutil
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from sklearn.linear_model import SGDRegressor
 
-from core.engine.descent import advance
+from core.engine import optimizers
+from core.engine.descent import advance, descend
 from core.engine.optimizers.minibatch import next_batch
+from core.engine.settings import OPTIMIZER_LABELS, Method
 from tests.core.engine.tables import (
     KINDS,
     problem_of,
@@ -64,6 +68,62 @@ def test_adam_is_kingma_and_bas_algorithm(case):
         m, v = 0.9 * m + 0.1 * slope(theta), 0.999 * v + 0.001 * slope(theta) ** 2
         theta = theta - RATE * m / (1 - 0.9**t) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
         assert_allclose(ours, theta, atol=1e-10)
+
+
+@pytest.mark.parametrize(("optimizer", "kept", "new"), [("adagrad", 1, 1), ("rmsprop", 0.9, 0.1)])
+def test_adagrad_and_rmsprop(case, optimizer, kept, new):
+    problem, slope = case
+    theta, steps = recorded(problem, optimizer=optimizer)
+    s = 0
+    for _, ours in list(steps)[:20]:
+        s = kept * s + new * slope(theta) ** 2
+        theta = theta - RATE * slope(theta) / (np.sqrt(s) + 1e-8)
+        assert_allclose(ours, theta, atol=1e-9)
+
+
+@pytest.mark.parametrize("before", ["batch", "adam"])
+def test_adam_starts_afresh_when_it_takes_over(case, before):
+    problem, slope = case
+    run = run_on(problem, optimizer=before, rate=RATE, steps=9).branch(7, Method("adam", RATE, steps=1))
+    descend(run)
+    theta = run.steps[7].theta
+    assert_allclose(run.last.theta, theta - RATE * slope(theta) / (np.abs(slope(theta)) + 1e-8), atol=1e-12)
+
+
+def test_bfgs_is_the_rank_two_update_of_a_rescaled_identity():
+    x, y = random_rows(5, ROWS)
+    z, theta, pairs = scaled_with_ones(x), np.zeros(4), []
+    run = run_on(problem_of(x, y), optimizer="batch", steps=3).branch(0, Method("bfgs", 0.5, steps=6))
+    descend(run)
+    for step in run.steps[1:]:
+        inverse = np.eye(4) * (pairs[-1][0] @ pairs[-1][1] / (pairs[-1][1] @ pairs[-1][1]) if pairs else 1)
+        for s, u in pairs:
+            v = np.eye(4) - np.outer(s, u) / (s @ u)
+            inverse = v @ inverse @ v.T + np.outer(s, s) / (s @ u)
+        move = -0.5 * inverse @ textbook_gradient(theta, z, y, 0)
+        theta = theta + move
+        pairs.append((move, z.T @ z @ move / ROWS))
+        assert_allclose(step.theta, theta, rtol=1e-10)
+
+
+@pytest.mark.parametrize(("optimizer", "size"), [("batch", ROWS), ("minibatch", 5), ("sgd", 1)])
+@pytest.mark.parametrize("loss", ["squared", "absolute", "huber"])
+def test_proximal_steps_on_each_loss(optimizer, size, loss):
+    x, y = random_rows(5, ROWS)
+    z, problem = scaled_with_ones(x), problem_of(x, y, loss=loss, huber_delta=45, l1=4)
+    run = run_on(problem, optimizer=optimizer, batch_size=size, rate=0.2, steps=12)
+    pull = {"squared": lambda r: r, "absolute": np.sign, "huber": lambda r: np.clip(r, -45, 45)}[loss]
+    theta = np.zeros(4)
+    for number, step in enumerate(run.steps[1:]):
+        rows = np.arange(ROWS) if optimizer == "batch" else next_batch(problem, run.plan, number)
+        theta = theta - 0.2 * pull(z[rows] @ theta - y[rows]) @ z[rows] / len(rows)
+        theta[1:] = np.sign(theta[1:]) * np.maximum(np.abs(theta[1:]) - 0.2 * 4 / ROWS, 0)
+        assert_allclose(step.theta, theta, rtol=1e-10, atol=1e-14)
+
+
+def test_every_file_of_an_optimizer_is_listed():
+    files = {module.name for module in pkgutil.iter_modules(optimizers.__path__)}
+    assert files - {"base"} == OPTIMIZER_LABELS.keys() - {"auto"}
 
 
 @pytest.mark.parametrize(("optimizer", "size"), [("sgd", 1), ("minibatch", 1), ("minibatch", 5)])

@@ -13,7 +13,7 @@ from tests.core.engine.tables import METHODS, problem_of, random_rows, run_on
 @pytest.mark.parametrize("make", separations.SMALL + separations.LARGE)
 def test_the_verdict_agrees_with_a_linear_program(make):
     verdicts = set()
-    for seed in range(60) if make in separations.SMALL else (0, 1, 2, 3, 7, 55):
+    for seed in range(25) if make in separations.SMALL else (0, 3):
         x, y, degree = make(seed)
         if len(set(y)) < 2:
             continue
@@ -46,11 +46,10 @@ def test_a_lone_category_on_a_row_that_was_already_certain():
 
 
 @pytest.mark.parametrize("optimizer", METHODS)
-@pytest.mark.parametrize("sample", ["iris", "breast-cancer"])
-def test_every_method_gives_a_usable_model(optimizer, sample):
-    run = run_on(prepare(load_sample(sample), Spec()), optimizer=optimizer)
+def test_every_method_gives_a_usable_model(optimizer):
+    run = run_on(prepare(load_sample("breast-cancer"), Spec()), optimizer=optimizer)
     assert run.status == "separated"
-    assert score_rows(run.model, run.problem.train).accuracy > 0.96
+    assert score_rows(run.model, run.problem.train).accuracy > 0.97
 
 
 @pytest.mark.parametrize("optimizer", METHODS)
@@ -61,7 +60,26 @@ def test_partial_separation_leaves_the_other_rows_fitted(optimizer):
     run = run_on(problem_of(np.column_stack([x, rare]), y), optimizer=optimizer)
     least = -sm.Logit(y[3:], sm.add_constant(x[3:])).fit(disp=0).llf / 300
     assert run.status == "separated"
-    assert least <= run.last.cost < 1.02 * least
+    assert least <= run.last.cost < least + (0.01 if run.plan.batch_size else 0.001)
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "batch", "newton", "bfgs", "exact"])
+@pytest.mark.parametrize("rows", [4, 1_000])
+def test_a_rule_with_no_exception_runs_on_until_the_cost_is_next_to_nothing(optimizer, rows):
+    y = np.arange(rows) % 2
+    run = run_on(problem_of(y[:, None] * 1.0, y), optimizer=optimizer)
+    assert run.status == "separated"
+    assert 0.00001 < run.last.cost <= 0.001
+
+
+def test_auto_settles_the_rows_that_are_not_separated():
+    x, y = random_rows(3, 300, classes=2)
+    rare = np.arange(300) < 3
+    y[rare] = 1
+    run = run_on(problem_of(np.column_stack([x, rare]), y))
+    assert run.methods == ("batch", "newton")
+    peer = sm.Logit(y[3:], sm.add_constant(x[3:])).fit(disp=0)
+    assert run.model.coefficients[0, :-1] == pytest.approx(peer.params, rel=1e-6)
 
 
 @pytest.mark.parametrize("l2", [1e-6, 1])

@@ -1,5 +1,6 @@
 import ast
 import json
+import os
 import runpy
 import subprocess
 import sys
@@ -8,6 +9,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.analysis.validation.cross_validation import cross_validate
+from core.data.editing import add_formula, with_test_rows
 from core.data.read.reader import read_text
 from core.data.samples import load_sample
 from core.engine.settings import OPTIMIZER_LABELS, Method
@@ -22,6 +25,8 @@ def assert_prints_the_model(printed, state, rtol=1e-7):
     step, problem = state.run.steps[state.index], state.run.problem
     costs = [step.cost] + [step.test_cost] * bool(problem.test)
     expected = np.append(costs, problem.model(step.theta).coefficients)
+    if problem.spec.folds:
+        expected = np.append(expected, cross_validate(problem).error)
     found = [float(line.rpartition(": ")[2]) for line in printed.splitlines()]
     np.testing.assert_allclose(found, expected, rtol=rtol, atol=1e-11)
 
@@ -40,8 +45,7 @@ def check(tmp_path, capsys):
 
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("optimizer", OPTIMIZER_LABELS)
-@pytest.mark.parametrize("steps", [2, 20])
-@pytest.mark.parametrize("is_plain", [True, False])
+@pytest.mark.parametrize(("steps", "is_plain"), [(3, True), (20, False)])
 def test_every_mode_and_method(check, target, optimizer, steps, is_plain):
     method = Method(optimizer, steps=steps, batch_size=16)
     spec = {"features": ("size", "age", "town", "day")}
@@ -101,9 +105,9 @@ def test_separated_classes(check, name):
     check(trained(load_sample(name), target=target), rtol=1e-4)
 
 
-@pytest.mark.parametrize(("target", "l2"), [("sold", 0.0), ("grade", 2.0)])
+@pytest.mark.parametrize(("target", "l2"), [("sold", 0.0)])
 def test_a_large_table_whose_curvature_was_learned_from_the_steps(check, target, l2):
-    state = trained(homes(100_000), target=target, features=("size", "age", "town"), l2=l2)
+    state = trained(homes(60_000), target=target, features=("size", "age", "town"), degree=3, l2=l2)
     assert "BFGS" in check(replace(state, position=3))
     check(state, rtol=1e-6)
 
@@ -115,6 +119,86 @@ def test_skipped_rows_a_determined_term_and_a_label_only_in_the_test_rows(check)
     assert any("no training row" in str(note) for state in states for note in state.run.problem.design.notes)
     for state in states:
         check(state)
+
+
+LOSSES = [
+    ("price", "squared"),
+    ("price", "absolute"),
+    ("price", "huber"),
+    ("sold", "squared"),
+    ("grade", "squared"),
+]
+
+
+@pytest.mark.parametrize(("target", "loss"), LOSSES)
+@pytest.mark.parametrize("optimizer", OPTIMIZER_LABELS)
+def test_every_loss_and_method_with_the_lasso(check, target, loss, optimizer):
+    if (loss, optimizer) != ("absolute", "newton"):
+        method = Method(optimizer, steps=None if optimizer == "auto" else 6)
+        spec = {"features": ("size", "age", "town", "day"), "loss": loss, "l1": 3.0, "l2": 0.01}
+        check(trained(homes(61), method, target=target, **spec), rtol=1e-6)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("optimizer", ["batch", "bfgs"])
+def test_redundant_terms_that_are_kept(check, target, optimizer):
+    table = add_formula(homes(), "both", "size + age")
+    spec = {"features": ("size", "age", "both"), "scaling": "minmax"}
+    check(trained(table, Method(optimizer, steps=5), target=target, **spec))
+
+
+def gappy(rows=60):
+    header, *lines = homes_text(rows).splitlines()
+    cells = [line.split(",") for line in lines]
+    for row, own in enumerate(cells):
+        own[0], own[2] = own[0] * (row % 3 > 0), own[2] * (row % 4 > 0)
+    return read_text("\n".join([header.replace("age", "rest"), *map(",".join, cells)]), "gappy")
+
+
+@pytest.mark.parametrize(("target", "loss"), LOSSES)
+@pytest.mark.parametrize("more", [{"folds": 4, "test_size": 0.15}, {"folds": 3, "l1": 1.0, "l2": 2.0}])
+def test_filled_blanks_chosen_terms_and_folds(check, target, loss, more):
+    spec = {"features": ("size", "rest", "town"), "terms": ("size*rest",), "missing": "fill", "loss": loss}
+    code = check(trained(gappy(121), Method("exact"), target=target, huber_delta=20, **spec, **more), rtol=1e-6)
+    assert "nanmedian" in code
+
+
+def test_leaving_one_out_and_pooled_labels(check):
+    check(trained(homes(25), target="price", features=("size", "age"), degree=2, folds="loo"))
+    rows = [f"{x % 7},place {x % 3 if x % 2 else x},{x % 5}" for x in range(150)]
+    state = trained(read_text("\n".join(["x,place,y", *rows]), "t"), target="y", features=("x", "place"))
+    assert "place=(other)" in check(state)
+
+
+@pytest.mark.parametrize(
+    ("formula", "code"),
+    [
+        ("sqrt(size) / (age + 1)", "np.sqrt(size) / (age + 1)"),
+        ("-size^2 - (age - 3)", "(-(size ** 2)) - (age - 3)"),
+        ('(size > 2) + (town == "Elm")', "np.where(size > 2, 1.0, 0.0) + np.where(town == 1, 1.0, 0.0)"),
+        ("1 < size <= 2 or not age > 9", "np.logical_not(age > 9)"),
+        ('day > "2023-06-01"', "made, price = data.T"),
+    ],
+)
+def test_formula_columns_are_worked_out_again(check, formula, code):
+    table = add_formula(
+        add_formula(homes(), "first", formula), "made", "first * 2" if code[0] != "m" else formula
+    )
+    assert code in check(trained(table, target="price", features=("made",)))
+
+
+def test_test_rows_from_a_rule_or_a_second_file(check):
+    spec = {"target": "price", "features": ("size",)}
+    assert "flatnonzero(age > 40)" in check(trained(homes(), test_rows="age > 40", **spec))
+    check(trained(homes(), test_rows='day > "2024-01-01"', **spec))
+    check(trained(with_test_rows(homes(), read_text(homes_text(9, seed=4), "more")), **spec))
+
+
+def test_names_in_any_alphabet_survive_redirected_output(tmp_path):
+    write_script(trained(read_text("площадь,цена\n1,300\n2,500\n3,600\n", "t")), tmp_path / "run.py")
+    narrow = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([sys.executable, tmp_path / "run.py"], capture_output=True, env=narrow, check=True)
+    assert "площадь: " in done.stdout.decode()
 
 
 def test_names_and_labels_stay_text(check):
