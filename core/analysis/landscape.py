@@ -32,11 +32,12 @@ def parameter_names(problem: Problem) -> list[str]:
 
 
 def default_axes(problem: Problem) -> tuple[int, int]:
-    """Intercept and slope or, with more terms, the two weights that have furthest to go."""
+    """Intercept and slope or, with more terms, the two weights that have furthest to go: numbers first."""
     if len(problem.recipe.terms) == 1:
         return 0, 1
     way = np.abs(problem.model(problem.optimum.theta).coefficients[0, 1:]) * problem.factor.deviations[:-1]
-    across, up = sorted(np.argsort(-way)[:2].tolist())
+    is_indicator = [term.is_indicator for term in problem.recipe.terms]
+    across, up = sorted(np.lexsort([-way, is_indicator])[:2].tolist())
     return across + 1, up + 1
 
 
@@ -51,10 +52,22 @@ class Landscape:
 
     @property
     def labels(self) -> tuple[str, str]:
-        across, up = (parameter_names(self.problem)[axis] for axis in self.axes)
-        if self.problem.spec.scaling == "none":
+        """Short, for the axes. The notes say the rest."""
+        recipe, width = self.problem.recipe, self.objective.shape[1]
+        if self._output is None:
+            across, up = (parameter_names(self.problem)[axis] for axis in self.axes)
+        else:
+            names = ["b", *(["w"] if width == 2 else [f"w: {recipe.shown(term)}" for term in recipe.terms])]
+            across, up = (names[axis % width] for axis in self.axes)
+        if self.problem.spec.scaling == "none" or self.objective.size > 2:
             return across, up
         return tr("{parameter} (scaled)", parameter=across), tr("{parameter} (scaled)", parameter=up)
+
+    @property
+    def _output(self) -> int | None:
+        """The class that both parameters belong to."""
+        one, other = (axis // self.objective.shape[1] for axis in self.axes)
+        return one if one == other else None
 
     @property
     def notes(self) -> list[str]:
@@ -66,6 +79,10 @@ class Landscape:
             )
         if (rows := len(self.objective.rows)) < len(self.problem.train):
             notes.append(trn("from a sample of {count} row", "from a sample of {count} rows", rows))
+        if self.objective.shape[0] > 1 and self._output is not None:
+            notes.append(tr("for the class “{label}”", label=self.problem.target.shown_classes[self._output]))
+        if self.objective.size > 2 and self.problem.spec.scaling != "none":
+            notes.append(tr("scaled parameters"))
         return notes
 
     def holds(self, theta: Floats) -> bool:
@@ -118,7 +135,10 @@ def make_landscape(problem: Problem, axes: tuple[int, int], start: Floats, aspec
     """Round the optimum, wide enough to hold zero, the start and an overshoot. `aspect` is width / height."""
     objective = problem.objective
     best, chosen = problem.optimum.theta, list(axes)
-    reach = max(objective.length(best), objective.length(best - start), 1e-100 if problem.is_linear else 1.0)
+    # The other parameters stay where they are, so how far they have to go does not count.
+    is_drawn = np.isin(np.arange(objective.size), chosen)
+    reach = max(objective.length(way * is_drawn) for way in (best, best - start))
+    reach = max(reach, 1e-3 * objective.length(best), 1e-100 if problem.is_linear else 1.0)
     natural = reach / objective.term_sizes[chosen]
     half = 1.25 * np.maximum(np.abs(best), np.abs(best - start))[chosen]
     if problem.spec.scaling == "none":

@@ -30,7 +30,7 @@ def widest_margin(objective: RowSums, theta: Floats) -> float:
     return widest if objective.shape[0] == 1 else 2 * widest
 
 
-def judge_move(objective: RowSums, step: Step, move: Floats) -> Literal["arrived", "separated", "go on"]:
+def judge_move(objective: RowSums, step: Step, move: Floats) -> Literal["arrived", "separated", "undecided"]:
     """What it means that Newton's next move is hardly shorter than its last."""
     loss, extremes = objective.loss, []
     assert isinstance(loss, ClassLoss)
@@ -47,6 +47,6 @@ def judge_move(objective: RowSums, step: Step, move: Floats) -> Literal["arrived
     if gain > 0.1 and harm <= 1e-9 * gain:
         return "separated"  # some rows go further to their own side, and none towards another
     if gain > 0.1 and seen_harm > 1e-9 * gain:
-        return "go on"  # a far outlier is holding the others back, until it too is unseen
+        return "undecided"  # a far outlier is holding the others back, until it too is unseen
     # Only rows that are already certain still move, so double precision cannot find where they stop.
-    return "separated" if -step.gradient @ move * len(objective.rows) < NEGLIGIBLE_LOSS else "go on"
+    return "separated" if -step.gradient @ move * len(objective.rows) < NEGLIGIBLE_LOSS else "undecided"
