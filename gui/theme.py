@@ -1,96 +1,112 @@
-"""Colours and sizes. Blue is data, orange is the model being trained, dashed grey is the best fit."""
+"""Colours and sizes. Blue is data, orange is the model being trained, dashed grey is the best fit.
 
-from dataclasses import asdict, dataclass
+Setting a style sheet restyles every widget, which is felt. So the sheet holds no colour of either
+scheme, and a change of scheme changes only the palette.
+"""
+
+from dataclasses import dataclass
+from functools import cache
 from string import Template
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPalette
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QToolTip, QWidget
 
+from core.views.drawing import colours as plots
 from resources import FOLDER
 
 SCHEMES = ("system", "light", "dark")
 SMALLEST_TEXT, LARGEST_TEXT = 0.8, 2.0
-# Classes differ in shape as well as colour. These are pyqtgraph's names for the shapes.
-CLASS_SYMBOLS = ("o", "t1", "s", "d", "t", "p", "star", "h")
+
+# These suit both schemes.
+BLUE, OUTLINE = "#3778e0", "#7d8899"
+# And so do these, because the ground shows through: a colour, and how much of it.
+WASHES = {
+    "tint": (BLUE, 0.12),
+    "model_tint": ("#ff9420", 0.14),
+    "good_tint": ("#22a860", 0.14),
+    "bad_tint": ("#ee4040", 0.13),
+    "border": (OUTLINE, 0.26),
+}
+TEXT_SIZES = {"small": 12, "body": 13, "large": 15, "big": 19, "huge": 28, "arrow": 20}
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+@cache
+def _blend(ground: str, colour: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(ground[1:]), bytes.fromhex(colour[1:]), strict=True)
+    return "#" + bytes(round(under + share * (over - under)) for under, over in pairs).hex()
 
 
 @dataclass(frozen=True)
 class Colours:
     name: str
     window: str
-    card: str
-    border: str
-    outline: str
-    text: str
-    muted: str
     faint: str
     accent: str
     on_accent: str
-    tint: str
-    model: str
     model_text: str
-    model_tint: str
-    best: str
     good: str
-    good_tint: str
     bad: str
-    bad_tint: str
-    # The first is the colour of plain data.
-    classes: tuple[str, ...]
+    # The rest are the plots' own.
+    card: str
+    text: str
+    muted: str
+    model: str
+    best: str
+    data: str
 
-    def of_class(self, index: int) -> str:
-        return self.classes[index % len(self.classes)]
-
-    def of_run(self, index: int) -> str:
-        """For runs kept to compare, which must not look like the data."""
-        return self.classes[1 + index % (len(self.classes) - 1)]
+    def washed(self, wash: str) -> str:
+        """As it looks on a card."""
+        return _blend(self.card, *WASHES[wash])
 
 
-LIGHT = Colours(
-    name="light",
+def _scheme(name: str, **own: str) -> Colours:
+    plot = plots.palette(name)
+    return Colours(
+        name,
+        card=plot.paper,
+        text=plot.ink,
+        muted=plot.muted,
+        model=plot.model,
+        best=plot.best,
+        data=plot.of("data"),
+        **own,
+    )
+
+
+LIGHT = _scheme(
+    "light",
     window="#f2f4f8",
-    card="#ffffff",
-    border="#dce1e9",
-    outline="#838e9f",
-    text="#1b2330",
-    muted="#566173",
     faint="#a3acba",
     accent="#1f5fcc",
     on_accent="#ffffff",
-    tint="#e9f0fd",
-    model="#e06a00",
     model_text="#a84a00",
-    model_tint="#fff2e3",
-    best="#667183",
     good="#1b7a45",
-    good_tint="#e4f5eb",
     bad="#bd2a2a",
-    bad_tint="#fdeaea",
-    classes=("#2b6cd4", "#c23a7d", "#00876c", "#8a7400", "#7549c9", "#0e8aa6", "#3c4452"),
 )
-DARK = Colours(
-    name="dark",
+DARK = _scheme(
+    "dark",
     window="#12161d",
-    card="#1c222c",
-    border="#313a48",
-    outline="#717d90",
-    text="#e8ecf2",
-    muted="#a5b0c0",
     faint="#5d6879",
     accent="#7db0ff",
     on_accent="#0d1524",
-    tint="#212f47",
-    model="#ff9a3d",
     model_text="#ffad61",
-    model_tint="#382b1e",
-    best="#aab4c3",
     good="#5fd08f",
-    good_tint="#19332a",
     bad="#ff8f8f",
-    bad_tint="#3e2327",
-    classes=("#6aa5ff", "#f283b8", "#3ccfa6", "#dcc94f", "#b397ff", "#5ed3ee", "#d5dae2"),
 )
+
+
+def repolish(widget: QWidget) -> None:
+    """Has the style sheet look at its role and the palette again."""
+    if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+        widget.style().polish(widget)
+        widget.update()
 
 
 class Theme(QObject):
@@ -106,9 +122,6 @@ class Theme(QObject):
     def pixels(self, at_normal_size: float) -> int:
         return round(at_normal_size * self.scale)
 
-    def line_width(self, at_normal_size: float) -> float:
-        return at_normal_size * self.scale * (1.35 if self.presenting else 1)
-
     def font(self, at_normal_size: float = 12) -> QFont:
         font = QFont(QApplication.font())
         font.setPixelSize(self.pixels(at_normal_size))
@@ -123,35 +136,49 @@ class Theme(QObject):
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.colours = DARK if scheme == "dark" or (scheme == "system" and system_is_dark) else LIGHT
         self.scale, self.presenting = scale, presenting
-        QApplication.setPalette(self._palette())
-        sizes = {"small": 12, "body": 13, "large": 15, "big": 19, "huge": 26, "arrow": 20}
-        window.setStyleSheet(
-            Template((FOLDER / "window.qss").read_text(encoding="utf-8")).substitute(
-                asdict(self.colours) | {name: self.pixels(size) for name, size in sizes.items()},
-                icons=(FOLDER / "icons").as_posix(),
-            )
-        )
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
+        QApplication.setPalette(palette := self._palette())
+        QToolTip.setPalette(palette)
+        if (sheet := self._sheet()) != window.styleSheet():
+            window.setStyleSheet(sheet)
+        else:
+            for widget in window.findChildren(QWidget):
+                if widget.property("role") and not isinstance(widget, QLabel):
+                    repolish(widget) if widget.isVisible() else widget.installEventFilter(self)
         self.changed.emit()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A hidden widget gets its new colours when it is shown."""
+        if event.type() == QEvent.Type.Show and isinstance(watched, QWidget):
+            watched.removeEventFilter(self)
+            repolish(watched)
+        return False
+
+    def _sheet(self) -> str:
+        washes = {name: faded(*wash).name(QColor.NameFormat.HexArgb) for name, wash in WASHES.items()}
+        sizes = {name: self.pixels(size) for name, size in TEXT_SIZES.items()}
+        return Template((FOLDER / "window.qss").read_text(encoding="utf-8")).substitute(
+            washes | sizes, blue=BLUE, outline=OUTLINE, icons=(FOLDER / "icons").as_posix()
+        )
 
     def _palette(self) -> QPalette:
         colours, role = self.colours, QPalette.ColorRole
+        texts = role.WindowText, role.Text, role.ButtonText
         palette = QPalette(QColor(colours.card), QColor(colours.window))
         for colour, roles in {
-            colours.text: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+            colours.text: (*texts, role.ToolTipText),
             colours.card: (role.Base, role.ToolTipBase),
             colours.accent: (role.Highlight, role.Link),
-            colours.on_accent: (role.HighlightedText,),
             colours.muted: (role.PlaceholderText,),
+            colours.bad: (role.BrightText,),
+            colours.model_text: (role.LinkVisited,),
         }.items():
             for each in roles:
                 palette.setColor(each, QColor(colour))
+        palette.setColor(role.HighlightedText, QColor(colours.on_accent))
+        for each in texts:
+            palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.faint))
         return palette
-
-
-def faded(colour: str, opacity: float) -> QColor:
-    result = QColor(colour)
-    result.setAlphaF(opacity)
-    return result
 
 
 theme = Theme()

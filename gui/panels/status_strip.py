@@ -17,7 +17,8 @@ class StatusStrip(QFrame):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self._worker, self._news, self._room = worker, "", QRect()
-        self.caption = Text(role="news")
+        set_role(self, "floating")
+        self.caption = Text(role="small")
         self.bar = QProgressBar(textVisible=False, accessibleName=tr("Progress"))
         self.cancel = button(tr("Cancel"), tr("Stop this, and change nothing."), self._cancel, "tool")
         line = row((self.caption, 1), self.bar, self.cancel)
@@ -54,7 +55,6 @@ class StatusStrip(QFrame):
         self.setVisible(bool(self.caption.text()) and self.parent() is not None)
         if self.isHidden():
             return
-        set_role(self, "calm" if job else "good")
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, job is None)
         if job is not None:
             self.bar.setFixedWidth(theme.pixels(70))

@@ -1,8 +1,9 @@
 """A card that shows something of a tab, and redraws only while it can be seen."""
 
+from typing import ClassVar
+
 from PySide6.QtCore import Signal, SignalInstance
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from gui.state.tab_model import TabModel
 from gui.theme import theme
@@ -18,6 +19,8 @@ class View(Card):
     option_changed = Signal()  # by the user, so that it is saved
     close_asked = Signal()  # give the place back to the card that had it before
 
+    minds_neighbours: ClassVar = False  # whether what it shows depends on them
+
     def __init__(self, tab: TabModel, *signals: SignalInstance) -> None:
         super().__init__()
         self.tab, self.workspace = tab, tab.workspace
@@ -26,13 +29,9 @@ class View(Card):
         # In a low window, and when presenting, it says only what matters most.
         self.is_brief = False
         self.neighbours: tuple[str, ...] = ()  # the ids of all the cards on show
+        self._is_stale = True
         for signal in (tab.results.changed, theme.changed, *signals):
             signal.connect(self.refresh_if_seen)
-
-    @property
-    def picture(self) -> QWidget:
-        """What an exported picture of this card shows."""
-        return self
 
     @property
     def option(self) -> str:
@@ -46,8 +45,10 @@ class View(Card):
         """Shows the tab as it is now."""
 
     def refresh_if_seen(self) -> None:
-        if self.isVisible():
+        self._is_stale = not self.isVisible()
+        if not self._is_stale:
             self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
+        if self._is_stale:
+            self.refresh_if_seen()

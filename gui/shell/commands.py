@@ -1,4 +1,4 @@
-"""The menu commands that are about the window itself, and the keys that have no menu."""
+"""The menu commands that are about the window itself."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,12 +8,13 @@ from PySide6.QtGui import QActionGroup
 
 from core.engine.settings import Mode
 from core.words import tr
-from gui.files.exporting import Exporting
+from gui.files.pictures_menu import Pictures
 from gui.panels.data_grid import GRID_COMMANDS, DataGrid
 from gui.shell.menus import Menus
 from gui.shell.mode_tab import ModeTab
 from gui.shell.top_bar import stage_names
 from gui.stages.stage import StageId
+from gui.stages.train.fit import FitView
 from gui.state.preferences import Preferences
 
 TEXT_STEP = 0.1
@@ -21,7 +22,6 @@ TEXT_STEP = 0.1
 
 class Window(Protocol):
     preferences: Preferences
-    exporting: Exporting
 
     @property
     def tab(self) -> ModeTab: ...
@@ -34,7 +34,7 @@ class Window(Protocol):
     def set_scheme(self, scheme: str) -> None: ...
 
 
-def add_commands(menus: Menus, window: Window) -> None:
+def add_commands(menus: Menus, window: Window, pictures: Pictures) -> None:
     def on_grid(command: Callable[[DataGrid], None]) -> None:
         command(window.tab.grid)
 
@@ -47,17 +47,20 @@ def add_commands(menus: Menus, window: Window) -> None:
     menus.add(menus.edit, tr("&Notes…"), window.show_notes, "Ctrl+J")
     menus.add(menus.run, tr("Type a value to &predict"), lambda: window.tab.focus_prediction(), "Ctrl+P")
     menus.add(menus.run, tr("&More settings"), lambda: window.tab.show_view("settings"), "Ctrl+,")
-    _add_pictures(menus, window)
+    _add_pictures(menus, window, pictures)
     _add_places(menus, window)
     _add_looks(menus, window)
 
 
-def _add_pictures(menus: Menus, window: Window) -> None:
-    exporting = window.exporting
-    menus.add(
-        menus.export, tr("Save a &picture…"), lambda: exporting.picture(window.tab.view_in_hand.picture)
-    )
-    menus.add(menus.export, tr("&Animation of the run (GIF)…"), lambda: exporting.animation(window.tab.board))
+def _add_pictures(menus: Menus, window: Window, pictures: Pictures) -> None:
+    def animate() -> None:
+        fit = window.tab.view("fit")
+        assert isinstance(fit, FitView)
+        pictures.animate(fit.scene)
+
+    menus.add(menus.export, tr("Save a &picture…"), pictures.ask)
+    menus.add(menus.export, tr("&Copy the plot"), pictures.copy, "Ctrl+Shift+C")
+    menus.add(menus.export, tr("&Animation of the run (GIF)…"), animate)
 
 
 def _add_places(menus: Menus, window: Window) -> None:

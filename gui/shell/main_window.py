@@ -21,6 +21,7 @@ from core.engine.settings import MODES, Mode
 from core.words import tr
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
+from gui.files.pictures_menu import Pictures
 from gui.files.recovery import Recovery
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
@@ -38,7 +39,7 @@ from gui.teaching.menus import fill_teaching_menus
 from gui.theme import LARGEST_TEXT, SMALLEST_TEXT, theme
 from gui.widgets.controls import button, described
 from gui.widgets.layout import column, finish_layouts, holding, row
-from gui.widgets.text import shortened
+from gui.widgets.text import set_role, shortened
 from gui.widgets.text_dialog import TextDialog
 from resources import FOLDER
 
@@ -76,6 +77,8 @@ class MainWindow(QMainWindow):
 
         self.mode_tabs = QTabWidget(objectName="modeTabs", usesScrollButtons=False)
         described(self.mode_tabs.tabBar(), tr("Kind of regression"), tr("Predict a number, or a class."))
+        set_role(self.mode_tabs.tabBar(), "modes")
+        set_role(self.menuBar(), "card")
         self.tabs = {mode: self._add_tab(mode) for mode in MODES}
         self.stages = StageSwitch(self.show_stage)
         self.present_button = button("", "", self.toggle_presenting, "quiet")
@@ -95,7 +98,7 @@ class MainWindow(QMainWindow):
         self.menus = menus = Menus(
             self, document, self.banner, self.opening, self.saving, self.exporting, self.preferences
         )
-        add_commands(menus, self)
+        add_commands(menus, self, Pictures(self, document, self.banner, self.exporting))
         fill_teaching_menus(self, menus.lessons, menus.help)
         QShortcut(QKeySequence("Esc"), self, self.go_back)
         self._clicker_keys = [

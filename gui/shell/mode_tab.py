@@ -206,12 +206,12 @@ class ModeTab(QWidget):
         kind, is_quiet = kind_of(view.id), bool(self._only and self._only[2])
         siblings = [id for id in slot.ids if id and id not in slot.guests and self.has_view(id)]
         is_enlarged = view.id == self.enlarged
-        was = view.is_quiet, view.is_enlarged, view.is_brief, view.neighbours
+        was = view.is_quiet, view.is_enlarged, view.is_brief
         view.is_quiet, view.is_brief, view.neighbours = is_quiet, self._is_brief, self.shown_views
         view.tools.setVisible(not is_quiet)
         view.enlarge_button.setVisible(is_enlarged or (bool(kind and kind.can_enlarge) and not is_quiet))
         view.show_enlarged(is_enlarged)
         titles = {id: self.view_title(id) for id in (siblings if view.id in siblings else [view.id])}
         view.set_siblings(titles, slot.as_list)
-        if was != (is_quiet, is_enlarged, view.is_brief, view.neighbours):
+        if was != (is_quiet, is_enlarged, view.is_brief) or view.minds_neighbours:
             view.refresh_if_seen()

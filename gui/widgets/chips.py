@@ -16,15 +16,19 @@ MOST_CHIPS, MOST_LINES, SPACING = 5, 2, 4
 
 class Chips(QWidget):
     def __init__(
-        self, removed: Callable[[str], object], rest_asked: Callable[[], object], last: QPushButton
+        self,
+        first: QWidget,
+        removed: Callable[[str], object],
+        rest_asked: Callable[[], object],
+        last: QPushButton,
     ) -> None:
-        """`last` follows the names."""
+        """`first` and `last` stand on either side of the names."""
         super().__init__()
         self.names: Sequence[str] = ()
         self.chips: list[QPushButton] = []
-        self._removed, self._last, self._lines = removed, last, 1
+        self._removed, self._first, self._last, self._lines = removed, first, last, 1
         self.rest = button("", tr("See all of them."), rest_asked, "link")
-        for each in (self.rest, last):
+        for each in (first, self.rest, last):
             each.setParent(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -35,8 +39,6 @@ class Chips(QWidget):
         while len(self.chips) < min(len(names), MOST_CHIPS):
             chip = button("", "", partial(self._remove, len(self.chips)), "chip")
             chip.setParent(self)
-            chip.stackUnder(self.rest)
-            QWidget.setTabOrder(self._last, chip)
             self.chips.append(chip)
         for chip, name in zip(self.chips, names, strict=False):
             described(chip, shortened(name), tr("Remove “{name}”.", name=shortened(name)))
@@ -47,7 +49,7 @@ class Chips(QWidget):
 
     def _place(self) -> None:
         for chip, name in zip(self.chips, self.names, strict=False):
-            room = self.width() - theme.pixels(34)
+            room = self.width() - theme.pixels(30)
             shown = chip.fontMetrics().elidedText(shortened(name), Qt.TextElideMode.ElideRight, room)
             chip.setText(f"{without_shortcut(shown)} ×")
         for count in range(min(len(self.names), MOST_CHIPS), -1, -1):
@@ -58,17 +60,17 @@ class Chips(QWidget):
                 else trn("{count} column", "{count} columns", left)
             )
             self.rest.setAccessibleName(self.rest.text())
-            areas = self._flow([*self.chips[:count], *([self.rest] if left else []), self._last])
+            areas = self._flow([self._first, *self.chips[:count], *([self.rest] if left else []), self._last])
             if (lines := len({area.y() for area in areas.values()})) <= MOST_LINES:
                 break
-        for each in (*self.chips, self.rest, self._last):
+        for each in (self._first, *self.chips, self.rest, self._last):
             each.setVisible(each in areas)
             each.setGeometry(areas.get(each, QRect()))
         if lines != self._lines:
             self._lines = lines
             self.updateGeometry()
 
-    def _flow(self, buttons: list[QPushButton]) -> dict[QPushButton, QRect]:
+    def _flow(self, buttons: list[QWidget]) -> dict[QWidget, QRect]:
         areas, x, y = {}, 0, 0
         for each in buttons:
             if x and x + each.sizeHint().width() > self.width():

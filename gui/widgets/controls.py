@@ -25,7 +25,7 @@ from gui.widgets.text import Text, as_tooltip, set_role, shortened
 
 W = TypeVar("W", bound=QWidget)
 # Its width in resources/window.qss.
-SLIDER_HANDLE = 18
+SLIDER_HANDLE = 16
 
 
 def described(widget: W, name: str, tip: str) -> W:
@@ -138,6 +138,7 @@ class Choice(QComboBox):
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self._text_width() + theme.pixels(36), 600))
+        set_role(self.view(), "popup")
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

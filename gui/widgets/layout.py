@@ -60,18 +60,17 @@ def _tab_stops(holder: QWidget | QLayout | None) -> Iterator[QWidget]:
     elif holder is not None:
         if holder.focusPolicy() & Qt.FocusPolicy.TabFocus and holder.focusProxy() is None:
             yield holder
-        else:
+        elif holder.layout():
             yield from _tab_stops(holder.layout())
+        else:
+            for child in holder.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+                yield from () if child.isWindow() else _tab_stops(child)
 
 
 def set_tab_order(holders: Iterable[QWidget]) -> None:
     """As they are laid out. Otherwise Tab would visit widgets in the order in which they were made."""
     for before, after in pairwise(stop for holder in holders for stop in _tab_stops(holder)):
         QWidget.setTabOrder(before, after)
-
-
-def follow_in_tab_order(anchor: QWidget, holder: QWidget) -> None:
-    set_tab_order((anchor, holder))
 
 
 class Scroll(QScrollArea):

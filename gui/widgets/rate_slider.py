@@ -60,5 +60,5 @@ class RateSlider(QSlider):
             for start, end, colour, thickness in zones if self._has_zones else ():
                 left, width = SLIDER_HANDLE / 2 + length * start / 100, length * (end - start) / 100
                 zone = QRectF(left, (self.height() - thickness) // 2, width - 1, thickness)
-                painter.fillRect(zone, QColor(colour if self.isEnabled() else colours.border))
+                painter.fillRect(zone, QColor(colour if self.isEnabled() else colours.washed("border")))
         super().paintEvent(event)

@@ -15,6 +15,7 @@ from gui.theme import theme
 from gui.widgets.text import LONGEST_LINE, as_tooltip, shortened
 from gui.widgets.text_table import LEFT, NO_PARENT, RIGHT, Index, Role
 
+TARGET_MARK = "◎ "
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 # Qt asks for seven roles of every cell that it paints, and plain ints compare far faster than its enums.
 _DISPLAY, _EDIT, _TIP, _FONT = map(int, (Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.FontRole))
@@ -99,7 +100,7 @@ class TableModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role not in (_DISPLAY, _TIP, _ALIGNMENT):
-            return None
+            return QColor(theme.colours.muted) if role == _FOREGROUND else None
         if orientation == Qt.Orientation.Vertical:
             if role == _DISPLAY and section < self.table.rows:
                 return whole(self.table_row(section) + 1)
@@ -112,8 +113,10 @@ class TableModel(QAbstractTableModel):
         if role == _TIP:
             return as_tooltip(self._heading_tip(column.name))
         is_sorted = self.sorted_by is not None and self.sorted_by[0] == column.name
-        return shortened(column.name) + (
-            " " + "▴▾"[self.sorted_by[1]] if self.sorted_by and is_sorted else ""
+        return (
+            TARGET_MARK * (column.name == self._target)
+            + shortened(column.name)
+            + (" " + "▴▾"[self.sorted_by[1]] if self.sorted_by and is_sorted else "")
         )
 
     def _heading_tip(self, name: str) -> str:
@@ -131,10 +134,10 @@ class TableModel(QAbstractTableModel):
             return LEFT if column.role == "free_text" else RIGHT
         if role == _BACKGROUND:
             if row in column.strays:
-                return QColor(theme.colours.bad_tint)
+                return QColor(theme.colours.washed("bad_tint"))
             if column.name == self._target:
-                return QColor(theme.colours.model_tint)
-            return QColor(theme.colours.tint) if column.name in self._features else None
+                return QColor(theme.colours.washed("model_tint"))
+            return QColor(theme.colours.washed("tint")) if column.name in self._features else None
         if role == _FOREGROUND and self.is_left_out(row):
             return QColor(theme.colours.muted)
         if role == _FONT and self.is_left_out(row):

@@ -11,7 +11,7 @@ from core.formatting import whole
 from core.table import Column, Table
 from gui.theme import theme
 from gui.widgets.controls import described
-from gui.widgets.table_model import TableModel, shown_cell
+from gui.widgets.table_model import TARGET_MARK, TableModel, shown_cell
 from gui.widgets.text import shortened
 
 WIDEST_COLUMN = 190
@@ -44,7 +44,8 @@ class TableView(QTableView):
         described(self, name, tip)
         self.cells = TableModel(self, editable)
         self.setModel(self.cells)
-        self._needed: list[int] = []
+        # For each column, the width of its cells and of its heading.
+        self._needed: list[tuple[int, int]] = []
         self._fitted_scale = 0.0  # of the text that the columns were measured for
         self.setWordWrap(False)
         self.setShowGrid(False)
@@ -101,14 +102,23 @@ class TableView(QTableView):
         for column in measured:
             ends = [int(find(column.values)) for find in (np.nanargmin, np.nanargmax) if _is_quick(column)]
             longest = max((shown_cell(column, i) for i in (*rows, *ends)), key=len, default="")
-            width = max(metrics.horizontalAdvance(shortened(text)) for text in (column.name, f"{longest} "))
-            self._needed.append(min(width + theme.pixels(12), theme.pixels(WIDEST_COLUMN)))
+            cells, name = (
+                metrics.horizontalAdvance(text) for text in (longest, TARGET_MARK + shortened(column.name))
+            )
+            widths = max(cells + theme.pixels(12), theme.pixels(44)), max(cells + theme.pixels(12), name + 4)
+            self._needed.append(
+                (min(widths[0], theme.pixels(WIDEST_COLUMN)), min(max(widths), theme.pixels(WIDEST_COLUMN)))
+            )
         self._share_width()
 
     def _share_width(self) -> None:
-        spare = (self.viewport().width() - sum(self._needed)) // max(1, len(self._needed))
-        for j, width in enumerate(self._needed):
-            self.setColumnWidth(j, width + min(max(spare, 0), theme.pixels(160)))
+        """Headings are shortened if that brings every column into view."""
+        room, (least, most) = self.viewport().width(), np.array(self._needed or [(0, 0)]).T
+        widths = most + min(max(0, (room - most.sum()) // len(most)), theme.pixels(160))
+        if least.sum() <= room < most.sum():
+            widths = least + (most - least) * (room - least.sum()) // (most - least).sum()
+        for j, width in enumerate(widths.tolist()[: len(self._needed)]):
+            self.setColumnWidth(j, width)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._fit_sections()

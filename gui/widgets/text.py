@@ -2,12 +2,13 @@
 
 import html
 import re
+from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QResizeEvent
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from gui.theme import theme
+from gui.theme import repolish, theme
 
 # Text, and how to set it: "" plain, "strong", or "model" for a number that training moves.
 Part = tuple[str, str]
@@ -16,15 +17,23 @@ LONGEST_NAME, LONGEST_LINE, LONGEST_TEXT = 40, 300, 4_000
 # Qt wraps only between words. Chinese and Japanese have no spaces, and wrap anywhere.
 _LONG_WORD = re.compile(r"[^ \t\n\u2e80-\ud7ff\uff00-\uffef]{25,}")
 _LONGEST_WORD, _PIECE = 120, 12
+_Ink = QPalette.ColorRole
+_INKS = {
+    "heading": _Ink.PlaceholderText,
+    "muted": _Ink.PlaceholderText,
+    "link": _Ink.Link,
+    "error": _Ink.BrightText,
+    "caution": _Ink.LinkVisited,
+}
 
 
 def set_role(widget: QWidget, role: str) -> None:
     """A role picks a look in resources/window.qss."""
     if (widget.property("role") or "") != role:
         widget.setProperty("role", role)
-        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
-            widget.style().polish(widget)
-            widget.update()
+        if isinstance(widget, QLabel):
+            widget.setForegroundRole(_INKS.get(role, _Ink.WindowText))
+        repolish(widget)
 
 
 def shortened(text: str, most: int = LONGEST_NAME) -> str:
@@ -100,9 +109,36 @@ class Text(QLabel):
             self.setAccessibleDescription(shortened(self.text(), LONGEST_TEXT))
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange and any(style == "model" for _, style in self._parts):
+        if event.type() == QEvent.Type.PaletteChange and any(style == "model" for _, style in self._parts):
             self._set_type()
         super().changeEvent(event)
+
+
+class SmallTable(Text):
+    """A few lines, the last in bold. Its cells wrap, so it can stand inside something that scrolls."""
+
+    def __init__(self, description: str) -> None:
+        super().__init__(role="small")
+        self.setAccessibleName(description)
+        self.lines: Sequence[Sequence[str]] = ()
+
+    def fill(self, header: Sequence[str], lines: Sequence[Sequence[str]]) -> None:
+        def line(cells: Sequence[str], look: str) -> str:
+            tags = (
+                f'<td align="{"right" if j else "left"}">{_escaped(shortened(c))}</td>'
+                for j, c in enumerate(cells)
+            )
+            return f'<tr valign="bottom" style="{look}">{"".join(tags)}</tr>'
+
+        self.lines = lines
+        lines = [[cells[0].replace(" ", "\N{NO-BREAK SPACE}"), *cells[1:]] for cells in lines]
+        body = (line(cells, "font-weight: bold" * (cells is lines[-1])) for cells in lines)  # not shown
+        heading = line(header, f"color: {theme.colours.muted}")  # not shown
+        self.setTextFormat(Qt.TextFormat.RichText)
+        QLabel.setText(
+            self, f'<table width="100%" cellpadding="1" cellspacing="3">{heading}{"".join(body)}</table>'
+        )
+        self.setAccessibleDescription("\n".join("; ".join(cells) for cells in (header, *lines)))
 
 
 class Caption(QLabel):

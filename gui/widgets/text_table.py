@@ -36,6 +36,8 @@ class _Texts(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation != Qt.Orientation.Horizontal or section >= len(self.header):
             return None
+        if role == Role.ForegroundRole:
+            return QColor(theme.colours.muted)
         return self._look(self.header[section], section, role)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -44,7 +46,7 @@ class _Texts(QAbstractTableModel):
         if role in (Role.BackgroundRole, Role.FontRole) and (index.row(), index.column()) in self.marked:
             bold = QFont()
             bold.setBold(True)
-            return bold if role == Role.FontRole else QColor(theme.colours.tint)
+            return bold if role == Role.FontRole else QColor(theme.colours.washed("tint"))
         return self._look(self.lines[index.row()][index.column()], index.column(), role)
 
     def _look(self, text: str, column: int, role: int) -> Any:

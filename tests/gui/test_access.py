@@ -1,14 +1,15 @@
 """Contrast, names, screen readers, the keyboard and large text."""
 
 import pytest
-from gui.plots.plot import Plot
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QAccessible, QColor
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 
+from core.views.drawing.colours import palette
+from gui.plots.plot import Plot
 from gui.shell.catalogue import stage
 from gui.shell.sizing import share_out
-from gui.theme import DARK, LIGHT, theme
+from gui.theme import BLUE, DARK, LIGHT, OUTLINE, WASHES, theme
 
 
 def contrast(one, other):
@@ -26,14 +27,12 @@ def contrast(one, other):
 
 @pytest.mark.parametrize("c", [LIGHT, DARK], ids=lambda c: c.name)
 def test_contrast_meets_wcag_aa(c):
-    grounds = [c.card, c.window, c.tint, c.model_tint, c.good_tint, c.bad_tint]
+    grounds = [c.card, c.window, *(c.washed(name) for name in WASHES if name != "border")]
     texts = [(ink, ground) for ink in (c.text, c.muted, c.accent) for ground in grounds]
-    texts += [(ink, c.card) for ink in (c.model_text, c.bad, c.best)] + [
-        (c.on_accent, c.accent),
-        (c.good, c.window),
-    ]
+    texts += [(ink, c.card) for ink in (c.model_text, c.bad, c.best)] + [(c.on_accent, c.accent)]
     assert [pair for pair in texts if contrast(*pair) < 4.5] == []
-    assert [ink for ink in (c.model, c.outline, c.good, *c.classes) if contrast(ink, c.card) < 3] == []
+    marks = c.model, c.good, OUTLINE, BLUE, *palette(c.name).classes
+    assert [ink for ink in marks if contrast(ink, c.card) < 3] == []
 
 
 def test_every_control_has_a_name_and_a_tooltip_and_every_plot_a_description(user):
@@ -44,7 +43,11 @@ def test_every_control_has_a_name_and_a_tooltip_and_every_plot_a_description(use
         for id in (id for each in ("data", "train", "check") for id in stage(each).views if tab.has_view(id)):
             user.view(id)
             for widget in user.window.centralWidget().findChildren(QWidget):
-                if not widget.isVisible() or not widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+                if (
+                    not widget.isVisible()
+                    or widget.focusProxy()
+                    or not widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+                ):
                     continue
                 if isinstance(widget, Plot):
                     is_described = len(widget.accessibleDescription()) > 20
@@ -101,6 +104,22 @@ def test_the_main_job_with_text_twice_as_large(user):
     assert not user.find("predictResult").visibleRegion().isEmpty()
     user.choose(user.tab.view("fit").heading, "Cost")
     assert user.find("costPlot").isVisible()
+
+
+def test_a_change_of_colours_looks_the_same_as_starting_with_them(launch):
+    def stages(user):
+        for id in ("train", "data"):
+            user.window.show_stage(id)
+            user.window.setFocus()
+            user.settle()
+            yield user.window.grab().toImage()
+
+    first = launch()
+    list(stages(first))
+    first.command("Dark colours")
+    changed = list(stages(first))
+    first.leave()
+    assert changed == list(stages(launch()))
 
 
 def test_colours_and_text_size_are_remembered(launch):

@@ -40,7 +40,7 @@ def use_all_features(workspace: Workspace) -> None:
 
 
 class TargetControl(Control):
-    def __init__(self, tab: TabModel, name: str = "") -> None:
+    def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
         self._labels: tuple[Column | None, tuple[str, ...]] = None, ()
         self.target = Choice(
@@ -55,8 +55,8 @@ class TargetControl(Control):
             tr("Above"), tr("Rows above this value are the positive class."), self._choose_above
         )
         self._class_row = holding(row(Caption(tr("Class")), (self.classes, 1)))
-        self.name = Caption(name or trc("the column to", "Predict"), elides=bool(name))
-        self.lay_out(row(self.name, (self.target, 1)), self._class_row, self.above)
+        name = Caption(trc("the column to", "Predict"))
+        self.lay_out(row(name, (self.target, 1)), self._class_row, self.above)
 
     def refresh(self) -> None:
         workspace, spec = self.workspace, self.workspace.spec
@@ -103,9 +103,12 @@ class FeaturesControl(Control):
         )
         self.menu = QMenu(self)
         self.chips = Chips(
-            partial(toggle_feature, tab.workspace), show_columns or self._offer_columns, self.add
+            Caption(trc("predict", "From")),
+            partial(toggle_feature, tab.workspace),
+            show_columns or self._offer_columns,
+            self.add,
         )
-        self.lay_out(row(Caption(trc("predict", "From")), (self.chips, 1)))
+        self.lay_out(self.chips)
 
     def refresh(self) -> None:
         self.chips.show_names(self.workspace.spec.features or ())

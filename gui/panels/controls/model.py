@@ -2,7 +2,7 @@
 
 from core.engine.settings import LOSS_LABELS, MAX_DEGREE
 from core.errors import UserError
-from core.formatting import number, whole
+from core.formatting import percent, whole
 from core.words import tr
 from gui.panels.controls.control import ChoiceControl, Control, NumberControl, TickControl
 from gui.state.tab_model import TabModel
@@ -106,10 +106,10 @@ def log_target(tab: TabModel) -> Control:
 def test_size(tab: TabModel) -> Control:
     workspace = tab.workspace
 
-    def hold_out(percent: float) -> None:
-        if not 0 <= percent < 100:
+    def hold_out(share: float) -> None:
+        if not 0 <= share < 100:
             raise UserError(tr("Type at least 0 and less than 100."))
-        workspace.change_spec(test_size=round(percent / 100, 12))
+        workspace.change_spec(test_size=round(share / 100, 12))
 
     field = NumberField(
         tr("Test rows, %"), tr("Keep this share of the rows out of training, to test on."), hold_out
@@ -121,7 +121,7 @@ class ThresholdControl(Control):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
         tip = tr("A row is called positive when its chance is at least this.")
-        self.slider = slider(tr("Threshold"), tip, lambda percent: tab.workspace.set_threshold(percent / 100))
+        self.slider = slider(tr("Threshold"), tip, lambda place: tab.workspace.set_threshold(place / 100))
         self.slider.blockSignals(True)
         self.slider.setRange(1, 99)
         self.slider.setMinimumWidth(60)
@@ -131,5 +131,5 @@ class ThresholdControl(Control):
 
     def refresh(self) -> None:
         show_position(self.slider, round(100 * self.workspace.threshold))
-        self._value.setText(number(self.workspace.threshold, 2))
+        self._value.setText(percent(self.workspace.threshold))
         self._value.setMinimumWidth(self._value.fontMetrics().horizontalAdvance("00000"))

@@ -50,7 +50,7 @@ class _Fields(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         field = self.fields[index.row()]
         if role == Role.BackgroundRole and index.column() == VALUE and field.idle is None:
-            return QColor(theme.colours.tint)
+            return QColor(theme.colours.washed("tint"))
         if role == Role.ForegroundRole and index.column() == REMARK:
             return QColor(theme.colours.muted)
         if role == Role.ToolTipRole:

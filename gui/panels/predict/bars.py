@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from core.analysis.contributions import Explanation
@@ -24,10 +24,6 @@ class Bars(QWidget):
         self._explain: Callable[[int], Explanation | None] | None = None
         self.explanation: Explanation | None = None
 
-    @property
-    def has_parts(self) -> bool:
-        return self._explain is not None
-
     def show_parts(self, explain: Callable[[int], Explanation | None] | None) -> None:
         """`explain` is told the most parts that fit."""
         self._explain = explain
@@ -35,10 +31,23 @@ class Bars(QWidget):
 
     def _refresh(self) -> None:
         room = self.height() // theme.pixels(LINE) - 1
-        self.explanation = found = self._explain(room) if self._explain and room > 0 else None
+        found = self._explain(room) if self._explain and room > 0 else None
+        if found and self._explain:  # the heading may have taken more than a line
+            room = (self.height() - self._heading_height(found)) // theme.pixels(LINE)
+            found = found if len(found.parts) <= room else self._explain(room) if room > 0 else None
+        self.explanation = found
         lines = [found.typical_text, *(f"{part.name}: {part.text}" for part in found.parts)] if found else []
         described(self, tr("Why this answer"), "\n".join(lines))
         self.update()
+
+    def _heading_height(self, found: Explanation) -> int:
+        area = QRect(0, 0, self.width(), 0)
+        return (
+            QFontMetrics(theme.font(12))
+            .boundingRect(area, Qt.TextFlag.TextWordWrap, found.typical_text)
+            .height()
+            + 2
+        )
 
     def sizeHint(self) -> QSize:
         return QSize(100, 0)
@@ -50,11 +59,12 @@ class Bars(QWidget):
         if not (found := self.explanation):
             return
         colours, line, width = theme.colours, theme.pixels(LINE), self.width()
+        top = self._heading_height(found)
         with QPainter(self) as painter:
             painter.setFont(theme.font(12))
             metrics = painter.fontMetrics()
             names = min(
-                0.45 * width,
+                0.5 * width,
                 max((metrics.horizontalAdvance(shortened(p.name)) for p in found.parts), default=0),
             )
             amounts = max((metrics.horizontalAdvance(part.text) for part in found.parts), default=0)
@@ -63,14 +73,15 @@ class Bars(QWidget):
             unit = max(0.0, width - names - amounts - 16) / (high - low or 1)
             zero = names + 8 - low * unit
 
-            def write(text: str, top: float, room: float, alignment: Qt.AlignmentFlag, colour: str) -> None:
+            def write(text: str, y: float, room: float, alignment: Qt.AlignmentFlag, colour: str) -> None:
                 painter.setPen(QColor(colour))
-                fitting = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, round(room) + 1)
-                painter.drawText(QRectF(0, top, width, line), alignment, fitting)
+                fitting = metrics.elidedText(text, Qt.TextElideMode.ElideRight, round(room) + 1)
+                painter.drawText(QRectF(0, y, width, line), alignment, fitting)
 
-            write(found.typical_text, 0, width, LEFT, colours.muted)
-            for i, part in enumerate(found.parts, 1):
-                write(shortened(part.name), i * line, names, LEFT, colours.text)
-                write(part.text, i * line, amounts, RIGHT, colours.muted)
-                bar = QRectF(zero, (i + 0.25) * line, part.amount * unit or 1, line / 2).normalized()
+            painter.setPen(QColor(colours.muted))
+            painter.drawText(QRectF(0, 0, width, top), Qt.TextFlag.TextWordWrap, found.typical_text)
+            for i, part in enumerate(found.parts):
+                write(shortened(part.name), top + i * line, names, LEFT, colours.text)
+                write(part.text, top + i * line, amounts, RIGHT, colours.muted)
+                bar = QRectF(zero, top + (i + 0.25) * line, part.amount * unit or 1, line / 2).normalized()
                 painter.fillRect(bar, QColor(colours.model if part.amount >= 0 else colours.best))

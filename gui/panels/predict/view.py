@@ -28,10 +28,13 @@ ANSWER_HEIGHT, FIELD_HEIGHT = 150, 48
 
 
 class PredictView(View):
+    minds_neighbours = True
+
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
         self.rows: list[FieldRow] = []
         self.all_fields: AllFields | None = None
+        self._has_reasons = False
         self._room = 1  # for so many fields
         self._field_rows = column(spacing=3)
         self.more = LinkText(self.enlarge_pressed.emit)
@@ -80,6 +83,7 @@ class PredictView(View):
 
     def refresh_if_seen(self) -> None:
         """Also out of sight, because scripts read the answer on any stage."""
+        self._is_stale = False
         self.refresh()
 
     def refresh(self) -> None:
@@ -99,6 +103,7 @@ class PredictView(View):
         is_told = "table" in self.neighbours or self.is_quiet
         self.rows_used.setVisible(use is not None and bool(use.why) and not is_told)
         prediction = results.prediction
+        self._has_reasons = len(own) > 1
         self._show_answer(prediction, self._details(prediction) if prediction else self._invitation(own))
 
     def _list_all(self, own: tuple[Field, ...]) -> None:
@@ -146,7 +151,7 @@ class PredictView(View):
         self.outside.show_text(" ".join(doubts[: 5 if self.is_enlarged else 1]))
         self.detail.show_text(detail)
         problem, model = workspace.prepared and workspace.prepared.problem, workspace.model
-        if prediction and problem and model and len(fields(problem)) > 1:
+        if prediction and problem and model and self._has_reasons:
             given = self.tab.results.given
             self.bars.show_parts(lambda most: explain(problem, model, given, workspace.threshold, most=most))
         else:
@@ -174,5 +179,6 @@ class PredictView(View):
             return tr("This is for the parameters that you set.") if workspace.method.start else ""
         if not workspace.has_ended:
             return tr("So far, at step {step}. Training is not finished.", step=workspace.step.number)
-        is_roomy = self.is_enlarged or (self.more.isHidden() and self._room > 1 and not self.bars.has_parts)
-        return " ".join(prediction.details[: None if is_roomy else 1])
+        is_roomy = self.is_enlarged or (self._room > 1 and not self._has_reasons) or self._room > 5
+        # For classes the first sentence only repeats the answer.
+        return " ".join(prediction.details[: None if is_roomy else 0 if prediction.probabilities else 1])

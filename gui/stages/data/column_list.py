@@ -14,14 +14,15 @@ from core.formatting import percent
 from core.table import Column
 from core.words import tr, trn
 from gui.state.workspace import Workspace
-from gui.theme import faded, theme
+from gui.theme import BLUE, OUTLINE, faded, theme
 from gui.widgets.controls import described
 from gui.widgets.text import as_tooltip, shortened
 from gui.widgets.text_table import NO_PARENT, Index, Role
 
 ROLE, NAME, SHAPE, KIND, NOTE = range(5)
 # Each one's part of the width that the first leaves.
-WIDTHS = {NAME: 0.31, SHAPE: 0.17, KIND: 0.24}
+WIDTHS = {NAME: 0.3, SHAPE: 0.2, KIND: 0.23}
+LOWEST_LINE, TALLEST_LINE = 32, 130
 _TARGET, _FEATURE, _UNUSED = "◎", "☑", "☐"
 
 
@@ -63,7 +64,7 @@ def _kind_text(column: Column) -> str:
     if column.formula:
         return tr("Formula")
     if column.levels:
-        return trn("{count} label", "{count} labels", len(column.levels))
+        return tr("Labels ({count})", count=len(column.levels))
     return kind_name(column.kind)
 
 
@@ -140,9 +141,16 @@ class _Painter(QStyledItemDelegate):
         colours, area, view = theme.colours, QRectF(option.rect), self._view
         mark = index.sibling(index.row(), ROLE).data()
         painter.fillRect(
-            area, QColor({_TARGET: colours.model_tint, _FEATURE: colours.tint}.get(mark, colours.card))
+            area,
+            QColor(
+                {_TARGET: colours.washed("model_tint"), _FEATURE: colours.washed("tint")}.get(
+                    mark, colours.card
+                )
+            ),
         )
-        painter.fillRect(QRectF(area.left(), area.bottom() - 1, area.width(), 1), QColor(colours.border))
+        painter.fillRect(
+            QRectF(area.left(), area.bottom() - 1, area.width(), 1), QColor(colours.washed("border"))
+        )
         if index.row() == view.currentIndex().row():
             for top in (area.top(), area.bottom() - 1):
                 painter.fillRect(QRectF(area.left(), top, area.width(), 1), QColor(colours.accent))
@@ -151,7 +159,9 @@ class _Painter(QStyledItemDelegate):
         elif index.column() == SHAPE:
             own = view.lines.columns[index.row()]
             if own.role not in ("id", "code", "free_text") and (summary := view.summaries.of(own)):
-                _paint_histogram(painter, area.adjusted(4, 6, -8, -6), summary.histogram)
+                _paint_histogram(
+                    painter, area.adjusted(4, area.height() / 6, -8, -area.height() / 6), summary.histogram
+                )
         else:
             option.state &= ~option.state.State_HasFocus
             super().paint(painter, option, index)
@@ -162,8 +172,8 @@ def _paint_mark(painter: QPainter, area: QRectF, mark: str) -> None:
     box.moveCenter(area.center())
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QColor({_TARGET: colours.model, _FEATURE: colours.accent}.get(mark, colours.outline)))
-    painter.setBrush(QColor(colours.accent if mark == _FEATURE else colours.card))
+    painter.setPen(QColor({_TARGET: colours.model, _FEATURE: BLUE}.get(mark, OUTLINE)))
+    painter.setBrush(QColor(BLUE if mark == _FEATURE else colours.card))
     if mark == _TARGET:
         painter.drawEllipse(box)
         painter.setBrush(QColor(colours.model))
@@ -171,7 +181,7 @@ def _paint_mark(painter: QPainter, area: QRectF, mark: str) -> None:
     else:
         painter.drawRoundedRect(box, 3, 3)
     if mark == _FEATURE:
-        theme.icon(f"tick-{colours.name}").paint(painter, box.toRect())
+        theme.icon("tick").paint(painter, box.toRect())
     painter.restore()
 
 
@@ -180,7 +190,7 @@ def _paint_histogram(painter: QPainter, area: QRectF, counts: Sequence[int]) -> 
         width = area.width() / len(counts)
         height = max(1.0, area.height() * count / max(counts)) if count else 0
         bar = QRectF(area.left() + i * width, area.bottom() - height, width - 1, height)
-        painter.fillRect(bar, faded(theme.colours.of_class(0), 0.75))
+        painter.fillRect(bar, faded(theme.colours.data, 0.75))
 
 
 class ColumnList(QTableView):
@@ -189,7 +199,7 @@ class ColumnList(QTableView):
     menu_asked = Signal(str, QPoint)
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, tabKeyNavigation=False)
         described(
             self, tr("Columns"), tr("Space uses a column as a feature. Enter changes its kind or its role.")
         )
@@ -221,6 +231,7 @@ class ColumnList(QTableView):
         self.lines.columns = columns
         if is_reshaped:
             self.lines.endResetModel()
+            self._share_height()
             if current and current.name in names:
                 self.setCurrentIndex(self.lines.index(names.index(current.name), NAME))
         self.viewport().update()
@@ -249,9 +260,15 @@ class ColumnList(QTableView):
         else:
             super().keyPressEvent(event)
 
+    def _share_height(self) -> None:
+        each = self.viewport().height() // max(1, len(self.lines.columns))
+        self.verticalHeader().setDefaultSectionSize(
+            min(max(each, theme.pixels(LOWEST_LINE)), theme.pixels(TALLEST_LINE))
+        )
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.verticalHeader().setDefaultSectionSize(theme.pixels(34))
+        self._share_height()
         self.setColumnWidth(ROLE, theme.pixels(30))
         for part, share in WIDTHS.items():
             self.setColumnWidth(part, round(share * (self.viewport().width() - theme.pixels(30))))

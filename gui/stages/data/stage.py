@@ -2,13 +2,13 @@
 
 from core.words import later
 from gui.stages.data.columns import ColumnsView
+from gui.stages.data.explore import EXPLORE
 from gui.stages.data.formula import FormulaView
 from gui.stages.data.rows import RowsView
 from gui.stages.data.terms import TermsView
 from gui.stages.data.unseen_rows import UnseenRowsView
-from gui.stages.stage import NOTHING, Across, Down, Slot, Stage, ViewKind
+from gui.stages.stage import Across, Down, Slot, Stage, ViewKind
 
-EXPLORE: dict[str, ViewKind] = {}
 _CHOICES = {
     "columns": ViewKind(later("Columns"), ColumnsView),
     "terms": ViewKind(later("Terms"), TermsView, can_enlarge=False),
@@ -23,7 +23,7 @@ DATA = Stage(
     _CHOICES | _OTHERS | EXPLORE,
     layout=Across(
         (Slot(*_CHOICES), 2),
-        (Down((Slot(*EXPLORE, NOTHING, guests=("formula",)), 8), (Slot("grid"), 7)), 3),
+        (Down((Slot(*EXPLORE, guests=("formula",)), 8), (Slot("grid"), 7)), 3),
     ),
     compact=Slot(*_CHOICES, "grid", *EXPLORE, guests=("formula",)),
 )

@@ -19,6 +19,8 @@ MOST_POWER = 6
 
 
 class TermsView(View):
+    minds_neighbours = True
+
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tab.workspace.settings_changed)
         self.first = Choice(tr("First column"), tr("The column to multiply."), lambda _: self.refresh())

@@ -30,7 +30,7 @@ _VIEWS = {
     "advice": ViewKind(later("Everything that the coach has to say"), AdviceView),
     "predict": ViewKind(later("Predict"), PredictView),
 }
-_TABLE_WIDTH = Side(232)
+_TABLE_WIDTH = Side(224)
 _SMALL_PLOTS = Across((Slot("cost"), 1), (Slot("landscape"), 1))
 _CONTROLS = Down((Slot("training"), "fit"), (Slot("model"), "fit"), (Slot("predict"), 1))
 

@@ -17,7 +17,7 @@ from gui.widgets.layout import Scroll, column, row
 from gui.widgets.text import Part, Text, set_role, shortened
 
 # The characters that the equation may take, beside other cards and alone.
-BRIEF_LENGTH, USUAL_LENGTH, FULL_LENGTH = 70, 100, 6_000
+BRIEF_LENGTH, USUAL_LENGTH, FULL_LENGTH = 60, 90, 2_500
 _GLUE = "\N{NO-BREAK SPACE}"
 
 
@@ -25,8 +25,7 @@ def _equation_parts(lines: list[Equation], length: int) -> list[Part]:
     """As much as fits, and … for the rest. The first term always does."""
     parts: list[Part] = []
     for equation in lines:
-        whole_line = len(str(equation))
-        if parts and whole_line > length:
+        if parts and len(str(equation)) > length:
             return [*parts, (" …", "")]
         parts.append((f"{chr(10) if parts else ''}{shortened(equation.left)} =", ""))
         length -= len(parts[-1][0])
@@ -85,12 +84,14 @@ class ModelView(View):
             )
         )
         self._tallest_for: object = None
+        self._written: tuple[object, list[Equation]] = None, []
 
     def _check(self) -> None:
         self.view_asked.emit("residuals" if self.workspace.mode == "linear" else "confusion")
 
     def refresh_if_seen(self) -> None:
         """Also out of sight, because scripts read the equation on any stage."""
+        self._is_stale = False
         self.refresh()
 
     def refresh(self) -> None:
@@ -111,7 +112,7 @@ class ModelView(View):
             return
         length = FULL_LENGTH if self.is_enlarged else BRIEF_LENGTH if self.is_brief else USUAL_LENGTH
         set_role(self.equation, "big" if self.is_enlarged else "large" if len(model.theta) == 2 else "")
-        self.equation.set_parts(_equation_parts(equations(run.problem, model), length))
+        self.equation.set_parts(_equation_parts(self._equations(run.problem, model), length))
         self._hold_height((run.problem, self.equation.width(), self.equation.font().pixelSize(), length))
         self.quality.setText(
             _how_good(run.problem, judgement) if workspace.is_trained else tr("It is not trained yet.")
@@ -122,6 +123,11 @@ class ModelView(View):
                     ["", *self._details(run.problem, model, judgement), closeness(run, workspace.index)]
                 )
             )
+
+    def _equations(self, problem: Problem, model: Model) -> list[Equation]:
+        if self._written[0] is not self.workspace.step:
+            self._written = self.workspace.step, equations(problem, model)
+        return self._written[1]
 
     def _hold_height(self, of: object) -> None:
         """The equation never gives back a line during a run, or the card below would jump about."""

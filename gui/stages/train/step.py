@@ -6,19 +6,18 @@ from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.widgets.formula import Formula, typeset
 from gui.widgets.layout import Scroll, column
-from gui.widgets.text import Caption, Text, shortened
-from gui.widgets.text_table import TextTable
+from gui.widgets.text import Caption, SmallTable, Text
 
 
 class StepView(View):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
-        self.step_title, self.formula = Caption(role="muted", elides=True), Formula()
-        self.rows = TextTable(tr("The rows’ shares"), tr("What each of the first rows adds to the gradient."))
-        self.rows.setObjectName("workedRows")
-        self.updates, self.notes = Text(name="workedUpdates"), Text(role="muted")
-        self.add_tools(self.step_title)
-        self.add(self.formula, self.rows, (Scroll(column(self.updates, self.notes, None, spacing=3)), 1))
+        self.step_title, self.formula = Caption(role="strong", elides=True), Formula()
+        self.rows = SmallTable(tr("What each of the first rows adds to the gradient."))
+        self.updates, self.notes = Text(role="strong", name="workedUpdates"), Text(role="muted")
+        self.add(
+            (Scroll(column(self.step_title, self.formula, self.rows, self.updates, self.notes, None)), 1)
+        )
 
     def refresh(self) -> None:
         run, worker = self.workspace.run, self.workspace.worker
@@ -40,7 +39,6 @@ class StepView(View):
         self.step_title.setText("")
         self.formula.show_svg("")
         self.rows.fill([], [])
-        self.rows.fit_height()
         self.updates.setText("")
         self.notes.setText(self.tab.absence)
 
@@ -49,12 +47,6 @@ class StepView(View):
         self.step_title.setText(worked.title)
         self.formula.show_svg(svg)
         self.formula.setAccessibleDescription(" ".join(worked.updates))
-        last = len(worked.lines) - 1
-        self.rows.fill(
-            [shortened(heading, 28) for heading in worked.header],
-            worked.lines,
-            marked={(last, j) for j in range(len(worked.header))},
-        )
-        self.rows.fit_height()
-        self.updates.set_parts([("\n".join(worked.updates), "strong")])
+        self.rows.fill(worked.header, worked.lines)
+        self.updates.setText("\n".join(worked.updates))
         self.notes.setText(" ".join(worked.notes))

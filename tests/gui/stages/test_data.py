@@ -37,7 +37,7 @@ def test_a_guessed_target_opens_in_data_with_its_question_and_a_settled_one_in_t
 
 def test_each_column_shows_its_kind_blanks_and_reason_and_can_be_found_and_ticked(user, columns, qtbot):
     user.wait_until(lambda: line(columns, "age").siblingAtColumn(NOTE).data() == "40 blanks")
-    assert line(columns, "town").siblingAtColumn(KIND).data().startswith("3 labels")
+    assert line(columns, "town").siblingAtColumn(KIND).data().startswith("Labels (3)")
     columns.list.setCurrentIndex(line(columns, "Id"))
     assert "is a row ID" in columns.about_column.text()
     columns.list.setCurrentIndex(line(columns, "year"))

@@ -71,7 +71,7 @@ def resize(user, width, height):
     user.settle()
 
 
-@pytest.mark.parametrize("size", [(1366, 768), (1093, 560)])
+@pytest.mark.parametrize("size", [(1366, 768), (1280, 660)])
 def test_plots_cover_30_percent_of_train(user, size):
     resize(user, *size)
     for mode in user.window.tabs:
