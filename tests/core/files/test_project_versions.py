@@ -1,13 +1,17 @@
-"""Files that earlier releases wrote. All of their data is made up."""
+"""Files of each version of the format. All of their data is made up."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
+import msgspec.inspect
 import numpy as np
 import pytest
 
 from core.engine.descent import descend
 from core.engine.run import start_run
+from core.files.format.schema import Manifest
 from core.files.project import load_project, read_hand_in, save_project
 
 RELEASED = Path(__file__).with_name("released")
@@ -74,3 +78,54 @@ def test_what_the_reader_said_is_kept_word_for_word():
     assert table.column("b").strays == {5: "oops"}
     assert any("oops" in str(finding) for finding in table.column("b").findings)
     assert any("Made up" in str(omission) for omission in table.reading.omissions)
+
+
+def saved_fields(kind, found):
+    """Each field of each record under this type, and whether a file must have it."""
+    if hasattr(kind, "cls") and hasattr(kind, "fields"):
+        found.update({f"{kind.cls.__name__}.{field.name}": field.required for field in kind.fields})
+    inner = [getattr(kind, name, None) for name in ("item_type", "value_type")]
+    inner += [*getattr(kind, "types", ()), *(field.type for field in getattr(kind, "fields", ()))]
+    for each in filter(None, inner):
+        saved_fields(each, found)
+    return found
+
+
+def test_version_2_keeps_its_fields():
+    """The app's records are the format. To rename or remove a field takes a version 3 and a migration."""
+    pinned = set((RELEASED / "version-2-fields.txt").read_text().split())
+    fields = saved_fields(msgspec.inspect.type_info(Manifest), {})
+    assert pinned - fields.keys() == set()
+    assert [name for name, is_required in fields.items() if is_required and name not in pinned] == []
+
+
+def test_a_version_2_file_opens_for_good():
+    project = released("version-2")
+    linear, logistic = project.tabs["linear"], project.tabs["logistic"]
+    assert (project.notes, project.coursework.student, project.lesson.current) == (
+        "Made up.",
+        "Kim",
+        "linear",
+    )
+    assert linear.table is logistic.table and linear.table.column("double").formula == "2 * size"
+    assert (logistic.looks.stage, logistic.looks.sort, logistic.selected) == ("check", ("size", True), (1, 4))
+    assert [(run.plan.optimizer, run.problem.spec.loss) for run in linear.kept] == [("rmsprop", "huber")]
+    assert linear.kept[0].problem.table is not linear.table and linear.kept[0].plan.method.start == (80, 60)
+    size, price = (linear.table.column(name).values for name in ("size", "price"))
+    known = ~np.isnan(size)
+    slope, intercept = np.polyfit(size[known], price[known], 1)
+    np.testing.assert_allclose(linear.run.model.coefficients[0, :2], [intercept, slope], rtol=1e-6)
+    assert (linear.run.problem.rows_used, linear.table.column("size").strays) == (29, {3: "oops"})
+
+
+def test_every_sentence_that_can_be_saved_has_its_words_when_a_project_opens():
+    code = """
+import importlib, pkgutil
+import core.data, core.engine, core.files.format.unpacking, core.words
+known = set(core.words._WORDINGS)
+for package in (core.data, core.engine):
+    for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
+        importlib.import_module(module.name)
+assert known == set(core.words._WORDINGS), set(core.words._WORDINGS) - known
+"""
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[3], check=True)

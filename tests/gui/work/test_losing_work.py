@@ -180,7 +180,9 @@ def test_a_race_and_a_look_at_a_lesson_are_no_work(user):
     user.tab.playback.set_full_speed(True)
     user.command("Race five rates")
     raced = user.workspace.kept
-    user.window.document.show_lesson(sample_state("iris"))
+    user.window.menus.lessons.actions()[0].trigger()
+    user.wait_until(lambda: user.window.document.is_in_lesson)
+    user.settle()
     user.window.document.leave_lesson()
     user.settle()
     assert len(raced) == 5 and user.workspace.kept == raced and not closing_asks(user)
