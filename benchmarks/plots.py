@@ -39,7 +39,10 @@ def measure(quick: bool) -> Iterator[Row]:
 
 def _plots(run: Run) -> dict[str, tuple[tuple[int, int], Callable[[int], Chart]]]:
     problem, shown = run.problem, choose_shown_rows(run.problem)
-    scene, landscape = default_scene(shown), make_landscape(problem, default_axes(problem), run.steps[0].theta)
+    scene, landscape = (
+        default_scene(shown),
+        make_landscape(problem, default_axes(problem), run.steps[0].theta),
+    )
     return {
         "fit plot": (LARGE, lambda step: fit_chart(scene, Moment(run, step))),
         "cost plot": (SMALL, lambda step: cost_chart(Moment(run, step))),

@@ -133,6 +133,13 @@ def coefficient_cells(
     return [list(row) for row in zip(*([name, *cells] for name, cells in columns), strict=True)]
 
 
+def explained_coefficients(table: Sequence[Coefficient], inflation: dict[str, float | None] | None) -> Cells:
+    meanings = [tr("what it means"), *(line.sentence for line in table)]
+    return [
+        [*row, meaning] for row, meaning in zip(coefficient_cells(table, inflation), meanings, strict=True)
+    ]
+
+
 def _p_value(value: float | None) -> str:
     return f"<{number(SMALLEST_P)}" if value is not None and value < SMALLEST_P else number(value, 2)
 

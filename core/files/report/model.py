@@ -99,12 +99,10 @@ class ModelReport:
 
     def _coefficients(self) -> str:
         lines, tests = description.coefficients_of(self.run), facts(self.problem, self.run.last.theta)
-        cells = description.coefficient_cells(lines, variance_inflation(self.problem))
-        meanings = [tr("what it means"), *(line.sentence for line in lines)]
-        rows = [[*row, meaning] for row, meaning in zip(cells, meanings, strict=True)]
+        rows = description.explained_coefficients(lines, variance_inflation(self.problem))
         withheld = tag("p", description.withheld_sentence(self.run), "aside")
         return section(
-            tr("Coefficients"), table(rows, range(2 if lines[0].label else 1, len(cells[0]))), withheld
+            tr("Coefficients"), table(rows, range(2 if lines[0].label else 1, len(rows[0]) - 1)), withheld
         ) + section(tr("Tests"), table(fact_cells(tests), ()) * bool(tests))
 
     def _choosing(self) -> str:

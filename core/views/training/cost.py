@@ -19,6 +19,8 @@ from core.words import tr
 EVEN_STEPS = 150
 # A diverging curve leaves the plot at this many times its start, so that the start stays readable.
 HEADROOM, LOG_HEADROOM = 6, 1e6
+# In a race it leaves sooner, and the others get the room.
+RACE_HEADROOM = 1.5
 # A log axis goes no further below the start than this.
 DEEPEST = 1e-18
 
@@ -96,10 +98,10 @@ def _cost_axis(runs: list[Run], lowest: float | None, log: bool) -> Axis:
     if len(runs[-1].steps) == 1 or not start:
         # A line that is being set by hand is measured against the usual start, which does not move.
         start = max(start, runs[-1].problem.optimum.path[0].cost) or 1.0
-    top = min(
-        max(float(costs[np.isfinite(costs)].max(initial=0)), start),
-        start * (LOG_HEADROOM if log else HEADROOM),
-    )
+    highest, room = float(costs[np.isfinite(costs)].max(initial=0)), LOG_HEADROOM if log else HEADROOM
+    if any(run.status != "diverged" for run in runs) and any(run.status == "diverged" for run in runs):
+        room = RACE_HEADROOM ** (6 if log else 1)
+    top = min(max(highest, start), start * room)
     if not log:
         return Axis(tr("cost"), -0.04 * top, 1.07 * top)
     least = min(float(costs[costs > 0].min(initial=top)), lowest or top)

@@ -39,7 +39,7 @@ _MODES: dict[str, tuple[Mode, ...]] = {
 
 _CHOOSE = ("penalty", "degree", "rows", "folds")
 _ERRORS = ("confusion", "roc", "residuals", "calibration", "qq", "leverage", "bootstrap", "path")
-_TABLES = ("models", "coefficients", "coefficient_plot", "scores", "tests")
+_TABLES = ("scores", "coefficients", "coefficient_plot", "tests", "models")
 
 CHECK = Stage(
     {id: ViewKind(CHECK_VIEWS[id], make, _MODES.get(id, MODES)) for id, make in _MAKERS.items()},

@@ -70,4 +70,7 @@ class ModelsView(View):
         validation.show_state(current, found is not None)
         comparison, sentence = found or (None, validation.absence)
         self.table.show_cells(model_cells(problems, current, comparison), wordy=(0, 1))
-        self.note.setText(sentence)
+        hint = tr("Keep this model and change it, to compare the two.")
+        self.note.setText(
+            f"{sentence} {hint}" if comparison and len(problems) == 1 and not self.is_quiet else sentence
+        )

@@ -9,12 +9,13 @@ from core.analysis.coefficients import Coefficient, coefficient_table
 from core.engine.model import Model
 from core.engine.problem import Problem
 from core.views.checking.tables import explained_scores, fact_cells
-from core.views.description import Cells, coefficient_cells, why_no_errors
+from core.views.description import Cells, explained_coefficients, why_no_errors
 from core.words import tr
 from gui.panels.calculation import Calculation
 from gui.panels.view import View
 from gui.stages.check.trained import why_not_checked
 from gui.state.tab_model import TabModel
+from gui.theme import theme
 from gui.widgets.text import Text
 from gui.widgets.text_table import TextTable
 
@@ -24,21 +25,32 @@ class SentenceTable(TextTable):
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip)
+        self._scale = theme.scale
         self.setWordWrap(True)
         self.horizontalHeader().setStretchLastSection(True)
 
     def show_cells(self, cells: Cells, wordy: tuple[int, ...] = (0,)) -> None:
         header, *lines = cells
-        if (header, lines) != (self.texts.header, self.texts.lines):
+        if (header, lines, theme.scale) != (self.texts.header, self.texts.lines, self._scale):
+            self._scale = theme.scale
             self.fill(header, lines, wordy=(*wordy, len(header) - 1))
-            self.resizeRowsToContents()
+            self._share_out()
+
+    def _share_out(self) -> None:
+        """No column takes more than its share of the width, so nothing needs to be scrolled to."""
+        count = len(self.texts.header)
+        for column in range(count - 1):
+            wanted = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column))
+            self.setColumnWidth(column, min(wanted + theme.pixels(16), round(0.4 * self.width())))
+        self.setColumnWidth(count - 1, 40)
+        self.resizeRowsToContents()
 
     def sizeHint(self) -> QSize:
         return QSize(200, 60)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.resizeRowsToContents()
+        self._share_out()
 
 
 class _TableView(View):
@@ -62,6 +74,7 @@ class CoefficientsView(_TableView):
         super().__init__(tab, TextTable(tr("Coefficients"), tr("Select a line to read what it means.")))
         self._coefficients: list[Coefficient] = []
         self._inflation = Calculation[dict[str, float | None]](self)
+        self.table.horizontalHeader().setStretchLastSection(True)
         self.sentence = Text()
         self.body.insertWidget(2, self.sentence)
         self.table.selectionModel().currentRowChanged.connect(self._tell)
@@ -76,14 +89,15 @@ class CoefficientsView(_TableView):
         inflation = (
             None if self.is_quiet else self._inflation.of(problem, lambda: variance_inflation(problem))
         )
-        header, *lines = coefficient_cells(table, inflation)
-        self.table.fill(header, lines, wordy=range(2 if table[0].label else 1))
+        header, *lines = explained_coefficients(table, inflation)
+        self.table.fill(header, lines, wordy=(*range(2 if table[0].label else 1), len(header) - 1))
+        self.table.setColumnWidth(len(header) - 1, 40)  # it stretches
         caution = tr("A coefficient describes these rows. It does not show that one thing causes another.")
         return why_no_errors(problem, self.workspace.step.theta) or caution
 
     def _tell(self) -> None:
         line = self.table.currentIndex().row()
-        chosen = self._coefficients[line if line >= 0 else 1 :]
+        chosen = self._coefficients[line:] if line >= 0 else []
         self.sentence.show_text(chosen[0].sentence if chosen else "")
 
 
