@@ -79,6 +79,7 @@ class Canvas(pg.GraphicsView):
         self.addItem(self._frame_marks)
         self.addItem(self._marks)
         self.setInteractive(False)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setAntialiasing(True)
         # The scene would ask for its repaint a turn later than the labels do, and a frame be painted twice.
         self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)

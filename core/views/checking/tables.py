@@ -59,7 +59,7 @@ def model_cells(problems: Sequence[Problem], current: Problem, comparison: Compa
     rows = [["", tr("model"), tr("training error"), tr("unseen error"), ""]]
     for k, problem in enumerate(problems):
         traits = _traits(problem)
-        if problem.target.label != current.target.label or problem.target.log:
+        if len({other.target.label for other in problems}) > 1:
             traits.append(tr("predicts {target}", target=problem.target.label))
         if problem.table.name != current.table.name:
             traits.append(problem.table.name)
@@ -79,8 +79,8 @@ def compared(problems: Sequence[Problem], current: Problem) -> tuple[Comparison,
         comparison, entries=tuple(comparison.entries[order.index(k)] for k in range(len(order)))
     )
     words = trn(
-        "Errors are the {error} of each best fit, on {count} row ({folds}).",
-        "Errors are the {error} of each best fit, on {count} rows ({folds}).",
+        "Each figure is the {error} of a best fit, on {count} row ({folds}).",
+        "Each figure is the {error} of a best fit, on {count} rows ({folds}).",
         comparison.rows,
         error=comparison.error_name,
         folds=trn("{count} fold", "{count} folds", comparison.folds),

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from core.table import Floats
 from core.views.drawing.axis import Axis
 from core.views.drawing.chart import Curve, Key, Line, Mark, Points, joined, segments
-from core.views.drawing.text import LINE_HEIGHT, Box, Measure, Text, fitted
+from core.views.drawing.text import LINE_HEIGHT, Box, Measure, Text, fitted, wrapped
 from core.views.drawing.ticks import ticks
 
 TICK_SIZE, TITLE_SIZE = 11.5, 12.5
@@ -63,9 +63,10 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
     below = 0.65 * max(map(width, names)) + line if is_slanted else (line + 4 * scale) * (x.kind != "bare")
     bottom = max(top + 10, page.height - below - title_line * bool(x.label) - 2)
 
+    up_titles = wrapped(y.title, page.height - key_bottom - 4, title_size, measure)
     up_ticks = ticks(y, bottom - top, lambda _: line * (0.9 if y.levels else 2.3))
     up_ticks = [(value, fitted(text, 0.3 * page.width, size, measure)) for value, text in up_ticks]
-    beside = max((width(text) for _, text in up_ticks), default=0) + 8 * scale + title_line * bool(y.label)
+    beside = max((width(text) for _, text in up_ticks), default=0) + 8 * scale + title_line * len(up_titles)
     spare = max(0, right - beside - widest * (bottom - top)) / 2
     area = Box(round(beside + spare), round(top), round(max(right - spare, beside + 10)), round(bottom))
     frame = Frame(x, y, area, marks, texts)
@@ -82,23 +83,19 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
             texts.append(Text(name, at + 3, under - 3, size, anchor=1, turn=-SLANT))
         else:
             text = fitted(text, slot - 4, size, measure) if x.levels else text
-            half = width(text) / 2
-            texts.append(Text(text, min(max(at, half), page.width - half - 1), under, size))
+            texts.append(Text(text, _within(at, width(text), 0, page.width), under, size))
     for value, text in up_ticks:
         texts.append(Text(text, area.left - 5 * scale, float(frame.down(value)), size, anchor=1))
 
-    for axis, room, middle in (
-        (x, page.width, (area.left + area.right) / 2),
-        (y, page.height - key_bottom, (area.top + area.bottom) / 2),
-    ):
-        title = fitted(axis.title, room - 4, title_size, measure)
-        half = measure(title, title_size, False) / 2 + 2
-        if axis is x:
-            place = min(max(middle, half), page.width - half), page.height - title_line / 2 - 1
-        else:
-            place = spare + title_line / 2, min(max(middle, key_bottom + half), page.height - half)
-        if axis.label:
-            texts.append(Text(title, *place, title_size, "ink", turn=0 if axis is x else -90))
+    if x.label:
+        title = fitted(x.title, page.width - 4, title_size, measure)
+        middle = _within(area.left + area.width / 2, measure(title, title_size, False), 0, page.width)
+        texts.append(Text(title, middle, page.height - title_line / 2 - 1, title_size, "ink"))
+    for k, title in enumerate(up_titles):
+        middle = _within(
+            area.top + area.height / 2, measure(title, title_size, False), key_bottom, page.height
+        )
+        texts.append(Text(title, spare + (k + 0.5) * title_line, middle, title_size, "ink", turn=-90))
 
     # Half a pixel puts a thin line on one row of pixels.
     xs = frame.across([value for value, _ in across_ticks if not x.levels]).round() + 0.5
@@ -110,6 +107,11 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
         left, low = area.left - 0.5, area.bottom + 0.5
         marks.append(Line([left, left, area.right], [area.top, low, low], "frame", width=1 / scale))
     return frame
+
+
+def _within(middle: float, length: float, start: float, end: float) -> float:
+    """The nearest middle at which a text of this length stays on the page."""
+    return min(max(middle, start + length / 2 + 1), end - length / 2 - 1)
 
 
 def _key(keys: tuple[Key, ...], page: Page) -> tuple[list[Mark], list[Text], float]:

@@ -61,3 +61,14 @@ def fitted(text: str, room: float, size: float, measure: Measure, bold: bool = F
     while kept > 1 and measure(text[:kept] + "…", size, bold) > room:
         kept -= 1
     return text[: max(1, kept)].rstrip() + "…"
+
+
+def wrapped(text: str, room: float, size: float, measure: Measure) -> list[str]:
+    """On two lines if one is too short."""
+    lines = [text := text[:_MOST_LETTERS]] if text else []
+    if text and measure(text, size, False) > room:
+        middle = len(text) // 2
+        spaces = [at for at, letter in enumerate(text) if letter == " "]
+        cut = min(spaces, key=lambda at: abs(at - middle), default=middle)
+        lines = [text[:cut], text[cut:]]
+    return [fitted(line, room, size, measure) for line in lines]

@@ -134,7 +134,7 @@ class ClassMap(Scene):
 
     id = "map"
     title = later("Map of two features")
-    widest = 2.0
+    widest = 2.2
 
     def __init__(self, shown: ShownRows, across: int, up: int) -> None:
         super().__init__(shown, across, up)

@@ -1,6 +1,6 @@
 """The cards that are tables: coefficients, scores and tests."""
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 
 from core.analysis.checks.collinearity import variance_inflation
@@ -19,31 +19,44 @@ from gui.theme import theme
 from gui.widgets.text import Text
 from gui.widgets.text_table import TextTable
 
+MOST_WRAPPED_ROWS = 35
+
 
 class SentenceTable(TextTable):
-    """Its last column takes the spare room, and wraps."""
+    """Its last column takes the spare room. It wraps, unless the table is long."""
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip)
         self._scale = theme.scale
-        self.setWordWrap(True)
-        self.horizontalHeader().setStretchLastSection(True)
+        self._wanted: list[int] = []
 
     def show_cells(self, cells: Cells, wordy: tuple[int, ...] = (0,)) -> None:
-        header, *lines = cells
+        # An empty column keeps the sentences clear of the numbers.
+        header, *lines = ([*row[:-1], "", *row[-1:]] for row in cells)
         if (header, lines, theme.scale) != (self.texts.header, self.texts.lines, self._scale):
             self._scale = theme.scale
             self.fill(header, lines, wordy=(*wordy, len(header) - 1))
+            self._wanted = [self._width_of(column, header, lines) for column in range(len(header) - 1)]
             self._share_out()
 
+    def _width_of(self, column: int, header: list[str], lines: Cells) -> int:
+        longest = sorted((line[column] for line in (header, *lines)), key=len)[-3:]
+        return round(1.1 * max(map(self.fontMetrics().horizontalAdvance, longest))) + theme.pixels(14)
+
     def _share_out(self) -> None:
-        """No column takes more than its share of the width, so nothing needs to be scrolled to."""
-        count = len(self.texts.header)
-        for column in range(count - 1):
-            wanted = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column))
-            self.setColumnWidth(column, min(wanted + theme.pixels(16), round(0.4 * self.width())))
-        self.setColumnWidth(count - 1, 40)
-        self.resizeRowsToContents()
+        lines, metrics = self.texts.lines, self.fontMetrics()
+        widths = [min(wanted, round(0.4 * self.width())) for wanted in self._wanted]
+        widths.append(max(theme.pixels(120), self.viewport().width() - sum(widths)))
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width)
+        self.setWordWrap(len(lines) <= MOST_WRAPPED_ROWS)
+        for index, line in enumerate(lines[:MOST_WRAPPED_ROWS]):
+            boxes = (
+                metrics.boundingRect(0, 0, width - 10, 0, Qt.TextFlag.TextWordWrap, text)
+                for width, text in zip(widths, line, strict=True)
+            )
+            height = max(box.height() for box in boxes) + 3 if self.wordWrap() else 0
+            self.setRowHeight(index, max(height, theme.pixels(21)))
 
     def sizeHint(self) -> QSize:
         return QSize(200, 60)
@@ -54,15 +67,15 @@ class SentenceTable(TextTable):
 
 
 class _TableView(View):
-    def __init__(self, tab: TabModel, table: TextTable) -> None:
+    def __init__(self, tab: TabModel, name: str, tip: str) -> None:
         super().__init__(tab)
-        self.table, self.note = table, Text(role="muted")
-        self.add((table, 1000), self.note, None)
+        self.table, self.note = SentenceTable(name, tip), Text(role="muted")
+        self.add((self.table, 1000), self.note, None)
 
     def refresh(self) -> None:
         run, model, reason = self.workspace.run, self.workspace.model, why_not_checked(self.tab)
         self.table.setVisible(not reason)
-        self.note.setText(self.fill(run.problem, model) if run and model and not reason else reason)
+        self.note.show_text(self.fill(run.problem, model) if run and model and not reason else reason)
 
     def fill(self, problem: Problem, model: Model) -> str:
         """Returns what to say under the table."""
@@ -71,10 +84,9 @@ class _TableView(View):
 
 class CoefficientsView(_TableView):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, TextTable(tr("Coefficients"), tr("Select a line to read what it means.")))
+        super().__init__(tab, tr("Coefficients"), tr("Each coefficient, how sure it is, and what it means."))
         self._coefficients: list[Coefficient] = []
         self._inflation = Calculation[dict[str, float | None]](self)
-        self.table.horizontalHeader().setStretchLastSection(True)
         self.sentence = Text()
         self.body.insertWidget(2, self.sentence)
         self.table.selectionModel().currentRowChanged.connect(self._tell)
@@ -89,47 +101,36 @@ class CoefficientsView(_TableView):
         inflation = (
             None if self.is_quiet else self._inflation.of(problem, lambda: variance_inflation(problem))
         )
-        header, *lines = explained_coefficients(table, inflation)
-        self.table.fill(header, lines, wordy=(*range(2 if table[0].label else 1), len(header) - 1))
-        self.table.setColumnWidth(len(header) - 1, 40)  # it stretches
+        self.table.show_cells(explained_coefficients(table, inflation), (0, 1) if table[0].label else (0,))
         caution = tr("A coefficient describes these rows. It does not show that one thing causes another.")
         return why_no_errors(problem, self.workspace.step.theta) or caution
 
     def _tell(self) -> None:
         line = self.table.currentIndex().row()
-        chosen = self._coefficients[line:] if line >= 0 else []
+        chosen = self._coefficients[line:] if line >= 0 and not self.table.wordWrap() else []
         self.sentence.show_text(chosen[0].sentence if chosen else "")
 
 
 class ScoresView(_TableView):
-    table: SentenceTable
-
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, SentenceTable(tr("Scores"), tr("Every score of the model at this step.")))
+        super().__init__(tab, tr("Scores"), tr("Every score of the model at this step."))
 
     def fill(self, problem: Problem, model: Model) -> str:
         if (judgement := self.tab.results.judgement) is None:
             return self.tab.absence
         self.table.show_cells(explained_scores(judgement.train, judgement.test))
-        note = tr(
-            "Scores of {target} at step {number}.",
-            target=model.target.label,
-            number=self.workspace.step.number,
-        )
-        return (
-            f"{note} {tr('They are estimated from a sample while it moves.')}"
-            if judgement.is_estimate
-            else note
-        )
+        notes = [
+            tr("These are scores of {target}.", target=model.target.label) * model.target.log,
+            tr("They are for step {number}.", number=self.workspace.step.number)
+            * (not self.workspace.has_ended),
+            tr("They are estimated from a sample while it moves.") * judgement.is_estimate,
+        ]
+        return " ".join(filter(None, notes))
 
 
 class SignificanceView(_TableView):
-    table: SentenceTable
-
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(
-            tab, SentenceTable(tr("Tests"), tr("Whether the fit is better than chance would give."))
-        )
+        super().__init__(tab, tr("Tests"), tr("Whether the fit is better than chance would give."))
         self._facts = Calculation[list[Fact]](self)
 
     def fill(self, problem: Problem, model: Model) -> str:

@@ -10,7 +10,6 @@ from gui.panels.plot_view import PlotView
 from gui.stages.train.hand_tools import HandTools
 from gui.stages.train.scene_chooser import SceneChooser
 from gui.state.tab_model import TabModel
-from gui.widgets.layout import holding, row
 
 
 class FitView(PlotView):
@@ -23,11 +22,10 @@ class FitView(PlotView):
         self.chooser = SceneChooser(tab.workspace)
         self.hand = HandTools(tab.workspace, self.plot)
         self.threshold = ThresholdControl(tab)
-        self._footer = holding(row(self.chooser, (self.threshold, 20), None, spacing=8))
         self._shows_squares = False
         self._preview: Floats | None = None
-        self.add_tools(self.hand)
-        self.add(self._footer)
+        self.add_tools(self.chooser, self.hand)
+        self.add(self.threshold)
         self.hand.changed.connect(self.refresh_if_seen)
         self.hand.tool_chosen.connect(self.option_changed)
         tab.workspace.looks_changed.connect(self.refresh_if_seen)
@@ -51,10 +49,8 @@ class FitView(PlotView):
         self.scene = scene = self.chooser.scene_for(prepared.shown) if prepared and moment else None
         hand.follow(scene)
         has_threshold = scene is not None and len(scene.problem.target.classes) == 2
-        self.threshold.setVisible(has_threshold)
-        self._footer.setVisible(
-            scene is not None and not self.is_quiet and (has_threshold or self.chooser.has_choice)
-        )
+        self.threshold.setVisible(has_threshold and not self.is_quiet)
+        self.chooser.setVisible(scene is not None and not self.is_quiet)
         hand.setVisible(not self.is_quiet or bool(hand.tool))
         if scene is None or moment is None:
             self._preview = None

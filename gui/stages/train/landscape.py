@@ -33,6 +33,8 @@ LOOKS = {
         Qt.CursorShape.ArrowCursor,
     ),
 }
+# A lower card keeps its height for the plot. Enlarging it brings the choice of parameters.
+ROOM_FOR_CHOICES = 300
 
 
 class LandscapeView(PlotView):
@@ -140,7 +142,9 @@ class LandscapeView(PlotView):
         else:
             self._fetch(moment.run)
         has_choice = (len(self._names) > 2 or look == "profile") and self.workspace.error is None
-        self._choices.setVisible(has_choice and not theme.presenting and not self.is_quiet)
+        self._choices.setVisible(
+            has_choice and self.height() > theme.pixels(ROOM_FOR_CHOICES) and not self.is_quiet
+        )
         self.up.setVisible(look != "profile")
         self.look.setVisible(not self.is_quiet)
         landscape = self.landscape

@@ -1,4 +1,4 @@
-"""The lists under the Fit plot that choose what its axes show, once there is more than one feature."""
+"""The lists above the Fit plot that choose what its axes show, once there is more than one feature."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -22,7 +22,6 @@ class SceneChooser(QWidget):
         )
         self.up = Choice(tr("Feature up"), tr("The feature up the side."), self._choose, role="flat")
         self.setLayout(row(self.kind, self.across, self.up, spacing=4))
-        self.has_choice = False
         self._scene: Scene | None = None
         self._chosen: list[str] = []
 
@@ -39,8 +38,7 @@ class SceneChooser(QWidget):
             choice.offer(zip(names, names, strict=True))
             choice.show_value(names[scene.features[side]] if side < len(scene.features) else None)
             choice.setVisible(len(names) > len(scene.features) > side)
-        self.has_choice = len(recipe.terms) > 1 or len(names) > 1
-        self.kind.setVisible(self.has_choice)
+        self.kind.setVisible(len(recipe.terms) > 1 or len(names) > 1)
         return scene
 
     def _choose(self, _: object) -> None:
