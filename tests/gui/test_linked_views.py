@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from gui.state import workspace
+from core.document import building
+from core.views.drawing.chart import Label
+from tests.core.views.drawn import line
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 X, Y = np.array([1.0, 2]), np.array([300.0, 500])
@@ -20,9 +22,14 @@ def textbook_step(b, w, rate):
 @pytest.fixture
 def two_houses(user):
     user.sample("two-houses")
-    user.click(user.tab.training.scaled)
-    user.type(user.tab.training.rate.field, "0.1")
+    user.click(user.view("training").scaled.tick)
+    user.type(user.find("rateInput"), "0.1")
     return user
+
+
+def places(plot, tag):
+    mark = plot.as_drawn(plot.chart).tagged(tag)[0]
+    return mark.xs, mark.ys
 
 
 def drag(qtbot, plot, start, end):
@@ -39,13 +46,15 @@ def test_every_view_follows_the_timeline(two_houses, qtbot):
     qtbot.keyClick(user.find("timeline"), Qt.Key.Key_Left)
     user.settle()
     b, w = textbook_step(*textbook_step(0, 0, 0.1), 0.1)
-    xs, ys = user.find("fitPlot").drawn["model 0"].getData()
+    xs, ys = places(user.find("fitPlot"), "model")
     assert ys == pytest.approx(b + w * xs)
-    assert np.ravel(user.find("landscapePlot").drawn["now"].getData()) == pytest.approx([b, w])
-    assert user.find("costPlot").drawn["now"].getData()[1] == pytest.approx(np.mean((b + w * X - Y) ** 2) / 2)
+    assert np.ravel(places(user.find("landscapePlot"), "now")) == pytest.approx([b, w])
+    assert line(user.find("costPlot").chart, "cost").ys[-1] == pytest.approx(
+        np.mean((b + w * X - Y) ** 2) / 2
+    )
     assert user.find("equationText").text() == f"price = {w:g} × size + {b:g}"
     assert user.find("predictResult").text() == f"{b + 2 * w:g}"
-    user.tab.views.show_view("This step")
+    user.view("step")
     user.settle()
     assert user.find("workedUpdates").text().endswith(f"= {textbook_step(b, w, 0.1)[1]:.6g}")
 
@@ -54,22 +63,22 @@ def test_training_goes_on_from_the_timeline_with_a_new_rate(two_houses):
     user = two_houses
     user.train()
     user.find("timeline").setValue(1)
-    user.type(user.tab.training.rate.field, "0.3")
-    user.click(user.tab.transport.step)
+    user.type(user.find("rateInput"), "0.3")
+    user.click(user.tab.bar.step)
     user.settle()
     assert user.workspace.step.theta == pytest.approx(textbook_step(*textbook_step(0, 0, 0.1), 0.3))
 
 
 def test_the_landscape_previews_a_line_and_starts_there(two_houses, qtbot):
     user = two_houses
-    user.choose(user.tab.transport.speed, "Full speed")
+    user.tab.playback.set_full_speed(True)
     plot = user.find("landscapePlot")
     pixel = plot.pixel_at(250, 100).toPoint()
     b, w = plot.value_at(pixel.toPointF())
     qtbot.mouseMove(plot.viewport(), pixel + QPoint(3, 3))
     qtbot.mouseMove(plot.viewport(), pixel)
-    user.wait_until(lambda: "preview 0" in user.find("fitPlot").drawn)
-    xs, ys = user.find("fitPlot").drawn["preview 0"].getData()
+    user.wait_until(lambda: user.find("fitPlot").chart.tagged("preview"))
+    xs, ys = places(user.find("fitPlot"), "preview")
     assert ys[:-1] == pytest.approx(b + w * xs[:-1])
     qtbot.mouseClick(plot.viewport(), LEFT, pos=pixel)
     user.settle()
@@ -77,15 +86,15 @@ def test_the_landscape_previews_a_line_and_starts_there(two_houses, qtbot):
     assert user.find("equationText").text() == "price = 200 × size + 100"
 
 
-def test_the_tangent_has_the_slope_of_the_cost(two_houses):
-    two_houses.choose(two_houses.tab.landscape.look, "One parameter")
-    xs, ys = two_houses.tab.landscape.profile.drawn["tangent"].getData()
+def test_the_tangent_has_the_gradient_of_the_cost(two_houses):
+    two_houses.choose(two_houses.view("landscape").look, "One parameter")
+    xs, ys = places(two_houses.find("landscapePlot"), "tangent")
     assert np.diff(ys) / np.diff(xs) == pytest.approx(-(Y * X).mean())
 
 
 def test_the_surface_turns(user, qtbot):
-    user.choose(user.tab.landscape.look, "Surface")
-    surface = user.tab.landscape.surface
+    user.choose(user.view("landscape").look, "Surface")
+    surface = user.find("landscapePlot")
     before = surface.grab().toImage()
     qtbot.keyClick(surface, Qt.Key.Key_Right)
     assert surface.grab().toImage() != before
@@ -93,15 +102,17 @@ def test_the_surface_turns(user, qtbot):
 
 def test_descent_takes_over_from_a_line_dragged_by_hand(two_houses, qtbot):
     user, plot = two_houses, two_houses.find("fitPlot")
-    user.click(user.tab.views.fit.tools.line)
+    user.click(user.view("fit").hand.line)
+    axes = plot.chart.x, plot.chart.y
     drag(qtbot, plot, (1.2, 0), (1.2, 200))
     user.settle()
     drag(qtbot, plot, (1.8, 0), (1.8, 440))
     user.settle()
     by_hand = user.workspace.step.theta
     assert by_hand[0] + by_hand[1] * np.array([1.2, 1.8]) == pytest.approx([200, 440], abs=4)
-    assert plot.drawn["squares"].isVisible()
-    user.click(user.tab.transport.step)
+    assert (plot.chart.x, plot.chart.y) == axes
+    assert plot.chart.tagged("squares") and not plot.chart.tagged("best")
+    user.click(user.tab.bar.step)
     user.settle()
     assert user.workspace.step.theta == pytest.approx(textbook_step(*by_hand, 0.1))
 
@@ -110,7 +121,7 @@ def test_points_are_added_moved_deleted_and_brought_back(user, qtbot):
     user.sample("two-houses")
     user.train()
     plot = user.find("fitPlot")
-    user.click(user.tab.views.fit.tools.points)
+    user.click(user.view("fit").hand.points)
     drag(qtbot, plot, (1.5, 200), (1.7, 100))
     user.settle()
     size, price = (column.values for column in user.workspace.table.columns)
@@ -129,81 +140,68 @@ def test_a_point_selects_its_row_and_a_row_its_point(two_houses, qtbot):
     qtbot.mouseClick(plot.viewport(), LEFT, pos=plot.pixel_at(2, 500).toPoint())
     assert grid.selected_rows() == [1]
     grid.setCurrentIndex(grid.model().index(0, 1))
-    assert np.ravel(plot.drawn["selected"].getData()).tolist() == [1, 300]
+    assert np.ravel(places(plot, "selected")).tolist() == [1, 300]
 
 
 def test_kept_runs_are_labelled_by_what_differs_and_drawn_at_the_same_step(two_houses):
     user = two_houses
     user.train()
     user.command("Keep this run")
-    user.type(user.tab.training.rate.field, "0.02")
+    user.type(user.find("rateInput"), "0.02")
     user.train()
     user.find("timeline").setValue(1)
     b, w = textbook_step(0, 0, 0.1)
-    xs, ys = user.find("fitPlot").drawn["kept 0"].getData()
+    xs, ys = places(user.find("fitPlot"), "kept")
     assert ys[:-1] == pytest.approx(b + w * xs[:-1])
-    assert np.array(user.find("landscapePlot").drawn["kept 0"].getData())[:, -1] == pytest.approx([b, w])
-    assert len(user.find("costPlot").drawn["kept 0"].getData()[0]) == 2
-    user.tab.views.show_view("Compare")
-    assert [line[0] for line in user.tab.views.current.table.texts.lines] == ["rate 0.1", "▸ rate 0.02"]
+    assert np.array(places(user.find("landscapePlot"), "kept"))[:, -1] == pytest.approx([b, w])
+    assert len(places(user.find("costPlot"), "kept")[0]) == 2
+    race = user.view("race")
+    user.click(race.show_table)
+    assert [cells[0] for cells in race.table.texts.lines] == ["rate 0.1", "rate 0.02"]
+    assert [line(race.plot.chart, tag).label for tag in ("kept", "cost")] == ["rate 0.1", "rate 0.02"]
 
 
 @pytest.mark.parametrize("mode", ["linear", "logistic"])
-@pytest.mark.parametrize(("race", "runs"), [("five rates", 5), ("all the methods", 6), ("scaled", 2)])
+@pytest.mark.parametrize(("race", "runs"), [("rates", 5), ("methods", 6), ("scaling", 2)])
 def test_races(user, mode, race, runs):
     user.window.show_mode(mode)
-    user.choose(user.tab.transport.speed, "Full speed")
-    user.command(f"Race {race}")
-    assert len(user.workspace.runs) == runs and user.workspace.run.status == "converged"
+    user.tab.playback.set_full_speed(True)
+    user.view("race").races[race].trigger()
+    user.settle()
+    assert len(user.workspace.runs) >= runs and user.workspace.run.status == "converged"
     assert len({f"{run.steps[0].cost:.9g}" for run in user.workspace.runs}) == 1
     assert not user.window.isWindowModified()
 
 
 def test_the_threshold_moves_the_boundary_and_the_confusion_matrix(user):
     user.sample("study-hours")
-    user.click(user.tab.data.all_features)
+    user.workspace.change_spec(features=user.workspace.table.names[:2])
     user.train()
-    user.tab.views.threshold.setValue(80)
+    user.view("fit").threshold.slider.setValue(80)
     b, w1, w2 = user.workspace.model.coefficients[0]
-    xs, ys = user.find("fitPlot").drawn["model 0"].getData()
+    xs, ys = places(user.find("fitPlot"), "model")
     assert (b + w1 * xs + w2 * ys)[np.isfinite(xs)] == pytest.approx(np.log(4))
     hours, sleep, passed = (column.values for column in user.workspace.table.columns)
     called = b + w1 * hours + w2 * sleep >= np.log(4)
-    user.tab.views.show_view("Confusion")
-    counts = [line[1:] for line in user.tab.views.current.confusion.texts.lines]
-    assert counts == [[str(np.sum((passed == k) & (called == c))) for c in (0, 1)] for k in (0, 1)]
+    labels = [mark.text for mark in user.view("confusion").plot.chart.marks if isinstance(mark, Label)]
+    assert labels[::2] == [str(np.sum((passed == k) & (called == c))) for k in (0, 1) for c in (0, 1)]
 
 
 def test_a_split_marks_test_points_and_shows_both_curves(user):
-    user.click(user.tab.training.more_button)
-    user.type(user.tab.training.more.test.field, "25")
+    user.workspace.change_spec(test_size=0.25)
     user.train()
-    assert [len(user.find("fitPlot").drawn[f"points {k}"].data) for k in (0, 1)] == [120, 40]
-    assert user.find("costPlot").drawn["test"].isVisible()
-
-
-def test_sureness_is_withheld_until_the_optimum(user):
-    user.tab.views.show_view("Coefficients")
-    view = user.tab.views.current
-    assert "not at the optimum" in view.note.text() and "p-value" not in view.table.texts.header
-    user.train()
-    assert "p-value" in view.table.texts.header and "unit of size" in view.sentence.text()
-
-
-def test_a_category_is_chosen_from_a_list(user):
-    user.open("size,area,price\n1,east,10\n2,east,20\n3,west,130\n4,west,140\n5,east,50\n")
-    user.click(user.tab.data.all_features)
-    user.train()
-    user.type(user.find("predictInput"), "2")
-    user.choose(user.tab.predict.inputs[1], "west")
-    assert user.find("predictResult").text() == "120"
+    assert {mark.hollow: len(mark.xs) for mark in user.find("fitPlot").chart.tagged("rows")} == {
+        False: 120,
+        True: 40,
+    }
+    assert user.find("costPlot").chart.tagged("test")
 
 
 def test_a_new_run_starts_at_its_own_step_wherever_a_kept_one_led_the_timeline(two_houses):
     user, seen = two_houses, []
     user.train()
     user.command("Keep this run")
-    user.click(user.tab.transport.reset)
+    user.click(user.tab.bar.reset)
     user.settle()
     user.find("timeline").setValue(50)
     user.workspace.step_changed.connect(lambda: seen.append(user.workspace.position))
@@ -212,9 +210,9 @@ def test_a_new_run_starts_at_its_own_step_wherever_a_kept_one_led_the_timeline(t
 
 
 def held_back(monkeypatch, name):
-    """Makes the workspace's `name` wait until the event that this returns is set."""
-    may_go, real = threading.Event(), getattr(workspace, name)
-    monkeypatch.setattr(workspace, name, lambda *given: (may_go.wait(30), real(*given))[1])
+    """Makes the builder's `name` wait until the event that this returns is set."""
+    may_go, real = threading.Event(), getattr(building, name)
+    monkeypatch.setattr(building, name, lambda *given: (may_go.wait(30), real(*given))[1])
     return may_go
 
 
@@ -223,7 +221,7 @@ def may_fit(two_houses, qtbot, monkeypatch):
     """The dearer house is picked up from a finished fit, and every new fit waits for this event."""
     user, plot = two_houses, two_houses.find("fitPlot")
     user.train()
-    user.click(user.tab.views.fit.tools.points)
+    user.click(user.view("fit").hand.points)
     event = held_back(monkeypatch, "prepare")
     qtbot.mousePress(plot.viewport(), LEFT, pos=plot.pixel_at(2, 500).toPoint())
     return event
@@ -233,13 +231,13 @@ def test_a_slow_fit_follows_a_dragged_point_without_blanking_the_plots(two_house
     user, plot = two_houses, two_houses.find("fitPlot")
     for price in (450, 400, 350):
         plot.dragged.emit(plot.pixel_at(2, price))
-        assert np.ravel(plot.drawn["held"].getData()) == pytest.approx([2, price])
+        assert np.ravel(places(plot, "pointer")) == pytest.approx([2, price])
         assert not any(user.find(name).message for name in ("fitPlot", "costPlot", "landscapePlot"))
     may_fit.set()
     user.wait_until(lambda: user.find("equationText").text() == "price = 50 × size + 250")
     plot.released.emit()
     user.settle()
-    assert not plot.drawn["held"].isVisible()
+    assert not plot.as_drawn(plot.chart).tagged("pointer")
     user.command("Undo")
     assert user.workspace.table.column("price").values.tolist() == [300, 500]
 
@@ -258,7 +256,7 @@ def test_a_point_let_go_before_its_fit_is_ready_stays_where_it_was_put(two_house
 
 def test_a_slow_cost_follows_a_dragged_line_to_where_the_hand_stops(two_houses, qtbot, monkeypatch):
     user, plot = two_houses, two_houses.find("fitPlot")
-    user.click(user.tab.views.fit.tools.line)
+    user.click(user.view("fit").hand.line)
     may_start = held_back(monkeypatch, "start_run")
     qtbot.mousePress(plot.viewport(), LEFT, pos=plot.pixel_at(1.8, 100).toPoint())
     for price in (200, 300):

@@ -6,7 +6,6 @@ from core.analysis.checks.significance import facts
 from core.analysis.coach.diagnosis import closeness
 from core.analysis.coach.review import review_model
 from core.analysis.coach.verdicts import Diagnosis
-from core.analysis.comparison import comparable
 from core.analysis.equation import equation_notes, equations
 from core.analysis.validation.effort import long_wait
 from core.analysis.warnings import run_warnings
@@ -14,7 +13,6 @@ from core.data.messages import kind_name
 from core.data.summary import summarise
 from core.document.moment import diagnosis_so_far, run_so_far, snapshot
 from core.document.tab_state import TabState
-from core.engine.run import Run
 from core.engine.settings import LOSS_LABELS
 from core.errors import UserError
 from core.files.report import figures
@@ -63,7 +61,7 @@ class ModelReport:
 
     def in_full(self) -> str:
         state, run, problem = self.state, self.run, self.problem
-        kept = [snapshot(other) for other in state.kept if other is not state.run and _is_rival(other, run)]
+        kept = [snapshot(other) for other in state.rivals if other is not state.run]
         shown, moment = choose_shown_rows(problem), Moment(run, None, kept, state.threshold)
         charts = [*figures.training_charts(shown, moment, state.looks.choices)]
         if self.has_model:
@@ -169,10 +167,6 @@ class ModelReport:
             table([heading, *map(_column_cells, columns)], range(2, 8)),
             tag("p", source.about, "written aside"),
         )
-
-
-def _is_rival(other: Run, run: Run) -> bool:
-    return other.problem.table is run.problem.table and comparable(other.problem.spec, run.problem.spec)
 
 
 def _verdict(diagnosis: Diagnosis) -> str:

@@ -1,0 +1,135 @@
+"""The Check stage, through the real window."""
+
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from core.analysis.validation import effort
+from core.views.ids import CHECK_VIEWS
+from gui.panels.plot_view import PlotView
+from gui.stages.check import choosing
+from tests.core.files.made_up import homes_text
+from tests.core.views.drawn import line
+
+
+@pytest.fixture
+def homes(user):
+    user.open(homes_text())
+    user.workspace.choose_target("price")
+    user.workspace.change_spec(features=("size", "age"))
+    user.tab.show_stage("train")
+    user.train()
+    return user
+
+
+def click(user, plot, x, y):
+    user.qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=plot.pixel_at(x, y).toPoint())
+    user.settle()
+
+
+@pytest.mark.parametrize("target", ["price", "sold", "grade"])
+def test_every_view_opens_by_its_id_and_shows_something(homes, target):
+    homes.workspace.choose_target(target)
+    homes.workspace.change_spec(features=("size", "town"))
+    homes.tab.show_stage("train")
+    homes.train()
+    for id in filter(homes.tab.has_view, CHECK_VIEWS):
+        view = homes.view(id)
+        assert view.plot.chart.marks if isinstance(view, PlotView) else view.table.texts.lines, id
+        assert not view.grab().isNull()
+
+
+def test_an_untrained_model_is_not_scored_and_sureness_waits_for_the_optimum(user):
+    view = user.view("coefficients")
+    assert "Press Train" in view.note.text() and not view.table.isVisible()
+    user.train()
+    assert "p-value" in view.table.texts.header
+    user.tab.playback.go_to(3)
+    user.settle()
+    assert "not at the optimum" in view.note.text() and "p-value" not in view.table.texts.header
+
+
+def test_a_click_on_a_curve_uses_that_value_and_trains_again(homes):
+    view = homes.view("degree")
+    curve = view.curve
+    click(homes, view.plot, 3.1, float(view.plot.chart.y.value(0.5)))
+    assert homes.workspace.spec.degree == 3 and homes.workspace.has_ended and view.curve is curve
+    view = homes.view("penalty")
+    homes.choose(view.penalty, "lasso")
+    homes.click(view.use_best)
+    homes.settle()
+    unseen = line(view.plot.chart, "unseen")
+    assert (homes.workspace.spec.l1, homes.workspace.spec.l2) == (unseen.xs[unseen.ys.argmin()], 0)
+    assert homes.view("path").plot.chart.x.label == "lasso penalty λ"
+
+
+def test_a_curve_is_drawn_as_it_comes_and_can_be_cancelled(homes, monkeypatch):
+    may_go, real = threading.Event(), choosing.error_curve
+
+    def slowly(*given):
+        for curve in real(*given):
+            yield curve
+            may_go.wait(30)
+
+    monkeypatch.setattr(choosing, "error_curve", slowly)
+    homes.tab.show_view("degree")
+    view = homes.tab.view("degree")
+    homes.wait_until(lambda: view.plot.chart)
+    homes.click(view.validation.stop)
+    may_go.set()
+    homes.settle()
+    assert np.isfinite(line(view.plot.chart, "unseen").ys).sum() == 1 and not view.use_best.isVisible()
+    homes.click(view.validation.start)
+    homes.settle()
+    assert view.curve.done and not view.validation.start.isVisible()
+
+
+def test_long_work_says_so_first(homes, monkeypatch):
+    monkeypatch.setattr(effort, "estimated_seconds", lambda *_: 300)
+    view = homes.view("rows")
+    assert "5 minutes" in view.plot.message and view.curve is None
+    homes.click(view.validation.start)
+    homes.settle()
+    assert view.curve.done
+
+
+def test_folds_are_chosen_here_and_too_many_are_answered_in_place(homes):
+    view = homes.view("folds")
+    homes.choose(view.validation.folds, "5 folds")
+    assert homes.workspace.spec.folds == len(view.plot.chart.y.levels) == 5
+    homes.workspace.change_spec(folds=61)
+    homes.settle()
+    assert "cannot be dealt into 61 folds" in view.plot.message
+
+
+def test_kept_models_are_compared_and_can_be_gone_back_to(homes):
+    view = homes.view("models")
+    homes.click(view.keep)
+    homes.workspace.change_spec(features=("age",))
+    homes.settle()
+    kept, current = view.table.texts.lines
+    assert (kept[1], kept[-1], current[1]) == ("size and age", "best on unseen rows", "age")
+    view.table.selectRow(0)
+    homes.click(view.use)
+    homes.settle()
+    assert homes.workspace.spec.features == ("size", "age")
+
+
+def test_a_labelled_row_can_be_clicked(user):
+    user.open("x,y\n" + "".join(f"{x},{2 * x + x % 3}\n" for x in range(30)) + "40,-300\n")
+    user.train()
+    plot = user.view("leverage").plot
+    flagged = plot.chart.tagged("unusual")[0]
+    click(user, plot, flagged.xs[0], flagged.ys[0])
+    assert user.workspace.selected_rows == (30,)
+    errors = user.view("residuals").plot
+    assert errors.as_drawn(errors.chart).tagged("selected")
+
+
+def test_refits_are_drawn_one_after_another(user):
+    view, seen = user.view("bootstrap"), set()
+    user.click(view.again)
+    user.wait_until(lambda: seen.add(view.drawn) or view.drawn >= 4)
+    assert {1, 2, 3} <= seen and "standard error" in view.plot.chart.keys[0].text
