@@ -36,7 +36,7 @@ def place_labels(marks: Sequence[Mark], area: Box, page: Page) -> list[Text]:
         xs, ys = board.inside(_traced(line))
         if len(xs):
             at = (PLACES_ALONG * len(xs)).astype(int)
-            label = Label(0, 0, line.colour, text=line.label)
+            label = Label(0, 0, line.colour, text=line.label, bold=line.opacity > 0)
             texts += board.put(label, (xs[at], ys[at]), 5 * np.abs(PLACES_ALONG - line.label_at), _STACKED, 6)
     return texts
 

@@ -34,7 +34,9 @@ def lay_out(chart: Chart, page: Page) -> Sheet:
     with np.errstate(all="ignore"):
         marks = [each for mark in chart.marks for each in _in_pixels(mark, frame, page.scale)]
         labels = place_labels(marks, frame.area, page)
-    return Sheet(frame, [mark for mark in marks if not isinstance(mark, Label)], frame.texts + labels)
+    return Sheet(
+        frame, [mark for mark in marks if mark.opacity and not isinstance(mark, Label)], frame.texts + labels
+    )
 
 
 def _in_pixels(mark: Mark, frame: Frame, scale: float) -> list[Mark]:

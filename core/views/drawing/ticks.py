@@ -55,6 +55,8 @@ def _even(axis: Axis) -> Iterator[Ticks]:
     for power in range(max(first, 0) if axis.kind == "whole" else first, first + 3):
         for gap in (10.0**power * step for step in (1, 2, 5)):
             counts = range(math.ceil(axis.low / gap), math.floor(axis.high / gap) + 1)
+            if axis.kind == "share":
+                counts = range(max(0, counts.start), min(counts.stop, math.floor(1.001 / gap) + 1))
             if len(counts) <= _MOST:
                 yield [(count * gap, _text(axis, count * gap, power, largest)) for count in counts]
 

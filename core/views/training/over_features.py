@@ -9,7 +9,7 @@ from core.analysis.inference import Inference
 from core.engine.model import Model
 from core.table import Floats
 from core.views.columns import classes_of, feature_axis, target_axis
-from core.views.drawing.chart import Area, Curve, Key, Label, Line, Mark, band, dash_of, joined
+from core.views.drawing.chart import Area, Curve, Key, Line, Mark, band, dash_of, joined
 from core.views.drawing.colours import class_colour
 from core.views.points import group_keys, spread
 from core.views.shown_rows import ShownRows
@@ -98,18 +98,22 @@ class AlongOneFeature(Scene):
         if self.split_by is not None or model.target.outputs > 1 or not inference.sigma:
             return []
         inputs, places, marks = self._inputs[0], self._places, list[Mark]()
-        kinds = [(inference.mean_interval, tr("95% range of the line"), 0.18, 7)]
+        kinds = [(inference.mean_interval, tr("95% range of the line"), 0.18, 0.7)]
         if self.problem.is_linear:
-            kinds.insert(0, (inference.prediction_interval, tr("95% range of new rows"), 0.08, 0))
-        for interval, text, opacity, eighths in kinds:
+            kinds.insert(0, (inference.prediction_interval, tr("95% range of new rows"), 0.08, 0.1))
+        for interval, text, opacity, label_at in kinds:
             lows, highs = interval(model, inputs)
-            at = CURVE_POINTS * (2 * eighths + 1) // 16
-            marks += [
-                Area(*band(places, lows, highs), "model", opacity=opacity, tag="band"),
-                Label(
-                    places[at], (lows if eighths else highs)[at], "model", text=text, bold=False, tag="band"
-                ),
-            ]
+            # The label goes with the band's edge, along which it finds a free place.
+            edge = Line(
+                places,
+                lows if label_at > 0.5 else highs,
+                "model",
+                opacity=0,
+                label=text,
+                label_at=label_at,
+                tag="band",
+            )
+            marks += [Area(*band(places, lows, highs), "model", opacity=opacity, tag="band"), edge]
         return marks
 
     def place(self, model: Model, values: Sequence[float]) -> tuple[float, float]:

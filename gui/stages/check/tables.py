@@ -35,8 +35,8 @@ class SentenceTable(TextTable):
         header, *lines = ([*row[:-1], "", *row[-1:]] for row in cells)
         if (header, lines, theme.scale) != (self.texts.header, self.texts.lines, self._scale):
             self._scale = theme.scale
-            self.fill(header, lines, wordy=(*wordy, len(header) - 1))
             self._wanted = [self._width_of(column, header, lines) for column in range(len(header) - 1)]
+            self.fill(header, lines, wordy=(*wordy, len(header) - 1))
             self._share_out()
 
     def _width_of(self, column: int, header: list[str], lines: Cells) -> int:

@@ -65,7 +65,7 @@ class FitView(PlotView):
             else None,
             squares=hand.tool == "line" or self._shows_squares,
             handles=hand.tool == "line",
-            hint=hand.hint,
+            hint="" if self.is_quiet and hand.tool == "line" else hand.hint,
         )
         # Someone who fits by hand is not shown the answer until they train.
         return chart.without("best") if hand.tool == "line" and not moment.index else chart

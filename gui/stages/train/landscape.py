@@ -159,7 +159,8 @@ class LandscapeView(PlotView):
             return surface_chart(landscape, moment, self.turn, self.tilt)
         if look == "profile":
             return profile_chart(landscape, moment, self.across.value)
-        return contour_chart(landscape, moment)
+        chart = contour_chart(landscape, moment)
+        return chart.without("downhill") if self.hides_answers else chart
 
     def _point_at(self, place: tuple[float, float] | None) -> None:
         landscape = self.landscape if self.option == "contours" else None
