@@ -10,6 +10,7 @@ import numpy as np
 from core.errors import UserError
 from core.files.atomic import replacing
 from core.progress import checkpoint
+from core.words import tr
 
 if TYPE_CHECKING:
     from PIL.Image import Image as Picture
@@ -33,7 +34,7 @@ class _PacedBuffer(io.BytesIO):
 def write_gif(frames: Sequence[np.ndarray], path: Path, seconds_per_frame: float) -> None:
     """Frames are height × width × 3 bytes. It loops, and rests on the last frame so that it can be read."""
     if not len(frames):
-        raise UserError("There is nothing to animate.", "Train the model first.")
+        raise UserError(tr("There is nothing to animate."), tr("Train the model first."))
     reduced = _colour_reducer(frames)
 
     def pictures() -> Iterator["Picture"]:

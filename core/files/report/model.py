@@ -165,7 +165,7 @@ class ModelReport:
             tag("p", " ".join(map(str, problem.design.row_use.why))),
             figures.figures(figures.exploring_charts(problem, self.state.looks.choices)),
             table([heading, *map(_column_cells, columns)], range(2, 8)),
-            tag("p", source.about, "written aside"),
+            tag("p", source.about, "written"),
         )
 
 

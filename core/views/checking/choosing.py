@@ -61,7 +61,7 @@ def _in_use(problem: Problem, setting: str, x: Axis, y: Axis) -> list[Mark]:
         return []
     value = getattr(problem.spec, setting)
     place = np.clip(value, *x.value([0.01, 0.99]))
-    return [guide(place, y.ends, tr("in use: {value}", value=value), label_at=1, tag="in use")]
+    return [guide(place, y.ends, tr("in use: {value}", value=value), label_at=1, tag="in-use")]
 
 
 def _highest_of_interest(setting: str, training: Floats, unseen: Floats) -> float:

@@ -67,7 +67,7 @@ def _mark(mark: Mark, scale: float, palette: Palette) -> str:
     if isinstance(mark, Image):
         return _image(mark, palette)
     if isinstance(mark, Points):
-        style = f'{stroke} stroke-width="{1.3 * scale:g}"' if mark.hollow else fill
+        style = f'{stroke} stroke-width="{1.3 * scale:g}"' if mark.hollow else fill  # not shown
         inner = "".join(
             _marker(x, y, mark.shape, mark.size * scale)
             for x, y in zip(xs, ys, strict=True)
@@ -82,7 +82,7 @@ def _mark(mark: Mark, scale: float, palette: Palette) -> str:
     elif isinstance(mark, Line):
         width = mark.width * scale
         dashes = " ".join(f"{length * width:.1f}" for length in mark.dash) or "none"
-        style = f'{stroke} stroke-width="{width:g}" stroke-dasharray="{dashes}"'
+        style = f'{stroke} stroke-width="{width:g}" stroke-dasharray="{dashes}"'  # not shown
         inner = f'<path d="{_path(xs, ys)}"/>'
     else:
         style, inner = fill, f'<path d="{_path(xs, ys)}"/>'
