@@ -1,3 +1,3 @@
 """Descent Lab without its window: reading tables, fitting models and writing results."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"

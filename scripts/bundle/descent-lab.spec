@@ -52,8 +52,7 @@ analysis = Analysis(
     ],
     excludes=[
         *("tkinter", "readline", "curses", "sqlite3", "ssl", "_ssl", "setuptools", "pkg_resources"),
-        *("scipy.stats", "scipy.optimize", "scipy.ndimage", "scipy.signal", "scipy.integrate"),
-        *("scipy.interpolate", "scipy.spatial", "PIL._avif", "PIL._imagingft", "PIL._imagingtk"),
+        *("_hashlib", "PIL._avif", "PIL._imagingft", "PIL._imagingtk"),
         *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
     ],
 )

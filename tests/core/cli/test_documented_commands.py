@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).parents[3]
 BLOCK = re.compile(r"^ *```(?:console|sh|bash|shell)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(
-    r"^ *(?:\$ )?(?:descent-lab|python3? (?:main|scripts/start)\.py) ((?:fit|predict|export|samples)\b.*)",
+    r"^ *(?:\$ )?(?:descent-lab|python3? (?:main|scripts/start)\.py) ((?:fit|predict|export|mark|samples)\b.*)",
     re.MULTILINE,
 )
 
@@ -25,7 +25,7 @@ PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) 
 
 def test_the_manual_shows_every_command():
     shown = {command.split()[0] for page in PAGES for command in commands_in(page)}
-    assert shown == {"fit", "predict", "export", "samples"}
+    assert shown == {"fit", "predict", "export", "mark", "samples"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
