@@ -12,7 +12,8 @@ CHECKS = (
     ("ruff", "format", "--check"),
     ("mypy",),
     ("lint-imports", "--no-logo"),
-    ("pytest", "-q"),
+    ("python", "scripts/translations.py", "check"),
+    ("pytest", "-q", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"),
 )
 
 

@@ -69,7 +69,7 @@ def test_an_archive_that_unpacks_to_gigabytes_is_refused(name, member):
     with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(member, " " * 1000)
         archive.getinfo(member).file_size = 6 << 30  # as its index says; really packing it takes a minute
-    run_capped(f"fit {name}").assert_refused("GB")
+    run_capped(f"fit {name}").assert_refused("too large" if name.endswith("dlab") else "GB")
 
 
 @linux
