@@ -81,7 +81,8 @@ def usable_rows(table: Table, spec: Spec, features: Sequence[Column]) -> tuple[I
     """None stands for every row."""
     target = table.column(spec.target or "")
     logged = [c for c in features if c.name in spec.log_features] + [target] * spec.log_target
-    _check_columns([target, *features], logged)
+    check_has_values([target, *features])
+    _check_has_logs(logged)
     gappy = [column for column in features if column.has_missing]
     policy: Policy = "fill" if spec.missing == "fill" else "skip"
     if not (logged or gappy or table.excluded or target.has_missing) and table.rows >= 2:
@@ -118,7 +119,7 @@ def usable_rows(table: Table, spec: Spec, features: Sequence[Column]) -> tuple[I
 
     used, other_used = _count(usable), _count(fillable if policy == "skip" else whole)
     if used < 2:
-        raise _too_few(table, used, why, can_fill=other_used >= 2)
+        raise too_few_rows(table, used, why, can_fill=other_used >= 2)
     other: Policy | None = None if not filled or other_used < 2 else "fill" if policy == "skip" else "skip"
     use = RowUse(total, used, policy, tuple(why), filled * (policy == "fill"), other, other_used)
     return None if used == table.rows else np.flatnonzero(usable), use
@@ -140,12 +141,15 @@ def _blanks_by_column(columns: Sequence[Column], rows: np.ndarray) -> tuple[Mess
     return tuple(NAME_AND_COUNT(name=name, count=count) for name, count in worst_first if count)
 
 
-def _check_columns(columns: Sequence[Column], logged: Sequence[Column]) -> None:
+def check_has_values(columns: Sequence[Column]) -> None:
     for column in columns:
         if column.has_missing and column.bounds[0] > column.bounds[1]:
             raise UserError(
                 tr("“{name}” has no values.", name=column.name), tr("Fill it in, or choose another column.")
             )
+
+
+def _check_has_logs(logged: Sequence[Column]) -> None:
     for column in logged:
         if column.kind != "number":
             raise UserError(
@@ -164,7 +168,7 @@ def _unfilled_rows(table: Table) -> np.ndarray:
     return unfilled
 
 
-def _too_few(table: Table, used: int, why: Sequence[Message], can_fill: bool) -> UserError:
+def too_few_rows(table: Table, used: int, why: Sequence[Message] = (), can_fill: bool = False) -> UserError:
     return UserError(
         trn(
             "{name} has {count} usable row, and a model needs at least 2.",

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.data.formulas import sources
+from core.engine.design.blanks import check_has_values, too_few_rows
 from core.engine.design.chosen_terms import term_columns, term_text
 from core.engine.recipe.target import MAX_CLASSES
 from core.engine.settings import Mode, Spec
@@ -42,7 +43,7 @@ _GIVES_AWAY = Wording(
 
 
 def _can_be_predicted(column: Column) -> bool:
-    return column.kind != "date" and column.role != "empty" and len(column.levels) <= MAX_CLASSES
+    return column.kind != "date" and len(column.levels) <= MAX_CLASSES
 
 
 def _named_target(table: Table) -> Column | None:
@@ -137,6 +138,9 @@ def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
             tr("Leave it out."),
         )
     if not features:
+        check_has_values([target])
+        if table.rows < 2:
+            raise too_few_rows(table, table.rows)
         raise UserError(
             tr("There is no feature to predict “{name}” from.", name=target.name),
             " ".join([*map(str, left_out), tr("Choose at least one other column.")]),

@@ -7,6 +7,7 @@ from core.data.read.reader import read_text
 from core.engine.design.defaults import complete, default_mode, default_target, target_is_settled
 from core.engine.problem import prepare
 from core.engine.settings import Spec
+from core.errors import UserError
 from core.language import in_use
 from tests.core.engine.tables import column, table
 
@@ -73,3 +74,12 @@ def test_classes_are_the_same_in_every_region(monkeypatch):
 
 def test_a_name_does_not_make_a_target_of_free_text():
     assert default_target(made("label,a,b", lambda i: f"point {i},{i % 7},{i * i}")).name == "b"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("x,y\n1,2\n", "1 usable row"), ("a,b,price\n1,5,\n2,3,\n4,4,\n", "“price” has no values")],
+)
+def test_a_table_that_cannot_train_says_the_real_cause(text, words):
+    with pytest.raises(UserError, match=words):
+        prepare(read_text(text, "t"), Spec())
