@@ -9,9 +9,9 @@ import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression
 
 from benchmarks import peers
-from benchmarks.row import Row, versus
+from benchmarks.row import Row, alone, versus
 from benchmarks.tables import MODELS, Data, made_up
-from benchmarks.timing import Work, best_times, timed
+from benchmarks.timing import Work, best_time, best_times, timed
 from core.analysis.inference import infer
 from core.engine.run import Run
 from core.engine.settings import Method, Spec
@@ -40,6 +40,11 @@ def measure(quick: bool) -> Iterator[Row]:
         for rows in (tenth, million):
             yield _with_standard_errors(model, made_up(rows, 10, classes))
     yield from _fit("softmax fit, 5 classes", made_up(tenth, 10, classes=5), 2)
+    data = made_up(tenth, 20)
+    yield from _fit("lasso fit", data, 1, replace(data.spec, l1=0.05 * tenth * data.y.std()))
+    for loss in ("huber", "absolute"):
+        took = best_time(partial(data.fit, replace(data.spec, loss=loss)))
+        yield alone(f"linear fit, {loss} loss", data.size, took)
 
 
 def _fit(
@@ -67,7 +72,7 @@ def _fit(
 def _parts(run: Run, data: Data, spec: Spec) -> dict[str, Work]:
     """What explains a miss. The default may walk down step by step, to be watched, which no peer does."""
     parts: dict[str, Work] = {}
-    if run.plan.optimizer != "newton":
+    if "batch" in run.methods:
         parts[f"without its {run.last.number:,} steps"] = partial(data.fit, spec, Method("exact"))
     if not data.classes and spec.degree == 1 and data.x.size > 500_000:
         x = peers.arrays(data)[0]

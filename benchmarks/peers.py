@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn import config_context
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
@@ -35,7 +35,7 @@ def arrays(data: Data) -> tuple[Any, Any]:
 
 def fitted(data: Data, spec: Spec, model: Any, scales: bool = False) -> Any:
     steps = [PolynomialFeatures(spec.degree, include_bias=False)] if spec.degree > 1 else []
-    steps += [StandardScaler()] if scales or spec.l2 or spec.degree > 1 else []
+    steps += [StandardScaler()] if scales or spec.l2 or spec.l1 or spec.degree > 1 else []
     # Whether it converged is judged by its answer. A loaded table knows if it has missing cells, so the
     # peer is spared looking for them too.
     with warnings.catch_warnings(action="ignore"), config_context(assume_finite=True):
@@ -51,7 +51,10 @@ def agrees(run: Run, data: Data, pipeline: Any) -> bool:
     return bool(np.sqrt(np.mean((ours - theirs) ** 2)) <= AGREEMENT * ours.std())
 
 
-def _solvers(spec: Spec) -> dict[str, Callable[..., Any]]:
+def _solvers(spec: Spec, rows: int) -> dict[str, Callable[..., Any]]:
+    if spec.l1:
+        lasso = partial(Lasso, alpha=spec.l1 / rows)
+        return {"on the rows": lasso, "on their products": partial(lasso, precompute=True)}
     if spec.mode == "linear":
         return {
             name: partial(Ridge, alpha=spec.l2, solver=name) for name in ("cholesky", "lsqr", "sparse_cg")
@@ -64,7 +67,7 @@ def fastest(run: Run, data: Data, spec: Spec) -> tuple[str, Work]:
     """A Cholesky solver is given the raw columns, which it can manage; the others need them scaled."""
     found: list[tuple[str, Work]] = []
     times: list[float] = []
-    for name, make in _solvers(spec).items():
+    for name, make in _solvers(spec, len(data.y)).items():
         for tolerance in TOLERANCES:
             work = partial(fitted, data, spec, make(tol=tolerance), scales="cholesky" not in name)
             took, pipeline = timed(work)

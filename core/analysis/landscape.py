@@ -21,14 +21,17 @@ FEW_ROWS = 200
 CONTOURS = 11
 
 
+def parameter_name(problem: Problem, index: int) -> str:
+    recipe, (output, place) = problem.recipe, divmod(index, len(problem.recipe.terms) + 1)
+    name = "w" if place else "b"
+    if place and len(recipe.terms) > 1:
+        # Translators: w is the symbol of a weight.
+        name = tr("w for {term}", term=recipe.shown(recipe.terms[place - 1]))
+    return name if problem.target.outputs == 1 else f"{name} ({problem.target.shown_classes[output]})"
+
+
 def parameter_names(problem: Problem) -> list[str]:
-    recipe = problem.recipe
-    # Translators: w is the symbol of a weight.
-    weights = [tr("w for {term}", term=recipe.shown(term)) for term in recipe.terms]
-    names = ["b", *(["w"] if len(weights) == 1 else weights)]
-    if problem.target.outputs == 1:
-        return names
-    return [f"{name} ({label})" for label in problem.target.shown_classes for name in names]
+    return [parameter_name(problem, index) for index in range(problem.objective.size)]
 
 
 def default_axes(problem: Problem) -> tuple[int, int]:
@@ -36,7 +39,7 @@ def default_axes(problem: Problem) -> tuple[int, int]:
     if len(problem.recipe.terms) == 1:
         return 0, 1
     way = np.abs(problem.model(problem.optimum.theta).coefficients[0, 1:]) * problem.factor.deviations[:-1]
-    is_indicator = [term.is_indicator for term in problem.recipe.terms]
+    is_indicator = np.array([term.is_indicator for term in problem.recipe.terms])
     across, up = sorted(np.lexsort([-way, is_indicator])[:2].tolist())
     return across + 1, up + 1
 
@@ -53,15 +56,16 @@ class Landscape:
     @property
     def labels(self) -> tuple[str, str]:
         """Short, for the axes. The notes say the rest."""
-        recipe, width = self.problem.recipe, self.objective.shape[1]
-        if self._output is None:
-            across, up = (parameter_names(self.problem)[axis] for axis in self.axes)
-        else:
-            names = ["b", *(["w"] if width == 2 else [f"w: {recipe.shown(term)}" for term in recipe.terms])]
-            across, up = (names[axis % width] for axis in self.axes)
+        across, up = map(self._label, self.axes)
         if self.problem.spec.scaling == "none" or self.objective.size > 2:
             return across, up
         return tr("{parameter} (scaled)", parameter=across), tr("{parameter} (scaled)", parameter=up)
+
+    def _label(self, axis: int) -> str:
+        recipe, place = self.problem.recipe, axis % self.objective.shape[1]
+        if self._output is None or self.objective.size == 2:
+            return parameter_name(self.problem, axis)
+        return f"w: {recipe.shown(recipe.terms[place - 1])}" if place else "b"
 
     @property
     def _output(self) -> int | None:

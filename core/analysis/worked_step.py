@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.analysis.landscape import parameter_names
+from core.analysis.landscape import parameter_name
 from core.engine.optimizers import optimizer
 from core.engine.optimizers.base import DIGITS, Optimizer, Worked, shown
 from core.engine.optimizers.minibatch import next_batch
@@ -54,13 +54,12 @@ def work_step(run: Run, index: int) -> WorkedStep:
         else tr("g = sum ÷ {rows}", rows=summed)
     )
     lines.append([mean, *gap, *_numbers(*step.gradient[:count])])
-    names = parameter_names(problem)
     return WorkedStep(
         title=tr("From step {step} to step {next}", step=step.number, next=step.number + 1),
         formula=_formula(problem, rule),
         header=header,
         lines=lines,
-        updates=[_update(worked, step.theta[j], j, names[j]) for j in range(count)],
+        updates=[_update(worked, step.theta[j], j, parameter_name(problem, j)) for j in range(count)],
         notes=_notes(problem, rule, count),
         gradient=step.gradient,
         new_theta=worked.theta,
@@ -76,7 +75,7 @@ def _shares(problem: Problem, theta: Floats, rows: Indices, count: int) -> tuple
     predicted = scores if problem.is_linear else errors + truth
     terms = map(problem.recipe.shown, problem.recipe.terms[: count - 1])
     header = [tr("row"), *terms, "y", "ŷ", problem.loss.symbol]
-    header += [tr("share of {parameter}", parameter=name) for name in parameter_names(problem)[:count]]
+    header += [tr("share of {parameter}", parameter=parameter_name(problem, j)) for j in range(count)]
     each_row = zip(problem.train.table_rows(rows), some.X[:, :count], truth, predicted, errors, strict=True)
     return header, [
         [whole(row + 1), *_numbers(*x[1:], y, y_hat, error, *(error * x))]

@@ -7,7 +7,7 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
-from core.analysis.inference import why_withheld
+from core.analysis.inference import withheld
 from core.analysis.warnings import run_warnings
 from core.engine.descent import fit
 from core.engine.settings import Method, Spec
@@ -150,7 +150,7 @@ def test_more_terms_than_rows():
     run = run_on(problem_of(x, y))
     assert_allclose(run.model.values(list(x.T)), y)
     assert "5 rows cannot settle" in said(run)
-    assert "no rows are left" in why_withheld(run.problem, run.last.theta)
+    assert withheld(run.problem, run.last.theta).id == "inference.no_spare_rows"
     assert len(problem_of(x, y, l2=1).recipe.terms) == 9
 
 
