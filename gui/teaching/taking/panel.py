@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from core.document.coursework import STRONG
 from core.lessons.attempt import Attempt
 from core.lessons.library import following
-from core.words import tr
+from core.words import tr, trc
 from gui.state.document import Document
 from gui.teaching.parts import SidePanel, WritingBox, tinted, write
 from gui.teaching.taking.controls import Readings, SmallTable, StepControls
@@ -101,7 +101,7 @@ class LessonPanel(SidePanel):
             "link",
         )
         self.leave = button(
-            tr("Leave the lesson"),
+            trc("a lesson", "Leave"),
             tr("Go back to your own work. Your answers are kept."),
             session.leave,
             "link",
@@ -126,8 +126,8 @@ class LessonPanel(SidePanel):
         self.page.setStyleSheet(
             "QScrollArea { border: 0; border-left: 2px solid transparent; padding-left: 3px; }"
             f"QScrollArea:focus {{ border-color: {theme.colours.accent}; }}"
-            f"QLabel {{ font-size: {theme.pixels(13 if theme.presenting else 15)}px; }}"
-            f'QLabel[role="large"] {{ font-size: {theme.pixels(15 if theme.presenting else 19)}px; }}'
+            f"QLabel {{ font-size: {theme.pixels(15)}px; }}"
+            f'QLabel[role="large"] {{ font-size: {theme.pixels(19)}px; }}'
         )  # not shown
         self._shown = None
         self.refresh()

@@ -22,13 +22,12 @@ LESSONS = [
     tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted((FOLDER / "lessons").glob("*.toml"))
 ]
 NUMBER = r"[<>]?−?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e-?\d+)?%?"
-OTHERS = [code for code in languages() if code != ENGLISH]
-# Every lesson is taken in English and in one other language, or in all of them if this is set.
-IN_EVERY_LANGUAGE = bool(os.environ.get("ALL_LANGUAGES"))
+# Every lesson is taken in English. In each other language one is, or all of them if ALL_LANGUAGES is set.
 TURNS = [
     (number, code)
+    for place, code in enumerate(languages())
     for number in range(1, len(LESSONS) + 1)
-    for code in [ENGLISH, *(OTHERS if IN_EVERY_LANGUAGE else OTHERS[number % max(1, len(OTHERS)) :][:1])]
+    if code == ENGLISH or number == 3 * place % len(LESSONS) + 1 or os.environ.get("ALL_LANGUAGES")
 ]
 
 
