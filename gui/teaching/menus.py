@@ -83,6 +83,11 @@ class Teaching(QObject):
     def show_help(self, page: str) -> None:
         self.help.show_page(page)
 
+    def take_over(self, old: "Teaching") -> None:
+        """From a window that is being replaced. A lesson that is being written is in no project."""
+        if "editor" in old.__dict__:
+            self.editor.take_over(old.editor)
+
     def _greet_project(self) -> None:
         document = self._host.document
         is_resumed = document.is_in_lesson and document.coursework.lesson(document.coursework.open_lesson)

@@ -37,6 +37,7 @@ class Display:
         }
         for id in options.keys() & set(tab.shown_views):
             tab.view(id).set_option(options[id] or "")
+            tab.view(id).option_changed.emit()  # into the lesson's own looks, which end with it
 
     def open_asked_view(self, attempt: Attempt) -> None:
         if not attempt.plots and attempt.step.task.change.view:

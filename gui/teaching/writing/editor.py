@@ -83,6 +83,13 @@ class Editor(SidePanel):
             self._session.leave()
         self._side.open(self)
 
+    def take_over(self, old: "Editor") -> None:
+        self.draft, self._saved, self._path = old.draft, old._saved, old._path
+        old._saved = old.draft
+        self._open_step(None)
+        if old.isVisible():
+            self.open()
+
     def _shut(self) -> None:
         self._open_step(None)
         self._side.shut(self)
