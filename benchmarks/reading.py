@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from benchmarks import notations
 from benchmarks.row import Row, shape, versus
 from benchmarks.tables import csv_file, made_up, scratch
 from benchmarks.timing import best_times
@@ -21,13 +22,19 @@ def measure(quick: bool) -> Iterator[Row]:
     rows = 100_000 if quick else 1_000_000
     clean = csv_file(rows, FEATURES)
     bare, text = partial(pd.read_csv, clean), clean.read_bytes()
-    yield _reading("a clean CSV", clean, "bare read_csv", bare, 0.5)
+    yield _reading("a clean CSV", clean, "bare read_csv", bare, 0.85)
+    wide = csv_file(rows // 10, 5 * FEATURES)
+    yield _reading("a clean CSV", wide, "bare read_csv", partial(pd.read_csv, wide), 0.85)
     commas = _written(text.translate(bytes.maketrans(b",.", b";,")))
     yield _reading("decimal commas", commas, "bare read_csv of the clean file", bare, 0.25)
     lines = text.split(b"\n")
     for line in range(rows // 7, rows, rows // 7):
         lines[line] = b"lost" + lines[line][lines[line].index(b",") :]
     yield _reading("stray cells", _written(b"\n".join(lines)), "bare read_csv of the clean file", bare, 0.25)
+    names = "".join(f"@attribute {name} real\n" for name in lines[0].decode().split(","))
+    arff = _written(f"@relation made_up\n{names}@data".encode() + text[len(lines[0]) :])
+    yield _reading("ARFF", arff, "bare read_csv of the clean file", bare)
+    yield from notations.measure(rows)
     yield from _other_text(rows // 10)
     yield from _workbooks(rows // 50)
 
