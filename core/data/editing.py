@@ -66,7 +66,9 @@ def insert_rows(table: Table, at: int, count: int) -> Table:
         for column in table.columns
     ]
     excluded, test_rows = (frozenset(map(moved, rows)) for rows in (table.excluded, table.test_rows))
-    return _with_columns(replace(table, excluded=excluded, test_rows=test_rows), columns)
+    # Empty rows change nothing about the other columns.
+    changed = {i for i, c in enumerate(columns) if c.strays or c.formula or c.role == "constant"}
+    return _with_columns(replace(table, excluded=excluded, test_rows=test_rows), columns, changed)
 
 
 def delete_rows(table: Table, rows: Iterable[int]) -> Table:

@@ -94,6 +94,10 @@ YEAR_LAST = Wording(
     "The dates in “{name}” could start with the year. They were read with the year last, "
     "so “{text}” is {date}. If that is wrong, write the years with four digits.",
 )
+SERIAL_DATES = Wording(
+    "column.serial_dates",
+    "The numbers in “{name}” were read as a spreadsheet’s dates, so “{text}” is {date}.",
+)
 CENTURY = Wording(
     "column.century",
     "The years in “{name}” have two digits. They were read as {first} to {last}. "
@@ -176,7 +180,20 @@ EFFECT = tuple(
             BARE_NUMBERS,
             MULTIPLES,
         ),
-        *(ONE_UNIT, CENTURY, MERGED, KEPT_APART, SLIP, NA_LABEL, NA_MISSING, TIMES, INCHES, FLAGS, RENAMED),
+        *(
+            ONE_UNIT,
+            CENTURY,
+            SERIAL_DATES,
+            MERGED,
+            KEPT_APART,
+            SLIP,
+            NA_LABEL,
+            NA_MISSING,
+            TIMES,
+            INCHES,
+            FLAGS,
+            RENAMED,
+        ),
         *(ENCODING, UNDER_HEADER, ABOVE, HEADER_AGAIN, FOOTNOTE, UNIT),
     )
 )

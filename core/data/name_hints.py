@@ -42,7 +42,7 @@ _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
     ),
     ("numbered", rf".+ {_NUMBER}|(?:номер|№|no) .+"),
     ("year", r"(?:.* )?(?:year|yr|год|año|ano|anio|jahr|année)(?: .*)?|.*年[份度]?"),
-    ("date", r"(?:.* )?(?:date|dt|day|dob|дата|fecha|datum)(?: .*)?|.*日期"),
+    ("date", r"(?:.*(?<!to) )?(?:date|dob|datum)|day|dt|(?:date|дата|fecha)(?: .*)?|.*日期"),
     (
         "remarks",
         r"(?:.* )?(?:(?:note|comment|remark|description|comentario)s?|observaci[oó]n(?:es)?"

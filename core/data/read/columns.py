@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core import formatting
 from core.data.name_hints import hint
 from core.data.values.cells import Cells, is_missing
 from core.data.values.collectors import NumberCollector, TextCollector
@@ -183,18 +184,20 @@ class ColumnReader:
 
 
 def _is_no_amount(name: str, column: NumberCollector) -> bool:
-    """Whole numbers that the name shows to be dates, or codes. An ID for each row can stay a number."""
-    named = hint(name)
-    if named not in ("date", *_NAMES_OF_CODES) or not column.count or np.any(column.distinct % 1):
+    """Numbers that the name shows to be dates, or codes. An ID for each row can stay a number."""
+    if (named := hint(name)) not in ("date", *_NAMES_OF_CODES) or not len(column.distinct):
         return False
     if named == "date":
-        return all(scan_date(f"{value:.0f}") for value in column.distinct[:_JUDGED_ROWS].tolist())
+        texts = map(formatting.exact, column.distinct[:_JUDGED_ROWS].tolist())
+        return column.spelling.is_plain and all(map(scan_date, texts))
+    if np.any(column.distinct % 1):
+        return False
     is_repeated = 2 * len(column.distinct) <= min(column.count, _JUDGED_ROWS)
     return len(column.distinct) > 2 and (named == "postal" or is_repeated or len(column.strays) > 2)
 
 
 def _holds_dates(name: str, texts: list[str], positions: Indices) -> bool:
-    if hint(name) in _NAMES_OF_CODES and any(map(str.isdigit, texts[:10])):
+    if hint(name) != "date" and mostly(str.isdigit, texts, positions):
         return False
     return mostly(scan_date, texts, positions) and not all(is_year_span(t) or is_missing(t) for t in texts)
 

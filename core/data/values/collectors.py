@@ -1,6 +1,5 @@
 """Gathers one column, block by block, either as numbers or as text."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -67,36 +66,32 @@ class NumberCollector:
             if written is None:
                 factor: float | None = 1 if is_missing(text) else None
                 self.has_na |= text.strip() == "NA"
-            elif math.isinf(values[0]):
-                continue
             else:
                 self._count(written.dress, text, len(places), values)
-                self._weigh_mark(written, text, len(places), values)
+                self._weigh_mark(written, text, values)
                 factor = self.spelling.factor(written.dress)
             if factor is None:
                 self.strays |= {self._rows + rows[place]: cells[place].strip() for place in places}
-            elif values:
+            else:
                 read[places] = values if factor == 1 else [scaled(value, factor) for value in values]
-        return read
+        return np.where(np.isinf(read), np.nan, read)
 
     def _count(self, dress: Dress, example: str, count: int, values: list[float]) -> None:
         use = self.uses.get(dress) or self.uses.setdefault(dress, Use(example.strip()))
         use.count += count
         if dress.word:
-            use.total += sum(values) * count / len(values)
+            use.total += sum(values)
         self._has_padded_codes |= is_padded_code(example)
 
-    def _weigh_mark(self, written: Written, example: str, count: int, values: list[float]) -> None:
+    def _weigh_mark(self, written: Written, example: str, values: list[float]) -> None:
         if written.proves:
-            self.proofs[written.proves] += count
+            self.proofs[written.proves] += len(values)
             self._shows_grouping |= OTHER_MARK[written.proves] in example
         elif written.with_point != written.with_comma:
             # As thousands, whichever mark they were read with.
             whole = max(abs(written.with_point), abs(written.with_comma)) / abs(values[0])
-            self.doubtful += count
-            self.doubtful_round += (
-                sum(round(value * whole) % 10 == 0 for value in values) * count // len(values)
-            )
+            self.doubtful += len(values)
+            self.doubtful_round += sum(round(value * whole, 0) % 10 == 0 for value in values)
             self.example = self.example or example.strip()
 
     def values(self) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from core import formatting
 from core.data import messages
 from core.data.values.cells import is_missing, shortened
-from core.data.values.dates import LATEST_YEAR, scan_date, short_year
+from core.data.values.dates import LATEST_YEAR, is_serial_date, scan_date, short_year
 from core.progress import paced
 from core.table import Column, Floats, Indices, Notation
 from core.words import Message, Wording
@@ -53,6 +53,8 @@ class DateTexts:
     def column(self, day_first: bool, is_guess: bool) -> Column:
         values = self._by_day if day_first else self._by_month
         findings = list(self._doubts_on_years(values))
+        if len(values) and is_serial_date(self._text(first := int(np.argmin(np.isnan(values))))):
+            findings.append(self._with_example(messages.SERIAL_DATES, values, first))
         if is_guess:
             guess = messages.GUESSED_DAY_FIRST if day_first else messages.GUESSED_MONTH_FIRST
             findings.append(self._with_example(guess, values, self._example(values)))

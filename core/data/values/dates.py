@@ -47,6 +47,7 @@ _EITHER_ORDER, *_ONE_ORDER = (
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?|[12]\d{7}(?:T\d{4}(?:\d\d)?)?")
 _COMPACT_TIME = re.compile(r"^([12]\d{3})(\d\d)(\d\d)[t _]?(\d\d):?(\d\d):?(\d\d)")
+_SERIAL, _SERIAL_1970 = re.compile(r"[2-5][0-9]{4}(?:[.,][0-9]+)?"), 25_569
 _ONE_DAY = timedelta(days=1)
 _LONGEST = 60
 # A year of two digits is the latest that it can be without passing this one.
@@ -61,6 +62,9 @@ def scan_date(text: str, latest_year: int = LATEST_YEAR) -> tuple[float, float] 
         except ValueError:
             return None
         return days, days
+    if is_serial_date(text):
+        days = float(text.replace(",", ".")) - _SERIAL_1970
+        return days, days
     if not (found := _match(text)):
         return None
     parts = found.groupdict()
@@ -68,6 +72,11 @@ def scan_date(text: str, latest_year: int = LATEST_YEAR) -> tuple[float, float] 
     if found.re is _EITHER_ORDER:
         by_month = _days(parts | {"day": parts["month"], "month": parts["day"]}, latest_year)
     return None if math.isnan(by_day) and math.isnan(by_month) else (by_day, by_month)
+
+
+def is_serial_date(text: str) -> bool:
+    """Whether it could be a day from 1954 to 2064, as a spreadsheet counts them."""
+    return bool(_SERIAL.fullmatch(text))
 
 
 def _match(text: str) -> re.Match[str] | None:

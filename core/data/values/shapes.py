@@ -3,7 +3,8 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from core.data.values.cells import Stored
@@ -14,6 +15,8 @@ _FEWEST_ALIKE = 4
 _LEADING_ZERO = re.compile(rb"0(?<![\d.,']0)")
 _TO_SHAPE = bytes.maketrans(b"0123456789\x01", b"1" * 10 + b"0")
 _DIGITS = re.compile(r"[^\d]*(\d(?:[\d.,' ]*\d)?)[^\d]*")
+# A long column of times has the same few thousand in every block.
+_scan_once = lru_cache(maxsize=1 << 15)(scan_number)
 
 
 class Alike(NamedTuple):
@@ -22,25 +25,35 @@ class Alike(NamedTuple):
     rows: list[int]
     # The first of them. None if they are no numbers.
     written: Written | None
-    # A value for each row, or one for all.
     values: list[float]
 
 
 def alike(cells: Sequence[str], mark: str) -> list[Alike]:
     """Every cell in some group, in order. `mark` is the decimal mark where a cell leaves that open."""
     groups = []
-    by_text: defaultdict[str, list[int]] = defaultdict(list)
     for shape, rows in _by_shape(cells).items():
-        is_worth_it = len(rows) >= _FEWEST_ALIKE or shape is None
-        if values := is_worth_it and _values(shape, [cells[row] for row in rows], mark):
-            groups.append(Alike(rows, scan_number(cells[rows[0]]), values))
-            continue
-        for row in rows:
-            by_text[cells[row]].append(row)
-    for text, rows in by_text.items():
-        written = scan_number(text)
-        groups.append(Alike(rows, written, [written.value(mark)] if written else []))
+        texts = [cells[row] for row in rows]
+        if values := (len(rows) >= _FEWEST_ALIKE or shape is None) and _values(shape, texts, mark):
+            groups.append(Alike(rows, scan_number(texts[0]), values))
+        else:
+            groups += _scanned(rows, texts, mark)
     return sorted(groups, key=lambda group: group.rows[0])
+
+
+def _scanned(rows: list[int], texts: list[str], mark: str) -> Iterable[Alike]:
+    """Cells of one shape that has to be scanned text by text, as that of a time has."""
+    groups: dict[Hashable, Alike] = {}
+    known: dict[str, tuple[Alike, float]] = {}
+    for row, text in zip(rows, texts, strict=True):
+        if text not in known:
+            written = _scan_once(text)
+            key = (written[2:], written.with_point == written.with_comma) if written else text
+            group = groups.get(key) or groups.setdefault(key, Alike([], written, []))
+            known[text] = group, written.value(mark) if written else math.nan
+        group, value = known[text]
+        group.rows.append(row)
+        group.values.append(value)
+    return groups.values()
 
 
 def _by_shape(cells: Sequence[str]) -> dict[str | None, list[int]]:

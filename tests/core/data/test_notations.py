@@ -124,6 +124,7 @@ def test_labels_are_merged_only_if_plainly_one_word(cells, levels, finding):
         ("x", "20141013T000000|20150225T000000", date(2014, 10, 13)),
         ("x", "20141013 00:00:00|20150225 12:30:00", date(2014, 10, 13)),
         ("sale_date", "20141013|20150225", date(2014, 10, 13)),
+        ("Fecha de venta", "44931|44973.5", date(2023, 1, 5)),
         ("x", "19 марта 2023 г.|1 янв. 2024", date(2023, 3, 19)),
         ("x", "19 de marzo de 2023|dic 2023", date(2023, 3, 19)),
         ("x", "21/06/28|26/10/67|17/05/49|15/12/52", date(1928, 6, 21)),
@@ -135,6 +136,11 @@ def test_dates(name, cells, first):
     column = column_of(cells, name)
     assert (column.kind, column.values[0]) == ("date", (first - date(1970, 1, 1)).days)
     assert column.bounds[1] - column.bounds[0] < 60 * 366
+
+
+@pytest.mark.parametrize("name", ["steps per day", "sales_to_date", "x"])
+def test_numbers_are_dates_only_if_named_so(name):
+    assert column_of("44931|44973", name).kind == "number"
 
 
 def test_amounts_and_axes():

@@ -71,6 +71,6 @@ def test_the_short_cut_agrees_with_the_full_rule(text, mark):
     groups = list(alike(cells, mark))
     assert sorted(row for group in groups for row in group.rows) == list(range(6))
     for rows, first, values in groups:
-        for row, value in zip(rows, values * len(rows) or [None] * len(rows), strict=False):
+        for row, value in zip(rows, values, strict=True):
             written = scan_number(cells[row])
             assert (written and (written.value(mark), *written[2:])) == (first and (value, *first[2:]))
