@@ -109,10 +109,6 @@ def withheld(problem: Problem, theta: Floats) -> Message | None:
     return None
 
 
-def why_withheld(problem: Problem, theta: Floats) -> str:
-    return str(withheld(problem, theta) or "").partition(": ")[2].removesuffix(".")
-
-
 def infer(problem: Problem, theta: Floats) -> Inference | None:
     if withheld(problem, theta):
         return None

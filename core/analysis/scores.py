@@ -170,21 +170,6 @@ def roc_curve(ranks: Floats, positive: np.ndarray) -> tuple[Floats, Floats]:
     return np.append(0, alarms / max(alarms[-1], 1)), np.append(0, hits / max(hits[-1], 1))
 
 
-def headline_scores(scores: Scores) -> dict[str, float | None]:
-    """Every score by the name that people know it by, the three that matter most first."""
-    if isinstance(scores, LinearScores):
-        return {"R²": scores.r2, "RMSE": scores.rmse, "MAE": scores.mae, "Adjusted R²": scores.adjusted_r2}
-    return {
-        "Accuracy": scores.accuracy,
-        "Majority": scores.baseline,
-        "Log loss": scores.log_loss,
-        "AUC": scores.auc,
-        "Precision": scores.precision,
-        "Recall": scores.recall,
-        "F1": scores.f1,
-    }
-
-
 def score_values(scores: Scores, is_training: bool = True) -> dict[ScoreId, float | None]:
     """Adjusted R² allows for fitting the rows that are scored, so other rows have none."""
     ids = LINEAR_SCORES if isinstance(scores, LinearScores) else CLASS_SCORES

@@ -109,14 +109,14 @@ def nested_test(smaller: Problem, larger: Problem) -> NestedTest | None:
     terms = len(larger.recipe.terms) - len(smaller.recipe.terms)
     if p < 1 - LEVEL:
         sentence = trn(
-            "The {count} extra term improves the fit by more than chance would ({p}).",
+            "The extra term improves the fit by more than chance would ({p}).",
             "The {count} extra terms improve the fit by more than chance would ({p}).",
             terms,
             p=p_text(p),
         )
     else:
         sentence = trn(
-            "The {count} extra term improves the fit no more than chance often does ({p}).",
+            "The extra term improves the fit no more than chance often does ({p}).",
             "The {count} extra terms improve the fit no more than chance often does ({p}).",
             terms,
             p=p_text(p),

@@ -25,6 +25,8 @@ from core.table import Floats, Indices
 FEWEST_ROWS, FEWEST_SPARE_ROWS = 6, 3
 # More than this share of the rows are a group of their own, and nothing unusual.
 LARGEST_SHARE = 0.15
+# So are more rows than this, unless they share one value, as a code for “missing” does.
+MOST_ROWS = 8
 # How often a table of normal errors may have a row that looks too far from the fit to be chance.
 FALSE_ALARMS = 0.01
 # A value is stray at this many standard deviations of the others. Among positive ones, its log must be far
@@ -99,7 +101,9 @@ def _far_from_the_fit(problem: Problem) -> Indices:
     found = influence_on(problem, problem.train)
     t = np.abs(externally(found.standardized / sigma, spare_rows))
     is_far = t > critical_value(5 * FALSE_ALARMS / rows, spare_rows - 1)
-    return np.flatnonzero(is_far & (t**2 * found.leverage > _far_enough(problem) / 2))
+    pulls = np.where(is_far, t**2 * found.leverage, 0)
+    worst = np.argsort(-pulls)[:MOST_ROWS]
+    return worst[pulls[worst] > _far_enough(problem) / 2]
 
 
 def _stray_values(problem: Problem) -> Iterator[_Strays]:
@@ -131,8 +135,19 @@ def _stray_among(values: Floats, sample: Floats) -> tuple[Indices, float]:
     if usual[0] >= 0:
         logs = np.log(usual[usual > 0])
         is_stray &= ~(np.abs(np.log(values[far]) - logs.mean()) < STRAY_LOG * logs.std())
+    if np.count_nonzero(is_stray) > MOST_ROWS:
+        is_stray &= distances > _beyond_the_crowd(distances[is_stray])
     squares = np.square(distances)
     return far[is_stray], float(squares[is_stray].sum() / (squares.sum() + len(values)))
+
+
+def _beyond_the_crowd(distances: Floats) -> float:
+    """The distance past which a few values stand well apart even from the other far ones."""
+    distinct = np.unique(distances)[::-1][: MOST_ROWS + 1]
+    if len(distinct) <= 2:
+        return 0.0
+    gaps = np.flatnonzero(distinct[:-1] > 3 * distinct[1:])
+    return float(distinct[gaps[-1] + 1 if len(gaps) else 0])
 
 
 def _pulls_on_least_squares(

@@ -54,14 +54,13 @@ def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:
         yield suspect_data.unusual_rows(bench, unusual) if unusual.rows else None
         yield leakage or suspect_data.one_sided_label(bench)
         return
-    overfitting = complexity.overfitting(bench)
-    skips_curves = complexity.is_crowded(bench) or (unusual.rows and bench.is_frugal)
-    bending = None if skips_curves else shape.bending(bench)
+    is_hurried = bool(unusual.rows) and bench.is_frugal
+    overfitting = None if is_hurried else complexity.overfitting(bench)
+    bending = None if is_hurried or complexity.is_crowded(bench) else shape.bending(bench)
     if unusual.rows and not (bending and _makes_ordinary(bench, bending[1], unusual)):
         yield suspect_data.unusual_rows(bench, unusual)
-        yield complexity.heavy_penalty(bench) or (
-            overfitting if len(bench.problem.recipe.terms) >= MANY_TERMS else None
-        )
+        yield None if is_hurried else complexity.heavy_penalty(bench)
+        yield overfitting if len(bench.problem.recipe.terms) >= MANY_TERMS else None
         yield shape.impossible_predictions(bench)
         return
     if complexity.memorises(bench.current):
@@ -94,16 +93,20 @@ def _summary(bench: Bench) -> str:
     trial = bench.current
     if bench.problem.perfect:
         return ""
+    error, guessing = bench.pooled(trial.errors), bench.pooled(bench.guessing)
+    if bench.is_sample or (bench.problem.is_linear and not error < guessing):
+        share = percent(min(0.99, round(gain(bench.guessing, trial.errors), 2)))
+        return tr("On unseen rows its errors are {share} smaller than those of guessing.", share=share)
     if bench.problem.is_linear:
         return tr(
-            "On unseen rows its average error is {error}, where guessing gets {guessing}.",
-            error=bench.amount(float(np.nanmean(trial.errors))),
-            guessing=bench.amount(float(np.nanmean(bench.guessing))),
+            "On unseen rows its typical error is {error}, against {guessing} for guessing.",
+            error=bench.amount(error),
+            guessing=bench.amount(guessing),
         )
     problem = trial.problem
     chances = problem.model(problem.optimum.theta).chances_from(trial.influence.unseen_scores)
     return tr(
-        "It gets {accuracy} of unseen rows right, where guessing gets {guessing}.",
+        "It gets {accuracy} of unseen rows right, against {guessing} for guessing.",
         accuracy=percent(float(np.mean(decide(chances) == problem.train.y()))),
         guessing=percent(problem.class_counts.max() / len(problem.train)),
     )

@@ -159,9 +159,10 @@ def _left_over(bench: Bench, column: Column) -> float:
             (values * classes + y).astype(np.intp), minlength=(len(column.levels) + 1) * classes
         )
         wrong = len(y) - cells.reshape(-1, classes).max(axis=1).sum()
-    else:  # in the column's order, with ties scrambled, a row of the wrong class makes two changes of class
-        in_order = y[np.lexsort((np.sin(np.arange(len(y)) ** 2.0), values))]
-        wrong = (np.count_nonzero(np.diff(in_order)) - classes + 1) / 2
+    else:  # in the column's order, with ties scrambled, each class should be one stretch
+        in_order = y[np.lexsort((np.sin(np.arange(len(y)) ** 2.0), values))].astype(np.intp)
+        middles = np.bincount(in_order, np.arange(len(y))) / np.bincount(in_order)
+        wrong = np.count_nonzero(in_order != in_order[np.argsort(middles[in_order])]) / 2
     return float(wrong / min(len(y), 5 * smallest))
 
 

@@ -16,7 +16,7 @@ from core.engine.design.split import Split
 from core.engine.problem import Problem, prepare
 from core.engine.settings import Spec
 from core.errors import UserError
-from core.formatting import number
+from core.formatting import number, percent
 from core.table import Floats, Indices, Table
 from core.words import tr
 
@@ -85,13 +85,13 @@ class Trial:
 class Bench:
     """The rows on which every trial is made. The user's test rows are never among them."""
 
-    def __init__(self, problem: Problem, unusual: Iterable[int] = ()) -> None:
+    def __init__(self, problem: Problem, unusual: tuple[int, ...] = ()) -> None:
         self.problem, self.spec = problem, problem.spec
         self.table, self.rows, self._share = problem.table, table_rows(problem.train), 1.0
         self.current = Trial(self.spec, problem, np.arange(len(self.rows)), len(self.rows))
         most = max(SAMPLE_ROWS, ROWS_FOR_EACH_PARAMETER * problem.objective.size)
         chosen = self.rows[_sample(problem, most)] if len(self.rows) > 2 * most else self.rows
-        self.is_unusual = np.isin(chosen, list(unusual))
+        self.is_unusual = np.isin(chosen, np.array(unusual, np.intp), kind="table")
         if len(chosen) < len(self.rows):
             self._share = len(chosen) / len(self.rows)
             self.table, self.rows = _only(problem.table, chosen), np.arange(len(chosen))
@@ -169,10 +169,15 @@ class Bench:
         return found
 
     def gain_sentence(self, trial: Trial) -> str:
-        before, after = (errors.mean() for errors in paired(self.current.errors, trial.errors))
+        """In the measure that the scores use, unless the figures would seem to contradict theirs."""
+        errors = paired(self.current.errors, trial.errors)
+        before, after = map(self.pooled, errors)
+        if self.is_sample or after > 0.98 * before:
+            share = percent(round(gain(*errors), 2))
+            return tr("The change makes the errors on unseen rows {share} smaller on average.", share=share)
         if self.problem.is_linear:
             return tr(
-                "The change lowers the average error on unseen rows from {before} to {after}.",
+                "The change lowers the typical error on unseen rows from {before} to {after}.",
                 before=self.amount(before),
                 after=self.amount(after),
             )
@@ -181,6 +186,10 @@ class Bench:
             before=number(before, 3),
             after=number(after, 3),
         )
+
+    def pooled(self, errors: Floats) -> float:
+        """The RMSE or the log loss."""
+        return float(np.sqrt(np.nanmean(errors**2)) if self.problem.is_linear else np.nanmean(errors))
 
     def amount(self, error: float) -> str:
         return shown_amount(self.problem.table.column(self.problem.target.name), error, 3)

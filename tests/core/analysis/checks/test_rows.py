@@ -99,6 +99,16 @@ def test_codes_for_missing_values_do_not_hide_each_other(rows, classes):
     assert set(coded) <= set(checks_of(problem, most=20).rows)
 
 
+def test_many_far_rows_are_a_group_unless_they_share_a_code():
+    rng = np.random.default_rng(6)
+    x = rng.normal(20, 1, (400, 1))
+    y = x[:, 0] + rng.normal(size=400)
+    x[:30, 0] = rng.normal(60, 3, 30)
+    assert not unusual_rows(problem_of(x, y)).rows
+    x[:30, 0] = 99
+    assert sorted(unusual_rows(problem_of(x, y)).rows) == list(range(30))
+
+
 def test_a_far_row_of_a_skewed_column_is_usual_if_it_fits():
     rng = np.random.default_rng(7)
     x = np.exp(rng.normal(0, 1.5, (60, 1)))

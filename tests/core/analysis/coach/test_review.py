@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
+from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from benchmarks.coach import simulate
@@ -57,7 +58,7 @@ def test_a_fix_says_by_how_much_it_helps_on_unseen_rows():
     problem = made(line_through_a_curve, 40, test_size=0.25)
     found, (x,), y = said(problem), problem.train.inputs(), problem.train.y()
     before, after = (
-        np.abs(cross_val_predict(LinearRegression(), np.column_stack(terms), y, cv=LeaveOneOut()) - y).mean()
+        root_mean_squared_error(y, cross_val_predict(LinearRegression(), np.column_stack(terms), y, cv=LeaveOneOut()))
         for terms in ([x], [x, x**2])
     )
     assert found.fix.spec.degree == 2
