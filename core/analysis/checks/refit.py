@@ -95,8 +95,9 @@ def refit(problem: Problem, rows: Rows, penalties: Sequence[Penalty], factor: Fa
     if problem.is_least_squares:
         weights, training = _least_squares(factor, scaler, penalties)
         return Refits(problem, rows.recipe, scaler, weights, rows, training)
-    objective = problem.objective_on(rows, factor, scaler)
-    thetas = list(optima(objective, [(l2 or SLIGHTEST_L2, l1) for l2, l1 in penalties]))
+    solvable = [(l2 or SLIGHTEST_L2, l1) for l2, l1 in penalties]
+    objective = problem.objective_on(rows, factor, scaler).with_penalties(*solvable[-1])
+    thetas = list(optima(objective, solvable))
     return Refits(problem, rows.recipe, scaler, np.reshape(thetas, (-1, *objective.shape)), rows)
 
 

@@ -153,6 +153,13 @@ def test_a_curve_comes_fold_by_fold_and_can_be_cancelled():
         next(coming)
 
 
+def test_a_logistic_curve_with_more_terms_than_rows():
+    x, y = random_rows(13, 16, classes=2)
+    curve = last(problem_of(x, y, degree=4, l2=1), "l2", 4)
+    expected = unseen_error(peer(0, 2, l2=curve.values[20], degree=4), x, y, 4)
+    assert curve.unseen[20] == pytest.approx(expected, rel=1e-3)
+
+
 def parabola():
     rng = np.random.default_rng(7)
     x = rng.uniform(-3, 3, (50, 1))
