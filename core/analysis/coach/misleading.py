@@ -45,7 +45,8 @@ def majority(bench: Bench) -> Diagnosis | None:
             tr("Move the threshold to {threshold}", threshold=threshold), bench.spec, threshold=threshold
         )
         act = tr(
-            "The change finds {after} of the “{label}” rows instead of {before}, with more false alarms.",
+            "The suggested change finds {after} of the “{label}” rows instead of {before}, with more false "
+            "alarms.",
             label=problem.target.shown_classes[1 - commonest],
             before=percent(float(np.mean(called[y != commonest] != commonest))),
             after=percent(float(np.mean(moved[y != commonest] != commonest))),

@@ -174,15 +174,18 @@ class Bench:
         before, after = map(self.pooled, errors)
         if self.is_sample or after > 0.98 * before:
             share = percent(round(gain(*errors), 2))
-            return tr("The change makes the errors on unseen rows {share} smaller on average.", share=share)
+            return tr(
+                "The suggested change makes the errors on unseen rows {share} smaller on average.",
+                share=share,
+            )
         if self.problem.is_linear:
             return tr(
-                "The change lowers the typical error on unseen rows from {before} to {after}.",
+                "The suggested change lowers the typical error on unseen rows from {before} to {after}.",
                 before=self.amount(before),
                 after=self.amount(after),
             )
         return tr(
-            "The change lowers the log loss on unseen rows from {before} to {after}.",
+            "The suggested change lowers the log loss on unseen rows from {before} to {after}.",
             before=number(before, 3),
             after=number(after, 3),
         )
