@@ -156,8 +156,10 @@ def rare_class(rng: Generator, rows: int) -> Case:
 
 
 def growing_errors(rng: Generator, rows: int) -> Case:
-    x = rng.uniform(1, 10, rows + NEW_ROWS)
-    return Case({"x1": x, "y": 200 + 10 * x + 0.3 * x**2 * rng.normal(size=len(x))})
+    """Round a straight line, where the log would be wrong, or as a share of a curve, where it is right."""
+    x, noise = rng.uniform(1, 10, rows + NEW_ROWS), rng.normal(size=rows + NEW_ROWS)
+    y = 200 + 10 * x + 0.3 * x**2 * noise if rng.random() < 0.5 else np.exp(0.3 * x + 0.3 * noise)
+    return Case({"x1": x, "y": y})
 
 
 def twins(rng: Generator, rows: int) -> Case:
@@ -199,7 +201,7 @@ FAULTS: dict[ModelKind, tuple[Maker, int]] = {
     "guessing": (pure_noise, 15),
     "impossible_predictions": (prices, 15),
     "weak": (feature_left_out, 400),
-    "majority": (rare_class, 40),
+    "majority": (rare_class, 15),
     "unlike_test_rows": (shifted_test_rows, 40),
     "fanning": (growing_errors, 40),
     "collinear": (twins, 15),

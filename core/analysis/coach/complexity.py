@@ -25,7 +25,7 @@ SUSPECT_GAP = {"linear": 1.5, "logistic": 1.25}
 SUSPECT_LOSS_OF_R2, FEWEST_TERMS = 0.03, 4
 # With no fix to offer, it takes a wider gap, and fewer than this many rows for each parameter.
 PLAIN_GAP, PLAIN_LOSS_OF_R2, FEW_ROWS_EACH = 4, 0.2, 4
-# That gap is evidence already, so the fix needs only the one-sided 5% level.
+# That gap, or a penalty, is reason enough to expect a gain, so those fixes need only the one-sided 5% level.
 SURE_ENOUGH = 1.64
 MOST_PENALTIES_TRIED = 4
 # Shares of the loss of guessing that a model removes: R², or McFadden's.
@@ -126,7 +126,9 @@ def _heavier_penalty(bench: Bench) -> Iterator[tuple[str, Trial]]:
 
 
 def heavy_penalty(bench: Bench) -> Diagnosis | None:
-    if not (bench.spec.l2 or bench.spec.l1) or not (found := bench.best(_lighter_penalties(bench))):
+    if not (bench.spec.l2 or bench.spec.l1) or not (
+        found := bench.best(_lighter_penalties(bench), sureness=SURE_ENOUGH)
+    ):
         return None
     fix, trial = found
     why = tr("It holds the weights so near 0 that the model cannot follow the data.")

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.analysis.checks.refit import best_fit_scores
-from core.analysis.coach.trials import Bench, Trial, ranks
+from core.analysis.coach.trials import BEYOND_CHANCE, Bench, Trial, ranks
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.engine.design.chosen_terms import term_text
 from core.engine.recipe.features import Feature
@@ -25,6 +25,8 @@ HIGHEST_DEGREE = 4
 FEW_NUMBERS = 3
 # Errors fan out when one outer third of the predictions has errors this many times those of the other.
 FAN, FAN_SURENESS, FAN_ROWS = 2.0, 2.3, 24
+# The log also bends the fit, and a fan alone is no sign that it should bend.
+SURE_OF_THE_LOG = 3.0
 ROWS_PREDICTED = 50_000
 # Without a fix to offer, impossible predictions are worth a word from this share of the rows, and this many
 # of the target's standard deviations below 0.
@@ -107,14 +109,14 @@ def _log_label(bench: Bench) -> str:
     return tr("Use the log of “{name}”", name=bench.problem.target.name)
 
 
-def _log_target_fix(bench: Bench, must_spare_large_errors: bool) -> tuple[Fix, str] | None:
+def _log_target_fix(bench: Bench, sureness: float) -> tuple[Fix, Trial] | None:
     spec = _with_log_target(bench)
     trial = spec and bench.attempt(spec)
-    if not (spec and trial and bench.helps(trial)) or (
-        must_spare_large_errors and not bench.spares_large_errors(trial)
-    ):
-        return None
-    return Fix(_log_label(bench), spec), bench.gain_sentence(trial)
+    return (
+        (Fix(_log_label(bench), spec), trial)
+        if spec and trial and bench.helps(trial, sureness=sureness)
+        else None
+    )
 
 
 def fanning(bench: Bench) -> Diagnosis | None:
@@ -140,10 +142,10 @@ def fanning(bench: Bench) -> Diagnosis | None:
             "They are {times} times as large for low predictions as for high ones.",
             times=number(low / high, 2),
         )
-    fix, act = (high > low and _log_target_fix(bench, must_spare_large_errors=True)) or (
-        None,
-        tr("You can use the predictions, but do not rely on the intervals or the p-values."),
-    )
+    fix, act = None, tr("You can use the predictions, but do not rely on the intervals or the p-values.")
+    found = _log_target_fix(bench, SURE_OF_THE_LOG) if high > low else None
+    if found and bench.spares_large_errors(found[1]):
+        fix, act = found[0], bench.gain_sentence(found[1])
     return Diagnosis("fanning", tr("The errors fan out."), f"{why} {act}", fix, Look(tr("Show me"), "errors"))
 
 
@@ -162,7 +164,7 @@ def impossible_predictions(bench: Bench) -> Diagnosis | None:
     if not len(below):
         return None
     # The log keeps every prediction above 0, which is worth a few larger errors among the highest values.
-    found = _log_target_fix(bench, must_spare_large_errors=False)
+    found = _log_target_fix(bench, BEYOND_CHANCE)
     is_far = predicted.min() < -FAR_BELOW * problem.factor.deviations[-1]
     if not found and not (is_far and len(below) >= max(2, MANY_IMPOSSIBLE * len(rows))):
         return None
@@ -171,7 +173,9 @@ def impossible_predictions(bench: Bench) -> Diagnosis | None:
         name=problem.target.name,
         lowest=bench.amount(float(predicted.min())),
     )
-    fix, act = found or (None, tr("A linear model has no floor, so do not trust its lowest predictions."))
+    fix, act = None, tr("A linear model has no floor, so do not trust its lowest predictions.")
+    if found:
+        fix, act = found[0], bench.gain_sentence(found[1])
     look = Look(
         trn("Show the row", "Show the rows", len(below)), "errors", tuple(rows.table_rows(below).tolist())
     )

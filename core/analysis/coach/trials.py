@@ -152,7 +152,10 @@ class Bench:
         return not self.problem.is_least_squares or bool(after @ after < before @ before)
 
     def best(
-        self, candidates: Iterable[tuple[str, Spec]], by: float = WORTH_SAYING
+        self,
+        candidates: Iterable[tuple[str, Spec]],
+        by: float = WORTH_SAYING,
+        sureness: float = BEYOND_CHANCE,
     ) -> tuple[Fix, Trial] | None:
         """The labelled change that helps most. A later one must be clearly better than an earlier one."""
         found: tuple[Fix, Trial] | None = None
@@ -161,7 +164,7 @@ class Bench:
             if trial is None or (found and gain(found[1].errors, trial.errors) <= WORTH_SAYING):
                 continue
             if (
-                self.helps(trial)
+                self.helps(trial, sureness=sureness)
                 and self.spares_large_errors(trial)
                 and gain(self.current.errors, trial.errors) > by
             ):
