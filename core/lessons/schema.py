@@ -14,7 +14,7 @@ from core.engine.settings import (
     Mode,
     Scaling,
 )
-from core.table import Kind
+from core.table import Form, Kind
 from core.views.ids import CHECK_VIEWS, EXPLORE_VIEWS
 
 MOST_BYTES = 2_000_000
@@ -70,6 +70,7 @@ else:
 
 Title = Annotated[str, Meta(min_length=1, max_length=MOST_TITLE)]
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
+Unit = Annotated[str, Meta(max_length=40)]
 Paragraphs = Annotated[str, Meta(min_length=1, max_length=2_000)]
 # The bounds also keep out TOML's nan and inf.
 Number = Annotated[float, Meta(ge=-1e30, le=1e30)]
@@ -91,6 +92,13 @@ class Cell(_Strict, frozen=True, kw_only=True):
     row: Count
     column: str
     value: Number | str
+
+
+class ColumnKind(_Strict, frozen=True, kw_only=True):
+    kind: Kind
+    form: Form = "plain"
+    currency: Unit = ""
+    unit: Unit = ""
 
 
 class Settings(_Strict, frozen=True, kw_only=True):
@@ -126,7 +134,8 @@ class Settings(_Strict, frozen=True, kw_only=True):
 class Setup(Settings, frozen=True, kw_only=True):
     sample: str | None = None
     table: str | None = None
-    kinds: dict[str, Kind] | None = None
+    columns: dict[str, ColumnKind] | None = None
+    held_out: tuple[Count, ...] | None = None
     mode: Mode | None = None
     target: str | None = None
     positive: str | None = None

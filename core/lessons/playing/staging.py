@@ -1,7 +1,7 @@
 """A step's settings as the state of a tab: where the student starts, and what they must change it to."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
@@ -10,9 +10,7 @@ from msgspec import structs
 
 from core.analysis.comparison import comparable
 from core.analysis.prediction_fields import fields, read_fields
-from core.data.editing import exclude_rows, set_cells, set_values
-from core.data.read.reader import read_text
-from core.data.samples import SAMPLES, load_sample
+from core.data.samples import SAMPLES
 from core.document.building import built, finished
 from core.document.changes import with_method
 from core.document.opening import sample_spec
@@ -24,13 +22,14 @@ from core.errors import UserError
 from core.formatting import exact, regional
 from core.lessons.mistakes import Mistake, in_field
 from core.lessons.playing.settings import CONTROL_OF, SETTINGS, differences
+from core.lessons.playing.tables import edited, table_of
 from core.lessons.schema import CONTROLS, VIEWS, Lesson, LessonStep, Settings, Setup
-from core.table import Kind, ReadOptions, Table
+from core.table import Table
 from core.words import quote, tr, trn
 
 # These name a table's columns or rows, so they do not carry over to another table.
 _OF_A_TABLE = (
-    *("sample", "table", "kinds", "mode", "target", "positive", "above", "test_rows"),
+    *("sample", "table", "columns", "held_out", "mode", "target", "positive", "above", "test_rows"),
     *("features", "terms", "log_features", "cells", "exclude", "typed"),
 )
 _OF_THE_TARGET = ("target", "mode", "positive", "above", "test_rows")
@@ -93,12 +92,12 @@ def set_up(lesson: Lesson, index: int, own: OwnTable | None = None) -> Exercise:
     else:
         own = None
     setup = overlaid(base, step.setup)
-    table = _edited(own.table if own else _table(setup), setup, "setup")
+    table = edited(own.table if own else table_of(setup), setup, "setup")
     before = _state(setup, table, "setup")
     kept = tuple(_compared(setup, each, before) for each in setup.compare or ())
     before = replace(before, kept=kept, raced=kept)
     change = step.task.change
-    goal = _state(overlaid(setup, change), _edited(table, change, "task.change"), "task.change", before)
+    goal = _state(overlaid(setup, change), edited(table, change, "task.change"), "task.change", before)
     return Exercise(step, setup, trained(before) if setup.trained else before, goal)
 
 
@@ -125,41 +124,6 @@ def overlaid(base: Setup, over: Settings) -> Setup:
     cleared += ["rate"] if "method" in given else []
     cleared += ["steps", "epochs"] if given.keys() & {"steps", "epochs"} else []
     return structs.replace(base, **(dict.fromkeys(cleared) | given))
-
-
-def _table(setup: Setup) -> Table:
-    if (setup.sample is None) == (setup.table is None):
-        raise Mistake("setup.sample", tr("A step needs a sample or a table, but not both."))
-    with in_field("setup.table" if setup.sample is None else "setup.sample"):
-        table = _read(setup.sample, setup.table, None if setup.kinds is None else tuple(setup.kinds.items()))
-    return table if setup.sample else replace(table, name=tr("Lesson table"))
-
-
-@lru_cache(2)
-def _read(sample: str | None, text: str | None, kinds: tuple[tuple[str, Kind], ...] | None) -> Table:
-    """Most steps use the same table as the one before."""
-    if text is None:
-        return load_sample(sample or "")
-    # The editor gives the kinds, and always writes the same plain CSV.
-    options = ReadOptions(None, ",", ".", 1, kinds=dict(kinds)) if kinds else ReadOptions()
-    return read_text(text, tr("Lesson table"), options)
-
-
-def _edited(table: Table, settings: Settings, field: str) -> Table:
-    for name, rows in (("cells", [cell.row for cell in settings.cells or ()]), ("exclude", settings.exclude)):
-        if max(rows or [0]) > table.rows:
-            few = trn("The table has only {count} row.", "The table has only {count} rows.", table.rows)
-            raise Mistake(f"{field}.{name}", few)
-    with in_field(f"{field}.cells"):
-        for cell in settings.cells or ():
-            column = table.column(cell.column)
-            if isinstance(cell.value, str) or column.kind != "number":
-                table = set_cells(table, {(cell.row - 1, table.columns.index(column)): str(cell.value)})
-            else:
-                table = set_values(table, cell.row - 1, {column.name: cell.value})
-    if settings.exclude is None:
-        return table
-    return exclude_rows(replace(table, excluded=frozenset()), [row - 1 for row in settings.exclude], True)
 
 
 def _state(setup: Setup, table: Table, field: str, earlier: TabState | None = None) -> TabState:

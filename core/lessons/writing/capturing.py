@@ -14,9 +14,9 @@ from core.engine.settings import Method, Spec
 from core.errors import UserError
 from core.lessons.playing.settings import SETTINGS, changed_cells, differences, typed_values
 from core.lessons.reading import check_size
-from core.lessons.schema import Cell, Settings, Setup
+from core.lessons.schema import Cell, ColumnKind, Settings, Setup
 from core.progress import checkpoint
-from core.table import Table
+from core.table import Column, Table
 from core.words import tr
 
 MOST_CELLS = 100
@@ -42,6 +42,7 @@ def setup_of(state: TabState) -> Setup:
         positive=spec.positive,
         above=spec.above,
         test_rows=spec.test_rows,
+        held_out=tuple(row + 1 for row in sorted(state.table.test_rows)) or None,
         exclude=_excluded(state) or None,
         typed=_typed(state) or None,
         start=state.method.start,
@@ -120,7 +121,12 @@ def _data(table: Table) -> dict[str, Any]:
     check_size(table.rows * len(table.columns), table.name)
     text = _as_csv(table)
     check_size(len(text.encode(errors="replace")), table.name)
-    return {"table": text, "kinds": {column.name: column.kind for column in table.columns}}
+    return {"table": text, "columns": {column.name: _kind_of(column) for column in table.columns}}
+
+
+def _kind_of(column: Column) -> ColumnKind:
+    written = column.notation
+    return ColumnKind(kind=column.kind, form=written.form, currency=written.currency, unit=written.unit)
 
 
 def _as_csv(table: Table) -> str:

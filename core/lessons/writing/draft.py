@@ -12,7 +12,7 @@ from core.lessons.playing.staging import overlaid
 from core.lessons.reading import check_size, fields_in, lesson_of
 from core.lessons.schema import Lesson, LessonStep, Setup
 
-_DATA = ("sample", "table", "kinds")
+_DATA = ("sample", "table", "columns")
 
 
 def new_id() -> str:

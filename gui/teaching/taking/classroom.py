@@ -14,7 +14,7 @@ from core.lessons.library import SUFFIX, following
 from core.lessons.mistakes import Mistakes
 from core.lessons.reading import read_source
 from core.words import tr
-from gui.files.file_dialogs import ask_to_open
+from gui.files.file_dialogs import ask_to_open, kind_of_file
 from gui.files.questions import commit_typing
 from gui.teaching.host import Host, widget_of
 from gui.teaching.side import Side
@@ -25,7 +25,7 @@ from gui.widgets.text_dialog import TextDialog
 
 
 def ask_for_lesson(host: Host) -> Path | None:
-    kinds = f"{tr('Lessons')} (*{SUFFIX});;{tr('All files')} (*)"
+    kinds = kind_of_file(tr("Lessons"), f"*{SUFFIX}")
     return ask_to_open(widget_of(host), tr("Open a lesson"), host.preferences.folder, kinds)
 
 

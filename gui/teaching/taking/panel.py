@@ -46,7 +46,7 @@ class LessonPanel(SidePanel):
         self.setAccessibleName(tr("Lesson"))
         self._session = session
         self._shown: object = None
-        self.lesson_title, self.place = Caption(role="muted", elides=True), Caption(role="muted")
+        self.lesson_title, self.place = Text(role="muted"), Caption(role="muted")
         self.step_title, self.introduction = Text(role="large", name="lessonTitle"), Text(name="lessonText")
         self.rows, self.readings, self.controls = SmallTable(), Readings(), StepControls(document)
         self.question, self.own_guess = Text(name="lessonQuestion"), Text(role="muted")

@@ -92,7 +92,7 @@ class StepForm(QWidget):
             tr("Question"), tr("What the student guesses. It may be empty."), self._write_guess
         )
         tip = tr("One choice on each line. With none, the student types a number.")
-        self.choices = WritingBox(tr("Choices"), tip, self._write_guess)
+        self.choices = WritingBox(tr("Choices"), tip, self._write_guess, lines=3)
         self.choices.setPlaceholderText(tip)
         self.answer = Choice(
             tr("Right answer"), tr("The right choice, or the number to guess."), self._write_guess
