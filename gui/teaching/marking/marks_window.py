@@ -58,6 +58,8 @@ class MarksWindow(QDialog):
         self.table.activated.connect(self._open_work)
         self.steps.currentItemChanged.connect(self._show_question)
         theme.changed.connect(self._show_question)
+        # A student's work opens in the main window, and must not be under this one.
+        host.document.replaced.connect(self.hide)
 
     def ask_for_folder(self) -> None:
         parent = self if self.isVisible() else widget_of(self._host)
@@ -134,8 +136,6 @@ class MarksWindow(QDialog):
         if paper.work is None:
             self.status.setText(paper.fault)
             return
-        # The answers open at the window's left, so they must not be under this one.
-        self.hide()
         self._host.opening.open_file(paper.path, read_only=True)
 
     def _save(self) -> None:

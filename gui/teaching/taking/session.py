@@ -182,16 +182,19 @@ class Session(QObject):
         if attempt.task:
             self._note(partial(coursework.helped, step=attempt.id))
         exercise = attempt.exercise
+        playback = self._document.tabs[exercise.mode].playback
+        is_in_a_hurry = playback.is_playing
 
         def show(state: TabState) -> None:
             until = exercise.step.task.until
             plays = (
                 bool(state.position) and until != "step" and (until != "trained" or exercise.needs_training)
             )
+            plays = plays and not is_in_a_hurry
             self._show(attempt, replace(state, position=0) if plays else state)
             self.display.open_asked_view(attempt)
             if plays:
-                self._document.tabs[exercise.mode].playback.train()
+                playback.train()
 
         self._submit(lambda: solved(exercise), show)
 
