@@ -201,8 +201,8 @@ def with_run(state: TabState, run: Run, position: int | None = None) -> TabState
 
 
 def with_race(state: TabState, runs: Collection[Run]) -> TabState:
-    """At the start of the race. The plainest run that gets there is the current one."""
-    lead = min(
-        runs, key=lambda run: (run.status != "converged", run.plan.optimizer != "batch", run.last.number)
-    )
+    """At the start of the race. The current run is the plainest that gets there, or else the nearest."""
+    arrived = [run for run in runs if run.status == "converged"]
+    plainest = min(arrived, key=lambda run: (run.plan.optimizer != "batch", run.last.number), default=None)
+    lead = plainest or min(runs, key=lambda run: (run.status == "diverged", run.last.cost))
     return replace(with_run(state, lead, 0), kept=(*state.kept_by_hand, *runs), raced=tuple(runs))

@@ -4,9 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-from PySide6.QtCore import QBuffer
-from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
 from core.document.building import caught_up
@@ -15,22 +12,10 @@ from core.document.tab_state import TabState
 from core.errors import UserError
 from core.words import tr, trc
 from gui.files.file_dialogs import ask_to_open, ask_to_save, tables
-from gui.files.pictures import Filming, photograph
 from gui.files.questions import commit_typing
 from gui.panels.banner import Banner
 from gui.state.document import Document
 from gui.state.preferences import Preferences
-
-SECONDS_PER_FRAME = 0.12
-
-
-def _write_png(image: QImage, path: Path) -> None:
-    from core.files.atomic import replacing
-
-    buffer = QBuffer()
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
-    with replacing(path) as file:
-        file.write(buffer.data().data())
 
 
 class Exporting:
@@ -153,34 +138,6 @@ class Exporting:
                     document.mark_table_saved(table, path)
 
             self.write(path, partial(write_table, table), saved)
-
-    def picture(self, widget: QWidget) -> None:
-        image = photograph(widget)
-        self.export("Save the plot", "plot", ".png", lambda path: _write_png(image, path))
-
-    def copy_picture(self, widget: QWidget) -> None:
-        QGuiApplication.clipboard().setImage(photograph(widget))
-        self._banner.say("Copied.", "Paste the picture into a document or a slide.", "good")
-
-    def animation(self, plots: QWidget) -> None:
-        from core.files.animation import write_gif
-
-        self.trained()
-        if (path := self.ask_where("Save the animation", "animation", ".gif")) is None:
-            return
-
-        release = self._document.worker.hold(path)
-
-        def filmed(frames: list[np.ndarray] | None) -> None:
-            release()
-            if frames is None:
-                self._banner.refuse(
-                    UserError("The run changed while it was being filmed.", "Export it again.")
-                )
-            else:
-                self.write(path, lambda path: write_gif(frames, path, SECONDS_PER_FRAME))
-
-        Filming(self._document.workspace, plots, filmed)
 
     def predictions(self, only_an_id: bool = False) -> None:
         from gui.files.predicting import Predicting

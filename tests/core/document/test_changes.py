@@ -6,7 +6,7 @@ import numpy as np
 from core.data.editing import delete_rows, rename_column, set_values
 from core.document import history
 from core.document.building import finished
-from core.document.changes import with_spec
+from core.document.changes import with_method, with_race, with_spec
 from core.document.history import History, recorded, undone
 from core.document.opening import table_project
 from core.document.sharing import edited
@@ -63,3 +63,9 @@ def test_a_renamed_column_takes_its_settings_along():
         "area > 1",
     )
     assert (state.typed, state.looks.sort) == ({"area": "2"}, ("area", True))
+
+
+def test_a_race_that_nobody_finishes_is_led_by_the_nearest_run():
+    state = project_of(20).tabs["linear"]
+    runs = [finished(with_method(state, rate=rate, steps=4)).run for rate in (5.0, 0.01, 0.5)]
+    assert with_race(state, runs).method.rate == 0.5
