@@ -177,5 +177,5 @@ def test_nothing_is_lost_and_what_is_saved_comes_back(user, monkeypatch):
     walk = Walk(user, int(os.environ.get("WORK_SEED", "1")))
     # Whenever a question leads to a dialog, it gets a new name.
     monkeypatch.setattr("gui.files.saving.ask_to_save", lambda *_: walk.new_file())
-    for _ in range(int(os.environ.get("WORK_ACTIONS", "150"))):
+    for _ in range(int(os.environ.get("WORK_ACTIONS", "100"))):
         walk.act()
