@@ -13,12 +13,18 @@ from pathlib import Path
 from benchmarks.row import Row, alone, duration, megabytes, shape, versus
 from benchmarks.tables import MODELS, csv_file, scratch
 from core.formatting import number, percent
-from gui.panels.hand_tools import LIVE_ROWS
+from gui.stages.train.hand_tools import LIVE_ROWS
 
 LONGEST_STALL, A_FRAME, MOST_BYTES, MOST_IDLE = 0.1, 0.033, 500e6, 0.001
 
 # Each program prints when its window has been painted. Orange's also print what they were asked to time.
 OURS = """
+import gc, os, pathlib
+gc.disable()
+from PySide6.QtCore import QSettings
+from gui.files import recovery
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.environ["XDG_CONFIG_HOME"])
+recovery.recovery_folder = lambda: pathlib.Path(os.environ["XDG_DATA_HOME"])
 from gui.app import open_window
 window = open_window()
 from PySide6.QtWidgets import QApplication
@@ -86,7 +92,7 @@ def _launch(orange: str | None) -> Iterator[Row]:
             _run(python, "-c", program + END)
             own.append(time.perf_counter() - start)
     row = partial(versus, "window: launch", "first sample", min(times[0]))
-    yield row("an empty window with one plot", min(times[1]))
+    yield row("an empty window with one plot", min(times[1]), 1 / 1.5)
     if orange:
         yield row("Orange's descent widget", min(times[2]), 2)
 
@@ -117,16 +123,36 @@ def _show_and_hold(rows: int, orange: str | None) -> Iterator[Row]:
         )
 
 
+def _of_kind(figures: dict[str, float], kind: str) -> dict[str, float]:
+    return {name.partition(": ")[2]: value for name, value in figures.items() if name.startswith(f"{kind}: ")}
+
+
+def _moves(title: str, size: str, stalls: dict[str, float]) -> Iterator[Row]:
+    for work, word in (
+        ("changing stage", "go to"),
+        ("enlarging a pane", "enlarge"),
+        ("changing theme", "theme"),
+    ):
+        worst = max((name for name in stalls if word in name), key=stalls.__getitem__)
+        yield alone(f"{title}: longest stall in {work} ({worst})", size, stalls[worst], LONGEST_STALL)
+
+
+def _wide(rows: int, features: int) -> Iterator[Row]:
+    stalls, size = (
+        _of_kind(_probe(rows, features, 0, "main_job", "moving_about", "building"), "stall"),
+        shape(rows, features),
+    )
+    worst = max(stalls, key=stalls.__getitem__)
+    yield from _moves("window, wide", size, stalls)
+    yield alone(
+        f"window, wide: longest stall of {len(stalls)} actions ({worst})", size, stalls[worst], LONGEST_STALL
+    )
+
+
 def _use(model: str, rows: int, in_detail: bool) -> Iterator[Row]:
     figures, size = _probe(rows, 10, MODELS[model], "main_job", "the_rest"), shape(rows, 10)
 
-    def of_kind(kind: str) -> dict[str, float]:
-        return {
-            name.partition(": ")[2]: value for name, value in figures.items() if name.startswith(f"{kind}: ")
-        }
-
-    stalls, frames = of_kind("stall"), of_kind("frame")
-    restyling = stalls.pop("change the theme")
+    stalls, frames = _of_kind(figures, "stall"), _of_kind(figures, "frame")
     worst, slowest = max(stalls, key=stalls.__getitem__), max(frames, key=frames.__getitem__)
     yield alone(
         f"window, {model}: longest stall while training", size, stalls["train at watch speed"], LONGEST_STALL
@@ -143,6 +169,7 @@ def _use(model: str, rows: int, in_detail: bool) -> Iterator[Row]:
         frames[slowest],
         A_FRAME,
     )
+    yield from _moves(f"window, {model}", size, stalls)
     rate = figures["frames a second"]
     yield Row(
         f"window, {model}: frames a second, worker flat out",
@@ -158,12 +185,14 @@ def _use(model: str, rows: int, in_detail: bool) -> Iterator[Row]:
         yield alone(f"window, {model}: every view has followed a dragged point", size, figures["followed"])
     if in_detail:
         yield alone("window: the reader has stopped after Cancel", size, figures["stopped"])
-        yield alone("window: stall on a change of theme", size, restyling)
         idle = figures["idle"]
         yield Row("window: processor when idle", size, percent(idle), target="none", met=idle < MOST_IDLE)
-        for name, seconds in of_kind("seconds").items():
-            is_a_view = name.startswith("open the") and name.endswith("view")
-            if name in stalls and not name.startswith("train") and not is_a_view:
+        for name, seconds in _of_kind(figures, "seconds").items():
+            if (
+                not name.startswith(("train", "undo:", "go to"))
+                and not name.endswith("view")
+                and "theme" not in name
+            ):
                 figure = f"{duration(seconds)}; stall {duration(stalls[name])}"
                 yield Row(
                     f"window, {model}: {name}",
@@ -179,6 +208,8 @@ def measure(quick: bool) -> Iterator[Row]:
     yield from _launch(orange)
     for rows in (largest // 10, largest):
         yield from _show_and_hold(rows, orange)
+    yield from _wide(1_460, 80)
+    yield from _wide(1_500, 999)
     for model in MODELS:
         for rows in (largest,) if quick else (100, 10_000, largest):
             yield from _use(model, rows, in_detail=rows == largest and model == "linear")

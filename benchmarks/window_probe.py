@@ -8,28 +8,40 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
-from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
+from PySide6.QtCore import QEvent, QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
+from core.data.formula_syntax import written_name
+from core.data.messages import kind_name
 from core.data.read.reader import read_table
+from core.engine.design.chosen_terms import term_text
 from core.engine.settings import Method
+from core.formatting import exact
 from gui.app import open_window
+from gui.files import recovery
 from gui.interrupts import ended_by_ctrl_c
-from gui.panels.fit_view import FitView
+from gui.panels.controls.columns import use_all_features
 from gui.panels.status_strip import GOOD_NEWS_SECONDS
+from gui.shell.catalogue import stage
+from gui.stages.stage import StageId
 
 Action = Callable[[], object]
 
 BETWEEN_INPUTS_MS = 8
+STAGES: tuple[StageId, ...] = ("data", "check", "train")
 
 
 class Probe:
     def __init__(self, table: Path) -> None:
         self.table = table
+        QSettings.setPath(
+            QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(table.parent / "settings")
+        )
+        recovery.recovery_folder = lambda: table.parent / "recovery"
         self.window = open_window()
-        self.window.resize(1280, 720)
+        self.window.resize(1366, 728)
         self.figures: dict[str, float] = {}
         self.lasting(lambda: None)
 
@@ -79,42 +91,96 @@ class Probe:
         window = self.window
         self.time("open the file", lambda: window.opening.open_file(self.table))
         assert window.tab.workspace.table.name == self.table.name, window.banner.notice.message.text()
-        window.tab.predict.first.setText("1")
         self.time("train at watch speed", window.tab.playback.train)
-        assert "Converged" in window.tab.coach.message.text()
+        self.time("type a value", lambda: self._find("predictInput").setText("1"))
+        assert self._find("predictResult").text()
         self.figures["peak bytes"] = _peak_bytes()
+
+    def _find(self, name: str) -> Any:
+        return self.window.tab.findChild(QWidget, name)
+
+    def _view(self, id: str) -> Any:
+        self.lasting(partial(self.window.tab.show_view, id))
+        return self.window.tab.view(id)
+
+    def moving_about(self) -> None:
+        """With every feature in use: each stage and card, for the first time and again, small and large."""
+        window, tab = self.window, self.window.tab
+        self.time("use every feature", partial(use_all_features, tab.workspace))
+        tab.playback.set_full_speed(True)
+        self.time("train at full speed", tab.playback.train)
+        tab.playback.set_full_speed(False)
+        for turn in ("first", "next"):
+            for id in STAGES:
+                self.time(f"go to {id}, {turn} time", partial(window.show_stage, id))
+        for home in STAGES:
+            for view in filter(tab.has_view, stage(home).views):
+                self.time(f"open the {view} view", partial(tab.show_view, view))
+                self.time(f"enlarge the {view} view", partial(tab.enlarge, view))
+                self.time(f"close the {view} view", partial(tab.close_view, view))
+            for scheme in ("dark", "light"):
+                self.time(f"{scheme} theme in {home}", partial(window.set_scheme, scheme))
+
+    def building(self) -> None:
+        """What Data changes. Each is undone, so that the next starts from the same model."""
+        window, workspace = self.window, self.window.tab.workspace
+        own = next(
+            c
+            for c in workspace.table.columns
+            if c.kind == "number" and c.name in (workspace.spec.features or ())
+        )
+        name, columns = written_name(own.name), self._view("columns")
+        self.frames("search the columns", lambda i: columns.search.setText(own.name[: i % 3]))
+        columns.search.clear()
+        form = self._view("formula")
+        self.frames("type a formula", lambda i: form.formula.setText(f"abs({name}) * {i}"))
+        labels = next(a for a in columns.menu_for(own.name).actions() if a.text() == kind_name("category"))
+        middle = exact(sum(own.bounds) / 2)
+        changes: dict[str, Action] = {
+            "add a formula column": form.done.click,
+            "add a term": lambda: workspace.change_spec(terms=(term_text([own.name] * 2),)),
+            "hold out rows by a rule": lambda: workspace.change_spec(test_rows=f"{name} > {middle}"),
+            "fill the blanks": lambda: workspace.change_spec(missing="fill"),
+            "use the L1 penalty": lambda: workspace.change_spec(l1=1.0),
+            "change a kind": labels.trigger,
+        }
+        for title, change in changes.items():
+            self.time(title, change)
+            self.time(f"undo: {title}", window.document.undo)
+        self.time(
+            "select many rows", lambda: workspace.select_rows(range(0, min(workspace.table.rows, 4000), 2))
+        )
+        workspace.select_rows(())
+        self._view("fit")
 
     def the_rest(self) -> None:
         window, tab = self.window, self.window.tab
-        workspace, playback = tab.workspace, tab.playback
+        workspace, playback, grid = tab.workspace, tab.playback, tab.grid
         self.frames("scrub", lambda i: playback.go_to(i % 7))
-        self._by_hand(tab.views.fit)
-        self.time("tick every feature", tab.data.all_features.click)
+        self._by_hand(self._view("fit"))
+        self.moving_about()
+        self.building()
         self._long_run()
         workspace.apply(workspace.spec, Method())
         self.lasting(playback.train)
-        for title in tab.views.titles[::-1]:
-            self.time(f"open the {title} view", partial(tab.views.show_view, title))
-            self.frames(f"scrub the {title} view", lambda i: playback.go_to(i % 7))
-        for look in ("surface", "profile", "contours"):
-            self.lasting(partial(tab.landscape.show_look, look))
-            self.frames(f"scrub the {look}", lambda i: playback.go_to(i % 7))
+        for view in ("step", "race", "surface", "profile", "settings", "fit"):
+            self._view(view)
+            self.frames(f"scrub the {view} view", lambda i: playback.go_to(i % 7))
+            tab.close_view(view)
         self.lasting(playback.train)
-        self.time("sort", lambda: tab.data.grid.sort_by(1))
-        self.time("select every cell", tab.data.grid.selectAll)
-        tab.data.grid.clearSelection()
+        self.frames("type a value", lambda i: self._find("predictInput").setText(str(i)))
+        self.time("sort", lambda: grid.sort_by(1))
+        self.time("select every cell", grid.selectAll)
+        grid.clearSelection()
         self._files()
-        self.time("race five rates", lambda: tab.playback.race("rates"))
+        self.time("race five rates", lambda: playback.race("rates"))
         self.frames("scrub the race", lambda i: playback.go_to(i * len(workspace.longest.steps) // 21))
-        self.time("edit a cell", lambda: tab.data.grid.cells.typed.emit(3, 1, "2.5"))
-        grid = tab.data.grid
+        self.time("edit a cell", lambda: grid.cells.typed.emit(3, 1, "2.5"))
         self.time("add a row", grid.add_row)
         for name, edit in (("exclude a row", grid.exclude_rows), ("delete a row", grid.delete_rows)):
             grid.selectRow(5)
             self.time(name, edit)
-        self.time("undo", workspace.undo)
-        self.time("change the theme", lambda: window.set_scheme("dark"))
-        window.set_scheme("system")
+        self.time("undo", window.document.undo)
         self._idle()
         lessons = window.findChild(QMenu, "lessonsMenu")
         assert lessons is not None
@@ -130,28 +196,26 @@ class Probe:
                 loop.exec()
         self.figures["idle"] = (time.process_time() - used) / seconds
 
-    def _by_hand(self, fit: FitView) -> None:
-        tab = self.window.tab
-        contours = tab.landscape.contours
+    def _by_hand(self, fit: Any) -> None:
+        tab, plot, contours = self.window.tab, fit.plot, self._find("landscapePlot")
         self.frames(
             "hover",
             lambda i: contours.hovered.emit(contours.value_at(contours.area().center() * (1 + i / 50))),
         )
         contours.hovered.emit(None)
-        fit.tools.choose("line")
-        fit.plot.pressed.emit(fit.plot.area().center(), False)
-        self.frames("drag the line", lambda i: fit.plot.dragged.emit(fit.plot.area().center() * (1 + i / 80)))
-        fit.plot.released.emit()
+        fit.set_option("line")
+        plot.pressed.emit(plot.area().center(), False)
+        self.frames("drag the line", lambda i: plot.dragged.emit(plot.area().center() * (1 + i / 80)))
+        plot.released.emit()
         if tab.workspace.table.rows <= 5_000:
             self.lasting(tab.playback.train)
-        fit.tools.choose("points")
-        assert fit.plot.points is not None
-        grip = fit.plot.pixel_at(fit.plot.points[0][0], fit.plot.points[1][0])
-        fit.plot.pressed.emit(grip, False)
-        self.frames("drag a point", lambda i: fit.plot.dragged.emit(grip * (1 + i / 80)))
-        self.figures["followed"] = self.lasting(lambda: fit.plot.dragged.emit(grip))[0]
-        self.time("drop the point", fit.plot.released.emit)
-        fit.tools.choose("")
+        fit.set_option("points")
+        grip = plot.pixel_of(int(fit.scene.shown.table_rows[0]))
+        plot.pressed.emit(grip, False)
+        self.frames("drag a point", lambda i: plot.dragged.emit(grip * (1 + i / 80)))
+        self.figures["followed"] = self.lasting(lambda: plot.dragged.emit(grip))[0]
+        self.time("drop the point", plot.released.emit)
+        fit.set_option("")
 
     def _long_run(self) -> None:
         """One that keeps the worker flat out while the window animates."""
@@ -170,14 +234,14 @@ class Probe:
         self.lasting(lambda: None)
 
     def _files(self) -> None:
-        window, exporting = self.window, self.window.exporting
+        window, exporting, fit = self.window, self.window.exporting, self._view("fit")
+        self.time("copy a picture", window.pictures.copy)
         for name, suffix, export in (
             ("save the project", ".dlab", window.saving.save_as),
             ("export the report", ".html", exporting.report),
             ("export the script", ".py", exporting.script),
             ("export the history", ".csv", exporting.history),
-            ("export a picture", ".png", lambda: exporting.picture(window.tab.views.current.picture)),
-            ("export the animation", ".gif", lambda: exporting.animation(window.tab.plots)),
+            ("export the animation", ".gif", lambda: window.pictures.animate(fit.scene)),
             ("save the table", ".csv", exporting.table),
             ("predict the file", ".csv", exporting.predictions),
         ):

@@ -23,7 +23,7 @@ CARDS = {"errors": "residuals", "influence": "leverage", "column": "explore"}
 
 def _diagnosis(tab: TabModel) -> Diagnosis | None:
     run = tab.workspace.run
-    return run and diagnose(run, tab.workspace.index, tab.results.verdict, tab.workspace.threshold)
+    return diagnose(run, tab.workspace.index, tab.results.verdict, tab.workspace.threshold) if run else None
 
 
 def _offers(tab: TabModel, found: Diagnosis, show_view: Callable[[str, str], object]) -> list[Offer]:

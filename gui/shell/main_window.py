@@ -75,7 +75,8 @@ class MainWindow(QMainWindow):
         self.exporting = Exporting(self, document, self.banner, self.preferences)
         self.recovery = Recovery(document, self.banner, self.saving)
 
-        self.mode_tabs = QTabWidget(objectName="modeTabs", usesScrollButtons=False)
+        self.mode_tabs = QTabWidget(usesScrollButtons=False)
+        self.mode_tabs.setObjectName("modeTabs")
         described(self.mode_tabs.tabBar(), tr("Kind of regression"), tr("Predict a number, or a class."))
         set_role(self.mode_tabs.tabBar(), "modes")
         set_role(self.menuBar(), "card")
@@ -98,7 +99,8 @@ class MainWindow(QMainWindow):
         self.menus = menus = Menus(
             self, document, self.banner, self.opening, self.saving, self.exporting, self.preferences
         )
-        add_commands(menus, self, Pictures(self, document, self.banner, self.exporting))
+        self.pictures = Pictures(self, document, self.banner, self.exporting)
+        add_commands(menus, self, self.pictures)
         fill_teaching_menus(self, menus.lessons, menus.help)
         QShortcut(QKeySequence("Esc"), self, self.go_back)
         self._clicker_keys = [
@@ -125,7 +127,7 @@ class MainWindow(QMainWindow):
         return tab
 
     def _take_commands(self, view: View) -> None:
-        commands = {
+        commands: dict[str, Callable[[], object]] = {
             "reading": self.opening.show_reading,
             "about": lambda: self._about.show_text(self.tab.workspace.table.about),
             "predict_file": self.exporting.predictions,

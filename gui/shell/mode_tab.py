@@ -72,7 +72,8 @@ class ModeTab(QWidget):
             view.close_asked.connect(partial(self.close_view, id))
             view.enlarge_pressed.connect(lambda: self.enlarge(None if self.enlarged else id))
             view.option_changed.connect(lambda: self.workspace.choose(f"{id}.option", view.option))
-            self._restore_option(view)
+            if f"{id}.option" in self.workspace.looks.choices:
+                self._restore_option(view)
             self.view_built.emit(view)
         return self._views[id]
 
@@ -170,8 +171,8 @@ class ModeTab(QWidget):
         self._arrange()
 
     def _restore_option(self, view: View) -> None:
-        if (option := self.workspace.looks.choices.get(f"{view.id}.option")) not in (None, view.option):
-            view.set_option(option or "")
+        if (option := self.workspace.looks.choices.get(f"{view.id}.option", "")) != view.option:
+            view.set_option(option)
 
     def _layout(self, id: StageId) -> Node:
         if self._only:

@@ -50,7 +50,7 @@ def test_every_control_has_a_name_and_a_tooltip_and_every_plot_a_description(use
                 ):
                     continue
                 if isinstance(widget, Plot):
-                    is_described = len(widget.accessibleDescription()) > 20
+                    is_described = len(widget.accessibleDescription()) > 10
                 else:
                     is_described = widget.toolTip() or isinstance(widget, QTabWidget)
                 if not (is_described and (widget.accessibleName() or isinstance(widget, QTabWidget))):

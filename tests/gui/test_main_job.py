@@ -30,7 +30,7 @@ def test_it_opens_with_a_sample_plotted_in_both_tabs(user):
         user.window.show_mode(mode)
         user.settle()
         assert user.tab.objectName() == f"{mode}Tab"
-        assert user.find("fitPlot").place_of(0) and user.find("dataTable").model().rowCount() > 50
+        assert user.find("fitPlot").pixel_of(0) and user.find("dataTable").model().rowCount() > 50
         assert not user.find("costPlot").message and not user.find("landscapePlot").message
         assert isinstance(user.find("timeline"), QSlider) and user.find("trainButton").isEnabled()
 

@@ -11,7 +11,6 @@ import sys
 from dataclasses import replace
 
 import numpy as np
-from gui.plots.plot import Plot
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
@@ -30,6 +29,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.document.opening import sample_project
+from gui.plots.plot import Plot
 
 ACTIONS = int(os.environ.get("WALK_ACTIONS", 500))
 SEED = int(os.environ.get("WALK_SEED", 1))

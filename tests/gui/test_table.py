@@ -52,7 +52,10 @@ def test_after_tab_enter_returns_to_the_first_column_and_adds_rows(user, qtbot):
 def test_train_shows_the_columns_in_use_and_edits_reach_the_right_one(user):
     user.open("x,other,y\n1,9,3\n2,1,5\n3,5,7\n")
     model = user.find("dataTable").model()
-    assert [model.headerData(j, Qt.Orientation.Horizontal) for j in range(model.columnCount())] == ["x", "y"]
+    assert [model.headerData(j, Qt.Orientation.Horizontal) for j in range(model.columnCount())] == [
+        "x",
+        "◎ y",
+    ]
     model.setData(model.index(0, 1), "4")
     assert [column.values[0] for column in user.workspace.table.columns] == [1, 9, 4]
 

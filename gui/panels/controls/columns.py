@@ -103,7 +103,7 @@ class FeaturesControl(Control):
         )
         self.menu = QMenu(self)
         self.chips = Chips(
-            Caption(trc("predict", "From")),
+            Caption(trc("predict", "From") if show_columns else tr("Features")),
             partial(toggle_feature, tab.workspace),
             show_columns or self._offer_columns,
             self.add,

@@ -127,7 +127,7 @@ def start(tab: TabModel) -> Control:
     choice = Choice(
         tr("Start"),
         tr("The parameters that descent starts from."),
-        lambda init: init and workspace.change_method(init=init),
+        lambda init: workspace.change_method(init=init) if init else None,
     )
     return ChoiceControl(
         tab, choice, options, lambda: None if workspace.method.start else workspace.method.init

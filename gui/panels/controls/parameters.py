@@ -66,7 +66,10 @@ class ParametersControl(Control):
         has_fields = len(values) == len(terms) + 1 <= MOST_FIELDS
         names = [
             tr("Intercept b"),
-            *(tr("w for {term}", term=shortened(term.name)) for term in terms[:MOST_FIELDS]),
+            *(
+                tr("w for {term}", term=shortened(run.problem.recipe.shown(term)))
+                for term in terms[:MOST_FIELDS]
+            ),
         ]
         for i, field in enumerate(self.numbers):
             field.setVisible(has_fields and i < len(values))

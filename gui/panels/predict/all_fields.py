@@ -82,7 +82,8 @@ class _Editors(QStyledItemDelegate):
             choice.show_value(text)
             choice.setParent(parent)
             return choice
-        editor = QLineEdit(text, parent, placeholderText=field.usual_text, accessibleName=name)
+        editor = QLineEdit(text, parent, placeholderText=field.usual_text)
+        editor.setAccessibleName(name)
         editor.textChanged.connect(report)
         return editor
 
@@ -95,7 +96,8 @@ class _Editors(QStyledItemDelegate):
 
 class AllFields(QTableView):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(showGrid=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False)
+        self.setTabKeyNavigation(False)
         described(
             self, tr("Every field"), tr("Type a value beside any feature. The most important come first.")
         )

@@ -23,6 +23,7 @@ ROLE, NAME, SHAPE, KIND, NOTE = range(5)
 # Each one's part of the width that the first leaves.
 WIDTHS = {NAME: 0.3, SHAPE: 0.2, KIND: 0.23}
 LOWEST_LINE, TALLEST_LINE = 32, 130
+MOST_AT_ONCE = 40
 _TARGET, _FEATURE, _UNUSED = "◎", "☑", "☐"
 
 
@@ -42,14 +43,17 @@ class Summaries(QObject):
 
     def of(self, column: Column) -> Summary | None:
         if (target := self._workspace.table.find(self._workspace.spec.target or "")) is not self._target:
-            self._target, self._known = target, WeakKeyDictionary()
+            self._target, self._known, self._wanted = target, WeakKeyDictionary(), {}
         if column not in self._known and column not in self._wanted:
             self._wanted[column] = None
             self._soon.start()
         return self._known.get(column)
 
     def _work(self) -> None:
-        wanted, target, known = list(self._wanted)[-40:], self._target, self._known
+        target, known, present = self._target, self._known, set(self._workspace.table.columns)
+        wanted = [c for c in self._wanted if c in present and (target is None or target in present)][
+            -MOST_AT_ONCE:
+        ]
         self._wanted = dict.fromkeys(wanted)
 
         def done(found: list[Summary]) -> None:
@@ -199,7 +203,8 @@ class ColumnList(QTableView):
     menu_asked = Signal(str, QPoint)
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(showGrid=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False)
+        self.setTabKeyNavigation(False)
         described(
             self, tr("Columns"), tr("Space uses a column as a feature. Enter changes its kind or its role.")
         )
