@@ -13,9 +13,16 @@ from gui.language import can_show, speak
 from gui.shell.language_menu import add_language_menu, tell_of_missing_font, tell_of_translations
 from gui.shell.main_window import MainWindow
 from gui.state.preferences import Preferences
+from gui.teaching.menus import Teaching
 
 # A small file is waited for, so that the window does not flash the sample first.
 SECONDS_FOR_A_FILE = 0.5
+
+
+def _teaching_of(window: MainWindow) -> Teaching:
+    teaching = window.findChild(Teaching)
+    assert teaching is not None
+    return teaching
 
 
 class Launcher(QObject):
@@ -49,6 +56,7 @@ class Launcher(QObject):
         old.document.pause()
         self._make_window(language)
         self.window.saving.take_over(old.saving)
+        _teaching_of(self.window).take_over(_teaching_of(old))
         self.window.restoreGeometry(old.saveGeometry())
         self.window.show()
         old.saving.give_up()

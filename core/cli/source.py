@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from core.analysis.coach.review import Review, review_model
 from core.analysis.coach.verdicts import Diagnosis
 from core.analysis.warnings import run_warnings
+from core.cli.arguments import PROGRAM
 from core.cli.choices import changes_model, given, read_options, refuse_impossible, to_tune, with_options
 from core.cli.parser import Options
 from core.data.read.reader import read_table
@@ -20,6 +21,7 @@ from core.engine.run import Run
 from core.engine.settings import Mode, Spec, loss_is_not_for_classes
 from core.errors import UserError
 from core.files.project import is_project, load_project
+from core.lessons.library import SUFFIX as LESSON_SUFFIX
 from core.table import ReadOptions
 from core.words import tr
 
@@ -112,6 +114,11 @@ def _open(path: Path | None, options: Options) -> tuple[TabState, Project | None
         raise UserError(tr("Only a project has tabs."), tr("Use --mode to choose linear or logistic."))
     if path is None:
         return _sample(options["sample"]), None
+    if path.suffix.lower() == LESSON_SUFFIX:
+        raise UserError(
+            tr("{file} is a lesson, not a table.", file=path.name),
+            tr("Open it in the window, with {command}.", command=f"{PROGRAM} {path.name}"),
+        )
     table = read_table(path, read_options(options))
     for name, _ in options.get("kinds", ()):
         table.column(name)  # the reader passes over a name that is not there

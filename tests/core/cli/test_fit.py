@@ -190,6 +190,7 @@ def test_an_untrained_tab_gives_way_or_is_trained(lab):
         ("fit --sample irises", "iris"),
         ("fit none.csv", "no file"),
         ("fit .", "folder"),
+        ("fit week1.toml", "is a lesson"),
         ("fit two.csv --start=1,2,3", "start"),
         ("fit two.csv --start=1,b", "“b”"),
         ("fit two.csv --steps 3 --epochs 3", "only one"),
