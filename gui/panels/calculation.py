@@ -85,4 +85,5 @@ class Calculation(QObject, Generic[T]):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Hide and self.is_running:
             self.forget()
+            self._view.refresh_if_seen()  # so that it starts again when it is next shown
         return False

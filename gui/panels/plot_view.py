@@ -37,5 +37,4 @@ class PlotView(View):
         self._show_selection()
 
     def _show_selection(self) -> None:
-        if self.isVisible():
-            self.plot.show_selection(self.workspace.selected_rows)
+        self.plot.show_selection(self.workspace.selected_rows)

@@ -48,6 +48,7 @@ class LandscapeView(PlotView):
         self._shown_spec: Spec | None = None
         self._aspect = 0.0
         self._names: list[str] = []
+        self._named: object = None
         self.look = Choice(
             tr("Landscape view"),
             tr("Look from above, from the side, or along one parameter."),
@@ -97,7 +98,9 @@ class LandscapeView(PlotView):
         self.option_changed.emit()
 
     def _axes(self, run: Run) -> tuple[int, int]:
-        if (names := parameter_names(run.problem)) != self._names:
+        names = self._names if run.problem is self._named else parameter_names(run.problem)
+        self._named = run.problem
+        if names != self._names:
             self._names = names
             for choice, axis in zip((self.across, self.up), default_axes(run.problem), strict=True):
                 choice.offer(enumerate(names))
@@ -138,7 +141,7 @@ class LandscapeView(PlotView):
     def chart(self) -> Chart | str | None:
         moment, look = self.moment, self.option
         if moment is None:
-            self.landscape = self._asked = None
+            self.landscape = self._asked = self._named = None
         else:
             self._fetch(moment.run)
         has_choice = (len(self._names) > 2 or look == "profile") and self.workspace.error is None
