@@ -12,8 +12,8 @@ from core.table import Column, Floats, yes_or_no
 from core.views.drawing.axis import Axis, named, span
 from core.words import tr
 
-# Errors this small beside the target are what rounding leaves of a perfect fit.
-NOISE = 1e-10
+# Errors this small beside the target's range are what rounding leaves of a perfect fit.
+NOISE = 1e-6
 
 
 def with_unit(label: str, column: Column) -> str:
@@ -57,7 +57,10 @@ def target_axis(problem: Problem, values: ArrayLike, label: str = "") -> Axis:
 
 def noise_of(problem: Problem) -> float:
     """The size of an error that is only rounding."""
-    return NOISE * float(np.abs(problem.train.y(slice(1000))).max()) if problem.is_linear else 0.0
+    if not (problem.is_linear and problem.perfect):
+        return 0.0
+    y = problem.train.y(slice(1000))
+    return NOISE * float(np.ptp(y) or abs(y[0]))
 
 
 def cost_noise(problem: Problem) -> float:

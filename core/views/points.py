@@ -90,7 +90,7 @@ def spread(places: Curve, rows: Indices, x: Axis, y: Axis, only_up: bool = False
             reach = min(0.3 * np.diff(values).min(initial=1), 0.8 * edge, 0.12)
             moved[turn] = axis.value(shares + reach * scatter_of(rows, turn))
     is_moved = moved[0] is not places[0] or moved[1] is not places[1]
-    return (moved[0], moved[1]), tr("points spread a little, to be seen") if is_moved else ""
+    return (moved[0], moved[1]), tr("points spread apart") if is_moved else ""
 
 
 def flagged(places: Curve, rows: Indices, flags: Sequence[int]) -> list[Mark]:

@@ -23,7 +23,7 @@ SIZES = {
 }
 SMALLEST, LARGEST = 300, 5000
 # However many pixels a picture has, its text and marks are as on a plot with this many.
-USUAL_AREA = 760 * 430
+USUAL_AREA = 680 * 380
 PREVIEW = (560, 340)
 OPTIONAL = {
     "trail": (later("Ghost lines"), later("The faint lines of earlier steps.")),
@@ -87,6 +87,8 @@ class PictureDialog(QDialog):
         form = QFormLayout()
         for each in (self.which, self.purpose, *self.sides):
             form.addRow(each.accessibleName(), each)
+        for choice in (self.which, self.purpose):
+            choice.setMinimumWidth(choice.sizeHint().width())
         for side in self.sides:
             side.valueChanged.connect(self._preview)
         for box in self.ticks.values():

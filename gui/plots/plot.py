@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
+    QHelpEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -17,12 +18,15 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
+from PySide6.QtWidgets import QToolTip
 
 from core.table import Floats, Indices
 from core.views.drawing.chart import Area, Bar, Chart, Mark, Points, boxes
 from core.views.points import row_places, with_selection
+from core.words import trc
 from gui.plots.canvas import Canvas, rect_of
 from gui.theme import theme
+from gui.widgets.text import as_tooltip
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 REACH = 9  # pixels within which the mouse is on a point
@@ -206,6 +210,14 @@ class Plot(Canvas):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(QPen(QColor(theme.colours.accent), 1.5))
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 4, 4)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """A key that is too long for a small plot can be read in full by resting the mouse on it."""
+        if isinstance(event, QHelpEvent) and self.chart and event.y() < self.area().top():
+            words = trc("list", ", ").join(key.text for key in self.chart.keys)
+            QToolTip.showText(event.globalPos(), as_tooltip(words) if words else "", self)
+            return True
+        return super().viewportEvent(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.viewport().update()

@@ -128,12 +128,11 @@ def _key(keys: tuple[Key, ...], page: Page) -> tuple[list[Mark], list[Text], flo
         if x > start and x + swatch + page.measure(text, size, False) > page.width and row + 1 < most_lines:
             x, row = start, row + 1
         y, room = (row + 0.5) * line, page.width - x - swatch
-        if room < 30 * scale:
-            texts.append(Text("…", page.width, y, size, anchor=1))
+        if x > start and room < page.measure(text, size, False):
+            texts.append(Text("…", min(x, page.width - size), y, size, anchor=0))
             break
         if swatch:
             marks.append(Points(x + 5 * scale, y, key.colour, shape=key.shape, hollow=key.hollow))
-        text = fitted(text, room, size, page.measure)
         texts.append(Text(text, x + swatch, y, size, "ink" if swatch else "muted", anchor=0))
         x += swatch + page.measure(text, size, False) + 13 * scale
     return marks, texts, (row + 1) * line * bool(keys)

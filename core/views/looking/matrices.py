@@ -125,18 +125,19 @@ def pairs_chart(survey: Survey, found: Correlations, count: int, split: str = ""
     parts = parts if parts and len(parts.names) <= MOST_SPLITS else None
     rows, group = survey.rows[at], parts.of_row[at] if parts else np.zeros(len(at))
     # From −0.44 to 0.44, so that each cell keeps a margin.
-    shares = []
+    shares, unmoved = list[Floats](), list[Floats]()
     for turn, name in enumerate(found.names[:count]):
-        values = survey.values(name)[at]
+        values = raw = survey.values(name)[at]
         known = np.unique(values[~np.isnan(values)])
         if has_few_values(survey.column(name)) and len(known) > 1:
             values = values + 0.25 * np.diff(known).min() * scatter_of(rows, turn)
         low, high = np.nanmin(values, initial=np.inf), np.nanmax(values, initial=-np.inf)
-        shares.append(0.88 * ((values - low) / (high - low if high > low else 1) - 0.5))
+        for kept, own in ((shares, values), (unmoved, raw)):
+            kept.append(0.88 * ((own - low) / (high - low if high > low else 1) - 0.5))
     down, across = np.divmod(np.arange(count * count), count)
     up = count - 1 - down
     marks: list[Mark] = [Line(*boxes(across - 0.49, across + 0.49, up - 0.49, up + 0.49), "frame", width=1)]
-    for i, share in enumerate(shares):
+    for i, share in enumerate(unmoved):
         counts, edges = np.histogram(share[~np.isnan(share)], BINS, (-0.44, 0.44))
         floor = count - 1.49 - i
         bars = boxes(i + edges[:-1], i + edges[1:] - 0.01, floor, floor + 0.9 * counts / max(1, counts.max()))

@@ -1,6 +1,7 @@
 """One column against another, in the form that suits their kinds: scatter, boxes, or shares by group."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from core.views.drawing.chart import (
     Area,
     Bar,
     Chart,
-    Key,
     Label,
     Line,
     Mark,
@@ -48,13 +48,15 @@ def pair_chart(survey: Survey, across: str, up: str, split: str = "") -> Chart:
         x, y, marks, notes = _counts(survey, across, groups, parts)
     elif groups and outcomes:
         x, y, marks, notes = _shares(survey, across, groups, up, outcomes, parts)
-        keys = keys if len(outcomes.names) == 2 else _bar_keys(class_names(up, outcomes.names))
+        keys = keys if len(outcomes.names) == 2 else group_keys(class_names(up, outcomes.names))
     elif groups:
         x, y, marks, notes = _boxes(survey, across, groups, up, parts)
     elif outcomes:
         x, y, marks, notes = _boxes(survey, up, outcomes, across, parts)
     else:
         x, y, marks, notes = _scatter(survey, across, up, parts)
+    if any(isinstance(mark, Bar) for mark in marks):
+        keys = [replace(key, shape="square") for key in keys]
     if rare := sum(each.left_out for each in {groups, outcomes} if each):
         notes.append(trn("{count} rarer label is not shown", "{count} rarer labels are not shown", rare))
     title = tr("{up} against {across}", up=y.label, across=x.label)
@@ -62,10 +64,6 @@ def pair_chart(survey: Survey, across: str, up: str, split: str = "") -> Chart:
 
 
 Drawn = tuple[Axis, Axis, list[Mark], list[str]]
-
-
-def _bar_keys(names: tuple[str, ...]) -> list[Key]:
-    return [Key(name, class_colour(k), "square") for k, name in enumerate(names)]
 
 
 def _places(groups: Floats, parts: Floats, count: int) -> Floats:
