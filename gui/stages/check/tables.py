@@ -29,6 +29,7 @@ class SentenceTable(TextTable):
         super().__init__(name, tip)
         self._scale = theme.scale
         self._wanted: list[int] = []
+        self.horizontalHeader().setMinimumSectionSize(1)
 
     def show_cells(self, cells: Cells, wordy: tuple[int, ...] = (0,)) -> None:
         # An empty column keeps the sentences clear of the numbers.
