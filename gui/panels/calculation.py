@@ -36,7 +36,7 @@ class Calculation(QObject, Generic[T]):
     def absence(self) -> str:
         """What to show while there is no result."""
         if self.error:
-            return f"{self.error.headline} {self.error.advice}"
+            return str(self.error)
         return tr("Working it out…") if self.is_running else tr("Stopped.")
 
     def of(self, key: object, work: Callable[[], T]) -> T | None:

@@ -1,5 +1,6 @@
 """A table as the exploring plots see it: the rows in use, and each column as an amount or as groups."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -87,5 +88,7 @@ def has_few_values(column: Column, most: int = FEW_VALUES) -> bool:
     if column.kind != "number":
         return 1 < len(column.levels) <= most
     first = column.values[:1000]
+    if len({value for value in first[: 3 * most].tolist() if not math.isnan(value)}) > most:
+        return False
     first = first[~np.isnan(first)]
     return 1 < len(np.unique(first)) <= min(most, len(first) // ROWS_FOR_EACH)

@@ -74,7 +74,7 @@ class CurveView(_SettingView):
             "select" if setting == "rows" else "choose",
         )
         self.curve: Curve | None = None
-        self.validation = Validation(self)
+        self.validation = Validation[Curve](self)
         self.use_best = button(
             tr("Use the best"),
             tr("Use the value with the least error on unseen rows."),
@@ -97,10 +97,7 @@ class CurveView(_SettingView):
         problem = prepared.problem
         # The curve does not depend on where the model stands on it, so a click does not start it again.
         key = problem.table, axis, problem.spec if axis == "rows" else spec_at(problem.spec, axis, 1)
-        curve = None
-        if validation.may_start(key, problem, axis):
-            curve = validation.as_it_comes(key, lambda: error_curve(problem, axis))
-        self.curve = curve
+        self.curve = curve = validation.once_allowed(key, problem, axis, lambda: error_curve(problem, axis))
         validation.show_state(problem, bool(curve and curve.done), curve.progress if curve else 0)
         self._footer.setEnabled(True)
         has_best = curve is not None and curve.done and curve.best is not None
@@ -133,7 +130,7 @@ class PathView(_SettingView):
 class FoldsView(PlotView):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tr("Folds"))
-        self.validation = Validation(self)
+        self.validation = Validation[Chart](self)
         self.add(self.validation.controls)
 
     def chart(self) -> Chart | str:
@@ -141,8 +138,9 @@ class FoldsView(PlotView):
         validation.controls.setEnabled(prepared is not None)
         if prepared is None:
             return self.tab.absence
-        problem, chart = prepared.problem, None
-        if validation.may_start(problem, problem, None):
-            chart = validation.of(problem, lambda: folds_chart(make_folds(problem), cross_validate(problem)))
+        problem = prepared.problem
+        chart = validation.once_allowed(
+            problem, problem, None, lambda: [folds_chart(make_folds(problem), cross_validate(problem))]
+        )
         validation.show_state(problem, chart is not None)
         return chart or validation.absence

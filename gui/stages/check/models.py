@@ -1,5 +1,6 @@
 """The card that compares the model in use with those that were kept."""
 
+from core.analysis.validation.comparing import Comparison
 from core.engine.run import Run
 from core.views.checking.tables import compared, distinct_models, model_cells
 from core.words import tr
@@ -17,7 +18,7 @@ class ModelsView(View):
         super().__init__(tab, tab.workspace.run_changed)
         workspace = tab.workspace
         self._models: list[list[Run]] = []
-        self.validation = Validation(self)
+        self.validation = Validation[tuple[Comparison, str]](self)
         self.table = SentenceTable(
             tr("Models"), tr("Each model's error on its training rows and on unseen rows.")
         )
@@ -64,9 +65,9 @@ class ModelsView(View):
             return
         current = run.problem
         problems = [current if run in runs else runs[0].problem for runs in self._models]
-        key, found = (current, *problems), None
-        if validation.may_start(key, current, None):
-            found = validation.of(key, lambda: compared(problems, current))
+        found = validation.once_allowed(
+            (current, *problems), current, None, lambda: [compared(problems, current)]
+        )
         validation.show_state(current, found is not None)
         comparison, sentence = found or (None, validation.absence)
         self.table.show_cells(model_cells(problems, current, comparison), wordy=(0, 1))

@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 
 from core.analysis.checks.collinearity import variance_inflation
 from core.analysis.checks.significance import Fact, facts
-from core.analysis.coefficients import Coefficient, coefficient_table
+from core.analysis.coefficients import coefficient_table
 from core.engine.model import Model
 from core.engine.problem import Problem
 from core.views.checking.tables import explained_scores, fact_cells
@@ -86,30 +86,37 @@ class _TableView(View):
 class CoefficientsView(_TableView):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tr("Coefficients"), tr("Each coefficient, how sure it is, and what it means."))
-        self._coefficients: list[Coefficient] = []
+        self._cells = Calculation[Cells](self)
         self._inflation = Calculation[dict[str, float | None]](self)
         self.sentence = Text()
         self.body.insertWidget(2, self.sentence)
         self.table.selectionModel().currentRowChanged.connect(self._tell)
 
     def refresh(self) -> None:
-        self._coefficients = []
         super().refresh()
         self._tell()
 
     def fill(self, problem: Problem, model: Model) -> str:
-        self._coefficients = table = coefficient_table(problem, model, self.tab.results.inference)
+        theta, inference = self.workspace.step.theta, self.tab.results.inference
         inflation = (
             None if self.is_quiet else self._inflation.of(problem, lambda: variance_inflation(problem))
         )
-        self.table.show_cells(explained_coefficients(table, inflation), (0, 1) if table[0].label else (0,))
+        cells = self._cells.of(
+            (problem, theta.tobytes(), inference, bool(inflation)),
+            lambda: explained_coefficients(coefficient_table(problem, model, inference), inflation),
+        )
+        # A long table takes a moment. Until then the old one is greyed, so that it keeps its place.
+        self.table.setEnabled(cells is not None)
+        if cells is not None:
+            self.table.show_cells(cells, (0, 1) if model.target.outputs > 1 else (0,))
         caution = tr("A coefficient describes these rows. It does not show that one thing causes another.")
-        return why_no_errors(problem, self.workspace.step.theta) or caution
+        return why_no_errors(problem, theta) or caution
 
     def _tell(self) -> None:
-        line = self.table.currentIndex().row()
-        chosen = self._coefficients[line:] if line >= 0 and not self.table.wordWrap() else []
-        self.sentence.show_text(chosen[0].sentence if chosen else "")
+        """In a long table the sentences are cut, so the selected one is shown whole."""
+        table, line = self.table, self.table.currentIndex().row()
+        is_cut = line >= 0 and not table.wordWrap() and not table.isHidden()
+        self.sentence.show_text(table.texts.lines[line][-1] if is_cut else "")
 
 
 class ScoresView(_TableView):

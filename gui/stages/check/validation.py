@@ -1,5 +1,6 @@
 """Cross-validation as a card runs it: with the choice of folds, a warning if it is slow, and Cancel."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from core.analysis.validation.effort import long_wait
@@ -9,7 +10,7 @@ from core.engine.problem import Problem
 from core.errors import UserError
 from core.formatting import percent
 from core.words import tr, trn
-from gui.panels.calculation import Calculation
+from gui.panels.calculation import Calculation, T
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice, button
@@ -27,12 +28,14 @@ def change_and_retrain(tab: TabModel, **fields: Any) -> None:
         tab.playback.train()
 
 
-class Validation(Calculation):
+class _LongWait(UserError):
+    """Not a fault: the work waits to be asked for."""
+
+
+class Validation(Calculation[T]):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self._allowed: object = None
-        self._wanted: object = None
-        self.warning = ""
         self.folds = Choice(
             tr("Folds"),
             tr("Into how many parts the rows are dealt. Each part is held out once."),
@@ -45,24 +48,23 @@ class Validation(Calculation):
         self.test_rows = button(tr("Test rows…"), tip, lambda: view.view_asked.emit("test_rows"), "link")
         self.controls = holding(row(self.folds, self.test_rows, None, self.stop, self.start))
 
-    @property
-    def absence(self) -> str:
-        return self.warning or super().absence
-
     def _start(self) -> None:
-        self._allowed = self._wanted
+        self._allowed = self.key
         self.forget()
         self._view.refresh()
 
-    def may_start(self, key: object, problem: Problem, axis: Axis | None) -> bool:
-        if key != self._wanted:
-            self._wanted, self._allowed = key, None
-            self.warning = _warning(problem, axis)
-        if self._allowed is not None:
-            self.warning = ""
-        if self.warning:
-            self.forget()
-        return not self.warning
+    def once_allowed(
+        self, key: object, problem: Problem, axis: Axis | None, work: Callable[[], Iterable[T]]
+    ) -> T | None:
+        is_allowed = key == self._allowed
+        self._allowed = self._allowed if is_allowed else None
+
+        def guarded() -> Iterable[T]:
+            if not is_allowed and (warning := long_wait(problem, axis=axis)):
+                raise _LongWait(warning)
+            return work()
+
+        return self.as_it_comes(key, guarded)
 
     def show_state(self, problem: Problem, is_done: bool, progress: float = 0.0) -> None:
         count = problem.spec.folds or min(USUAL_FOLDS, len(problem.train))
@@ -78,11 +80,5 @@ class Validation(Calculation):
             tr("Cancel ({share} done)", share=percent(round(progress, 2))) if progress else tr("Cancel")
         )
         self.stop.setVisible(self.is_running)
-        self.start.setVisible(not (self.is_running or is_done or self.error))
-
-
-def _warning(problem: Problem, axis: Axis | None) -> str:
-    try:
-        return long_wait(problem, axis=axis) or ""
-    except UserError:
-        return ""  # the work itself will say what is wrong
+        is_refused = self.error is not None and not isinstance(self.error, _LongWait)
+        self.start.setVisible(not (self.is_running or is_done or is_refused))
