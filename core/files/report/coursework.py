@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from core.document.coursework import LessonRecord, StepRecord
 from core.files.report.markup import around, section, table, tag
 from core.formatting import NO_VALUE, whole
-from core.words import tr
+from core.words import tr, trc
 
 
 def _out_of(marks: Sequence[object]) -> str:
@@ -53,8 +53,15 @@ def _done_by(step: StepRecord) -> str:
 
 
 def lesson_steps(lessons: Sequence[LessonRecord]) -> str:
-    verdicts = {True: tr("right"), False: tr("not quite"), None: ""}
-    heading = [tr("step"), tr("question"), tr("first guess"), "", tr("done by"), tr("what happened")]
+    verdicts = {True: trc("correct", "right"), False: tr("not quite"), None: ""}
+    heading = [
+        trc("of a lesson", "step"),
+        tr("question"),
+        tr("first guess"),
+        "",
+        tr("done by"),
+        tr("what happened"),
+    ]
     sections = []
     for lesson in lessons:
         rows = [

@@ -154,7 +154,7 @@ class ModelReport:
             tr("column"),
             tr("kind"),
             tr("values"),
-            tr("blank"),
+            tr("blanks"),
             tr("mean"),
             tr("SD"),
             tr("lowest"),

@@ -28,6 +28,7 @@ from core.views.drawing.chart import (
     remarks,
 )
 from core.views.drawing.colours import class_colour
+from core.views.ids import CHECK_VIEWS
 from core.views.shown_rows import sample_note
 from core.words import later, tr, trn
 
@@ -89,13 +90,14 @@ def curve_chart(problem: Problem, curve: Curve, can_click: bool = False) -> Char
     ]
     if curve.axis in ("degree", "rows"):
         marks += [Points(xs, training, size=6), Points(xs, unseen, "model", size=6)]
-    description = tr("The error on training rows and on unseen rows, against the {setting}.", setting=x.label)
+    description = tr("Two curves: the error on training rows, and the error on unseen rows.")
     if curve.best is not None and curve.done and curve.axis != "rows":
         best = tr("best: {value}", value=float(curve.values[curve.best]))
         place = xs[curve.best], unseen[curve.best]
         marks += [Points(*place, "model", size=13, tag="best"), Label(*place, "ink", text=best, tag="best")]
+    title = tr(CHECK_VIEWS.get(curve.axis, CHECK_VIEWS["penalty"]))
     hint = tr("click a value to use it") if can_click and curve.axis != "rows" else ""
-    return Chart(tr("Error against {setting}", setting=x.label), x, y, marks, remarks(hint), description)
+    return Chart(title, x, y, marks, remarks(hint), description)
 
 
 def path_chart(problem: Problem, setting: str, path: CoefficientPath, can_click: bool = False) -> Chart:

@@ -20,7 +20,12 @@ MOST_NAMED_FEATURES = 3
 def explained_scores(train: Scores, test: Scores | None) -> Cells:
     """A row for each score, which ends in what it means."""
     values = [score_values(train), *([score_values(test, is_training=False)] if test else [])]
-    header = [tr("score"), tr("training rows"), *([tr("test rows")] if test else []), tr("what it means")]
+    header = [
+        trc("a measure of the fit", "score"),
+        tr("training rows"),
+        *([tr("test rows")] if test else []),
+        tr("what it means"),
+    ]
     rows = (
         [score_name(id), *(score_text(id, own[id]) for own in values), score_meaning(id)] for id in values[0]
     )
@@ -78,9 +83,10 @@ def compared(problems: Sequence[Problem], current: Problem) -> tuple[Comparison,
     comparison = replace(
         comparison, entries=tuple(comparison.entries[order.index(k)] for k in range(len(order)))
     )
+    # Translators: {folds} is such as "10 folds".
     words = trn(
-        "Each figure is the {error} of a best fit, on {count} row ({folds}).",
-        "Each figure is the {error} of a best fit, on {count} rows ({folds}).",
+        "Measure: {error}. Each best fit is scored on {count} row ({folds}).",
+        "Measure: {error}. Each best fit is scored on {count} rows ({folds}).",
         comparison.rows,
         error=comparison.error_name,
         folds=trn("{count} fold", "{count} folds", comparison.folds),

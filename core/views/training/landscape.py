@@ -12,7 +12,7 @@ from core.views.drawing.axis import Axis
 from core.views.drawing.chart import DASHED, Arrow, Chart, Image, Label, Line, Mark, Points, joined, remarks
 from core.views.drawing.frame import Page
 from core.views.training.moment import Moment
-from core.words import tr
+from core.words import tr, trc
 
 MOST_PATH_STEPS = 600
 MOST_DOTS = 80
@@ -101,7 +101,9 @@ def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart
         Label(here, step.cost, "model", text=moment.step_name),
     ]
     if moment.index:
-        marks.append(Label(start.theta[parameter], start.cost, "model", text=tr("start")))
+        marks.append(
+            Label(start.theta[parameter], start.cost, "model", text=trc("where a descent began", "start"))
+        )
     notes = [
         tr("the other parameters stay as at this step"),
         *landscape.notes[landscape.objective.size > 2 :],
