@@ -38,7 +38,7 @@ PLOTS = (
 )
 PLOTS_OF_ONE_MODE: dict[str, Mode] = {
     **dict.fromkeys(("confusion", "roc", "calibration"), "logistic"),
-    **dict.fromkeys(("residuals", "qq"), "linear"),
+    "qq": "linear",
 }
 CONTROLS = (
     *("rows", "features", "exclude", "missing", "log_target", "degree", "loss", "penalty", "l1"),

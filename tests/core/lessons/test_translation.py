@@ -58,3 +58,15 @@ def test_every_line_of_the_help_is_translated_and_keeps_its_form(speak):
         )
         assert all("«" in line for line in after.markdown.split("\n") if line.strip("|- "))
     assert search(load_pages(), "epoch")[0].startswith("## «Epoch»")
+
+
+@pytest.mark.parametrize("id", ["line-and-cost", "scaling", "messy-data"])
+def test_typed_values_and_cells_are_read_alike_in_a_region_of_decimal_commas(speak, id):
+    def explanations():
+        course = built_in(id)
+        attempts = [Attempt(course, index) for index in range(len(course.lesson.steps))]
+        return [each.outcome_of(solved(each.exercise)).explanation for each in attempts]
+
+    english = explanations()
+    speak()
+    assert explanations() == english
