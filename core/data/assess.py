@@ -108,7 +108,8 @@ def _is_row_id(column: Column) -> bool:
         return distinct > len(values) / 2
     # A table may hold only some of the rows that were numbered, in their order.
     is_counted = high < low + 2 * len(column.values) or (len(values) > 9 and np.all(np.diff(values) > 0))
-    return bool(distinct == len(values) > 2 and is_counted)
+    has_one_length = named != "counter" and low >= 1000 and len(f"{low:.0f}") == len(f"{high:.0f}")
+    return bool(distinct == len(values) > 2 and (is_counted or has_one_length))
 
 
 def _holds_codes(column: Column) -> bool:

@@ -4,14 +4,14 @@ import math
 import re
 
 from core import formatting
-from core.data.typed import unambiguous
 from core.data.values.numbers import COMMA
 from core.language import in_use
 from core.table import Column, Notation
 from core.words import trc
 
 _WRITTEN_FIRST = re.compile(r".*[$£¥₹₩₱₪₺￥￡￦]|R[sp]\.?")
-_JOINED_UNIT = re.compile(r"[%‰″\"'/]")
+_JOINED_UNIT = re.compile(r"[%‰″\"'/]|°$")
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d?\d?\.\d{3}")
 _LONGEST_TIME = 1e7
 
 
@@ -63,6 +63,12 @@ def cell_text(column: Column, row: int) -> str:
         value = float(f"{value:.15g}")
     has_other_mark = column.notation.decimal == COMMA != in_use.region.decimal
     return unambiguous(value) if has_other_mark else formatting.regional(formatting.exact(value))
+
+
+def unambiguous(value: float) -> str:
+    """Every digit, in the region's marks. 1.234 gets a zero, so that it cannot pass for a thousand."""
+    text = formatting.exact(value)
+    return formatting.regional(text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text)
 
 
 def _notation(column: Column) -> Notation:

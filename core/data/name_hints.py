@@ -31,16 +31,19 @@ _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
     ),
     (
         "id",
-        r"(?:.* )?(?:id|uuid|guid|uid|pid|ид|идентификатор|identifier|identificador)|(?:id|ид) .*"
+        r"(?:.* )?(?:id|uuid|guid|uid|pid|ид|идентификатор|identifier|identificador)|row ?names|unnamed 0|(?:id|ид) .*"
         rf"|(?:row|case|item|subject|person|movie|passenger|{_THING})id|.*[一-鿿]id|.*(?:编号|学号|工号|考号)",
     ),
     (
         "counter",
-        rf"{_NUMBER}|index|idx|key|row|rownames|obs|observation|record|serial|s ?no|sl no"
+        rf"{_NUMBER}|index|idx|key|row|user|member|employee|obs|observation|record|serial|s ?no|sl no"
         r"|case|student|subject|participant|person|patient|respondent|customer|sample|item|house|entry|order"
-        r"|unnamed 0|column 1|(?:№|no) п п|ученик|alumno|estudiante|[ií]ndice|序号|番号|번호",
+        r"|column 1|(?:№|no) п п|ученик|alumno|estudiante|[ií]ndice|序号|番号|번호",
     ),
-    ("numbered", rf".+ {_NUMBER}|(?:номер|№|no) .+"),
+    (
+        "numbered",
+        rf"(?!atomic|mass|reynolds).+ (?:{_NUMBER}|key|ref|reference)|.+#|\w{{3,}}(?<![aiou])(?<!l)(?<!br)id|mobile|(?:номер|№|no) .+",
+    ),
     ("year", r"(?:.* )?(?:year|yr|год|año|ano|anio|jahr|année)(?: .*)?|.*年[份度]?"),
     ("date", r"(?:.*(?<!to) )?(?:date|dob|datum)|day|dt|(?:date|дата|fecha)(?: .*)?|.*日期"),
     (

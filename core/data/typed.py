@@ -1,18 +1,19 @@
 """Text that is typed or pasted, read as its column was and as the user's region writes."""
 
 import math
-import re
 from datetime import timedelta
 
 from core import formatting
+from core.data.display import shown, unambiguous
 from core.data.values.dates import LATEST_YEAR, scan_date
-from core.data.values.numbers import COMMA, OTHER_MARK, POINT, parse_typed, scan_number
+from core.data.values.numbers import BARE, COMMA, OTHER_MARK, POINT, Dress, parse_typed, scan_number
 from core.data.values.spelling import Spelling
 from core.language import in_use
 from core.table import Column, match_labels
 from core.words import tr
 
-_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d?\d?\.\d{3}")
+# Among times, 58.3 may be seconds and 3:45 may be hours and minutes.
+_OTHER_SIZES = {("m:ss", BARE): 1 / 60, ("h:mm:ss", Dress(form="m:ss")): 60}
 
 
 def region_mark() -> str:
@@ -41,7 +42,8 @@ def how_read(column: Column | None, text: str) -> str:
         day = formatting.EPOCH + timedelta(days=meanings[0])
         parts = {"day": day.day, "month": day.month, "year": str(day.year)}
         return tr("“{text}” was read as day {day} of month {month}, {year}.", text=text.strip(), **parts)
-    return tr("“{text}” was read as {value}.", text=text.strip(), value=unambiguous(meanings[0]))
+    value = shown(column, meanings[0]) if column and ":" in column.notation.form else unambiguous(meanings[0])
+    return tr("“{text}” was read as {value}.", text=text.strip(), value=value)
 
 
 def readings(
@@ -62,8 +64,10 @@ def _numbers(column: Column, text: str, mark: str | None) -> list[float]:
         return []
     habits = {column.notation.decimal or region_mark(), region_mark()}
     first = mark or (COMMA if COMMA in habits else POINT)
-    values = [Spelling.of(column.notation, each).value(written) for each in _marks(first)]
+    values = [Spelling.of(column.notation, each, column.bounds[1]).value(written) for each in _marks(first)]
     finite = [value for value in values if value is not None and math.isfinite(value)]
+    if finite and (other := _OTHER_SIZES.get((column.notation.form, written.dress))):
+        return _fitting_first(column, [finite[0], finite[0] * other])
     return _fitting_first(column, finite) if len(habits) > 1 and not mark else finite
 
 
@@ -85,7 +89,7 @@ def _dates(column: Column, text: str, day_first: bool | None) -> list[float]:
 
 
 def _fitting_first(column: Column, values: list[float]) -> list[float]:
-    """Where the file and the region disagree, the reading that is nearer to the column's values wins."""
+    """Where habit does not settle it, the reading that is nearer to the column's values wins."""
     low, high = column.bounds
 
     def distance(value: float) -> float:
@@ -95,9 +99,3 @@ def _fitting_first(column: Column, values: list[float]) -> list[float]:
         return abs(math.log(value / nearest))
 
     return sorted(values, key=distance) if low <= high else values
-
-
-def unambiguous(value: float) -> str:
-    """Every digit, in the region's marks. 1.234 gets a zero, so that it cannot pass for a thousand."""
-    text = formatting.exact(value)
-    return formatting.regional(text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text)

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from core import formatting
+from core.data import messages
 from core.data.name_hints import hint
 from core.data.values.cells import Cells, is_missing
 from core.data.values.collectors import NumberCollector, TextCollector
@@ -86,9 +87,17 @@ class ColumnReader:
     def _spelling(self, index: int, column: NumberCollector) -> Spelling:
         own = column.best_spelling
         taught = Spelling.of(self.notations.get(index, Notation()), own.mark)
+        like = self._like.get(index)
         # If the model's column had 263K beside 1.5M, then a K alone is a thousand too.
-        is_multiple = index in self._like and own.unit.lower() in LETTER_POWERS
-        if taught.unit or taught.form != "plain" or is_multiple:
+        if (
+            like
+            and own.unit.lower() in LETTER_POWERS
+            and messages.MULTIPLES.id in (f.id for f in like.findings)
+        ):
+            return replace(taught, multiples=frozenset(LETTER_POWERS))
+        if taught.form != "plain" and taught.form == own.form and (own.bare or own.two_parts != 1):
+            return own
+        if taught.unit or taught.form != "plain":
             return taught
         return replace(own, currency=taught.currency or own.currency)
 

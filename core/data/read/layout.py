@@ -34,8 +34,11 @@ def find_layout(head: list[Row], header_line: int | None) -> Layout:
     profile = Profile(head)
     at = _find_header(head, profile) if header_line is None else _given_header(head, header_line)
     stack = range(0) if at is None else _stack(head, at, profile)
-    if header_line is None and len(stack) > 2:
-        at = _names_in_stack(head, stack, profile) if _is_annotation(head[stack[-1]], profile) else at
+    is_annotated = len(stack) > 2 and (
+        _is_annotation(head[stack[-1]], profile) or profile.holds_units(head[stack[-2]])
+    )
+    if header_line is None and is_annotated:
+        at = _names_in_stack(head, stack, profile)
     if at is None:
         start = next((i for i, row in enumerate(head) if profile.spans(row) or profile.is_data(row)), 0)
         if start and header_line is None:
@@ -49,7 +52,6 @@ def find_layout(head: list[Row], header_line: int | None) -> Layout:
     if above and header.line - above[-1].line == profile.step and _is_grouping(above[-1], names):
         names = _with_groups(above.pop(), names)
     left_out = _above(above)
-    is_annotated = len(stack) > 2 and _is_annotation(head[stack[-1]], profile)
     notes = stack[-1] - at if is_annotated else int(bool(rest) and profile.is_units(rest[0], header))
     left_out += [messages.UNDER_HEADER(line=row.line, text=shortened(row.text)) for row in rest[:notes]]
     rest = rest[notes:]
@@ -132,19 +134,24 @@ def _stack(head: list[Row], at: int, profile: Profile) -> range:
     return range(first, last + 1)
 
 
+def _is_markup(row: Row) -> bool:
+    return all(cell.startswith(("{", "<")) for cell in row.cells if cell)
+
+
 def _is_annotation(row: Row, profile: Profile) -> bool:
     """Whether it says something about each column and cannot be naming them: units, types, settings."""
     cells = [row.cell(index) for index in profile.filled]
-    is_markup = all(cell.startswith(("{", "<")) for cell in cells)
-    return is_markup or profile.holds_units(row) or "" in cells[1:] or len(set(cells)) < len(cells)
+    return _is_markup(row) or profile.holds_units(row) or "" in cells[1:] or len(set(cells)) < len(cells)
 
 
 def _names_in_stack(head: list[Row], stack: range, profile: Profile) -> int:
     """The lowest row that can be names, unless it spells out short ones above it, as questions do."""
     possible = [at for at in stack if not _is_annotation(head[at], profile)]
+    if possible and (units := [at for at in stack if at > possible[0] and profile.holds_units(head[at])]):
+        possible = [at for at in possible if at < units[0]]
     if len(possible) > 1:
         upper, lower = ([head[at].cell(i).count(" ") for i in profile.filled] for at in possible[-2:])
-        if sum(lower) >= len(lower) and 3 * sum(upper) <= sum(lower):
+        if _is_markup(head[stack[-1]]) or (sum(lower) >= len(lower) and 3 * sum(upper) <= sum(lower)):
             return possible[-2]
     return possible[-1] if possible else stack[-1]
 

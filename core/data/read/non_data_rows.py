@@ -22,6 +22,8 @@ from core.table import Column, Indices, label_key
 from core.words import Wording
 
 _FOOTNOTE = re.compile(r"[#*`(©†]|.*:|\S+ \S+ \S")
+_WEIGHTS = re.compile(r"weight(?:s|ing)?|веса?|pesos?|权重")
+_MOST_REPEATS = 4
 _MOST_TOP_ROWS = 3
 _MOST_FOOTER_ROWS = 20
 _MOST_SEARCHED_LABELS = 10_000
@@ -101,6 +103,8 @@ def _top(columns: Sequence[Column]) -> dict[int, Wording]:
             found[row] = messages.FULL_MARKS
         elif is_summary_name(label) and filled and all(_is_mean_of_rest(column, row) for column in filled):
             found[row] = messages.SUMMARY
+        elif found and _WEIGHTS.fullmatch(label_key(label)):
+            found[row] = messages.UNDER_HEADER
     for row in range(max(found, default=0)):
         if all(math.isnan(column.values[row]) for column in numbers):
             found[row] = messages.UNDER_HEADER
@@ -126,7 +130,7 @@ class _Foot:
         self._columns, self._end = columns, len(columns[0].values)
         self._first = max(1, self._end - _MOST_FOOTER_ROWS)
         self._summaries = Summaries(columns, _MOST_FOOTER_ROWS)
-        self._labels = {row: _label(columns, row) for row in range(self._first, self._end)}
+        self._labels = {row: self._name(row) for row in range(self._first, self._end)}
 
     def rows(self) -> dict[int, Wording]:
         notes = {row: messages.FOOTNOTE for row in self._labels if self._is_note(row)}
@@ -137,20 +141,30 @@ class _Foot:
             [row for row in range(start, self._end) if row not in notes]
             for start in range(self._first, self._end)
         ]
-        scored = [(score, block) for block in blocks if block and (score := self._score(block)) is not None]
+        scored = [found for block in blocks if block and (found := self._summaries_in(block))]
         block = max(scored, key=lambda pair: pair[0], default=(0, []))[1]
         start = min(block, default=self._end)
-        found = {row: wording for row, wording in notes.items() if row >= start}
+        if block and self._is_heading(start - 1):
+            notes[start - 1] = messages.SUMMARY
+        found = {row: wording for row, wording in notes.items() if row >= start - 1}
         return found | {row: self._what(row, start) for row in block}
 
+    def _is_heading(self, row: int) -> bool:
+        """Such as "Statistics". A pupil who was absent looks the same, and is no loss."""
+        return bool(self._labels.get(row)) and sum(bool(column.text(row)) for column in self._columns) == 1
+
+    def _name(self, row: int) -> str:
+        """Among pupils' names, Mean may stand twice, or in a column of its own."""
+        if label := _label(self._columns, row):
+            return label
+        sparse = (c for c in self._columns if c.levels and c.filled - len(c.levels) < _MOST_REPEATS)
+        names = (c.text(row) for c in sparse if len(c.levels) > 2 * _MOST_REPEATS or 2 * c.filled < self._end)
+        return next(filter(is_summary_name, names), "")
+
     def _what(self, row: int, start: int) -> Wording:
-        if FULL_MARKS.fullmatch(key := label_key(self._labels[row])):
-            return messages.FULL_MARKS
-        return (
-            messages.TOTALS
-            if TOTAL.fullmatch(key) or self._summaries.are_sums(row, start)
-            else messages.SUMMARY
-        )
+        if TOTAL.fullmatch(key := label_key(self._labels[row])) or self._summaries.are_sums(row, start):
+            return messages.TOTALS
+        return messages.FULL_MARKS if FULL_MARKS.fullmatch(key) else messages.SUMMARY
 
     def _is_note(self, row: int) -> bool:
         """The delimiter may have cut a note in pieces, but none of them is a value."""
@@ -160,8 +174,8 @@ class _Foot:
         is_alone = sum(bool(column.text(row)) for column in self._columns) == 1
         return (is_alone or ":" in text) and (len(self._columns) > 1 or text == "```")
 
-    def _score(self, block: list[int]) -> float | None:
-        """How many of these rows agree with all those above them. None unless they are plainly summaries."""
+    def _summaries_in(self, block: list[int]) -> tuple[float, list[int]] | None:
+        """How well these rows agree with all those above them, and the ones that are plainly summaries."""
         start, summaries = block[0], self._summaries
         named = [row for row in block if is_summary_name(self._labels[row])]
         sure = [row for row in block if self._is_sure(row, start)]
@@ -176,14 +190,22 @@ class _Foot:
         known = {*named, *sure, *agreeing}
         if not (sure or len(named) > 1 or (has_centre and len(known) > 1 and named)):
             return None
-        unknown = len(block) - len(known)
-        if unknown and (unknown >= len(known) or (start not in known and not has_centre)):
+        unknown = [row for row in block if row not in known]
+        if start in unknown and not (has_centre and len(unknown) < len(known)):
             return None
+        if len(unknown) >= len(known):  # rows may have been added below a mean
+            if not (start in sure and start in agreeing and self._labels[start]):
+                return None
+            block = [row for row in block if row in known or not self._is_data(row, start)]
         # Max may be the last pupil.
         extremes = [is_extreme_name(self._labels[row]) for row in block[:2]]
         if extremes == [True, False] and start not in agreeing and not has_centre:
             return None
-        return len(agreeing) - unknown / 100
+        return len(agreeing) - len(unknown) / 100, block
+
+    def _is_data(self, row: int, start: int) -> bool:
+        """Only a last row is dropped for being unlike the rest."""
+        return self._end - start > 2 or self._summaries.are_usual(row, start)
 
     def _repeats_a_label(self, row: int) -> bool:
         first = self._columns[0]

@@ -15,7 +15,7 @@ _UNIT = re.compile(
     r"[(\[].*[)\]]|in \S+|[%‰°℃].?|\w{1,4}/(?!\d+$)\w{1,4}|[kcmµμnd]?(?:m[23²³]?|g|l|s)|sq\.? ?\w+|square \w+"
     r"|(?:unit|year|yr|month|week|day|hour|hr|minute|min|second|sec|lb|dollar|euro|point|gram|mile|count)s?"
     r"|met(?:er|re)s?|h|ft|feet|in|inches|oz|mph|mpg|hp|k?wh?|k?pa|k?j|kcal|k?hz|ppm|bpm"
-    r"|percent|volts?|mv|deg(?:rees?)? ?[cf]?|mbar|hpa|(?-i:[NVKCF]|TS|RN)",
+    r"|percent|celsius|lux|volts?|mv|deg(?:rees?)? ?[cf]?|mbar|hpa|(?-i:[NVKCF]|TS|RN)",
     re.IGNORECASE,
 )
 _DASHES = re.compile(r"[-=:+ ]*")
@@ -110,16 +110,16 @@ class Profile:
         if all(1900 <= name < 2100 for name in names) and (min(steps, default=1) > 0 or max(steps) < 0):
             is_run = steps in ({1}, {-1}) or (len(names) > 2 and len(steps) == 1)
             low, high = (1900, 2100) if is_run else (1000, 4000)
-            is_named = is_run or len(names) > 2 or len(names) + self.words(row) + bool(self.labels) > 2
-            is_unlike = 2 * sum(low <= value < high for value in cells) < len(cells)
-            return is_unlike and (is_named or self.words(row) > 0)
+            alike = sum(low <= value < high for value in cells)
+            is_named = (
+                is_run or len(names) > 2 or self.words(row) or (len(names) > 1 and (self.labels or not alike))
+            )
+            return 2 * alike < len(cells) and bool(is_named)
         if len(steps) != 1 or min(steps) <= 0 or (len(names) < 3 and names != [0, 1]):
             return False
-        if (
-            names[0] == 0
-            and steps == {1}
-            and (len(names) > 5 or 4 * sum(v % 1 != 0 for v in cells) > 3 * len(cells))
-        ):
+        # As pandas writes a table that has no names, with its index or without.
+        has_decimals = 2 * sum(value % 1 != 0 for value in cells) > len(cells)
+        if names[0] == 0 and steps == {1} and (len(names) > 5 or has_decimals or not row.cell(0)):
             return True
         far = sum(map(_is_far, names, columns))
         return 2 * far > len(names)

@@ -28,7 +28,7 @@ STATISTIC = re.compile(
     r"|desviación(?: estándar| típica)?|中位数|众数|标准差|方差|人数)\.?(?: ?\(.*\))? ?[:=]?"
 )
 FULL_MARKS = re.compile(
-    r"(?:(?:points|marks|pts) (?:possible|available)|(?:possible|full|available) (?:points|marks|score)"
+    r"(?:(?:points|marks|pts) (?:possible|available)|(?:possible|full|total|available) (?:points|marks|score)"
     r"|max(?:imum|\.)? (?:points?|marks?|score|possible)(?: possible)?|(?:marks? )?out of|possible"
     r"|макс(?:\.|имальный) балл|满分|puntos posibles|(?:puntuación|nota) máxima)(?: ?\(.*\))? ?:?"
 )
@@ -122,6 +122,16 @@ class Summaries:
 
         return any(map(agree, _OTHERS))
 
+    def are_usual(self, row: int, end: int) -> bool:
+        """Whether its numbers are like those above, as a pupil's are."""
+
+        def agrees(column: Column, value: float) -> bool:
+            above = column.values[:end]
+            low, high = np.fmin.reduce(above), np.fmax.reduce(above)
+            return bool(low - (high - low) / 2 <= value <= high + (high - low) / 2)
+
+        return self._all(row, agrees)
+
     def are_plainly_sums(self, row: int, end: int) -> bool:
         """Beyond chance, even with no name: in 1, 2, 3 the last is a sum too."""
         if end < 4 or not self.are_sums(row, end):
@@ -135,6 +145,6 @@ class Summaries:
             return False
         above = (column.values[max(0, end - 1000) : end] for column in columns)
         most = (max(map(decimals, values[~np.isnan(values)].tolist()), default=0) for values in above)
-        return 2 * sum(decimals(c.values[row]) > usual for c, usual in zip(columns, most, strict=True)) > len(
-            columns
-        )
+        return 2 * sum(
+            decimals(c.values[row]) > usual for c, usual in zip(columns, most, strict=True)
+        ) >= len(columns)

@@ -79,8 +79,7 @@ class NumberCollector:
     def _count(self, dress: Dress, example: str, count: int, values: list[float]) -> None:
         use = self.uses.get(dress) or self.uses.setdefault(dress, Use(example.strip()))
         use.count += count
-        if dress.word:
-            use.total += sum(values)
+        use.total += sum(values)
         self._has_padded_codes |= is_padded_code(example)
 
     def _weigh_mark(self, written: Written, example: str, values: list[float]) -> None:
@@ -174,6 +173,8 @@ class NumberCollector:
         }
         if 2 * sum(named.values()) <= numbers:  # 1, 2 and 3p are names too, if all of them repeat
             return sum(named.values()) > 2 and len(self.distinct) <= min(_MANY_VALUES, numbers / 3)
+        if not (self.spelling.unit or self.spelling.multiples):  # seats such as 12a and 30f
+            return True
         if named.keys() <= LETTER_POWERS.keys():  # 5k and 800m are races
             return len(named) > 1 and len(self.distinct) <= min(_MANY_VALUES, numbers / 2)
         return len(self.distinct) <= min(_FEW_LABELS, max(2, numbers / 2))

@@ -34,6 +34,8 @@ class Marks:
             return OTHER_MARK[seen] if column.is_money and is_round else POINT
         if self._options.delimiter == ";":
             has_short_ones = column.doubtful + column.proofs.total() < column.count
+            if column.is_money and has_short_ones:  # 1,200 beside 950
+                return OTHER_MARK[seen]
             return COMMA if seen == COMMA or column.is_money or is_round or has_short_ones else POINT
         return OTHER_MARK[seen] if column.is_money else POINT
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ _UNIT = re.compile(
     r"(?:[^\W\d_]|[/°·]){0,11}(?:\^?[23]|\.| [a-z]{1,4})?"
 )
 _NOT_UNITS = {"st", "nd", "rd", "th", "am", "pm", *MONTHS}
-_FOOTNOTE = re.compile(r"(?: ?(?:[*†‡§]+|\[[\w ]{1,15}\]|\((?:[a-z]|\d|est\.?)\)|[ᵃᵇᶜᵈᵉᵖ]))+$")
+_FOOTNOTE = re.compile(r"(?: ?(?:[*†‡§]+|\[[\w ]{1,15}\]|\((?:[a-z]|\d|est\.?)\)|[ᵃᵇᶜᵈᵉᵖ]))+$|^[¹²³⁴-⁹]$")
 _MULTIPLE = re.compile(
     rf"([千万萬亿億]|(?:{'|'.join([*WORD_POWERS, *LETTER_POWERS])})(?:\.|(?![^\W\d_]))) ?(?:de )?",
     re.IGNORECASE,
@@ -53,6 +54,7 @@ _RESPELLINGS = (  # not shown
 )
 _COULD_BE_RARE = re.compile(r"^[=']|-|10|[dD]\+")
 _RAISED = re.compile(r"(?<=10)[⁺⁻]?[⁰¹²³⁴-⁹]+$")
+_POWER_OF_TEN = re.compile(r"10[¹²³⁴-⁹]")
 _LOWERED = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
 
 _CLOCK = re.compile(
@@ -64,6 +66,7 @@ _SPELLED_TIME = re.compile(
     r"(?:(\d{1,5}) ?(?:m|mins?|minutes?|minutos?|мин|分钟?|$)\.?,? ?)?"
     r"(?:(\d\d?(?:\.\d+)?) ?(?:s|secs?|seconds?|seg|с|сек|秒)\.?)?"
 )
+_FRACTION = re.compile(r"(\d{0,4}) ?([¼½¾⅓⅔])|(\d{1,4}) ([1-7])/([2348])")
 _FEET = re.compile(
     r"(\d\d?) ?(?:['′‘]|ft\.?|feet|foot)[ ,-]*((?:1[01]|0?\d)(?:[.,]\d+)?) ?(?:[\"″”“]|''|in\.?|inch(?:es)?)?"
 )
@@ -110,6 +113,8 @@ def scan_number(text: str) -> Written | None:
     text = tidy(text)
     if ":" in text:
         return _scan_clock(text.lower())
+    if _POWER_OF_TEN.fullmatch(text):  # or is it 10 with a footnote?
+        return None
     return _scan_usual(text) or _scan_parts(text.lower()) or _scan_rare(text)
 
 
@@ -132,7 +137,10 @@ def _scan_clock(text: str) -> Written | None:
 
 
 def _scan_parts(text: str) -> Written | None:
-    """Such as 5'7" and 1h 35m."""
+    """Such as 5'7", 1h 35m and 7½."""
+    if found := _FRACTION.fullmatch(text):
+        part = unicodedata.numeric(found[2]) if found[2] else int(found[4]) / int(found[5])
+        return _exactly(int(found[1] or found[3] or 0) + part, "plain")
     if found := _FEET.fullmatch(text):
         return _exactly(12 * int(found[1]) + float(found[2].replace(COMMA, POINT)), "feet")
     if (found := _SPELLED_TIME.fullmatch(text)) and found.groups().count(None) < 2:

@@ -26,6 +26,10 @@ class Use:
     count: int = 0
     total: float = 0.0
 
+    @property
+    def mean(self) -> float:
+        return self.total / self.count
+
 
 @dataclass(frozen=True)
 class Spelling:
@@ -35,28 +39,33 @@ class Spelling:
     unit: str = ""
     # The letters that are multiples here, as K and M are in 263K and 1.5M.
     multiples: frozenset[str] = frozenset()
-    # Whether a plain number counts among times or feet. In a file, 170 beside 5'7" is no 170 inches.
-    takes_bare: bool = False
+    # What a plain number is multiplied by among times or feet. In a file, 170 beside 5'7" is no 170 inches.
+    bare: float | None = None
+    # 60 where a time such as 3:45 is hours and minutes, beside 3:52:10.
+    two_parts: float = 1
 
     @classmethod
-    def of(cls, notation: Notation, mark: str) -> "Spelling":
-        """For further cells of a column that has been read."""
+    def of(cls, notation: Notation, mark: str, largest: float = 0) -> "Spelling":
+        """For further cells of a column. Among numbers no larger than 2, 1.8 m is not nearly two million."""
         form = "plain" if notation.form == "year" else notation.form
-        letters = frozenset() if notation.unit else frozenset("kmb")
-        return cls(mark, form, notation.currency, notation.unit, letters, takes_bare=True)
+        letters = [letter for letter in "kmb" if 1000 * largest >= 10 ** LETTER_POWERS[letter]]
+        return cls(
+            mark, form, notation.currency, notation.unit, frozenset(() if notation.unit else letters), bare=1
+        )
 
     @property
     def is_plain(self) -> bool:
-        return self == Spelling(self.mark, takes_bare=self.takes_bare)
+        return self == Spelling(self.mark, bare=self.bare)
 
     def factor(self, dress: Dress) -> float | None:
         """What a number in this dress is multiplied by. None if it does not belong in the column."""
         if dress.currency and self.currency and not is_same_unit(dress.currency, self.currency):
             return None
         if dress.form != "plain":
-            return 1 if self.form != "plain" and (dress.form == "feet") == (self.form == "feet") else None
+            fits = self.form != "plain" and (dress.form == "feet") == (self.form == "feet")
+            return (self.two_parts if dress.form == "m:ss" else 1) if fits else None
         if not dress.word:
-            return 1 if self.form == "plain" or self.takes_bare else None
+            return 1 if self.form == "plain" else self.bare
         if self.form != "plain":
             return (_INCHES if self.form == "feet" else _MINUTES).get(unit_key(dress.word))
         if self.unit:
@@ -98,10 +107,20 @@ def best_spelling(uses: Mapping[Dress, Use], values: Floats, mark: str) -> Spell
         # A word on every number is its unit, even if it looks like a flag.
         choices.insert(len(choices) - 1, replace(plain, unit=tidy_unit(unit)))
     if forms["m:ss"] or forms["h:mm:ss"] or {"h", "min"} <= set(map(unit_key, words)):
-        choices.append(Spelling(mark, "m:ss" if forms["m:ss"] and not forms["h:mm:ss"] else "h:mm:ss"))
+        choices.append(_of_times(uses, mark))
     if forms["feet"]:
         choices.append(Spelling(mark, "feet"))
     return max(choices, key=lambda spelling: accepted(spelling, uses))
+
+
+def _of_times(uses: Mapping[Dress, Use], mark: str) -> Spelling:
+    """A time with fewer parts than the others is read so that it is of their size."""
+    bare, short, long = (uses.get(Dress(form=form)) for form in ("plain", "m:ss", "h:mm:ss"))
+    if short and not long:
+        are_seconds = bare and 10 <= bare.mean < 60 and short.mean < 3  # 58.3 beside 1:02.5
+        return Spelling(mark, "m:ss", bare=1 / 60 if are_seconds else None)
+    are_hours = short and long and 8 * short.mean < long.mean and long.mean >= 60
+    return Spelling(mark, "h:mm:ss", two_parts=60 if are_hours else 1)
 
 
 def _commonest(words: Counter[str]) -> str:

@@ -32,7 +32,10 @@ _SPELLINGS = (  # not shown
         "mo mth month mes mese мес месяц месяца месяцев 月 个月",
         "yr y yo year yearsold año год года лет 岁 年",
     ),
-    *("/mo /mth /month /mes /мес /月 pcm permonth amonth monthly", "/wk /week pw perweek aweek weekly"),
+    *(
+        "/mo /mth /month /mes /мес /月 pcm вмесяц almes permonth amonth monthly",
+        "/wk /week pw perweek aweek weekly",
+    ),
     *("/yr /year /año /год /年 peryear ayear perannum", "/h /hr /hour /hora /ч /час perhour anhour"),
     *("°c ℃ degc", "°f ℉ degf", "km/h kmh kph kmph км/ч", "mph", "mpg", "kmpl km/l", "hp bhp лс", "bpm"),
     *(
@@ -47,7 +50,7 @@ _OUT_OF = re.compile(r"(?:/|outof|of|из|de|sobre)([1-9]\d{0,2}|1000)")
 
 # Powers of ten. The words always count. A letter may be a unit, so the rest of its column decides.
 WORD_POWERS = {  # not shown
-    **dict.fromkeys(["thousand", "тыс", "тысяч", "mil", "千"], 3),
+    **dict.fromkeys(["thousand", "tsd", "тыс", "тысяч", "mil", "千"], 3),
     **dict.fromkeys(["万", "萬"], 4),
     **dict.fromkeys(["lakh", "lakhs", "lac", "lacs"], 5),
     **dict.fromkeys(["million", "millions", "mn", "mln", "mio", "млн", "millón", "millones"], 6),
@@ -59,7 +62,7 @@ WORD_POWERS = {  # not shown
 LETTER_POWERS = {"k": 3, "l": 5, "m": 6, "b": 9, "t": 12}
 
 # As statistics offices write them: break, estimate, provisional, revised and so on.
-_FLAG = re.compile(r"[bcdefnpruz]{1,3}|[EPR]|est\.?")
+_FLAG = re.compile(r"[abcdefnpruz]{1,3}|[AEPR]|est\.?")
 
 
 def is_currency(text: str) -> bool:
@@ -105,4 +108,8 @@ def is_same_unit(one: str, other: str) -> bool:
 
 
 def is_flag(word: str, is_glued: bool) -> bool:
-    return word in ("e", "p", "r") if is_glued else bool(_FLAG.fullmatch(word)) and not is_known_unit(word)
+    return (
+        len(word) == 1 and word in "abcdefpr"
+        if is_glued
+        else bool(_FLAG.fullmatch(word)) and not is_known_unit(word)
+    )

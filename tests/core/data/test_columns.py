@@ -126,6 +126,8 @@ def test_a_rare_label_near_a_common_one_is_pointed_out(column, rare, is_noted):
             for name in ("x", "hours", "year", "acid", "number of rooms")
         ),
         *((name, "1 2 3 4", "number", "feature") for name in ("paid", "lines_of_code", "Número de cuartos")),
+        *((name, "48211 90332 11872 55001", "number", "id") for name in ("custid", "Booking ref", "MLS#")),
+        *((name, "48211 90332 11872 55001", "number", "feature") for name in ("unpaid", "index")),
         ("index", "1.5 2 3 4", "number", "feature"),
         ("ticket", "7.5 12 8 9", "number", "feature"),
         ("store_id", "1 2 1 2", "number", "feature"),

@@ -31,6 +31,7 @@ SAME_TABLE = {
     "units": "size,price\nm²,(USD)\n" + ROWS,
     "survey": 'size,price\nHow big is it?,What did it cost?\n"{""id"":1}","{""id"":2}"\n' + ROWS,
     "logger": '"TOA5","Shed","CR1000","1234"\n"size","price"\n"mV","Deg C"\n"Avg","Avg"\n' + ROWS,
+    "channels": "size,price\nsec,lux\nCH1,CH2\n" + ROWS,
     "types and roles": "size,price\ncontinuous,continuous\nfeature,\n" + ROWS,
     "details above units": "Made by,Exporter\nsize,price\nm²,USD\n" + ROWS,
     "ARFF": "% "
@@ -71,6 +72,8 @@ def test_the_same_table_however_it_was_saved(read, cells, text):
         ("land,2019,2020\nA,1,2\nB,3,4\nC,4,4\n", ("land", "2019", "2020")),
         ("2023,2024\n1500,1600\n2500,2400\n1200,1900\n", ("2023", "2024")),
         ("2001,2002\n1990,1995\n2005,2011\n1987,1999\n", ("x1", "y")),
+        (",0,1\n0,1,2\n1,0,3\n2,1,1\n", ("column 1", "0", "1")),
+        ("2015,2020\n51,620\n72,410\n93,300\n", ("2015", "2020")),
         ("0,1\n0.5,2.5\n1.5,3.1\n2.5,3.9\n", ("0", "1")),
         ("0,1,2\n" + "".join(f"{50 + n},{90 - n},{n * n + 70}\n" for n in range(9)), ("0", "1", "2")),
         ("0,1,2\n" + "".join(f"{n},{2 * n + 1},{3 * n + 2}\n" for n in range(1, 9)), ("x1", "x2", "y")),

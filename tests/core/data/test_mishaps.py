@@ -32,6 +32,8 @@ def said(table):
         "平均分,3,30\n最高分,6,55",
         "Media,3,30\nDesviación típica,2.16,18.7",
         "Out of,10,100",
+        "Statistics,,\nMean,3,30\nCV %,72,62\nN,4,4",
+        "Mean,3,30\nWobble,70,700",
     ],
 )
 def test_summaries_at_the_foot_are_left_out(read, foot):
@@ -54,6 +56,7 @@ def test_data_that_only_sounds_like_a_summary_stays(read, foot):
         "Max,10,60",
         ",Manual Posting,\nmax points,8,64",
         "满分,8,64",
+        "Total points,8,64\nWeight,0.3,0.7",
         "Average,3,30",
     ],
 )
@@ -61,6 +64,10 @@ def test_rows_above_the_pupils_are_left_out(read, top):
     table = read(PUPILS.replace("Ann", top + "\nAnn"))
     assert table.column("score").values.tolist() == [10, 25, 30, 55]
     assert "Line 2" in said(table)
+
+
+def test_a_pupil_added_below_the_mean_stays(read):
+    assert read(PUPILS + "Mean,3,30\nEd,4,41").column("score").values.tolist() == [10, 25, 30, 55, 41]
 
 
 def test_a_first_pupil_called_max_stays(read):

@@ -38,7 +38,6 @@ def test_typed_numbers(text, value):
         "--1",
         "(-1)",
         "10²",
-        "½",
         "1-2",
         "0x1",
     ],
