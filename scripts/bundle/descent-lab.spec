@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -93,3 +94,6 @@ else:
     write_notices(sources, Path(folder.name) / "descent-lab-licences")
 if sys.platform == "linux":
     shutil.copy(icon, folder.name)
+    # A Python that was built from source keeps 20 MB of notes for a debugger.
+    own = [*Path(folder.name).glob("*/libpython*"), *Path(folder.name).glob("*/*/lib-dynload/*.so")]
+    subprocess.run(["strip", "--strip-debug", *own], check=True)
