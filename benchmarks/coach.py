@@ -80,15 +80,19 @@ def _true_error(case: Case, spec: Spec, train: Indices, threshold: float | None)
 def measure(quick: bool) -> Iterator[Row]:
     tables = TABLES // 10 if quick else TABLES
     sound = {rows: simulate(SOUND, rows, 3 * tables) for rows in SIZES}
-    for kind, (maker, fewest) in FAULTS.items():
-        faulty = {rows: simulate((maker,), rows, tables) for rows in SIZES if rows >= fewest}
-        for rows, tally in faulty.items():
+    faulty = {
+        kind: {rows: simulate((maker,), rows, tables) for rows in SIZES if rows >= fewest}
+        for kind, (maker, fewest) in FAULTS.items()
+    }
+    # A fix is judged wherever it was offered, also on tables that were built with another fault.
+    every = [tally for by_size in (sound, *faulty.values()) for tally in by_size.values()]
+    for kind in FAULTS:
+        for rows, tally in faulty[kind].items():
             yield _rate(f"{kind}: found", f"{rows} rows", tally.said[kind], tally.tables, least=FOUND)
         for rows, tally in sound.items():
             yield _rate(
                 f"{kind}: false alarm", f"{rows} rows", tally.said[kind], tally.tables, most=FALSE_ALARMS
             )
-        every = [*faulty.values(), *sound.values()]
         if fixes := sum(tally.fixes[kind] for tally in every):
             worse = sum(tally.worse[kind] for tally in every)
             yield _rate(f"{kind}: fix is worse", "all", worse, fixes, most=MADE_WORSE)

@@ -156,10 +156,8 @@ def rare_class(rng: Generator, rows: int) -> Case:
 
 
 def growing_errors(rng: Generator, rows: int) -> Case:
-    """Round a straight line, where the log would be wrong, or as a share of a curve, where it is right."""
-    x, noise = rng.uniform(1, 10, rows + NEW_ROWS), rng.normal(size=rows + NEW_ROWS)
-    y = 200 + 10 * x + 0.3 * x**2 * noise if rng.random() < 0.5 else np.exp(0.3 * x + 0.3 * noise)
-    return Case({"x1": x, "y": y})
+    x = rng.uniform(1, 10, rows + NEW_ROWS)
+    return Case({"x1": x, "y": 200 + 10 * x + 0.3 * x**2 * rng.normal(size=len(x))})
 
 
 def twins(rng: Generator, rows: int) -> Case:
