@@ -1,22 +1,18 @@
 """Choosing a penalty by cross-validation, as a whole command against a scikit-learn script, and live."""
 
 import json
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
-from typing import Any
 
+from benchmarks.command import MAIN, json_from
 from benchmarks.row import Row, alone, shape, versus
-from benchmarks.tables import csv_file, made_up
+from benchmarks.tables import Data, csv_file, made_up
 from benchmarks.timing import best_time, best_times
 from core.analysis.validation.cross_validation import cross_validate
 from core.analysis.validation.curves import error_curve
 from core.analysis.validation.grids import PenaltyAxis, penalties
 from core.engine.problem import prepare
 
-MAIN = Path(__file__).parent.parent / "main.py"
 # It tries our penalties, but scales once, where we learn the scaling again in each fold.
 SCRIPT = """
 import json, sys
@@ -36,8 +32,8 @@ RACES: list[tuple[int, PenaltyAxis, str, float]] = [
 ]
 
 
-def _python(*arguments: str | Path) -> Any:
-    return json.loads(subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout)
+def _ridge_curve(data: Data) -> object:
+    return list(error_curve(prepare(data.table(), data.spec), "l2"))
 
 
 def measure(quick: bool) -> Iterator[Row]:
@@ -45,13 +41,12 @@ def measure(quick: bool) -> Iterator[Row]:
     for classes, axis, model, times in RACES:
         data, path = made_up(rows, 20, classes), csv_file(rows, 20, classes)
         tried = json.dumps(penalties(prepare(data.table(), data.spec), axis).tolist())
-        command = partial(_python, MAIN, "fit", path, f"--{axis}", "auto", "--folds", "10", "--json")
-        script = partial(_python, "-c", SCRIPT.format(model=model), path, tried)
+        command = partial(json_from, MAIN, "fit", path, f"--{axis}", "auto", "--folds", "10", "--json")
+        script = partial(json_from, "-c", SCRIPT.format(model=model), path, tried)
         ours, theirs = best_times(command, script, rounds=1 if quick else 2)
         yield versus(f"fit --{axis} auto", shape(rows, 20), ours, model.partition("(")[0], theirs, times)
     for data, within in ((made_up(500, 10), 0.1), (made_up(1_460, 290), 2.0)):
-        took = best_time(lambda data=data: list(error_curve(prepare(data.table(), data.spec), "l2")))  # type: ignore[misc]
-        yield alone("ridge curve, ten folds", data.size, took, within)
+        yield alone("ridge curve, ten folds", data.size, best_time(partial(_ridge_curve, data)), within)
     data = made_up(rows, 20)
     problem = prepare(data.table(), data.spec)
     yield alone("linear leave-one-out", data.size, best_time(partial(cross_validate, problem, "loo")))

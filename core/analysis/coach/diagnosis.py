@@ -3,24 +3,20 @@
 import math
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from core.analysis.coach.verdicts import Diagnosis, Fix, Review
-from core.analysis.rate_guide import rate_guide
+from core.analysis.coach.run_fixes import TOO_MANY_STEPS, RunFixes
+from core.analysis.coach.verdicts import Diagnosis, Review
 from core.engine.optimizers import optimizer
 from core.engine.plan import Plan
 from core.engine.planning import make_plan
-from core.engine.problem import Problem
 from core.engine.run import Run
-from core.engine.settings import OPTIMIZER_LABELS, Spec
+from core.engine.settings import OPTIMIZER_LABELS
 from core.engine.tuning.budget import E_FOLDS
 from core.formatting import number
 from core.words import tr, trn
 
-# A run that needs more steps than this is crawling.
-TOO_MANY_STEPS = 10_000
 # A valley is narrow when it curves this many times more across than along.
 NARROW = 10
 # A rate is blamed for crawling only if one this many times larger is safe.
@@ -38,7 +34,7 @@ def diagnose(run: Run, index: int = -1, review: Review | None = None, threshold:
         return said
     # The review speaks of accuracy at the usual threshold. Whoever has moved it has seen the point.
     findings = [
-        replace(found, fix=found.fix and coach.with_this_method(found.fix))
+        replace(found, fix=found.fix and coach.fixes.with_this_method(found.fix))
         for found in review.findings
         if found.kind != "majority" or threshold == 0.5
     ]
@@ -60,6 +56,7 @@ class _RunCoach:
         self.run, self.index, self.problem = run, index, run.problem
         self.step, self.before = run.steps[index], run.steps[max(0, index - 1)]
         self.plan = run.plan_at(self.before.number)  # the plan that led here
+        self.fixes = RunFixes(run, self.plan)
         self.status = run.status if index == len(run.steps) - 1 else None
         self.rate = float(self.plan.rate_at(self.before.number))
 
@@ -75,34 +72,6 @@ class _RunCoach:
         is_left_to_auto = self.plan.method.optimizer == "auto" and self.plan.method.rate is None
         found = None if is_left_to_auto else self._overshooting() or self._crawling() or self._unsettled()
         return found or (self._stopped() if self.status else self._descending())
-
-    def with_this_method(self, fix: Fix) -> Fix:
-        """A rate and a start that suited this model may not suit another."""
-        method = self.plan.method if fix.threshold else replace(self.plan.method, rate=None, start=None)
-        return replace(fix, spec=_as_chosen(fix.spec), method=method)
-
-    def _fix(self, label: str, **method: Any) -> Fix:
-        return Fix(label, _as_chosen(self.problem.spec), replace(self.plan.method, **method))
-
-    def _automatic_rate(self, label: str, rate: float) -> Fix:
-        """With no rate at all, the automatic method might be another one."""
-        return self._fix(label, rate=rate if self.plan.method.optimizer == "auto" else None)
-
-    def _other_model(self, label: str, spec: Spec) -> Fix:
-        return self.with_this_method(Fix(label, spec))
-
-    def _safe_rate(self) -> Fix:
-        rate = rate_guide(self.problem, self.plan, self.run.steps[0].theta).automatic
-        return self._automatic_rate(tr("Use a safe rate ({rate})", rate=rate), rate)
-
-    def _rounder_bowl(self) -> Fix:
-        spec = self.problem.spec
-        if spec.scaling != "standard" and E_FOLDS * _narrowness_once_scaled(self.problem) < TOO_MANY_STEPS:
-            return self._other_model(tr("Scale the features"), replace(spec, scaling="standard"))
-        return self._automatic_method()
-
-    def _automatic_method(self) -> Fix:
-        return self._fix(tr("Choose the method for me"), optimizer="auto", rate=None, falling_rate=False)
 
     def _ready(self) -> Diagnosis:
         why = self.plan.reason or tr(optimizer(self.plan.optimizer).explanation)
@@ -142,8 +111,8 @@ class _RunCoach:
         steps = trn("It took {count} step.", "It took {count} steps.", self.step.number)
         why = f"{steps} {closeness(self.run, self.index)}"
         if not self.plan.method.has_length:
-            return Diagnosis("stopped", tr("Stopped."), why, self._automatic_method(), tone="calm")
-        fix = self._fix(tr("Run to the end"), steps=None, epochs=None)
+            return Diagnosis("stopped", tr("Stopped."), why, self.fixes.automatic_method(), tone="calm")
+        fix = self.fixes.with_method(tr("Run to the end"), steps=None, epochs=None)
         return Diagnosis("stopped", tr("Stopped at the step limit."), why, fix, tone="calm")
 
     def _diverged(self) -> Diagnosis:
@@ -153,7 +122,7 @@ class _RunCoach:
         else:
             cause = tr("The rate {rate} is too large.", rate=self.rate)
         effect = tr("Each step jumps across the valley and lands higher up the other side.")
-        return Diagnosis("diverged", tr("Diverged."), f"{cause} {effect}", self._safe_rate(), tone="bad")
+        return Diagnosis("diverged", tr("Diverged."), f"{cause} {effect}", self.fixes.safe_rate(), tone="bad")
 
     def _is_near_the_bound(self) -> bool:
         return self.step.cost <= self.problem.optimum.cost + NEAR_THE_BOUND
@@ -163,7 +132,7 @@ class _RunCoach:
             "A boundary splits some or all of the rows by class with no mistakes. So larger weights always "
             "lower the cost, there is no best fit, and the chances come out too sure."
         )
-        fix = self._other_model(tr("Add a penalty"), replace(self.problem.spec, l2=1.0, scaling="standard"))
+        fix = self.fixes.other_model(tr("Add a penalty"), replace(self.problem.spec, l2=1.0))
         return Diagnosis("separated", tr("Separated."), why, fix)
 
     def _overshooting(self) -> Diagnosis | None:
@@ -174,7 +143,7 @@ class _RunCoach:
                 "At the rate {rate} this step jumped so far past the bottom that the cost rose.",
                 rate=self.rate,
             )
-            return Diagnosis("overshooting", tr("Overshooting."), why, self._safe_rate())
+            return Diagnosis("overshooting", tr("Overshooting."), why, self.fixes.safe_rate())
         if (
             plan.optimizer not in ("batch", "newton")
             or plan.method.rate is None
@@ -192,9 +161,9 @@ class _RunCoach:
                 "walls and gain little.",
                 times=number(self._narrowness(), 2),
             )
-            return Diagnosis("zigzagging", tr("Zigzagging."), why, self._rounder_bowl())
+            return Diagnosis("zigzagging", tr("Zigzagging."), why, self.fixes.rounder_bowl())
         why = tr("At the rate {rate} each step jumps past the bottom and has to turn back.", rate=self.rate)
-        return Diagnosis("overshooting", tr("Overshooting."), why, self._safe_rate())
+        return Diagnosis("overshooting", tr("Overshooting."), why, self.fixes.safe_rate())
 
     def _turns_back(self) -> bool:
         if self.problem.spec.l1:  # whose pull is not in the gradient
@@ -220,7 +189,7 @@ class _RunCoach:
         is_stuck = not is_stochastic and len(recent) > 20 and self.step.cost >= recent[0].cost * (1 - 1e-13)
         if plan.method.falling_rate or not (rises >= 2 or is_stuck):
             return None
-        fix = self._fix(tr("Let the rate fall"), falling_rate=True)
+        fix = self.fixes.with_method(tr("Let the rate fall"), falling_rate=True)
         if not is_stochastic:
             if not self.status or plan.stable_below is not None or self.problem.optimum.separated:
                 return None
@@ -254,12 +223,12 @@ class _RunCoach:
         if is_brisk and not automatic.out_of_reach and automatic.rate >= MUCH_FASTER * plan.rate:
             cause = tr("The rate is far smaller than it needs to be.")
             label = tr("Use a faster rate ({rate})", rate=automatic.rate)
-            fix = self._automatic_rate(label, automatic.rate)
+            fix = self.fixes.automatic_rate(label, automatic.rate)
         else:
             cause = tr(
                 "The valley is long and thin, and a rate that is safe across it barely moves along it."
             )
-            fix = self._rounder_bowl()
+            fix = self.fixes.rounder_bowl()
         return Diagnosis("crawling", tr("Crawling."), f"{slow} {cause}", fix)
 
     def _replanned(self, rate: float | None) -> Plan:
@@ -299,18 +268,6 @@ class _RunCoach:
             "At this pace it takes about {count} steps to get ten times closer.",
             int(float(f"{math.log(10) / pace:.2g}")),
         )
-
-
-def _as_chosen(spec: Spec) -> Spec:
-    """Whether redundant terms are kept follows from the method, and is no setting of the user's."""
-    return replace(spec, keep_redundant=False)
-
-
-def _narrowness_once_scaled(problem: Problem) -> float:
-    """Roughly how much more the bowl would curve across than along. Scaling cannot undo correlation."""
-    spreads = problem.factor.deviations[:-1] / problem.scaler.scale
-    inflation = np.square(np.linalg.norm(problem.objective.inverse_root[1:], axis=1) * spreads)
-    return float(max(inflation.max() * np.sqrt(len(inflation)), problem.spec.l2 / len(problem.train)))
 
 
 def closeness(run: Run, index: int = -1) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.analysis.checks.unusual import Unusual, unusual_rows
-from core.analysis.coach import complexity, misleading, shape, suspect_data
+from core.analysis.coach import complexity, misleading, shape, suspect_data, weakness
 from core.analysis.coach.trials import Bench, Trial, gain
 from core.analysis.coach.verdicts import Diagnosis, Review
 from core.engine.design.rank import target_is_constant
@@ -67,13 +67,13 @@ def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:
         yield overfitting
         return
     too_simple = complexity.heavy_penalty(bench) or (bending and bending[0])
-    guessing = None if too_simple or (overfitting and overfitting.fix) else complexity.guessing(bench)
+    guessing = None if too_simple or (overfitting and overfitting.fix) else weakness.guessing(bench)
     impossible = None if guessing else shape.impossible_predictions(bench)
     yield too_simple or overfitting
     yield guessing
     yield impossible
     yield misleading.majority(bench)
-    yield None if too_simple or guessing or overfitting else complexity.weak(bench)
+    yield None if too_simple or guessing or overfitting else weakness.weak(bench)
     yield suspect_data.unlike_test_rows(bench)
     if not (guessing or overfitting):
         yield shape.fanning(bench)

@@ -10,6 +10,7 @@ import numpy as np
 
 from core.analysis.checks.influence import Influence, influence_on, table_rows
 from core.analysis.checks.refit import best_fit_scores, row_losses
+from core.analysis.checks.significance import guessing_cost
 from core.analysis.coach.verdicts import Fix
 from core.data.display import shown_amount
 from core.engine.design.split import Split
@@ -87,6 +88,7 @@ class Bench:
 
     def __init__(self, problem: Problem, unusual: tuple[int, ...] = ()) -> None:
         self.problem, self.spec = problem, problem.spec
+        self.mode = "linear" if problem.is_linear else "logistic"
         self.table, self.rows, self._share = problem.table, table_rows(problem.train), 1.0
         self.current = Trial(self.spec, problem, np.arange(len(self.rows)), len(self.rows))
         most = max(SAMPLE_ROWS, ROWS_FOR_EACH_PARAMETER * problem.objective.size)
@@ -137,6 +139,15 @@ class Bench:
             return self.current.spread_out(np.abs(own_units((y.sum() - y) / (len(y) - 1)) - own_units(y)))
         others = np.maximum(problem.class_counts - 1, 0.5) / (len(y) - 1)
         return self.current.spread_out(-np.log(others[y.astype(np.intp)]))
+
+    @cached_property
+    def guessing_loss(self) -> float:
+        """On the training rows, in the units that were fitted."""
+        return guessing_cost(self.current.problem) * (2 if self.problem.is_linear else 1)
+
+    def explained(self, losses: Floats) -> float:
+        """R², or McFadden's."""
+        return float(1 - np.nanmean(losses) / self.guessing_loss)
 
     def helps(self, trial: Trial | None, than: Floats | None = None, sureness: float = BEYOND_CHANCE) -> bool:
         """Whether it is better by more than chance, and by enough to matter, on the same unseen rows."""

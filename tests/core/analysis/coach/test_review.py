@@ -58,7 +58,9 @@ def test_a_fix_says_by_how_much_it_helps_on_unseen_rows():
     problem = made(line_through_a_curve, 40, test_size=0.25)
     found, (x,), y = said(problem), problem.train.inputs(), problem.train.y()
     before, after = (
-        root_mean_squared_error(y, cross_val_predict(LinearRegression(), np.column_stack(terms), y, cv=LeaveOneOut()))
+        root_mean_squared_error(
+            y, cross_val_predict(LinearRegression(), np.column_stack(terms), y, cv=LeaveOneOut())
+        )
         for terms in ([x], [x, x**2])
     )
     assert found.fix.spec.degree == 2

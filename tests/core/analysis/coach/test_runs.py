@@ -139,7 +139,8 @@ def test_a_hand_over_is_named():
 
 
 @pytest.mark.parametrize(
-    ("spec", "method"), [({"loss": "absolute"}, {"optimizer": "batch"}), ({}, {"optimizer": "rmsprop", "rate": 0.5})]
+    ("spec", "method"),
+    [({"loss": "absolute"}, {"optimizer": "batch"}), ({}, {"optimizer": "rmsprop", "rate": 0.5})],
 )
 def test_steps_that_cannot_shrink_are_told_to(spec, method):
     run = run_on(plain(**spec), **method, steps=3_000)
