@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from core.document.project import Project
+from core.document.unsaved import Disk, is_unsaved
 from core.files.project import SUFFIX, Fingerprint, fingerprint, save_project
 from core.words import tr
 from gui.files.file_dialogs import ask_to_save
@@ -29,7 +31,8 @@ class Saving(QObject):
         # Of the project's file: as this window left it, and as it was last found.
         self._written: Fingerprint = None
         self._found: Fingerprint = None
-        self._has_given_up = False
+        # The work as it was when the user let it go. Closing can be put off, and later work is asked about.
+        self._given_up: Project | None = None
         self._close_soon = QTimer(self, interval=50, singleShot=True)
         self._close_soon.timeout.connect(window.close)
         document.worker.refused.connect(self._stay_open)
@@ -156,17 +159,20 @@ class Saving(QObject):
             self._banner.say(tr("One moment."), tr("The window closes when the file is written."), "good")
             self._close_soon.start()
             return False
-        if self._has_given_up or not self.has_unsaved_work():
+        is_given_up = self._given_up and not is_unsaved(self._document.project, Disk(self._given_up))
+        if is_given_up or not self.has_unsaved_work():
             return True
         self.ask_before_losing(self.give_up)
         return False
 
     def give_up(self) -> None:
         """Closes the window without asking."""
-        self._has_given_up = True
+        commit_typing(self._window)
+        self._document.pause()
+        self._given_up = self._document.project
         self._window.close()
 
     def _stay_open(self) -> None:
         """A file that could not be written must be heard of."""
         self._close_soon.stop()
-        self._has_given_up = False
+        self._given_up = None

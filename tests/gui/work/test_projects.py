@@ -2,10 +2,13 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QFileDialog
 
-from tests.gui.work.doing import HOMES, Button, edit
+from tests.gui.work.doing import HOMES, Button, answer, edit
 
 
 def test_a_project_brings_back_both_tabs_without_the_table(launch):
@@ -127,3 +130,22 @@ def test_work_from_two_crashed_windows_is_offered_back(launch, tmp_path, pytestc
         assert user.window.isWindowModified()
         restored.append(user.window.document.notes)
     assert sorted(restored) == ["one", "two"]
+
+
+def test_work_done_while_closing_is_put_off_is_asked_about(user):
+    release = user.window.worker.hold(user.folder / "run.gif")
+    user.window.saving.give_up()
+    edit(user)
+    release()
+    user.wait_until(lambda: user.question)
+    answer(user, Button.Cancel)
+    assert user.window.isVisible()
+
+
+def test_the_first_save_starts_in_documents(user, monkeypatch):
+    (documents := user.folder / "Documents").mkdir()
+    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda place: str(user.folder / place.name[:9]))
+    asked = []
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *given: asked.append(given[2]) or ("", ""))
+    user.window.saving.save()
+    assert Path(asked[0]).parent == documents
