@@ -101,7 +101,7 @@ def _far_from_the_fit(problem: Problem) -> Indices:
     found = influence_on(problem, problem.train)
     t = np.abs(externally(found.standardized / sigma, spare_rows))
     is_far = t > critical_value(5 * FALSE_ALARMS / rows, spare_rows - 1)
-    pulls = np.where(is_far, t**2 * found.leverage, 0)
+    pulls = np.where(is_far, t**2 * np.maximum(found.leverage, _far_enough(problem) / spare_rows), 0)
     worst = np.argsort(-pulls)[:MOST_ROWS]
     return worst[pulls[worst] > _far_enough(problem) / 2]
 
@@ -127,6 +127,8 @@ def _stray_among(values: Floats, sample: Floats) -> tuple[Indices, float]:
     """The places of the values far from all the others, and their share of the column's variance."""
     low, middle, high = (sample[round(share * (len(sample) - 1))] for share in (0.2, 0.5, 0.8))
     limit = STRAY * (high - low) / 1.68  # as many standard deviations, if the values were normal
+    if not limit and len(others := np.abs(sample[sample != middle] - middle)) >= 3:  # mostly one value
+        limit = STRAY * np.sort(others)[len(others) // 2]
     if not limit or max(values.max() - middle, middle - values.min()) <= limit:
         return np.empty(0, np.intp), 0.0
     usual, far = sample[np.abs(sample - middle) <= limit], np.flatnonzero(np.abs(values - middle) > limit)
@@ -162,7 +164,8 @@ def _pulls_on_least_squares(
     predicted = rest.optimum.theta @ terms
     sigmas = np.maximum(_scatter_near(rest, predicted), max(sigma, 1e-9 * rest.factor.deviations[-1], 1e-100))
     t = np.abs(rest.test.y() - predicted) / (sigmas * np.sqrt(1 + variance))
-    pulls = t**2 * variance / (1 + variance)
+    # A row whose squared error equals all the others' together spoils every score, wherever it lies.
+    pulls = t**2 * np.maximum(variance / (1 + variance), _far_enough(problem) / spare_rows)
     limits = np.full(len(suspects), critical_value(FALSE_ALARMS / len(problem.train), spare_rows))
     rules = np.zeros(len(suspects), bool)
     for stray in strays:

@@ -18,7 +18,7 @@ from core.words import tr
 SUSPECT_GAP = {"linear": 1.5, "logistic": 1.25}
 # …and that costs this much of R², in a model of at least this many terms.
 SUSPECT_LOSS_OF_R2, FEWEST_TERMS = 0.03, 4
-# With no fix to offer, it takes a wider gap, and fewer than this many rows for each parameter.
+# With no fix to offer, it must cost more, and leave nothing or be wider with few rows for each parameter.
 PLAIN_GAP, PLAIN_LOSS_OF_R2, FEW_ROWS_EACH = 4, 0.2, 4
 # That gap, or a penalty, is reason enough to expect a gain, so those fixes need only the one-sided 5% level.
 SURE_ENOUGH = 1.64
@@ -44,13 +44,14 @@ def overfitting(bench: Bench) -> Diagnosis | None:
     is_suspect = unseen > SUSPECT_GAP[bench.mode] * training and cost > SUSPECT_LOSS_OF_R2
     if not memorises(current) and not (is_suspect and len(current.problem.recipe.terms) >= FEWEST_TERMS):
         return None
+    is_wide = is_crowded(bench) and unseen > PLAIN_GAP * training
     against = bench.guessing if memorises(current) else current.errors
     found = _simpler(bench, against)
     if found and gain(bench.guessing, found[1].errors) < WORTH_SAYING:
         found = None  # it would only make the model guess
     if memorises(current):
         why = tr("It has about as many parameters as rows, so it could fit any numbers at all.")
-    elif found or (is_crowded(bench) and unseen > PLAIN_GAP * training and cost > PLAIN_LOSS_OF_R2):
+    elif found or (cost > PLAIN_LOSS_OF_R2 and (is_wide or unseen > 0.95 * bench.guessing_loss)):
         why = _gap_sentence(bench, training, unseen)
     else:
         return None
@@ -79,7 +80,9 @@ def _simpler(bench: Bench, against: Floats) -> tuple[Fix, Trial] | None:
     for label, trial in (*_fewer_terms(bench), *_heavier_penalty(bench)):
         is_better = found is None or gain(found[1].errors, trial.errors) > WORTH_SAYING
         is_safe = not memorises(trial) and (memorises(bench.current) or bench.spares_large_errors(trial))
-        if is_better and is_safe and bench.helps(trial, against, SURE_ENOUGH):
+        # A wild curve is far out in only a few rows, but chance does not halve an error.
+        is_halved = 2 * bench.pooled(trial.errors) < bench.pooled(against)
+        if is_better and is_safe and bench.helps(trial, against, 0 if is_halved else SURE_ENOUGH):
             found = Fix(label, trial.spec), trial
     return found
 

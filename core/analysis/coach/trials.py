@@ -156,7 +156,10 @@ class Bench:
         before, after = paired(self.current.errors if than is None else than, trial.errors)
         if not len(before) or not after.mean() < (1 - WORTH_SAYING) * before.mean():
             return False
-        return signed_rank(before - after) > sureness
+        gains = before - after
+        # A better log loss may gain much in a few rows and lose a little in many, which ranks would miss.
+        in_the_mean = not self.problem.is_linear and gains.mean() * len(gains) ** 0.5 > sureness * gains.std()
+        return bool(in_the_mean or signed_rank(gains) > sureness)
 
     def spares_large_errors(self, trial: Trial) -> bool:
         before, after = paired(self.current.errors, trial.errors)

@@ -99,6 +99,17 @@ def test_codes_for_missing_values_do_not_hide_each_other(rows, classes):
     assert set(coded) <= set(checks_of(problem, most=20).rows)
 
 
+def test_a_price_in_thousands_and_a_code_in_a_column_of_flags():
+    rng = np.random.default_rng(8)
+    size, pool = rng.normal(1500, 400, 60), 1.0 * (np.arange(60) % 8 == 0)
+    price = 150 * size + 6e4 * pool + rng.normal(4e4, 2e4, 60)
+    price[typical := np.abs(size - 1500).argmin()] /= 1000
+    assert unusual_rows(prepare(table(size=size, pool=pool, y=price), Spec())).rows == (typical,)
+    price[typical] *= 1000
+    pool[5] = -999
+    assert unusual_rows(prepare(table(size=size, pool=pool, y=price), Spec())).rows == (5,)
+
+
 def test_many_far_rows_are_a_group_unless_they_share_a_code():
     rng = np.random.default_rng(6)
     x = rng.normal(20, 1, (400, 1))
