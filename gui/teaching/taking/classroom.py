@@ -36,6 +36,7 @@ class Classroom(QObject):
         self.session = Session(host)
         self.panel = LessonPanel(self.session, host.document, host.banner.guarding(self.go_on))
         self.session.changed.connect(self._refresh)
+        host.document.replaced.connect(partial(host.worker.cancel, self))
         host.clicker = self._click
 
     def take(self, id: str, afresh: bool = False, own_table: bool = False) -> None:

@@ -53,7 +53,9 @@ class Session(QObject):
                 signal.connect(self._follow_change)
             tab.workspace.looks_changed.connect(self._check_soon)
         self._document.mode_changed.connect(self._follow_change)
-        self._document.lesson_changed.connect(self._end_if_left)
+        # Another project may come while the first step is still being set up.
+        for signal in (self._document.lesson_changed, self._document.replaced):
+            signal.connect(self._end_if_left)
 
     @property
     def attempt(self) -> Attempt | None:

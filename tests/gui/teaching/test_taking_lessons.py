@@ -1,4 +1,5 @@
 from pathlib import Path
+from threading import Event
 
 import pytest
 from PySide6.QtCore import Qt
@@ -6,8 +7,11 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMessage
 
 from core.engine.settings import MODES
 from core.files.project import load_project
+from core.lessons.attempt import Attempt
+from core.lessons.course import built_in
 from core.lessons.schema import CONTROLS, PLOTS, PLOTS_OF_ONE_MODE
 from gui.panels.controls import CONTROLS as WINDOW_CONTROLS
+from gui.teaching.taking import session
 
 OWN_TABLE = "height,weight\n150,50\n160,58\n170,63\n180,80\n"
 RELEASED = Path(__file__).parents[2] / "core" / "lessons" / "released"
@@ -59,6 +63,16 @@ def test_every_kind_of_task_can_be_left_to_the_app(student, number, steps):
     *helped, challenge = student.work.in_progress.steps
     assert [(step.guess, step.was_helped, step.is_done) for step in helped] == [(None, True, True)] * steps
     assert not student.panel.do_it.isVisible() and not challenge.is_done
+
+
+def test_a_new_project_stops_a_lesson_that_is_still_being_set_up(student, monkeypatch):
+    may_go_on = Event()
+    monkeypatch.setattr(session, "Attempt", lambda *place: may_go_on.wait(30) and Attempt(*place))
+    student.session.start(built_in("one-step"))
+    student.window.opening.new_project()
+    may_go_on.set()
+    student.settle()
+    assert not (student.panel.isVisible() or student.window.document.is_in_lesson or student.work.lessons)
 
 
 def test_a_drag_whose_release_never_came_does_not_stall_the_lesson(student, user, qtbot):
