@@ -45,6 +45,7 @@ def _plots(run: Run) -> dict[str, tuple[tuple[int, int], Callable[[int], Chart]]
     )
     return {
         "fit plot": (LARGE, lambda step: fit_chart(scene, Moment(run, step))),
+        "fit plot with squares": (LARGE, lambda step: fit_chart(scene, Moment(run, step), squares=True)),
         "cost plot": (SMALL, lambda step: cost_chart(Moment(run, step))),
         "landscape": (SMALL, lambda step: contour_chart(landscape, Moment(run, step))),
         "turning surface": (SMALL, lambda step: surface_chart(landscape, Moment(run), step / 10, 0.5)),

@@ -116,7 +116,7 @@ def coefficient_cells(
         [(trc("of a target", "class"), [line.label or NO_VALUE for line in table])] if table[0].label else []
     )
     columns += [
-        (tr("term"), [line.term for line in table]),
+        (tr("term"), [line.shown_term for line in table]),
         (tr("coefficient"), [number(line.value, 6) for line in table]),
     ]
     if any(line.std_error is not None for line in table):

@@ -48,7 +48,7 @@ class _Stack(QGraphicsRectItem):
         self._layers: dict[tuple[type, str], list[Any]] = {}
 
     def show_marks(
-        self, marks: Sequence[Mark], within: QRectF, colours: Palette, scale: float, caches: bool
+        self, marks: Sequence[Mark], within: QRectF, colours: Palette, scale: float, is_live: bool
     ) -> None:
         self.setRect(within)
         used = dict.fromkeys(self._layers, 0)
@@ -59,7 +59,7 @@ class _Stack(QGraphicsRectItem):
                 layers.append(LAYERS[type(mark)]())
                 layers[index].setParentItem(self)
             used[kind] = index + 1
-            layers[index].show_mark(mark, colours, scale, within, caches)
+            layers[index].show_mark(mark, colours, scale, within, is_live)
             layers[index].setZValue(depth)
             layers[index].setVisible(True)
         for kind, layers in self._layers.items():
@@ -120,13 +120,13 @@ class Canvas(pg.GraphicsView):
         """The chart with whatever the mouse adds to it."""
         return chart
 
-    def _arrange(self, chart: Chart, page: Page, colours: Palette, caches: bool) -> Sequence[Text]:
+    def _arrange(self, chart: Chart, page: Page, colours: Palette, is_live: bool) -> Sequence[Text]:
         sheet = lay_out(chart, page)
         for stack, marks, within in (
             (self._frame_marks, sheet.frame.marks, QRectF(0, 0, page.width, page.height)),
             (self._marks, sheet.marks, rect_of(sheet.frame.area)),
         ):
-            stack.show_marks(marks, within, colours, page.scale, caches)
+            stack.show_marks(marks, within, colours, page.scale, is_live)
         return sheet.texts
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
@@ -144,7 +144,7 @@ class Canvas(pg.GraphicsView):
                 painter.drawText(self.rect().adjusted(16, 0, -16, 0), centred, self.message)
             return
         if self._texts is None:
-            self._texts = self._arrange(self.as_drawn(self.chart), self.page, colours, caches=True)
+            self._texts = self._arrange(self.as_drawn(self.chart), self.page, colours, is_live=True)
         super().paintEvent(event)
         with QPainter(self.viewport()) as painter:
             paint_texts(painter, self._texts, colours)
@@ -156,7 +156,7 @@ class Canvas(pg.GraphicsView):
         """At any size, with no regard to the canvas's own."""
         image = QImage(width, height, QImage.Format.Format_RGB32)
         image.fill(QColor(colours.paper))
-        texts = self._arrange(chart, Page(width, height, scale, measure), colours, caches=False)
+        texts = self._arrange(chart, Page(width, height, scale, measure), colours, is_live=False)
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.scene().render(painter, QRectF(image.rect()), QRectF(image.rect()))

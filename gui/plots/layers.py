@@ -33,15 +33,23 @@ class Layer:
 
     # The whole plot. pyqtgraph's exact outline takes longer to find than the item does to draw.
     _within = QRectF()
+    # On the screen speed counts. In a picture only its looks do.
+    _is_live = True
     _look: object = None
     _places: object = None
 
     def show_mark(
-        self: Any, mark: Mark, palette: Palette, scale: float, bounds: QRectF, caches: bool
+        self: Any, mark: Mark, palette: Palette, scale: float, bounds: QRectF, is_live: bool
     ) -> None:
         values = {name: value for name, value in vars(mark).items() if name not in ("rows", "label")}
         places = [value.tobytes() for value in values.values() if isinstance(value, np.ndarray)]
-        look = palette, scale, [value for value in values.values() if not isinstance(value, np.ndarray)]
+        self._is_live = is_live
+        look = (
+            palette,
+            scale,
+            is_live,
+            [value for value in values.values() if not isinstance(value, np.ndarray)],
+        )
         if bounds != self._within:
             self.prepareGeometryChange()
             self._within = bounds
@@ -50,7 +58,7 @@ class Layer:
             self.draw(mark, palette, scale, look != self._look)
             self._look, self._places = look, places
             self.update()
-        is_kept = caches and is_still and (mark.xs.size > MANY or isinstance(mark, Image))
+        is_kept = is_live and is_still and (mark.xs.size > MANY or isinstance(mark, Image))
         mode = QGraphicsItem.CacheMode.DeviceCoordinateCache if is_kept else QGraphicsItem.CacheMode.NoCache
         if mode != self.cacheMode():
             self.setCacheMode(mode)
@@ -74,7 +82,7 @@ class LineLayer(Layer, pg.PlotCurveItem):
             pen.setCapStyle(Qt.PenCapStyle.FlatCap if line.dash else Qt.PenCapStyle.RoundCap)
             self.setPen(pen)
             # Wide lines are far quicker in segments, but dashes would restart at each, and overlaps darken.
-            self._may_split = not line.dash and line.opacity == 1
+            self._may_split = self._is_live and not line.dash and line.opacity == 1
         self.setSegmentedLineMode("on" if self._may_split and len(line.xs) > FEW else "off")
         self.setData(line.xs, line.ys, antialias=True, connect="finite")
 

@@ -75,7 +75,9 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
     if x.levels:
         across_ticks = ticks(x, area.width, lambda _: 1.2 * line if is_slanted else 0)
     else:
-        across_ticks = ticks(x, area.width, lambda text: max(width(text) + 22 * scale, 64 * scale))
+        across_ticks = ticks(
+            x, area.width, lambda text: max(width(text) + 22 * scale, 64 * scale, area.width / 12)
+        )
     for value, text in across_ticks:
         at, under = float(frame.across(value)), area.bottom + 3 * scale + line / 2
         if is_slanted:

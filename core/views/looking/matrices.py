@@ -30,7 +30,7 @@ from core.views.points import group_keys, scatter_of
 from core.words import tr, trn
 
 MOST_MATRIX_POINTS = 500
-MOST_COLUMNS = 40
+MOST_COLUMNS, MOST_WITH_NUMBERS = 40, 28
 BINS = 12
 
 
@@ -107,7 +107,7 @@ def correlation_chart(survey: Survey, found: Correlations, count: int) -> Chart:
         for own, colour in ((values >= 0, "data"), (values < 0, "flag"))
     ]
     for x, y, value in zip(across, up, values.tolist(), strict=True):
-        if not np.isnan(value) and count <= 20:
+        if not np.isnan(value) and count <= MOST_WITH_NUMBERS:
             marks.append(Label(x, y, "ink", text=_text(value), place="on", size=11, bold=False, within=0.95))
     x, y, notes = _axes_and_remarks(found, count)
     keys = [

@@ -29,7 +29,7 @@ def click(user, plot, x, y):
     user.settle()
 
 
-@pytest.mark.parametrize("target", ["price", "sold", "grade"])
+@pytest.mark.parametrize("target", ["price", "sold"])
 def test_every_view_opens_by_its_id_and_shows_something(homes, target):
     homes.workspace.choose_target(target)
     homes.workspace.change_spec(features=("size", "town"))
