@@ -64,7 +64,7 @@ def held_out_keys(is_test: np.ndarray, has_groups: bool) -> list[Key]:
 
 
 def blanks_remark(places: Curve) -> str:
-    count = np.count_nonzero(np.isnan(places[0]) | np.isnan(places[1]))
+    count = int(np.count_nonzero(np.isnan(places[0]) | np.isnan(places[1])))
     return trn(
         "{count} row with a blank is not shown", "{count} rows with blanks are not shown", count
     ) * bool(count)

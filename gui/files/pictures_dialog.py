@@ -68,9 +68,7 @@ class PictureDialog(QDialog):
             tr("Size"), tr("A usual size."), self._resize, [*sizes, (None, tr("Your own size"))]
         )
         self.sides = [
-            described(
-                QSpinBox(minimum=SMALLEST, maximum=LARGEST, value=value, keyboardTracking=False), name, name
-            )
+            described(QSpinBox(minimum=SMALLEST, maximum=LARGEST, value=value), name, name)
             for name, value in ((tr("Width in pixels"), 1920), (tr("Height in pixels"), 1080))
         ]
         self.ticks = {tag: tick(tr(name), tr(tip), self._preview) for tag, (name, tip) in OPTIONAL.items()}
@@ -90,6 +88,7 @@ class PictureDialog(QDialog):
         for choice in (self.which, self.purpose):
             choice.setMinimumWidth(choice.sizeHint().width())
         for side in self.sides:
+            side.setKeyboardTracking(False)
             side.valueChanged.connect(self._preview)
         for box in self.ticks.values():
             box.setChecked(True)

@@ -127,7 +127,7 @@ class TilesLayer(Layer, QGraphicsItem):
             )
         ]
 
-    def paint(self, painter: QPainter, *_: object) -> None:  # type: ignore[override]
+    def paint(self, painter: QPainter, *_: object) -> None:
         painter.setPen(self._edge)
         for polygon, colour in self._tiles:
             painter.setBrush(colour)
@@ -142,7 +142,7 @@ class ImageLayer(Layer, QGraphicsItem):
             image_pixels(image, palette), QImage.Format.Format_RGBA8888
         )
 
-    def paint(self, painter: QPainter, *_: object) -> None:  # type: ignore[override]
+    def paint(self, painter: QPainter, *_: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(self._box, self._image)
 

@@ -190,7 +190,7 @@ class Plot(Canvas):
         elif key in ARROWS:
             right, up = ARROWS[Qt.Key(key)]
             start = self.pixel_at(*self._pointer) if self._pointer else self.area().center()
-            self._point_at(self.value_at(start + KEY_PIXELS * QPointF(right, -up)))
+            self._point_at(self.value_at(start + QPointF(right, -up) * KEY_PIXELS))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._pointer:
             self._click(self.pixel_at(*self._pointer))
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and self.mouse == "tool":

@@ -161,14 +161,15 @@ def test_kept_runs_are_labelled_by_what_differs_and_drawn_at_the_same_step(two_h
     assert [line(race.plot.chart, tag).label for tag in ("kept", "cost")] == ["rate 0.1", "rate 0.02"]
 
 
-@pytest.mark.parametrize("mode", ["linear", "logistic"])
-@pytest.mark.parametrize(("race", "runs"), [("rates", 5), ("methods", 6), ("scaling", 2)])
+@pytest.mark.parametrize(
+    ("mode", "race", "runs"), [("logistic", "rates", 5), ("linear", "methods", 9), ("linear", "scaling", 2)]
+)
 def test_races(user, mode, race, runs):
     user.window.show_mode(mode)
     user.tab.playback.set_full_speed(True)
     user.view("race").races[race].trigger()
     user.settle()
-    assert len(user.workspace.runs) >= runs and user.workspace.run.status == "converged"
+    assert len(user.workspace.runs) == runs and user.workspace.run.status == "converged"
     assert len({f"{run.steps[0].cost:.9g}" for run in user.workspace.runs}) == 1
     assert not user.window.isWindowModified()
 

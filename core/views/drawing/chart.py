@@ -200,4 +200,4 @@ def band(xs: Floats, lows: Floats, highs: Floats) -> Curve:
 def guide(xs: ArrayLike, ys: ArrayLike, label: str = "", **style: Any) -> Line:
     """A quiet line to compare with."""
     xs, ys = np.broadcast_arrays(xs, ys)
-    return Line(xs, ys, "best", **{"width": 1.3, "dash": DOTTED, "label": label} | style)
+    return replace(Line(xs, ys, "best", width=1.3, dash=DOTTED, label=label), **style)

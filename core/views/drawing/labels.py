@@ -115,4 +115,6 @@ class _Board:
         middle = middles[at, side]
         backing = Box(*(middle - half).tolist(), *(middle + half).tolist()) if covered[at, side] else None
         colour = "model_text" if label.colour == "model" else label.colour
-        return [Text(text, *middle.tolist(), size, colour, bold=label.bold, backing=backing)]
+        return [
+            Text(text, float(middle[0]), float(middle[1]), size, colour, bold=label.bold, backing=backing)
+        ]

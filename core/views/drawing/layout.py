@@ -69,7 +69,7 @@ def _arrow(mark: Arrow, longest: float) -> Line:
     way = (end - start) * min(1, longest / np.hypot(*(end - start)))
     side = 0.13 * np.array([-way[1], way[0]])
     corners = start + np.array([0 * way, way, 0.78 * way + side, way, 0.78 * way - side])
-    return Line(*corners.T, mark.colour, width=1.6, tag=mark.tag)
+    return Line(corners[:, 0], corners[:, 1], mark.colour, width=1.6, tag=mark.tag)
 
 
 def _squares(mark: Squares, area: Box) -> list[Mark]:

@@ -26,7 +26,9 @@ def ticks(axis: Axis, pixels: float, room: Callable[[str], float]) -> Ticks:
         return []
     if axis.levels:
         stride = math.ceil(max(map(room, axis.levels)) * (axis.high - axis.low) / pixels)
-        return list(enumerate(axis.levels))[:: max(1, min(stride, len(axis.levels) - 1))]
+        return [(float(at), level) for at, level in enumerate(axis.levels)][
+            :: max(1, min(stride, len(axis.levels) - 1))
+        ]
     chosen: Ticks = []
     for offered in _fewer_and_fewer(axis):
         if len(offered) < 2:

@@ -147,8 +147,10 @@ def pairs_chart(survey: Survey, found: Correlations, count: int, split: str = ""
         own = group == k
         xs = np.concatenate([j + shares[j][own] for _, j in others])
         ys = np.concatenate([count - 1 - i + shares[i][own] for i, _ in others])
-        style = {"size": 4 if len(at) > 60 else 6, "shape": shape_of(k), "opacity": 0.5, "tag": "rows"}
-        marks.append(Points(xs, ys, class_colour(k), rows=np.tile(rows[own], len(others)), **style))
+        size, repeated = 4 if len(at) > 60 else 6, np.tile(rows[own], len(others))
+        marks.append(
+            Points(xs, ys, class_colour(k), size=size, shape=shape_of(k), opacity=0.5, rows=repeated)
+        )
     x, y, notes = _axes_and_remarks(found, count)
     keys = group_keys(class_names(split, parts.names)) if parts else []
     description = tr("A scatter plot of each pair of columns.")
