@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from make_media import MEDIA, wait_for
+from make_media import MEDIA, fresh_window, wait_for
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
@@ -16,7 +16,6 @@ from core.files.project import save_project
 from core.lessons.attempt import Attempt
 from core.lessons.course import built_in
 from core.lessons.playing.solving import solved
-from gui.app import open_window
 from gui.teaching.menus import Teaching
 
 FOLDER = MEDIA / "teaching"
@@ -52,10 +51,8 @@ def made_up_work(student: int) -> Coursework:
 
 
 def scenes(folder: Path) -> Iterator[tuple[str, QWidget]]:
-    window = open_window()
-    window.preferences.scheme, window.preferences.text_size = "light", 1.0
+    window = fresh_window(folder.parent)
     window.resize(1280, 680)
-    window.restyle()
     teaching = window.findChild(Teaching)
     assert teaching is not None
     session = teaching.classroom.session
@@ -103,6 +100,8 @@ def scenes(folder: Path) -> Iterator[tuple[str, QWidget]]:
     form.explain.box.setPlainText("It adds ${slope}.")
     settle()
     yield "editor", window
+    window.worker.close()
+    window.recovery.close()
 
 
 def main() -> None:
