@@ -24,12 +24,16 @@ def has_draggable_line(scene: Scene) -> bool:
 
 
 def has_editable_points(scene: Scene) -> bool:
-    return isinstance(scene, AlongOneFeature | ClassMap) and scene.shows_every_number
+    """A formula's values cannot be set by hand."""
+    problem = scene.problem
+    names = [problem.target.name, *(feature.name for feature in problem.recipe.features)]
+    is_plain = scene.shows_every_number and not any(problem.table.column(name).formula for name in names)
+    return isinstance(scene, AlongOneFeature | ClassMap) and is_plain
 
 
 def _handle_places(scene: Scene) -> Floats:
     values = scene.shown.inputs[0]
-    return values.min() + HANDLES_AT * np.ptp(values)
+    return np.nanmin(values) + HANDLES_AT * (np.nanmax(values) - np.nanmin(values))
 
 
 def line_handles(scene: Scene, model: Model, up: Axis) -> Curve:
@@ -76,4 +80,4 @@ def cells_at(
 
 def _tidy(value: float, among: Floats) -> float:
     """No more digits than a hand on a mouse can mean."""
-    return round(value, 2 - math.floor(math.log10(np.ptp(among) or 1)))
+    return round(value, 2 - math.floor(math.log10(np.nanmax(among) - np.nanmin(among) or 1)))

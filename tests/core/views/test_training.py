@@ -5,12 +5,14 @@ import pytest
 
 from core.analysis.comparison import race
 from core.analysis.inference import infer
+from core.data.editing import add_formula
 from core.data.read.reader import read_text
 from core.engine.descent import descend
 from core.engine.settings import Method
 from core.views.drawing.chart import Area, Image
 from core.views.points import row_places
 from core.views.shown_rows import choose_shown_rows
+from core.views.training.by_hand import cells_at, has_editable_points
 from core.views.training.cost import cost_chart
 from core.views.training.fit import fit_chart
 from core.views.training.moment import Moment
@@ -130,3 +132,13 @@ def test_every_curve_of_a_race_is_named():
     runs = race("rates", run_of(homes(), target="price", features=("size",)))
     names = [text for text in words(cost_chart(Moment(runs[0], None, runs))) if text.startswith("rate ")]
     assert len(set(names)) == 5
+
+
+def test_points_can_be_placed_beside_blanks_but_not_in_a_formula():
+    table = add_formula(read_text("x,y\n1,2\n,3\n3,5\n4,9\n6,9\n", "t"), "double", "2 * x")
+    scenes = [
+        default_scene(choose_shown_rows(run_of(table, target="y", features=(name,), missing="fill").problem))
+        for name in ("x", "double")
+    ]
+    assert cells_at(scenes[0], 2.34567, 4.0) == {"x": 2.35, "y": 4.0}
+    assert [has_editable_points(scene) for scene in scenes] == [True, False]
