@@ -96,6 +96,10 @@ def assert_gives_nothing_away(student, step, ahead):
     else:
         numbers = [float(n.strip("<>%").replace(",", "").replace("−", "-")) for n in re.findall(NUMBER, seen)]
         assert pytest.approx(ahead.fact(guess["answer"]), rel=1e-3) not in numbers
+    if step["id"] in ("path", "narrow"):  # they ask which way descent will go
+        assert not student.plot("landscape").chart.tagged("downhill")
+    if step["id"] in ("training", "level"):  # they ask where it will end
+        assert not any(student.plot(id).chart.tagged("best") for id in step["show"])
     if "rate_limit" in step["explain"]:
         assert f"{ahead.fact('rate_limit'):.2g}" not in re.findall(NUMBER, seen)
 
