@@ -124,6 +124,7 @@ class MainWindow(QMainWindow):
         self.mode_tabs.addTab(tab, "")
         tab.shown_changed.connect(self._show_stage)
         tab.view_built.connect(self._take_commands)
+        tab.build_train()
         return tab
 
     def _take_commands(self, view: View) -> None:

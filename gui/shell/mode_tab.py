@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from core.words import tr
@@ -51,6 +52,11 @@ class ModeTab(QWidget):
         """The cards that have been asked for, the latest first."""
         return tuple(self.workspace.looks.choices.get("views", "").split())
 
+    def build_train(self) -> None:
+        """Before the window is styled, which is quicker, and so that scripts find its names in either tab."""
+        for slot in slots(stage("train").layout):
+            self.view(slot.ids[0])
+
     def has_view(self, id: str) -> bool:
         return (kind := kind_of(id)) is not None and self.workspace.mode in kind.modes
 
@@ -91,7 +97,7 @@ class ModeTab(QWidget):
             self._look(home, (id, *self._asked), None)
         else:
             self.enlarge(id)
-        if self._views[id].focusProxy():
+        if self.view(id).focusProxy():
             self._views[id].setFocus()
 
     def close_view(self, id: str) -> None:
@@ -149,6 +155,9 @@ class ModeTab(QWidget):
         assert isinstance(view, PredictView)
         view.focus_first()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._arrange()
+
     def _watch_training(self) -> None:
         if self.playback.is_playing and self.stage == "data":
             self.show_stage("train")
@@ -189,7 +198,8 @@ class ModeTab(QWidget):
 
     def _arrange(self) -> None:
         node = self._layout(self.stage)
-        if (wanted := (node, self._asked, self.enlarged, self._is_brief)) == self._arranged:
+        wanted = node, self._asked, self.enlarged, self._is_brief
+        if wanted == self._arranged or not self.workspace.is_in_front:
             return
         self._arranged = wanted
         if self.enlarged:

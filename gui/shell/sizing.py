@@ -32,6 +32,6 @@ def share_out(width: int, height: int, text_size: float, presenting: bool, has_s
     )
     across = (width - side) / scale
     if across < NARROW_WIDTH or height / scale < FULL_HEIGHT:
-        return Sizes(scale, side, "compact", False)
+        return Sizes(scale, side, "compact", True)
     room: Room = "narrow" if presenting or across < FULL_WIDTH else "full"
     return Sizes(scale, side, room, height / scale < ROOMY_HEIGHT)

@@ -55,6 +55,7 @@ class TextField(QWidget):
         if text != self._shown:
             self._shown = text
             self.field.setText(text)
+            self.field.home(False)
             self.field.updateGeometry()
             self._say("")
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import SIGNAL, QItemSelectionModel, QObject, Qt
+from PySide6.QtCore import SIGNAL, QItemSelectionModel, QObject, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -38,10 +38,21 @@ def _is_quick(column: Column) -> bool:
     return column.kind == "number" and len(column.values) <= 20_000 and column.bounds[0] <= column.bounds[1]
 
 
+class _Header(QHeaderView):
+    def __init__(self, orientation: Qt.Orientation) -> None:
+        super().__init__(orientation, sectionsClickable=True)
+
+    def sizeHint(self) -> QSize:
+        """Qt's own asks the model about two hundred sections."""
+        return QSize(self.minimumWidth(), self.fontMetrics().height() + 6)
+
+
 class TableView(QTableView):
     def __init__(self, name: str, tip: str, editable: bool = False) -> None:
         super().__init__()
         described(self, name, tip)
+        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal))
+        self.setVerticalHeader(_Header(Qt.Orientation.Vertical))
         self.cells = TableModel(self, editable)
         self.setModel(self.cells)
         # For each column, the width of its cells and of its heading.
@@ -51,7 +62,7 @@ class TableView(QTableView):
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         across, down = self.horizontalHeader(), self.verticalHeader()
         across.setTextElideMode(Qt.TextElideMode.ElideRight)
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -105,7 +116,7 @@ class TableView(QTableView):
             cells, name = (
                 metrics.horizontalAdvance(text) for text in (longest, TARGET_MARK + shortened(column.name))
             )
-            widths = max(cells + theme.pixels(12), theme.pixels(44)), max(cells + theme.pixels(12), name + 4)
+            widths = max(cells + theme.pixels(12), theme.pixels(44)), max(cells + theme.pixels(12), name + 12)
             self._needed.append(
                 (min(widths[0], theme.pixels(WIDEST_COLUMN)), min(max(widths), theme.pixels(WIDEST_COLUMN)))
             )
@@ -117,6 +128,10 @@ class TableView(QTableView):
         widths = most + min(max(0, (room - most.sum()) // len(most)), theme.pixels(160))
         if least.sum() <= room < most.sum():
             widths = least + (most - least) * (room - least.sum()) // (most - least).sum()
+        elif room < most.sum() and (whole_ones := int((most.cumsum() <= room).sum())):
+            widths[:whole_ones] += (
+                room - most[:whole_ones].sum()
+            ) // whole_ones  # so that none is half in view
         for j, width in enumerate(widths.tolist()[: len(self._needed)]):
             self.setColumnWidth(j, width)
 

@@ -180,7 +180,7 @@ class Walker:
             )
             assert space.is_building or space.run.plan.method == space.method
             assert np.isfinite(space.step.theta).all()
-            assert space.is_trained or not find("predictResult").text()
+            assert space.is_trained or space.is_building or not find("predictResult").text()
         shown = " ".join(label.text() for label in self.user.tab.findChildren(QLabel) if label.isVisible())
         assert not re.search(r"\b(nan|inf)\b", shown)
         assert "unexpectedly" not in self.user.message

@@ -40,7 +40,7 @@ def use_all_features(workspace: Workspace) -> None:
 
 
 class TargetControl(Control):
-    def __init__(self, tab: TabModel) -> None:
+    def __init__(self, tab: TabModel, on_one_line: bool = False) -> None:
         super().__init__(tab)
         self._labels: tuple[Column | None, tuple[str, ...]] = None, ()
         self.target = Choice(
@@ -56,7 +56,8 @@ class TargetControl(Control):
         )
         self._class_row = holding(row(Caption(tr("Class")), (self.classes, 1)))
         name = Caption(trc("the column to", "Predict"))
-        self.lay_out(row(name, (self.target, 1)), self._class_row, self.above)
+        parts = row(name, (self.target, 1)), self._class_row
+        self.lay_out(*([row((parts[0], 1), (parts[1], 1), spacing=12)] if on_one_line else parts), self.above)
 
     def refresh(self) -> None:
         workspace, spec = self.workspace, self.workspace.spec

@@ -65,7 +65,7 @@ class ColumnsView(View):
         tip = tr("What the columns mean, and where the data comes from.")
         self.about = button(tr("about this data"), tip, partial(self.command_asked.emit, "about"), "link")
         self.question = Text(role="strong", name="targetQuestion")
-        self.target, self.log = TargetControl(tab), model.log_target(tab)
+        self.target, self.log = TargetControl(tab, on_one_line=True), model.log_target(tab)
         self._asking = QFrame()
         self._asking.setLayout(column(self.question, row((self.target, 1), self.log, spacing=12), spacing=4))
         self.search = described(
@@ -144,7 +144,7 @@ class ColumnsView(View):
         self.about_column.set_parts(
             [(shortened(own.name), "strong"), (f" · {shortened(' '.join(words), 260)}", "")]
         )
-        self.about_column.setMinimumHeight(theme.pixels(34))
+        self.about_column.setMinimumHeight(0 if self.is_brief else theme.pixels(34))
 
     def _pick(self, name: str) -> None:
         self._describe()
