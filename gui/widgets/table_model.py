@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtGui import QColor
 
 from core.data.display import cell_text, shown
 from core.formatting import whole
@@ -17,17 +17,19 @@ from gui.widgets.text_table import LEFT, NO_PARENT, RIGHT, Index, Role
 
 TARGET_MARK = "◎ "
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-# Qt asks for seven roles of every cell that it paints, and plain ints compare far faster than its enums.
-_DISPLAY, _EDIT, _TIP, _FONT = map(int, (Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.FontRole))
-_ALIGNMENT, _BACKGROUND, _FOREGROUND = map(
-    int, (Role.TextAlignmentRole, Role.BackgroundRole, Role.ForegroundRole)
-)
+# Plain ints compare far faster than Qt's enums.
+_DISPLAY, _EDIT, _TIP = map(int, (Role.DisplayRole, Role.EditRole, Role.ToolTipRole))
+_ALIGNMENT, _FOREGROUND = map(int, (Role.TextAlignmentRole, Role.ForegroundRole))
 
 
 def shown_cell(column: Column, row: int) -> str:
     value = float(column.values[row])
     is_amount = column.kind == "number" and column.role not in ("id", "code") and not np.isnan(value)
     return shown(column, value, 10) if is_amount else shortened(cell_text(column, row), LONGEST_LINE)
+
+
+def alignment_of(column: Column) -> Qt.AlignmentFlag:
+    return LEFT if column.role == "free_text" else RIGHT
 
 
 class TableModel(QAbstractTableModel):
@@ -81,6 +83,14 @@ class TableModel(QAbstractTableModel):
         places = ((rows, rows.searchsorted(row)) for rows in self._used_rows)
         return bool(self._used_rows) and not any(at < len(rows) and rows[at] == row for rows, at in places)
 
+    def ground(self, column: Column, row: int) -> str:
+        """The colour behind a cell, if it has one."""
+        if row in column.strays:
+            return theme.colours.washed("bad_tint")
+        if column.name == self._target:
+            return theme.colours.washed("model_tint")
+        return theme.colours.washed("tint") if column.name in self._features else ""
+
     def _why_left_out(self, row: int) -> str:
         if row in self.table.excluded:
             return tr("You excluded this row.")
@@ -109,7 +119,7 @@ class TableModel(QAbstractTableModel):
             return None
         column = self.column_at(section)
         if role == _ALIGNMENT:
-            return LEFT if column.role == "free_text" else RIGHT
+            return alignment_of(column)
         if role == _TIP:
             return as_tooltip(self._heading_tip(column.name))
         is_sorted = self.sorted_by is not None and self.sorted_by[0] == column.name
@@ -130,20 +140,6 @@ class TableModel(QAbstractTableModel):
         column, row = self.column_at(index.column()), self.table_row(index.row())
         if role == _DISPLAY:
             return shown_cell(column, row)
-        if role == _ALIGNMENT:
-            return LEFT if column.role == "free_text" else RIGHT
-        if role == _BACKGROUND:
-            if row in column.strays:
-                return QColor(theme.colours.washed("bad_tint"))
-            if column.name == self._target:
-                return QColor(theme.colours.washed("model_tint"))
-            return QColor(theme.colours.washed("tint")) if column.name in self._features else None
-        if role == _FOREGROUND and self.is_left_out(row):
-            return QColor(theme.colours.muted)
-        if role == _FONT and self.is_left_out(row):
-            struck = QFont()
-            struck.setStrikeOut(True)
-            return struck
         if role == _TIP:
             return as_tooltip(self._why_left_out(row) if self.is_left_out(row) else cell_text(column, row))
         return cell_text(column, row) if role == _EDIT else None

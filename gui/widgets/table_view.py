@@ -4,20 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import SIGNAL, QItemSelectionModel, QObject, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.formatting import whole
 from core.table import Column, Table
-from gui.theme import theme
+from gui.theme import OUTLINE, faded, theme
 from gui.widgets.controls import described
-from gui.widgets.table_model import TARGET_MARK, TableModel, shown_cell
+from gui.widgets.table_model import TARGET_MARK, TableModel, alignment_of, shown_cell
 from gui.widgets.text import shortened
+from gui.widgets.text_table import Index
 
 WIDEST_COLUMN = 190
 MOST_COLUMNS_MEASURED, MOST_CELLS_MEASURED = 100, 900
 # An edit of no more rows than this, such as dragging a point, repaints only those.
 FEW_ROWS = 3
+_SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
 
 
 def _edited_rows(old: Table, new: Table) -> list[int] | None:
@@ -47,6 +49,34 @@ class _Header(QHeaderView):
         return QSize(self.minimumWidth(), self.fontMetrics().height() + 6)
 
 
+class _Cells(QStyledItemDelegate):
+    """Qt's own asks the model seven questions about each cell, which is felt when a grid fills the window."""
+
+    def __init__(self, view: QTableView, model: TableModel) -> None:
+        super().__init__(view)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model, colours, area = self._model, theme.colours, option.rect
+        column, row = model.column_at(index.column()), model.table_row(index.row())
+        is_left_out, is_selected = model.is_left_out(row), option.state & _SELECTED
+        if ground := colours.accent if is_selected else model.ground(column, row):
+            painter.fillRect(area, QColor(ground))
+        painter.fillRect(area.x(), area.bottom(), area.width(), 1, faded(OUTLINE, 0.15))
+        painter.setPen(
+            QColor(colours.on_accent if is_selected else colours.muted if is_left_out else colours.text)
+        )
+        font = option.font
+        font.setStrikeOut(is_left_out)
+        painter.setFont(font)
+        text = option.fontMetrics.elidedText(
+            shown_cell(column, row), Qt.TextElideMode.ElideRight, area.width() - 8
+        )
+        painter.drawText(area.adjusted(4, 0, -4, 0), alignment_of(column) | Qt.TextFlag.TextSingleLine, text)
+        if option.state & _FOCUSED:
+            painter.drawRect(area.adjusted(1, 1, -2, -2))
+
+
 class TableView(QTableView):
     def __init__(self, name: str, tip: str, editable: bool = False) -> None:
         super().__init__()
@@ -55,6 +85,7 @@ class TableView(QTableView):
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical))
         self.cells = TableModel(self, editable)
         self.setModel(self.cells)
+        self.setItemDelegate(_Cells(self, self.cells))
         # For each column, the width of its cells and of its heading.
         self._needed: list[tuple[int, int]] = []
         self._fitted_scale = 0.0  # of the text that the columns were measured for

@@ -113,7 +113,10 @@ def test_a_stray_cell_is_named_and_its_row_marked(user):
     user.open(LINE.replace("100", "about 9") + "6,13\n7,15\n")
     assert "about 9" in user.view("advice").notes.text()
     model = user.find("dataTable").model()
-    assert [bool(model.index(row, 0).data(Qt.ItemDataRole.FontRole)) for row in (3, 4)] == [False, True]
+    assert ["skipped" in model.index(row, 0).data(Qt.ItemDataRole.ToolTipRole) for row in (3, 4)] == [
+        False,
+        True,
+    ]
 
 
 def test_pasted_cells_open_as_a_table_or_fill_the_grid(user, qtbot):

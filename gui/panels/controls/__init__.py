@@ -22,7 +22,7 @@ _KINDS: dict[str, tuple[str, Callable[[TabModel], QWidget]]] = {
     "falling_rate": (later("Let the rate fall"), descent.falling_rate),
     "start": (later("Start"), descent.start),
     "speed": (later("Full speed"), descent.speed),
-    "parameters": (later("Typed parameters"), parameters.ParametersControl),
+    "parameters": (later("Typed parameters"), lambda tab: parameters.ParametersControl(tab, explains=False)),
     "scaling": (later("Scaling"), model.scaling),
     "scaled": (later("Scale the features"), model.scaled),
     "huber_delta": (later("Huber δ"), model.huber_delta),

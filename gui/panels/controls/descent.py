@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from core.analysis.comparison import RACES, Race
-from core.engine.settings import OPTIMIZER_LABELS, Init
+from core.engine.optimizers import optimizer
+from core.engine.settings import OPTIMIZER_LABELS, Init, Method
 from core.words import tr
 from gui.panels.controls.control import ChoiceControl, Control, NumberControl, TickControl
 from gui.state.tab_model import TabModel
@@ -14,6 +15,10 @@ from gui.widgets.layout import row
 from gui.widgets.number_field import NumberField
 from gui.widgets.rate_slider import RateSlider
 from gui.widgets.text import Caption
+
+
+def _has_rate(method: Method) -> bool:
+    return method.optimizer == "auto" or optimizer(method.optimizer).has_rate
 
 
 class MethodControl(Control):
@@ -30,6 +35,8 @@ class MethodControl(Control):
             plan = workspace.run.plan_at(workspace.step.number)
             labels["auto"] = tr("Auto: {method}", method=labels[plan.optimizer])
             tip = str(plan.reason or tip)
+        elif workspace.method.optimizer != "auto":
+            tip = tr(optimizer(workspace.method.optimizer).explanation)
         self.choice.offer(labels.items())
         self.choice.show_value(workspace.method.optimizer)
         if tip != self.choice.accessibleDescription():
@@ -59,7 +66,7 @@ class RateControl(Control):
 
     def refresh(self) -> None:
         method, guide, run = self.workspace.method, self.workspace.guide, self.workspace.run
-        has_rate = method.optimizer != "exact"
+        has_rate = _has_rate(method)
         self.setEnabled(has_rate and self.workspace.error is None)
         self.automatic.setChecked(method.rate is None)
         rate = method.rate or (guide.automatic if guide and run else None)
@@ -113,7 +120,7 @@ def falling_rate(tab: TabModel) -> Control:
         tr("Make the rate smaller as the run goes on."),
         lambda on: workspace.change_method(falling_rate=on),
         lambda: workspace.method.falling_rate,
-        lambda: workspace.method.optimizer not in ("newton", "bfgs", "exact"),
+        lambda: _has_rate(workspace.method),
     )
 
 

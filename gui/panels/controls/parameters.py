@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtGui import QShowEvent
 
 from core.data.typed import typed_number
 from core.engine.problem import Problem
@@ -26,7 +27,7 @@ def _file_gradient(problem: Problem, gradient: Floats) -> Floats:
 
 
 class ParametersControl(Control):
-    def __init__(self, tab: TabModel) -> None:
+    def __init__(self, tab: TabModel, explains: bool = True) -> None:
         super().__init__(tab)
         tip = tr("Type a value in the file's units. Train then starts from there.")
         self.numbers = [
@@ -36,7 +37,15 @@ class ParametersControl(Control):
         self.all = TextField(tr("Parameters"), tip, self._set_all)
         self.there = Text(role="muted", name="parametersText")
         self.lay_out(*self.numbers, self.all, self.there)
-        tab.workspace.step_changed.connect(self.refresh)
+        self.there.setVisible(explains)
+        tab.workspace.step_changed.connect(self._follow_step)
+
+    def _follow_step(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
 
     def _values(self) -> tuple[float, ...]:
         run = self.workspace.run
