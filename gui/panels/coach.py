@@ -13,6 +13,7 @@ from gui.panels.rows_used import rows_sentence
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.theme import theme
+from gui.widgets.controls import button
 from gui.widgets.layout import Scroll, column
 from gui.widgets.notice import Notice, Offer
 from gui.widgets.text import Caption, Text
@@ -91,6 +92,8 @@ class CoachLine(Notice):
             notes = trn("{count} note…", "{count} notes…", len(warnings))
             offers.append((notes, partial(self.view_asked.emit, "advice", "")))
         why = str(use.why[-1]) if use.why else tr("Press Train, or change the columns first.")
+        if use.filled:
+            why = trn("Blanks were filled in {count} row.", "Blanks were filled in {count} rows.", use.filled)
         self.say(rows_sentence(use), why, "calm" if use.used == use.total else "warning", offers)
 
     def _has_new_settings(self) -> bool:
@@ -106,11 +109,14 @@ class AdviceView(View):
         super().__init__(tab)
         self.notices: list[Notice] = []
         self._found = column()
-        self._heading, self.notes = (
+        self._notes_title, self.notes = (
             Caption(tr("About the rows and columns"), "strong"),
             Text(name="warningsText"),
         )
-        self.add((Scroll(column(self._found, self._heading, self.notes, None, spacing=10)), 1))
+        self.add_tools(
+            button(tr("Close"), tr("Close this, and change nothing."), self.close_asked.emit, "link")
+        )
+        self.add((Scroll(column(self._found, self._notes_title, self.notes, None, spacing=10)), 1))
 
     def refresh(self) -> None:
         first, prepared = _diagnosis(self.tab), self.workspace.prepared
@@ -123,5 +129,5 @@ class AdviceView(View):
         for notice, found in zip(self.notices, findings, strict=False):
             notice.say(found.headline, found.why, found.tone, _offers(self.tab, found, self.look_asked.emit))
         warnings = prepared.warnings if prepared else []
-        self._heading.setVisible(bool(warnings))
+        self._notes_title.setVisible(bool(warnings))
         self.notes.setText("\n\n".join(map(str, warnings)) if prepared else self.tab.absence)

@@ -38,7 +38,7 @@ class TextField(QWidget):
     ) -> None:
         super().__init__()
         self._accept, self._shown = accept, ""
-        self.label = Caption(name, elides=True)
+        self.label = Text(name) if isinstance(field, Field) else Caption(name, elides=True)
         self.field = field or described(QLineEdit(), name, tip)
         self.fault = Text(role="error")
         line = row((self.label, 1), field) if isinstance(field, Field) else row(self.label, (self.field, 1))

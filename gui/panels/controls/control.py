@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice, tick
 from gui.widgets.layout import Item, column, row
 from gui.widgets.number_field import NumberField
-from gui.widgets.text import Caption
+from gui.widgets.text import Text
 
 
 def _always() -> bool:
@@ -32,7 +32,11 @@ class Control(QWidget):
 
 
 def labelled(name: str, choice: Choice) -> Item:
-    return row(Caption(name, elides=True), None, choice)
+    label = Text(name)
+    policy = label.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Preferred)  # or the list would take the room of its words
+    label.setSizePolicy(policy)
+    return row((label, 1), choice)
 
 
 class NumberControl(Control):

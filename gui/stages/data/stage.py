@@ -23,7 +23,7 @@ DATA = Stage(
     _CHOICES | _OTHERS | EXPLORE,
     layout=Across(
         (Slot(*_CHOICES), 2),
-        (Down((Slot(*EXPLORE, guests=("formula",)), 8), (Slot("grid"), 7)), 3),
+        (Down((Slot(*EXPLORE, guests=("formula", "advice")), 8), (Slot("grid"), 7)), 3),
     ),
-    compact=Slot(*_CHOICES, "grid", *EXPLORE, guests=("formula",)),
+    compact=Slot(*_CHOICES, "grid", *EXPLORE, guests=("formula", "advice")),
 )

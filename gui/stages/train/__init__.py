@@ -27,7 +27,7 @@ _VIEWS = {
     "training": ViewKind(later("Training"), TrainingView, can_enlarge=False),
     "settings": ViewKind(later("More settings"), SettingsView, can_enlarge=False),
     "model": ViewKind(later("Model"), ModelView),
-    "advice": ViewKind(later("Everything that the coach has to say"), AdviceView),
+    "advice": ViewKind(later("Advice and notes"), AdviceView),
     "predict": ViewKind(later("Predict"), PredictView),
 }
 _TABLE_WIDTH = Side(224)
@@ -38,12 +38,12 @@ TRAIN = Stage(
     _VIEWS,
     layout=Across(
         (Slot("table", guests=("settings",)), _TABLE_WIDTH),
-        (Down((Slot("fit", "step", "race"), 3), (_SMALL_PLOTS, 2)), 1),
+        (Down((Slot("fit", "step", "race", guests=("advice",)), 3), (_SMALL_PLOTS, 2)), 1),
         (_CONTROLS, CONTROLS_WIDTH),
     ),
     narrow=Across(
         (Slot(NOTHING, guests=("settings",)), _TABLE_WIDTH),
-        (Down((Slot("fit", "step", "race", "table"), 3), (_SMALL_PLOTS, 2)), 1),
+        (Down((Slot("fit", "step", "race", "table", guests=("advice",)), 3), (_SMALL_PLOTS, 2)), 1),
         (_CONTROLS, CONTROLS_WIDTH),
     ),
     compact=Across(
