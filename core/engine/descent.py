@@ -82,7 +82,7 @@ class _Judge:
         # A stochastic update is cheap, but recording its cost takes a pass over every row.
         affordable = max(5, 50_000_000 // problem.objective.work) if plan.batch_size else DENSE_STEPS
         self._dense = min(DENSE_STEPS, affordable)
-        self._overshoots = 0
+        self._overshoots = self._steps_on_the_floor = 0
         for before, after in pairwise(stretch):
             self.note(before, after)
 
@@ -93,6 +93,7 @@ class _Judge:
 
     def note(self, before: Step, after: Step) -> None:
         self._overshoots += after.cost > self._bad and after.cost > before.cost
+        self._steps_on_the_floor += after.cost <= self._problem.optimum.cost * (1 + 1e-13)
 
     def verdict(self, step: Step) -> Status | None:
         problem, plan = self._problem, self._plan
@@ -109,9 +110,10 @@ class _Judge:
 
     def _has_converged(self, step: Step) -> bool:
         problem = self._problem
-        # The floor of a cost with creases can be level, and then all of it is the optimum.
-        is_on_the_floor = not problem.loss.is_smooth and step.cost <= problem.optimum.cost * (1 + 1e-13)
-        return is_on_the_floor or problem.is_at_optimum(step.theta)
+        # A cost with straight parts can have a level floor, all of which is the optimum.
+        has_one_optimum = not problem.spec.l1 and (problem.is_least_squares or not problem.is_linear)
+        has_settled = self._steps_on_the_floor >= 5 and optimizer(self._plan.optimizer).uses_curvature
+        return (has_settled and not has_one_optimum) or problem.is_at_optimum(step.theta)
 
     def _is_near_the_bound(self, step: Step, updates: int) -> bool:
         optimum = self._problem.optimum

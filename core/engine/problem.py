@@ -99,17 +99,6 @@ class Problem:
         return isinstance(self.loss, Squared)
 
     @property
-    def is_singular(self) -> bool:
-        """Whether terms were kept although the others determine them."""
-        return bool(self.design.determined)
-
-    @property
-    def has_plain_cost(self) -> bool:
-        """Whether the optimum is the one maximum of the usual likelihood, which standard errors rest on."""
-        is_usual = self.is_least_squares or not self.is_linear
-        return is_usual and not (self.spec.l2 or self.spec.l1 or self.is_singular)
-
-    @property
     def huber_delta(self) -> float | None:
         return (self.loss.delta or None) if isinstance(self.loss, NumberLoss) else None
 

@@ -21,7 +21,6 @@ LossName = str
 MODES: tuple[Mode, ...] = get_args(Mode)
 SCALINGS: tuple[Scaling, ...] = get_args(Scaling)
 MISSING: tuple[Missing, ...] = get_args(Missing)
-RARE_LABELS: tuple[RareLabels, ...] = get_args(RareLabels)
 INITS: tuple[Init, ...] = get_args(Init)
 
 # Each name but "auto" is a file in optimizers/.

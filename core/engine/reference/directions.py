@@ -52,12 +52,16 @@ def bfgs_direction(objective: FastObjective, steps: Sequence[Step]) -> Floats:
         return vectors
 
     if objective.l1:
-        hessian = np.linalg.inv(divide(np.eye(objective.size)))
-        direction = proximal_direction(
-            step.theta, step.gradient, (hessian + hessian.T) / 2, objective.l1.shares
-        )
-        return objective.centred(direction)
+        hessian = _inverted(divide(np.eye(objective.size)), objective.term_sizes)
+        return objective.centred(proximal_direction(step.theta, step.gradient, hessian, objective.l1.shares))
     return objective.centred(divide(step.gradient))
+
+
+def _inverted(inverse: Floats, sizes: Floats) -> Floats:
+    """Creases teach BFGS an endless curvature, which is capped here."""
+    eigenvalues, eigenvectors = np.linalg.eigh(inverse * sizes * sizes[:, None])
+    root = eigenvectors * sizes[:, None] / np.sqrt(np.maximum(eigenvalues, 1e-15 * eigenvalues[-1]))
+    return root @ root.T
 
 
 def _first_guess(objective: FastObjective, vectors: Floats) -> Floats:

@@ -37,7 +37,9 @@ def straight_loss_optimum(objective: Objective, delta: float) -> Floats:
     theta, pulls = _solve(A @ basis, b, bound, softness, (basis.T * ridge) @ basis)
     theta = basis @ theta
     theta[0] += middle
-    theta[penalised[np.abs(pulls[m:]) < bound * (1 - 1e-6)]] = 0  # only a weight of 0 has pull to spare
+    # Only a weight of 0 has pull to spare. One whose penalty is lost in the rounding can seem to have some.
+    is_idle = np.abs(theta * sizes)[penalised] <= 1e-7 * np.linalg.norm(b)
+    theta[penalised[is_idle & (np.abs(pulls[m:]) < bound * (1 - 1e-6))]] = 0
     return theta
 
 

@@ -189,7 +189,11 @@ def _optimum(problem: Problem) -> str:
         "    share = 0.99 / max(0.99, np.max(-room_moves / room), np.max(-part_moves / parts))",
         "    theta = theta + share * move",
         "    room, parts = room + share * room_moves, parts + share * part_moves",
-        f"theta[1:][np.abs(pulls[m:]) < 0.999999 * {bound}] = 0" * bool(spec.l1),
+        lines(
+            "is_idle = np.abs(theta * np.linalg.norm(A, axis=0))[1:] <= 1e-7 * np.linalg.norm(b)",
+            f"theta[1:][is_idle & (np.abs(pulls[m:]) < 0.999999 * {bound})] = 0",
+        )
+        * bool(spec.l1),
         "theta[0] += np.median(y)",
         "return theta",
     )

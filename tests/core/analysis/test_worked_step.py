@@ -102,3 +102,18 @@ def test_the_rows_shares_add_up_to_the_sum(classes, optimizer):
     for column in (-2, -1):
         shares = sum(on_a_calculator(row[column]) for row in rows)
         assert shares == pytest.approx(on_a_calculator(total[column]), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("spec", "formula"),
+    [
+        ({}, "(X^T X)^{-1} X^T y"),
+        ({"l2": 1}, r"(X^T X + \lambda I)^{-1} X^T y"),
+        ({"l1": 1}, r"\theta^{*}"),
+        ({"loss": "huber"}, r"\theta^{*}"),
+    ],
+)
+def test_the_normal_equation_is_shown_only_where_it_gives_the_answer(spec, formula):
+    assert work_step(run_on(problem_of(*random_rows(4), **spec), optimizer="exact"), 0).formula.endswith(
+        formula
+    )

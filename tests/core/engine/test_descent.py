@@ -250,7 +250,7 @@ def test_gradient_descent_keeps_redundant_terms_and_finds_the_smallest_answer(sc
     x, y = random_rows(4, 3, features=4)
     x /= x.std(axis=0)
     run = fit(table_of(x, y), Spec(scaling=scaling), Method("batch"))
-    assert run.status == "converged" and run.problem.is_singular
+    assert run.status == "converged" and run.problem.design.determined
     assert_allclose(run.last.theta, np.linalg.pinv(scaled_with_ones(x, scaling)) @ y, rtol=1e-6)
     assert not run.problem.suits(Method("newton")) and run.problem.suits(Method("adam"))
     assert len(fit(table_of(x, y), Spec(), Method()).model.recipe.terms) == 2

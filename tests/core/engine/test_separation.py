@@ -13,7 +13,7 @@ from tests.core.engine.tables import METHODS, problem_of, random_rows, run_on
 @pytest.mark.parametrize("make", separations.SMALL + separations.LARGE)
 def test_the_verdict_agrees_with_a_linear_program(make):
     verdicts = set()
-    for seed in range(25) if make in separations.SMALL else (0, 3):
+    for seed in range(60 if make is separations.outliers else 25) if make in separations.SMALL else (0, 3):
         x, y, degree = make(seed)
         if len(set(y)) < 2:
             continue
