@@ -70,7 +70,9 @@ def _read_afresh(column: Column) -> Column:
     rows = sorted({*np.flatnonzero(~np.isnan(column.values)).tolist(), *column.strays})
     cells = [texts[position] for position in positions[rows]]
     order = in_use.region.day_first if column.notation.day_first is None else column.notation.day_first
-    read = column_of(column.name, cells, ReadOptions(decimal=mark, day_first=order), column.notation)
+    # If every cell is still as it was typed, its unit was only a guess: 263K may yet be joined by 1.5M.
+    notation = Notation() if len(column.written) >= column.filled else column.notation
+    read = column_of(column.name, cells, ReadOptions(decimal=mark, day_first=order), notation)
     values = np.full(len(column.values), np.nan)
     values[rows] = read.values
     return replace(

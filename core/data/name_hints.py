@@ -31,7 +31,8 @@ _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
     ),
     (
         "id",
-        r"(?:.* )?(?:id|uuid|guid|uid|pid|ид|идентификатор|identifier|identificador)|row ?names|unnamed 0|(?:id|ид) .*"
+        r"(?:.* )?(?:id|uuid|guid|uid|pid|ид|идентификатор|identifier|identificador)"
+        r"|row ?names|unnamed 0|(?:id|ид) .*"
         rf"|(?:row|case|item|subject|person|movie|passenger|{_THING})id|.*[一-鿿]id|.*(?:编号|学号|工号|考号)",
     ),
     (
@@ -42,7 +43,9 @@ _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
     ),
     (
         "numbered",
-        rf"(?!atomic|mass|reynolds).+ (?:{_NUMBER}|key|ref|reference)|.+#|\w{{3,}}(?<![aiou])(?<!l)(?<!br)id|mobile|(?:номер|№|no) .+",
+        rf"(?!atomic|mass|reynolds).+ (?:{_NUMBER}|key|ref|reference)|.+#"
+        r"|\w{3,}(?<![aiou])(?<!l)(?<!br)id|mobile|"
+        r"(?:номер|№|no) .+",
     ),
     ("year", r"(?:.* )?(?:year|yr|год|año|ano|anio|jahr|année)(?: .*)?|.*年[份度]?"),
     ("date", r"(?:.*(?<!to) )?(?:date|dob|datum)|day|dt|(?:date|дата|fecha)(?: .*)?|.*日期"),

@@ -33,7 +33,7 @@ def read_typed(column: Column, text: str) -> float | None:
 def how_read(column: Column | None, text: str) -> str:
     """A sentence if the text could mean two things, else nothing."""
     if column is None:
-        meanings = [value for mark in _marks(region_mark()) if (value := parse_typed(text, mark)) is not None]
+        meanings = [each for mark in _marks(region_mark()) if (each := parse_typed(text, mark)) is not None]
     else:
         meanings = readings(column, text)
     if len(set(meanings)) < 2:

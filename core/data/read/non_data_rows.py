@@ -10,6 +10,7 @@ import numpy as np
 from core.data import messages
 from core.data.read.summaries import (
     FULL_MARKS,
+    MEAN,
     STATISTIC,
     TOTAL,
     Summaries,
@@ -141,7 +142,7 @@ class _Foot:
             [row for row in range(start, self._end) if row not in notes]
             for start in range(self._first, self._end)
         ]
-        scored = [found for block in blocks if block and (found := self._summaries_in(block))]
+        scored = filter(None, map(self._summaries_in, filter(None, blocks)))
         block = max(scored, key=lambda pair: pair[0], default=(0, []))[1]
         start = min(block, default=self._end)
         if block and self._is_heading(start - 1):
@@ -177,7 +178,7 @@ class _Foot:
     def _summaries_in(self, block: list[int]) -> tuple[float, list[int]] | None:
         """How well these rows agree with all those above them, and the ones that are plainly summaries."""
         start, summaries = block[0], self._summaries
-        named = [row for row in block if is_summary_name(self._labels[row])]
+        named = [row for row in block if self._is_named(row, start)]
         sure = [row for row in block if self._is_sure(row, start)]
         if not (named or sure) or any(self._repeats_a_label(row) for row in block):
             return None
@@ -188,13 +189,13 @@ class _Foot:
                 row for row in block if row not in agreeing and summaries.are_other_statistics(row, start)
             ]
         known = {*named, *sure, *agreeing}
-        if not (sure or len(named) > 1 or (has_centre and len(known) > 1 and named)):
+        if not (sure or len(named) > 1 or (has_centre and len(known) > 1 and {*named} & {*agreeing})):
             return None
         unknown = [row for row in block if row not in known]
         if start in unknown and not (has_centre and len(unknown) < len(known)):
             return None
         if len(unknown) >= len(known):  # rows may have been added below a mean
-            if not (start in sure and start in agreeing and self._labels[start]):
+            if not (start in sure and start in agreeing and start in named):
                 return None
             block = [row for row in block if row in known or not self._is_data(row, start)]
         # Max may be the last pupil.
@@ -202,6 +203,12 @@ class _Foot:
         if extremes == [True, False] and start not in agreeing and not has_centre:
             return None
         return len(agreeing) - len(unknown) / 100, block
+
+    def _is_named(self, row: int, start: int) -> bool:
+        """N may be a pupil's initial, unless it could be counting the rows."""
+        if label_key(label := self._labels[row]) == "n":
+            return all(start / 2 <= column.values[row] <= start for column in self._summaries.numbers(row))
+        return is_summary_name(label)
 
     def _is_data(self, row: int, start: int) -> bool:
         """Only a last row is dropped for being unlike the rest."""
@@ -219,8 +226,8 @@ class _Foot:
             return True
         if STATISTIC.fullmatch(key) and (key.endswith(":") or any(row in c.strays for c in self._columns)):
             return True
-        words = [key, *key.split()]  # as in "Class average"
-        if any(map(STATISTIC.fullmatch, words)) and summaries.are_means(row, start):
+        words = [key, *re.findall(r"\w+", key)]  # as in "Class average"
+        if any(map(MEAN.fullmatch, words)) and summaries.are_means(row, start):
             return True
         if any(map(TOTAL.fullmatch, words)) and summaries.are_sums(row, start):
             return True

@@ -32,6 +32,7 @@ FULL_MARKS = re.compile(
     r"|max(?:imum|\.)? (?:points?|marks?|score|possible)(?: possible)?|(?:marks? )?out of|possible"
     r"|макс(?:\.|имальный) балл|满分|puntos posibles|(?:puntuación|nota) máxima)(?: ?\(.*\))? ?:?"
 )
+MEAN = re.compile(_MEAN)
 _IS_EXTREME = re.compile(rf"(?:{_EXTREME})\.?:?")
 
 Statistic = Callable[[Floats], Any]
@@ -65,11 +66,14 @@ def total(values: Floats) -> float:
         return float(np.nansum(values))
 
 
-def _rounds_to(exact: float, shown: float, tolerance: float) -> bool:
-    if not abs(exact - shown) <= max(0.51, 2 * tolerance * abs(shown)):
+def _rounds_to(exact: float, shown: float) -> bool:
+    """A whole number may be rounded to tens or thousands, but not by much of its size."""
+    if not (gap := abs(exact - shown)) <= max(0.1, 0.005 * abs(shown)):
         return False
-    rounding = 0.51 * 10.0 ** -decimals(shown) if shown % 1 or abs(shown) >= 200 else 0
-    return math.isclose(exact, shown, rel_tol=tolerance, abs_tol=rounding)
+    if shown % 1:
+        return gap <= max(0.51 * 10.0 ** -decimals(shown), 1e-9 * abs(shown))
+    digits = f"{shown:.0f}"
+    return gap <= min(0.51 * 10.0 ** (len(digits) - len(digits.rstrip("0"))), 0.005 * abs(shown) + 1e-9)
 
 
 class Summaries:
@@ -102,12 +106,12 @@ class Summaries:
 
     def are_sums(self, row: int, end: int) -> bool:
         """Of the rows before `end`."""
-        return end > 1 and self._all(row, lambda c, value: _rounds_to(self._running(c)[end][0], value, 1e-6))
+        return end > 1 and self._all(row, lambda c, value: _rounds_to(self._running(c)[end][0], value))
 
     def are_means(self, row: int, end: int) -> bool:
         def agrees(column: Column, value: float) -> bool:
             added, count = self._running(column)[end]
-            return count > 2 and _rounds_to(added / count, value, 0.005)
+            return count > 2 and _rounds_to(added / count, value)
 
         return self._all(row, agrees)
 
@@ -116,7 +120,7 @@ class Summaries:
             def agrees(column: Column, value: float) -> bool:
                 above = column.values[:end][~np.isnan(column.values[:end])]
                 with np.errstate(all="ignore"):
-                    return len(above) > 1 and _rounds_to(float(statistic(above)), value, 1e-6)
+                    return len(above) > 1 and _rounds_to(float(statistic(above)), value)
 
             return self._all(row, agrees)
 

@@ -140,8 +140,8 @@ class NumberCollector:
         numbers = accepted(self.spelling, self.uses)
         if self._has_padded_codes or self._are_names(numbers):
             return False
-        if not self.strays:
-            return True
+        if not (self.strays and numbers):
+            return not self.strays
         strays, distinct = Counter(self.strays.values()), len(self.distinct)
         filled, lost = (
             numbers + len(self.strays),

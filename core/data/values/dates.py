@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import datetime, timedelta
+from functools import cache
 
 from core.data.values.cells import tidy
 from core.formatting import EPOCH
@@ -31,19 +32,17 @@ _TIME = (
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _NAME = r"(?P<month>[^\W\d_]{3,10})\.?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
-_EITHER_ORDER, *_ONE_ORDER = (
-    re.compile(_WEEKDAY + spelling + _TIME)
-    for spelling in (
-        rf"(?P<day>\d\d?)(?P<gap>[-/.]) ?(?P<month>\d\d?)(?P=gap) ?{_YEAR}",
-        r"(?P<year>\d{4})(?P<gap>[-/.]) ?(?P<month>\d\d?)(?P=gap) ?(?P<day>\d\d?)\.?",
-        r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日号일])?",
-        rf"{_DAY}(?:[-/ ]| of | de )?{_NAME}(?:[-/ ]|, | de )?{_YEAR}",
-        rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
-        rf"{_NAME}(?:[-/ ]| de )(?P<year>\d{{4}})",
-        rf"{_NAME}-(?P<year>\d\d)",  # a spreadsheet's month. It writes a day as 23-Jan
-        r"(?P<year>[12]\d{3})[-/](?P<month>\d\d)",
-        r"(?P<month>\d\d?)/(?P<year>[12]\d{3})",
-    )
+# The first may have the day or the month first.
+_SPELLINGS = (  # not shown
+    rf"(?P<day>\d\d?)(?P<gap>[-/.]) ?(?P<month>\d\d?)(?P=gap) ?{_YEAR}",
+    r"(?P<year>\d{4})(?P<gap>[-/.]) ?(?P<month>\d\d?)(?P=gap) ?(?P<day>\d\d?)\.?",
+    r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日号일])?",
+    rf"{_DAY}(?:[-/ ]| of | de )?{_NAME}(?:[-/ ]|, | de )?{_YEAR}",
+    rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
+    rf"{_NAME}(?:[-/ ]| de )(?P<year>\d{{4}})",
+    rf"{_NAME}-(?P<year>\d\d)",  # a spreadsheet's month. It writes a day as 23-Jan
+    r"(?P<year>[12]\d{3})[-/](?P<month>\d\d)",
+    r"(?P<month>\d\d?)/(?P<year>[12]\d{3})",
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?|[12]\d{7}(?:T\d{4}(?:\d\d)?)?")
 _COMPACT_TIME = re.compile(r"^([12]\d{3})(\d\d)(\d\d)[t _]?(\d\d):?(\d\d):?(\d\d)")
@@ -69,7 +68,7 @@ def scan_date(text: str, latest_year: int = LATEST_YEAR) -> tuple[float, float] 
         return None
     parts = found.groupdict()
     by_day = by_month = _days(parts, latest_year)
-    if found.re is _EITHER_ORDER:
+    if found.re is _pattern(_SPELLINGS[0]):
         by_month = _days(parts | {"day": parts["month"], "month": parts["day"]}, latest_year)
     return None if math.isnan(by_day) and math.isnan(by_month) else (by_day, by_month)
 
@@ -79,11 +78,17 @@ def is_serial_date(text: str) -> bool:
     return bool(_SERIAL.fullmatch(text))
 
 
+@cache
+def _pattern(spelling: str) -> re.Pattern[str]:
+    """Compiled when first needed, since most tables have no dates."""
+    return re.compile(_WEEKDAY + spelling + _TIME)
+
+
 def _match(text: str) -> re.Match[str] | None:
-    if len(text := tidy(text).lower()) > _LONGEST:
+    if len(text := tidy(text).lower()) > _LONGEST or not re.search(r"\d\d", text):
         return None
     text = _COMPACT_TIME.sub(r"\1-\2-\3 \4:\5:\6", text) if text[:8].isdigit() else text
-    return next(filter(None, (pattern.fullmatch(text) for pattern in (_EITHER_ORDER, *_ONE_ORDER))), None)
+    return next(filter(None, (_pattern(each).fullmatch(text) for each in _SPELLINGS)), None)
 
 
 def short_year(text: str) -> int | None:

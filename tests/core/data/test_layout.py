@@ -77,7 +77,7 @@ def test_the_same_table_however_it_was_saved(read, cells, text):
         ("0,1\n0.5,2.5\n1.5,3.1\n2.5,3.9\n", ("0", "1")),
         ("0,1,2\n" + "".join(f"{50 + n},{90 - n},{n * n + 70}\n" for n in range(9)), ("0", "1", "2")),
         ("0,1,2\n" + "".join(f"{n},{2 * n + 1},{3 * n + 2}\n" for n in range(1, 9)), ("x1", "x2", "y")),
-        ("id,400,410,420\n" + "".join(f"s{n},.{n},.{n}5,.9\n" for n in range(9)), ("id", "400", "410", "420")),
+        ("id,400,410,420\n" + "".join(f"s{n},.{n},.5,.9\n" for n in range(9)), ("id", "400", "410", "420")),
         ("Jan 2020,Feb 2020\n1,2\n3,4\n4,4\n", ("Jan 2020", "Feb 2020")),
         ('x,y\n"a",1,2\n"b",3,4\n', ("column 1", "x", "y")),
         ("floor area  sale price\n1 2\n3 4\n", ("floor area", "sale price")),

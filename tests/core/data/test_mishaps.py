@@ -1,7 +1,10 @@
 """Files as people make them, which could be misread without a word."""
 
+import random
+
 import pytest
 
+from core.data.read.reader import read_text
 from core.errors import UserError
 
 PUPILS = "name,hours,score\nAnn,1,10\nBob,2,25\nCy,3,30\nDi,6,55\n"
@@ -68,6 +71,18 @@ def test_rows_above_the_pupils_are_left_out(read, top):
 
 def test_a_pupil_added_below_the_mean_stays(read):
     assert read(PUPILS + "Mean,3,30\nEd,4,41").column("score").values.tolist() == [10, 25, 30, 55, 41]
+
+
+def test_no_pupil_is_taken_for_a_summary_by_chance():
+    chance = random.Random(0)
+    for _ in range(400):
+        centre, spread = chance.choice([(3, 2), (100, 3), (2010, 4)])
+        names = [
+            f"{chance.choice(['Pupil ', ''])}{letter}"
+            for letter in "ABCDEFGHIJKLMNOP"[: chance.randint(6, 16)]
+        ]
+        rows = [f"{name},{centre + chance.randint(-spread, spread)},{chance.randint(1, 3)}" for name in names]
+        assert read_text("\n".join(["name,x,y", *rows]), "t").rows == len(rows), rows
 
 
 def test_a_first_pupil_called_max_stays(read):

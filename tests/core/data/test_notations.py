@@ -184,7 +184,7 @@ def test_new_rows_are_read_as_the_models_were(tmp_path):
         ("12 kg|14 kg|9 kg", "15 lb", NAN),
         ("7:42|8:10", "9:30", 9.5),
         ("900|800", "1.2k", 1200),
-        ("1.7|1.6|1.9", "1.8 m", NAN),
+        ("1.7|1.6|1.9|1.8", "180 m", NAN),
     ],
 )
 @pytest.mark.parametrize("rows", [1, 600])
