@@ -199,9 +199,10 @@ class MainWindow(QMainWindow):
     def show_only(
         self, views: Sequence[str], bar: Collection[str] = ("transport",), quiet: bool = True
     ) -> None:
-        """Just these cards of the tab in front, large. `bar` has the parts of the Bar to keep."""
+        """Just these cards, large. `bar` has the parts of the Bar to keep."""
         self.is_showing_only = True
-        self.tab.show_only(views, bar, quiet)
+        for tab in self.tabs.values():
+            tab.show_only(views, bar, quiet)
         self.arrange()
 
     def show_everything(self) -> None:

@@ -111,7 +111,7 @@ class ModeTab(QWidget):
         self.enlarge(None if self.enlarged else self.view_in_hand.id)
 
     def show_only(self, views: Sequence[str], bar: Collection[str], quiet: bool) -> None:
-        self._only = alone([id for id in views if self.has_view(id)]), bar, quiet
+        self._only = alone([id for id in views if self.has_view(id)] or ["fit"]), bar, quiet
         self.enlarge(None)
 
     def show_everything(self) -> None:
@@ -199,7 +199,7 @@ class ModeTab(QWidget):
     def _arrange(self) -> None:
         node = self._layout(self.stage)
         wanted = node, self._asked, self.enlarged, self._is_brief
-        if wanted == self._arranged or not self.workspace.is_in_front:
+        if wanted == self._arranged or not (self.workspace.is_in_front or self.isVisible()):
             return
         self._arranged = wanted
         if self.enlarged:

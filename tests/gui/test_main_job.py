@@ -26,8 +26,8 @@ def numbers(text):
 
 
 def test_it_opens_with_a_sample_plotted_in_both_tabs(user):
-    for mode in ("logistic", "linear"):
-        user.window.show_mode(mode)
+    for index, mode in ((1, "logistic"), (0, "linear")):
+        user.window.mode_tabs.setCurrentIndex(index)
         user.settle()
         assert user.tab.objectName() == f"{mode}Tab"
         assert user.find("fitPlot").pixel_of(0) and user.find("dataTable").model().rowCount() > 50
