@@ -58,8 +58,12 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
     marks, texts, key_bottom = _key(keys, page)
     top, right = key_bottom + 8 * scale, page.width - 12 * scale
     # Names that have no room side by side are slanted.
-    names = [fitted(level, max(0.22 * page.height, 50 * scale), size, measure) for level in x.levels]
-    is_slanted = len(names) > 3 and (max(map(width, names)) + 4) * len(names) > 0.85 * page.width
+    names = [
+        fitted(level, min(max(0.45 * page.height, 50 * scale), 170 * scale), size, measure)
+        for level in x.levels
+    ]
+    at_the_side = max((width(level[:40]) for level in y.levels), default=50 * scale) + 40 * scale
+    is_slanted = len(names) > 3 and (max(map(width, names)) + 4) * len(names) > page.width - at_the_side
     below = 0.65 * max(map(width, names)) + line if is_slanted else (line + 4 * scale) * (x.kind != "bare")
     bottom = max(top + 10, page.height - below - title_line * bool(x.label) - 2)
 
@@ -120,13 +124,18 @@ def _key(keys: tuple[Key, ...], page: Page) -> tuple[list[Mark], list[Text], flo
     """Above the plot, where it covers no data. Returns its height too."""
     scale, size = page.scale, TICK_SIZE * page.scale
     line, start = LINE_HEIGHT * size, 4 * scale
-    most_lines = min(MOST_KEY_LINES, max(1, int(page.height / 6 / line)))
+    most_lines = min(MOST_KEY_LINES, max(1, int(page.height / 5 / line)))
     marks: list[Mark] = []
     texts: list[Text] = []
     x, row = start, 0
     for key in keys:
         swatch = 14 * scale if key.shape else 0
-        text = fitted(key.text, (200 * scale if swatch else page.width) - start - swatch, size, page.measure)
+        text = fitted(
+            key.text,
+            (min(320 * scale, page.width) if swatch else page.width) - start - swatch,
+            size,
+            page.measure,
+        )
         if x > start and x + swatch + page.measure(text, size, False) > page.width and row + 1 < most_lines:
             x, row = start, row + 1
         y, room = (row + 0.5) * line, page.width - x - swatch
