@@ -89,6 +89,7 @@ if sys.platform == "darwin":
     project = {"CFBundleTypeName": "Descent Lab project", "CFBundleTypeExtensions": ["dlab"]}
     documents = [{**project, "CFBundleTypeRole": "Editor", "LSHandlerRank": "Owner"}]
     plist = {"CFBundleDocumentTypes": documents, "CFBundleLocalizations": languages(), "LSBackgroundOnly": False}
+    plist["LSMinimumSystemVersion"] = "14.0"  # that of the locked PySide6
     BUNDLE(folder, texts, name="Descent Lab.app", icon=icon, version=__version__, info_plist=plist)
 else:
     write_notices(sources, Path(folder.name) / "descent-lab-licences")
