@@ -10,6 +10,7 @@ from core.data.read.reader import read_table
 from core.document.changes import restarted, with_method, with_spec
 from core.document.tab_state import TabState
 from core.engine.design.chosen_terms import split_terms
+from core.engine.problem import prepare
 from core.engine.settings import Method, Spec
 from core.errors import UserError
 from core.table import ReadOptions, Table
@@ -58,6 +59,8 @@ def refuse_impossible(options: Options) -> None:
             tr("The threshold cannot be {value}.", value=options["threshold"]),
             tr("Use a chance between 0 and 1."),
         )
+    if "huber_delta" in options and options.get("loss", "huber") != "huber":
+        raise UserError(tr("--huber-delta is only for the Huber loss."), tr("Leave it out."))
     if sum(bool(options.get(name)) for name in (*_WAYS_TO_TEST, "test_file")) > 1:
         raise UserError(
             tr("--test-size, --test-rows and --test-file all choose the test rows."),
@@ -70,8 +73,11 @@ def with_options(state: TabState, options: Options) -> TabState:
     state = with_spec(state, **_spec_changes(state, options))
     if names := to_tune(options):
         from core.analysis.validation.choosing import resolve
+        from core.analysis.validation.folds import make_folds
 
-        state = with_spec(state, **vars(resolve(state.table, state.spec, names)))
+        spec = resolve(state.table, state.spec, names)
+        folds = spec.folds or make_folds(prepare(state.table, spec)).count
+        state = with_spec(state, **vars(replace(spec, folds=folds)))
     return with_method(state, **given(Method, options))
 
 
@@ -107,6 +113,8 @@ def _spec_changes(state: TabState, options: Options) -> Options:
         defaults["features"] = (*spec.features, *added)
     if changes.get("target", spec.target) != spec.target:
         defaults |= {"features": None, "log_features": (), "terms": (), "mode": None}
+    if "huber_delta" in changes:
+        defaults["loss"] = "huber"
     if changes.keys() & {"above", "positive"}:
         defaults["mode"] = None
     if options.keys() & {"test_file", *_WAYS_TO_TEST}:

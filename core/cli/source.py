@@ -52,7 +52,7 @@ class Fitted:
 
     @cached_property
     def cross_validation(self) -> "CrossValidation | None":
-        if (folds := self.run.problem.spec.folds) is None and not self.tuned:
+        if (folds := self.run.problem.spec.folds) is None:
             return None
         from core.analysis.validation.cross_validation import cross_validate
 

@@ -132,7 +132,8 @@ class Problem:
                 ),
                 order if self.target.outputs == 1 else f"{order} {tr('Do that for each class in turn.')}",
             )
-        return self.scaler.rescale(np.reshape(np.array(start, float), self.objective.shape)).ravel()
+        with np.errstate(over="ignore", invalid="ignore"):  # a start that is too far out is refused later
+            return self.scaler.rescale(np.reshape(np.array(start, float), self.objective.shape)).ravel()
 
     def objective_on(
         self, rows: Rows, factor: Factor | None = None, scaler: Scaler | None = None

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from core.data.formulas import sources
 from core.engine.settings import Spec
 from core.errors import UserError
 from core.progress import checkpoint
@@ -27,6 +28,11 @@ NO_LOG = CountedWording(
     "rows.no_log",
     "Skipped {count} row in which “{name}” is not above 0, and so has no log.",
     "Skipped {count} rows in which “{name}” is not above 0, and so has no log.",
+)
+NO_RESULT = CountedWording(
+    "rows.no_result",
+    "The formula of “{name}” has no result in {count} row, which counts as a blank.",
+    "The formula of “{name}” has no result in {count} rows, which count as blanks.",
 )
 NO_FEATURE = CountedWording(
     "rows.no_feature",
@@ -105,6 +111,8 @@ def usable_rows(table: Table, spec: Spec, features: Sequence[Column]) -> tuple[I
     for column in gappy:
         checkpoint()
         blanks += np.isnan(column.values)
+        if column.formula and (count := _count(without_result(table, column) & usable)):
+            why.append(NO_RESULT(name=column.name, count=count))
     whole, fillable = usable & (blanks == 0), usable & (blanks < len(features))
     if spec.missing == "auto":
         own = ~_marked(table, table.test_rows)  # a second file must not change the model
@@ -123,6 +131,14 @@ def usable_rows(table: Table, spec: Spec, features: Sequence[Column]) -> tuple[I
     other: Policy | None = None if not filled or other_used < 2 else "fill" if policy == "skip" else "skip"
     use = RowUse(total, used, policy, tuple(why), filled * (policy == "fill"), other, other_used)
     return None if used == table.rows else np.flatnonzero(usable), use
+
+
+def without_result(table: Table, column: Column) -> np.ndarray:
+    """The rows in which a formula column is blank although all that it is made of is there."""
+    rows = np.isnan(column.values)
+    for name in sources(table, [column.name]):
+        rows &= ~np.isnan(table.column(name).values)
+    return rows
 
 
 def _count(rows: np.ndarray) -> int:

@@ -23,7 +23,7 @@ from core.words import CountedWording, Message
 # With more rows than this, lacking a class is a finding and no accident.
 MOST_ROWS = 9
 # Of the training rows, for all such labels together. One row is always allowed.
-LARGEST_SHARE = 0.05
+LARGEST_SHARE = 0.1
 
 SET_ASIDE = CountedWording(
     "rare.set_aside",

@@ -10,6 +10,7 @@ from core.analysis.checks.leverage import is_outside
 from core.analysis.prediction import beyond_range, is_impossible
 from core.analysis.prediction_fields import needed_columns
 from core.data.formulas import with_formulas
+from core.engine.design.blanks import without_result
 from core.engine.model import Model
 from core.engine.problem import Problem
 from core.engine.recipe.features import Feature, picked
@@ -54,6 +55,9 @@ def fill_rows(problem: Problem, table: Table) -> FilledRows:
             continue
         column = table.column(feature.name)
         values, causes = feature.read(column), {"blank": np.isnan(column.values)}
+        if feature.name in formulas:
+            causes["no_result"] = without_result(table, column)
+            causes["blank"] &= ~causes["no_result"]
         if feature.levels:
             causes["unseen"] = _has_unseen_label(feature, column)
         elif feature.log:

@@ -49,7 +49,12 @@ class NewRows:
                     file=path.name,
                     names=listed(missing, 20),
                 ),
-                self._its_columns(),
+                tr(
+                    "If that is what you want to predict, make it the target. The model predicts “{target}”.",
+                    target=problem.target.name,
+                )
+                if len(missing) == 1 and self._header.find(problem.target.name)
+                else self._its_columns(),
             )
         self.table, self.lines = self._reused(ordinary) or self._read(options.decimal)
         self._is_encoding_guessed = not options.encoding

@@ -98,6 +98,14 @@ _KINDS = {
             "Values that are not above 0, and so have no log, were filled in {count} rows, in {columns}.",
         ),
     ),
+    "no_result": _Words(
+        later("Outside the data: the formula has no result here, so filled: {names}."),
+        CountedWording(
+            "predicted.no_result",
+            "A formula has no result in {count} row, which was filled, in {columns}.",
+            "A formula has no result in {count} rows, which were filled, in {columns}.",
+        ),
+    ),
     "outside": _Words(later("Outside the data: {names}."), _OUTSIDE),
     "unlike": _Words(later("Outside the data: no training row has such values together."), _OUTSIDE),
 }

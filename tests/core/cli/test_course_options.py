@@ -60,7 +60,8 @@ def test_cross_validation_and_the_penalty_that_it_chooses(lab, homes):
     chosen = lab(f"{FIT} --l2 auto --save p.dlab").json
     assert chosen["cv"] == pytest.approx({"folds": 10, "rmse": unseen_rmse(homes, chosen["l2"], 10)})
     assert chosen["cv"]["rmse"] <= 1.001 * min(unseen_rmse(homes, l2, 10) for l2 in (0.01, 0.1, 1, 10))
-    assert lab("fit p.dlab --json").json["l2"] == chosen["l2"]
+    saved = lab("fit p.dlab --json").json
+    assert (saved["l2"], saved["cv"]) == (chosen["l2"], chosen["cv"])
     assert "chose --degree" in lab("fit homes.csv --features size --degree auto").out
 
 
@@ -138,3 +139,34 @@ def test_a_value_that_the_model_cannot_use_is_not_passed_over_in_silence(lab, ho
 
 def test_a_piped_byte_order_mark(lab):
     assert "price: 340" in lab("predict two.csv", typed="\ufeff1.2\n").out
+
+
+def test_a_formula_without_a_result_is_not_called_missing(lab, homes):
+    found = lab("fit homes.csv --column k=sqrt(age-4) --features size,k --save p.dlab --json").json
+    assert f"“k” has no result in {(homes.age < 4).sum()} row" in found["warnings"][0]
+    Path("new.csv").write_text("size,age\n1,2\n1,\n")
+    lab("predict p.dlab --input new.csv --output out.csv --missing fill")
+    impossible, blank = pd.read_csv("out.csv").note
+    assert "no result" in impossible and "Missing" not in impossible and "Missing" in blank
+
+
+def test_a_delta_means_the_huber_loss(lab):
+    assert (
+        lab(f"{FIT} --huber-delta 2").json["cost"] == lab(f"{FIT} --loss huber --huber-delta 2").json["cost"]
+    )
+    lab(f"{FIT} --loss absolute --huber-delta 2").assert_refused("Huber")
+
+
+def test_a_rare_label_in_a_class_sized_table_leaves_the_other_errors(lab, homes):
+    frame = homes[:40].assign(town=["Ash", "Elm"] * 20)
+    frame.loc[frame.index[frame.sold == "yes"][:3], "town"] = "Odd"
+    frame.to_csv("homes.csv", index=False)
+    found = lab("fit homes.csv --target sold --features size,town --json").json
+    reference = smf.logit("I(1 * (sold == 'yes')) ~ size + town", frame[frame.town != "Odd"]).fit(disp=False)
+    assert found["std_errors"]["size"] == pytest.approx(reference.bse["size"], rel=1e-5)
+    assert "“Odd”" in " ".join(found["warnings"])
+
+
+def test_a_file_that_lacks_the_real_target_gets_a_hint(lab, homes):
+    homes.drop(columns="sold").to_csv("new.csv", index=False)
+    lab("predict homes.csv --input new.csv --output out.csv").assert_refused("make it the target")
