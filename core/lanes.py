@@ -3,7 +3,9 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from contextvars import copy_context
+from functools import cache
 from typing import Any, TypeVar
 
 from core.progress import Cancelled, checkpoint
@@ -15,6 +17,13 @@ LANES = 4
 
 _HELPERS = min(LANES, os.cpu_count() or 1) - 1
 _threads = ThreadPoolExecutor(max(1, _HELPERS), thread_name_prefix="lane")
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def in_lanes(
@@ -39,12 +48,14 @@ def in_lanes(
         except BaseException as fault:
             faults.append(fault)
 
-    # The context carries the watcher and NumPy's error settings.
-    helpers = [_threads.submit(copy_context().run, take_lanes) for _ in range(min(_HELPERS, count - 1))]
-    take_lanes()
-    for helper in helpers:
-        if not helper.cancel():  # one that is still busy with other work is not waited for
-            helper.result()
+    # BLAS's own threads would fight the lanes for the cores, and can make a pass ten times as long.
+    with _blas().limit(limits=1) if count > 1 else nullcontext():
+        # The context carries the watcher and NumPy's error settings.
+        helpers = [_threads.submit(copy_context().run, take_lanes) for _ in range(min(_HELPERS, count - 1))]
+        take_lanes()
+        for helper in helpers:
+            if not helper.cancel():  # one that is still busy with other work is not waited for
+                helper.result()
     if faults:
         raise faults[0]
     return results

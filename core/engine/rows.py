@@ -14,8 +14,8 @@ from core.table import Floats, Indices
 
 Selection = slice | Indices
 
-# Large blocks mean few NumPy calls, and so few waits for Python's lock. But kept blocks are multiplied by
-# vectors, and past this size BLAS would share that among threads of its own, which fight the lanes.
+# Large blocks mean few NumPy calls, and so few waits for Python's lock. But a kept block is read twice at
+# every step, and should still be in the cache the second time.
 BLOCK_CELLS, KEPT_BLOCK_CELLS = 1_600_000, 400_000
 # So many table rows stay in the processor's cache. A power of two would make the terms compete for it.
 CACHED_ROWS = 510

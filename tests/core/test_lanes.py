@@ -48,3 +48,14 @@ def test_cancelling_stops_every_lane():
     with watched_by(watch), pytest.raises(Cancelled):
         in_lanes(lambda parts: [done.append(part) for part in parts], range(1_000))
     assert 10 <= len(done) <= 11
+
+
+def test_blas_keeps_to_one_thread_only_while_the_lanes_work():
+    def threads(_=None):
+        return {pool["num_threads"] for pool in lanes._blas().info()}
+
+    with lanes._blas().limit(limits=2):
+        before = threads()
+        assert all(seen <= {1} for seen in lanes.in_lanes(threads, range(8)))
+        assert lanes.in_lanes(threads, range(8), shared=False) == [before]
+        assert threads() == before

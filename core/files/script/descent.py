@@ -22,6 +22,12 @@ def descent_sections(run: Run) -> list[Section]:
         if updates := end - plan.first_step:
             sentences = [tr(optimizer(plan.optimizer).explanation)]
             sentences += [tr("The rate falls as the steps go by.")] * (plan.halves_after is not None)
+            if plan.stable_below is None and optimizer(plan.optimizer).has_rate and not plan.batch_size:
+                sentences.append(
+                    tr(
+                        "Where steps hop to and fro, rounding grows, so a long run can end a hop away from the app's."
+                    )
+                )
             code = steps_code(run.problem, plan, updates)
             sections.append(Section(tr(OPTIMIZER_LABELS[plan.optimizer]), " ".join(sentences), code))
     return sections
