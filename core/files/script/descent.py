@@ -25,7 +25,8 @@ def descent_sections(run: Run) -> list[Section]:
             if plan.stable_below is None and optimizer(plan.optimizer).has_rate and not plan.batch_size:
                 sentences.append(
                     tr(
-                        "Where steps hop to and fro, rounding grows, so a long run can end a hop away from the app's."
+                        "Where steps hop to and fro, rounding grows, so a long run can end a hop away "
+                        "from the app's."
                     )
                 )
             code = steps_code(run.problem, plan, updates)
