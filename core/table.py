@@ -24,6 +24,7 @@ Role = Literal["feature", "empty", "constant", "id", "code", "free_text", "many_
 
 _YES = frozenset({"yes", "y", "true", "да", "истина", "是", "对", "sí", "si", "verdadero", "ja", "oui"})
 _NO = frozenset({"no", "n", "false", "нет", "ложь", "否", "不是", "falso", "nein", "non"})
+_MOST_INITIALS = 4
 _GENOTYPE = re.compile(r"(?:([a-zа-я])\1){1,4}")
 
 
@@ -54,6 +55,10 @@ def match_labels(labels: Iterable[str], levels: Sequence[str]) -> list[int | Non
     # Y is yes only among answers. Beside X and Z it is a letter.
     if len(levels) <= 3 and {True, False} <= set(map(yes_or_no, levels)):
         likenesses.append(yes_or_no)
+    if 1 < len(levels) <= _MOST_INITIALS and min(map(len, levels)) > 2:  # M is Male
+        likenesses.append(
+            lambda text: label_key(text)[:1] if text in exact or len(text.strip()) == 1 else None
+        )
     for likeness in likenesses:
         if None not in places:
             break

@@ -33,7 +33,7 @@ def shown_amount(column: Column, value: float | None, digits: int = 4) -> str:
         return formatting.NO_VALUE
     notation = _notation(column)
     if notation.form not in ("plain", "year") and abs(value) < _LONGEST_TIME:
-        return formatting.regional(in_parts(notation, value, places=0 if abs(value) >= 1 else 1))
+        return formatting.regional(in_parts(notation, value, 0 if abs(value) >= 1 else 1)) + notation.unit
     number = formatting.number(abs(value), digits)
     if notation.currency and len(number.partition(in_use.region.decimal)[2]) == 1 and "e" not in number:
         number = formatting.regional(f"{abs(value):,.2f}")  # not $2.5

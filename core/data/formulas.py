@@ -113,12 +113,26 @@ class _Evaluation:
         )
 
     def _compared(self, left: ast.expr, sign: ast.cmpop, right: ast.expr) -> Floats:
+        self._refuse_bare_date(left, right)
+        self._refuse_bare_date(right, left)
         if isinstance(left, ast.Name) and isinstance(right, ast.Name):
             one, other = self._syntax.token(left), self._syntax.token(right)
             if pair := self._as_written(one, other, sign) or self._as_written(other, one, sign)[::-1]:
                 return _known(_SIGNS[type(sign)](*pair), *pair)
         pair = [self._numbers(left), self._numbers(right)]
         return _known(_SIGNS[type(sign)](*pair), *pair)
+
+    def _refuse_bare_date(self, name: ast.expr, other: ast.expr) -> None:
+        """Without quotation marks, 2023-07-01 is a subtraction, and 1990 a day in 1975."""
+        token = self._syntax.token(name)
+        is_date = isinstance(name, ast.Name) and token.sort == "name" and self._column(token).kind == "date"
+        leaves = (self._syntax.token(node) for node in ast.walk(other) if isinstance(node, ast.Name))
+        if is_date and all(leaf.sort == "number" for leaf in leaves):
+            raise FormulaError(
+                self._syntax.token(other).start,
+                tr("“{name}” holds dates, so it cannot be compared with a number.", name=token.text),
+                tr("Write the date in quotation marks, as in {example}.", example='"2024-03-19"'),
+            )
 
     def _as_written(self, name: Token, other: Token, sign: ast.cmpop) -> list[Floats]:
         """A column, and a label, a date or another column of labels as that column would hold it."""

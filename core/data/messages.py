@@ -68,6 +68,10 @@ GUESSED_COMMA = Wording(
 )
 UNIT = Wording("column.unit", "The numbers in “{name}” were read without the “{unit}” beside them.")
 ONE_UNIT = Wording("column.one_unit", "In “{name}”, {units} were read as the same unit.")
+CONVERTED = Wording(
+    "column.converted",
+    "In “{name}”, other units were converted to that of most cells, so “{text}” is {value}.",
+)
 BARE_NUMBERS = CountedWording(
     "column.bare_numbers",
     "“{name}” has {count} number without the “{unit}” of the others. It was read as if it had it.",
@@ -167,33 +171,11 @@ EMPTY_COLUMN = Wording("reading.empty_column", "Column {number} is empty, and wa
 EFFECT = tuple(
     wording.id
     for wording in (
-        *(TRANSPOSED, BROKEN_FORMULA, GUESSED_POINT, GUESSED_COMMA, MISSING_CODE, GUESSED_DAY_FIRST),
-        *(GUESSED_MONTH_FIRST, YEAR_LAST, SWALLOWED, LONG_LINES, SHORT_LINES, STRAY_NUMBERS, STRAY_DATES),
-        *(
-            SECOND_TABLE,
-            ONE_SHEET,
-            FULL_MARKS,
-            SUMMARY,
-            TOTALS,
-            MORE_LINES,
-            NAMELESS,
-            BARE_NUMBERS,
-            MULTIPLES,
-        ),
-        *(
-            ONE_UNIT,
-            CENTURY,
-            SERIAL_DATES,
-            MERGED,
-            KEPT_APART,
-            SLIP,
-            NA_LABEL,
-            NA_MISSING,
-            TIMES,
-            INCHES,
-            FLAGS,
-            RENAMED,
-        ),
+        *(TRANSPOSED, BROKEN_FORMULA, GUESSED_POINT, GUESSED_COMMA, MISSING_CODE),
+        *(GUESSED_DAY_FIRST, GUESSED_MONTH_FIRST, YEAR_LAST, SWALLOWED, LONG_LINES, SHORT_LINES),
+        *(STRAY_NUMBERS, STRAY_DATES, SECOND_TABLE, ONE_SHEET, FULL_MARKS, SUMMARY, TOTALS, MORE_LINES),
+        *(NAMELESS, BARE_NUMBERS, MULTIPLES, CONVERTED, ONE_UNIT, CENTURY, SERIAL_DATES),
+        *(MERGED, KEPT_APART, SLIP, NA_LABEL, NA_MISSING, TIMES, INCHES, FLAGS, RENAMED),
         *(ENCODING, UNDER_HEADER, ABOVE, HEADER_AGAIN, FOOTNOTE, UNIT),
     )
 )

@@ -7,7 +7,9 @@ from typing import Literal
 from core.table import label_key
 
 # An "id" or a "code" always names things. A "counter" or a "numbered" column does if it counts the rows.
-Hint = Literal["postal", "code", "id", "counter", "numbered", "year", "date", "remarks", ""]
+Hint = Literal[
+    "postal", "code", "id", "counter", "numbered", "year", "date", "height", "ratio", "remarks", ""
+]
 
 # Between words: other signs, or the change of case in EmployeeNumber and StudentID.
 _BREAK = re.compile(r"[^\w#№°]+|_+|(?<=[a-zа-яñ])(?=[A-ZА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -44,11 +46,13 @@ _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
     (
         "numbered",
         rf"(?!atomic|mass|reynolds).+ (?:{_NUMBER}|key|ref|reference)|.+#"
-        r"|\w{3,}(?<![aiou])(?<!l)(?<!br)id|mobile|"
+        r"|\w{3,}(?<![aiou])(?<!l)(?<!br)id|mobile|\w+nummer|"
         r"(?:номер|№|no) .+",
     ),
     ("year", r"(?:.* )?(?:year|yr|год|año|ano|anio|jahr|année)(?: .*)?|.*年[份度]?"),
     ("date", r"(?:.*(?<!to) )?(?:date|dob|datum)|day|dt|(?:date|дата|fecha)(?: .*)?|.*日期"),
+    ("height", r"(?:.* )?(?:height|ht|рост|altura|estatura)(?: .*)?|身高"),
+    ("ratio", r"(?:.* )?(?:ratio|соотношение|proporción)(?: .*)?|.*比例"),
     (
         "remarks",
         r"(?:.* )?(?:(?:note|comment|remark|description|comentario)s?|observaci[oó]n(?:es)?"

@@ -4,7 +4,7 @@ from gui.panels.reading import ReadingDialog
 def test_each_encoding_shows_the_names_as_it_would_read_them(user):
     content = "Εμβαδόν;Τιμή\n1;2\n2;5\n3;7\n".encode("cp1253")
     user.open(content)
-    user.command("How it was read…")
+    user.click(user.view("columns").reading)
     dialog = user.window.findChild(ReadingDialog)
     encoding = dialog.choices["encoding"]
     assert encoding.currentText() == "Greek: Εμβαδόν, Τιμή"

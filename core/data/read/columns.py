@@ -18,7 +18,7 @@ from core.data.values.date_columns import DateTexts, date_columns
 from core.data.values.dates import is_year_span, scan_date
 from core.data.values.labels import category_column, mostly
 from core.data.values.marks import Marks
-from core.data.values.numbers import COMMA, POINT
+from core.data.values.numbers import COMMA, DASH, POINT
 from core.data.values.spelling import Spelling, accepted, findings
 from core.data.values.units import LETTER_POWERS
 from core.progress import checkpoint
@@ -193,8 +193,14 @@ class ColumnReader:
 
 
 def _is_no_amount(name: str, column: NumberCollector) -> bool:
-    """Numbers that the name shows to be dates, or codes. An ID for each row can stay a number."""
-    if (named := hint(name)) not in ("date", *_NAMES_OF_CODES) or not len(column.distinct):
+    """Numbers that the name shows to be something else. An ID for each row can stay a number."""
+    named = hint(name)
+    if column.spelling.form == "feet":
+        return named != "height" and all(dress.word == DASH for dress in column.uses if dress.form == "feet")
+    if column.spelling.form == "m:ss" and len(column.distinct) > 1:  # 60:40 and 70:30 are shares
+        whole, part = np.divmod(np.round(60 * column.distinct), 60)
+        return named == "ratio" or bool(np.all(whole + part == 100))
+    if named not in ("date", *_NAMES_OF_CODES) or not len(column.distinct):
         return False
     if named == "date":
         texts = map(formatting.exact, column.distinct[:_JUDGED_ROWS].tolist())

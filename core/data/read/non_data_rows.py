@@ -10,6 +10,7 @@ import numpy as np
 from core.data import messages
 from core.data.read.summaries import (
     FULL_MARKS,
+    GROUP_MEAN,
     MEAN,
     STATISTIC,
     TOTAL,
@@ -144,11 +145,20 @@ class _Foot:
         ]
         scored = filter(None, map(self._summaries_in, filter(None, blocks)))
         block = max(scored, key=lambda pair: pair[0], default=(0, []))[1]
+        while block and self._continues(block, block[0] - 1):
+            block.insert(0, block[0] - 1)
         start = min(block, default=self._end)
         if block and self._is_heading(start - 1):
             notes[start - 1] = messages.SUMMARY
         found = {row: wording for row, wording in notes.items() if row >= start - 1}
         return found | {row: self._what(row, start) for row in block}
+
+    def _continues(self, block: list[int], row: int) -> bool:
+        """Whether the row above belongs to it by name, though its numbers are out of date."""
+        label, labels = self._labels.get(row, ""), [self._labels[each] for each in block]
+        if not label or label in labels or not self._is_named(row, row):
+            return False
+        return not is_extreme_name(label) or sum(map(is_extreme_name, labels)) == 1
 
     def _is_heading(self, row: int) -> bool:
         """Such as "Statistics". A pupil who was absent looks the same, and is no loss."""
@@ -222,7 +232,7 @@ class _Foot:
         """Whether it would be a summary even alone. As a label, "average" or "Max" is more often data."""
         label, summaries = self._labels[row], self._summaries
         key = label_key(label)
-        if TOTAL.fullmatch(key) or FULL_MARKS.fullmatch(key):
+        if any(name.fullmatch(key) for name in (TOTAL, FULL_MARKS, GROUP_MEAN)):
             return True
         if STATISTIC.fullmatch(key) and (key.endswith(":") or any(row in c.strays for c in self._columns)):
             return True

@@ -33,6 +33,11 @@ FULL_MARKS = re.compile(
     r"|макс(?:\.|имальный) балл|满分|puntos posibles|(?:puntuación|nota) máxima)(?: ?\(.*\))? ?:?"
 )
 MEAN = re.compile(_MEAN)
+# Nothing that is measured is called so.
+GROUP_MEAN = re.compile(  # not shown
+    r"(?:class|group|overall|team|course|column) (?:mean|average|avg|median)\.?:?|средний балл|среднее по .*"
+    r"|(?:promedio|media) (?:general|del? .*)|(?:班级?|全班|总)平均[值分]?"
+)
 _IS_EXTREME = re.compile(rf"(?:{_EXTREME})\.?:?")
 
 Statistic = Callable[[Floats], Any]

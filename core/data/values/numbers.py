@@ -60,6 +60,7 @@ _LOWERED = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
 _CLOCK = re.compile(
     r"(?P<sign>-?)(?:(?P<days>\d{1,4}) days?,? )?(?:(?P<hours>\d{1,5}):(?=\d\d:))?(?P<whole>\d{1,5}):"
     r"(?P<part>[0-5]\d(?:[.,]\d+)?)(?: ?(?:(?P<half>[ap])\.? ?m\.?|mins?|h|hrs?))?"
+    r" ?(?P<per>(?:/|per ) ?\d{0,3}[^\W\d_]{1,6})?"
 )
 _SPELLED_TIME = re.compile(
     r"(?:(\d{1,5}) ?(?:h|hrs?|hours?|horas?|ч|час[аов]*|小时)\.?,? ?)?"
@@ -67,6 +68,8 @@ _SPELLED_TIME = re.compile(
     r"(?:(\d\d?(?:\.\d+)?) ?(?:s|secs?|seconds?|seg|с|сек|秒)\.?)?"
 )
 _FRACTION = re.compile(r"(\d{0,4}) ?([¼½¾⅓⅔])|(\d{1,4}) ([1-7])/([2348])")
+# As a team's roster writes heights. Only the column's name tells 6-2 from a score.
+DASH, _DASHED_FEET = "-", re.compile(r"([4-7])-(1[01]|0?\d)")
 _FEET = re.compile(
     r"(\d\d?) ?(?:['′‘]|ft\.?|feet|foot)[ ,-]*((?:1[01]|0?\d)(?:[.,]\d+)?) ?(?:[\"″”“]|''|in\.?|inch(?:es)?)?"
 )
@@ -118,8 +121,8 @@ def scan_number(text: str) -> Written | None:
     return _scan_usual(text) or _scan_parts(text.lower()) or _scan_rare(text)
 
 
-def _exactly(value: float, form: Form) -> Written:
-    return Written(value, value, "", Dress(form=form))
+def _exactly(value: float, form: Form, word: str = "") -> Written:
+    return Written(value, value, "", Dress(word=word, form=form))
 
 
 def _scan_clock(text: str) -> Written | None:
@@ -133,7 +136,8 @@ def _scan_clock(text: str) -> Written | None:
         whole = whole % 12 + 12 * (found["half"] == "p")
     hours += 24 * int(found["days"] or 0)
     minutes = 60 * hours + whole + float(found["part"].replace(COMMA, POINT)) / 60
-    return _exactly(-minutes if found["sign"] else minutes, "h:mm:ss" if found["hours"] else "m:ss")
+    form: Form = "h:mm:ss" if found["hours"] else "m:ss"
+    return _exactly(-minutes if found["sign"] else minutes, form, found["per"] or "")
 
 
 def _scan_parts(text: str) -> Written | None:
@@ -141,6 +145,8 @@ def _scan_parts(text: str) -> Written | None:
     if found := _FRACTION.fullmatch(text):
         part = unicodedata.numeric(found[2]) if found[2] else int(found[4]) / int(found[5])
         return _exactly(int(found[1] or found[3] or 0) + part, "plain")
+    if found := _DASHED_FEET.fullmatch(text):
+        return _exactly(12 * int(found[1]) + int(found[2]), "feet", DASH)
     if found := _FEET.fullmatch(text):
         return _exactly(12 * int(found[1]) + float(found[2].replace(COMMA, POINT)), "feet")
     if (found := _SPELLED_TIME.fullmatch(text)) and found.groups().count(None) < 2:

@@ -8,8 +8,16 @@ import numpy as np
 
 from core.data import messages
 from core.data.values.cells import shortened
-from core.data.values.numbers import POINT, Dress, Written, scan_number
-from core.data.values.units import LETTER_POWERS, is_flag, is_known_unit, is_same_unit, tidy_unit, unit_key
+from core.data.values.numbers import DASH, POINT, Dress, Written, scan_number
+from core.data.values.units import (
+    LETTER_POWERS,
+    conversion,
+    is_flag,
+    is_known_unit,
+    is_same_unit,
+    tidy_unit,
+    unit_key,
+)
 from core.table import Floats, Form, Notation
 from core.words import QUOTED, Message, Wording
 
@@ -63,13 +71,14 @@ class Spelling:
             return None
         if dress.form != "plain":
             fits = self.form != "plain" and (dress.form == "feet") == (self.form == "feet")
+            fits &= dress.word in ("", DASH) or is_same_unit(dress.word, self.unit)
             return (self.two_parts if dress.form == "m:ss" else 1) if fits else None
         if not dress.word:
             return 1 if self.form == "plain" else self.bare
         if self.form != "plain":
             return (_INCHES if self.form == "feet" else _MINUTES).get(unit_key(dress.word))
         if self.unit:
-            return 1 if is_same_unit(dress.word, self.unit) else None
+            return conversion(dress.word, self.unit)
         if dress.word.lower() in self.multiples:
             return 10.0 ** LETTER_POWERS[dress.word.lower()]
         return 1 if is_flag(dress.word, dress.is_glued) else None
@@ -98,7 +107,7 @@ def best_spelling(uses: Mapping[Dress, Use], values: Floats, mark: str) -> Spell
         currencies[dress.currency] += use.count
         words[dress.word] += use.count
         forms[dress.form] += use.count
-    bare = words.pop("", 0) - forms.total() + forms["plain"]
+    bare = sum(use.count for dress, use in uses.items() if dress.form == "plain" and not dress.word)
     plain = Spelling(mark, currency=_commonest(currencies))
     choices = [plain]
     if letters := _multiples(uses, bare):
@@ -107,7 +116,8 @@ def best_spelling(uses: Mapping[Dress, Use], values: Floats, mark: str) -> Spell
         # A word on every number is its unit, even if it looks like a flag.
         choices.insert(len(choices) - 1, replace(plain, unit=tidy_unit(unit)))
     if forms["m:ss"] or forms["h:mm:ss"] or {"h", "min"} <= set(map(unit_key, words)):
-        choices.append(_of_times(uses, mark))
+        pace = unit_key(unit) if unit_key(unit).startswith("/") else ""
+        choices.append(replace(_of_times(uses, mark), unit=pace))
     if forms["feet"]:
         choices.append(Spelling(mark, "feet"))
     return max(choices, key=lambda spelling: accepted(spelling, uses))
@@ -116,8 +126,8 @@ def best_spelling(uses: Mapping[Dress, Use], values: Floats, mark: str) -> Spell
 def _of_times(uses: Mapping[Dress, Use], mark: str) -> Spelling:
     """A time with fewer parts than the others is read so that it is of their size."""
     bare, short, long = (uses.get(Dress(form=form)) for form in ("plain", "m:ss", "h:mm:ss"))
-    if short and not long:
-        are_seconds = bare and 10 <= bare.mean < 60 and short.mean < 3  # 58.3 beside 1:02.5
+    if {dress.form for dress in uses} - {"plain", "feet"} == {"m:ss"}:
+        are_seconds = bare and short and 10 <= bare.mean < 60 and short.mean < 3  # 58.3 beside 1:02.5
         return Spelling(mark, "m:ss", bare=1 / 60 if are_seconds else None)
     are_hours = short and long and 8 * short.mean < long.mean and long.mean >= 60
     return Spelling(mark, "h:mm:ss", two_parts=60 if are_hours else 1)
@@ -160,14 +170,20 @@ def findings(name: str, spelling: Spelling, uses: Mapping[Dress, Use]) -> Iterat
             examples.setdefault(messages.INCHES if dress.form == "feet" else messages.TIMES, use.example)
         elif dress.is_short or dress.word.lower() in spelling.multiples:
             examples.setdefault(messages.MULTIPLES, use.example)
+        elif is_plain and spelling.factor(dress) != 1:
+            examples.setdefault(messages.CONVERTED, use.example)
         elif dress.has_footnote or (dress.word and is_plain and not spelling.unit):
             examples.setdefault(messages.FLAGS, use.example)
     for wording, text in examples.items():
         if written := scan_number(text):
             yield wording(name=name, text=shortened(text), value=spelling.value(written))
-    if not spelling.unit:
+    if not (spelling.unit and is_plain):
         return
-    words = {dress.word.lower().rstrip("s."): dress.word for dress in uses if dress.word}
+    words = {
+        dress.word.lower().rstrip("s."): dress.word
+        for dress in uses
+        if dress.word and spelling.factor(dress) == 1
+    }
     if len(words) > 1:
         yield messages.ONE_UNIT(name=name, units=tuple(QUOTED(text=word) for word in sorted(words.values())))
     elif spelling.unit != "%":

@@ -36,7 +36,12 @@ _SPELLINGS = (  # not shown
         "/mo /mth /month /mes /мес /月 pcm вмесяц almes permonth amonth monthly",
         "/wk /week pw perweek aweek weekly",
     ),
-    *("/yr /year /año /год /年 peryear ayear perannum", "/h /hr /hour /hora /ч /час perhour anhour"),
+    *(
+        "/yr /year /año /год /年 peryear ayear perannum",
+        "/km perkm /км",
+        "/mi /mile permile",
+        "/h /hr /hour /hora /ч /час perhour anhour",
+    ),
     *("°c ℃ degc", "°f ℉ degf", "km/h kmh kph kmph км/ч", "mph", "mpg", "kmpl km/l", "hp bhp лс", "bpm"),
     *(
         "bed bedroom bhk bd bdrm br",
@@ -46,6 +51,15 @@ _SPELLINGS = (  # not shown
     *("pt point punto балл балла баллов 分", "kcal ккал", "cal", "kb", "mb", "gb", "tb", "kw", "kwh", "mah"),
 )
 _UNITS = {spelling: line.split()[0] for line in _SPELLINGS for spelling in line.split()}
+# Units of one quantity, and the size of each.
+_SIZES: tuple[dict[str, float], ...] = (
+    {"mg": 0.001, "g": 1, "kg": 1000, "t": 1e6, "oz": 28.349523125, "lb": 453.59237},
+    {"mm": 1, "cm": 10, "m": 1000, "km": 1e6, "in": 25.4, "ft": 304.8, "yd": 914.4, "mi": 1_609_344},
+    {"m²": 1, "sqft": 0.09290304},
+    {"ml": 1, "cc": 1, "l": 1000},
+    {"ms": 0.001, "s": 1, "min": 60, "h": 3600, "day": 86_400, "wk": 604_800},
+    {"mo": 1, "yr": 12},
+)
 _OUT_OF = re.compile(r"(?:/|outof|of|из|de|sobre)([1-9]\d{0,2}|1000)")
 
 # Powers of ten. The words always count. A letter may be a unit, so the rest of its column decides.
@@ -105,6 +119,14 @@ def is_same_unit(one: str, other: str) -> bool:
         return False
     letters = iter(long)
     return short[0] == long[0] and all(letter in letters for letter in short)
+
+
+def conversion(word: str, unit: str) -> float | None:
+    """How many of `unit` one `word` is. None unless that is certain."""
+    if is_same_unit(word, unit):
+        return 1
+    one, other = unit_key(word), unit_key(unit)
+    return next((sizes[one] / sizes[other] for sizes in _SIZES if one in sizes and other in sizes), None)
 
 
 def is_flag(word: str, is_glued: bool) -> bool:

@@ -56,8 +56,8 @@ def test_a_stray_cell_is_named_and_leaves_a_number_column(column):
 
 
 def test_units_are_read_only_when_they_are_the_column_s(column):
-    x = column(["12 kg", "13kg", "500 g", "14"])
-    assert (x.values[[0, 1, 3]].tolist(), x.strays) == ([12, 13, 14], {2: "500 g"})
+    x = column(["12 kg", "13kg", "5 bags", "14"])
+    assert (x.values[[0, 1, 3]].tolist(), x.strays) == ([12, 13, 14], {2: "5 bags"})
     assert texts(column(["900", "$12", "800"])) == ["900", "12", "800"]
 
 

@@ -35,6 +35,8 @@ def said(table):
         "平均分,3,30\n最高分,6,55",
         "Media,3,30\nDesviación típica,2.16,18.7",
         "Out of,10,100",
+        "Min,2,12\nQ1,2,20\nMedian,2.5,27.5\nMax,6,55",
+        "Class average,3.5,28\nSource: made up",
         "Statistics,,\nMean,3,30\nCV %,72,62\nN,4,4",
         "Mean,3,30\nWobble,70,700",
     ],
