@@ -170,7 +170,8 @@ class ModelReport:
 
 
 def _verdict(diagnosis: Diagnosis) -> str:
-    return around("p", [tag("b", diagnosis.headline), tag("span", f" {diagnosis.why}")])
+    fix = tr("What may help: {fix}.", fix=diagnosis.fix.label) if diagnosis.fix else ""
+    return around("p", [tag("b", diagnosis.headline), tag("span", f" {diagnosis.why} {fix}".rstrip())])
 
 
 def _column_cells(column: Column) -> list[str]:

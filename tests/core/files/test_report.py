@@ -154,3 +154,8 @@ def test_kept_models_and_a_penalty_are_cross_validated(report):
     state = trained(table, target="price", features=("size", "age"), l2=1.0)
     page = report(replace(state, kept=(trained(table, target="price", features=("age",)).run,)))
     assert "best on unseen rows" in page.text and picture(page, "Coefficient path")
+
+
+def test_a_verdict_names_what_may_help(report):
+    page = report(trained(read_text(TWO_HOUSES, "t"), Method(rate=50)))
+    assert re.search(r"What may help: [^.]*rate", page.text)
