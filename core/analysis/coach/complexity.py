@@ -23,6 +23,7 @@ PLAIN_GAP, PLAIN_LOSS_OF_R2, FEW_ROWS_EACH = 4, 0.2, 4
 # That gap, or a penalty, is reason enough to expect a gain, so those fixes need only the one-sided 5% level.
 SURE_ENOUGH = 1.64
 MOST_PENALTIES_TRIED = 4
+TOLD_APART = 0.5  # McFadden's R²
 
 
 def memorises(trial: Trial) -> bool:
@@ -69,7 +70,8 @@ def overfitting(bench: Bench) -> Diagnosis | None:
 def _gap_sentence(bench: Bench, training: float, unseen: float) -> str:
     ratio = math.sqrt(unseen / training) if bench.problem.is_linear else unseen / training
     return tr(
-        "It has learned noise: its errors are {times} times as large on rows that it has not seen.",
+        "It has learned noise: its error on a row is {times} times as large if that row is left out of "
+        "training.",
         times=number(ratio, 2),
     )
 
@@ -113,9 +115,12 @@ def _heavier_penalty(bench: Bench) -> Iterator[tuple[str, Trial]]:
 
 
 def heavy_penalty(bench: Bench) -> Diagnosis | None:
-    if not (bench.spec.l2 or bench.spec.l1) or not (
-        found := bench.best(_lighter_penalties(bench), sureness=SURE_ENOUGH)
-    ):
+    if not (bench.spec.l2 or bench.spec.l1):
+        return None
+    # Classes that are told apart well always gain from less penalty, but only by growing too sure.
+    if not bench.problem.is_linear and bench.explained(bench.current.unseen_losses) > TOLD_APART:
+        return None
+    if not (found := bench.best(_lighter_penalties(bench), sureness=SURE_ENOUGH)):
         return None
     fix, trial = found
     why = tr("It holds the weights so near 0 that the model cannot follow the data.")

@@ -191,7 +191,15 @@ class _RunCoach:
             return None
         fix = self.fixes.with_method(tr("Let the rate fall"), falling_rate=True)
         if not is_stochastic:
-            if not self.status or plan.stable_below is not None or self.problem.optimum.separated:
+            earlier, later = (np.mean(half) for half in np.array_split([step.cost for step in recent], 2))
+            best = self.problem.optimum.cost
+            is_settling = len(recent) <= 20 or later - best < 0.7 * (earlier - best)
+            if (
+                is_settling
+                or not self.status
+                or plan.stable_below is not None
+                or self.problem.optimum.separated
+            ):
                 return None
             why = tr("The steps do not shrink near the bottom, so they keep jumping over it.")
             return Diagnosis("zigzagging", tr("Zigzagging."), f"{why} {closeness(self.run, self.index)}", fix)

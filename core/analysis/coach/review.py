@@ -53,6 +53,8 @@ def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:
     if leakage or is_exact or not _can_be_judged(bench):
         yield suspect_data.unusual_rows(bench, unusual) if unusual.rows else None
         yield leakage or suspect_data.one_sided_label(bench)
+        if bench.problem.perfect and len(bench.problem.all_terms) >= len(bench.rows):
+            yield complexity.overfitting(bench)
         return
     is_hurried = bool(unusual.rows) and bench.is_frugal
     overfitting = None if is_hurried else complexity.overfitting(bench)
@@ -99,14 +101,14 @@ def _summary(bench: Bench) -> str:
         return tr("On unseen rows its errors are {share} smaller than those of guessing.", share=share)
     if bench.problem.is_linear:
         return tr(
-            "On unseen rows its typical error is {error}, against {guessing} for guessing.",
+            "With each row left out in turn, its typical error is {error}, against {guessing} for guessing.",
             error=bench.amount(error),
             guessing=bench.amount(guessing),
         )
     problem = trial.problem
     chances = problem.model(problem.optimum.theta).chances_from(trial.influence.unseen_scores)
     return tr(
-        "It gets {accuracy} of unseen rows right, against {guessing} for guessing.",
+        "With each row left out in turn, it gets {accuracy} right, against {guessing} for guessing.",
         accuracy=percent(float(np.mean(decide(chances) == problem.train.y()))),
         guessing=percent(problem.class_counts.max() / len(problem.train)),
     )

@@ -20,6 +20,8 @@ from core.words import tr, trn
 HINT = 2.5
 # Among many rows nearly everything bends a little. A bend is named if it costs this share of the error.
 PLAIN_BEND = 0.08
+# For classes it must also add this to McFadden's R²: any extra term lets a penalised model be a little surer.
+CLASS_BEND = 0.04
 HIGHEST_DEGREE = 4
 # With more number features than this, a higher degree has too many terms, and one power is added instead.
 FEW_NUMBERS = 3
@@ -38,6 +40,9 @@ def bending(bench: Bench) -> tuple[Diagnosis, Trial] | None:
     if bent is None or not (found := bench.best(_curves(bench, bent), by=PLAIN_BEND)):
         return None
     fix, trial = found
+    explains = bench.explained(trial.unseen_losses) - bench.explained(bench.current.unseen_losses)
+    if not bench.problem.is_linear and explains < CLASS_BEND:
+        return None
     name = None if fix.spec.log_target and not bench.spec.log_target else bent.name
     if not bench.problem.is_linear:
         headline = tr("The pattern bends.")

@@ -10,6 +10,7 @@ from core.analysis.checks.unusual import Unusual
 from core.analysis.coach.trials import WORTH_SAYING, Bench, gain
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.engine.design.chosen_terms import term_columns
+from core.engine.design.defaults import default_features
 from core.engine.design.rare_labels import one_sided_labels
 from core.engine.recipe.features import picked, shown_level
 from core.engine.settings import Spec
@@ -74,11 +75,11 @@ def unusual_rows(bench: Bench, unusual: Unusual) -> Diagnosis:
 def leakage(bench: Bench) -> Diagnosis | None:
     problem, spec = bench.current.problem, bench.spec
     features = spec.features or ()
-    if len(features) < 2 or len(problem.train) < problem.objective.size + 5:
+    if len(problem.train) < problem.objective.size + 5:
         return None
     mean_loss = np.nanmean(bench.current.training_losses)
     if (
-        mean_loss > (0.3 * problem.factor.deviations[-1] ** 2 if problem.is_linear else 0.15)
+        mean_loss > (0.3 * problem.factor.deviations[-1] ** 2 if problem.is_linear else 0.35)
         and not problem.optimum.separated
     ):
         return None
@@ -87,7 +88,9 @@ def leakage(bench: Bench) -> Diagnosis | None:
         name for name in leaks if problem.is_linear and _left_over(bench, bench.table.column(name)) < EXACT
     ]
     leaks = exact or leaks
-    if 0 < len(leaks) < len(features) and (exact or _others_fall_far_short(bench, without(bench, leaks))):
+    others = _without(bench, leaks) if leaks else None
+    is_formula = bool(exact) and len(leaks) < len(features)
+    if others and (is_formula or _falls_far_short(bench, others)):
         why = trn(
             "{names} alone gives the answer almost exactly. If it is worked out from the answer, or known "
             "only "
@@ -101,11 +104,9 @@ def leakage(bench: Bench) -> Diagnosis | None:
         headline = trn(
             "A feature may give the answer away.", "Features may give the answer away.", len(leaks)
         )
-        fix = Fix(
-            tr("Leave out {names}", names=listed([quote(name) for name in leaks], 2)), without(bench, leaks)
-        )
+        fix = Fix(tr("Leave out {names}", names=listed([quote(name) for name in leaks], 2)), others)
         return Diagnosis("leakage", headline, why, fix, Look(tr("Show me"), "column", column=leaks[0]))
-    if problem.perfect and not leaks:
+    if problem.perfect and not leaks and len(features) > 1:
         why = tr(
             "“{name}” can be worked out exactly from the features, so the model has only found its formula. "
             "If "
@@ -117,19 +118,25 @@ def leakage(bench: Bench) -> Diagnosis | None:
     return None
 
 
-def without(bench: Bench, names: list[str]) -> Spec:
-    spec = bench.spec
-    return replace(
-        spec,
-        features=tuple(name for name in spec.features or () if name not in names),
-        log_features=tuple(name for name in spec.log_features if name not in names),
-        terms=tuple(term for term in spec.terms if not set(term_columns(bench.table, term)) & set(names)),
-    )
+def _without(bench: Bench, names: list[str]) -> Spec | None:
+    """With no feature left, the table's other columns take over."""
+    spec, table = bench.spec, bench.problem.table
+    features = tuple(name for name in spec.features or () if name not in names)
+    if not features:
+        unused = (name for name in default_features(table, spec.target or "") if name not in names)
+        features = tuple(name for name in unused if not gives_the_answer(bench, bench.table.column(name)))
+    logs = tuple(name for name in spec.log_features if name not in names)
+    terms = tuple(term for term in spec.terms if not set(term_columns(table, term)) & set(names))
+    return replace(spec, features=features, log_features=logs, terms=terms) if features else None
 
 
-def _others_fall_far_short(bench: Bench, spec: Spec) -> bool:
-    others = bench.attempt(spec if bench.problem.is_linear else replace(spec, l2=spec.l2 or 1.0))
-    return others is not None and gain(bench.guessing, others.errors) < 0.7
+def _falls_far_short(bench: Bench, spec: Spec) -> bool:
+    if bench.problem.is_linear:
+        others = bench.attempt(spec)
+        return others is not None and gain(bench.guessing, others.errors) < 0.7
+    others = bench.attempt(replace(spec, l2=1.0, l1=0.0, scaling="standard"))
+    mistakes = np.count_nonzero(others.errors > math.log(2)) if others else 0
+    return mistakes >= max(3, 3 * LEFT_OVER * len(bench.rows))
 
 
 def gives_the_answer(bench: Bench, column: Column) -> bool:

@@ -84,6 +84,26 @@ def test_a_feature_that_gives_the_answer_away_is_named_and_never_offered():
     assert (found.kind, found.fix) == ("guessing", None)
 
 
+@pytest.mark.parametrize("spec", [{}, {"l2": 1}, {"features": ("points",)}])
+def test_a_leak_is_named_although_the_other_features_do_well(spec):
+    work, talent, luck = np.random.default_rng(5).normal(size=(3, 120))
+    points = 2 * work + talent + 0.5 * luck
+    found = said(prepare(table(work=work, talent=talent, points=points, y=points > 0), Spec(**spec)))
+    assert (found.kind, found.fix.spec.features) == ("leakage", ("work", "talent"))
+
+
+@pytest.mark.parametrize("spec", [{}, {"positive": "setosa"}, {"positive": "setosa", "features": ("petal_length",)}])
+def test_the_penalty_for_separated_classes_is_not_taken_back(spec):
+    iris = load_sample("iris")
+    found = said(prepare(iris, Spec(**spec)))
+    assert found.kind == "separated"
+    assert said(prepare(iris, found.fix.spec)).tone == "good"
+
+
+def test_more_terms_than_rows_overfit_however_few_the_rows():
+    assert said(problem_of(*random_rows(6, 3, features=4))).kind == "overfitting"
+
+
 def test_more_features_never_cost_rows():
     a, b, noise = np.random.default_rng(3).normal(size=(3, 300))
     data = table(a=a, b=np.where(np.arange(300) < 40, np.nan, b), y=0.4 * a + b + 0.3 * noise)

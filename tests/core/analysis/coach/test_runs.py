@@ -148,6 +148,12 @@ def test_steps_that_cannot_shrink_are_told_to(spec, method):
     assert fixed(run, "zigzagging").last.cost - best < (run.last.cost - best) / 3
 
 
+def test_steps_that_are_shrinking_only_need_more_time():
+    run = run_on(plain(loss="huber"), optimizer="adam", rate=5.0, steps=60)
+    assert sum(np.diff([step.cost for step in run.steps[-21:]]) > 0) >= 2
+    assert diagnose(run).kind == "stopped"
+
+
 @pytest.mark.parametrize("spec", [{"l1": 300}, {"loss": "huber"}])
 def test_other_costs_are_left_alone_at_a_good_rate(spec):
     assert kinds(near_the_limit(plain(**spec), 0.2)) == {"ready", "descending", "converged"}
