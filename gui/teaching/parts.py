@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy
 
@@ -40,13 +40,20 @@ class SidePanel(QFrame):
 
 
 class WritingBox(QPlainTextEdit):
-    """Grows with its text, so that it never scrolls inside the page. It reports only what is typed."""
+    """Grows with its text, up to `most_lines`. It reports only what is typed."""
 
-    def __init__(self, name: str, tip: str, edited: Callable[[str], object], lines: int = 2) -> None:
+    def __init__(
+        self,
+        name: str,
+        tip: str,
+        edited: Callable[[str], object],
+        lines: int = 2,
+        most_lines: int = MOST_LETTERS,
+    ) -> None:
         super().__init__(tabChangesFocus=True)
         described(self, name, tip)
-        self._edited, self._lines, self._is_showing = edited, lines, False
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._edited, self._is_showing = edited, False
+        self._lines, self._most_lines = lines, most_lines
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
         self.textChanged.connect(self._report)
@@ -66,7 +73,7 @@ class WritingBox(QPlainTextEdit):
 
     def sizeHint(self) -> QSize:
         # A plain text's height is counted in lines.
-        lines = max(self._lines, round(self.document().size().height()))
+        lines = min(max(self._lines, round(self.document().size().height())), self._most_lines)
         return QSize(100, lines * (self.fontMetrics().lineSpacing() + 1) + 18)
 
     def minimumSizeHint(self) -> QSize:
@@ -74,7 +81,8 @@ class WritingBox(QPlainTextEdit):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.verticalScrollBar().setValue(0)
+        if self.document().size().height() <= self._most_lines:
+            self.verticalScrollBar().setValue(0)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -17,7 +17,6 @@ from gui.state.workspace import Workspace
 from gui.widgets.layout import column, row
 from gui.widgets.number_field import Field
 from gui.widgets.text import Caption, Text
-from gui.widgets.text_table import TextTable
 
 MOST_ROWS, MOST_COLUMNS = 8, 4
 MOST_READINGS = 12
@@ -103,16 +102,33 @@ class Readings(QWidget):
         self.setVisible(bool(readings))
 
 
-class SmallTable(TextTable):
+class SmallTable(QWidget):
     """The first rows, for a step that is worked out by hand."""
 
     def __init__(self) -> None:
-        super().__init__(tr("Lesson table"), tr("The rows that this step uses."))
+        super().__init__()
+        self.setAccessibleName(tr("Lesson table"))
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(14)
+        self._grid.setVerticalSpacing(1)
+        self._grid.setColumnStretch(MOST_COLUMNS, 1)
+        self._cells: dict[tuple[int, int], Caption] = {}
 
     def show_table(self, table: Table | None) -> None:
         self.setVisible(table is not None)
-        if table:
-            columns = table.columns[:MOST_COLUMNS]
-            lines = [[cell_text(each, i) for each in columns] for i in range(min(table.rows, MOST_ROWS))]
-            self.fill([each.name for each in columns], lines, wordy=())
-            self.fit_height()
+        if table is None:
+            return
+        texts = {
+            (i, j): text
+            for j, each in enumerate(table.columns[:MOST_COLUMNS])
+            for i, text in enumerate(
+                [each.name, *(cell_text(each, row) for row in range(min(table.rows, MOST_ROWS)))]
+            )
+        }
+        for place in sorted(texts.keys() - self._cells.keys()):
+            self._cells[place] = Caption(role="" if place[0] else "muted", elides=True)
+            self._grid.addWidget(self._cells[place], *place, Qt.AlignmentFlag.AlignRight)
+        for place, cell in self._cells.items():
+            cell.setText(texts.get(place, ""))
+            cell.setVisible(place in texts)

@@ -55,16 +55,20 @@ class LessonPanel(SidePanel):
         self.task, self.to_do = Text(name="lessonTask"), Text(role="caution", name="lessonToDo")
         self.verdict, self.explanation = Text(name="lessonVerdict"), Text(name="lessonExplanation")
         self.prompt, self.remember = Text(name="lessonPrompt"), Text()
-        self.writing = WritingBox(tr("Your answer"), tr("This is saved with your work."), session.write)
+        self.writing = WritingBox(
+            tr("Your answer"), tr("This is saved with your work."), session.write, most_lines=5
+        )
         self.writing.setPlaceholderText(tr("Write a sentence"))
         self._make_buttons(go_on)
 
         self._doing = tinted("calm", self.task_kind, self.task)
         self._result = tinted("calm", self.verdict, self.explanation)
         self._help = holding(column(self.to_do, self.do_it, self.again, spacing=2))
+        self._writing = holding(column(self.prompt, self.writing))
+        self._writing.setContentsMargins(5, 0, 0, 0)
         self._parts: tuple[QWidget, ...] = (
             *(self.step_title, self.introduction, self.rows, self.question, self.guess, self.own_guess),
-            *(self._doing, self._result, self.prompt, self.writing, self.controls, self.readings),
+            *(self._doing, self._result, self.controls, self.readings),
             *(self._help, self.remember),
         )
         self.page = Scroll(column(*self._parts, None, spacing=8))
@@ -73,7 +77,9 @@ class LessonPanel(SidePanel):
         self.page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.lay_out(
             row((self.lesson_title, 1), self.place),
-            (self.page, 1),
+            self.page,
+            self._writing,
+            None,
             row(self.everything, None, self.leave),
             row(self.back, None, self.next),
         )
@@ -129,6 +135,7 @@ class LessonPanel(SidePanel):
             f"QLabel {{ font-size: {theme.pixels(15)}px; }}"
             f'QLabel[role="large"] {{ font-size: {theme.pixels(19)}px; }}'
         )  # not shown
+        self.prompt.setStyleSheet(f"font-size: {theme.pixels(15)}px;")  # not shown
         self._shown = None
         self.refresh()
 
@@ -155,7 +162,7 @@ class LessonPanel(SidePanel):
         if attempt:
             self._show_step(attempt)
         else:
-            for part in self._parts[1:]:
+            for part in (*self._parts[1:], self._writing):
                 part.hide()
         self.back.setEnabled(session.index > 0)
         self.next.setEnabled(session.can_go_on)
@@ -165,7 +172,7 @@ class LessonPanel(SidePanel):
         )
         _relabel(self.everything, tr("Show less") if is_whole else tr("Show everything"))
         self.everything.setVisible(bool(attempt and attempt.plots and not attempt.wants_guess))
-        set_tab_order((self.page, self.everything, self.leave, self.back, self.next))
+        set_tab_order((self.page, self._writing, self.everything, self.leave, self.back, self.next))
         told = (self.step_title, self.introduction, self.question, self.task, self.verdict, self.explanation)
         self.page.setAccessibleDescription(" ".join(t.text() for t in told if t.isVisibleTo(self)))
         if attempt and self.isVisible():
@@ -202,6 +209,7 @@ class LessonPanel(SidePanel):
 
         self._result.setVisible(outcome is not None)
         prompt = str(outcome.prompt) if outcome else ""
+        self._writing.setVisible(bool(prompt))
         write(self.prompt, prompt and STRONG + prompt + STRONG)
         self.writing.setVisible(bool(prompt) and not theme.presenting)
         self.writing.show_text(session.step_record.written)

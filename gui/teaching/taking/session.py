@@ -56,6 +56,7 @@ class Session(QObject):
         # Another project may come while the first step is still being set up.
         for signal in (self._document.lesson_changed, self._document.replaced):
             signal.connect(self._end_if_left)
+        self._document.changed.connect(self._end_if_closed)
 
     @property
     def attempt(self) -> Attempt | None:
@@ -288,6 +289,10 @@ class Session(QObject):
         if not self._document.is_in_lesson:
             self._end()
 
+    def _end_if_closed(self) -> None:
+        if self.course and not self.is_trial and self._document.coursework.open_lesson != self.course.id:
+            self._end()
+
     def _forget(self) -> None:
         self._cancel()
         self.course, self._attempts = None, {}
@@ -295,7 +300,5 @@ class Session(QObject):
     def _end(self) -> None:
         self._forget()
         self._trial = None
-        if self._document.coursework.open_lesson:
-            self._note(coursework.left)
         self.display.restore()
         self.changed.emit()

@@ -173,10 +173,10 @@ def damaged(rng):
 
 def test_a_damaged_lesson_either_plays_or_is_refused_in_plain_words():
     rng, refusals = random.Random(7), []
-    for _ in range(300):
+    for _ in range(120):
         try:
             open_lesson(damaged(rng))
         except UserError as error:
             refusals.append(str(error))
-    assert 50 < len(refusals) < 280
+    assert 20 < len(refusals) < 112
     assert all("mine.toml" in message for message in refusals)

@@ -65,14 +65,15 @@ def test_every_kind_of_task_can_be_left_to_the_app(student, number, steps):
     assert not student.panel.do_it.isVisible() and not challenge.is_done
 
 
-def test_a_new_project_stops_a_lesson_that_is_still_being_set_up(student, monkeypatch):
+@pytest.mark.parametrize("command", ["new_project", "new_table"])
+def test_other_work_stops_a_lesson_that_is_still_being_set_up(student, monkeypatch, command):
     may_go_on = Event()
     monkeypatch.setattr(session, "Attempt", lambda *place: may_go_on.wait(30) and Attempt(*place))
     student.session.start(built_in("one-step"))
-    student.window.opening.new_project()
+    getattr(student.window.opening, command)()
     may_go_on.set()
     student.settle()
-    assert not (student.panel.isVisible() or student.window.document.is_in_lesson or student.work.lessons)
+    assert not (student.panel.isVisible() or student.window.document.is_in_lesson or student.work.open_lesson)
 
 
 def test_a_drag_whose_release_never_came_does_not_stall_the_lesson(student, user, qtbot):
