@@ -65,7 +65,7 @@ class LessonPanel(SidePanel):
         self._result = tinted("calm", self.verdict, self.explanation)
         self._help = holding(column(self.to_do, self.do_it, self.again, spacing=2))
         self._writing = holding(column(self.prompt, self.writing))
-        self._writing.setContentsMargins(5, 0, 0, 0)
+        self._writing.setContentsMargins(5, 0, 0, 8)
         self._parts: tuple[QWidget, ...] = (
             *(self.step_title, self.introduction, self.rows, self.question, self.guess, self.own_guess),
             *(self._doing, self._result, self.controls, self.readings),
@@ -77,9 +77,8 @@ class LessonPanel(SidePanel):
         self.page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.lay_out(
             row((self.lesson_title, 1), self.place),
-            self.page,
+            (self.page, 1),
             self._writing,
-            None,
             row(self.everything, None, self.leave),
             row(self.back, None, self.next),
         )
