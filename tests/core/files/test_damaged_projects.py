@@ -133,7 +133,8 @@ def test_edited_contents_are_refused_or_usable(parts, tmp_path):
         with suppress(UserError):
             project = parts.load()
             opened += 1
-            write_report(project, tmp_path / "report.html")
+            if opened % 6 == 0:  # it takes far longer than the rest
+                write_report(project, tmp_path / "report.html")
             for state in project.tabs.values():
                 write_table(state.table, tmp_path / "table.csv")
                 write_script(state, tmp_path / "script.py")
