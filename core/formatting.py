@@ -74,10 +74,6 @@ def shown_date(days: float) -> str:
     return in_use.region.date.format_map(parts) + space + time
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def listed(items: Sequence[str], most: int = 8) -> str:
     """As in a sentence: "a, b and c", or "a, b and 5 more"."""
     catalogue, rest = in_use.catalogue, len(items) - most

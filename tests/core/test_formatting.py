@@ -42,8 +42,6 @@ def test_date():
     assert list(map(formatting.date, days)) == ["1970-01-01", "1969-12-31", "2024-01-01 12:00:00", "–", "–"]
 
 
-def test_counts_and_lists():
-    assert [formatting.counted(n, "row") for n in (0, 1, 1200)] == ["0 rows", "1 row", "1,200 rows"]
-    assert formatting.counted(2, "class", "classes") == "2 classes"
+def test_lists():
     lists = [formatting.listed("abcde"[:n], most=3) for n in (0, 1, 2, 3, 5)]
     assert lists == ["", "a", "a and b", "a, b and c", "a, b, c and 2 more"]

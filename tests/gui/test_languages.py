@@ -72,3 +72,22 @@ def test_a_file_from_the_finder_opens(user, start):
     start().take_files_from_finder()
     QCoreApplication.sendEvent(QCoreApplication.instance(), QFileOpenEvent(str(path)))
     user.wait_until(lambda: user.workspace.table.name == "two.csv")
+
+
+@pytest.mark.parametrize(
+    ("system", "code", "cancel"), [("ru_RU", "ru", "Отмена"), ("es_MX", "es", "Cancelar")]
+)
+def test_the_window_and_qts_own_words_follow_the_system(user, start, monkeypatch, system, code, cancel):
+    monkeypatch.setattr(window_language, "can_show", lambda _: True)
+    launcher = start(system)
+    assert language.in_use.language == code and user.find("trainButton").text() != "Train"
+    assert QCoreApplication.translate("QPlatformTheme", "Cancel") == cancel
+    choose_language(user, launcher, "English")
+    assert user.find("trainButton").text() == "Train"
+    assert QCoreApplication.translate("QPlatformTheme", "Cancel") == "Cancel"
+
+
+def test_a_missing_font_is_named_in_english(user, start, monkeypatch):
+    monkeypatch.setattr(window_language, "can_show", lambda code: code != "zh")
+    start("zh_CN")
+    assert "no font for Chinese" in user.message and user.find("trainButton").text() == "Train"
