@@ -6,7 +6,7 @@ import numpy as np
 
 from core.analysis.checks.unusual import Unusual, unusual_rows
 from core.analysis.coach import complexity, misleading, shape, suspect_data, weakness
-from core.analysis.coach.trials import Bench, Trial, gain
+from core.analysis.coach.trials import Bench, Trial, gain, known_mean
 from core.analysis.coach.verdicts import Diagnosis, Review
 from core.engine.design.rank import target_is_constant
 from core.engine.model import decide
@@ -88,7 +88,7 @@ def _makes_ordinary(bench: Bench, curve: Trial, unusual: Unusual) -> bool:
     if rest is None or gain(rest.errors, curve.errors) < (0.1 if unusual.column else -0.1):
         return False
     losses, is_unusual = curve.unseen_losses, bench.is_unusual
-    return bool((losses[is_unusual] < ORDINARY**2 * np.nanmean(losses[~is_unusual])).all())
+    return bool((losses[is_unusual] < ORDINARY**2 * known_mean(losses[~is_unusual])).all())
 
 
 def _summary(bench: Bench) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.analysis.checks.refit import best_fit_scores, row_losses
 from core.analysis.checks.unusual import Unusual
-from core.analysis.coach.trials import WORTH_SAYING, Bench, gain
+from core.analysis.coach.trials import WORTH_SAYING, Bench, gain, known_mean
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.engine.design.chosen_terms import term_columns
 from core.engine.design.defaults import default_features
@@ -77,7 +77,7 @@ def leakage(bench: Bench) -> Diagnosis | None:
     features = spec.features or ()
     if len(problem.train) < problem.objective.size + 5:
         return None
-    mean_loss = np.nanmean(bench.current.training_losses)
+    mean_loss = known_mean(bench.current.training_losses)
     if (
         mean_loss > (0.3 * problem.factor.deviations[-1] ** 2 if problem.is_linear else 0.35)
         and not problem.optimum.separated
@@ -211,7 +211,7 @@ def unlike_test_rows(bench: Bench) -> Diagnosis | None:
     test = problem.test.sample(len(bench.rows) + 1_000)
     own_units = problem.model(problem.optimum.theta).in_target_units
     errors = row_losses(problem, own_units(best_fit_scores(problem, test)), own_units(test.y()))
-    errors, usual = np.sqrt(errors) if problem.is_linear else errors, float(np.nanmean(bench.current.errors))
+    errors, usual = np.sqrt(errors) if problem.is_linear else errors, float(known_mean(bench.current.errors))
     if not errors.mean() - 2 * errors.std() / math.sqrt(len(errors)) > 1.5 * usual:
         return None
     why = tr(

@@ -147,7 +147,7 @@ class Bench:
 
     def explained(self, losses: Floats) -> float:
         """R², or McFadden's."""
-        return float(1 - np.nanmean(losses) / self.guessing_loss)
+        return float(1 - known_mean(losses) / self.guessing_loss)
 
     def helps(self, trial: Trial | None, than: Floats | None = None, sureness: float = BEYOND_CHANCE) -> bool:
         """Whether it is better by more than chance, and by enough to matter, on the same unseen rows."""
@@ -209,10 +209,15 @@ class Bench:
 
     def pooled(self, errors: Floats) -> float:
         """The RMSE or the log loss."""
-        return float(np.sqrt(np.nanmean(errors**2)) if self.problem.is_linear else np.nanmean(errors))
+        return float(np.sqrt(known_mean(errors**2)) if self.problem.is_linear else known_mean(errors))
 
     def amount(self, error: float) -> str:
         return shown_amount(self.problem.table.column(self.problem.target.name), error, 3)
+
+
+def known_mean(values: Floats) -> np.float64:
+    """NaN, without the warning of `np.nanmean`, if no row can be predicted."""
+    return np.nansum(values) / np.count_nonzero(~np.isnan(values))
 
 
 def paired(before: Floats, after: Floats) -> tuple[Floats, Floats]:

@@ -101,6 +101,7 @@ def test_the_penalty_for_separated_classes_is_not_taken_back(spec):
 
 
 def test_more_terms_than_rows_overfit_however_few_the_rows():
+    assert said(two_houses(degree=2)).kind == "overfitting"
     assert said(problem_of(*random_rows(6, 3, features=4))).kind == "overfitting"
 
 
