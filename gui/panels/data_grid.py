@@ -1,64 +1,34 @@
 """The table as something to sort, select in and edit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QInputDialog, QMenu, QWidget
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QMenu, QWidget
 
 from core.data import editing
 from core.data.summary import sort_order
-from core.errors import UserError
-from core.table import Indices, Table
+from core.table import Indices
 from core.words import later, tr
+from gui.panels.table_edits import (
+    ask_for_name,
+    chosen_rows,
+    clear_cells,
+    copy_cells,
+    paste_cells,
+    toggle_excluded,
+    try_edit,
+)
 from gui.state.row_edits import edit_rows
 from gui.state.workspace import Workspace
 from gui.widgets.table_view import TableView
 
-MOST_CELLS_AT_ONCE, MOST_BLOCKS_MARKED = 100_000, 2_000
+MOST_BLOCKS_MARKED = 2_000
 # With more columns than this, not all can be seen at once, so those in use come first.
 COLUMNS_IN_SIGHT, FEATURES_IN_SIGHT = 8, 1
 _Hint = QAbstractItemDelegate.EndEditHint
-
-
-def try_edit(workspace: Workspace, change: Callable[[Table], Table]) -> None:
-    try:
-        workspace.edit(change)
-    except UserError as error:
-        workspace.worker.refused.emit(error)
-
-
-def _chosen_rows(workspace: Workspace) -> Sequence[int]:
-    if not workspace.selected_rows:
-        workspace.worker.refused.emit(
-            UserError(tr("No row is selected."), tr("Click a row or a point first."))
-        )
-    return workspace.selected_rows
-
-
-def toggle_excluded(workspace: Workspace) -> None:
-    if rows := _chosen_rows(workspace):
-        edit_rows(
-            workspace, lambda table: editing.exclude_rows(table, rows, not table.excluded.issuperset(rows))
-        )
-
-
-def ask_for_name(parent: QWidget, workspace: Workspace, index: int) -> None:
-    table = workspace.table
-    dialog = QInputDialog(parent)
-    dialog.setWindowTitle(tr("Rename the column"))
-    dialog.setLabelText(tr("Name"))
-    dialog.setTextValue(table.names[index])
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-
-    def rename(name: str) -> None:
-        if workspace.table is table and name != table.names[index]:
-            try_edit(workspace, partial(editing.rename_column, index=index, name=name))
-
-    dialog.textValueSelected.connect(rename)
-    dialog.open()
 
 
 class DataGrid(TableView):
@@ -90,11 +60,6 @@ class DataGrid(TableView):
     def section_in_hand(self) -> int:
         return min(self._picked, len(self.cells.places) - 1)
 
-    def commit_typing(self) -> None:
-        if self.state() == self.State.EditingState and (editor := self.indexWidget(self.currentIndex())):
-            self.commitData(editor)
-            self.closeEditor(editor, _Hint.NoHint)
-
     def add_row(self, section: int = 0) -> None:
         at = self._workspace.table.rows
 
@@ -105,7 +70,7 @@ class DataGrid(TableView):
         edit_rows(self._workspace, lambda table: editing.insert_rows(table, at, 1), go_there)
 
     def delete_rows(self) -> None:
-        if rows := _chosen_rows(self._workspace):
+        if rows := chosen_rows(self._workspace):
             edit_rows(self._workspace, lambda table: editing.delete_rows(table, rows))
 
     def exclude_rows(self) -> None:
@@ -256,55 +221,14 @@ class DataGrid(TableView):
         self._first_typed = None
         super().mousePressEvent(event)
 
-    def _selected_cells(self) -> list[QModelIndex]:
-        blocks = self.selectionModel().selection().toList()
-        if sum(block.width() * block.height() for block in blocks) > MOST_CELLS_AT_ONCE:
-            headline = tr("More than {most} cells are selected.", most=MOST_CELLS_AT_ONCE)
-            self._workspace.worker.refused.emit(
-                UserError(headline, tr("Select fewer, or save the table as CSV."))
-            )
-            return []
-        return sorted(self.selectedIndexes(), key=lambda cell: (cell.row(), cell.column()))
-
-    def _copy(self) -> None:
-        lines: dict[int, list[str]] = {}
-        for cell in self._selected_cells():
-            lines.setdefault(cell.row(), []).append(cell.data(Qt.ItemDataRole.EditRole))
-        if lines:
-            QGuiApplication.clipboard().setText("\n".join("\t".join(line) for line in lines.values()))
-
-    def _paste(self) -> None:
-        corner, rows, places = self.currentIndex(), self._workspace.table.rows, self.cells.places
-
-        def pasted(table: Table) -> Table:
-            block = editing.split_cells(QGuiApplication.clipboard().text())
-            if corner.column() + max(map(len, block), default=0) > len(places):
-                advice = tr("Add columns, or use File ▸ Paste as a new table.")
-                raise UserError(tr("Those cells do not fit here."), advice)
-            cells = {
-                (self.cells.table_row(i) if i < rows else i, places[j]): text
-                for i, line in enumerate(block, corner.row())
-                for j, text in enumerate(line, corner.column())
-            }
-            return editing.set_cells(table, cells)
-
-        try_edit(self._workspace, pasted)
-
-    def _clear(self) -> None:
-        model = self.cells
-        if cells := {
-            (model.table_row(c.row()), model.places[c.column()]): "" for c in self._selected_cells()
-        }:
-            try_edit(self._workspace, lambda table: editing.set_cells(table, cells))
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_typing = self.state() == self.State.EditingState
         if event.matches(QKeySequence.StandardKey.Copy):
-            self._copy()
+            copy_cells(self._workspace, self)
         elif event.matches(QKeySequence.StandardKey.Paste) and self.currentIndex().isValid():
-            self._paste()
+            paste_cells(self._workspace, self)
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._clear()
+            clear_cells(self._workspace, self)
         else:
             if not is_typing and not event.text():
                 self._first_typed = None

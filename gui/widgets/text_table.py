@@ -78,7 +78,6 @@ class TextTable(QTableView):
         lines: Sequence[Sequence[str]],
         wordy: Container[int] = (0,),
         marked: Container[tuple[int, int]] = (),
-        roomy: bool = False,
     ) -> None:
         """`wordy` columns are set to the left, and `marked` cells stand out."""
         texts = self.texts
@@ -89,7 +88,7 @@ class TextTable(QTableView):
         if is_reshaped:
             texts.endResetModel()
         self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(theme.pixels(36 if roomy else 21))
+        self.verticalHeader().setDefaultSectionSize(theme.pixels(21))
         metrics = self.fontMetrics()
         for j, name in enumerate(header):
             longest = sorted({*name.split("\n"), *(line[j] for line in lines[:200])}, key=len)[-4:]

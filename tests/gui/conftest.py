@@ -121,8 +121,8 @@ class User:
 
     def leave(self):
         if self.window is not None:
-            self.window.close_without_asking()
-            self.wait_until(self.window.isHidden)
+            # Again and again, because a file that fails to be written keeps the window open.
+            self.wait_until(lambda: self.window.isHidden() or self.window.close_without_asking())
             self.window.deleteLater()
             QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             self.window = None

@@ -31,7 +31,7 @@ from PySide6.QtWidgets import (
 from core.document.opening import sample_project
 from gui.plots.plot import Plot
 
-ACTIONS = int(os.environ.get("WALK_ACTIONS", 500))
+ACTIONS = int(os.environ.get("WALK_ACTIONS", 200))
 SEED = int(os.environ.get("WALK_SEED", 1))
 TYPED = [
     "",

@@ -11,7 +11,7 @@ from core.engine.recipe.target import class_labels
 from core.table import Column
 from core.words import tr, trc, trn
 from gui.panels.controls.control import Control
-from gui.panels.data_grid import toggle_excluded
+from gui.panels.table_edits import toggle_excluded
 from gui.state.tab_model import TabModel
 from gui.state.workspace import Workspace
 from gui.widgets.chips import Chips

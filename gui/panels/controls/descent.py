@@ -1,5 +1,6 @@
 """Controls for the route across the cost."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -13,7 +14,7 @@ from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice, button, described, tick
 from gui.widgets.layout import row
 from gui.widgets.number_field import NumberField
-from gui.widgets.rate_slider import RateSlider
+from gui.widgets.sliders import RateSlider
 from gui.widgets.text import Caption
 
 
@@ -75,40 +76,36 @@ class RateControl(Control):
             self.slider.show_rate(rate, guide)
 
 
-def steps(tab: TabModel) -> Control:
+def _count(
+    tab: TabModel,
+    setting: str,
+    name: str,
+    tip: str,
+    if_empty: str = "",
+    applies: Callable[[], bool] = lambda: True,
+) -> Control:
     workspace = tab.workspace
-    field = NumberField(
-        tr("Steps"),
-        tr("Take exactly this many steps."),
-        lambda count: workspace.change_method(steps=count),
-        whole=True,
-        if_empty=tr("automatic"),
-    )
-    return NumberControl(tab, field, lambda: workspace.method.steps)
+    field = NumberField(name, tip, lambda count: workspace.change_method(**{setting: count}), True, if_empty)
+    return NumberControl(tab, field, lambda: getattr(workspace.method, setting), applies)
+
+
+def steps(tab: TabModel) -> Control:
+    return _count(tab, "steps", tr("Steps"), tr("Take exactly this many steps."), tr("automatic"))
 
 
 def epochs(tab: TabModel) -> Control:
-    workspace = tab.workspace
-    field = NumberField(
-        tr("Epochs"),
-        tr("Go through all the rows this many times, in place of a number of steps."),
-        lambda count: workspace.change_method(epochs=count),
-        whole=True,
-        if_empty=tr("automatic"),
-    )
-    return NumberControl(tab, field, lambda: workspace.method.epochs)
+    tip = tr("Go through all the rows this many times, in place of a number of steps.")
+    return _count(tab, "epochs", tr("Epochs"), tip, tr("automatic"))
 
 
 def batch_size(tab: TabModel) -> Control:
-    workspace = tab.workspace
-    field = NumberField(
+    tip = tr("How many rows each step of mini-batch descent looks at.")
+    return _count(
+        tab,
+        "batch_size",
         tr("Batch size"),
-        tr("How many rows each step of mini-batch descent looks at."),
-        lambda size: workspace.change_method(batch_size=size),
-        whole=True,
-    )
-    return NumberControl(
-        tab, field, lambda: workspace.method.batch_size, lambda: workspace.method.optimizer == "minibatch"
+        tip,
+        applies=lambda: tab.workspace.method.optimizer == "minibatch",
     )
 
 

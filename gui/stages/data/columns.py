@@ -15,7 +15,7 @@ from core.table import Column, Kind, label_key
 from core.words import quote, tr, trn
 from gui.panels.controls import model
 from gui.panels.controls.columns import TargetControl, choose_features, toggle_feature, use_all_features
-from gui.panels.data_grid import ask_for_name, try_edit
+from gui.panels.table_edits import ask_for_name, try_edit
 from gui.panels.view import View
 from gui.stages.data.column_list import ColumnList
 from gui.state.row_edits import edit_rows

@@ -1,7 +1,8 @@
 """Every row and column, to sort and edit."""
 
 from core.words import tr, trn
-from gui.panels.data_grid import DataGrid, toggle_excluded
+from gui.panels.data_grid import DataGrid
+from gui.panels.table_edits import toggle_excluded
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import button

@@ -3,8 +3,8 @@
 from core.analysis.worked_step import WorkedStep, work_step
 from core.words import tr
 from gui.panels.view import View
+from gui.stages.train.step_formula import Formula, typeset
 from gui.state.tab_model import TabModel
-from gui.widgets.formula import Formula, typeset
 from gui.widgets.layout import Scroll, column
 from gui.widgets.text import Caption, SmallTable, Text
 

@@ -1,7 +1,7 @@
-"""A slider over learning rates, coloured by what each would do on this data."""
+"""The two sliders that have more than a handle on them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -21,6 +21,8 @@ PLACES = (0, 12, 40, 82, 100)
 
 
 class RateSlider(QSlider):
+    """Over learning rates, coloured by what each would do on this data."""
+
     def __init__(self, chosen: Callable[[float], object], has_zones: bool) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._has_zones = has_zones
@@ -61,4 +63,33 @@ class RateSlider(QSlider):
                 left, width = SLIDER_HANDLE / 2 + length * start / 100, length * (end - start) / 100
                 zone = QRectF(left, (self.height() - thickness) // 2, width - 1, thickness)
                 painter.fillRect(zone, QColor(colour if self.isEnabled() else colours.washed("border")))
+        super().paintEvent(event)
+
+
+class Timeline(QSlider):
+    """Over the steps of a run, marked wherever another method takes over."""
+
+    def __init__(self, moved: Callable[[int], object]) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setObjectName("timeline")
+        self.marks: Mapping[int, str] = {}
+        self._describe()
+        self.valueChanged.connect(moved)
+
+    def show_marks(self, marks: Mapping[int, str]) -> None:
+        """A sentence for each marked place."""
+        if marks != self.marks:
+            self.marks = marks
+            self._describe()
+            self.update()
+
+    def _describe(self) -> None:
+        tip = tr("Drag, or use the arrow keys, to go to any step.")
+        described(self, tr("Timeline"), "\n".join([tip, *list(self.marks.values())[-6:]]))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for place in self.marks:
+                x = SLIDER_HANDLE / 2 + (self.width() - SLIDER_HANDLE) * place / max(1, self.maximum())
+                painter.fillRect(QRectF(x - 1.5, 1, 3, self.height() - 2), QColor(theme.colours.model))
         super().paintEvent(event)
