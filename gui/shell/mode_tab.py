@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from core.words import tr
@@ -17,7 +17,7 @@ from gui.shell.catalogue import alone, kind_of, stage, stage_of
 from gui.shell.sizing import Room
 from gui.stages.stage import NOTHING, Node, Slot, StageId, slots
 from gui.state.tab_model import TabModel
-from gui.widgets.layout import GAP, column, set_tab_order
+from gui.widgets.layout import GAP, column, holding, set_tab_order
 
 
 class ModeTab(QWidget):
@@ -37,7 +37,9 @@ class ModeTab(QWidget):
         self._views: dict[str, View] = {}
         self.board, self.bar = Board(), Bar(model)
         self._box = box = column((self.board, 1), self.bar, spacing=GAP)
-        self.setLayout(box)
+        # A layout here would pass each label's change on to the tabs, which would repaint everything.
+        self._content = holding(box)
+        self._content.setParent(self)
         self.bar.view_asked.connect(self.show_view)
         self.playback.changed.connect(self._watch_training)
         self.workspace.looks_changed.connect(self._follow_looks)
@@ -154,6 +156,9 @@ class ModeTab(QWidget):
         view = self.view("predict")
         assert isinstance(view, PredictView)
         view.focus_first()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._content.resize(self.size())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._arrange()

@@ -32,8 +32,9 @@ class StepView(View):
             return worked, typeset(worked.formula)
 
         worker.submit((self, "work"), work, self._show)
-        if worker.is_busy((self, "work")) and not self.tab.playback.is_playing:
+        if worker.is_busy((self, "work")) and run.problem is not self._problem:
             self._clear()
+        self._problem = run.problem
 
     def _clear(self) -> None:
         self.step_title.setText("")

@@ -126,6 +126,17 @@ def test_a_stage_is_built_when_it_is_first_shown_and_the_public_names_are_always
     assert [len(user.tab.findChildren(QWidget, name)) for name in NAMES] == [1] * len(NAMES)
 
 
+def test_a_step_does_not_repaint_the_table(user, monkeypatch):
+    user.train()
+    user.find("timeline").setValue(2)
+    user.settle()
+    painted = []
+    monkeypatch.setattr(user.find("dataTable").cells, "ground", lambda *cell: painted.append(cell))
+    user.find("timeline").setValue(3)
+    user.settle()
+    assert painted == [] and user.workspace.position == 3
+
+
 def test_a_card_fills_the_stage_and_goes_back(user):
     before, card = user.tab.shown_views, user.tab.view("landscape")
     user.click(card.enlarge_button)
