@@ -15,6 +15,7 @@ class StepView(View):
         self.step_title, self.formula = Caption(role="strong", elides=True), Formula()
         self.rows = SmallTable(tr("What each of the first rows adds to the gradient."))
         self.updates, self.notes = Text(role="strong", name="workedUpdates"), Text(role="muted")
+        self._problem: object = None  # a step of the same one may stay until the next is worked out
         self.add(
             (Scroll(column(self.step_title, self.formula, self.rows, self.updates, self.notes, None)), 1)
         )
