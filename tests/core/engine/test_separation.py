@@ -5,6 +5,7 @@ import statsmodels.api as sm
 from core.analysis.scores import score_rows
 from core.data.samples import load_sample
 from core.engine.problem import prepare
+from core.engine.reference.separation import judge_move
 from core.engine.settings import Spec
 from tests.core.engine import separations
 from tests.core.engine.tables import METHODS, problem_of, random_rows, run_on
@@ -87,3 +88,12 @@ def test_a_penalty_gives_separated_classes_an_optimum(l2):
     run = run_on(prepare(load_sample("iris"), Spec(l2=l2)))
     assert run.status == "converged"
     assert np.abs(run.last.gradient).max() < 1e-8
+
+
+@pytest.mark.parametrize(("margin", "verdict"), [(20, "undecided"), (28, "separated")])
+def test_a_move_among_certain_rows_is_followed_while_its_gain_shows(margin, verdict):
+    """The move helps one row and harms another that is unseen. It gains e^−margin: 2e-9, or 7e-13."""
+    x = np.array([[0, 0], [0, 0], [margin, 1], [-40, 1]])
+    problem = problem_of(x, np.array([0, 1, 1, 0]))
+    step = problem.objective.step_at(0, problem.theta_of([0, 1, 0]))
+    assert judge_move(problem.objective, step, problem.theta_of([0, 0, 1])) == verdict

@@ -81,6 +81,15 @@ def test_bfgs_learns_from_its_own_last_hundred_steps(before):
         assert_allclose(run.steps[last + 1].theta, expected, rtol=1e-14)
 
 
+def test_bfgs_sets_off_when_it_takes_over_from_steps_that_stood_still():
+    problem = problem_of(*random_rows(8))
+    stuck = run_on(problem, optimizer="batch", rate=1e-300, steps=3, init="random")
+    assert np.array_equal(stuck.steps[2].theta, stuck.steps[3].theta)
+    run = stuck.branch(3, Method("bfgs"))
+    descend(run)
+    assert run.status == "converged"
+
+
 def test_plain_descent_on_separated_classes_stops_at_the_first_step_near_the_bound():
     y = np.arange(10) % 2
     run = run_on(problem_of(y[:, None] * 1.0, y), optimizer="batch")
