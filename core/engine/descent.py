@@ -113,7 +113,8 @@ class _Judge:
         # A cost with straight parts can have a level floor, all of which is the optimum.
         has_one_optimum = not problem.spec.l1 and (problem.is_least_squares or not problem.is_linear)
         has_settled = self._steps_on_the_floor >= 5 and optimizer(self._plan.optimizer).uses_curvature
-        return (has_settled and not has_one_optimum) or problem.is_at_optimum(step.theta)
+        is_on_the_floor = has_settled and not has_one_optimum and problem.optimum.is_certain
+        return is_on_the_floor or problem.is_at_optimum(step.theta)
 
     def _is_near_the_bound(self, step: Step, updates: int) -> bool:
         optimum = self._problem.optimum

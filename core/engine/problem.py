@@ -172,7 +172,7 @@ class Problem:
     def is_at_optimum(self, theta: Floats) -> bool:
         """Judged by distance. A cost that has stopped falling proves nothing: a tiny rate looks the same."""
         objective, best = self.objective, self.optimum.theta
-        if self.optimum.separated:
+        if self.optimum.separated or not self.optimum.is_certain:
             return False
         gap = (objective.without_flat(theta - best) if len(objective.flat) else theta - best).reshape(
             objective.shape

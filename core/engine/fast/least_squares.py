@@ -30,6 +30,10 @@ class LeastSquares(FastObjective):
         X, _ = self.stand_ins
         return X.T @ X
 
+    def loss_as_squares(self, theta: Floats) -> tuple[Floats, Floats]:
+        X, y = self.stand_ins
+        return X, X @ theta - y
+
     def divide_by_hessian(self, theta: Floats, gradient: Floats) -> Floats:
         """With H = RᵀR and g = Rᵀ(Rθ − y) the first Rᵀ cancels, which keeps twice the digits."""
         return solve_upper(self.root, self.root @ theta - self._y_beside_root)

@@ -42,6 +42,10 @@ class FastObjective(Objective, ABC):
     def inverse_curvature_root(self, theta: Floats) -> Floats:
         """A matrix S with SSᵀ = H⁻¹."""
 
+    @abstractmethod
+    def loss_as_squares(self, theta: Floats) -> tuple[Floats, Floats]:
+        """A few rows X and their errors, for which XᵀX is the loss's Hessian and Xᵀerrors its gradient."""
+
     def with_penalties(self, l2: float, l1: float) -> "FastObjective":
         return type(self)(self.rows, self.scaler, self.loss, l2, l1, self.factor, self._redundant)
 
@@ -93,6 +97,11 @@ class FastObjective(Objective, ABC):
         return np.hypot(
             np.tile(np.append(1, sizes / self.scaler.scale), self.shape[0]), np.sqrt(self.l2.shares)
         )
+
+    @property
+    def inflation(self) -> float:
+        """The greatest variance inflation factor: how nearly collinear the terms are, `flat` apart."""
+        return float((np.square(self.inverse_root).sum(axis=1) * self.term_sizes[: self.shape[1]] ** 2).max())
 
     def length(self, theta: Floats) -> float:
         """The typical score that these parameters give a row."""

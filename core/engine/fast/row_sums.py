@@ -90,6 +90,14 @@ class RowSums(FastObjective):
         basis = self._for_every_output(self._blend.basis)
         return basis @ self._blended_loss_hessian(theta) @ basis.T
 
+    def loss_as_squares(self, theta: Floats) -> tuple[Floats, Floats]:
+        basis = self._for_every_output(self._blend.basis)
+        eigenvalues, eigenvectors = np.linalg.eigh(self._blended_loss_hessian(theta))
+        is_curved = eigenvalues > 1e-14 * eigenvalues[-1]
+        axes, roots = eigenvectors.T[is_curved], np.sqrt(eigenvalues[is_curved])
+        gradient = np.linalg.solve(basis, self.mean_loss(theta)[1])
+        return roots[:, None] * axes @ basis.T, axes @ gradient / roots
+
     def _invertible_hessian(self, theta: Floats) -> tuple[Floats, Floats]:
         """Blended, and with ones on its diagonal. Second comes what each row and column was divided by."""
         hessian, (outputs, width) = self._blended_loss_hessian(theta), self.shape

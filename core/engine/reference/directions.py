@@ -10,7 +10,7 @@ import numpy as np
 
 from core.engine.fast.objective import FastObjective
 from core.engine.losses.base import ClassLoss
-from core.engine.reference.lasso import lasso_on_sums
+from core.engine.reference.lasso import lasso_on_rows, lasso_on_sums
 from core.engine.step import Step
 from core.table import Floats
 
@@ -30,6 +30,13 @@ def newton_direction(objective: FastObjective, step: Step) -> Floats:
         hessian = objective.hessian(step.theta)
         return objective.centred(proximal_direction(step.theta, step.gradient, hessian, objective.l1.shares))
     return objective.centred(objective.divide_by_hessian(step.theta, step.gradient))
+
+
+def precise_lasso_direction(objective: FastObjective, theta: Floats) -> Floats:
+    """Newton's direction under an L1 penalty, for terms that are too nearly collinear for the Hessian."""
+    (X, errors), ridge = objective.loss_as_squares(theta), np.sqrt(objective.l2.shares)
+    X, errors = np.vstack([X, np.diag(ridge)]), np.append(errors, ridge * theta)
+    return objective.centred(theta - lasso_on_rows(X, errors, objective.l1.shares, theta))
 
 
 def bfgs_direction(objective: FastObjective, steps: Sequence[Step]) -> Floats:
@@ -73,6 +80,12 @@ def _first_guess(objective: FastObjective, vectors: Floats) -> Floats:
     return (4 if outputs == 1 else outputs) * divided.reshape(vectors.shape)
 
 
+def promised_gain(objective: FastObjective, step: Step, direction: Floats) -> float:
+    """How far a full step would lower the cost, if the gradient stayed as it is."""
+    l1 = objective.l1
+    return float(step.gradient @ direction + l1.value(step.theta) - l1.value(step.theta - direction))
+
+
 def line_search(
     objective: FastObjective, step: Step, direction: Floats, may_lengthen: bool = False
 ) -> tuple[Step, float]:
@@ -82,7 +95,7 @@ def line_search(
         # Where every chance is near 0 or 1 the cost is almost straight, and a full step would leap for miles.
         longest = 10 + 2 * objective.length(step.theta)
         rate = longest / max(longest, objective.length(direction))
-    promised = float(step.gradient @ direction + l1.value(step.theta) - l1.value(step.theta - direction))
+    promised = promised_gain(objective, step, direction)
     noise = 1e-13 * step.cost + objective.rounding(step.theta) * min(
         loss.most_derivative, (2 * step.cost) ** 0.5
     )

@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from core.engine.fast.matrices import solve_upper
 from core.progress import checkpoint
 from core.table import Floats
 
 # Keeps each system solvable where terms are collinear. Later rounds take its effect out again.
 DAMPING = 1e-12
+# The same for rows, which are not squared.
+ROW_DAMPING = 1e-15
 
 
 def lasso_on_sums(gram: Floats, moments: Floats, l1: Floats | float, start: Floats | None = None) -> Floats:
@@ -49,3 +52,35 @@ def lasso_on_sums(gram: Floats, moments: Floats, l1: Floats | float, start: Floa
             move = min(to_the_first, move, key=cost_change)
         w += move
     return w
+
+
+def lasso_on_rows(X: Floats, errors: Floats, l1: Floats, start: Floats) -> Floats:
+    """The w that minimises ½·|X·(w − start) + errors|² + Σ l1·|w|.
+
+    Sums of products lose half of the digits, and with them what tells nearly collinear terms apart. This
+    keeps them by QR, but weights join and leave one at a time, so it needs a good start.
+    """
+    sizes = np.linalg.norm(X, axis=0) + 1e-300
+    X, l1, w = X / sizes, l1 / sizes, start * sizes
+    signs, may_join = np.sign(w) * (l1 > 0), l1 > 0
+    for _ in range(100 + 50 * len(w)):
+        checkpoint()
+        active, move = (l1 == 0) | (signs != 0), np.zeros(len(w))
+        Q, R = np.linalg.qr(np.vstack([X[:, active], ROW_DAMPING * np.eye(active.sum())]))
+        change = Q[: len(X)].T @ errors + np.linalg.solve(R.T, (l1 * signs)[active])
+        move[active] = -solve_upper(R, change)
+        crossing = np.flatnonzero((w + move) * signs < 0)
+        shares = -w[crossing] / move[crossing]
+        share = shares.min(initial=1)
+        w, errors = w + share * move, errors - share * Q[: len(X)] @ change
+        if len(crossing):
+            first = crossing[shares.argmin()]
+            w[first] = signs[first] = 0
+            may_join[first] = share > 0  # one that leaves at once had joined through rounding
+            continue
+        gradient = X.T @ errors
+        excess = (np.abs(gradient) - l1) * (may_join & ~active)
+        if excess.max() <= 0:
+            break
+        signs[excess.argmax()] = -np.sign(gradient[excess.argmax()])
+    return w / sizes

@@ -1,7 +1,7 @@
 """The lowest point of a cost, or the finding that it has none."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,13 @@ from core.engine.fast.least_squares import LeastSquares
 from core.engine.fast.objective import FastObjective
 from core.engine.fast.row_sums import RowSums
 from core.engine.losses.base import NumberLoss
-from core.engine.reference.directions import bfgs_direction, line_search, newton_direction
+from core.engine.reference.directions import (
+    bfgs_direction,
+    line_search,
+    newton_direction,
+    precise_lasso_direction,
+    promised_gain,
+)
 from core.engine.reference.interior_point import straight_loss_optimum
 from core.engine.reference.separation import every_row_is_right, judge_move, widest_margin
 from core.engine.step import Step
@@ -26,6 +32,8 @@ FAINT_MARGIN = 12
 NEARLY_THERE = 2e-3
 # Separated classes have no optimum, so a run goes on until its cost is this near the lower bound.
 NEAR_THE_BOUND = 0.001
+# Past this variance inflation, the Hessian may have too few digits to find the lasso's optimum.
+NEARLY_COLLINEAR = 1e8
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +45,8 @@ class Optimum:
     lower_bound: float | None = None
     # How far a typical score may be from the true optimum's.
     doubt: float = 0.0
+    # False where rounding may hide a lower cost. No run is then said to have converged.
+    is_certain: bool = True
 
     @property
     def separated(self) -> bool:
@@ -56,6 +66,33 @@ class Optimum:
 
 
 def find_optimum(objective: FastObjective) -> Optimum:
+    optimum = _search(objective)
+    if objective.l1 and objective.loss.is_smooth and objective.inflation > NEARLY_COLLINEAR:
+        return _refined(objective, optimum)
+    return optimum
+
+
+def _refined(objective: FastObjective, optimum: Optimum) -> Optimum:
+    """Goes on from where the Hessian's digits gave out, for as long as the cost falls."""
+    best = optimum.step
+    for _ in range(MOST_NEWTON_STEPS):
+        direction = precise_lasso_direction(objective, best.theta)
+        after, _ = line_search(objective, best, direction)
+        if not after.cost < best.cost * (1 - 1e-12):
+            break
+        best = after
+    has_stalled = abs(promised_gain(objective, best, direction)) > 1e-5 * best.cost + optimum.doubt**2
+    # Where it is flat only to within rounding, the loss may fall faster than a faint penalty rises.
+    faintest = (objective.l1.shares / objective.term_sizes)[objective.l1.shares > 0].min(initial=math.inf)
+    is_blind = len(objective.flat) and faintest < 1e-13 * math.sqrt(best.cost)
+    optimum = replace(optimum, is_certain=not (has_stalled or is_blind))
+    if best is optimum.step:
+        return optimum
+    path = (*optimum.path, best._replace(number=len(optimum.path)))
+    return replace(optimum, path=path, doubt=optimum.doubt + 10 * objective.rounding(best.theta))
+
+
+def _search(objective: FastObjective) -> Optimum:
     if not isinstance(objective.loss, NumberLoss):
         assert isinstance(objective, RowSums)
         return _of_classes(objective, [_at_zero(objective)])

@@ -18,18 +18,23 @@ from tests.core.engine.tables import METHODS, problem_of, random_rows, run_on, t
 SETTLING = [name for name in METHODS if name != "rmsprop"]
 
 
+def solved(system):
+    """For a matrix of fractions whose last column is the right-hand side."""
+    for j in range(len(system)):
+        pivot = system[j] / system[j, j]
+        system = system - np.outer(system[:, j], pivot)
+        system[j] = pivot
+    return system[:, -1]
+
+
 def exact_fit(x, y, degree=1):
     """Coefficients and predictions by the normal equation, with no rounding at all."""
     rows = [
         [Fraction(1), *(Fraction(v) ** k for k in range(1, degree + 1) for v in row)] for row in x.tolist()
     ]
     z = np.array(rows)
-    system = z.T @ np.column_stack([z, [Fraction(v) for v in y.tolist()]])
-    for j in range(len(system)):
-        pivot = system[j] / system[j, j]
-        system = system - np.outer(system[:, j], pivot)
-        system[j] = pivot
-    return system[:, -1].astype(float), (z @ system[:, -1]).astype(float)
+    coefficients = solved(z.T @ np.column_stack([z, [Fraction(v) for v in y.tolist()]]))
+    return coefficients.astype(float), (z @ coefficients).astype(float)
 
 
 def said(run):
@@ -107,6 +112,41 @@ def test_powers_of_a_calendar_year(first, degree):
         assert degree > 3
         assert run.model.recipe.terms[1].name.startswith("(x1-")
         assert "too alike" in said(run)
+
+
+@pytest.mark.parametrize(
+    ("origin", "degree", "l1", "scaling"),
+    [(0, 6, 1e-9, "standard"), (0, 10, 1e-6, "standard"), (1950, 10, 1e-3, "none")],
+)
+def test_the_lasso_on_nearly_collinear_powers_reaches_the_lowest_cost(origin, degree, l1, scaling):
+    x, y = years(1990)
+    run = run_on(problem_of(x - origin, y, degree=degree, l1=l1, scaling=scaling))
+    fractions = np.vectorize(Fraction)
+    z, y, l1 = fractions(run.problem.objective.X), fractions(y), Fraction(l1)
+    signs = np.append(0, np.sign(run.last.theta[1:])).astype(int)
+    kept = np.flatnonzero(run.last.theta)
+    best = solved(np.column_stack([z.T @ z[:, kept], z.T @ y - l1 * signs])[kept])
+    errors = z[:, kept] @ best - y
+    # These two conditions prove that `best` is the optimum.
+    assert min(best * signs[kept]) >= 0 and max(abs(z.T @ errors)) <= l1
+    assert run.status == "converged"
+    assert run.last.cost == pytest.approx(float(errors @ errors / 2 + l1 * signs[kept] @ best) / 60, rel=1e-5)
+
+
+@pytest.mark.parametrize("loss", ["huber", "log"])
+def test_a_faint_lasso_on_nearly_collinear_powers_does_as_well_as_none(loss):
+    x, y = random_rows(1, features=1, classes=2 * (loss == "log"))
+    x, spec = 3 + x / x.std() / 4 - x.mean() / x.std() / 4, {"loss": loss} if loss == "huber" else {}
+    plain, run = (run_on(problem_of(x, y, degree=7, l1=l1, **spec)) for l1 in (0, 1e-18))
+    assert run.status == "converged"
+    assert run.last.cost == pytest.approx(plain.last.cost, rel=1e-6)
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "newton", "exact"])
+def test_a_lasso_whose_optimum_is_lost_in_rounding_has_not_converged(optimizer):
+    run = run_on(problem_of(*years(1990), degree=15, l1=1, scaling="none"), optimizer=optimizer)
+    assert run.status == "step_limit"
+    assert "stopped before it reached the optimum" in said(run)
 
 
 def test_a_power_lost_to_rounding_is_not_called_redundant():
