@@ -10,12 +10,23 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
 from benchmarks.row import Row, alone, duration, megabytes, shape, versus
-from benchmarks.tables import MODELS, csv_file, scratch
+from benchmarks.tables import LEVELS, csv_file, made_up, scratch
 from core.formatting import number, percent
-from gui.stages.train.hand_tools import LIVE_ROWS
 
 LONGEST_STALL, A_FRAME, MOST_BYTES, MOST_IDLE = 0.1, 0.033, 500e6, 0.001
+# Each has a row of its own: the longest stall of the actions whose names have these words.
+KINDS_OF_ACTION = {
+    "training": "train at watch speed",
+    "changing stage": "go to",
+    "enlarging a pane": "enlarge",
+    "changing theme": "theme",
+    "an edit": "edit a cell",
+    "an undo": "undo",
+    "the check for unsaved work": "unsaved",
+}
 
 # Each program prints when its window has been painted. Orange's also print what they were asked to time.
 OURS = """
@@ -76,9 +87,9 @@ def _run(python: str, *arguments: str) -> str:
     return done.stdout
 
 
-def _probe(rows: int, features: int, classes: int, *parts: str) -> dict[str, float]:
-    table = str(csv_file(rows, features, classes))
-    return json.loads(_run(sys.executable, "-m", "benchmarks.window_probe", table, *parts))
+def _probe(table: Path, *parts: str) -> dict[str, float]:
+    """Each part is a method of window_probe.Probe."""
+    return json.loads(_run(sys.executable, "-m", "benchmarks.window_probe", str(table), *parts))
 
 
 def _launch(orange: str | None) -> Iterator[Row]:
@@ -98,15 +109,13 @@ def _launch(orange: str | None) -> Iterator[Row]:
 
 
 def _show_and_hold(rows: int, orange: str | None) -> Iterator[Row]:
-    size, turns = shape(rows, 2), range(3)
-    ours = min(_probe(rows, 1, 0, "show_loaded_table")["seconds: show"] for _ in turns)
-    peak = _probe(rows, 1, 0, "main_job")["peak bytes"]
+    size, table, turns = shape(rows, 2), csv_file(rows, 1, 0), range(2)
+    ours = min(_probe(table, "show_loaded_table")["seconds: show"] for _ in turns)
+    peak = _probe(table, "main_job")["peak bytes"]
     peer, ratio = "", None
     if orange:
         program = ORANGE + ORANGE_TABLE + ORANGE_FIGURES + END
-        seconds, theirs = min(
-            json.loads(_run(orange, "-c", program, str(csv_file(rows, 1, 0)))) for _ in turns
-        )
+        seconds, theirs = min(json.loads(_run(orange, "-c", program, str(table))) for _ in turns)
         yield versus("window: show a loaded table", size, ours, "Orange", seconds, 20)
         peer, ratio = f"{megabytes(theirs)}, Orange", theirs / peak if peak else None
     else:
@@ -127,89 +136,57 @@ def _of_kind(figures: dict[str, float], kind: str) -> dict[str, float]:
     return {name.partition(": ")[2]: value for name, value in figures.items() if name.startswith(f"{kind}: ")}
 
 
-def _moves(title: str, size: str, stalls: dict[str, float]) -> Iterator[Row]:
-    for work, word in (
-        ("changing stage", "go to"),
-        ("enlarging a pane", "enlarge"),
-        ("changing theme", "theme"),
-    ):
-        worst = max((name for name in stalls if word in name), key=stalls.__getitem__)
-        yield alone(f"{title}: longest stall in {work} ({worst})", size, stalls[worst], LONGEST_STALL)
+def _worst(work: str, size: str, times: dict[str, float], within: float) -> Row:
+    """It names the slowest, and any others that are over the target."""
+    slowest, *others = sorted(times, key=times.__getitem__, reverse=True)
+    names = [slowest, *(f"{name} {duration(times[name])}" for name in others if times[name] > within)]
+    return alone(f"{work} ({'; '.join(names)})" if others else work, size, times[slowest], within)
 
 
-def _wide(rows: int, features: int) -> Iterator[Row]:
-    stalls, size = (
-        _of_kind(_probe(rows, features, 0, "main_job", "moving_about", "building"), "stall"),
-        shape(rows, features),
-    )
-    worst = max(stalls, key=stalls.__getitem__)
-    yield from _moves("window, wide", size, stalls)
-    yield alone(
-        f"window, wide: longest stall of {len(stalls)} actions ({worst})", size, stalls[worst], LONGEST_STALL
-    )
-
-
-def _use(model: str, rows: int, in_detail: bool) -> Iterator[Row]:
-    figures, size = _probe(rows, 10, MODELS[model], "main_job", "the_rest"), shape(rows, 10)
-
+def _use(name: str, size: str, table: Path, *parts: str) -> Iterator[Row]:
+    figures, title = _probe(table, "main_job", *parts), f"window, {name}"
     stalls, frames = _of_kind(figures, "stall"), _of_kind(figures, "frame")
-    worst, slowest = max(stalls, key=stalls.__getitem__), max(frames, key=frames.__getitem__)
-    yield alone(
-        f"window, {model}: longest stall while training", size, stalls["train at watch speed"], LONGEST_STALL
-    )
-    yield alone(
-        f"window, {model}: longest stall of {len(stalls)} actions ({worst})",
-        size,
-        stalls[worst],
-        LONGEST_STALL,
-    )
-    yield alone(
-        f"window, {model}: slowest answer of {len(frames)} gestures ({slowest})",
-        size,
-        frames[slowest],
-        A_FRAME,
-    )
-    yield from _moves(f"window, {model}", size, stalls)
-    rate = figures["frames a second"]
-    yield Row(
-        f"window, {model}: frames a second, worker flat out",
-        size,
-        number(rate, 2),
-        target="30",
-        met=rate >= 30,
-    )
-    yield alone(
-        f"window, {model}: Pause or Cancel", size, max(figures["pause"], figures["cancel"]), LONGEST_STALL
-    )
-    if rows <= LIVE_ROWS:
-        yield alone(f"window, {model}: every view has followed a dragged point", size, figures["followed"])
-    if in_detail:
-        yield alone("window: the reader has stopped after Cancel", size, figures["stopped"])
+    for work, words in KINDS_OF_ACTION.items():
+        if own := {action: seconds for action, seconds in stalls.items() if words in action}:
+            yield _worst(f"{title}: longest stall in {work}", size, own, LONGEST_STALL)
+    yield _worst(f"{title}: longest stall of {len(stalls)} actions", size, stalls, LONGEST_STALL)
+    if frames:
+        yield _worst(f"{title}: slowest answer of {len(frames)} gestures", size, frames, A_FRAME)
+    if "long_run" in parts:
+        rate = figures["frames a second"]
+        yield Row(
+            f"{title}: frames a second, worker flat out", size, number(rate, 2), target="30", met=rate >= 30
+        )
+        yield alone(f"{title}: Pause", size, figures["pause"], LONGEST_STALL)
+    if "followed" in figures:
+        yield alone(f"{title}: every view has followed a dragged point", size, figures["followed"])
+    if "files" in parts:
+        yield alone(f"{title}: Cancel", size, figures["cancel"], LONGEST_STALL)
+        yield alone(f"{title}: the reader has stopped after Cancel", size, figures["stopped"])
+    if "idle" in parts:
         idle = figures["idle"]
-        yield Row("window: processor when idle", size, percent(idle), target="none", met=idle < MOST_IDLE)
-        for name, seconds in _of_kind(figures, "seconds").items():
-            if (
-                not name.startswith(("train", "undo:", "go to"))
-                and not name.endswith("view")
-                and "theme" not in name
-            ):
-                figure = f"{duration(seconds)}; stall {duration(stalls[name])}"
-                yield Row(
-                    f"window, {model}: {name}",
-                    size,
-                    figure,
-                    target="stall under 100 ms",
-                    met=stalls[name] <= LONGEST_STALL,
-                )
+        yield Row(f"{title}: processor when idle", size, percent(idle), target="none", met=idle < MOST_IDLE)
+
+
+def _like_ames(rows: int, features: int) -> Path:
+    """Half of its features are categories, and some of them have blanks."""
+    frame, path = made_up(rows, features, is_messy=True, is_skewed=True).frame, scratch("like-ames.csv")
+    for name in frame.columns[2 : features // 2]:
+        frame[name] = pd.qcut(frame[name], len(LEVELS), labels=LEVELS)
+    frame.to_csv(path, index=False)
+    return path
 
 
 def measure(quick: bool) -> Iterator[Row]:
-    orange, largest = os.environ.get("ORANGE_PYTHON"), 100_000 if quick else 1_000_000
+    orange, rows = os.environ.get("ORANGE_PYTHON"), 100_000 if quick else 1_000_000
+    columns, cards = (200, ()) if quick else (1_000, ("cards",))
+    all_of_it = ("gestures", "stages", *cards, "building", "long_run", "editing", "files", "racing", "lesson")
     yield from _launch(orange)
-    for rows in (largest // 10, largest):
-        yield from _show_and_hold(rows, orange)
-    yield from _wide(1_460, 80)
-    yield from _wide(1_500, 999)
-    for model in MODELS:
-        for rows in (largest,) if quick else (100, 10_000, largest):
-            yield from _use(model, rows, in_detail=rows == largest and model == "linear")
+    yield from _show_and_hold(rows, orange)
+    yield from _use("linear", shape(100, 10), csv_file(100, 10, 0), *all_of_it, "idle")
+    yield from _use(
+        "like Ames", shape(1_460, 80), _like_ames(1_460, 80), "stages", *cards, "building", "editing"
+    )
+    yield from _use("wide", shape(1_500, columns), csv_file(1_500, columns - 1, 0), "stages", *cards)
+    yield from _use("linear", shape(rows, 10), csv_file(rows, 10, 0), *all_of_it)
+    yield from _use("logistic", shape(rows, 10), csv_file(rows, 10, 2), "gestures", "stages", "long_run")

@@ -26,10 +26,14 @@ from gui.panels.controls.columns import use_all_features
 from gui.panels.status_strip import GOOD_NEWS_SECONDS
 from gui.shell.catalogue import stage
 from gui.stages.stage import StageId
+from gui.stages.train.hand_tools import LIVE_ROWS
 
 Action = Callable[[], object]
 
-BETWEEN_INPUTS_MS = 8
+BETWEEN_INPUTS_MS, INPUTS = 8, 30
+# A card whose work goes on for longer is left unfinished, since only its stalls are wanted.
+SECONDS_FOR_A_CARD = 1.0
+SECONDS_FOR_ANYTHING = 90
 STAGES: tuple[StageId, ...] = ("data", "check", "train")
 
 
@@ -43,6 +47,7 @@ class Probe:
         self.window = open_window()
         self.window.resize(1366, 728)
         self.figures: dict[str, float] = {}
+        self._patience: float = SECONDS_FOR_ANYTHING
         self.lasting(lambda: None)
 
     def lasting(self, action: Action, until: Callable[[], bool] | None = None) -> tuple[float, float]:
@@ -53,7 +58,8 @@ class Probe:
         def beat() -> None:
             beats.append(time.perf_counter())
             is_still = window.worker.is_idle and not window.tab.playback.is_playing
-            if len(beats) > 3 and (until() if until else is_still and window.tab.model.results.is_settled):
+            is_over = until() if until else is_still and window.tab.model.results.is_settled
+            if (len(beats) > 3 and is_over) or beats[-1] > beats[0] + self._patience:
                 loop.quit()
 
         pulse = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
@@ -80,7 +86,7 @@ class Probe:
 
         mouse = QTimer(interval=BETWEEN_INPUTS_MS, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         mouse.timeout.connect(arrive)
-        for _ in range(60):
+        for _ in range(INPUTS):
             due = time.perf_counter() + BETWEEN_INPUTS_MS / 1000
             mouse.start()
             loop.exec()
@@ -103,23 +109,30 @@ class Probe:
         self.lasting(partial(self.window.tab.show_view, id))
         return self.window.tab.view(id)
 
-    def moving_about(self) -> None:
-        """With every feature in use: each stage and card, for the first time and again, small and large."""
+    def stages(self) -> None:
+        """With every feature in use: each stage for the first time and again, and in each theme."""
         window, tab = self.window, self.window.tab
         self.time("use every feature", partial(use_all_features, tab.workspace))
         tab.playback.set_full_speed(True)
         self.time("train at full speed", tab.playback.train)
         tab.playback.set_full_speed(False)
-        for turn in ("first", "next"):
-            for id in STAGES:
-                self.time(f"go to {id}, {turn} time", partial(window.show_stage, id))
+        for id in STAGES:
+            self.time(f"go to {id}, first time", partial(window.show_stage, id))
+        for id in STAGES:
+            self.time(f"go to {id}, next time", partial(window.show_stage, id))
+            for scheme in ("dark", "light"):
+                self.time(f"{scheme} theme in {id}", partial(window.set_scheme, scheme))
+
+    def cards(self) -> None:
+        """Each of them, small and large."""
+        tab, self._patience = self.window.tab, SECONDS_FOR_A_CARD
         for home in STAGES:
             for view in filter(tab.has_view, stage(home).views):
                 self.time(f"open the {view} view", partial(tab.show_view, view))
                 self.time(f"enlarge the {view} view", partial(tab.enlarge, view))
                 self.time(f"close the {view} view", partial(tab.close_view, view))
-            for scheme in ("dark", "light"):
-                self.time(f"{scheme} theme in {home}", partial(window.set_scheme, scheme))
+        self._patience = SECONDS_FOR_ANYTHING
+        self.lasting(lambda: None)
 
     def building(self) -> None:
         """What Data changes. Each is undone, so that the next starts from the same model."""
@@ -153,40 +166,50 @@ class Probe:
         workspace.select_rows(())
         self._view("fit")
 
-    def the_rest(self) -> None:
-        window, tab = self.window, self.window.tab
-        workspace, playback, grid = tab.workspace, tab.playback, tab.grid
-        self.frames("scrub", lambda i: playback.go_to(i % 7))
+    def gestures(self) -> None:
+        tab, playback = self.window.tab, self.window.tab.playback
         self._by_hand(self._view("fit"))
-        self.moving_about()
-        self.building()
-        self._long_run()
-        workspace.apply(workspace.spec, Method())
-        self.lasting(playback.train)
+        tab.workspace.apply(tab.workspace.spec, Method())
+        self._train()
         for view in ("step", "race", "surface", "profile", "settings", "fit"):
             self._view(view)
             self.frames(f"scrub the {view} view", lambda i: playback.go_to(i % 7))
             tab.close_view(view)
-        self.lasting(playback.train)
+        self._train()
         self.frames("type a value", lambda i: self._find("predictInput").setText(str(i)))
+
+    def _train(self) -> None:
+        playback = self.window.tab.playback
+        playback.set_full_speed(True)
+        self.lasting(playback.train)
+        playback.set_full_speed(False)
+
+    def editing(self) -> None:
+        window, grid = self.window, self.window.tab.grid
         self.time("sort", lambda: grid.sort_by(1))
         self.time("select every cell", grid.selectAll)
         grid.clearSelection()
-        self._files()
-        self.time("race five rates", lambda: playback.race("rates"))
-        self.frames("scrub the race", lambda i: playback.go_to(i * len(workspace.longest.steps) // 21))
         self.time("edit a cell", lambda: grid.cells.typed.emit(3, 1, "2.5"))
+        self.time("check for unsaved work", lambda: window.document.is_unsaved)
+        self.time("undo the edit", window.document.undo)
         self.time("add a row", grid.add_row)
+        self.time("undo the new row", window.document.undo)
         for name, edit in (("exclude a row", grid.exclude_rows), ("delete a row", grid.delete_rows)):
             grid.selectRow(5)
             self.time(name, edit)
-        self.time("undo", window.document.undo)
-        self._idle()
-        lessons = window.findChild(QMenu, "lessonsMenu")
+            self.time(f"undo: {name}", window.document.undo)
+
+    def racing(self) -> None:
+        workspace, playback = self.window.tab.workspace, self.window.tab.playback
+        self.time("race five rates", lambda: playback.race("rates"))
+        self.frames("scrub the race", lambda i: playback.go_to(i * len(workspace.longest.steps) // 21))
+
+    def lesson(self) -> None:
+        lessons = self.window.findChild(QMenu, "lessonsMenu")
         assert lessons is not None
         self.time("start a lesson", lessons.actions()[0].trigger)
 
-    def _idle(self) -> None:
+    def idle(self) -> None:
         """The share of one core that the window takes when left alone, once its last message has gone."""
         loop = QEventLoop()
         for seconds in (GOOD_NEWS_SECONDS + 1, 3):
@@ -207,17 +230,18 @@ class Probe:
         plot.pressed.emit(plot.area().center(), False)
         self.frames("drag the line", lambda i: plot.dragged.emit(plot.area().center() * (1 + i / 80)))
         plot.released.emit()
-        if tab.workspace.table.rows <= 5_000:
-            self.lasting(tab.playback.train)
+        if tab.workspace.table.rows <= LIVE_ROWS:
+            self._train()
         fit.set_option("points")
         grip = plot.pixel_of(int(fit.scene.shown.table_rows[0]))
         plot.pressed.emit(grip, False)
         self.frames("drag a point", lambda i: plot.dragged.emit(grip * (1 + i / 80)))
-        self.figures["followed"] = self.lasting(lambda: plot.dragged.emit(grip))[0]
+        if tab.workspace.table.rows <= LIVE_ROWS:
+            self.figures["followed"] = self.lasting(lambda: plot.dragged.emit(grip))[0]
         self.time("drop the point", plot.released.emit)
         fit.set_option("")
 
-    def _long_run(self) -> None:
+    def long_run(self) -> None:
         """One that keeps the worker flat out while the window animates."""
         workspace, playback = self.window.tab.workspace, self.window.tab.playback
         self.lasting(lambda: workspace.change_method(rate=1e-5, steps=10_000_000))
@@ -231,9 +255,10 @@ class Probe:
         self.figures["pause"] = self.lasting(
             playback.pause, lambda: not workspace.worker.is_busy((playback, "descend"))
         )[0]
-        self.lasting(lambda: None)
+        workspace.apply(workspace.spec, Method())
+        self._train()
 
-    def _files(self) -> None:
+    def files(self) -> None:
         window, exporting, fit = self.window, self.window.exporting, self._view("fit")
         self.time("copy a picture", window.pictures.copy)
         for name, suffix, export in (
