@@ -99,16 +99,16 @@ class Rows:
         table row in each column. Unless the rows are kept, it is valid until the next.
         """
         width = len(self.shift) + 1
-        room, kept = self._store if self.keep else (None, {})
+        store, kept = self._store if self.keep else (None, {})
 
         def blocks(parts: Iterator[slice]) -> Iterator[Floats]:
-            buffer = np.empty(width * self._parts[0].stop if room is None else 0)
+            buffer = np.empty(width * self._parts[0].stop if store is None else 0)
             for part in parts:
-                if room is None:
+                if store is None:
                     yield self._fill(part, buffer[: width * (part.stop - part.start)].reshape(width, -1))
                     continue
                 if part.start not in kept:
-                    block = room[width * part.start : width * part.stop].reshape(width, -1)
+                    block = store[width * part.start : width * part.stop].reshape(width, -1)
                     kept[part.start] = self._fill(part, block)
                 yield kept[part.start]
 
@@ -116,7 +116,7 @@ class Rows:
 
     @cached_property
     def _store(self) -> tuple[Floats, dict[int, Floats]]:
-        """Room for every block, and those that have been filled, by their first row."""
+        """Space for every block, and those that have been filled, by their first row."""
         return np.empty((len(self.shift) + 1) * len(self)), {}
 
     def _fill(self, part: slice, block: Floats) -> Floats:

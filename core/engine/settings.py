@@ -115,6 +115,10 @@ class Spec:
                 tr("The number of folds cannot be {value}.", value=self.folds), tr("Use 2 or more.")
             )
 
+    @property
+    def is_penalised(self) -> bool:
+        return bool(self.l2 or self.l1)
+
 
 @dataclass(frozen=True)
 class Method:

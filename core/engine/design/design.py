@@ -97,7 +97,7 @@ def make_design(table: Table, spec: Spec, rows: Split | None = None) -> Design:
     row_use = replace(row_use, used=row_use.used - asked + len(train), why=(*row_use.why, *set_aside))
 
     all_terms, factor = train.recipe.terms, factorise(train)
-    determined, is_penalised = determined_columns(factor), bool(spec.l2 or spec.l1)
+    determined, is_penalised = determined_columns(factor), spec.is_penalised
     perfect = determined.pop(len(all_terms), None) is not None and not (target.classes or is_penalised)
     # A penalty, or the start of a descent, decides how terms that say the same share the work.
     may_share = is_penalised or spec.keep_redundant

@@ -68,7 +68,7 @@ def one_sided_labels(train: Rows, classes: int, most_rows: float = np.inf) -> It
 def without_rare_labels(
     table: Table, spec: Spec, target: Target, train: Rows, test: Rows | None
 ) -> tuple[Rows, Rows | None, list[Message]]:
-    if not target.classes or spec.l2 or spec.l1 or spec.rare_labels == "keep":
+    if not target.classes or spec.is_penalised or spec.rare_labels == "keep":
         return train, test, []
     untouched: tuple[Rows, Rows | None, list[Message]] = train, test, []
     allowed = max(1, int(LARGEST_SHARE * len(train)))

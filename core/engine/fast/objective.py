@@ -68,6 +68,11 @@ class FastObjective(Objective, ABC):
         spreads = self.factor.deviations[:-1] / self.scaler.scale
         return self.flat * (np.abs(self.flat) @ spreads)[:, None]
 
+    @property
+    def ridge_pulls(self) -> Floats:
+        """The L2 penalty as rows, each of which asks one weight to be 0."""
+        return np.diag(np.sqrt(self.l2.shares[1 : self.shape[1]]))
+
     def without_flat(self, theta: Floats) -> Floats:
         """The θ with the smallest weights that gives every row the same scores."""
         weights = theta.reshape(self.shape).copy()
@@ -78,7 +83,7 @@ class FastObjective(Objective, ABC):
 
     @cached_property
     def invertible_factor(self) -> Factor:
-        pulls = np.diag(np.sqrt(self.l2.shares[1 : self.shape[1]])) if self.l2 else self.flat_pulls
+        pulls = self.ridge_pulls if self.l2 else self.flat_pulls
         return self.factor.with_pulls(pulls * self.scaler.scale)
 
     @cached_property

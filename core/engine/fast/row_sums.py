@@ -102,11 +102,7 @@ class RowSums(FastObjective):
         """Blended, and with ones on its diagonal. Second comes what each row and column was divided by."""
         hessian, (outputs, width) = self._blended_loss_hessian(theta), self.shape
         if self.l2 or len(self.flat):
-            pulls = (
-                np.diag(np.sqrt(self.l2.shares[1:width]))
-                if self.l2
-                else self.flat_pulls * hessian[0, 0] ** 0.5
-            )
+            pulls = self.ridge_pulls if self.l2 else self.flat_pulls * hessian[0, 0] ** 0.5
             blended = pulls @ np.linalg.inv(self._blend.basis).T[1:]
             hessian += self._for_every_output(blended.T @ blended)
         if outputs > 1:  # raising every class's score alike is flat too, and gets an average curvature

@@ -136,7 +136,7 @@ def baseline_place(counts: Indices, spec: Spec) -> int:
     label's coefficient, which a rare one cannot pay for.
     """
     first = int(np.flatnonzero(counts)[0])
-    may_move = (spec.l2 or spec.l1) and spec.rare_labels != "keep"
+    may_move = spec.is_penalised and spec.rare_labels != "keep"
     return int(counts.argmax()) if may_move and counts[first] < THIN_BASELINE * counts.max() else first
 
 

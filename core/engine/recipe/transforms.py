@@ -112,7 +112,7 @@ class Recentre(Shift):
     def is_wanted(column: Column, spec: Spec) -> bool:
         # Moving the origin changes no fit, unless a penalty weighs the coefficients.
         is_plain = column.kind == "number" and column.name not in spec.log_features
-        return is_plain and spec.degree > 1 and not (spec.l2 or spec.l1)
+        return is_plain and spec.degree > 1 and not spec.is_penalised
 
     @classmethod
     def learn(cls, training: Floats, spec: Spec) -> Self | None:

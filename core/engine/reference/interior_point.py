@@ -46,21 +46,21 @@ def straight_loss_optimum(objective: Objective, delta: float) -> Floats:
 def _solve(A: Floats, b: Floats, bound: float, softness: Floats, ridge: Floats) -> tuple[Floats, Floats]:
     theta = np.zeros(A.shape[1])
     spread = float(np.abs(b).mean())
-    # The room that each pull has above and below, and the parts of each error that are above and below 0.
-    room, parts = np.full((2, len(b)), bound), np.maximum([-b, b], 0) + spread
+    # The slack that each pull has above and below, and the parts of each error that are above and below 0.
+    slack, parts = np.full((2, len(b)), bound), np.maximum([-b, b], 0) + spread
     for _ in range(MOST_ROUNDS):
         checkpoint()
-        pulls, gap = (room[1] - room[0]) / 2, float((room * parts).mean())
+        pulls, gap = (slack[1] - slack[0]) / 2, float((slack * parts).mean())
         if gap <= 1e-14 * spread * min(bound, spread if softness[0] else bound):
             break
-        aims, stiffness = CENTRING * gap / room, parts / room
+        aims, stiffness = CENTRING * gap / slack, parts / slack
         weights = 1 / (softness + stiffness.sum(axis=0))
         misfit = A @ theta - b - softness * pulls - aims[0] + aims[1]
         weighted = A.T * np.sqrt(weights)
         system, right = weighted @ weighted.T + ridge, A.T @ (pulls + weights * misfit) + ridge @ theta
         move = -np.linalg.solve(system + np.diag(1e-15 * np.diag(system)), right)
-        room_moves = np.outer([-1, 1], weights * (A @ move + misfit))
-        part_moves = aims - parts - stiffness * room_moves
-        share = 0.99 / max(0.99, float((-room_moves / room).max()), float((-part_moves / parts).max()))
-        theta, room, parts = theta + share * move, room + share * room_moves, parts + share * part_moves
-    return theta, (room[1] - room[0]) / 2
+        slack_moves = np.outer([-1, 1], weights * (A @ move + misfit))
+        part_moves = aims - parts - stiffness * slack_moves
+        share = 0.99 / max(0.99, float((-slack_moves / slack).max()), float((-part_moves / parts).max()))
+        theta, slack, parts = theta + share * move, slack + share * slack_moves, parts + share * part_moves
+    return theta, (slack[1] - slack[0]) / 2

@@ -100,8 +100,12 @@ def _search(objective: FastObjective) -> Optimum:
     if isinstance(objective, LeastSquares) and not objective.l1:  # the normal equation
         return Optimum((zero, objective.step_at(1, zero.theta - newton_direction(objective, zero))))
     theta = _of_numbers(objective, objective.loss)
-    doubt = TOLERANCE * objective.factor.deviations[-1] + 10 * objective.rounding(theta)
-    return Optimum((zero, objective.step_at(1, theta)), doubt=doubt)
+    return Optimum((zero, objective.step_at(1, theta)), doubt=_close_enough(objective, theta))
+
+
+def _close_enough(objective: FastObjective, theta: Floats) -> float:
+    """For a typical prediction of a number."""
+    return TOLERANCE * objective.factor.deviations[-1] + 10 * objective.rounding(theta)
 
 
 def _of_numbers(objective: FastObjective, loss: NumberLoss) -> Floats:
@@ -111,8 +115,7 @@ def _of_numbers(objective: FastObjective, loss: NumberLoss) -> Floats:
     step = objective.step_at(0, zero if objective.l1 else -plain.divide_by_hessian(zero, zero))
     for _ in range(20 if loss.is_smooth else 0):
         direction = newton_direction(objective, step)
-        close = TOLERANCE * objective.factor.deviations[-1] + 10 * objective.rounding(step.theta)
-        if objective.length(direction) <= close:
+        if objective.length(direction) <= _close_enough(objective, step.theta):
             return step.theta - direction
         step, _ = line_search(objective, step, direction)
     return step.theta if loss.delta is None else straight_loss_optimum(objective, loss.delta)
@@ -193,3 +196,13 @@ def _towards_the_bound(objective: RowSums, path: list[Step]) -> float:
             break
         path.append(line_search(objective, step, direction)[0])
     return 0.0 if every_row_is_right(objective, step) else max(0.0, step.cost - left)
+
+
+def uncentred(optimum: Optimum, centred: FastObjective) -> Optimum:
+    """Far from 0, the intercept's rounding would drown the weights. Centring changes only that intercept."""
+    path, means = [], np.append(0, centred.scaler.centre)
+    for step in optimum.path:
+        theta, gradient = step.theta.reshape(centred.shape), step.gradient.reshape(centred.shape)
+        gradient = gradient + gradient[:, :1] * means
+        path.append(step._replace(theta=centred.scaler.unscale(theta).ravel(), gradient=gradient.ravel()))
+    return replace(optimum, path=tuple(path))

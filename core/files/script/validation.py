@@ -23,7 +23,7 @@ def validation_section(problem: Problem) -> Section:
         "rest = np.setdiff1d(np.arange(len(y_all)), held_out)",
         refilled * has_fills(problem),
         "kept = np.flatnonzero(np.ptp(X_all[rest], axis=0))  # terms that are constant here tell nothing",
-        "" if spec.l2 or spec.l1 else independent,
+        "" if spec.is_penalised else independent,
         "X, y = X_all[rest][:, kept], y_all[rest]",
         "X_test, y_test = X_all[held_out][:, kept], y_all[held_out]",
         scaling_code(problem, has_test=True),
