@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from core import formatting
 from core.errors import UserError
@@ -129,6 +129,14 @@ class Column:
             return self._least, float(self.values.max(initial=-np.inf))
         low, high = np.fmin.reduce(self.values, initial=np.inf), np.fmax.reduce(self.values, initial=-np.inf)
         return float(low), float(high)
+
+    def known(self) -> Floats:
+        """Its values without the missing ones."""
+        return self.values[~np.isnan(self.values)] if self.has_missing else self.values
+
+    def by_level(self, each: ArrayLike, blank: float = math.nan) -> Floats:
+        """For a category: each row's number, given one for each level."""
+        return np.append(np.asarray(each, float), blank)[np.nan_to_num(self.values, nan=-1).astype(np.intp)]
 
     def described(self, **changes: Any) -> "Column":
         """As `replace` for anything but its values, keeping what has been worked out from those."""

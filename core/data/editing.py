@@ -18,9 +18,11 @@ from core.errors import UserError
 from core.table import Column, Kind, Table, label_key, match_labels
 from core.words import QUOTED, Message, tr
 
+_FIRST_ROWS = 10
 
-def empty_table(names: Sequence[str] = ("x", "y"), rows: int = 10) -> Table:
-    return _with_columns(Table(tr("New table"), ()), [_empty_column(name, rows) for name in names])
+
+def empty_table() -> Table:
+    return _with_columns(Table(tr("New table"), ()), [_empty_column(name, _FIRST_ROWS) for name in "xy"])
 
 
 def set_cells(table: Table, cells: Mapping[tuple[int, int], str]) -> Table:

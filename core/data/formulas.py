@@ -96,7 +96,7 @@ class _Evaluation:
         if column.kind != "category":
             return column.values
         if None not in (answers := [yes_or_no(level) for level in column.levels]):
-            return _by_level(column, answers)
+            return column.by_level(list(map(bool, answers)))
         raise FormulaError(
             token.start,
             tr("“{name}” holds labels, not numbers.", name=column.name),
@@ -147,7 +147,7 @@ class _Evaluation:
             if (second := self._column(other)).kind != "category":
                 return []
             places = match_labels(second.levels, column.levels)
-            return [column.values, _by_level(second, [-1 if place is None else place for place in places])]
+            return [column.values, second.by_level([-1 if place is None else place for place in places])]
         (place,) = match_labels([other.text], column.levels)
         if place is None and other.sort == "number" and None not in map(yes_or_no, column.levels):
             return []
@@ -158,11 +158,6 @@ class _Evaluation:
                 tr("Its labels are {labels}.", labels=column.levels),
             )
         return [column.values, np.array(-1.0 if place is None else place)]
-
-
-def _by_level(column: Column, values: Iterable[float | None]) -> Floats:
-    places = np.nan_to_num(column.values, nan=len(column.levels)).astype(np.intp)
-    return np.array([*values, np.nan], float)[places]
 
 
 def _example(column: Column) -> str:
@@ -189,8 +184,8 @@ def evaluate(formula: str, table: Table, name: str = "") -> Column:
     return Column(name, "number", values, formula=formula.strip())
 
 
-def rows_where(rule: str, table: Table, is_new: bool = True) -> NDArray[np.bool_]:
-    values = _Evaluation(rule, table, is_new).values()
+def rows_where(rule: str, table: Table) -> NDArray[np.bool_]:
+    values = _Evaluation(rule, table, is_new=True).values()
     if np.any((values != 0) & (np.abs(values - 1) > 0)):
         raise FormulaError(
             0, tr("A rule has to be true or false for each row."), tr("Use a comparison, as in Year == 2005.")
@@ -255,7 +250,7 @@ def followed(table: Table, changed: Collection[str]) -> Table:
         if column.formula and not stale.isdisjoint([column.name, *named_in(column.formula, table)]):
             try:
                 column = replace(
-                    column, values=_Evaluation(column.formula, table, False).values(), findings=()
+                    column, values=_Evaluation(column.formula, table, is_new=False).values(), findings=()
                 )
             except FormulaError:
                 broken = (messages.BROKEN_FORMULA(name=column.name),)

@@ -27,8 +27,7 @@ def moved_up(rows: list[int], deleted: Indices) -> dict[int, int]:
 
 
 def level_counts(column: Column) -> Indices:
-    values = column.values[~np.isnan(column.values)] if column.has_missing else column.values
-    return np.bincount(values.astype(np.intp), minlength=len(column.levels))
+    return np.bincount(column.known().astype(np.intp), minlength=len(column.levels))
 
 
 def with_used_levels(column: Column) -> Column:
@@ -39,5 +38,4 @@ def with_used_levels(column: Column) -> Column:
 
 def recoded(column: Column, places: Indices, levels: tuple[str, ...]) -> Column:
     """`places` gives each old level's place among the new ones."""
-    old = np.where(np.isnan(column.values), len(places), column.values).astype(np.intp)
-    return replace(column, values=np.append(places, np.nan)[old], levels=levels)
+    return replace(column, values=column.by_level(places), levels=levels)

@@ -27,7 +27,7 @@ class Summary:
 
 
 def summarise(column: Column, target: Column | None) -> Summary:
-    values = column.values[~np.isnan(column.values)] if column.has_missing else column.values
+    values = column.known()
     count, missing = len(values), len(column.values) - len(values)
     if not count:
         return Summary(count, missing)

@@ -10,6 +10,7 @@ from typing import Any
 
 from core.analysis.comparison import comparable
 from core.analysis.first_choices import first_spec
+from core.data import formulas
 from core.document.tab_state import TabState
 from core.engine.design.chosen_terms import renamed_term, term_columns
 from core.engine.run import Run
@@ -156,11 +157,9 @@ def _carried_over(state: TabState, table: Table, names: dict[str, str]) -> Spec:
 
 def _renamed_rule(rule: str, table: Table, names: dict[str, str]) -> str:
     """One that names a deleted column stays as it is, to be refused in plain sight."""
-    from core.data.formulas import renamed
-
     with suppress(UserError):
         for old, new in names.items():
-            rule = rule if old == new else renamed(rule, table, old, new)
+            rule = rule if old == new else formulas.renamed(rule, table, old, new)
     return rule
 
 

@@ -14,10 +14,10 @@ from core.data.assess import assessed
 from core.data.read.columns import ColumnReader
 from core.data.read.grid import HEAD_ROWS, Grid, Misfits, Passes, block_of
 from core.data.read.layout import find_layout
-from core.data.read.mishaps import doubts_on_layout, refuse_unsplit
 from core.data.read.names import default_names, unique_names
 from core.data.read.non_data_rows import find_non_data_rows, find_second_table, row_text
 from core.data.read.omissions import Omissions
+from core.data.read.suspect_layout import doubts_on_layout, refuse_unsplit
 from core.data.read.text.decoding import detect_encoding, guess_warnings
 from core.data.read.text.delimited import TextGrid
 from core.data.read.text.file_bytes import Bytes, FileBytes

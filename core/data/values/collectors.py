@@ -32,7 +32,7 @@ class NumberCollector:
         self.doubtful = self.doubtful_round = 0
         self.example = ""
         self.has_unseen_marks = self.has_na = self._shows_grouping = self._has_padded_codes = False
-        self._room, self._rows = np.empty(0), 0
+        self._buffer, self._rows = np.empty(0), 0
 
     def add(self, cells: Cells) -> None:
         expected = 0
@@ -42,11 +42,11 @@ class NumberCollector:
                 values[rows] = self._read(list(cells.others.values()), rows)
         else:
             values = self._read(cells, range(len(cells)))
-        if (end := self._rows + len(values)) > len(self._room):
-            room = np.empty(expected if expected >= end else end + self._rows // 2)
-            room[: self._rows] = self._room[: self._rows]
-            self._room = room
-        self._room[self._rows : end], self._rows = values, end
+        if (end := self._rows + len(values)) > len(self._buffer):
+            larger = np.empty(expected if expected >= end else end + self._rows // 2)
+            larger[: self._rows] = self._buffer[: self._rows]
+            self._buffer = larger
+        self._buffer[self._rows : end], self._rows = values, end
 
     def _plain(self, cells: Numbers) -> Floats:
         finite = np.isfinite(cells.values)
@@ -94,9 +94,9 @@ class NumberCollector:
             self.example = self.example or example.strip()
 
     def values(self) -> Floats:
-        if len(self._room) > 1.2 * self._rows:
-            self._room = self._room[: self._rows].copy()
-        return self._room[: self._rows]
+        if len(self._buffer) > 1.2 * self._rows:
+            self._buffer = self._buffer[: self._rows].copy()
+        return self._buffer[: self._rows]
 
     @property
     def count(self) -> int:

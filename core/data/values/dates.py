@@ -120,11 +120,9 @@ def _days(parts: dict[str, str], latest_year: int) -> float:
     return (moment - EPOCH + seconds - ahead) / _ONE_DAY
 
 
-def parse_typed_date(
-    text: str, day_first: bool | None = None, latest_year: int = LATEST_YEAR
-) -> float | None:
+def parse_typed_date(text: str, day_first: bool | None = None) -> float | None:
     """A date typed in a field. `day_first` settles the likes of 01/02/2024, which otherwise give None."""
-    possible = [days for days in scan_date(text, latest_year) or () if not math.isnan(days)]
+    possible = [days for days in scan_date(text) or () if not math.isnan(days)]
     if not possible or (day_first is None and possible[0] != possible[-1]):
         return None
     return possible[0] if day_first else possible[-1]

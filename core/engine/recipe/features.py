@@ -67,12 +67,12 @@ class Feature:
         """A column of any table as this feature's input. A label that has no level becomes NaN."""
         if self.kind != "category" or (self.levels == column.levels and np.isnan(self.places[-1])):
             return column.values
-        places = list(self.places)
+        *places, blank = self.places
         if column.levels != self.labels:
             unseen = self.levels.index(OTHER) if OTHER in self.levels else np.nan
             found = match_labels(column.levels, self.labels)
-            places = [*(unseen if at is None else places[at] for at in found), places[-1]]
-        return np.array(places)[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
+            places = [unseen if at is None else places[at] for at in found]
+        return column.by_level(places, blank)
 
     def filled(self, values: Floats) -> Floats:
         return values if self.fill is None else self.transforms[0].apply(values)

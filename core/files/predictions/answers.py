@@ -40,7 +40,7 @@ class Answers(NamedTuple):
 
 
 def fill_rows(problem: Problem, table: Table) -> FilledRows:
-    recipe, extents = problem.recipe, problem.design.extents
+    recipe, extents = problem.recipe, problem.extents
     used = {i for term in recipe.terms for i in term.factors}
     formulas = [
         f.name for i, f in enumerate(recipe.features) if i in used and problem.table.column(f.name).formula

@@ -11,7 +11,7 @@ import numpy as np
 
 from core.data.read.grid import Row
 from core.data.read.text.decoding import plain_text
-from core.data.read.text.dialect import OpenQuote, split_rows
+from core.data.read.text.dialect import RowSplitter
 from core.data.values.numbers import COMMA
 from core.files.csv_output import Strip, copied_strip, text_strip
 from core.files.predictions.new_rows import NewRows
@@ -64,19 +64,14 @@ class CopiedRows:
             yield sorted([*rows, *(Row(line, [""] * body.width) for line in block.misfits.empty)])
 
     def _text_rows(self, utf8: bytes, size: int) -> Iterator[Batch | Sequence[Row]]:
-        stream, line, unfinished = io.BytesIO(utf8), 1, ""
+        stream, splitter = io.BytesIO(utf8), RowSplitter(self._old_delimiter)
         while piece := b"".join(islice(stream, size)):
-            text, rows = unfinished + plain_text(piece), list[Row]()
-            if line >= self._first_line and not unfinished and (strip := self._copied(text)):
+            text, line = plain_text(piece), splitter.line
+            if line >= self._first_line and not splitter.unfinished and (strip := self._copied(text)):
                 yield Batch(np.arange(line, line + len(strip)), strip)
-                line += len(strip)
-                continue
-            try:
-                rows.extend(split_rows(text, self._old_delimiter, line))
-                line, unfinished = line + text.count("\n"), ""
-            except OpenQuote as quote:
-                line, unfinished = quote.line, text.split("\n", quote.line - line)[-1]
-            yield rows
+                splitter.line += len(strip)
+            else:
+                yield splitter.split(text)
 
     def _copied(self, text: str) -> Strip | None:
         if self._old_delimiter != self._delimiter:

@@ -7,6 +7,7 @@ from core.data import editing
 from core.data.display import shown
 from core.data.read.reader import read_text
 from core.errors import UserError
+from core.table import Column, Table
 
 
 @pytest.fixture
@@ -17,7 +18,9 @@ def table():
 
 def test_an_empty_column_takes_its_kind_from_what_is_typed(cells):
     typed = {(0, 0): "1,5", (3, 0): "2", (0, 1): "yes", (1, 1): "no", (0, 2): "19/03/2023"}
-    table = editing.set_cells(editing.empty_table("abc", 2), typed)
+    table = editing.set_cells(
+        Table("t", tuple(Column(name, "number", np.full(2, np.nan)) for name in "abc")), typed
+    )
     assert [column.kind for column in table.columns] == ["number", "category", "date"]
     assert cells(table) == {
         "a": ["1.5", "", "", "2"],

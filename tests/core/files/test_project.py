@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.data.editing import empty_table
+from core.data.editing import delete_rows, empty_table
 from core.data.read.reader import read_text
 from core.document.project import Project
 from core.document.tab_state import TabState
@@ -98,7 +98,7 @@ def test_predictions_agree_to_the_last_digit_on_a_machine_that_rounds_differentl
     "make",
     [
         lambda: TabState(empty_table(), Spec(target="gone")),
-        lambda: TabState(empty_table(rows=0), Spec()),
+        lambda: TabState(delete_rows(empty_table(), range(10)), Spec()),
         lambda: trained(hostile_table()),
         lambda: trained(homes(), Method(rate=1e9), target="price"),
         lambda: trained(homes(), Method("adam", rate=1e300), target="sold"),

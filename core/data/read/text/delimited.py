@@ -6,11 +6,12 @@ from dataclasses import replace
 from itertools import chain
 
 from core.data import limits
-from core.data.read.grid import HEAD_ROWS, Block, Body, Row, block_of
+from core.data.read.grid import HEAD_ROWS, Block, Body, block_of
 from core.data.read.text import arff
 from core.data.read.text.decoding import as_utf8, count_lines, plain_text
 from core.data.read.text.dialect import (
     OpenQuote,
+    RowSplitter,
     checked_delimiter,
     declared_delimiter,
     detect_delimiter,
@@ -92,24 +93,18 @@ class TextGrid:
 
     def blocks(self, body: Body, plain: Mapping[int, str]) -> Iterator[Block]:
         self._refuse_if_too_long(body)
-        line, unfinished = 1, ""
+        splitter = RowSplitter(self.delimiter)
         for span, block in self._read_in_bulk(body, plain):
             checkpoint(span.start / len(self._data))
-            if block and not unfinished and line + len(block.lines) <= body.last_line:
-                yield replace(block, lines=block.lines + line)
-                line += len(block.lines)
+            if block and not splitter.unfinished and splitter.line + len(block.lines) <= body.last_line:
+                yield replace(block, lines=block.lines + splitter.line)
+                splitter.line += len(block.lines)
             else:
                 for part in self._spans(span.start, span.stop, PIECE_BYTES):
-                    text, rows = unfinished + plain_text(self._data[part]), list[Row]()
-                    try:
-                        rows.extend(split_rows(text, self.delimiter, line))
-                        line, unfinished = line + text.count("\n"), ""
-                    except OpenQuote as quote:
-                        line, unfinished = quote.line, text.split("\n", quote.line - line)[-1]
-                    yield block_of(rows, body)
-            limits.check_shape(self._name, line - body.first_line, body.width)
-        if unfinished:
-            raise OpenQuote(line).explained()
+                    yield block_of(splitter.split(plain_text(self._data[part])), body)
+            limits.check_shape(self._name, splitter.line - body.first_line, body.width)
+        if splitter.unfinished:
+            raise OpenQuote(splitter.line).explained()
 
     def _line_bytes(self) -> float:
         return self._head_end / count_lines(self._data[: self._head_end])

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
 from core.data.read.grid import Row, head_of
 from core.data.read.profile import usual, value_sort
@@ -62,6 +63,24 @@ def split_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
         raise OpenQuote(first_line + done).explained() from None
     if done < len(lines):
         raise OpenQuote(first_line + done)
+
+
+@dataclass
+class RowSplitter:
+    """Splits a text that comes in pieces of whole lines. A quoted cell may run on into the next piece."""
+
+    delimiter: str
+    line: int = 1  # of the next row
+    unfinished: str = ""
+
+    def split(self, piece: str) -> list[Row]:
+        text, rows = self.unfinished + piece, list[Row]()
+        try:
+            rows.extend(split_rows(text, self.delimiter, self.line))
+            self.line, self.unfinished = self.line + text.count("\n"), ""
+        except OpenQuote as quote:
+            self.line, self.unfinished = quote.line, text.split("\n", quote.line - self.line)[-1]
+        return rows
 
 
 def _closed_rows(text: str, delimiter: str) -> Iterator[Row]:
