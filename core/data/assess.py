@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from core.data import messages
-from core.data.name_hints import hint
+from core.data.name_hints import code_hint, hint
 from core.data.rows import level_counts
 from core.data.values.cells import is_padded_code, shortened
+from core.formatting import exact
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Notation, Role, label_key
 from core.words import Message
@@ -113,15 +114,15 @@ def _is_row_id(column: Column) -> bool:
 
 
 def _holds_codes(column: Column) -> bool:
-    named = hint(column.name)
     if column.kind == "number":
         values = _some_values(column)
-        return named in ("postal", "code", "id") and _is_whole(values) and len(np.unique(values)) > 2
+        is_named = bool(code_hint(column.name, map(exact, values)))
+        return is_named and _is_whole(values) and len(np.unique(values)) > 2
     labels = column.levels[:: 1 + len(column.levels) // _JUDGED_VALUES]
     with_digits = sum(bool(re.search(r"\d", label)) for label in labels)
     if len(column.levels) <= 2 or 2 * with_digits <= len(labels):
         return False
-    return named in ("postal", "code", "id") or any(map(is_padded_code, labels))
+    return bool(code_hint(column.name, labels)) or any(map(is_padded_code, labels))
 
 
 def _with_findings(column: Column, lines: Indices | None) -> Column:

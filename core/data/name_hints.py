@@ -1,6 +1,7 @@
 """What a column's name says about its values."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
@@ -8,8 +9,20 @@ from core.table import label_key
 
 # An "id" or a "code" always names things. A "counter" or a "numbered" column does if it counts the rows.
 Hint = Literal[
-    "postal", "code", "id", "counter", "numbered", "year", "date", "height", "ratio", "remarks", ""
+    "postal",
+    "maybe_postal",
+    "code",
+    "id",
+    "counter",
+    "numbered",
+    "year",
+    "date",
+    "height",
+    "ratio",
+    "remarks",
+    "",
 ]
+_OF_CODES = ("postal", "code", "id")
 
 # Between words: other signs, or the change of case in EmployeeNumber and StudentID.
 _BREAK = re.compile(r"[^\w#№°]+|_+|(?<=[a-zа-яñ])(?=[A-ZА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -25,6 +38,7 @@ _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
         r"(?:.* )?(?:zip(?: ?code)?|post(?:al)? ?code|postal|pin ?code|plz|почтовый индекс)5?"
         r"|c[oó]d(?:igo)? postal|.*(?:邮编|邮政编码)",
     ),
+    ("maybe_postal", "индекс"),  # which is also any index
     (
         "code",
         rf"(?:.*(?<!of) )?(?:code|barcode|sku|isbn(?: ?1[03])?|ean|upc|fips|ssn|vin|инн|снилс|артикул|dni)"
@@ -65,3 +79,10 @@ _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
 def hint(name: str) -> Hint:
     words = label_key(_BREAK.sub(" ", name[:100]))
     return next((found for found, pattern in _HINTS if re.fullmatch(pattern, words)), "")
+
+
+def code_hint(name: str, texts: Iterable[str]) -> Hint:
+    """The name's hint, if it is one of codes. `texts` are some of the cells, and are rarely read."""
+    if (named := hint(name)) == "maybe_postal":
+        return "postal" if all(re.fullmatch(r"\d{5,6}", text) for text in texts) else ""
+    return named if named in _OF_CODES else ""

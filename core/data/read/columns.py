@@ -11,7 +11,7 @@ import numpy as np
 
 from core import formatting
 from core.data import messages
-from core.data.name_hints import hint
+from core.data.name_hints import code_hint, hint
 from core.data.values.cells import Cells, is_missing
 from core.data.values.collectors import NumberCollector, TextCollector
 from core.data.values.date_columns import DateTexts, date_columns
@@ -28,7 +28,6 @@ from core.table import Column, Indices, Kind, Notation, ReadOptions
 Pass = Callable[[Mapping[int, str]], Iterable[Sequence[Cells]]]
 
 _JUDGED_ROWS = 2000
-_NAMES_OF_CODES = ("postal", "code", "id")
 
 
 class ColumnReader:
@@ -200,12 +199,12 @@ def _is_no_amount(name: str, column: NumberCollector) -> bool:
     if column.spelling.form == "m:ss" and len(column.distinct) > 1:  # 60:40 and 70:30 are shares
         whole, part = np.divmod(np.round(60 * column.distinct), 60)
         return named == "ratio" or bool(np.all(whole + part == 100))
-    if named not in ("date", *_NAMES_OF_CODES) or not len(column.distinct):
+    if not named or not len(column.distinct):
         return False
+    texts = map(formatting.exact, column.distinct[:_JUDGED_ROWS].tolist())
     if named == "date":
-        texts = map(formatting.exact, column.distinct[:_JUDGED_ROWS].tolist())
         return column.spelling.is_plain and all(map(scan_date, texts))
-    if np.any(column.distinct % 1):
+    if not (named := code_hint(name, texts)) or np.any(column.distinct % 1):
         return False
     is_repeated = 2 * len(column.distinct) <= min(column.count, _JUDGED_ROWS)
     return len(column.distinct) > 2 and (named == "postal" or is_repeated or len(column.strays) > 2)

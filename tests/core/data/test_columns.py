@@ -134,8 +134,10 @@ def test_a_rare_label_near_a_common_one_is_pointed_out(column, rare, is_noted):
         ("store_id", "1 2 3 1 2 3", "category", "code"),
         *(
             (name, "98178 98125 98028 98178", "category", "code")
-            for name in ("ZIP", "Postcode", "código postal")
+            for name in ("ZIP", "Postcode", "código postal", "Индекс")
         ),
+        ("индекс", "101000 630090 190000 101000", "category", "code"),
+        *(("Индекс", cells, "number", "feature") for cells in ("98 104 101 98", "10450.5 10512 10498 10600")),
         ("x", "02134 10001 02134 94110", "category", "code"),
         ("country_code", "US FR US DE", "category", "feature"),
         ("x", "536365 536366 C536379 536367 536368 C536383 536370 536371 536372", "category", "free_text"),
