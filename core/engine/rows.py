@@ -30,6 +30,13 @@ def in_pieces(blocks: Iterable[Floats], rows: int) -> Iterator[Floats]:
     return (block[..., start : start + rows] for block in blocks for start in range(0, block.shape[-1], rows))
 
 
+def sample_places(count: int, most: int) -> Indices:
+    """Every place among so many, or the same random `most` of them every time, in order."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     recipe: Recipe
@@ -62,10 +69,7 @@ class Rows:
         return replace(self, index=self.table_rows(which))
 
     def sample(self, most: int) -> "Rows":
-        """These rows, or the same random `most` of them every time."""
-        if len(self) <= most:
-            return self
-        return self.subset(np.sort(np.random.default_rng(0).choice(len(self), most, replace=False)))
+        return self if len(self) <= most else self.subset(sample_places(len(self), most))
 
     @property
     def is_narrow(self) -> bool:

@@ -1,6 +1,5 @@
 """Every place where a lesson's fields have the wrong name or kind. msgspec alone stops at the first."""
 
-import difflib
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,11 +7,9 @@ import msgspec
 from msgspec import inspect
 
 from core.formatting import exact
-from core.lessons.mistakes import Mistake
-from core.lessons.schema import Lesson
+from core.lessons.mistakes import Mistake, did_you_mean
+from core.lessons.schema import LARGEST, Lesson
 from core.words import quote, tr
-
-LARGE = 1e30
 
 
 def mistakes_of_form(data: dict[str, Any]) -> list[Mistake]:
@@ -25,8 +22,7 @@ def _in_group(data: dict[str, Any], kind: type[msgspec.Struct], prefix: str) -> 
         if name in fields:
             yield from _in_value(value, fields[name].type, prefix + name)
             continue
-        near = difflib.get_close_matches(name[:60], list(fields), 1)
-        advice = tr("Did you mean {name}?", name=near[0]) if near else _one_of(sorted(fields))
+        advice = did_you_mean(name, fields) or _one_of(sorted(fields))
         yield Mistake(prefix + name[:60], tr("There is no such field."), advice)
     for name, field in fields.items():
         if field.required and name not in data:
@@ -71,7 +67,7 @@ def _expected(kind: inspect.Type) -> str:
         case inspect.FloatType(gt=float() | int() as bound):
             return tr("Write a number above {low}.", low=exact(bound))
         case inspect.FloatType():
-            low, high = exact(kind.ge or 0), exact(kind.le or kind.lt or LARGE)
+            low, high = exact(kind.ge or 0), exact(kind.le or kind.lt or LARGEST)
             return tr("Write a number from {low} to {high}.", low=low, high=high)
         case inspect.StrType(max_length=int() as most):
             return tr("Write some text in quotes. The limit on its length is {most}.", most=most)

@@ -1,5 +1,6 @@
 """Saying where in a lesson file each mistake is."""
 
+import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -35,6 +36,12 @@ class Mistakes(UserError):
             ),
             "\n".join(mistake.line for mistake in self.found),
         )
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """Empty if no known name is near."""
+    near = difflib.get_close_matches(name[:60], known, 1)
+    return tr("Did you mean {name}?", name=near[0]) if near else ""
 
 
 @contextmanager

@@ -13,6 +13,8 @@ from core.lessons.schema import PLOTS_OF_ONE_MODE, Lesson, LessonStep, Task
 from core.progress import checkpoint
 from core.words import tr
 
+_READ_AFTER_THE_TASK = ("explain", "write", "watch", "guess.answer", "guess.because", "task.goal")
+
 
 def mistakes_of_play(lesson: Lesson, own: OwnTable | None = None) -> list[Mistake]:
     found: list[Mistake] = []
@@ -78,15 +80,7 @@ def _play(exercise: Exercise, found: list[Mistake]) -> None:
     for field, name in _facts(step, []):
         checkpoint()
         with noted(found, field):
-            is_read_after = field in (
-                "explain",
-                "write",
-                "watch",
-                "guess.answer",
-                "guess.because",
-                "task.goal",
-            )
-            _require(name, exercise, after if is_read_after else before)
+            _require(name, exercise, after if field in _READ_AFTER_THE_TASK else before)
     faulty = {mistake.field for mistake in found}
     if step.task.say and "task.goal" not in faulty:
         with noted(found, "task"):

@@ -23,6 +23,8 @@ MOST_CHOICES = 5
 MOST_PLOTS = 2
 MOST_UPDATES = 100_000
 MOST_TITLE = 80
+MOST_CELLS = 100
+LARGEST = 1e30
 
 PLOTS = (
     "fit",
@@ -73,9 +75,9 @@ Label = Annotated[str, Meta(min_length=1, max_length=200)]
 Unit = Annotated[str, Meta(max_length=40)]
 Paragraphs = Annotated[str, Meta(min_length=1, max_length=2_000)]
 # The bounds also keep out TOML's nan and inf.
-Number = Annotated[float, Meta(ge=-1e30, le=1e30)]
-Amount = Annotated[float, Meta(ge=0, le=1e30)]
-Positive = Annotated[float, Meta(gt=0, le=1e30)]
+Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
+Amount = Annotated[float, Meta(ge=0, le=LARGEST)]
+Positive = Annotated[float, Meta(gt=0, le=LARGEST)]
 Updates = Annotated[int, Meta(ge=0, le=MOST_UPDATES)]
 Count = Annotated[int, Meta(ge=1, le=10_000_000)]
 Plots = Annotated[tuple[Plot, ...], Meta(max_length=MOST_PLOTS)]
@@ -104,7 +106,7 @@ class ColumnKind(_Strict, frozen=True, kw_only=True):
 class Settings(_Strict, frozen=True, kw_only=True):
     """What a student can be asked to change. None leaves a setting as it was."""
 
-    cells: Annotated[tuple[Cell, ...], Meta(max_length=100)] | None = None
+    cells: Annotated[tuple[Cell, ...], Meta(max_length=MOST_CELLS)] | None = None
     exclude: tuple[Count, ...] | None = None
     features: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
     terms: tuple[str, ...] | None = None
@@ -174,7 +176,7 @@ class Task(_Strict, frozen=True, kw_only=True):
     change: Settings = Settings()
     until: Until = "trained"
     step: Updates = 1
-    within: Annotated[float, Meta(ge=0.001, le=1e30)] | None = None
+    within: Annotated[float, Meta(ge=0.001, le=LARGEST)] | None = None
     race: Literal["rates", "methods", "scaling"] = "rates"
     goal: Labels = ()
     challenge: bool = False

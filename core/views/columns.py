@@ -51,6 +51,14 @@ def classes_of(problem: Problem) -> tuple[str, ...]:
     return class_names(problem.target.name, problem.target.shown_classes)
 
 
+def chance_label(problem: Problem) -> str:
+    """For the one chance that stands for a row."""
+    classes = classes_of(problem)
+    if len(classes) == 2:
+        return tr("chance of {label}", label=classes[1])
+    return tr("chance of the likeliest class")
+
+
 def target_axis(problem: Problem, values: ArrayLike, label: str = "") -> Axis:
     return column_axis(problem.table.column(problem.target.name), values, label)
 

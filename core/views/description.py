@@ -8,6 +8,7 @@ from core.analysis.comparison import labels
 from core.analysis.equation import Equation
 from core.analysis.inference import infer, withheld
 from core.analysis.scores import Scores, score_name, score_rows, score_text, score_values
+from core.engine.optimizers import optimizer
 from core.engine.plan import Plan
 from core.engine.problem import Problem
 from core.engine.run import Run
@@ -51,7 +52,7 @@ def _plan_phrase(plan: Plan) -> str:
     details = [tr("batches of {size}", size=plan.batch_size)] if plan.optimizer == "minibatch" else []
     if plan.halves_after:
         details.append(tr("rate falling from {rate}", rate=plan.rate))
-    elif plan.optimizer != "exact":
+    elif optimizer(plan.optimizer).has_rate:
         details.append(tr("rate {rate}", rate=plan.rate))
     details += [tr("from step {number}", number=plan.first_step)] if plan.first_step else []
     name = tr(OPTIMIZER_LABELS[plan.optimizer])

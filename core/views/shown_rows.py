@@ -6,6 +6,7 @@ import numpy as np
 
 from core.engine.model import Model
 from core.engine.problem import Problem
+from core.engine.recipe.features import picked
 from core.engine.rows import Rows
 from core.progress import checkpoint
 from core.table import Floats, Indices
@@ -64,6 +65,6 @@ def _with_extremes(rows: Rows, share: float) -> Indices:
     extremes = []
     for column in (rows.all_y, *rows.all_inputs[:FEATURES_WITH_EXTREMES]):
         checkpoint()
-        values = column if rows.index is None else column[rows.index]
+        values = picked(column, rows.index)
         extremes += [np.nanargmin(values), np.nanargmax(values)] if not np.isnan(values).all() else []
     return np.union1d(chosen, rows.table_rows(np.array(extremes)))

@@ -16,6 +16,11 @@ def sigmoid(scores: Floats) -> Floats:
     return 1 / (1 + np.exp(np.minimum(-scores, LARGEST_EXPONENT)))
 
 
+def logit(chance: float) -> float:
+    """The score that gives this chance."""
+    return math.log(chance / (1 - chance))
+
+
 class Logistic(ClassLoss):
     explanation = later(
         "The sigmoid turns the score into the chance of the second class. The loss is the log loss."

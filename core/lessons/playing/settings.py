@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from core.analysis.prediction_fields import read_fields
+from core.analysis.validation.folds import USUAL_FOLDS
 from core.document.tab_state import TabState
 from core.engine.settings import LOSS_LABELS, OPTIMIZER_LABELS
 from core.formatting import number
@@ -46,7 +47,6 @@ def _ask_folds(count: int | str | None) -> str:
     return tr("Set the number of folds to {value}.", value=count) if count else tr(START_AGAIN)
 
 
-USUAL_FOLDS = 10
 START_AGAIN = later("Choose “Set this step up again”.")
 
 # In the order in which a student is asked for them.
@@ -151,7 +151,7 @@ def differences(state: TabState, wanted: TabState) -> list[str]:
         "huber_delta": wanted.spec.loss != "huber",
         "folds": {state.spec.folds, wanted.spec.folds} == {None, USUAL_FOLDS},
     }
-    found = ["cells"] if not _has_cells_of(state, wanted) else []
+    found = [] if changed_cells(state, wanted) == [] else ["cells"]
     found += ["exclude"] if state.table.excluded != wanted.table.excluded else []
     for name, setting in SETTINGS.items():
         if not idle.get(name) and not _is_same(setting.read(state), setting.read(wanted)):
@@ -180,7 +180,3 @@ def changed_cells(state: TabState, wanted: TabState) -> list[tuple[int, str]] | 
         for row in range(table.rows)
         if ours.text(row) != theirs.text(row)
     ]
-
-
-def _has_cells_of(state: TabState, wanted: TabState) -> bool:
-    return changed_cells(state, wanted) == []

@@ -14,12 +14,10 @@ from core.engine.settings import Method, Spec
 from core.errors import UserError
 from core.lessons.playing.settings import SETTINGS, changed_cells, differences, typed_values
 from core.lessons.reading import check_size
-from core.lessons.schema import Cell, ColumnKind, Settings, Setup
+from core.lessons.schema import MOST_CELLS, Cell, ColumnKind, Settings, Setup
 from core.progress import checkpoint
 from core.table import Column, Table
 from core.words import tr
-
-MOST_CELLS = 100
 
 
 def setup_of(state: TabState) -> Setup:
@@ -116,7 +114,7 @@ def _typed(state: TabState) -> dict[str, float | str]:
 def _data(table: Table) -> dict[str, Any]:
     """A sample that has not been edited is in every copy of the app. Any other table goes into the file."""
     for name, sample in SAMPLES.items():
-        if table.name == tr(sample.title) and _as_csv(load_sample(name)) == _as_csv(table):
+        if table.name == sample.title and _as_csv(load_sample(name)) == _as_csv(table):
             return {"sample": name}
     check_size(table.rows * len(table.columns), table.name)
     text = _as_csv(table)

@@ -9,7 +9,7 @@ from core.engine.problem import Problem
 from core.engine.rows import Rows
 from core.formatting import number, percent, whole
 from core.table import Indices
-from core.views.columns import classes_of
+from core.views.columns import chance_label, classes_of
 from core.views.drawing.axis import named, span
 from core.views.drawing.chart import (
     Chart,
@@ -122,7 +122,7 @@ def roc_chart(problem: Problem, model: Model, threshold: float, auc: float | Non
 
 
 def calibration_chart(problem: Problem, model: Model) -> Chart:
-    (rows, notes), classes = _judged_rows(problem), classes_of(problem)
+    rows, notes = _judged_rows(problem)
     groups = calibration(model, rows)
     xs = groups.predicted
     marks = [
@@ -131,14 +131,9 @@ def calibration_chart(problem: Problem, model: Model) -> Chart:
         Line(xs, groups.observed, "model", tag="model"),
         Points(xs, groups.observed, "model", size=10),
     ]
-    label = (
-        tr("chance of {label}", label=classes[1])
-        if len(classes) == 2
-        else tr("chance of the likeliest class")
-    )
     return Chart(
         tr("Calibration"),
-        span(label, [0, 1], kind="share"),
+        span(chance_label(problem), [0, 1], kind="share"),
         span(tr("how often it came true"), [0, 1], kind="share"),
         marks,
         remarks(*notes, tr("each point is a group of rows, with its 95% range")),

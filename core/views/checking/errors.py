@@ -7,7 +7,7 @@ import numpy as np
 from core.analysis.checks.residuals import RowChecks, qq_points
 from core.engine.model import Model
 from core.table import Floats, Indices
-from core.views.columns import classes_of, column_axis, noise_of, target_axis, without_noise
+from core.views.columns import chance_label, classes_of, column_axis, noise_of, target_axis, without_noise
 from core.views.drawing.axis import span
 from core.views.drawing.chart import SOLID, Chart, Line, Mark, guide, remarks
 from core.views.points import blanks_remark, flagged, group_keys, held_out_keys, row_points, spread
@@ -28,24 +28,18 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
     if problem.is_linear:
         errors, xs = without_noise(shown.y - scores[0], noise_of(problem)), model.in_target_units(scores[0])
         x = target_axis(problem, xs, tr("predicted {name}", name=problem.target.name))
-        x = span(x.label, xs, scale="log") if problem.target.log else x
-        label = (
-            tr("error of {name}", name=problem.target.label)
-            if problem.target.log
-            else tr("actual − predicted")
-        )
-        y = target_axis(problem, [0, *errors], label) if not problem.target.log else span(label, [0, *errors])
+        if problem.target.log:
+            x = span(x.label, xs, scale="log")
+            y = span(tr("error of {name}", name=problem.target.label), [0, *errors])
+        else:
+            y = target_axis(problem, [0, *errors], tr("actual − predicted"))
     else:
         chances = model.chances_from(scores)
         which = np.ones(len(rows), int) if len(classes) == 2 else chances.argmax(axis=0)
         xs = chances[which, np.arange(len(rows))]
         errors = (shown.y == which) - xs
-        label = (
-            tr("chance of {label}", label=classes[1])
-            if len(classes) == 2
-            else tr("chance of the likeliest class")
-        )
-        x, y = span(label, [0, 1], kind="share"), span(tr("what happened − its chance"), [-1, 1])
+        x = span(chance_label(problem), [0, 1], kind="share")
+        y = span(tr("what happened − its chance"), [-1, 1])
     if against:
         column = problem.table.column(against)
         xs = column.values[rows]

@@ -79,7 +79,7 @@ def bootstrap_chart(scene: AlongOneFeature, refits: Sequence[Refit]) -> Chart:
     problem, shown, (groups, keys) = scene.problem, scene.shown, scene.groups
     places, remark = scene.points(scene.best)
     marks = row_points(places, shown.table_rows, groups, shown.is_test)
-    best = joined((line.xs, line.ys) for line in scene.lines(scene.best, 0.5))
+    best = scene.curve(scene.best, 0.5)
     marks += [
         Line(*joined(refit.line for refit in refits[:-1]), "model", width=1, opacity=0.22, tag="trail"),
         guide(*best, tr("fit to all rows"), dash=DASHED, width=1.6, label_at=0.1, tag="best"),
@@ -97,6 +97,5 @@ def bootstrap_chart(scene: AlongOneFeature, refits: Sequence[Refit]) -> Chart:
             value=scene.best.coefficients[0, own[0]],
             error=number(std_errors[0, own[0]], 3),
         )
-    held = tr("other features held at their usual values") if scene.holds_others else ""
-    keys = [*remarks(error), *keys, *remarks(held, shown.note, remark)]
+    keys = [*remarks(error), *keys, *remarks(scene.held_note, shown.note, remark)]
     return Chart(tr("How sure is the line?"), scene.x, scene.y, marks, keys, error)

@@ -127,8 +127,8 @@ class Image(Mark):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Label(Mark):
     text: str
-    # "near" finds a free place beside its point. The others are left out if there is no room.
-    place: Literal["near", "above", "on"] = "near"
+    # "near" finds a free place beside its point. One that is "on" it is left out if there is no room.
+    place: Literal["near", "on"] = "near"
     size: float = 12
     bold: bool = True
     # For "on": the width that it has, in the units across, and how many pixels lower it sits.

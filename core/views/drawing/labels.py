@@ -29,9 +29,7 @@ def place_labels(marks: Sequence[Mark], area: Box, page: Page) -> list[Text]:
         return texts
     board = _Board(marks, area, page)
     for label in labels:
-        sides = _SIDES if label.place == "near" else _SIDES[2:3]
-        gap = 7 if label.place == "near" else 1
-        texts += board.put(label, (label.xs, label.ys), np.zeros(1), sides, gap)
+        texts += board.put(label, (label.xs, label.ys), np.zeros(1), _SIDES, 7)
     for line in lines:
         xs, ys = board.inside(_traced(line))
         if len(xs):

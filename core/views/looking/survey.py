@@ -8,6 +8,7 @@ import numpy as np
 
 from core import formatting
 from core.engine.recipe.target import Target
+from core.engine.rows import sample_places
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Table
 from core.views.shown_rows import MOST_POINTS, sample_note
@@ -39,10 +40,8 @@ class Survey:
         return np.delete(np.arange(self.table.rows), list(self.table.excluded))
 
     def sample(self, most: int = MOST_POINTS) -> Indices:
-        """Places in `rows`: all of them, or the same random few every time."""
-        if len(self.rows) <= most:
-            return np.arange(len(self.rows))
-        return np.sort(np.random.default_rng(0).choice(len(self.rows), most, replace=False))
+        """Places in `rows`."""
+        return sample_places(len(self.rows), most)
 
     def note(self, shown: int) -> str:
         return sample_note(shown, len(self.rows))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from core.engine.losses.logistic import logit
 from core.engine.model import Model
 from core.table import Floats
 from core.views.drawing.axis import Axis
@@ -48,8 +49,7 @@ def theta_with_handle(scene: Scene, model: Model, handle: int, height: float) ->
     xs = _handle_places(scene)
     scores = model.scores([xs])[0]
     if model.target.classes:
-        chance = min(max(height, 1 - SUREST), SUREST)
-        height = math.log(chance / (1 - chance))
+        height = logit(min(max(height, 1 - SUREST), SUREST))
     elif model.target.log:
         height = math.log(max(height, 1e-3 * scene.shown.actual.min()))
     scores[handle] = height

@@ -81,11 +81,8 @@ def fit_chart(
         marks += _prediction(*scene.place(model, values), scene.x, y)
     if handles:
         marks.append(Points(*line_handles(scene, model, y), "model", size=18, shape="square", tag="handles"))
-    held = tr("other features held at their usual values") if scene.holds_others else ""
-    keys = [
-        *keys,
-        *remarks(hint, held, shown.note, blanks_remark(places) if scene.lines_move else "", remark),
-    ]
+    blanks = blanks_remark(places) if scene.lines_move else ""
+    keys += remarks(hint, scene.held_note, shown.note, blanks, remark)
     return Chart(tr(scene.title), scene.x, y, marks, keys, _description(scene, moment, lines), scene.widest)
 
 
@@ -112,7 +109,7 @@ def _still_line(scene: Scene, problem: Problem, theta: Floats, threshold: float)
     if (key := (problem, theta.tobytes(), threshold)) not in known:
         if len(known) > 200:
             known.clear()
-        known[key] = joined((line.xs, line.ys) for line in scene.lines(problem.model(theta), threshold))
+        known[key] = scene.curve(problem.model(theta), threshold)
     return known[key]
 
 
@@ -173,9 +170,7 @@ def _out_of_sight(x: Axis, y: Axis, lines: list[Line], moment: Moment) -> list[M
 def _preview(scene: Scene, theta: Floats, threshold: float) -> Mark:
     model = scene.problem.model(theta)
     if scene.lines_move:
-        return Line(
-            *joined((line.xs, line.ys) for line in scene.lines(model, threshold)), "ink", tag="preview"
-        )
+        return Line(*scene.curve(model, threshold), "ink", tag="preview")
     xs, ys = np.array(scene.points(model)[0])[:, :: len(scene.shown.y) // 300 + 1]
     return Points(xs, ys, "ink", size=4, opacity=0.6, tag="preview")
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.analysis.inference import Inference
+from core.engine.losses.logistic import logit
 from core.engine.model import Model
 from core.table import Floats
 from core.views.columns import classes_of, feature_axis, target_axis
@@ -164,7 +165,7 @@ class ClassMap(Scene):
         # Scores are smooth where chances jump, so the boundary is traced on them.
         scores = model.scores(self._inputs).reshape(-1, len(self._ys), len(self._xs))
         if len(scores) == 1:
-            scores = np.stack([scores[0], np.full_like(scores[0], np.log(threshold / (1 - threshold)))])
+            scores = np.stack([scores[0], np.full_like(scores[0], logit(threshold))])
         pieces = (piece.T for k in range(len(scores) - 1) for piece in self._borders(scores, k))
         return [Line(*joined(pieces), "model")]
 
@@ -174,8 +175,8 @@ class ClassMap(Scene):
 
         earlier, later = scores[:k].max(axis=0, initial=-np.inf), scores[k + 1 :].max(axis=0)
         with np.errstate(invalid="ignore"):
-            lead = scores[k] - np.maximum(earlier, later)
-        for line in contour_generator(self._xs, self._ys, lead).lines(0.0):
+            margin = scores[k] - np.maximum(earlier, later)
+        for line in contour_generator(self._xs, self._ys, margin).lines(0.0):
             points = np.asarray(line)
             if k:
                 i, j = (

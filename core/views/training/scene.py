@@ -13,7 +13,7 @@ from core.formatting import percent
 from core.table import Floats
 from core.views.columns import classes_of
 from core.views.drawing.axis import Axis
-from core.views.drawing.chart import Curve, Image, Key, Line, Mark, guide
+from core.views.drawing.chart import Curve, Image, Key, Line, Mark, guide, joined
 from core.views.drawing.colours import class_colour
 from core.views.points import group_keys
 from core.views.shown_rows import ShownRows
@@ -53,6 +53,10 @@ class Scene(ABC):
     def background(self, model: Model, threshold: float) -> list[Mark]:
         """What goes under the points."""
 
+    def curve(self, model: Model, threshold: float) -> Curve:
+        """All of its lines as one."""
+        return joined((line.xs, line.ys) for line in self.lines(model, threshold))
+
     @property
     def groups(self) -> tuple[Floats | int, list[Key]]:
         """What colours the points, and the key to it."""
@@ -61,6 +65,10 @@ class Scene(ABC):
     @property
     def holds_others(self) -> bool:
         return 0 < len(self.features) < len(self.shown.inputs)
+
+    @property
+    def held_note(self) -> str:
+        return tr("other features held at their usual values") if self.holds_others else ""
 
     @property
     def shows_every_number(self) -> bool:

@@ -39,10 +39,8 @@ def default_scene(shown: ShownRows) -> Scene:
 
 def chosen_scene(shown: ShownRows, id: str, *names: str) -> Scene:
     """Of this kind and along these features, as far as the model allows."""
-    kind, features = (
-        scene_kinds(shown.problem).get(id),
-        [feature.name for feature in shown.problem.recipe.features],
-    )
+    kind = scene_kinds(shown.problem).get(id)
+    features = [feature.name for feature in shown.problem.recipe.features]
     if kind is None or len(shown.problem.recipe.terms) == len(features) == 1:
         return default_scene(shown)
     wanted = dict.fromkeys(

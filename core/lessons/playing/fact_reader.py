@@ -1,6 +1,5 @@
 """One step of one run, and the numbers that can be read from it."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -11,6 +10,7 @@ from core.analysis.prediction import Prediction, predict
 from core.analysis.prediction_fields import feature_values, read_fields
 from core.analysis.scores import Scores, score_rows
 from core.document.tab_state import TabState
+from core.engine.losses.logistic import logit
 from core.engine.model import Model
 from core.engine.problem import Problem
 from core.engine.run import Run
@@ -21,8 +21,8 @@ from core.words import quote, tr
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
-    """One step of one run. A fact that it does not have is None."""
+class FactReader:
+    """A fact that its step does not have is None."""
 
     state: TabState
     run: Run
@@ -137,7 +137,7 @@ class Moment:
         if self.problem.is_linear or len(self.step.theta) != 2 or self.problem.spec.log_features:
             return None
         (intercept, slope), threshold = self.model.coefficients[0], self.state.threshold
-        return (math.log(threshold / (1 - threshold)) - intercept) / slope
+        return (logit(threshold) - intercept) / slope
 
 
 def typed_value(state: TabState, name: str) -> float | None:
