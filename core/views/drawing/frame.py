@@ -67,7 +67,7 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
     below = 0.65 * max(map(width, names)) + line if is_slanted else (line + 4 * scale) * (x.kind != "bare")
     bottom = max(top + 10, page.height - below - title_line * bool(x.label) - 2)
 
-    up_titles = wrapped(y.title, page.height - key_bottom - 4, title_size, measure)
+    up_titles = wrapped(y.title, page.height - round(top) - 2, title_size, measure)
     up_ticks = ticks(y, bottom - top, lambda _: line * (0.9 if y.levels else 2.3))
     up_ticks = [(value, fitted(text, 0.3 * page.width, size, measure)) for value, text in up_ticks]
     beside = max((width(text) for _, text in up_ticks), default=0) + 8 * scale + title_line * len(up_titles)
@@ -98,9 +98,7 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
         middle = _within(area.left + area.width / 2, measure(title, title_size, False), 0, page.width)
         texts.append(Text(title, middle, page.height - title_line / 2 - 1, title_size, "ink"))
     for k, title in enumerate(up_titles):
-        middle = _within(
-            area.top + area.height / 2, measure(title, title_size, False), key_bottom, page.height
-        )
+        middle = _within(area.top + area.height / 2, measure(title, title_size, False), area.top, page.height)
         texts.append(Text(title, spare + (k + 0.5) * title_line, middle, title_size, "ink", turn=-90))
 
     # Half a pixel puts a thin line on one row of pixels.

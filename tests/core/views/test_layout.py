@@ -68,3 +68,14 @@ def test_a_selection_rings_its_points_and_fills_its_share_of_a_bar():
     )
     ring, part = with_selection(chart, np.array([8, 20])).tagged("selected")
     assert ring.xs.tolist() == [3] and part.ys.tolist() == [0, 0.2]
+
+
+@pytest.mark.parametrize("height", range(150, 260, 10))
+def test_a_long_title_up_the_side_stays_clear_of_the_key(height):
+    page = file_page(480, height)
+    sheet = lay_out(Chart("t", X, Axis("chance of Survived = 1", 0, 1), [], [Key("a remark")]), page)
+    titles = [text for text in sheet.texts if text.turn]
+    assert " ".join(text.text for text in titles) == "chance of Survived = 1"
+    for text in titles:
+        half = page.measure(text.text, text.size, False) / 2
+        assert sheet.frame.area.top <= text.y - half and text.y + half <= height
