@@ -131,7 +131,7 @@ class ModelReport:
             (tr("Threshold"), formatting.percent(self.state.threshold) if len(classes) == 2 else ""),
             (tr("Degree"), whole(spec.degree)),
             (tr("Loss"), tr(LOSS_LABELS[spec.loss]) if problem.is_linear else ""),
-            (tr("Huber's δ"), number(spec.huber_delta) if spec.huber_delta and spec.loss == "huber" else ""),
+            (tr("Huber's δ"), number(problem.huber_delta) if problem.huber_delta else ""),
             (tr("Scaling"), tr(SCALINGS[spec.scaling])),
             (tr("Penalty λ (L2)"), number(spec.l2)),
             (tr("Penalty λ (L1)"), number(spec.l1) if spec.l1 else ""),

@@ -159,3 +159,8 @@ def test_kept_models_and_a_penalty_are_cross_validated(report):
 def test_a_verdict_names_what_may_help(report):
     page = report(trained(read_text(TWO_HOUSES, "t"), Method(rate=50)))
     assert re.search(r"What may help: [^.]*rate", page.text)
+
+
+def test_it_states_a_delta_that_the_app_chose(report):
+    state = trained(homes(), target="price", loss="huber")
+    assert f"Huber's δ\n{state.run.problem.huber_delta:,g}\n" in report(state).text
