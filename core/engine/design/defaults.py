@@ -48,7 +48,8 @@ def _can_be_predicted(column: Column) -> bool:
 
 def _named_target(table: Table) -> Column | None:
     columns = [c for c in reversed(table.columns) if _can_be_predicted(c) and c.role not in _NEVER]
-    by_key = {_UNIT.sub("", label_key(c.name)): c for c in columns} | {label_key(c.name): c for c in columns}
+    by_key = {label_key(column.name): column for column in columns}
+    by_key = {_UNIT.sub("", key): column for key, column in by_key.items()} | by_key
     return next((by_key[name] for name in TARGET_NAMES if name in by_key), None)
 
 

@@ -86,8 +86,8 @@ def has_few_values(column: Column, most: int = FEW_VALUES) -> bool:
     """Judged on the first rows, so that it is quick for every column of a large table."""
     if column.kind != "number":
         return 1 < len(column.levels) <= most
-    first = column.values[:1000]
-    if len({value for value in first[: 3 * most].tolist() if not math.isnan(value)}) > most:
+    first, start = column.values[:1000], column.values[: most + 1].tolist()
+    if len(set(start)) > most and not math.isnan(sum(start)):
         return False
     first = first[~np.isnan(first)]
     return 1 < len(np.unique(first)) <= min(most, len(first) // ROWS_FOR_EACH)
