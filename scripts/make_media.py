@@ -67,7 +67,7 @@ def main(window: MainWindow) -> None:
     window.tab.workspace.keep()
     window.tab.workspace.change_spec(features=("size", "rooms"))
     window.tab.playback.train()
-    window.show_stage("check")
+    window.tab.show_view("models")
     photograph(window, MEDIA / "check.png")
 
     window.document.start(sample_project("penguins"))

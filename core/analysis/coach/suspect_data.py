@@ -135,7 +135,7 @@ def _falls_far_short(bench: Bench, spec: Spec) -> bool:
         others = bench.attempt(spec)
         return others is not None and gain(bench.guessing, others.errors) < 0.7
     others = bench.attempt(replace(spec, l2=1.0, l1=0.0, scaling="standard"))
-    mistakes = np.count_nonzero(others.errors > math.log(2)) if others else 0
+    mistakes = int(np.count_nonzero(others.errors > math.log(2))) if others else 0
     return bool(mistakes >= max(3, 3 * LEFT_OVER * len(bench.rows)))
 
 
