@@ -219,6 +219,11 @@ def sources(table: Table, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(column.name for column in table.columns if column.name in needed and not column.formula)
 
 
+def sources_of(table: Table, name: str) -> tuple[str, ...]:
+    """The plain columns behind this one. Most columns are their own, which needs no search."""
+    return sources(table, [name]) if table.column(name).formula else (name,)
+
+
 def renamed(formula: str, table: Table, old: str, new: str) -> str:
     """The formula once the table's column `old` is called `new`."""
     for token in reversed(list(tokens(formula))):

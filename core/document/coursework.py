@@ -5,7 +5,6 @@ file has them, so that the work can be read and marked without that file, in any
 """
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from core.formatting import NO_VALUE, number, percent
@@ -214,34 +213,3 @@ def finished(
 
 def wrote(work: Coursework, step: str, prompt: Prose, text: str) -> Coursework:
     return _with_step(work, replace(work.in_progress.step(step), prompt=prompt, written=text))
-
-
-def from_version_1(answers: Iterable[tuple[str, str, str, str, str, bool | None]]) -> Coursework:
-    """Each is a lesson's title, a step's, the question, the guess, the result and whether it was right.
-
-    Version 1 kept English sentences, and nothing about help. It did not say how many steps a lesson has,
-    but all its built-in ones except one had five.
-    """
-    lessons: dict[str, dict[str, StepRecord]] = {}
-    for lesson, step, question, guess, result, was_right in answers:
-        is_done = result != "Not run yet."  # not shown
-        lessons.setdefault(lesson, {})[step] = StepRecord(
-            step,
-            Prose(step),
-            Prose(question),
-            None
-            if guess in ("", "no guess")
-            else Guess(words=Prose(guess), was_right=was_right),  # not shown
-            explanation=Prose(result if is_done else ""),
-            is_done=is_done,
-            # Only "Do it for me" could skip a guess.
-            was_helped=guess == "no guess",  # not shown
-        )
-    return Coursework(
-        lessons=tuple(
-            LessonRecord(
-                f"version-1:{title}", Prose(title), tuple(steps.values()), has_every_step=len(steps) >= 5
-            )
-            for title, steps in lessons.items()
-        )
-    )

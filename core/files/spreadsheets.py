@@ -13,7 +13,7 @@ from core.analysis.checks.residuals import fitted_and_actual, row_checks
 from core.analysis.coefficients import INTERCEPT, class_of_each_output, coefficient_table
 from core.analysis.inference import infer
 from core.data.read.names import unique_names
-from core.document.moment import snapshot
+from core.document.so_far import snapshot
 from core.engine.run import Run
 from core.engine.step import Step
 from core.files.csv_output import (

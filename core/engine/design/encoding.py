@@ -4,7 +4,6 @@ from collections.abc import Container
 
 import numpy as np
 
-from core.data.formulas import sources
 from core.engine.design.chosen_terms import term_columns
 from core.engine.design.split import Split
 from core.engine.recipe.features import learn_feature, picked
@@ -19,11 +18,6 @@ def input_columns(table: Table, spec: Spec) -> list[Column]:
     """The features, then any column that only a chosen term uses."""
     factors = (name for term in spec.terms for name in term_columns(table, term))
     return [table.column(name) for name in dict.fromkeys([*(spec.features or ()), *factors])]
-
-
-def sources_of(table: Table, name: str) -> tuple[str, ...]:
-    """The plain columns behind this one. Most columns are their own, which needs no search."""
-    return sources(table, [name]) if table.column(name).formula else (name,)
 
 
 def encode_rows(

@@ -9,8 +9,8 @@ import numpy as np
 
 from core import __version__
 from core.document.hand_in import hand_in
-from core.document.moment import snapshot
 from core.document.project import Project
+from core.document.so_far import snapshot
 from core.document.tab_state import TabState
 from core.engine.problem import Problem
 from core.engine.run import Run

@@ -1,10 +1,11 @@
 """The manifest of version 1, rewritten as version 2 has it. Each model stays the one that was saved."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from core.document.coursework import from_version_1
+from core.document.coursework import Coursework, Guess, LessonRecord, Prose, StepRecord
 from core.engine.recipe.scaler import Scaler
 from core.words import VERBATIM, Message
 
@@ -65,3 +66,34 @@ def _reason(plan: Record) -> Message | None:
     if not plan["reason"]:
         return None
     return VERBATIM(text=f"This method was chosen because {plan['reason']}.")  # not shown
+
+
+def from_version_1(answers: Iterable[tuple[str, str, str, str, str, bool | None]]) -> Coursework:
+    """Each is a lesson's title, a step's, the question, the guess, the result and whether it was right.
+
+    Version 1 kept English sentences, and nothing about help. It did not say how many steps a lesson has,
+    but all its built-in ones except one had five.
+    """
+    lessons: dict[str, dict[str, StepRecord]] = {}
+    for lesson, step, question, guess, result, was_right in answers:
+        is_done = result != "Not run yet."  # not shown
+        lessons.setdefault(lesson, {})[step] = StepRecord(
+            step,
+            Prose(step),
+            Prose(question),
+            None
+            if guess in ("", "no guess")
+            else Guess(words=Prose(guess), was_right=was_right),  # not shown
+            explanation=Prose(result if is_done else ""),
+            is_done=is_done,
+            # Only "Do it for me" could skip a guess.
+            was_helped=guess == "no guess",  # not shown
+        )
+    return Coursework(
+        lessons=tuple(
+            LessonRecord(
+                f"version-1:{title}", Prose(title), tuple(steps.values()), has_every_step=len(steps) >= 5
+            )
+            for title, steps in lessons.items()
+        )
+    )

@@ -11,7 +11,7 @@ from core.analysis.validation.effort import long_wait
 from core.analysis.warnings import run_warnings
 from core.data.messages import kind_name
 from core.data.summary import summarise
-from core.document.moment import diagnosis_so_far, run_so_far, snapshot
+from core.document.so_far import diagnosis_so_far, run_so_far, snapshot
 from core.document.tab_state import TabState
 from core.engine.settings import LOSS_LABELS
 from core.errors import UserError

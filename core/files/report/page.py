@@ -9,8 +9,8 @@ import numpy as np
 
 import resources
 from core import __version__, formatting
-from core.document.moment import is_trained
 from core.document.project import Project
+from core.document.so_far import is_trained
 from core.errors import UserError
 from core.files.atomic import write_text
 from core.files.report.coursework import lesson_steps, lesson_totals, written_answers

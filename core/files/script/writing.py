@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from core.document.moment import run_so_far
+from core.document.so_far import run_so_far
 from core.document.tab_state import TabState
 from core.engine.run import Run
 from core.files.atomic import write_text
