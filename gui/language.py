@@ -3,11 +3,14 @@
 import re
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
-from PySide6.QtGui import QFontMetrics, QGuiApplication
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QApplication
 
 from core.language import ENGLISH, Region, closest_language, own_name, use_language, use_region
 
 _DATE_PARTS = {"y": "{year:04}", "M": "{month:02}", "d": "{day:02}"}
+# Left to itself, Qt may draw Chinese with a Japanese font, in which many characters have other shapes.
+_FONTS = {"zh": ["Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC", "Noto Sans SC"]}  # not shown
 
 
 def region_of(locale: QLocale) -> Region:
@@ -25,7 +28,7 @@ def can_show(language: str) -> bool:
     """Whether the system has a font for it."""
     if (name := own_name(language)).isascii():
         return True
-    metrics = QFontMetrics(QGuiApplication.font())
+    metrics = QFontMetrics(QApplication.font())
     return all(metrics.inFontUcs4(ord(letter)) for letter in name)
 
 
@@ -37,7 +40,16 @@ def speak(chosen: str) -> str | None:
     use_language(language)
     use_region(region_of(system))
     _translate_qt(language)
+    _prefer_fonts(_FONTS.get(language, []))
     return None if language == wanted else wanted
+
+
+def _prefer_fonts(families: list[str]) -> None:
+    """For the letters that the system's own font lacks."""
+    font = QApplication.font()
+    if font.families()[1:] != families:
+        font.setFamilies([font.family(), *families])
+        QApplication.setFont(font)
 
 
 def _translate_qt(language: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from core.analysis.inference import Inference
 from core.data.display import shown, shown_amount
-from core.engine.design.encoding import sources_of
+from core.data.formulas import sources_of
 from core.engine.model import Model
 from core.engine.problem import Problem
 from core.engine.recipe.features import shown_level

@@ -74,15 +74,17 @@ def explain(
     if target.classes:
         label = target.shown_classes[named]
         heading = tr("Chance of “{label}” for a typical row: {chance}", label=label, chance=percent(typical))
-        sizes = [percent(round(abs(amount), 3)) for amount in amounts]
+        rounded = [round(amount, 3) for amount in amounts]
+        sizes = [percent(abs(amount)) for amount in rounded]
     else:
         column = problem.table.column(target.name)
         heading = tr("A typical row: {value}", value=shown(column, typical, ANSWER_DIGITS))
         # Every part ends at the answer's last digit, so that they can be added up by eye.
         decimals = max(0, ANSWER_DIGITS - 1 - math.floor(math.log10(max(abs(answer), abs(typical)) or 1)))
-        sizes = [shown_amount(column, round(abs(amount), decimals), ANSWER_DIGITS) for amount in amounts]
+        rounded = [round(amount, decimals) for amount in amounts]
+        sizes = [shown_amount(column, abs(amount), ANSWER_DIGITS) for amount in rounded]
     parts = (
-        Contribution(name, amount, ("−" if amount < 0 else "+") + size)
-        for name, amount, size in zip(names, amounts, sizes, strict=True)
+        Contribution(name, amount, ("−" if seen < 0 else "+" if seen else "") + size)
+        for name, amount, seen, size in zip(names, amounts, rounded, sizes, strict=True)
     )
     return Explanation(typical, heading, tuple(parts), answer)

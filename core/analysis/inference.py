@@ -96,7 +96,7 @@ def withheld(problem: Problem, theta: Floats) -> Message | None:
     spec = problem.spec
     if problem.optimum.separated:
         return SEPARATED()
-    if spec.l2 or spec.l1:
+    if spec.is_penalised:
         return PENALISED()
     if problem.is_linear and spec.loss != "squared":
         return OTHER_LOSS()

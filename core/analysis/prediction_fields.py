@@ -7,8 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.data import display, typed
-from core.data.formulas import with_formulas
-from core.engine.design.encoding import sources_of
+from core.data.formulas import sources_of, with_formulas
 from core.engine.problem import Problem
 from core.engine.recipe.features import BLANK, OTHER, Feature, picked, shown_level
 from core.engine.recipe.terms import Inputs

@@ -11,8 +11,8 @@ from core.cli import console, json_output, text_output, values
 from core.cli.choices import listed_names, read_options
 from core.cli.parser import Options
 from core.cli.source import Fitted, chosen_tab, fit_source, is_table
-from core.document.moment import run_so_far
 from core.document.project import Project
+from core.document.so_far import run_so_far
 from core.engine.settings import Mode
 from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite

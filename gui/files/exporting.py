@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from core.document.building import caught_up
-from core.document.moment import run_so_far, snapshot
+from core.document.so_far import run_so_far, snapshot
 from core.document.tab_state import TabState
 from core.errors import UserError
 from core.words import tr, trc

@@ -34,7 +34,7 @@ def bootstrap(problem: Problem, refits: int = 200) -> Iterator[Bootstrap]:
         if len(problem.target.classes) > len(np.unique(drawn.y()) if problem.target.classes else ()):
             continue
         fits = refit(problem, drawn, [Penalty(spec.l2, spec.l1)])
-        can_separate = not (problem.is_linear or spec.l2 or spec.l1)
+        can_separate = not (problem.is_linear or spec.is_penalised)
         if not fits.recipe.terms or (can_separate and fits.training[0] * len(drawn) < math.log(2)):
             continue
         models.append(fits.model(0))

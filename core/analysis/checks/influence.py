@@ -106,7 +106,7 @@ def effective_parameters(problem: Problem) -> float:
     """The sum of the rows' leverages: the number of parameters, or less under a penalty."""
     objective, spec, outputs = problem.objective, problem.spec, problem.target.outputs
     free_outputs = max(1, outputs - 1)  # one class's scores are fixed by those of the others
-    if not (spec.l2 or spec.l1):
+    if not spec.is_penalised:
         return free_outputs * (objective.shape[1] - len(problem.design.determined))
     root = inverse_hessian_root(problem).reshape(*objective.shape, -1)
     if outputs > 1 and not spec.l1:

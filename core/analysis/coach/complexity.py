@@ -115,7 +115,7 @@ def _heavier_penalty(bench: Bench) -> Iterator[tuple[str, Trial]]:
 
 
 def heavy_penalty(bench: Bench) -> Diagnosis | None:
-    if not (bench.spec.l2 or bench.spec.l1):
+    if not bench.spec.is_penalised:
         return None
     # Classes that are told apart well always gain from less penalty, but only by growing too sure.
     if not bench.problem.is_linear and bench.explained(bench.current.unseen_losses) > TOLD_APART:

@@ -79,7 +79,7 @@ def unseen_scores(problem: Problem, folds: Folds) -> Floats:
 
 def _is_plain(problem: Problem) -> bool:
     """Whether a fold needs none of the care of `prepare`, which leaves out what has no best fit."""
-    if problem.spec.l2 or problem.spec.l1:
+    if problem.spec.is_penalised:
         return True
     has_labels = any(term.is_indicator for term in problem.recipe.terms)
     return problem.factor.well_conditioned and (

@@ -62,7 +62,7 @@ def terms_at(problem: Problem, degree: int) -> int:
 def degrees(problem: Problem, fewest_rows: int) -> Floats:
     """`fewest_rows` train a fold. Without a penalty they must outnumber the parameters."""
     spec = problem.spec
-    most = MOST_TERMS if spec.l2 or spec.l1 else min(MOST_TERMS, fewest_rows - 2)
+    most = MOST_TERMS if spec.is_penalised else min(MOST_TERMS, fewest_rows - 2)
     highest = min(MAX_DEGREE, max(USUAL_DEGREES, spec.degree + 2))
     if terms_at(problem, 2) == terms_at(problem, 1):  # labels have no powers
         highest = 1

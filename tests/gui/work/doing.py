@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
-from core.document.coursework import from_version_1
+from core.files.format.version_1 import from_version_1
 
 Button = QMessageBox.StandardButton
 HOMES = "size,price\n1,310\n2,490\n3,720\n4,880\n"
