@@ -77,8 +77,9 @@ def category_column(
         for label, place in known.items():
             place = known[standing[label]] if place is None else place
             standing[label] = standing[label] if place is None else like.levels[place]
-    # NumPy sorts without the GIL.
-    levels = np.sort(np.array(list(dict.fromkeys(standing.values())), np.dtypes.StringDType())).tolist()
+    # NumPy sorts without the GIL. Its default sort of such strings crashes on some orders.
+    unsorted = np.array(list(dict.fromkeys(standing.values())), np.dtypes.StringDType())
+    levels = np.sort(unsorted, kind="stable").tolist()
     places = {level: float(place) for place, level in enumerate(paced(levels))}
     values = np.array([places.get(standing.get(label), np.nan) for label in paced(cleaned)])
     return Column(name, "category", values[positions], tuple(levels), findings=tuple(findings))

@@ -157,3 +157,8 @@ def test_the_only_feature_is_never_a_row_id(read):
 def test_a_kind_can_be_chosen(column):
     assert column(["01", "2", "01"], kinds={"x": "category"}).levels == ("01", "2")
     assert column(["a", "b", "3"], kinds={"x": "number"}).strays == {0: "a", 1: "b"}
+
+
+def test_many_labels_that_rise_and_then_fall_are_sorted(column):
+    labels = [f"a{number:06}" for number in (*range(0, 6_000, 2), *range(5_999, 0, -2))]
+    assert column(labels, "x").levels == tuple(sorted(labels))
