@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
 
-from core.data.values.numbers import parse_typed
 from core.words import tr
 
 Value = TypeVar("Value")
@@ -24,6 +23,9 @@ def unshielded(word: str) -> str:
 
 
 def number(text: str) -> float:
+    # Only now, because scripts/start.py reads the commands before NumPy is installed.
+    from core.data.values.numbers import parse_typed
+
     if (value := parse_typed(text)) is None:
         raise ArgumentTypeError(tr("“{text}” is not a number.", text=text.strip()))
     return value

@@ -111,7 +111,7 @@ class _RunCoach:
         steps = trn("It took {count} step.", "It took {count} steps.", self.step.number)
         why = f"{steps} {closeness(self.run, self.index)}"
         if not self.plan.method.has_length:
-            return Diagnosis("stopped", tr("Stopped."), why, self.fixes.automatic_method(), tone="calm")
+            return Diagnosis("stopped", tr("Stopped."), why, self.fixes.better_method(), tone="calm")
         fix = self.fixes.with_method(tr("Run to the end"), steps=None, epochs=None)
         return Diagnosis("stopped", tr("Stopped at the step limit."), why, fix, tone="calm")
 

@@ -47,6 +47,14 @@ class RunFixes:
             return self.other_model(tr("Scale the features"), replace(spec, scaling="standard"))
         return self.automatic_method()
 
+    def better_method(self) -> Fix | None:
+        """Where Auto is what stopped, only scaling is left to try."""
+        method, spec = self.plan.method, self.problem.spec
+        if method.optimizer != "auto" or method.rate is not None or method.falling_rate:
+            return self.automatic_method()
+        scaled = replace(spec, scaling="standard")
+        return None if spec == scaled else self.other_model(tr("Scale the features"), scaled)
+
     def automatic_method(self) -> Fix:
         return self.with_method(
             tr("Choose the method for me"), optimizer="auto", rate=None, falling_rate=False
