@@ -1,6 +1,6 @@
 """A chart that answers the mouse and the keyboard."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -58,8 +58,8 @@ class Plot(Canvas):
         super().__init__()
         self.mouse = mouse
         self.holds_axes = False
-        self._selected: Collection[int] = ()
-        self._selected_array = np.empty(0, np.intp)
+        self._selected: Sequence[int] = ()
+        self._selected_array: Indices | None = None  # made when first drawn, since they may be a million
         self._pointer: Place | None = None
         self._box: tuple[QPointF, QPointF] | None = None
         self.setAccessibleName(name)
@@ -78,9 +78,9 @@ class Plot(Canvas):
         if not self.holds_axes:
             super().show_message(message)
 
-    def show_selection(self, rows: Collection[int]) -> None:
+    def show_selection(self, rows: Sequence[int]) -> None:
         if rows is not self._selected:
-            self._selected, self._selected_array = rows, np.array(rows, np.intp)
+            self._selected, self._selected_array = rows, None
             self.redraw()
 
     def show_pointer(self, place: Place | None) -> None:
@@ -94,7 +94,10 @@ class Plot(Canvas):
         if self._box:
             (left, top), (right, bottom) = map(self.value_at, self._box)
             over.append(Area(*boxes(left, right, bottom, top), "ink", opacity=0.1, tag="box"))
-        chart = with_selection(chart, self._selected_array)
+        if self._selected and any(isinstance(m, Points | Bar) and m.rows is not None for m in chart.marks):
+            if self._selected_array is None:
+                self._selected_array = np.fromiter(self._selected, np.intp, len(self._selected))
+            chart = with_selection(chart, self._selected_array)
         return replace(chart, marks=[*chart.marks, *over])
 
     def area(self) -> QRectF:

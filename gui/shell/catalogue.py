@@ -1,13 +1,25 @@
-"""Every stage and card by id. A stage's code is imported when it is first asked for."""
+"""Every stage and card by id. Only the code of Train is imported before the window shows."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
+from importlib import import_module
+
+from PySide6.QtCore import QObject, QTimer
 
 from gui.stages.stage import CONTROLS_WIDTH, Across, Down, Node, Slot, Stage, StageId, ViewKind
 from gui.stages.train import TRAIN
 
 # In a lesson these go in a narrow column beside the plots.
 SIDE_CARDS = ("training", "settings", "model", "predict")
+# What the first click is likely to need.
+LIKELY_MODULES = ("gui.stages.check", "gui.stages.data.stage", "gui.teaching.taking.classroom")
+PAUSE_MS = 250
+
+
+def import_ahead(owner: QObject) -> None:
+    """One at a time, while the user takes in the new window."""
+    for turn, module in enumerate(LIKELY_MODULES, 1):
+        QTimer.singleShot(turn * PAUSE_MS, owner, partial(import_module, module))
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, QTimer, Signal
+from PySide6.QtCore import QEvent, QRect, QSize, QTimer, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -26,6 +26,7 @@ from gui.files.recovery import Recovery
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
 from gui.panels.view import View
+from gui.shell.catalogue import import_ahead
 from gui.shell.commands import add_commands
 from gui.shell.menus import Menus
 from gui.shell.mode_tab import ModeTab
@@ -38,7 +39,7 @@ from gui.state.worker import Worker
 from gui.teaching.menus import fill_teaching_menus
 from gui.theme import LARGEST_TEXT, SMALLEST_TEXT, theme
 from gui.widgets.controls import button, described
-from gui.widgets.layout import column, finish_layouts, holding, row
+from gui.widgets.layout import GAP, column, finish_layouts, holding, row
 from gui.widgets.text import set_role, shortened
 from gui.widgets.text_dialog import TextDialog
 from resources import FOLDER
@@ -93,9 +94,9 @@ class MainWindow(QMainWindow):
         ]
         self._top = TopBar(self.mode_tabs, self.stages, commands, self.present_button)
         self.mode_tabs.setCornerWidget(self._top)
-        self.banner.strip.setParent(self.mode_tabs)
         self._beside = row((self.mode_tabs, 1), spacing=0)
         self.setCentralWidget(holding(column(self.banner, (self._beside, 1), spacing=0)))
+        self.banner.strip.setParent(self)
         self.menus = menus = Menus(
             self, document, self.banner, self.opening, self.saving, self.exporting, self.preferences
         )
@@ -118,6 +119,7 @@ class MainWindow(QMainWindow):
         self._show_mode()
         self.tab.bar.train.setFocus()
         QTimer.singleShot(0, self, self.recovery.offer_leftovers)
+        import_ahead(self)
 
     def _add_tab(self, mode: Mode) -> ModeTab:
         tab = ModeTab(self.document.tabs[mode])
@@ -263,14 +265,19 @@ class MainWindow(QMainWindow):
         described(self.present_button, text, tip).setText(text)
         for part in (self.mode_tabs.tabBar(), self._top):
             part.setVisible(not self.is_showing_only)
-        width = self.width() - sizes.side
-        self._top.share_out(width)
-        room = self._top.spare_room()
-        if self.is_showing_only or room.width() < theme.pixels(NARROWEST_NEWS):
-            room.setRect(
-                width // 2, 4 if self.is_showing_only else room.bottom() + 8, width // 2 - 14, room.height()
-            )
-        self.banner.strip.place_in(room)
+        self._top.share_out(self.width() - sizes.side)
+        self.banner.strip.place_in(self._room_for_news(sizes.side))
+
+    def _room_for_news(self, side: int) -> QRect:
+        """Beside the menus, or else beside the stages, or else over the cards."""
+        has_menus = not (self.is_presenting or self.menuBar().isNativeMenuBar())
+        menus = self.menuBar().sizeHint() if has_menus else QSize(self.width(), 0)
+        spare = self._top.spare_room().translated(side, menus.height())
+        rooms = [QRect(menus.width() + GAP, 1, self.width() - menus.width() - 2 * GAP, menus.height() - 1)]
+        rooms += [] if self.is_showing_only else [spare]
+        middle, top = (side + self.width()) // 2, spare.top() if self.is_showing_only else spare.bottom() + 8
+        over_cards = QRect(middle, top, self.width() - middle - 2 * GAP, spare.height())
+        return next((room for room in rooms if room.width() >= theme.pixels(NARROWEST_NEWS)), over_cards)
 
     def put_beside(self, panel: QWidget) -> None:
         self._side = panel

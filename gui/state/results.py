@@ -80,6 +80,8 @@ class Results(QObject):
             if self.is_at_optimum and "infer" not in self._asked:
                 self._asked["infer"] = prepared.problem
                 self._infer(prepared.problem)
+                if self._inferred:  # it was quick, and has predicted already
+                    return
         self._predict()
 
     def _forget_problem(self) -> None:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from core.document import changes, sharing
 from core.document.project import Project
 from core.document.tab_state import TabState
 from core.engine.run import Run
 from core.engine.settings import Method, Spec
-from core.table import Floats, Table
+from core.table import Floats, Indices, Table
 from gui.state.live_tab import LiveTab
 from gui.state.prepared import Ready, get_ready
 
@@ -103,8 +105,9 @@ class Workspace(LiveTab):
     def type_in(self, feature: str, text: str) -> None:
         self._set(typed={**self.typed, feature: text})
 
-    def select_rows(self, rows: Iterable[int]) -> None:
-        self._set(selected=tuple(sorted(map(int, rows))))
+    def select_rows(self, rows: Iterable[int] | Indices) -> None:
+        array = rows if isinstance(rows, np.ndarray) else np.fromiter(rows, np.intp)
+        self._set(selected=tuple(np.sort(array, kind="stable").tolist()))
 
     def select_row(self, row: int | None) -> None:
         self.select_rows(() if row is None else (row,))

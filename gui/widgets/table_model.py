@@ -34,6 +34,7 @@ def alignment_of(column: Column) -> Qt.AlignmentFlag:
 
 class TableModel(QAbstractTableModel):
     typed = Signal(int, int, str)  # the table's row and column, and the text
+    target_changed = Signal()
 
     def __init__(self, parent: QObject, editable: bool = False) -> None:
         super().__init__(parent)
@@ -63,10 +64,15 @@ class TableModel(QAbstractTableModel):
         """`used_rows` are sorted arrays, or none at all if no row is skipped. True if the look changes."""
         was = self._target, self._features, sum(map(len, self._used_rows))
         self._target, self._features, self._used_rows = target, features, used_rows
+        if target != was[0]:
+            self.target_changed.emit()
         return was != (target, features, sum(map(len, used_rows)))
 
     def column_at(self, section: int) -> Column:
         return self.table.columns[self.places[section]]
+
+    def is_target(self, section: int) -> bool:
+        return self.column_at(section).name == self._target
 
     def table_row(self, shown_row: int) -> int:
         return shown_row if self.order is None else int(self.order[shown_row])
@@ -124,7 +130,7 @@ class TableModel(QAbstractTableModel):
             return as_tooltip(self._heading_tip(column.name))
         is_sorted = self.sorted_by is not None and self.sorted_by[0] == column.name
         return (
-            TARGET_MARK * (column.name == self._target)
+            TARGET_MARK * self.is_target(section)
             + shortened(column.name)
             + (" " + "▴▾"[self.sorted_by[1]] if self.sorted_by and is_sorted else "")
         )

@@ -1,5 +1,6 @@
 """The grid that shows a Table."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent, QShowEve
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.formatting import whole
-from core.table import Column, Table
+from core.table import Column, Indices, Table
 from gui.theme import OUTLINE, faded, theme
 from gui.widgets.controls import described
 from gui.widgets.table_model import TARGET_MARK, TableModel, alignment_of, shown_cell
@@ -16,7 +17,7 @@ from gui.widgets.text import shortened
 from gui.widgets.text_table import Index
 
 WIDEST_COLUMN = 190
-MOST_COLUMNS_MEASURED, MOST_CELLS_MEASURED = 100, 900
+MOST_COLUMNS_MEASURED, MOST_ROWS_MEASURED = 100, 30
 # An edit of no more rows than this, such as dragging a point, repaints only those.
 FEW_ROWS = 3
 _SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
@@ -35,9 +36,17 @@ def _edited_rows(old: Table, new: Table) -> list[int] | None:
     return list(rows) if 0 < len(rows) <= FEW_ROWS else None
 
 
-def _is_quick(column: Column) -> bool:
-    """Whether its least and greatest values, which may be its longest, are found at once."""
-    return column.kind == "number" and len(column.values) <= 20_000 and column.bounds[0] <= column.bounds[1]
+def _longest_cell(column: Column) -> str:
+    """Among its first rows and, where they are found at once, its least and greatest."""
+    first = column.values[:MOST_ROWS_MEASURED].tolist()
+    rows: Sequence[int] = range(len(first))
+    if column.kind == "number" and first:
+        # Writing a number for people is slow, so only the one with most digits is written.
+        rows = [max(rows, key=lambda row: len(f"{first[row]:.10g}"))]
+        rows += [row for row, value in enumerate(first) if math.isnan(value)][:1]  # it may hold a stray word
+        if len(column.values) <= 20_000 and column.bounds[0] <= column.bounds[1]:
+            rows += [int(np.nanargmin(column.values)), int(np.nanargmax(column.values))]
+    return max((shown_cell(column, row) for row in rows), key=len, default="")
 
 
 class _Header(QHeaderView):
@@ -103,12 +112,13 @@ class TableView(QTableView):
         for selecting in ("sectionPressed(int)", "sectionEntered(int)"):
             QObject.disconnect(across, SIGNAL(selecting), self, None)  # type: ignore[call-overload]
         theme.changed.connect(self._fit_sections)
+        self.cells.modelAboutToBeReset.connect(self._forget_widths)
+        self.cells.target_changed.connect(self._share_width)
 
     def show_table(self, table: Table, places: Sequence[int] | None = None) -> None:
         """`places` picks and orders the columns."""
         old = self.cells.table
         if self.cells.show_table(table, range(len(table.columns)) if places is None else places):
-            self._fitted_scale = 0.0
             self._fit_sections()
         elif old is table:
             return
@@ -122,13 +132,16 @@ class TableView(QTableView):
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
 
-    def selected_rows(self) -> list[int]:
-        """As rows of the table."""
-        order, rows = self.cells.order, list[int]()
+    def selected_rows(self) -> Indices:
+        """As rows of the table, in its order."""
+        order, is_selected = self.cells.order, np.zeros(self.cells.table.rows, bool)
         for block in self.selectionModel().selection().toList():
-            span = range(block.top(), block.bottom() + 1)
-            rows += span if order is None else order[span.start : span.stop].tolist()
-        return rows
+            span = slice(block.top(), block.bottom() + 1)
+            is_selected[span if order is None else order[span]] = True
+        return np.flatnonzero(is_selected)
+
+    def _forget_widths(self) -> None:
+        self._needed, self._fitted_scale = [], 0.0
 
     def _fit_sections(self) -> None:
         if self._fitted_scale == theme.scale or not self.isVisible():
@@ -139,23 +152,22 @@ class TableView(QTableView):
         self.verticalHeader().setFixedWidth(metrics.horizontalAdvance("0" * len(whole(table.rows))) + 9)
         self.horizontalHeader().setDefaultSectionSize(theme.pixels(100))
         measured = [table.columns[place] for place in self.cells.places[:MOST_COLUMNS_MEASURED]]
-        rows = range(min(table.rows, 30, 1 + MOST_CELLS_MEASURED // max(1, len(measured))))
-        self._needed = []
-        for column in measured:
-            ends = [int(find(column.values)) for find in (np.nanargmin, np.nanargmax) if _is_quick(column)]
-            longest = max((shown_cell(column, i) for i in (*rows, *ends)), key=len, default="")
-            cells, name = (
-                metrics.horizontalAdvance(text) for text in (longest, TARGET_MARK + shortened(column.name))
-            )
-            widths = max(cells + theme.pixels(12), theme.pixels(44)), max(cells + theme.pixels(12), name + 12)
-            self._needed.append(
-                (min(widths[0], theme.pixels(WIDEST_COLUMN)), min(max(widths), theme.pixels(WIDEST_COLUMN)))
-            )
+        width = metrics.horizontalAdvance
+        self._needed = [(width(_longest_cell(column)), width(shortened(column.name))) for column in measured]
         self._share_width()
 
     def _share_width(self) -> None:
         """Headings are shortened if that brings every column into view."""
-        room, (least, most) = self.viewport().width(), np.array(self._needed or [(0, 0)]).T
+        if not self._needed:
+            return
+        room, (cells, names) = self.viewport().width(), np.array(self._needed).T
+        least = np.clip(cells + theme.pixels(12), theme.pixels(44), theme.pixels(WIDEST_COLUMN))
+        mark = QFontMetrics(theme.font(13)).horizontalAdvance(TARGET_MARK)
+        # The target's heading has a mark. The others get room for that of sorting, if there is any.
+        marks = mark * np.array([self.cells.is_target(j) for j in range(len(names))])
+        most = np.clip(names + 12 + mark, least, theme.pixels(WIDEST_COLUMN))
+        if room < most.sum():
+            most = np.clip(names + 12 + marks, least, theme.pixels(WIDEST_COLUMN))
         widths = most + min(max(0, (room - most.sum()) // len(most)), theme.pixels(160))
         if least.sum() <= room < most.sum():
             widths = least + (most - least) * (room - least.sum()) // (most - least).sum()
@@ -163,7 +175,7 @@ class TableView(QTableView):
             widths[:whole_ones] += (
                 room - most[:whole_ones].sum()
             ) // whole_ones  # so that none is half in view
-        for j, width in enumerate(widths.tolist()[: len(self._needed)]):
+        for j, width in enumerate(widths.tolist()):
             self.setColumnWidth(j, width)
 
     def showEvent(self, event: QShowEvent) -> None:

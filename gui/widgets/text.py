@@ -140,6 +140,13 @@ class SmallTable(Text):
         )
         self.setAccessibleDescription("\n".join("; ".join(cells) for cells in (header, *lines)))
 
+    def sizeHint(self) -> QSize:
+        """Its height follows from its width. Qt's own hints would lay the table out six times over."""
+        return QSize(100, self.fontMetrics().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
 
 class Caption(QLabel):
     """One line of plain text. With `elides`, it ends in … when short of room, and its tooltip has it all."""
