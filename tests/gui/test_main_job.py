@@ -47,7 +47,7 @@ def test_linear_from_file_to_price(user):
     assert numbers(user.tab.model.results.prediction.details[0])[-2:] == pytest.approx(
         [expected["obs_ci_lower"], expected["obs_ci_upper"]], abs=1
     )
-    assert user.tab.model.results.prediction.details[0] in user.tab.view("predict").detail.text()
+    assert user.tab.model.results.prediction.details[0] in user.tab.view("predict").reasons.words.text()
     assert not user.find("predictNote").isVisible()
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from core.analysis.contributions import Explanation
@@ -21,20 +21,15 @@ class Bars(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._explain: Callable[[int], Explanation | None] | None = None
         self.explanation: Explanation | None = None
 
     def show_parts(self, explain: Callable[[int], Explanation | None] | None) -> None:
         """`explain` is told the most parts that fit."""
-        self._explain = explain
-        self._refresh()
-
-    def _refresh(self) -> None:
         room = self.height() // theme.pixels(LINE) - 1
-        found = self._explain(room) if self._explain and room > 0 else None
-        if found and self._explain:  # the heading may have taken more than a line
+        found = explain(room) if explain and room > 0 else None
+        if found and explain:  # the heading may have taken more than a line
             room = (self.height() - self._heading_height(found)) // theme.pixels(LINE)
-            found = found if len(found.parts) <= room else self._explain(room) if room > 0 else None
+            found = found if len(found.parts) <= room else explain(room) if room > 0 else None
         self.explanation = found
         lines = [found.typical_text, *(f"{part.name}: {part.text}" for part in found.parts)] if found else []
         described(self, tr("Why this answer"), "\n".join(lines))
@@ -48,12 +43,6 @@ class Bars(QWidget):
             .height()
             + 2
         )
-
-    def sizeHint(self) -> QSize:
-        return QSize(100, 0)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (found := self.explanation):

@@ -12,15 +12,15 @@ from core.analysis.prediction_fields import Field, fields
 from core.data.typed import how_read
 from core.words import tr, trn
 from gui.panels.predict.all_fields import AllFields
-from gui.panels.predict.bars import Bars
 from gui.panels.predict.field_row import FieldRow
+from gui.panels.predict.reasons import Reasons
 from gui.panels.rows_used import RowsUsed
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import LinkText, button
 from gui.widgets.layout import Scroll, column, holding, row, set_tab_order
-from gui.widgets.text import Text, announce, set_role, shortened
+from gui.widgets.text import Text, announce, as_tooltip, set_role, shortened
 
 MOST_FIELDS = 6
 # At the normal size of text: what the answer and its reasons need, and a field with its bar.
@@ -34,7 +34,6 @@ class PredictView(View):
         super().__init__(tab)
         self.rows: list[FieldRow] = []
         self.all_fields: AllFields | None = None
-        self._has_reasons = False
         self._room = 1  # for so many fields
         self._field_rows = column(spacing=3)
         self.more = LinkText(self.enlarge_pressed.emit)
@@ -43,14 +42,15 @@ class PredictView(View):
         self.result = Text(role="answer", name="predictResult")
         self.result.setAccessibleName(tr("Prediction"))
         self.detail, self.outside = Text(role="muted"), Text(role="caution", name="predictNote")
-        self.bars, self.rows_used = Bars(), RowsUsed(tab.workspace)
+        self.reasons, self.rows_used = Reasons(), RowsUsed(tab.workspace)
         tip = tr("Predict every row of another table.")
         self.file_button = button(tr("a file…"), tip, self._offer_files, "link")
         self.add_tools(self.file_button)
-        answer = self._few, self.fault, self.result, self.outside, self.detail, (self.bars, 1), self.rows_used
-        self._sides: QBoxLayout = row((Scroll(column(*answer, spacing=3)), 2), spacing=24)
+        answer = self._few, self.fault, self.result, self.outside, self.detail, (self.reasons, 1)
+        self._sides: QBoxLayout = row((Scroll(column(*answer, self.rows_used, spacing=3)), 2), spacing=24)
         self.add((self._sides, 1))
         self._add_row()
+        self.rows[0].typed.setObjectName("predictInput")
 
     def focus_first(self) -> None:
         if self.all_fields and self.is_enlarged:
@@ -97,14 +97,16 @@ class PredictView(View):
         self._few.setVisible(bool(own) and not is_listed)
         self._list_all(own if is_listed else ())
         shown = self._show_fields(own)
-        unseen = [fault for name, fault in results.faults.items() if is_listed or name not in shown]
-        self.fault.show_text(str(unseen[0]) if unseen else "")
+        unseen = [(name, fault) for name, fault in results.faults.items() if is_listed or name not in shown]
+        self.fault.set_parts(
+            [(shortened(unseen[0][0]), "strong"), (f" {unseen[0][1]}", "")] if unseen else []
+        )
+        self.fault.setVisible(bool(unseen))
         use = self.rows_used.use
         is_told = "table" in self.neighbours or self.is_quiet
         self.rows_used.setVisible(use is not None and bool(use.why) and not is_told)
         prediction = results.prediction
-        self._has_reasons = len(own) > 1
-        self._show_answer(prediction, self._details(prediction) if prediction else self._invitation(own))
+        self._show_answer(prediction, self._caveat() if prediction else self._invitation(own), len(own) > 1)
 
     def _list_all(self, own: tuple[Field, ...]) -> None:
         if own and self.all_fields is None:
@@ -123,7 +125,10 @@ class PredictView(View):
         while len(self.rows) < len(shown):
             self._add_row()
             set_tab_order([self])
-        first_typed = next((i for i, field in enumerate(shown) if not field.levels), 0)
+        typed_in = {field.name: i for i, field in enumerate(shown) if not field.levels}
+        first_typed = next(
+            (typed_in[name] for name in self.workspace.spec.features or () if name in typed_in), 0
+        )
         for i, line in enumerate(self.rows):
             line.setVisible(i < len(shown))
             line.typed.setObjectName("predictInput" if i == first_typed else "")
@@ -133,7 +138,7 @@ class PredictView(View):
             line.show_field(field, text, str(fault or ""), remark)
         rest = own[len(shown) :]
         words = trn("{count} more, at its usual value", "{count} more, at their usual values", len(rest))
-        if filled := sum(bool(typed.get(field.name, "").strip()) for field in rest if field.idle is None):
+        if filled := self._count_filled(rest):
             words = trn(
                 "{count} more ({filled} filled in)",
                 "{count} more ({filled} filled in)",
@@ -143,7 +148,11 @@ class PredictView(View):
         self.more.offer(words if rest else "", tr("Show every field."))
         return {field.name for field in shown}
 
-    def _show_answer(self, prediction: Prediction | None, detail: str) -> None:
+    def _count_filled(self, own: tuple[Field, ...]) -> int:
+        filled = {name for name, text in self.workspace.typed.items() if text.strip()}
+        return sum(field.name in filled and field.idle is None for field in own) if filled else 0
+
+    def _show_answer(self, prediction: Prediction | None, detail: str, has_bars: bool = False) -> None:
         workspace = self.workspace
         self.result.show_text(prediction.text if prediction else "")
         set_role(self.result, "answer" if len(self.result.text()) < 16 else "long_answer")
@@ -151,19 +160,25 @@ class PredictView(View):
         self.outside.show_text(" ".join(doubts[: 5 if self.is_enlarged else 1]))
         self.detail.show_text(detail)
         problem, model = workspace.prepared and workspace.prepared.problem, workspace.model
-        if prediction and problem and model and self._has_reasons:
-            given = self.tab.results.given
-            self.bars.show_parts(lambda most: explain(problem, model, given, workspace.threshold, most=most))
-        else:
-            self.bars.show_parts(None)
+        if not (prediction and problem and model):
+            self.reasons.show_reasons((), 0, None)
+            return
+        sentences = prediction.details if workspace.step.number and not detail else ()
+        self.result.setToolTip(as_tooltip(" ".join(sentences)))
+        given, threshold = self.tab.results.given, workspace.threshold
+        self.reasons.show_reasons(
+            sentences,
+            0 if prediction.probabilities else 1,  # for classes the first sentence only repeats the answer
+            (lambda most: explain(problem, model, given, threshold, most=most)) if has_bars else None,
+        )
 
     def _invitation(self, own: tuple[Field, ...]) -> str:
-        workspace, target = self.workspace, shortened(self.workspace.spec.target or "")
+        target = shortened(self.workspace.spec.target or "")
         if not own:
             return tr("There is no model to predict with yet.")
         if self.tab.results.faults:
             return ""
-        if any(workspace.typed.get(field.name, "").strip() for field in own if field.idle is None):
+        if self._count_filled(own):
             return tr("The model is not trained yet. Press Enter to train it.")
         if len(own) == 1:
             return tr(
@@ -171,7 +186,7 @@ class PredictView(View):
             )
         return tr("Give any of these values to predict “{target}”.", target=target)
 
-    def _details(self, prediction: Prediction) -> str:
+    def _caveat(self) -> str:
         workspace = self.workspace
         if workspace.run and workspace.run.status == "diverged":
             return tr("This run diverges, so do not trust the answer.")
@@ -179,6 +194,4 @@ class PredictView(View):
             return tr("This is for the parameters that you set.") if workspace.method.start else ""
         if not workspace.has_ended:
             return tr("So far, at step {step}. Training is not finished.", step=workspace.step.number)
-        is_roomy = self.is_enlarged or (self._room > 1 and not self._has_reasons) or self._room > 5
-        # For classes the first sentence only repeats the answer.
-        return " ".join(prediction.details[: None if is_roomy else 0 if prediction.probabilities else 1])
+        return ""

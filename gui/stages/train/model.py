@@ -1,5 +1,7 @@
 """The equation at this step, and how well it does. Enlarged, the card has all of both."""
 
+from PySide6.QtCore import Qt
+
 from core.analysis.coach.diagnosis import closeness
 from core.analysis.coefficients import Teller
 from core.analysis.equation import Equation, equation_notes, equations
@@ -75,14 +77,9 @@ class ModelView(View):
         tip = tr("See what you should know about the rows and columns of this model.")
         self.notes = button("", tip, lambda: self.view_asked.emit("advice"), "link")
         self.add_tools(self.notes)
-        self.add(
-            (
-                Scroll(
-                    column(self.equation, self.quality, row(self.check, None), self.details, None, spacing=3)
-                ),
-                1,
-            )
-        )
+        texts = column(self.equation, self.quality, row(self.check, None), self.details, None, spacing=3)
+        self._page = Scroll(texts)
+        self.add((self._page, 1))
         self._tallest_for: object = None
         self._written: tuple[object, list[Equation]] = None, []
 
@@ -103,8 +100,13 @@ class ModelView(View):
         self.notes.setVisible(bool(warnings))
         is_usual = not (self.is_brief or self.is_quiet or self.is_enlarged)
         self.quality.setVisible(is_usual)
-        self.check.setVisible(is_usual)
+        self.check.setVisible(is_usual and workspace.error is None)
         self.details.setVisible(self.is_enlarged)
+        # The card is as tall as its words. A scroll bar would narrow them, and so make itself needed.
+        bar = Qt.ScrollBarPolicy
+        self._page.setVerticalScrollBarPolicy(
+            bar.ScrollBarAsNeeded if self.is_enlarged else bar.ScrollBarAlwaysOff
+        )
         if run is None or model is None or judgement is None:
             self.equation.setText(tr("There is no model yet.") if workspace.error else tr("Working it out…"))
             for text in (self.quality, self.details):

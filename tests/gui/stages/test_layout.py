@@ -175,3 +175,26 @@ def test_a_name_of_30000_letters_leaves_the_window_as_it_is(user):
         user.window.show_stage(id)
         user.settle()
         assert user.window.size().toTuple() == (1280, 720) and list(faults(user)) == []
+
+
+def test_the_model_and_the_answer_do_not_scroll_at_any_height(user):
+    user.sample("houses")
+    user.workspace.change_spec(features=("size", "rooms"))
+    user.train()
+    user.type(user.find("predictInput"), "1500")
+    said = set()
+    for height in range(545, 760, 30):
+        resize(user, 1092, height)
+        assert not any(page.verticalScrollBar().isVisible() for page in visible(user, Scroll))
+        said.add(user.tab.view("predict").reasons.words.text())
+    details = user.tab.model.results.prediction.details
+    assert details[0] in said and said <= {" ".join(details[:count]) for count in range(len(details) + 1)}
+
+
+def test_a_few_scores_spread_over_their_card(user):
+    resize(user, 1920, 1010)
+    user.train()
+    table = user.view("scores").table
+    assert (
+        table.verticalHeader().length() > 0.7 * table.height() and not table.verticalScrollBar().isVisible()
+    )

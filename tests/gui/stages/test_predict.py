@@ -31,7 +31,7 @@ def test_the_bars_add_up_to_the_answer(user, flats):
     user.type(rows["age"].typed, "10")
     user.choose(rows["town"].labels, "Oak")
     known = flats.dropna()
-    fit, why = smf.ols("rent ~ area + age + town", known).fit(), card.bars.explanation
+    fit, why = smf.ols("rent ~ area + age + town", known).fit(), card.reasons.bars.explanation
     amounts = {part.name: part.amount for part in why.parts}
     assert amounts["area"] == pytest.approx(fit.params["area"] * (120 - known.area.mean()), rel=1e-5)
     expected = fit.predict({"area": [120], "age": [10], "town": ["Oak"]})[0]
@@ -67,3 +67,23 @@ def test_a_field_whose_term_is_out_of_the_model_says_so_and_takes_no_input(user)
     idle = user.view("predict").rows[-1]
     assert idle.field.name == "total" and not idle.typed.isEnabled()
     assert idle.remark.isVisible() and "not in the model" in idle.remark.text()
+
+
+def test_a_mistake_in_a_folded_field_names_the_field(user, wide):
+    user.open(wide.to_csv(index=False))
+    user.click(user.view("columns").all_features)
+    user.train()
+    user.workspace.type_in("measured_quantity_2", "many")
+    user.settle()
+    assert user.find("predictFault").text().startswith("measured_quantity_2 “many”")
+
+
+def test_scripts_find_the_field_of_the_first_feature_in_either_tab(user):
+    user.open(
+        "age,size,price\n" + "".join(f"{i * 7 % 5},{i},{50 * i + i * 7 % 5 + i % 2}\n" for i in range(12))
+    )
+    assert all(len(tab.findChildren(QLineEdit, "predictInput")) == 1 for tab in user.window.tabs.values())
+    user.workspace.change_spec(features=("age", "size"))
+    user.train()
+    assert user.tab.view("predict").rows[0].field.name == "size"
+    assert user.find("predictInput").accessibleName() == "age"
