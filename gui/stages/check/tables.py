@@ -20,6 +20,8 @@ from gui.widgets.text import Text
 from gui.widgets.text_table import TextTable
 
 MOST_WRAPPED_ROWS = 35
+# A short table spreads its rows over the card, by at most this much each.
+MOST_PADDING = 40
 
 
 class SentenceTable(TextTable):
@@ -51,13 +53,17 @@ class SentenceTable(TextTable):
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
         self.setWordWrap(len(lines) <= MOST_WRAPPED_ROWS)
-        for index, line in enumerate(lines[:MOST_WRAPPED_ROWS]):
+        heights = []
+        for line in lines[:MOST_WRAPPED_ROWS]:
             boxes = (
                 metrics.boundingRect(0, 0, width - 10, 0, Qt.TextFlag.TextWordWrap, text)
                 for width, text in zip(widths, line, strict=True)
             )
             height = max(box.height() for box in boxes) + 3 if self.wordWrap() else 0
-            self.setRowHeight(index, max(height, theme.pixels(21)))
+            heights.append(max(height, theme.pixels(21)))
+        spare = max(0, self.maximumViewportSize().height() - sum(heights)) // max(1, len(lines))
+        for index, height in enumerate(heights):
+            self.setRowHeight(index, height + min(spare, theme.pixels(MOST_PADDING)))
 
     def sizeHint(self) -> QSize:
         return QSize(200, 60)
