@@ -16,6 +16,7 @@ from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import button, show_position
 from gui.widgets.layout import column, holding, row
+from gui.widgets.number_field import NumberField
 from gui.widgets.sliders import Timeline
 from gui.widgets.text import Caption, set_role
 
@@ -39,7 +40,9 @@ class Bar(QFrame):
         self._parts: Collection[str] = ()
         self.train = button("", tr("Start or pause the descent (Ctrl+Enter)."), playback.toggle, "primary")
         self.train.setObjectName("trainButton")
+        self.train.pressed.connect(self._take_typing)
         self.step = button(trc("button", "Step"), tr("Take one step (Ctrl+.)."), playback.step)
+        self.step.pressed.connect(self._take_typing)
         self.reset = button(tr("Reset"), tr("Go back to the start (Ctrl+R)."), workspace.reset)
         self.timeline, self.counter = Timeline(playback.go_to), Caption(role="muted")
         self.coach = CoachLine(tab)
@@ -64,6 +67,11 @@ class Bar(QFrame):
         self.coach.setVisible("coach" in parts or "rows" in parts)
         self.coach.speak_of_rows("rows" in parts)
         self._share_out()
+
+    def _take_typing(self) -> None:
+        """A field reports when it loses the focus, which a click by a script or a screen reader leaves."""
+        for each in (self.parentWidget() or self).findChildren(NumberField):
+            each.field.editingFinished.emit()
 
     def _share_out(self) -> None:
         has_both = "transport" in self._parts and "coach" in self._parts

@@ -104,3 +104,9 @@ def test_the_coach_shows_and_fixes_a_row_that_pulls_the_fit(user):
     assert user.tab.stage == "check" and user.workspace.selected_rows == (37,)
     user.offer(coach, fix)
     assert user.workspace.table.excluded == {37} and coach.tone == "good"
+
+
+def test_train_uses_a_rate_that_was_typed_without_enter(user):
+    user.find("rateInput").setText("0.7")
+    user.train()
+    assert user.workspace.run.plan.rate == 0.7 and "Converged" in user.find("statusText").text()
