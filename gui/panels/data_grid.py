@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QMenu, QWidget
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QMenu
 
 from core.data import editing
 from core.data.summary import sort_order
@@ -21,32 +21,30 @@ from gui.panels.table_edits import (
     toggle_excluded,
     try_edit,
 )
+from gui.panels.typing_grid import TypingGrid
 from gui.state.row_edits import edit_rows
 from gui.state.workspace import Workspace
-from gui.widgets.table_view import TableView
 
 MOST_BLOCKS_MARKED = 2_000
 # With more columns than this, not all can be seen at once, so those in use come first.
 COLUMNS_IN_SIGHT, FEATURES_IN_SIGHT = 8, 1
-_Hint = QAbstractItemDelegate.EndEditHint
 
 
-class DataGrid(TableView):
+class DataGrid(TypingGrid):
     column_added = Signal()
 
     def __init__(self, workspace: Workspace, only_in_use: bool = False) -> None:
         tip = tr("Click a heading to sort, type to edit, and right-click to add, delete or exclude rows.")
-        super().__init__(tr("Data table"), tip, editable=True)
+        super().__init__(tr("Data table"), tip)
         self._workspace, self._only_in_use = workspace, only_in_use
         self._origin: object = None
         self._is_following = False
-        # Where a line of typing with Tab began, for Enter to return to.
-        self._first_typed: int | None = None
         self._picked = 0
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._offer_menu)
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
         self.horizontalHeader().sectionDoubleClicked.connect(self.rename_column)
+        self.row_wanted.connect(self.add_row)
         self.cells.typed.connect(self._type_cell)
         self.selectionModel().currentColumnChanged.connect(self._follow_cursor)
         self.selectionModel().selectionChanged.connect(self._report_selection)
@@ -191,38 +189,7 @@ class DataGrid(TableView):
     def _type_cell(self, row: int, column: int, text: str) -> None:
         try_edit(self._workspace, lambda table: editing.set_cells(table, {(row, column): text}))
 
-    def closeEditor(self, editor: QWidget, hint: _Hint) -> None:
-        """As in a spreadsheet: Tab goes on, and Enter goes down to where that line of typing began."""
-        current = self.currentIndex()
-        if hint == _Hint.EditNextItem and current.column() == len(self.cells.places) - 1:
-            self._first_typed = 0
-        elif hint == _Hint.EditNextItem:
-            self._first_typed = current.column() if self._first_typed is None else self._first_typed
-            super().closeEditor(editor, hint)
-            return
-        elif hint != _Hint.SubmitModelCache:
-            super().closeEditor(editor, hint)
-            return
-        super().closeEditor(editor, _Hint.NoHint)
-        self._go_down(current)
-        if hint == _Hint.EditNextItem and self.currentIndex() != current:
-            self.edit(self.currentIndex())
-
-    def _go_down(self, current: QModelIndex) -> None:
-        first, self._first_typed = self._first_typed, None
-        if current.row() + 1 < self.cells.table.rows:
-            self.setCurrentIndex(
-                self.cells.index(current.row() + 1, current.column() if first is None else first)
-            )
-        elif first is not None:
-            QTimer.singleShot(0, self, partial(self.add_row, first))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._first_typed = None
-        super().mousePressEvent(event)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        is_typing = self.state() == self.State.EditingState
         if event.matches(QKeySequence.StandardKey.Copy):
             copy_cells(self._workspace, self)
         elif event.matches(QKeySequence.StandardKey.Paste) and self.currentIndex().isValid():
@@ -230,8 +197,6 @@ class DataGrid(TableView):
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             clear_cells(self._workspace, self)
         else:
-            if not is_typing and not event.text():
-                self._first_typed = None
             super().keyPressEvent(event)
 
     def _offer_menu(self, place: QPoint) -> None:
