@@ -98,7 +98,7 @@ class ColumnsView(View):
         self.about.setVisible(bool(table.about))
         self.reading.setVisible(not table.about and table.reading.used.header_row is not None)
         is_guess = not (
-            target_is_settled(table) or workspace.state().is_customised or workspace.origin.is_built_in
+            workspace.state().is_customised or workspace.origin.is_built_in or target_is_settled(table)
         )
         guess = tr(
             "What do you want to predict? “{name}” is only a guess.",

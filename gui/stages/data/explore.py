@@ -74,6 +74,7 @@ class ExploreView(_SurveyView):
         self.up = self._choice(tr("Column up"), tr("The column up the side. At first it is the target."), UP)
         self.across = self._choice(tr("Column across"), tr("The column along the bottom."), ACROSS)
         self.add_tools(self.split)
+        self._offered: object = None
 
     def set_option(self, option: str) -> None:
         if option:
@@ -83,9 +84,11 @@ class ExploreView(_SurveyView):
     def chart_of(self, survey: Survey, features: tuple[str, ...]) -> Chart | str:
         names, target, split = survey.table.names, survey.target_name, self.split.value
         across, up = self._chosen(ACROSS) or (*features, *names)[0], self._chosen(UP) or target
-        self.up.offer(("" if name == target else name, name) for name in names)
+        if self._offered != (names, target):
+            self._offered = names, target
+            self.up.offer(("" if name == target else name, name) for name in names)
+            self.across.offer((name, tr("against {name}", name=name)) for name in names)
         self.up.show_value("" if up == target else up)
-        self.across.offer((name, tr("against {name}", name=name)) for name in names)
         self.across.show_value(across)
         return self._drawn((survey, across, up, split), lambda: pair_chart(survey, across, up, split))
 
