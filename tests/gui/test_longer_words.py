@@ -10,7 +10,7 @@ from core import language
 from core.lessons.library import built_in_lessons
 from gui.plots.canvas import Canvas
 from gui.shell.catalogue import stage
-from gui.teaching.taking import session
+from gui.teaching.taking import watcher
 from gui.widgets.text import Caption
 from scripts.translation.pseudo import PseudoCatalogue
 from tests.gui.stages.test_layout import STAGES, faults, visible
@@ -84,7 +84,7 @@ def test_every_card_of_every_stage(reader, sample):
 
 
 def test_every_step_of_every_lesson(reader, monkeypatch):
-    monkeypatch.setattr(session, "REST_MS", 5)
+    monkeypatch.setattr(watcher, "REST_MS", 5)
     student, found = Student(reader), {}
     for number, id in enumerate(built_in_lessons(), 1):
         student.start(number)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from core.document.coursework import LessonRecord
 from core.lessons.library import built_in_lessons
-from core.words import tr
+from core.words import tr, trc
 from gui.state.document import Document
 from gui.theme import theme
 from gui.widgets.controls import button
@@ -41,7 +41,7 @@ class LessonList(QDialog):
         self.table = TextTable(tr("Lessons"), tr("Choose a lesson."))
         self.table.horizontalHeader().setStretchLastSection(True)
         self.start = button(
-            tr("Start"), tr("Take this lesson, from where you stopped."), self._open, "primary"
+            trc("lesson", "Start"), tr("Take this lesson, from where you stopped."), self._open, "primary"
         )
         self.again = button(
             tr("Start again"),
@@ -113,7 +113,7 @@ class LessonList(QDialog):
     def _show_choices(self) -> None:
         record, entry = self._document.coursework.lesson(self._chosen), built_in_lessons().get(self._chosen)
         can_resume = bool(record and record.place and not record.is_done)
-        self.start.setText(tr("Continue") if can_resume else tr("Start"))
+        self.start.setText(tr("Continue") if can_resume else trc("lesson", "Start"))
         self.start.setAccessibleName(self.start.text())
         self.again.setVisible(can_resume)
         self.own.setVisible(bool(entry and entry.suits_own_table))

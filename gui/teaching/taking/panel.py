@@ -84,7 +84,7 @@ class LessonPanel(SidePanel):
         )
         self._scroll_soon = QTimer(self, interval=30, singleShot=True)
         self._scroll_soon.timeout.connect(self._scroll)
-        session.read.connect(self.readings.show_readings)
+        session.watcher.read.connect(self.readings.show_readings)
         theme.changed.connect(self._restyle)
         self._restyle()
 

@@ -1,58 +1,40 @@
-"""A lesson in progress: it sets the window up for each step and watches for the task to be done."""
+"""A lesson in progress: it sets the window up for each step and records what the student does."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from core.document import coursework
 from core.document.coursework import Coursework, LessonRecord, StepRecord
 from core.document.tab_state import TabState
 from core.errors import UserError
-from core.lessons.attempt import Attempt, Outcome
+from core.lessons.attempt import Attempt
 from core.lessons.course import Course, recorded
-from core.lessons.playing.checks import still_to_do
 from core.lessons.playing.solving import solved
-from core.words import tr
 from gui.teaching.host import Host, widget_of
 from gui.teaching.taking.display import Display
-from gui.teaching.taking.mouse import Mouse
-
-# A value that is only passed on the way, in typing or on a slider, must not finish a task.
-REST_MS = 200
-READING_MS = 40
+from gui.teaching.taking.watcher import Watcher
 
 
 class Session(QObject):
     changed = Signal()
-    read = Signal(object)  # the watched facts, as titles and values
 
     def __init__(self, host: Host) -> None:
         super().__init__(widget_of(host))
         self._host, self._document, self._worker = host, host.document, host.worker
         self.display = Display(host)
-        self._mouse = Mouse(widget_of(host))
         self.course: Course | None = None
         self.index = 0
         self.to_do = ""
         self._attempts: dict[int, Attempt] = {}
         # A teacher who tries a draft leaves no answers in the project.
         self._trial: Coursework | None = None
-        self._rest = QTimer(self, interval=REST_MS, singleShot=True)
-        self._rest.timeout.connect(self._check)
-        self._reading = QTimer(self, interval=READING_MS, singleShot=True)
-        self._reading.timeout.connect(self._read)
-        for tab in self._document.tabs.values():
-            for signal in (
-                tab.workspace.step_changed,
-                tab.workspace.typed_changed,
-                tab.workspace.settings_changed,
-            ):
-                signal.connect(self._follow_change)
-            tab.workspace.looks_changed.connect(self._check_soon)
-        self._document.mode_changed.connect(self._follow_change)
+        self.watcher = Watcher(host, lambda: self.attempt, partial(self._worker.is_busy, self))
+        self.watcher.hinted.connect(self._hint)
+        self.watcher.finished.connect(self._finish)
         # Another project may come while the first step is still being set up.
         for signal in (self._document.lesson_changed, self._document.replaced):
             signal.connect(self._end_if_left)
@@ -158,9 +140,8 @@ class Session(QObject):
     def _begin_task(self, attempt: Attempt) -> None:
         self._note(attempt.noted_in)
         # Whatever was tried before the guess is taken back.
-        self._show(
-            attempt, None if attempt.exercise.is_untouched(self._state(attempt)) else attempt.exercise.before
-        )
+        is_untouched = attempt.exercise.is_untouched(self.watcher.state_of(attempt))
+        self._show(attempt, None if is_untouched else attempt.exercise.before)
 
     def write(self, text: str) -> None:
         if (attempt := self.attempt) and attempt.outcome:
@@ -211,8 +192,8 @@ class Session(QObject):
         self._worker.submit(self, work, done, self._fail)
 
     def _cancel(self) -> None:
-        for slot in (self, self._rest, self._reading):
-            self._worker.cancel(slot)
+        self._worker.cancel(self)
+        self.watcher.cancel()
 
     def _fail(self, error: UserError) -> None:
         self.leave()
@@ -223,63 +204,13 @@ class Session(QObject):
         if state:
             self._document.show_lesson(state)
         self.display.show(attempt)
-        self.to_do = ""
-        self.changed.emit()
-        self._read()
-        self._check_soon()
+        self._hint("")
+        self.watcher.look_now()
 
-    def _follow_change(self) -> None:
-        if self.attempt:
-            self._check_soon()
-            if not self._reading.isActive():
-                self._reading.start()
-
-    def _state(self, attempt: Attempt) -> TabState:
-        return self._document.tabs[attempt.exercise.mode].workspace.state()
-
-    def _read(self) -> None:
-        if attempt := self.attempt:
-            state = self._state(attempt)
-            self._worker.submit(self._reading, lambda: attempt.readings(state), self.read.emit)
-
-    def _check_soon(self) -> None:
-        if self.attempt and not self.attempt.outcome:
-            self._rest.start()
-
-    def _check(self) -> None:
-        attempt = self.attempt
-        if attempt is None or attempt.outcome or attempt.wants_guess:
-            return
-        tab = self._document.tabs[attempt.exercise.mode]
-        if (
-            tab.playback.is_playing
-            or tab.workspace.is_building
-            or self._mouse.is_held
-            or self._worker.is_busy(self)
-        ):
-            self._rest.start()
-            return
-        if self._document.mode != attempt.exercise.mode:
-            self._hint(tr("Go back to the other tab."))
-            return
-        state, views = tab.workspace.state(), self._host.tab.shown_views
-
-        def judge() -> str | Outcome:
-            left = still_to_do(attempt.exercise, state, views)
-            return left or attempt.outcome_of(state if attempt.task else attempt.exercise.before)
-
-        def show(verdict: str | Outcome) -> None:
-            if tab.workspace.state() is not state:
-                self._rest.start()
-            elif isinstance(verdict, str):
-                self._hint("" if attempt.exercise.is_untouched(state) else verdict)
-            else:
-                attempt.outcome = verdict
-                self._note(attempt.noted_in)
-                self.display.show_result(attempt)
-                self._hint("")
-
-        self._worker.submit(self._rest, judge, show, lambda error: self._hint(str(error)))
+    def _finish(self, attempt: Attempt) -> None:
+        self._note(attempt.noted_in)
+        self.display.show_result(attempt)
+        self._hint("")
 
     def _hint(self, to_do: str) -> None:
         self.to_do = to_do

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QMenu, QSli
 
 from gui.plots.plot import Plot
 from gui.teaching.menus import Teaching
-from gui.teaching.taking import session
+from gui.teaching.taking import watcher
 
 
 class Student:
@@ -109,7 +109,7 @@ class Student:
 @pytest.fixture
 def enrol(launch, monkeypatch):
     """Opens a window for another student each time it is called."""
-    monkeypatch.setattr(session, "REST_MS", 5)
+    monkeypatch.setattr(watcher, "REST_MS", 5)
     return lambda: Student(launch())
 
 
