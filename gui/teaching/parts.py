@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QSize
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy
 
 from core.document.coursework import STRONG
 from gui.widgets.controls import described
-from gui.widgets.layout import Item, column
+from gui.widgets.layout import Item, Scroll, column
 from gui.widgets.text import Text, set_role
 
 MOST_LETTERS = 2_000
@@ -57,6 +57,9 @@ class WritingBox(QPlainTextEdit):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
         self.textChanged.connect(self._report)
+        self.cursorPositionChanged.connect(self._follow_cursor)
+        if most_lines == MOST_LETTERS:
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_text(self, text: str) -> None:
         if text != self.toPlainText():
@@ -71,6 +74,15 @@ class WritingBox(QPlainTextEdit):
         if not self._is_showing:
             self._edited(self.toPlainText())
 
+    def _follow_cursor(self) -> None:
+        """The box does not scroll, so the page that it is on must."""
+        page = self.parentWidget()
+        while page and not isinstance(page, Scroll):
+            page = page.parentWidget()
+        if isinstance(page, Scroll) and (content := page.widget()) and self.hasFocus():
+            place = self.viewport().mapTo(content, self.cursorRect().center())
+            page.ensureVisible(place.x(), place.y(), 0, 2 * self.fontMetrics().lineSpacing())
+
     def sizeHint(self) -> QSize:
         # A plain text's height is counted in lines.
         lines = min(max(self._lines, round(self.document().size().height())), self._most_lines)
@@ -83,6 +95,7 @@ class WritingBox(QPlainTextEdit):
         super().resizeEvent(event)
         if self.document().size().height() <= self._most_lines:
             self.verticalScrollBar().setValue(0)
+        QTimer.singleShot(0, self, self._follow_cursor)  # once the page has grown too
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

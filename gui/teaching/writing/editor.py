@@ -15,7 +15,7 @@ from core.lessons.library import SUFFIX
 from core.lessons.mistakes import Mistakes
 from core.lessons.playing.staging import set_up
 from core.lessons.reading import read_source
-from core.lessons.schema import MOST_PLOTS, MOST_STEPS, PLOTS, Lesson, LessonStep, Setup
+from core.lessons.schema import MOST_PLOTS, MOST_STEPS, MOST_TITLE, PLOTS, Lesson, LessonStep, Setup
 from core.lessons.writing.capturing import setup_of, task_between
 from core.lessons.writing.draft import draft_in, draft_of, empty_draft, new_step, source_of
 from core.lessons.writing.preview import preview_of
@@ -204,25 +204,29 @@ class Editor(SidePanel):
         self._submit(lambda: task_between(set_up(draft, index).before, state), take)
 
     def _try(self) -> None:
-        draft, place = self.draft, self._index or 0
+        draft, place = structs.replace(self.draft, title=self._name), self._index or 0
 
         def start(course: Any) -> None:
             self.mistakes.hide()
             self._is_showing_start = False
             self._host.banner.guarding(partial(self._session.start, course, place, is_trial=True))()
 
-        self._submit(lambda: from_source(source_of(draft), self._name), start)
+        self._submit(lambda: from_source(source_of(draft), draft.title), start)
 
     @property
     def _name(self) -> str:
-        return self.draft.title or tr("Lesson")
+        return self.draft.title.strip() or tr("Lesson")
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
-        """A lesson with mistakes is saved too, so that it can be finished another day."""
-        draft, name, host = self.draft, self._name, self._host
+        """A lesson with mistakes is saved too, to be finished later. With no title it takes the file's."""
+        name, host = self._name, self._host
         folder, stem = (self._path.parent, self._path.stem) if self._path else (host.preferences.folder, name)
         if (path := ask_to_save(widget_of(host), tr("Save the lesson"), folder, stem, SUFFIX)) is None:
             return
+        if not self.draft.title.strip():
+            self._edit_lesson(title=path.stem[:MOST_TITLE])
+            self.outline.show_lesson(self.draft)
+        draft = self.draft
 
         def work() -> Mistakes | None:
             write_text(source := source_of(draft), path)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 
 from core.lessons.marking.gradebook import mark_folder
@@ -36,10 +37,7 @@ def write_a_lesson(teacher, path):
     teacher.press(form.take_result)
     assert form.asked.text() == "Set the rate to 1. Press Train, and let it finish."
     teacher.press(editor.try_it)
-    assert editor.mistakes.text().splitlines()[1:] == [
-        "title: This is missing.",
-        "Step 1, explain: This is missing.",
-    ]
+    assert editor.mistakes.text().splitlines()[1:] == ["Step 1, explain: This is missing."]
     pick(form.explain.facts, "Slope w")
     form.write.box.setPlainText("Why?")
 
@@ -174,3 +172,32 @@ def test_an_unfinished_lesson_is_not_lost_on_closing_and_can_be_finished_later(e
     later.press(editor.outline.put_back)
     later.press(editor.outline.lines[0].title)
     assert (editor.form.say.box.toPlainText(), editor.form.title.text()) == ("Half done", "")
+
+
+def test_a_lesson_with_no_title_takes_the_name_of_its_file(student, tmp_path):
+    user = student.user
+    user.command("Add this as a step")
+    editor = student.teaching.editor
+    user.qtbot.keyClicks(editor.form.title, "Look")
+    for field in (editor.form.say, editor.form.explain):
+        field.box.setPlainText("Houses.")
+    user.answer_dialogs(saves=tmp_path / "Week 3.toml")
+    student.press(editor.save)
+    user.open(tmp_path / "Week 3.toml")
+    student.wait_for_the_step()
+    assert student.panel.lesson_title.text() == "Week 3"
+
+
+def test_the_page_follows_typing_in_a_box_that_grows(student, tmp_path):
+    user = student.user
+    user.command("Add this as a step")
+    editor = student.teaching.editor
+    box, page = editor.form.explain.box, editor.page.viewport()
+    box.setFocus()
+    for _ in range(30):
+        user.qtbot.keyClick(box, Qt.Key.Key_Return)
+    user.settle()
+    assert page.rect().contains(box.viewport().mapTo(page, box.cursorRect().bottomLeft()))
+    assert box.height() > 30 * box.fontMetrics().lineSpacing() and not box.verticalScrollBar().isVisible()
+    user.answer_dialogs(saves=tmp_path / "draft.toml")
+    student.press(editor.save)
