@@ -30,12 +30,13 @@ KINDS_OF_ACTION = {
 
 # Each program prints when its window has been painted. Orange's also print what they were asked to time.
 OURS = """
-import gc, os, pathlib
-gc.disable()
-from PySide6.QtCore import QSettings
-from gui.files import recovery
-QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.environ["XDG_CONFIG_HOME"])
-recovery.recovery_folder = lambda: pathlib.Path(os.environ["XDG_DATA_HOME"])
+import os, sys
+if sys.platform != "linux":  # where Qt itself does not heed these variables
+    import pathlib
+    from PySide6.QtCore import QSettings
+    from gui.files import recovery
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.environ["XDG_CONFIG_HOME"])
+    recovery.recovery_folder = lambda: pathlib.Path(os.environ["XDG_DATA_HOME"])
 from gui.app import open_window
 window = open_window()
 from PySide6.QtWidgets import QApplication

@@ -14,6 +14,7 @@ from core.engine.settings import MODES
 from core.words import tr, trc
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
+from gui.files.questions import commit_typing
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
 from gui.state.document import Document
@@ -108,17 +109,18 @@ class Menus(QObject):
                     text = f"{without_shortcut(tr(sample.title))}\t{tabs[mode]}"
                     self.add(self.samples, text, partial(self._opening.open_sample, sample.name))
 
-    @property
     def _playback(self) -> Playback:
+        """With whatever is still being typed in force."""
+        commit_typing(self._window)
         return self._document.tabs[self._document.mode].playback
 
     def _race(self, kind: Race) -> None:
-        self._playback.race(kind)
+        self._playback().race(kind)
 
     def _fill_run(self) -> None:
         menu, document = self.run, self._document
-        self.add(menu, tr("&Train or pause"), lambda: self._playback.toggle(), "Ctrl+Return", "Ctrl+Enter")
-        self.add(menu, tr("&Step"), lambda: self._playback.step(), "Ctrl+.")
+        self.add(menu, tr("&Train or pause"), lambda: self._playback().toggle(), "Ctrl+Return", "Ctrl+Enter")
+        self.add(menu, tr("&Step"), lambda: self._playback().step(), "Ctrl+.")
         self.add(menu, tr("&Reset"), lambda: document.workspace.reset(), "Ctrl+R")
         menu.addSeparator()
         self.add(menu, tr("&Keep this run to compare"), lambda: document.workspace.keep(), "Ctrl+Shift+K")
