@@ -255,6 +255,19 @@ def test_a_point_let_go_before_its_fit_is_ready_stays_where_it_was_put(two_house
     assert user.workspace.table.column("price").values.tolist() == [300, 500]
 
 
+def test_a_new_point_dragged_before_its_first_fit_stays_where_it_was_put(two_houses, qtbot, monkeypatch):
+    user, plot = two_houses, two_houses.find("fitPlot")
+    user.train()
+    user.click(user.view("fit").hand.points)
+    may_fit = held_back(monkeypatch, "prepare")
+    drag(qtbot, plot, (1.5, 200), (1.7, 100))
+    may_fit.set()
+    user.settle()
+    assert [column.values[2] for column in user.workspace.table.columns] == pytest.approx(
+        [1.7, 100], rel=0.05
+    )
+
+
 def test_a_slow_cost_follows_a_dragged_line_to_where_the_hand_stops(two_houses, qtbot, monkeypatch):
     user, plot = two_houses, two_houses.find("fitPlot")
     user.click(user.view("fit").hand.line)

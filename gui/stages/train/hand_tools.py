@@ -164,7 +164,9 @@ class HandTools(QWidget):
 
     def _move_point(self, scene: Scene, row: int, pixel: QPointF, edit: Edit) -> None:
         workspace, now = self._workspace, self._scene
-        if now and now.problem.spec == scene.problem.spec and row < workspace.table.rows:
+        # There is no scene while a point that has just been added is being fitted.
+        is_same_model = now.problem.spec == scene.problem.spec if now else workspace.is_building
+        if is_same_model and row < workspace.table.rows:
             cells = by_hand.cells_at(scene, *self._plot.value_at(pixel), row=row)
             edit(lambda table: set_values(table, row, cells), workspace.table is not self._table_before_drag)
 
