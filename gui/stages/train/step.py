@@ -1,12 +1,18 @@
 """The update rule, and this step's numbers in it."""
 
+from PySide6.QtGui import QResizeEvent
+
 from core.analysis.worked_step import WorkedStep, work_step
 from core.words import tr
 from gui.panels.view import View
 from gui.stages.train.step_formula import Formula, typeset
 from gui.state.tab_model import TabModel
+from gui.theme import theme
 from gui.widgets.layout import Scroll, column
-from gui.widgets.text import Caption, SmallTable, Text
+from gui.widgets.text import Caption, SmallTable, Text, shortened
+
+# At the normal size of text: beside each column, and for the card's margins and scroll bar.
+CELL_ROOM, MARGINS = 7, 40
 
 
 class StepView(View):
@@ -49,6 +55,20 @@ class StepView(View):
         self.step_title.setText(worked.title)
         self.formula.show_svg(svg)
         self.formula.setAccessibleDescription(" ".join(worked.updates))
-        self.rows.fill(worked.header, worked.lines)
+        header, *lines = self._fitting([worked.header, *worked.lines], len(worked.updates))
+        self.rows.fill(header, lines)
         self.updates.setText("\n".join(worked.updates))
         self.notes.setText(" ".join(worked.notes))
+
+    def _fitting(self, cells: list[list[str]], parameters: int) -> list[list[str]]:
+        """Without the columns of the last parameters, if the card is too narrow for them."""
+        measure, room = self.rows.fontMetrics().horizontalAdvance, self.width() - theme.pixels(MARGINS)
+        for last in range(parameters - 1, 1, -1):
+            words = [(*shortened(name).split(), *rest) for name, *rest in zip(*cells, strict=True)]
+            if sum(max(map(measure, own)) + theme.pixels(CELL_ROOM) for own in words) > room:
+                cells = [line[:last] + line[last + 1 : -1] for line in cells]
+        return cells
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self.refresh_if_seen()

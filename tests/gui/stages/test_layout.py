@@ -198,3 +198,12 @@ def test_a_few_scores_spread_over_their_card(user):
     assert (
         table.verticalHeader().length() > 0.7 * table.height() and not table.verticalScrollBar().isVisible()
     )
+
+
+def test_this_step_leaves_out_a_parameter_sooner_than_cut_its_numbers(user, wide):
+    user.open(wide.to_csv(index=False))
+    user.click(user.view("columns").all_features)
+    for width, columns in ((1920, 9), (1092, 7)):
+        resize(user, width, 700)
+        rows = user.view("step").rows
+        assert len(rows.lines[0]) == columns and QLabel.minimumSizeHint(rows).width() <= rows.width()
