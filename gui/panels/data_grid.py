@@ -164,7 +164,7 @@ class DataGrid(TypingGrid):
     def _report_selection(self) -> None:
         if not self._is_following:
             self._is_following = True
-            self._workspace.select_rows(set(self.selected_rows()))
+            self._workspace.select_rows(self.selected_rows())
             self._is_following = False
 
     def _show_selection(self) -> None:

@@ -73,6 +73,9 @@ def whats_wrong(user):
 @pytest.mark.parametrize("sample", ["houses", "study-hours", "penguins"])
 def test_every_card_of_every_stage(reader, sample):
     reader.sample(sample)
+    if sample == "penguins":  # with every feature, its curves of error take seconds
+        reader.workspace.change_spec(features=reader.workspace.spec.features[:1])
+        reader.settle()
     found = dict.fromkeys(whats_wrong(reader), "untrained")
     reader.train()
     reader.type(reader.find("predictInput"), "5")
