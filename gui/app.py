@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
@@ -23,6 +24,7 @@ SWITCH_INTERVAL = 0.0011 if sys.platform == "win32" else 0.0003
 
 
 def run_window(path: Path | None = None, language: str | None = None) -> int:
+    _import_before_qt()
     try:
         app = _application()
     except ImportError as error:
@@ -39,12 +41,19 @@ def run_window(path: Path | None = None, language: str | None = None) -> int:
 
 
 def open_window(path: Path | None = None, language: str | None = None) -> "MainWindow":
+    _import_before_qt()
     _application()
     return _launch(path, language).window
 
 
-def _launch(path: Path | None, language: str | None) -> "Launcher":
+def _import_before_qt() -> None:
+    """PySide reads the source of every module that is imported after it."""
     gc.disable()  # start-up makes much and frees nothing
+    for name in ("core.document.opening", "core.analysis.coach.review"):
+        import_module(name)
+
+
+def _launch(path: Path | None, language: str | None) -> "Launcher":
     from gui.launcher import Launcher
 
     launcher = Launcher(path, language)

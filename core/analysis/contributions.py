@@ -8,7 +8,7 @@ import numpy as np
 
 from core.analysis.prediction import ANSWER_DIGITS
 from core.analysis.prediction_fields import fields, inputs_from
-from core.data.display import shown, shown_amount
+from core.data.display import shown, shown_amount, with_headings_unit
 from core.engine.model import Model, decide
 from core.engine.problem import Problem
 from core.formatting import percent
@@ -77,7 +77,7 @@ def explain(
         rounded = [round(amount, 3) for amount in amounts]
         sizes = [percent(abs(amount)) for amount in rounded]
     else:
-        column = problem.table.column(target.name)
+        column = with_headings_unit(problem.table.column(target.name))
         heading = tr("A typical row: {value}", value=shown(column, typical, ANSWER_DIGITS))
         # Every part ends at the answer's last digit, so that they can be added up by eye.
         decimals = max(0, ANSWER_DIGITS - 1 - math.floor(math.log10(max(abs(answer), abs(typical)) or 1)))

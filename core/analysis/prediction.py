@@ -8,7 +8,7 @@ import numpy as np
 
 from core.analysis.checks.leverage import is_outside
 from core.analysis.inference import Inference
-from core.data.display import shown
+from core.data.display import shown, with_headings_unit
 from core.engine.model import Model, decide
 from core.engine.problem import Problem
 from core.engine.recipe.features import shown_level
@@ -81,7 +81,7 @@ def _class_answer(model: Model, chances: Floats, threshold: float) -> Prediction
 def _number_answer(
     problem: Problem, model: Model, inputs: Inputs, value: float, inference: Inference | None
 ) -> Prediction:
-    column = problem.table.column(model.target.name)
+    column = with_headings_unit(problem.table.column(model.target.name))
     found = Prediction(value, shown(column, value, ANSWER_DIGITS))
     if model.target.log or problem.spec.loss == "absolute":
         median = tr("This is a median: half of the rows like this one should be above it, and half below.")

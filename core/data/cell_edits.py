@@ -65,7 +65,7 @@ def with_values(column: Column, values: Mapping[int, float], strays: Mapping[int
 
 
 def _read_afresh(column: Column) -> Column:
-    mark = column.notation.decimal or region_mark()
+    mark = column.notation.decimal or region_mark("".join(column.written.values()))
     texts, positions = cell_texts(column, mark)
     rows = sorted({*np.flatnonzero(~np.isnan(column.values)).tolist(), *column.strays})
     cells = [texts[position] for position in positions[rows]]

@@ -2,9 +2,10 @@
 
 import math
 import re
+from dataclasses import replace
 
 from core import formatting
-from core.data.values.numbers import COMMA
+from core.data.values.numbers import COMMA, is_currency
 from core.language import in_use
 from core.table import Column, Notation
 from core.words import trc
@@ -12,6 +13,8 @@ from core.words import trc
 _WRITTEN_FIRST = re.compile(r".*[$£¥₹₩₱₪₺￥￡￦]|R[sp]\.?")
 _JOINED_UNIT = re.compile(r"[%‰″\"'/]|°$")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d?\d?\.\d{3}")
+_IN_BRACKETS = re.compile(r"[(\[]([^(\[]{1,5})[)\]]$")
+_COMMON_UNIT = re.compile(r"%|°[CF]|[kcm]?[mgl][²³]?|km/h|m/s|s|min|h|lb|ft|kWh?")
 _LONGEST_TIME = 1e7
 
 
@@ -38,6 +41,17 @@ def shown_amount(column: Column, value: float | None, digits: int = 4) -> str:
     if notation.currency and len(number.partition(in_use.region.decimal)[2]) == 1 and "e" not in number:
         number = formatting.regional(f"{abs(value):,.2f}")  # not $2.5
     return ("-" if value < 0 else "") + _dressed(number, notation)
+
+
+def with_headings_unit(column: Column) -> Column:
+    """For an answer that stands alone, where only the heading has the unit, as in "Rent (€)"."""
+    notation, found = column.notation, _IN_BRACKETS.search(column.name)
+    if not found or notation.currency or notation.unit or notation.form != "plain":
+        return column
+    if is_currency(found[1]):
+        return replace(column, notation=replace(notation, currency=found[1]))
+    is_unit = _COMMON_UNIT.fullmatch(found[1])
+    return replace(column, notation=replace(notation, unit=found[1])) if is_unit else column
 
 
 def unit_name(column: Column) -> str:

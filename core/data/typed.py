@@ -16,13 +16,15 @@ from core.words import tr
 _OTHER_SIZES = {("m:ss", BARE): 1 / 60, ("h:mm:ss", Dress(form="m:ss")): 60}
 
 
-def region_mark() -> str:
-    return COMMA if in_use.region.decimal == COMMA else POINT
+def region_mark(text: str) -> str:
+    """The decimal mark to expect. Where spaces part the thousands, 1.200 cannot be twelve hundred."""
+    region = in_use.region
+    return COMMA if region.decimal == COMMA and (region.group == POINT or COMMA in text) else POINT
 
 
 def typed_number(text: str) -> float | None:
     """For a field that belongs to no column, such as the learning rate."""
-    return parse_typed(text, region_mark())
+    return parse_typed(text, region_mark(text))
 
 
 def read_typed(column: Column, text: str) -> float | None:
@@ -33,7 +35,9 @@ def read_typed(column: Column, text: str) -> float | None:
 def how_read(column: Column | None, text: str) -> str:
     """A sentence if the text could mean two things, else nothing."""
     if column is None:
-        meanings = [each for mark in _marks(region_mark()) if (each := parse_typed(text, mark)) is not None]
+        meanings = [
+            each for mark in _marks(region_mark(text)) if (each := parse_typed(text, mark)) is not None
+        ]
     else:
         meanings = readings(column, text)
     if len(set(meanings)) < 2:
@@ -62,7 +66,7 @@ def _marks(first: str) -> tuple[str, str]:
 def _numbers(column: Column, text: str, mark: str | None) -> list[float]:
     if not (written := scan_number(text)):
         return []
-    habits = {column.notation.decimal or region_mark(), region_mark()}
+    habits = {column.notation.decimal or region_mark(text), region_mark(text)}
     first = mark or (COMMA if COMMA in habits else POINT)
     values = [Spelling.of(column.notation, each, column.bounds[1]).value(written) for each in _marks(first)]
     finite = [value for value in values if value is not None and math.isfinite(value)]

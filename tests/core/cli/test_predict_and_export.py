@@ -139,3 +139,12 @@ def test_refusals_change_no_file(lab, folder, command, words):
     before = {path: path.read_bytes() for path in folder.iterdir()}
     lab(command).assert_refused(words)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [("Rent (€)", "€340"), ("mass [kg]", "340 kg"), ("price ($1000)", "340"), ("quiz (2)", "340")],
+)
+def test_a_unit_in_the_heading_reaches_the_answer(lab, name, answer):
+    Path("t.csv").write_text(f"size,{name}\n1,300\n2,500\n", encoding="utf-8")
+    assert lab("predict t.csv 1.2").out.splitlines()[0] == f"Predicted {name}: {answer}"

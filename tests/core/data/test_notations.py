@@ -232,3 +232,11 @@ def test_notations_in_a_large_file(read_both_ways):
     ]
     table = read_both_ways("\n".join(["time,price,fans,share", *rows]))
     assert [column.values[699] for column in table.columns] == [49.65, 699_000, 699e6, 699.5]
+
+
+@pytest.mark.parametrize(("region", "value"), [(Region(), 1.125), (RUSSIA, 1.125), (SPAIN, 1125)])
+def test_a_point_parts_thousands_only_where_the_region_does(monkeypatch, region, value):
+    monkeypatch.setattr(in_use, "region", region)
+    table = editing.set_cells(editing.empty_table(), {(0, 0): "1.125", (1, 0): "2.250"})
+    assert typed_number("1.125") == read_typed(table_of("1|2").columns[0], "1.125") == value
+    assert table.columns[0].values[0] == value
