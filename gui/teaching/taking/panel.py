@@ -71,7 +71,9 @@ class LessonPanel(SidePanel):
             *(self._doing, self._result, self.controls, self.readings),
             *(self._help, self.remember),
         )
-        self.page = Scroll(column(*self._parts, None, spacing=8))
+        words = column(*self._parts, None, spacing=8)
+        words.setContentsMargins(3, 0, 0, 0)
+        self.page = Scroll(words)
         described(self.page, tr("Lesson text"), tr("The arrow keys scroll it. F6 goes to the plot and back."))
         self.page.setToolTip("")
         self.page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -128,9 +130,10 @@ class LessonPanel(SidePanel):
             self.page.setFocus()
 
     def _restyle(self) -> None:
+        # The border is equal on all sides, or Qt would wrap the words for one width and show them at another.
         self.page.setStyleSheet(
-            "QScrollArea { border: 0; border-left: 2px solid transparent; padding-left: 3px; }"
-            f"QScrollArea:focus {{ border-color: {theme.colours.accent}; }}"
+            "QScrollArea { border: 2px solid transparent; }"
+            f"QScrollArea:focus {{ border-left-color: {theme.colours.accent}; }}"
             f"QLabel {{ font-size: {theme.pixels(15)}px; }}"
             f'QLabel[role="large"] {{ font-size: {theme.pixels(19)}px; }}'
         )  # not shown

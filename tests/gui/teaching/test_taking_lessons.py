@@ -266,3 +266,12 @@ def test_a_file_with_mistakes_lists_them_all_and_changes_nothing(student, user):
     user.open(text.replace("{gap}", "{gapp}").replace("rate = 0.01", "rat = 0.01"), "mine.toml")
     assert "2 mistakes" in user.message and user.workspace.table.name == "House prices"
     assert not student.panel.isVisible() and student.teaching.classroom.mistakes.isVisible()
+
+
+def test_the_words_of_a_step_scroll_sooner_than_be_cut(student):
+    student.start(1)
+    for height in range(520, 580, 5):
+        student.window.resize(1092, height)
+        student.user.settle()
+        words = student.panel.introduction
+        assert words.height() >= words.heightForWidth(words.width())
