@@ -36,6 +36,12 @@ Place = tuple[float, float]
 Mouse = Literal["select", "choose", "open", "tool"]
 
 
+def _as_array(rows: Sequence[int]) -> Indices:
+    """Of sorted rows, which may be all of a million."""
+    is_one_block = rows[-1] - rows[0] == len(rows) - 1
+    return np.arange(rows[0], rows[-1] + 1) if is_one_block else np.fromiter(rows, np.intp, len(rows))
+
+
 class Plot(Canvas):
     """What the mouse does depends on `mouse`. The arrow keys and Enter do the same with a pointer."""
 
@@ -59,7 +65,7 @@ class Plot(Canvas):
         self.mouse = mouse
         self.holds_axes = False
         self._selected: Sequence[int] = ()
-        self._selected_array: Indices | None = None  # made when first drawn, since they may be a million
+        self._selected_array: Indices | None = None  # made when first drawn
         self._pointer: Place | None = None
         self._box: tuple[QPointF, QPointF] | None = None
         self.setAccessibleName(name)
@@ -96,7 +102,7 @@ class Plot(Canvas):
             over.append(Area(*boxes(left, right, bottom, top), "ink", opacity=0.1, tag="box"))
         if self._selected and any(isinstance(m, Points | Bar) and m.rows is not None for m in chart.marks):
             if self._selected_array is None:
-                self._selected_array = np.fromiter(self._selected, np.intp, len(self._selected))
+                self._selected_array = _as_array(self._selected)
             chart = with_selection(chart, self._selected_array)
         return replace(chart, marks=[*chart.marks, *over])
 

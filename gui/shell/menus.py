@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
@@ -24,6 +24,8 @@ from gui.widgets.text import without_shortcut
 
 
 class Menus(QObject):
+    race_started = Signal()
+
     def __init__(
         self,
         window: QMainWindow,
@@ -116,6 +118,7 @@ class Menus(QObject):
 
     def _race(self, kind: Race) -> None:
         self._playback().race(kind)
+        self.race_started.emit()
 
     def _fill_run(self) -> None:
         menu, document = self.run, self._document

@@ -10,7 +10,7 @@ from core.words import tr, trc
 from gui.stages.stage import StageId
 from gui.theme import theme
 from gui.widgets.controls import button
-from gui.widgets.layout import holding, row
+from gui.widgets.layout import fill, holding, row
 from gui.widgets.text import set_role
 
 MARGIN = 8
@@ -44,20 +44,18 @@ class StageSwitch(QFrame):
 
 
 class TopBar(QWidget):
-    def __init__(
-        self,
-        tabs: QTabWidget,
-        switch: StageSwitch,
-        commands: list[QPushButton],
-        last: QPushButton,
-    ) -> None:
-        """`commands` are in the menus too, so they give way when the line is short. `last` stays."""
+    def __init__(self, tabs: QTabWidget, switch: StageSwitch, last: QPushButton) -> None:
         super().__init__()
         self._tabs, self._switch, self._last = tabs, switch, last
-        self._commands = holding(row(*commands, spacing=0))
+        self._command_row = row(spacing=0)
+        self._commands = holding(self._command_row)
         self._line = row(switch, None, self._commands, last, spacing=4)
         self.setLayout(self._line)
         self._start = 0
+
+    def add_commands(self, *buttons: QPushButton) -> None:
+        """They are in the menus too, so they give way when the line is short."""
+        fill(self._command_row, *buttons)
 
     def share_out(self, width: int) -> None:
         names = (tr("Linear regression"), tr("Logistic regression")), (tr("Linear"), tr("Logistic"))

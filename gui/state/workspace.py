@@ -80,8 +80,9 @@ class Workspace(LiveTab):
         """For a point on its way: the old table stays on show until the new one's fit is ready, so that
         nothing blinks. The edit is dropped if another change comes first.
         """
+        self._store.require_writable()
         table = change(self.table)
-        state = self._edited(table).shown.tabs[self.mode]
+        state = changes.with_table(self._state, table)
 
         def done(ready: Ready) -> None:
             project, self._ready = self._edited(table), ready

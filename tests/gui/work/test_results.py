@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from core.analysis.comparison import RACES
 from main import main
 from tests.gui.work.doing import change
 
@@ -90,3 +91,18 @@ def test_the_verdict_on_the_model_follows_the_run_and_goes_with_its_problem(user
     assert results.verdict is not None
     user.workspace.change_spec(degree=2)
     assert results.verdict is None
+
+
+def test_a_run_that_is_started_from_the_menu_uses_the_rate_that_is_being_typed(user):
+    field = user.find("rateInput")
+    field.setFocus()
+    field.selectAll()
+    user.qtbot.keyClicks(field, "0.037")
+    user.command("Step")
+    assert user.workspace.method.rate == 0.037
+
+
+def test_a_race_from_the_menu_is_shown_large(user):
+    user.tab.playback.set_full_speed(True)
+    user.command(RACES["rates"].replace("&", ""))
+    assert "race" in user.tab.shown_views and len(user.workspace.runs) > 1
