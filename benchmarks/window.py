@@ -17,6 +17,7 @@ from benchmarks.tables import LEVELS, csv_file, made_up, scratch
 from core.formatting import number, percent
 
 LONGEST_STALL, A_FRAME, MOST_BYTES, MOST_IDLE = 0.1, 0.033, 500e6, 0.001
+MOST_NAMED = 4
 # Each has a row of its own: the longest stall of the actions whose names have these words.
 KINDS_OF_ACTION = {
     "training": "train at watch speed",
@@ -138,9 +139,10 @@ def _of_kind(figures: dict[str, float], kind: str) -> dict[str, float]:
 
 
 def _worst(work: str, size: str, times: dict[str, float], within: float) -> Row:
-    """It names the slowest, and any others that are over the target."""
+    """It names the slowest, and the next few that are over the target."""
     slowest, *others = sorted(times, key=times.__getitem__, reverse=True)
-    names = [slowest, *(f"{name} {duration(times[name])}" for name in others if times[name] > within)]
+    over = [f"{name} {duration(times[name])}" for name in others if times[name] > within]
+    names = [slowest, *over[:MOST_NAMED]] + [f"{len(over) - MOST_NAMED} more"] * (len(over) > MOST_NAMED)
     return alone(f"{work} ({'; '.join(names)})" if others else work, size, times[slowest], within)
 
 
