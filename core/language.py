@@ -3,10 +3,15 @@
 import gettext
 import re
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import ParamSpec, TypeVar, cast
 
 from resources import FOLDER
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 ENGLISH = "en"
 CATALOGUES = FOLDER / "locale"
@@ -36,8 +41,30 @@ class _InUse:
 in_use = _InUse(ENGLISH, gettext.NullTranslations(), Region())
 
 
+_caches: list[Callable[[], None]] = []
+
+
+def cached_in_this_language(
+    most: int,
+) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """As lru_cache, for a result that depends on the language or the region."""
+
+    def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        remembering = lru_cache(most)(function)
+        _caches.append(remembering.cache_clear)
+        return cast(Callable[Arguments, Result], remembering)
+
+    return cached
+
+
+def _forget() -> None:
+    for clear in _caches:
+        clear()
+
+
 def use_region(region: Region) -> None:
     in_use.region = region
+    _forget()
 
 
 def languages() -> list[str]:
@@ -70,6 +97,7 @@ def own_name(language: str) -> str:
 
 def use_language(language: str) -> None:
     in_use.language, in_use.catalogue = language, catalogue_of(language)
+    _forget()
 
 
 def usual_region() -> Region:

@@ -1,7 +1,6 @@
 """Draws any chart."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import pyqtgraph as pg
@@ -9,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsRectItem
 
+from core.language import cached_in_this_language
 from core.views.drawing.chart import Chart, Mark
 from core.views.drawing.colours import Palette, palette
 from core.views.drawing.frame import Frame, Page
@@ -21,7 +21,7 @@ from gui.theme import faded, theme
 ROOMY = (900, 560)
 
 
-@lru_cache(maxsize=64)
+@cached_in_this_language(64)
 def font_of(size: float, bold: bool) -> QFont:
     font = QFont(QApplication.font())
     font.setPixelSize(max(1, round(size)))
@@ -29,7 +29,7 @@ def font_of(size: float, bold: bool) -> QFont:
     return font
 
 
-@lru_cache(maxsize=4096)
+@cached_in_this_language(4096)
 def measure(text: str, size: float, bold: bool) -> float:
     return QFontMetricsF(font_of(size, bold)).horizontalAdvance(text)
 

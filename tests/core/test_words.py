@@ -5,7 +5,10 @@ from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
 
 from core import language
+from core.views.drawing.axis import Axis
+from core.views.drawing.chart import Chart
 from core.words import QUOTED, CountedWording, tr, trc, trn
+from tests.core.views.drawn import words
 
 SEEN = CountedWording("test.seen", "{count} row in {names}", "{count} rows in {names}")
 
@@ -59,3 +62,10 @@ def test_a_broken_catalogue_is_english(russian, kept):
 )
 def test_the_first_language_that_is_spoken_is_chosen(russian, tags, chosen):
     assert language.closest_language(tags) == chosen
+
+
+def test_a_plot_that_was_drawn_before_follows_a_change_of_region():
+    chart = Chart("", Axis("x", 0, 1), Axis("y", 0, 1), ())
+    assert "0.4" in words(chart)
+    language.use_region(language.Region(",", " "))
+    assert "0,4" in words(chart)

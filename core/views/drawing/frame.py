@@ -1,10 +1,10 @@
 """All that surrounds a plot's marks: the key, the axes with their ticks and titles, and the grid."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 from numpy.typing import ArrayLike
 
+from core.language import cached_in_this_language
 from core.table import Floats
 from core.views.drawing.axis import Axis
 from core.views.drawing.chart import Curve, Key, Line, Mark, Points, joined, segments
@@ -46,7 +46,7 @@ class Frame:
         return float(self.x.value(min(max(across, 0), 1))), float(self.y.value(min(max(up, 0), 1)))
 
 
-@lru_cache(maxsize=32)
+@cached_in_this_language(32)
 def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: bool, page: Page) -> Frame:
     scale, measure = page.scale, page.measure
     size, title_size = TICK_SIZE * scale, TITLE_SIZE * scale
