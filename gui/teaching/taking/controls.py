@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from core.data.display import cell_text
@@ -37,7 +37,8 @@ class TypedValue(QWidget):
 
     def _refresh(self) -> None:
         if (text := self._workspace.typed.get(self._name, "")) != self.field.text():
-            self.field.setText(text)
+            with QSignalBlocker(self.field):
+                self.field.setText(text)
 
 
 class StepControls(QWidget):

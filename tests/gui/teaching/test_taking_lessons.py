@@ -275,3 +275,9 @@ def test_the_words_of_a_step_scroll_sooner_than_be_cut(student):
         student.user.settle()
         words = student.panel.introduction
         assert words.height() >= words.heightForWidth(words.width())
+
+
+def test_a_value_typed_in_one_step_leaves_no_trace_in_the_next(student):
+    student.start(1)
+    student.skip(4)
+    assert student.user.workspace.typed == {}
