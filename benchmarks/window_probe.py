@@ -31,9 +31,8 @@ from gui.stages.train.hand_tools import LIVE_ROWS
 Action = Callable[[], object]
 
 BETWEEN_INPUTS_MS, INPUTS = 8, 30
-# A card whose work goes on for longer is left unfinished, since only its stalls are wanted.
-SECONDS_FOR_A_CARD = 1.0
-SECONDS_FOR_ANYTHING = 90
+# Work that goes on for longer is not waited for, since only its stalls are wanted.
+SECONDS_FOR_A_CARD, SECONDS_FOR_A_STAGE, SECONDS_FOR_ANYTHING = 0.5, 2.0, 90.0
 STAGES: tuple[StageId, ...] = ("data", "check", "train")
 
 
@@ -47,7 +46,7 @@ class Probe:
         self.window = open_window()
         self.window.resize(1366, 728)
         self.figures: dict[str, float] = {}
-        self._patience: float = SECONDS_FOR_ANYTHING
+        self._patience = SECONDS_FOR_ANYTHING
         self.lasting(lambda: None)
 
     def lasting(self, action: Action, until: Callable[[], bool] | None = None) -> tuple[float, float]:
@@ -116,12 +115,14 @@ class Probe:
         tab.playback.set_full_speed(True)
         self.time("train at full speed", tab.playback.train)
         tab.playback.set_full_speed(False)
+        self._patience = SECONDS_FOR_A_STAGE
         for id in STAGES:
             self.time(f"go to {id}, first time", partial(window.show_stage, id))
         for id in STAGES:
             self.time(f"go to {id}, next time", partial(window.show_stage, id))
             for scheme in ("dark", "light"):
                 self.time(f"{scheme} theme in {id}", partial(window.set_scheme, scheme))
+        self._patience = SECONDS_FOR_ANYTHING
 
     def cards(self) -> None:
         """Each of them, small and large."""

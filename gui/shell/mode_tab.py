@@ -207,6 +207,7 @@ class ModeTab(QWidget):
         if wanted == self._arranged or not (self.workspace.is_in_front or self.isVisible()):
             return
         self._arranged = wanted
+        self.workspace.worker.make_way()
         if self.enlarged:
             node = next((slot for slot in slots(node) if self.enlarged in slot.ids), Slot(self.enlarged))
         cards = {slot: self.view(id) for slot in slots(node) if (id := self._card_for(slot))}

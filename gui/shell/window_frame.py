@@ -161,6 +161,7 @@ class WindowFrame(QMainWindow):
             self.width(), self.height(), self.preferences.text_size, presenting, side is not None
         )
         if restyle or sizes.scale != theme.scale:
+            self.worker.make_way()
             theme.apply(self, self.preferences.scheme, sizes.scale, presenting)
         for key in self._clicker_keys:
             key.setEnabled(presenting)
