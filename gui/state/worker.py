@@ -88,6 +88,7 @@ class Worker(QObject):
     def make_way(self) -> None:
         """Holds the jobs until the window has painted. Sharing Python's lock makes a frame twice as slow."""
         self._between_frames.clear()
+        self._frame_began = self._frame_began or time.perf_counter()
         self._frame_drawn.start()
 
     @property
