@@ -18,6 +18,8 @@ from gui.widgets.text_table import Index
 
 WIDEST_COLUMN = 190
 MOST_COLUMNS_MEASURED, MOST_ROWS_MEASURED = 100, 30
+# Of a wider table only these are measured. The rest get the usual width.
+A_SCREEN_OF_COLUMNS = 25
 # An edit of no more rows than this, such as dragging a point, repaints only those.
 FEW_ROWS = 3
 _SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
@@ -151,7 +153,9 @@ class TableView(QTableView):
         self.verticalHeader().setDefaultSectionSize(theme.pixels(23))
         self.verticalHeader().setFixedWidth(metrics.horizontalAdvance("0" * len(whole(table.rows))) + 9)
         self.horizontalHeader().setDefaultSectionSize(theme.pixels(100))
-        measured = [table.columns[place] for place in self.cells.places[:MOST_COLUMNS_MEASURED]]
+        places = self.cells.places
+        count = len(places) if len(places) <= MOST_COLUMNS_MEASURED else A_SCREEN_OF_COLUMNS
+        measured = [table.columns[place] for place in places[:count]]
         width = metrics.horizontalAdvance
         self._needed = [(width(_longest_cell(column)), width(shortened(column.name))) for column in measured]
         self._share_width()
