@@ -61,7 +61,9 @@ class Board(QWidget):
         if share == "fit":
             return max(natural_height(card, area.width()) for card in self._cards_in(part))
         if isinstance(share, Side):
-            usual = share.pixels * max(theme.scale, self.width() / USUAL_WIDTH)
+            usual = min(
+                share.pixels * max(theme.scale, self.width() / USUAL_WIDTH), share.most * self.width()
+            )
             needed = max(card.minimumSizeHint().width() for card in self._cards_in(part))
             return round(min(max(usual, needed), WIDEST_SIDE * area.width()))
         return 0

@@ -22,6 +22,7 @@ class Side:
     """The share of a column of controls: this many pixels at the normal size of text."""
 
     pixels: int
+    most: float = 1.0  # of the window, unless its card cannot be narrower
 
 
 # A number is a part of the room that the others leave. "fit" is the height that the card asks for.

@@ -161,7 +161,7 @@ class TableView(QTableView):
         self._share_width()
 
     def _share_width(self) -> None:
-        """Headings are shortened if that brings every column into view."""
+        """Headings are shortened if that brings every column into view, or else a second one."""
         if not self._needed:
             return
         room, (cells, names) = self.viewport().width(), np.array(self._needed).T
@@ -173,8 +173,10 @@ class TableView(QTableView):
         if room < most.sum():
             most = np.clip(names + 12 + marks, least, theme.pixels(WIDEST_COLUMN))
         widths = most + min(max(0, (room - most.sum()) // len(most)), theme.pixels(160))
-        if least.sum() <= room < most.sum():
-            widths = least + (most - least) * (room - least.sum()) // (most - least).sum()
+        first = slice(None if least.sum() <= room else 2)
+        if least[first].sum() <= room < most[first].sum():
+            spare = (most - least)[first]
+            widths[first] = least[first] + spare * (room - least[first].sum()) // spare.sum()
         elif room < most.sum() and (whole_ones := int((most.cumsum() <= room).sum())):
             widths[:whole_ones] += (
                 room - most[:whole_ones].sum()

@@ -136,10 +136,7 @@ def folds_chart(folds: Folds, found: CrossValidation) -> Chart:
             (is_held, "model", 1.0, "unseen"),
         )
     ]
-    names = (
-        tr("round {number}: error {error}", number=k + 1, error=number(found.by_fold[k], 3))
-        for k in rounds[::-1].tolist()
-    )
+    names = (f"{number(k + 1)}: {number(found.by_fold[k], 3)}" for k in rounds[::-1].tolist())
     keys = [Key(tr("trains the model"), "data", "square"), Key(tr("held out"), "model", "square")]
     some = trn("{shown} of {count} round", "{shown} of {count} rounds", folds.count, shown=len(rounds))
     keys += remarks(
@@ -149,4 +146,4 @@ def folds_chart(folds: Folds, found: CrossValidation) -> Chart:
     )
     x = Axis(tr("the rows, in the table's order"), -0.5, count - 0.5, kind="bare")
     description = tr("Each row is held out once. In that round the model learns only from the others.")
-    return Chart(tr("Folds"), x, named("", tuple(names)), marks, keys, description)
+    return Chart(tr("Folds"), x, named(tr("round: its error"), tuple(names)), marks, keys, description)

@@ -30,19 +30,18 @@ _VIEWS = {
     "advice": ViewKind(later("Advice and notes"), AdviceView),
     "predict": ViewKind(later("Predict"), PredictView),
 }
-_TABLE_WIDTH = Side(224)
 _SMALL_PLOTS = Across((Slot("cost"), 1), (Slot("landscape"), 1))
 _CONTROLS = Down((Slot("training"), "fit"), (Slot("model"), "fit"), (Slot("predict"), 1))
 
 TRAIN = Stage(
     _VIEWS,
     layout=Across(
-        (Slot("table", guests=("settings",)), _TABLE_WIDTH),
+        (Slot("table", guests=("settings",)), Side(256, most=0.19)),
         (Down((Slot("fit", "step", "race", guests=("advice",)), 3), (_SMALL_PLOTS, 2)), 1),
         (_CONTROLS, CONTROLS_WIDTH),
     ),
     narrow=Across(
-        (Slot(NOTHING, guests=("settings",)), _TABLE_WIDTH),
+        (Slot(NOTHING, guests=("settings",)), Side(224)),
         (Down((Slot("fit", "step", "race", "table", guests=("advice",)), 3), (_SMALL_PLOTS, 2)), 1),
         (_CONTROLS, CONTROLS_WIDTH),
     ),
