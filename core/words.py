@@ -14,6 +14,8 @@ from core.language import in_use
 
 
 def _written(value: object) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, Integral):
         return formatting.whole(int(value))
     if isinstance(value, Real):

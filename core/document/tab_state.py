@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -86,7 +87,7 @@ class TabState:
     def kept_by_hand(self) -> tuple[Run, ...]:
         return tuple(run for run in self.kept if run not in self.raced)
 
-    @property
+    @cached_property
     def rivals(self) -> tuple[Run, ...]:
         """The kept runs that can share its plots: the race, and the latest that answer the same question."""
         spec = self.run.problem.spec if self.run else self.spec

@@ -35,7 +35,7 @@ def row_points(
     (xs, ys), (size, opacity) = places, point_style(len(rows))
     kinds = np.zeros(len(rows)) + 4 * np.nan_to_num(groups) + 2 * np.asarray(is_wrong) + is_test
     marks: list[Mark] = []
-    for kind in sorted(np.unique(kinds).astype(int).tolist(), key=lambda kind: kind & 2):
+    for kind in sorted(set(kinds.astype(int).tolist()), key=lambda kind: (kind & 2, kind)):
         own, group, wrong, hollow = kinds == kind, kind // 4, bool(kind & 2), bool(kind & 1)
         marks.append(
             Points(
@@ -80,7 +80,7 @@ def spread(places: Curve, rows: Indices, x: Axis, y: Axis, only_up: bool = False
     across, up = x.share(places[0]), y.share(places[1])
     cells = np.round(across * 200) * 1000 + np.round(up * 100)
     cells = cells[np.isfinite(cells)]
-    if len(np.unique(cells)) >= (1 - HIDDEN_SHARE) * len(cells):
+    if len(set(cells.tolist())) >= (1 - HIDDEN_SHARE) * len(cells):
         return places, ""
     moved = list(places)
     for turn, (axis, shares) in list(enumerate(((x, across), (y, up))))[only_up:]:

@@ -12,7 +12,7 @@ NOT_SHOWN = "# not shown"
 # Calls whose text is for programs or programmers.
 _UNREAD = re.compile(
     r"compile|fullmatch|match|search|sub|split|findall|startswith|endswith|removeprefix|removesuffix|cast"
-    r"|TypeVar|NewType|QKeySequence|QSettings|setStyleSheet|setStyle|setObjectName|getattr|hasattr|einsum"
+    r"|TypeVar|ParamSpec|NewType|QKeySequence|QSettings|setStyleSheet|setStyle|setObjectName|getattr|hasattr|einsum"
     r"|(?:Value|Type|Key|Index|Runtime|Assertion|NotImplemented|Lookup|Attribute)Error"
 )
 _MARKUP = re.compile(r"<[^>]*>?|^[^<]*>|\\[A-Za-z]+|&\w+;|\{[^}]*\}|Descent Lab|(?:Ctrl|Shift|Alt)\+\S*")

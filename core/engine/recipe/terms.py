@@ -86,6 +86,8 @@ class Recipe:
 
     def shown(self, term: Term) -> str:
         """The term's name in the user's language."""
+        if all(level is None for _, level in term.parts):
+            return term.name
         primes = len(term.name) - len(_name(self.features, term.parts))
         return _name(self.features, term.parts, shown_level) + "′" * primes
 

@@ -10,7 +10,8 @@ import pytest
 ROOT = Path(__file__).parents[3]
 BLOCK = re.compile(r"^ *```(?:console|sh|bash|shell)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(
-    r"^ *(?:\$ )?(?:descent-lab|python3? (?:main|scripts/start)\.py) ((?:fit|predict|export|mark|samples)\b.*)",
+    r"^ *(?:\$ )?(?:descent-lab|python3? (?:main|scripts/start)\.py) "
+    r"((?:fit|predict|export|mark|samples)\b.*)",
     re.MULTILINE,
 )
 

@@ -92,7 +92,9 @@ def test_a_leak_is_named_although_the_other_features_do_well(spec):
     assert (found.kind, found.fix.spec.features) == ("leakage", ("work", "talent"))
 
 
-@pytest.mark.parametrize("spec", [{}, {"positive": "setosa"}, {"positive": "setosa", "features": ("petal_length",)}])
+@pytest.mark.parametrize(
+    "spec", [{}, {"positive": "setosa"}, {"positive": "setosa", "features": ("petal_length",)}]
+)
 def test_the_penalty_for_separated_classes_is_not_taken_back(spec):
     iris = load_sample("iris")
     found = said(prepare(iris, Spec(**spec)))
