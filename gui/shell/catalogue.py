@@ -50,6 +50,6 @@ def kind_of(view: str) -> ViewKind | None:
 
 def alone(views: Sequence[str]) -> Node:
     """The layout that has these cards and no others."""
-    large = [(Slot(id), 0.55 if id == "table" else 1.0) for id in views if id not in SIDE_CARDS]
+    large = [(Slot(id), 0.44 if id == "table" else 1.0) for id in views if id not in SIDE_CARDS]
     side = Down(*((Slot(id), "fit") for id in views if id in SIDE_CARDS))
     return Across((Across(*large), 1), (side, CONTROLS_WIDTH))
