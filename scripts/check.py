@@ -1,5 +1,6 @@
 """Runs every check, and installs the tools first if need be: python scripts/check.py"""
 
+import os
 import subprocess
 import sys
 
@@ -20,6 +21,8 @@ CHECKS = (
 def main() -> int:
     tools = prepare("dev").parent
     qt_libraries.provide()
+    # pytest's workers are sent their paths in UTF-8, and on Windows would read them in the local code page.
+    os.environ["PYTHONIOENCODING"] = "utf-8"
     failed = []
     for tool, *options in CHECKS:
         print(f"\n== {(name := ' '.join([tool, *options]))}", flush=True)
