@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from core.data import messages
+from core.data import file_messages
 from core.data.read.grid import Body, Row
 from core.data.read.names import clean_name
 from core.data.read.profile import Profile, usual, value_sort
@@ -53,7 +53,7 @@ def find_layout(head: list[Row], header_line: int | None) -> Layout:
         names = _with_groups(above.pop(), names)
     left_out = _above(above)
     notes = stack[-1] - at if is_annotated else int(bool(rest) and profile.is_units(rest[0], header))
-    left_out += [messages.UNDER_HEADER(line=row.line, text=shortened(row.text)) for row in rest[:notes]]
+    left_out += [file_messages.UNDER_HEADER(line=row.line, text=shortened(row.text)) for row in rest[:notes]]
     rest = rest[notes:]
     if not rest:
         raise UserError(
@@ -207,4 +207,4 @@ def _too_few_names(header: Row, names: int, reach: int) -> UserError:
 
 
 def _above(rows: list[Row]) -> list[Message]:
-    return [messages.ABOVE(line=row.line, text=shortened(row.text)) for row in rows]
+    return [file_messages.ABOVE(line=row.line, text=shortened(row.text)) for row in rows]

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.data import messages
+from core.data import file_messages
 from core.data.read.summaries import (
     FULL_MARKS,
     GROUP_MEAN,
@@ -33,10 +33,10 @@ _MOST_SEARCHED_LABELS = 10_000
 
 def find_non_data_rows(columns: Sequence[Column], header: Sequence[str]) -> dict[int, Wording]:
     """Row → what it is."""
-    found = dict.fromkeys(_repeated_headers(columns, header), messages.HEADER_AGAIN)
+    found = dict.fromkeys(_repeated_headers(columns, header), file_messages.HEADER_AGAIN)
     for column in columns:
         totals = [row for row, text in paced(column.strays.items()) if TOTAL.fullmatch(label_key(text))]
-        found |= dict.fromkeys([*totals, *_labelled_totals(column, columns)], messages.TOTALS)
+        found |= dict.fromkeys([*totals, *_labelled_totals(column, columns)], file_messages.TOTALS)
     return _top(columns) | _Foot(columns).rows() | found
 
 
@@ -102,14 +102,14 @@ def _top(columns: Sequence[Column]) -> dict[int, Wording]:
     for row in range(min(_MOST_TOP_ROWS, len(columns[0].values) - 2)):
         label, filled = _label(columns, row), [c for c in numbers if not math.isnan(c.values[row])]
         if FULL_MARKS.fullmatch(label_key(label)) or (label and _are_full_marks(label, filled, columns, row)):
-            found[row] = messages.FULL_MARKS
+            found[row] = file_messages.FULL_MARKS
         elif is_summary_name(label) and filled and all(_is_mean_of_rest(column, row) for column in filled):
-            found[row] = messages.SUMMARY
+            found[row] = file_messages.SUMMARY
         elif found and _WEIGHTS.fullmatch(label_key(label)):
-            found[row] = messages.UNDER_HEADER
+            found[row] = file_messages.UNDER_HEADER
     for row in range(max(found, default=0)):
         if all(math.isnan(column.values[row]) for column in numbers):
-            found[row] = messages.UNDER_HEADER
+            found[row] = file_messages.UNDER_HEADER
     return found
 
 
@@ -135,7 +135,7 @@ class _Foot:
         self._labels = {row: self._name(row) for row in range(self._first, self._end)}
 
     def rows(self) -> dict[int, Wording]:
-        notes = {row: messages.FOOTNOTE for row in self._labels if self._is_note(row)}
+        notes = {row: file_messages.FOOTNOTE for row in self._labels if self._is_note(row)}
         while self._end - 1 in notes:
             self._end -= 1
         # The data ends where the numbers below agree best with the rows above.
@@ -149,7 +149,7 @@ class _Foot:
             block.insert(0, block[0] - 1)
         start = min(block, default=self._end)
         if block and self._is_heading(start - 1):
-            notes[start - 1] = messages.SUMMARY
+            notes[start - 1] = file_messages.SUMMARY
         found = {row: wording for row, wording in notes.items() if row >= start - 1}
         return found | {row: self._what(row, start) for row in block}
 
@@ -174,8 +174,8 @@ class _Foot:
 
     def _what(self, row: int, start: int) -> Wording:
         if TOTAL.fullmatch(key := label_key(self._labels[row])) or self._summaries.are_sums(row, start):
-            return messages.TOTALS
-        return messages.FULL_MARKS if FULL_MARKS.fullmatch(key) else messages.SUMMARY
+            return file_messages.TOTALS
+        return file_messages.FULL_MARKS if FULL_MARKS.fullmatch(key) else file_messages.SUMMARY
 
     def _is_note(self, row: int) -> bool:
         """The delimiter may have cut a note in pieces, but none of them is a value."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from core.data import messages
+from core.data import file_messages, messages
 from core.data.read.grid import Misfits
 from core.table import Column
 from core.words import Message, Wording
@@ -20,15 +20,15 @@ class Omissions:
         self.left_out += omitted
         self.findings += omitted[:_MOST_FINDINGS]
         if (more := len(omitted) - _MOST_FINDINGS) > 0:
-            self.findings.append(messages.MORE_LINES(count=more))
+            self.findings.append(file_messages.MORE_LINES(count=more))
 
     def add_misfits(self, parts: Sequence[Misfits], non_data_lines: Container[int]) -> None:
         if empty := [line for part in parts for line in part.empty]:
-            self.left_out.append(_about_lines(messages.EMPTY_LINES, empty))
+            self.left_out.append(_about_lines(file_messages.EMPTY_LINES, empty))
         if long := [line for part in parts for line in part.long]:
-            self.add([_about_lines(messages.LONG_LINES, long)])
+            self.add([_about_lines(file_messages.LONG_LINES, long)])
         if short := [line for part in parts for line in part.short if line not in non_data_lines]:
-            self.findings.append(_about_lines(messages.SHORT_LINES, short))
+            self.findings.append(_about_lines(file_messages.SHORT_LINES, short))
 
     def without_nameless(self, columns: Sequence[Column], header: Sequence[str]) -> list[Column]:
         """Drops the nameless columns that are empty, or hold only a few remarks beside the table."""
@@ -38,13 +38,13 @@ class Omissions:
             if name or (filled and (2 * filled >= len(column.values) or not any(header))):
                 kept.append(column)
             elif filled:
-                self.add([messages.NAMELESS(number=number)])
+                self.add([file_messages.NAMELESS(number=number)])
             else:
-                self.left_out.append(messages.EMPTY_COLUMN(number=number))
+                self.left_out.append(file_messages.EMPTY_COLUMN(number=number))
         return kept
 
 
 def _about_lines(wording: Wording, lines: Sequence[int]) -> Message:
-    named = [messages.LINE(line=line) for line in lines[:_NAMED_LINES]]
+    named = [file_messages.LINE(line=line) for line in lines[:_NAMED_LINES]]
     more = [messages.MORE(count=len(lines) - len(named))] * (len(lines) > len(named))
     return wording(count=len(lines), lines=(*named, *more))

@@ -9,7 +9,7 @@ from typing import get_args
 
 import numpy as np
 
-from core.data import limits, messages
+from core.data import file_messages, limits
 from core.data.assess import assessed
 from core.data.read.columns import ColumnReader
 from core.data.read.grid import HEAD_ROWS, Grid, Misfits, Passes, block_of
@@ -80,7 +80,7 @@ def _read_workbook(data: bytes, name: str, options: ReadOptions, like: Table | N
 
     grid = SheetGrid(data, name, options.sheet)
     is_guess = options.sheet is None and len(grid.sheets) > 1
-    findings = [messages.ONE_SHEET(sheets=grid.sheets, sheet=grid.sheet)] * is_guess
+    findings = [file_messages.ONE_SHEET(sheets=grid.sheets, sheet=grid.sheet)] * is_guess
     options = replace(options, sheet=grid.sheet, encoding=None, delimiter=None)
     table = _read_grid(grid, name, options, findings, like)
     return replace(table, reading=replace(table.reading, sheets=grid.sheets))
@@ -131,7 +131,7 @@ def _read_grid(
     lines = np.concatenate(passes.lines)
 
     if (second := find_second_table(columns, header, lines)) is not None:
-        findings = [*findings, messages.SECOND_TABLE(line=int(lines[second]))]
+        findings = [*findings, file_messages.SECOND_TABLE(line=int(lines[second]))]
         passes = Passes(grid, replace(layout.body, last_line=int(lines[second - 1])))
         sample = block_of(grid.head, passes.body).columns
         columns, lines = reader.read(sample, passes.run), np.concatenate(passes.lines)

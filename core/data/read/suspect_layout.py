@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from core.data import messages
+from core.data import file_messages
 from core.data.read.grid import Row
 from core.data.read.profile import value_sort
 from core.data.read.text.dialect import DELIMITERS
@@ -34,9 +34,9 @@ def doubts_on_layout(
     first, *rest = columns
     is_named_at_left = len(first.levels) == len(lines) > 1 and all(column.kind == "number" for column in rest)
     if is_named_at_left and not any(header) and len(rest) > len(lines) + 1:
-        yield messages.TRANSPOSED()
+        yield file_messages.TRANSPOSED()
     if delimiter in DELIMITERS and rest and (row := _swallowing_row(columns, delimiter)) is not None:
-        yield messages.SWALLOWED(line=int(lines[row]))
+        yield file_messages.SWALLOWED(line=int(lines[row]))
 
 
 def _swallowing_row(columns: Sequence[Column], delimiter: str) -> int | None:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from core.data import messages
+from core.data import file_messages
 from core.data.read.text.file_bytes import Bytes
 from core.data.values.cells import shortened
 from core.errors import UserError
@@ -89,7 +89,9 @@ def count_lines(utf8: Bytes) -> int:
 
 
 def guess_warnings(encoding: str) -> list[Message]:
-    return [] if codecs.lookup(encoding).name.startswith("utf") else [messages.ENCODING(encoding=encoding)]
+    return (
+        [] if codecs.lookup(encoding).name.startswith("utf") else [file_messages.ENCODING(encoding=encoding)]
+    )
 
 
 def foreign_words(table: Table) -> bytes:
