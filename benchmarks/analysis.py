@@ -9,16 +9,16 @@ import numpy as np
 from benchmarks.row import Row, alone
 from benchmarks.tables import MODELS, Data, made_up
 from benchmarks.timing import best_time
-from core.analysis.coach.diagnosis import closeness, diagnose
-from core.analysis.comparison import RACES, race
+from core.analysis.coach.run_diagnosis import closeness, diagnose
 from core.analysis.equation import equations
 from core.analysis.landscape import default_axes, make_landscape
 from core.analysis.prediction import predict
+from core.analysis.races import RACES, race
 from core.analysis.scores import score_rows
 from core.analysis.worked_step import work_step
-from core.engine.problem import prepare
-from core.engine.run import Run
-from core.engine.settings import Method
+from core.model.settings import Method
+from core.training.problem import prepare
+from core.training.run import Run
 
 FRAME = 0.033
 
@@ -47,7 +47,7 @@ def _frame(model: str, data: Data) -> Row:
     def frame(run: Run, index: int) -> object:
         problem = run.problem
         current = problem.model(run.steps[index].theta)
-        typed = predict(problem, current, [typical for _, typical, _ in problem.extents])
+        typed = predict(problem, current, [typical for _, typical, _ in problem.design.extents])
         return (
             diagnose(run, index),
             closeness(run, index),

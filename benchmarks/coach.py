@@ -13,16 +13,15 @@ from benchmarks.coach_tables import FAULTS, NEW_ROWS, SOUND, Case, Maker
 from benchmarks.row import Row, alone
 from benchmarks.tables import MODELS, SEED_VARIABLE, Data, made_up
 from benchmarks.timing import best_time
-from core.analysis.checks.influence import table_rows
-from core.analysis.checks.refit import best_fit_scores, row_losses
 from core.analysis.coach.review import review_model
 from core.analysis.coach.verdicts import Fix
-from core.engine.design.split import Split
-from core.engine.model import decide
-from core.engine.problem import Problem, prepare
-from core.engine.settings import Spec
+from core.analysis.held_out import row_errors
 from core.errors import UserError
+from core.model.model import decide, row_scores
+from core.model.settings import Spec
+from core.model.split import Split
 from core.table import Indices
+from core.training.problem import Problem, prepare
 
 SIZES = (15, 40, 400)
 TABLES = 200
@@ -55,7 +54,7 @@ def simulate(makers: tuple[Maker, ...], rows: int, tables: int) -> Tally:
 
 
 def _makes_worse(case: Case, problem: Problem, fix: Fix) -> bool:
-    train = table_rows(problem.train)
+    train = problem.train.table_rows()
     thresholds = (None, None) if fix.threshold is None else (0.5, fix.threshold)
     before = _true_error(case, problem.spec, train, thresholds[0])
     return _true_error(case, fix.spec, np.setdiff1d(train, fix.exclude), thresholds[1]) > before
@@ -67,12 +66,12 @@ def _true_error(case: Case, spec: Spec, train: Indices, threshold: float | None)
     problem = prepare(table, spec, rows=Split(train, np.arange(table.rows - NEW_ROWS, table.rows)))
     assert problem.test is not None
     model, scores, y = (
-        problem.model(problem.optimum.theta),
-        best_fit_scores(problem, problem.test),
+        problem.best_model,
+        row_scores(problem.best_model, problem.test),
         problem.test.y(),
     )
     if threshold is None:
-        return float(row_losses(problem, model.in_target_units(scores), model.in_target_units(y)).mean())
+        return float(row_errors(problem, scores, y).mean())
     missed = decide(model.chances_from(scores), threshold) != y
     return float(missed[y == 0].mean() + missed[y == 1].mean()) / 2
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from core.analysis.coach.verdicts import ModelKind
-from core.engine.settings import Spec
+from core.model.settings import Spec
 from core.table import Column, Floats, Table
 
 # Each table is followed by this many new rows from the same source, on which the true error is measured.

@@ -12,12 +12,12 @@ from benchmarks.timing import Work, best_time, best_times
 from core.data.read.reader import read_table
 from core.document.project import Project
 from core.document.tab_state import TabState
-from core.engine.run import Run
 from core.files.predictions import predict_file
 from core.files.project import load_project, save_project
 from core.files.report import write_report
 from core.files.script import write_notebook, write_script
 from core.files.spreadsheets import write_coefficients, write_history, write_table
+from core.training.run import Run
 
 
 def measure(quick: bool) -> Iterator[Row]:

@@ -13,9 +13,9 @@ from benchmarks.row import Row, alone, versus
 from benchmarks.tables import MODELS, Data, made_up
 from benchmarks.timing import Work, best_time, best_times, timed
 from core.analysis.inference import infer
-from core.engine.run import Run
-from core.engine.settings import Method, Spec
+from core.model.settings import Method, Spec
 from core.table import Floats
+from core.training.run import Run
 
 
 def measure(quick: bool) -> Iterator[Row]:

@@ -8,8 +8,8 @@ from benchmarks.row import Row, duration, megabytes
 from benchmarks.tables import csv_file, made_up, scratch
 from benchmarks.timing import Work, best_times, peak_bytes
 from core.data.read.reader import read_table
-from core.engine.settings import Method
 from core.files.predictions import predict_file
+from core.model.settings import Method
 
 # "About tenfold": a small table fits in the processor's cache, and a large one does not.
 MOST_GROWTH = 13

@@ -11,8 +11,8 @@ from benchmarks.row import Row, shape, versus
 from benchmarks.tables import MODELS, csv_file
 from benchmarks.timing import best_times
 from core.data.read.reader import read_table
-from core.engine.descent import fit
-from core.engine.settings import Method, Spec
+from core.model.settings import Method, Spec
+from core.training.descend import fit
 
 # With a second argument it fits so many more times, and keeps the best time.
 SCRIPT = """

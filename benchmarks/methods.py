@@ -9,12 +9,13 @@ from sklearn.linear_model import SGDClassifier, SGDRegressor
 from benchmarks.row import Row, alone, versus
 from benchmarks.tables import MODELS, Data, made_up
 from benchmarks.timing import best_time, best_times, timed
-from core.analysis.coach.diagnosis import closeness
-from core.engine.descent import advance
-from core.engine.problem import prepare
-from core.engine.run import start_run
-from core.engine.settings import OPTIMIZER_LABELS, Method, OptimizerName
+from core.analysis.coach.run_diagnosis import closeness
+from core.model.settings import OPTIMIZER_LABELS, Method
+from core.solvers.twin import Step
 from core.table import Floats
+from core.training.descend import Descent
+from core.training.problem import prepare
+from core.training.run import Run, start_run
 
 RATE = 0.001
 
@@ -29,6 +30,10 @@ def measure(quick: bool) -> Iterator[Row]:
             yield from _epochs(model, data, "minibatch")
         for data in (made_up(100, 2, classes), large):
             yield from (_default_run(model, data, name) for name in OPTIMIZER_LABELS if name != "auto")
+
+
+def _advance(run: Run, steps: int) -> Step:
+    return Descent(run.problem, run.plan, run.steps).advance(steps)
 
 
 def _scaled(data: Data) -> Floats:
@@ -50,15 +55,15 @@ def _batch_step(model: str, data: Data) -> Row:
             cost = errors @ errors / (2 * len(y))
         return np.append(cost, errors @ z / len(y))
 
-    after = advance(run)
+    after = _advance(run, 1)
     np.testing.assert_allclose([after.cost, *after.gradient], textbook(), rtol=1e-8)
     steps = 1 if data.classes else 1_000
-    ours, theirs = best_times(partial(advance, run, steps), textbook)
+    ours, theirs = best_times(partial(_advance, run, steps), textbook)
     target = 2 if data.classes else 1_000
     return versus(f"one {model} batch step", data.size, ours / steps, "textbook NumPy", theirs, target)
 
 
-def _epochs(model: str, data: Data, optimizer: OptimizerName) -> Iterator[Row]:
+def _epochs(model: str, data: Data, optimizer: str) -> Iterator[Row]:
     """The loop is handed scaled rows, and shuffles them as we do."""
     run = start_run(prepare(data.table(), data.spec), Method(optimizer=optimizer, rate=RATE))
     z, y, size = _scaled(data), data.y, run.plan.batch_size
@@ -81,7 +86,7 @@ def _epochs(model: str, data: Data, optimizer: OptimizerName) -> Iterator[Row]:
                 theta -= RATE / len(batch) * (errors @ rows)
         return theta
 
-    engine = partial(advance, run, epochs * run.plan.updates_per_epoch(len(y)))
+    engine = partial(_advance, run, epochs * run.plan.updates_per_epoch(len(y)))
     np.testing.assert_allclose(engine().theta, loop(), rtol=1e-7)
     ours, theirs = best_times(engine, loop, rounds=5)
     work = f"one {model} epoch, {OPTIMIZER_LABELS[optimizer].lower()}"
@@ -93,7 +98,7 @@ def _epochs(model: str, data: Data, optimizer: OptimizerName) -> Iterator[Row]:
         yield versus(work, data.size, ours / epochs, f"{type(peer).__name__}, compiled", compiled / epochs)
 
 
-def _default_run(model: str, data: Data, optimizer: OptimizerName) -> Row:
+def _default_run(model: str, data: Data, optimizer: str) -> Row:
     work = partial(data.fit, method=Method(optimizer=optimizer))
     took, run = timed(work)
     took = took if took > 1 else best_time(work)

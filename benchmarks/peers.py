@@ -14,8 +14,8 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from benchmarks.tables import Data
 from benchmarks.timing import Work, best_times, timed
-from core.engine.run import Run
-from core.engine.settings import Spec
+from core.model.settings import Spec
+from core.training.run import Run
 
 # The same answer: predictions differ by at most this share of their spread.
 AGREEMENT = 1e-6

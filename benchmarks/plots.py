@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.row import Row, alone
 from benchmarks.tables import MODELS, made_up
 from core.analysis.landscape import default_axes, make_landscape
-from core.engine.run import Run
-from core.engine.settings import Method
+from core.model.settings import Method
+from core.training.run import Run
 from core.views.checking.errors import errors_chart
 from core.views.drawing.chart import Chart
 from core.views.shown_rows import choose_shown_rows

@@ -11,10 +11,10 @@ import pandas as pd
 
 from benchmarks.row import shape
 from core.data.assess import assessed
-from core.engine.descent import fit
-from core.engine.run import Run
-from core.engine.settings import Method, Spec
+from core.model.settings import Method, Spec
 from core.table import Column, Floats, Table
+from core.training.descend import fit
+from core.training.run import Run
 
 SEED_VARIABLE = "BENCHMARK_SEED"
 MODELS = {"linear": 0, "logistic": 2}

@@ -8,10 +8,10 @@ from benchmarks.command import MAIN, json_from
 from benchmarks.row import Row, alone, shape, versus
 from benchmarks.tables import Data, csv_file, made_up
 from benchmarks.timing import best_time, best_times
-from core.analysis.validation.cross_validation import cross_validate
-from core.analysis.validation.curves import error_curve
-from core.analysis.validation.grids import PenaltyAxis, penalties
-from core.engine.problem import prepare
+from core.analysis.curves import PenaltyAxis, error_curve, penalties
+from core.analysis.folds import make_folds
+from core.analysis.held_out import held_out
+from core.training.problem import prepare
 
 # It tries our penalties, but scales once, where we learn the scaling again in each fold.
 SCRIPT = """
@@ -49,4 +49,6 @@ def measure(quick: bool) -> Iterator[Row]:
         yield alone("ridge curve, ten folds", data.size, best_time(partial(_ridge_curve, data)), within)
     data = made_up(rows, 20)
     problem = prepare(data.table(), data.spec)
-    yield alone("linear leave-one-out", data.size, best_time(partial(cross_validate, problem, "loo")))
+    yield alone(
+        "linear leave-one-out", data.size, best_time(partial(held_out, problem, make_folds(problem, "loo")))
+    )

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 from core.data.formula_syntax import written_name
 from core.data.messages import kind_name
 from core.data.read.reader import read_table
-from core.engine.design.chosen_terms import term_text
-from core.engine.settings import Method
 from core.formatting import exact
+from core.model.chosen_terms import term_text
+from core.model.settings import Method
 from gui.app import open_window
 from gui.files import recovery
 from gui.interrupts import ended_by_ctrl_c

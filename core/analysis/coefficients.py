@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from core.analysis.inference import Inference
 from core.data.display import shown, shown_amount
 from core.data.formulas import sources_of
-from core.engine.model import Model
-from core.engine.problem import Problem
-from core.engine.recipe.features import shown_level
-from core.engine.recipe.terms import IS_BLANK, Term
 from core.formatting import number
+from core.model.features import shown_level
+from core.model.model import Model
+from core.model.terms import IS_BLANK, Term
+from core.training.problem import Problem
 from core.words import later, quote, tr
 
 INTERCEPT = "intercept"
@@ -63,14 +63,14 @@ def class_of_each_output(model: Model) -> tuple[str | None, ...]:
 def coefficient_table(problem: Problem, model: Model, inference: Inference | None) -> list[Coefficient]:
     """Every term that was asked for. One that was left out has the coefficient 0."""
     position: dict[Term | None, int] = {None: 0} | {term: j for j, term in enumerate(model.recipe.terms, 1)}
-    judged = inference if inference and not problem.perfect else None
+    judged = inference if inference and not problem.design.perfect else None
     p_values = judged.p_values(model.coefficients) if judged else None
     critical_value = judged.critical_value if judged else math.nan
     has_odds = len(model.target.classes) == 2 and not problem.optimum.separated
     teller = Teller(problem, model)
     table = []
     for k, label in enumerate(class_of_each_output(model)):
-        for term in (None, *problem.all_terms):
+        for term in (None, *problem.design.all_terms):
             j = position.get(term)
             value = 0.0 if j is None else float(model.coefficients[k, j])
             name, shown_name = (term.name, model.recipe.shown(term)) if term else (INTERCEPT, tr("intercept"))
@@ -118,7 +118,9 @@ class Teller:
             )
         if term is None:
             return tr(
-                "The predicted “{target}” is {value} when every term is 0.", target=target.label, value=value
+                "The predicted “{target}” is {value} when every term is 0.",
+                target=self._model.score_label,
+                value=value,
             )
         if term not in self._kept:
             if self._problem.design.dependencies[term]:
@@ -164,12 +166,12 @@ class Teller:
             return tr(odds, amount=number(math.exp(value), digits), **words)
         if target.classes:
             return tr(score, amount=value, **words)
-        if not target.log:
+        if not self._model.score_is_log:
             amount = shown_amount(self._problem.table.column(target.name), abs(value))
         elif is_modest:
             amount = f"{number(100 * abs(math.expm1(value)), 3)}%"
         else:
-            amount, words["target"] = number(abs(value)), target.label
+            amount, words["target"] = number(abs(value)), self._model.score_label
         return tr(takes_off if value < 0 else adds, amount=amount, **words)
 
     def _about_the_others(self, term: Term) -> str:

@@ -9,9 +9,9 @@ import numpy as np
 from core.analysis.prediction import ANSWER_DIGITS
 from core.analysis.prediction_fields import fields, inputs_from
 from core.data.display import shown, shown_amount, with_headings_unit
-from core.engine.model import Model, decide
-from core.engine.problem import Problem
 from core.formatting import percent
+from core.model.model import Model, decide
+from core.training.problem import Problem
 from core.words import tr, trn
 
 

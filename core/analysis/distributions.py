@@ -12,24 +12,24 @@ from statistics import NormalDist
 TINY = 1e-300
 
 
-def two_sided(statistic: float, freedom: float = math.inf) -> float:
+def two_sided(statistic: float, df: float = math.inf) -> float:
     """The chance of a t at least this far from 0. With infinite degrees of freedom it is the normal's."""
-    if math.isinf(freedom):
+    if math.isinf(df):
         return math.erfc(abs(statistic) / math.sqrt(2))
-    return f_tail(statistic * statistic, 1, freedom)
+    return f_tail(statistic * statistic, 1, df)
 
 
 @cache
-def critical_value(chance: float, freedom: float = math.inf) -> float:
+def critical_value(chance: float, df: float = math.inf) -> float:
     """The t whose `two_sided` chance this is."""
     value = -NormalDist().inv_cdf(chance / 2)
-    if math.isinf(freedom):
+    if math.isinf(df):
         return value
     # Newton's method. The tail is convex and the normal's value is too low, so it never overshoots.
-    log_peak = -_log_beta(freedom / 2, 0.5) - math.log(freedom) / 2
+    log_peak = -_log_beta(df / 2, 0.5) - math.log(df) / 2
     for _ in range(200):
-        density = math.exp(log_peak - (freedom + 1) / 2 * math.log1p(value * value / freedom))
-        step = (two_sided(value, freedom) - chance) / (2 * density)
+        density = math.exp(log_peak - (df + 1) / 2 * math.log1p(value * value / df))
+        step = (two_sided(value, df) - chance) / (2 * density)
         value += step
         if step < 1e-13 * value:
             break
@@ -49,14 +49,14 @@ def f_tail(f: float, extra: float, spare: float) -> float:
     return 1 - _incomplete_beta(b, a, rest, x)
 
 
-def chi_squared_tail(value: float, freedom: int) -> float:
+def chi_squared_tail(value: float, df: int) -> float:
     """A finite sum, since the degrees of freedom are a whole number."""
     if value <= 0:
         return 1.0
     half = value / 2
-    powers = (k / 2 for k in range(freedom % 2, freedom, 2))
+    powers = (k / 2 for k in range(df % 2, df, 2))
     tail = sum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
-    return min(1.0, tail + freedom % 2 * math.erfc(math.sqrt(half)))
+    return min(1.0, tail + df % 2 * math.erfc(math.sqrt(half)))
 
 
 def _log_beta(a: float, b: float) -> float:

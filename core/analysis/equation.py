@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.engine.model import Model
-from core.engine.problem import Problem
 from core.formatting import number, shown_date
+from core.model.model import Model
 from core.table import Floats
+from core.training.problem import Problem
 from core.words import tr
 
 DIGITS = np.arange(4, 17)
@@ -31,7 +31,7 @@ def equations(problem: Problem, model: Model) -> list[Equation]:
     target = model.target
     # Translators: the left side of a logistic model's equation, for one class.
     scores = [tr("score({label})", label=label) for label in target.shown_classes[-target.outputs :]]
-    lefts, names = scores or [target.label], [model.recipe.shown(term) for term in model.recipe.terms]
+    lefts, names = scores or [model.score_label], [model.recipe.shown(term) for term in model.recipe.terms]
     result = []
     for left, weights, coefficients in zip(lefts, model.weights, model.coefficients, strict=True):
         unit = _last_digit(problem, weights)
@@ -49,15 +49,15 @@ def equations(problem: Problem, model: Model) -> list[Equation]:
 
 def _last_digit(problem: Problem, weights: Floats) -> float:
     """How much the score has to change to show in a typical prediction, which has five digits."""
-    objective = problem.objective
+    objective = problem.twin
     typical = float(np.linalg.norm(objective.root @ weights))
-    if not problem.is_linear:
+    if problem.target.classes:
         typical = min(10 * typical, max(10, typical / 1e4))  # a chance is shown to three digits
-    elif problem.target.log:
-        typical = min(typical, max(0.5, objective.length(weights - problem.optimum.theta)))
+    elif problem.best_model.score_is_log:
+        typical = min(typical, max(0.5, objective.rms_score(weights - problem.optimum.theta)))
     else:
         # Far from 0, five digits would hide all that the features do.
-        spread = max(problem.factor.deviations[-1], objective.length(weights - problem.optimum.theta))
+        spread = max(problem.factor.deviations[-1], objective.rms_score(weights - problem.optimum.theta))
         typical = min(typical, 10 * spread) or typical
     return 10.0 ** (math.floor(math.log10(typical)) - 4) if 0 < typical < math.inf else 0.0
 
@@ -95,4 +95,6 @@ def equation_notes(model: Model) -> list[str]:
         notes.append(tr("Each class's chance is its share of e^score."))
     elif target.log:
         notes.append(tr("The predicted “{name}” is e to this power. It is a median.", name=target.name))
+    elif model.score_is_log:
+        notes.append(tr("The predicted “{name}” is e to this power. It is an average.", name=target.name))
     return notes

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from core.engine.design.defaults import default_features, default_mode, default_target
-from core.engine.design.split import shuffled, split_rows
-from core.engine.recipe.target import MAX_CLASSES, class_labels
-from core.engine.settings import Mode, Spec
 from core.errors import UserError
+from core.model.defaults import default_features, default_mode, default_target
+from core.model.settings import Mode, Spec
+from core.model.split import shuffled, split_rows
+from core.model.target import MAX_CLASSES, class_labels
 from core.table import Column, Indices, Table
 
 ROWS_LOOKED_AT = 20_000
@@ -95,14 +95,14 @@ def _association(feature: Column, target: Column, rows: Indices) -> tuple[float,
     both = ~np.isnan(x)
     if (count := int(np.count_nonzero(both))) < 4:
         return 0.0, 1.0
-    x, y, freedom = x[both], y[both], 1
+    x, y, df = x[both], y[both], 1
     if feature.kind == "category":
         x, y = y, x
     with np.errstate(all="ignore"):
         x = x - x.mean()
         if "category" in (feature.kind, target.kind):
             sizes = np.bincount(groups := y.astype(np.intp))
-            explained, freedom = (
+            explained, df = (
                 np.nansum(np.bincount(groups, x) ** 2 / sizes),
                 len(np.flatnonzero(sizes)) - 1,
             )
@@ -111,7 +111,7 @@ def _association(feature: Column, target: Column, rows: Indices) -> tuple[float,
             explained = (x @ y) ** 2 / (y @ y)
         share = min(float(np.nan_to_num(explained / (x @ x))), 1 - 1e-16)
     # Bartlett's statistic is nearly χ², and this is Wilson and Hilferty's normal form of that.
-    statistic, freedom = -(count - 2 - freedom / 2) * math.log1p(-share), max(1, freedom)
-    spread = 2 / (9 * freedom)
-    z = (math.cbrt(statistic / freedom) - 1 + spread) / math.sqrt(spread)
+    statistic, df = -(count - 2 - df / 2) * math.log1p(-share), max(1, df)
+    spread = 2 / (9 * df)
+    z = (math.cbrt(statistic / df) - 1 + spread) / math.sqrt(spread)
     return share * count / len(rows), math.erfc(z / math.sqrt(2)) / 2

@@ -2,27 +2,31 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from core.analysis import distributions
-from core.engine.model import Model
-from core.engine.problem import Problem
-from core.engine.recipe.terms import Inputs
+from core.model.model import Model, row_scores
+from core.model.terms import Inputs
 from core.table import Floats
+from core.training.problem import Problem
 from core.words import Message, Wording
 
 LEVEL = 0.95
+# Up to this, standard errors are too small by under a quarter.
+MAX_DISPERSION = 1.5
 
 SEPARATED = Wording(
     "inference.separated", "There are no standard errors: the classes are separated, so there is no best fit."
 )
+NO_BEST_FIT = Wording("inference.no_best_fit", "There are no standard errors, because there is no best fit.")
 PENALISED = Wording(
     "inference.penalised",
     "There are no standard errors: the penalty pulls the coefficients towards 0 on purpose.",
 )
 OTHER_LOSS = Wording(
-    "inference.other_loss", "There are no standard errors: their formula holds only for the squared loss."
+    "inference.other_loss", "There are no standard errors: their formula does not hold for this loss."
 )
 REDUNDANT = Wording(
     "inference.redundant",
@@ -47,24 +51,29 @@ class Inference:
     covariance_root: Floats
 
     @property
-    def freedom(self) -> float:
+    def df(self) -> float:
         """Of the t distribution. A logistic model uses the normal, which is its limit."""
-        return spare_rows(self.problem) if self.problem.is_linear else math.inf
+        return residual_df(self.problem) if self.problem.is_least_squares else math.inf
 
     @property
     def critical_value(self) -> float:
         """How many standard errors a 95% interval spans on each side."""
-        return distributions.critical_value(1 - LEVEL, self.freedom)
-
-    @property
-    def reach(self) -> float:
-        return self.critical_value
+        return distributions.critical_value(1 - LEVEL, self.df)
 
     def p_values(self, coefficients: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             statistics = coefficients / self.std_errors
-        chances = [distributions.two_sided(t, self.freedom) for t in statistics.ravel().tolist()]
+        chances = [distributions.two_sided(t, self.df) for t in statistics.ravel().tolist()]
         return np.reshape(chances, statistics.shape)
+
+    @property
+    def has_prediction_interval(self) -> bool:
+        """Only least squares has a formula for where new rows will fall."""
+        return self.problem.is_least_squares
+
+    @cached_property
+    def is_overdispersed(self) -> bool:
+        return overdispersion(self.problem) is not None
 
     def prediction_interval(self, model: Model, inputs: Inputs) -> tuple[Floats, Floats]:
         """Where 95% of new rows like these would fall, for a linear model."""
@@ -74,35 +83,51 @@ class Inference:
         """The confidence interval of the prediction itself. With two classes, of the positive chance."""
         return self._interval(model, inputs, 0.0)
 
-    def _interval(self, model: Model, inputs: Inputs, scatter: float) -> tuple[Floats, Floats]:
+    def _interval(self, model: Model, inputs: Inputs, sigma: float) -> tuple[Floats, Floats]:
         problem = self.problem
         with np.errstate(over="ignore", invalid="ignore"):
-            doubt = self.covariance_root.T @ problem.scaler.apply(problem.recipe, inputs)
-            half = self.critical_value * np.sqrt(np.einsum("ij,ij->j", doubt, doubt) + scatter**2)
+            whitened = self.covariance_root.T @ problem.scaler.apply(problem.recipe, inputs)
+            half = self.critical_value * np.sqrt(np.einsum("ij,ij->j", whitened, whitened) + sigma**2)
             middle = model.scores(inputs)
             low, high = middle - half, middle + half
-        if problem.is_linear:
-            return model.in_target_units(low[0]), model.in_target_units(high[0])
+        if not problem.target.classes:
+            return model.values_from(low[0]), model.values_from(high[0])
         return model.chances_from(low)[1], model.chances_from(high)[1]
 
 
-def spare_rows(problem: Problem) -> int:
+def residual_df(problem: Problem) -> int:
     """The residual degrees of freedom of a linear model."""
-    return len(problem.train) - problem.objective.size
+    return len(problem.train) - problem.parameter_count
+
+
+def overdispersion(problem: Problem) -> float | None:
+    """Returns how many times the rows' variance is that of true counts, if that makes standard errors
+    mislead.
+
+    A likelihood with a log link fixes the variance of a row, where least squares measures it. This is
+    Pearson's χ² over its degrees of freedom.
+    """
+    loss, train, df = problem.loss, problem.train, residual_df(problem)
+    if loss.link != "log" or withheld(problem, problem.optimum.theta) or df <= 0:
+        return None
+    scores, y = row_scores(problem.best_model, train)[0], train.y()
+    ratio = float(np.sum(loss.derivative(scores, y) ** 2 / loss.second_derivative(scores, y))) / df
+    # χ² / df has the standard deviation √(2 / df).
+    return ratio if ratio > max(MAX_DISPERSION, 1 + 4 * math.sqrt(2 / df)) else None
 
 
 def withheld(problem: Problem, theta: Floats) -> Message | None:
     """Why standard errors, and the tests that rest on them, would mislead here."""
     spec = problem.spec
     if problem.optimum.separated:
-        return SEPARATED()
+        return SEPARATED() if problem.target.classes else NO_BEST_FIT()
     if spec.is_penalised:
         return PENALISED()
-    if problem.is_linear and spec.loss != "squared":
+    if not problem.loss.is_likelihood:
         return OTHER_LOSS()
     if problem.design.determined:
         return REDUNDANT()
-    if problem.is_linear and spare_rows(problem) <= 0:
+    if problem.is_least_squares and residual_df(problem) <= 0:
         return NO_SPARE_ROWS()
     if not problem.is_at_optimum(theta):
         return NOT_THERE()
@@ -112,11 +137,15 @@ def withheld(problem: Problem, theta: Floats) -> Message | None:
 def infer(problem: Problem, theta: Floats) -> Inference | None:
     if withheld(problem, theta):
         return None
-    objective, rows = problem.objective, len(problem.train)
+    objective, rows = problem.twin, len(problem.train)
     sigma = 1.0
-    if problem.is_linear:
-        sigma = 0.0 if problem.perfect else math.sqrt(2 * rows * problem.optimum.cost / spare_rows(problem))
-    root = objective.inverse_curvature_root(problem.optimum.theta) * (sigma / math.sqrt(rows))
+    if problem.is_least_squares:
+        sigma = (
+            0.0
+            if problem.design.perfect
+            else math.sqrt(2 * rows * problem.optimum.cost / residual_df(problem))
+        )
+    root = objective.inverse_hessian_root(problem.optimum.theta) * (sigma / math.sqrt(rows))
     directions = root.T.reshape(-1, *objective.shape)
     if objective.shape[0] > 1:
         directions = directions - directions.mean(axis=1, keepdims=True)

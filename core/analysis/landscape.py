@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from core.engine.fast.least_squares import LeastSquares
-from core.engine.fast.matrices import qr_triangle
-from core.engine.objective import Objective
-from core.engine.problem import Problem
+from core.lecture.objective import Objective
+from core.model.factor import qr_triangle
 from core.progress import checkpoint
+from core.solvers.twin import LeastSquares
 from core.table import Floats
+from core.training.problem import Problem
+from core.training.run import MAX_COST
 from core.words import tr, trn
 
 # Any cost but least squares reads every row at every grid point, so it gets a sample and a coarser grid.
@@ -31,14 +32,14 @@ def parameter_name(problem: Problem, index: int) -> str:
 
 
 def parameter_names(problem: Problem) -> list[str]:
-    return [parameter_name(problem, index) for index in range(problem.objective.size)]
+    return [parameter_name(problem, index) for index in range(problem.parameter_count)]
 
 
 def default_axes(problem: Problem) -> tuple[int, int]:
     """Intercept and slope or, with more terms, the two weights that have furthest to go: numbers first."""
     if len(problem.recipe.terms) == 1:
         return 0, 1
-    way = np.abs(problem.model(problem.optimum.theta).coefficients[0, 1:]) * problem.factor.deviations[:-1]
+    way = np.abs(problem.best_model.coefficients[0, 1:]) * problem.factor.deviations[:-1]
     is_indicator = np.array([term.is_indicator for term in problem.recipe.terms])
     across, up = sorted(np.lexsort([-way, is_indicator])[:2].tolist())
     return across + 1, up + 1
@@ -57,35 +58,35 @@ class Landscape:
     def labels(self) -> tuple[str, str]:
         """Short, for the axes. The notes say the rest."""
         across, up = map(self._label, self.axes)
-        if self.problem.spec.scaling == "none" or self.objective.size > 2:
+        if self.problem.spec.scaling == "none" or self.problem.parameter_count > 2:
             return across, up
         return tr("{parameter} (scaled)", parameter=across), tr("{parameter} (scaled)", parameter=up)
 
     def _label(self, axis: int) -> str:
-        recipe, place = self.problem.recipe, axis % self.objective.shape[1]
-        if self._output is None or self.objective.size == 2:
+        recipe, place = self.problem.recipe, axis % self.problem.twin.shape[1]
+        if self._output is None or self.problem.parameter_count == 2:
             return parameter_name(self.problem, axis)
         return f"w: {recipe.shown(recipe.terms[place - 1])}" if place else "b"
 
     @property
     def _output(self) -> int | None:
         """The class that both parameters belong to."""
-        one, other = (axis // self.objective.shape[1] for axis in self.axes)
+        one, other = (axis // self.problem.twin.shape[1] for axis in self.axes)
         return one if one == other else None
 
     @property
     def notes(self) -> list[str]:
         notes = []
-        if self.objective.size > 2:
+        if self.problem.parameter_count > 2:
             is_endless = self.problem.optimum.separated
             notes.append(
                 tr("a slice through the last step") if is_endless else tr("a slice through the optimum")
             )
-        if (rows := len(self.objective.rows)) < len(self.problem.train):
+        if not self.problem.is_least_squares and (rows := len(self.objective.y)) < len(self.problem.train):
             notes.append(trn("from a sample of {count} row", "from a sample of {count} rows", rows))
-        if self.objective.shape[0] > 1 and self._output is not None:
+        if self.problem.twin.shape[0] > 1 and self._output is not None:
             notes.append(tr("for the class “{label}”", label=self.problem.target.shown_classes[self._output]))
-        if self.objective.size > 2 and self.problem.spec.scaling != "none":
+        if self.problem.parameter_count > 2 and self.problem.spec.scaling != "none":
             notes.append(tr("scaled parameters"))
         return notes
 
@@ -116,6 +117,10 @@ class Landscape:
     def heights(self) -> Floats:
         """The costs from 0 to 1, on a square-root scale that spaces a bowl's contours evenly."""
         above = self.costs - self.costs.min()
+        if (
+            self.problem.loss.link == "log"
+        ):  # whose cost grows so fast that its corners would flatten the rest
+            above = np.log1p(above / (np.quantile(above, 0.05) or 1))
         return np.sqrt(above / (above.max() or 1))
 
     @cached_property
@@ -137,12 +142,12 @@ class Landscape:
 
 def make_landscape(problem: Problem, axes: tuple[int, int], start: Floats, aspect: float = 1.6) -> Landscape:
     """Round the optimum, wide enough to hold zero, the start and an overshoot. `aspect` is width / height."""
-    objective = problem.objective
+    objective = problem.twin
     best, chosen = problem.optimum.theta, list(axes)
     # The other parameters stay where they are, so how far they have to go does not count.
     is_drawn = np.isin(np.arange(objective.size), chosen)
-    reach = max(objective.length(way * is_drawn) for way in (best, best - start))
-    reach = max(reach, 1e-3 * objective.length(best), 1e-100 if problem.is_linear else 1.0)
+    reach = max(objective.rms_score(way * is_drawn) for way in (best, best - start))
+    reach = max(reach, 1e-3 * objective.rms_score(best), 1e-100 if problem.loss.link == "identity" else 1.0)
     natural = reach / objective.term_sizes[chosen]
     half = 1.25 * np.maximum(np.abs(best), np.abs(best - start))[chosen]
     if problem.spec.scaling == "none":
@@ -151,7 +156,7 @@ def make_landscape(problem: Problem, axes: tuple[int, int], start: Floats, aspec
         # One scale on both axes, so that a round bowl looks round.
         shape = np.array([aspect, 1])
         half = max((half / shape).max(), 0.25 * natural.min()) * shape
-    is_quick = problem.is_least_squares or (problem.is_linear and len(problem.train) <= FEW_ROWS)
+    is_quick = problem.is_least_squares or (not problem.target.classes and len(problem.train) <= FEW_ROWS)
     points = FINE_GRID if is_quick else COARSE_GRID
     xs, ys = (
         np.linspace(middle - way, middle + way, points)
@@ -159,26 +164,30 @@ def make_landscape(problem: Problem, axes: tuple[int, int], start: Floats, aspec
     )
     drawn: Objective = objective
     if not problem.is_least_squares:
-        drawn = objective.on_some(problem.train.sample(SAMPLE_SCORES // objective.shape[0]))
+        drawn = objective.plain(problem.train.sample(SAMPLE_SCORES // objective.shape[0]))
     return Landscape(problem, drawn, axes, xs, ys, costs_along(drawn, best, axes, xs, ys))
 
 
 def costs_along(objective: Objective, theta: Floats, axes: tuple[int, int], xs: Floats, ys: Floats) -> Floats:
-    """The cost at θ with two parameters replaced, for each of `ys` (rows) and `xs` (columns)."""
-    rest, across, up = theta.copy(), *(np.eye(1, objective.size, axis)[0] for axis in axes)
+    """Returns the cost at θ with two parameters replaced, for each of `ys` (rows) and `xs` (columns)."""
+    rest, across, up = theta.copy(), *(np.eye(1, len(theta), axis)[0] for axis in axes)
     rest[list(axes)] = 0
-    penalties = objective.penalty_cost(rest) + objective.penalty_cost(np.outer(xs, across))
-    penalties = penalties + objective.penalty_cost(np.outer(ys, up))[:, None]
+    penalties = np.zeros((len(ys), len(xs)))
+    for penalty in objective.penalties:  # each is a sum over the parameters, so the two axes do not interact
+        penalties += penalty.value(rest + np.outer(xs, across)) + penalty.value(np.outer(ys, up))[:, None]
+
     if isinstance(objective, LeastSquares):
-        X, y = objective.stand_ins
+        X, y = objective.reduced_system
         # Three columns have a 3 × 3 factor of their own, however many terms there are.
         a, b, c = qr_triangle(np.column_stack([X @ across, X @ up, X @ theta - y])).T
         errors = (xs - theta[axes[0]])[:, None] * a + (ys - theta[axes[1]])[:, None, None] * b + c
         return np.square(errors).sum(axis=-1) / 2 + penalties
+
     base, per_x, per_y = (objective.weights(part).T @ objective.X.T for part in (rest, across, up))
     line = np.concatenate([base + x * per_x for x in xs], axis=-1)
     per_y, y, losses = np.tile(per_y, len(xs)), np.tile(objective.y, len(xs)), []
-    for value in ys:
-        checkpoint()
-        losses.append(objective.loss.value((line + value * per_y).T, y).reshape(len(xs), -1).mean(axis=1))
-    return losses + penalties
+    with np.errstate(over="ignore"):
+        for value in ys:
+            checkpoint()
+            losses.append(objective.loss.value((line + value * per_y).T, y).reshape(len(xs), -1).mean(axis=1))
+    return np.minimum(losses + penalties, MAX_COST)

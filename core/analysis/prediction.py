@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.analysis.checks.leverage import is_outside
 from core.analysis.inference import Inference
+from core.analysis.outside_data import is_outside
 from core.data.display import shown, with_headings_unit
-from core.engine.model import Model, decide
-from core.engine.problem import Problem
-from core.engine.recipe.features import shown_level
-from core.engine.recipe.terms import Inputs, Part
 from core.errors import UserError
 from core.formatting import percent
+from core.lecture.losses import Absolute
+from core.model.features import shown_level
+from core.model.model import Model, decide
+from core.model.terms import Inputs, Part
 from core.table import Floats
+from core.training.problem import Problem
 from core.words import tr
 
 ANSWER_DIGITS = 5
@@ -83,7 +84,7 @@ def _number_answer(
 ) -> Prediction:
     column = with_headings_unit(problem.table.column(model.target.name))
     found = Prediction(value, shown(column, value, ANSWER_DIGITS))
-    if model.target.log or problem.spec.loss == "absolute":
+    if model.target.log or isinstance(model.loss, Absolute):
         median = tr("This is a median: half of the rows like this one should be above it, and half below.")
         found = replace(found, details=(median,))
     if is_impossible(problem, np.array(value)):
@@ -91,8 +92,17 @@ def _number_answer(
         found = replace(found, notes=(below,))
     if inference is None:
         return found
-    intervals = *inference.prediction_interval(model, inputs), *inference.mean_interval(model, inputs)
-    low, high, mean_low, mean_high = (float(end[0]) for end in intervals)
+    mean_low, mean_high = (float(end[0]) for end in inference.mean_interval(model, inputs))
+    ends = {"low": shown(column, mean_low, ANSWER_DIGITS), "high": shown(column, mean_high, ANSWER_DIGITS)}
+    if not inference.has_prediction_interval:
+        average = tr(
+            "The average of rows like this one is between {low} and {high}, with 95% confidence.", **ends
+        )
+        is_known = math.isfinite(mean_high) and not inference.is_overdispersed
+        return (
+            replace(found, details=(average,), mean_low=mean_low, mean_high=mean_high) if is_known else found
+        )
+    low, high = (float(end[0]) for end in inference.prediction_interval(model, inputs))
     if not math.isfinite(low + high):
         return found
     one_row = tr(
@@ -100,7 +110,6 @@ def _number_answer(
         low=shown(column, low),
         high=shown(column, high),
     )
-    ends = {"low": shown(column, mean_low, ANSWER_DIGITS), "high": shown(column, mean_high, ANSWER_DIGITS)}
     middle = tr("Their average is between {low} and {high}, with 95% confidence.", **ends)
     if model.target.log:
         middle = tr("Their median is between {low} and {high}, with 95% confidence.", **ends)

@@ -8,11 +8,11 @@ import numpy as np
 
 from core.data import display, typed
 from core.data.formulas import sources_of, with_formulas
-from core.engine.problem import Problem
-from core.engine.recipe.features import BLANK, OTHER, Feature, picked, shown_level
-from core.engine.recipe.terms import Inputs
 from core.errors import UserError
+from core.model.features import BLANK, OTHER, Feature, picked, shown_level
+from core.model.terms import Inputs
 from core.table import Column, Floats, Kind, Table, label_key, match_labels
+from core.training.problem import Problem
 from core.words import QUOTED, Message, Wording, tr
 
 WORKED_OUT = Wording(
@@ -85,7 +85,7 @@ def _make_fields(problem: Problem) -> tuple[Field, ...]:
     for j, term in enumerate(recipe.terms):
         for name in (name for i in term.factors for name in behind[i]):
             terms_of[name].add(j)
-    weights = problem.model(problem.optimum.theta).coefficients[:, 1:]
+    weights = problem.best_model.coefficients[:, 1:]
     triangle = problem.factor.triangle[:, :-1]
     whole = triangle @ weights.T
     place = {feature.name: i for i, feature in enumerate(recipe.features)}

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from core.engine.plan import Plan
-from core.engine.planning import make_plan
-from core.engine.problem import Problem
 from core.formatting import number
 from core.table import Floats
+from core.training.plan import Plan
+from core.training.planning import make_plan
+from core.training.problem import Problem
 from core.words import tr
 
 # On least squares, at a steady rate, these follow a linear recurrence, whose stable limit is exact.

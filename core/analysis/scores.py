@@ -1,4 +1,4 @@
-"""How good a model's predictions are."""
+"""Scores say how good a model's predictions are on a set of rows."""
 
 import math
 from dataclasses import dataclass
@@ -6,10 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from core.engine.losses import class_loss
-from core.engine.model import Model, decide
-from core.engine.rows import Rows
+from core.analysis.distributions import critical_value
+from core.analysis.inference import LEVEL
 from core.formatting import number, percent
+from core.lecture.losses import ClassLoss
+from core.model.model import Model, by_row, decide, row_scores
+from core.model.rows import Rows
 from core.progress import checkpoint
 from core.table import Floats, Indices
 from core.words import later, tr
@@ -89,11 +91,6 @@ class ClassScores:
 Scores = LinearScores | ClassScores
 
 
-def row_scores(model: Model, rows: Rows) -> Floats:
-    """Outputs × rows. Equal rows get exactly equal scores, which a matrix product does not promise."""
-    return np.concatenate([model.scores(rows.inputs(part)) for part in rows.slices()], axis=1)
-
-
 def score_rows(model: Model, rows: Rows, threshold: float = 0.5) -> Scores:
     with np.errstate(over="ignore", invalid="ignore"):
         return score(model, row_scores(model, rows), rows.y(), threshold)
@@ -101,9 +98,9 @@ def score_rows(model: Model, rows: Rows, threshold: float = 0.5) -> Scores:
 
 def score(model: Model, scores: Floats, y: Floats, threshold: float = 0.5) -> Scores:
     """`y` is as `Target.encode` gives it, with nothing missing."""
-    if model.target.classes:
-        return _class_scores(scores, y, threshold)
-    errors, count = scores[0] - y, len(y)
+    if isinstance(model.loss, ClassLoss):
+        return _class_scores(model.loss, scores, y, threshold)
+    errors, count = model.loss.predict(scores[0]) - y, len(y)
     squares, total = float(errors @ errors), float(y.var()) * count
     r2 = 1 - squares / total if np.ptp(y) and total else None
     spare = count - len(model.theta)
@@ -111,17 +108,16 @@ def score(model: Model, scores: Floats, y: Floats, threshold: float = 0.5) -> Sc
     return LinearScores(r2, adjusted, math.sqrt(squares / count), float(np.abs(errors).mean()))
 
 
-def _class_scores(scores: Floats, y: Floats, threshold: float) -> ClassScores:
-    loss = class_loss(len(scores))
+def _class_scores(loss: ClassLoss, scores: Floats, y: Floats, threshold: float) -> ClassScores:
     classes = max(2, len(scores))
     probabilities, confusion = np.empty((classes, len(y))), np.zeros((classes, classes), np.intp)
     total_loss, at_once = 0.0, 50_000 // classes
     for start in range(0, len(y), at_once):
         checkpoint()
         part = slice(start, start + at_once)
-        by_row = scores[0, part] if len(scores) == 1 else scores[:, part].T
-        probabilities[:, part] = loss.probabilities(by_row).T
-        total_loss += float(loss.value(by_row, y[part]).sum())
+        own = by_row(scores[:, part])
+        probabilities[:, part] = loss.probabilities(own).T
+        total_loss += float(loss.value(own, y[part]).sum())
         pairs = y[part].astype(np.intp) * classes + decide(probabilities[:, part], threshold)
         confusion += np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
     judged = [1] if classes == 2 else list(range(classes))
@@ -186,3 +182,36 @@ def score_meaning(id: ScoreId) -> str:
 
 def score_text(id: ScoreId, value: float | None) -> str:
     return percent(value) if id in SHARES else number(value)
+
+
+MOST_BINS, ROWS_IN_A_BIN = 10, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """A point for each group of rows with like chances."""
+
+    predicted: Floats  # their mean chance
+    observed: Floats  # the share of them for which it came true
+    counts: Indices
+    # The 95% Wilson interval of that share.
+    low: Floats
+    high: Floats
+
+
+def calibration(model: Model, rows: Rows) -> Calibration:
+    """Of the positive class's chance or, with three or more, the chance of the class that the model names."""
+    chances, y = model.chances_from(row_scores(model, rows)), rows.y()
+    if len(chances) == 2:
+        chance, came_true = chances[1], y == 1
+    else:
+        chance, came_true = chances.max(axis=0), chances.argmax(axis=0) == y
+    bins = min(MOST_BINS, max(2, len(y) // ROWS_IN_A_BIN))
+    group = np.searchsorted(np.percentile(chance, np.linspace(0, 100, bins + 1))[1:-1], chance)
+    counts = np.bincount(group)
+    predicted, hits = (np.bincount(group, values)[counts > 0] for values in (chance, came_true))
+    counts = counts[counts > 0]
+    z = critical_value(1 - LEVEL)
+    middle = (hits + z * z / 2) / (counts + z * z)
+    half = z * np.sqrt(hits * (counts - hits) / counts + z * z / 4) / (counts + z * z)
+    return Calibration(predicted / counts, hits / counts, counts, middle - half, middle + half)

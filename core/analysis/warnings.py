@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from core.analysis.inference import overdispersion
 from core.data.formulas import sources
 from core.data.messages import EFFECT
-from core.engine.design.rare_labels import one_sided_labels
-from core.engine.problem import Problem
-from core.engine.run import Run
 from core.formatting import percent
+from core.model.rare_labels import one_sided_labels
+from core.training.problem import Problem
+from core.training.run import Run
 from core.words import QUOTED, Message, Wording
 
 RARE_CLASS = 0.1
@@ -26,6 +27,16 @@ SEPARATED = Wording(
     "separated.classes",
     "The classes are separated, for some or all of the rows, so no best fit exists. The model can classify, "
     "but its coefficients and chances are too sure. A penalty gives a best fit.",
+)
+ALWAYS_ZERO = Wording(
+    "separated.zeros",
+    "The target is 0 in every row of some group, so its predictions can always fall closer to 0 and no best "
+    "fit exists. The predictions can be used. A penalty gives a best fit.",
+)
+OVERDISPERSED = Wording(
+    "target.overdispersed",
+    "The target varies more than a count would by chance. The predictions can be used, but the standard "
+    "errors are about {times} times too small, so do not trust the p-values or the intervals.",
 )
 ONE_SIDED = Wording("separated.labels", "Not every class is found among the rows with {labels}.")
 UNEQUAL = Wording(
@@ -77,14 +88,17 @@ def _column_findings(problem: Problem) -> list[Message]:
 
 
 def _about_the_fit(problem: Problem) -> Iterator[Message]:
-    if problem.perfect:
+    if problem.design.perfect:
         yield PERFECT()
     if problem.optimum.separated:
-        yield SEPARATED()
+        yield SEPARATED() if problem.target.classes else ALWAYS_ZERO()
+    if problem.optimum.separated and problem.target.classes:
         found = one_sided_labels(problem.train, len(problem.target.classes))
         if labels := tuple(QUOTED(text=f"{one.name}={one.label}") for one in found):
             yield ONE_SIDED(labels=labels)
-    if not problem.is_linear:
+    if ratio := overdispersion(problem):
+        yield OVERDISPERSED(times=float(f"{ratio**0.5:.2g}"))
+    if problem.target.classes:
         shares = problem.class_counts / len(problem.train)
         if shares.min() < RARE_CLASS * 2 / len(shares):
             yield UNEQUAL(rarest=percent(shares.min()), commonest=percent(shares.max()))

@@ -1,19 +1,22 @@
 """One update, written out so that a student can check it. Every number is worked out forwards."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.analysis.landscape import parameter_name
-from core.engine.optimizers import optimizer
-from core.engine.optimizers.base import DIGITS, Optimizer, Worked, shown
-from core.engine.optimizers.minibatch import next_batch
-from core.engine.problem import Problem
-from core.engine.run import Run
 from core.formatting import number, whole
+from core.lecture.optimizers import EPSILON, Rule
+from core.solvers.twin import Step
 from core.table import Floats, Indices
+from core.training.descend import Descent, next_batch, resumed_rule
+from core.training.plan import Plan
+from core.training.problem import Problem
+from core.training.run import Run
 from core.words import tr, trn
 
+DIGITS = 6
 ROWS_SHOWN = 3
 PARAMETERS_SHOWN = 3
 
@@ -32,47 +35,46 @@ class WorkedStep:
 
 
 def work_step(run: Run, index: int) -> WorkedStep:
-    """The update that leaves this step."""
-    *earlier, step = run.steps[: index % len(run.steps) + 1]
-    problem, plan = run.problem, run.plan_at(step.number)
-    rule, count = optimizer(plan.optimizer), min(PARAMETERS_SHOWN, problem.objective.shape[1])
-    rows, summed = np.arange(min(ROWS_SHOWN, len(problem.train))), len(problem.train)
+    """Writes out the update that leaves this step, by letting the lecture's loop take it once more."""
+    steps = run.steps[: index % len(run.steps) + 1]
+    problem, step, plan = run.problem, steps[-1], run.plan_at(steps[-1].number)
+    count = min(PARAMETERS_SHOWN, problem.twin.shape[1])
+    rows, summed, gradient = np.arange(min(ROWS_SHOWN, len(problem.train))), len(problem.train), step.gradient
     with np.errstate(over="ignore", invalid="ignore"):
         if plan.batch_size:
             batch = next_batch(problem, plan, step.number)
-            _, gradient = problem.objective.on_some(problem.train.subset(batch)).evaluate(step.theta)
-            step, rows, summed = step._replace(gradient=gradient), batch[:ROWS_SHOWN], len(batch)
-        worked = rule.worked(problem, plan, [*earlier, step], count)
+            gradient = problem.twin.plain(problem.train.subset(batch)).gradient(step.theta)
+            rows, summed = batch[:ROWS_SHOWN], len(batch)
+        new_theta, updates = _updates(problem, plan, steps, gradient, count)
         header, lines = _shares(problem, step.theta, rows, count)
 
     gap = [""] * (len(header) - count - 1)
-    sums = (step.gradient - problem.objective.l2.gradient(step.theta)) * summed
+    of_penalties = sum((penalty.gradient(step.theta) for penalty in problem.twin.penalties), 0 * gradient)
+    sums = (gradient - of_penalties) * summed
     lines.append([trn("sum of {count} row", "sum of {count} rows", summed), *gap, *_numbers(*sums[:count])])
-    mean = (
-        tr("g = sum ÷ {rows} + penalty", rows=summed)
-        if problem.spec.l2
-        else tr("g = sum ÷ {rows}", rows=summed)
-    )
-    lines.append([mean, *gap, *_numbers(*step.gradient[:count])])
+    mean = tr("g = sum ÷ {rows}", rows=summed)
+    if any(penalty.gradient_formula for penalty in problem.twin.penalties):
+        mean = tr("g = sum ÷ {rows} + penalty", rows=summed)
+    lines.append([mean, *gap, *_numbers(*gradient[:count])])
     return WorkedStep(
         title=tr("From step {step} to step {next}", step=step.number, next=step.number + 1),
-        formula=_formula(problem, rule),
+        formula=_formula(problem, plan),
         header=header,
         lines=lines,
-        updates=[_update(worked, step.theta[j], j, parameter_name(problem, j)) for j in range(count)],
-        notes=_notes(problem, rule, count),
-        gradient=step.gradient,
-        new_theta=worked.theta,
+        updates=updates,
+        notes=_notes(problem, plan, count),
+        gradient=gradient,
+        new_theta=new_theta,
     )
 
 
 def _shares(problem: Problem, theta: Floats, rows: Indices, count: int) -> tuple[list[str], list[list[str]]]:
     """What each of these rows adds to the gradient of the first parameters."""
-    some = problem.objective.on_some(problem.train.subset(rows))
+    some = problem.twin.plain(problem.train.subset(rows))
     scores = some.X @ some.weights(theta)
     errors = problem.loss.derivative(scores, some.y).reshape(len(rows), -1)[:, 0]
     truth = some.y if problem.target.outputs == 1 else some.y == 0
-    predicted = scores if problem.is_linear else errors + truth
+    predicted = problem.loss.predict(scores).reshape(len(rows), -1)[:, 0]
     terms = map(problem.recipe.shown, problem.recipe.terms[: count - 1])
     header = [tr("row"), *terms, "y", "ŷ", problem.loss.symbol]
     header += [tr("share of {parameter}", parameter=parameter_name(problem, j)) for j in range(count)]
@@ -87,49 +89,90 @@ def _numbers(*values: float) -> list[str]:
     return [number(float(value), DIGITS) for value in values]
 
 
-def _formula(problem: Problem, rule: Optimizer) -> str:
-    objective, rows = problem.objective, "n" if rule.is_stochastic else "m"
+def _shown(value: float) -> str:
+    """Returns a number as it stands in a sum."""
+    text = number(float(value), DIGITS)
+    return f"({text})" if value < 0 else text
+
+
+def _formula(problem: Problem, plan: Plan) -> str:
+    penalties, rule = problem.twin.penalties, plan.rule
+    rows, update = "n" if rule.takes_batches else "m", rule.formula
     gradient = rf"g = \frac{{1}}{{{rows}}} \sum_i {problem.loss.formula} \, x_i"  # not shown
-    ridge = objective.l2.formula if objective.l2 else ""
-    lasso = objective.l1.formula if objective.l1 and not rule.uses_curvature else ""
-    return rf"{gradient}{ridge} \qquad {rule.formula_for(problem)}{lasso}"  # not shown
+    gradient += "".join(penalty.gradient_formula for penalty in penalties)
+    if not rule.uses_curvature:
+        update += "".join(penalty.shrink_formula for penalty in penalties)
+    elif not plan.has_rate and problem.is_least_squares and not problem.spec.l1:
+        ridge = r" + \lambda I" if problem.spec.l2 else ""  # not shown
+        update = rf"\theta \leftarrow (X^T X{ridge})^{{-1}} X^T y"  # not shown
+    return rf"{gradient} \qquad {update}"  # not shown
 
 
-def _update(worked: Worked, old: float, j: int, name: str) -> str:
-    start, moved, new = _numbers(old, worked.moved[j], worked.theta[j])
-    if not worked.lines:
-        return f"{name} ← {new}"
-    direction, before = worked.lines[j]
-    parts = [before, f"{name} ← {start} − {shown(worked.rate)} × {direction} = {moved}"]
-    if worked.theta[j] != worked.moved[j]:
-        pull = worked.moved[j] - worked.theta[j]
-        parts.append(f"{name} ← {moved} {'−' if pull > 0 else '+'} {shown(abs(pull))} = {new}")
-    return ";  ".join(filter(None, parts))
+def _updates(
+    problem: Problem, plan: Plan, steps: Sequence[Step], gradient: Floats, count: int
+) -> tuple[Floats, list[str]]:
+    """Returns the next θ, and the arithmetic of each of the first parameters."""
+    old, names = steps[-1].theta, [parameter_name(problem, j) for j in range(count)]
+    if not plan.has_rate:
+        new = problem.optimum.theta
+        return new, [f"{name} ← {value}" for name, value in zip(names, _numbers(*new[:count]), strict=True)]
+    descent, before = Descent(problem, plan, steps), resumed_rule(problem, plan, steps)
+    new, rule, updates = descent.take(1).theta, descent.rule, []
+    moved = old - descent.rate * descent.direction
+    for j, name in enumerate(names):
+        values = {"old": _Shown(before, j), "new": _Shown(rule, j), "epsilon": _shown(EPSILON)}
+        values |= {"g": _shown(gradient[j]), "direction": _shown(descent.direction[j])}
+        start, middle, end = _numbers(old[j], moved[j], new[j])
+        direction = rule.worked_direction.format_map(values)
+        parts = [
+            rule.worked_memory.format_map(values),
+            f"{name} ← {start} − {_shown(descent.rate)} × {direction} = {middle}",
+        ]
+        if shrinkage := moved[j] - new[j]:
+            parts.append(
+                f"{name} ← {middle} {'−' if shrinkage > 0 else '+'} {_shown(abs(shrinkage))} = {end}"
+            )
+        updates.append(";  ".join(filter(None, parts)))
+    return new, updates
 
 
-def _notes(problem: Problem, rule: Optimizer, count: int) -> list[str]:
+class _Shown:
+    """Each attribute of this is the rule's, for one parameter, as it stands in a sum."""
+
+    def __init__(self, rule: Rule, parameter: int) -> None:
+        self._rule, self._parameter = rule, parameter
+
+    def __getattr__(self, name: str) -> str:
+        value = getattr(self._rule, name)
+        return _shown(value[self._parameter] if np.ndim(value) else value)
+
+
+def _notes(problem: Problem, plan: Plan, count: int) -> list[str]:
+    rule = plan.rule
     notes = [tr("A row's share is its {error} times its x; for b, x is 1.", error=problem.loss.symbol)]
-    if not problem.is_linear:
+    if problem.target.classes:
         label = problem.target.shown_classes[-problem.target.outputs]
         notes.append(tr("y is 1 for {label}, and ŷ is the model's chance of it.", label=label))
+    if problem.loss.link == "log":
+        notes.append(tr("ŷ is e to the power of the row's score."))
     if delta := problem.huber_delta:
         notes.append(tr("“clip” keeps an error between −δ and δ, and δ is {delta}.", delta=delta))
     if rule.legend:
         notes.append(tr(rule.legend))
     if problem.spec.l1 and not rule.uses_curvature:
         notes.append(tr("The L1 penalty then shrinks each weight towards 0, and stops it there."))
-    elif problem.spec.l1 and rule.has_rate:
+    elif problem.spec.l1 and plan.has_rate:
         notes.append(
             tr("The direction also allows for the L1 penalty, so it can end with weights of exactly 0.")
         )
     if problem.spec.scaling != "none":
         notes.append(tr("x, b and w are scaled: turn scaling off to check this against the table."))
-    if count < problem.objective.size:
+    if count < problem.parameter_count:
         notes.append(
             trn(
                 "These are the first {shown} of {count} parameter.",
                 "These are the first {shown} of {count} parameters.",
-                problem.objective.size,
+                problem.parameter_count,
                 shown=count,
             )
         )

@@ -6,13 +6,13 @@ from core import __version__
 from core.cli import console
 from core.cli import option_values as read
 from core.cli.parser import Answered, Options, Parser, suggestion
-from core.engine.settings import INITS, LOSS_LABELS, MISSING, MODES, OPTIMIZER_LABELS, SCALINGS
 from core.errors import UserError
+from core.model.settings import MODES, SETTINGS, Number, OneOf, Setting, Switch
 from core.words import tr
 
 PROGRAM = "descent-lab"
-# What --l2, --l1 and --degree hold when cross-validation is to choose them.
-AUTO = "auto"
+# Cross-validation chooses each of these settings if its option holds this word.
+TUNABLE, AUTO = ("degree", "l2", "l1"), "auto"
 
 
 def _overview() -> str:
@@ -48,69 +48,37 @@ def _add_source(parser: Parser) -> None:
 
 
 def _add_model(parser: Parser) -> None:
-    for add in (_add_columns, _add_cost, _add_testing, _add_method, _add_reading):
-        add(parser)
-
-
-def _add_columns(parser: Parser) -> None:
-    add, many = parser.option, {"action": "append"}
     parser.heading(tr("What to fit:"))
-    add("--target", "COLUMN", str, tr("default: price, target, label or y, else the last that could be one"))
-    add("--features", "A,B", str, tr("default: every other useful column"), **many)
-    add("--drop", "A,B", str, tr("leave these out of the features"), **many)
-    add("--column", "NAME=FORMULA", read.named_formula, tr("add a column; may be repeated"), **many)
-    add("--terms", "A*B,X^2", str, tr("add just these products and powers"), **many)
-    add(
-        "--degree",
-        "D|auto",
-        read.or_word(read.whole, AUTO, AUTO),
-        tr("add every power and product up to D (default: 1)"),
+    for setting in SETTINGS.values():
+        if not setting.is_of_method:
+            _add_setting(parser, setting)
+    parser.option(
+        "--column", "NAME=FORMULA", read.named_formula, tr("add a column; may be repeated"), action="append"
     )
-    add("--log-features", "A,B", str, tr("use the logs of these features"), **many)
-    parser.switch("--log-target", tr("fit the log of the target"), has_opposite=True)
-    parser.choice("--mode", MODES, tr("default: logistic for labels, or for only two values"))
-    add("--positive", "LABEL", str, tr("the class whose chance is modelled"))
-    add("--above", "VALUE", read.number, tr("make two classes: target above VALUE, or not"))
-    parser.choice("--missing", MISSING, tr("what to do with blanks (default: skip a few rows, else fill)"))
-    parser.choice("--rare-labels", ("auto", "keep"), tr("keep gives even the rarest label a term of its own"))
-
-
-def _add_cost(parser: Parser) -> None:
-    add, penalty = parser.option, read.or_word(read.number, AUTO, AUTO)
-    parser.heading(tr("The cost:"))
-    parser.choice("--loss", LOSS_LABELS, tr("for linear regression (default: squared)"))
-    add("--huber-delta", "D", read.number, tr("the error at which the Huber loss turns straight"))
-    add("--l2", "L|auto", penalty, tr("the ridge penalty on large weights (default: 0)"))
-    add("--l1", "L|auto", penalty, tr("the lasso penalty, which can remove weights (default: 0)"))
-    parser.choice("--scaling", SCALINGS, tr("how the terms are scaled (default: standard)"))
-
-
-def _add_testing(parser: Parser) -> None:
-    add = parser.option
-    parser.heading(tr("Testing on unseen rows:"))
-    add("--test-size", "F", read.share, tr("the share of rows to hold out (default: 0)"))
-    add("--test-rows", "FORMULA", str, tr("hold out the rows where this is true"))
-    add("--test-file", "TABLE", read.file, tr("test on the rows of another table"))
-    add(
-        "--folds",
-        "K|loo",
-        read.or_word(read.whole, "loo", "loo"),
-        tr("cross-validate; loo leaves one row out"),
-    )
-    add("--seed", "S", read.whole, tr("for the split, folds, shuffles and a random start (default: 42)"))
-
-
-def _add_method(parser: Parser) -> None:
-    add, length = parser.option, read.or_word(read.whole, AUTO, None)
+    parser.option("--test-file", "TABLE", read.file, tr("test on the rows of another table"))
     parser.heading(tr("How to descend:"))
-    parser.choice("--optimizer", OPTIMIZER_LABELS, tr("the method (default: auto)"))
-    add("--rate", "R", read.or_word(read.number, AUTO, None), tr("the learning rate (default: auto)"))
-    add("--steps", "N", length, tr("take exactly N updates (default: auto)"))
-    add("--epochs", "N", length, tr("make exactly N passes over the rows"))
-    add("--batch-size", "N", read.whole, tr("rows in a mini-batch (default: 32)"))
-    parser.switch("--falling-rate", tr("let the rate fall as the run goes on"), has_opposite=True)
-    parser.choice("--init", INITS, tr("where to start (default: zeros)"))
-    add("--start", "B,W1,...", read.numbers, tr("start from these parameters, in the file's units"))
+    for setting in SETTINGS.values():
+        if setting.is_of_method:
+            _add_setting(parser, setting)
+    _add_reading(parser)
+
+
+def _add_setting(parser: Parser, setting: Setting) -> None:
+    name, kind, about = f"--{setting.id.replace('_', '-')}", setting.kind, tr(setting.help)
+    if setting.default and not isinstance(kind, Switch):
+        about += " " + tr("The default is {value}.", value=str(setting.default))
+    if isinstance(kind, Switch):
+        parser.switch(name, about, has_opposite=True)
+    elif isinstance(kind, OneOf):
+        parser.choice(name, kind.labels, about)
+    elif isinstance(kind, Number):
+        words = {AUTO: AUTO} if setting.id in TUNABLE else kind.words
+        read_number = read.whole if kind.is_whole else read.share if kind.is_share else read.number
+        parser.option(name, "|".join(["N", *words]), read.or_words(read_number, words), about)
+    elif kind.is_list:
+        parser.option(name, kind.form, str, about, action="append")
+    else:
+        parser.option(name, kind.form, read.numbers if setting.id == "start" else str, about)
 
 
 def _add_reading(parser: Parser) -> None:

@@ -4,19 +4,18 @@ import csv
 from collections.abc import Iterable
 from dataclasses import fields, replace
 
-from core.cli.arguments import AUTO
+from core.cli.arguments import AUTO, TUNABLE
 from core.cli.parser import Options
 from core.data.read.reader import read_table
 from core.document.changes import restarted, with_method, with_spec
 from core.document.tab_state import TabState
-from core.engine.design.chosen_terms import split_terms
-from core.engine.problem import prepare
-from core.engine.settings import Method, Spec
 from core.errors import UserError
+from core.model.chosen_terms import split_terms
+from core.model.settings import USUAL_FOLDS, Method, Spec
 from core.table import ReadOptions, Table
+from core.training.problem import prepare
 from core.words import tr
 
-_TUNABLE = ("degree", "l2", "l1")
 _WAYS_TO_TEST = {"test_size": 0.0, "test_rows": None}
 
 
@@ -43,7 +42,7 @@ def changes_model(options: Options) -> bool:
 
 
 def to_tune(options: Options) -> list[str]:
-    return [name for name in _TUNABLE if options.get(name) == AUTO]
+    return [name for name in TUNABLE if options.get(name) == AUTO]
 
 
 def _settled(options: Options) -> Options:
@@ -72,11 +71,10 @@ def with_options(state: TabState, options: Options) -> TabState:
     state = restarted(replace(state, table=_changed_table(state.table, options)))
     state = with_spec(state, **_spec_changes(state, options))
     if names := to_tune(options):
-        from core.analysis.validation.choosing import resolve
-        from core.analysis.validation.folds import make_folds
+        from core.analysis.curves import resolve
 
         spec = resolve(state.table, state.spec, names)
-        folds = spec.folds or make_folds(prepare(state.table, spec)).count
+        folds = spec.folds or min(USUAL_FOLDS, len(prepare(state.table, spec).train))
         state = with_spec(state, **vars(replace(spec, folds=folds)))
     return with_method(state, **given(Method, options))
 

@@ -13,10 +13,10 @@ from core.cli.parser import Options
 from core.cli.source import Fitted, chosen_tab, fit_source, is_table
 from core.document.project import Project
 from core.document.so_far import run_so_far
-from core.engine.settings import Mode
 from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite
 from core.files.project import load_project, save_project
+from core.model.settings import Mode
 from core.table import ReadOptions
 from core.words import tr, trn
 
@@ -30,7 +30,7 @@ def fit(options: Options) -> int:
         refuse_to_overwrite(save, path, options.get("test_file"))
     fitted = fit_source(path, options)
     if save:
-        mode: Mode = "linear" if fitted.run.problem.is_linear else "logistic"
+        mode: Mode = "logistic" if fitted.run.problem.target.classes else "linear"
         project = fitted.project or Project({}, mode)
         save_project(replace(project, tabs=project.tabs | {mode: fitted.state}, current=mode), save)
     if "json" in options:
@@ -90,7 +90,7 @@ def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
     problem, model, warnings = fitted.run.problem, fitted.run.model, fitted.warnings
     given, unused = values.read_values(problem, words) if words else (None, [])
     warnings = [*unused, *warnings]
-    inference = infer(problem, fitted.run.last.theta) if problem.is_linear else None
+    inference = None if problem.target.classes else infer(problem, fitted.run.last.theta)
 
     def answer(row: values.Given) -> list[str]:
         found = predict_row(problem, model, feature_values(problem, row), inference, fitted.state.threshold)

@@ -4,15 +4,14 @@ import json
 import math
 from typing import Any
 
-from core.analysis.checks.collinearity import variance_inflation
-from core.analysis.checks.significance import model_tests
 from core.analysis.coefficients import INTERCEPT, class_of_each_output
 from core.analysis.inference import infer
 from core.analysis.prediction import Prediction
 from core.analysis.scores import LinearScores, Scores
+from core.analysis.significance import model_tests, variance_inflation
 from core.cli.source import Fitted
-from core.engine.run import Run
 from core.table import Floats
+from core.training.run import Run
 from core.views.description import scores_of
 
 
@@ -40,6 +39,7 @@ def fit_result(fitted: Fitted) -> dict[str, Any]:
         "train": _scores(scores["train"]),
         "test": _scores(scores["test"]) if "test" in scores else None,
         "cv": _cross_validation(fitted),
+        "unseen": _unseen(fitted),
         "classes": problem.target.classes or None,
         "unusual_rows": [int(row) + 1 for row in fitted.review.unusual_rows],
         "diagnosis": {
@@ -62,7 +62,7 @@ def _settings(run: Run) -> dict[str, Any]:
         "features": spec.features,
         "missing": problem.design.row_use.missing,
         "degree": spec.degree,
-        "loss": spec.loss if problem.is_linear else None,
+        "loss": None if problem.target.classes else spec.loss,
         "huber_delta": problem.huber_delta,
         "l1": spec.l1,
         "l2": spec.l2,
@@ -77,8 +77,8 @@ def _parameters(run: Run) -> dict[str, Any]:
     problem, model = run.problem, run.model
     inference, nothing = infer(problem, run.last.theta), model.coefficients * math.nan
     errors = inference.std_errors if inference else nothing
-    p_values = inference.p_values(model.coefficients) if inference and not problem.perfect else nothing
-    asked = [term.name for term in problem.all_terms]
+    p_values = inference.p_values(model.coefficients) if inference and not problem.design.perfect else nothing
+    asked = [term.name for term in problem.design.all_terms]
     used = [INTERCEPT, *(term.name for term in model.recipe.terms)]
 
     def by_term(values: Floats, left_out: float | None) -> dict[str, float | None]:
@@ -115,9 +115,26 @@ def _scores(scores: Scores) -> dict[str, float | None]:
 
 
 def _cross_validation(fitted: Fitted) -> dict[str, Any] | None:
-    names = ("rmse",) if fitted.run.problem.is_linear else ("log_loss", "accuracy")
-    found = fitted.cross_validation
-    return None if found is None else {name: getattr(found, name) for name in ("folds", *names)}
+    """Like `train` and `test`, and unlike `unseen`, this is of the log if that was fitted."""
+    if (found := fitted.cross_validation) is None:
+        return None
+    if found.problem.target.classes:
+        return {
+            "folds": found.folds.count,
+            **{str(id): v for id, v in found.figures(fitted.state.threshold).items()},
+        }
+    errors = found.problem.loss.judged_error(found.scores[0], found.problem.train.y())
+    return {"folds": found.folds.count, "rmse": math.sqrt(errors.mean())}
+
+
+def _unseen(fitted: Fitted) -> dict[str, Any] | None:
+    if (found := fitted.unseen) is None:
+        return None
+    folds = found.folds
+    how = "leave-one-out" if folds.is_leave_one_out else f"{folds.count} folds"  # not shown
+    if folds.held_out < folds.count:
+        how = f"{folds.held_out} of {folds.count} folds"  # not shown
+    return {**{str(id): value for id, value in found.figures(fitted.state.threshold).items()}, "how": how}
 
 
 def prediction_result(prediction: Prediction, warnings: list[str]) -> dict[str, Any]:

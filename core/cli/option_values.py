@@ -2,7 +2,7 @@
 
 import re
 from argparse import ArgumentTypeError
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -47,10 +47,11 @@ def whole(text: str) -> int:
     return int(value)
 
 
-def or_word(
-    read: Callable[[str], Value], word: str, meaning: str | None
+def or_words(
+    read: Callable[[str], Value], words: Mapping[str, str | None]
 ) -> Callable[[str], Value | str | None]:
-    return lambda text: meaning if text.lower() == word else read(text)
+    """Lets each of these words stand for what it means, in place of a value."""
+    return lambda text: words[text.lower()] if text.lower() in words else read(text)
 
 
 def one_of(choices: Iterable[str]) -> Callable[[str], str]:

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING
 
-from core.analysis.coach.review import Review, review_model
-from core.analysis.coach.verdicts import Diagnosis
+from core.analysis.coach.review import review_model
+from core.analysis.coach.verdicts import Diagnosis, Review
+from core.analysis.folds import make_folds
+from core.analysis.held_out import HeldOut, held_out
 from core.analysis.warnings import run_warnings
 from core.cli.arguments import PROGRAM
 from core.cli.choices import changes_model, given, read_options, refuse_impossible, to_tune, with_options
@@ -16,17 +17,14 @@ from core.data.read.reader import read_table
 from core.document.project import Project
 from core.document.so_far import diagnosis_so_far, is_trained, run_so_far
 from core.document.tab_state import TabState
-from core.engine.descent import fit
-from core.engine.run import Run
-from core.engine.settings import Mode, Spec, loss_is_not_for_classes
 from core.errors import UserError
 from core.files.project import is_project, load_project
 from core.lessons.library import SUFFIX as LESSON_SUFFIX
+from core.model.settings import Mode, Spec, loss_is_not_for_classes
 from core.table import ReadOptions
+from core.training.descend import fit
+from core.training.run import Run
 from core.words import tr
-
-if TYPE_CHECKING:
-    from core.analysis.validation.cross_validation import CrossValidation
 
 
 @dataclass(frozen=True)
@@ -51,12 +49,18 @@ class Fitted:
         return diagnosis_so_far(self.state, self.run, self.review)
 
     @cached_property
-    def cross_validation(self) -> "CrossValidation | None":
-        if (folds := self.run.problem.spec.folds) is None:
+    def cross_validation(self) -> HeldOut | None:
+        """This is in the folds that were asked for, however long they take. It is None if none were."""
+        problem, usual = self.run.problem, self.review.unseen
+        if problem.spec.folds is None:
             return None
-        from core.analysis.validation.cross_validation import cross_validate
+        folds = make_folds(problem)
+        is_done = usual is not None and usual.folds.held_out == usual.folds.count == folds.count
+        return (usual if usual and is_done else held_out(problem, folds)).whole()
 
-        return cross_validate(self.run.problem, folds, self.state.threshold)
+    @property
+    def unseen(self) -> HeldOut | None:
+        return self.cross_validation or self.review.unseen
 
     @property
     def warnings(self) -> list[str]:
@@ -89,7 +93,7 @@ def fit_source(path: Path | None, options: Options) -> Fitted:
             notes.append(tr("The project had not been trained, so it was trained now with its own settings."))
         state = with_options(state, options)
         run = fit(state.table, state.spec, state.method)
-        if "loss" in options and not run.problem.is_linear:
+        if "loss" in options and run.problem.target.classes:
             raise loss_is_not_for_classes(options["loss"])
         spec = replace(run.problem.spec, keep_redundant=False)
         state = replace(state, spec=spec, run=run, position=None, due=None)

@@ -1,16 +1,15 @@
 """Results as text for a terminal."""
 
-from core.analysis.checks.significance import facts
-from core.analysis.coach.diagnosis import closeness
+from core.analysis.coach.run_diagnosis import closeness
 from core.analysis.coach.verdicts import Diagnosis
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.prediction import Prediction
-from core.analysis.scores import score_name, score_text
+from core.analysis.significance import facts
 from core.cli.console import WIDTH, aligned, wrapped
 from core.cli.source import Fitted
 from core.formatting import number
 from core.views import description
-from core.words import tr, trn
+from core.words import tr
 
 INDENT = "  "
 
@@ -43,28 +42,14 @@ def _model_blocks(fitted: Fitted) -> list[list[str]]:
     return [
         formulas + wrapped(" ".join(equation_notes(run.model)), INDENT),
         aligned(description.score_cells(description.scores_of(run, fitted.state.threshold)))
-        + _cross_validation(fitted),
+        + wrapped(
+            description.unseen_sentence(fitted.unseen, fitted.state.threshold) if fitted.unseen else "",
+            INDENT,
+        ),
         aligned(description.coefficient_cells(coefficients), text_columns=2 if coefficients[0].label else 1)
         + wrapped(description.withheld_sentence(run), INDENT),
         aligned([[fact.name, fact.text] for fact in facts(run.problem, run.last.theta)], text_columns=2),
     ]
-
-
-def _cross_validation(fitted: Fitted) -> list[str]:
-    if (found := fitted.cross_validation) is None:
-        return []
-    scores = [
-        f"{score_name(id)} {score_text(id, value)}"
-        for id in ("rmse", "log_loss", "accuracy")
-        if (value := getattr(found, id)) is not None
-    ]
-    sentence = trn(
-        "On unseen rows, in {count} fold: {scores}.",
-        "On unseen rows, in {count} folds: {scores}.",
-        found.folds,
-        scores=scores,
-    )
-    return wrapped(sentence, INDENT)
 
 
 def _coach(fitted: Fitted) -> list[str]:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from core.analysis.prediction_fields import Field, fields, read_fields
 from core.cli import console
-from core.engine.problem import Problem
 from core.errors import UserError
 from core.formatting import listed
 from core.table import label_key
+from core.training.problem import Problem
 from core.words import tr
 
 EXIT = "EXIT"

@@ -5,7 +5,8 @@ import re
 from dataclasses import replace
 
 from core import formatting
-from core.data.values.numbers import COMMA, is_currency
+from core.data.values.numbers import COMMA
+from core.data.values.units import is_currency
 from core.language import in_use
 from core.table import Column, Notation
 from core.words import trc

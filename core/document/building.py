@@ -6,11 +6,11 @@ from dataclasses import replace
 from core.document.changes import restarted
 from core.document.project import Project
 from core.document.tab_state import TabState
-from core.engine.descent import descend
-from core.engine.problem import Problem, prepare
-from core.engine.run import start_run
-from core.engine.settings import spec_for
 from core.errors import UserError
+from core.model.settings import spec_for
+from core.training.descend import descend
+from core.training.problem import Problem, prepare
+from core.training.run import start_run
 
 
 def built(state: TabState, problem: Problem | None = None) -> TabState:
@@ -20,7 +20,7 @@ def built(state: TabState, problem: Problem | None = None) -> TabState:
         return replace(state, run=run, due=None)
     method = state.method
     problem = problem or prepare(state.table, spec_for(state.spec, method))
-    if method.start is not None and len(method.start) != problem.objective.size:
+    if method.start is not None and len(method.start) != problem.parameter_count:
         method = replace(method, start=None)  # an edit or a split has changed the labels
     run = start_run(problem, method)
     if state.due == "refit":

@@ -1,27 +1,12 @@
 """What the Undo and Redo commands call a change. The name is found from the change, so it cannot be wrong."""
 
-from core.document.changes import differing
 from core.document.tab_state import TabState
+from core.model.settings import differing
 from core.table import Table
 from core.words import later
 
+
 # Translators: each name in this file follows "Undo: " or "Redo: " in the Edit menu.
-_SETTINGS = {
-    later("change of target"): ("target", "positive", "above", "log_target"),
-    later("change of features"): ("features", "drop", "log_features", "terms"),
-    later("change of degree"): ("degree",),
-    later("change of penalty"): ("l2", "l1"),
-    later("change of scaling"): ("scaling",),
-    later("change of test rows"): ("test_size", "test_rows"),
-    later("change of loss"): ("loss", "huber_delta"),
-    later("choice for blank cells"): ("missing",),
-    later("change of method"): ("optimizer",),
-    later("change of learning rate"): ("rate", "falling_rate"),
-    later("change of steps"): ("steps", "epochs"),
-    later("change of start"): ("start", "init"),
-}
-
-
 def change_name(old: TabState, new: TabState) -> str:
     """In English, for `tr`."""
     if new.origin is not old.origin:
@@ -30,9 +15,9 @@ def change_name(old: TabState, new: TabState) -> str:
         return _edit_name(old.table, new.table)
     if new.raced and new.raced[0] not in old.raced:
         return later("race")
-    if changed := {*differing(old.spec, new.spec), *differing(old.method, new.method)}:
-        names = (name for name, settings in _SETTINGS.items() if changed.intersection(settings))
-        return next(names, later("change of settings"))
+    if changed := differing(old.spec, new.spec) + differing(old.method, new.method):
+        # One that went back to its default may only have been reset by another.
+        return max(changed, key=lambda each: each.value(new.spec, new.method) != each.default).label
     if new.threshold != old.threshold:
         return later("change of threshold")
     if new.kept != old.kept or new.raced != old.raced:

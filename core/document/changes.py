@@ -5,29 +5,23 @@ A change does no slow work. It leaves the run to `building.built`.
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
-from core.analysis.comparison import comparable
 from core.analysis.first_choices import first_spec
+from core.analysis.races import comparable
 from core.data import formulas
 from core.document.tab_state import TabState
-from core.engine.design.chosen_terms import renamed_term, term_columns
-from core.engine.run import Run
-from core.engine.settings import Method, Spec
 from core.errors import UserError
+from core.model.chosen_terms import renamed_term, term_columns
+from core.model.settings import SETTINGS, Method, Spec, differing, reset_by
 from core.table import Table
+from core.training.run import Run
 from core.words import tr
 
 MOST_KEPT_RUNS = 30
-# A start set by hand is in the file's units, so it is still the same line after a change of these.
-_SAME_TERMS = {"scaling", "l2", "l1", "loss", "huber_delta", "test_size", "test_rows", "seed", "folds"}
 # A table of fewer rows may still be being typed, so what its target holds is not yet known.
 _TYPED_ROWS = 1_000
-
-
-def differing(one: Spec | Method, other: Spec | Method) -> list[str]:
-    return [field.name for field in fields(one) if getattr(one, field.name) != getattr(other, field.name)]
 
 
 def restarted(state: TabState) -> TabState:
@@ -46,7 +40,9 @@ def with_settings(state: TabState, spec: Spec, method: Method) -> TabState:
             spec = replace(
                 spec, terms=tuple(term for term in spec.terms if _uses_only(state.table, term, left))
             )
-    if method.start == state.method.start and not _SAME_TERMS.issuperset(differing(state.spec, spec)):
+    if method.start == state.method.start and not all(
+        each.keeps_terms for each in differing(state.spec, spec)
+    ):
         method = replace(method, start=None)
     if not comparable(state.spec, spec):
         state = without_kept(state, state.raced)
@@ -54,16 +50,9 @@ def with_settings(state: TabState, spec: Spec, method: Method) -> TabState:
 
 
 def with_spec(state: TabState, **changes: Any) -> TabState:
-    """These fields laid over the spec, less whatever they make meaningless."""
-    spec = state.spec
-    changed = set(differing(spec, replace(spec, **changes)))
-    if changed & {"target", "mode", "above", "positive"}:
-        spec = replace(spec, positive=None, above=None, log_target=False)
-    if "mode" in changed:
-        spec = replace(spec, loss=Spec.loss, huber_delta=None)
-    if changes.get("test_size"):
-        spec = replace(spec, test_rows=None)
-    spec = replace(spec, **changes)
+    """Lays these fields over the spec, and resets whatever they make meaningless."""
+    changed = differing(state.spec, replace(state.spec, **changes))
+    spec = replace(state.spec, **(reset_by(changed) | changes))
     return state if spec == state.spec else with_settings(state, spec, state.method)
 
 
@@ -72,9 +61,7 @@ def with_method(state: TabState, **changes: Any) -> TabState:
 
     A typed rate outlasts a change of optimizer, and under Auto it means batch descent.
     """
-    replaced = {"steps": "epochs", "epochs": "steps", "init": "start"}
-    cleared: dict[str, Any] = {replaced[name]: None for name in changes.keys() & replaced.keys()}
-    method = replace(state.method, **(cleared | changes))
+    method = replace(state.method, **(reset_by(SETTINGS[id] for id in changes) | changes))
     if method == state.method:
         return state
     is_under_way = state.step_number > 0 and not state.is_finished

@@ -8,8 +8,8 @@ from core.analysis.scores import score_rows, score_values
 from core.document.coursework import Coursework
 from core.document.project import Project
 from core.document.tab_state import TabState
-from core.engine.rows import Rows
-from core.engine.settings import Mode
+from core.model.rows import Rows
+from core.model.settings import Mode
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from core.document.change_names import change_name
 from core.document.changes import restarted
 from core.document.project import Project
 from core.document.tab_state import TabState
-from core.engine.run import Run
-from core.engine.settings import Mode
+from core.model.settings import Mode
+from core.training.run import Run
 
 MOST_STEPS = 500
 MOST_BYTES = 250_000_000
@@ -115,5 +115,5 @@ def _lightened(state: TabState) -> TabState:
 def _run_bytes(run: Run) -> int:
     """Roughly: its problem's rows and matrices, and its steps."""
     problem = run.problem
-    size = problem.objective.size
+    size = problem.parameter_count
     return 8 * size * (problem.rows_used + 4 * size) + len(run.steps) * (32 * size + 500)

@@ -10,8 +10,8 @@ from core.document.coursework import left
 from core.document.project import Project, other_mode
 from core.document.tab_state import Looks, Origin, Source, TabState
 from core.document.unsaved import Disk, has_own_choices, is_on_disk
-from core.engine.design.defaults import default_mode, default_target, target_is_settled
-from core.engine.settings import MODES, Mode, Spec
+from core.model.defaults import default_mode, default_target, target_is_settled
+from core.model.settings import MODES, Mode, Spec
 from core.table import Table
 
 FIRST_SAMPLES: dict[Mode, str] = {"linear": "houses", "logistic": "study-hours"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from core.document.coursework import Coursework
 from core.document.tab_state import TabState
-from core.engine.settings import Mode
+from core.model.settings import Mode
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from core.analysis.first_choices import first_spec
 from core.document.changes import restarted, with_run, with_table, with_target, without_kept
 from core.document.project import Project, other_mode
 from core.document.tab_state import Looks, Origin, TabState
-from core.engine.design.defaults import default_mode
-from core.engine.run import Run
-from core.engine.settings import Mode
+from core.model.defaults import default_mode
+from core.model.settings import Mode
 from core.table import Table
+from core.training.run import Run
 
 
 def edited(project: Project, mode: Mode, table: Table) -> Project:

@@ -1,10 +1,10 @@
 """A tab's run as it stands at the timeline's step."""
 
-from core.analysis.coach.diagnosis import diagnose
+from core.analysis.coach.run_diagnosis import diagnose
 from core.analysis.coach.verdicts import Diagnosis, Review
 from core.document.tab_state import TabState
-from core.engine.run import Run
 from core.errors import UserError
+from core.training.run import Run
 from core.words import tr
 
 

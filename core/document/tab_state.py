@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from core.analysis.comparison import MOST_KEPT, comparable
-from core.engine.run import Run
-from core.engine.settings import Method, Mode, Spec
+from core.analysis.races import MOST_KEPT, comparable
+from core.model.settings import Method, Mode, Spec
 from core.table import Table
+from core.training.run import Run
 
 Stage = Literal["data", "train", "check"]
 # The file or the pasted text that a table was read from, if it can be read again.

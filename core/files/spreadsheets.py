@@ -9,13 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from core import formatting
-from core.analysis.checks.residuals import fitted_and_actual, row_checks
 from core.analysis.coefficients import INTERCEPT, class_of_each_output, coefficient_table
 from core.analysis.inference import infer
+from core.analysis.residuals import fitted_and_actual, row_checks
 from core.data.read.names import unique_names
 from core.document.so_far import snapshot
-from core.engine.run import Run
-from core.engine.step import Step
 from core.files.csv_output import (
     Dialect,
     Strip,
@@ -26,7 +24,9 @@ from core.files.csv_output import (
     text_strip,
     write_csv,
 )
+from core.solvers.twin import Step
 from core.table import Column, Floats, Indices, Table
+from core.training.run import Run
 
 # Working out a step's coefficients, or a new cell's text, takes about as long as writing this many numbers.
 _STEP_COST, _TEXT_COST = 100, 10

@@ -73,7 +73,7 @@ def _play(exercise: Exercise, found: list[Mistake]) -> None:
         for plot in plots:
             if PLOTS_OF_ONE_MODE.get(plot, exercise.mode) != exercise.mode:
                 found.append(Mistake(field, tr("This tab has no “{name}”.", name=plot)))
-    if step.task.until == "by hand" and run_of(exercise.goal).problem.objective.size != 2:  # not shown
+    if step.task.until == "by hand" and run_of(exercise.goal).problem.parameter_count != 2:  # not shown
         advice = tr("Use one feature, at degree 1.")
         raise Mistake("task.until", tr("Only a straight line on one feature can be set by hand."), advice)
     after = solved(exercise)

@@ -1,19 +1,11 @@
 """What a lesson file may hold. docs/lesson-files.md says what each field means."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, defstruct, field
 
-from core.analysis.comparison import MOST_KEPT
-from core.engine.settings import (
-    LOSS_LABELS,
-    MAX_DEGREE,
-    MAX_SEED,
-    OPTIMIZER_LABELS,
-    Missing,
-    Mode,
-    Scaling,
-)
+from core.analysis.races import MOST_KEPT
+from core.model.settings import SETTINGS, Mode, OneOf, Setting, Switch, Written
 from core.table import Form, Kind
 from core.views.ids import CHECK_VIEWS, EXPLORE_VIEWS
 
@@ -42,11 +34,14 @@ PLOTS_OF_ONE_MODE: dict[str, Mode] = {
     **dict.fromkeys(("confusion", "roc", "calibration"), "logistic"),
     "qq": "linear",
 }
+_TASK_SETTINGS = [each for each in SETTINGS.values() if each.is_in_lessons]
 CONTROLS = (
-    *("rows", "features", "exclude", "missing", "log_target", "degree", "loss", "penalty", "l1"),
-    *("test_size", "seed", "folds", "scaling", "method", "rate", "steps", "epochs", "batch_size"),
-    *("falling_rate", "huber_delta", "parameters", "threshold", "predict"),
+    *("rows", "features", "exclude"),
+    *(each.lesson_key for each in _TASK_SETTINGS if each.has_plain_control),
+    *("parameters", "threshold", "predict"),
 )
+# A lesson is played through when it is read, so it has lower limits than the app.
+_HIGHEST = {"steps": MOST_UPDATES, "epochs": 1_000, "folds": 1_000, "batch_size": 10_000_000}
 # What `view` may be, and the plot that it stands for.
 VIEWS = {
     "Fit": "fit",
@@ -63,12 +58,8 @@ if TYPE_CHECKING:
     Plot = str
     Control = str
     View = str
-    Optimizer = str
-    Loss = str
 else:
-    Plot, Control, View, Optimizer, Loss = (
-        Literal[tuple(names)] for names in (PLOTS, CONTROLS, VIEWS, OPTIMIZER_LABELS, LOSS_LABELS)
-    )
+    Plot, Control, View = (Literal[tuple(names)] for names in (PLOTS, CONTROLS, VIEWS))
 
 Title = Annotated[str, Meta(min_length=1, max_length=MOST_TITLE)]
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
@@ -77,7 +68,6 @@ Paragraphs = Annotated[str, Meta(min_length=1, max_length=2_000)]
 # The bounds also keep out TOML's nan and inf.
 Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Amount = Annotated[float, Meta(ge=0, le=LARGEST)]
-Positive = Annotated[float, Meta(gt=0, le=LARGEST)]
 Updates = Annotated[int, Meta(ge=0, le=MOST_UPDATES)]
 Count = Annotated[int, Meta(ge=1, le=10_000_000)]
 Plots = Annotated[tuple[Plot, ...], Meta(max_length=MOST_PLOTS)]
@@ -103,37 +93,43 @@ class ColumnKind(_Strict, frozen=True, kw_only=True):
     unit: Unit = ""
 
 
-class Settings(_Strict, frozen=True, kw_only=True):
+def _type_of(setting: Setting) -> Any:
+    """Returns the type that a lesson file must give this setting, with its limits."""
+    kind = setting.kind
+    if isinstance(kind, OneOf):
+        return Literal[tuple(kind.labels)]
+    if isinstance(kind, Switch):
+        return bool
+    if isinstance(kind, Written):
+        return Annotated[tuple[str, ...], Meta(min_length=1 if setting.default is None else 0)]
+    highest = _HIGHEST.get(setting.id, min(kind.highest, LARGEST))
+    bounds: dict[str, Any] = {"gt" if kind.lowest in kind.excluding else "ge": kind.lowest}
+    bounds["lt" if highest in kind.excluding else "le"] = highest
+    number: Any = Annotated[int, Meta(**bounds)] if kind.is_whole else Annotated[float, Meta(**bounds)]
+    words = tuple(filter(None, kind.words.values()))
+    return number | Literal[words] if words else number
+
+
+_OfTheTable: Any = defstruct(
+    "_OfTheTable",
+    [(each.lesson_key, _type_of(each) | None, None) for each in _TASK_SETTINGS],
+    bases=(_Strict,),
+    frozen=True,
+    kw_only=True,
+)
+
+
+class Settings(_OfTheTable):
     """What a student can be asked to change. None leaves a setting as it was."""
 
     cells: Annotated[tuple[Cell, ...], Meta(max_length=MOST_CELLS)] | None = None
     exclude: tuple[Count, ...] | None = None
-    features: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
-    terms: tuple[str, ...] | None = None
-    missing: Missing | None = None
-    log_features: tuple[str, ...] | None = None
-    log_target: bool | None = None
-    degree: Annotated[int, Meta(ge=1, le=MAX_DEGREE)] | None = None
-    loss: Loss | None = None
-    huber_delta: Positive | None = None
-    penalty: Amount | None = None
-    l1: Amount | None = None
-    test_size: Annotated[float, Meta(ge=0, lt=1)] | None = None
-    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] | None = None
-    folds: Annotated[int, Meta(ge=2, le=1_000)] | Literal["loo"] | None = None
-    scaling: Scaling | None = None
-    method: Optimizer | None = None
-    rate: Positive | None = None
-    steps: Updates | None = None
-    epochs: Annotated[int, Meta(ge=0, le=1_000)] | None = None
-    batch_size: Count | None = None
-    falling_rate: bool | None = None
     threshold: Annotated[float, Meta(ge=0.01, le=0.99)] | None = None
     typed: dict[str, Number | str] | None = None
     view: View | None = None
 
 
-class Setup(Settings, frozen=True, kw_only=True):
+class Setup(Settings):
     sample: str | None = None
     table: str | None = None
     columns: dict[str, ColumnKind] | None = None

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.data.display import unit_name
-from core.engine.problem import Problem
-from core.engine.recipe.features import shown_level
+from core.model.features import shown_level
 from core.table import Column, Floats, yes_or_no
+from core.training.problem import Problem
 from core.views.drawing.axis import Axis, named, span
 from core.words import tr
 
@@ -65,14 +65,14 @@ def target_axis(problem: Problem, values: ArrayLike, label: str = "") -> Axis:
 
 def noise_of(problem: Problem) -> float:
     """The size of an error that is only rounding."""
-    if not (problem.is_linear and problem.perfect):
+    if not problem.design.perfect:
         return 0.0
     y = problem.train.y(slice(1000))
     return NOISE * float(np.ptp(y) or abs(y[0]))
 
 
 def cost_noise(problem: Problem) -> float:
-    return noise_of(problem) ** (1 if problem.spec.loss == "absolute" else 2)
+    return noise_of(problem) ** (2 if problem.loss.is_smooth else 1)
 
 
 def without_noise(values: Floats, noise: float) -> Floats:

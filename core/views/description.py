@@ -4,17 +4,17 @@ import re
 from collections.abc import Sequence
 
 from core.analysis.coefficients import Coefficient, coefficient_table
-from core.analysis.comparison import labels
 from core.analysis.equation import Equation
+from core.analysis.held_out import HeldOut
 from core.analysis.inference import infer, withheld
+from core.analysis.races import labels
 from core.analysis.scores import Scores, score_name, score_rows, score_text, score_values
-from core.engine.optimizers import optimizer
-from core.engine.plan import Plan
-from core.engine.problem import Problem
-from core.engine.run import Run
-from core.engine.settings import OPTIMIZER_LABELS
 from core.formatting import NO_VALUE, number, whole
+from core.model.settings import OPTIMIZER_LABELS
 from core.table import Floats
+from core.training.plan import Plan
+from core.training.problem import Problem
+from core.training.run import Run
 from core.views.columns import cost_noise
 from core.words import later, tr, trc, trn
 
@@ -27,12 +27,12 @@ OUTCOMES = {
     "converged": later("converged"),
     "step_limit": later("stopped short"),
     "diverged": later("diverged"),
-    "separated": later("classes separated"),
+    "separated": later("no best fit"),
 }
 
 
 def title(problem: Problem) -> str:
-    if problem.is_linear:
+    if not problem.target.classes:
         return tr("Linear regression of {target}", target=problem.target.label)
     return tr("Logistic regression of {target}", target=problem.target.label)
 
@@ -52,7 +52,7 @@ def _plan_phrase(plan: Plan) -> str:
     details = [tr("batches of {size}", size=plan.batch_size)] if plan.optimizer == "minibatch" else []
     if plan.halves_after:
         details.append(tr("rate falling from {rate}", rate=plan.rate))
-    elif optimizer(plan.optimizer).has_rate:
+    elif plan.has_rate:
         details.append(tr("rate {rate}", rate=plan.rate))
     details += [tr("from step {number}", number=plan.first_step)] if plan.first_step else []
     name = tr(OPTIMIZER_LABELS[plan.optimizer])
@@ -105,6 +105,18 @@ def score_cells(scores: dict[str, Scores]) -> Cells:
     return [[tr("rows"), *map(score_name, ids)], *rows]
 
 
+def unseen_sentence(unseen: HeldOut, threshold: float) -> str:
+    problem = unseen.problem
+    scores = [f"{score_name(id)} {score_text(id, value)}" for id, value in unseen.figures(threshold).items()]
+    # Translators: {folds} is such as "10 folds".
+    words = {"folds": unseen.folds.text, "scores": scores}
+    if problem.target.log:
+        return tr(
+            "On unseen rows ({folds}), for {target} itself: {scores}.", target=problem.target.name, **words
+        )
+    return tr("On unseen rows ({folds}): {scores}.", **words)
+
+
 def coefficients_of(run: Run) -> list[Coefficient]:
     return coefficient_table(run.problem, run.model, infer(run.problem, run.last.theta))
 
@@ -151,7 +163,7 @@ def why_no_errors(problem: Problem, theta: Floats) -> str:
         return str(reason)
     return (
         tr("There are no standard errors: the fit is perfect, so there is no scatter.")
-        if problem.perfect
+        if problem.design.perfect
         else ""
     )
 

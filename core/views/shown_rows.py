@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.engine.model import Model
-from core.engine.problem import Problem
-from core.engine.recipe.features import picked
-from core.engine.rows import Rows
+from core.model.features import picked
+from core.model.model import Model
+from core.model.rows import Rows
 from core.progress import checkpoint
 from core.table import Floats, Indices
+from core.training.problem import Problem
 from core.words import trn
 
 MOST_POINTS = 2_000
@@ -35,7 +35,7 @@ class ShownRows:
 
     @property
     def actual(self) -> Floats:
-        return np.exp(self.y) if self.problem.target.log else self.y
+        return self.problem.target.decode(self.y)
 
     @property
     def note(self) -> str:

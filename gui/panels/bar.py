@@ -7,9 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy
 
-from core.engine.run import Run
-from core.engine.settings import OPTIMIZER_LABELS
 from core.formatting import number
+from core.model.settings import OPTIMIZER_LABELS
+from core.training.run import Run
 from core.words import tr, trc
 from gui.panels.coach import CoachLine
 from gui.state.tab_model import TabModel

@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
-from core.analysis.coach.diagnosis import diagnose
+from core.analysis.coach.run_diagnosis import diagnose
 from core.analysis.coach.verdicts import Diagnosis, Look
-from core.engine.design.blanks import RowUse
+from core.model.blanks import RowUse
 from core.words import tr, trn
 from gui.panels.rows_used import rows_sentence
 from gui.panels.view import View

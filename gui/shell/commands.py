@@ -6,7 +6,7 @@ from typing import Protocol
 
 from PySide6.QtGui import QActionGroup
 
-from core.engine.settings import Mode
+from core.model.settings import Mode
 from core.words import tr
 from gui.files.pictures_menu import Pictures
 from gui.panels.data_grid import GRID_COMMANDS, DataGrid

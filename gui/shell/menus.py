@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from core.analysis.comparison import RACES, Race
+from core.analysis.races import RACES, Race
 from core.data.samples import SAMPLES
-from core.engine.settings import MODES
+from core.model.settings import MODES
 from core.words import tr, trc
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QRect, QSize
 from PySide6.QtGui import QGuiApplication, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
-from core.engine.settings import MODES, Mode
+from core.model.settings import MODES, Mode
 from core.words import tr
 from gui.panels.banner import Banner
 from gui.shell.mode_tab import ModeTab

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from core.engine.settings import MODES, Mode
+from core.model.settings import MODES, Mode
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 

@@ -12,7 +12,7 @@ from core.document.opening import in_lesson, out_of_lesson, sample_project
 from core.document.project import Project
 from core.document.tab_state import TabState
 from core.document.unsaved import NOTHING, Disk, is_unsaved
-from core.engine.settings import MODES, Mode
+from core.model.settings import MODES, Mode
 from core.table import Table
 from core.words import tr
 from gui.state.store import Store

@@ -8,12 +8,12 @@ from core.analysis.rate_guide import RateGuide
 from core.document import changes
 from core.document.project import Project
 from core.document.tab_state import Looks, Origin, Source, TabState
-from core.engine.model import Model
-from core.engine.run import Run
-from core.engine.settings import Method, Mode, Spec
-from core.engine.step import Step
 from core.errors import UserError
+from core.model.model import Model
+from core.model.settings import Method, Mode, Spec
+from core.solvers.twin import Step
 from core.table import Table
+from core.training.run import Run
 from gui.state.prepared import Prepared, Ready, get_ready
 from gui.state.store import Store
 from gui.state.worker import Worker

@@ -6,11 +6,11 @@ import time
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from core.analysis.coach.verdicts import Fix
-from core.analysis.comparison import Race, race
+from core.analysis.races import Race, race
 from core.data.editing import exclude_rows
 from core.document.changes import with_race
-from core.engine.descent import descend
-from core.engine.run import Run
+from core.training.descend import descend
+from core.training.run import Run
 from core.words import tr
 from gui.state.workspace import Workspace
 

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, replace
 
-from core.analysis.checks.leverage import is_outside
+from core.analysis.outside_data import is_outside
 from core.analysis.prediction_fields import fields
 from core.analysis.rate_guide import RateGuide, rate_guide
 from core.analysis.scores import Scores, score_rows
 from core.analysis.warnings import problem_warnings
 from core.document.building import built
 from core.document.tab_state import TabState
-from core.engine.model import Model
-from core.engine.problem import Problem
-from core.engine.rows import Rows
-from core.engine.run import Run
+from core.model.model import Model
+from core.model.rows import Rows
+from core.training.problem import Problem
+from core.training.run import Run
 from core.views.shown_rows import ShownRows, choose_shown_rows
 
 # While the model moves, scores come from at most this many cells and rows. At rest they come from all.
@@ -74,7 +74,7 @@ def _prepared(problem: Problem) -> Prepared:
     # These two are remembered with the problem, and are slow enough the first time to be felt in a frame.
     fields(problem)
     is_outside(problem, problem.train.inputs(slice(1)))
-    most = min(LIVE_ROWS, max(500, LIVE_CELLS // problem.objective.size))
+    most = min(LIVE_ROWS, max(500, LIVE_CELLS // problem.parameter_count))
     live_test = None if problem.test is None else _at_hand(problem.test, most)
     shown = choose_shown_rows(problem)
     return Prepared(

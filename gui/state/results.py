@@ -7,8 +7,8 @@ from core.analysis.coach.verdicts import Review
 from core.analysis.inference import Inference, infer
 from core.analysis.prediction import Prediction, predict
 from core.analysis.prediction_fields import feature_values, read_fields
-from core.engine.problem import Problem
 from core.errors import UserError
+from core.training.problem import Problem
 from gui.state.prepared import Judgement
 from gui.state.workspace import Workspace
 
@@ -114,17 +114,13 @@ class Results(QObject):
             workspace.worker.submit((self, "judge"), lambda: prepared.judge(model, threshold, True), done)
 
     def _infer(self, problem: Problem) -> None:
-        def work() -> Inference | None:
-            inference = infer(problem, problem.optimum.theta)
-            if inference:
-                _ = inference.critical_value  # the first use imports SciPy, which would stall a frame
-            return inference
-
         def done(inference: Inference | None) -> None:
             self._inferred = (inference,)
             self._predict()
 
-        self._workspace.worker.submit((self, "infer"), work, done, lambda _: done(None))
+        self._workspace.worker.submit(
+            (self, "infer"), lambda: infer(problem, problem.optimum.theta), done, lambda _: done(None)
+        )
 
     def _predict(self) -> None:
         """An empty field stands for its usual value, once any field is filled."""

@@ -10,8 +10,8 @@ from core.document import history
 from core.document.history import History
 from core.document.project import Project
 from core.document.unsaved import Disk, would_lose
-from core.engine.settings import Mode
 from core.errors import UserError
+from core.model.settings import Mode
 from core.words import tr
 
 # Changes of one kind are a single step to undo while the mouse is held and they follow this closely.

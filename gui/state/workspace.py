@@ -9,9 +9,9 @@ import numpy as np
 from core.document import changes, sharing
 from core.document.project import Project
 from core.document.tab_state import TabState
-from core.engine.run import Run
-from core.engine.settings import Method, Spec
+from core.model.settings import Method, Spec
 from core.table import Floats, Indices, Table
+from core.training.run import Run
 from gui.state.live_tab import LiveTab
 from gui.state.prepared import Ready, get_ready
 

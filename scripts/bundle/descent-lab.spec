@@ -51,6 +51,8 @@ analysis = Analysis(
     hiddenimports=[
         name for package in ("core", "gui", "chardet", "ziafont", "ziamath") for name in collect_submodules(package)
     ],
+    # An exported script is copied from the lecture's source.
+    module_collection_mode={"core.lecture": "pyz+py"},
     excludes=[
         *("tkinter", "readline", "curses", "sqlite3", "ssl", "_ssl", "setuptools", "pkg_resources"),
         *("_hashlib", "PIL._avif", "PIL._imagingft", "PIL._imagingtk"),

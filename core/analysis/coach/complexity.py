@@ -1,16 +1,15 @@
 """A model that has learned its rows' noise, and one that its penalty holds back."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.checks.influence import effective_parameters
 from core.analysis.coach.trials import WORTH_SAYING, Bench, Trial, gain, paired
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
-from core.engine.settings import Spec
+from core.analysis.influence import ALONE, effective_parameters
 from core.formatting import number
+from core.model.settings import Spec
 from core.table import Floats
 from core.words import tr
 
@@ -23,12 +22,18 @@ PLAIN_GAP, PLAIN_LOSS_OF_R2, FEW_ROWS_EACH = 4, 0.2, 4
 # That gap, or a penalty, is reason enough to expect a gain, so those fixes need only the one-sided 5% level.
 SURE_ENOUGH = 1.64
 MOST_PENALTIES_TRIED = 4
+# A model memorises if more than this share of the rows have a leverage of 1.
+MEMORISED = 0.3
 TOLD_APART = 0.5  # McFadden's R²
 
 
 def memorises(trial: Trial) -> bool:
     """Whether many rows have a parameter to themselves, so that the other rows cannot predict them."""
-    return bool(np.isnan(trial.unseen_losses).mean() > 0.3)
+    problem = trial.problem
+    # The leverages add up to no more than the number of parameters.
+    if problem.target.outputs > 1 or problem.parameter_count <= MEMORISED * len(problem.train):
+        return False
+    return bool(np.mean(trial.influence.leverage >= 1 - ALONE) > MEMORISED)
 
 
 def is_crowded(bench: Bench) -> bool:
@@ -68,7 +73,7 @@ def overfitting(bench: Bench) -> Diagnosis | None:
 
 
 def _gap_sentence(bench: Bench, training: float, unseen: float) -> str:
-    ratio = math.sqrt(unseen / training) if bench.problem.is_linear else unseen / training
+    ratio = float(bench.problem.loss.pooled_error(np.array(unseen / training)))
     return tr(
         "It has learned noise: its error on a row is {times} times as large if that row is left out of "
         "training.",
@@ -118,9 +123,9 @@ def heavy_penalty(bench: Bench) -> Diagnosis | None:
     if not bench.spec.is_penalised:
         return None
     # Classes that are told apart well always gain from less penalty, but only by growing too sure.
-    if not bench.problem.is_linear and bench.explained(bench.current.unseen_losses) > TOLD_APART:
+    if bench.problem.target.classes and bench.explained(bench.current.unseen_losses) > TOLD_APART:
         return None
-    if not (found := bench.best(_lighter_penalties(bench), sureness=SURE_ENOUGH)):
+    if not (found := bench.best(_lighter_penalties(bench), min_z=SURE_ENOUGH)):
         return None
     fix, trial = found
     why = tr("It holds the weights so near 0 that the model cannot follow the data.")

@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 
-from core.analysis.checks.collinearity import inflation
-from core.analysis.checks.significance import HIGH_VIF
 from core.analysis.coach.trials import BEYOND_CHANCE, Bench
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.analysis.inference import infer
-from core.engine.model import decide
+from core.analysis.significance import HIGH_VIF, inflation
 from core.formatting import percent
+from core.model.model import decide
 from core.words import tr
 
 # The accuracy says nothing when the model makes this share of the mistakes that the commonest class would…
@@ -23,11 +22,11 @@ CLEAR = 4
 
 def majority(bench: Bench) -> Diagnosis | None:
     problem = bench.current.problem
-    if problem.is_linear:
+    if not problem.target.classes:
         return None
-    scores = bench.current.influence.unseen_scores
+    scores = bench.current.unseen.scores
     known = np.isfinite(scores[0])
-    chances, y = problem.model(problem.optimum.theta).chances_from(scores[:, known]), problem.train.y()[known]
+    chances, y = problem.best_model.chances_from(scores[:, known]), problem.train.y()[known]
     commonest, called = int(problem.class_counts.argmax()), decide(chances)
     accuracy, baseline = float(np.mean(called == y)), float(np.mean(y == commonest))
     if baseline < COMMON or 1 - accuracy < NEARLY_AS_MANY * (1 - baseline):
@@ -73,7 +72,7 @@ def collinear(bench: Bench) -> Diagnosis | None:
         return None
     columns = problem.factor.triangle[:, plain] / problem.factor.deviations[plain]
     inflations = inflation(np.asarray(np.linalg.qr(columns, mode="r")))
-    coefficients = problem.model(problem.optimum.theta).coefficients
+    coefficients = problem.best_model.coefficients
     clearness = np.abs(coefficients / inference.std_errors).max(axis=0)[1:][plain]
     inflations[~(clearness < CLEAR)] = 0
     worst = int(inflations.argmax())

@@ -1,18 +1,19 @@
 """The verdict on a model. It takes trial fits, so the window asks its worker for it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.checks.unusual import Unusual, unusual_rows
 from core.analysis.coach import complexity, misleading, shape, suspect_data, weakness
-from core.analysis.coach.trials import Bench, Trial, gain, known_mean
+from core.analysis.coach.trials import Bench, Trial, gain, guessing_errors, known_mean
 from core.analysis.coach.verdicts import Diagnosis, Review
-from core.engine.design.rank import target_is_constant
-from core.engine.model import decide
-from core.engine.problem import Problem
+from core.analysis.held_out import HeldOut, Tally, held_out
+from core.analysis.unusual import Unusual, unusual_rows
 from core.errors import UserError
 from core.formatting import percent
+from core.model.redundancy import target_is_constant
+from core.training.problem import Problem
 from core.words import tr
 
 # With fewer rows, nothing can be told from chance.
@@ -24,36 +25,42 @@ MANY_TERMS = 8
 
 
 def review_model(problem: Problem) -> Review:
-    if problem.is_linear and target_is_constant(problem.factor):
-        return Review()
     with np.errstate(all="ignore"):
+        unseen = held_out(problem)
+        review = Review(unseen=unseen if unseen.is_scored.any() else None)
+        if not problem.target.classes and target_is_constant(problem.factor):
+            return review
         unusual = Unusual() if problem.optimum.separated else unusual_rows(problem)
         try:
-            bench = Bench(problem, unusual.rows)
+            bench = Bench(unseen, unusual.rows)
         except UserError:  # what varies in the table does not in its sample
-            return Review()
-        findings = tuple(finding for finding in _findings(bench, unusual) if finding)
-        rows = unusual.rows if findings and findings[0].kind == "unusual_rows" else ()
-        if findings or not _can_be_judged(bench):
-            few = len(problem.train) < FEWEST_ROWS and not findings
-            return Review(
-                findings, rows, tr("There are too few rows to check it on unseen ones.") if few else ""
-            )
-        return Review(summary=_summary(bench), is_sound=True)
+            return review
+        if findings := tuple(finding for finding in _findings(bench, unusual) if finding):
+            rows = unusual.rows if findings[0].kind == "unusual_rows" else ()
+            return replace(review, findings=findings, unusual_rows=rows)
+        if len(problem.train) < FEWEST_ROWS:
+            return replace(review, summary=tr("There are too few rows to check it on unseen ones."))
+        return (
+            replace(review, summary=_summary(bench, unseen), is_sound=True)
+            if _can_be_judged(bench)
+            else review
+        )
 
 
 def _can_be_judged(bench: Bench) -> bool:
-    return len(bench.rows) >= FEWEST_ROWS and not bench.current.problem.optimum.separated
+    current = bench.current
+    has_unseen_rows = current.unseen.is_scored.any()
+    return bool(len(bench.rows) >= FEWEST_ROWS and has_unseen_rows and not current.problem.optimum.separated)
 
 
 def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:
     """The gravest first. One that another would cause is left out, since its advice would be wrong."""
     leakage = suspect_data.leakage(bench)
-    is_exact = bench.problem.perfect and not complexity.memorises(bench.current)
+    is_exact = bench.problem.design.perfect and not complexity.memorises(bench.current)
     if leakage or is_exact or not _can_be_judged(bench):
         yield suspect_data.unusual_rows(bench, unusual) if unusual.rows else None
         yield leakage or suspect_data.one_sided_label(bench)
-        if bench.problem.perfect and len(bench.problem.all_terms) >= len(bench.rows):
+        if bench.problem.design.perfect and len(bench.problem.design.all_terms) >= len(bench.rows):
             yield complexity.overfitting(bench)
         return
     is_hurried = bool(unusual.rows) and bench.is_frugal
@@ -91,24 +98,23 @@ def _makes_ordinary(bench: Bench, curve: Trial, unusual: Unusual) -> bool:
     return bool((losses[is_unusual] < ORDINARY**2 * known_mean(losses[~is_unusual])).all())
 
 
-def _summary(bench: Bench) -> str:
-    trial = bench.current
-    if bench.problem.perfect:
+def _summary(bench: Bench, unseen: HeldOut) -> str:
+    problem, scored = unseen.problem, unseen.is_scored
+    if problem.design.perfect:
         return ""
-    error, guessing = bench.pooled(trial.errors), bench.pooled(bench.guessing)
-    if bench.is_sample or (bench.problem.is_linear and not error < guessing):
-        share = percent(min(0.99, round(gain(bench.guessing, trial.errors), 2)))
-        return tr("On unseen rows its errors are {share} smaller than those of guessing.", share=share)
-    if bench.problem.is_linear:
+    if problem.target.classes:
         return tr(
-            "With each row left out in turn, its typical error is {error}, against {guessing} for guessing.",
-            error=bench.amount(error),
+            "On rows that it has not seen, it gets {accuracy} right, against {guessing} for guessing.",
+            accuracy=percent(unseen.figures()["accuracy"]),
+            guessing=percent(float(np.mean(problem.train.y()[scored] == problem.class_counts.argmax()))),
+        )
+    errors = guessing_errors(problem)[scored]
+    if unseen.error < (guessing := float(Tally(problem).add(errors).error)):
+        return tr(
+            "On rows that it has not seen, its typical error is {error}, against {guessing} for guessing.",
+            error=bench.amount(unseen.error),
             guessing=bench.amount(guessing),
         )
-    problem = trial.problem
-    chances = problem.model(problem.optimum.theta).chances_from(trial.influence.unseen_scores)
-    return tr(
-        "With each row left out in turn, it gets {accuracy} right, against {guessing} for guessing.",
-        accuracy=percent(float(np.mean(decide(chances) == problem.train.y()))),
-        guessing=percent(problem.class_counts.max() / len(problem.train)),
-    )
+    # A few wild rows can rule the RMSE of a model that is good for all the others.
+    share = percent(min(0.99, round(gain(np.sqrt(errors), np.sqrt(unseen.errors[scored])), 2)))
+    return tr("On unseen rows its errors are {share} smaller than those of guessing.", share=share)

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.checks.refit import best_fit_scores
 from core.analysis.coach.trials import BEYOND_CHANCE, Bench, Trial, ranks
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
-from core.engine.design.chosen_terms import term_text
-from core.engine.recipe.features import Feature
-from core.engine.settings import Spec
 from core.formatting import number
+from core.model.chosen_terms import term_text
+from core.model.features import Feature
+from core.model.model import row_scores
+from core.model.settings import Spec
 from core.table import Floats
 from core.words import tr, trn
 
@@ -41,10 +41,10 @@ def bending(bench: Bench) -> tuple[Diagnosis, Trial] | None:
         return None
     fix, trial = found
     explains = bench.explained(trial.unseen_losses) - bench.explained(bench.current.unseen_losses)
-    if not bench.problem.is_linear and explains < CLASS_BEND:
+    if bench.problem.target.classes and explains < CLASS_BEND:
         return None
     name = None if fix.spec.log_target and not bench.spec.log_target else bent.name
-    if not bench.problem.is_linear:
+    if bench.problem.target.classes:
         headline = tr("The pattern bends.")
         why = tr("The classes change with “{name}” in a way that this model cannot follow.", name=bent.name)
         look = Look(tr("Show me"), "column", column=bent.name)
@@ -67,7 +67,7 @@ def _most_bent(bench: Bench) -> Feature | None:
     inputs, features, degree = problem.train.inputs(), problem.recipe.features, bench.spec.degree
     values = np.array([*(features[i].transform(inputs[i]) for i in numbers), bench.current.scores[-1]])
     values = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
-    terms, root = problem.scaler.apply(problem.recipe, inputs), problem.objective.inverse_root
+    terms, root = problem.scaler.apply(problem.recipe, inputs), problem.twin.inverse_root
     misses, hints = bench.current.residuals, []
     for power in (degree + 1, degree + 2):
         probes = np.nan_to_num(values**power)
@@ -104,7 +104,12 @@ def _curves(bench: Bench, bent: Feature) -> Iterator[tuple[str, Spec]]:
 def _with_log_target(bench: Bench) -> Spec | None:
     """Not if rows would be lost, or if the penalty is in the target's units."""
     spec, problem = bench.spec, bench.problem
-    if not problem.is_linear or spec.log_target or spec.l1 or (spec.l2 and not problem.is_least_squares):
+    if (
+        problem.loss.link != "identity"
+        or spec.log_target
+        or spec.l1
+        or (spec.l2 and not problem.is_least_squares)
+    ):
         return None
     is_positive = problem.table.column(problem.target.name).bounds[0] > 0
     return replace(spec, log_target=True, huber_delta=None) if is_positive else None
@@ -114,13 +119,11 @@ def _log_label(bench: Bench) -> str:
     return tr("Use the log of “{name}”", name=bench.problem.target.name)
 
 
-def _log_target_fix(bench: Bench, sureness: float) -> tuple[Fix, Trial] | None:
+def _log_target_fix(bench: Bench, min_z: float) -> tuple[Fix, Trial] | None:
     spec = _with_log_target(bench)
     trial = spec and bench.attempt(spec)
     return (
-        (Fix(_log_label(bench), spec), trial)
-        if spec and trial and bench.helps(trial, sureness=sureness)
-        else None
+        (Fix(_log_label(bench), spec), trial) if spec and trial and bench.helps(trial, min_z=min_z) else None
     )
 
 
@@ -161,10 +164,14 @@ def _rank_correlation(first: Floats, second: Floats) -> float:
 def impossible_predictions(bench: Bench) -> Diagnosis | None:
     """A target that is never negative is taken to be a kind of thing that cannot be."""
     problem = bench.problem
-    if not problem.is_linear or problem.target.log or problem.table.column(problem.target.name).bounds[0] < 0:
+    if (
+        problem.loss.link != "identity"
+        or problem.target.log
+        or problem.table.column(problem.target.name).bounds[0] < 0
+    ):
         return None
     rows = problem.train.sample(ROWS_PREDICTED)
-    predicted = best_fit_scores(problem, rows)[0]
+    predicted = row_scores(problem.best_model, rows)[0]
     below = np.flatnonzero(predicted < -0.01 * problem.factor.deviations[-1])
     if not len(below):
         return None

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.checks.refit import best_fit_scores, row_losses
-from core.analysis.checks.unusual import Unusual
 from core.analysis.coach.trials import WORTH_SAYING, Bench, gain, known_mean
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
-from core.engine.design.chosen_terms import term_columns
-from core.engine.design.defaults import default_features
-from core.engine.design.rare_labels import one_sided_labels
-from core.engine.recipe.features import picked, shown_level
-from core.engine.settings import Spec
+from core.analysis.held_out import row_errors
+from core.analysis.unusual import Unusual
 from core.formatting import listed, number, whole
+from core.model.chosen_terms import term_columns
+from core.model.defaults import default_features
+from core.model.features import picked, shown_level
+from core.model.model import row_scores
+from core.model.rare_labels import one_sided_labels
+from core.model.settings import Spec
 from core.table import Column, Floats
 from core.words import quote, tr, trn
 
@@ -75,17 +76,19 @@ def unusual_rows(bench: Bench, unusual: Unusual) -> Diagnosis:
 def leakage(bench: Bench) -> Diagnosis | None:
     problem, spec = bench.current.problem, bench.spec
     features = spec.features or ()
-    if len(problem.train) < problem.objective.size + 5:
+    if len(problem.train) < problem.parameter_count + 5:
         return None
     mean_loss = known_mean(bench.current.training_losses)
     if (
-        mean_loss > (0.3 * problem.factor.deviations[-1] ** 2 if problem.is_linear else 0.35)
+        mean_loss > (0.35 if problem.target.classes else 0.3 * problem.factor.deviations[-1] ** 2)
         and not problem.optimum.separated
     ):
         return None
     leaks = [name for name in features if gives_the_answer(bench, bench.table.column(name))]
     exact = [
-        name for name in leaks if problem.is_linear and _left_over(bench, bench.table.column(name)) < EXACT
+        name
+        for name in leaks
+        if not problem.target.classes and _left_over(bench, bench.table.column(name)) < EXACT
     ]
     leaks = exact or leaks
     others = _without(bench, leaks) if leaks else None
@@ -106,7 +109,7 @@ def leakage(bench: Bench) -> Diagnosis | None:
         )
         fix = Fix(tr("Leave out {names}", names=listed([quote(name) for name in leaks], 2)), others)
         return Diagnosis("leakage", headline, why, fix, Look(tr("Show me"), "column", column=leaks[0]))
-    if problem.perfect and not leaks and len(features) > 1:
+    if problem.design.perfect and not leaks and len(features) > 1:
         why = tr(
             "“{name}” can be worked out exactly from the features, so the model has only found its formula. "
             "If "
@@ -131,7 +134,7 @@ def _without(bench: Bench, names: list[str]) -> Spec | None:
 
 
 def _falls_far_short(bench: Bench, spec: Spec) -> bool:
-    if bench.problem.is_linear:
+    if not bench.problem.target.classes:
         others = bench.attempt(spec)
         return others is not None and gain(bench.guessing, others.errors) < 0.7
     others = bench.attempt(replace(spec, l2=1.0, l1=0.0, scaling="standard"))
@@ -156,8 +159,8 @@ def _left_over(bench: Bench, column: Column) -> float:
     ):
         return 1.0
     values, y = values[known], y[known]
-    if problem.is_linear:
-        return _unexplained(values, problem.model(problem.optimum.theta).in_target_units(y), is_label)
+    if not problem.target.classes:
+        return _unexplained(values, problem.target.decode(y), is_label)
     smallest, classes = int(problem.class_counts.min()), len(problem.target.classes)
     if len(y) < FEWEST_ROWS or smallest < FEWEST_OF_A_CLASS:
         return 1.0
@@ -209,9 +212,8 @@ def unlike_test_rows(bench: Bench) -> Diagnosis | None:
     if problem.test is None or len(problem.test) < FEWEST_TEST_ROWS:
         return None
     test = problem.test.sample(len(bench.rows) + 1_000)
-    own_units = problem.model(problem.optimum.theta).in_target_units
-    errors = row_losses(problem, own_units(best_fit_scores(problem, test)), own_units(test.y()))
-    errors, usual = np.sqrt(errors) if problem.is_linear else errors, float(known_mean(bench.current.errors))
+    errors = problem.loss.pooled_error(row_errors(problem, row_scores(problem.best_model, test), test.y()))
+    usual = float(known_mean(bench.current.errors))
     if not errors.mean() - 2 * errors.std() / math.sqrt(len(errors)) > 1.5 * usual:
         return None
     why = tr(

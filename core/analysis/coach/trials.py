@@ -1,24 +1,26 @@
-"""Other models, tried on the training rows and judged on each row as if it had been left out."""
+"""Other models are tried on the training rows, and judged by `held_out` in the same folds."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from core.analysis.checks.influence import Influence, influence_on, table_rows
-from core.analysis.checks.refit import best_fit_scores, row_losses
-from core.analysis.checks.significance import guessing_cost
 from core.analysis.coach.verdicts import Fix
+from core.analysis.held_out import USUAL_SECONDS, HeldOut, estimated_seconds, held_out, usual_folds
+from core.analysis.influence import Influence, influence_on
+from core.analysis.significance import null_cost
 from core.data.display import shown_amount
-from core.engine.design.split import Split
-from core.engine.problem import Problem, prepare
-from core.engine.settings import Spec
 from core.errors import UserError
 from core.formatting import number, percent
+from core.model.model import by_row, row_scores
+from core.model.settings import Spec
+from core.model.split import Split
 from core.table import Floats, Indices, Table
+from core.training.problem import Problem, prepare
 from core.words import tr
 
 # A larger table is judged from this many rows, or from so many for each parameter that none overfits.
@@ -34,12 +36,20 @@ WORTH_SAYING = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Losses and errors have a place for each row of the bench: NaN if the others cannot predict it."""
+    """Its losses and errors have a place for each row of the bench, which is NaN if the row was
+    not scored.
+    """
 
-    spec: Spec  # as the user would get it
-    problem: Problem
-    places: Indices  # of the problem's training rows
+    # This is the spec as the user would get it.
+    spec: Spec
+    unseen: HeldOut
+    # These are the places of the problem's training rows among the `size` rows of the bench.
+    places: Indices
     size: int
+
+    @property
+    def problem(self) -> Problem:
+        return self.unseen.problem
 
     def spread_out(self, values: Floats) -> Floats:
         every = np.full((*values.shape[:-1], self.size), np.nan)
@@ -52,66 +62,75 @@ class Trial:
 
     @cached_property
     def scores(self) -> Floats:
-        return best_fit_scores(self.problem, self.problem.train)
+        return row_scores(self.problem.best_model, self.problem.train)
 
     @cached_property
     def residuals(self) -> Floats:
-        """Actual less predicted, for each output and each of the problem's own rows."""
+        """These are actual less predicted, for each output and each of the problem's own rows."""
         problem, y = self.problem, self.problem.train.y()
-        if problem.is_linear:
-            return y - self.scores
-        chances = problem.model(problem.optimum.theta).chances_from(self.scores)
+        if not problem.target.classes:
+            return y - problem.loss.predict(self.scores)
+        chances = problem.best_model.chances_from(self.scores)
         return ((np.arange(len(chances))[:, None] == y) - chances)[-len(self.scores) :]
+
+    def _losses(self, scores: Floats) -> Floats:
+        """Returns the squared error or the log loss of each row, in the units that were fitted."""
+        return self.spread_out(self.problem.loss.judged_error(by_row(scores), self.problem.train.y()))
 
     @cached_property
     def training_losses(self) -> Floats:
-        return self.spread_out(row_losses(self.problem, self.scores, self.problem.train.y()))
+        return self._losses(self.scores)
 
     @cached_property
     def unseen_losses(self) -> Floats:
-        """In the units that were fitted."""
-        return self.spread_out(row_losses(self.problem, self.influence.unseen_scores, self.problem.train.y()))
+        return self._losses(self.unseen.scores)
 
     @cached_property
     def errors(self) -> Floats:
-        """On unseen rows, in units that every trial shares: the size of the error, or the log loss."""
-        if not self.problem.is_linear:
-            return self.unseen_losses
-        own_units = self.problem.model(self.problem.optimum.theta).in_target_units
-        return self.spread_out(
-            np.abs(own_units(self.influence.unseen_scores[0]) - own_units(self.problem.train.y()))
-        )
+        """These are on unseen rows, in units that every trial shares: the error's size, or the log loss."""
+        return self.spread_out(self.problem.loss.pooled_error(self.unseen.errors))
 
 
 class Bench:
     """The rows on which every trial is made. The user's test rows are never among them."""
 
-    def __init__(self, problem: Problem, unusual: tuple[int, ...] = ()) -> None:
-        self.problem, self.spec = problem, problem.spec
-        self.mode = "linear" if problem.is_linear else "logistic"
-        self.table, self.rows, self._share = problem.table, table_rows(problem.train), 1.0
-        self.current = Trial(self.spec, problem, np.arange(len(self.rows)), len(self.rows))
-        most = max(SAMPLE_ROWS, ROWS_FOR_EACH_PARAMETER * problem.objective.size)
+    def __init__(self, unseen: HeldOut, unusual: tuple[int, ...] = ()) -> None:
+        problem = self.problem = unseen.problem
+        self.spec, self.mode = problem.spec, problem.spec.mode or "linear"
+        self.table, self.rows, self._share = problem.table, problem.train.table_rows(), 1.0
+        most = max(SAMPLE_ROWS, ROWS_FOR_EACH_PARAMETER * problem.parameter_count)
         chosen = self.rows[_sample(problem, most)] if len(self.rows) > 2 * most else self.rows
         self.is_unusual = np.isin(chosen, np.array(unusual, np.intp), kind="table")
         if len(chosen) < len(self.rows):
             self._share = len(chosen) / len(self.rows)
             self.table, self.rows = _only(problem.table, chosen), np.arange(len(chosen))
-            self.current = self._tried(self.spec, self.rows)
+            problem = self._prepared(self.spec, self.rows)
+        # A figure is quoted only if it is the one that the scores show: of all the rows, and in the same
+        # folds.
+        self.quotes_errors = not self.is_sample and estimated_seconds(problem, unseen.folds) <= USUAL_SECONDS
+        self.quotes_errors |= not self.is_sample and unseen.folds.held_out == 1
+        self._folds = unseen.folds if self.quotes_errors else usual_folds(problem, USUAL_SECONDS)
+        self.current = self._trial(
+            self.spec, unseen if self.quotes_errors else held_out(problem, self._folds)
+        )
 
     def attempt(self, spec: Spec, without: Iterable[int] = ()) -> Trial | None:
-        """None if that model cannot be fitted, or has no best fit. `without` holds places on the bench."""
+        """Tries a model without these places of the bench. Returns None if it has no best fit."""
         try:
-            trial = self._tried(spec, np.delete(self.rows, list(without)))
+            problem = self._prepared(spec, np.delete(self.rows, list(without)))
         except UserError:
             return None
-        return None if trial.problem.optimum.separated else trial
+        return None if problem.optimum.separated else self._trial(spec, held_out(problem, self._folds))
 
-    def _tried(self, spec: Spec, rows: Indices) -> Trial:
+    def _prepared(self, spec: Spec, rows: Indices) -> Problem:
         # A penalty is weighed against the sum over the rows, so a sample gets its share.
-        own = replace(spec, l2=spec.l2 * self._share, l1=spec.l1 * self._share)
-        problem = prepare(self.table, own, rows=Split(rows))
-        return Trial(spec, problem, np.searchsorted(self.rows, table_rows(problem.train)), len(self.rows))
+        shares: dict[str, Any] = {name: value * self._share for name, value in spec.lambdas.items()}
+        return prepare(self.table, replace(spec, **shares), rows=Split(rows))
+
+    def _trial(self, spec: Spec, unseen: HeldOut) -> Trial:
+        return Trial(
+            spec, unseen, np.searchsorted(self.rows, unseen.problem.train.table_rows()), len(self.rows)
+        )
 
     @cached_property
     def without_unusual(self) -> Trial | None:
@@ -123,7 +142,7 @@ class Bench:
 
     @property
     def is_frugal(self) -> bool:
-        return len(self.rows) * self.problem.objective.size**2 > CHEAP_TRIAL
+        return len(self.rows) * self.problem.parameter_count**2 > CHEAP_TRIAL
 
     @property
     def is_sample(self) -> bool:
@@ -131,25 +150,23 @@ class Bench:
 
     @cached_property
     def guessing(self) -> Floats:
-        """Each row's error if it is given the other rows' average."""
+        """These are the rows' errors, as `Trial.errors` has them, if each is given the other
+        rows' average.
+        """
         problem = self.current.problem
-        y = problem.train.y()
-        if problem.is_linear:
-            own_units = problem.model(problem.optimum.theta).in_target_units
-            return self.current.spread_out(np.abs(own_units((y.sum() - y) / (len(y) - 1)) - own_units(y)))
-        others = np.maximum(problem.class_counts - 1, 0.5) / (len(y) - 1)
-        return self.current.spread_out(-np.log(others[y.astype(np.intp)]))
+        return self.current.spread_out(problem.loss.pooled_error(guessing_errors(problem)))
 
     @cached_property
     def guessing_loss(self) -> float:
-        """On the training rows, in the units that were fitted."""
-        return guessing_cost(self.current.problem) * (2 if self.problem.is_linear else 1)
+        """This is the mean squared error or log loss of guessing, in the units that were fitted."""
+        problem = self.current.problem
+        return null_cost(problem) if problem.target.classes else float(problem.factor.deviations[-1] ** 2)
 
     def explained(self, losses: Floats) -> float:
         """R², or McFadden's."""
         return float(1 - known_mean(losses) / self.guessing_loss)
 
-    def helps(self, trial: Trial | None, than: Floats | None = None, sureness: float = BEYOND_CHANCE) -> bool:
+    def helps(self, trial: Trial | None, than: Floats | None = None, min_z: float = BEYOND_CHANCE) -> bool:
         """Whether it is better by more than chance, and by enough to matter, on the same unseen rows."""
         if trial is None:
             return False
@@ -158,8 +175,8 @@ class Bench:
             return False
         gains = before - after
         # A better log loss may gain much in a few rows and lose a little in many, which ranks would miss.
-        in_the_mean = not self.problem.is_linear and gains.mean() * len(gains) ** 0.5 > sureness * gains.std()
-        return bool(in_the_mean or signed_rank(gains) > sureness)
+        in_the_mean = self.problem.target.classes and gains.mean() * len(gains) ** 0.5 > min_z * gains.std()
+        return bool(in_the_mean or signed_rank(gains) > min_z)
 
     def spares_large_errors(self, trial: Trial) -> bool:
         before, after = paired(self.current.errors, trial.errors)
@@ -169,7 +186,7 @@ class Bench:
         self,
         candidates: Iterable[tuple[str, Spec]],
         by: float = WORTH_SAYING,
-        sureness: float = BEYOND_CHANCE,
+        min_z: float = BEYOND_CHANCE,
     ) -> tuple[Fix, Trial] | None:
         """The labelled change that helps most. A later one must be clearly better than an earlier one."""
         found: tuple[Fix, Trial] | None = None
@@ -178,7 +195,7 @@ class Bench:
             if trial is None or (found and gain(found[1].errors, trial.errors) <= WORTH_SAYING):
                 continue
             if (
-                self.helps(trial, sureness=sureness)
+                self.helps(trial, min_z=min_z)
                 and self.spares_large_errors(trial)
                 and gain(self.current.errors, trial.errors) > by
             ):
@@ -189,13 +206,17 @@ class Bench:
         """In the measure that the scores use, unless the figures would seem to contradict theirs."""
         errors = paired(self.current.errors, trial.errors)
         before, after = map(self.pooled, errors)
-        if self.is_sample or after > 0.98 * before:
+        if (
+            not self.quotes_errors
+            or np.isnan(trial.errors).sum() > np.isnan(self.current.errors).sum()
+            or after > 0.98 * before
+        ):
             share = percent(round(gain(*errors), 2))
             return tr(
                 "The suggested change makes the errors on unseen rows {share} smaller on average.",
                 share=share,
             )
-        if self.problem.is_linear:
+        if not self.problem.target.classes:
             return tr(
                 "The suggested change lowers the typical error on unseen rows from {before} to {after}.",
                 before=self.amount(before),
@@ -209,10 +230,20 @@ class Bench:
 
     def pooled(self, errors: Floats) -> float:
         """The RMSE or the log loss."""
-        return float(np.sqrt(known_mean(errors**2)) if self.problem.is_linear else known_mean(errors))
+        return float(known_mean(errors) if self.problem.target.classes else np.sqrt(known_mean(errors**2)))
 
     def amount(self, error: float) -> str:
         return shown_amount(self.problem.table.column(self.problem.target.name), error, 3)
+
+
+def guessing_errors(problem: Problem) -> Floats:
+    """Returns each training row's error, as `HeldOut.errors` has it, if it is given the other
+    rows' average.
+    """
+    y, decode = problem.train.y(), problem.target.decode
+    if not problem.target.classes:
+        return (decode((y.sum() - y) / (len(y) - 1)) - decode(y)) ** 2
+    return -np.log(np.maximum(problem.class_counts - 1, 0.5) / (len(y) - 1))[y.astype(np.intp)]
 
 
 def known_mean(values: Floats) -> np.float64:
@@ -247,7 +278,7 @@ def signed_rank(differences: Floats) -> float:
 def _sample(problem: Problem, most: int) -> Indices:
     rows = len(problem.train)
     chosen = set(np.random.default_rng(0).choice(rows, most, replace=False).tolist())
-    if not problem.is_linear:
+    if problem.target.classes:
         for rare in np.flatnonzero(problem.class_counts * most < ROWS_OF_A_RARE_CLASS * rows):
             chosen.update(np.flatnonzero(problem.train.y() == rare)[:ROWS_OF_A_RARE_CLASS].tolist())
     return np.array(sorted(chosen))

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from core.engine.settings import Method, Spec
+from core.analysis.held_out import HeldOut
+from core.model.settings import Method, Spec
 
 RunKind = Literal[
     "ready",
@@ -75,3 +76,5 @@ class Review:
     # With no findings: how it does on unseen rows, or why that cannot be told.
     summary: str = ""
     is_sound: bool = False
+    # This is None if no row can be predicted from the others.
+    unseen: HeldOut | None = None

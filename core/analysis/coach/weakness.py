@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.checks.influence import effective_parameters
 from core.analysis.coach.suspect_data import gives_the_answer
 from core.analysis.coach.trials import Bench, Trial, gain
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.analysis.distributions import chi_squared_tail, f_tail
 from core.analysis.inference import LEVEL
-from core.engine.design.defaults import default_features
-from core.engine.recipe.features import picked
-from core.engine.settings import Spec
+from core.analysis.influence import effective_parameters
 from core.formatting import percent
+from core.model.defaults import default_features
+from core.model.features import picked
+from core.model.settings import Spec
 from core.table import Column
 from core.words import tr
 
@@ -29,7 +29,7 @@ MOST_FEATURES_ADDED = 50
 def guessing(bench: Bench) -> Diagnosis | None:
     if not _is_no_better(bench):
         return None
-    if bench.problem.is_linear:
+    if not bench.problem.target.classes:
         why = tr("On unseen rows, always answering with the average does about as well.")
     else:
         why = tr("On unseen rows, giving every row the same chances does about as well.")
@@ -49,14 +49,14 @@ def _is_no_better(bench: Bench) -> bool:
     if max(gain(bench.guessing, trial.errors), bench.explained(trial.unseen_losses)) < NEXT_TO_NOTHING:
         return True
     problem = trial.problem
-    if problem.is_linear and not problem.is_least_squares:
-        return not bench.helps(trial, bench.guessing, sureness=1)
+    if not problem.target.classes and not problem.is_least_squares:
+        return not bench.helps(trial, bench.guessing, min_z=1)
     share = bench.explained(trial.training_losses)
     rows, parameters = len(problem.train), effective_parameters(problem)
     extra = max(1.0, parameters - max(1, len(problem.target.classes) - 1))
     if bench.is_sample or share >= 1:
         return False
-    if problem.is_linear:
+    if not problem.target.classes:
         spare = max(1.0, rows - parameters)
         return f_tail(share / extra / (1 - share) * spare, extra, spare) > 1 - LEVEL
     return chi_squared_tail(2 * rows * share * bench.guessing_loss, round(extra)) > 1 - LEVEL
@@ -65,7 +65,7 @@ def _is_no_better(bench: Bench) -> bool:
 def weak(bench: Bench) -> Diagnosis | None:
     """Better than guessing, but by little; or by not much, where other columns would do far better."""
     share, mode = max(0.0, bench.explained(bench.current.unseen_losses)), bench.mode
-    if bench.problem.is_linear and not bench.problem.is_least_squares:
+    if not bench.problem.target.classes and not bench.problem.is_least_squares:
         share = max(share, gain(bench.guessing, bench.current.errors))  # wild rows rule the squares
     found = _more_features(bench) if share < MIDDLING[mode] else None
     if not found and share >= WEAK[mode]:
@@ -107,7 +107,7 @@ def _more_features(bench: Bench) -> tuple[Fix, Trial] | None:
         candidates.append((label, adding(fair)))
     found = bench.best(candidates)
     # Several together may give the answer away, as the parts of a total do.
-    return None if found and found[1].problem.perfect else found
+    return None if found and found[1].problem.design.perfect else found
 
 
 def _promise(bench: Bench, column: Column) -> float:

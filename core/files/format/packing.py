@@ -12,13 +12,13 @@ from core.document.hand_in import hand_in
 from core.document.project import Project
 from core.document.so_far import snapshot
 from core.document.tab_state import TabState
-from core.engine.problem import Problem
-from core.engine.run import Run
-from core.engine.settings import Mode
 from core.files.format import schema
 from core.files.format.archive import write_archive
 from core.files.format.steps import step_rows
+from core.model.settings import Mode
 from core.table import Floats, Table
+from core.training.problem import Problem
+from core.training.run import Run
 
 Item = TypeVar("Item")
 Saved = TypeVar("Saved")

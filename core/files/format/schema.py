@@ -13,10 +13,10 @@ from msgspec import Meta, Struct
 from core.document.coursework import Coursework
 from core.document.hand_in import FinalModel
 from core.document.tab_state import Due, Looks
-from core.engine.plan import Plan
-from core.engine.run import Status
-from core.engine.settings import Method, Mode, Spec
+from core.model.settings import Method, Mode, Spec
 from core.table import Table
+from core.training.plan import Plan
+from core.training.run import Status
 
 FORMAT = "descent-lab project"  # not shown
 VERSION = 2

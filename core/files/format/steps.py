@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from core.engine.optimizers import optimizer
-from core.engine.problem import Problem
-from core.engine.run import Run
-from core.engine.settings import OPTIMIZER_LABELS
-from core.engine.step import Step
 from core.files.format.archive import require
+from core.lecture.optimizers import RULES
+from core.model.settings import OPTIMIZER_LABELS
 from core.progress import checkpoint
+from core.solvers.twin import Step
 from core.table import Floats
+from core.training.problem import Problem
+from core.training.run import Run
 from core.words import later
 
 # A row starts with the step's number, its cost, its test cost and a count of the vectors that the optimizer
@@ -34,8 +34,9 @@ def step_rows(steps: list[Step]) -> Floats:
 
 
 def read_steps(values: Floats, count: int, problem: Problem) -> list[Step]:
-    size = problem.objective.size
-    require(len(values) in [count * (_FIELDS + vectors * size) for vectors in (2, 3, 4)], _BAD_STEPS)
+    size = problem.parameter_count
+    vector_counts = range(2, 3 + max(len(rule.remembers) for rule in RULES.values()))
+    require(len(values) in [count * (_FIELDS + vectors * size) for vectors in vector_counts], _BAD_STEPS)
     rows = values.reshape(count, -1)
     numbers, costs, _, memories = rows[:, :_FIELDS].T
     vectors = rows[:, _FIELDS:].reshape(count, -1, size)
@@ -60,7 +61,7 @@ def check_plans(run: Run) -> None:
         require(plan.optimizer in OPTIMIZER_LABELS.keys() - {"auto"}, _BAD_PLAN)
         require(plan.rate > 0 and 0 <= plan.momentum < 1 and 0 <= plan.limit <= 2**53, _BAD_PLAN)
         require((plan.stable_below or 0) >= 0 and (plan.halves_after or 0) >= 0, _BAD_PLAN)
-        require(optimizer(plan.optimizer).is_stochastic == bool(plan.batch_size), _BAD_PLAN)
+        require(plan.rule.takes_batches == bool(plan.batch_size), _BAD_PLAN)
         require(0 <= plan.batch_size <= len(run.problem.train), _BAD_PLAN)
     for step in run.steps[1:]:
-        require(len(step.memory) == optimizer(run.plan_at(step.number - 1).optimizer).memories, _BAD_PLAN)
+        require(len(step.memory) == len(run.plan_at(step.number - 1).rule.remembers), _BAD_PLAN)

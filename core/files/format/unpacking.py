@@ -13,18 +13,17 @@ from core.data.assess import with_roles
 from core.document.hand_in import HandIn, hand_in
 from core.document.project import Project
 from core.document.tab_state import Origin, TabState
-from core.engine.design.scaling import learn_scaler
-from core.engine.problem import Problem, prepare
-from core.engine.recipe.scaler import Scaler
-from core.engine.run import Run
-from core.engine.settings import Mode
 from core.errors import UserError
 from core.files.format import schema
 from core.files.format.archive import Archive, Damaged, open_archive, require
 from core.files.format.manifest import read_manifest
 from core.files.format.steps import check_plans, read_steps
+from core.model.scaler import Scaler, learn_scaler
+from core.model.settings import Mode
 from core.progress import checkpoint
 from core.table import Column, Table
+from core.training.problem import Problem, prepare
+from core.training.run import Run
 from core.words import later, tr
 
 Item = TypeVar("Item")

@@ -6,19 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.analysis.checks.leverage import is_outside
+from core.analysis.outside_data import is_outside
 from core.analysis.prediction import beyond_range, is_impossible
 from core.analysis.prediction_fields import needed_columns
 from core.data.formulas import with_formulas
-from core.engine.design.blanks import without_result
-from core.engine.model import Model
-from core.engine.problem import Problem
-from core.engine.recipe.features import Feature, picked
-from core.engine.recipe.terms import Inputs
-from core.engine.recipe.transforms import median_of
 from core.files.predictions.remarks import Remark
+from core.model.blanks import without_result
+from core.model.features import Feature, median_of, picked
+from core.model.model import Model
+from core.model.terms import Inputs
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Table, match_labels
+from core.training.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +39,7 @@ class Answers(NamedTuple):
 
 
 def fill_rows(problem: Problem, table: Table) -> FilledRows:
-    recipe, extents = problem.recipe, problem.extents
+    recipe, extents = problem.recipe, problem.design.extents
     used = {i for term in recipe.terms for i in term.factors}
     formulas = [
         f.name for i, f in enumerate(recipe.features) if i in used and problem.table.column(f.name).formula
@@ -90,7 +89,7 @@ def answer_rows(
 ) -> Answers:
     inputs = [values[which] for values in filled.inputs]
     scores = model.scores(inputs)
-    figures = model.chances_from(scores) if model.target.classes else model.in_target_units(scores)
+    figures = model.chances_from(scores) if model.target.classes else model.values_from(scores)
 
     usable = is_data & filled.has_any[which]
     faults = {Remark("not_data"): ~is_data, Remark("no_feature"): is_data & ~usable}
@@ -106,7 +105,7 @@ def answer_rows(
     beyond = beyond_range(problem, inputs)
     doubts |= {Remark("outside", model.recipe.features[i].name): rows for i, rows in beyond.items()}
     doubts[Remark("unlike")] = is_outside(problem, inputs) & ~_any(beyond.values(), len(which))
-    if problem.is_linear:
+    if not problem.target.classes:
         doubts[Remark("impossible")] = is_impossible(problem, figures[0])
     remarks = faults | {remark: rows & usable for remark, rows in doubts.items()}
     return Answers(inputs, scores, figures, usable, remarks)

@@ -17,10 +17,10 @@ from core.data.read.non_data_rows import find_non_data_rows, find_second_table
 from core.data.read.reader import read_table
 from core.data.read.text.decoding import count_lines, guess_warnings
 from core.data.read.text.delimited import TextGrid
-from core.engine.problem import Problem
 from core.errors import UserError
 from core.formatting import listed
 from core.table import Column, Indices, ReadOptions, Table
+from core.training.problem import Problem
 from core.words import Message, Wording, quote, tr
 
 NAMED_TWICE = Wording(

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.engine.design.blanks import NAME_AND_COUNT
 from core.formatting import listed
+from core.model.blanks import NAME_AND_COUNT
 from core.table import Indices
 from core.words import CountedWording, later, quote, tr
 

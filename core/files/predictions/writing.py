@@ -14,8 +14,6 @@ from core.analysis.warnings import summed_up
 from core.data.read.names import unique_names
 from core.data.read.reader import read_table
 from core.data.values.numbers import COMMA
-from core.engine.model import Model, decide
-from core.engine.problem import Problem
 from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite
 from core.files.csv_output import Dialect, Strip, batch_rows, dialect_for, number_strip, text_cell, write_csv
@@ -23,8 +21,10 @@ from core.files.predictions.answers import answer_rows, fill_rows
 from core.files.predictions.copied_rows import CopiedRows
 from core.files.predictions.new_rows import NewRows
 from core.files.predictions.remarks import Tally
+from core.model.model import Model, decide
 from core.progress import checkpoint, watched_by
 from core.table import Floats, Indices, ReadOptions
+from core.training.problem import Problem
 from core.words import tr, trn
 
 _WORK_IT_OUT = ReadOptions()
@@ -88,7 +88,7 @@ class _Predictor:
         self._problem, self._model, self._new, self._threshold = problem, model, new, threshold
         self._dialect = dialect
         self._kept = None if keep is None else [new.position(name) for name in keep]
-        self._inference = infer(problem, model.theta) if problem.is_linear and keep is None else None
+        self._inference = infer(problem, model.theta) if problem.is_least_squares and keep is None else None
         self._copied = CopiedRows(new, dialect.delimiter)
         self._filled = fill_rows(problem, new.table)
         labels = (*model.target.classes, "")

@@ -3,17 +3,14 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 
-from core.analysis.checks.residuals import row_checks
+from core.analysis.curves import Axis, coefficient_path, error_curve, long_wait
 from core.analysis.inference import infer
 from core.analysis.landscape import default_axes, make_landscape
+from core.analysis.residuals import row_checks
 from core.analysis.scores import ClassScores, score_rows
-from core.analysis.validation.curves import error_curve
-from core.analysis.validation.effort import long_wait
-from core.analysis.validation.grids import Axis
-from core.analysis.validation.paths import coefficient_path
-from core.engine.problem import Problem
 from core.files.report.markup import around, tag
 from core.progress import checkpoint
+from core.training.problem import Problem
 from core.views.checking.choosing import curve_chart, path_chart
 from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
 from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
@@ -60,7 +57,7 @@ def training_charts(shown: ShownRows, moment: Moment, choices: Mapping[str, str]
 
 def checking_charts(shown: ShownRows, moment: Moment, unusual: tuple[int, ...]) -> Iterator[Chart]:
     problem, model, theta = shown.problem, moment.model, moment.step.theta
-    if problem.is_linear:
+    if not problem.target.classes:
         yield errors_chart(shown, model, unusual=unusual)
     elif isinstance(
         scores := score_rows(model, problem.test or problem.train, moment.threshold), ClassScores
@@ -70,7 +67,7 @@ def checking_charts(shown: ShownRows, moment: Moment, unusual: tuple[int, ...]) 
         yield calibration_chart(problem, model)
     if problem.is_at_optimum(theta) and not (checks := row_checks(problem, theta, MOST_POINTS)).withheld:
         note = sample_note(len(checks.rows), len(problem.train))
-        yield from [qq_chart(checks, note)] if problem.is_linear else []
+        yield from [] if problem.target.classes else [qq_chart(checks, note)]
         yield leverage_chart(checks, note)
     if len(problem.recipe.terms) > 1:
         yield coefficient_chart(problem, model, infer(problem, theta), MOST_COEFFICIENTS)
@@ -89,7 +86,7 @@ def choosing_charts(problem: Problem) -> list[Chart]:
 
 def exploring_charts(problem: Problem, choices: Mapping[str, str]) -> Iterator[Chart]:
     table, features = problem.table, problem.spec.features or ()
-    survey = Survey(table, problem.target.name, None if problem.is_linear else problem.target)
+    survey = Survey(table, problem.target.name, problem.target if problem.target.classes else None)
     across, up, split = (name if name in table.names else "" for name in map(choices.get, EXPLORE_KEYS))
     if across:
         yield pair_chart(survey, across, up or survey.target_name, split or "")

@@ -1,36 +1,31 @@
 """One tab's model: in brief for the first page, and then in full."""
 
+from dataclasses import replace
+
 from core import formatting
-from core.analysis.checks.collinearity import variance_inflation
-from core.analysis.checks.significance import facts
-from core.analysis.coach.diagnosis import closeness
 from core.analysis.coach.review import review_model
+from core.analysis.coach.run_diagnosis import closeness
 from core.analysis.coach.verdicts import Diagnosis
+from core.analysis.curves import long_wait
 from core.analysis.equation import equation_notes, equations
-from core.analysis.validation.effort import long_wait
+from core.analysis.significance import facts, variance_inflation
 from core.analysis.warnings import run_warnings
 from core.data.messages import kind_name
 from core.data.summary import summarise
 from core.document.so_far import diagnosis_so_far, run_so_far, snapshot
 from core.document.tab_state import TabState
-from core.engine.settings import LOSS_LABELS
 from core.errors import UserError
 from core.files.report import figures
 from core.files.report.markup import around, section, table, tag
 from core.formatting import NO_VALUE, listed, number, whole
+from core.model.settings import MODEL_SETTINGS, SETTINGS
 from core.table import Column
 from core.views import description
 from core.views.checking.tables import compared, distinct_models, fact_cells, model_cells
 from core.views.shown_rows import choose_shown_rows
 from core.views.training.moment import Moment
-from core.words import later, tr, trn
+from core.words import tr, trn
 
-SCALINGS = {
-    "standard": later("standard (mean 0, SD 1)"),
-    "minmax": later("min-max (0 to 1)"),
-    "none": later("none"),
-}
-STARTS = {"zeros": later("zeros"), "random": later("random")}
 # A longer equation would crowd the first page.
 MOST_BRIEF_TERMS = 8
 
@@ -47,7 +42,7 @@ class ModelReport:
         self.has_model = self.run.status != "diverged"
 
     def brief(self) -> str:
-        is_short = self.problem.objective.size <= MOST_BRIEF_TERMS
+        is_short = self.problem.parameter_count <= MOST_BRIEF_TERMS
         scores = description.scores_of(self.run, self.state.threshold) if self.has_model else {}
         return section(
             description.title(self.problem),
@@ -122,22 +117,20 @@ class ModelReport:
 
     def _settings(self) -> str:
         run, problem = self.run, self.problem
-        spec, method, classes = problem.spec, run.plans[0].method, problem.target.shown_classes
+        spec, method = replace(problem.spec, huber_delta=problem.huber_delta), run.plans[0].method
+        classes = problem.target.shown_classes
         held_out = problem.table.test_name or spec.test_rows or formatting.percent(spec.test_size)
         settings = [
             (tr("Features"), listed([feature.label for feature in problem.recipe.features], 100)),
-            (tr("Chosen terms"), listed(spec.terms, 100)),
             (tr("Classes"), listed(classes, 50)),
             (tr("Threshold"), formatting.percent(self.state.threshold) if len(classes) == 2 else ""),
-            (tr("Degree"), whole(spec.degree)),
-            (tr("Loss"), tr(LOSS_LABELS[spec.loss]) if problem.is_linear else ""),
-            (tr("Huber's δ"), number(problem.huber_delta) if problem.huber_delta else ""),
-            (tr("Scaling"), tr(SCALINGS[spec.scaling])),
-            (tr("Penalty λ (L2)"), number(spec.l2)),
-            (tr("Penalty λ (L1)"), number(spec.l1) if spec.l1 else ""),
+            *(
+                (tr(setting.label), setting.shown(value))
+                for setting in (*MODEL_SETTINGS, SETTINGS["seed"])
+                if setting.applies(spec, method) and (value := setting.value(spec, method))
+            ),
             (tr("Test rows"), held_out if problem.test else ""),
-            (tr("Seed"), str(spec.seed)),
-            (tr("Start"), tr("chosen by hand") if method.start else tr(STARTS[method.init])),
+            (tr("Start"), tr("chosen by hand") if method.start else SETTINGS["init"].shown(method.init)),
             (tr("Method"), description.method_sentence(run)),
             (tr("Cost"), description.cost_text(run)),
             (tr("How close"), closeness(run) if self.has_model else ""),

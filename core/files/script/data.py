@@ -11,13 +11,13 @@ from itertools import count
 import numpy as np
 
 from core.data.formulas import named_in
-from core.engine.design.split import shuffled
-from core.engine.problem import Problem
 from core.errors import UserError
 from core.files.script.code import Section, array, blocks, bracketed, function, lines, quoted
 from core.files.script.formulas import NotPlain, formula_code
 from core.formatting import exact
+from core.model.split import shuffled
 from core.table import Floats
+from core.training.problem import Problem
 from core.words import tr
 
 # The names that the script keeps for itself while the columns are in use.
@@ -157,7 +157,7 @@ class Data:
             "{", *(f"    {quoted(t.name)}: {recipe.code(t, variables)}," for t in recipe.terms), "}"
         )
         notes = [tr("Each term is a column of X, and gets a coefficient of its own.")]
-        if len(problem.all_terms) > len(recipe.terms):
+        if len(problem.design.all_terms) > len(recipe.terms):
             notes.append(tr("Terms that the others determine are left out."))
         definitions = ""
         if has_fills(problem):
@@ -186,8 +186,6 @@ class Data:
         variable = self._variables[target.name]
         if target.above is not None:
             return f"y = ({variable} > {exact(target.above)}).astype(float)"
-        if target.outputs > 1:
-            return f"y = np.eye(len(classes))[{variable}.astype(int)]  # one column for each class"
         if target.log:
             return f"y = np.log({variable})"
         return "" if variable == "y" else f"y = {variable}"

@@ -1,17 +1,17 @@
 """The part of a script that takes the steps: for each plan, a loop round its optimizer's text."""
 
-import re
 from collections.abc import Iterator
 
-from core.engine.optimizers import optimizer
-from core.engine.optimizers.base import CurvatureRule
-from core.engine.plan import Plan
-from core.engine.problem import Problem
-from core.engine.run import Run
-from core.engine.settings import OPTIMIZER_LABELS, Method
-from core.files.script.code import Section, array, indented, lines
-from core.files.script.model import zeros_code
+from core.files.script.code import Section, array, blocks, indented, lines
+from core.files.script.from_lecture import Copier
+from core.files.script.model import penalty_methods, zeros_code
 from core.formatting import exact
+from core.lecture.optimizers import BFGS, Newton, Rule
+from core.model.settings import OPTIMIZER_LABELS, Method
+from core.training.descend import new_rule
+from core.training.plan import Plan
+from core.training.problem import Problem
+from core.training.run import Run
 from core.words import tr
 
 
@@ -20,9 +20,9 @@ def descent_sections(run: Run) -> list[Section]:
     sections = [_start(run)]
     for plan, end in zip(run.plans, ends, strict=True):
         if updates := end - plan.first_step:
-            sentences = [tr(optimizer(plan.optimizer).explanation)]
+            sentences = [tr(plan.rule.explanation)]
             sentences += [tr("The rate falls as the steps go by.")] * (plan.halves_after is not None)
-            if plan.stable_below is None and optimizer(plan.optimizer).has_rate and not plan.batch_size:
+            if plan.stable_below is None and plan.has_rate and not plan.batch_size:
                 sentences.append(
                     tr(
                         "Where steps hop to and fro, rounding grows, so a long run can end a hop away "
@@ -45,39 +45,64 @@ def _start(run: Run) -> Section:
         if run.plans[0].method.start
         else tr("These parameters were drawn at random.")
     )
-    values = theta.reshape(run.problem.objective.shape) if is_softmax else theta
+    values = theta.reshape(run.problem.twin.shape) if is_softmax else theta
     return Section(tr("The start"), how, f"theta = {array(values)}")
 
 
 def steps_code(problem: Problem, plan: Plan, updates: int) -> str:
-    rule = optimizer(plan.optimizer)
-    script = rule.script(problem, plan)
-    if not rule.has_rate:
-        return script.update if problem.is_linear else lines(*_search(problem))
-    setup, before, after = [f"rate = {exact(plan.rate)}", script.setup], [], []
+    if not plan.has_rate:
+        return "theta = optimum()" if problem.loss.link == "identity" else lines(*_search(problem))
+    setup, loop = [f"rate = {exact(plan.rate)}"], []
     if plan.halves_after is not None:
-        setup[0] = f"first_{setup[0]}"
-        before.append(f"rate = first_rate / (1 + step / {exact(plan.halves_after)})")
+        setup = [f"first_rate = {exact(plan.rate)}"]
+        loop.append(f"rate = first_rate / (1 + step / {exact(plan.halves_after)})")
     if plan.batch_size:
         setup += [f"batch_size = {plan.batch_size}", "batches = int(np.ceil(m / batch_size))"]
-        before += [
+        loop += [
             "epoch, batch = divmod(step, batches)",
             "if batch == 0:  # the rows are shuffled before each pass through them",
             f"    order = np.random.default_rng([{problem.spec.seed}, epoch]).permutation(m)",
             "rows = order[batch * batch_size : (batch + 1) * batch_size]",
             "g = gradient(theta, Z[rows], y[rows])",
         ]
-    elif re.search(r"\bg\b", script.update):
-        before.append("g = gradient(theta, Z, y)")
-    if isinstance(rule, CurvatureRule) and plan.method.rate is None:
-        lengthening = ", may_lengthen=True" * (rule.may_lengthen and not problem.spec.l1)
-        setup, after = setup[1:], [f"theta = line_search(theta, direction{lengthening})"]
-    elif isinstance(rule, CurvatureRule):
-        after = ["theta = theta - rate * direction"]
-    elif problem.spec.l1:
-        shrunk = f"np.sign(theta) * np.maximum(np.abs(theta) - {script.rates} * l1, 0)"
-        after = [f"theta = {shrunk}  # the L1 penalty's proximal step"]
-    return lines(*setup, f"for step in range({updates}):", indented(lines(*before, script.update, *after)))
+    elif plan.rule is not Newton:
+        loop.append("g = gradient(theta, Z, y)")
+    needs, update = (
+        _curvature_update(problem, plan) if plan.rule.uses_curvature else _gradient_update(problem, plan)
+    )
+    if plan.rule.uses_curvature and plan.method.rate is None:
+        setup = []  # the line search chooses the rate
+    loop_code = lines(f"for step in range({updates}):", indented(lines(*loop, update)))
+    return blocks(needs, lines(*setup, loop_code)) if "def " in needs else lines(needs, *setup, loop_code)
+
+
+def _gradient_update(problem: Problem, plan: Plan) -> tuple[str, str]:
+    """Returns what the rule needs before the loop, and its update."""
+    copier = Copier(new_rule(plan))
+    needs, statements, direction = copier.inline("direction")
+    update = [
+        statements,
+        f"theta = theta - rate * {direction if direction.isidentifier() else f'({direction})'}",
+    ]
+    for name in penalty_methods(problem, "shrink"):
+        has_gain = plan.rule.gain is not Rule.gain
+        needs = blocks(needs, copier.functions("gain") if has_gain else "")
+        update.append(f"theta = {name}(theta, {'rate * gain()' if has_gain else 'rate'})")
+    return needs, lines(*update)
+
+
+def _curvature_update(problem: Problem, plan: Plan) -> tuple[str, str]:
+    needs, update = "", ["direction = newton_direction(theta)"]
+    if plan.rule is BFGS:
+        needs = "visited = []"
+        update = [
+            f"visited = [*visited[-{BFGS.max_pairs}:], (theta.ravel(), g.ravel())]",
+            "direction = bfgs_direction(*visited[-1]).reshape(theta.shape)",
+        ]
+    if plan.method.rate is not None:
+        return needs, lines(*update, "theta = theta - rate * direction")
+    lengthening = ", may_lengthen=True" if plan.rule is BFGS and not problem.spec.l1 else ""
+    return needs, lines(*update, f"theta = line_search(theta, direction{lengthening})")
 
 
 def _search(problem: Problem) -> Iterator[str]:

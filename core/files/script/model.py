@@ -1,8 +1,10 @@
 """The parts of a script that define the model and print the result."""
 
-from core.engine.problem import Problem
 from core.files.script.code import Section, blocks, function, lines
+from core.files.script.from_lecture import Copier
 from core.formatting import exact
+from core.lecture.penalties import Penalty
+from core.training.problem import Problem
 from core.words import tr
 
 
@@ -42,32 +44,51 @@ def scaling_section(problem: Problem) -> Section:
 def penalty_code(problem: Problem) -> str:
     return lines(
         *(
-            f"{name} = np.append(0, np.full(Z.shape[1] - 1, {exact(strength)} / m))  # the intercept is free"
-            for name, strength in (("l2", problem.spec.l2), ("l1", problem.spec.l1))
-            if strength
+            f"{name} = np.append(0, np.full(Z.shape[1] - 1, {exact(value)} / m))  # the intercept is free"
+            for name, value in problem.spec.lambdas.items()
         )
     )
 
 
+def penalty_methods(problem: Problem, method: str) -> dict[str, str]:
+    """Returns the name and the definition of a function for each penalty that has this method of its own."""
+    found = {}
+    for name, penalty in zip(problem.twin.lambdas, problem.twin.penalties, strict=True):
+        if getattr(type(penalty), method) is not getattr(Penalty, method):
+            called = f"{type(penalty).__name__.lower()}_{method}"
+            found[called] = Copier(penalty, strengths=name, **{method: called}).functions(method)
+    return found
+
+
+def loss_code(problem: Problem) -> tuple[str, str]:
+    """Returns the functions that every script needs, and those that only its curvature does."""
+    copier = Copier(problem.loss, value="loss", hessian="loss_hessian")
+    needed = (
+        ("value", "derivative") if problem.loss.link == "identity" else ("predict", "value", "derivative")
+    )
+    return copier.functions(*needed), copier.functions("hessian")
+
+
 def model_section(problem: Problem) -> Section:
-    spec, loss, scores = problem.spec, problem.loss.script(), scores_of(problem)
-    penalties = penalty_code(problem)
-    price = " + np.sum(l2 * theta**2) / 2" * bool(spec.l2) + " + np.sum(l1 * np.abs(theta))" * bool(spec.l1)
-    gradient = "errors.T @ Z / len(y)" if problem.target.outputs > 1 else "Z.T @ errors / len(y)"
+    scores = scores_of(problem)
+    values, gradients = penalty_methods(problem, "value"), penalty_methods(problem, "gradient")
+    cost = [f"np.mean(loss({scores}, y))", *(f"np.sum({name}(theta))" for name in values)]
+    of_loss = "errors.T @ Z / len(y)" if problem.target.outputs > 1 else "Z.T @ errors / len(y)"
+    gradient = [of_loss, *(f"{name}(theta)" for name in gradients)]
     code = blocks(
-        penalties,
-        loss.setup,
-        function("loss(score, y)", loss.value),
-        function("derivative(score, y)", loss.derivative),
-        function("cost(theta, Z, y)", f"return np.mean(loss({scores}, y)){price}"),
+        penalty_code(problem),
+        loss_code(problem)[0],
+        *values.values(),
+        *gradients.values(),
+        *penalty_methods(problem, "shrink").values(),
+        function("cost(theta, Z, y)", f"return {' + '.join(cost)}"),
         function(
-            "gradient(theta, Z, y)",
-            f"errors = derivative({scores}, y)",
-            f"return {gradient}{' + l2 * theta' * bool(spec.l2)}",
+            "gradient(theta, Z, y)", f"errors = derivative({scores}, y)", f"return {' + '.join(gradient)}"
         ),
     )
     sentences = [tr("A row's score is a weighted sum of its terms."), tr(problem.loss.explanation)]
-    sentences += [tr("Large weights add a penalty.")] * bool(penalties)
+    if values:
+        sentences.append(tr("Large weights add a penalty."))
     return Section(tr("The model and its cost"), " ".join(sentences), code)
 
 

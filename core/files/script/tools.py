@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from core.engine.losses.base import NumberLoss
-from core.engine.problem import Problem
-from core.engine.reference.directions import ENOUGH_GAIN, FLAT_ENOUGH, MOST_TRIALS
-from core.engine.reference.interior_point import CENTRING
 from core.files.script.code import array, blocks, function, lines
-from core.files.script.model import scores_of, zeros_code
+from core.files.script.from_lecture import Copier
+from core.files.script.model import loss_code, penalty_methods, scores_of, zeros_code
+from core.lecture.losses import NumberLoss
+from core.solvers.interior_point import CENTRING
+from core.solvers.newton import ENOUGH_GAIN, FLAT_ENOUGH, MAX_TRIALS, make_bfgs
+from core.training.problem import Problem
 
 
 def _factors(problem: Problem) -> str:
@@ -21,14 +22,13 @@ def _factors(problem: Problem) -> str:
 
 
 def _hessian(problem: Problem) -> str:
-    second = f"second_derivative({scores_of(problem)}, y)"
-    summed = f"(Z.T * {second}) @ Z"
-    if problem.target.outputs > 1:
-        summed = f'np.einsum("ijk,ia,ib->jakb", {second}, Z, Z, optimize=True).reshape(theta.size, -1)'
-    ridge = " + np.diag(np.resize(l2, theta.size))" if problem.spec.l2 else ""
+    curvatures = penalty_methods(problem, "curvature")
+    parts = [
+        f"loss_hessian(Z, {scores_of(problem)}, y) / m",
+        *(f"np.diag({name}(theta).ravel())" for name in curvatures),
+    ]
     return blocks(
-        function("second_derivative(score, y)", problem.loss.script().second_derivative),
-        function("hessian(theta)", f"return {summed} / m{ridge}"),
+        loss_code(problem)[1], *curvatures.values(), function("hessian(theta)", f"return {' + '.join(parts)}")
     )
 
 
@@ -76,56 +76,51 @@ def lasso_direction(theta, g, H):
             w[room.argmin()] = 0
     return theta - w'''
 
-_BFGS_DIRECTION = '''\
-def bfgs_direction(visited):
-    """The last gradient, divided by the curvature that the moves and the changes of gradient suggest."""
-    theta, g = visited[-1]
-    pairs = [(move, change) for move, change in np.diff(visited, axis=0) if move @ change > 0]
-    inverse = first_guess
-    if pairs:
-        move, change = pairs[-1]
-        inverse = inverse * (move @ change) / (change @ inverse @ change)
-    for move, change in pairs:
-        kept = np.eye(len(g)) - np.outer(move, change) / (move @ change)
-        inverse = kept @ inverse @ kept.T + np.outer(move, move) / (move @ change)
-    return {direction}'''
-
 
 def _bfgs_direction(problem: Problem) -> str:
-    objective, outputs = problem.objective, problem.target.outputs
-    if problem.is_linear:
-        guess = f"first_guess = np.diag(1 / (np.mean(Z**2, axis=0){' + l2' * bool(objective.l2)}))"
+    twin, outputs = problem.twin, problem.target.outputs
+    if problem.loss.link != "logit":
+        guess = [f"guess = np.diag(1 / (np.mean(Z**2, axis=0){' + l2' if twin.l2 else ''}))"]
     else:
-        is_flat = len(objective.flat) > 0
-        guess = lines(
-            f"at_zero = Z.T @ Z / m{' + np.diag(l2)' * bool(objective.l2)}",
-            f"flat = {array(objective.flat_pulls)}" if is_flat else "",
-            "at_zero[1:, 1:] += flat.T @ flat  # some curvature where redundant terms leave none" * is_flat,
-            "first_guess = 4 * np.linalg.inv(at_zero)"
-            if outputs == 1
-            else f"first_guess = {outputs} * np.kron(np.eye({outputs}), np.linalg.inv(at_zero))",
-        )
-    direction = "lasso_direction(theta, g, np.linalg.inv(inverse))" if objective.l1 else "inverse @ g"
-    return blocks(guess, _BFGS_DIRECTION.format(direction=direction))
+        guess = [f"at_zero = Z.T @ Z / m{' + np.diag(l2)' if twin.l2 else ''}"]
+        if len(twin.null_space):
+            guess.append(f"flat = {array(twin.null_space_rows)}")
+            guess.append(
+                "at_zero[1:, 1:] += flat.T @ flat  # some curvature where redundant terms leave none"
+            )
+        inverse = "4 * np.linalg.inv(at_zero)"
+        if outputs > 1:
+            inverse = f"{outputs} * np.kron(np.eye({outputs}), np.linalg.inv(at_zero))"
+        guess.append(f"guess = {inverse}")
+    direction = "divide_by_curvature(g)"
+    if twin.l1:
+        direction = "lasso_direction(theta, g, np.linalg.inv(divide_by_curvature(np.eye(len(g)))))"
+    return blocks(
+        lines(*guess),
+        function("first_guess(vectors)", "return vectors @ guess"),
+        Copier(make_bfgs(twin, [])).functions("divide_by_curvature"),
+        function("bfgs_direction(theta, g)", f"return {direction}"),
+    )
 
 
 def _line_search(problem: Problem) -> str:
     ridge = " + np.sum(l2 * theta**2)" if problem.spec.l2 else ""
     lasso = " + np.sum(l1 * (np.abs(theta) - np.abs(theta - direction)))" if problem.spec.l1 else ""
+    has_long_steps = problem.loss.link != "identity"
     longest = lines(
         "longest = 10 + 2 * typical_score(theta)  # where the cost is almost straight, a step would leap",
         "rate = longest / max(longest, typical_score(direction))",
     )
     return blocks(
         function("typical_score(theta)", f"return np.sqrt(np.sum(({scores_of(problem)}) ** 2) / m{ridge})")
-        * (not problem.is_linear),
+        * has_long_steps,
         function(
             "line_search(theta, direction, may_lengthen=False)",
             '"""The whole step, or one that is halved or doubled until it gains enough."""',
-            "rate = 1" if problem.is_linear else longest,
+            longest if has_long_steps else "rate = 1",
             "before, too_short, too_long = cost(theta, Z, y), 0, np.inf",
             f"promised = np.vdot(gradient(theta, Z, y), direction){lasso}",
-            f"for _ in range({MOST_TRIALS}):",
+            f"for _ in range({MAX_TRIALS}):",
             "    after = theta - rate * direction",
             f"    if not cost(after, Z, y) <= before * (1 + 1e-13) - {ENOUGH_GAIN} * rate * promised:",
             "        too_long = rate",
@@ -163,7 +158,7 @@ def _optimum(problem: Problem) -> str:
     bound = "delta" if loss.delta else "1"
     return function(
         "optimum()",
-        '"""An interior point method: each row pulls on the line, by no more than a bound."""',
+        '"""An interior point method: each row has a dual variable, which is kept within a bound."""',
         f"A, b, softness = Z, y - np.median(y), np.full(m, {int(loss.delta > 0)})",
         lines(
             "# Each weight's L1 penalty is one more row, whose target is 0.",
@@ -176,13 +171,13 @@ def _optimum(problem: Problem) -> str:
         f"room, parts = np.full((2, len(b)), float({bound})), np.maximum([-b, b], 0) + np.mean(np.abs(b))",
         "first_gap = np.mean(room * parts)",
         "for _ in range(200):",
-        "    pulls, gap = (room[1] - room[0]) / 2, np.mean(room * parts)",
+        "    duals, gap = (room[1] - room[0]) / 2, np.mean(room * parts)",
         "    if gap <= 1e-15 * first_gap:",
         "        break",
         f"    aims, stiffness = {CENTRING} * gap / room, parts / room",
         "    weights = 1 / (softness + stiffness.sum(axis=0))",
-        "    misfit = A @ theta - b - softness * pulls - aims[0] + aims[1]",
-        "    system, right = (A.T * weights) @ A + ridge, A.T @ (pulls + weights * misfit) + ridge @ theta",
+        "    misfit = A @ theta - b - softness * duals - aims[0] + aims[1]",
+        "    system, right = (A.T * weights) @ A + ridge, A.T @ (duals + weights * misfit) + ridge @ theta",
         "    move = -np.linalg.solve(system + np.diag(1e-15 * np.diag(system)), right)",
         "    room_moves = np.outer([-1, 1], weights * (A @ move + misfit))",
         "    part_moves = aims - parts - stiffness * room_moves",
@@ -191,7 +186,7 @@ def _optimum(problem: Problem) -> str:
         "    room, parts = room + share * room_moves, parts + share * part_moves",
         lines(
             "is_idle = np.abs(theta * np.linalg.norm(A, axis=0))[1:] <= 1e-7 * np.linalg.norm(b)",
-            f"theta[1:][is_idle & (np.abs(pulls[m:]) < 0.999999 * {bound})] = 0",
+            f"theta[1:][is_idle & (np.abs(duals[m:]) < 0.999999 * {bound})] = 0",
         )
         * bool(spec.l1),
         "theta[0] += np.median(y)",

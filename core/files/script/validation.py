@@ -1,9 +1,9 @@
 """The part of a script that cross-validates."""
 
-from core.engine.problem import Problem
 from core.files.script.code import Section, indented, lines
 from core.files.script.data import has_fills
 from core.files.script.model import penalty_code, scaling_code, scores_of
+from core.training.problem import Problem
 from core.words import tr
 
 
@@ -31,13 +31,17 @@ def validation_section(problem: Problem) -> Section:
         "theta = optimum()",
         f"unseen[held_out] = {scores_of(problem).replace('Z', 'Z_test')}",
     )
-    error = "np.sqrt(np.mean((unseen - y_all) ** 2))" if problem.is_linear else "np.mean(loss(unseen, y_all))"
+    shape = "(m, len(classes))" if problem.target.outputs > 1 else "m"
+    predicted = "unseen" if problem.loss.link == "identity" else "predict(unseen)"
+    name, error = "RMSE", f"np.sqrt(np.mean(({predicted} - y_all) ** 2))"
+    if problem.target.classes:
+        name, error = "log loss", "np.mean(loss(unseen, y_all))"
     code = lines(
         folds,
-        "X_all, y_all, unseen = X, y, np.zeros(y.shape)",
+        f"X_all, y_all, unseen = X, y, np.zeros({shape})",
         "for held_out in folds:",
         indented(each_fold),
-        f'print(f"cross-validated {"RMSE" if problem.is_linear else "log loss"}: {{{error}:.10g}}")',
+        f'print(f"cross-validated {name}: {{{error}:.10g}}")',
     )
     notes = [
         tr("Each fold of the training rows is held out in turn, and predicted by the best fit to the rest.")

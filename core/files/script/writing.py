@@ -11,7 +11,6 @@ from pathlib import Path
 
 from core.document.so_far import run_so_far
 from core.document.tab_state import TabState
-from core.engine.run import Run
 from core.files.atomic import write_text
 from core.files.csv_output import batches_of, number_strip, write_csv
 from core.files.script.code import WIDTH, Section, lines, quoted
@@ -21,6 +20,7 @@ from core.files.script.model import model_section, result_section, scaling_secti
 from core.files.script.tools import tools_for
 from core.files.script.validation import validation_section
 from core.progress import checkpoint
+from core.training.run import Run
 from core.words import tr, trn
 
 # More than this would bury the code.
@@ -68,7 +68,7 @@ def write_notebook(state: TabState, path: Path) -> Path | None:
 def _title(run: Run) -> str:
     return (
         tr("Linear regression, step by step")
-        if run.problem.is_linear
+        if not run.problem.target.classes
         else tr("Logistic regression, step by step")
     )
 

@@ -7,11 +7,11 @@ are true of that run, and may be false of another. Only a task with a goal leave
 from collections.abc import Callable, Collection, Iterator
 
 from core.document.tab_state import TabState
-from core.engine.run import Run
 from core.formatting import percent
 from core.lessons.playing.conditions import Condition
-from core.lessons.playing.settings import CONTROL_OF, SETTINGS, START_AGAIN, changed_cells, differences
+from core.lessons.playing.settings import START_AGAIN, ask_for, changed_cells, differences
 from core.lessons.playing.staging import Exercise, run_of
+from core.training.run import Run
 from core.words import tr
 
 # For each race: what its runs differ in, and how many different ones it has at least.
@@ -38,7 +38,7 @@ def instructions(exercise: Exercise) -> list[str]:
 
 def _free(exercise: Exercise) -> set[str]:
     task = exercise.step.task
-    free = {name for name, control in CONTROL_OF.items() if control in exercise.controls} | {
+    free = {"typed" if control == "predict" else control for control in exercise.controls} | {
         *exercise.changes
     }
     raced = {"method", "rate", "batch_size", "falling_rate", *(["scaling"] if task.race == "scaling" else [])}
@@ -87,7 +87,7 @@ def _ask(name: str, exercise: Exercise, state: TabState) -> str:
         if field not in goal.typed:
             return tr("Empty the field for “{name}”.", name=field)
         return tr("Type {value} for “{name}”.", value=goal.typed[field], name=field)
-    return SETTINGS[name].ask(SETTINGS[name].read(goal))
+    return ask_for(name, goal)
 
 
 def _progress(exercise: Exercise, state: TabState) -> Iterator[str]:

@@ -10,13 +10,13 @@ from core.analysis.prediction import Prediction, predict
 from core.analysis.prediction_fields import feature_values, read_fields
 from core.analysis.scores import Scores, score_rows
 from core.document.tab_state import TabState
-from core.engine.losses.logistic import logit
-from core.engine.model import Model
-from core.engine.problem import Problem
-from core.engine.run import Run
-from core.engine.step import Step
 from core.errors import UserError
+from core.lecture.losses import logit
 from core.lessons.playing.settings import typed_values
+from core.model.model import Model
+from core.solvers.twin import Step
+from core.training.problem import Problem
+from core.training.run import Run
 from core.words import quote, tr
 
 
@@ -56,7 +56,9 @@ class FactReader:
 
     @property
     def extent(self) -> tuple[float, float, float]:
-        return self.problem.extents[self._find([feature.name for feature in self.problem.recipe.features])]
+        return self.problem.design.extents[
+            self._find([feature.name for feature in self.problem.recipe.features])
+        ]
 
     @cached_property
     def _train(self) -> Scores:
@@ -76,7 +78,11 @@ class FactReader:
         return confusion[actual][predicted] if len(confusion) == 2 else None
 
     def cost(self) -> float:
-        return 0 if self.problem.perfect and self.problem.is_at_optimum(self.step.theta) else self.step.cost
+        return (
+            0
+            if self.problem.design.perfect and self.problem.is_at_optimum(self.step.theta)
+            else self.step.cost
+        )
 
     def coefficient(self, parameter: int) -> float:
         """Scaling and unscaling can leave a trace where there was an exact zero."""
@@ -103,7 +109,7 @@ class FactReader:
         return round(float(np.degrees(np.arccos(np.clip(cosine, -1, 1)))), 0)
 
     def gap(self) -> float | None:
-        if self.problem.perfect or self.problem.optimum.separated or not self.problem.optimum.cost:
+        if self.problem.design.perfect or self.problem.optimum.separated or not self.problem.optimum.cost:
             return None
         return (
             0
@@ -126,7 +132,7 @@ class FactReader:
         return predict(self.problem, self.model, feature_values(self.problem, given))
 
     def prediction(self) -> float | None:
-        return float(self._predicted().value) if self.problem.is_linear else None
+        return None if self.problem.target.classes else float(self._predicted().value)
 
     def chance(self) -> float | None:
         chances = list((self._predicted().probabilities or {}).values())
@@ -134,7 +140,7 @@ class FactReader:
 
     def boundary(self) -> float | None:
         """The feature's value at which the chance equals the threshold."""
-        if self.problem.is_linear or len(self.step.theta) != 2 or self.problem.spec.log_features:
+        if not self.problem.target.classes or len(self.step.theta) != 2 or self.problem.spec.log_features:
             return None
         (intercept, slope), threshold = self.model.coefficients[0], self.state.threshold
         return (logit(threshold) - intercept) / slope

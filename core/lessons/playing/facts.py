@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.analysis.validation.cross_validation import cross_validate
+from core.analysis.folds import make_folds
+from core.analysis.held_out import held_out
 from core.document.coursework import Figure
 from core.document.tab_state import TabState
 from core.errors import UserError
 from core.lessons.mistakes import did_you_mean
 from core.lessons.playing.fact_reader import FactReader, typed_value
-from core.lessons.playing.settings import SETTINGS
+from core.lessons.playing.settings import TASK_SETTINGS, setting_value
 from core.lessons.playing.staging import Exercise, run_of
+from core.model.settings import SETTINGS
 from core.words import later, tr
 
 
@@ -33,7 +35,7 @@ FACTS = {
     "intercept": Fact(later("Intercept b"), lambda r: r.coefficient(0)),
     "steps": Fact(later("Steps taken"), lambda r: r.step.number),
     "epochs": Fact(later("Epochs"), lambda r: r.run.passes(r.step.number)),
-    "rate": Fact(later("Learning rate"), lambda r: r.run.plan.rate),
+    "rate": Fact(SETTINGS["rate"].label, lambda r: r.run.plan.rate),
     "rate_limit": Fact(later("Limit of the rate"), lambda r: r.run.plan.stable_below),
     "rmse": Fact(later("Typical error in training"), lambda r: r.score("rmse")),
     "mae": Fact(later("Average error in training"), lambda r: r.score("mae")),
@@ -44,7 +46,7 @@ FACTS = {
     "test_accuracy": Fact(later("Accuracy in the test"), lambda r: r.test_score("accuracy"), is_share=True),
     "cv_error": Fact(
         later("Error from cross-validation"),
-        lambda r: cross_validate(r.problem).error,
+        lambda r: held_out(r.problem, make_folds(r.problem)).whole().error,
     ),
     "typed": Fact(later("Typed value"), FactReader.typed, digits=10),
     # As many digits as in the window.
@@ -59,11 +61,11 @@ FACTS = {
     "lowest": Fact(later("Smallest value of the feature"), lambda r: r.extent[0]),
     "highest": Fact(later("Largest value of the feature"), lambda r: r.extent[2]),
     "features": Fact(later("Number of features"), lambda r: len(r.problem.spec.features or ())),
-    "degree": Fact(later("Degree"), lambda r: r.problem.spec.degree),
-    "penalty": Fact(later("Penalty"), lambda r: r.problem.spec.l2),
+    "degree": Fact(SETTINGS["degree"].label, lambda r: r.problem.spec.degree),
+    "penalty": Fact(SETTINGS["l2"].label, lambda r: r.problem.spec.l2),
     "parameters": Fact(later("Numbers learned"), lambda r: len(r.step.theta)),
     "left_out": Fact(
-        later("Terms left out"), lambda r: len(r.problem.all_terms) - len(r.problem.recipe.terms)
+        later("Terms left out"), lambda r: len(r.problem.design.all_terms) - len(r.problem.recipe.terms)
     ),
     "rows_per_step": Fact(later("Rows in a step"), lambda r: r.run.plan.batch_size or r.rows),
     "steps_per_epoch": Fact(later("Steps in an epoch"), lambda r: r.run.plan.updates_per_epoch(r.rows)),
@@ -85,7 +87,7 @@ def check_name(name: str) -> tuple[str, str, str]:
     """`name` is [whose.]fact[:term]. With "task" as whose, it is a setting that the task asks for."""
     parts = _NAME.fullmatch(name.strip())
     whose, fact, term = parts.groups("") if parts else ("", "", "")
-    known = [*SETTINGS, "typed"] if whose == "task" else list(FACTS)
+    known = [*TASK_SETTINGS, "threshold", "typed"] if whose == "task" else list(FACTS)
     if fact not in known or not (whose == "task" or _WHOSE.fullmatch(whose)):
         advice = "" if fact in known else did_you_mean(fact, known)
         raise UserError(tr("“{name}” is not a fact.", name=name[:60]), advice)
@@ -102,7 +104,7 @@ def figure(name: str, exercise: Exercise, state: TabState) -> Figure | None:
     """None if this run has no such number."""
     whose, fact, term = check_name(name)
     if whose == "task":
-        asked = typed_value(exercise.goal, term) if fact == "typed" else SETTINGS[fact].read(exercise.goal)
+        asked = typed_value(exercise.goal, term) if fact == "typed" else setting_value(fact, exercise.goal)
         return Figure(float(asked), digits=10) if isinstance(asked, int | float) else None
     reader = _reader(whose, exercise, state, term)
     with np.errstate(all="ignore"):

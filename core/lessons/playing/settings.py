@@ -1,141 +1,59 @@
-"""The settings that a lesson can name: how each is read from a tab, and the control that changes it."""
+"""A lesson compares a tab's settings with those that its task wants, and asks for the ones that differ."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any
 
 from core.analysis.prediction_fields import read_fields
-from core.analysis.validation.folds import USUAL_FOLDS
 from core.document.tab_state import TabState
-from core.engine.settings import LOSS_LABELS, OPTIMIZER_LABELS
 from core.formatting import number
+from core.model.settings import SETTINGS, USUAL_FOLDS, OneOf, Switch
 from core.words import later, quote, tr
-
-
-@dataclass(frozen=True)
-class Setting:
-    # Its place in a TabState.
-    path: str
-    control: str | None
-    # Asks the student for a value.
-    ask: Callable[[Any], str]
-
-    def read(self, state: TabState) -> Any:
-        return attrgetter(self.path)(state)
-
-
-def _numbered(sentence: str, if_empty: str = "", times: float = 1) -> Callable[[Any], str]:
-    def ask(value: Any) -> str:
-        return tr(if_empty) if value is None else tr(sentence, value=number(times * value, 10))
-
-    return ask
-
-
-def _chosen(sentences: dict[Any, str]) -> Callable[[Any], str]:
-    return lambda value: tr(sentences[value])
-
-
-def _listed(sentence: str, if_empty: str) -> Callable[[Any], str]:
-    return lambda names: tr(sentence, names=tuple(map(quote, names))) if names else tr(if_empty)
-
-
-def _ask_folds(count: int | str | None) -> str:
-    if count == "loo":
-        return tr("Use one fold for each row.")
-    return tr("Set the number of folds to {value}.", value=count) if count else tr(START_AGAIN)
-
 
 START_AGAIN = later("Choose “Set this step up again”.")
 
-# In the order in which a student is asked for them.
-SETTINGS = {
-    "features": Setting(
-        "spec.features", "features", _listed(later("Use these features: {names}."), START_AGAIN)
-    ),
-    "terms": Setting(
-        "spec.terms", None, _listed(later("Add these terms: {names}."), later("Remove the added terms."))
-    ),
-    "missing": Setting(
-        "spec.missing",
-        "missing",
-        _chosen(
-            {
-                "auto": START_AGAIN,
-                "skip": later("Skip the rows with blanks."),
-                "fill": later("Fill the blanks."),
-            }
-        ),
-    ),
-    "log_features": Setting(
-        "spec.log_features",
-        None,
-        _listed(later("Use the log of {names}."), later("Do not use the log of any feature.")),
-    ),
-    "log_target": Setting(
-        "spec.log_target",
-        "log_target",
-        _chosen(
-            {True: later("Use the log of the target."), False: later("Do not use the log of the target.")}
-        ),
-    ),
-    "degree": Setting("spec.degree", "degree", _numbered(later("Set the degree to {value}."))),
-    "loss": Setting("spec.loss", "loss", lambda name: tr("Choose “{name}”.", name=tr(LOSS_LABELS[name]))),
-    "huber_delta": Setting(
-        "spec.huber_delta", "huber_delta", _numbered(later("Set Huber's δ to {value}."), START_AGAIN)
-    ),
-    "penalty": Setting("spec.l2", "penalty", _numbered(later("Set the penalty to {value}."))),
-    "l1": Setting("spec.l1", "l1", _numbered(later("Set the L1 penalty to {value}."))),
-    "test_size": Setting(
-        "spec.test_size", "test_size", _numbered(later("Set the test rows to {value}%."), times=100)
-    ),
-    "seed": Setting("spec.seed", "seed", _numbered(later("Set the seed to {value}."))),
-    "folds": Setting("spec.folds", "folds", _ask_folds),
-    "scaling": Setting(
-        "spec.scaling",
-        "scaling",
-        _chosen(
-            {
-                "standard": later("Turn scaling on."),
-                "none": later("Turn scaling off."),
-                "minmax": later("Choose min-max scaling."),
-            }
-        ),
-    ),
-    "method": Setting(
-        "method.optimizer", "method", lambda name: tr("Choose “{name}”.", name=tr(OPTIMIZER_LABELS[name]))
-    ),
-    "rate": Setting(
-        "method.rate",
-        "rate",
-        _numbered(later("Set the rate to {value}."), later("Let the app choose the rate.")),
-    ),
-    "steps": Setting(
-        "method.steps",
-        "steps",
-        _numbered(later("Set the number of steps to {value}."), later("Empty the number of steps.")),
-    ),
-    "epochs": Setting(
-        "method.epochs",
-        "epochs",
-        _numbered(later("Set the number of epochs to {value}."), later("Empty the number of epochs.")),
-    ),
-    "batch_size": Setting(
-        "method.batch_size", "batch_size", _numbered(later("Set the batch size to {value}."))
-    ),
-    "falling_rate": Setting(
-        "method.falling_rate",
-        "falling_rate",
-        _chosen({True: later("Let the rate fall."), False: later("Do not let the rate fall.")}),
-    ),
-    "threshold": Setting("threshold", "threshold", _numbered(later("Move the threshold to {value}."))),
+# These are the settings that a task can change, by their names in a lesson file.
+TASK_SETTINGS = {each.lesson_key: each for each in SETTINGS.values() if each.is_in_lessons}
+# The control that changes each part of a task has the same name, apart from these.
+_OTHER_CONTROLS = {"terms": None, "log_features": None, "cells": None, "typed": "predict"}
+# A lesson shows the beginner's controls for these, which have words of their own.
+_OWN_SENTENCES = {
+    ("scaling", "standard"): later("Turn scaling on."),
+    ("scaling", "none"): later("Turn scaling off."),
+    ("rate", None): later("Let the app choose the rate."),
+    ("folds", "loo"): later("Use one fold for each row."),
+    ("folds", None): START_AGAIN,
+    ("missing", "auto"): START_AGAIN,
 }
-# The rest are parts of the table, or text.
-CONTROL_OF = {name: each.control for name, each in SETTINGS.items()} | {
-    "exclude": "exclude",
-    "typed": "predict",
-}
+
+
+def control_of(name: str) -> str | None:
+    return _OTHER_CONTROLS.get(name, name)
+
+
+def setting_value(name: str, state: TabState) -> Any:
+    """Returns the threshold, or the value of one of `TASK_SETTINGS`."""
+    return state.threshold if name == "threshold" else TASK_SETTINGS[name].value(state.spec, state.method)
+
+
+def ask_for(name: str, wanted: TabState) -> str:
+    """Returns the sentence that asks the student to give a setting the value that it has in `wanted`."""
+    value = setting_value(name, wanted)
+    if name == "threshold":
+        return tr("Move the threshold to {value}.", value=number(value, 10))
+    setting = TASK_SETTINGS[name]
+    label = tr(setting.label)
+    if sentence := _OWN_SENTENCES.get((name, value)):
+        return tr(sentence)
+    if isinstance(setting.kind, OneOf):
+        return tr("Choose “{name}”.", name=setting.shown(value))
+    if isinstance(setting.kind, Switch):
+        return (
+            tr("Turn on “{setting}”.", setting=label) if value else tr("Turn off “{setting}”.", setting=label)
+        )
+    if value is None or value == ():
+        return tr("Leave “{setting}” empty.", setting=label)
+    shown = tuple(map(quote, value)) if isinstance(value, tuple) else setting.shown(value)
+    return tr("Set “{setting}” to {value}.", setting=label, value=shown)
 
 
 def typed_values(state: TabState) -> dict[str, float]:
@@ -144,17 +62,14 @@ def typed_values(state: TabState) -> dict[str, float]:
 
 
 def differences(state: TabState, wanted: TabState) -> list[str]:
-    """The settings to change. One that has no effect on the wanted run is not among them."""
-    idle = {
-        "rate": wanted.method.optimizer == "exact",
-        "batch_size": wanted.method.optimizer != "minibatch",
-        "huber_delta": wanted.spec.loss != "huber",
-        "folds": {state.spec.folds, wanted.spec.folds} == {None, USUAL_FOLDS},
-    }
+    """Returns the names of what must be changed. A setting with no effect on the wanted run is left out."""
     found = [] if changed_cells(state, wanted) == [] else ["cells"]
     found += ["exclude"] if state.table.excluded != wanted.table.excluded else []
-    for name, setting in SETTINGS.items():
-        if not idle.get(name) and not _is_same(setting.read(state), setting.read(wanted)):
+    names = [name for name, each in TASK_SETTINGS.items() if each.applies(wanted.spec, wanted.method)]
+    if {state.spec.folds, wanted.spec.folds} == {None, USUAL_FOLDS}:
+        names.remove("folds")
+    for name in (*names, "threshold"):
+        if not _is_same(setting_value(name, state), setting_value(name, wanted)):
             found.append(name)
     return found + (["typed"] if wanted.typed and typed_values(state) != typed_values(wanted) else [])
 

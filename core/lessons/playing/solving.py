@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.comparison import race
+from core.analysis.races import race
 from core.document.building import built
 from core.document.changes import with_method, with_race
 from core.document.tab_state import TabState
-from core.engine.descent import descend
 from core.lessons.playing.checks import still_to_do
 from core.lessons.playing.staging import Exercise, run_of, trained
 from core.table import Floats
+from core.training.descend import descend
 
 MOST_HALVINGS = 30
 

@@ -1,5 +1,6 @@
 """A step's settings as the state of a tab: where the student starts, and what they must change it to."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
@@ -8,23 +9,23 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from core.analysis.comparison import comparable
 from core.analysis.prediction_fields import fields, read_fields
+from core.analysis.races import comparable
 from core.data.samples import SAMPLES
 from core.document.building import built, finished
 from core.document.changes import with_method
 from core.document.opening import sample_spec
 from core.document.tab_state import Origin, TabState
-from core.engine.problem import Problem
-from core.engine.run import Run
-from core.engine.settings import Method, Mode, Spec
 from core.errors import UserError
 from core.formatting import exact, regional
 from core.lessons.mistakes import Mistake, in_field
-from core.lessons.playing.settings import CONTROL_OF, SETTINGS, differences
+from core.lessons.playing.settings import TASK_SETTINGS, control_of, differences
 from core.lessons.playing.tables import edited, table_of
 from core.lessons.schema import CONTROLS, VIEWS, Lesson, LessonStep, Settings, Setup
+from core.model.settings import Method, Mode, Spec
 from core.table import Table
+from core.training.problem import Problem
+from core.training.run import Run
 from core.words import quote, tr, trn
 
 # These name a table's columns or rows, so they do not carry over to another table.
@@ -62,7 +63,7 @@ class Exercise:
     @cached_property
     def controls(self) -> list[str]:
         """Those that the task needs, and those that the step asks for."""
-        needed = {*self.step.controls, *(CONTROL_OF.get(name) for name in self.changes)}
+        needed = {*self.step.controls, *map(control_of, self.changes)}
         race = [f"race_{self.step.task.race}"] if self.step.task.until == "race" else []
         return [control for control in CONTROLS if control in needed] + race
 
@@ -146,18 +147,18 @@ def _state(setup: Setup, table: Table, field: str, earlier: TabState | None = No
     return replace(state, threshold=setup.threshold or 0.5, typed=typed, kept=kept, raced=kept, position=0)
 
 
-def _part(setup: Setup, part: str) -> dict[str, Any]:
-    """The settings that belong to the Spec or to the Method, under their names there."""
-    paths = {name: setting.path.partition(".") for name, setting in SETTINGS.items()}
-    return _given(**{own: getattr(setup, name) for name, (whose, _, own) in paths.items() if whose == part})
+def _part(setup: Setup, of_method: bool) -> dict[str, Any]:
+    """Returns the settings that belong to the Method, or else to the Spec, under their names there."""
+    settings = (each for each in TASK_SETTINGS.values() if each.is_of_method == of_method)
+    return _given(**{each.id: getattr(setup, each.lesson_key) for each in settings})
 
 
 def _method(setup: Setup) -> Method:
-    return replace(Method("batch"), **_part(setup, "method"))
+    return replace(Method("batch"), **_part(setup, of_method=True))
 
 
 def _spec(setup: Setup, table: Table, field: str) -> Spec:
-    given = _part(setup, "spec") | _given(**{name: getattr(setup, name) for name in _OF_THE_TARGET})
+    given = _part(setup, of_method=False) | _given(**{name: getattr(setup, name) for name in _OF_THE_TARGET})
     for name in sorted(given.keys() & {"target", "features", "log_features"}):
         with in_field(f"{field}.{name}"):
             for column in [given[name]] if name == "target" else given[name]:
@@ -166,9 +167,11 @@ def _spec(setup: Setup, table: Table, field: str) -> Spec:
 
 
 def _start(setup: Setup, problem: Problem) -> tuple[float, ...] | None:
-    size = problem.objective.size
+    size = problem.parameter_count
     if setup.start == "flat":
-        height = float(np.mean(problem.train.y())) if problem.is_linear else 0.0
+        height = 0.0 if problem.target.classes else float(np.mean(problem.train.y()))
+        if problem.loss.link == "log":
+            height = math.log(height)
         return (height, *[0.0] * (size - 1))
     if setup.start is not None and len(setup.start) != size:
         raise Mistake(

@@ -5,19 +5,27 @@ import io
 from dataclasses import replace
 from typing import Any
 
-from core.analysis.comparison import MOST_KEPT, comparable
+from core.analysis.races import MOST_KEPT, comparable
 from core.data.samples import SAMPLES, load_sample
 from core.document.building import built
 from core.document.changes import with_run
 from core.document.tab_state import TabState
-from core.engine.settings import Method, Spec
 from core.errors import UserError
-from core.lessons.playing.settings import SETTINGS, changed_cells, differences, typed_values
+from core.lessons.playing.settings import (
+    TASK_SETTINGS,
+    changed_cells,
+    differences,
+    setting_value,
+    typed_values,
+)
 from core.lessons.reading import check_size
 from core.lessons.schema import MOST_CELLS, Cell, ColumnKind, Settings, Setup
+from core.model.settings import Method, Spec
 from core.progress import checkpoint
 from core.table import Column, Table
 from core.words import tr
+
+_NAMES = (*TASK_SETTINGS, "threshold")
 
 
 def setup_of(state: TabState) -> Setup:
@@ -25,7 +33,7 @@ def setup_of(state: TabState) -> Setup:
     plain = replace(state, spec=Spec(), method=Method("batch"), threshold=0.5)
     spec = state.spec
     settings = {
-        name: value for name, each in SETTINGS.items() if (value := each.read(state)) != each.read(plain)
+        name: value for name in _NAMES if (value := setting_value(name, state)) != setting_value(name, plain)
     }
     others = [
         run
@@ -73,7 +81,7 @@ def task_between(before: TabState, after: TabState) -> dict[str, Any]:
 
 def _change(before: TabState, after: TabState) -> Settings:
     names = differences(before, after)
-    change = {name: SETTINGS[name].read(after) for name in names if name in SETTINGS}
+    change = {name: setting_value(name, after) for name in names if name in _NAMES}
     # In a lesson file, naming a method makes the rate automatic unless that is named too.
     if "method" in change or change.get("rate", 0) is None:
         change |= {"method": after.method.optimizer, "rate": after.method.rate}

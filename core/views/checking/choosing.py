@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from core.analysis.validation.cross_validation import CrossValidation
-from core.analysis.validation.curves import Curve, error_name
-from core.analysis.validation.folds import Folds
-from core.analysis.validation.paths import CoefficientPath
-from core.engine.problem import Problem
+from core.analysis.curves import CoefficientPath, Curve
+from core.analysis.held_out import HeldOut, error_name
 from core.formatting import number
+from core.model.settings import SETTINGS
 from core.table import Floats
+from core.training.problem import Problem
 from core.views.columns import noise_of, without_noise
 from core.views.drawing.axis import Axis, named, span
 from core.views.drawing.chart import (
@@ -30,14 +29,8 @@ from core.views.drawing.chart import (
 from core.views.drawing.colours import class_colour
 from core.views.ids import CHECK_VIEWS
 from core.views.shown_rows import sample_note
-from core.words import later, tr, trn
+from core.words import tr, trn
 
-SETTINGS = {
-    "l2": later("ridge penalty λ"),
-    "l1": later("lasso penalty λ"),
-    "degree": later("degree"),
-    "rows": later("training rows"),
-}
 # For each setting, how many times the least error stays in view. Far worse ones would flatten the dip.
 HEADROOM = {"l2": 1.4, "l1": 1.4, "degree": 2.5, "rows": 2.5}
 MOST_NAMED_TERMS = 6
@@ -46,9 +39,10 @@ MOST_ROUNDS, MOST_PICTURED_ROWS = 12, 60
 
 def setting_axis(setting: str, values: Floats) -> tuple[Axis, Floats]:
     """With each value's place. A log scale has no 0, so no penalty at all sits at its left end."""
+    label = tr("training rows") if setting == "rows" else tr(SETTINGS[setting].label)
     if setting in ("degree", "rows"):
-        return span(tr(SETTINGS[setting]), values, kind="whole"), values
-    axis = span(tr(SETTINGS[setting]), values, scale="log")
+        return span(label, values, kind="whole"), values
+    axis = span(label, values, scale="log")
     return axis, np.maximum(values, axis.value(0.01))
 
 
@@ -78,7 +72,7 @@ def _highest_of_interest(setting: str, training: Floats, unseen: Floats) -> floa
 def curve_chart(problem: Problem, curve: Curve, can_click: bool = False) -> Chart:
     x, xs = setting_axis(curve.axis, np.asarray(curve.values, float))
     training, unseen = (without_noise(errors, noise_of(problem)) for errors in (curve.training, curve.unseen))
-    lows, highs = np.maximum(unseen - curve.spread, 0), unseen + curve.spread
+    lows, highs = np.maximum(unseen - curve.standard_error, 0), unseen + curve.standard_error
     top = _highest_of_interest(curve.axis, training, unseen)
     y = span(error_name(problem), np.minimum([*training, *lows, *highs], top))
     label = trn("unseen rows ({count} fold)", "unseen rows ({count} folds)", curve.folds)
@@ -117,8 +111,9 @@ def path_chart(problem: Problem, setting: str, path: CoefficientPath, can_click:
     return Chart(tr("Coefficient path"), x, y, marks, remarks(hint), description)
 
 
-def folds_chart(folds: Folds, found: CrossValidation) -> Chart:
+def folds_chart(found: HeldOut) -> Chart:
     """The first rows of the table, and the round in which each is held out."""
+    folds, by_fold = found.folds, found.by_fold
     fold_of_row = folds.fold_of_row[:MOST_PICTURED_ROWS]
     count = len(fold_of_row)
     rounds = np.arange(folds.count) if folds.count <= MOST_ROUNDS else np.unique(fold_of_row)[:MOST_ROUNDS]
@@ -136,7 +131,7 @@ def folds_chart(folds: Folds, found: CrossValidation) -> Chart:
             (is_held, "model", 1.0, "unseen"),
         )
     ]
-    names = (f"{number(k + 1)}: {number(found.by_fold[k], 3)}" for k in rounds[::-1].tolist())
+    names = (f"{number(k + 1)}: {number(by_fold[k], 3)}" for k in rounds[::-1].tolist())
     keys = [Key(tr("trains the model"), "data", "square"), Key(tr("held out"), "model", "square")]
     some = trn("{shown} of {count} round", "{shown} of {count} rounds", folds.count, shown=len(rounds))
     keys += remarks(

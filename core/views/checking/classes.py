@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from core.analysis.checks.calibration import calibration
-from core.analysis.scores import ranking, roc_curve, row_scores
-from core.engine.model import Model, decide
-from core.engine.problem import Problem
-from core.engine.rows import Rows
+from core.analysis.scores import calibration, ranking, roc_curve
 from core.formatting import number, percent, whole
+from core.model.model import Model, decide, row_scores
+from core.model.rows import Rows
 from core.table import Indices
+from core.training.problem import Problem
 from core.views.columns import chance_label, classes_of
 from core.views.drawing.axis import named, span
 from core.views.drawing.chart import (

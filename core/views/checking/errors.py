@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.analysis.checks.residuals import RowChecks, qq_points
-from core.engine.model import Model
+from core.analysis.residuals import RowChecks, qq_points
+from core.model.model import Model
 from core.table import Floats, Indices
 from core.views.columns import chance_label, classes_of, column_axis, noise_of, target_axis, without_noise
 from core.views.drawing.axis import span
@@ -25,8 +25,11 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
     """`against` names a column of the table, whether or not the model uses it."""
     problem, rows, scores = shown.problem, shown.table_rows, shown.scores(model)
     classes = classes_of(problem)
-    if problem.is_linear:
-        errors, xs = without_noise(shown.y - scores[0], noise_of(problem)), model.in_target_units(scores[0])
+    if not problem.target.classes:
+        errors, xs = (
+            without_noise(shown.y - model.loss.predict(scores[0]), noise_of(problem)),
+            model.values_from(scores[0]),
+        )
         x = target_axis(problem, xs, tr("predicted {name}", name=problem.target.name))
         if problem.target.log:
             x = span(x.label, xs, scale="log")
@@ -49,7 +52,7 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
         guide(x.ends, 0, dash=SOLID),
         *row_points(places, rows, shown.y if classes else 0, shown.is_test),
         *([] if x.levels else _average_error(xs, errors)),
-        *flagged(places, rows, [*unusual, *_far_off(rows, errors, problem.is_linear)]),
+        *flagged(places, rows, [*unusual, *([] if classes else _far_off(rows, errors))]),
     ]
     keys = group_keys(classes) + held_out_keys(shown.is_test, bool(classes))
     keys += remarks(shown.note, blanks_remark((xs, xs)) if against else "", remark)
@@ -57,9 +60,9 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
     return Chart(tr("Errors"), x, y, marks, keys, description)
 
 
-def _far_off(rows: Indices, errors: Floats, is_linear: bool) -> list[int]:
+def _far_off(rows: Indices, errors: Floats) -> list[int]:
     sizes = np.nan_to_num(np.abs(errors))
-    worst = np.argsort(-sizes)[: MOST_FAR_OFF * is_linear]
+    worst = np.argsort(-sizes)[:MOST_FAR_OFF]
     return rows[worst[sizes[worst] > FAR_OFF * np.sqrt(np.mean(sizes**2))]].tolist()
 
 

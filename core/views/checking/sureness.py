@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.analysis.checks.bootstrap import Bootstrap
+from core.analysis.bootstrap import Bootstrap
 from core.analysis.inference import Inference
-from core.engine.model import Model
-from core.engine.problem import Problem
 from core.formatting import number
+from core.model.model import Model
 from core.table import Floats
+from core.training.problem import Problem
 from core.views.columns import classes_of
 from core.views.drawing.axis import named, span
 from core.views.drawing.chart import (
@@ -45,8 +45,9 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
         half = inference.critical_value * (inference.std_errors[:, 1:] * spreads).ravel()[order]
         marks.append(Line(*segments(effects - half, heights, effects + half, heights), "model", tag="band"))
     marks.append(Points(effects, heights, "model", size=9, tag="model"))
-    label = tr("change in {name} for one standard deviation", name=problem.target.label)
-    label = label if problem.is_linear else tr("change in the score for one standard deviation")
+    label = tr("change in {name} for one standard deviation", name=model.score_label)
+    if problem.target.classes:
+        label = tr("change in the score for one standard deviation")
     x = span(label, [0, *effects, *(effects - half), *(effects + half)])
     y = named("", tuple(names[i] for i in order))
     largest = trn(

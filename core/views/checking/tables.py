@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from string import ascii_uppercase
 
-from core.analysis.checks.significance import Fact, nested_test
+from core.analysis.held_out import error_name
+from core.analysis.model_comparison import Comparison, compare_models
 from core.analysis.scores import Scores, score_meaning, score_name, score_text, score_values
-from core.analysis.validation.comparing import Comparison, compare_models
-from core.engine.problem import Problem
-from core.engine.run import Run
-from core.engine.settings import LOSS_LABELS
+from core.analysis.significance import Fact, nested_test
 from core.formatting import listed, number
+from core.model.settings import MODEL_SETTINGS, Method, unusual_phrases
+from core.training.problem import Problem
+from core.training.run import Run
 from core.views.description import Cells
 from core.words import tr, trc, trn
 
@@ -46,17 +47,13 @@ def distinct_models(runs: Iterable[Run]) -> list[list[Run]]:
 
 
 def _traits(problem: Problem) -> list[str]:
-    spec, names = problem.spec, [feature.label for feature in problem.recipe.features]
+    names = [feature.label for feature in problem.recipe.features]
     is_many = len(names) > MOST_NAMED_FEATURES
-    return [
-        trn("{count} feature", "{count} features", len(names)) if is_many else listed(names),
-        *(listed(spec.terms, MOST_NAMED_FEATURES),) * bool(spec.terms),
-        *(tr("degree {number}", number=spec.degree),) * (spec.degree > 1),
-        *(tr("ridge λ = {value}", value=spec.l2),) * bool(spec.l2),
-        *(tr("lasso λ = {value}", value=spec.l1),) * bool(spec.l1),
-        *(tr(LOSS_LABELS[spec.loss]),) * (spec.loss != "squared"),
-        *(tr("blanks filled"),) * bool(problem.design.row_use.filled),
-    ]
+    # The features' labels show their logs already.
+    settings = (each for each in MODEL_SETTINGS if each.id != "log_features")
+    traits = [trn("{count} feature", "{count} features", len(names)) if is_many else listed(names)]
+    traits += unusual_phrases(settings, problem.spec, Method())
+    return [*traits, tr("blanks filled")] if problem.design.row_use.filled else traits
 
 
 def model_cells(problems: Sequence[Problem], current: Problem, comparison: Comparison | None) -> Cells:
@@ -88,8 +85,8 @@ def compared(problems: Sequence[Problem], current: Problem) -> tuple[Comparison,
         "Measure: {error}. Each best fit is scored on {count} row ({folds}).",
         "Measure: {error}. Each best fit is scored on {count} rows ({folds}).",
         comparison.rows,
-        error=comparison.error_name,
-        folds=trn("{count} fold", "{count} folds", comparison.folds),
+        error=error_name(current),
+        folds=comparison.folds.text,
     )
     own = order[0]
     for k in reversed(order[1:]):

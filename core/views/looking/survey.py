@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from core import formatting
-from core.engine.recipe.target import Target
-from core.engine.rows import sample_places
+from core.model.rows import sample_places
+from core.model.target import Target
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Table
 from core.views.shown_rows import MOST_POINTS, sample_note

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from core.engine.losses.logistic import logit
-from core.engine.model import Model
+from core.lecture.losses import logit
+from core.model.model import Model
 from core.table import Floats
 from core.views.drawing.axis import Axis
 from core.views.drawing.chart import Curve
@@ -20,7 +20,7 @@ SUREST = 0.999
 def has_draggable_line(scene: Scene) -> bool:
     """Two handles fix two parameters."""
     return (
-        isinstance(scene, AlongOneFeature) and scene.problem.objective.size == 2 and scene.shows_every_number
+        isinstance(scene, AlongOneFeature) and scene.problem.parameter_count == 2 and scene.shows_every_number
     )
 
 
@@ -50,8 +50,9 @@ def theta_with_handle(scene: Scene, model: Model, handle: int, height: float) ->
     scores = model.scores([xs])[0]
     if model.target.classes:
         height = logit(min(max(height, 1 - SUREST), SUREST))
-    elif model.target.log:
-        height = math.log(max(height, 1e-3 * scene.shown.actual.min()))
+    elif model.score_is_log:
+        actual = scene.shown.actual
+        height = math.log(max(height, 1e-3 * actual[actual > 0].min(initial=actual.max() or 1)))
     scores[handle] = height
     return np.asarray(np.linalg.solve(model.scaler.apply(model.recipe, [xs]).T, scores))
 

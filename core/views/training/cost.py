@@ -5,10 +5,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.engine.run import Run
-from core.engine.settings import OPTIMIZER_LABELS
 from core.formatting import number
+from core.model.settings import OPTIMIZER_LABELS
 from core.table import Floats
+from core.training.run import Run
 from core.views.columns import cost_noise, without_noise
 from core.views.drawing.axis import Axis, span
 from core.views.drawing.chart import DASHED, DOTTED, Chart, Label, Line, Mark, Points, guide

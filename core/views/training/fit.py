@@ -7,10 +7,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.analysis.inference import Inference
-from core.engine.model import decide
-from core.engine.problem import Problem
 from core.formatting import number, percent
+from core.model.model import decide
 from core.table import Floats
+from core.training.problem import Problem
 from core.views.drawing.axis import Axis
 from core.views.drawing.chart import (
     DASHED,
@@ -68,12 +68,12 @@ def fit_chart(
     marks = scene.background(model, threshold)
     if inference and isinstance(scene, AlongOneFeature):
         marks += scene.bands(model, inference)
-    if squares and isinstance(scene, AlongOneFeature) and scene.problem.is_linear:
+    if squares and isinstance(scene, AlongOneFeature) and not scene.problem.target.classes:
         marks.append(_squares(scene, moment))
     marks += _trail(scene, moment) if len(lines) == 1 and not squares else []
     marks += row_points(places, shown.table_rows, groups, shown.is_test, _mistakes(scene, moment))
     keys = keys + held_out_keys(shown.is_test, bool(keys))
-    keys += [] if scene.problem.is_linear else [Key(tr("mistake"), "muted", "cross")]
+    keys += [Key(tr("mistake"), "muted", "cross")] if scene.problem.target.classes else []
     marks += [*_best_and_rivals(scene, moment), *lines, *_out_of_sight(scene.x, y, lines, moment)]
     if preview is not None:
         marks.append(_preview(scene, preview, threshold))
@@ -88,7 +88,7 @@ def fit_chart(
 
 def _height_axis(scene: Scene, moment: Moment, by_hand: bool) -> Axis:
     """Descent starts from 0, so 0 is in view. Where that squashes the data, only while the run lasts."""
-    if not scene.problem.is_linear:
+    if scene.problem.target.classes:
         return scene.y
     wide = scene.y.reaching(0)
     share = (scene.y.high - scene.y.low) / (wide.high - wide.low)
@@ -139,7 +139,7 @@ def _best_and_rivals(scene: Scene, moment: Moment) -> list[Mark]:
 def _mistakes(scene: Scene, moment: Moment) -> np.ndarray | bool:
     """A model of nothing but zeros has not yet said anything."""
     shown, model = scene.shown, moment.model
-    if scene.problem.is_linear or not model.theta.any():
+    if not scene.problem.target.classes or not model.theta.any():
         return False
     return decide(model.chances_from(shown.scores(model)), moment.threshold) != shown.y
 
@@ -148,7 +148,7 @@ def _squares(scene: Scene, moment: Moment) -> Squares:
     """Each square's area is its row's share of the cost."""
     shown, model = scene.shown, moment.model
     own = np.flatnonzero(~shown.is_test)[:: len(shown.y) // MOST_SQUARES + 1]
-    heights = np.array([shown.actual, model.in_target_units(shown.scores(model)[0])])[:, own]
+    heights = np.array([shown.actual, model.values_from(shown.scores(model)[0])])[:, own]
     xs = shown.inputs[scene.features[0]][own]
     return Squares(xs, heights, "model", opacity=0.3 if len(own) > 30 else 0.8, tag="squares")
 

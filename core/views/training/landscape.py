@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from core.analysis.comparison import thetas_in
 from core.analysis.landscape import Landscape
-from core.engine.problem import Problem
-from core.engine.run import Run
+from core.analysis.races import thetas_in
 from core.formatting import number
 from core.table import Floats
+from core.training.problem import Problem
+from core.training.run import Run
 from core.views.drawing.axis import Axis
 from core.views.drawing.chart import DASHED, Arrow, Chart, Image, Label, Line, Mark, Points, joined, remarks
 from core.views.drawing.frame import Page
@@ -50,7 +50,7 @@ def _axis(landscape: Landscape, side: int) -> Axis:
 
 def aspect_within(page: Page, problem: Problem) -> float:
     """About the shape that the contours will have on this page, less its ticks and its remark."""
-    below = 50 + 16 * (problem.objective.size > 2)
+    below = 50 + 16 * (problem.parameter_count > 2)
     return max(30, page.width - 76 * page.scale) / max(30, page.height - below * page.scale)
 
 
@@ -106,7 +106,7 @@ def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart
         )
     notes = [
         tr("the other parameters stay as at this step"),
-        *landscape.notes[landscape.objective.size > 2 :],
+        *landscape.notes[landscape.problem.parameter_count > 2 :],
     ]
     description = tr(
         "The cost against {name}. At {place} it is {cost}, and its gradient is {gradient}.",

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from core.analysis.comparison import labels
-from core.engine.model import Model
-from core.engine.run import Run
-from core.engine.step import Step
+from core.analysis.races import labels
+from core.model.model import Model
+from core.solvers.twin import Step
+from core.training.run import Run
 from core.views.drawing.chart import dash_of
 from core.views.drawing.colours import run_colour
 from core.words import tr

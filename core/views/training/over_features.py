@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from core.analysis.inference import Inference
-from core.engine.losses.logistic import logit
-from core.engine.model import Model
+from core.lecture.losses import logit
+from core.model.model import Model
 from core.table import Floats
 from core.views.columns import classes_of, feature_axis, target_axis
 from core.views.drawing.chart import Area, Curve, Key, Line, Mark, band, dash_of, joined
@@ -96,11 +96,16 @@ class AlongOneFeature(Scene):
 
     def bands(self, model: Model, inference: Inference) -> list[Mark]:
         """Where 95% of new rows fall, and within that, where the true line lies."""
-        if self.split_by is not None or model.target.outputs > 1 or not inference.sigma:
+        if (
+            self.split_by is not None
+            or model.target.outputs > 1
+            or not inference.sigma
+            or inference.is_overdispersed
+        ):
             return []
         inputs, places, marks = self._inputs[0], self._places, list[Mark]()
         kinds = [(inference.mean_interval, tr("95% range of the line"), 0.18, 0.7)]
-        if self.problem.is_linear:
+        if inference.has_prediction_interval:
             kinds.insert(0, (inference.prediction_interval, tr("95% range of new rows"), 0.08, 0.1))
         for interval, text, opacity, label_at in kinds:
             lows, highs = interval(model, inputs)

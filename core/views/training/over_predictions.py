@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.engine.losses.logistic import sigmoid
-from core.engine.model import Model
+from core.lecture.losses import sigmoid
+from core.model.model import Model
 from core.views.columns import target_axis
 from core.views.drawing.axis import span
 from core.views.drawing.chart import Curve, Line, Mark, guide
@@ -26,13 +26,13 @@ class PredictedAgainstActual(Scene):
         # One wild prediction must not flatten all the others.
         reach = np.ptp(actual)
         best = np.clip(
-            self.best.in_target_units(shown.scores(self.best)[0]), actual.min() - reach, actual.max() + reach
+            self.best.values_from(shown.scores(self.best)[0]), actual.min() - reach, actual.max() + reach
         )
         self.x = target_axis(self.problem, actual, tr("actual {name}", name=name))
         self.y = target_axis(self.problem, np.append(actual, best), tr("predicted {name}", name=name))
 
     def points(self, model: Model) -> tuple[Curve, str]:
-        return (self.shown.actual, model.in_target_units(self.shown.scores(model)[0])), ""
+        return (self.shown.actual, model.values_from(self.shown.scores(model)[0])), ""
 
     def lines(self, model: Model, threshold: float) -> list[Line]:
         return []

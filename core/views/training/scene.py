@@ -7,9 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from core.engine.model import Model, decide
-from core.engine.recipe.terms import Inputs
 from core.formatting import percent
+from core.model.model import Model, decide
+from core.model.terms import Inputs
 from core.table import Floats
 from core.views.columns import classes_of
 from core.views.drawing.axis import Axis
@@ -60,7 +60,7 @@ class Scene(ABC):
     @property
     def groups(self) -> tuple[Floats | int, list[Key]]:
         """What colours the points, and the key to it."""
-        return 0 if self.problem.is_linear else self.shown.y, group_keys(classes_of(self.problem))
+        return self.shown.y if self.problem.target.classes else 0, group_keys(classes_of(self.problem))
 
     @property
     def holds_others(self) -> bool:
@@ -78,11 +78,11 @@ class Scene(ABC):
 
     @cached_property
     def best(self) -> Model:
-        return self.problem.model(self.problem.optimum.theta)
+        return self.problem.best_model
 
     def _holding_others(self, varied: dict[int, Floats]) -> Inputs:
         count = len(next(iter(varied.values())))
-        typical = (np.full(count, value) for _, value, _ in self.problem.extents)
+        typical = (np.full(count, value) for _, value, _ in self.problem.design.extents)
         return [varied.get(i, values) for i, values in enumerate(typical)]
 
     def _chance_axis(self, low: float = -0.11) -> Axis:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.engine.problem import Problem
+from core.training.problem import Problem
 from core.views.shown_rows import ShownRows
 from core.views.training.over_features import AlongOneFeature, ClassMap
 from core.views.training.over_predictions import PredictedAgainstActual, ScoreAgainstChance
@@ -11,7 +11,7 @@ from core.views.training.scene import Scene
 
 def scene_kinds(problem: Problem) -> dict[str, type[Scene]]:
     kinds: list[type[Scene]] = [AlongOneFeature]
-    if problem.is_linear:
+    if not problem.target.classes:
         kinds.append(PredictedAgainstActual)
     elif len(problem.recipe.features) > 1:
         kinds.append(ClassMap)
@@ -29,7 +29,7 @@ def default_scene(shown: ShownRows) -> Scene:
         by_group = AlongOneFeature(shown, numbers[0])
         if not by_group.holds_others:
             return by_group
-    if shown.problem.is_linear:
+    if not shown.problem.target.classes:
         return PredictedAgainstActual(shown)
     # With features held still, a map's boundary need not pass between its points. The score always does.
     if len(features) > 2 and shown.problem.target.outputs == 1:
@@ -59,7 +59,7 @@ def along(shown: ShownRows, name: str = "") -> AlongOneFeature:
 
 def features_by_weight(problem: Problem) -> list[int]:
     """Those that move the best fit most come first, and numbers before labels."""
-    recipe, slopes = problem.recipe, problem.model(problem.optimum.theta).coefficients[:, 1:]
+    recipe, slopes = problem.recipe, problem.best_model.coefficients[:, 1:]
     sizes = np.abs(slopes).sum(axis=0) * problem.factor.deviations[:-1]
     sway = np.bincount([term.factors[0] for term in recipe.terms], sizes, len(recipe.features))
     return sorted(range(len(sway)), key=lambda i: (bool(recipe.features[i].levels), -sway[i]))

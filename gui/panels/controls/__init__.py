@@ -1,46 +1,44 @@
-"""Every setting as a labelled control that keeps itself up to date. Any number of one may be on show."""
+"""Every setting has a labelled control that keeps itself up to date. Any number of one may be on show."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from core.words import later
-from gui.panels.controls import columns, descent, model, parameters
+from core.analysis.races import RACES
+from core.model.settings import SETTINGS
+from gui.panels.controls import columns, parameters, special
+from gui.panels.controls.setting import plain_control
 from gui.state.tab_model import TabModel
 
-_KINDS: dict[str, tuple[str, Callable[[TabModel], QWidget]]] = {
-    "target": (later("Column to predict"), columns.TargetControl),
-    "features": (later("Features"), columns.FeaturesControl),
-    "missing": (later("Blanks"), model.missing),
-    "log_target": (later("Use the log of the target"), model.log_target),
-    "exclude": (later("Exclude or include rows"), columns.exclude),
-    "method": (later("Method"), descent.MethodControl),
-    "rate": (later("Learning rate α"), lambda tab: descent.RateControl(tab, guides=False)),
-    "steps": (later("Steps"), descent.steps),
-    "epochs": (later("Epochs"), descent.epochs),
-    "batch_size": (later("Batch size"), descent.batch_size),
-    "falling_rate": (later("Let the rate fall"), descent.falling_rate),
-    "start": (later("Start"), descent.start),
-    "speed": (later("Full speed"), descent.speed),
-    "parameters": (later("Typed parameters"), lambda tab: parameters.ParametersControl(tab, explains=False)),
-    "scaling": (later("Scaling"), model.scaling),
-    "scaled": (later("Scale the features"), model.scaled),
-    "huber_delta": (later("Huber δ"), model.huber_delta),
-    "degree": (later("Curve degree"), model.degree),
-    "loss": (later("Loss"), model.loss),
-    "penalty": (later("Penalty λ (L2)"), model.penalty),
-    "l1": (later("Penalty λ (L1)"), model.l1),
-    "test_size": (later("Test rows, %"), model.test_size),
-    "folds": (later("Folds"), model.folds),
-    "seed": (later("Seed"), model.seed),
-    "threshold": (later("Threshold"), model.ThresholdControl),
-    "race_rates": (later("Race the rates"), lambda tab: descent.race(tab, "rates")),
-    "race_methods": (later("Race the methods"), lambda tab: descent.race(tab, "methods")),
-    "race_scaling": (later("Race with and without scaling"), lambda tab: descent.race(tab, "scaling")),
+# These need more than the usual control of their kind, or are no row of the table of settings.
+_SPECIAL: dict[str, Callable[[TabModel], QWidget]] = {
+    "target": columns.TargetControl,
+    "features": columns.FeaturesControl,
+    "exclude": columns.exclude,
+    "optimizer": special.MethodControl,
+    "rate": partial(special.RateControl, guides=False),
+    "init": special.StartControl,
+    "start": parameters.ParametersControl,
+    "parameters": partial(parameters.ParametersControl, explains=False),
+    "folds": special.FoldsControl,
+    "scaled": special.ScaledControl,
+    "speed": special.SpeedControl,
+    "threshold": special.ThresholdControl,
+    **{f"race_{kind}": partial(special.race, kind=kind) for kind in RACES},
 }
-# Titles are to be passed to `tr`.
-CONTROLS = {id: title for id, (title, _) in _KINDS.items()}
+_BY_LESSON_ALIAS = {each.lesson_alias: id for id, each in SETTINGS.items() if each.lesson_alias}
+CONTROLS = (
+    *_SPECIAL,
+    *_BY_LESSON_ALIAS,
+    *(
+        id
+        for id, each in SETTINGS.items()
+        if each.has_plain_control and (each.is_in_lessons or each.is_under_more)
+    ),
+)
 
 
 def make_control(id: str, tab: TabModel) -> QWidget:
-    return _KINDS[id][1](tab)
+    id = _BY_LESSON_ALIAS.get(id, id)
+    return _SPECIAL[id](tab) if id in _SPECIAL else plain_control(tab, id)

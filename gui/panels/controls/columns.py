@@ -6,11 +6,12 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QWidget
 
 from core.analysis.first_choices import middle_value
-from core.engine.design.defaults import default_features
-from core.engine.recipe.target import class_labels
+from core.model.defaults import default_features
+from core.model.settings import SETTINGS
+from core.model.target import class_labels
 from core.table import Column
 from core.words import tr, trc, trn
-from gui.panels.controls.control import Control
+from gui.panels.controls.setting import Control
 from gui.panels.table_edits import toggle_excluded
 from gui.state.tab_model import TabModel
 from gui.state.workspace import Workspace
@@ -23,6 +24,10 @@ from gui.widgets.text import Caption, shortened, without_shortcut
 # In the list of classes, beside the labels themselves.
 ABOVE, EACH = ("above",), None
 MOST_CLASSES, MOST_IN_MENU = 50, 20
+
+
+def _words(id: str) -> tuple[str, str]:
+    return tr(SETTINGS[id].label), tr(SETTINGS[id].help)
 
 
 def choose_features(workspace: Workspace, names: set[str]) -> None:
@@ -44,16 +49,11 @@ class TargetControl(Control):
         super().__init__(tab)
         self._labels: tuple[Column | None, tuple[str, ...]] = None, ()
         self.target = Choice(
-            tr("Column to predict"),
-            tr("The column that the model learns to predict."),
+            *_words("target"),
             tab.workspace.choose_target,
         )
-        self.classes = Choice(
-            tr("Class to predict"), tr("Which rows count as the positive class."), self._choose_class
-        )
-        self.above = NumberField(
-            tr("Above"), tr("Rows above this value are the positive class."), self._choose_above
-        )
+        self.classes = Choice(*_words("positive"), self._choose_class)
+        self.above = NumberField(*_words("above"), self._choose_above)
         self._class_row = holding(row(Caption(tr("Class")), (self.classes, 1)))
         name = Caption(trc("the column to", "Predict"))
         parts = row(name, (self.target, 1)), self._class_row
@@ -100,11 +100,11 @@ class FeaturesControl(Control):
         super().__init__(tab)
         self._show_columns = show_columns
         self.add = button(
-            trc("a feature", "add…"), tr("Choose the columns to predict from."), self._offer_columns, "link"
+            trc("a feature", "add…"), tr(SETTINGS["features"].help), self._offer_columns, "link"
         )
         self.menu = QMenu(self)
         self.chips = Chips(
-            Caption(trc("predict", "From") if show_columns else tr("Features")),
+            Caption(trc("predict", "From") if show_columns else tr(SETTINGS["features"].label)),
             partial(toggle_feature, tab.workspace),
             show_columns or self._offer_columns,
             self.add,

@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 
 from core.data.typed import typed_number
-from core.engine.problem import Problem
 from core.errors import UserError
 from core.formatting import number
 from core.table import Floats
+from core.training.problem import Problem
 from core.words import tr, trn
-from gui.panels.controls.control import Control
+from gui.panels.controls.setting import Control
 from gui.state.tab_model import TabModel
 from gui.widgets.number_field import NumberField, TextField
 from gui.widgets.text import Text, shortened

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.analysis.prediction_fields import Field
-from core.engine.recipe.features import shown_level
+from core.model.features import shown_level
 from core.words import tr
 from gui.panels.predict.field_row import label_options
 from gui.state.workspace import Workspace

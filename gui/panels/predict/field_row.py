@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from core.analysis.prediction_fields import Field
-from core.engine.recipe.features import shown_level
+from core.model.features import shown_level
 from core.words import tr
 from gui.widgets import number_field
 from gui.widgets.controls import Choice

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from core.engine.settings import MODES, Mode
+from core.model.settings import MODES, Mode
 from core.views.ids import CHECK_VIEWS
 from gui.panels.view import View
 from gui.stages.check import choosing, classes, errors, sureness, tables

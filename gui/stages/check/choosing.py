@@ -4,11 +4,17 @@ from typing import cast
 
 import numpy as np
 
-from core.analysis.validation.cross_validation import cross_validate
-from core.analysis.validation.curves import Curve, error_curve
-from core.analysis.validation.folds import make_folds
-from core.analysis.validation.grids import Axis, PenaltyAxis, spec_at
-from core.analysis.validation.paths import CoefficientPath, coefficient_path
+from core.analysis.curves import (
+    Axis,
+    CoefficientPath,
+    Curve,
+    PenaltyAxis,
+    coefficient_path,
+    error_curve,
+    spec_at,
+)
+from core.analysis.folds import make_folds
+from core.analysis.held_out import held_out
 from core.table import Floats
 from core.views.checking.choosing import curve_chart, folds_chart, path_chart, value_near
 from core.views.drawing.chart import Chart
@@ -140,7 +146,7 @@ class FoldsView(PlotView):
             return self.tab.absence
         problem = prepared.problem
         chart = validation.once_allowed(
-            problem, problem, None, lambda: [folds_chart(make_folds(problem), cross_validate(problem))]
+            problem, problem, None, lambda: [folds_chart(held_out(problem, make_folds(problem)).whole())]
         )
         validation.show_state(problem, chart is not None)
         return chart or validation.absence

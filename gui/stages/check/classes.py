@@ -6,7 +6,7 @@ from core.views.drawing.chart import Chart
 from core.views.shown_rows import ShownRows
 from core.views.training.moment import Moment
 from core.words import tr
-from gui.panels.controls.model import ThresholdControl
+from gui.panels.controls.special import ThresholdControl
 from gui.stages.check.trained import TrainedPlotView
 from gui.state.tab_model import TabModel
 

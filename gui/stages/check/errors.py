@@ -1,6 +1,6 @@
 """The cards that show each row's error."""
 
-from core.analysis.checks.residuals import RowChecks, row_checks
+from core.analysis.residuals import RowChecks, row_checks
 from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
 from core.views.drawing.chart import Chart
 from core.views.shown_rows import MOST_POINTS, ShownRows, sample_note
@@ -84,7 +84,7 @@ class QuantilesView(_RowChecksView):
         super().__init__(tab, tr("Q-Q plot"))
 
     def chart_from(self, shown: ShownRows, checks: RowChecks, note: str) -> Chart | str:
-        return str(checks.withheld) if shown.problem.perfect else qq_chart(checks, note)
+        return str(checks.withheld) if shown.problem.design.perfect else qq_chart(checks, note)
 
 
 class LeverageView(_RowChecksView):

@@ -1,7 +1,7 @@
 """The card that compares the model in use with those that were kept."""
 
-from core.analysis.validation.comparing import Comparison
-from core.engine.run import Run
+from core.analysis.model_comparison import Comparison
+from core.training.run import Run
 from core.views.checking.tables import compared, distinct_models, model_cells
 from core.words import tr
 from gui.panels.view import View

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QTimer
 
-from core.analysis.checks.bootstrap import bootstrap
+from core.analysis.bootstrap import bootstrap
 from core.views.checking.sureness import Refit, bootstrap_chart, coefficient_chart, refit_of
 from core.views.drawing.chart import Chart
 from core.views.shown_rows import ShownRows

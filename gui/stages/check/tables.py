@@ -3,13 +3,12 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 
-from core.analysis.checks.collinearity import variance_inflation
-from core.analysis.checks.significance import Fact, facts
 from core.analysis.coefficients import coefficient_table
-from core.engine.model import Model
-from core.engine.problem import Problem
+from core.analysis.significance import Fact, facts, variance_inflation
+from core.model.model import Model
+from core.training.problem import Problem
 from core.views.checking.tables import explained_scores, fact_cells
-from core.views.description import Cells, explained_coefficients, why_no_errors
+from core.views.description import Cells, explained_coefficients, unseen_sentence, why_no_errors
 from core.words import tr
 from gui.panels.calculation import Calculation
 from gui.panels.view import View
@@ -139,6 +138,9 @@ class ScoresView(_TableView):
             * (not self.workspace.has_ended),
             tr("They are estimated from a sample while it moves.") * judgement.is_estimate,
         ]
+        verdict = self.tab.results.verdict
+        if verdict and verdict.unseen and self.tab.results.is_at_optimum:
+            notes.append(unseen_sentence(verdict.unseen, self.workspace.threshold))
         return " ".join(filter(None, notes))
 
 

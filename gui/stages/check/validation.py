@@ -3,20 +3,18 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from core.analysis.validation.effort import long_wait
-from core.analysis.validation.folds import USUAL_FOLDS
-from core.analysis.validation.grids import Axis
-from core.engine.problem import Problem
+from core.analysis.curves import Axis, long_wait
 from core.errors import UserError
 from core.formatting import percent
+from core.model.settings import SETTINGS, USUAL_FOLDS
+from core.training.problem import Problem
 from core.words import tr, trn
 from gui.panels.calculation import Calculation, T
+from gui.panels.controls.special import OFFERED_FOLDS
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import holding, row
-
-FOLD_COUNTS = (2, 3, 5, 10, 20)
 
 
 def change_and_retrain(tab: TabModel, **fields: Any) -> None:
@@ -37,8 +35,8 @@ class Validation(Calculation[T]):
         super().__init__(view)
         self._allowed: object = None
         self.folds = Choice(
-            tr("Folds"),
-            tr("Into how many parts the rows are dealt. Each part is held out once."),
+            tr(SETTINGS["folds"].label),
+            tr(SETTINGS["folds"].help),
             lambda count: change_and_retrain(view.tab, folds=count),
             role="flat",
         )
@@ -69,7 +67,7 @@ class Validation(Calculation[T]):
     def show_state(self, problem: Problem, is_done: bool, progress: float = 0.0) -> None:
         count = problem.spec.folds or min(USUAL_FOLDS, len(problem.train))
         counts = sorted(
-            {*(n for n in FOLD_COUNTS if n <= len(problem.train)), *([] if count == "loo" else [count])}
+            {*(n for n in OFFERED_FOLDS if n <= len(problem.train)), *([] if count == "loo" else [count])}
         )
         offers = [(n, trn("{count} fold", "{count} folds", n)) for n in counts]
         self.folds.offer([*offers, ("loo", tr("one row at a time"))])

@@ -9,12 +9,12 @@ from core.data import editing
 from core.data.display import shown, shown_amount
 from core.data.messages import kind_name
 from core.data.summary import Summary
-from core.engine.design.defaults import default_features, target_is_settled, why_no_feature
 from core.formatting import number
+from core.model.defaults import default_features, target_is_settled, why_no_feature
 from core.table import Column, Kind, label_key
 from core.words import quote, tr, trn
-from gui.panels.controls import model
 from gui.panels.controls.columns import TargetControl, choose_features, toggle_feature, use_all_features
+from gui.panels.controls.setting import plain_control
 from gui.panels.table_edits import ask_for_name, try_edit
 from gui.panels.view import View
 from gui.stages.data.column_list import ColumnList
@@ -65,7 +65,7 @@ class ColumnsView(View):
         tip = tr("What the columns mean, and where the data comes from.")
         self.about = button(tr("about this data"), tip, partial(self.command_asked.emit, "about"), "link")
         self.question = Text(role="strong", name="targetQuestion")
-        self.target, self.log = TargetControl(tab, on_one_line=True), model.log_target(tab)
+        self.target, self.log = TargetControl(tab, on_one_line=True), plain_control(tab, "log_target")
         self._asking = QFrame()
         self._asking.setLayout(column(self.question, row((self.target, 1), self.log, spacing=12), spacing=4))
         self.search = described(

@@ -9,9 +9,9 @@ from core.data import editing
 from core.data.display import cell_text
 from core.data.formula_syntax import written_name
 from core.data.formulas import evaluate, named_in
-from core.engine.design.defaults import why_no_feature
 from core.errors import UserError
 from core.formatting import whole
+from core.model.defaults import why_no_feature
 from core.table import Column, Table
 from core.words import tr
 from gui.panels.view import View

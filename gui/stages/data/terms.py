@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from core.engine.design.chosen_terms import term_text
+from core.model.chosen_terms import term_text
 from core.table import Column
 from core.words import tr, trn
-from gui.panels.controls import model
+from gui.panels.controls.setting import plain_control
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice, button, described
@@ -37,7 +37,7 @@ class TermsView(View):
             self.meaning,
             self._chosen,
             Caption(tr("Or add every power and product"), "strong"),
-            model.degree(tab),
+            plain_control(tab, "degree"),
             spacing=9,
         )
         self.terms = TextTable(tr("Terms"), tr("Everything that gets a weight of its own."))

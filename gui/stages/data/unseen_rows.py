@@ -8,7 +8,7 @@ from core.data.formulas import rows_where
 from core.table import ReadOptions, Table
 from core.words import tr, trn
 from gui.files.file_dialogs import ask_to_open, tables
-from gui.panels.controls import model
+from gui.panels.controls.setting import plain_control
 from gui.panels.rows_used import rows_sentence
 from gui.panels.view import View
 from gui.state.row_edits import edit_rows
@@ -25,7 +25,7 @@ class UnseenRowsView(View):
         super().__init__(tab, tab.workspace.settings_changed)
         self.counts = Text(name="testRowsText")
         self.use = Text(role="muted")
-        self.share = model.test_size(tab)
+        self.share = plain_control(tab, "test_size")
         tip = tr("The rows for which this is true are the test rows. Press Enter to use it.")
         self._typed_rule = FormulaField(tr("Rule"), tip, "")
         self.rule = TextField(tr("Rule"), tip, self._use_rule, self._typed_rule)
@@ -42,14 +42,14 @@ class UnseenRowsView(View):
             ),
             Caption(tr("A random share"), "strong"),
             self.share,
-            model.seed(tab),
+            plain_control(tab, "seed"),
             Caption(tr("Or the rows that fit a rule"), "strong"),
             self.rule,
             Caption(tr("Or a second file"), "strong"),
             row(self.choose_file, (self.file_name, 1), self.forget_file),
             self.counts,
             Caption(tr("Rows with blanks"), "strong"),
-            model.missing(tab),
+            plain_control(tab, "missing"),
             self.use,
             None,
             spacing=9,

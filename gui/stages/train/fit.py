@@ -5,7 +5,7 @@ from core.views.drawing.chart import Chart
 from core.views.training.fit import fit_chart
 from core.views.training.scene import Scene
 from core.words import tr
-from gui.panels.controls.model import ThresholdControl
+from gui.panels.controls.special import ThresholdControl
 from gui.panels.plot_view import PlotView
 from gui.stages.train.hand_tools import HandTools
 from gui.stages.train.scene_chooser import SceneChooser

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPointF, Qt, QTimer
 
 from core.analysis.landscape import Landscape, default_axes, make_landscape, parameter_names
-from core.engine.run import Run
-from core.engine.settings import Spec
+from core.model.settings import Spec
+from core.training.run import Run
 from core.views.drawing.chart import Chart
 from core.views.training.landscape import aspect_within, contour_chart, profile_chart
 from core.views.training.surface import FIRST_TILT, FIRST_TURN, surface_chart

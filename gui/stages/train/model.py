@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import Qt
 
-from core.analysis.coach.diagnosis import closeness
+from core.analysis.coach.run_diagnosis import closeness
 from core.analysis.coefficients import Teller
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.scores import ClassScores, Scores, score_name, score_text, score_values
 from core.data.display import shown_amount
-from core.engine.model import Model
-from core.engine.problem import Problem
 from core.formatting import number, percent
+from core.model.model import Model
+from core.training.problem import Problem
 from core.words import tr, trn
 from gui.panels.view import View
 from gui.state.prepared import Judgement

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from core.analysis.comparison import RACES
+from core.analysis.races import RACES
 from core.views.description import run_cells
 from core.views.drawing.chart import Chart, remarks
 from core.views.drawing.colours import palette, run_colour

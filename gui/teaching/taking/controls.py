@@ -7,8 +7,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from core.data.display import cell_text
-from core.engine.settings import Mode
 from core.lessons.playing.staging import Exercise
+from core.model.settings import Mode
 from core.table import Table
 from core.words import tr
 from gui.panels.controls import make_control

@@ -5,8 +5,8 @@ import pytest
 
 from core.analysis.coefficients import coefficient_table
 from core.data.formulas import evaluate
-from core.engine.problem import prepare
-from core.engine.settings import Spec
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import table
 
 A, B, C, NOISE = np.random.default_rng(4).normal(size=(4, 80))
@@ -15,9 +15,7 @@ UNCHANGED = "other features unchanged"
 
 def lines(rows, **spec):
     problem = prepare(rows, Spec(**spec))
-    return {
-        line.term: line for line in coefficient_table(problem, problem.model(problem.optimum.theta), None)
-    }
+    return {line.term: line for line in coefficient_table(problem, problem.best_model, None)}
 
 
 def test_odds_sentences_name_both_columns():

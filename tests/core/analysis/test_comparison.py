@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.analysis.comparison import RACES, labels, race
+from core.analysis.races import RACES, labels, race
 from core.analysis.rate_guide import rate_guide
 from tests.core.engine.tables import KINDS, problem_of, random_rows, run_on, two_houses
 
@@ -60,7 +60,7 @@ def test_the_guide_under_auto_is_for_the_plain_descent_that_a_typed_rate_gets():
 def test_each_racer_gets_the_terms_and_the_loss_that_it_can_use():
     x, y = random_rows(4, 20, features=2)
     racers = race("methods", run_on(problem_of(np.column_stack([x, x.sum(axis=1)]), y), steps=9))
-    assert {racer.plan.optimizer for racer in racers if racer.problem.objective.size == 3} == {"newton"}
+    assert {racer.plan.optimizer for racer in racers if racer.problem.parameter_count == 3} == {"newton"}
     racers = race("methods", run_on(problem_of(x, y, loss="absolute"), steps=9))
     assert len(racers) == 8 and "Newton's method" not in labels(racers)
 

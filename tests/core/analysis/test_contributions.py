@@ -4,8 +4,8 @@ import pytest
 from core.analysis.contributions import explain
 from core.analysis.prediction import predict
 from core.analysis.prediction_fields import feature_values
-from core.engine.problem import prepare
-from core.engine.settings import Spec
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import table
 
 A, B, C, NOISE = np.random.default_rng(4).normal(size=(4, 80))
@@ -13,7 +13,7 @@ A, B, C, NOISE = np.random.default_rng(4).normal(size=(4, 80))
 
 def fitted(rows, **spec):
     problem = prepare(rows, Spec(**spec))
-    return problem, problem.model(problem.optimum.theta)
+    return problem, problem.best_model
 
 
 def test_a_part_is_the_slope_times_the_distance_from_the_usual():

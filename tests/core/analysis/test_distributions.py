@@ -8,13 +8,13 @@ from core.analysis.distributions import chi_squared_tail, critical_value, f_tail
 FREEDOMS = [1, 2, 3, 7, 30, 999, 10**6]
 
 
-@pytest.mark.parametrize("freedom", [*FREEDOMS, math.inf])
-def test_t(freedom):
+@pytest.mark.parametrize("df", [*FREEDOMS, math.inf])
+def test_t(df):
     for t in (0, 1e-9, 0.3, -1, 1.7, 2, 8, 35, 1e5, math.inf):
-        assert two_sided(t, freedom) == pytest.approx(2 * stats.t.sf(abs(t), freedom), rel=1e-7, abs=1e-300)
+        assert two_sided(t, df) == pytest.approx(2 * stats.t.sf(abs(t), df), rel=1e-7, abs=1e-300)
     for chance in (0.5, 0.05, 1e-7):
-        assert critical_value(chance, freedom) == pytest.approx(stats.t.isf(chance / 2, freedom), rel=1e-8)
-    assert math.isnan(two_sided(math.nan, freedom))
+        assert critical_value(chance, df) == pytest.approx(stats.t.isf(chance / 2, df), rel=1e-8)
+    assert math.isnan(two_sided(math.nan, df))
 
 
 @pytest.mark.parametrize("extra", [1, 2, 5, 400])

@@ -4,8 +4,8 @@ from sklearn.model_selection import train_test_split
 
 from core.analysis.first_choices import first_spec
 from core.data.samples import SAMPLES, load_sample
-from core.engine.problem import prepare
-from core.engine.settings import MODES, Spec
+from core.model.settings import MODES, Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import table, table_of
 
 

@@ -5,13 +5,13 @@ from numpy.testing import assert_allclose
 from scipy.special import expit
 
 from core.analysis.inference import infer, withheld
-from core.engine.problem import prepare
-from core.engine.settings import Spec
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import problem_of, random_rows, table
 
 
 def at_best(problem):
-    return problem.model(problem.optimum.theta), infer(problem, problem.optimum.theta)
+    return problem.best_model, infer(problem, problem.optimum.theta)
 
 
 def test_linear_intervals_and_p_values():

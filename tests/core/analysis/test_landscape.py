@@ -13,7 +13,7 @@ from tests.core.engine.tables import KINDS, problem_of, random_rows, scaled_with
 def test_its_values_equal_the_cost(kind, scaling, l2, axes):
     x, y = random_rows(1, 80, classes=KINDS[kind])
     problem, z = problem_of(x, y, scaling=scaling, l2=l2), scaled_with_ones(x, scaling)
-    land = make_landscape(problem, axes, np.zeros(problem.objective.size))
+    land = make_landscape(problem, axes, np.zeros(problem.parameter_count))
 
     def cost(theta):
         return textbook_cost(theta, z, y, KINDS[kind], l2)
@@ -32,7 +32,7 @@ def test_its_values_equal_the_cost(kind, scaling, l2, axes):
 def test_only_a_large_logistic_table_is_sampled_and_it_says_so(classes):
     problem = problem_of(*random_rows(2, 20_000, features=1, classes=classes), l2=2_000)
     land = make_landscape(problem, (0, 1), np.zeros(2))
-    true_cost = problem.objective.evaluate(land.theta_at(land.xs[5], land.ys[9]))[0]
+    true_cost = problem.twin.evaluate(land.theta_at(land.xs[5], land.ys[9]))[0]
     assert land.costs[9, 5] == pytest.approx(true_cost, rel=0.05 if classes else 1e-10)
     assert any("sample" in note for note in land.notes) == bool(classes)
 

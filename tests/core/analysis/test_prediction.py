@@ -9,9 +9,9 @@ from core.analysis.prediction import predict
 from core.analysis.prediction_fields import feature_values, fields, read_fields
 from core.data.formulas import evaluate
 from core.data.read.reader import read_text
-from core.engine.problem import prepare
-from core.engine.settings import Spec
 from core.errors import UserError
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import problem_of, random_rows, table, two_houses
 
 A, B, C, NOISE = np.random.default_rng(4).normal(size=(4, 80))

@@ -6,10 +6,10 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from core.analysis.worked_step import work_step
-from core.engine.descent import advance
 from tests.core.engine.tables import (
     DESCENTS,
     METHODS,
+    advance,
     problem_of,
     random_rows,
     run_on,

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.special import log_softmax
 
-from core.engine.descent import descend
-from core.engine.problem import prepare
-from core.engine.run import start_run
-from core.engine.settings import OPTIMIZER_LABELS, Method, Spec
+from core.model.settings import OPTIMIZER_LABELS, Method, Spec
 from core.table import Column, Table
+from core.training.descend import Descent, descend
+from core.training.problem import prepare
+from core.training.run import start_run
 
 METHODS = tuple(OPTIMIZER_LABELS)
 DESCENTS = tuple(name for name in METHODS if name not in ("auto", "exact"))
@@ -50,6 +50,10 @@ def run_on(problem, **method):
     run = start_run(problem, Method(**method))
     descend(run)
     return run
+
+
+def advance(run, steps=1):
+    return Descent(run.problem, run.plan, run.steps).advance(steps)
 
 
 def two_houses(**spec):

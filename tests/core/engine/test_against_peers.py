@@ -16,10 +16,10 @@ from core.analysis.coefficients import coefficient_table
 from core.analysis.inference import infer
 from core.analysis.scores import score_rows
 from core.data.samples import load_sample
-from core.engine.descent import fit
-from core.engine.reference.optimum import QUASI_NEWTON_WORK
-from core.engine.settings import Method, Spec
+from core.model.settings import Method, Spec
+from core.solvers.optimum import QUASI_NEWTON_WORK
 from core.table import Column
+from core.training.descend import fit
 from tests.core.engine.tables import KINDS, problem_of, random_rows, run_on, table, table_of
 
 SMALL, LARGE = 150, 31_000
@@ -79,7 +79,7 @@ def test_many_features(classes):
 def test_logistic_by_newton_and_by_quasi_newton(seed, rows):
     x, y = random_rows(seed, rows, features=1 + 2 * seed, classes=2, strength=1 + seed * (rows == LARGE))
     run, peer = run_on(problem_of(x, y)), sm.Logit(y, sm.add_constant(x)).fit(disp=0)
-    assert (run.problem.objective.work > QUASI_NEWTON_WORK) == (rows == LARGE)
+    assert (run.problem.twin.work > QUASI_NEWTON_WORK) == (rows == LARGE)
     lines = assert_same_table(run, peer)
     assert_allclose([line.odds_ratio for line in lines[1:]], np.exp(peer.params[1:]), rtol=1e-5)
 

@@ -8,12 +8,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from core.data.samples import load_sample
-from core.engine.descent import descend, fit
-from core.engine.problem import prepare
-from core.engine.run import start_run
-from core.engine.settings import Method, Spec
 from core.errors import UserError
+from core.model.settings import Method, Spec
 from core.progress import Cancelled, watched_by
+from core.training.descend import descend, fit
+from core.training.problem import prepare
+from core.training.run import start_run
 from tests.core.engine.tables import (
     DESCENTS,
     KINDS,
@@ -35,7 +35,7 @@ def test_converged_means_seven_digits(kind, optimizer, init):
     problem = problem_of(*random_rows(11, classes=KINDS[kind]))
     run = run_on(problem, optimizer=optimizer, init=init)
     assert run.status == "converged"
-    assert_allclose(run.model.coefficients, problem.model(problem.optimum.theta).coefficients, rtol=1e-7)
+    assert_allclose(run.model.coefficients, problem.best_model.coefficients, rtol=1e-7)
 
 
 @pytest.mark.parametrize("optimizer", ["batch", "momentum", "adam"])
@@ -268,7 +268,7 @@ def test_any_of_the_many_optima_counts_as_converged(optimizer, classes):
     )
     plain = problem_of(x, y)
     assert run.status == "converged"
-    assert_allclose(run.model.scores(repeated.T), plain.model(plain.optimum.theta).scores(x.T), atol=1e-5)
+    assert_allclose(run.model.scores(repeated.T), plain.best_model.scores(x.T), atol=1e-5)
 
 
 def test_a_target_far_from_zero_converges_only_once_its_predictions_are_close():

@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose
 
 from core.analysis.inference import withheld
 from core.analysis.warnings import run_warnings
-from core.engine.descent import fit
-from core.engine.settings import Method, Spec
 from core.errors import UserError
+from core.model.settings import Method, Spec
+from core.training.descend import fit
 from tests.core.engine.tables import METHODS, problem_of, random_rows, run_on, table
 
 # RMSProp's steps do not shrink with the gradient, so it never comes to rest.
@@ -122,7 +122,7 @@ def test_the_lasso_on_nearly_collinear_powers_reaches_the_lowest_cost(origin, de
     x, y = years(1990)
     run = run_on(problem_of(x - origin, y, degree=degree, l1=l1, scaling=scaling))
     fractions = np.vectorize(Fraction)
-    z, y, l1 = fractions(run.problem.objective.X), fractions(y), Fraction(l1)
+    z, y, l1 = fractions(run.problem.twin.X), fractions(y), Fraction(l1)
     signs = np.append(0, np.sign(run.last.theta[1:])).astype(int)
     kept = np.flatnonzero(run.last.theta)
     best = solved(np.column_stack([z.T @ z[:, kept], z.T @ y - l1 * signs])[kept])

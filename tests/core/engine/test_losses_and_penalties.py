@@ -7,9 +7,9 @@ from scipy.optimize import minimize
 from scipy.special import huber
 from sklearn.linear_model import ElasticNet, Lasso, LogisticRegression, QuantileRegressor
 
-from core.engine.reference.lasso import lasso_on_sums
-from core.engine.reference.paths import optima
 from core.errors import UserError
+from core.solvers.lasso import lasso_on_sums
+from core.solvers.paths import optima
 from tests.core.engine.tables import (
     KINDS,
     problem_of,
@@ -129,7 +129,11 @@ def test_a_path_of_penalties_passes_through_each_optimum(kind, is_lasso):
     x, y = random_rows(7, classes=KINDS[kind], strength=3)
     z, strengths = scaled_with_ones(x), np.geomspace(300, 1e-3, 15)
     penalties = [(0, strength) if is_lasso else (strength, 0) for strength in strengths]
-    for (l2, l1), theta in zip(penalties, optima(problem_of(x, y).objective, penalties, 1e-8), strict=True):
+    for (l2, l1), theta in zip(
+        penalties,
+        optima(problem_of(x, y).twin, [{"l2": l2, "l1": l1} for l2, l1 in penalties], 1e-8),
+        strict=True,
+    ):
         pull = -textbook_gradient(theta, z, y, KINDS[kind], l2 / len(y))
         price = l1 / len(y) * (np.arange(len(theta)) % 4 > 0)
         assert_allclose(pull[theta != 0], (price * np.sign(theta))[theta != 0], atol=1e-7)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.engine.fast.matrices import invert_upper, solve_upper
+from core.model.factor import invert_upper, solve_upper
 
 
 @pytest.mark.parametrize("width", [1, 9, 49, 121])

@@ -1,19 +1,19 @@
 """Each method's first steps against its published rule, written out again on the plain rows."""
 
-import pkgutil
-
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from sklearn.linear_model import SGDRegressor
 
-from core.engine import optimizers
-from core.engine.descent import advance, descend
-from core.engine.optimizers.minibatch import next_batch
-from core.engine.settings import OPTIMIZER_LABELS, Method
+from core.lecture.losses import NUMBER_LOSSES
+from core.lecture.optimizers import RULES
+from core.lecture.penalties import PENALTIES
+from core.model.settings import LOSS_LABELS, OPTIMIZER_LABELS, SETTINGS, Method
+from core.training.descend import descend, next_batch
 from tests.core.engine.tables import (
     KINDS,
+    advance,
     problem_of,
     random_rows,
     run_on,
@@ -121,9 +121,10 @@ def test_proximal_steps_on_each_loss(optimizer, size, loss):
         assert_allclose(step.theta, theta, rtol=1e-10, atol=1e-14)
 
 
-def test_every_file_of_an_optimizer_is_listed():
-    files = {module.name for module in pkgutil.iter_modules(optimizers.__path__)}
-    assert files - {"base"} == OPTIMIZER_LABELS.keys() - {"auto"}
+def test_every_rule_loss_and_penalty_of_the_lecture_is_a_setting():
+    assert RULES.keys() == OPTIMIZER_LABELS.keys() - {"auto", "exact"}
+    assert NUMBER_LOSSES.keys() == LOSS_LABELS.keys()
+    assert PENALTIES.keys() == {id for id, setting in SETTINGS.items() if setting.is_penalty}
 
 
 @pytest.mark.parametrize(("optimizer", "size"), [("sgd", 1), ("minibatch", 1), ("minibatch", 5)])

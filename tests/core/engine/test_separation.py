@@ -4,9 +4,9 @@ import statsmodels.api as sm
 
 from core.analysis.scores import score_rows
 from core.data.samples import load_sample
-from core.engine.problem import prepare
-from core.engine.reference.separation import judge_move
-from core.engine.settings import Spec
+from core.model.settings import Spec
+from core.solvers.optimum import judge_move
+from core.training.problem import prepare
 from tests.core.engine import separations
 from tests.core.engine.tables import METHODS, problem_of, random_rows, run_on
 
@@ -22,8 +22,8 @@ def test_the_verdict_agrees_with_a_linear_program(make):
         verdicts.add(truth)
         if problem.optimum.separated and not truth:
             # An optimum that rests on chances within 1e-11 of certainty is out of double precision's reach.
-            curvatures = np.linalg.eigvalsh(problem.objective.hessian(problem.optimum.theta))
-            assert curvatures[0 if len(set(y)) == 2 else problem.objective.shape[1]] < 1e-11, seed
+            curvatures = np.linalg.eigvalsh(problem.twin.hessian(problem.optimum.theta))
+            assert curvatures[0 if len(set(y)) == 2 else problem.twin.shape[1]] < 1e-11, seed
         else:
             assert problem.optimum.separated == truth, seed
     assert verdicts == {True, False}
@@ -95,5 +95,5 @@ def test_a_move_among_certain_rows_is_followed_while_its_gain_shows(margin, verd
     """The move helps one row and harms another that is unseen. It gains e^−margin: 2e-9, or 7e-13."""
     x = np.array([[0, 0], [0, 0], [margin, 1], [-40, 1]])
     problem = problem_of(x, np.array([0, 1, 1, 0]))
-    step = problem.objective.step_at(0, problem.theta_of([0, 1, 0]))
-    assert judge_move(problem.objective, step, problem.theta_of([0, 0, 1])) == verdict
+    step = problem.twin.step_at(0, problem.theta_of([0, 1, 0]))
+    assert judge_move(problem.twin, step, problem.theta_of([0, 0, 1])) == verdict

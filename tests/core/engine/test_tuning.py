@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.engine.descent import descend
-from core.engine.reference.directions import bfgs_direction, line_search
-from core.engine.run import start_run
-from core.engine.settings import Method
+from core.model.settings import Method
+from core.solvers.newton import line_search, make_bfgs
+from core.training.descend import descend
+from core.training.run import start_run
 from tests.core.engine.tables import problem_of, random_rows, run_on, scaled_with_ones, textbook_gradient
 
 
@@ -18,7 +18,7 @@ def test_the_bowl_of_three_classes_leaves_out_the_shifts_that_change_no_chance(l
     best, nudges = problem.optimum.theta, 1e-5 * np.eye(12)
     gradients = [textbook_gradient(best + h, z, y, 3, l2 / len(y)) for h in (*nudges, *-nudges)]
     hessian = np.subtract(gradients[:12], gradients[12:]) / 2e-5
-    assert_allclose(problem.bowl.curvatures, np.linalg.eigvalsh(hessian)[flat:], rtol=1e-6)
+    assert_allclose(problem.curvature.eigenvalues, np.linalg.eigvalsh(hessian)[flat:], rtol=1e-6)
 
 
 def test_automatic_momentum_damps_the_flattest_direction_critically():
@@ -66,8 +66,8 @@ def test_a_logistic_fit_that_is_off_in_the_sixth_digit_has_not_converged(rows):
 def test_the_line_search_halves_a_long_step_and_doubles_a_short_one(share, rate):
     problem = problem_of(*random_rows(7))
     start, direction = problem.optimum.path[0], -share * problem.optimum.theta
-    assert line_search(problem.objective, start, direction, may_lengthen=True)[1] == rate
-    assert line_search(problem.objective, start, direction)[1] == min(rate, 1)
+    assert line_search(problem.twin, start, direction, may_lengthen=True)[1] == rate
+    assert line_search(problem.twin, start, direction)[1] == min(rate, 1)
 
 
 @pytest.mark.parametrize("before", [0, 3])
@@ -77,7 +77,9 @@ def test_bfgs_learns_from_its_own_last_hundred_steps(before):
     descend(run)
     for last in (before, before + 104):
         seen = run.steps[max(before, last - 100) : last + 1]
-        expected = seen[-1].theta - 0.01 * bfgs_direction(problem.objective, seen)
+        expected = seen[-1].theta - 0.01 * make_bfgs(problem.twin, seen[:-1]).direction(
+            seen[-1].theta, seen[-1].gradient
+        )
         assert_allclose(run.steps[last + 1].theta, expected, rtol=1e-14)
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from core.data.read.reader import read_text
 from core.document.project import Project
 from core.document.tab_state import Looks, Origin, TabState
-from core.engine.descent import descend, fit
-from core.engine.settings import Method, Spec
 from core.files.format.version_1 import from_version_1
+from core.model.settings import Method, Spec
+from core.training.descend import descend, fit
 
 HOSTILE = ['=HYPERLINK("x")', "<script>alert(1)</script>", 'a"b\'c\\n"""', "面积 $title"]
 

@@ -7,12 +7,12 @@ from copy import deepcopy
 import numpy as np
 import pytest
 
-from core.engine.descent import descend
 from core.errors import UserError
 from core.files.project import load_project, save_project
 from core.files.report import write_report
 from core.files.script import write_script
 from core.files.spreadsheets import write_history, write_table
+from core.training.descend import descend
 from tests.core.files.made_up import whole_project
 
 

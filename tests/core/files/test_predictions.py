@@ -11,9 +11,9 @@ import statsmodels.formula.api as smf
 
 from core.data.formulas import evaluate
 from core.data.read.reader import read_table, read_text
-from core.engine.settings import Method
 from core.errors import UserError
 from core.files.predictions import predict_file
+from core.model.settings import Method
 from core.progress import watched_by
 from core.table import ReadOptions
 from tests.core.files.made_up import homes, homes_text, read_csv, trained

@@ -11,15 +11,15 @@ from core.data.editing import delete_rows, empty_table
 from core.data.read.reader import read_text
 from core.document.project import Project
 from core.document.tab_state import TabState
-from core.engine.descent import descend
-from core.engine.problem import prepare
-from core.engine.recipe.scaler import Scaler
-from core.engine.run import start_run
-from core.engine.settings import OPTIMIZER_LABELS, Method, Spec
-from core.engine.step import Step
 from core.files.project import is_project, load_project, read_hand_in, save_project
+from core.model.scaler import Scaler
+from core.model.settings import OPTIMIZER_LABELS, Method, Spec
 from core.progress import watched_by
+from core.solvers.twin import Step
 from core.table import Reading
+from core.training.descend import descend
+from core.training.problem import prepare
+from core.training.run import start_run
 from core.words import QUOTED, VERBATIM, Message
 from tests.core.files.made_up import homes, hostile_table, plain, trained, whole_project
 

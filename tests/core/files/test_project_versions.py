@@ -9,10 +9,10 @@ import msgspec.inspect
 import numpy as np
 import pytest
 
-from core.engine.descent import descend
-from core.engine.run import start_run
 from core.files.format.schema import Manifest
 from core.files.project import load_project, read_hand_in, save_project
+from core.training.descend import descend
+from core.training.run import start_run
 
 RELEASED = Path(__file__).with_name("released")
 # What commit 00cc41c said of each run as it saved it.
@@ -39,7 +39,9 @@ def test_a_released_project_keeps_its_models_and_predictions(name, tmp_path):
                 saved[key] for key in ("rows", "steps", "status")
             ]
             inputs = [values[:6] for values in problem.train.inputs()]
-            predicted = model.values(inputs) if problem.is_linear else model.probabilities(inputs)[-1]
+            predicted = (
+                model.values(inputs) if not problem.target.classes else model.probabilities(inputs)[-1]
+            )
             np.testing.assert_allclose(predicted, saved["predictions"], rtol=1e-13)
             np.testing.assert_allclose(model.coefficients.ravel()[:8], saved["coefficients"], atol=1e-12)
             descend(run.branch(len(run.steps) // 2), one_step=True)

@@ -5,15 +5,15 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from core.analysis.comparison import race
+from core.analysis.races import race
 from core.data.read.reader import read_text
 from core.document.coursework import Coursework, Guess, LessonRecord, Prose, StepRecord
 from core.document.project import Project
 from core.document.tab_state import TabState
-from core.engine.settings import Method, Spec
 from core.errors import UserError
 from core.files.format.version_1 import from_version_1
 from core.files.report import write_report
+from core.model.settings import Method, Spec
 from tests.core.files.made_up import HOSTILE, homes, hostile_table, trained, whole_project
 from tests.core.views.drawn import values_in_svg
 

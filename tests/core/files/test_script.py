@@ -9,13 +9,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.analysis.validation.cross_validation import cross_validate
+from core.analysis.folds import make_folds
+from core.analysis.held_out import held_out
 from core.data.editing import add_formula, with_test_rows
 from core.data.read.reader import read_text
 from core.data.samples import load_sample
-from core.engine.settings import OPTIMIZER_LABELS, Method
 from core.errors import UserError
 from core.files.script import write_notebook, write_script
+from core.model.settings import OPTIMIZER_LABELS, Method
 from tests.core.files.made_up import continued, homes, homes_text, hostile_table, trained
 
 TARGETS = ["price", "sold", "grade"]
@@ -26,7 +27,7 @@ def assert_prints_the_model(printed, state, rtol=1e-7):
     costs = [step.cost] + [step.test_cost] * bool(problem.test)
     expected = np.append(costs, problem.model(step.theta).coefficients)
     if problem.spec.folds:
-        expected = np.append(expected, cross_validate(problem).error)
+        expected = np.append(expected, held_out(problem, make_folds(problem)).error)
     found = [float(line.rpartition(": ")[2]) for line in printed.splitlines()]
     np.testing.assert_allclose(found, expected, rtol=rtol, atol=1e-11)
 

@@ -8,9 +8,9 @@ import pytest
 import statsmodels.formula.api as smf
 
 from core.data.read.reader import read_table, read_text
-from core.engine.settings import Method
 from core.files.csv_output import copied_strip, text_strip
 from core.files.spreadsheets import write_coefficients, write_history, write_rows, write_table
+from core.model.settings import Method
 from tests.core.files.made_up import homes, homes_text, hostile_table, read_csv, trained
 
 

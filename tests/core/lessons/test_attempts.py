@@ -9,7 +9,6 @@ from core.document.building import finished
 from core.document.changes import with_method, with_spec
 from core.document.coursework import Coursework
 from core.document.tab_state import TabState
-from core.engine.settings import Spec
 from core.errors import UserError
 from core.lessons.attempt import Attempt
 from core.lessons.course import Course, built_in, on_own_table
@@ -19,6 +18,7 @@ from core.lessons.playing.facts import figure
 from core.lessons.playing.solving import solved
 from core.lessons.playing.staging import set_up, trained
 from core.lessons.reading import parse_lesson
+from core.model.settings import Spec
 
 RAW_HOUSES = 'sample = "two-houses", scaling = "none", rate = 0.1'
 

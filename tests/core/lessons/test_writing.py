@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from core.analysis.comparison import race
+from core.analysis.races import race
 from core.data.editing import exclude_rows, set_values, with_test_rows
 from core.data.read.reader import read_text
 from core.document.building import built, finished
 from core.document.changes import with_method, with_race, with_spec, with_table
 from core.document.opening import sample_project
 from core.document.tab_state import TabState
-from core.engine.settings import Method, Spec
 from core.errors import UserError
 from core.lessons.course import from_source
 from core.lessons.playing.checks import still_to_do
@@ -19,6 +18,7 @@ from core.lessons.playing.staging import set_up
 from core.lessons.schema import Task
 from core.lessons.writing.capturing import setup_of, task_between
 from core.lessons.writing.draft import empty_draft, new_step, source_of
+from core.model.settings import Method, Spec
 
 HOMES = """sold;area;kind;zip;price
 03.02.2021;41,5;"a \"\"b\"\"";10115;120 €

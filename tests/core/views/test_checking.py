@@ -6,11 +6,11 @@ import statsmodels.api as sm
 from sklearn.metrics import auc, roc_auc_score
 from sklearn.model_selection import KFold
 
-from core.analysis.checks.residuals import row_checks
+from core.analysis.curves import error_curve
+from core.analysis.folds import make_folds
+from core.analysis.held_out import held_out
 from core.analysis.inference import infer
-from core.analysis.validation.cross_validation import cross_validate
-from core.analysis.validation.curves import error_curve
-from core.analysis.validation.folds import make_folds
+from core.analysis.residuals import row_checks
 from core.data.editing import set_values
 from core.views.checking.choosing import curve_chart, folds_chart, value_near
 from core.views.checking.classes import confusion_chart, roc_chart
@@ -78,7 +78,7 @@ def test_each_interval_stands_beside_its_own_term():
 
 def test_the_folds_pictured_are_those_of_scikit_learn():
     problem = trained(homes(), target="price", features=("size",), folds=4).run.problem
-    (held,) = folds_chart(make_folds(problem), cross_validate(problem)).tagged("unseen")
+    (held,) = folds_chart(held_out(problem, make_folds(problem))).tagged("unseen")
     for k, (_, rows) in enumerate(KFold(4, shuffle=True, random_state=42).split(range(60))):
         assert held.xs.mean(axis=1)[held.ys.mean(axis=1) == 3 - k].tolist() == rows.tolist()
 

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.analysis.comparison import race
 from core.analysis.inference import infer
+from core.analysis.races import race
 from core.data.editing import add_formula
 from core.data.read.reader import read_text
-from core.engine.descent import descend
-from core.engine.settings import Method
+from core.model.settings import Method
+from core.training.descend import descend
 from core.views.drawing.chart import Area, Image
 from core.views.points import row_places
 from core.views.shown_rows import choose_shown_rows

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from core.analysis.validation import effort
+from core.analysis import curves
 from core.views.ids import CHECK_VIEWS
 from gui.panels.plot_view import PlotView
 from gui.stages.check import choosing
@@ -87,7 +87,7 @@ def test_a_curve_is_drawn_as_it_comes_and_can_be_cancelled(homes, monkeypatch):
 
 
 def test_long_work_says_so_first(homes, monkeypatch):
-    monkeypatch.setattr(effort, "estimated_seconds", lambda *_: 300)
+    monkeypatch.setattr(curves, "estimated_seconds", lambda *_: 300)
     view = homes.view("rows")
     assert "5 minutes" in view.plot.message and view.curve is None
     homes.click(view.validation.start)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import main
-from core.engine.settings import OPTIMIZER_LABELS
+from core.model.settings import OPTIMIZER_LABELS
 from gui.panels.controls import CONTROLS, make_control
 
 X = np.linspace(5, 22, 40).round(2)

@@ -10,8 +10,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QTableView
 
-from core.engine.descent import DENSE_STEPS
 from core.language import ENGLISH, languages, use_language
+from core.training.descend import DENSE_STEPS
 from core.words import tr
 from resources import FOLDER
 from tests.core.views.drawn import words

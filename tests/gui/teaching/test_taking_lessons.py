@@ -5,11 +5,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMessageBox
 
-from core.engine.settings import MODES
 from core.files.project import load_project
 from core.lessons.attempt import Attempt
 from core.lessons.course import built_in
 from core.lessons.schema import CONTROLS, PLOTS, PLOTS_OF_ONE_MODE
+from core.model.settings import MODES
 from gui.panels.controls import CONTROLS as WINDOW_CONTROLS
 from gui.teaching.taking import session
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from core.analysis.comparison import RACES
+from core.analysis.races import RACES
 from main import main
 from tests.gui.work.doing import change
 

@@ -7,11 +7,10 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from core.analysis.checks.bootstrap import bootstrap
-from core.analysis.checks.collinearity import variance_inflation
-from core.analysis.checks.significance import ModelTests, facts, model_tests, nested_test
-from core.engine.problem import prepare
-from core.engine.settings import Spec
+from core.analysis.bootstrap import bootstrap
+from core.analysis.significance import ModelTests, facts, model_tests, nested_test, variance_inflation
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import problem_of, random_rows, table_of, two_houses
 
 

@@ -7,13 +7,13 @@ from numpy.testing import assert_allclose
 from sklearn.calibration import calibration_curve
 from statsmodels.stats.proportion import proportion_confint
 
-from core.analysis.checks.calibration import calibration
-from core.analysis.checks.influence import effective_parameters, influence_on
-from core.analysis.checks.leverage import is_outside
-from core.analysis.checks.residuals import qq_points, row_checks
-from core.analysis.checks.unusual import unusual_rows
-from core.engine.problem import prepare
-from core.engine.settings import Spec
+from core.analysis.influence import effective_parameters, influence_on
+from core.analysis.outside_data import is_outside
+from core.analysis.residuals import qq_points, row_checks
+from core.analysis.scores import calibration
+from core.analysis.unusual import unusual_rows
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import problem_of, random_rows, table
 
 
@@ -53,13 +53,13 @@ def test_unseen_scores_are_near_those_of_a_fit_without_the_row(classes, penalty)
     x, y = random_rows(3, 150, classes=classes)
     x = x / x.std(axis=0)
     problem = problem_of(x, y, scaling="none", **penalty)
-    found, model = influence_on(problem, problem.train), problem.model(problem.optimum.theta)
+    found, model = influence_on(problem, problem.train), problem.best_model
     assert found.leverage.sum() == pytest.approx(effective_parameters(problem), rel=1e-4)
     read = model.chances_from if classes else np.asarray
     for row in range(3):
         without = problem_of(np.delete(x, row, 0), np.delete(y, row), scaling="none", **penalty)
         inputs = list(x[[row]].T)
-        expected, seen = read(without.model(without.optimum.theta).scores(inputs)), read(model.scores(inputs))
+        expected, seen = read(without.best_model.scores(inputs)), read(model.scores(inputs))
         assert (
             np.abs(read(found.unseen_scores[:, [row]]) - expected).max() < 0.1 * np.abs(seen - expected).max()
         )
@@ -138,7 +138,7 @@ def test_a_robust_loss_is_not_pulled_by_a_wild_target():
 def test_calibration():
     x, y = random_rows(8, 500, classes=2)
     problem = problem_of(x, y)
-    model = problem.model(problem.optimum.theta)
+    model = problem.best_model
     ours = calibration(model, problem.train)
     expected = calibration_curve(y, model.probabilities(list(x.T))[1], n_bins=10, strategy="quantile")
     assert_allclose([ours.observed, ours.predicted], expected)

@@ -10,12 +10,12 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from benchmarks.coach import simulate
 from benchmarks.coach_tables import FAULTS, SOUND, line_through_a_curve, rare_class
-from core.analysis.coach.diagnosis import diagnose
 from core.analysis.coach.review import review_model
+from core.analysis.coach.run_diagnosis import diagnose
 from core.data.samples import load_sample
-from core.engine.problem import prepare
-from core.engine.settings import Spec
 from core.formatting import number
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import problem_of, random_rows, run_on, table, two_houses
 
 

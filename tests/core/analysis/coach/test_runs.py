@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from core.analysis.coach.diagnosis import closeness, diagnose
-from core.engine.descent import fit
-from core.engine.run import start_run
-from core.engine.settings import Method
+from core.analysis.coach.run_diagnosis import closeness, diagnose
+from core.model.settings import Method
+from core.training.descend import fit
+from core.training.run import start_run
 from tests.core.engine.tables import KINDS, METHODS, problem_of, random_rows, run_on, two_houses
 
 

@@ -10,18 +10,15 @@ from sklearn.model_selection import KFold, LeaveOneOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 
-from core.analysis.validation import cross_validation, fold_fits
-from core.analysis.validation.choosing import resolve
-from core.analysis.validation.comparing import compare_models
-from core.analysis.validation.cross_validation import cross_validate
-from core.analysis.validation.curves import error_curve
-from core.analysis.validation.effort import long_wait
-from core.analysis.validation.folds import make_folds
-from core.analysis.validation.paths import coefficient_path
-from core.engine.problem import prepare
-from core.engine.settings import Spec
+import core.analysis.held_out as held_out_module
+from core.analysis.curves import coefficient_path, error_curve, long_wait, resolve
+from core.analysis.folds import make_folds
+from core.analysis.held_out import _fold_sums, _leave_one_out, held_out
+from core.analysis.model_comparison import compare_models
 from core.errors import UserError
+from core.model.settings import Spec
 from core.progress import Cancelled, watched_by
+from core.training.problem import prepare
 from tests.core.engine.tables import problem_of, random_rows, table, table_of
 
 SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler, "none": lambda: "passthrough"}
@@ -49,6 +46,10 @@ def unseen_error(model, x, y, count):
     return log_loss(y, cross_val_predict(model, x, y, cv=folds(count), method="predict_proba"))
 
 
+def cross_validate(problem, count=None):
+    return held_out(problem, make_folds(problem, count)).whole()
+
+
 def last(problem, axis, count):
     return list(error_curve(problem, axis, count))[-1]
 
@@ -61,7 +62,7 @@ def test_linear(spec, count):
     x, y = random_rows(1, 30)
     x[0, 0] += 30 * x[:, 0].std()  # this row alone sets the scale
     ours = cross_validate(problem_of(x, y, **spec), count)
-    assert ours.rmse == pytest.approx(unseen_error(peer(0, **spec), x, y, count), rel=1e-7)
+    assert ours.error == pytest.approx(unseen_error(peer(0, **spec), x, y, count), rel=1e-7)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -69,8 +70,10 @@ def test_logistic_leaves_the_test_rows_alone(classes):
     x, y = random_rows(2, 160, classes=classes)
     problem = problem_of(x, y, l2=2, test_size=0.25)
     ours, x, y = cross_validate(problem, 5), x[problem.train.index], y[problem.train.index]
-    assert ours.log_loss == pytest.approx(unseen_error(peer(0, classes, l2=2), x, y, 5), rel=1e-6)
-    assert ours.accuracy == np.mean(cross_val_predict(peer(0, classes, l2=2), x, y, cv=folds(5)) == y)
+    assert ours.error == pytest.approx(unseen_error(peer(0, classes, l2=2), x, y, 5), rel=1e-6)
+    assert ours.figures()["accuracy"] == np.mean(
+        cross_val_predict(peer(0, classes, l2=2), x, y, cv=folds(5)) == y
+    )
 
 
 @pytest.mark.parametrize("count", [4, "loo"])
@@ -88,22 +91,22 @@ def test_levels_and_fills_are_learned_in_each_fold(count, tied):
         model = make_pipeline(columns, StandardScaler(), Ridge(3))
         expected = unseen_error(model, pd.DataFrame({"size": size, "kind": kind}), y, count)
     problem = prepare(table(size=size, kind=kind, y=y), Spec(l2=3, missing="fill"))
-    assert cross_validate(problem, count).rmse == pytest.approx(expected, rel=1e-7)
+    assert cross_validate(problem, count).error == pytest.approx(expected, rel=1e-7)
 
 
 def test_leave_one_out_follows_a_baseline_that_changes(monkeypatch):
     x, y = random_rows(3, 57, features=1)
     problem = prepare(table(x=x[:, 0], kind=["a"] * 3 + ["b"] * 28 + ["c"] * 26, y=y), Spec(l2=3))
     quick = cross_validate(problem, "loo").by_fold
-    monkeypatch.setattr(cross_validation, "has_shortcut", lambda problem: False)
+    monkeypatch.setattr(_leave_one_out, "applies", lambda problem: False)
     assert_allclose(quick, cross_validate(problem, "loo").by_fold, rtol=1e-6)
 
 
 @pytest.mark.parametrize("l2", [0, 5])
 def test_linear_leave_one_out_fits_nothing_again(l2, monkeypatch):
     x, y = random_rows(4, 40)
-    monkeypatch.delattr(cross_validation, "prepare")
-    assert cross_validate(problem_of(x, y, l2=l2), "loo").folds == 40
+    monkeypatch.delattr(held_out_module, "prepare")
+    assert cross_validate(problem_of(x, y, l2=l2), "loo").is_scored.sum() == 40
 
 
 @pytest.mark.parametrize(
@@ -130,7 +133,7 @@ def test_penalty_curves_and_paths(classes, axis, count):
 def test_sums_over_the_folds_give_what_fitting_each_fold_does(classes, axis, monkeypatch):
     problem = problem_of(*random_rows(12, 12_000, features=2, classes=classes), **{axis: 50})
     quick = last(problem, axis, 4), cross_validate(problem, 4)
-    monkeypatch.setattr(fold_fits, "MANY_ROWS", np.inf)
+    monkeypatch.setattr(_fold_sums, "applies", lambda *_: False)
     slow = last(problem, axis, 4), cross_validate(problem, 4)
     rtol = 2e-5 if classes else 1e-10
     assert_allclose([quick[0].unseen, quick[0].training], [slow[0].unseen, slow[0].training], rtol=rtol)
@@ -138,12 +141,11 @@ def test_sums_over_the_folds_give_what_fitting_each_fold_does(classes, axis, mon
 
 
 def test_a_curve_comes_fold_by_fold_and_can_be_cancelled():
-    x, y = random_rows(6, 100)
+    x, y = random_rows(6, 100, classes=2)
     curves = list(error_curve(problem_of(x, y), "l2", 5))
     assert_allclose([curve.progress for curve in curves], [0.2, 0.4, 0.6, 0.8, 1])
-    model = peer(0, l2=curves[-1].values[30])
-    errors = [model.fit(x[train], y[train]).predict(x[train]) - y[train] for train, _ in folds(5).split(x)]
-    assert curves[-1].training[30] == pytest.approx(np.sqrt(np.mean(np.square(errors))))
+    chances = peer(0, 2, l2=curves[-1].values[30]).fit(x, y).predict_proba(x)
+    assert curves[-1].training[30] == pytest.approx(log_loss(y, chances), rel=1e-5)
 
     def cancel(fraction):
         raise Cancelled
@@ -195,7 +197,7 @@ def test_a_choice_never_looks_at_the_test_rows(auto):
     problem = prepare(table_of(x, y), chosen)
     x[problem.test.index], y[problem.test.index] = 1e3, -1e3
     assert resolve(table_of(x, y), spec, auto) == chosen
-    assert cross_validate(problem).rmse == pytest.approx(last(problem, auto[0], 5).unseen.min(), rel=1e-6)
+    assert cross_validate(problem).error == pytest.approx(last(problem, auto[0], 5).unseen.min(), rel=1e-6)
 
 
 def test_models_are_compared_on_the_same_rows_in_the_targets_units():

@@ -7,16 +7,16 @@ from sklearn.model_selection import train_test_split
 
 from core.analysis.warnings import problem_warnings
 from core.data.read.reader import read_text
-from core.engine.design.split import Split
-from core.engine.problem import prepare
-from core.engine.settings import Spec
 from core.errors import UserError
+from core.model.settings import Spec
+from core.model.split import Split
+from core.training.problem import prepare
 from tests.core.engine.tables import table
 
 
 def best(problem):
     names = ["intercept", *(term.name for term in problem.recipe.terms)]
-    return dict(zip(names, problem.model(problem.optimum.theta).coefficients[0], strict=True))
+    return dict(zip(names, problem.best_model.coefficients[0], strict=True))
 
 
 def gappy(blanks, rows=40):
@@ -68,7 +68,7 @@ def test_fills_come_from_the_training_rows_alone():
     assert best(problem) == pytest.approx(
         dict(zip(["intercept", "a", "b", "b=(blank)"], peer.params, strict=True))
     )
-    model = problem.model(problem.optimum.theta)
+    model = problem.best_model
     assert model.values(problem.test.inputs()) == pytest.approx(peer.predict(x[np.sort(test)]))
 
 
@@ -78,7 +78,7 @@ def test_a_blank_that_only_a_test_row_has_is_filled_and_gets_no_term():
     found = best(problem)
     assert list(found) == ["intercept", "a", "b"]
     expected = found["intercept"] + found["a"] * a[:2] + found["b"] * np.median(b[2:])
-    assert problem.model(problem.optimum.theta).values(problem.test.inputs()) == pytest.approx(expected)
+    assert problem.best_model.values(problem.test.inputs()) == pytest.approx(expected)
 
 
 def test_a_blank_label_is_a_level_and_never_the_baseline():

@@ -4,11 +4,11 @@ import pytest
 
 from core.data.formulas import evaluate
 from core.data.read.reader import read_text
-from core.engine.design.defaults import complete, default_mode, default_target, target_is_settled
-from core.engine.problem import prepare
-from core.engine.settings import Spec
 from core.errors import UserError
 from core.language import in_use
+from core.model.defaults import complete, default_mode, default_target, target_is_settled
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import column, table
 
 

@@ -6,8 +6,8 @@ import statsmodels.api as sm
 from core.analysis.inference import infer
 from core.analysis.warnings import problem_warnings
 from core.data.read.reader import read_text
-from core.engine.problem import prepare
-from core.engine.settings import Spec
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import column, table
 
 
@@ -29,7 +29,7 @@ def test_a_rare_label_of_one_class_leaves_the_rest_their_inference(rare):
     age, deck, lived = passengers(rare)
     problem = prepare(table(age=age, deck=deck, lived=lived), Spec())
     peer = sm.Logit(lived[rare:], np.c_[np.ones(300), age, deck == "upper"][rare:]).fit(disp=0)
-    assert problem.model(problem.optimum.theta).coefficients[0] == pytest.approx(peer.params, rel=1e-6)
+    assert problem.best_model.coefficients[0] == pytest.approx(peer.params, rel=1e-6)
     assert infer(problem, problem.optimum.theta).std_errors[0] == pytest.approx(peer.bse, rel=1e-6)
     assert "“crew”" in said(problem) and problem.design.row_use.used == problem.rows_used == 300 - rare
 
@@ -51,7 +51,7 @@ def test_rare_blanks_of_one_class_keep_their_rows():
     frame = pd.DataFrame({"age": age, "deck": np.where(deck == "crew", "", deck), "lived": lived})
     problem = prepare(read_text(frame.to_csv(index=False), "t"), Spec(missing="fill"))
     assert problem.rows_used == 300 and not problem.optimum.separated
-    assert [term.name for term in problem.all_terms] == ["age", "deck=upper"]
+    assert [term.name for term in problem.design.all_terms] == ["age", "deck=upper"]
 
 
 def test_the_rarer_of_very_many_labels_are_pooled():
@@ -62,7 +62,7 @@ def test_the_rarer_of_very_many_labels_are_pooled():
     [feature] = problem.recipe.features
     assert feature.levels == ("big 0", "big 1", "big 2", "(other)") and "80 rarest" in said(problem)
     new = feature.read(column("suburb", ["tiny 7", "never seen", "BIG 1"]))
-    found = problem.model(problem.optimum.theta).values([new])
+    found = problem.best_model.values([new])
     assert found == pytest.approx([y[60:].mean(), y[60:].mean(), y[1:60:3].mean()])
     assert len(prepare(rows, Spec(features=("suburb",), rare_labels="keep")).all_terms) == 82
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from core.engine.design.chosen_terms import renamed_term, split_terms, term_columns
-from core.engine.problem import prepare
-from core.engine.settings import Spec
 from core.errors import UserError
+from core.model.chosen_terms import renamed_term, split_terms, term_columns
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import table
 
 RANDOM = np.random.default_rng(2)
@@ -36,13 +36,13 @@ ROWS = table(**COLUMNS)
 def test_chosen_terms_agree_with_statsmodels(features, terms, formula, names):
     problem = prepare(ROWS, Spec(features=tuple(features), terms=tuple(terms)))
     assert [term.name for term in problem.recipe.terms] == names.split()
-    found = problem.model(problem.optimum.theta).values(problem.train.inputs())
+    found = problem.best_model.values(problem.train.inputs())
     assert found == pytest.approx(smf.ols(f"y ~ {formula}", pd.DataFrame(COLUMNS)).fit().fittedvalues.values)
 
 
 def test_a_term_that_the_degree_gives_comes_once():
     problem = prepare(ROWS, Spec(features=("a", "b"), degree=2, terms=("b*a",)))
-    assert [term.name for term in problem.all_terms] == ["a", "b", "a^2", "a*b", "b^2"]
+    assert [term.name for term in problem.design.all_terms] == ["a", "b", "a^2", "a*b", "b^2"]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_a_curve_of_degree_twenty():
     x = np.linspace(-1, 1, 200)
     y = np.sin(9 * x) + RANDOM.normal(size=200)
     problem = prepare(table(x=x, y=y), Spec(degree=20))
-    found = problem.model(problem.optimum.theta).values([x])
+    found = problem.best_model.values([x])
     assert found == pytest.approx(np.polynomial.Chebyshev.fit(x, y, 20)(x), abs=1e-6)
 
 

@@ -3,8 +3,8 @@ import pandas as pd
 
 from core.analysis.warnings import problem_warnings, run_warnings
 from core.data.read.reader import read_text
-from core.engine.problem import prepare
-from core.engine.settings import Spec
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.engine.tables import run_on
 
 

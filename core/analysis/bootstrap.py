@@ -1,0 +1,60 @@
+"""How sure the fit is, seen by fitting again to rows drawn at random from the training rows."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.analysis.held_out import Tally
+from core.analysis.refit import refit
+from core.errors import UserError
+from core.lecture.losses import NumberLoss
+from core.model.model import Model
+from core.table import Floats
+from core.training.problem import Problem
+from core.words import tr
+
+# Of the draws, at least one in so many must have a best fit.
+DRAWS_FOR_EACH_REFIT = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    models: tuple[Model, ...]
+    # The spread of each coefficient over those models, laid out as the problem's own. NaN if too few have it.
+    std_errors: Floats | None
+
+
+def bootstrap(problem: Problem, refits: int = 200) -> Iterator[Bootstrap]:
+    """Each has one more model than the last. A draw that has no best fit is passed over."""
+    train, spec = problem.train, problem.spec
+    random, models, coefficients = np.random.default_rng(spec.seed), list[Model](), list[Floats]()
+    place = {term: j for j, term in enumerate(problem.recipe.terms, 1)}
+    for _ in range(DRAWS_FOR_EACH_REFIT * refits):
+        drawn = train.subset(np.sort(random.integers(len(train), size=len(train))))
+        if len(problem.target.classes) > len(np.unique(drawn.y()) if problem.target.classes else ()):
+            continue
+        if isinstance(problem.loss, NumberLoss) and not problem.loss.accepts(drawn.y()):
+            continue
+        fits = refit(problem, drawn, [spec.lambdas])
+        can_separate = problem.target.classes and not spec.is_penalised
+        # A row that is put in the wrong class adds at least log 2 to the total loss.
+        if not fits.recipe.terms or (
+            can_separate and Tally(problem).add_rows(fits, drawn).error[0] * len(drawn) < math.log(2)
+        ):
+            continue
+        models.append(fits.model(0))
+        coefficients.append(np.full(problem.twin.shape, np.nan))
+        coefficients[-1][:, [0, *(place[term] for term in fits.recipe.terms)]] = models[-1].coefficients
+        yield Bootstrap(tuple(models), _spread(np.array(coefficients)) if len(models) > 1 else None)
+        if len(models) == refits:
+            return
+    if not models:
+        raise UserError(
+            tr("No random draw of the rows has a best fit."), tr("Add more rows, or add a penalty.")
+        )
+
+
+def _spread(coefficients: Floats) -> Floats:
+    return np.ma.masked_invalid(coefficients).std(axis=0, ddof=1).filled(np.nan)

@@ -1,0 +1,111 @@
+"""Cross-validation deals the training rows into folds, each of which is held out in turn."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.errors import UserError
+from core.model.rows import Rows
+from core.model.settings import USUAL_FOLDS, FoldCount
+from core.model.split import shuffled
+from core.table import Indices
+from core.training.problem import Problem
+from core.words import tr, trn
+
+MIN_ROWS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    # These are the rows of the table that were dealt, in order, and the fold of each.
+    rows: Indices
+    fold_of_row: Indices
+    count: int
+    # This many of the folds, from the first, take their turn at being held out. Usually all do.
+    held_out: int
+
+    @property
+    def is_leave_one_out(self) -> bool:
+        return self.count == len(self.rows)
+
+    @property
+    def fewest_to_train(self) -> int:
+        return len(self.rows) - math.ceil(len(self.rows) / self.count)
+
+    @property
+    def text(self) -> str:
+        if self.held_out < self.count:
+            return trn("{some} of {count} fold", "{some} of {count} folds", self.count, some=self.held_out)
+        return trn("{count} fold", "{count} folds", self.count)
+
+    def of(self, rows: Rows) -> Indices:
+        """Returns the fold of each of these rows, or −1 for one that was not dealt."""
+        if rows.index is self.rows or (rows.index is None and len(rows) == len(self.rows)):
+            return self.fold_of_row
+        of_table = np.full(len(rows.all_y), -1)
+        of_table[self.rows] = self.fold_of_row
+        return of_table if rows.index is None else of_table[rows.index]
+
+
+def deal_folds(problem: Problem, count: FoldCount, rows: Indices | None = None) -> Folds:
+    """Deals the training rows, or these, as scikit-learn's KFold(count, shuffle=True, random_state=seed)
+    does.
+    """
+    rows = problem.train.table_rows() if rows is None else rows
+    count = len(rows) if count == "loo" else count
+    sizes = len(rows) // count + (np.arange(count) < len(rows) % count)
+    fold_of_row = np.empty(len(rows), np.intp)
+    order = np.arange(len(rows)) if count == len(rows) else shuffled(len(rows), problem.spec.seed)
+    fold_of_row[order] = np.repeat(np.arange(count), sizes)
+    return Folds(rows, fold_of_row, count, count)
+
+
+def make_folds(problem: Problem, count: FoldCount | None = None, rows: Indices | None = None) -> Folds:
+    """Deals the folds, and refuses any that could not all be fitted.
+
+    With no count here or in the spec there are ten, or one for each row of a smaller table.
+    """
+    size = len(problem.train) if rows is None else len(rows)
+    count = count or problem.spec.folds or min(USUAL_FOLDS, size)
+    _check_count(size, size if count == "loo" else count)
+    folds = deal_folds(problem, count, rows)
+    _check_classes(problem, folds)
+    return folds
+
+
+def _check_count(rows: int, count: int) -> None:
+    if rows < MIN_ROWS:
+        raise UserError(
+            tr("Cross-validation needs at least {fewest} training rows.", fewest=MIN_ROWS),
+            tr("Add more rows."),
+        )
+    if not 2 <= count <= rows:
+        raise UserError(
+            trn(
+                "The training rows cannot be dealt into {count} fold.",
+                "The training rows cannot be dealt into {count} folds.",
+                count,
+            ),
+            tr("Each fold needs a row of its own. Use from 2 to {rows} folds.", rows=rows),
+        )
+    if rows - math.ceil(rows / count) < 2:
+        raise UserError(tr("Holding out a fold leaves only one row to train on."), tr("Use more folds."))
+
+
+def _check_classes(problem: Problem, folds: Folds) -> None:
+    y = problem.train.all_y[folds.rows]
+    for k, label in enumerate(problem.target.shown_classes):
+        homes = folds.fold_of_row[y == k]
+        if len(homes) and homes.min() == homes.max():
+            advice = tr("Use more folds, or another seed.")
+            if len(homes) == 1:
+                advice = tr("That class has only one row. Add more, or exclude it.")
+            raise UserError(
+                tr(
+                    "All the rows of the class “{label}” are in one fold, so the other folds cannot learn "
+                    "it.",
+                    label=label,
+                ),
+                advice,
+            )

@@ -1,0 +1,228 @@
+"""These are the tests of a whole model, of one model against a larger one, and of collinearity."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.analysis.distributions import chi_squared_tail, f_tail
+from core.analysis.inference import LEVEL, infer, residual_df, withheld
+from core.errors import UserError
+from core.formatting import number
+from core.lecture.losses import NumberLoss
+from core.model.split import Split
+from core.table import Floats
+from core.training.problem import Problem, prepare
+from core.words import tr, trn
+
+SMALLEST_P = 0.001
+# By the usual rule, a term with a higher VIF is too like the others for its coefficient to be read.
+HIGH_VIF = 10
+
+
+@dataclass(frozen=True)
+class ModelTests:
+    """None where it means nothing. A linear model has the F test, and a logistic one the likelihood ratio."""
+
+    residual_error: float | None = None
+    f: float | None = None
+    f_p: float | None = None
+    likelihood_ratio: float | None = None
+    likelihood_p: float | None = None
+    aic: float | None = None
+    bic: float | None = None
+
+
+@dataclass(frozen=True)
+class NestedTest:
+    statistic: float  # F, or the likelihood ratio
+    p: float
+    extra_terms: int
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Fact:
+    id: str
+    name: str
+    text: str
+    sentence: str
+
+
+def _has_tests(problem: Problem, theta: Floats) -> bool:
+    return not (withheld(problem, theta) or problem.design.perfect)
+
+
+def _parameters(problem: Problem) -> int:
+    """One class's scores are fixed by those of the others."""
+    return problem.twin.shape[1] * max(1, len(problem.target.classes) - 1)
+
+
+def null_cost(problem: Problem) -> float:
+    """Returns the cost of the model that has no terms, and always answers with the training average."""
+    if problem.target.classes:
+        shares = problem.class_counts / len(problem.train)
+        return float(-shares @ np.log(shares))
+    if problem.is_least_squares:
+        return float(problem.factor.deviations[-1] ** 2 / 2)
+    y, mean = problem.train.y(), problem.factor.means[-1]
+    return float(
+        problem.loss.value(np.full(len(y), math.log(mean) if problem.loss.link == "log" else mean), y).mean()
+    )
+
+
+def _against(problem: Problem, smaller_cost: float, extra: int) -> tuple[float, float]:
+    """The statistic and p-value against a model with `extra` fewer parameters."""
+    gain = max(0.0, smaller_cost - problem.optimum.cost)
+    if problem.is_least_squares:
+        f = gain / extra / (problem.optimum.cost / residual_df(problem))
+        return f, f_tail(f, extra, residual_df(problem))
+    ratio = 2 * len(problem.train) * gain
+    return ratio, chi_squared_tail(ratio, extra)
+
+
+def model_tests(problem: Problem, theta: Floats) -> ModelTests:
+    if not _has_tests(problem, theta):
+        return ModelTests()
+    rows, cost, parameters = len(problem.train), problem.optimum.cost, _parameters(problem)
+    statistic, p = _against(problem, null_cost(problem), parameters - parameters // problem.twin.shape[1])
+    log_likelihood = -rows * ((math.log(4 * math.pi * cost) + 1) / 2 if problem.is_least_squares else cost)
+    if isinstance(problem.loss, NumberLoss):
+        log_likelihood += problem.loss.saturated_log_likelihood(problem.train.y())
+    aic, bic = 2 * parameters - 2 * log_likelihood, math.log(rows) * parameters - 2 * log_likelihood
+    if problem.is_least_squares:
+        return ModelTests(math.sqrt(2 * rows * cost / residual_df(problem)), statistic, p, aic=aic, bic=bic)
+    return ModelTests(likelihood_ratio=statistic, likelihood_p=p, aic=aic, bic=bic)
+
+
+def nested_test(smaller: Problem, larger: Problem) -> NestedTest | None:
+    """None unless the smaller model's terms are among the larger's. Both are fitted to the larger's rows."""
+    if (smaller.target, smaller.spec.loss) != (larger.target, larger.spec.loss) or not _term_names(
+        smaller
+    ) < _term_names(larger):
+        return None
+    if smaller.table is not larger.table or not np.array_equal(
+        smaller.train.table_rows(), larger.train.table_rows()
+    ):
+        try:
+            smaller = prepare(larger.table, smaller.spec, rows=Split(larger.train.index))
+        except UserError:
+            return None
+    extra = _parameters(larger) - _parameters(smaller)
+    if extra < 1 or not all(_has_tests(problem, problem.optimum.theta) for problem in (smaller, larger)):
+        return None
+    statistic, p = _against(larger, smaller.optimum.cost, extra)
+    terms = len(larger.recipe.terms) - len(smaller.recipe.terms)
+    if p < 1 - LEVEL:
+        sentence = trn(
+            "The extra term improves the fit by more than chance would ({p}).",
+            "The {count} extra terms improve the fit by more than chance would ({p}).",
+            terms,
+            p=p_text(p),
+        )
+    else:
+        sentence = trn(
+            "The extra term improves the fit no more than chance often does ({p}).",
+            "The {count} extra terms improve the fit no more than chance often does ({p}).",
+            terms,
+            p=p_text(p),
+        )
+    return NestedTest(statistic, p, terms, sentence)
+
+
+def _term_names(problem: Problem) -> set[str]:
+    return {term.name for term in problem.design.all_terms}
+
+
+def p_text(p: float) -> str:
+    if p < SMALLEST_P:
+        return tr("p < {value}", value=SMALLEST_P)
+    return tr("p = {value}", value=number(p, 2))
+
+
+def facts(problem: Problem, theta: Floats) -> list[Fact]:
+    """The tests that mean something for this model, each with one sentence."""
+    tests = model_tests(problem, theta)
+    found = [_whole_model(tests), _each_term(problem, theta), _scatter(problem, tests), _inflation(problem)]
+    if tests.aic is not None:
+        aic = tr(
+            "The fit, with a charge for each parameter: of two models on the same rows, the lower is better."
+        )
+        bic = tr("Like AIC, but the charge grows with the number of rows, so it prefers smaller models.")
+        found += [
+            Fact("aic", tr("AIC"), number(tests.aic, 5), aic),
+            Fact("bic", tr("BIC"), number(tests.bic, 5), bic),
+        ]
+    return [fact for fact in found if fact]
+
+
+def _whole_model(tests: ModelTests) -> Fact | None:
+    id, name, statistic, p = "f_test", tr("F test"), tests.f, tests.f_p
+    if p is None:
+        id, name = "likelihood_ratio", tr("Likelihood ratio test")
+        statistic, p = tests.likelihood_ratio, tests.likelihood_p
+    if p is None:
+        return None
+    if p < 1 - LEVEL:
+        sentence = tr("Features that had nothing to do with the target would rarely fit this well by chance.")
+    else:
+        sentence = tr("Features that had nothing to do with the target could easily fit this well by chance.")
+    return Fact(id, name, f"{number(statistic)} ({p_text(p)})", sentence)
+
+
+def _each_term(problem: Problem, theta: Floats) -> Fact | None:
+    if problem.design.perfect or problem.target.outputs > 1 or not (inference := infer(problem, theta)):
+        return None
+    p_values = inference.p_values(problem.model(theta).coefficients)[0, 1:]
+    return Fact(
+        "t_tests",
+        tr("t tests") if problem.is_least_squares else tr("z tests"),
+        # Translators: how many of the terms pass the test.
+        tr("{some} of {all}", some=int((p_values < 1 - LEVEL).sum()), all=len(p_values)),
+        tr(
+            "So many coefficients are further from 0 than chance would usually put them: their p-value is "
+            "below {limit}.",
+            limit=1 - LEVEL,
+        ),
+    )
+
+
+def _scatter(problem: Problem, tests: ModelTests) -> Fact | None:
+    if tests.residual_error is None:
+        return None
+    sentence = tr("How far {target} typically is from the model's prediction.", target=problem.target.label)
+    return Fact("residual_error", tr("Residual standard error"), number(tests.residual_error), sentence)
+
+
+def _inflation(problem: Problem) -> Fact | None:
+    inflations = variance_inflation(problem)
+    known = {term: value for term in problem.recipe.terms if (value := inflations[term.name])}
+    if len(known) < 2:
+        return None
+    worst = max(known, key=lambda term: known[term])
+    if known[worst] > HIGH_VIF:
+        sentence = tr(
+            "“{term}” is so like the other terms that its standard error is {times} times what it would be "
+            "alone.",
+            term=problem.recipe.shown(worst),
+            times=number(math.sqrt(known[worst]), 2),
+        )
+    else:
+        sentence = tr("No term is so like the others that its VIF passes {limit}.", limit=HIGH_VIF)
+    return Fact("vif", tr("Highest VIF"), number(known[worst], 3), sentence)
+
+
+def variance_inflation(problem: Problem) -> dict[str, float | None]:
+    """Each term's VIF: 1 / (1 − R²) of a fit of it from the other terms. None where that R² is 1."""
+    terms, design = problem.recipe.terms, problem.design
+    independent = [j for j in range(len(terms)) if j not in design.determined]
+    factor = problem.factor.keeping(independent) if design.determined else problem.factor
+    inflations = inflation(factor.triangle[:-1, :-1])
+    tied = {cause for j in design.determined for cause in design.dependencies[terms[j]]}
+    found = {terms[j]: float(value) for j, value in zip(independent, inflations, strict=True)}
+    return {term.name: None if term in tied else found.get(term) for term in problem.design.all_terms}
+
+
+def inflation(triangle: Floats) -> Floats:
+    """The diagonal of the inverse correlation matrix, from a triangular factor of the covariance."""
+    return np.square(np.linalg.inv(triangle / np.linalg.norm(triangle, axis=0))).sum(axis=1)

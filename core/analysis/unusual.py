@@ -1,0 +1,206 @@
+"""Rows that alone move the fit far: a slip of units, a −999, a stray total.
+
+Two such rows hide each other from the usual measures. So every suspect is left out at once, and each is then
+judged against the fit to the rest.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from core.analysis.distributions import critical_value
+from core.analysis.influence import externally_studentized, influence_on, inverse_hessian_root, residual_sd
+from core.errors import UserError
+from core.model.model import by_row, row_scores
+from core.model.rows import Rows
+from core.model.split import Split
+from core.progress import checkpoint
+from core.table import Floats, Indices
+from core.training.problem import Problem, prepare
+
+FEWEST_ROWS, FEWEST_SPARE_ROWS = 6, 3
+# More than this share of the rows are a group of their own, and nothing unusual.
+LARGEST_SHARE = 0.15
+# So are more rows than this, unless they share one value, as a code for “missing” does.
+MOST_ROWS = 8
+# How often a table of normal errors may have a row that looks too far from the fit to be chance.
+FALSE_ALARMS = 0.01
+# A value is stray at this many standard deviations of the others. Among positive ones, its log must be far
+# too, since a skewed column has a long tail by nature.
+STRAY, STRAY_LOG = 6, 4.5
+ROWS_FOR_THE_SPREAD = 2_000
+# Among more rows than this, only a stray value can move the fit far.
+MOST_ROWS_LEFT_OUT = 20_000
+
+
+@dataclass(frozen=True)
+class Unusual:
+    rows: tuple[int, ...] = ()  # of the table, the worst first
+    # The column in which each of them has a stray value, if there is one.
+    column: str | None = None
+
+
+class _Strays(NamedTuple):
+    column: str
+    rows: Indices  # places among the training rows
+    # Whether they hold most of the column's variance, and so set its coefficient whatever the other rows say.
+    rule_the_column: bool
+
+
+_found: WeakKeyDictionary[Problem, Unusual] = WeakKeyDictionary()
+
+
+def unusual_rows(problem: Problem) -> Unusual:
+    if problem not in _found:
+        with np.errstate(all="ignore"):
+            _found[problem] = _find(problem)
+    return _found[problem]
+
+
+def _find(problem: Problem) -> Unusual:
+    train = problem.train
+    if len(train) < FEWEST_ROWS or problem.design.perfect:
+        return Unusual()
+    strays = list(_stray_values(problem))
+    is_suspect = np.zeros(len(train), bool)
+    for found in (_far_from_the_fit(problem), *(stray.rows for stray in strays)):
+        is_suspect[found] = True
+    if not 0 < np.count_nonzero(is_suspect) <= max(1, 2 * LARGEST_SHARE * len(train)):
+        return Unusual()
+    suspects, rows = np.flatnonzero(is_suspect), train.table_rows()
+    try:
+        rest = prepare(problem.table, problem.spec, rows=Split(rows[~is_suspect], rows[suspects]))
+    except UserError:
+        return Unusual()
+    judge = _pulls_on_least_squares if problem.is_least_squares else _pulls_on_any_loss
+    pulls = judge(problem, rest, suspects, strays)
+    guilty = suspects[np.argsort(-pulls, kind="stable")[: np.count_nonzero(pulls)]]
+    columns = (stray.column for stray in strays if len(guilty) and set(guilty) <= set(stray.rows))
+    return Unusual(tuple(rows[guilty].tolist()), next(columns, None))
+
+
+def _far_enough(problem: Problem) -> float:
+    """How far the other rows' predictions must move: their summed squares, over the errors' variance.
+
+    That is a Cook's distance of 1, or less with very many terms; and enough to be seen among many rows.
+    """
+    return max(min(problem.parameter_count, 20), len(problem.train) / 200)
+
+
+def _far_from_the_fit(problem: Problem) -> Indices:
+    rows = len(problem.train)
+    if not problem.is_least_squares or rows > MOST_ROWS_LEFT_OUT:
+        return np.empty(0, np.intp)
+    sigma, df_resid = residual_sd(problem)
+    if df_resid <= FEWEST_SPARE_ROWS:
+        return np.empty(0, np.intp)
+    found = influence_on(problem, problem.train)
+    t = np.abs(externally_studentized(found.standardized / sigma, df_resid))
+    is_far = t > critical_value(5 * FALSE_ALARMS / rows, df_resid - 1)
+    pulls = np.where(is_far, t**2 * np.maximum(found.leverage, _far_enough(problem) / df_resid), 0)
+    worst = np.argsort(-pulls)[:MOST_ROWS]
+    return worst[pulls[worst] > _far_enough(problem) / 2]
+
+
+def _stray_values(problem: Problem) -> Iterator[_Strays]:
+    train, recipe = problem.train, problem.recipe
+    used = {part.feature for term in recipe.terms for part in term.parts if part.level is None}
+    columns = [
+        (recipe.features[i].name, train.all_inputs[i], recipe.features[i].transform) for i in sorted(used)
+    ]
+    if problem.is_least_squares:
+        columns.insert(0, (problem.target.name, train.all_y, lambda values: values))
+    few = train.table_rows(np.arange(0, len(train), len(train) // ROWS_FOR_THE_SPREAD + 1))
+    for name, column, transform in columns:
+        checkpoint()
+        values = transform(column if train.index is None else column[train.index])
+        rows, share = _stray_among(values, np.sort(transform(column[few])))
+        if 0 < len(rows) <= max(1, LARGEST_SHARE * len(train)) and share > 0.2:
+            yield _Strays(name, rows, share > 0.85)
+
+
+def _stray_among(values: Floats, sample: Floats) -> tuple[Indices, float]:
+    """The places of the values far from all the others, and their share of the column's variance."""
+    low, middle, high = (sample[round(share * (len(sample) - 1))] for share in (0.2, 0.5, 0.8))
+    limit = STRAY * (high - low) / 1.68  # as many standard deviations, if the values were normal
+    if not limit and len(others := np.abs(sample[sample != middle] - middle)) >= 3:  # mostly one value
+        limit = STRAY * np.sort(others)[len(others) // 2]
+    if not limit or max(values.max() - middle, middle - values.min()) <= limit:
+        return np.empty(0, np.intp), 0.0
+    usual, far = sample[np.abs(sample - middle) <= limit], np.flatnonzero(np.abs(values - middle) > limit)
+    distances = np.abs(values[far] - usual.mean()) / usual.std()
+    is_stray = distances > STRAY
+    if usual[0] >= 0:
+        logs = np.log(usual[usual > 0])
+        is_stray &= ~(np.abs(np.log(values[far]) - logs.mean()) < STRAY_LOG * logs.std())
+    if np.count_nonzero(is_stray) > MOST_ROWS:
+        is_stray &= distances > _beyond_the_crowd(distances[is_stray])
+    squares = np.square(distances)
+    return far[is_stray], float(squares[is_stray].sum() / (squares.sum() + len(values)))
+
+
+def _beyond_the_crowd(distances: Floats) -> float:
+    """The distance past which a few values stand well apart even from the other far ones."""
+    distinct = np.unique(distances)[::-1][: MOST_ROWS + 1]
+    if len(distinct) <= 2:
+        return 0.0
+    gaps = np.flatnonzero(distinct[:-1] > 3 * distinct[1:])
+    return float(distinct[gaps[-1] + 1 if len(gaps) else 0])
+
+
+def _pulls_on_least_squares(
+    problem: Problem, rest: Problem, suspects: Indices, strays: list[_Strays]
+) -> Floats:
+    """How far each suspect alone would move the fit to the rest; 0 for one that is cleared."""
+    sigma, df_resid = residual_sd(rest)
+    if df_resid < FEWEST_SPARE_ROWS or rest.test is None:
+        return np.zeros(len(suspects))
+    terms = rest.scaler.apply(rest.recipe, rest.test.inputs())
+    variance = np.square(inverse_hessian_root(rest).T @ terms).sum(axis=0)
+    predicted = rest.optimum.theta @ terms
+    sigmas = np.maximum(_scatter_near(rest, predicted), max(sigma, 1e-9 * rest.factor.deviations[-1], 1e-100))
+    t = np.abs(rest.test.y() - predicted) / (sigmas * np.sqrt(1 + variance))
+    # A row whose squared error equals all the others' together spoils every score, wherever it lies.
+    pulls = t**2 * np.maximum(variance / (1 + variance), _far_enough(problem) / df_resid)
+    limits = np.full(len(suspects), critical_value(FALSE_ALARMS / len(problem.train), df_resid))
+    rules = np.zeros(len(suspects), bool)
+    for stray in strays:
+        among = np.searchsorted(suspects, stray.rows)
+        if stray.column != problem.target.name:  # chosen without a look at its error, so one test is enough
+            limits[among] = critical_value(FALSE_ALARMS, df_resid)
+            rules[among] |= stray.rule_the_column
+    return np.where(rules | ((t > limits) & (pulls > _far_enough(problem))), pulls + 1e-9, 0)
+
+
+def _scatter_near(problem: Problem, predicted: Floats) -> Floats:
+    """Of the quarter of the rows with the nearest predictions, since errors may fan out."""
+    rows = problem.train.sample(ROWS_FOR_THE_SPREAD)
+    theirs = row_scores(problem.best_model, rows)[0]
+    order, count = np.argsort(theirs), math.ceil(len(rows) / 4)
+    sums = np.append(0, np.cumsum(np.square(rows.y() - theirs)[order]))
+    first = np.clip(np.searchsorted(theirs[order], predicted) - count // 2, 0, len(rows) - count)
+    return np.sqrt((sums[first + count] - sums[first]) / count)
+
+
+def _pulls_on_any_loss(problem: Problem, rest: Problem, suspects: Indices, _: list[_Strays]) -> Floats:
+    """The suspects that the rest would get badly wrong, if together they make the fit worse for the rest."""
+    if rest.test is None:
+        return np.zeros(len(suspects))
+    usual = rest.train.sample(MOST_ROWS_LEFT_OUT)
+    without, theirs = _fitted_errors(rest, usual), _fitted_errors(rest, rest.test)
+    with_them = _fitted_errors(
+        problem, Rows(problem.recipe, problem.train.all_inputs, usual.all_y, usual.table_rows())
+    )
+    variance = 0.5 if problem.target.classes else without.mean()
+    harm = len(rest.train) * (with_them.mean() - without.mean()) / variance
+    return np.where((harm > _far_enough(problem)) & (theirs > 9 * variance), theirs, 0)
+
+
+def _fitted_errors(problem: Problem, rows: Rows) -> Floats:
+    """Returns each row's squared error or, where the loss is a likelihood, its loss."""
+    loss, scores = problem.loss, by_row(row_scores(problem.best_model, rows))
+    return loss.value(scores, rows.y()) if loss.is_likelihood else loss.judged_error(scores, rows.y())

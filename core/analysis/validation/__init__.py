@@ -1,1 +1,0 @@
-"""Cross-validation: how a model does on rows that it has not seen, and choosing by that."""

@@ -1,1 +1,0 @@
-"""The exact optimum that every run is compared with."""

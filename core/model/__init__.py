@@ -1,0 +1,1 @@
+"""A table and its settings become a design matrix here, and a set of parameters becomes a model."""

@@ -1,0 +1,280 @@
+"""A feature is a column as the model takes it: a number with its transforms, or labels that are one-hot
+encoded.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Container
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from core.formatting import exact
+from core.model.settings import Spec
+from core.progress import checkpoint
+from core.table import Column, Floats, Indices, Kind, match_labels
+from core.words import tr
+
+# The terms of a curve may be this many times larger than the bend that is left when they are added up.
+MAX_CANCELLATION = 1e11
+
+
+class Transform(ABC):
+    @staticmethod
+    @abstractmethod
+    def is_wanted(column: Column, spec: Spec) -> bool: ...
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, training: Floats, spec: Spec) -> Self | None:
+        """From the values as the earlier transforms leave them. None if there is nothing to do."""
+
+    @abstractmethod
+    def apply(self, values: Floats) -> Floats: ...
+
+    @abstractmethod
+    def code(self, values: str) -> str:
+        """`apply` as NumPy source, for the exported script."""
+
+    def label(self, name: str) -> str:
+        """What the result is called in a term's name."""
+        return name
+
+
+@dataclass(frozen=True)
+class Fill(Transform):
+    """Median imputation."""
+
+    median: float
+
+    @staticmethod
+    def is_wanted(column: Column, spec: Spec) -> bool:
+        return column.has_missing
+
+    @classmethod
+    def learn(cls, training: Floats, spec: Spec) -> Self:
+        return cls(median_of(training))
+
+    def apply(self, values: Floats) -> Floats:
+        return np.where(np.isnan(values), self.median, values)
+
+    def code(self, values: str) -> str:
+        return f"np.nan_to_num({values}, nan={exact(self.median)})"  # not shown
+
+
+@dataclass(frozen=True)
+class Log(Transform):
+    @staticmethod
+    def is_wanted(column: Column, spec: Spec) -> bool:
+        return column.name in spec.log_features
+
+    @classmethod
+    def learn(cls, training: Floats, spec: Spec) -> Self:
+        return cls()
+
+    def apply(self, values: Floats) -> Floats:
+        return positive_log(values)
+
+    def code(self, values: str) -> str:
+        return f"np.log({values})"
+
+    def label(self, name: str) -> str:
+        return f"log({name})"
+
+
+@dataclass(frozen=True)
+class Shift(Transform):
+    origin: float
+
+    def apply(self, values: Floats) -> Floats:
+        return values - self.origin
+
+    def code(self, values: str) -> str:
+        return f"({values} {'-' if self.origin > 0 else '+'} {exact(abs(self.origin))})"
+
+
+class DaysSince(Shift):
+    """A date counts from the earliest one."""
+
+    @staticmethod
+    def is_wanted(column: Column, spec: Spec) -> bool:
+        return column.kind == "date"
+
+    @classmethod
+    def learn(cls, training: Floats, spec: Spec) -> Self:
+        return cls(float(training.min()))
+
+
+class Recentre(Shift):
+    """Powers of a number that is far from 0, such as a year, are taken about a round number among them."""
+
+    @staticmethod
+    def is_wanted(column: Column, spec: Spec) -> bool:
+        # Moving the origin changes no fit, unless a penalty weighs the coefficients.
+        is_plain = column.kind == "number" and column.name not in spec.log_features
+        return is_plain and spec.degree > 1 and not spec.is_penalised
+
+    @classmethod
+    def learn(cls, training: Floats, spec: Spec) -> Self | None:
+        values = training[:: len(training) // 20_000 + 1]
+        with np.errstate(over="ignore", invalid="ignore"):
+            middle, spread = float(values.mean()), float((values - values[0]).std())
+        if not 0 < spread < 2 * abs(middle) / MAX_CANCELLATION ** (1 / spec.degree):
+            return None
+        return cls(round(middle, -math.floor(math.log10(spread))))
+
+    def label(self, name: str) -> str:
+        return f"({name}{'-' if self.origin > 0 else '+'}{exact(abs(self.origin))})"
+
+
+# In the order in which they are applied.
+TRANSFORMS: tuple[type[Transform], ...] = (Fill, Log, DaysSince, Recentre)
+
+
+def positive_log(values: Floats) -> Floats:
+    return np.log(np.where(values > 0, values, np.nan))
+
+
+def median_of(values: Floats) -> float:
+    """With no values at all, any constant that has a log will do."""
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if len(known) else 1.0
+
+
+BLANK, OTHER = "(blank)", "(other)"  # not shown
+
+# Past this many labels, those with too few rows to judge share one level.
+MANY_LABELS = 50
+FEWEST_ROWS = 5
+MOST_LEVELS = 200
+# Under a penalty, the first label is no baseline if it has less than this share of the commonest one's rows.
+THIN_BASELINE = 0.1
+
+
+def shown_level(level: str) -> str:
+    # Translators: the label of rows that have none, and of those whose rare labels were pooled.
+    return tr("(blank)") if level == BLANK else tr("(other)") if level == OTHER else level
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: Kind
+    levels: tuple[str, ...] = ()  # the first is the baseline
+    transforms: tuple[Transform, ...] = ()
+    # A number whose blanks have a term of their own.
+    marks_blanks: bool = False
+    # Every label of the table's column. Then the level that each gets, and last a blank's; NaN for none.
+    labels: tuple[str, ...] = field(default=(), compare=False)
+    places: tuple[float, ...] = field(default=(), compare=False)
+
+    @property
+    def label(self) -> str:
+        name = self.name
+        for transform in self.transforms:
+            name = transform.label(name)
+        return name
+
+    @property
+    def log(self) -> bool:
+        return Log() in self.transforms
+
+    @property
+    def origin(self) -> float:
+        """A date counts days from here, and so does a number whose powers need it."""
+        return next((t.origin for t in self.transforms if isinstance(t, Shift)), 0.0)
+
+    @property
+    def fill(self) -> float | None:
+        return next((t.median for t in self.transforms if isinstance(t, Fill)), None)
+
+    @property
+    def pooled(self) -> int:
+        """How many labels share the level of the rarer ones."""
+        return self.places.count(self.levels.index(OTHER)) if OTHER in self.levels else 0
+
+    def read(self, column: Column) -> Floats:
+        """A column of any table as this feature's input. A label that has no level becomes NaN."""
+        if self.kind != "category" or (self.levels == column.levels and np.isnan(self.places[-1])):
+            return column.values
+        *places, blank = self.places
+        if column.levels != self.labels:
+            unseen = self.levels.index(OTHER) if OTHER in self.levels else np.nan
+            found = match_labels(column.levels, self.labels)
+            places = [unseen if at is None else places[at] for at in found]
+        return column.by_level(places, blank)
+
+    def filled(self, values: Floats) -> Floats:
+        return values if self.fill is None else self.transforms[0].apply(values)
+
+    def transform(self, values: Floats) -> Floats:
+        for transform in self.transforms:
+            values = transform.apply(values)
+        return values
+
+    def code(self, variable: str) -> str:
+        for transform in self.transforms:
+            variable = transform.code(variable)
+        return variable
+
+
+def picked(values: Floats, rows: Indices | None) -> Floats:
+    return values if rows is None else values[rows]
+
+
+def learn_feature(
+    column: Column, train: Indices | None, spec: Spec, has_blanks: bool, unmarked: Container[str] = ()
+) -> Feature:
+    """`has_blanks` speaks of the rows that the model uses. Those of an `unmarked` column get no term."""
+    checkpoint()
+    may_mark = has_blanks and column.name not in unmarked
+    if column.kind == "category":
+        return _learn_levels(column, picked(column.values, train), spec, has_blanks, may_mark)
+    wanted = [
+        kind for kind in TRANSFORMS if kind.is_wanted(column, spec) and (has_blanks or kind is not Fill)
+    ]
+    if not wanted:
+        return Feature(column.name, column.kind)
+    training, transforms = picked(column.values, train), []
+    marks_blanks = may_mark and bool(np.isnan(training).any())
+    for kind in wanted:
+        if transform := kind.learn(training, spec):
+            transforms.append(transform)
+            training = transform.apply(training)
+    return Feature(column.name, column.kind, transforms=tuple(transforms), marks_blanks=marks_blanks)
+
+
+def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool, may_mark: bool) -> Feature:
+    known = training[~np.isnan(training)] if has_blanks else training
+    counts = np.bincount(known.astype(np.intp), minlength=len(column.levels))
+    has_own = counts > 0 if spec.rare_labels == "keep" else _common_enough(counts)
+    baseline = baseline_place(counts * has_own, spec) if has_own.any() else 0
+    levels = [column.levels[at] for at in sorted(np.flatnonzero(has_own), key=lambda at: at != baseline)]
+    is_pooled = bool(counts[~has_own].any())
+    is_marked = len(known) < len(training) and (may_mark or not levels)
+    added = [OTHER] * is_pooled + [BLANK] * is_marked
+    levels = [*(level for level in levels if level not in added), *added]
+
+    place = {level: float(at) for at, level in enumerate(levels)}
+    places = [place.get(label, place[OTHER] if is_pooled else np.nan) for label in column.levels]
+    blank = place[BLANK] if is_marked else places[counts.argmax()] if has_blanks else np.nan
+    return Feature(column.name, "category", tuple(levels), labels=column.levels, places=(*places, blank))
+
+
+def baseline_place(counts: Indices, spec: Spec) -> int:
+    """The first label that has rows. But a penalty charges for the baseline's own effect on every other
+    label's coefficient, which a rare one cannot pay for.
+    """
+    first = int(np.flatnonzero(counts)[0])
+    may_move = spec.is_penalised and spec.rare_labels != "keep"
+    return int(counts.argmax()) if may_move and counts[first] < THIN_BASELINE * counts.max() else first
+
+
+def _common_enough(counts: Indices) -> np.ndarray:
+    seen = counts > 0
+    if seen.sum() <= MANY_LABELS:
+        return seen
+    common = counts >= FEWEST_ROWS
+    common[np.argsort(-counts, kind="stable")[MOST_LEVELS:]] = False
+    return common if seen.sum() - common.sum() > 1 else seen

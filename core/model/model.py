@@ -1,0 +1,86 @@
+"""A model is a set of parameters, with all that it takes to use them on new rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.lecture.losses import ClassLoss, Loss
+from core.model.rows import Rows
+from core.model.scaler import Scaler
+from core.model.target import Target
+from core.model.terms import Inputs, Recipe
+from core.table import Floats, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    recipe: Recipe
+    target: Target
+    loss: Loss
+    scaler: Scaler
+    theta: Floats
+
+    @property
+    def weights(self) -> Floats:
+        return self.theta.reshape(self.target.outputs, -1)
+
+    @cached_property
+    def coefficients(self) -> Floats:
+        """For each output, these are the intercept and each term's coefficient, in the file's units."""
+        return self.scaler.unscale(self.weights)
+
+    @property
+    def score_is_log(self) -> bool:
+        """This is true if the score is the log of the predicted number, so that each term multiplies it."""
+        return self.target.log or self.loss.link == "log"
+
+    @property
+    def score_label(self) -> str:
+        """This is what the score is called, for a model that predicts a number."""
+        return f"log({self.target.name})" if self.score_is_log else self.target.name
+
+    def scores(self, inputs: Inputs) -> Floats:
+        """Returns the scores as outputs × rows."""
+        scores = np.zeros((self.target.outputs, len(inputs[0])))
+        with np.errstate(over="ignore", invalid="ignore"):
+            # A matrix product may round differently on another machine, or for one row. This loop does not.
+            for weights, term in zip(self.weights.T, self.scaler.apply(self.recipe, inputs), strict=True):
+                scores += weights[:, None] * term
+        return scores
+
+    def values(self, inputs: Inputs) -> Floats:
+        """Returns the predicted numbers, in the target's own units."""
+        return self.values_from(self.scores(inputs)[0])
+
+    def values_from(self, scores: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return self.target.decode(self.loss.predict(scores))
+
+    def probabilities(self, inputs: Inputs) -> Floats:
+        """Returns the chances as classes × rows."""
+        return self.chances_from(self.scores(inputs))
+
+    def chances_from(self, scores: Floats) -> Floats:
+        assert isinstance(self.loss, ClassLoss)
+        with np.errstate(invalid="ignore"):
+            return self.loss.probabilities(by_row(scores)).T
+
+
+def row_scores(model: Model, rows: Rows) -> Floats:
+    """Returns the scores as outputs × rows. Equal rows get exactly equal scores."""
+    return np.concatenate(rows.map_slices(lambda part: model.scores(rows.inputs(part))), axis=1)
+
+
+def by_row(scores: Floats) -> Floats:
+    """Returns scores of … × outputs × rows as a loss takes them: with the classes last, if there
+    are several.
+    """
+    return scores[..., 0, :] if scores.shape[-2] == 1 else scores.swapaxes(-1, -2)
+
+
+def decide(probabilities: Floats, threshold: float = 0.5) -> Indices:
+    """Returns each row's class. The threshold applies where there are two."""
+    if len(probabilities) == 2:
+        return (probabilities[1] >= threshold).astype(np.intp)
+    return probabilities.argmax(axis=0)

@@ -1,0 +1,182 @@
+"""The terms that features are made into: the number itself, powers, products and one-hot indicators."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, combinations_with_replacement, product
+from typing import NamedTuple
+
+import numpy as np
+
+from core.errors import UserError
+from core.model.features import BLANK, Feature, shown_level
+from core.table import Floats
+from core.words import tr
+
+MAX_TERMS = 1_000
+
+# One array for each feature, in the file's units. A number's blank is NaN, and a label is an index into
+# its feature's levels.
+Inputs = Sequence[Floats]
+
+# In place of a level: 1 where a number is blank.
+IS_BLANK = -1
+
+
+class Part(NamedTuple):
+    """One factor of a term: a feature's value, or an indicator of one of its levels."""
+
+    feature: int
+    level: int | None = None
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    parts: tuple[Part, ...]
+
+    @property
+    def factors(self) -> tuple[int, ...]:
+        """The features that it multiplies: (0, 0, 1) is a^2*b."""
+        return tuple(part.feature for part in self.parts)
+
+    @property
+    def is_indicator(self) -> bool:
+        return all(part.level is not None for part in self.parts)
+
+    @property
+    def level(self) -> int | None:
+        """For a lone indicator, the level that makes it 1."""
+        return self.parts[0].level if len(self.parts) == 1 else None
+
+    def values(self, inputs: Inputs, transformed: Inputs) -> Floats:
+        result = None
+        for feature, level in self.parts:
+            values = transformed[feature]
+            if level is not None:
+                values = np.isnan(inputs[feature]) if level == IS_BLANK else values == level
+            result = values if result is None else result * values
+        assert result is not None
+        return result
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a row of inputs becomes a row of terms."""
+
+    features: tuple[Feature, ...]
+    terms: tuple[Term, ...]
+
+    def expand(self, inputs: Inputs, about: Floats, out: Floats | None = None) -> Floats:
+        """Terms × rows, with `about` taken from each term."""
+        if out is None:
+            out = np.empty((len(self.terms), len(inputs[0])))
+        transformed = list(inputs)
+        for i in self._transformed:
+            transformed[i] = self.features[i].transform(inputs[i])
+        for term, centre, row in zip(self.terms, about.tolist(), out, strict=True):
+            np.subtract(term.values(inputs, transformed), centre, row)
+        return out
+
+    @cached_property
+    def _transformed(self) -> list[int]:
+        return [i for i, feature in enumerate(self.features) if feature.transforms]
+
+    def shown(self, term: Term) -> str:
+        """The term's name in the user's language."""
+        if all(level is None for _, level in term.parts):
+            return term.name
+        primes = len(term.name) - len(_name(self.features, term.parts))
+        return _name(self.features, term.parts, shown_level) + "′" * primes
+
+    def code(self, term: Term, variables: Sequence[str]) -> str:
+        """The term as NumPy source, over variables that hold the inputs."""
+        factors = []
+        for (i, level), power in Counter(term.parts).items():
+            if level is None:
+                factors.append(self.features[i].code(variables[i]) + (f"**{power}" if power > 1 else ""))
+            elif level == IS_BLANK:
+                factors.append(f"np.isnan({variables[i]})")
+            else:
+                test = f"{variables[i]} == {level}"
+                factors.append(f"({test})" if len(term.parts) > 1 else test)
+        return " * ".join(factors)
+
+
+def _name(features: Sequence[Feature], parts: Sequence[Part], spell: Callable[[str], str] = str) -> str:
+    names = []
+    for (i, level), power in Counter(parts).items():
+        feature = features[i]
+        if level is None:
+            names.append(feature.label + (f"^{power}" if power > 1 else ""))
+        else:
+            names.append(f"{feature.name}={spell(BLANK if level == IS_BLANK else feature.levels[level])}")
+    return "*".join(names)
+
+
+def make_recipe(
+    features: Sequence[Feature], count: int, degree: int, chosen: Sequence[tuple[int, ...]] = ()
+) -> Recipe:
+    """The first `count` features get terms up to the degree. Any others are only factors of chosen terms."""
+    numbers = [i for i in range(count) if features[i].kind != "category"]
+    present = {(i,) for i in range(count)} | {tuple(sorted(factors)) for factors in chosen}
+
+    def choices(factors: tuple[int, ...]) -> list[list[Part]]:
+        """What each factor can stand for. A baseline needs no term where the other factors have theirs."""
+        found = []
+        for i in factors:
+            rest = tuple(sorted(other for other in factors if other != i))
+            is_covered = not rest or rest in present or (len(rest) <= degree and set(rest) <= set(numbers))
+            levels = range(is_covered, len(features[i].levels))
+            found.append([Part(i, level) for level in levels] if features[i].levels else [Part(i)])
+        return found
+
+    firsts = [part for i in range(count) for part in choices((i,))[0]]
+    firsts += [Part(i, IS_BLANK) for i, feature in enumerate(features) if feature.marks_blanks]
+    higher = math.comb(len(numbers) + degree, degree) - 1 - len(numbers)
+    _check_size(features, len(firsts) + higher + sum(math.prod(map(len, choices(f))) for f in chosen))
+
+    def products() -> Iterator[tuple[Part, ...]]:
+        for power in range(2, degree + 1):
+            yield from combinations_with_replacement(map(Part, numbers), power)
+        for factors in chosen:
+            yield from product(*choices(factors))
+
+    # b*a is a*b.
+    distinct: dict[tuple[Part, ...], tuple[Part, ...]] = {}
+    for parts in chain(((part,) for part in firsts), products()):
+        distinct.setdefault(tuple(sorted(parts, key=lambda part: part.feature)), parts)
+    terms = [Term(_name(features, parts), parts) for parts in distinct.values()]
+    return Recipe(tuple(features), _uniquely_named(terms))
+
+
+def _check_size(features: Sequence[Feature], count: int) -> None:
+    if count <= MAX_TERMS:
+        return
+    advice = tr("Use fewer features or a lower degree.")
+    if sum(len(feature.levels[1:]) for feature in features) > count / 2:
+        widest = max(features, key=lambda feature: len(feature.levels))
+        advice = tr("Leave out “{name}”, which has the most labels.", name=widest.name)
+    raise UserError(
+        tr(
+            "This model has too many terms: {count}, where the limit is {limit}.",
+            count=count,
+            limit=MAX_TERMS,
+        ),
+        advice,
+    )
+
+
+def _uniquely_named(terms: list[Term]) -> tuple[Term, ...]:
+    """A column may itself be called "x^2" or "intercept", and results are keyed by name."""
+    taken = {"intercept"}
+    named = []
+    for term in terms:
+        name = term.name
+        while name in taken:
+            name += "′"
+        taken.add(name)
+        named.append(term if name == term.name else replace(term, name=name))
+    return tuple(named)

@@ -1,0 +1,1 @@
+"""The solvers find the exact optimum that every run is compared with, and serve large tables."""
