@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from core.analysis.influence import effective_parameters, externally_studentized, influence_on, residual_sd
+from core.analysis.unusual import unusual_rows
 from core.model.model import Model, row_scores
 from core.model.rows import Rows
 from core.table import Floats, Indices

@@ -104,7 +104,7 @@ class Problem:
 
     @cached_property
     def best_model(self) -> Model:
-        return self.best_model
+        return self.model(self.optimum.theta)
 
     def is_at_optimum(self, theta: Floats) -> bool:
         return self._convergence.holds_at(theta)
