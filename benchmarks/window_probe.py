@@ -268,7 +268,7 @@ class Probe:
             ("export the script", ".py", exporting.script),
             ("export the history", ".csv", exporting.history),
             ("export the animation", ".gif", lambda: window.pictures.animate(fit.scene)),
-            ("save the table", ".csv", exporting.table),
+            ("save the table", ".csv", window.saving.save_table),
             ("predict the file", ".csv", exporting.predictions),
         ):
             path = self.table.with_name(f"{self.table.stem} {name}{suffix}")

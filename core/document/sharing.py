@@ -6,6 +6,7 @@ from core.analysis.first_choices import first_spec
 from core.document.changes import restarted, with_run, with_table, with_target, without_kept
 from core.document.project import Project, other_mode
 from core.document.tab_state import Looks, Origin, TabState
+from core.document.unsaved import is_same_table
 from core.engine.design.defaults import default_mode
 from core.engine.run import Run
 from core.engine.settings import Mode
@@ -21,7 +22,7 @@ def edited(project: Project, mode: Mode, table: Table) -> Project:
 
 
 def shared(project: Project, mode: Mode) -> Project:
-    """With this tab's table in the other tab too."""
+    """Puts this tab's table in the other tab too."""
     here, there = project.shown.tabs[mode], project.shown.tabs[other_mode(mode)]
     if there.table is here.table:
         return project
@@ -32,7 +33,7 @@ def shared(project: Project, mode: Mode) -> Project:
 
 
 def targeted(project: Project, mode: Mode, target: str) -> Project:
-    """Predicting this column, in the tab that suits it."""
+    """Makes this column the target, in the tab that suits it."""
     here, there = project.shown.tabs[mode], project.shown.tabs[other_mode(mode)]
     if not _belongs_there(here, there, target):
         return project.showing({mode: with_target(here, target)})
@@ -54,8 +55,21 @@ def _belongs_there(here: TabState, there: TabState, target: str) -> bool:
     return not (there.table is here.table and there.is_customised and there.spec.target == target)
 
 
+def is_edited_since(state: TabState, run: Run) -> bool:
+    """Says whether the tab holds a changed version of the table that this run was trained on."""
+    table = run.problem.table
+    return table.name == state.table.name and not is_same_table(table, state.table)
+
+
+def with_kept_settings(state: TabState, run: Run) -> TabState:
+    """Gives the tab a kept run's settings, as if the table had been edited after that run."""
+    then = with_run(replace(state, table=run.problem.table), run)
+    now = with_table(then, state.table)
+    return replace(now, typed=state.typed, looks=state.looks, selected=state.selected, is_customised=True)
+
+
 def with_kept_model(project: Project, mode: Mode, run: Run) -> Project:
-    """Back to a kept run, with its settings and its table as they were."""
+    """Goes back to a kept run, with its settings and its table as they were."""
     state, table = project.shown.tabs[mode], run.problem.table
     if table.name != state.table.name:
         state = restarted(without_kept(state, state.raced))

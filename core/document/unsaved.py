@@ -1,7 +1,8 @@
 """Unsaved means that the work differs from what is on disk. Nothing else keeps a flag for it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Flag
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,28 @@ from core.table import Column, Table
 NOTHING = Project({}, "linear")
 
 
+class Work(Flag):
+    """These are the parts of the user's work that are saved in files of their own."""
+
+    NONE = 0
+    PROJECT = 1
+    DRAFT = 2  # the lesson that is being written
+    ALL = PROJECT | DRAFT
+
+
 @dataclass(frozen=True)
 class Disk:
-    # As it was last saved or opened.
+    """This is what the files hold of a project."""
+
+    # The project as it was last saved or opened.
     project: Project | None = None
-    # The tables that have been saved as CSV.
-    tables: Mapping[Path, Table] = field(default_factory=dict)
+    # The tables that have been saved as CSV, with None for a file that has been deleted or overwritten.
+    tables: Mapping[Path, Table | None] = field(default_factory=dict)
+    # Whether the project's file is somebody else's, as in marking.
+    is_read_only: bool = False
+
+    def with_table(self, path: Path, table: Table | None) -> "Disk":
+        return replace(self, tables={**self.tables, path: table})
 
     @property
     def tabs(self) -> list[TabState]:
@@ -27,8 +44,13 @@ class Disk:
 
 
 def is_unsaved(project: Project, disk: Disk) -> bool:
-    """Playing with a sample's settings is no work, until it has been saved as a project."""
+    """Says whether the project differs from what is on disk.
+
+    Changing the settings of a sample that has no project, or of read-only work, is only play.
+    """
     saved = disk.project
+    if saved and disk.is_read_only:
+        return project.notes != saved.notes
     if project.lesson and _lesson_is_unsaved(project.lesson, saved.lesson if saved else None):
         return True
     if saved is None:
@@ -48,11 +70,18 @@ def has_own_choices(state: TabState) -> bool:
 
 
 def is_on_disk(state: TabState, disk: Disk) -> bool:
-    """Whether its table can be had again."""
+    """Says whether the tab's table can be had again."""
     source = state.origin.source
     is_overwritten = isinstance(source, Path) and source in disk.tables
-    copies = [None if is_overwritten else state.origin.table, *filter(_fits_in_csv, disk.tables.values())]
+    in_csv = (table for table in disk.tables.values() if table and _fits_in_csv(table))
+    copies = [None if is_overwritten else state.origin.table, *in_csv]
     return any(is_same_table(state.table, copy) for copy in (*copies, *(tab.table for tab in disk.tabs)))
+
+
+def relies_on(project: Project, table: Table, disk: Disk) -> bool:
+    """Says whether a tab holds this table, and no file does."""
+    states = (*project.tabs.values(), *project.shown.tabs.values())
+    return any(is_same_table(state.table, table) and not is_on_disk(state, disk) for state in states)
 
 
 def _fits_in_csv(table: Table) -> bool:
@@ -60,7 +89,7 @@ def _fits_in_csv(table: Table) -> bool:
 
 
 def would_lose(before: Project, after: Project, disk: Disk) -> bool:
-    """Whether the change leaves nowhere a table, a kept run or somebody's words."""
+    """Says whether the change leaves no copy of a table, a kept run or somebody's words."""
     words = [(each.notes, each.coursework) for each in (before, after, disk.project or NOTHING)]
     if before.is_personal and words[0] not in words[1:]:
         return True
@@ -74,7 +103,7 @@ def would_lose(before: Project, after: Project, disk: Disk) -> bool:
 
 
 def _lesson_is_unsaved(lesson: Project, saved: Project | None) -> bool:
-    """A lesson sets its own tabs up again, but not what the student has edited or kept in them."""
+    """Looks only at what the student has edited or kept, since a lesson sets the rest up again."""
     disk = Disk(saved)
     kept = {run for state in disk.tabs for run in state.kept}
     return not all(
@@ -94,7 +123,7 @@ def _choices(state: TabState) -> tuple[object, ...]:
 
 
 def is_same_table(table: Table, other: Table | None) -> bool:
-    """Only the columns that an edit has touched are looked into."""
+    """Compares two tables, looking only into the columns that an edit has touched."""
     if other is None or table is other:
         return table is other
     return (

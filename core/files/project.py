@@ -3,6 +3,7 @@
 The format's code loads only when it is used, which keeps it out of the start-up of a plain fit.
 """
 
+import zlib
 from pathlib import Path
 
 from core.document.hand_in import HandIn
@@ -10,13 +11,15 @@ from core.document.project import Project
 
 SUFFIX = ".dlab"
 Fingerprint = tuple[int, ...] | None
+# A larger file is not read through just to see whether it has changed.
+MAX_CHECKSUM_BYTES = 4_000_000
 _NAME_OFFSET = 30
 # The first member of the zip, so that its name is at a fixed place in the file.
 _FIRST_MEMBER = b"project.json"
 
 
 def is_project(path: Path) -> bool:
-    """By its suffix or, since mail and course sites rename files, by how it starts."""
+    """Tells a project by its suffix or, since mail and course sites rename files, by how it starts."""
     if path.suffix.lower() == SUFFIX:
         return True
     try:
@@ -42,14 +45,23 @@ def load_project(path: Path) -> Project:
 
 
 def read_hand_in(path: Path) -> HandIn:
-    """What a teacher marks. Only a file of version 1, which holds no scores, has its tables read."""
+    """Reads what a teacher marks. The tables are read only if the file lacks a model's scores."""
     from core.files.format.unpacking import unpack_hand_in
 
     return unpack_hand_in(path)
 
 
 def fingerprint(path: Path) -> Fingerprint:
-    """Changes when the project in the file does, whatever the file's dates say. None if it has gone."""
+    """Gives a value that changes when the file's content does, or None if the file has gone."""
     from core.files.format.archive import checksums
 
-    return checksums(path)
+    if is_project(path):
+        return checksums(path)
+    try:
+        status = path.stat()
+        is_small = path.is_file() and status.st_size <= MAX_CHECKSUM_BYTES
+        return status.st_size, zlib.crc32(path.read_bytes()) if is_small else status.st_mtime_ns
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError):
+        return ()

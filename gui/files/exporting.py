@@ -25,23 +25,21 @@ class Exporting:
         self._window, self._document, self._banner, self._preferences = window, document, banner, preferences
 
     def ask_where(self, title: str, word: str, suffix: str, beside: Path | None = None) -> Path | None:
-        """`word` follows the name of the table, or of `beside`. No open file may be overwritten."""
+        """Asks where an export goes, and refuses any file that holds the user's work.
+
+        In the name that is suggested, `word` follows the name of the table, or of `beside`.
+        """
         from core.files.atomic import refuse_to_overwrite
 
         document = self._document
         stem = f"{Path(beside or document.workspace.table.name).stem} {word}"
         folder = beside.parent if beside else self._preferences.folder
         if path := ask_to_save(self._window, title, folder, stem, suffix):
-            sources = (state.origin.source for state in document.project.tabs.values())
-            refuse_to_overwrite(
-                path, document.path, *(source for source in sources if isinstance(source, Path))
-            )
+            refuse_to_overwrite(path, *document.paths)
         return path
 
-    def write(
-        self, path: Path, write: Callable[[Path], object], then: Callable[[], object] | None = None
-    ) -> None:
-        """On the worker. `write` returns the path of any second file that belongs with this one."""
+    def write(self, path: Path, write: Callable[[Path], object]) -> None:
+        """Calls `write` on the worker. It returns the path of any second file that belongs with this one."""
 
         def done(beside: object) -> None:
             where = tr("{name} is in {folder}.", name=path.name, folder=path.parent)
@@ -50,8 +48,6 @@ class Exporting:
                 self._banner.say(tr("Saved."), f"{where} {also}")
             else:
                 self._banner.say(tr("Saved."), where, "good")
-            if then:
-                then()
 
         self._document.worker.submit(
             path, lambda: write(path), done, label=tr("Writing {name}", name=path.name)
@@ -62,7 +58,7 @@ class Exporting:
             self.write(path, write)
 
     def trained(self) -> TabState:
-        """The tab in front, at rest."""
+        """Gives the tab in front, at rest, and refuses if it has no trained model."""
         commit_typing(self._window)
         self._document.pause()
         workspace = self._document.workspace
@@ -122,22 +118,6 @@ class Exporting:
 
         write = partial(write_rows, run_so_far(self.trained()))
         self.export(tr("Save each row’s error"), trc("file name", "rows"), ".csv", write)
-
-    def table(self) -> None:
-        from core.files.spreadsheets import write_table
-
-        commit_typing(self._window)
-        document = self._document
-        table, session = document.workspace.table, document.session
-        stem = " ".join([Path(table.name).stem, trc("file name", "table")])
-        # Here the user may well mean to replace the file that was opened.
-        if path := ask_to_save(self._window, tr("Save the table"), self._preferences.folder, stem, ".csv"):
-
-            def saved() -> None:
-                if document.session is session:
-                    document.mark_table_saved(table, path)
-
-            self.write(path, partial(write_table, table), saved)
 
     def predictions(self, only_an_id: bool = False) -> None:
         from gui.files.predicting import Predicting

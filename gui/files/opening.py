@@ -14,7 +14,7 @@ from core.document.building import built
 from core.document.project import Project, other_mode
 from core.document.sharing import shared
 from core.document.tab_state import Source
-from core.document.unsaved import Disk, has_own_choices, holds_own_work, would_lose
+from core.document.unsaved import Disk, Work, has_own_choices, holds_own_work, would_lose
 from core.errors import UserError
 from core.files.project import Fingerprint, fingerprint, is_project, load_project
 from core.lessons.library import SUFFIX as LESSON_SUFFIX
@@ -108,19 +108,16 @@ class Opening:
 
     def _show_saved(self, saved: _SavedProject, path: Path, read_only: bool = False) -> None:
         if path == self._document.path and saved.fingerprint != fingerprint(path):
-            self._reload(path)  # the answer to the question was to save over this very file
+            self._reload(path, read_only)  # the answer to the question was to save over this very file
             return
-        self._saving.note_file(saved.fingerprint)
-        self._document.start(
-            opening.out_of_lesson(saved.project) if read_only else saved.project, path, read_only=read_only
-        )
+        project = opening.out_of_lesson(saved.project) if read_only else saved.project
+        self._document.open(project, path, saved.fingerprint, read_only)
 
-    def _reload(self, path: Path) -> None:
+    def _reload(self, path: Path, read_only: bool = False) -> None:
         self._banner.dismiss()
         label = tr("Opening {name}", name=path.name)
-        self._document.worker.submit(
-            "open", partial(_saved_project, path), lambda saved: self._show_saved(saved, path), label=label
-        )
+        show = partial(self._show_saved, path=path, read_only=read_only)
+        self._document.worker.submit("open", partial(_saved_project, path), show, label=label)
 
     def paste_table(self) -> None:
         text = QGuiApplication.clipboard().text()
@@ -137,17 +134,22 @@ class Opening:
         self._start(opening.empty_project(self._document.mode))
 
     def new_project(self) -> None:
-        """As the app starts, for the next student."""
+        """Clears all the work, so that the next student finds the app as it starts."""
+
+        def clear() -> None:
+            self._document.start_draft(None)
+            self._document.start(opening.sample_project())
+
         self._document.worker.cancel("open")
         self._banner.dismiss()
-        self._saving.unless_work_is_lost(lambda: self._document.start(opening.sample_project()))
+        self._saving.unless_work_is_lost(clear, Work.ALL)
 
     def send_to_other_tab(self) -> None:
         mode = self._document.mode
         self._document.propose(lambda project: shared(project, mode).showing({}, other_mode(mode)))
 
     def show_reading(self, source: Source = None) -> None:
-        """Of the current table, or of a file that could not be opened."""
+        """Shows how the current table was read, or how to read a file that could not be opened."""
         workspace = self._document.workspace
         table, origin = (None, source) if source else (workspace.table, workspace.source)
         then = self._start if source else self._read_again
@@ -193,7 +195,7 @@ class Opening:
         is_unsaved = self._saving.has_unsaved_work()
         old, disk = document.project, document.disk
         if document.is_read_only:
-            document.start(new)
+            self._saving.unless_work_is_lost(partial(document.start, new))
         elif disk.project is None and not old.is_personal:
             self._join(new)
         elif is_unsaved:
@@ -229,7 +231,7 @@ class Opening:
             self._banner.say(tr("Opened."), detail, "good")
 
     def _take(self, change: Callable[[Project], Project]) -> None:
-        """Settings that the new table replaces are not asked about, because undo brings them back."""
+        """Takes the new table. Settings that it replaces are not asked about: undo brings them back."""
         document, old = self._document, self._document.project
         after = change(old)
         if would_lose(old, after, document.disk):

@@ -12,7 +12,7 @@ Answer = tuple[Button | None, str, Callable[[], object]]
 
 
 def ask(window: QWidget, title: str, question: str, answers: Sequence[Answer]) -> None:
-    """The first answer is the default, and Cancel is always there."""
+    """Opens a question without waiting. The first answer is the default, and Cancel is always there."""
     box = QMessageBox(QMessageBox.Icon.Question, title, question, Button.Cancel, window)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -27,8 +27,12 @@ def ask(window: QWidget, title: str, question: str, answers: Sequence[Answer]) -
     box.open()
 
 
+def is_asking(window: QWidget) -> bool:
+    return any(box.isVisible() for box in window.findChildren(QMessageBox))
+
+
 def commit_typing(window: QWidget) -> None:
-    """A cell or a field hands over what is typed in it when it loses the focus."""
+    """Makes the cell or field that is being typed in hand over its text, by taking the focus from it."""
     if field := window.focusWidget():
         around = field.parentWidget()
         field.clearFocus()

@@ -1,74 +1,101 @@
-"""Saving the project, noticing when its file changes, and asking before work is lost."""
+"""Saving each kind of work, and the one question that is asked before any of it is lost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from core.document.building import caught_up
 from core.document.project import Project
-from core.document.unsaved import Disk, is_unsaved
+from core.document.unsaved import Disk, Work, is_unsaved
 from core.files.project import SUFFIX, Fingerprint, fingerprint, save_project
-from core.words import tr
+from core.lessons.library import SUFFIX as LESSON_SUFFIX
+from core.table import Table
+from core.words import tr, trc
 from gui.files.file_dialogs import ask_to_save
-from gui.files.questions import Answer, Button, ask, commit_typing
+from gui.files.questions import Answer, Button, ask, commit_typing, is_asking
 from gui.panels.banner import Banner
-from gui.state.document import Document
+from gui.state.document import Document, WatchedFile
 from gui.state.preferences import Preferences
+from gui.widgets.notice import Offer
+
+if TYPE_CHECKING:
+    from core.lessons.writing.draft import Draft
 
 Then = Callable[[], object]
 
 
+@dataclass(frozen=True)
+class _GivenUp:
+    """This is the work as it was when the user chose not to save it."""
+
+    project: Project
+    draft: "Draft | None"
+
+    def covers(self, document: Document) -> bool:
+        return document.draft == self.draft and not is_unsaved(document.project, Disk(self.project))
+
+
 class Saving(QObject):
+    """The writers are imported when first used, which keeps start-up short."""
+
     # The user wants the version that is on disk, in place of the one on show.
     reload_asked = Signal(object)
+    draft_saved = Signal(object)
 
     def __init__(self, window: QWidget, document: Document, banner: Banner, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._document, self._banner, self._preferences = window, document, banner, preferences
-        # Of the project's file: as this window left it, and as it was last found.
-        self._written: Fingerprint = None
-        self._found: Fingerprint = None
-        # The work as it was when the user let it go. Closing can be put off, and later work is asked about.
-        self._given_up: Project | None = None
+        # Closing can be put off while a file is written, and work done meanwhile is asked about.
+        self._given_up: _GivenUp | None = None
+        # The headline of the last message that said that some work is not saved.
+        self._warning = ""
         self._close_soon = QTimer(self, interval=50, singleShot=True)
         self._close_soon.timeout.connect(window.close)
         document.worker.refused.connect(self._stay_open)
         document.loss_ahead.connect(self.ask_before_losing)
+        document.file_lost.connect(self._tell_of_lost_file)
         app = QGuiApplication.instance()
         assert isinstance(app, QGuiApplication)
         app.focusWindowChanged.connect(self._check_on_return)
 
+    # The project.
+
     def save(self, then: Then | None = None) -> None:
-        path = self._document.path
-        if path is None or self._document.is_read_only:
+        document, path = self._document, self._document.path
+        document.check_files()
+        if path is None or document.is_read_only:
             self.save_as(then)
-            return
-        self.check_file()
-        if self._found in (self._written, None):
+        elif document.is_overwritten(path):
+            self._ask_which_version(path, then)
+        else:
             self.save_to(path, then)
-            return
+
+    def _ask_which_version(self, path: Path, then: Then | None) -> None:
         question = tr(
             "{name} has been changed by another window or program. Which version do you want?", name=path.name
         )
         answers: list[Answer] = [
-            (Button.Save, tr("Both: save mine as…"), self._banner.guarding(lambda: self.save_as(then))),
+            (Button.Save, tr("Both: save mine as…"), self._banner.guarding(partial(self.save_as, then))),
             (Button.Yes, tr("Mine: replace the file"), partial(self.save_to, path, then)),
             (Button.Open, tr("The file’s: discard mine"), partial(self.reload_asked.emit, path)),
         ]
         ask(self._window, tr("The file has changed"), question, answers)
 
     def save_as(self, then: Then | None = None) -> None:
+        from core.files.atomic import refuse_to_overwrite
+
         document = self._document
         commit_typing(self._window)
         own_table = document.project.tabs[document.project.current].table
         stem = document.coursework.file_stem or Path(document.path or own_table.name).stem
         if path := ask_to_save(self._window, tr("Save the project"), self._preferences.folder, stem, SUFFIX):
-            if document.is_read_only and document.path:
-                from core.files.atomic import refuse_to_overwrite
-
+            if document.is_read_only:
                 refuse_to_overwrite(path, document.path)
             self.save_to(path, then)
 
@@ -78,101 +105,214 @@ class Saving(QObject):
         document.pause()
         project, session = document.project, document.session
 
-        def work() -> Fingerprint:
-            save_project(project, path)
-            return fingerprint(path)
-
         def done(written: Fingerprint) -> None:
             self._preferences.remember(path)
-            if self._found != self._written:
-                self._banner.dismiss()  # it said that the work was not saved
-            self._banner.say(tr("Saved."), tr("All of your work is in {name}.", name=path.name), "good")
+            if Work.DRAFT in document.unsaved:
+                self._warn(
+                    tr("The project is saved in {name}.", name=path.name),
+                    tr("The lesson that you are writing has a file of its own, and is not saved yet."),
+                    [(tr("Save the lesson"), self._banner.guarding(self.save_draft))],
+                )
+            else:
+                self._banner.say(tr("Saved."), tr("All of your work is in {name}.", name=path.name), "good")
             if document.session is session:  # or other work has been opened meanwhile
-                self.note_file(written)
-                document.mark_saved(project, path)
+                document.mark_saved(project, path, written)
                 if then:
-                    self.unless_work_is_lost(then)
+                    then()
 
-        document.worker.submit(path, work, done, label=tr("Saving {name}", name=path.name))
+        # An edit that was just made has left a fit due, without which the file would hold no model.
+        self._write(path, lambda: save_project(caught_up(project), path), done)
 
-    def note_file(self, written: Fingerprint) -> None:
-        self._written = self._found = written
+    # A table as CSV.
 
-    def take_over(self, other: "Saving") -> None:
-        """The work of a window that is about to close, and what it knew of the file."""
-        commit_typing(other._window)
-        self._written, self._found = other._written, other._found
-        self._document.take_over(other._document)
+    def save_table(self, table: Table | None = None) -> None:
+        """Saves this table, or else the one in front. It may replace the file that was opened."""
+        from core.files.spreadsheets import write_table
 
-    def check_file(self) -> None:
-        """Work whose file has gone, or holds something else, is unsaved again."""
-        document, path = self._document, self._document.path
-        if path is None or document.is_read_only or document.worker.is_busy(path):
+        document = self._document
+        commit_typing(self._window)
+        saved, session = table or document.workspace.table, document.session
+        stem = " ".join([Path(saved.name).stem, trc("file name", "table")])
+        path = ask_to_save(self._window, tr("Save the table"), self._preferences.folder, stem, ".csv")
+        if path is None:
             return
-        was, self._found = self._found, fingerprint(path)
-        if self._found in (was, self._written):
+
+        def done(written: Fingerprint) -> None:
+            where = tr("{name} is in {folder}.", name=path.name, folder=path.parent)
+            self._banner.say(tr("Saved."), where, "good")
+            if document.session is session:
+                document.mark_table_saved(saved, path, written)
+
+        self._write(path, partial(write_table, saved, path), done)
+
+    # The lesson that is being written.
+
+    def save_draft(self, then: Then | None = None) -> None:
+        """Saves the lesson even if it has mistakes, so that it can be finished later."""
+        commit_typing(self._window)
+        if (draft := self._document.draft) is None:
             return
-        document.mark_file_lost()
-        save_as = tr("Save mine as…"), self._banner.guarding(self.save_as)
-        if self._found is None:
-            headline = tr("{name} has been moved or deleted.", name=path.name)
-            offers = [(tr("Save it again"), self._banner.guarding(self.save)), save_as]
-        else:
-            headline = tr("{name} has been changed by another window or program.", name=path.name)
-            offers = [save_as, (tr("Open the file and discard mine"), partial(self.reload_asked.emit, path))]
-        self._banner.say(headline, tr("Your version is still here, but it is not saved."), "warning", offers)
+        folder = draft.path.parent if draft.path else self._preferences.folder
+        if path := ask_to_save(self._window, tr("Save the lesson"), folder, draft.file_stem, LESSON_SUFFIX):
+            self._write_draft(draft, draft.saved_as(path), then)
+
+    def _write_draft(self, draft: "Draft", saved: "Draft", then: Then | None = None) -> None:
+        """Writes `saved`, which is what `draft` becomes in its file."""
+        from core.files.atomic import write_text
+        from core.lessons.writing.draft import source_of
+
+        document, path = self._document, saved.path
+        assert path is not None
+
+        def keep_old_id() -> None:
+            if saved.is_same_lesson(document.draft):
+                self._write_draft(saved, saved.with_id(draft.lesson.id))
+
+        def done(written: Fingerprint) -> None:
+            if draft.is_renamed:
+                self._banner.say(
+                    tr("It has a new title, so {name} is saved as a new lesson.", name=path.name),
+                    tr("Students’ answers to “{title}” are kept apart from it.", title=draft.saved_title),
+                    offers=[(tr("It is the same lesson"), keep_old_id)],
+                )
+            else:
+                self._banner.say(tr("The lesson and its data are in {name}.", name=path.name), tone="good")
+            if draft.is_same_lesson(document.draft):  # or another has been started meanwhile
+                document.mark_draft_saved(saved, written)
+                self.draft_saved.emit(saved)
+                if then:
+                    then()
+
+        self._write(path, lambda: write_text(source_of(saved.lesson), path), done)
+
+    def _write(self, path: Path, write: Callable[[], object], done: Callable[[Fingerprint], None]) -> None:
+        """Writes a file of the user's work on the worker, and hands `done` the file's fingerprint."""
+
+        def work() -> Fingerprint:
+            write()
+            return fingerprint(path)
+
+        def finish(written: Fingerprint) -> None:
+            if self._warning and self._warning in self._banner.notice.message.text():
+                self._banner.dismiss()
+            done(written)
+
+        self._document.worker.submit(path, work, finish, label=tr("Saving {name}", name=path.name))
+
+    # A file that has gone, or holds something else.
 
     def _check_on_return(self) -> None:
         if self._window.isActiveWindow():
-            self.check_file()
+            self._document.check_files()
 
-    def has_unsaved_work(self) -> bool:
+    def _tell_of_lost_file(self, file: WatchedFile) -> None:
+        name, guarded = file.path.name, self._banner.guarding
+        if isinstance(file.content, Table):
+            offers = [(tr("Save the table"), guarded(partial(self.save_table, file.content)))]
+        elif not isinstance(file.content, Project):
+            offers = [(tr("Save the lesson"), guarded(self.save_draft))]
+        elif file.is_gone:
+            offers = [(tr("Save it again"), guarded(self.save)), (tr("Save mine as…"), guarded(self.save_as))]
+        else:
+            reload = guarded(partial(self.reload_asked.emit, file.path))
+            offers = [
+                (tr("Save mine as…"), guarded(self.save_as)),
+                (tr("Open the file and discard mine"), reload),
+            ]
+        if file.is_gone:
+            headline = tr("{name} has been moved or deleted.", name=name)
+        else:
+            headline = tr("{name} has been changed by another window or program.", name=name)
+        self._warn(headline, tr("Your version is still here, but it is not saved."), offers)
+
+    def _warn(self, headline: str, detail: str, offers: Sequence[Offer]) -> None:
+        """Says that some work is not saved. The next save takes the message away."""
+        self._warning = headline
+        self._banner.say(headline, detail, "warning", offers)
+
+    # The question before work is lost.
+
+    def has_unsaved_work(self, parts: Work = Work.PROJECT) -> bool:
         commit_typing(self._window)
-        self.check_file()
-        return self._document.is_unsaved
+        self._document.check_files()
+        return bool(self._document.unsaved & parts)
 
-    def unless_work_is_lost(self, then: Then) -> None:
-        """Goes on at once if nothing is unsaved, and otherwise asks."""
-        if self.has_unsaved_work():
-            self.ask_before_losing(then)
+    def unless_work_is_lost(self, then: Then, parts: Work = Work.PROJECT) -> None:
+        """Calls `then`, which replaces these parts of the work, and asks first if any of them is unsaved."""
+        if self.has_unsaved_work(parts):
+            self.ask_before_losing(then, parts)
         else:
             then()
 
-    def ask_before_losing(self, then: Then, keep: Then | None = None) -> None:
-        """`keep` goes on in another way, which takes the work along."""
+    def ask_before_losing(self, then: Then, parts: Work = Work.PROJECT, keep: Then | None = None) -> None:
+        """Asks whether to save before `then`. `keep` goes on in another way, which takes the work along."""
+        unsaved = self._document.unsaved & parts or Work.PROJECT
+        save_first = partial(self._save_parts, unsaved, partial(self.unless_work_is_lost, then, parts))
         answers: list[Answer] = [
-            (Button.Save, tr("Save"), self._banner.guarding(lambda: self.save(then))),
+            (Button.Save, tr("Save"), save_first),
             (Button.Discard, tr("Don’t save"), then),
         ]
-        question = tr("There is unsaved work. Save it first?")
         if keep:
             question = tr(
                 "There is unsaved work. The new table starts a new project, with no notes or lesson answers. "
                 "Do you want to save first, or put the table in this project?"
             )
             answers.append((None, tr("Put it in this project"), keep))
+        elif unsaved == Work.ALL:
+            question = tr("The project and the lesson that you are writing are not saved. Save them first?")
+        elif unsaved == Work.DRAFT:
+            question = tr("The lesson that you are writing is not saved. Save it first?")
+        elif self._document.is_read_only:
+            question = tr(
+                "Your notes on this work are not saved. Save a copy of the project with them first?"
+            )
+        else:
+            question = tr("There is unsaved work. Save it first?")
         ask(self._window, tr("Unsaved work"), question, answers)
 
+    def _save_parts(self, parts: Work, then: Then) -> None:
+        """Saves each part in turn. `then` is called only if all of them are saved."""
+        if Work.DRAFT in parts:
+            then = self._banner.guarding(partial(self.save_draft, then))
+        if Work.PROJECT in parts:
+            then = self._banner.guarding(partial(self.save, then))
+        then()
+
+    # Closing.
+
     def may_close(self) -> bool:
-        """If it may not yet, the window is closed again when it may."""
+        """Says whether the window may close now. If not, it is closed again as soon as it may."""
         if self._document.worker.is_writing:
             self._banner.say(tr("One moment."), tr("The window closes when the file is written."), "good")
             self._close_soon.start()
             return False
-        is_given_up = self._given_up and not is_unsaved(self._document.project, Disk(self._given_up))
-        if is_given_up or not self.has_unsaved_work():
+        given_up, self._given_up = self._given_up, None
+        if (given_up and given_up.covers(self._document)) or not self.has_unsaved_work(Work.ALL):
             return True
-        self.ask_before_losing(self.give_up)
+        self.ask_before_losing(self.give_up, Work.ALL)
         return False
 
     def give_up(self) -> None:
         """Closes the window without asking."""
         commit_typing(self._window)
         self._document.pause()
-        self._given_up = self._document.project
+        self._given_up = _GivenUp(self._document.project, self._document.draft)
         self._window.close()
 
+    def wait_for_answer(self) -> None:
+        """Returns once the window has closed, or the user or a failed save has kept it open."""
+        worker = self._document.worker
+        while self._window.isVisible() and (
+            is_asking(self._window) or worker.is_writing or self._close_soon.isActive()
+        ):
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
     def _stay_open(self) -> None:
-        """A file that could not be written must be heard of."""
+        """Calls off closing, because the user must hear of a file that could not be written."""
         self._close_soon.stop()
         self._given_up = None
+
+    def take_over(self, other: "Saving") -> None:
+        """Takes the work of a window that is about to close."""
+        commit_typing(other._window)
+        self._document.take_over(other._document)

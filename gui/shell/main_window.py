@@ -1,47 +1,135 @@
-"""The window, with its menus and its files: opening, saving, notes and closing."""
+"""The window: what is on show and how large, its menus, the notes, and closing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QIcon,
+    QKeySequence,
+    QResizeEvent,
+    QSessionManager,
+    QShortcut,
+)
+from PySide6.QtWidgets import QMainWindow, QPlainTextEdit, QTabWidget, QWidget
 
+from core.document.unsaved import Work
+from core.engine.run import Run
+from core.engine.settings import MODES, Mode
 from core.words import tr
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
 from gui.files.pictures_menu import Pictures
 from gui.files.recovery import Recovery
 from gui.files.saving import Saving
+from gui.panels.banner import Banner
 from gui.panels.view import View
 from gui.shell.catalogue import import_ahead
 from gui.shell.commands import add_commands
 from gui.shell.menus import Menus
-from gui.shell.window_frame import WindowFrame
+from gui.shell.mode_tab import ModeTab
+from gui.shell.sizing import share_out
+from gui.shell.top_bar import StageSwitch, TopBar
+from gui.stages.stage import StageId
+from gui.state.document import Document
+from gui.state.preferences import Preferences
+from gui.state.worker import Worker
 from gui.teaching.menus import fill_teaching_menus
-from gui.widgets.controls import button
-from gui.widgets.text import shortened
+from gui.theme import LARGEST_TEXT, SMALLEST_TEXT, theme
+from gui.widgets.controls import button, described
+from gui.widgets.layout import GAP, column, finish_layouts, holding, row
+from gui.widgets.text import set_role, shortened
 from gui.widgets.text_dialog import TextDialog
 from resources import FOLDER
 
+# Room for the title bar and borders, whose size is not known until the window is on the screen.
+FRAME = QSize(16, 48)
+NARROWEST_NEWS = 260
 
-class MainWindow(WindowFrame):
+
+class MainWindow(QMainWindow):
     lessons_asked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
+        self.preferences = Preferences.load()
+        self.is_presenting = self.is_showing_only = False
+        # Given +1 or -1 by a presenter's clicker. It returns whether it had a use for that.
+        self.clicker: Callable[[int], bool] = lambda _: False
+        self._wants_table = True
+        self._side: QWidget | None = None
+        self._was_maximised = False
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
         self.setAcceptDrops(True)
-        document = self.document
+        self.setMinimumSize(860, 500)  # fixed, so that no label can push the window past a small screen
+        self.resize(
+            (self.screen().availableSize() - FRAME).boundedTo(QSize(1600, 940)).expandedTo(QSize(1020, 540))
+        )
+
+        self.worker = Worker(self)
+        self.document = document = Document(self.worker, self)
+        self.banner = Banner(self.worker)
         self.saving = Saving(self, document, self.banner, self.preferences)
         self.opening = Opening(self, document, self.banner, self.saving, self.preferences)
         self.exporting = Exporting(self, document, self.banner, self.preferences)
         self.recovery = Recovery(document, self.banner, self.saving)
 
+        self._build_tabs()
+        self._build_commands()
+        self.worker.settle(1.0)
+        self.restyle()  # only now, because each move of a styled widget to a new parent styles it again
+
+        document.changed.connect(self._show_title)
+        document.mode_changed.connect(self._show_title)
+        document.replaced.connect(self._forget_typing)
+        app = QGuiApplication.instance()
+        assert isinstance(app, QGuiApplication)
+        app.styleHints().colorSchemeChanged.connect(self.restyle)
+        app.commitDataRequest.connect(self.prepare_to_log_off, Qt.ConnectionType.DirectConnection)
+        self._show_mode()
+        self._show_title()
+        self.tab.bar.train.setFocus()
+        QTimer.singleShot(0, self, self.recovery.offer_leftovers)
+        import_ahead(self)
+
+    def _build_tabs(self) -> None:
+        self.mode_tabs = QTabWidget(usesScrollButtons=False)
+        self.mode_tabs.setObjectName("modeTabs")
+        described(self.mode_tabs.tabBar(), tr("Kind of regression"), tr("Predict a number, or a class."))
+        set_role(self.mode_tabs.tabBar(), "modes")
+        set_role(self.menuBar(), "card")
+        self.tabs = {mode: self._add_tab(mode) for mode in MODES}
+        self.stages = StageSwitch(self.show_stage)
+        self.present_button = button("", "", self.toggle_presenting, "quiet")
+        self._top = TopBar(self.mode_tabs, self.stages, self.present_button)
+        self.mode_tabs.setCornerWidget(self._top)
+        self._beside = row((self.mode_tabs, 1), spacing=0)
+        self.setCentralWidget(holding(column(self.banner, (self._beside, 1), spacing=0)))
+        self.banner.strip.setParent(self)
+        self.mode_tabs.currentChanged.connect(lambda index: self.show_mode(MODES[index]))
+        self.document.mode_changed.connect(self._show_mode)
         for tab in self.tabs.values():
-            tab.view_built.connect(self._take_commands)
             tab.build_train()
+
+    def _add_tab(self, mode: Mode) -> ModeTab:
+        tab = ModeTab(self.document.tabs[mode])
+        self.mode_tabs.addTab(tab, "")
+        tab.shown_changed.connect(self._show_stage)
+        tab.view_built.connect(self._take_commands)
+        tab.workspace.kept_settings_used.connect(self._offer_kept_table)
+        return tab
+
+    def _build_commands(self) -> None:
+        QShortcut(QKeySequence("Esc"), self, self.go_back)
+        self._clicker_keys = [
+            QShortcut(QKeySequence(key), self, partial(self.click, direction))
+            for key, direction in (("PgDown", 1), ("PgUp", -1))
+        ]
         save = self.banner.guarding(self.saving.save)
         self._top.add_commands(
             button(tr("Lessons"), tr("Choose a lesson."), self.lessons_asked.emit, "quiet"),
@@ -51,23 +139,12 @@ class MainWindow(WindowFrame):
             button(tr("Save"), tr("Save both tabs as a project (Ctrl+S)."), save, "quiet"),
         )
         self.menus = menus = Menus(
-            self, document, self.banner, self.opening, self.saving, self.exporting, self.preferences
+            self, self.document, self.banner, self.opening, self.saving, self.exporting, self.preferences
         )
         menus.race_started.connect(self._show_race)
-        self.pictures = Pictures(self, document, self.banner, self.exporting)
+        self.pictures = Pictures(self, self.document, self.banner, self.exporting)
         add_commands(menus, self, self.pictures)
         fill_teaching_menus(self, menus.lessons, menus.help)
-        self.worker.settle(1.0)
-        self.restyle()  # only now, because each move of a styled widget to a new parent styles it again
-
-        document.changed.connect(self._show_title)
-        document.mode_changed.connect(self._show_title)
-        document.replaced.connect(self._close_notes)
-        self._show_mode()
-        self._show_title()
-        self.tab.bar.train.setFocus()
-        QTimer.singleShot(0, self, self.recovery.offer_leftovers)
-        import_ahead(self)
 
     def _take_commands(self, view: View) -> None:
         commands: dict[str, Callable[[], object]] = {
@@ -78,9 +155,156 @@ class MainWindow(WindowFrame):
         }
         view.command_asked.connect(lambda id: self.banner.guarding(commands[id])())
 
+    # What is on show, and how large.
+
+    @property
+    def tab(self) -> ModeTab:
+        return self.tabs[self.document.mode]
+
+    def show_mode(self, mode: Mode) -> None:
+        self.document.show_mode(mode)
+
+    def show_stage(self, id: StageId) -> None:
+        self.tab.show_stage(id)
+
+    def _show_mode(self) -> None:
+        self.mode_tabs.setCurrentWidget(self.tab)
+        self._show_stage()
+
+    def _show_stage(self) -> None:
+        self.stages.buttons[self.tab.stage].setChecked(True)
+
+    def set_scheme(self, scheme: str) -> None:
+        self.preferences.scheme = scheme
+        self.preferences.save()
+        self.restyle()
+
+    def set_text_size(self, size: float) -> None:
+        self.preferences.text_size = round(min(max(size, SMALLEST_TEXT), LARGEST_TEXT), 2)
+        self.arrange()
+        if not self.is_presenting and theme.scale < self.preferences.text_size:
+            self.preferences.text_size = theme.scale
+            self.banner.say(tr("The text is as large as this window has room for."), tone="good")
+        self.preferences.save()
+
+    def toggle_data(self) -> None:
+        self._wants_table = not self._wants_table
+        self.arrange()
+
+    def show_only(
+        self, views: Sequence[str], bar: Collection[str] = ("transport",), quiet: bool = True
+    ) -> None:
+        """Shows just these cards, large. `bar` names the parts of the Bar to keep."""
+        self.is_showing_only = True
+        for tab in self.tabs.values():
+            tab.show_only(views, bar, quiet)
+        self.arrange()
+
+    def show_everything(self) -> None:
+        self.is_showing_only = False
+        for tab in self.tabs.values():
+            tab.show_everything()
+        self.arrange()
+
+    def toggle_presenting(self) -> None:
+        self.is_presenting = not self.is_presenting
+        self.menuBar().setVisible(not self.is_presenting)
+        if self.is_presenting:
+            self._was_maximised = self.isMaximized()
+            self.showFullScreen()
+        elif self._was_maximised:
+            self.showMaximized()
+        else:
+            self.showNormal()
+        self.restyle()
+
+    def go_back(self) -> None:
+        """Answers Esc: it shrinks an enlarged pane, or else stops presenting."""
+        if self.tab.enlarged:
+            self.tab.enlarge(None)
+        elif self.is_presenting:
+            self.toggle_presenting()
+
+    def click(self, direction: int) -> None:
+        """Answers a clicker: it turns a lesson's pages, or else goes through the run step by step."""
+        if not self.clicker(direction) and (run := self.tab.workspace.run):
+            if direction > 0:
+                self.tab.playback.step()
+            else:
+                self.tab.playback.go_to(run.index_at(self.tab.workspace.position) - 1)
+
+    def restyle(self) -> None:
+        self.arrange(restyle=True)
+
+    def arrange(self, restyle: bool = False) -> None:
+        """Shares out the window's room. Call it after showing or hiding the side panel."""
+        side = self._side if self._side and not self._side.isHidden() else None
+        presenting = self.is_presenting
+        sizes = share_out(
+            self.width(), self.height(), self.preferences.text_size, presenting, side is not None
+        )
+        if restyle or sizes.scale != theme.scale:
+            self.worker.make_way()
+            theme.apply(self, self.preferences.scheme, sizes.scale, presenting)
+        for key in self._clicker_keys:
+            key.setEnabled(presenting)
+        if side:
+            side.setFixedWidth(sizes.side)
+        for tab in self.tabs.values():
+            tab.set_room(
+                "narrow" if sizes.room == "full" and not self._wants_table else sizes.room, sizes.is_brief
+            )
+            tab.set_top_margin(self.is_showing_only)
+        text, tip = (tr("Present"), tr("Fill the screen for a projector (F5)."))
+        if presenting:
+            text, tip = tr("Leave"), tr("Stop presenting (Esc).")
+        described(self.present_button, text, tip).setText(text)
+        for part in (self.mode_tabs.tabBar(), self._top):
+            part.setVisible(not self.is_showing_only)
+        self._top.share_out(self.width() - sizes.side)
+        self.banner.strip.place_in(self._room_for_news(sizes.side))
+
+    def _room_for_news(self, side: int) -> QRect:
+        """Finds room for good news beside the menus, or else beside the stages, or else over the cards."""
+        has_menus = not (self.is_presenting or self.menuBar().isNativeMenuBar())
+        menus = self.menuBar().sizeHint() if has_menus else QSize(self.width(), 0)
+        spare = self._top.spare_room().translated(side, menus.height())
+        rooms = [QRect(menus.width() + GAP, 1, self.width() - menus.width() - 2 * GAP, menus.height() - 1)]
+        rooms += [] if self.is_showing_only else [spare]
+        middle, top = (side + self.width()) // 2, spare.top() if self.is_showing_only else spare.bottom() + 8
+        over_cards = QRect(middle, top, self.width() - middle - 2 * GAP, spare.height())
+        return next((room for room in rooms if room.width() >= theme.pixels(NARROWEST_NEWS)), over_cards)
+
+    def put_beside(self, panel: QWidget) -> None:
+        self._side = panel
+        self._beside.insertWidget(0, panel)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.UpdateRequest:
+            finish_layouts()
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.arrange()
+
     def _show_race(self) -> None:
         if not self.is_showing_only:
             self.tab.show_view("race")
+
+    # The user's work: its title, notes and files, and closing.
+
+    def _offer_kept_table(self, run: Run) -> None:
+        workspace = self.tab.workspace
+
+        def go_back() -> None:
+            if run in workspace.all_kept:  # other work may have been opened since
+                workspace.use_kept_with_its_table(run)
+
+        self.banner.say(
+            tr("The table has changed since that model was kept."),
+            tr("Your changes stay, and the model’s settings are used on the table as it is now."),
+            offers=[(tr("Go back to the old table"), go_back)],
+        )
 
     def _show_title(self) -> None:
         name = shortened(self.document.title, 100)
@@ -103,9 +327,12 @@ class MainWindow(WindowFrame):
     def show_notes(self) -> None:
         self.notes.show_text(self.document.notes)
 
-    def _close_notes(self) -> None:
+    def _forget_typing(self) -> None:
+        """Closes the notes, and sees that Undo in a text box cannot bring back the last user's words."""
         if "notes" in self.__dict__:
             self.notes.hide()
+        for box in self.findChildren(QPlainTextEdit):
+            box.document().clearUndoRedoStacks()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -116,8 +343,21 @@ class MainWindow(WindowFrame):
             event.acceptProposedAction()
             self.opening.open_file(Path(files[0]))
 
+    def prepare_to_log_off(self, manager: QSessionManager) -> None:
+        """Asks about unsaved work as closing does. Logging off is called off if the window stays open."""
+        if self.isHidden() or not (self.saving.has_unsaved_work(Work.ALL) or self.worker.is_writing):
+            return
+        self.recovery.keep_if_unsaved()  # the system may end the app without waiting for an answer
+        if manager.allowsInteraction():
+            self.close()
+            self.saving.wait_for_answer()
+            if self.isHidden():
+                manager.release()
+            else:
+                manager.cancel()
+
     def shut_down(self) -> None:
-        """When the app ends, whether or not the window was closed first."""
+        """Runs when the app ends, whether or not the window was closed first."""
         self.worker.close()
         self.recovery.keep_if_unsaved()
         self.deleteLater()

@@ -89,7 +89,7 @@ class Menus(QObject):
         menu.addSeparator()
         self.add(menu, tr("&Save the project"), saving.save, "Ctrl+S")
         self.add(menu, tr("Save the project &as…"), saving.save_as, "Ctrl+Shift+S")
-        self.add(menu, tr("Save the table as &CSV…"), self._exporting.table)
+        self.add(menu, tr("Save the table as &CSV…"), saving.save_table)
         menu.addSeparator()
         self.add(menu, tr("&Quit"), self._window.close, "Ctrl+Q")
 

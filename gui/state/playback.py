@@ -62,7 +62,7 @@ class Playback(QObject):
     def pause(self) -> None:
         if self.is_playing:
             self._stop()
-            self._workspace.step_changed.emit()
+            self._workspace.show_at_rest()
 
     def go_to(self, index: int) -> None:
         """To a place on the timeline."""
@@ -166,7 +166,7 @@ class Playback(QObject):
         if has_ended and max(position, workspace.position) >= end:
             self._stop()  # first, so that the last step is shown at rest
             if position <= workspace.position:
-                workspace.step_changed.emit()
+                workspace.show_at_rest()
         if position > workspace.position:
             workspace.worker.make_way()
             workspace.move_to(position)

@@ -35,6 +35,7 @@ class Teaching(QObject):
         host.opening.open_lesson = self.open_lesson_file
         host.lessons_asked.connect(self.show_lessons)
         host.document.replaced.connect(self._greet_project)
+        host.document.draft_replaced.connect(self._greet_draft)
 
     def fill_menus(self, lessons: QMenu, help_menu: QMenu) -> None:
         for number, lesson in enumerate(built_in_lessons().values(), 1):
@@ -84,9 +85,14 @@ class Teaching(QObject):
         self.help.show_page(page)
 
     def take_over(self, old: "Teaching") -> None:
-        """From a window that is being replaced. A lesson that is being written is in no project."""
-        if "editor" in old.__dict__:
-            self.editor.take_over(old.editor)
+        """Opens the editor if it was open in the window that this one replaces."""
+        if "editor" in old.__dict__ and old.editor.isVisible():
+            self.editor.open()
+
+    def _greet_draft(self) -> None:
+        """Shows a draft that has come from elsewhere than the editor, such as a recovered one."""
+        if self._host.document.draft:
+            self.editor.open()
 
     def _greet_project(self) -> None:
         document = self._host.document

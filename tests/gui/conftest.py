@@ -119,17 +119,10 @@ class User:
         self.click(self.find("trainButton"))
         self.settle()
 
-    def _try_to_close(self):
-        self.window.close_without_asking()
-        # The lesson editor asks about its own draft.
-        for box in self.window.findChildren(QMessageBox):
-            if box.isVisible() and (discard := box.button(QMessageBox.StandardButton.Discard)):
-                discard.click()
-
     def leave(self):
         if self.window is not None:
             # Again and again, because a file that fails to be written keeps the window open.
-            self.wait_until(lambda: self.window.isHidden() or self._try_to_close())
+            self.wait_until(lambda: self.window.isHidden() or self.window.close_without_asking())
             self.window.deleteLater()
             QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             self.window = None

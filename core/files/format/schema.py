@@ -83,6 +83,16 @@ class Cover(Stamp):
     models: dict[Mode, FinalModel]
 
 
+class DueFit(Struct):
+    due: Due = None
+
+
+class MarkingCover(Cover):
+    """This also tells whether a tab was saved before its fit was ready, and so is missing from `models`."""
+
+    tabs: dict[Mode, DueFit]
+
+
 class Manifest(Cover):
     tabs: dict[Mode, Tab]
     lesson: Tabs | None

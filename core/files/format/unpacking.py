@@ -10,6 +10,7 @@ import numpy as np
 
 from core.data import limits, messages  # noqa: F401 (for the words of saved messages)
 from core.data.assess import with_roles
+from core.document.building import caught_up
 from core.document.hand_in import HandIn, hand_in
 from core.document.project import Project
 from core.document.tab_state import Origin, TabState
@@ -40,9 +41,9 @@ def unpack(path: Path) -> Project:
 
 def unpack_hand_in(path: Path) -> HandIn:
     with open_archive(path) as archive:
-        cover = read_manifest(archive, schema.Cover)
-        if cover.version == 1:
-            return hand_in(_project(archive))
+        cover = read_manifest(archive, schema.MarkingCover)
+        if cover.version == 1 or any(tab.due == "refit" for tab in cover.tabs.values()):
+            return hand_in(caught_up(_project(archive)))
         return HandIn(cover.coursework, cover.notes, cover.current, cover.models)
 
 

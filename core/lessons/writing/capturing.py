@@ -43,17 +43,30 @@ def setup_of(state: TabState) -> Setup:
         held_out=tuple(row + 1 for row in sorted(state.table.test_rows)) or None,
         exclude=_excluded(state) or None,
         typed=_typed(state) or None,
-        start=state.method.start,
+        start=_start_of(state),
         trained=(state.is_finished and state.step_number > 0) or None,
         compare=tuple(_change(state, with_run(state, run)) for run in others[: MOST_KEPT - 1]) or None,
     )
 
 
+def _start_of(state: TabState) -> tuple[float, ...] | None:
+    """Gives where the run starts, unless that is zero. A random start is given as the numbers drawn."""
+    if state.run is None or not _starts_at_random(state):
+        return state.method.start
+    return state.run.problem.start_at(state.run.steps[0].theta)
+
+
+def _starts_at_random(state: TabState) -> bool:
+    return state.method.start is None and state.method.init == "random"
+
+
 def task_between(before: TabState, after: TabState) -> dict[str, Any]:
-    """The fields of a Task that leads from the one state to the other."""
+    """Gives the fields of a Task that leads from the one state to the other."""
     after = built(after)
     if (before.mode, before.spec.target) != (after.mode, after.spec.target):
         raise UserError(tr("A task cannot change what is predicted."), tr("Add a new step for that."))
+    if _starts_at_random(after) and _start_of(before) is None:
+        raise UserError(tr("A task cannot ask for a random start."), tr("Add a new step for that."))
     raced = [run for run in after.raced if run not in before.kept and run.status]
     has_new_start = after.method.start not in (None, before.method.start)
     change = _change(before, after)

@@ -1,22 +1,94 @@
 """A lesson as the editor holds it, and as a file. In a draft, each step has its whole setup."""
 
+import json
 import uuid
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import msgspec
 import tomli_w
-from msgspec import structs
+from msgspec import inspect, structs
 
+from core.errors import UserError
+from core.files.atomic import write_text
 from core.lessons.course import Course
 from core.lessons.playing.staging import overlaid
 from core.lessons.reading import check_size, fields_in, lesson_of
-from core.lessons.schema import Lesson, LessonStep, Setup
+from core.lessons.schema import MOST_TITLE, Lesson, LessonStep, Setup
+from core.words import tr
 
 _DATA = ("sample", "table", "columns")
 
 
+@dataclass(frozen=True)
+class Draft:
+    """This is a lesson that is being written, with what its file holds."""
+
+    lesson: Lesson
+    # The lesson as it can be had again, from its file or from the app. None if it cannot.
+    saved: Lesson | None
+    path: Path | None = None
+    # The title under which students may already have answered it. It outlasts the loss of the file.
+    saved_title: str = ""
+
+    @classmethod
+    def opened(cls, lesson: Lesson, path: Path | None = None) -> "Draft":
+        """Makes a draft that is just as its file holds it, or as the app made it."""
+        return cls(lesson, lesson, path, lesson.title if path else "")
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.lesson != self.saved
+
+    @property
+    def is_renamed(self) -> bool:
+        return bool(self.saved_title) and self.lesson.title.split() != self.saved_title.split()
+
+    @property
+    def file_stem(self) -> str:
+        """Suggests a name for its file. A new title gets a new one, so that the old lesson's file stays."""
+        if self.path and not self.is_renamed:
+            return self.path.stem
+        return self.lesson.title.strip() or tr("Lesson")
+
+    def is_same_lesson(self, other: "Draft | None") -> bool:
+        return other is not None and other.lesson.id == self.lesson.id
+
+    def saved_as(self, path: Path) -> "Draft":
+        """Gives the draft as this file will hold it. A lesson with no title takes the file's name.
+
+        Under a new title it is a new lesson, since the old id would mix its answers with the old lesson's.
+        """
+        title = self.lesson.title if self.lesson.title.strip() else path.stem[:MOST_TITLE]
+        id = new_id() if self.is_renamed else self.lesson.id
+        return Draft.opened(structs.replace(self.lesson, id=id, title=title), path)
+
+    def with_id(self, id: str | None) -> "Draft":
+        """Gives this saved draft as its file would hold it under another id."""
+        return Draft.opened(structs.replace(self.lesson, id=id), self.path)
+
+    def after_saving(self, saved: "Draft") -> "Draft":
+        """Takes on the file that has been written. Whatever was typed meanwhile stays, and is unsaved."""
+        title = self.lesson.title if self.lesson.title.strip() else saved.lesson.title
+        return replace(saved, lesson=structs.replace(self.lesson, id=saved.lesson.id, title=title))
+
+    def write_copy(self, path: Path) -> None:
+        """Writes a recovery copy, which holds the lesson exactly as it is typed, at any size."""
+        copy = {"lesson": msgspec.to_builtins(self.lesson), "saved_title": self.saved_title}
+        write_text(json.dumps(copy), path)
+
+    @classmethod
+    def read_copy(cls, path: Path) -> "Draft":
+        try:
+            copy = json.loads(path.read_bytes())
+            return cls(_unfinished_lesson(copy["lesson"]), None, saved_title=str(copy["saved_title"]))
+        except (OSError, ValueError, LookupError, TypeError):
+            raise UserError(tr("{name} is damaged.", name=path.name)) from None
+
+
 def new_id() -> str:
-    """Answers are filed under it, so they stay with a lesson or a step whose title or place changes."""
+    """Makes an id to file answers under, so that they stay with a step whose title or place changes."""
     return uuid.uuid4().hex[:8]
 
 
@@ -29,7 +101,7 @@ def new_step(setup: Setup, plots: tuple[str, ...]) -> LessonStep:
 
 
 def draft_of(course: Course) -> Lesson:
-    """A built-in lesson becomes the teacher's own, in the teacher's language."""
+    """Gives the lesson in the editor's form. A built-in one becomes the teacher's, in their language."""
     lesson = course.lesson
 
     def own(text: str | None) -> str:
@@ -54,7 +126,7 @@ def draft_of(course: Course) -> Lesson:
         )
 
     return Lesson(
-        id=(lesson.id or lesson.title) if course.source else new_id(),
+        id=(lesson.id or lesson.title or new_id()) if course.source else new_id(),
         title=own(lesson.title),
         remember=own(lesson.remember) or None,
         steps=tuple(flat(index, step) for index, step in enumerate(lesson.steps)),
@@ -62,17 +134,52 @@ def draft_of(course: Course) -> Lesson:
 
 
 def draft_in(source: str, name: str) -> Lesson:
-    """From a file, whose texts may not all be written yet."""
+    """Reads a lesson file, which may be unfinished."""
     data = fields_in(source, name)
-    data.setdefault("title", " ")
-    for step in data["step"] if isinstance(data.get("step"), list) else ():
-        for field in ("title", "say", "explain") if isinstance(step, dict) else ():
-            step.setdefault(field, " ")
-    return draft_of(Course(lesson_of(data, name, rehearsed=False), source))
+    try:
+        lesson = _unfinished_lesson(data)
+    except (ValueError, OverflowError):
+        lesson = lesson_of(data, name, rehearsed=False)  # which lists the mistakes
+    return draft_of(Course(lesson, source))
+
+
+def _unfinished_lesson(data: dict[str, Any]) -> Lesson:
+    lesson: Lesson = _without_limits({"step": [], **data}, inspect.type_info(Lesson))
+    return lesson
+
+
+def _without_limits(value: Any, expected: inspect.Type) -> Any:
+    """Converts a value as msgspec does, but checks only its type, and lets a required text be missing.
+
+    The editor must open whatever it can hold, such as a sixth choice, so that the mistake can be mended.
+    """
+    for kind in getattr(expected, "types", [expected]):
+        match kind, value:
+            case inspect.StructType(), dict():
+                return _struct_without_limits(value, kind)
+            case inspect.VarTupleType(), list():
+                return tuple(_without_limits(item, kind.item_type) for item in value)
+            case inspect.DictType(), dict():
+                return {key: _without_limits(item, kind.value_type) for key, item in value.items()}
+            case inspect.FloatType(), int() | float():
+                return float(value)
+            case inspect.LiteralType(), str() if value in kind.values:
+                return value
+            case (inspect.StrType(), str()) | (inspect.IntType(), int()) | (inspect.BoolType(), bool()):
+                return value
+    raise ValueError(value)
+
+
+def _struct_without_limits(data: dict[str, Any], kind: inspect.StructType) -> msgspec.Struct:
+    fields = {field.encode_name: field for field in kind.fields}
+    if not data.keys() <= fields.keys():
+        raise ValueError(data)
+    given = {name: "" for name, field in fields.items() if field.required} | data
+    return kind.cls(**{fields[name].name: _without_limits(given[name], fields[name].type) for name in given})
 
 
 def source_of(draft: Lesson) -> str:
-    """The first step's table is written once, for every step that uses it."""
+    """Gives the text of the lesson's file. The first step's table is written once, for all that use it."""
     shared = {name: getattr(draft.steps[0].setup, name) for name in _DATA} if draft.steps else {}
     steps = tuple(
         structs.replace(step, setup=structs.replace(step.setup, **dict.fromkeys(_DATA)))
@@ -87,7 +194,7 @@ def source_of(draft: Lesson) -> str:
 
 
 def _without_empty_texts(group: dict[str, Any]) -> dict[str, Any]:
-    """So that a text that is not written yet is reported as missing."""
+    """Leaves out the texts that are not written yet, so that they are reported as missing."""
     kept = {name: value for name, value in group.items() if value not in ("", {}, ())}
     if isinstance(kept.get("step"), tuple):
         kept["step"] = [_without_empty_texts(step) for step in kept["step"]]

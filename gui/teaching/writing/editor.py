@@ -1,27 +1,25 @@
 """The lesson editor, beside the window in which each step is set up."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec import structs
-from PySide6.QtCore import QEvent, QObject
 
+from core.document.unsaved import Work
 from core.errors import UserError
-from core.files.atomic import write_text
+from core.files.project import Fingerprint, fingerprint
 from core.lessons.course import built_in, from_source
-from core.lessons.library import SUFFIX
-from core.lessons.mistakes import Mistakes
 from core.lessons.playing.staging import set_up
 from core.lessons.reading import read_source
-from core.lessons.schema import MOST_PLOTS, MOST_STEPS, MOST_TITLE, PLOTS, Lesson, LessonStep, Setup
+from core.lessons.schema import MOST_PLOTS, MOST_STEPS, PLOTS, Lesson, LessonStep, Setup
 from core.lessons.writing.capturing import setup_of, task_between
-from core.lessons.writing.draft import draft_in, draft_of, empty_draft, new_step, source_of
+from core.lessons.writing.draft import Draft, draft_in, draft_of, empty_draft, new_step, source_of
 from core.lessons.writing.preview import preview_of
 from core.words import tr
-from gui.files.file_dialogs import ask_to_save
-from gui.files.questions import Button, ask, commit_typing
+from gui.files.questions import commit_typing
 from gui.teaching.host import Host, widget_of
 from gui.teaching.parts import SidePanel
 from gui.teaching.side import Side
@@ -35,11 +33,13 @@ from gui.widgets.text import Caption, Text
 
 
 class Editor(SidePanel):
+    """The editor shows the Document's draft and asks for changes to it. It keeps no copy."""
+
     def __init__(self, host: Host, side: Side, session: Session) -> None:
         super().__init__("lessonEditor")
         self._host, self._side, self._session = host, side, session
-        self.draft = self._saved = empty_draft()
-        self._path: Path | None = None
+        # It stands in for the draft until something is written.
+        self._blank = Draft.opened(empty_draft())
         # The step whose form is open.
         self._index: int | None = None
         self._is_showing_start = False
@@ -69,26 +69,40 @@ class Editor(SidePanel):
             tr("Try it"), tr("Take the lesson as a student. No answers are kept."), guarded(self._try)
         )
         self.save = button(
-            tr("Save…"), tr("Save the lesson and its data as one file."), guarded(self.save_as), "primary"
+            tr("Save…"),
+            tr("Save the lesson and its data as one file."),
+            guarded(host.saving.save_draft),
+            "primary",
         )
         close = button(tr("Close"), tr("Hide the editor. The lesson stays in it."), self._shut, "link")
         self.lay_out(
             row((self._place, 1), close), (self.page, 1), row(self.done, None, self.try_it, self.save)
         )
-        widget_of(host).installEventFilter(self)
+        host.document.draft_replaced.connect(self._show_other_draft)
+        host.saving.draft_saved.connect(self._check_saved)
         self._open_step(None)
+
+    @property
+    def _held(self) -> Draft:
+        return self._host.document.draft or self._blank
+
+    @property
+    def draft(self) -> Lesson:
+        return self._held.lesson
 
     def open(self) -> None:
         if self._session.course:
             self._session.leave()
         self._side.open(self)
 
-    def take_over(self, old: "Editor") -> None:
-        self.draft, self._saved, self._path = old.draft, old._saved, old._path
-        old._saved = old.draft
+    def _show_other_draft(self) -> None:
+        for slot in (self, self.form, self.mistakes):
+            self._host.worker.cancel(slot)
+        self._blank = Draft.opened(empty_draft())
+        self.mistakes.hide()
         self._open_step(None)
-        if old.isVisible():
-            self.open()
+        if self._host.document.draft is None:
+            self._side.shut(self)
 
     def _shut(self) -> None:
         self._open_step(None)
@@ -102,7 +116,10 @@ class Editor(SidePanel):
         self.page.verticalScrollBar().setValue(0)
 
     def _edit_lesson(self, **fields: Any) -> None:
-        self.draft = structs.replace(self.draft, **fields)
+        self._host.document.write_draft(replace(self._held, lesson=structs.replace(self.draft, **fields)))
+        self._enable_buttons()
+
+    def _enable_buttons(self) -> None:
         for each in (self.try_it, self.save):
             each.setEnabled(bool(self.draft.steps))
 
@@ -110,7 +127,7 @@ class Editor(SidePanel):
         self._edit_lesson(steps=tuple(step if each.id == step.id else each for each in self.draft.steps))
 
     def _step_with(self, id: str | None, **fields: Any) -> None:
-        """For a job's result: the texts may have been edited while it ran."""
+        """Puts a job's result in a step, whose texts may have been edited while the job ran."""
         for index, step in enumerate(self.draft.steps):
             if step.id == id:
                 self._edit_step(structs.replace(step, **fields))
@@ -121,7 +138,7 @@ class Editor(SidePanel):
             self._is_showing_start = False
             self._host.document.leave_lesson()
         self._index = index
-        self._edit_lesson()
+        self._enable_buttons()
         self._place.setText(tr("Write a lesson") if index is None else tr("Step {number}", number=index + 1))
         self.outline.setVisible(index is None)
         for part in (self._step_page, self.done):
@@ -146,7 +163,7 @@ class Editor(SidePanel):
         )
 
     def _capture(self, done: Callable[[Setup, tuple[str, ...]], None]) -> None:
-        """The tab in front, with its plots as they are shown."""
+        """Works out the setup of the tab in front, with its plots as they are shown."""
         commit_typing(widget_of(self._host))
         self.mistakes.hide()
         tab, state = self._host.tab, self._host.document.workspace.state()
@@ -217,72 +234,36 @@ class Editor(SidePanel):
     def _name(self) -> str:
         return self.draft.title.strip() or tr("Lesson")
 
-    def save_as(self, then: Callable[[], object] | None = None) -> None:
-        """A lesson with mistakes is saved too, to be finished later. With no title it takes the file's."""
-        name, host = self._name, self._host
-        folder, stem = (self._path.parent, self._path.stem) if self._path else (host.preferences.folder, name)
-        if (path := ask_to_save(widget_of(host), tr("Save the lesson"), folder, stem, SUFFIX)) is None:
-            return
-        if not self.draft.title.strip():
-            self._edit_lesson(title=path.stem[:MOST_TITLE])
-            self.outline.show_lesson(self.draft)
-        draft = self.draft
+    def _check_saved(self, saved: Draft) -> None:
+        """Lists the mistakes that would stop a student from opening the file that has been saved."""
 
-        def work() -> Mistakes | None:
-            write_text(source := source_of(draft), path)
-            try:
-                from_source(source, name)
-            except Mistakes as mistakes:
-                return mistakes.with_traceback(None)
-            return None
+        def tell(mistakes: UserError) -> None:
+            self._refuse(UserError(tr("It is saved, but students cannot open it yet."), mistakes.advice))
 
-        def done(mistakes: Mistakes | None) -> None:
-            self._saved, self._path = draft, path
-            self.mistakes.hide()
-            if mistakes:
-                self._refuse(UserError(tr("It is saved, but students cannot open it yet."), mistakes.advice))
-            else:
-                host.banner.say(tr("The lesson and its data are in {name}.", name=path.name), tone="good")
-            if then:
-                then()
-
-        host.worker.submit(path, work, done, label=tr("Checking the lesson"))
+        self.outline.show_lesson(self.draft)  # it may have taken its title from the file
+        self.mistakes.hide()
+        self._host.worker.submit(
+            self.mistakes,
+            lambda: from_source(source_of(saved.lesson), saved.lesson.title),
+            failed=tell,
+            label=tr("Checking the lesson"),
+        )
 
     def _start_from(self, origin: str) -> None:
-        """`origin` is "new", "file" or the id of a built-in lesson."""
-
-        def take(draft: Lesson, path: Path | None = None) -> None:
-            self.draft = self._saved = draft
-            self._path = path
-            self.mistakes.hide()
-            self._open_step(None)
+        """Starts another draft. `origin` is "new", "file" or the id of a built-in lesson."""
+        document = self._host.document
 
         def begin() -> None:
             if origin == "new":
-                take(empty_draft())
+                document.start_draft(Draft.opened(empty_draft()))
             elif origin != "file":
-                take(draft_of(built_in(origin)))
+                document.start_draft(Draft.opened(draft_of(built_in(origin))))
             elif path := ask_for_lesson(self._host):
-                self._submit(lambda: draft_in(read_source(path), path.name), partial(take, path=path))
+                self._submit(partial(_read_draft, path), lambda read: document.start_draft(*read))
 
-        self._unless_lost(begin)
+        self._host.saving.unless_work_is_lost(begin, Work.DRAFT)
 
-    def _unless_lost(self, then: Callable[[], object]) -> None:
-        if self.draft == self._saved:
-            then()
-            return
-        question = tr("The lesson that you are writing is not saved. Save it first?")
-        save = self._host.banner.guarding(partial(self.save_as, then))
-        answers = [(Button.Save, tr("Save"), save), (Button.Discard, tr("Don't save"), then)]
-        ask(widget_of(self._host), tr("Unsaved work"), question, answers)
 
-    def _close_window(self) -> None:
-        self._saved = self.draft
-        widget_of(self._host).close()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Close and self.draft != self._saved:
-            event.ignore()
-            self._unless_lost(self._close_window)
-            return True
-        return False
+def _read_draft(path: Path) -> tuple[Draft, Fingerprint]:
+    found = fingerprint(path)  # first, so that a change during the reading is noticed later
+    return Draft.opened(draft_in(read_source(path), path.name), path), found

@@ -75,6 +75,20 @@ def test_what_the_teacher_does_becomes_a_task_that_the_same_actions_finish(until
     assert still_to_do(exercise, exercise.before) and not still_to_do(exercise, do(exercise.before))
 
 
+def test_a_step_starts_where_the_teacher_s_random_start_did():
+    before = built(with_method(sample_project().tabs["linear"], optimizer="batch", rate=0.3, init="random"))
+    exercise = exercise_between(before, finished(before))
+    assert np.abs(before.run.steps[0].theta).min() > 0
+    np.testing.assert_allclose(exercise.before.run.steps[0].theta, before.run.steps[0].theta)
+    assert not still_to_do(exercise, finished(exercise.before))
+
+
+def test_a_task_that_turns_to_a_random_start_is_refused():
+    before = built(sample_project().tabs["linear"])
+    with pytest.raises(UserError, match="random start"):
+        task_between(before, with_method(before, init="random"))
+
+
 def test_a_table_that_is_too_large_for_a_lesson_is_refused():
     table = read_text("x,y\n" + "".join(f"{i / 7},{i / 3}\n" for i in range(70_000)), "long")
     with pytest.raises(UserError, match="too large for a lesson"):

@@ -1,5 +1,6 @@
 """Made-up tables, and what these tests do with them."""
 
+import shutil
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
@@ -7,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
 from core.files.format.version_1 import from_version_1
+from gui.teaching.menus import Teaching
 
 Button = QMessageBox.StandardButton
 HOMES = "size,price\n1,310\n2,490\n3,720\n4,880\n"
@@ -83,6 +85,46 @@ def closing_asks(user):
 def save(user, name="work.dlab"):
     user.command("Save the project as", saves=user.folder / name)
     return user.folder / name
+
+
+def editor_of(user):
+    return user.window.findChild(Teaching).editor
+
+
+def write_step(user, words):
+    """Adds a whole step to the lesson that is being written."""
+    user.command("Add this as a step")
+    form = editor_of(user).form
+    user.qtbot.keyClicks(form.title, "Look")
+    for field in (form.say, form.explain):
+        field.box.setPlainText(words)
+
+
+def save_lesson(user, name):
+    user.answer_dialogs(saves=user.folder / name)
+    user.click(editor_of(user).save)
+    user.settle()
+    return user.folder / name
+
+
+def edit_lesson_file(user, path):
+    user.command("Write a lesson")
+    user.answer_dialogs(opens=path)
+    next(each for each in editor_of(user).outline.origins.actions() if "file" in each.text()).trigger()
+    user.settle()
+
+
+def crash(user):
+    """Ends the window, and leaves behind what a killed process would: its copy, with nobody's lock on it."""
+    user.window.recovery.copy_now()
+    user.settle()
+    copies, left = user.folder / "recovery", user.folder / "left"
+    for folder in copies.glob("*/"):
+        shutil.copytree(folder, left / folder.name)
+    user.leave()
+    if left.exists():
+        shutil.copytree(left, copies, dirs_exist_ok=True)
+        shutil.rmtree(left)
 
 
 def show(user, mode):

@@ -1,22 +1,27 @@
 """Nothing is lost without a question, nothing passes to the next student, and there is no false alarm."""
 
+import shutil
 import zipfile
 
+import numpy as np
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 
+from core.data.editing import delete_rows
 from core.document.opening import sample_state
 from core.errors import UserError
-from core.files.project import load_project
+from core.files.project import load_project, read_hand_in
 from gui.files import recovery
 from tests.gui.work.doing import (
     ANSWERS,
     EXAMS,
     HOMES,
+    Button,
     answer,
     begin_typing,
     change,
     closing_asks,
+    crash,
     edit,
     keep,
     paste,
@@ -34,6 +39,73 @@ def test_a_cell_that_is_being_typed_is_saved(user):
     assert load_project(path).tabs["linear"].table.columns[0].values[0] == 1.75
     begin_typing(user, "2.25")
     assert closing_asks(user)
+
+
+def test_a_model_that_is_saved_while_a_cell_is_being_typed_is_found_by_marking(user, monkeypatch):
+    user.open(HOMES)
+    user.train()
+    begin_typing(user, "1.5")
+    # With a larger table, the new fit is not ready within the frame.
+    monkeypatch.setattr("gui.state.worker.A_FRAME", 0)
+    path = save(user)
+    assert read_hand_in(path).models["linear"].train["r2"] == pytest.approx(
+        np.corrcoef([1.5, 2, 3, 4], [310, 490, 720, 880])[0, 1] ** 2
+    )
+    assert load_project(path).tabs["linear"].run.status == "converged" and not closing_asks(user)
+
+
+def test_using_a_kept_model_keeps_the_rows_that_were_typed_since(user):
+    user.open(HOMES)
+    user.train()
+    user.command("Keep this run")
+    user.workspace.edit(lambda table: delete_rows(table, [0]))
+    edit(user, "500")
+    change(user, degree=2)
+    user.window.show_stage("check")
+    models = user.view("models")
+    models.table.selectRow(0)
+    user.click(models.use)
+    user.settle()
+    assert user.workspace.table.column("price").values.tolist() == [500, 720, 880]
+    slope, intercept = np.polyfit([2, 3, 4], [500, 720, 880], 1)
+    assert user.workspace.model.coefficients[0] == pytest.approx([intercept, slope], rel=1e-5)
+    take_offer(user, "Go back to the old table")
+    assert user.workspace.table.rows == 4
+    user.command("Undo")
+    assert user.workspace.table.rows == 3
+
+
+def pasted_and_saved_as_csv(user):
+    paste(user, HOMES)
+    (folder := user.folder / "stick").mkdir()
+    user.command("Save the table as CSV", saves=folder / "homes.csv")
+    assert not user.window.isWindowModified()
+    return folder / "homes.csv"
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda path: shutil.rmtree(path.parent), lambda path: path.write_text(EXAMS)]
+)
+def test_a_table_whose_csv_is_lost_is_unsaved_again(user, spoil):
+    spoil(pasted_and_saved_as_csv(user))
+    assert closing_asks(user) and "homes.csv" in user.message
+    user.answer_dialogs(saves=user.folder / "again.csv")
+    take_offer(user, "Save the table")
+    assert "880" in (user.folder / "again.csv").read_text() and not closing_asks(user)
+
+
+def test_the_loss_of_a_csv_that_the_project_also_holds_is_no_alarm(user):
+    path = pasted_and_saved_as_csv(user)
+    save(user)
+    path.unlink()
+    assert not closing_asks(user) and "deleted" not in user.message
+
+
+def test_an_export_does_not_replace_a_table_that_was_saved_as_csv(user):
+    before = (path := pasted_and_saved_as_csv(user)).read_bytes()
+    user.train()
+    user.command("History", saves=path)
+    assert path.read_bytes() == before and "would overwrite" in user.message
 
 
 def test_the_only_copy_of_a_pasted_table_is_asked_about(user):
@@ -81,6 +153,7 @@ def test_kept_runs_outlast_every_change_and_are_saved(user):
     assert [run.plan.rate for run in saved] == [0.1, 0.2, 0.3]
     assert saved[0].last.theta.tolist() == kept[0].last.theta.tolist()
     user.workspace.use_kept(kept[1])
+    take_offer(user, "Go back to the old table")
     assert (user.workspace.table, user.workspace.method.rate) == (kept[1].problem.table, 0.2)
 
 
@@ -211,12 +284,49 @@ def test_work_that_is_opened_for_marking_cannot_be_changed(launch):
     teacher.settle()
     table = teacher.workspace.table
     edit(teacher)
-    teacher.window.document.write_notes("the teacher's")
     teacher.train()
     teacher.command("Save the project", saves=path)
     assert teacher.workspace.table is table and teacher.window.document.notes == "mine"
     assert path.read_bytes() == before and not teacher.window.preferences.recent[1:]
     assert "read-only" in teacher.window.windowTitle() and not closing_asks(teacher)
+
+
+def notes_on_a_student_s_work(launch):
+    student, teacher = launch(), launch()
+    student.window.document.write_notes("mine")
+    teacher.window.opening.open_file(path := save(student), read_only=True)
+    teacher.settle()
+    teacher.command("Notes")
+    teacher.window.notes.editor.appendPlainText("Well done.")
+    return teacher, path
+
+
+@pytest.mark.parametrize("leave", ["Quit", "New empty table", "New project", "Open…"])
+def test_notes_on_read_only_work_are_asked_about_and_saved_in_a_copy(launch, leave):
+    teacher, path = notes_on_a_student_s_work(launch)
+    teacher.command(leave, opens=path, saves=teacher.folder / "marked.dlab")
+    answer(teacher, Button.Save)
+    assert load_project(teacher.folder / "marked.dlab").notes == "mine\nWell done."
+    assert load_project(path).notes == "mine"
+
+
+def test_notes_on_read_only_work_outlast_a_crash(launch):
+    teacher, _ = notes_on_a_student_s_work(launch)
+    crash(teacher)
+    take_offer(teacher := launch(), "Restore it")
+    assert (teacher.window.document.notes, teacher.window.document.path) == ("mine\nWell done.", None)
+
+
+def test_undo_in_the_notes_does_not_bring_back_the_last_student_s_words(user):
+    user.command("Notes")
+    box = user.window.notes.editor
+    user.qtbot.keyClicks(box, "secret")
+    box.selectAll()
+    user.qtbot.keyClick(box, Qt.Key.Key_Delete)
+    user.command("New project")
+    user.command("Notes")
+    box.undo()
+    assert box.toPlainText() == user.window.document.notes == ""
 
 
 def test_closing_waits_for_the_animation(user):

@@ -1,14 +1,16 @@
 """Projects, the question before work is lost, and recovery."""
 
+import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QStandardPaths
+from PySide6.QtCore import SIGNAL, QStandardPaths, QTimer
 from PySide6.QtWidgets import QFileDialog
 
-from tests.gui.work.doing import HOMES, Button, answer, edit
+from tests.gui.work.doing import HOMES, Button, answer, crash, edit, editor_of, take_offer
 
 
 def test_a_project_brings_back_both_tabs_without_the_table(launch):
@@ -109,9 +111,11 @@ CRASH = """
 import os, sys, pathlib
 from gui import app
 from gui.files import recovery
+from gui.teaching.menus import Teaching
 recovery.recovery_folder = lambda: pathlib.Path(sys.argv[1])
 window = app.open_window()
 window.document.write_notes(sys.argv[2])
+window.findChild(Teaching).editor.outline.remember.setPlainText(sys.argv[2])
 window.recovery.copy_now()
 while not window.worker.is_idle:
     app._application().processEvents()
@@ -128,8 +132,100 @@ def test_work_from_two_crashed_windows_is_offered_back(launch, tmp_path, pytestc
         user.click(user.window.banner.notice.buttons[0])
         user.settle()
         assert user.window.isWindowModified()
-        restored.append(user.window.document.notes)
-    assert sorted(restored) == ["one", "two"]
+        restored.append((user.window.document.notes, editor_of(user).draft.remember))
+    assert sorted(restored) == [("one", "one"), ("two", "two")]
+
+
+def age(path, minutes):
+    then = time.time() - 60 * minutes
+    os.utime(path, (then, then))
+
+
+def lock_from_another_computer(user):
+    """Leaves a copy whose lock names a process on another host, in the form that QLockFile writes."""
+    user.window.document.write_notes("from room 4")
+    crash(user)
+    (folder,) = (user.folder / "recovery").iterdir()
+    (lock := folder.with_suffix(".lock")).write_text("4242\npython\nanother-computer\nanother-id\n\n")
+    return lock
+
+
+def test_a_copy_left_on_another_computer_is_offered_when_its_lock_is_old(launch):
+    age(lock_from_another_computer(launch()), minutes=10)
+    user = launch()
+    take_offer(user, "Restore it")
+    assert user.window.document.notes == "from room 4"
+
+
+def test_another_computer_s_copy_is_left_alone_until_its_lock_expires(launch):
+    lock = lock_from_another_computer(launch())
+    user = launch()
+    assert user.message.strip() == ""
+    age(lock, minutes=10)
+    user.window.recovery.renew()
+    assert "did not close properly" in user.message
+
+
+def test_a_living_window_renews_its_lock_and_replaces_a_copy_that_was_taken(user):
+    edit(user)
+    user.window.recovery.copy_now()
+    user.settle()
+    (lock,), (copy,) = (user.folder.glob(f"recovery/{name}") for name in ("*.lock", "*/*.dlab"))
+    age(lock, minutes=10)
+    copy.unlink()
+    user.window.recovery.renew()
+    assert time.time() - lock.stat().st_mtime < 300
+    user.wait_until(copy.exists)
+
+
+class SessionManager:
+    """Stands in for the system's, which Qt gives only while the user is logging off."""
+
+    def __init__(self, may_ask):
+        self.may_ask, self.is_cancelled = may_ask, False
+
+    def allowsInteraction(self):
+        return self.may_ask
+
+    def release(self):
+        pass
+
+    def cancel(self):
+        self.is_cancelled = True
+
+
+def test_a_window_hears_of_logging_off(launch, qapp):
+    signal = SIGNAL("commitDataRequest(QSessionManager&)")
+    before = qapp.receivers(signal)
+    launch()
+    assert qapp.receivers(signal) == before + 1
+
+
+@pytest.mark.parametrize(
+    ("button", "name", "goes_on"),
+    [
+        (Button.Save, "work.dlab", True),
+        (Button.Save, "no such folder/work.dlab", False),
+        (Button.Discard, "work.dlab", True),
+        (Button.Cancel, "work.dlab", False),
+    ],
+)
+def test_logging_off_asks_as_closing_does(user, button, name, goes_on):
+    edit(user)
+    user.answer_dialogs(saves=user.folder / name)
+    QTimer.singleShot(0, lambda: user.question.button(button).click())
+    user.window.prepare_to_log_off(manager := SessionManager(may_ask=True))
+    assert user.window.isHidden() == goes_on != manager.is_cancelled
+    assert (user.folder / name).exists() == (goes_on and button == Button.Save)
+    assert bool(list(user.folder.glob("recovery/*/*.dlab"))) != goes_on
+
+
+def test_logging_off_with_no_time_to_ask_keeps_a_copy(user):
+    user.window.prepare_to_log_off(SessionManager(may_ask=True))
+    assert user.window.isVisible() and not (user.folder / "recovery").exists()
+    edit(user)
+    user.window.prepare_to_log_off(SessionManager(may_ask=False))
+    assert list(user.folder.glob("recovery/*/*.dlab")) and user.question is None
 
 
 def test_work_done_while_closing_is_put_off_is_asked_about(user):

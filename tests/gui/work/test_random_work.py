@@ -6,15 +6,41 @@ in the files.
 
 import os
 import random
+import subprocess
+import sys
+import tomllib
 from itertools import count
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+from pytestqt.qt_compat import qt_api
+from pytestqt.qtbot import QtBot
 
 from core.data.editing import rename_column, set_cells
 from core.document.coursework import named
 from core.document.opening import sample_state
 from core.files.project import load_project, save_project
+from gui.files import recovery
+from gui.teaching.menus import Teaching
 from tests.core.files.made_up import plain
-from tests.gui.work.doing import EXAMS, HOMES, LOANS, Button, answer, paste, show
+from tests.gui.conftest import User
+from tests.gui.work.doing import (
+    EXAMS,
+    HOMES,
+    LOANS,
+    Button,
+    answer,
+    crash,
+    edit_lesson_file,
+    editor_of,
+    paste,
+    show,
+    take_offer,
+)
 
+SEED, ACTIONS = int(os.environ.get("WORK_SEED", "1")), int(os.environ.get("WORK_ACTIONS", "200"))
 FIRST_MARK = 700_001
 
 
@@ -30,28 +56,48 @@ def marks_in(project):
     return marks
 
 
+def marks_in_file(path):
+    if path.suffix == ".dlab":
+        return marks_in(load_project(path))
+    text = path.read_text(encoding="utf-8-sig")
+    if path.suffix == ".toml":
+        text = tomllib.loads(text).get("remember", "")
+    return {int(word) for word in text.replace(",", " ").split() if word.isascii() and word.isdigit()}
+
+
 class Walk:
-    def __init__(self, user, seed):
-        self.user, self.document, self.chance = user, user.window.document, random.Random(seed)
+    def __init__(self, launch, monkeypatch):
+        self.launch, self.user, self.chance = launch, launch(), random.Random(SEED)
         self.marks, self.names = count(FIRST_MARK), count()
+        self.folder = self.user.folder / "saved"
+        self.folder.mkdir(exist_ok=True)
         # What a file is known to hold, while its bytes stay the same.
         self._read = {}
+        # Whenever work is saved, it gets a new name.
+        monkeypatch.setattr("gui.files.saving.ask_to_save", lambda *given: self.new_file(suffix=given[-1]))
+
+    @property
+    def document(self):
+        return self.user.window.document
 
     def on_screen(self):
-        return marks_in(self.document.project)
+        draft = self.document.draft
+        written = (draft.lesson.remember or "") if draft else ""
+        return marks_in(self.document.project) | set(map(int, written.split()))
 
     def on_disk(self):
         marks = set()
-        for path in self.user.folder.glob("saved*"):
+        for path in self.folder.iterdir():
             if (content := path.read_bytes()) not in self._read:
-                cells = content.decode(errors="replace").replace(",", " ").split()
-                in_text = {int(cell) for cell in cells if cell.isascii() and cell.isdigit()}
-                self._read[content] = marks_in(load_project(path)) if path.suffix == ".dlab" else in_text
+                self._read[content] = marks_in_file(path)
             marks |= self._read[content]
         return marks
 
-    def new_file(self, suffix=".dlab"):
-        return self.user.folder / f"saved {next(self.names)}{suffix}"
+    def new_file(self, suffix):
+        return self.folder / f"{next(self.names)}{suffix}"
+
+    def files_in_use(self):
+        return [path for path in self.document.paths if path.parent == self.folder and path.exists()]
 
     def pick(self, items):
         return self.chance.choice(list(items))
@@ -67,11 +113,16 @@ class Walk:
     def take_clear_kept(self):
         self.user.command("Clear the kept runs")
 
-    def take_use_kept(self):
-        if kept := self.user.workspace.all_kept:
-            self.user.workspace.use_kept(self.pick(kept))
+    def take_kept_table(self):
+        workspace = self.user.workspace
+        if kept := [run for run in workspace.all_kept if run.problem.table.name == workspace.table.name]:
+            workspace.use_kept_with_its_table(self.pick(kept))
 
     # Actions that must lose nothing.
+
+    def do_use_kept(self):
+        if kept := self.user.workspace.all_kept:
+            self.user.workspace.use_kept(self.pick(kept))
 
     def do_keep(self):
         workspace = self.user.workspace
@@ -92,7 +143,9 @@ class Walk:
         self.user.workspace.choose_target(self.pick(self.user.workspace.table.names))
 
     def do_notes(self):
-        self.document.write_notes(f"{self.document.notes} {next(self.marks)}")
+        self.user.command("Notes")
+        self.user.window.notes.editor.appendPlainText(str(next(self.marks)))
+        self.user.window.notes.hide()
 
     def do_coursework(self):
         if not self.document.coursework.student:
@@ -114,19 +167,69 @@ class Walk:
         self.user.command(self.pick(["New project", "New empty table", "Use this table in", "Reset"]))
 
     def do_save(self):
-        self.user.command(self.pick(["Save the project", "Save the project as"]), saves=self.new_file())
+        self.user.command(self.pick(["Save the project", "Save the project as"]))
 
     def do_save_table(self):
-        self.user.command("Save the table as CSV", saves=self.new_file(".csv"))
+        self.user.command("Save the table as CSV")
 
     def do_open_project(self):
-        if saved := sorted(self.user.folder.glob("saved*.dlab")):
+        if saved := sorted(self.folder.glob("*.dlab")):
             self.user.open(self.pick(saved))
 
-    def do_delete_project(self):
-        if path := self.document.path:
-            path.unlink(missing_ok=True)
-            self.user.window.saving.check_file()
+    def do_delete_file(self):
+        """A project that is open only to be read is not this user's to lose."""
+        if (files := self.files_in_use()) and not self.document.is_read_only:
+            self.pick(files).unlink()
+            self.document.check_files()
+
+    def do_export_over_a_table(self):
+        if tables := [path for path in self.files_in_use() if path.suffix == ".csv"]:
+            before = (path := self.pick(tables)).read_bytes()
+            self.user.command("Step")
+            self.user.command("History", saves=path)
+            assert path.read_bytes() == before
+
+    def do_write_lesson(self):
+        self.user.command(self.pick(["Write a lesson", "Add this as a step"]))
+        editor = editor_of(self.user)
+        editor.done.click()
+        editor.outline.remember.appendPlainText(str(next(self.marks)))
+
+    def do_save_lesson(self):
+        self.user.command("Write a lesson")
+        editor = editor_of(self.user)
+        if self.chance.random() < 0.5:
+            editor.done.click()
+            self.user.qtbot.keyClicks(editor.outline.title, "a")
+        editor.save.click()
+
+    def do_edit_another_lesson(self):
+        if (saved := sorted(self.folder.glob("*.toml"))) and self.chance.random() < 0.7:
+            edit_lesson_file(self.user, self.pick(saved))
+        else:
+            self.user.command("Write a lesson")
+            editor_of(self.user).outline.origins.actions()[0].trigger()
+
+    def do_mark(self):
+        """Opens a hand-in read-only, from the table of marks, and may write a note on it."""
+        if not any(self.folder.glob("*.dlab")):
+            return
+        marks = self.user.window.findChild(Teaching).marks
+        marks.mark(self.folder)
+        self.user.settle()
+        place = self.pick(place for place, paper in enumerate(marks.papers) if paper.work)
+        marks.table.clicked.emit(marks.table.texts.index(place, 0))
+        self.user.settle()
+        marks.hide()
+        if not self.user.question and self.chance.random() < 0.5:
+            self.do_notes()
+
+    def do_crash(self):
+        was_unsaved = self.user.window.isWindowModified()
+        crash(self.user)
+        self.user = self.launch()
+        if was_unsaved:
+            take_offer(self.user, "Restore it")
 
     def do_lesson(self):
         self.document.show_lesson(sample_state("two-houses"))
@@ -153,7 +256,7 @@ class Walk:
             [*(name for name in dir(self) if name.startswith(("do_", "take_"))), "take_edit_cell"]
         )
         before = self.on_screen()
-        getattr(self, name)()
+        self.user.window.banner.guarding(getattr(self, name))()  # read-only work refuses some actions
         self.user.settle()
         is_given_up = self.reply()
         missing = before - self.on_screen() - self.on_disk()
@@ -173,9 +276,40 @@ class Walk:
         assert plain(load_project(path)) == plain(project)
 
 
-def test_nothing_is_lost_and_what_is_saved_comes_back(user, monkeypatch):
-    walk = Walk(user, int(os.environ.get("WORK_SEED", "1")))
-    # Whenever a question leads to a dialog, it gets a new name.
-    monkeypatch.setattr("gui.files.saving.ask_to_save", lambda *_: walk.new_file())
-    for _ in range(int(os.environ.get("WORK_ACTIONS", "100"))):
+def test_nothing_is_lost_and_what_is_saved_comes_back(launch, monkeypatch):
+    walk = Walk(launch, monkeypatch)
+    for _ in range(ACTIONS):
         walk.act()
+
+
+def walk_until_killed(folder):
+    """Runs in a process of its own. Once the window has made its copy unasked, it prints what is unsaved."""
+    qt_api.set_qt_api("pyside6")
+    app, monkeypatch = QApplication([]), pytest.MonkeyPatch()
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "settings"))
+    monkeypatch.setattr(recovery, "recovery_folder", lambda: folder / "recovery")
+    walk = Walk(lambda: User(QtBot(None), monkeypatch, folder), monkeypatch)
+    for _ in range(ACTIONS // 10):
+        walk.act()
+    walk.do_notes()
+    walk.do_write_lesson()
+    walk.user.settle()
+    walk.user.wait_until(lambda: not walk.user.window.recovery.is_copy_due)
+    print(*walk.on_screen() - walk.on_disk(), flush=True)
+    app.exec()
+
+
+def test_the_unsaved_work_of_a_killed_process_comes_back(launch, monkeypatch, tmp_path, pytestconfig):
+    command = [sys.executable, "-m", "tests.gui.work.test_random_work", tmp_path]
+    with subprocess.Popen(command, cwd=pytestconfig.rootpath, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            unsaved = set(map(int, process.stdout.readline().split()))
+        finally:
+            process.kill()
+    walk = Walk(launch, monkeypatch)
+    take_offer(walk.user, "Restore it")
+    assert len(unsaved) >= 2 and unsaved <= walk.on_screen() and walk.user.window.isWindowModified()
+
+
+if __name__ == "__main__":
+    walk_until_killed(Path(sys.argv[1]))
