@@ -53,8 +53,8 @@ class Saving(QObject):
         self._window, self._document, self._banner, self._preferences = window, document, banner, preferences
         # Closing can be put off while a file is written, and work done meanwhile is asked about.
         self._given_up: _GivenUp | None = None
-        # The headline of the last message that said that some work is not saved.
-        self._warning = ""
+        # The headline of a message that the next save makes out of date.
+        self._passing_headline = ""
         self._close_soon = QTimer(self, interval=50, singleShot=True)
         self._close_soon.timeout.connect(window.close)
         document.worker.refused.connect(self._stay_open)
@@ -108,7 +108,7 @@ class Saving(QObject):
         def done(written: Fingerprint) -> None:
             self._preferences.remember(path)
             if Work.DRAFT in document.unsaved:
-                self._warn(
+                self._say_until_saved(
                     tr("The project is saved in {name}.", name=path.name),
                     tr("The lesson that you are writing has a file of its own, and is not saved yet."),
                     [(tr("Save the lesson"), self._banner.guarding(self.save_draft))],
@@ -170,10 +170,11 @@ class Saving(QObject):
 
         def done(written: Fingerprint) -> None:
             if draft.is_renamed:
-                self._banner.say(
+                self._say_until_saved(
                     tr("It has a new title, so {name} is saved as a new lesson.", name=path.name),
                     tr("Students’ answers to “{title}” are kept apart from it.", title=draft.saved_title),
-                    offers=[(tr("It is the same lesson"), keep_old_id)],
+                    [(tr("It is the same lesson"), keep_old_id)],
+                    tone="calm",
                 )
             else:
                 self._banner.say(tr("The lesson and its data are in {name}.", name=path.name), tone="good")
@@ -193,7 +194,7 @@ class Saving(QObject):
             return fingerprint(path)
 
         def finish(written: Fingerprint) -> None:
-            if self._warning and self._warning in self._banner.notice.message.text():
+            if self._passing_headline and self._passing_headline in self._banner.notice.message.text():
                 self._banner.dismiss()
             done(written)
 
@@ -223,12 +224,14 @@ class Saving(QObject):
             headline = tr("{name} has been moved or deleted.", name=name)
         else:
             headline = tr("{name} has been changed by another window or program.", name=name)
-        self._warn(headline, tr("Your version is still here, but it is not saved."), offers)
+        self._say_until_saved(headline, tr("Your version is still here, but it is not saved."), offers)
 
-    def _warn(self, headline: str, detail: str, offers: Sequence[Offer]) -> None:
-        """Says that some work is not saved. The next save takes the message away."""
-        self._warning = headline
-        self._banner.say(headline, detail, "warning", offers)
+    def _say_until_saved(
+        self, headline: str, detail: str, offers: Sequence[Offer], tone: str = "warning"
+    ) -> None:
+        """Shows a message that the next save takes away."""
+        self._passing_headline = headline
+        self._banner.say(headline, detail, tone, offers)
 
     # The question before work is lost.
 

@@ -21,12 +21,12 @@ EARLY_STEPS = 4
 
 
 def level_of(step: int) -> float:
-    """Where a step lies on the scale that playback crosses at an even pace."""
+    """Gives where a step lies on the scale that playback crosses at an even pace."""
     return math.log1p(step / EARLY_STEPS)
 
 
 def step_at(run: Run, level: float) -> int:
-    """The number of the last recorded step up to that level."""
+    """Gives the number of the last recorded step up to that level."""
     return run.steps[run.index_at(EARLY_STEPS * math.expm1(level) + 1e-6)].number
 
 
@@ -45,7 +45,10 @@ class Playback(QObject):
         workspace.interrupted.connect(self._stop)
 
     def toggle(self) -> None:
-        self.pause() if self.is_playing else self.train()
+        if self.is_playing:
+            self.pause()
+        else:
+            self.train()
 
     def train(self) -> None:
         workspace = self._workspace
@@ -65,7 +68,7 @@ class Playback(QObject):
             self._workspace.show_at_rest()
 
     def go_to(self, index: int) -> None:
-        """To a place on the timeline."""
+        """Stops, and goes to a place on the timeline."""
         self._stop()
         if self._workspace.run is not None:
             steps = self._workspace.longest.steps

@@ -56,6 +56,7 @@ def test_last_week_s_lesson_under_a_new_title_is_a_new_lesson(week_1, user):
     assert (new_id := id_in(week_2)) != id_in(week_1) and "new lesson" in user.message
     write_step(user, "More.")
     assert id_in(save_lesson(user, "Week 2.toml")) == new_id and not closing_asks(user)
+    assert "new lesson" not in user.message
 
 
 def test_a_new_title_suggests_a_new_file_and_one_click_makes_it_the_same_lesson(week_1, user, monkeypatch):
