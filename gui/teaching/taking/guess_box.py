@@ -56,13 +56,13 @@ class GuessBox(QWidget):
         self.setLayout(column(*self.choices, self._number, spacing=5))
 
     def ask(self, choices: Sequence[str]) -> None:
-        """With no choices, for a number."""
+        """Asks for one of the choices or, with none, for a number."""
         for i, each in enumerate(self.choices):
             each.setVisible(i < len(choices))
             if i < len(choices):
                 each.show_choice(choices[i], self.submit.accessibleDescription())
         self._number.setVisible(not choices)
-        self.field.clear()
+        self.field.setText("")  # unlike clear(), this also empties its undo
         self._say("")
 
     @property

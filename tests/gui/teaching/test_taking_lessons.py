@@ -261,6 +261,19 @@ def test_a_step_without_a_task_is_explained_after_its_guess(student, user):
     assert student.panel.verdict.text() == "Good guess.\nThe answer: 160" and student.work.taken[0].is_done
 
 
+def test_undo_does_not_bring_back_the_last_student_s_guess(student, user):
+    step = 'title = "Look"\nsay = "Look."\nexplain = "So."\nguess = { question = "Dots?", answer = "rows" }'
+    lesson = user.open(f'title = "T"\nsetup = {{ sample = "houses" }}\n[[step]]\n{step}', "mine.toml")
+    student.wait_for_the_step()
+    field = student.panel.guess.field
+    user.qtbot.keyClicks(field, "150")
+    user.command("New project")
+    user.open(lesson)
+    student.wait_for_the_step()
+    field.undo()
+    assert field.isVisible() and field.text() == ""
+
+
 def test_a_file_with_mistakes_lists_them_all_and_changes_nothing(student, user):
     text = (RELEASED / "04-learning-rate.toml").read_text(encoding="utf-8")
     user.open(text.replace("{gap}", "{gapp}").replace("rate = 0.01", "rat = 0.01"), "mine.toml")
