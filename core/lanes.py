@@ -1,10 +1,17 @@
-"""Work on many rows, shared among the processor's cores. NumPy lets go of Python's lock as it computes."""
+"""Shares a pass over many rows among the processor's cores. NumPy releases Python's lock as it computes.
+
+BLAS has threads of its own, which fight the lanes for the cores and can make a pass ten times as long. Their
+number belongs to the whole process, and it is not safe to change it while another thread is inside BLAS. So
+a program with one thread limits BLAS for the length of each pass, and a program with several, such as the
+window, calls `keep_blas_to_one_thread` before it starts them.
+"""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
-from contextvars import copy_context
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, TypeVar
 
@@ -16,7 +23,10 @@ Result = TypeVar("Result")
 LANES = 4
 
 _HELPERS = min(LANES, os.cpu_count() or 1) - 1
-_threads = ThreadPoolExecutor(max(1, _HELPERS), thread_name_prefix="lane")
+_HELPER_NAME = "lane-helper"
+_threads = ThreadPoolExecutor(max(1, _HELPERS), thread_name_prefix=_HELPER_NAME)
+_is_in_a_lane = ContextVar("is_in_a_lane", default=False)
+_is_blas_kept_to_one_thread = False
 
 
 @cache
@@ -26,11 +36,37 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+def keep_blas_to_one_thread() -> None:
+    """Limits BLAS to one thread for good. From then on the lanes share wide products as well."""
+    global _is_blas_kept_to_one_thread
+    if not _is_blas_kept_to_one_thread:
+        _blas().limit(limits=1)
+        _is_blas_kept_to_one_thread = True
+
+
+@contextmanager
+def _blas_limited_if_safe() -> Iterator[None]:
+    """Limits BLAS to one thread during the block, unless another thread may be using it."""
+    threads = [thread for thread in threading.enumerate() if not thread.name.startswith(_HELPER_NAME)]
+    if _is_blas_kept_to_one_thread or _is_in_a_lane.get() or len(threads) > 1:
+        yield
+    else:
+        with _blas().limit(limits=1):
+            yield
+
+
 def in_lanes(
     work: Callable[[Iterator[Part]], Result], parts: Sequence[Part], shared: bool = True
 ) -> list[Result]:
-    """What `work` makes of each lane's run of the parts, in order. Fewer parts than lanes make one lane."""
-    count = LANES if shared and len(parts) >= LANES else 1
+    """Splits the parts into consecutive runs, one for each lane, and returns what `work` makes of each run.
+
+    `shared` is False for wide products, which stay in one lane wherever BLAS can share them itself.
+    """
+    if shared:
+        count = LANES if len(parts) >= LANES else 1
+    else:
+        # Each lane of a wide product holds a large matrix, so there are no more lanes than cores.
+        count = max(1, min(_HELPERS + 1, len(parts))) if _is_blas_kept_to_one_thread else 1
     results: list[Any] = [None] * count
     waiting, faults = iter(range(count)), list[BaseException]()
 
@@ -42,17 +78,19 @@ def in_lanes(
             yield part
 
     def take_lanes() -> None:
+        _is_in_a_lane.set(True)
         try:
             for lane in waiting:
                 results[lane] = work(parts_of(lane))
         except BaseException as fault:
             faults.append(fault)
 
-    # BLAS's own threads would fight the lanes for the cores, and can make a pass ten times as long.
-    with _blas().limit(limits=1) if count > 1 else nullcontext():
+    if count == 1:
+        return [work(parts_of(0))]
+    with _blas_limited_if_safe():
         # The context carries the watcher and NumPy's error settings.
         helpers = [_threads.submit(copy_context().run, take_lanes) for _ in range(min(_HELPERS, count - 1))]
-        take_lanes()
+        copy_context().run(take_lanes)
         for helper in helpers:
             if not helper.cancel():  # one that is still busy with other work is not waited for
                 helper.result()

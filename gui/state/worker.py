@@ -1,73 +1,93 @@
-"""Work away from the window's thread. No other module of the window starts a thread."""
+"""Runs slow work away from the window's thread. No other module of the window starts a thread."""
 
-import gc
-import sys
 import time
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from core.errors import UserError
+from core.lanes import keep_blas_to_one_thread
 from core.progress import Cancelled, watched_by
 from core.words import tr
+from gui.state.garbage import GarbageCollector
 
 T = TypeVar("T")
 
 # Work that ends within the frame that asked for it is handed over at once, so small tables never flicker.
-A_FRAME = 0.02
+FRAME_SECONDS = 0.02
 # A busy thread holds Python's lock. Letting go this often keeps the window's frames on time.
 SECONDS_BETWEEN_RESTS = 0.002
-LONGEST_FRAME = 0.2
-MANY_MODULES = 50
+MAX_FRAME_SECONDS = 0.2
 
 
 @dataclass(eq=False)
 class Job:
+    """One piece of work, with its progress and its outcome."""
+
     slot: Hashable
+    work: Callable[[], Any]
     done: Callable[[Any], None]
     failed: Callable[[UserError], None]
     label: str  # what the progress bar says; a job without one has no bar
     between_frames: Event
-    future: Future[Any] | None = None
+    ended: Event = field(default_factory=Event)
+    result: Any = None
+    error: BaseException | None = None
     fraction: float | None = None
     cancelled: bool = False
     is_awaited: bool = False  # by the window's thread, so there is no frame to make way for
     began: float = field(default_factory=time.perf_counter)
     rested: float = 0.0
-    seconds: float = 0.0  # that it ran for
+    cpu_seconds: float = 0.0
+
+    def run(self) -> None:
+        began = time.thread_time()
+        try:
+            with watched_by(self.watch):
+                self.watch(None)
+                self.result = self.work()
+        except BaseException as error:
+            self.error = error
+        self.cpu_seconds = time.thread_time() - began
+        self.ended.set()
+
+    def release(self) -> None:
+        """Drops all that may lead to a Qt object, since the job's thread may be the last to hold the job."""
+        del self.slot, self.work, self.done, self.failed, self.result, self.error
 
     def watch(self, fraction: float | None) -> None:
+        """Notes the progress, stops a cancelled job, and now and then lets the window have Python's lock."""
         if self.cancelled:
             raise Cancelled
         if fraction is not None:
             self.fraction = fraction
         if not self.is_awaited and time.perf_counter() - self.rested > SECONDS_BETWEEN_RESTS:
             time.sleep(0.00005)
-            self.between_frames.wait(2 * A_FRAME)
+            self.between_frames.wait(2 * FRAME_SECONDS)
             self.rested = time.perf_counter()
 
 
 class Worker(QObject):
-    """A job has a slot, and a new job cancels the one in its slot. A cancelled job delivers nothing.
+    """Runs jobs on other threads, and delivers their results on the window's thread.
 
-    The slot of a job that writes a file is its path.
+    A job has a slot, and a new job cancels the one in its slot. A cancelled job delivers nothing. The slot
+    of a job that writes a file is its path.
     """
 
     progressed = Signal()
     refused = Signal(object)  # a UserError that its job had no other place for
     _finished = Signal(object)
 
-    # The collector must not run on a job's thread, where freeing a discarded plot item crashes Qt.
-    _alive: ClassVar[set[Job]] = set()
-
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
+        keep_blas_to_one_thread()
+        self._collector = GarbageCollector(self, lambda: self.is_idle)
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="worker")
         self._jobs: dict[Hashable, Job] = {}
         self._started: set[Job] = set()
@@ -76,10 +96,9 @@ class Worker(QObject):
         self._seconds: dict[int, float] = {}
         self._frame_began = 0.0
         self._closed = False
-        self._modules = len(sys.modules)
         self._finished.connect(self._deliver_soon, Qt.ConnectionType.QueuedConnection)
         self._pulse = QTimer(self, interval=100)
-        self._pulse.timeout.connect(self._on_pulse)
+        self._pulse.timeout.connect(self.progressed)
         self._between_frames = Event()
         self._between_frames.set()
         self._frame_drawn = QTimer(self, interval=0, singleShot=True)
@@ -97,7 +116,7 @@ class Worker(QObject):
 
     @property
     def shown_job(self) -> Job | None:
-        """Quick work never gets a progress bar, which would only flash."""
+        """The job that the progress bar shows. Quick work never gets a bar, which would only flash."""
         long_ago = time.perf_counter() - 0.15
         return next((job for job in self._jobs.values() if job.label and job.began < long_ago), None)
 
@@ -107,7 +126,7 @@ class Worker(QObject):
         return bool(self._held) or any(isinstance(slot, Path) for slot in self._jobs)
 
     def hold(self, path: Path) -> Callable[[], None]:
-        """A file that the window's thread is making counts as being written until the result is called."""
+        """Counts a file that the window's thread is making as being written, until the result is called."""
         self._held.add(path)
         return partial(self._held.discard, path)
 
@@ -123,42 +142,44 @@ class Worker(QObject):
         *,
         label: str = "",
     ) -> None:
-        """`done` or `failed` is called on the window's thread, either before this returns or later."""
+        """Starts `work`. `done` or `failed` is called on the window's thread, perhaps before this returns."""
         self.cancel(slot)
         if self._closed:
             return
-        job = self._jobs[slot] = Job(slot, done, failed or self.refused.emit, label, self._between_frames)
+        job = Job(slot, work, done, failed or self.refused.emit, label, self._between_frames)
+        self._jobs[slot] = job
         self._started.add(job)
-        self._alive.add(job)
-        gc.disable()
         if not self._pulse.isActive():
             self._pulse.start()
         spare = self._left_of_frame()
         job.is_awaited = self._seconds.get(hash(slot), 0.0) < spare
-        job.future = self._threads.submit(_run, job, work)
-        job.future.add_done_callback(lambda _: self._finished.emit(job))
-        if job.is_awaited and wait([job.future], spare).done:
+        self._threads.submit(self._run, job)
+        if job.is_awaited and job.ended.wait(spare):
             self._deliver(job)
         job.is_awaited = False
 
+    def _run(self, job: Job) -> None:
+        job.run()
+        self._finished.emit(job)
+
     def settle(self, seconds: float) -> None:
-        """Holds the window up for its jobs, and for those that they start. For before it is first shown."""
+        """Waits for the jobs, and for those that they start. It is for a window that is not yet on show."""
         end = time.perf_counter() + seconds
         while job := next(iter(self._jobs.values()), None):
             job.is_awaited = True
             self._between_frames.set()
-            if job.future is None or not wait([job.future], end - time.perf_counter()).done:
+            if not job.ended.wait(end - time.perf_counter()):
                 job.is_awaited = False
                 return
             self._deliver(job)
 
     def _left_of_frame(self) -> float:
-        """All the jobs of one frame share its time."""
+        """Returns the seconds that are left of this frame, which all of its jobs share."""
         now = time.perf_counter()
-        if now - self._frame_began > LONGEST_FRAME:
+        if now - self._frame_began > MAX_FRAME_SECONDS:
             self._frame_began = now
             self._frame_drawn.start()
-        return self._frame_began + A_FRAME - now
+        return self._frame_began + FRAME_SECONDS - now
 
     def _end_frame(self) -> None:
         self._frame_began = 0.0
@@ -175,61 +196,38 @@ class Worker(QObject):
             self.cancel(slot)
         self._threads.shutdown()
         for job in list(self._started):
-            self._forget(job)
-
-    def _forget(self, job: Job) -> None:
-        self._started.discard(job)
-        self._alive.discard(job)
-        if not self._started:
-            self._pulse.stop()
-        if not self._alive:
-            if len(sys.modules) > self._modules + MANY_MODULES:
-                self._modules = len(sys.modules)
-                gc.freeze()  # or the next full collection would stall on all that pandas or SciPy holds
-            gc.enable()
+            self._deliver(job)
+        self._collector.stop()
 
     def _deliver_soon(self, job: Job) -> None:
-        """By a timer, or one result after another would keep the window's other timers waiting."""
+        """Delivers by a timer, or one result after another would keep the window's other timers waiting."""
         QTimer.singleShot(1, self, partial(self._deliver, job))
 
     def _deliver(self, job: Job) -> None:
-        self._forget(job)
-        future, job.future = job.future, None
-        if future is None:
+        if job not in self._started:  # it was quick, and has been delivered already
             return
-        if not job.cancelled or job.seconds > A_FRAME:
-            self._seconds[hash(job.slot)] = job.seconds
-        if self._jobs.get(job.slot) is not job:
-            return
-        del self._jobs[job.slot]
-        self.make_way()
-        self.progressed.emit()
+        self._started.remove(job)
+        if not self._started:
+            self._pulse.stop()
+        if not job.cancelled or job.cpu_seconds > FRAME_SECONDS:
+            self._seconds[hash(job.slot)] = job.cpu_seconds
         try:
-            result = future.result()
-        except UserError as error:
-            job.failed(error.with_traceback(None))
-        except MemoryError:
-            job.failed(
-                UserError(tr("There is not enough memory for that."), tr("Use fewer rows or features."))
-            )
-        except Exception:
-            job.failed(
-                UserError(tr("That stopped unexpectedly."), tr("Try it again, or with other settings."))
-            )
-            raise
-        else:
-            job.done(result)
-
-    def _on_pulse(self) -> None:
-        gc.collect(1)
-        self.progressed.emit()
-
-
-def _run(job: Job, work: Callable[[], T]) -> T:
-    with watched_by(job.watch):
-        job.watch(None)
-        began = time.thread_time()  # its rests do not count
-        try:
-            return work()
+            if not job.cancelled:
+                del self._jobs[job.slot]
+                self.make_way()
+                self.progressed.emit()
+                _report_outcome(job)
         finally:
-            job.seconds = time.thread_time() - began
+            job.release()
+
+
+def _report_outcome(job: Job) -> None:
+    if job.error is None:
+        job.done(job.result)
+    elif isinstance(job.error, UserError):
+        job.failed(job.error.with_traceback(None))
+    elif isinstance(job.error, MemoryError):
+        job.failed(UserError(tr("There is not enough memory for that."), tr("Use fewer rows or features.")))
+    else:
+        job.failed(UserError(tr("That stopped unexpectedly."), tr("Try it again, or with other settings.")))
+        raise job.error

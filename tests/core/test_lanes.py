@@ -11,6 +11,7 @@ from core.progress import Cancelled, watched_by
 @pytest.fixture(autouse=True)
 def with_a_helper(monkeypatch):
     monkeypatch.setattr(lanes, "_HELPERS", 1)
+    monkeypatch.setattr(lanes, "_is_blas_kept_to_one_thread", False)
 
 
 @pytest.mark.parametrize("count", [0, 1, 3, 4, 5, 103])
@@ -50,12 +51,54 @@ def test_cancelling_stops_every_lane():
     assert 10 <= len(done) <= 11
 
 
-def test_blas_keeps_to_one_thread_only_while_the_lanes_work():
-    def threads(_=None):
-        return {pool["num_threads"] for pool in lanes._blas().info()}
+def blas_threads(_=None):
+    return {pool["num_threads"] for pool in lanes._blas().info()}
 
+
+@pytest.fixture
+def two_blas_threads():
     with lanes._blas().limit(limits=2):
-        before = threads()
-        assert all(seen <= {1} for seen in lanes.in_lanes(threads, range(8)))
-        assert lanes.in_lanes(threads, range(8), shared=False) == [before]
-        assert threads() == before
+        if blas_threads() != {2}:
+            pytest.skip("the threads of this BLAS cannot be set")
+        yield
+
+
+def test_a_lone_thread_limits_blas_only_while_the_lanes_work(two_blas_threads, monkeypatch):
+    monkeypatch.setattr(threading, "enumerate", lambda: [threading.current_thread()])
+    assert in_lanes(blas_threads, range(8)) == [{1}] * LANES
+    assert in_lanes(blas_threads, range(8), shared=False) == [{2}]
+    assert blas_threads() == {2}
+
+
+def test_overlapping_passes_never_change_the_threads_of_blas(two_blas_threads):
+    second_began, first_ended, seen = threading.Event(), threading.Event(), []
+
+    def second_work(_):
+        second_began.set()
+        first_ended.wait(30)
+        seen.append(blas_threads())
+
+    def first_work(parts):
+        if 0 in parts:
+            second.start()
+            second_began.wait(30)
+        seen.append(blas_threads())
+
+    def first_pass():
+        in_lanes(first_work, range(LANES))
+        first_ended.set()
+
+    first = threading.Thread(target=first_pass)
+    second = threading.Thread(target=in_lanes, args=(second_work, range(LANES)))
+    first.start()
+    first.join()
+    second.join()
+    assert seen == [{2}] * 2 * LANES and blas_threads() == {2}
+
+
+def test_once_blas_is_kept_to_one_thread_the_lanes_share_wide_products(two_blas_threads):
+    lanes.keep_blas_to_one_thread()
+    assert in_lanes(list, range(4), shared=False) == [[0, 1], [2, 3]]
+    assert in_lanes(list, [], shared=False) == [[]]
+    assert in_lanes(blas_threads, range(8)) == [{1}] * LANES
+    assert blas_threads() == {1}

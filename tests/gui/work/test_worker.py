@@ -1,9 +1,22 @@
 import gc
 import threading
+from functools import partial
 
 import pytest
 
+from core import lanes
+from core.errors import UserError
 from gui.state.worker import Worker
+
+
+class Noted:
+    """Notes the thread that frees it."""
+
+    def __init__(self, threads):
+        self.threads = threads
+
+    def __del__(self):
+        self.threads.append(threading.current_thread())
 
 
 @pytest.fixture
@@ -30,7 +43,6 @@ def test_garbage_is_never_collected_on_a_job_s_thread(qtbot, worker):
 
     worker.submit("job", make_garbage)
     qtbot.waitUntil(lambda: worker.is_idle, timeout=30_000)
-    assert gc.isenabled()
     gc.collect()
     assert freed_on == {threading.main_thread()}
 
@@ -43,3 +55,54 @@ def test_a_slow_job_arrives_later_and_only_the_newest_in_a_slot_arrives(qtbot, w
     go.set()
     qtbot.waitUntil(lambda: worker.is_idle, timeout=30_000)
     assert arrived == ["new"]
+
+
+def test_garbage_is_collected_by_a_timer_and_not_when_a_job_has_just_ended(qtbot, worker):
+    """The job's thread is still tidying up then, and would set off a collection of its own."""
+    collected = []
+
+    def make_garbage():
+        item = [Noted(collected)]
+        item.append(item)
+
+    worker.submit("job", lambda: None)
+    qtbot.waitUntil(lambda: worker.is_idle, timeout=30_000)
+    for _ in range(5_000):
+        make_garbage()
+    assert not collected
+    qtbot.waitUntil(lambda: len(collected) == 5_000, timeout=30_000)
+    assert set(collected) == {threading.main_thread()}
+    worker.close()
+    assert gc.isenabled()
+
+
+def test_old_garbage_is_collected_too(qtbot, worker):
+    collected = []
+    item = [Noted(collected)]
+    item.append(item)
+    gc.collect()
+    del item
+    kept = [[] for _ in range(60_000)]
+    qtbot.waitUntil(lambda: bool(collected), timeout=30_000)
+    assert collected == [threading.main_thread()] and kept
+
+
+@pytest.mark.parametrize("fate", ["done", "failed", "cancelled"])
+def test_what_only_a_job_holds_is_freed_on_the_window_s_thread(qtbot, worker, fate):
+    freed_on, go = [], threading.Event()
+
+    def work(held):
+        go.wait(30)
+        if fate == "failed":
+            raise UserError("No.")
+
+    worker.submit("job", partial(work, Noted(freed_on)), failed=lambda _: None)
+    if fate == "cancelled":
+        worker.cancel("job")
+    go.set()
+    qtbot.waitUntil(lambda: bool(freed_on), timeout=30_000)
+    assert freed_on == [threading.main_thread()]
+
+
+def test_the_window_s_jobs_find_blas_at_one_thread(worker):
+    assert {pool["num_threads"] for pool in lanes._blas().info()} <= {1}
