@@ -88,24 +88,19 @@ class LineLayer(Layer, pg.PlotCurveItem):
 
 
 class PointsLayer(Layer, pg.ScatterPlotItem):
-    data: np.ndarray
-
     def draw(self, points: Points, palette: Palette, scale: float, is_new_look: bool) -> None:
-        known = np.isfinite(points.xs + points.ys)
-        if is_new_look or not len(self.data):
+        if is_new_look:
             colour = faded(palette.of(points.colour), points.opacity)
             pen, brush = (pg.mkPen(colour, width=1.3 * scale), None) if points.hollow else (None, colour)
-            symbol = _symbol(points.shape)
             self.setData(
-                [0], [0], size=points.size * scale, symbol=symbol, pen=pen, brush=brush, antialias=True
+                size=points.size * scale, symbol=_symbol(points.shape), pen=pen, brush=brush, antialias=True
             )
-        # setData would look up every dot's symbol again.
-        self.data = self.data[:1].repeat(np.count_nonzero(known))
-        self.data["x"], self.data["y"] = points.xs[known], points.ys[known]
+        known = np.isfinite(points.xs + points.ys)
+        self.setData(points.xs[known], points.ys[known])
 
-    def _maskAt(self, _: object) -> np.ndarray:
-        """Qt skips what is out of view sooner than pyqtgraph can find it."""
-        return self.data["visible"]
+    def viewRect(self) -> QRectF:
+        """Returns the area outside which points are skipped. A picture can be larger than the widget."""
+        return self._within
 
 
 class AreaLayer(Layer, QGraphicsPathItem):

@@ -50,21 +50,35 @@ def holding(layout: QLayout) -> QWidget:
     return widget
 
 
-def _tab_stops(holder: QWidget | QLayout | None) -> Iterator[QWidget]:
-    if isinstance(holder, QLayout):
-        for i in range(holder.count()):
-            if item := holder.itemAt(i):
-                yield from _tab_stops(item.widget() or item.layout())
-    elif isinstance(holder, Scroll):
-        yield from _tab_stops(holder.widget())
-    elif holder is not None:
-        if holder.focusPolicy() & Qt.FocusPolicy.TabFocus and holder.focusProxy() is None:
-            yield holder
-        elif holder.layout():
-            yield from _tab_stops(holder.layout())
-        else:
-            for child in holder.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
-                yield from () if child.isWindow() else _tab_stops(child)
+def _child_widgets(widget: QWidget) -> list[QWidget]:
+    children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    return [child for child in children if not child.isWindow()]
+
+
+def _in_layout_order(layout: QLayout, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """Yields those of the widgets that the layout places, in its order.
+
+    QLayout.itemAt must not be used. PySide keeps its result after Qt has freed the item, and then takes
+    whatever is next made at that address for the item.
+    """
+    members: list[QWidget | QLayout] = [*widgets, *(c for c in layout.children() if isinstance(c, QLayout))]
+    by_index = {layout.indexOf(member): member for member in members}
+    for index in range(layout.count()):
+        if isinstance(member := by_index.get(index), QLayout):
+            yield from _in_layout_order(member, widgets)
+        elif member is not None:
+            yield member
+
+
+def _tab_stops(widget: QWidget) -> Iterator[QWidget]:
+    if isinstance(widget, Scroll):
+        yield from _tab_stops(widget.content)
+    elif widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.focusProxy() is None:
+        yield widget
+    else:
+        children, layout = _child_widgets(widget), widget.layout()
+        for child in children if layout is None else _in_layout_order(layout, children):
+            yield from _tab_stops(child)
 
 
 def set_tab_order(holders: Iterable[QWidget]) -> None:
@@ -78,16 +92,16 @@ class Scroll(QScrollArea):
 
     def __init__(self, content: QLayout) -> None:
         super().__init__()
-        self._content = holding(content)
-        set_role(self._content, "scrolled")
-        self.setWidget(self._content)
+        self.content = holding(content)
+        set_role(self.content, "scrolled")
+        self.setWidget(self.content)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def sizeHint(self) -> QSize:
-        return QSize(100, natural_height(self._content, self.width()))
+        return QSize(100, natural_height(self.content, self.width()))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, 40)
