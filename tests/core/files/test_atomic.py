@@ -1,13 +1,18 @@
 import errno
 import os
+import shutil
 import stat
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from core.document.opening import sample_project
 from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite, replacing, write_text
+from core.files.project import load_project, save_project
 from core.progress import Cancelled
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and links")
@@ -117,3 +122,74 @@ def test_a_name_that_windows_reserves_gets_a_message(tmp_path, monkeypatch, name
         write_text("new", tmp_path / name)
     write_text("new", tmp_path / "console.csv")
     assert [path.name for path in tmp_path.iterdir()] == ["console.csv"]
+
+
+def failing_with(code):
+    def fail(*_, **__):
+        raise OSError(code, os.strerror(code))
+
+    return fail
+
+
+@pytest.fixture(params=["real", "mock"])
+def drop_box(request, old, monkeypatch):
+    """The folder of `old`, in which files can now be created, but neither renamed nor deleted."""
+    if request.param == "mock":
+        with monkeypatch.context() as patch:
+            for name in ("rename", "replace", "unlink", "rmdir"):
+                patch.setattr(Path, name, failing_with(errno.EPERM))
+            yield old.parent
+        return
+    if not shutil.which("chattr") or subprocess.run(["chattr", "+a", old.parent]).returncode:
+        pytest.skip("an append-only folder cannot be made here")
+    yield old.parent
+    subprocess.run(["chattr", "-a", old.parent], check=True)
+
+
+def test_a_drop_box_takes_new_files_and_new_versions_and_keeps_no_draft(drop_box, old):
+    for text in ("a longer version", "short"):
+        write_text(text, old)
+        save_project(replace(sample_project(), notes=text), drop_box / "hand-in.dlab")
+        assert old.read_text() == load_project(drop_box / "hand-in.dlab").notes == text
+    assert sorted(path.name for path in drop_box.iterdir()) == ["hand-in.dlab", "work.txt"]
+
+
+def test_a_cancelled_or_failed_save_in_a_drop_box_leaves_the_old_file(drop_box, old, monkeypatch):
+    with pytest.raises(Cancelled), replacing(old) as file:
+        file.write(b"half")
+        raise Cancelled
+    assert old.read_text() == "old"
+    monkeypatch.setattr(os, "fsync", failing_with(errno.ENOSPC))
+    with pytest.raises(UserError, match="Free some space"):
+        write_text("a longer version", old)
+    assert old.read_text() == "old" and list(drop_box.iterdir()) == [old]
+
+
+def test_a_large_file_is_saved_in_a_drop_box_but_not_overwritten(drop_box):
+    path, text = drop_box / "large.csv", "x" * 5_000_000
+    write_text(text, path)
+    with pytest.raises(UserError, match="cannot be replaced safely"):
+        write_text("new", path)
+    assert path.read_text() == text
+
+
+@pytest.mark.parametrize("code", [errno.EACCES, errno.ENOTSUP])
+def test_a_folder_that_allows_deleting_but_not_renaming_is_saved_in(old, monkeypatch, code):
+    monkeypatch.setattr(Path, "replace", failing_with(code))
+    for path in (old, old.with_name("new.txt")):
+        write_text("new", path)
+    assert [path.read_text() for path in old.parent.iterdir()] == ["new", "new"]
+
+
+@pytest.mark.parametrize("code", [errno.EINVAL, errno.ENOTSUP, errno.ENOSYS])
+def test_a_drive_without_fsync_is_saved_on(old, monkeypatch, code):
+    monkeypatch.setattr(os, "fsync", failing_with(code))
+    write_text("new", old)
+    assert old.read_text() == "new"
+
+
+def test_an_fsync_that_reports_a_real_fault_keeps_the_old_file(old, monkeypatch):
+    monkeypatch.setattr(os, "fsync", failing_with(errno.EIO))
+    with pytest.raises(UserError, match="could not be saved"):
+        write_text("new", old)
+    assert old.read_text() == "old" and list(old.parent.iterdir()) == [old]
