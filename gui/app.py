@@ -1,4 +1,4 @@
-"""Start-up. Qt is imported late, so that its failing to load can be explained."""
+"""Starts the window. Qt is imported late, so that its failing to load can be explained."""
 
 import gc
 import os
@@ -30,8 +30,10 @@ def run_window(path: Path | None = None, language: str | None = None) -> int:
     except ImportError as error:
         no_window.qt_will_not_load(error)
         return no_window.CANNOT_OPEN
+    from gui.crash_log import log_native_crashes
     from gui.interrupts import ended_by_ctrl_c
 
+    log_native_crashes()
     launcher = _launch(path, language)
     if sys.platform == "darwin":
         launcher.take_files_from_finder()
@@ -47,7 +49,7 @@ def open_window(path: Path | None = None, language: str | None = None) -> "MainW
 
 
 def _import_before_qt() -> None:
-    """PySide reads the source of every module that is imported after it."""
+    """Imports the largest modules first, because PySide reads the source of each one imported after it."""
     gc.disable()  # start-up makes much and frees nothing
     for name in ("core.document.opening", "core.analysis.coach.review"):
         import_module(name)
@@ -57,9 +59,7 @@ def _launch(path: Path | None, language: str | None) -> "Launcher":
     from gui.launcher import Launcher
 
     launcher = Launcher(path, language)
-    gc.freeze()
-    if launcher.window.worker.is_idle:
-        gc.enable()
+    gc.freeze()  # what start-up made lives as long as the app, so no collection needs to look at it
     return launcher
 
 

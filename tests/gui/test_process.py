@@ -16,10 +16,12 @@ from pathlib import Path
 from PySide6.QtCore import QLocale, QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 import main
+from gui import crash_log
 from gui.files import recovery
 
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, {home!r})
 recovery.recovery_folder = lambda: Path({home!r}, "recovery")
+crash_log.crash_log_path = lambda: Path({home!r}, "data", "crash.log")
 QLocale.setDefault(QLocale.c())
 app = QApplication([])
 
@@ -114,6 +116,23 @@ def scenario(window, tab):
 """)
     assert done.returncode == 130 and "Save my work" in done.stdout and "KeyboardInterrupt" not in done.stderr
     assert list(tmp_path.rglob("work.dlab"))
+
+
+def test_a_native_crash_is_added_to_a_log_whose_oldest_part_is_dropped(run, tmp_path, monkeypatch):
+    for name in ("PYTHONFAULTHANDLER", "PYTHONDEVMODE"):
+        monkeypatch.delenv(name, raising=False)
+    log = tmp_path / "data" / "crash.log"
+    log.parent.mkdir()
+    log.write_text("oldest\n" + "older\n" * 100_000 + "last week\n")
+    done = run("""
+def scenario(window, tab):
+    yield
+    import faulthandler
+    faulthandler._sigabrt()  # as the C library does on a damaged heap, but without a core file
+""")
+    before, _, trace = log.read_text().partition("last week\n")
+    assert done.returncode != 0 and "Fatal Python error" in trace and "in scenario" in trace
+    assert before.endswith("older\n") and "oldest" not in before and len(before) < 100_000
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a display")
