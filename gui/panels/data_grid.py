@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from core.data import editing
 from core.data.summary import sort_order
-from core.table import Indices
+from core.table import Indices, Table
 from core.words import later, tr
 from gui.panels.table_edits import (
     ask_for_name,
@@ -30,6 +30,10 @@ MOST_BLOCKS_MARKED = 2_000
 COLUMNS_IN_SIGHT, FEATURES_IN_SIGHT = 8, 1
 
 
+def _with_a_new_row(table: Table) -> Table:
+    return editing.insert_rows(table, table.rows, 1)
+
+
 class DataGrid(TypingGrid):
     column_added = Signal()
 
@@ -44,7 +48,8 @@ class DataGrid(TypingGrid):
         self.customContextMenuRequested.connect(self._offer_menu)
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
         self.horizontalHeader().sectionDoubleClicked.connect(self.rename_column)
-        self.row_wanted.connect(self.add_row)
+        self.row_wanted.connect(self._add_row_for_typing)
+        self.typing_ended.connect(self._show_table, Qt.ConnectionType.QueuedConnection)
         self.cells.typed.connect(self._type_cell)
         self.selectionModel().currentColumnChanged.connect(self._follow_cursor)
         self.selectionModel().selectionChanged.connect(self._report_selection)
@@ -58,14 +63,19 @@ class DataGrid(TypingGrid):
     def section_in_hand(self) -> int:
         return min(self._picked, len(self.cells.places) - 1)
 
-    def add_row(self, section: int = 0) -> None:
-        at = self._workspace.table.rows
+    def add_row(self) -> None:
+        edit_rows(self._workspace, _with_a_new_row, partial(self._go_to_last_row, 0))
 
-        def go_there() -> None:
-            self.setCurrentIndex(self.cells.index(at, section))
-            self.setFocus()
+    def _add_row_for_typing(self, section: int) -> None:
+        """Adds the row on the spot, however large the table, because the next key is meant for it."""
+        rows = self._workspace.table.rows
+        try_edit(self._workspace, _with_a_new_row)
+        if self._workspace.table.rows > rows:
+            self._go_to_last_row(section)
 
-        edit_rows(self._workspace, lambda table: editing.insert_rows(table, at, 1), go_there)
+    def _go_to_last_row(self, section: int) -> None:
+        self.setCurrentIndex(self.cells.index(self._workspace.table.rows - 1, section))
+        self.setFocus()
 
     def delete_rows(self) -> None:
         if rows := chosen_rows(self._workspace):
@@ -127,7 +137,9 @@ class DataGrid(TypingGrid):
         self._origin, self._is_following = workspace.origin, True
         if not is_edit:
             self.cells.order = self.cells.sorted_by = None
-        self.show_table(table, self._places())
+        # Other columns would take the cursor away, and with it whatever is half typed.
+        keeps_columns = is_edit and self.is_typing and table.names == self.cells.table.names
+        self.show_table(table, self.cells.places if keeps_columns else self._places())
         self._is_following = False
         used: list[Indices] = []
         design = workspace.prepared.problem.design if workspace.prepared else None

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import SIGNAL, QItemSelectionModel, QObject, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent, QShowEvent
+from PySide6.QtCore import SIGNAL, QEvent, QItemSelectionModel, QObject, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.formatting import whole
@@ -23,6 +23,7 @@ A_SCREEN_OF_COLUMNS = 25
 # An edit of no more rows than this, such as dragging a point, repaints only those.
 FEW_ROWS = 3
 _SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def _edited_rows(old: Table, new: Table) -> list[int] | None:
@@ -86,6 +87,14 @@ class _Cells(QStyledItemDelegate):
         painter.drawText(area.adjusted(4, 0, -4, 0), alignment_of(column) | Qt.TextFlag.TextSingleLine, text)
         if option.state & _FOCUSED:
             painter.drawRect(area.adjusted(1, 1, -2, -2))
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        """Ends an edit at once on Enter. Qt would end it later, after some of the next cell's keys."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _ENTER:
+            self.commitData.emit(editor)
+            self.closeEditor.emit(editor, self.EndEditHint.SubmitModelCache)
+            return True
+        return super().eventFilter(editor, event)
 
 
 class TableView(QTableView):

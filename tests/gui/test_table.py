@@ -208,3 +208,52 @@ def test_what_is_on_the_screen_follows_a_table_that_differs_in_one_cell(user):
     user.find("dataTable").cells.typed.emit(0, 1, "8")
     user.settle()
     assert shown(user, 1) == ["3", "5", "8", "100", "12"] and is_up_to_date()
+
+
+def type_without_a_pause(user, keys):
+    """Delivers every key before any other event, as a busy computer does."""
+    for key in keys:
+        named = {"\n": Qt.Key.Key_Return, "\t": Qt.Key.Key_Tab}
+        user.qtbot.keyClick(user.window.focusWidget(), named.get(key, key))
+
+
+def test_keys_typed_quickly_stay_in_their_cells(user):
+    user.command("New empty table")
+    type_without_a_pause(user, "37\n172\n5\n")
+    user.settle()
+    assert shown(user, 0)[:4] == ["37", "172", "5", ""]
+
+
+@pytest.mark.parametrize("quick_cells", [0, row_edits.QUICK_CELLS])
+def test_quick_typing_past_the_last_row_goes_into_new_rows(user, monkeypatch, quick_cells):
+    monkeypatch.setattr(row_edits, "QUICK_CELLS", quick_cells)
+    monkeypatch.setattr("gui.state.worker.Worker._left_of_frame", lambda _: 0)
+    user.open(LINE)
+    grid = user.find("dataTable")
+    grid.setFocus()
+    grid.setCurrentIndex(grid.model().index(4, 0))
+    type_without_a_pause(user, "41\t42\n51\t52\t61\t62\n")
+    user.settle()
+    assert (shown(user, 0)[4:], shown(user, 1)[4:]) == (["41", "51", "61", ""], ["42", "52", "62", ""])
+
+
+@pytest.mark.parametrize("keys_before_the_fit", ["", "4"])
+def test_a_fit_that_arrives_during_typing_moves_no_cell(user, monkeypatch, keys_before_the_fit):
+    """Train shows every column while there is no model, and only those in use once there is one."""
+    user.open("x,other,y\n1,9,3\n2,1,5\n3,5,7\n")
+    user.workspace.edit(lambda table: editing.set_cells(table, {(row, 2): "" for row in range(3)}))
+    user.settle()
+    grid = user.find("dataTable")
+    assert user.workspace.error and grid.model().columnCount() == 3
+    monkeypatch.setattr("gui.state.worker.Worker._left_of_frame", lambda _: 0)
+    grid.setFocus()
+    grid.setCurrentIndex(grid.model().index(0, 2))
+    type_without_a_pause(user, "20\n30\n" + keys_before_the_fit)
+    user.settle()
+    assert user.workspace.error is None
+    type_without_a_pause(user, "45\n".removeprefix(keys_before_the_fit))
+    user.settle()
+    assert user.workspace.table.column("y").values.tolist() == [20, 30, 45]
+    user.find("trainButton").setFocus()
+    user.settle()
+    assert grid.model().columnCount() == 2
