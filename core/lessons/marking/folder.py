@@ -1,6 +1,7 @@
-"""Reading every hand-in in a folder. Nothing in it is changed."""
+"""Reads every hand-in in a folder, and changes nothing in it."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -13,20 +14,21 @@ from core.files.project import is_project, read_hand_in
 from core.progress import checkpoint
 from core.words import tr
 
-MOST_FILES = 2_000
+MAX_FILES = 2_000
 # What systems and archivers leave in a folder.
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 
 @dataclass(frozen=True)
 class Paper:
-    """One file: a student's work, or why it holds none."""
+    """One row of the marks: a student's work, or the reason why a file or a subfolder gave none."""
 
     path: Path
     # Its path from the folder.
     file: str
     work: HandIn | None = None
     fault: str = ""
+    is_folder: bool = False
 
     @property
     def coursework(self) -> Coursework:
@@ -34,7 +36,7 @@ class Paper:
 
     @property
     def student(self) -> str:
-        return self.coursework.student or self.path.stem
+        return self.coursework.student or (self.path.name if self.is_folder else self.path.stem)
 
     @property
     def steps(self) -> list[StepRecord]:
@@ -42,43 +44,68 @@ class Paper:
 
     @property
     def model(self) -> FinalModel | None:
-        """That of the tab in front, or else of the other."""
+        """The model of the tab in front, or else that of the other tab."""
         if self.work is None:
             return None
         return self.work.models.get(self.work.current) or next(iter(self.work.models.values()), None)
 
 
 def read_folder(folder: Path, but: Path | None = None) -> list[Paper]:
-    """Students by name, then the files that are no hand-in. `but` is a gradebook to pass over."""
+    """Returns the students by name, and then whatever is no hand-in. `but` is a gradebook to pass over."""
     if not (os.path.isdir(folder) and os.access(folder, os.R_OK)):  # noqa: PTH112 (Path.is_dir can raise)
         raise UserError(
             tr("There is no folder at {path} that can be read.", path=folder),
             tr("Choose the folder that holds the students' projects."),
         )
-    paths = list(islice(_files(folder), MOST_FILES + 1))
-    if len(paths) > MOST_FILES:
+    entries = list(islice(_entries(folder), MAX_FILES + 1))
+    if len(entries) > MAX_FILES:
         raise UserError(
-            tr("That folder holds too many files. The limit is {most}.", most=MOST_FILES),
+            tr("That folder holds too many files. The limit is {most}.", most=MAX_FILES),
             tr("Choose the folder that holds the students' projects."),
         )
     papers = []
-    for done, path in enumerate(paths):
-        checkpoint(done / len(paths))
-        if not (but and path.suffix.lower() == ".csv" and os.path.realpath(path) == os.path.realpath(but)):
-            papers.append(_paper(path, path.relative_to(folder).as_posix()))
+    for done, (path, folder_fault) in enumerate(entries):
+        checkpoint(done / len(entries))
+        file = path.relative_to(folder).as_posix()
+        if folder_fault:
+            papers.append(Paper(path, file, fault=folder_fault, is_folder=True))
+        elif not (but and path.suffix.lower() == ".csv" and os.path.realpath(path) == os.path.realpath(but)):
+            papers.append(_paper(path, file))
     return sorted(papers, key=lambda paper: (paper.work is None, paper.student.casefold(), paper.file))
 
 
-def _files(folder: Path) -> Iterator[Path]:
-    """Subfolders too, since course sites give each student one."""
+def _entries(folder: Path) -> Iterator[tuple[Path, str]]:
+    """Yields each file with an empty text, and each subfolder that is not read with the reason.
 
-    def is_wanted(name: str) -> bool:
-        return not name.startswith(".") and name.lower() not in _LITTER
-
-    for root, folders, names in os.walk(folder):
+    Subfolders are read because course sites give each student one. Links are followed last, so that a folder
+    is read once, and under its own name.
+    """
+    # The folders above count as read, since a link to one of them would lead back here.
+    read = set(Path(os.path.realpath(folder)).parents)
+    waiting = deque([folder])
+    while waiting:
         checkpoint()
-        folders[:] = filter(is_wanted, folders)
-        yield from (Path(root, name) for name in names if is_wanted(name))
+        current = waiting.popleft()
+        if (real := Path(os.path.realpath(current))) in read:
+            yield current, tr("This link leads back to files that are already listed.")
+            continue
+        read.add(real)
+        try:
+            paths = sorted(path for path in current.iterdir() if not _is_litter(path.name))
+        except OSError:
+            yield current, tr("This folder cannot be read.")
+            continue
+        for path in paths:
+            if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
+                yield path, ""
+            elif path.is_symlink():
+                waiting.append(path)
+            else:
+                waiting.appendleft(path)
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _LITTER
 
 
 def _paper(path: Path, file: str) -> Paper:

@@ -1,4 +1,5 @@
 import csv
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -114,6 +115,46 @@ def test_projects_of_the_first_release_are_marked_too():
 def test_a_wrong_folder_is_refused(folder, monkeypatch):
     with pytest.raises(UserError, match="no folder"):
         read_folder(folder / "1.dlab")
-    monkeypatch.setattr(folders, "MOST_FILES", 3)
+    monkeypatch.setattr(folders, "MAX_FILES", 3)
     with pytest.raises(UserError, match="too many"):
         read_folder(folder)
+
+
+def test_a_subfolder_that_cannot_be_read_gets_a_row(folder, monkeypatch):
+    (locked := folder / "J. Locked").mkdir()
+
+    def refusing(real):
+        def list_folder(path="."):
+            if str(path) == str(locked):
+                raise PermissionError(13, "Permission denied", str(path))
+            return real(path)
+
+        return list_folder
+
+    # Permissions would not stop root.
+    for name in ("scandir", "listdir"):
+        monkeypatch.setattr(os, name, refusing(getattr(os, name)))
+    rows = [(paper.student, paper.file, paper.fault) for paper in read_folder(folder)]
+    assert ("J. Locked", "J. Locked", "This folder cannot be read.") in rows and len(rows) == 5
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
+def test_linked_subfolders_are_read_once_and_a_loop_gets_a_row(folder, tmp_path):
+    (elsewhere := tmp_path / "home" / "work").mkdir(parents=True)
+    save_project(replace(sample_project(), coursework=first_lesson("Student C", 0, 1)), elsewhere / "c.dlab")
+    links = {
+        folder / "linked": elsewhere,
+        folder / "a shortcut": folder / "sent late",
+        folder / "above": tmp_path,
+        elsewhere / "back": folder,
+    }
+    for link, target in links.items():
+        link.symlink_to(target)
+    papers = read_folder(folder)
+    assert [paper.file for paper in papers if paper.work] == [
+        "sent late/renamed.zip",
+        "1.dlab",
+        "linked/c.dlab",
+    ]
+    loops = {paper.file for paper in papers if "leads back" in paper.fault}
+    assert loops == {"a shortcut", "above", "linked/back"}
