@@ -1,6 +1,10 @@
-"""A seeded student who does anything, in any order, without waiting.
+"""A seeded student who does anything, in any order, without waiting for a run to end.
 
-WALK_ACTIONS and WALK_SEED make the walk longer or different.
+WALK_ACTIONS and WALK_SEED make the walk longer or different. To hunt for a native crash, run it on an X
+display, with the allocators' checks on:
+
+    MALLOC_PERTURB_=165 PYTHONMALLOC=debug QT_QPA_PLATFORM=xcb WALK_ACTIONS=20000 WALK_SEED=7 \\
+        xvfb-run -a -s "-screen 0 1366x768x24" pytest -s tests/gui/test_random_walk.py
 """
 
 import gc
@@ -8,6 +12,7 @@ import os
 import random
 import re
 import sys
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +34,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.document.opening import sample_project
+from core.engine.design.chosen_terms import term_text
 from gui.plots.plot import Plot
 
 ACTIONS = int(os.environ.get("WALK_ACTIONS", 200))
@@ -62,6 +68,21 @@ KEYS = [
     Qt.Key.Key_Return,
     Qt.Key.Key_Delete,
 ]
+
+
+def made_up_table(rows, numbers, categories):
+    """Returns the CSV text of a table whose last column, Sales, depends on the first three."""
+    generator = np.random.default_rng(0)
+    values = generator.normal(50, 10, (rows, numbers)).round(1)
+    labels = generator.choice(["Bad", "Medium", "Good"], (rows, categories))
+    sales = (values[:, :3].sum(axis=1) + generator.normal(0, 10, rows)).round(2)
+    names = [*(f"x{i}" for i in range(numbers)), *(f"kind{i}" for i in range(categories)), "Sales"]
+    cells = np.column_stack([values.astype(str), labels, sales.astype(str)])
+    return "\n".join(",".join(line) for line in [names, *cells.tolist()])
+
+
+# Rows, number columns and category columns. The tall table is large enough to be shared among the cores.
+LARGER_TABLES = {"shops.csv": (400, 7, 3), "wide.csv": (300, 125, 2), "tall.csv": (24_000, 18, 2)}
 FILES = {
     "plain.csv": "size,rooms,price\n"
     + "".join(f"{900 + 37 * i},{1 + i % 4},{200 + 9 * i + i * i % 31}\n" for i in range(40)),
@@ -80,8 +101,12 @@ class Walker:
     def __init__(self, user, monkeypatch):
         self.user, self.window, self.qtbot = user, user.window, user.qtbot
         self.random = random.Random(SEED)
+        self.actions_during_work = self.scripts_finished = 0
+        self._script = iter(())
         for name, text in FILES.items():
             (user.folder / name).write_text(text)
+        for name, shape in LARGER_TABLES.items():
+            (user.folder / name).write_text(made_up_table(*shape))
         monkeypatch.setattr(QFileDialog, "getOpenFileName", self._file_to_open)
         monkeypatch.setattr(QFileDialog, "getSaveFileName", self._file_to_save)
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(user.folder))
@@ -96,8 +121,10 @@ class Walker:
 
     def act(self):
         choose = self.random.choice
+        is_working = self.user.tab.playback.is_playing or not self.window.worker.is_idle
+        self.actions_during_work += is_working
         if self.random.random() < 0.15:
-            self.qtbot.wait(choose([5, 30]))
+            self.qtbot.wait(choose([5, 30]) if is_working else 1)
         elif isinstance(popup := QApplication.activePopupWidget(), QMenu):
             popup.close()
             self.random.choice([action for action in popup.actions() if not action.isSeparator()]).trigger()
@@ -105,6 +132,10 @@ class Walker:
             popup.close()
         elif dialog := QApplication.activeModalWidget():
             self._use_something_in(dialog)
+        elif next(self._script, False):
+            pass
+        elif self.random.random() < 0.005:
+            self.start_script(*self.random.choices(list(LARGER_TABLES), weights=[6, 1, 1]))
         elif self.random.random() < 0.22:
             QGuiApplication.clipboard().setText(choose(["1\t2\n3\t5\n4\t4", "a b", FILES["plain.csv"]]))
             self._command()
@@ -115,16 +146,47 @@ class Walker:
         QApplication.processEvents()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
+    def start_script(self, name):
+        self._script = self._train_a_lasso_and_enlarge_its_coefficients(name)
+
+    def _train_a_lasso_and_enlarge_its_coefficients(self, name):
+        """Takes the steps that once ended in a native crash, one for each action."""
+        self.window.opening.open_file(self.user.folder / name)
+        yield True
+        self.user.wait_until(lambda: not self.window.worker.is_busy("open"))
+        yield True  # there may be a question about unsaved work to answer
+        tab, table = self.user.tab, self.user.workspace.table
+        if table.name != name or "Sales" not in table.names[4:]:
+            return
+        tab.workspace.choose_target("Sales")
+        tab.workspace.change_spec(features=tuple(n for n in table.names if n != "Sales"))
+        yield True
+        tab.show_view("terms")
+        terms = []
+        for first in (0, 2):
+            terms.append(term_text(table.names[first : first + 2]))
+            tab.workspace.change_spec(terms=tuple(terms))
+            yield True
+        tab.workspace.change_spec(l1=0.05)
+        tab.show_view("path")
+        yield True
+        tab.playback.train()
+        yield True
+        tab.show_view("coefficients")
+        tab.enlarge("coefficients")
+        self.scripts_finished += 1
+        yield True
+
     def _command(self):
         self.random.choice(self.user.menus()).aboutToShow.emit()
         self.random.choice([action for action in self.user.commands() if action.isEnabled()]).trigger()
 
     def _use_something_in(self, root):
         kinds = (QAbstractButton, QComboBox, QLineEdit, QSlider, QTabBar, QTableView, Plot)
-        usable = [
-            w for w in root.findChildren(QWidget) if isinstance(w, kinds) and w.isVisible() and w.isEnabled()
-        ]
-        widget, below = self.random.choice(usable), self.random.randrange
+        widgets, below = root.findChildren(QWidget), self.random.randrange
+        # Drawing until one can be used is quicker than asking every widget.
+        drawn = (widgets.pop(below(len(widgets))) for _ in range(len(widgets)))
+        widget = next(w for w in drawn if w.isVisible() and w.isEnabled() and isinstance(w, kinds))
         if isinstance(widget, QAbstractButton):
             widget.click()
         elif isinstance(widget, QComboBox | QTabBar):
@@ -200,6 +262,7 @@ def live_blocks(user):
 
 def test_a_random_walk(launch, monkeypatch):
     walker, blocks = Walker(launch(), monkeypatch), []
+    walker.start_script("shops.csv")
     for done in range(1, ACTIONS + 1):
         walker.act()
         if walker.window.isHidden():
@@ -209,6 +272,11 @@ def test_a_random_walk(launch, monkeypatch):
         walker.check()
         if done % 2_000 == 0:
             blocks.append(live_blocks(walker.user))
-            print(f"{done:,} actions, {blocks[-1]:,} blocks")
+            print(
+                f"{done:,} actions ({walker.actions_during_work:,} during a run or a job), "
+                f"{walker.scripts_finished} scripts, {blocks[-1]:,} blocks, {time.process_time():.0f} s CPU",
+                flush=True,
+            )
+    assert walker.scripts_finished and walker.actions_during_work
     # Early on, libraries and views are still being loaded for the first time.
     assert len(blocks) < 4 or blocks[-1] < 1.1 * blocks[len(blocks) // 2]
