@@ -1,4 +1,4 @@
-"""How long work reports its progress and is stopped, without knowing who is watching."""
+"""Lets slow work report its progress and be stopped, without knowing who is watching."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -13,17 +13,17 @@ _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 class Cancelled(BaseException):
-    """Raised by a watcher to stop the work. Like KeyboardInterrupt, it passes `except Exception`."""
+    """A watcher raises this to stop the work. Like KeyboardInterrupt, it passes `except Exception`."""
 
 
 def checkpoint(fraction: float | None = None) -> None:
-    """Call every few milliseconds of long work, with the share done if it is known."""
+    """Reports the share done, if it is known, and may raise Cancelled. Slow work calls it every few ms."""
     if watcher := _watcher.get():
         watcher(fraction)
 
 
 def paced(items: Iterable[Item]) -> Iterator[Item]:
-    """The items, with a checkpoint after every few thousand."""
+    """Yields the items, with a checkpoint after every few thousand."""
     rest = iter(items)
 
     def batch() -> list[Item]:
@@ -35,6 +35,7 @@ def paced(items: Iterable[Item]) -> Iterator[Item]:
 
 @contextmanager
 def watched_by(watcher: Watcher) -> Iterator[None]:
+    """Has every checkpoint inside the block call the watcher."""
     token = _watcher.set(watcher)
     try:
         yield

@@ -1,4 +1,4 @@
-"""Ctrl-C in the terminal that started the window."""
+"""Lets Ctrl-C, in the terminal that started the window, end the app."""
 
 import os
 import signal
@@ -22,7 +22,7 @@ def ended_by_ctrl_c(app: QCoreApplication) -> Iterator[None]:
 
 @contextmanager
 def _woken_by_signals() -> Iterator[None]:
-    """Python handles a signal only while it runs, and it does not run in an idle window."""
+    """Wakes Python on a signal. It handles one only while it runs, and it does not run in an idle window."""
     with ExitStack() as stack:
         if os.name == "nt":  # where Qt can watch only a network socket, and the app opens none
             nudge = QTimer(interval=500)

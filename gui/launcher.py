@@ -26,7 +26,7 @@ def _teaching_of(window: MainWindow) -> Teaching:
 
 
 class Launcher(QObject):
-    """It lives as long as its window does."""
+    """Makes the window. It is a child of that window, and so lives as long as the window does."""
 
     def __init__(self, path: Path | None, language: str | None) -> None:
         super().__init__()
@@ -65,7 +65,7 @@ class Launcher(QObject):
             tell_of_translations(self.window.banner)
 
     def take_files_from_finder(self) -> None:
-        """macOS sends a double-clicked file as an event, and not on the command line."""
+        """Opens double-clicked files on macOS, which sends them as events and not on the command line."""
         app = QCoreApplication.instance()
         assert app is not None
         app.installEventFilter(self)
@@ -77,7 +77,7 @@ class Launcher(QObject):
         return False
 
     def show_fault(self, error: BaseException) -> None:
-        """The last resort, for an error that nothing else caught."""
+        """Shows an error that nothing else caught, and offers to save the work."""
         window, detail = self.window, traceback.format_exception_only(error)[-1].strip()[:200]
         window.banner.say(
             tr("Something went wrong inside Descent Lab."),

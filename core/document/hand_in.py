@@ -1,4 +1,4 @@
-"""What a teacher reads of a project: the student's words, and the scores of each tab's model."""
+"""A hand-in is what a teacher reads of a project: the student's words, and the scores of each tab's model."""
 
 import math
 from collections.abc import Mapping
@@ -14,12 +14,14 @@ from core.engine.settings import Mode
 
 @dataclass(frozen=True)
 class FinalModel:
+    """Describes a tab's model at the step that was on show when the project was saved."""
+
     table: str
     target: str
     features: tuple[str, ...]
     rows: int
     step: int
-    # By the ids of core.analysis.scores. With no test rows, `test` is empty.
+    # The scores are keyed by the ids of core.analysis.scores. With no test rows, `test` is empty.
     train: Mapping[str, float]
     test: Mapping[str, float]
 
@@ -29,7 +31,7 @@ class HandIn:
     coursework: Coursework
     notes: str
     current: Mode
-    # Of the student's own tabs, those that were trained.
+    # There is a model for each of the student's own tabs that was trained.
     models: Mapping[Mode, FinalModel]
 
 

@@ -1,4 +1,4 @@
-"""The table as something to sort, select in and edit."""
+"""Shows a tab's table, for the user to sort, select in and edit."""
 
 from collections.abc import Callable
 from functools import partial
@@ -25,7 +25,7 @@ from gui.panels.typing_grid import TypingGrid
 from gui.state.row_edits import edit_rows
 from gui.state.workspace import Workspace
 
-MOST_BLOCKS_MARKED = 2_000
+MAX_SELECTED_BLOCKS = 2_000
 # With more columns than this, not all can be seen at once, so those in use come first.
 COLUMNS_IN_SIGHT, FEATURES_IN_SIGHT = 8, 1
 
@@ -43,7 +43,7 @@ class DataGrid(TypingGrid):
         self._workspace, self._only_in_use = workspace, only_in_use
         self._origin: object = None
         self._is_following = False
-        self._picked = 0
+        self._current_section = 0
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._offer_menu)
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
@@ -60,8 +60,8 @@ class DataGrid(TypingGrid):
         self._show_table()
 
     @property
-    def section_in_hand(self) -> int:
-        return min(self._picked, len(self.cells.places) - 1)
+    def current_section(self) -> int:
+        return min(self._current_section, len(self.cells.places) - 1)
 
     def add_row(self) -> None:
         edit_rows(self._workspace, _with_a_new_row, partial(self._go_to_last_row, 0))
@@ -90,15 +90,19 @@ class DataGrid(TypingGrid):
 
     def delete_column(self) -> None:
         try_edit(
-            self._workspace, partial(editing.delete_column, index=self.cells.places[self.section_in_hand])
+            self._workspace, partial(editing.delete_column, index=self.cells.places[self.current_section])
         )
 
     def rename_column(self, section: int) -> None:
         ask_for_name(self, self._workspace, self.cells.places[section])
 
     def sort_by(self, section: int) -> None:
-        """Up, then down, then as in the file."""
-        self._picked, name, was = section, self.cells.column_at(section).name, self._workspace.looks.sort
+        """Sorts upwards, then downwards at the next call, and then as in the file."""
+        self._current_section, name, was = (
+            section,
+            self.cells.column_at(section).name,
+            self._workspace.looks.sort,
+        )
         self._workspace.look(sort=None if was == (name, True) else (name, was == (name, False)))
 
     def _sort(self) -> None:
@@ -121,6 +125,7 @@ class DataGrid(TypingGrid):
             show(None)
 
     def _places(self) -> list[int]:
+        """Returns the table's index of each column to show, from left to right."""
         table, spec = self._workspace.table, self._workspace.spec
         places, chosen = range(len(table.columns)), set(spec.features or ())
         target = [i for i in places if table.columns[i].name == spec.target]
@@ -171,7 +176,7 @@ class DataGrid(TypingGrid):
         self._invite_typing()
 
     def _follow_cursor(self, current: QModelIndex) -> None:
-        self._picked = max(0, current.column())
+        self._current_section = max(0, current.column())
 
     def _report_selection(self) -> None:
         if not self._is_following:
@@ -183,9 +188,8 @@ class DataGrid(TypingGrid):
         if self._is_following or not self.isVisible() or self.cells.table is not self._workspace.table:
             return
         rows, blocks = self.cells.shown_rows(self._workspace.selected_rows), QItemSelection()
-        for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1)[:MOST_BLOCKS_MARKED] + 1)[
-            :MOST_BLOCKS_MARKED
-        ]:
+        starts = np.flatnonzero(np.diff(rows) > 1)[:MAX_SELECTED_BLOCKS] + 1
+        for run in np.split(rows, starts)[:MAX_SELECTED_BLOCKS]:
             if len(run):
                 blocks.select(
                     self.cells.index(run[0], 0), self.cells.index(run[-1], len(self.cells.places) - 1)
@@ -193,7 +197,7 @@ class DataGrid(TypingGrid):
         self._is_following = True
         self.selectionModel().select(blocks, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         if len(rows):
-            first = self.cells.index(rows[0], self.section_in_hand)
+            first = self.cells.index(rows[0], self.current_section)
             self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.scrollTo(first)
         self._is_following = False
@@ -215,18 +219,21 @@ class DataGrid(TypingGrid):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for command in GRID_COMMANDS:
-            menu.addAction(tr(command[0]), partial(command[1], self)) if command else menu.addSeparator()
+            if command is None:
+                menu.addSeparator()
+            else:
+                menu.addAction(tr(command[0]), partial(command[1], self))
         menu.popup(self.viewport().mapToGlobal(place))
 
 
-# For the context menu and the Edit menu. None is a separator.
+# These are in the context menu and the Edit menu. None is a separator.
 GRID_COMMANDS: list[tuple[str, Callable[[DataGrid], None]] | None] = [
     (later("Add a row"), DataGrid.add_row),
     (later("Delete rows"), DataGrid.delete_rows),
     (later("Exclude or include rows"), DataGrid.exclude_rows),
     None,
-    (later("Sort by this column"), lambda grid: grid.sort_by(grid.section_in_hand)),
+    (later("Sort by this column"), lambda grid: grid.sort_by(grid.current_section)),
     (later("Add a column"), DataGrid.add_column),
-    (later("Rename this column…"), lambda grid: grid.rename_column(grid.section_in_hand)),
+    (later("Rename this column…"), lambda grid: grid.rename_column(grid.current_section)),
     (later("Delete this column"), DataGrid.delete_column),
 ]

@@ -1,4 +1,4 @@
-"""A card that shows one chart."""
+"""A plot view is a card that shows one chart."""
 
 from PySide6.QtCore import SignalInstance
 
@@ -20,7 +20,7 @@ class PlotView(View):
         self.workspace.selection_changed.connect(self._show_selection)
 
     def chart(self) -> Chart | str | None:
-        """Or a sentence on why there is none. None leaves what is on show."""
+        """Returns the chart, or a sentence on why there is none, or None to leave what is on show."""
         raise NotImplementedError
 
     @property

@@ -1,4 +1,4 @@
-"""Edits of the table that a grid, a menu or a button can ask for. A refusal becomes a message."""
+"""Makes the edits of the table that a grid, a menu or a button asks for. A refusal becomes a message."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -15,7 +15,7 @@ from gui.state.row_edits import edit_rows
 from gui.state.workspace import Workspace
 from gui.widgets.table_view import TableView
 
-MOST_CELLS_AT_ONCE = 100_000
+MAX_CELLS_AT_ONCE = 100_000
 
 
 def try_edit(workspace: Workspace, change: Callable[[Table], Table]) -> None:
@@ -58,8 +58,8 @@ def ask_for_name(parent: QWidget, workspace: Workspace, index: int) -> None:
 
 def _selected_cells(workspace: Workspace, grid: TableView) -> list[QModelIndex]:
     blocks = grid.selectionModel().selection().toList()
-    if sum(block.width() * block.height() for block in blocks) > MOST_CELLS_AT_ONCE:
-        headline = tr("More than {most} cells are selected.", most=MOST_CELLS_AT_ONCE)
+    if sum(block.width() * block.height() for block in blocks) > MAX_CELLS_AT_ONCE:
+        headline = tr("More than {most} cells are selected.", most=MAX_CELLS_AT_ONCE)
         workspace.worker.refused.emit(UserError(headline, tr("Select fewer, or save the table as CSV.")))
         return []
     return sorted(grid.selectedIndexes(), key=lambda cell: (cell.row(), cell.column()))

@@ -1,4 +1,4 @@
-"""A grid in which Tab and Enter move as they do in a spreadsheet.
+"""In this grid, Tab and Enter move as they do in a spreadsheet.
 
 Each key has had its whole effect before the next is read, so that quick typing lands in the right cells.
 """
@@ -24,7 +24,7 @@ class TypingGrid(TableView):
 
     @property
     def is_typing(self) -> bool:
-        """Whether a cell is being typed in, or one has been and the grid still has the focus."""
+        """Tells whether a cell is being typed in, or one has been and the grid still has the focus."""
         return self._has_typed or self.state() == self.State.EditingState
 
     def closeEditor(self, editor: QWidget, hint: _Hint) -> None:

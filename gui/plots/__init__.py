@@ -1,1 +1,1 @@
-"""Plots. They take arrays and never see a workspace."""
+"""The plots draw charts, and never see a workspace."""

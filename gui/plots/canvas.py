@@ -18,7 +18,7 @@ from gui.plots.layers import LAYERS
 from gui.theme import faded, theme
 
 # A plot this large or larger has bigger text and marks, as on a projector.
-ROOMY = (900, 560)
+LARGE_WIDTH, LARGE_HEIGHT, LARGE_SCALE = 900, 560, 1.2
 
 
 @cached_in_this_language(64)
@@ -39,7 +39,7 @@ def rect_of(box: Box) -> QRectF:
 
 
 class _Stack(QGraphicsRectItem):
-    """Marks, one over another. An item is made once and then used again."""
+    """Draws marks one over another, clipped to a rectangle. An item is made once and then used again."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,7 +48,7 @@ class _Stack(QGraphicsRectItem):
         self._layers: dict[tuple[type, str], list[Any]] = {}
 
     def show_marks(
-        self, marks: Sequence[Mark], within: QRectF, colours: Palette, scale: float, is_live: bool
+        self, marks: Sequence[Mark], within: QRectF, colours: Palette, scale: float, is_on_screen: bool
     ) -> None:
         self.setRect(within)
         used = dict.fromkeys(self._layers, 0)
@@ -59,7 +59,7 @@ class _Stack(QGraphicsRectItem):
                 layers.append(LAYERS[type(mark)]())
                 layers[index].setParentItem(self)
             used[kind] = index + 1
-            layers[index].show_mark(mark, colours, scale, within, is_live)
+            layers[index].show_mark(mark, colours, scale, within, is_on_screen)
             layers[index].setZValue(depth)
             layers[index].setVisible(True)
         for kind, layers in self._layers.items():
@@ -68,7 +68,7 @@ class _Stack(QGraphicsRectItem):
 
 
 class Canvas(pg.GraphicsView):
-    """A chart is laid out when it is painted, so once in a frame however often it changes."""
+    """Shows a chart. It is laid out when it is painted, so once in a frame however often it changes."""
 
     def __init__(self) -> None:
         self.chart: Chart | None = None
@@ -97,7 +97,7 @@ class Canvas(pg.GraphicsView):
         self.redraw()
 
     def show_message(self, message: str) -> None:
-        """In place of a chart."""
+        """Shows a sentence in place of a chart."""
         self.chart, self.message = None, message
         self.setAccessibleDescription(message)
         self.redraw()
@@ -108,8 +108,9 @@ class Canvas(pg.GraphicsView):
 
     @property
     def page(self) -> Page:
-        is_roomy = theme.presenting or (self.width() >= ROOMY[0] and self.height() >= ROOMY[1])
-        return Page(self.width(), self.height(), max(theme.scale, 1.2 * is_roomy), measure)
+        is_large = theme.presenting or (self.width() >= LARGE_WIDTH and self.height() >= LARGE_HEIGHT)
+        scale = max(theme.scale, LARGE_SCALE) if is_large else theme.scale
+        return Page(self.width(), self.height(), scale, measure)
 
     @property
     def frame(self) -> Frame:
@@ -117,16 +118,16 @@ class Canvas(pg.GraphicsView):
         return frame_of(self.chart, self.page)
 
     def as_drawn(self, chart: Chart) -> Chart:
-        """The chart with whatever the mouse adds to it."""
+        """Returns the chart with whatever the mouse adds to it."""
         return chart
 
-    def _arrange(self, chart: Chart, page: Page, colours: Palette, is_live: bool) -> Sequence[Text]:
+    def _arrange(self, chart: Chart, page: Page, colours: Palette, is_on_screen: bool) -> Sequence[Text]:
         sheet = lay_out(chart, page)
         for stack, marks, within in (
             (self._frame_marks, sheet.frame.marks, QRectF(0, 0, page.width, page.height)),
             (self._marks, sheet.marks, rect_of(sheet.frame.area)),
         ):
-            stack.show_marks(marks, within, colours, page.scale, is_live)
+            stack.show_marks(marks, within, colours, page.scale, is_on_screen)
         return sheet.texts
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
@@ -144,7 +145,7 @@ class Canvas(pg.GraphicsView):
                 painter.drawText(self.rect().adjusted(16, 0, -16, 0), centred, self.message)
             return
         if self._texts is None:
-            self._texts = self._arrange(self.as_drawn(self.chart), self.page, colours, is_live=True)
+            self._texts = self._arrange(self.as_drawn(self.chart), self.page, colours, is_on_screen=True)
         super().paintEvent(event)
         with QPainter(self.viewport()) as painter:
             paint_texts(painter, self._texts, colours)
@@ -153,10 +154,10 @@ class Canvas(pg.GraphicsView):
         painter.fillRect(rect, QColor(palette(theme.colours.name).paper))
 
     def picture_of(self, chart: Chart, width: int, height: int, scale: float, colours: Palette) -> QImage:
-        """At any size, with no regard to the canvas's own."""
+        """Draws a chart as an image of any size, whatever the size of the canvas."""
         image = QImage(width, height, QImage.Format.Format_RGB32)
         image.fill(QColor(colours.paper))
-        texts = self._arrange(chart, Page(width, height, scale, measure), colours, is_live=False)
+        texts = self._arrange(chart, Page(width, height, scale, measure), colours, is_on_screen=False)
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.scene().render(painter, QRectF(image.rect()), QRectF(image.rect()))

@@ -1,4 +1,4 @@
-"""A pyqtgraph item for each kind of mark. Their places are in pixels."""
+"""Each kind of mark is drawn by its own kind of item. Their coordinates are in pixels."""
 
 from functools import cache
 from typing import Any
@@ -14,10 +14,10 @@ from core.views.drawing.colours import Palette
 from core.views.drawing.layout import image_box, image_pixels
 from gui.theme import faded
 
-# A mark with more places than this is kept as a picture while it stands still.
-MANY = 300
+# A mark with more points than this is cached as a picture while it stands still.
+MAX_POINTS_UNCACHED = 300
 # A line with no more corners than this is drawn whole, which is neater.
-FEW = 48
+MAX_CORNERS_UNSPLIT = 48
 
 
 @cache
@@ -29,67 +29,69 @@ def _symbol(shape: str) -> QPainterPath | str:
 
 
 class Layer:
-    """Leaves its item alone when it is given what it shows already."""
+    """Shows a mark in a graphics item, and redraws the item only if the mark has changed."""
 
-    # The whole plot. pyqtgraph's exact outline takes longer to find than the item does to draw.
-    _within = QRectF()
+    # This is the whole plot. pyqtgraph's exact outline takes longer to find than the item does to draw.
+    _bounds = QRectF()
     # On the screen speed counts. In a picture only its looks do.
-    _is_live = True
-    _look: object = None
-    _places: object = None
+    _is_on_screen = True
+    _style: object = None
+    _coordinates: object = None
 
     def show_mark(
-        self: Any, mark: Mark, palette: Palette, scale: float, bounds: QRectF, is_live: bool
+        self: Any, mark: Mark, palette: Palette, scale: float, bounds: QRectF, is_on_screen: bool
     ) -> None:
         values = {name: value for name, value in vars(mark).items() if name not in ("rows", "label")}
-        places = [value.tobytes() for value in values.values() if isinstance(value, np.ndarray)]
-        self._is_live = is_live
-        look = (
+        coordinates = [value.tobytes() for value in values.values() if isinstance(value, np.ndarray)]
+        self._is_on_screen = is_on_screen
+        style = (
             palette,
             scale,
-            is_live,
+            is_on_screen,
             [value for value in values.values() if not isinstance(value, np.ndarray)],
         )
-        if bounds != self._within:
+        if bounds != self._bounds:
             self.prepareGeometryChange()
-            self._within = bounds
-        is_still = (look, places) == (self._look, self._places)
+            self._bounds = bounds
+        is_still = (style, coordinates) == (self._style, self._coordinates)
         if not is_still:
-            self.draw(mark, palette, scale, look != self._look)
-            self._look, self._places = look, places
+            self.draw(mark, palette, scale, style != self._style)
+            self._style, self._coordinates = style, coordinates
             self.update()
-        is_kept = is_live and is_still and (mark.xs.size > MANY or isinstance(mark, Image))
-        mode = QGraphicsItem.CacheMode.DeviceCoordinateCache if is_kept else QGraphicsItem.CacheMode.NoCache
+        is_cached = (
+            is_on_screen and is_still and (mark.xs.size > MAX_POINTS_UNCACHED or isinstance(mark, Image))
+        )
+        mode = QGraphicsItem.CacheMode.DeviceCoordinateCache if is_cached else QGraphicsItem.CacheMode.NoCache
         if mode != self.cacheMode():
             self.setCacheMode(mode)
 
     def boundingRect(self) -> QRectF:
-        return self._within
+        return self._bounds
 
     def viewTransformChanged(self) -> None:
-        """There is no view to follow."""
+        """Does nothing, because the marks are in pixels already."""
 
     def informViewBoundsChanged(self) -> None:
-        """The axes do not follow the data."""
+        """Does nothing, because the chart sets the axes."""
 
 
 class LineLayer(Layer, pg.PlotCurveItem):
-    def draw(self, line: Line, palette: Palette, scale: float, is_new_look: bool) -> None:
-        if is_new_look:
+    def draw(self, line: Line, palette: Palette, scale: float, is_new_style: bool) -> None:
+        if is_new_style:
             # Qt draws a line of one pixel ten times as fast as one that is a little wider.
             width = 1 if line.width <= 1 and scale < 2 else line.width * scale
             pen = pg.mkPen(faded(palette.of(line.colour), line.opacity), width=width, dash=line.dash or None)
             pen.setCapStyle(Qt.PenCapStyle.FlatCap if line.dash else Qt.PenCapStyle.RoundCap)
             self.setPen(pen)
             # Wide lines are far quicker in segments, but dashes would restart at each, and overlaps darken.
-            self._may_split = self._is_live and not line.dash and line.opacity == 1
-        self.setSegmentedLineMode("on" if self._may_split and len(line.xs) > FEW else "off")
+            self._may_split = self._is_on_screen and not line.dash and line.opacity == 1
+        self.setSegmentedLineMode("on" if self._may_split and len(line.xs) > MAX_CORNERS_UNSPLIT else "off")
         self.setData(line.xs, line.ys, antialias=True, connect="finite")
 
 
 class PointsLayer(Layer, pg.ScatterPlotItem):
-    def draw(self, points: Points, palette: Palette, scale: float, is_new_look: bool) -> None:
-        if is_new_look:
+    def draw(self, points: Points, palette: Palette, scale: float, is_new_style: bool) -> None:
+        if is_new_style:
             colour = faded(palette.of(points.colour), points.opacity)
             pen, brush = (pg.mkPen(colour, width=1.3 * scale), None) if points.hollow else (None, colour)
             self.setData(
@@ -100,11 +102,11 @@ class PointsLayer(Layer, pg.ScatterPlotItem):
 
     def viewRect(self) -> QRectF:
         """Returns the area outside which points are skipped. A picture can be larger than the widget."""
-        return self._within
+        return self._bounds
 
 
 class AreaLayer(Layer, QGraphicsPathItem):
-    def draw(self, area: Area, palette: Palette, scale: float, is_new_look: bool) -> None:
+    def draw(self, area: Area, palette: Palette, scale: float, is_new_style: bool) -> None:
         path = pg.arrayToQPath(area.xs, area.ys, connect="finite")
         path.setFillRule(Qt.FillRule.WindingFill)
         self.setPath(path)
@@ -113,7 +115,7 @@ class AreaLayer(Layer, QGraphicsPathItem):
 
 
 class TilesLayer(Layer, QGraphicsItem):
-    def draw(self, tiles: Tiles, palette: Palette, scale: float, is_new_look: bool) -> None:
+    def draw(self, tiles: Tiles, palette: Palette, scale: float, is_new_style: bool) -> None:
         self._edge = QPen(QColor(palette.of(tiles.edge)), 0)
         self._tiles = [
             (QPolygonF(list(map(QPointF, xs, ys))), QColor(palette.blend(tiles.colour, strength)))
@@ -130,12 +132,12 @@ class TilesLayer(Layer, QGraphicsItem):
 
 
 class ImageLayer(Layer, QGraphicsItem):
-    def draw(self, image: Image, palette: Palette, scale: float, is_new_look: bool) -> None:
+    def draw(self, image: Image, palette: Palette, scale: float, is_new_style: bool) -> None:
         box = image_box(image)
         self._box = QRectF(box.left, box.top, box.width, box.height)
         self._image = pg.functions.ndarray_to_qimage(
             image_pixels(image, palette), QImage.Format.Format_RGBA8888
-        )
+        ).copy()  # which owns its pixels, and so cannot outlive the array
 
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

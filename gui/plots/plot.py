@@ -1,4 +1,4 @@
-"""A chart that answers the mouse and the keyboard."""
+"""A plot is a chart that answers the mouse and the keyboard."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,15 +29,15 @@ from gui.theme import theme
 from gui.widgets.text import as_tooltip
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
-REACH = 9  # pixels within which the mouse is on a point
-KEY_PIXELS = 8
+HIT_RADIUS = 9  # pixels within which the mouse is on a point
+PIXELS_PER_KEY = 8
 
 Place = tuple[float, float]
 Mouse = Literal["select", "choose", "open", "tool"]
 
 
 def _as_array(rows: Sequence[int]) -> Indices:
-    """Of sorted rows, which may be all of a million."""
+    """Turns sorted rows into an array, quickly even if they are all of a million."""
     is_one_block = rows[-1] - rows[0] == len(rows) - 1
     return np.arange(rows[0], rows[-1] + 1) if is_one_block else np.fromiter(rows, np.intp, len(rows))
 
@@ -52,7 +52,7 @@ class Plot(Canvas):
     hovered = Signal(object)
     chosen = Signal(float, float)
     # "tool": someone else decides.
-    pressed = Signal(QPointF, bool)  # where, and whether with the second button
+    pressed = Signal(QPointF, bool)  # where, and whether with the right button
     dragged = Signal(QPointF)
     released = Signal()
     nudged = Signal(int, int)
@@ -80,7 +80,7 @@ class Plot(Canvas):
         super().show_chart(chart)
 
     def show_message(self, message: str) -> None:
-        """A drag goes on through a moment without a model."""
+        """Shows the message, unless a drag is going on through a moment without a model."""
         if not self.holds_axes:
             super().show_message(message)
 
@@ -107,7 +107,7 @@ class Plot(Canvas):
         return replace(chart, marks=[*chart.marks, *over])
 
     def area(self) -> QRectF:
-        """Where the data is drawn, in the widget's pixels."""
+        """Returns the rectangle inside the axes, in the widget's pixels."""
         return rect_of(self.frame.area) if self.chart else QRectF()
 
     def value_at(self, pixel: QPointF) -> Place:
@@ -124,7 +124,11 @@ class Plot(Canvas):
     def row_at(self, pixel: QPointF) -> int | None:
         rows, xs, ys = self._row_pixels()
         distances = np.nan_to_num(np.hypot(xs - pixel.x(), ys - pixel.y()), nan=np.inf)
-        return int(rows[distances.argmin()]) if distances.min(initial=np.inf) <= theme.pixels(REACH) else None
+        return (
+            int(rows[distances.argmin()])
+            if distances.min(initial=np.inf) <= theme.pixels(HIT_RADIUS)
+            else None
+        )
 
     def pixel_of(self, row: int) -> QPointF | None:
         rows, xs, ys = self._row_pixels()
@@ -140,7 +144,7 @@ class Plot(Canvas):
             self._select(QRectF(pixel, pixel).adjusted(-0.5, -0.5, 0.5, 0.5))
 
     def _select(self, box: QRectF) -> None:
-        """The rows of the points in the box, and of the bars that it touches."""
+        """Selects the rows of the points in the box, and of the bars that it touches."""
         assert self.chart is not None
         rows, xs, ys = self._row_pixels()
         inside = [rows[(box.left() <= xs) & (xs <= box.right()) & (box.top() <= ys) & (ys <= box.bottom())]]
@@ -155,14 +159,14 @@ class Plot(Canvas):
         self.hovered.emit(place)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        pixel, is_second = event.position(), event.button() == Qt.MouseButton.RightButton
+        pixel, is_right_button = event.position(), event.button() == Qt.MouseButton.RightButton
         if not self.area().contains(pixel):
             return
         if self.mouse == "tool":
-            self.pressed.emit(pixel, is_second)
-        elif self.mouse != "choose" and not is_second:
+            self.pressed.emit(pixel, is_right_button)
+        elif self.mouse != "choose" and not is_right_button:
             self._box = pixel, pixel
-        elif not is_second:
+        elif not is_right_button:
             self._click(pixel)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -199,7 +203,7 @@ class Plot(Canvas):
         elif key in ARROWS:
             right, up = ARROWS[Qt.Key(key)]
             start = self.pixel_at(*self._pointer) if self._pointer else self.area().center()
-            self._point_at(self.value_at(start + QPointF(right, -up) * KEY_PIXELS))
+            self._point_at(self.value_at(start + QPointF(right, -up) * PIXELS_PER_KEY))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._pointer:
             self._click(self.pixel_at(*self._pointer))
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and self.mouse == "tool":
@@ -221,7 +225,7 @@ class Plot(Canvas):
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 4, 4)
 
     def viewportEvent(self, event: QEvent) -> bool:
-        """A key that is too long for a small plot can be read in full by resting the mouse on it."""
+        """Shows the whole legend as a tooltip, since a small plot may have cut it short."""
         if isinstance(event, QHelpEvent) and self.chart and event.y() < self.area().top():
             words = trc("list", ", ").join(key.text for key in self.chart.keys)
             QToolTip.showText(event.globalPos(), as_tooltip(words) if words else "", self)

@@ -28,7 +28,7 @@ MAX_FRAME_SECONDS = 0.2
 
 @dataclass(eq=False)
 class Job:
-    """One piece of work, with its progress and its outcome."""
+    """Holds one piece of work, with its progress and its outcome."""
 
     slot: Hashable
     work: Callable[[], Any]
@@ -116,13 +116,13 @@ class Worker(QObject):
 
     @property
     def shown_job(self) -> Job | None:
-        """The job that the progress bar shows. Quick work never gets a bar, which would only flash."""
+        """Returns the job for the progress bar. Quick work never gets a bar, which would only flash."""
         long_ago = time.perf_counter() - 0.15
         return next((job for job in self._jobs.values() if job.label and job.began < long_ago), None)
 
     @property
     def is_writing(self) -> bool:
-        """Whether a file that the user asked for is still on its way to the disk."""
+        """Tells whether a file that the user asked for is still on its way to the disk."""
         return bool(self._held) or any(isinstance(slot, Path) for slot in self._jobs)
 
     def hold(self, path: Path) -> Callable[[], None]:

@@ -1,1 +1,1 @@
-"""Small parts that several panels share."""
+"""These are the small parts that several panels share."""

@@ -1,4 +1,4 @@
-"""A pane of the window: a heading, its tools, a button that enlarges it, and its body."""
+"""A card is a pane of the window, with a heading, tools, a button that enlarges it, and a body."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -13,8 +13,9 @@ from gui.widgets.text import Caption, set_role, without_shortcut
 
 
 class Card(QFrame):
-    """Its siblings are the cards that can take its place. They are its heading: as tabs, or as a list
-    if there is no room for those.
+    """Shows one pane. Its siblings are the cards that can take its place.
+
+    The heading offers them as tabs, or as a list if there is no room for tabs.
     """
 
     sibling_chosen = Signal(str)
@@ -56,11 +57,11 @@ class Card(QFrame):
             described(self.enlarge_button, tr("Enlarge"), tr("Fill the window with this pane (Ctrl+E)."))
 
     def name_for(self, title: str) -> str:
-        """What the heading says when this card stands alone."""
+        """Returns what the heading says when this card stands alone."""
         return title
 
     def set_siblings(self, titles: Mapping[str, str], as_list: bool = False) -> None:
-        """By id, its own among them."""
+        """Sets the titles that the heading offers, by card id. This card is among them."""
         self._siblings, self._as_list = dict(titles), as_list
         self.title.setText(self.name_for(titles[self.id]))
         self.setAccessibleName(titles[self.id])

@@ -1,4 +1,4 @@
-"""Names as small buttons that remove them, on two lines at most. The rest are counted."""
+"""Shows names as small buttons that remove them, on two lines at most. The rest are counted."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,7 +11,7 @@ from gui.theme import theme
 from gui.widgets.controls import button, described
 from gui.widgets.text import shortened, without_shortcut
 
-MOST_CHIPS, MOST_LINES, SPACING = 5, 2, 4
+MAX_CHIPS, MAX_LINES, SPACING = 5, 2, 4
 
 
 class Chips(QWidget):
@@ -36,7 +36,7 @@ class Chips(QWidget):
         if names == self.names:
             return
         self.names = names
-        while len(self.chips) < min(len(names), MOST_CHIPS):
+        while len(self.chips) < min(len(names), MAX_CHIPS):
             chip = button("", "", partial(self._remove, len(self.chips)), "chip")
             chip.setParent(self)
             self.chips.append(chip)
@@ -52,7 +52,7 @@ class Chips(QWidget):
             room = self.width() - theme.pixels(30)
             shown = chip.fontMetrics().elidedText(shortened(name), Qt.TextElideMode.ElideRight, room)
             chip.setText(f"{without_shortcut(shown)} ×")
-        for count in range(min(len(self.names), MOST_CHIPS), -1, -1):
+        for count in range(min(len(self.names), MAX_CHIPS), -1, -1):
             left = len(self.names) - count
             self.rest.setText(
                 trn("{count} more", "{count} more", left)
@@ -61,7 +61,7 @@ class Chips(QWidget):
             )
             self.rest.setAccessibleName(self.rest.text())
             areas = self._flow([self._first, *self.chips[:count], *([self.rest] if left else []), self._last])
-            if (lines := len({area.y() for area in areas.values()})) <= MOST_LINES:
+            if (lines := len({area.y() for area in areas.values()})) <= MAX_LINES:
                 break
         for each in (self._first, *self.chips, self.rest, self._last):
             each.setVisible(each in areas)

@@ -1,4 +1,4 @@
-"""Buttons, ticks and lists, each with the name and the tooltip that every control must have.
+"""Makes buttons, check boxes and lists, each with the name and the tooltip that every control must have.
 
 They report only what the user does, so showing a new state never feeds back into it.
 """
@@ -24,11 +24,12 @@ from gui.widgets.layout import column
 from gui.widgets.text import Text, as_tooltip, set_role, shortened
 
 W = TypeVar("W", bound=QWidget)
-# Its width in resources/window.qss.
+# This is the width that a handle has in resources/window.qss.
 SLIDER_HANDLE = 16
 
 
 def described(widget: W, name: str, tip: str) -> W:
+    """Gives a widget its tooltip, and its name and description for screen readers."""
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
     widget.setToolTip(as_tooltip(tip))
@@ -58,6 +59,7 @@ def slider(name: str, tip: str, moved: Callable[[int], object]) -> QSlider:
 
 
 def show_position(widget: QSlider, value: int, maximum: int | None = None) -> None:
+    """Moves a slider without reporting the move."""
     widget.blockSignals(True)
     if maximum is not None:
         widget.setMaximum(maximum)
@@ -66,6 +68,8 @@ def show_position(widget: QSlider, value: int, maximum: int | None = None) -> No
 
 
 class Choice(QComboBox):
+    """Offers values in a drop-down list, and calls `chosen` with the one that the user picks."""
+
     def __init__(
         self,
         name: str,
@@ -91,7 +95,7 @@ class Choice(QComboBox):
         return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
 
     def offer(self, options: Iterable[tuple[Any, str]]) -> None:
-        """Each option is a value and its text."""
+        """Sets the options. Each is a value and its text."""
         if (options := list(options)) != self._options:
             self._options = options
             self.blockSignals(True)
@@ -101,7 +105,7 @@ class Choice(QComboBox):
             self.updateGeometry()
 
     def offer_again(self, options: Iterable[tuple[Any, str]]) -> None:
-        """The value stays if it is still on offer."""
+        """Sets the options, and keeps the current value if it is still among them."""
         value = self.value
         self.offer(options)
         if any(own == value for own, _ in self._options):
@@ -157,7 +161,7 @@ class Choice(QComboBox):
 
 
 class LinkText(QPushButton):
-    """A link whose words change, and wrap if they have to."""
+    """Shows a link whose words change, and wrap if they have to."""
 
     def __init__(self, pressed: Callable[[], object]) -> None:
         super().__init__()
@@ -169,7 +173,7 @@ class LinkText(QPushButton):
         self.clicked.connect(lambda: pressed())
 
     def offer(self, words: str, tip: str) -> None:
-        """Without words it takes no room."""
+        """Sets the words and the tooltip. Without words the link takes no room."""
         if (words, tip) != (self.words.text(), self.accessibleDescription()):
             self.words.setText(words)
             described(self, words, tip)

@@ -1,4 +1,4 @@
-"""A field for a formula, which offers to complete the name that is being typed."""
+"""The field for a formula offers to complete the name that is being typed."""
 
 import re
 from collections.abc import Sequence
@@ -32,8 +32,8 @@ class FormulaField(QLineEdit):
             own = [written_name(name) for name in names if len(name) < MOST_CHARACTERS]
             self._names.setStringList([*own, *(f"{function}(" for function in FUNCTIONS)])
 
-    def _begun(self) -> str:
-        """As much of a name as stands before the cursor."""
+    def _prefix(self) -> str:
+        """Returns as much of a name as stands before the cursor."""
         before = self.text()[: self.cursorPosition()]
         if before.count("`") % 2:
             return before[before.rindex("`") :]
@@ -41,15 +41,15 @@ class FormulaField(QLineEdit):
         return found[0] if found and not (before.count('"') % 2 or before.count("'") % 2) else ""
 
     def _suggest(self) -> None:
-        begun = self._begun()
-        self.completion.setCompletionPrefix(begun)
-        if begun and self.completion.completionCount() and begun not in self._offered:
+        prefix = self._prefix()
+        self.completion.setCompletionPrefix(prefix)
+        if prefix and self.completion.completionCount() and prefix not in self._offered:
             self.completion.complete()
         elif popup := self.completion.popup():
             popup.hide()
 
     def _complete(self, name: str) -> None:
-        self.cursorBackward(True, len(self._begun()))
+        self.cursorBackward(True, len(self._prefix()))
         self.insert(name)
         if popup := self.completion.popup():
             popup.hide()

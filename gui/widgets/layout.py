@@ -1,4 +1,4 @@
-"""Rows, columns, a scrolling area, and the order in which Tab visits them."""
+"""Lays widgets out in rows, columns and scrolling areas, and sets the order in which Tab visits them."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -14,7 +14,7 @@ Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
 Box = TypeVar("Box", bound=QBoxLayout)
 
 GAP = 7
-DEEPEST_NESTING = 12
+MAX_NESTING = 12
 
 
 def fill(box: Box, *items: Item) -> Box:
@@ -29,22 +29,22 @@ def fill(box: Box, *items: Item) -> Box:
     return box
 
 
-def _bare(box: Box, spacing: int) -> Box:
+def _without_margins(box: Box, spacing: int) -> Box:
     box.setContentsMargins(0, 0, 0, 0)
     box.setSpacing(spacing)
     return box
 
 
 def row(*items: Item, spacing: int = 6) -> QHBoxLayout:
-    return fill(_bare(QHBoxLayout(), spacing), *items)
+    return fill(_without_margins(QHBoxLayout(), spacing), *items)
 
 
 def column(*items: Item, spacing: int = 6) -> QVBoxLayout:
-    return fill(_bare(QVBoxLayout(), spacing), *items)
+    return fill(_without_margins(QVBoxLayout(), spacing), *items)
 
 
 def holding(layout: QLayout) -> QWidget:
-    """A layout as one widget, to be shown or hidden whole."""
+    """Wraps a layout in a widget, so that it can be shown or hidden whole."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
@@ -82,13 +82,13 @@ def _tab_stops(widget: QWidget) -> Iterator[QWidget]:
 
 
 def set_tab_order(holders: Iterable[QWidget]) -> None:
-    """As they are laid out. Otherwise Tab would visit widgets in the order in which they were made."""
+    """Makes Tab visit widgets as they are laid out, and not in the order in which they were made."""
     for before, after in pairwise(stop for holder in holders for stop in _tab_stops(holder)):
         QWidget.setTabOrder(before, after)
 
 
 class Scroll(QScrollArea):
-    """Asks to be as tall as its content. Nothing in it may scroll too."""
+    """Scrolls its content, and asks to be as tall as that. Nothing in it may scroll too."""
 
     def __init__(self, content: QLayout) -> None:
         super().__init__()
@@ -117,6 +117,6 @@ def natural_height(widget: QWidget, width: int) -> int:
 
 
 def finish_layouts() -> None:
-    """A change of size climbs one parent at each turn of the event loop, and each turn would be painted."""
-    for _ in range(DEEPEST_NESTING):
+    """Settles every layout now. Qt would climb one parent at each turn of the event loop, and paint each."""
+    for _ in range(MAX_NESTING):
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)

@@ -1,4 +1,4 @@
-"""A line that says something and offers what to do about it: the coach, and the window's messages."""
+"""A notice says something and offers what to do about it. The coach and the window's messages use it."""
 
 from collections.abc import Callable, Sequence
 
@@ -12,9 +12,9 @@ from gui.widgets.layout import holding, row
 from gui.widgets.text import Text, announce, set_role, shortened, without_shortcut
 
 Offer = tuple[str, Callable[[], object]]
-LONGEST_DETAIL, LONGEST_OFFER = 600, 60
-# At the normal size of text. With less room for the words, the buttons go under them.
-NARROWEST_WORDS = 300
+MAX_DETAIL_LENGTH, MAX_OFFER_LENGTH = 600, 60
+# With less room for the words, at the normal size of text, the buttons go under them.
+MIN_TEXT_WIDTH = 300
 
 
 class Notice(QFrame):
@@ -33,8 +33,8 @@ class Notice(QFrame):
         self.say("", "")
 
     def say(self, headline: str, detail: str, tone: str = "calm", offers: Sequence[Offer] = ()) -> None:
-        """`tone` is calm, good, warning or bad. A screen reader is told of each new headline."""
-        headline, detail = shortened(headline, LONGEST_DETAIL), shortened(detail, LONGEST_DETAIL)
+        """Shows a message, and has a screen reader say it if new. `tone` is calm, good, warning or bad."""
+        headline, detail = shortened(headline, MAX_DETAIL_LENGTH), shortened(detail, MAX_DETAIL_LENGTH)
         self.message.set_parts([(headline, "strong"), (f" {detail}", "")])
         set_role(self, tone)
         if headline and headline != self._headline and self.isVisible():
@@ -50,21 +50,21 @@ class Notice(QFrame):
         for i, widget in enumerate(self.buttons):
             widget.setVisible(i < len(self._offers))
             text = self._offers[i][0] if i < len(self._offers) else ""
-            widget.setText(without_shortcut(shortened(text, LONGEST_OFFER)))
+            widget.setText(without_shortcut(shortened(text, MAX_OFFER_LENGTH)))
             described(widget, text, text)
         self._button_holder.setVisible(bool(self._offers))
-        self._share_out()
+        self._place_buttons()
 
     def _offer_button(self, i: int) -> QPushButton:
         widget = button("", "", lambda: self._offers[i][1](), "tool")
         self._button_row.addWidget(widget, 0, Qt.AlignmentFlag.AlignVCenter)
         return widget
 
-    def _share_out(self) -> None:
+    def _place_buttons(self) -> None:
         buttons = sum(widget.sizeHint().width() + 6 for widget in self.buttons[: len(self._offers)])
-        is_stacked = self.width() - buttons < theme.pixels(NARROWEST_WORDS)
+        is_stacked = self.width() - buttons < theme.pixels(MIN_TEXT_WIDTH)
         direction = QBoxLayout.Direction
         self.line.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._share_out()
+        self._place_buttons()

@@ -1,4 +1,4 @@
-"""Fields that answer a mistake beside themselves."""
+"""These fields show what is wrong with a typed value right beside it."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ from gui.widgets.text import Caption, Text, announce, set_role, shortened
 
 
 class Field(QLineEdit):
-    """For one value."""
+    """Takes one short value, and is about as wide as that needs."""
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
@@ -31,7 +31,7 @@ class Field(QLineEdit):
 
 
 class TextField(QWidget):
-    """`accept` is given the text when the user has finished, and may refuse it with a UserError."""
+    """Gives `accept` the text when the user has finished, and shows any UserError that it raises."""
 
     def __init__(
         self, name: str, tip: str, accept: Callable[..., object], field: QLineEdit | None = None
@@ -63,7 +63,7 @@ class TextField(QWidget):
         return text
 
     def remark(self, text: str) -> str:
-        """On a text that was accepted."""
+        """Returns what to say about a text that was accepted."""
         return ""
 
     def _say(self, fault: str, remark: str = "") -> None:
@@ -85,7 +85,7 @@ class TextField(QWidget):
 
 
 class NumberField(TextField):
-    """With `if_empty`, which says what that means, an empty field gives None."""
+    """Takes a number. Given `if_empty`, which says what an empty field means, such a field gives None."""
 
     def __init__(
         self,

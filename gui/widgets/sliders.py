@@ -1,4 +1,4 @@
-"""The two sliders that have more than a handle on them."""
+"""The sliders for the learning rate and for the timeline draw marks on their tracks."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -14,14 +14,14 @@ from gui.theme import theme
 from gui.widgets.controls import SLIDER_HANDLE, described, show_position
 from gui.widgets.text import set_role
 
-SMALLEST_RATE = 1e-12
+MIN_RATE = 1e-12
 # Where the far left, "slow", "good", the limit and the far right sit. Most of the track goes to the
 # rates near the limit, and each stretch is logarithmic.
 PLACES = (0, 12, 40, 82, 100)
 
 
 class RateSlider(QSlider):
-    """Over learning rates, coloured by what each would do on this data."""
+    """Chooses a learning rate. Its track is coloured by what each rate would do on this data."""
 
     def __init__(self, chosen: Callable[[float], object], has_zones: bool) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -40,7 +40,7 @@ class RateSlider(QSlider):
             described(self, self.accessibleName(), f"{zones}\n{guide.text}")
         limit = math.log10(guide.limit)
         slow = min(math.log10(guide.slow_below), limit - 0.5)
-        self._logs = [min(math.log10(SMALLEST_RATE), slow - 3), slow - 2, slow, limit, limit + 0.7]
+        self._logs = [min(math.log10(MIN_RATE), slow - 3), slow - 2, slow, limit, limit + 0.7]
         if not self._has_zones:  # where the handle stands must not hint at the limit either
             self._logs = np.interp(PLACES, (PLACES[0], PLACES[-1]), (min(-2, slow - 1), 1)).tolist()
         # Rounding a rate to two digits must not drag the handle back from where it was put.
@@ -67,7 +67,7 @@ class RateSlider(QSlider):
 
 
 class Timeline(QSlider):
-    """Over the steps of a run, marked wherever another method takes over."""
+    """Chooses a step of a run. It is marked wherever another method takes over."""
 
     def __init__(self, moved: Callable[[int], object]) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -77,7 +77,7 @@ class Timeline(QSlider):
         self.valueChanged.connect(moved)
 
     def show_marks(self, marks: Mapping[int, str]) -> None:
-        """A sentence for each marked place."""
+        """Sets the marked places, each with a sentence for the tooltip."""
         if marks != self.marks:
             self.marks = marks
             self._describe()

@@ -1,4 +1,4 @@
-"""A Table as Qt's views need it: any of its columns, in any order of rows, and of any length."""
+"""Presents a Table to Qt's views: any of its columns, in any order of rows, and of any length."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -49,7 +49,7 @@ class TableModel(QAbstractTableModel):
         self._flags = _READ_ONLY | Qt.ItemFlag.ItemIsEditable if editable else _READ_ONLY
 
     def show_table(self, table: Table, places: Sequence[int]) -> bool:
-        """True if its shape is new. Otherwise the view keeps its place and its order."""
+        """Takes a table, and returns whether its shape is new. If not, the view keeps its place and order."""
         is_reshaped = (table.rows, table.names, places) != (self.table.rows, self.table.names, self.places)
         if is_reshaped:
             self.beginResetModel()
@@ -61,7 +61,10 @@ class TableModel(QAbstractTableModel):
         return is_reshaped
 
     def mark(self, target: str, features: frozenset[str], used_rows: Sequence[Indices]) -> bool:
-        """`used_rows` are sorted arrays, or none at all if no row is skipped. True if the look changes."""
+        """Notes which columns and rows the model uses, and returns whether that changes the look.
+
+        `used_rows` are sorted arrays, or none at all if no row is skipped.
+        """
         was = self._target, self._features, sum(map(len, self._used_rows))
         self._target, self._features, self._used_rows = target, features, used_rows
         if target != was[0]:
@@ -78,7 +81,7 @@ class TableModel(QAbstractTableModel):
         return shown_row if self.order is None else int(self.order[shown_row])
 
     def shown_rows(self, table_rows: Sequence[int]) -> Indices:
-        """Where these rows are on show, from the top down."""
+        """Returns where these rows are on show, from the top down."""
         if self.order is None:
             return np.sort(np.array(table_rows, np.intp))
         return np.flatnonzero(np.isin(self.order, table_rows))
@@ -89,8 +92,8 @@ class TableModel(QAbstractTableModel):
         places = ((rows, rows.searchsorted(row)) for rows in self._used_rows)
         return bool(self._used_rows) and not any(at < len(rows) and rows[at] == row for rows, at in places)
 
-    def ground(self, column: Column, row: int) -> str:
-        """The colour behind a cell, if it has one."""
+    def background(self, column: Column, row: int) -> str:
+        """Returns the colour behind a cell, if it has one."""
         if row in column.strays:
             return theme.colours.washed("bad_tint")
         if column.name == self._target:
@@ -128,12 +131,12 @@ class TableModel(QAbstractTableModel):
             return alignment_of(column)
         if role == _TIP:
             return as_tooltip(self._heading_tip(column.name))
-        is_sorted = self.sorted_by is not None and self.sorted_by[0] == column.name
-        return (
-            TARGET_MARK * self.is_target(section)
-            + shortened(column.name)
-            + (" " + "▴▾"[self.sorted_by[1]] if self.sorted_by and is_sorted else "")
-        )
+        heading = shortened(column.name)
+        if self.is_target(section):
+            heading = TARGET_MARK + heading
+        if self.sorted_by and self.sorted_by[0] == column.name:
+            heading += " ▾" if self.sorted_by[1] else " ▴"
+        return heading
 
     def _heading_tip(self, name: str) -> str:
         if name == self._target:

@@ -1,4 +1,4 @@
-"""The grid that shows a Table."""
+"""Shows a Table as a grid."""
 
 import math
 from collections.abc import Sequence
@@ -16,18 +16,18 @@ from gui.widgets.table_model import TARGET_MARK, TableModel, alignment_of, shown
 from gui.widgets.text import shortened
 from gui.widgets.text_table import Index
 
-WIDEST_COLUMN = 190
-MOST_COLUMNS_MEASURED, MOST_ROWS_MEASURED = 100, 30
+MAX_COLUMN_WIDTH = 190
+MAX_COLUMNS_MEASURED, MAX_ROWS_MEASURED = 100, 30
 # Of a wider table only these are measured. The rest get the usual width.
-A_SCREEN_OF_COLUMNS = 25
+COLUMNS_ON_A_SCREEN = 25
 # An edit of no more rows than this, such as dragging a point, repaints only those.
-FEW_ROWS = 3
+MAX_ROWS_REPAINTED = 3
 _SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def _edited_rows(old: Table, new: Table) -> list[int] | None:
-    """Of two tables of one shape. None if they are many, or if more than numbers changed."""
+    """Returns the rows in which two tables of one shape differ, if they are few and only numbers differ."""
     if old.excluded != new.excluded or new.rows > 10_000:
         return None
     rows: set[int] = set()
@@ -36,15 +36,15 @@ def _edited_rows(old: Table, new: Table) -> list[int] | None:
             return None
         if was.values is not now.values:
             rows.update(np.flatnonzero(was.values.view(np.int64) != now.values.view(np.int64)).tolist())
-    return list(rows) if 0 < len(rows) <= FEW_ROWS else None
+    return list(rows) if 0 < len(rows) <= MAX_ROWS_REPAINTED else None
 
 
 def _longest_cell(column: Column) -> str:
-    """Among its first rows and, where they are found at once, its least and greatest."""
-    first = column.values[:MOST_ROWS_MEASURED].tolist()
+    """Returns the longest text among a column's first rows and, in a short column, its extremes."""
+    first = column.values[:MAX_ROWS_MEASURED].tolist()
     rows: Sequence[int] = range(len(first))
     if column.kind == "number" and first:
-        # Writing a number for people is slow, so only the one with most digits is written.
+        # Writing a number for people is slow, so only the one with wanted digits is written.
         rows = [max(rows, key=lambda row: len(f"{first[row]:.10g}"))]
         rows += [row for row, value in enumerate(first) if math.isnan(value)][:1]  # it may hold a stray word
         if len(column.values) <= 20_000 and column.bounds[0] <= column.bounds[1]:
@@ -57,12 +57,12 @@ class _Header(QHeaderView):
         super().__init__(orientation, sectionsClickable=True)
 
     def sizeHint(self) -> QSize:
-        """Qt's own asks the model about two hundred sections."""
+        """Returns one line's height. Qt's own hint asks the model about two hundred sections."""
         return QSize(self.minimumWidth(), self.fontMetrics().height() + 6)
 
 
-class _Cells(QStyledItemDelegate):
-    """Qt's own asks the model seven questions about each cell, which is felt when a grid fills the window."""
+class _CellDelegate(QStyledItemDelegate):
+    """Paints and edits cells. Qt's own asks the model seven questions about each cell, which is slow."""
 
     def __init__(self, view: QTableView, model: TableModel) -> None:
         super().__init__(view)
@@ -72,8 +72,8 @@ class _Cells(QStyledItemDelegate):
         model, colours, area = self._model, theme.colours, option.rect
         column, row = model.column_at(index.column()), model.table_row(index.row())
         is_left_out, is_selected = model.is_left_out(row), option.state & _SELECTED
-        if ground := colours.accent if is_selected else model.ground(column, row):
-            painter.fillRect(area, QColor(ground))
+        if background := colours.accent if is_selected else model.background(column, row):
+            painter.fillRect(area, QColor(background))
         painter.fillRect(area.x(), area.bottom(), area.width(), 1, faded(OUTLINE, 0.15))
         painter.setPen(
             QColor(colours.on_accent if is_selected else colours.muted if is_left_out else colours.text)
@@ -105,7 +105,7 @@ class TableView(QTableView):
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical))
         self.cells = TableModel(self, editable)
         self.setModel(self.cells)
-        self.setItemDelegate(_Cells(self, self.cells))
+        self.setItemDelegate(_CellDelegate(self, self.cells))
         # For each column, the width of its cells and of its heading.
         self._needed: list[tuple[int, int]] = []
         self._fitted_scale = 0.0  # of the text that the columns were measured for
@@ -127,7 +127,7 @@ class TableView(QTableView):
         self.cells.target_changed.connect(self._share_width)
 
     def show_table(self, table: Table, places: Sequence[int] | None = None) -> None:
-        """`places` picks and orders the columns."""
+        """Shows the columns whose indices are in `places`, in that order, or else all of them."""
         old = self.cells.table
         if self.cells.show_table(table, range(len(table.columns)) if places is None else places):
             self._fit_sections()
@@ -144,7 +144,7 @@ class TableView(QTableView):
             part.viewport().update()
 
     def selected_rows(self) -> Indices:
-        """As rows of the table, in its order."""
+        """Returns the selected rows as the table numbers them, in its order."""
         order, is_selected = self.cells.order, np.zeros(self.cells.table.rows, bool)
         for block in self.selectionModel().selection().toList():
             span = slice(block.top(), block.bottom() + 1)
@@ -163,33 +163,32 @@ class TableView(QTableView):
         self.verticalHeader().setFixedWidth(metrics.horizontalAdvance("0" * len(whole(table.rows))) + 9)
         self.horizontalHeader().setDefaultSectionSize(theme.pixels(100))
         places = self.cells.places
-        count = len(places) if len(places) <= MOST_COLUMNS_MEASURED else A_SCREEN_OF_COLUMNS
+        count = len(places) if len(places) <= MAX_COLUMNS_MEASURED else COLUMNS_ON_A_SCREEN
         measured = [table.columns[place] for place in places[:count]]
         width = metrics.horizontalAdvance
         self._needed = [(width(_longest_cell(column)), width(shortened(column.name))) for column in measured]
         self._share_width()
 
     def _share_width(self) -> None:
-        """Headings are shortened if that brings every column into view, or else a second one."""
+        """Sets the widths. Headings are cut if that brings every column into view, or else a second one."""
         if not self._needed:
             return
         room, (cells, names) = self.viewport().width(), np.array(self._needed).T
-        least = np.clip(cells + theme.pixels(12), theme.pixels(44), theme.pixels(WIDEST_COLUMN))
+        least = np.clip(cells + theme.pixels(12), theme.pixels(44), theme.pixels(MAX_COLUMN_WIDTH))
         mark = QFontMetrics(theme.font(13)).horizontalAdvance(TARGET_MARK)
         # The target's heading has a mark. The others get room for that of sorting, if there is any.
         marks = mark * np.array([self.cells.is_target(j) for j in range(len(names))])
-        most = np.clip(names + 12 + mark, least, theme.pixels(WIDEST_COLUMN))
-        if room < most.sum():
-            most = np.clip(names + 12 + marks, least, theme.pixels(WIDEST_COLUMN))
-        widths = most + min(max(0, (room - most.sum()) // len(most)), theme.pixels(160))
+        wanted = np.clip(names + 12 + mark, least, theme.pixels(MAX_COLUMN_WIDTH))
+        if room < wanted.sum():
+            wanted = np.clip(names + 12 + marks, least, theme.pixels(MAX_COLUMN_WIDTH))
+        widths = wanted + min(max(0, (room - wanted.sum()) // len(wanted)), theme.pixels(160))
         first = slice(None if least.sum() <= room else 2)
-        if least[first].sum() <= room < most[first].sum():
-            spare = (most - least)[first]
+        if least[first].sum() <= room < wanted[first].sum():
+            spare = (wanted - least)[first]
             widths[first] = least[first] + spare * (room - least[first].sum()) // spare.sum()
-        elif room < most.sum() and (whole_ones := int((most.cumsum() <= room).sum())):
-            widths[:whole_ones] += (
-                room - most[:whole_ones].sum()
-            ) // whole_ones  # so that none is half in view
+        elif room < wanted.sum() and (in_view := int((wanted.cumsum() <= room).sum())):
+            # The columns in view are widened, so that none is half in view.
+            widths[:in_view] += (room - wanted[:in_view].sum()) // in_view
         for j, width in enumerate(widths.tolist()):
             self.setColumnWidth(j, width)
 

@@ -1,4 +1,4 @@
-"""Labels in which whatever a user wrote stays text, however long it is."""
+"""In these labels, whatever a user wrote stays text, however long it is."""
 
 import html
 import re
@@ -13,10 +13,10 @@ from gui.theme import repolish, theme
 # Text, and how to set it: "" plain, "strong", or "model" for a number that training moves.
 Part = tuple[str, str]
 
-LONGEST_NAME, LONGEST_LINE, LONGEST_TEXT = 40, 300, 4_000
+MAX_NAME_LENGTH, LONGEST_LINE, MAX_TEXT_LENGTH = 40, 300, 4_000
 # Qt wraps only between words. Chinese and Japanese have no spaces, and wrap anywhere.
 _LONG_WORD = re.compile(r"[^ \t\n\u2e80-\ud7ff\uff00-\uffef]{25,}")
-_LONGEST_WORD, _PIECE = 120, 12
+_MAX_WORD_LENGTH, _PIECE_LENGTH = 120, 12
 _Ink = QPalette.ColorRole
 _INKS = {
     "heading": _Ink.PlaceholderText,
@@ -28,7 +28,7 @@ _INKS = {
 
 
 def set_role(widget: QWidget, role: str) -> None:
-    """A role picks a look in resources/window.qss."""
+    """Gives a widget a role, which picks its look in resources/window.qss."""
     if (widget.property("role") or "") != role:
         widget.setProperty("role", role)
         if isinstance(widget, QLabel):
@@ -36,16 +36,18 @@ def set_role(widget: QWidget, role: str) -> None:
         repolish(widget)
 
 
-def shortened(text: str, most: int = LONGEST_NAME) -> str:
+def shortened(text: str, most: int = MAX_NAME_LENGTH) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def _wrappable(text: str) -> str:
     def in_pieces(match: re.Match[str]) -> str:
-        word = shortened(match[0], _LONGEST_WORD)
-        return "\N{ZERO WIDTH SPACE}".join(word[i : i + _PIECE] for i in range(0, len(word), _PIECE))
+        word = shortened(match[0], _MAX_WORD_LENGTH)
+        return "\N{ZERO WIDTH SPACE}".join(
+            word[i : i + _PIECE_LENGTH] for i in range(0, len(word), _PIECE_LENGTH)
+        )
 
-    return shortened(_LONG_WORD.sub(in_pieces, text), LONGEST_TEXT)
+    return shortened(_LONG_WORD.sub(in_pieces, text), MAX_TEXT_LENGTH)
 
 
 def _escaped(text: str) -> str:
@@ -57,17 +59,17 @@ def as_tooltip(text: str) -> str:
 
 
 def without_shortcut(text: str) -> str:
-    """For menus and buttons, where & would underline the next letter."""
+    """Escapes a text for a menu or a button, where & would underline the next letter."""
     return text.replace("&", "&&")
 
 
 def announce(widget: QWidget, words: str) -> None:
-    """A screen reader says this, wherever the focus is."""
+    """Has a screen reader say the words, wherever the focus is."""
     QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, words))
 
 
 class Text(QLabel):
-    """Wraps to its width. `text()` gives the plain words."""
+    """Shows text that wraps to its width. `text()` gives the plain words."""
 
     def __init__(self, text: str = "", role: str = "", name: str = "") -> None:
         super().__init__(wordWrap=True)
@@ -87,16 +89,16 @@ class Text(QLabel):
         self.set_parts([(text, "")])
 
     def show_text(self, text: str) -> None:
-        """Takes no room while there is nothing to say."""
+        """Sets the text, and takes no room while there is nothing to say."""
         self.setText(text)
         self.setVisible(bool(text))
 
     def set_parts(self, parts: list[Part]) -> None:
         if parts != self._parts:
             self._parts = parts
-            self._set_type()
+            self._render()
 
-    def _set_type(self) -> None:
+    def _render(self) -> None:
         if any(style for _, style in self._parts):
             tags = {"": "{}", "strong": "<b>{}</b>"}
             tags["model"] = f'<b style="color: {theme.colours.model_text}">{{}}</b>'
@@ -106,16 +108,16 @@ class Text(QLabel):
             self.setTextFormat(Qt.TextFormat.PlainText)
             super().setText(_wrappable("".join(text for text, _ in self._parts)))
         if self.accessibleName():  # a screen reader is given the name in place of the words
-            self.setAccessibleDescription(shortened(self.text(), LONGEST_TEXT))
+            self.setAccessibleDescription(shortened(self.text(), MAX_TEXT_LENGTH))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and any(style == "model" for _, style in self._parts):
-            self._set_type()
+            self._render()
         super().changeEvent(event)
 
 
 class SmallTable(Text):
-    """A few lines, the last in bold. Its cells wrap, so it can stand inside something that scrolls."""
+    """Shows a few lines, the last in bold. Its cells wrap, so it can stand inside a scrolling area."""
 
     def __init__(self, description: str) -> None:
         super().__init__(role="small")
@@ -132,7 +134,9 @@ class SmallTable(Text):
 
         self.lines = lines
         lines = [[cells[0].replace(" ", "\N{NO-BREAK SPACE}"), *cells[1:]] for cells in lines]
-        body = (line(cells, "font-weight: bold" * (cells is lines[-1])) for cells in lines)  # not shown
+        body = (
+            line(cells, "font-weight: bold" if cells is lines[-1] else "") for cells in lines
+        )  # not shown
         heading = line(header, f"color: {theme.colours.muted}")  # not shown
         self.setTextFormat(Qt.TextFormat.RichText)
         QLabel.setText(
@@ -141,7 +145,7 @@ class SmallTable(Text):
         self.setAccessibleDescription("\n".join("; ".join(cells) for cells in (header, *lines)))
 
     def sizeHint(self) -> QSize:
-        """Its height follows from its width. Qt's own hints would lay the table out six times over."""
+        """Returns a token size, as its height follows from its width. Qt's own hint lays it out six times."""
         return QSize(100, self.fontMetrics().height())
 
     def minimumSizeHint(self) -> QSize:
@@ -149,7 +153,7 @@ class SmallTable(Text):
 
 
 class Caption(QLabel):
-    """One line of plain text. With `elides`, it ends in … when short of room, and its tooltip has it all."""
+    """Shows one line of plain text. With `elides`, it ends in … if cut, and its tooltip has it all."""
 
     def __init__(self, text: str = "", role: str = "", elides: bool = False) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)

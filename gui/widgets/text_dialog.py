@@ -1,4 +1,4 @@
-"""A window of plain text: the notes, or what a sample is about."""
+"""This window holds plain text: the notes, or what a sample is about."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ from gui.widgets.text import Text
 
 
 class TextDialog(QDialog):
-    """Plain text to read or, given `written`, to write."""
+    """Shows plain text to read or, given `written`, to write."""
 
     def __init__(
         self, parent: QWidget, title: str, hint: str, written: Callable[[str], object] | None = None

@@ -1,4 +1,4 @@
-"""A read-only table of text, cheap enough to refill on every frame."""
+"""Shows a read-only table of text, which is cheap enough to refill on every frame."""
 
 from collections.abc import Container, Sequence
 from typing import Any
@@ -79,7 +79,7 @@ class TextTable(QTableView):
         wordy: Container[int] = (0,),
         marked: Container[tuple[int, int]] = (),
     ) -> None:
-        """`wordy` columns are set to the left, and `marked` cells stand out."""
+        """Sets every cell. The `wordy` columns are aligned to the left, and the `marked` cells stand out."""
         texts = self.texts
         is_reshaped = header != texts.header or len(lines) != len(texts.lines)
         if is_reshaped:
@@ -101,7 +101,7 @@ class TextTable(QTableView):
         self.viewport().update()
 
     def fit_height(self) -> None:
-        """Exactly as tall as its lines."""
+        """Makes the table exactly as tall as its lines."""
         is_too_wide = self.horizontalHeader().length() > self.width()
         bar = self.horizontalScrollBar().sizeHint().height() if is_too_wide else 0
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -2,6 +2,7 @@ import threading
 
 import numpy as np
 import pytest
+from threadpoolctl import OpenBLASController
 
 from core import lanes
 from core.lanes import LANES, in_lanes
@@ -71,6 +72,7 @@ def test_a_lone_thread_limits_blas_only_while_the_lanes_work(two_blas_threads, m
 
 
 def test_overlapping_passes_never_change_the_threads_of_blas(two_blas_threads):
+    OpenBLASController.clear_controlling_thread()  # or only this thread's changes would count
     second_began, first_ended, seen = threading.Event(), threading.Event(), []
 
     def second_work(_):

@@ -1,1 +1,1 @@
-"""A folder of hand-ins as one table, and question by question."""
+"""Shows a folder of hand-ins as one table, and question by question."""

@@ -21,10 +21,10 @@ _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 @dataclass(frozen=True)
 class Paper:
-    """One row of the marks: a student's work, or the reason why a file or a subfolder gave none."""
+    """Holds a student's work, or the reason why a file or a subfolder gave none."""
 
     path: Path
-    # Its path from the folder.
+    # This is the path from the folder that is being marked.
     file: str
     work: HandIn | None = None
     fault: str = ""
@@ -44,7 +44,7 @@ class Paper:
 
     @property
     def model(self) -> FinalModel | None:
-        """The model of the tab in front, or else that of the other tab."""
+        """Returns the model of the tab in front, or else that of the other tab."""
         if self.work is None:
             return None
         return self.work.models.get(self.work.current) or next(iter(self.work.models.values()), None)

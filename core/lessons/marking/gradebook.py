@@ -1,4 +1,4 @@
-"""A row for each hand-in. The window shows the same table that is saved."""
+"""The gradebook has a row for each hand-in. The window shows the same table that is saved."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -26,7 +26,9 @@ _SCORES = {
 
 @dataclass(frozen=True)
 class Heading:
-    # In a saved file, in every language.
+    """Names a column of the gradebook, and reads its value from each hand-in."""
+
+    # A saved file has this heading in every language.
     key: str
     title: str
     read: Callable[[Paper], Value]
@@ -44,26 +46,26 @@ class Heading:
 
 
 def lessons_taken(papers: Sequence[Paper]) -> list[LessonRecord]:
-    """One student's record of each: the built-in ones in their order, then the teacher's."""
+    """Returns one record of each lesson: the built-in lessons in their order, and then the teacher's."""
     records = {lesson.id: lesson for paper in papers for lesson in paper.coursework.taken}
     order = {id: place for place, id in enumerate(built_in_lessons())}
     return sorted(records.values(), key=lambda lesson: (order.get(lesson.id, len(order)), lesson.title.text))
 
 
-def _count(key: str, title: str, counts: Callable[[StepRecord], object]) -> Heading:
+def _count_heading(key: str, title: str, counts: Callable[[StepRecord], object]) -> Heading:
     return Heading(
         key, title, lambda paper: sum(bool(counts(s)) for s in paper.steps) if paper.work else None
     )
 
 
-def _score(key: str) -> Heading:
+def _score_heading(key: str) -> Heading:
     rows, _, id = key.partition("_")
     return Heading(
         key, tr(_SCORES[key]), lambda p: getattr(p.model, rows).get(id) if p.model else None, id in SHARES
     )
 
 
-def _of_lesson(lesson: LessonRecord) -> list[Heading]:
+def _lesson_headings(lesson: LessonRecord) -> list[Heading]:
     def done(is_challenge: bool) -> Callable[[Paper], Value]:
         def read(paper: Paper) -> Value:
             record = paper.coursework.lesson(lesson.id)
@@ -89,14 +91,18 @@ def headings(papers: Sequence[Paper]) -> list[Heading]:
             tr("Lessons done"),
             lambda paper: sum(lesson.is_done for lesson in paper.coursework.taken) if paper.work else None,
         ),
-        _count("guesses", tr("Guesses made"), lambda step: step.guess),
-        _count("guesses_right", tr("Guesses right"), lambda step: step.guess and step.guess.was_right),
-        _count("help_used", tr("Help used"), lambda step: step.was_helped),
-        _count("written_answers", tr("Written answers"), lambda step: step.written.strip()),
-        _count("challenges_passed", tr("Challenges passed"), lambda step: step.is_challenge and step.is_done),
+        _count_heading("guesses", tr("Guesses made"), lambda step: step.guess),
+        _count_heading(
+            "guesses_right", tr("Guesses right"), lambda step: step.guess and step.guess.was_right
+        ),
+        _count_heading("help_used", tr("Help used"), lambda step: step.was_helped),
+        _count_heading("written_answers", tr("Written answers"), lambda step: step.written.strip()),
+        _count_heading(
+            "challenges_passed", tr("Challenges passed"), lambda step: step.is_challenge and step.is_done
+        ),
         Heading("target", tr("Own model predicts"), lambda paper: paper.model.target if paper.model else ""),
-        *map(_score, _SCORES),
-        *(heading for lesson in lessons_taken(papers) for heading in _of_lesson(lesson)),
+        *map(_score_heading, _SCORES),
+        *(heading for lesson in lessons_taken(papers) for heading in _lesson_headings(lesson)),
         Heading("file", tr("File"), lambda paper: paper.file),
     ]
 

@@ -1,4 +1,4 @@
-"""The class's answers to each step, side by side."""
+"""Puts the class's answers to each step side by side."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ from core.lessons.marking.gradebook import lessons_taken
 
 @dataclass(frozen=True)
 class Tally:
+    """Lists the students who made the same guess."""
+
     guess: Guess
     was_right: bool
     students: list[str]
@@ -19,10 +21,10 @@ class Tally:
 @dataclass(frozen=True)
 class ClassAnswers:
     lesson: LessonRecord
-    # From 1.
+    # Steps are counted from 1.
     number: int
     step: StepRecord
-    # Each student who has worked on it, and their record.
+    # Each student who has worked on the step is paired with their record.
     records: list[tuple[str, StepRecord]]
 
     def _first(self, field: str) -> Prose:
@@ -42,7 +44,7 @@ class ClassAnswers:
 
     @property
     def tallies(self) -> list[Tally]:
-        """The commonest guess first."""
+        """Groups the students by their guess, with the commonest guess first."""
         groups: dict[object, list[tuple[str, Guess]]] = defaultdict(list)
         for student, record in self.records:
             if guess := record.guess:

@@ -1,1 +1,1 @@
-"""Reading what students have handed in."""
+"""Shows a teacher what students have handed in."""

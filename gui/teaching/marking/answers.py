@@ -1,4 +1,4 @@
-"""The answers in the open project, beside its tabs."""
+"""Shows the answers in the open project, beside its tabs."""
 
 from collections.abc import Callable
 

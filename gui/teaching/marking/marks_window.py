@@ -1,4 +1,4 @@
-"""A folder of hand-ins: a row for each student, and the class's answers to each question."""
+"""Shows a folder of hand-ins: a row for each student, and the class's answers to each question."""
 
 import textwrap
 from pathlib import Path
@@ -20,13 +20,13 @@ from gui.widgets.layout import column, holding, row
 from gui.widgets.text import Text, shortened
 from gui.widgets.text_table import TextTable
 
-HEADING_LETTERS = 14
+MAX_HEADING_WIDTH = 14
 
 
-def _folded(title: str) -> str:
-    """A heading on a few short lines, so that a column of small numbers stays narrow."""
+def _wrapped(title: str) -> str:
+    """Wraps a heading onto a few short lines, so that a column of small numbers stays narrow."""
     return "\n".join(
-        textwrap.wrap(title, HEADING_LETTERS, break_long_words=False, max_lines=4, placeholder="…")
+        textwrap.wrap(title, MAX_HEADING_WIDTH, break_long_words=False, max_lines=4, placeholder="…")
     )
 
 
@@ -89,7 +89,7 @@ class MarksWindow(QDialog):
             self._host.banner.refuse(error)
 
     def _fill_students(self) -> None:
-        """A column that is empty for everyone is left out here, though not from the saved table."""
+        """Fills the table. A column that is empty for everyone is left out here, but is still saved."""
         columns = [(each, [each.shown(paper) for paper in self.papers]) for each in headings(self.papers)]
         columns = [(each, cells) for each, cells in columns if any(cells) or each.key == "student"]
         wordy = {
@@ -99,7 +99,7 @@ class MarksWindow(QDialog):
             [shortened(cell, 200) for cell in line]
             for line in zip(*(cells for _, cells in columns), strict=True)
         ]
-        self.table.fill([_folded(each.title) for each, _ in columns], lines, wordy)
+        self.table.fill([_wrapped(each.title) for each, _ in columns], lines, wordy)
         count = sum(paper.work is not None for paper in self.papers)
         found = trn(
             "{count} hand-in in “{name}”.", "{count} hand-ins in “{name}”.", count, name=self._folder.name
@@ -117,9 +117,9 @@ class MarksWindow(QDialog):
                     self.steps, [shortened(str(answers.lesson.title), 80)]
                 )
                 lessons[answers.lesson.id].setData(0, Qt.ItemDataRole.UserRole, place)
-            title = shortened(f"{answers.number}. {answers.step.title}", 80) + (
-                " ✎" if answers.written else ""
-            )
+            title = shortened(f"{answers.number}. {answers.step.title}", 80)
+            if answers.written:
+                title += " ✎"
             QTreeWidgetItem(lessons[answers.lesson.id], [title]).setData(0, Qt.ItemDataRole.UserRole, place)
         self.steps.expandAll()
         if first := self.steps.topLevelItem(0):

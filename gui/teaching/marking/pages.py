@@ -1,4 +1,4 @@
-"""Answers as pages to read. Whatever a student or a teacher wrote stays text."""
+"""Lays out answers as pages to read. Whatever a student or a teacher wrote stays text."""
 
 import html
 from collections.abc import Iterable, Iterator
@@ -11,12 +11,12 @@ from core.words import tr
 from gui.theme import theme
 from gui.widgets.controls import described
 
-MOST_LETTERS = 5_000
-LONGEST_BAR = 20
+MAX_CHARACTERS = 5_000
+MAX_BAR_LENGTH = 20
 
 
 def _text(words: object) -> str:
-    return html.escape(str(words)[:MOST_LETTERS]).replace("\n", "<br>")
+    return html.escape(str(words)[:MAX_CHARACTERS]).replace("\n", "<br>")
 
 
 def _tag(name: str, words: object, colour: str = "") -> str:
@@ -77,9 +77,9 @@ def question_page(answers: ClassAnswers) -> Iterator[str]:
         yield _tag("p", tr("There are no answers yet."))
     if tallies := answers.tallies:
         yield _tag("h4", answers.question) + '<table cellpadding="3">'  # not shown
-        most = max(LONGEST_BAR, len(tallies[0].students))
+        full_bar = max(MAX_BAR_LENGTH, len(tallies[0].students))
         for tally in tallies:
-            bar = "█" * max(1, LONGEST_BAR * len(tally.students) // most)
+            bar = "█" * max(1, MAX_BAR_LENGTH * len(tally.students) // full_bar)
             count = _tag("span", bar, colours.good if tally.was_right else colours.muted)
             guess = _tag("b", f"{tally.guess} ✓") if tally.was_right else _text(tally.guess)
             names = _tag("small", ", ".join(tally.students), colours.muted)
