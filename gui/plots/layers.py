@@ -35,8 +35,8 @@ class Layer:
     _bounds = QRectF()
     # On the screen speed counts. In a picture only its looks do.
     _is_on_screen = True
-    _style: object = None
-    _coordinates: object = None
+    _drawn_style: object = None
+    _drawn_coordinates: object = None
 
     def show_mark(
         self: Any, mark: Mark, palette: Palette, scale: float, bounds: QRectF, is_on_screen: bool
@@ -53,10 +53,10 @@ class Layer:
         if bounds != self._bounds:
             self.prepareGeometryChange()
             self._bounds = bounds
-        is_still = (style, coordinates) == (self._style, self._coordinates)
+        is_still = (style, coordinates) == (self._drawn_style, self._drawn_coordinates)
         if not is_still:
-            self.draw(mark, palette, scale, style != self._style)
-            self._style, self._coordinates = style, coordinates
+            self.draw(mark, palette, scale, style != self._drawn_style)
+            self._drawn_style, self._drawn_coordinates = style, coordinates
             self.update()
         is_cached = (
             is_on_screen and is_still and (mark.xs.size > MAX_POINTS_UNCACHED or isinstance(mark, Image))
