@@ -92,7 +92,7 @@ class TableModel(QAbstractTableModel):
         places = ((rows, rows.searchsorted(row)) for rows in self._used_rows)
         return bool(self._used_rows) and not any(at < len(rows) and rows[at] == row for rows, at in places)
 
-    def background(self, column: Column, row: int) -> str:
+    def ground(self, column: Column, row: int) -> str:
         """Returns the colour behind a cell, if it has one."""
         if row in column.strays:
             return theme.colours.washed("bad_tint")

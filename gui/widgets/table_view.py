@@ -72,7 +72,7 @@ class _CellDelegate(QStyledItemDelegate):
         model, colours, area = self._model, theme.colours, option.rect
         column, row = model.column_at(index.column()), model.table_row(index.row())
         is_left_out, is_selected = model.is_left_out(row), option.state & _SELECTED
-        if background := colours.accent if is_selected else model.background(column, row):
+        if background := colours.accent if is_selected else model.ground(column, row):
             painter.fillRect(area, QColor(background))
         painter.fillRect(area.x(), area.bottom(), area.width(), 1, faded(OUTLINE, 0.15))
         painter.setPen(

@@ -1,6 +1,8 @@
 """Ways of using Qt and pyqtgraph that can damage memory."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -61,3 +63,25 @@ def test_a_picture_larger_than_the_canvas_has_all_its_points_wherever_they_move(
 
     moves = [[0.1], [0.1, np.nan, 0.9], [], [0.9]]
     assert list(map(is_marked_at_the_right, moves)) == [False, True, False, True]
+
+
+FAILING_TABLE = """
+from PySide6.QtWidgets import QApplication
+from gui.widgets.text_table import TextTable
+
+app = QApplication([])
+table = TextTable("", "")
+table.fill(["name"], [["cell"]])
+table.texts.lines = [[]]
+try:
+    table.sizeHintForColumn(0)
+except IndexError:
+    print("an ordinary error")
+"""
+
+
+def test_an_error_in_a_method_that_qt_calls_is_no_native_crash(pytestconfig):
+    done = subprocess.run(
+        [sys.executable, "-c", FAILING_TABLE], cwd=pytestconfig.rootpath, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (0, "an ordinary error\n"), done.stderr

@@ -14,6 +14,7 @@ import re
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
@@ -35,6 +36,7 @@ from PySide6.QtWidgets import (
 
 from core.document.opening import sample_project
 from core.engine.design.chosen_terms import term_text
+from gui.app import SWITCH_INTERVAL
 from gui.plots.plot import Plot
 
 ACTIONS = int(os.environ.get("WALK_ACTIONS", 200))
@@ -260,7 +262,9 @@ def live_blocks(user):
     return sys.getallocatedblocks()
 
 
-def test_a_random_walk(launch, monkeypatch):
+def test_a_random_walk(launch, monkeypatch, request):
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(SWITCH_INTERVAL)  # so that the threads interleave as they do in the app
     walker, blocks = Walker(launch(), monkeypatch), []
     walker.start_script("shops.csv")
     for done in range(1, ACTIONS + 1):
