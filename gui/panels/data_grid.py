@@ -1,4 +1,4 @@
-"""The table as something to sort, select in and edit."""
+"""Shows a tab's table, for the user to sort, select in and edit."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from core.data import editing
 from core.data.summary import sort_order
-from core.table import Indices
+from core.table import Indices, Table
 from core.words import later, tr
 from gui.panels.table_edits import (
     ask_for_name,
@@ -25,9 +25,13 @@ from gui.panels.typing_grid import TypingGrid
 from gui.state.row_edits import edit_rows
 from gui.state.workspace import Workspace
 
-MOST_BLOCKS_MARKED = 2_000
+MAX_SELECTED_BLOCKS = 2_000
 # With more columns than this, not all can be seen at once, so those in use come first.
 COLUMNS_IN_SIGHT, FEATURES_IN_SIGHT = 8, 1
+
+
+def _with_a_new_row(table: Table) -> Table:
+    return editing.insert_rows(table, table.rows, 1)
 
 
 class DataGrid(TypingGrid):
@@ -39,12 +43,13 @@ class DataGrid(TypingGrid):
         self._workspace, self._only_in_use = workspace, only_in_use
         self._origin: object = None
         self._is_following = False
-        self._picked = 0
+        self._current_section = 0
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._offer_menu)
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
         self.horizontalHeader().sectionDoubleClicked.connect(self.rename_column)
-        self.row_wanted.connect(self.add_row)
+        self.row_wanted.connect(self._add_row_for_typing)
+        self.typing_ended.connect(self._show_table, Qt.ConnectionType.QueuedConnection)
         self.cells.typed.connect(self._type_cell)
         self.selectionModel().currentColumnChanged.connect(self._follow_cursor)
         self.selectionModel().selectionChanged.connect(self._report_selection)
@@ -55,17 +60,22 @@ class DataGrid(TypingGrid):
         self._show_table()
 
     @property
-    def section_in_hand(self) -> int:
-        return min(self._picked, len(self.cells.places) - 1)
+    def current_section(self) -> int:
+        return min(self._current_section, len(self.cells.places) - 1)
 
-    def add_row(self, section: int = 0) -> None:
-        at = self._workspace.table.rows
+    def add_row(self) -> None:
+        edit_rows(self._workspace, _with_a_new_row, partial(self._go_to_last_row, 0))
 
-        def go_there() -> None:
-            self.setCurrentIndex(self.cells.index(at, section))
-            self.setFocus()
+    def _add_row_for_typing(self, section: int) -> None:
+        """Adds the row on the spot, however large the table, because the next key is meant for it."""
+        rows = self._workspace.table.rows
+        try_edit(self._workspace, _with_a_new_row)
+        if self._workspace.table.rows > rows:
+            self._go_to_last_row(section)
 
-        edit_rows(self._workspace, lambda table: editing.insert_rows(table, at, 1), go_there)
+    def _go_to_last_row(self, section: int) -> None:
+        self.setCurrentIndex(self.cells.index(self._workspace.table.rows - 1, section))
+        self.setFocus()
 
     def delete_rows(self) -> None:
         if rows := chosen_rows(self._workspace):
@@ -80,15 +90,19 @@ class DataGrid(TypingGrid):
 
     def delete_column(self) -> None:
         try_edit(
-            self._workspace, partial(editing.delete_column, index=self.cells.places[self.section_in_hand])
+            self._workspace, partial(editing.delete_column, index=self.cells.places[self.current_section])
         )
 
     def rename_column(self, section: int) -> None:
         ask_for_name(self, self._workspace, self.cells.places[section])
 
     def sort_by(self, section: int) -> None:
-        """Up, then down, then as in the file."""
-        self._picked, name, was = section, self.cells.column_at(section).name, self._workspace.looks.sort
+        """Sorts upwards, then downwards at the next call, and then as in the file."""
+        self._current_section, name, was = (
+            section,
+            self.cells.column_at(section).name,
+            self._workspace.looks.sort,
+        )
         self._workspace.look(sort=None if was == (name, True) else (name, was == (name, False)))
 
     def _sort(self) -> None:
@@ -111,6 +125,7 @@ class DataGrid(TypingGrid):
             show(None)
 
     def _places(self) -> list[int]:
+        """Returns the table's index of each column to show, from left to right."""
         table, spec = self._workspace.table, self._workspace.spec
         places, chosen = range(len(table.columns)), set(spec.features or ())
         target = [i for i in places if table.columns[i].name == spec.target]
@@ -127,7 +142,9 @@ class DataGrid(TypingGrid):
         self._origin, self._is_following = workspace.origin, True
         if not is_edit:
             self.cells.order = self.cells.sorted_by = None
-        self.show_table(table, self._places())
+        # Other columns would take the cursor away, and with it whatever is half typed.
+        keeps_columns = is_edit and self.is_typing and table.names == self.cells.table.names
+        self.show_table(table, self.cells.places if keeps_columns else self._places())
         self._is_following = False
         used: list[Indices] = []
         design = workspace.prepared.problem.design if workspace.prepared else None
@@ -159,7 +176,7 @@ class DataGrid(TypingGrid):
         self._invite_typing()
 
     def _follow_cursor(self, current: QModelIndex) -> None:
-        self._picked = max(0, current.column())
+        self._current_section = max(0, current.column())
 
     def _report_selection(self) -> None:
         if not self._is_following:
@@ -171,9 +188,8 @@ class DataGrid(TypingGrid):
         if self._is_following or not self.isVisible() or self.cells.table is not self._workspace.table:
             return
         rows, blocks = self.cells.shown_rows(self._workspace.selected_rows), QItemSelection()
-        for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1)[:MOST_BLOCKS_MARKED] + 1)[
-            :MOST_BLOCKS_MARKED
-        ]:
+        starts = np.flatnonzero(np.diff(rows) > 1)[:MAX_SELECTED_BLOCKS] + 1
+        for run in np.split(rows, starts)[:MAX_SELECTED_BLOCKS]:
             if len(run):
                 blocks.select(
                     self.cells.index(run[0], 0), self.cells.index(run[-1], len(self.cells.places) - 1)
@@ -181,7 +197,7 @@ class DataGrid(TypingGrid):
         self._is_following = True
         self.selectionModel().select(blocks, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         if len(rows):
-            first = self.cells.index(rows[0], self.section_in_hand)
+            first = self.cells.index(rows[0], self.current_section)
             self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.scrollTo(first)
         self._is_following = False
@@ -203,18 +219,21 @@ class DataGrid(TypingGrid):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for command in GRID_COMMANDS:
-            menu.addAction(tr(command[0]), partial(command[1], self)) if command else menu.addSeparator()
+            if command is None:
+                menu.addSeparator()
+            else:
+                menu.addAction(tr(command[0]), partial(command[1], self))
         menu.popup(self.viewport().mapToGlobal(place))
 
 
-# For the context menu and the Edit menu. None is a separator.
+# These are in the context menu and the Edit menu. None is a separator.
 GRID_COMMANDS: list[tuple[str, Callable[[DataGrid], None]] | None] = [
     (later("Add a row"), DataGrid.add_row),
     (later("Delete rows"), DataGrid.delete_rows),
     (later("Exclude or include rows"), DataGrid.exclude_rows),
     None,
-    (later("Sort by this column"), lambda grid: grid.sort_by(grid.section_in_hand)),
+    (later("Sort by this column"), lambda grid: grid.sort_by(grid.current_section)),
     (later("Add a column"), DataGrid.add_column),
-    (later("Rename this column…"), lambda grid: grid.rename_column(grid.section_in_hand)),
+    (later("Rename this column…"), lambda grid: grid.rename_column(grid.current_section)),
     (later("Delete this column"), DataGrid.delete_column),
 ]

@@ -1,1 +1,5 @@
-"""Plots. They take arrays and never see a workspace."""
+"""The plots draw charts, and never see a workspace."""
+
+from gui.overrides import guard_overrides
+
+guard_overrides()

@@ -1,4 +1,4 @@
-"""Rows, columns, a scrolling area, and the order in which Tab visits them."""
+"""Lays widgets out in rows, columns and scrolling areas, and sets the order in which Tab visits them."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -14,7 +14,7 @@ Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
 Box = TypeVar("Box", bound=QBoxLayout)
 
 GAP = 7
-DEEPEST_NESTING = 12
+MAX_NESTING = 12
 
 
 def fill(box: Box, *items: Item) -> Box:
@@ -29,65 +29,79 @@ def fill(box: Box, *items: Item) -> Box:
     return box
 
 
-def _bare(box: Box, spacing: int) -> Box:
+def _without_margins(box: Box, spacing: int) -> Box:
     box.setContentsMargins(0, 0, 0, 0)
     box.setSpacing(spacing)
     return box
 
 
 def row(*items: Item, spacing: int = 6) -> QHBoxLayout:
-    return fill(_bare(QHBoxLayout(), spacing), *items)
+    return fill(_without_margins(QHBoxLayout(), spacing), *items)
 
 
 def column(*items: Item, spacing: int = 6) -> QVBoxLayout:
-    return fill(_bare(QVBoxLayout(), spacing), *items)
+    return fill(_without_margins(QVBoxLayout(), spacing), *items)
 
 
 def holding(layout: QLayout) -> QWidget:
-    """A layout as one widget, to be shown or hidden whole."""
+    """Wraps a layout in a widget, so that it can be shown or hidden whole."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
-def _tab_stops(holder: QWidget | QLayout | None) -> Iterator[QWidget]:
-    if isinstance(holder, QLayout):
-        for i in range(holder.count()):
-            if item := holder.itemAt(i):
-                yield from _tab_stops(item.widget() or item.layout())
-    elif isinstance(holder, Scroll):
-        yield from _tab_stops(holder.widget())
-    elif holder is not None:
-        if holder.focusPolicy() & Qt.FocusPolicy.TabFocus and holder.focusProxy() is None:
-            yield holder
-        elif holder.layout():
-            yield from _tab_stops(holder.layout())
-        else:
-            for child in holder.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
-                yield from () if child.isWindow() else _tab_stops(child)
+def _child_widgets(widget: QWidget) -> list[QWidget]:
+    children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    return [child for child in children if not child.isWindow()]
+
+
+def _in_layout_order(layout: QLayout, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """Yields those of the widgets that the layout places, in its order.
+
+    QLayout.itemAt must not be used. PySide keeps its result after Qt has freed the item, and then takes
+    whatever is next made at that address for the item.
+    """
+    members: list[QWidget | QLayout] = [*widgets, *(c for c in layout.children() if isinstance(c, QLayout))]
+    by_index = {layout.indexOf(member): member for member in members}
+    for index in range(layout.count()):
+        if isinstance(member := by_index.get(index), QLayout):
+            yield from _in_layout_order(member, widgets)
+        elif member is not None:
+            yield member
+
+
+def _tab_stops(widget: QWidget) -> Iterator[QWidget]:
+    if isinstance(widget, Scroll):
+        yield from _tab_stops(widget.content)
+    elif widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.focusProxy() is None:
+        yield widget
+    else:
+        children, layout = _child_widgets(widget), widget.layout()
+        for child in children if layout is None else _in_layout_order(layout, children):
+            yield from _tab_stops(child)
 
 
 def set_tab_order(holders: Iterable[QWidget]) -> None:
-    """As they are laid out. Otherwise Tab would visit widgets in the order in which they were made."""
+    """Makes Tab visit widgets as they are laid out, and not in the order in which they were made."""
     for before, after in pairwise(stop for holder in holders for stop in _tab_stops(holder)):
         QWidget.setTabOrder(before, after)
 
 
 class Scroll(QScrollArea):
-    """Asks to be as tall as its content. Nothing in it may scroll too."""
+    """Scrolls its content, and asks to be as tall as that. Nothing in it may scroll too."""
 
     def __init__(self, content: QLayout) -> None:
         super().__init__()
-        self._content = holding(content)
-        set_role(self._content, "scrolled")
-        self.setWidget(self._content)
+        self.content = holding(content)
+        set_role(self.content, "scrolled")
+        self.setWidget(self.content)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def sizeHint(self) -> QSize:
-        return QSize(100, natural_height(self._content, self.width()))
+        return QSize(100, natural_height(self.content, self.width()))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, 40)
@@ -103,6 +117,6 @@ def natural_height(widget: QWidget, width: int) -> int:
 
 
 def finish_layouts() -> None:
-    """A change of size climbs one parent at each turn of the event loop, and each turn would be painted."""
-    for _ in range(DEEPEST_NESTING):
+    """Settles every layout now. Qt would climb one parent at each turn of the event loop, and paint each."""
+    for _ in range(MAX_NESTING):
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
