@@ -30,7 +30,7 @@ def ask_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path |
 
 
 def ask_to_save(parent: QWidget, title: str, folder: Path, stem: str, suffix: str) -> Path | None:
-    suggestion = folder / (re.sub(r"[^\w .()-]+", "-", stem) + suffix)
+    suggestion = folder / (re.sub(r'[<>:"/\\|?*\x00-\x1f]+', "-", stem) + suffix)
     name, _ = QFileDialog.getSaveFileName(
         parent, title, str(suggestion), f"{tr('{kind} files', kind=suffix[1:].upper())} (*{suffix})"
     )

@@ -1,6 +1,7 @@
 """A typeset formula."""
 
 from functools import lru_cache
+from threading import Lock
 
 from PySide6.QtCore import QByteArray, QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -10,6 +11,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from core.words import tr
 from gui.theme import theme
 
+# ziamath reads its font through one shared cursor, and two jobs may typeset at once.
+_typesetting = Lock()
+
 
 @lru_cache(maxsize=64)
 def typeset(latex: str) -> str:
@@ -17,7 +21,8 @@ def typeset(latex: str) -> str:
     import ziamath
 
     ziamath.config.svg2 = False  # Qt reads SVG 1.1
-    return str(ziamath.Latex(latex, size=17, inline=True, color="black").svg())
+    with _typesetting:
+        return str(ziamath.Latex(latex, size=17, inline=True, color="black").svg())
 
 
 class Formula(QWidget):
