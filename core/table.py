@@ -24,7 +24,7 @@ Role = Literal["feature", "empty", "constant", "id", "code", "free_text", "many_
 
 _YES = frozenset({"yes", "y", "true", "да", "истина", "是", "对", "sí", "si", "verdadero", "ja", "oui"})
 _NO = frozenset({"no", "n", "false", "нет", "ложь", "否", "不是", "falso", "nein", "non"})
-_MOST_INITIALS = 4
+_MAX_INITIALS = 4
 _GENOTYPE = re.compile(r"(?:([a-zа-я])\1){1,4}")
 
 
@@ -55,7 +55,7 @@ def match_labels(labels: Iterable[str], levels: Sequence[str]) -> list[int | Non
     # Y is yes only among answers. Beside X and Z it is a letter.
     if len(levels) <= 3 and {True, False} <= set(map(yes_or_no, levels)):
         likenesses.append(yes_or_no)
-    if 1 < len(levels) <= _MOST_INITIALS and min(map(len, levels)) > 2:  # M is Male
+    if 1 < len(levels) <= _MAX_INITIALS and min(map(len, levels)) > 2:  # M is Male
         likenesses.append(
             lambda text: label_key(text)[:1] if text in exact or len(text.strip()) == 1 else None
         )
@@ -72,7 +72,7 @@ def match_labels(labels: Iterable[str], levels: Sequence[str]) -> list[int | Non
 
 @dataclass(frozen=True)
 class Notation:
-    """How a column's values were written, so that they can be shown and typed the same way."""
+    """Says how a column's values were written, so that they can be shown and typed the same way."""
 
     # A time counts in minutes, so 7:42 is 7.7. Feet and inches count in inches.
     form: Form = "plain"
@@ -82,10 +82,14 @@ class Notation:
     # What follows the number: "kg", "%", "/mo" or "/10".
     unit: str = ""
     day_first: bool | None = None
+    # For times on both sides of midnight, the value from which the later ones count on: 24 makes 1:00 25.
+    midnight: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """Holds one column's values, with how they were written and what the reader noticed in them."""
+
     name: str
     kind: Kind
     # A number, days since 1970, or an index into `levels`. NaN is missing; nothing is infinite.
@@ -119,33 +123,33 @@ class Column:
 
     @cached_property
     def filled(self) -> int:
-        """How many rows have a value."""
+        """Counts the rows that have a value."""
         return len(self.values) - (int(np.count_nonzero(np.isnan(self.values))) if self.has_missing else 0)
 
     @cached_property
     def bounds(self) -> tuple[float, float]:
-        """The least and the greatest value. With no values, the first is the greater."""
+        """Returns the least and the greatest value. With no values, the first is the greater."""
         if not self.has_missing:
             return self._least, float(self.values.max(initial=-np.inf))
         low, high = np.fmin.reduce(self.values, initial=np.inf), np.fmax.reduce(self.values, initial=-np.inf)
         return float(low), float(high)
 
     def known(self) -> Floats:
-        """Its values without the missing ones."""
+        """Returns its values without the missing ones."""
         return self.values[~np.isnan(self.values)] if self.has_missing else self.values
 
     def by_level(self, each: ArrayLike, blank: float = math.nan) -> Floats:
-        """For a category: each row's number, given one for each level."""
+        """Returns a number for each row of a category, given one for each level."""
         return np.append(np.asarray(each, float), blank)[np.nan_to_num(self.values, nan=-1).astype(np.intp)]
 
     def described(self, **changes: Any) -> "Column":
-        """As `replace` for anything but its values, keeping what has been worked out from those."""
+        """Replaces any field but the values, and keeps what has been worked out from those."""
         column = replace(self, **changes)
         vars(column).update(vars(self) | changes)
         return column
 
     def text(self, row: int) -> str:
-        """The cell as text that reads back as the same value. It is the same in every region."""
+        """Returns the cell as text that reads back as the same value. It is the same in every region."""
         value = self.values[row]
         if np.isnan(value):
             return self.strays.get(row, "")

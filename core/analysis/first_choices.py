@@ -1,4 +1,4 @@
-"""Good first choices for a table: its target, and the feature that a tab opens with."""
+"""Chooses the target and the one feature that a tab opens with."""
 
 import math
 
@@ -11,9 +11,9 @@ from core.engine.settings import Mode, Spec
 from core.errors import UserError
 from core.table import Column, Indices, Table
 
-ROWS_LOOKED_AT = 20_000
+_SAMPLE_SIZE = 20_000
 # How seldom chance alone may decide which feature a table opens with.
-BY_CHANCE = 0.01
+_SIGNIFICANCE_LEVEL = 0.01
 
 
 def can_be_target(column: Column, mode: Mode) -> bool:
@@ -23,9 +23,7 @@ def can_be_target(column: Column, mode: Mode) -> bool:
 
 
 def first_spec(table: Table, mode: Mode, target: str | None = None, like: Spec | None = None) -> Spec:
-    """What a tab starts with: a target that suits it, and one feature. The rows that `like` holds out
-    have no say.
-    """
+    """Returns a target that suits the tab, and one feature. The rows that `like` holds out have no say."""
     column = table.column(target) if target else _suitable_target(table, mode)
     above = None
     if mode == "logistic" and column.kind == "number" and not 2 <= len(class_labels(column)) <= 5:
@@ -47,7 +45,7 @@ def _suitable_target(table: Table, mode: Mode) -> Column:
 
 
 def middle_value(column: Column) -> float:
-    """A round number with rows on both sides of it, near the median."""
+    """Returns a round number with rows on both sides of it, near the median."""
     values = column.values[:: len(column.values) // 100_000 + 1]
     values = values[~np.isnan(values)]
     if not len(values):
@@ -61,48 +59,49 @@ def middle_value(column: Column) -> float:
 
 
 def _never_held_out(table: Table, target: Column, spec: Spec) -> Indices:
-    """Rows that still train if up to half are held out later."""
+    """Returns rows that still train if up to half are held out later."""
     rows = np.flatnonzero(~np.isnan(target.values))
     if table.excluded:
         rows = np.setdiff1d(rows, list(table.excluded))
     if not (table.test_rows or spec.test_rows):
         held_out = math.ceil(max(0.5, spec.test_size) * len(rows))
-        return rows[shuffled(len(rows), spec.seed)[held_out:][-ROWS_LOOKED_AT:]]
+        return rows[shuffled(len(rows), spec.seed)[held_out:][-_SAMPLE_SIZE:]]
     try:
         train = split_rows(table, spec, rows).train
     except UserError:
         return rows[:0]
     assert train is not None
-    return train[:: len(train) // ROWS_LOOKED_AT + 1]
+    return train[:: len(train) // _SAMPLE_SIZE + 1]
 
 
 def _first_feature(candidates: list[Column], target: Column, rows: Indices) -> Column:
-    """The most telling, if it is so beyond doubt. Otherwise the first, whatever the target's values:
-    cross-validation holds out every row in turn, and would flatter a feature that had won by luck.
+    """Returns the feature that explains most if that is significant, and otherwise the first.
+
+    Cross-validation holds out every row in turn, and would flatter a feature that had won by luck.
     """
     found = [_association(candidate, target, rows) for candidate in candidates]
     clear = [
-        (share, -place) for place, (share, chance) in enumerate(found) if chance < BY_CHANCE / len(candidates)
+        (share, -place)
+        for place, (share, p_value) in enumerate(found)
+        if p_value < _SIGNIFICANCE_LEVEL / len(candidates)
     ]
     return candidates[-max(clear)[1]] if clear else candidates[0]
 
 
 def _association(feature: Column, target: Column, rows: Indices) -> tuple[float, float]:
-    """The share of one column's spread that the other explains, discounted for rows that would be lost,
-    and about how often chance alone gives as much.
-    """
+    """Returns the R² between the columns, discounted for the rows that would be lost, and its p-value."""
     x, y = feature.values[rows], target.values[rows]
     both = ~np.isnan(x)
     if (count := int(np.count_nonzero(both))) < 4:
         return 0.0, 1.0
-    x, y, freedom = x[both], y[both], 1
+    x, y, df = x[both], y[both], 1
     if feature.kind == "category":
         x, y = y, x
     with np.errstate(all="ignore"):
         x = x - x.mean()
         if "category" in (feature.kind, target.kind):
             sizes = np.bincount(groups := y.astype(np.intp))
-            explained, freedom = (
+            explained, df = (
                 np.nansum(np.bincount(groups, x) ** 2 / sizes),
                 len(np.flatnonzero(sizes)) - 1,
             )
@@ -111,7 +110,7 @@ def _association(feature: Column, target: Column, rows: Indices) -> tuple[float,
             explained = (x @ y) ** 2 / (y @ y)
         share = min(float(np.nan_to_num(explained / (x @ x))), 1 - 1e-16)
     # Bartlett's statistic is nearly χ², and this is Wilson and Hilferty's normal form of that.
-    statistic, freedom = -(count - 2 - freedom / 2) * math.log1p(-share), max(1, freedom)
-    spread = 2 / (9 * freedom)
-    z = (math.cbrt(statistic / freedom) - 1 + spread) / math.sqrt(spread)
+    statistic, df = -(count - 2 - df / 2) * math.log1p(-share), max(1, df)
+    variance = 2 / (9 * df)
+    z = (math.cbrt(statistic / df) - 1 + variance) / math.sqrt(variance)
     return share * count / len(rows), math.erfc(z / math.sqrt(2)) / 2

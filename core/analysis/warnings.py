@@ -1,19 +1,26 @@
-"""Everything that someone who relies on a run should be told: one warning for each kind, worst first."""
+"""Gathers what someone who relies on a run should be told: one warning for each kind, the worst first."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
+from core.data.assess import could_be_coded_groups, frequency_column, looks_like_row_numbers
 from core.data.formulas import sources
-from core.data.messages import EFFECT
+from core.data.messages import CODED_GROUPS, EFFECT, FREQUENCIES, ROW_NUMBERS
+from core.data.name_hints import GROUPS
 from core.engine.design.rare_labels import one_sided_labels
 from core.engine.problem import Problem
 from core.engine.run import Run
 from core.formatting import percent
+from core.table import Column, Table
 from core.words import QUOTED, Message, Wording
 
 RARE_CLASS = 0.1
 # Of the sentences that say the same of different columns, this many are given in full.
 IN_FULL = 3
+_SAMPLE_SIZE = 2000
+_CLEAR_T_VALUE = 3.5
 
 DIVERGED = Wording("run.diverged", "The run diverged: its steps are too long. Use a smaller rate.")
 UNFINISHED = Wording("run.unfinished", "The run stopped before it reached the optimum.")
@@ -73,7 +80,37 @@ def _column_findings(problem: Problem) -> list[Message]:
     used = [problem.target.name, *(feature.name for feature in problem.recipe.features)]
     columns = [table.column(name) for name in dict.fromkeys([*used, *sources(table, used)])]
     findings = [finding for column in columns for finding in column.findings]
+    target, *features = map(table.column, used)
+    findings += misused_columns(table, target, features)
     return sorted(findings, key=lambda finding: EFFECT.index(finding.id) if finding.id in EFFECT else 0)
+
+
+def misused_columns(table: Table, target: Column, features: Sequence[Column]) -> Iterator[Message]:
+    """Points out numbers that the model takes for amounts, but that may be groups, row numbers or counts."""
+    for feature in features:
+        if could_be_coded_groups(feature) and (feature.name in GROUPS or _means_zigzag(feature, target)):
+            yield CODED_GROUPS(name=feature.name)
+        elif len(features) > 1 and looks_like_row_numbers(feature, feature is table.columns[0]):
+            yield ROW_NUMBERS(name=feature.name)
+    if counts := frequency_column(table):
+        yield FREQUENCIES(name=counts.name)
+
+
+def _means_zigzag(feature: Column, target: Column) -> bool:
+    """Tells whether the target's mean clearly rises from one value to the next, and clearly falls too."""
+    if len(target.levels) > 2:
+        return False
+    step = 1 + len(feature.values) // _SAMPLE_SIZE
+    x, y = feature.values[::step], target.values[::step]
+    is_known = ~(np.isnan(x) | np.isnan(y))
+    _, groups, sizes = np.unique(x[is_known], return_inverse=True, return_counts=True)
+    if len(sizes) < 3 or sizes.min() < 3:
+        return False
+    with np.errstate(all="ignore"):
+        means = np.bincount(groups, y[is_known]) / sizes
+        variance = np.sum((y[is_known] - means[groups]) ** 2) / (len(groups) - len(sizes))
+        t_values = np.diff(means) / np.sqrt(variance * (1 / sizes[1:] + 1 / sizes[:-1]))
+    return bool(t_values.max() > _CLEAR_T_VALUE and t_values.min() < -_CLEAR_T_VALUE)
 
 
 def _about_the_fit(problem: Problem) -> Iterator[Message]:
@@ -91,6 +128,7 @@ def _about_the_fit(problem: Problem) -> Iterator[Message]:
 
 
 def summed_up(messages: Sequence[Message]) -> Message:
+    """Joins the messages into one, and only names the columns where many say the same."""
     alike: dict[str, list[Message]] = {}
     for message in messages:
         alike.setdefault(message.id, []).append(message)

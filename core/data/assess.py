@@ -1,6 +1,7 @@
-"""Each column's role, from its values and its name together, and what looks wrong in it."""
+"""Gives each column its role, from its values and its name together, and finds what looks wrong in it."""
 
 import heapq
+import math
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
@@ -8,34 +9,47 @@ from dataclasses import replace
 import numpy as np
 
 from core.data import messages
-from core.data.name_hints import code_hint, hint
+from core.data.name_hints import QUANTITIES, code_hint, hint
 from core.data.rows import level_counts
 from core.data.values.cells import is_padded_code, shortened
 from core.formatting import exact
 from core.progress import checkpoint
-from core.table import Column, Floats, Indices, Notation, Role, label_key
+from core.table import Column, Floats, Indices, Notation, Role, Table, label_key
 from core.words import Message
 
-_MOST_LABELS = 200
+_MAX_LABELS = 200
 _NAMED_CELLS = 5
-_JUDGED_VALUES = 2000
-_MISSING_CODES = (-99, -999, -9999, -99999, 999, 9999, 99999)
+_SAMPLE_SIZE = 2000
+_MAX_GROUPS = 12
+_MAX_FREQUENCY_ROWS = 5000
+# In a shorter table, a real quantity that runs 1, 2, 3 too often seems unrelated to the other columns.
+_MIN_NUMBERED_ROWS = 15
+# What surveys and loggers write for "no answer", and the days that a spreadsheet counts from 2000 to 2039.
+_MISSING_CODES = (
+    *(8, 9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 8888, 9998, 9999, 99999, 999999),
+    *(-1, -7, -8, -9, -77, -88, -98, -99, -99.9, -99.99, -999, -999.9, -9999, -99999),
+)
+_SERIAL_DATES = (36_526, 51_136)
 # These are found afresh after an edit. The reader's findings outlive it.
 _FOUND_HERE = {
     wording.id
-    for wording in (messages.STRAY_NUMBERS, messages.STRAY_DATES, messages.MISSING_CODE, messages.SLIP)
+    for wording in (
+        *(messages.STRAY_NUMBERS, messages.STRAY_DATES, messages.MISSING_CODE, messages.SLIP),
+        messages.SERIALS_AMONG_DECIMALS,
+    )
 }
 
 
 def assessed(
     columns: Sequence[Column], changed: Container[int], lines: Indices | None = None
 ) -> tuple[Column, ...]:
-    """The columns with true roles and findings. Cells are named by their `lines` in a file, else by row."""
+    """Brings the roles and findings up to date. Cells are named by their `lines` in a file, else by row."""
     found = [_with_findings(c, lines) if index in changed else c for index, c in enumerate(columns)]
     return with_roles(found, changed)
 
 
 def with_roles(columns: Sequence[Column], changed: Container[int] | None = None) -> tuple[Column, ...]:
+    """Judges the columns that have changed, or all, and those whose role a change elsewhere can affect."""
     # The empty rows of a table that is still being typed make no column mostly empty.
     rows = max((column.filled for column in columns), default=0)
     judged = [
@@ -44,16 +58,37 @@ def with_roles(columns: Sequence[Column], changed: Container[int] | None = None)
         else column
         for index, column in enumerate(columns)
     ]
+    features = [column for column in judged if column.is_feature]
+    for index, column in enumerate(judged):
+        if column.is_feature and len(features) > 2 and looks_like_row_numbers(column, index == 0):
+            others = [other for other in features if other is not column]
+            if column.filled >= _MIN_NUMBERED_ROWS and not _is_related(column, others):
+                judged[index] = _with_role(column, "id", messages.ROW_ID(name=column.name))
     # One feature is the target. If there is no other, a column such as "number" must be meant as one.
-    if sum(column.is_feature for column in judged) < 2:
+    if len(features) < 2:
         judged = [_with_role(c, "feature", None) if c.role == "id" else c for c in judged]
     return tuple(judged)
 
 
+def role_for_target(table: Table, column: Column, target: Column) -> tuple[Role, Message | None]:
+    """Returns the column's role and its reason, with emptiness judged among the rows that have the target."""
+    could_change = column.role in ("feature", "mostly_empty") and column.has_missing and not column.formula
+    if not (could_change and target.has_missing) or column is target:
+        return column.role, column.reason
+    has_target = ~np.isnan(target.values)
+    has_target[list(table.test_rows)] = False
+    rows = int(np.count_nonzero(has_target))
+    filled = int(np.count_nonzero(has_target & ~np.isnan(column.values)))
+    if 2 * filled < rows:
+        values = {"name": column.name, "target": target.name, "count": filled, "rows": rows}
+        return "mostly_empty", messages.EMPTY_FOR_TARGET(**values)
+    return ("feature", None) if column.is_feature else _role_of_labels(column)
+
+
 def _may_follow_others(column: Column, rows: int) -> bool:
-    """Whether an edit in another column can change this one's role."""
+    """Tells whether an edit in another column can change this one's role."""
     could_be_id = column.is_feature and bool(hint(column.name))
-    return could_be_id or 2 * column.filled < rows or column.role == "mostly_empty"
+    return could_be_id or 2 * column.filled < rows or column.role in ("mostly_empty", "id")
 
 
 def _with_role(column: Column, role: Role, reason: Message | None) -> Column:
@@ -75,23 +110,28 @@ def _role(column: Column, rows: int) -> tuple[Role, Message | None]:
         return "id", messages.ROW_ID(name=name)
     if _holds_codes(column):
         return "code", messages.CODE(name=name)
-    labels = len(column.levels)
-    if labels and hint(name) == "remarks" and filled < rows:
+    if column.levels and hint(name) == "remarks" and filled < rows:
         return "free_text", messages.FREE_TEXT(name=name)
     if 2 * filled < rows:
         return "mostly_empty", messages.MOSTLY_EMPTY(name=name, count=filled, rows=rows)
+    return _role_of_labels(column)
+
+
+def _role_of_labels(column: Column) -> tuple[Role, Message | None]:
+    """Judges a column by how many different labels it has. A column of numbers has none."""
+    name, labels, filled = column.name, len(column.levels), column.filled
     if labels == filled > 2:
         return "free_text", messages.ALL_DIFFERENT(name=name)
     if labels > max(10, 0.8 * filled):
         return "free_text", messages.FREE_TEXT(name=name)
-    if labels > min(_MOST_LABELS, max(10, filled / 2)):
+    if labels > min(_MAX_LABELS, max(10, filled / 2)):
         return "many_labels", messages.MANY_LABELS(name=name, count=labels)
     return "feature", None
 
 
-def _some_values(column: Column) -> Floats:
-    """Enough to judge a long column by, spread evenly."""
-    values = column.values[:: 1 + len(column.values) // _JUDGED_VALUES]
+def sampled(column: Column) -> Floats:
+    """Returns evenly spread values, enough to judge a long column by."""
+    values = column.values[:: 1 + len(column.values) // _SAMPLE_SIZE]
     return values[~np.isnan(values)]
 
 
@@ -100,9 +140,9 @@ def _is_whole(values: Floats) -> bool:
 
 
 def _is_row_id(column: Column) -> bool:
-    """Values alone never decide: hours and years run 1, 2, 3 as well."""
+    """Tells whether the name and the values together show an ID."""
     named = hint(column.name)
-    if named not in ("id", "code", "counter", "numbered") or not _is_whole(values := _some_values(column)):
+    if named not in ("id", "code", "counter", "numbered") or not _is_whole(values := sampled(column)):
         return False
     distinct, (low, high) = len(np.unique(values)), column.bounds
     if named in ("id", "code"):
@@ -113,12 +153,71 @@ def _is_row_id(column: Column) -> bool:
     return bool(distinct == len(values) > 2 and (is_counted or has_one_length))
 
 
+def looks_like_row_numbers(column: Column, is_first: bool) -> bool:
+    """Tells whether the column runs 1, 2, 3 down the table, under a name that is not that of a quantity."""
+    if column.kind != "number" or column.formula or column.notation.unit or column.notation.currency:
+        return False
+    is_counter = column.name in ("n", "N", "i", "X")  # R calls its row numbers X
+    if not is_counter and (not is_first or column.filled < _MIN_NUMBERED_ROWS or column.name in QUANTITIES):
+        return False
+    low, high = column.bounds
+    if low not in (0, 1) or high - low + 1 != column.filled or column.filled < 5:
+        return False
+    return bool(np.all(np.diff(column.known()) == 1))
+
+
+def _is_related(column: Column, others: Sequence[Column]) -> bool:
+    """Tests at the 1% level whether the column can be predicted from the others, by least squares.
+
+    A quantity that runs 1, 2, 3 is in the table because something depends on it. Row numbers are not.
+    """
+    rows = np.flatnonzero(~np.isnan(column.values))[:: 1 + column.filled // _SAMPLE_SIZE]
+    # The target is most often the last column, and a short table can be tested on only a few.
+    x = np.column_stack([other.values[rows] for other in others[-min(20, max(1, len(rows) // 3)) :]])
+    x = np.nan_to_num(x / np.fmax.reduce(np.abs(x), initial=1e-300))
+    x, y = x - x.mean(axis=0), column.values[rows] - column.values[rows].mean()
+    residuals = y - x @ np.linalg.lstsq(x, y)[0]
+    df = x.shape[1]
+    # Bartlett's statistic is nearly χ², and the sum on the right is nearly that distribution's 99% point.
+    statistic = -(len(rows) - 2 - df / 2) * math.log(max(residuals @ residuals / (y @ y), 1e-300))
+    return statistic > df + 3.3 * math.sqrt(df) + 2.4
+
+
+def could_be_coded_groups(column: Column) -> bool:
+    """Tells whether the values are a few repeated whole numbers such as 1, 2, 3, and not named as amounts."""
+    low, high = column.bounds
+    if column.kind != "number" or column.formula or low not in (0, 1) or not low + 2 <= high <= _MAX_GROUPS:
+        return False
+    if column.notation.unit or column.notation.currency or column.name in QUANTITIES:
+        return False
+    values = sampled(column)
+    return _is_whole(values) and 3 <= len(np.unique(values)) <= len(values) / 2
+
+
+def frequency_column(table: Table) -> Column | None:
+    """Finds the counts of a frequency table, in which each combination of the other columns has one row."""
+    if not 4 <= table.rows <= _MAX_FREQUENCY_ROWS:
+        return None
+    named = (c for c in table.columns if c.kind == "number" and c.is_feature and hint(c.name) == "frequency")
+    counts = next((c for c in named if c.bounds[0] >= 0 and c.bounds[1] > 2 and _is_whole(c.known())), None)
+    if counts is None:
+        return None
+    others = [c for c in table.columns if c is not counts and c.is_feature and not c.formula]
+    sizes = {column: len(np.unique(column.values)) for column in others}
+    factors = [column for column in others if 3 * sizes[column] <= 2 * table.rows]
+    # One more column may give the counts as percentages.
+    if len(factors) < max(2, len(others) - 1) or math.prod(map(sizes.__getitem__, factors)) > 4 * table.rows:
+        return None
+    combinations = np.unique(np.nan_to_num([factor.values for factor in factors], nan=np.inf), axis=1)
+    return counts if combinations.shape[1] == table.rows else None
+
+
 def _holds_codes(column: Column) -> bool:
     if column.kind == "number":
-        values = _some_values(column)
+        values = sampled(column)
         is_named = bool(code_hint(column.name, map(exact, values)))
         return is_named and _is_whole(values) and len(np.unique(values)) > 2
-    labels = column.levels[:: 1 + len(column.levels) // _JUDGED_VALUES]
+    labels = column.levels[:: 1 + len(column.levels) // _SAMPLE_SIZE]
     with_digits = sum(bool(re.search(r"\d", label)) for label in labels)
     if len(column.levels) <= 2 or 2 * with_digits <= len(labels):
         return False
@@ -128,12 +227,13 @@ def _holds_codes(column: Column) -> bool:
 def _with_findings(column: Column, lines: Indices | None) -> Column:
     checkpoint()
     kept = [finding for finding in column.findings if finding.id not in _FOUND_HERE]
-    findings = (*kept, *_strays(column, lines), *_doubtful_labels(column), *_missing_codes(column))
+    findings = (*kept, *_strays(column, lines), *_typos(column), *_missing_codes(column))
+    findings += tuple(_serials_among_decimals(column))
     return column.described(findings=findings, notation=_notation(column))
 
 
 def _notation(column: Column) -> Notation:
-    """Years are numbers, but are never written with a mark between the thousands."""
+    """Marks a column of years as such, so that they are written with no mark between the thousands."""
     notation, (low, high) = column.notation, column.bounds
     if (
         column.kind != "number"
@@ -143,7 +243,7 @@ def _notation(column: Column) -> Notation:
     ):
         return notation
     fits = 1000 <= high <= 2300 if hint(column.name) == "year" else 1850 <= low <= high <= 2100
-    return replace(notation, form="year" if fits and _is_whole(_some_values(column)) else "plain")
+    return replace(notation, form="year" if fits and _is_whole(sampled(column)) else "plain")
 
 
 def _strays(column: Column, lines: Indices | None) -> Iterator[Message]:
@@ -162,28 +262,59 @@ def _strays(column: Column, lines: Indices | None) -> Iterator[Message]:
 
 
 def _missing_codes(column: Column) -> Iterator[Message]:
+    """Points out a lowest or highest value such as 99 or -999 that stands far from all the others."""
     for code in column.bounds if column.kind == "number" else ():
         if code not in _MISSING_CODES:
             continue
-        rest = column.values[np.abs(column.values - code) > 0]
-        if len(rest) > 2 and (np.abs(rest).max() < abs(code) / 5 or code < 0 <= rest.min()):
-            yield messages.MISSING_CODE(name=column.name, code=f"{code:g}")
+        # 98 and 99 are often used together, for "do not know" and "no answer".
+        codes = [other for other in _MISSING_CODES if 0.75 <= other / code <= 1]
+        some = sampled(column)
+        if _stands_apart(code, some[~np.isin(some, codes)], count=len(column.values)):
+            is_code = np.isin(column.known(), codes)
+            if _stands_apart(code, column.known()[~is_code], int(np.count_nonzero(is_code))):
+                yield messages.MISSING_CODE(name=column.name, code=f"{code:g}")
 
 
-def _doubtful_labels(column: Column) -> Iterator[Message]:
-    if not 1 < len(column.levels) <= _MOST_LABELS:
+def _stands_apart(code: float, rest: Floats, count: int) -> bool:
+    """Tells whether a code that fills `count` cells is too far from the rest to be one of them."""
+    if len(rest) < 3:
+        return False
+    low, high = rest.min(), rest.max()
+    if abs(code) > 500 or code <= -99:
+        return bool(max(-low, high) < abs(code) / 5 or code < 0 <= low)
+    # A short code could well be a value, so the rest must be a scale that has no room for it.
+    is_scale = _is_whole(rest) and low >= 0 and high <= 10 and len(np.unique(rest)) > 0.6 * (high - low + 1)
+    if abs(code) > 10:
+        return bool(is_scale or (count > 1 and low >= 0 and (code < 0 or high < code / 4)))
+    if code > 0:
+        return bool(code == 9 and is_scale and count > 2 and low <= 1 and 1 < high <= 5)
+    return bool(count > 2 and low >= (1 if code == -1 else 0) and low < high and _is_whole(rest))
+
+
+def _serials_among_decimals(column: Column) -> Iterator[Message]:
+    """Points out the likes of 45424 among small decimals: a spreadsheet's number for the date 12.5."""
+    low, high = column.bounds
+    if column.kind == "number" and abs(low) < 100 and _SERIAL_DATES[0] <= high <= _SERIAL_DATES[1]:
+        values = sampled(column)
+        small, large = values[values < 1000], values[values >= 1000]
+        if len(small) > 2 and not _is_whole(small) and _is_whole(large) and large.min() > high - 366:
+            yield messages.SERIALS_AMONG_DECIMALS(name=column.name, text=exact(high))
+
+
+def _typos(column: Column) -> Iterator[Message]:
+    if not 1 < len(column.levels) <= _MAX_LABELS:
         return
     counts = dict(zip(column.levels, level_counts(column).tolist(), strict=True))
     # A slip is made once or twice. A label that is used more often is meant.
     for label, count in counts.items():
         is_rare_word = count <= 2 and not re.search(r"[A-Z]{2}[a-z]", label)  # RRNe is a code
         commoner = (other for other in counts if is_rare_word and counts[other] >= 3 * count)
-        if twin := next((other for other in commoner if _is_slip(label_key(label), label_key(other))), None):
+        if twin := next((other for other in commoner if _is_typo(label_key(label), label_key(other))), None):
             yield messages.SLIP(name=column.name, label=shortened(label), twin=shortened(twin))
 
 
-def _is_slip(one: str, other: str) -> bool:
-    """Whether they differ by punctuation, or by one letter that is added, changed or swapped."""
+def _is_typo(one: str, other: str) -> bool:
+    """Tells whether they differ by punctuation, or by one letter that is added, changed or swapped."""
     if re.sub(r"[\s._!,'-]", "", one) == re.sub(r"[\s._!,'-]", "", other):
         return max(len(one), len(other)) > 2
     if (max(len(one), len(other)) < 4 and other != "yes") or re.search(r"\d", one + other):

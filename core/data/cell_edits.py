@@ -1,4 +1,4 @@
-"""A column with some of its cells changed."""
+"""Changes some of a column's cells, or its kind."""
 
 import math
 from bisect import bisect_left
@@ -7,35 +7,36 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.data.kinds import cell_texts
+from core import formatting
+from core.data.display import in_parts
 from core.data.read.columns import column_of
 from core.data.rows import recoded, with_used_levels
 from core.data.typed import readings, region_mark
 from core.data.values.cells import is_missing
-from core.data.values.collectors import NumberCollector
 from core.data.values.dates import scan_date
 from core.data.values.labels import clean_label, is_blank_label
-from core.data.values.numbers import COMMA
-from core.data.values.spelling import Spelling
+from core.data.values.number_columns import NumberCollector
+from core.data.values.number_formats import NumberFormat
+from core.data.values.numbers import COMMA, POINT
 from core.language import in_use
 from core.progress import paced
-from core.table import Column, Notation, ReadOptions, match_labels, word_key
+from core.table import Column, Indices, Kind, Notation, ReadOptions, match_labels, word_key
 
 # A column with more cells than this has shown what kind it is.
-_MOST_RETYPED = 1000
+_MAX_RETYPED = 1000
 # Among more labels than this, a new one is not compared with each for its case.
-_MOST_COMPARED = 10_000
+_MAX_COMPARED = 10_000
 
 
 def typed_into(column: Column, texts: Mapping[int, str], options: ReadOptions) -> Column:
-    """`options` say how the table's file was read, and which kinds the user chose."""
+    """Types text into cells. `options` say how the file was read, and which kinds the user chose."""
     notation = column.notation
     day_first = options.day_first if notation.day_first is None else notation.day_first
     notation = replace(notation, decimal=notation.decimal or options.decimal or "", day_first=day_first)
     if column.filled <= len(texts) and np.isnan(np.delete(column.values, list(texts))).all():
         notation = Notation(decimal=notation.decimal, day_first=day_first)  # it starts again
     edited = _in_its_kind(column.described(notation=notation), texts)
-    if column.name in options.kinds or edited.filled + len(edited.strays) > _MOST_RETYPED:
+    if column.name in options.kinds or edited.filled + len(edited.strays) > _MAX_RETYPED:
         return edited
     # A short column follows its cells, so that a first slip does not fix its kind for good.
     typed = {row: text.strip() for row, text in texts.items() if text.strip() != edited.text(row)}
@@ -45,8 +46,8 @@ def typed_into(column: Column, texts: Mapping[int, str], options: ReadOptions) -
         return fresh
     if column.kind != "number":
         return edited
-    # A cell that seemed a stray may show the column's unit.
-    is_better = len(fresh.strays) < len(edited.strays)
+    # A cell that seemed a stray may show the column's unit, and a new time that the night passes midnight.
+    is_better = len(fresh.strays) < len(edited.strays) or fresh.notation.midnight > notation.midnight
     return (
         fresh if is_better else replace(edited, notation=replace(notation, currency=fresh.notation.currency))
     )
@@ -92,7 +93,7 @@ def _in_its_kind(column: Column, texts: Mapping[int, str]) -> Column:
     if len(texts) > 1 and column.kind == "date":
         order = _proven_order(texts.values())
     elif len(texts) > 1:
-        together = NumberCollector(Spelling())
+        together = NumberCollector(NumberFormat())
         together.add(list(texts.values()))
         mark = together.proven_mark
     # A file with decimal commas is its user's own. One with points may come from anywhere.
@@ -103,7 +104,7 @@ def _in_its_kind(column: Column, texts: Mapping[int, str]) -> Column:
 
 
 def _proven_order(texts: Iterable[str]) -> bool | None:
-    """Whether the day is first, if one of the dates such as 19/03/2023 shows it."""
+    """Tells whether the day is first, if one of the dates such as 19/03/2023 shows it."""
     for text in paced(texts):
         by_day, by_month = scan_date(text) or (0.0, 0.0)
         if math.isnan(by_day) or math.isnan(by_month):
@@ -113,7 +114,7 @@ def _proven_order(texts: Iterable[str]) -> bool | None:
 
 def _with_labels(column: Column, texts: Mapping[int, str]) -> Column:
     typed = list(dict.fromkeys(texts.values()))
-    known = column.levels if len(column.levels) <= _MOST_COMPARED else ()
+    known = column.levels if len(column.levels) <= _MAX_COMPARED else ()
     labels: dict[str, str] = {}
     new: dict[str, str] = {}
     for text, place in zip(typed, match_labels(typed, known), strict=True):
@@ -127,7 +128,7 @@ def _with_labels(column: Column, texts: Mapping[int, str]) -> Column:
 
 
 def with_levels(column: Column, labels: Iterable[str]) -> Column:
-    """With room for these labels too."""
+    """Adds these labels to the column's levels."""
     levels = column.levels
     places = {label: bisect_left(levels, label) for label in sorted(labels)}
     if not (new := {label: at for label, at in places.items() if levels[at : at + 1] != (label,)}):
@@ -140,3 +141,59 @@ def with_levels(column: Column, labels: Iterable[str]) -> Column:
     return recoded(
         column, old + np.searchsorted(list(new.values()), old, "right"), (*merged, *levels[start:])
     )
+
+
+def as_kind(column: Column, kind: Kind, options: ReadOptions) -> Column:
+    """Changes a column's kind. What the new kind cannot hold stays as text, so it can be changed back.
+
+    `options` say how the table's file wrote numbers and dates.
+    """
+    if kind == column.kind:
+        return column
+    mark = column.notation.decimal or options.decimal or POINT
+    texts, positions = cell_texts(column, mark)
+    # A year alone is no date in a file, but it is when a date is asked for.
+    readable = [
+        f"{text}-01-01" if kind == "date" and len(text) == 4 and text.isdigit() else text for text in texts
+    ]
+    day_first = options.day_first if column.notation.day_first is None else column.notation.day_first
+    how = ReadOptions(decimal=mark, day_first=day_first, kinds={column.name: kind})
+    each = column_of(column.name, readable, how, column.notation)
+    values = each.values[positions]
+    if column.kind == "date" and kind == "number":  # days since 1970
+        values = np.where(np.isnan(values), column.values, values)
+    strays = _by_row(texts, positions, np.isin(positions, list(each.strays)) & np.isnan(values))
+    # Its unit waits for it to hold numbers again.
+    order = day_first if each.notation.day_first is None else each.notation.day_first
+    notation = each.notation if kind == "number" else replace(column.notation, decimal=mark, day_first=order)
+    changed = Column(column.name, kind, values, each.levels, strays=strays, notation=notation)
+    now, places = cell_texts(changed, mark)
+    differs = np.array(texts, object)[positions] != np.array(now, object)[places]
+    return replace(changed, written=_by_row(texts, positions, differs), findings=each.findings)
+
+
+def cell_texts(column: Column, mark: str) -> tuple[list[str], Indices]:
+    """Returns the different texts of the cells, as written if that is known, and each row's among them."""
+    values, positions = np.unique(column.values, return_inverse=True)
+    places: dict[str, int] = {}
+    each = [places.setdefault(_text(column, value, mark), len(places)) for value in paced(values.tolist())]
+    positions = np.array(each, np.intp)[positions]
+    for own in (column.strays, column.written):
+        positions[list(own)] = [places.setdefault(text, len(places)) for text in paced(own.values())]
+    return list(places), positions
+
+
+def _text(column: Column, value: float, mark: str) -> str:
+    if math.isnan(value):
+        return ""
+    if column.kind == "category":
+        return column.levels[int(value)]
+    if column.kind == "date":
+        return formatting.date(value)
+    is_plain = column.notation.form in ("plain", "year")
+    return (formatting.exact(value) if is_plain else in_parts(column.notation, value, 6)).replace(POINT, mark)
+
+
+def _by_row(texts: list[str], positions: Indices, chosen: np.ndarray) -> dict[int, str]:
+    rows = np.flatnonzero(chosen)
+    return {row: texts[at] for row, at in paced(zip(rows.tolist(), positions[rows].tolist(), strict=True))}

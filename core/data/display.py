@@ -1,4 +1,4 @@
-"""A column's values as people read them: with its currency or unit, and in the marks of their region."""
+"""Shows a column's values with its currency or unit, and in the marks of the user's region."""
 
 import math
 import re
@@ -15,7 +15,7 @@ _JOINED_UNIT = re.compile(r"[%‰″\"'/]|°$")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d?\d?\.\d{3}")
 _IN_BRACKETS = re.compile(r"[(\[]([^(\[]{1,5})[)\]]$")
 _COMMON_UNIT = re.compile(r"%|°[CF]|[kcm]?[mgl][²³]?|km/h|m/s|s|min|h|lb|ft|kWh?")
-_LONGEST_TIME = 1e7
+_MAX_TIME = 1e7
 
 
 def shown(column: Column, value: float | None, digits: int = 4) -> str:
@@ -31,20 +31,20 @@ def shown(column: Column, value: float | None, digits: int = 4) -> str:
 
 
 def shown_amount(column: Column, value: float | None, digits: int = 4) -> str:
-    """A difference or an error, in the column's units."""
+    """Shows a difference or an error in the column's units."""
     if value is None or not math.isfinite(value):
         return formatting.NO_VALUE
     notation = _notation(column)
-    if notation.form not in ("plain", "year") and abs(value) < _LONGEST_TIME:
+    if notation.form not in ("plain", "year") and abs(value) < _MAX_TIME:
         return formatting.regional(in_parts(notation, value, 0 if abs(value) >= 1 else 1)) + notation.unit
     number = formatting.number(abs(value), digits)
     if notation.currency and len(number.partition(in_use.region.decimal)[2]) == 1 and "e" not in number:
         number = formatting.regional(f"{abs(value):,.2f}")  # not $2.5
-    return ("-" if value < 0 else "") + _dressed(number, notation)
+    return ("-" if value < 0 else "") + _with_affixes(number, notation)
 
 
 def with_headings_unit(column: Column) -> Column:
-    """For an answer that stands alone, where only the heading has the unit, as in "Rent (€)"."""
+    """Gives the column the unit in its name, as in "Rent (€)", for an answer that stands alone."""
     notation, found = column.notation, _IN_BRACKETS.search(column.name)
     if not found or notation.currency or notation.unit or notation.form != "plain":
         return column
@@ -55,23 +55,23 @@ def with_headings_unit(column: Column) -> Column:
 
 
 def unit_name(column: Column) -> str:
-    """For an axis, whose ticks are plain numbers."""
+    """Names the unit for an axis, whose ticks are plain numbers."""
     notation = _notation(column)
     if notation.form == "feet":
         return trc("unit", "inches")
     if notation.form == "h:mm:ss":
         return trc("unit", "minutes")
-    return notation.currency + _unit(notation).strip(" " * (not notation.currency))
+    return (notation.currency + _unit(notation)).strip()
 
 
 def cell_text(column: Column, row: int) -> str:
-    """With every digit and no unit, for the grid and its editor."""
+    """Shows a cell with every digit and no unit, for the grid and its editor."""
     value = float(column.values[row])
     if math.isnan(value) or column.kind == "category":
         return column.text(row)
     if column.kind == "date":
         return formatting.shown_date(value)
-    if column.notation.form not in ("plain", "year") and abs(value) < _LONGEST_TIME:
+    if column.notation.form not in ("plain", "year") and abs(value) < _MAX_TIME:
         return formatting.regional(in_parts(column.notation, value, places=3))
     if column.formula:  # 0.1 + 0.2 is shown as 0.3
         value = float(f"{value:.15g}")
@@ -80,7 +80,7 @@ def cell_text(column: Column, row: int) -> str:
 
 
 def unambiguous(value: float) -> str:
-    """Every digit, in the region's marks. 1.234 gets a zero, so that it cannot pass for a thousand."""
+    """Shows every digit in the region's marks. 1.234 gets a zero, so that it cannot pass for a thousand."""
     text = formatting.exact(value)
     return formatting.regional(text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text)
 
@@ -90,23 +90,23 @@ def _notation(column: Column) -> Notation:
 
 
 def _unit(notation: Notation) -> str:
-    return " " * bool(notation.unit and not _JOINED_UNIT.match(notation.unit)) + notation.unit
+    return f" {notation.unit}" if notation.unit and not _JOINED_UNIT.match(notation.unit) else notation.unit
 
 
-def _dressed(number: str, notation: Notation) -> str:
+def _with_affixes(number: str, notation: Notation) -> str:
     currency = notation.currency
     is_english_euro = currency == "€" and COMMA not in (notation.decimal, in_use.region.decimal)
     if not currency or is_english_euro or _WRITTEN_FIRST.fullmatch(currency):
-        return currency + " " * currency[-1:].isalpha() + number + _unit(notation)
+        return currency + (" " if currency[-1:].isalpha() else "") + number + _unit(notation)
     return f"{number} {currency}{_unit(notation)}"
 
 
 def in_parts(notation: Notation, value: float, places: int) -> str:
-    """As 5′7″ or 7:42, the same in every region."""
+    """Writes a value as 5′7″ or 7:42, the same in every region."""
     sign, size = ("-" if value < 0 else ""), abs(value)
     if notation.form == "feet":
         feet, inches = divmod(round(size, max(places, 1)), 12)
-        return sign + f"{feet:.0f}′" * bool(feet) + f"{round(inches, max(places, 1)):.10g}″"
+        return sign + (f"{feet:.0f}′" if feet else "") + f"{round(inches, max(places, 1)):.10g}″"
     minutes, seconds = divmod(round(60 * size, places), 60)
     last = f"{seconds:0{3 + places if places else 2}.{places}f}"
     last = last.rstrip("0").rstrip(".") if places else last

@@ -1,4 +1,4 @@
-"""Edits. Each returns a new Table that shares the columns it did not touch."""
+"""Edits a table. Each edit returns a new Table that shares the columns it did not touch."""
 
 import math
 from collections import defaultdict
@@ -9,8 +9,7 @@ import numpy as np
 
 from core.data import formulas, limits
 from core.data.assess import assessed
-from core.data.cell_edits import typed_into, with_levels, with_values
-from core.data.kinds import as_kind
+from core.data.cell_edits import as_kind, typed_into, with_levels, with_values
 from core.data.read.names import clean_name
 from core.data.read.text.dialect import OpenQuote, split_rows
 from core.data.rows import moved_up, recoded, without_rows
@@ -90,7 +89,7 @@ def exclude_rows(table: Table, rows: Iterable[int], excluded: bool) -> Table:
 
 
 def with_test_rows(table: Table, other: Table) -> Table:
-    """With the rows of `other` below its own, in place of any test rows that it had."""
+    """Adds the rows of `other` below the table's own, in place of any test rows that it had."""
     table = without_test_rows(table)
     if not any(map(other.find, table.names)):
         raise UserError(
@@ -124,7 +123,7 @@ def add_formula(table: Table, name: str, formula: str) -> Table:
 
 
 def set_formula(table: Table, index: int, formula: str) -> Table:
-    """Without a formula, the column keeps its values and no longer follows the others."""
+    """Changes a column's formula. With a blank one, it keeps its values and stops following the others."""
     old = table.columns[index]
     new = formulas.evaluate(formula, table, old.name) if formula.strip() else replace(old, formula="")
     return _with_one_changed(table, index, new)
@@ -177,7 +176,7 @@ def delete_column(table: Table, index: int) -> Table:
 
 
 def split_cells(text: str) -> list[list[str]]:
-    """A pasted block as rows of cells. Spreadsheets put tabs between cells; a comma stays in its cell."""
+    """Splits a pasted block into rows of cells at its tabs. A comma stays in its cell."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
         rows = [row.cells or [""] for row in split_rows(text, "\t")]
@@ -191,7 +190,7 @@ def _empty_column(name: str, rows: int) -> Column:
 
 
 def _with_columns(table: Table, columns: Sequence[Column], changed: Collection[int] | None = None) -> Table:
-    """`changed` are the places of the columns that differ. None means all."""
+    """Updates formulas and roles. `changed` are the places of the columns that differ; None means all."""
     changed = range(len(columns)) if changed is None else changed
     table = formulas.followed(replace(table, columns=tuple(columns)), [columns[i].name for i in changed])
     followers = {index for index, column in enumerate(table.columns) if column is not columns[index]}

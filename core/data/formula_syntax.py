@@ -1,4 +1,4 @@
-"""The text of a formula as a tree. Python parses its grammar, and never sees its names or runs it."""
+"""Parses a formula into a tree. Python parses its grammar, and never sees its names or runs it."""
 
 import ast
 import re
@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from core.errors import UserError
 from core.words import tr
 
-MOST_CHARACTERS = 1000
-MOST_DEPTH = 100
+MAX_CHARACTERS = 1000
+MAX_DEPTH = 100
 
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))"
@@ -43,8 +43,8 @@ class Token(NamedTuple):
 
 
 def tokens(formula: str) -> Iterator[Token]:
-    if len(formula) > MOST_CHARACTERS:
-        raise _too_long(MOST_CHARACTERS)
+    if len(formula) > MAX_CHARACTERS:
+        raise _too_long(MAX_CHARACTERS)
     for found in _TOKEN.finditer(formula):
         group = found.lastgroup or ""
         text, (start, end) = found[group], found.span()
@@ -61,7 +61,7 @@ def tokens(formula: str) -> Iterator[Token]:
 
 
 def written_name(name: str) -> str:
-    """A column's name as a formula has to write it."""
+    """Returns a column's name as a formula has to write it."""
     found = _TOKEN.fullmatch(name)
     is_plain = found and found.lastgroup == "word" and name.lower() not in _KEYWORDS
     return name if is_plain else f"`{name.replace('`', '``')}`"
@@ -85,13 +85,13 @@ class Syntax:
         except (RecursionError, MemoryError):
             raise _too_long(0) from None
         level: list[ast.AST] = [self.tree]
-        for _ in range(MOST_DEPTH):
+        for _ in range(MAX_DEPTH):
             level = [child for node in level for child in ast.iter_child_nodes(node)]
         if level:
             raise _too_long(0)
 
     def token(self, node: ast.expr) -> Token:
-        """The first of this part of the tree."""
+        """Returns the first token of this part of the tree."""
         return self._token_at(node.col_offset)
 
     def _token_at(self, offset: int) -> Token:
@@ -106,7 +106,7 @@ class Syntax:
                 opened.pop()
             elif token.text == ")":
                 raise FormulaError(token.start, tr("A closing bracket has no opening one."))
-            if len(opened) > MOST_DEPTH:
+            if len(opened) > MAX_DEPTH:
                 raise _too_long(token.start)
         if opened:
             raise FormulaError(opened[-1], tr("A bracket is never closed."), tr("Add the closing one."))

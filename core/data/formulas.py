@@ -1,4 +1,4 @@
-"""Columns that are worked out from others, and rules that choose rows.
+"""Works out formula columns from the others, and the rows that a rule chooses.
 
 True is 1 and false is 0. A result is blank where a value that it needs is blank, or where it is impossible.
 """
@@ -176,7 +176,7 @@ def _quoted_value(column: Column, token: Token) -> float:
 
 
 def evaluate(formula: str, table: Table, name: str = "") -> Column:
-    """The column that a newly typed formula gives. `name` is the column that it is meant for."""
+    """Returns the column that a newly typed formula gives. `name` is the column that it is meant for."""
     values = _Evaluation(formula, table, is_new=True).values()
     for token in tokens(formula):
         if token.sort == "name" and name in _needed(table, [token.text]):
@@ -194,13 +194,13 @@ def rows_where(rule: str, table: Table) -> NDArray[np.bool_]:
 
 
 def named_in(formula: str, table: Table) -> list[str]:
-    """The columns that the formula itself names, as the table spells them."""
+    """Lists the columns that the formula itself names, as the table spells them."""
     found = (table.find(token.text) for token in tokens(formula) if token.sort == "name")
     return list(dict.fromkeys(column.name for column in found if column))
 
 
 def _needed(table: Table, names: Iterable[str]) -> list[str]:
-    """These columns and all that they are worked out from, each after those that it needs."""
+    """Lists these columns and all that they are worked out from, each after those that it needs."""
     done: dict[str, None] = {}
     opened, waiting = set(), [table.column(name) for name in names]
     while waiting:
@@ -214,18 +214,18 @@ def _needed(table: Table, names: Iterable[str]) -> list[str]:
 
 
 def sources(table: Table, names: Iterable[str]) -> tuple[str, ...]:
-    """The plain columns that these come from, in the table's order. A plain column comes from itself."""
+    """Lists the plain columns that these come from, in the table's order. A plain one comes from itself."""
     needed = set(_needed(table, names))
     return tuple(column.name for column in table.columns if column.name in needed and not column.formula)
 
 
 def sources_of(table: Table, name: str) -> tuple[str, ...]:
-    """The plain columns behind this one. Most columns are their own, which needs no search."""
+    """Lists the plain columns behind this one. Most columns are their own, which needs no search."""
     return sources(table, [name]) if table.column(name).formula else (name,)
 
 
 def renamed(formula: str, table: Table, old: str, new: str) -> str:
-    """The formula once the table's column `old` is called `new`."""
+    """Returns the formula once the table's column `old` is called `new`."""
     for token in reversed(list(tokens(formula))):
         if token.sort == "name" and table.find(token.text) is table.column(old):
             formula = formula[: token.start] + written_name(new) + formula[token.end :]
@@ -240,7 +240,7 @@ def _put(table: Table, column: Column) -> Table:
 
 
 def with_formulas(new: Table, like: Table, names: Iterable[str] | None = None) -> Table:
-    """New rows with the formula columns of `like`: all of them, or those that `names` need."""
+    """Gives new rows the formula columns of `like`: all of them, or those that `names` need."""
     for name in _needed(like, like.names if names is None else names):
         if formula := like.column(name).formula:
             values = _Evaluation(formula, new, is_new=False).values()
@@ -249,7 +249,7 @@ def with_formulas(new: Table, like: Table, names: Iterable[str] | None = None) -
 
 
 def followed(table: Table, changed: Collection[str]) -> Table:
-    """The table with each formula column worked out again if it follows one of these columns."""
+    """Works out each formula column again if it follows one of these columns."""
     stale = set(changed)
     for column in map(table.column, _needed(table, (c.name for c in table.columns if c.formula))):
         if column.formula and not stale.isdisjoint([column.name, *named_in(column.formula, table)]):

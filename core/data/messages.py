@@ -1,4 +1,4 @@
-"""What the reader has to say about a table's columns. These are saved in projects, by their ids."""
+"""Holds the messages about a table's columns. They are saved in projects, by their ids."""
 
 from core.data import file_messages
 from core.table import Kind, Role
@@ -21,6 +21,11 @@ MOSTLY_EMPTY = CountedWording(
     "role.mostly_empty",
     "“{name}” is mostly empty: {count} row of {rows} has a value.",
     "“{name}” is mostly empty: {count} rows of {rows} have a value.",
+)
+EMPTY_FOR_TARGET = CountedWording(
+    "role.empty_for_target",
+    "“{name}” is mostly empty: {count} row of the {rows} with “{target}” has a value.",
+    "“{name}” is mostly empty: {count} rows of the {rows} with “{target}” have a value.",
 )
 
 # Parts of a list.
@@ -108,6 +113,56 @@ CENTURY = Wording(
     "The years in “{name}” have two digits. They were read as {first} to {last}. "
     "If that is wrong, write them with four.",
 )
+QUARTERS = Wording(
+    "column.quarters", "The quarters in “{name}” were read as their first days, so “{text}” is {date}."
+)
+PAST_MIDNIGHT = Wording(
+    "column.past_midnight",
+    "The times in “{name}” lie on both sides of midnight. "
+    "Those after it count as later, so {text} is {value}.",
+)
+FRACTIONS = Wording(
+    "column.fractions",
+    "In “{name}”, numbers without a % sign were read as fractions of 100%, so “{text}” is {value}%.",
+)
+DECIMALS_RESTORED = Wording(
+    "column.decimals_restored",
+    "A spreadsheet seems to have turned some numbers in “{name}” into dates. "
+    "They were turned back, so “{text}” is {value}.",
+)
+DECIMALS_LOST = Wording(
+    "column.decimals_lost",
+    "A spreadsheet seems to have turned some numbers in “{name}” into dates, such as “{text}”. "
+    "Type those numbers again.",
+)
+SERIALS_AMONG_DECIMALS = Wording(
+    "column.serials_among_decimals",
+    "In “{name}”, {text} may be a number that a spreadsheet turned into a date. Type it again if it is.",
+)
+SWAPPED_BACK = Wording(
+    "column.swapped_back",
+    "A spreadsheet seems to have swapped the day and the month of some dates in “{name}”. "
+    "They were swapped back, so “{text}” is {date}.",
+)
+MAYBE_SWAPPED = Wording(
+    "column.maybe_swapped",
+    "A spreadsheet may have swapped the day and the month of the dates in “{name}”. "
+    "Check whether “{text}” should be {date}.",
+)
+ROW_NUMBERS = Wording(
+    "column.row_numbers",
+    "“{name}” goes up by one in each row. If it only numbers the rows, leave it out of the features.",
+)
+CODED_GROUPS = Wording(
+    "column.coded_groups",
+    "The numbers in “{name}” may stand for groups, but count as amounts. "
+    "If they are groups, change the column’s kind to labels.",
+)
+FREQUENCIES = Wording(
+    "column.frequencies",
+    "“{name}” may count how many cases each row stands for. The model counts each row only once. "
+    "To fit the cases, give each case a row of its own.",
+)
 BROKEN_FORMULA = Wording(
     "column.broken_formula", "The formula of “{name}” no longer fits its columns, so it gives no values."
 )
@@ -117,12 +172,14 @@ EFFECT = tuple(
     wording.id
     for wording in (
         *file_messages.MISREAD_TABLE,
-        *(BROKEN_FORMULA, GUESSED_POINT, GUESSED_COMMA, MISSING_CODE),
+        *(BROKEN_FORMULA, FREQUENCIES, GUESSED_POINT, GUESSED_COMMA, MISSING_CODE, DECIMALS_LOST),
+        *(SERIALS_AMONG_DECIMALS, CODED_GROUPS, ROW_NUMBERS),
+        *(MAYBE_SWAPPED, SWAPPED_BACK, DECIMALS_RESTORED, FRACTIONS),
         *(GUESSED_DAY_FIRST, GUESSED_MONTH_FIRST, YEAR_LAST),
         *file_messages.LOST_CELLS,
         *(STRAY_NUMBERS, STRAY_DATES),
         *(BARE_NUMBERS, MULTIPLES, CONVERTED, ONE_UNIT, CENTURY, SERIAL_DATES),
-        *(MERGED, KEPT_APART, SLIP, NA_LABEL, NA_MISSING, TIMES, INCHES, FLAGS),
+        *(MERGED, KEPT_APART, SLIP, NA_LABEL, NA_MISSING, PAST_MIDNIGHT, TIMES, QUARTERS, INCHES, FLAGS),
         *file_messages.HARMLESS,
         UNIT,
     )

@@ -1,4 +1,4 @@
-"""The tables that come with the app."""
+"""Loads the tables that come with the app."""
 
 import tomllib
 from collections.abc import Iterator, Mapping

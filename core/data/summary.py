@@ -1,4 +1,4 @@
-"""A column at a glance, and the order that sorts it."""
+"""Summarises a column, and gives the order that sorts it."""
 
 from dataclasses import dataclass
 
@@ -51,7 +51,7 @@ def summarise(column: Column, target: Column | None) -> Summary:
 
 
 def _shrunk(values: Floats) -> tuple[Floats, float]:
-    """Divided by a power of two, which is exact, so that squares neither overflow nor vanish."""
+    """Divides by a power of two, which is exact, so that squares neither overflow nor vanish."""
     scale = float(np.ldexp(0.5, np.frexp(max(-values.min(), values.max()))[1]))
     return values / scale, scale
 
@@ -70,5 +70,5 @@ def _correlation(column: Column, target: Column) -> float | None:
 
 
 def sort_order(column: Column, descending: bool) -> Indices:
-    """Rows in order of value. Ties keep their order, and missing values come last."""
+    """Returns the rows in order of value. Ties keep their order, and missing values come last."""
     return np.argsort(-column.values if descending else column.values, kind="stable")

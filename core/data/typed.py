@@ -1,39 +1,42 @@
-"""Text that is typed or pasted, read as its column was and as the user's region writes."""
+"""Reads text that is typed or pasted as its column was read, and as the user's region writes."""
 
 import math
 from datetime import timedelta
 
+import numpy as np
+
 from core import formatting
 from core.data.display import shown, unambiguous
 from core.data.values.dates import LATEST_YEAR, scan_date
-from core.data.values.numbers import BARE, COMMA, OTHER_MARK, POINT, Dress, parse_typed, scan_number
-from core.data.values.spelling import Spelling
+from core.data.values.number_formats import NumberFormat
+from core.data.values.numbers import BARE, COMMA, OTHER_MARK, POINT, Affixes, parse_typed, scan_number
+from core.data.values.times_of_day import nearest_time
 from core.language import in_use
 from core.table import Column, match_labels
 from core.words import tr
 
 # Among times, 58.3 may be seconds and 3:45 may be hours and minutes.
-_OTHER_SIZES = {("m:ss", BARE): 1 / 60, ("h:mm:ss", Dress(form="m:ss")): 60}
+_OTHER_SIZES = {("m:ss", BARE): 1 / 60, ("h:mm:ss", Affixes(form="m:ss")): 60}
 
 
 def region_mark(text: str) -> str:
-    """The decimal mark to expect. Where spaces part the thousands, 1.200 cannot be twelve hundred."""
+    """Returns the decimal mark to expect. Where spaces part the thousands, 1.200 cannot be twelve hundred."""
     region = in_use.region
     return COMMA if region.decimal == COMMA and (region.group == POINT or COMMA in text) else POINT
 
 
 def typed_number(text: str) -> float | None:
-    """For a field that belongs to no column, such as the learning rate."""
+    """Reads a number in a field that belongs to no column, such as the learning rate."""
     return parse_typed(text, region_mark(text))
 
 
 def read_typed(column: Column, text: str) -> float | None:
-    """The value as Column.values holds it, or None if the text is none of this column's."""
+    """Returns the value as Column.values holds it, or None if the text is none of this column's."""
     return next(iter(readings(column, text)), None)
 
 
 def how_read(column: Column | None, text: str) -> str:
-    """A sentence if the text could mean two things, else nothing."""
+    """Says how the text was read if it could mean two things, and otherwise returns a blank."""
     if column is None:
         meanings = [
             each for mark in _marks(region_mark(text)) if (each := parse_typed(text, mark)) is not None
@@ -53,7 +56,7 @@ def how_read(column: Column | None, text: str) -> str:
 def readings(
     column: Column, text: str, mark: str | None = None, day_first: bool | None = None
 ) -> list[float]:
-    """What the text can mean, the likeliest first. `mark` and `day_first` settle it, if they are known."""
+    """Lists what the text can mean, the likeliest first. A known `mark` or `day_first` settles it."""
     if column.kind == "category":
         return [float(place) for place in match_labels([text], column.levels) if place is not None]
     return _dates(column, text, day_first) if column.kind == "date" else _numbers(column, text, mark)
@@ -64,22 +67,27 @@ def _marks(first: str) -> tuple[str, str]:
 
 
 def _numbers(column: Column, text: str, mark: str | None) -> list[float]:
-    if not (written := scan_number(text)):
+    if not (parsed := scan_number(text)):
         return []
     habits = {column.notation.decimal or region_mark(text), region_mark(text)}
     first = mark or (COMMA if COMMA in habits else POINT)
-    values = [Spelling.of(column.notation, each, column.bounds[1]).value(written) for each in _marks(first)]
+    values = [
+        NumberFormat.of(column.notation, each, column.bounds[1]).value(parsed) for each in _marks(first)
+    ]
     finite = [value for value in values if value is not None and math.isfinite(value)]
-    if finite and (other := _OTHER_SIZES.get((column.notation.form, written.dress))):
+    if finite and column.notation.midnight and column.filled:
+        is_hours = column.notation.form == "h:mm:ss" and parsed.affixes.form != "h:mm:ss"
+        time = np.array(60 * finite[0] if is_hours else finite[0])
+        return [float(nearest_time(time, column.notation.midnight, column.bounds))]
+    if finite and (other := _OTHER_SIZES.get((column.notation.form, parsed.affixes))):
         return _fitting_first(column, [finite[0], finite[0] * other])
     return _fitting_first(column, finite) if len(habits) > 1 and not mark else finite
 
 
 def _dates(column: Column, text: str, day_first: bool | None) -> list[float]:
     low, high = column.bounds
-    latest = (
-        2020 + round((low + high) / 2 / 365.25) if low <= high else LATEST_YEAR
-    )  # 50 years past its middle
+    # A year of two digits lies within 50 years of the column's middle.
+    latest = 2020 + round((low + high) / 2 / 365.25) if low <= high else LATEST_YEAR
     days = [value for value in scan_date(text, latest) or () if not math.isnan(value)]
     habits = [
         order
@@ -93,7 +101,7 @@ def _dates(column: Column, text: str, day_first: bool | None) -> list[float]:
 
 
 def _fitting_first(column: Column, values: list[float]) -> list[float]:
-    """Where habit does not settle it, the reading that is nearer to the column's values wins."""
+    """Sorts the readings so that the one nearest to the column's values comes first."""
     low, high = column.bounds
 
     def distance(value: float) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from core.data.formula_syntax import MOST_CHARACTERS, written_name
+from core.data.formula_syntax import MAX_CHARACTERS, written_name
 from core.data.formulas import FUNCTIONS
 from gui.widgets.controls import described
 
@@ -29,7 +29,7 @@ class FormulaField(QLineEdit):
     def offer_names(self, names: Sequence[str]) -> None:
         if names != self._offered:
             self._offered = names
-            own = [written_name(name) for name in names if len(name) < MOST_CHARACTERS]
+            own = [written_name(name) for name in names if len(name) < MAX_CHARACTERS]
             self._names.setStringList([*own, *(f"{function}(" for function in FUNCTIONS)])
 
     def _begun(self) -> str:

@@ -1,4 +1,4 @@
-"""Gives each column its kind and its spelling, decided from its name and the whole file.
+"""Gives each column its kind and its format, decided from its name and the whole file.
 
 The first rows suggest how to read each column. The file is read that way while evidence is gathered, and
 the rare column for which the suggestion proves wrong is read again.
@@ -12,25 +12,28 @@ import numpy as np
 from core import formatting
 from core.data import messages
 from core.data.name_hints import code_hint, hint
-from core.data.values.cells import Cells, is_missing
-from core.data.values.collectors import NumberCollector, TextCollector
+from core.data.values.cells import Cells, is_missing, shortened
 from core.data.values.date_columns import DateTexts, date_columns
 from core.data.values.dates import is_year_span, scan_date
-from core.data.values.labels import category_column, mostly
-from core.data.values.marks import Marks
+from core.data.values.labels import TextCollector, category_column, mostly
+from core.data.values.number_columns import DecimalMarks, NumberCollector
+from core.data.values.number_formats import NumberFormat, accepted, findings
 from core.data.values.numbers import COMMA, DASH, POINT
-from core.data.values.spelling import Spelling, accepted, findings
+from core.data.values.times_of_day import past_midnight
 from core.data.values.units import LETTER_POWERS
 from core.progress import checkpoint
 from core.table import Column, Indices, Kind, Notation, ReadOptions
+from core.words import Wording
 
 # One pass over the file: given the marks of the columns that may come as numbers, each block's columns.
 Pass = Callable[[Mapping[int, str]], Iterable[Sequence[Cells]]]
 
-_JUDGED_ROWS = 2000
+_SAMPLE_SIZE = 2000
 
 
 class ColumnReader:
+    """Reads all the columns of a table together, since one may show how another is written."""
+
     def __init__(
         self,
         names: Sequence[str],
@@ -44,8 +47,8 @@ class ColumnReader:
         self.notations = {index: column.notation for index, column in self._like.items()}
         self._numbers: dict[int, NumberCollector] = {}
         self._texts: dict[int, TextCollector] = {}
-        # The columns that have been read in the spelling that the whole file suggests.
-        self._respelled: set[int] = set()
+        # The columns that have been read in the format that the whole file suggests.
+        self._reformatted: set[int] = set()
         # After reading: the order of the whole file's dates, or None if it shows none or its columns differ.
         self.day_first = options.day_first
 
@@ -53,39 +56,39 @@ class ColumnReader:
         everything = range(len(self._names))
         self._numbers = {index: self._tried(index, sample[index]) for index in everything}
         marks = self._marks()
-        spellings = {i: replace(c.spelling, mark=self._mark(i, marks)) for i, c in self._numeric().items()}
-        self._numbers, self._respelled = {}, set()
-        as_text = [index for index in everything if index not in spellings]
-        plain = {index: spelling.mark for index, spelling in spellings.items() if spelling.is_plain}
-        while spellings or as_text:
-            self._collect(one_pass(plain), spellings, as_text)
-            spellings, as_text = self._corrections()
-            plain = {i: mark for i, mark in plain.items() if i not in spellings and i not in as_text}
+        formats = {i: replace(c.format, mark=self._mark(i, marks)) for i, c in self._numeric().items()}
+        self._numbers, self._reformatted = {}, set()
+        as_text = [index for index in everything if index not in formats]
+        plain = {index: each.mark for index, each in formats.items() if each.is_plain}
+        while formats or as_text:
+            self._collect(one_pass(plain), formats, as_text)
+            formats, as_text = self._corrections()
+            plain = {i: mark for i, mark in plain.items() if i not in formats and i not in as_text}
         marks, numeric = self._marks(), self._numeric()
         columns = {index: self._number_column(index, marks) for index in numeric}
         columns |= self._text_columns(index for index in everything if index not in numeric)
         return [columns[index] for index in everything]
 
     def decimal_mark(self) -> str | None:
-        """The mark of the whole file, or None if its columns differ."""
+        """Returns the mark of the whole file, or None if its columns differ."""
         found = {
-            column.spelling.mark for column in self._numeric().values() if column.proofs or column.doubtful
+            column.format.mark for column in self._numeric().values() if column.proofs or column.ambiguous
         }
         return None if len(found) > 1 else next(iter(found), self._options.decimal or POINT)
 
     def _tried(self, index: int, cells: Cells) -> NumberCollector:
-        """Some of a column's cells as numbers, in the spelling that suits them."""
+        """Reads some of a column's cells as numbers, in the format that suits them."""
         checkpoint()
-        column = NumberCollector(Spelling())
+        column = NumberCollector(NumberFormat())
         column.add(cells)
-        if (right := self._spelling(index, column)) != column.spelling:
+        if (right := self._format(index, column)) != column.format:
             column = NumberCollector(right)
             column.add(cells)
         return column
 
-    def _spelling(self, index: int, column: NumberCollector) -> Spelling:
-        own = column.best_spelling
-        taught = Spelling.of(self.notations.get(index, Notation()), own.mark)
+    def _format(self, index: int, column: NumberCollector) -> NumberFormat:
+        own = column.best_format
+        known = NumberFormat.of(self.notations.get(index, Notation()), own.mark)
         like = self._like.get(index)
         # If the model's column had 263K beside 1.5M, then a K alone is a thousand too.
         if (
@@ -93,26 +96,28 @@ class ColumnReader:
             and own.unit.lower() in LETTER_POWERS
             and messages.MULTIPLES.id in (f.id for f in like.findings)
         ):
-            return replace(taught, multiples=frozenset(LETTER_POWERS))
-        if taught.form != "plain" and taught.form == own.form and (own.bare or own.two_parts != 1):
+            return replace(known, multiples=frozenset(LETTER_POWERS))
+        if known.form != "plain" and known.form == own.form and (own.bare or own.two_parts != 1):
             return own
-        if taught.unit or taught.form != "plain":
-            return taught
-        return replace(own, currency=taught.currency or own.currency)
+        if known.unit == own.unit == "%":
+            return own
+        if known.unit or known.form != "plain":
+            return known
+        return replace(own, currency=known.currency or own.currency)
 
-    def _mark(self, index: int, marks: Marks) -> str:
+    def _mark(self, index: int, marks: DecimalMarks) -> str:
         column = self._numbers[index]
-        taught = self.notations.get(index, Notation()).decimal
+        known = self.notations.get(index, Notation()).decimal
         # One column has no delimiter, so it is no plain CSV.
         is_settled = (
             self._options.decimal or column.proofs or (len(self._names) > 1 and marks.is_sure(column))
         )
-        return taught if taught and not is_settled else marks.of(column)
+        return known if known and not is_settled else marks.of(column)
 
     def _collect(
-        self, blocks: Iterable[Sequence[Cells]], spellings: Mapping[int, Spelling], as_text: Sequence[int]
+        self, blocks: Iterable[Sequence[Cells]], formats: Mapping[int, NumberFormat], as_text: Sequence[int]
     ) -> None:
-        numbers = {index: NumberCollector(spelling) for index, spelling in spellings.items()}
+        numbers = {index: NumberCollector(number_format) for index, number_format in formats.items()}
         texts = {index: TextCollector() for index in as_text}
         self._numbers |= numbers
         self._texts |= texts
@@ -128,51 +133,53 @@ class ColumnReader:
     def _is_numeric(self, index: int, column: NumberCollector) -> bool:
         if index in self._kinds:
             return self._kinds[index] == "number"
-        if index not in self._respelled and not column.reads_as(right := self._spelling(index, column)):
-            return 3 * accepted(right, column.uses) > len(column.strays)  # worth another reading
+        if index not in self._reformatted and not column.reads_as(right := self._format(index, column)):
+            return 3 * accepted(right, column.tallies) > len(column.strays)  # worth another reading
         return column.holds_numbers and not _is_no_amount(self._names[index], column)
 
-    def _marks(self) -> Marks:
-        return Marks(self._numeric().values(), self._options)
+    def _marks(self) -> DecimalMarks:
+        return DecimalMarks(self._numeric().values(), self._options)
 
-    def _corrections(self) -> tuple[dict[int, Spelling], list[int]]:
-        """The columns to read again: as numbers in another spelling, and as text."""
+    def _corrections(self) -> tuple[dict[int, NumberFormat], list[int]]:
+        """Returns the columns to read again: as numbers in another format, and as text."""
         marks, numeric = self._marks(), self._numeric()
-        spellings = {}
+        formats = {}
         for index, column in numeric.items():
-            right = column.spelling if index in self._respelled else self._spelling(index, column)
+            right = column.format if index in self._reformatted else self._format(index, column)
             right = replace(right, mark=self._mark(index, marks))
-            changes_mark = right.mark != column.spelling.mark
+            changes_mark = right.mark != column.format.mark
             if (
                 (column.has_unseen_marks and (changes_mark or not marks.is_sure(column)))
                 or not column.reads_as(right)
-                or (changes_mark and column.doubtful)
+                or (changes_mark and column.ambiguous)
             ):
-                spellings[index] = right
+                formats[index] = right
             else:
-                column.spelling = right
-        self._respelled |= spellings.keys()
+                column.format = right
+        self._reformatted |= formats.keys()
         for index in self._texts.keys() - self._numbers.keys() - self._kinds.keys():
             texts, positions = self._texts[index].gathered()
-            spread = [texts[at] for at in positions[:: 1 + len(positions) // _JUDGED_ROWS].tolist()]
+            spread = [texts[at] for at in positions[:: 1 + len(positions) // _SAMPLE_SIZE].tolist()]
             if (tried := self._tried(index, spread)).count and self._is_numeric(index, tried):
-                spellings[index] = tried.spelling
-        return spellings, sorted(self._numbers.keys() - numeric.keys() - self._texts.keys())
+                formats[index] = tried.format
+        return formats, sorted(self._numbers.keys() - numeric.keys() - self._texts.keys())
 
-    def _number_column(self, index: int, marks: Marks) -> Column:
-        name, column = self._names[index], self._numbers[index]
-        spelling = column.spelling
-        guess = () if spelling.mark != marks.of(column) else marks.findings(name, column)
-        return Column(
+    def _number_column(self, index: int, marks: DecimalMarks) -> Column:
+        name, collector = self._names[index], self._numbers[index]
+        used = collector.format
+        guess = marks.findings(name, collector) if used.mark == marks.of(collector) else ()
+        decimal = used.mark if marks.shown(collector) else ""
+        midnight = self.notations.get(index, Notation()).midnight
+        column = Column(
             name,
             "number",
-            column.values(),
-            strays=dict(sorted(column.strays.items())),
-            findings=(*guess, *findings(name, spelling, column.uses)),
-            notation=Notation(
-                spelling.form, marks.shown(column) and spelling.mark, spelling.currency, spelling.unit
-            ),
+            collector.values(),
+            strays=dict(sorted(collector.strays.items())),
+            findings=(*guess, *findings(name, used, collector.tallies)),
+            notation=Notation(used.form, decimal, used.currency, used.unit, midnight=midnight),
         )
+        column = _with_decimals_restored(column, collector.decimals_behind_dates)
+        return past_midnight(column, self._like.get(index))
 
     def _text_columns(self, indices: Iterable[int]) -> dict[int, Column]:
         labels, dates = {}, {}
@@ -183,30 +190,51 @@ class ColumnReader:
                 dates[index] = DateTexts(name, texts, positions)
             else:
                 labels[index] = category_column(name, texts, positions, self._like.get(index), na_is_missing)
-        taught = next(
-            (each.day_first for each in self.notations.values() if each.day_first is not None), None
-        )
-        order = taught if self._options.day_first is None else self._options.day_first
+        known = next((each.day_first for each in self.notations.values() if each.day_first is not None), None)
+        order = known if self._options.day_first is None else self._options.day_first
         columns, self.day_first = date_columns(list(dates.values()), order)
         return labels | dict(zip(dates, columns, strict=True))
 
 
+def _with_decimals_restored(column: Column, decimals: Mapping[str, float]) -> Column:
+    """Puts back the decimals that a spreadsheet turned into dates. `decimals` has NaN for unsure ones."""
+    if not decimals:
+        return column
+    values, strays = column.values.copy(), dict(column.strays)
+    examples: dict[Wording, str] = {}
+    for row, text in column.strays.items():
+        if text in decimals and np.isnan(decimals[text]):
+            examples.setdefault(messages.DECIMALS_LOST, text)
+        elif text in decimals:
+            values[row] = decimals[strays.pop(row)]
+            examples.setdefault(messages.DECIMALS_RESTORED, text)
+    found = [
+        wording(name=column.name, text=shortened(text), value=decimals[text])
+        if wording is messages.DECIMALS_RESTORED
+        else wording(name=column.name, text=shortened(text))
+        for wording, text in examples.items()
+    ]
+    return replace(column, values=values, strays=strays, findings=(*found, *column.findings))
+
+
 def _is_no_amount(name: str, column: NumberCollector) -> bool:
-    """Numbers that the name shows to be something else. An ID for each row can stay a number."""
+    """Tells whether the numbers are really codes, dates or scores. An ID for each row can stay a number."""
     named = hint(name)
-    if column.spelling.form == "feet":
-        return named != "height" and all(dress.word == DASH for dress in column.uses if dress.form == "feet")
-    if column.spelling.form == "m:ss" and len(column.distinct) > 1:  # 60:40 and 70:30 are shares
+    if column.format.form == "feet":
+        return named != "height" and all(
+            affixes.word == DASH for affixes in column.tallies if affixes.form == "feet"
+        )
+    if column.format.form == "m:ss" and len(column.distinct) > 1:  # 60:40 and 70:30 are shares
         whole, part = np.divmod(np.round(60 * column.distinct), 60)
         return named == "ratio" or bool(np.all(whole + part == 100))
     if not named or not len(column.distinct):
         return False
-    texts = map(formatting.exact, column.distinct[:_JUDGED_ROWS].tolist())
+    texts = map(formatting.exact, column.distinct[:_SAMPLE_SIZE].tolist())
     if named == "date":
-        return column.spelling.is_plain and all(map(scan_date, texts))
+        return column.format.is_plain and all(map(scan_date, texts))
     if not (named := code_hint(name, texts)) or np.any(column.distinct % 1):
         return False
-    is_repeated = 2 * len(column.distinct) <= min(column.count, _JUDGED_ROWS)
+    is_repeated = 2 * len(column.distinct) <= min(column.count, _SAMPLE_SIZE)
     return len(column.distinct) > 2 and (named == "postal" or is_repeated or len(column.strays) > 2)
 
 
@@ -217,7 +245,7 @@ def _holds_dates(name: str, texts: list[str], positions: Indices) -> bool:
 
 
 def column_of(name: str, cells: Sequence[str], options: ReadOptions, notation: Notation) -> Column:
-    """A column from text that is all at hand. `notation` is how it has been written so far."""
+    """Reads a column from text that is all at hand. `notation` is how it has been written so far."""
     kinds = {0: options.kinds[name]} if name in options.kinds else {}
     reader = ColumnReader([name], kinds, replace(options, delimiter=COMMA))
     reader.notations[0] = notation

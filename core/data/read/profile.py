@@ -26,7 +26,7 @@ _JUDGED_COLUMNS = 100
 def value_sort(cell: str) -> str:
     """One of "number", "measure" (a number with a word) and "date", or nothing."""
     if written := scan_number(cell):
-        return "measure" if written.dress.word not in ("", "%") else "number"
+        return "measure" if written.affixes.word not in ("", "%") else "number"
     return "date" if scan_date(cell) else ""
 
 

@@ -1,4 +1,4 @@
-"""A sheet of an xlsx, xls or ods file as a grid of cells."""
+"""Reads a sheet of an xlsx, xls or ods file as a grid of cells."""
 
 import io
 import math
@@ -48,7 +48,7 @@ class SheetGrid:
             raise limits.not_a_workbook(name) from None
 
     def _choose(self, book: CalamineWorkbook, name: str, wanted: str | None) -> None:
-        """Open the sheet that is asked for, else the first visible one that looks like a table."""
+        """Opens the sheet that is asked for, else the first visible one that looks like a table."""
         found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in found)
         if wanted is None:
@@ -87,7 +87,7 @@ class SheetGrid:
 
 
 def _in_bulk(rows: list[Sequence[object]], line: int, body: Body, plain: Mapping[int, str]) -> Block | None:
-    """Columns that hold only numbers need not become text. One of them shows that no row is empty."""
+    """Takes the columns of only numbers as they are, if one of them shows that no row is empty."""
     if line < body.first_line or line + len(rows) > body.last_line or len(rows[0]) != body.width:
         return None
     columns = list(zip(*rows, strict=True))
@@ -111,7 +111,7 @@ def _load(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[Merged
 
 
 def _cell_rows(sheet: CalamineSheet, merged: Iterable[Merged]) -> Iterator[Sequence[object]]:
-    """A merged cell is stored in its first row, and is filled down through the others."""
+    """Yields the rows, with each merged cell filled down from its first row through the others."""
     if not sheet.start:
         return
     starts = defaultdict(list)
@@ -140,9 +140,6 @@ def _text(cell: object) -> str:
         return str(cell).upper() if isinstance(cell, bool) else Stored(cell)
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(round(abs(cell).total_seconds(), 3), 60)
-        return (
-            f"{'-' * (cell.days < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(
-                ".000"
-            )
-        )
+        sign = "-" if cell.days < 0 else ""
+        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     return cell.isoformat() if isinstance(cell, date) else str(cell)

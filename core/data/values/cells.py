@@ -1,4 +1,4 @@
-"""What the rules for numbers, dates and labels share: tidy text, and the ways to write "no value"."""
+"""Tidies the text of a cell, and knows the ways to write "no value"."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,18 +12,21 @@ _TIDY = (
     | dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f\u3000"), ord(" "))
     | dict.fromkeys(map(ord, "−–—‐‑"), ord("-"))
     | dict.fromkeys(map(ord, "’ʼ"), ord("'"))
-    | dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff"))
+    | dict.fromkeys(map(ord, "\u200b\u200e\u200f\u061c\ufeff"))
+    | {zero + digit: ord("0") + digit for zero in (0x660, 0x6F0) for digit in range(10)}  # Arabic and Persian
+    | {0x66A: ord("%"), 0x66C: ord("'"), 0x60C: ord(",")}  # their percent sign, thousands mark and comma
 )
 
 # Missing in any column.
 NEVER_LABELS = frozenset(
     {"", "?", "-", "--", "n/a", "nan", "<na>", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
     | {"#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!", "#н/д", "#дел/0!", "#знач!"}
+    | {"#¡div/0!", "#¡valor!", "#n/d", ".", "..", "...", "…", "---", "\\n"}
 )
 # Missing among numbers and dates. Among labels, NA may be North America.
 NEVER_NUMBERS = NEVER_LABELS | (  # not shown
-    {"na", "n.a.", "none", "null", "nil", "nat", "missing", "unknown", ".", "..", "...", "…", "---", "\\n"}
-    | {":", "н/д", "нет данных", "s/d", "n/d", "sin datos", "无", "缺失", "#¡div/0!", "#¡valor!", "#n/d"}
+    {"na", "n.a.", "none", "null", "nil", "nat", "missing", "unknown"}
+    | {":", "н/д", "нет данных", "s/d", "n/d", "sin datos", "无", "缺失"}
     | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞", "nan")}
 )
 # Why there is no value. Such a word is a stray, and never makes labels of the numbers beside it.
@@ -56,6 +59,7 @@ Cells = Sequence[str] | Numbers
 
 
 def tidy(text: str) -> str:
+    """Gives digits, spaces and dashes their ASCII forms."""
     # Not NFKC, which would turn 10² into 102.
     return (text if text.isascii() else text.translate(_TIDY)).strip()
 
@@ -69,16 +73,16 @@ def is_absence(text: str) -> bool:
 
 
 def is_padded_code(text: str) -> bool:
-    """Whether it is like the postal code 02134. Nobody writes an amount so."""
+    """Tells whether the text is like the postal code 02134. Nobody writes an amount so."""
     return len(text) > 4 and text[0] == "0" and text.isdigit()
 
 
-def shortened(text: str, most: int = 40) -> str:
-    """A cell or a line as it is shown in a message."""
-    text = " ".join(text[: 4 * most].split())
-    return text if len(text) <= most else text[: most - 1] + "…"
+def shortened(text: str, max_length: int = 40) -> str:
+    """Cuts a cell or a line short enough for a message."""
+    text = " ".join(text[: 4 * max_length].split())
+    return text if len(text) <= max_length else text[: max_length - 1] + "…"
 
 
 def unguarded(text: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from taking the likes of +ve for a formula."""
+    """Removes the apostrophe that keeps a spreadsheet from taking the likes of +ve for a formula."""
     return text[1:] if text[:2] in ("'=", "'+", "'-", "'@") and len(text) > 2 else text

@@ -1,4 +1,4 @@
-"""Columns of labels, made from their different texts and each row's position among them."""
+"""Makes a column of labels from its different texts and each row's position among them."""
 
 import re
 import unicodedata
@@ -8,26 +8,47 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from core.data import messages
-from core.data.values.cells import NEVER_LABELS, is_missing, shortened, unguarded
+from core.data.values.cells import NEVER_LABELS, Cells, Numbers, is_missing, shortened, unguarded
 from core.progress import paced
 from core.table import Column, Indices, label_key, match_labels, word_key, yes_or_no
 from core.words import QUOTED, Message
 
-_JUDGED_ROWS = 20_000
+_SAMPLE_SIZE = 20_000
 _BLANK_KEYS = NEVER_LABELS | {"–", "—", "−"}
+# Each first sign is a label, and no blank, in a column that also has the second.
+_PAIRED_SIGNS = (("-", "+"), (".", ","), (".", "!"))
 _COMMON_SHARE = 0.15
 _CODE = re.compile(r"[A-Z]{2,3}")
 _MANY_CODES = 60  # more than the states of the USA
 _REGIONS = frozenset({"EU", "APAC", "EMEA", "LATAM"})
 _WHOLE_FLOAT = re.compile(r"\d+\.0|")
 _SHORT_WORDS = ("m", "f", "м", "ж", "ok")
-_MOST_SYNONYMS = 12
+_MAX_SYNONYMS = 12
 _NAMED_MERGES = 6
 
 
+class TextCollector:
+    """Keeps each different text once, and its position in `texts` for each row."""
+
+    def __init__(self) -> None:
+        self._positions: dict[str, int] = {}
+        self._parts: list[Indices] = [np.empty(0, np.intp)]
+
+    def add(self, cells: Cells) -> None:
+        assert not isinstance(cells, Numbers)
+        positions = self._positions
+        for text in dict.fromkeys(cells):
+            positions.setdefault(text, len(positions))
+        self._parts.append(np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)))
+
+    def gathered(self) -> tuple[list[str], Indices]:
+        self._parts = [np.concatenate(self._parts)]
+        return list(self._positions), self._parts[0]
+
+
 def mostly(test: Callable[[str], object], texts: list[str], positions: Indices) -> bool:
-    """Whether at least half of the cells with a value pass. Long columns are judged on an even spread."""
-    counts = np.bincount(positions[:: 1 + len(positions) // _JUDGED_ROWS])
+    """Tells whether at least half of the cells with a value pass. A long column is judged on a sample."""
+    counts = np.bincount(positions[:: 1 + len(positions) // _SAMPLE_SIZE])
     passed = failed = 0
     for position in paced(np.flatnonzero(counts).tolist()):
         if test(texts[position]):
@@ -42,14 +63,15 @@ def clean_label(text: str) -> str:
 
 
 def is_blank_label(text: str) -> bool:
-    return label_key(text) in _BLANK_KEYS
+    return label_key(text) in _BLANK_KEYS and text.strip() != "Nan"  # which is a name
 
 
 def category_column(
     name: str, texts: list[str], positions: Indices, like: Column | None, na_is_missing: bool
 ) -> Column:
-    """`like` is a column that has been read already, whose labels these are.
+    """Makes a column of labels, in which the spellings of one word are merged.
 
+    `like` is a column that has been read already, whose labels these are.
     `na_is_missing` says that the file writes NA for a missing number, as R does.
     """
     counts = Counter[str]()
@@ -60,35 +82,36 @@ def category_column(
         paced(cleaned), np.bincount(positions, minlength=len(texts)).tolist(), strict=True
     ):
         counts[label] += count
-    blanks = _BLANK_KEYS - ({"-"} if "+" in counts else set())
-    labels = [label for label in paced(counts) if len(label) > 8 or label_key(label) not in blanks]
+    signs = {sign for sign, partner in _PAIRED_SIGNS if partner in counts}
+    labels = [label for label in paced(counts) if len(label) > 8 or label in signs or not is_blank_label(label)]
     findings = []
     if "NA" in counts:
         labels.remove("NA")
         share = counts["NA"] / len(positions)
         is_label = "NA" in like.levels if like else _is_na_a_label(labels, share, na_is_missing)
-        labels += ["NA"] * is_label
+        if is_label:
+            labels.append("NA")
         if is_label or not na_is_missing:
             findings.append((messages.NA_LABEL if is_label else messages.NA_MISSING)(name=name))
-    standing = _standing_labels(labels, counts)
-    findings += _merges(name, standing)
+    canonical = _canonical_labels(labels, counts)
+    findings += _merges(name, canonical)
     if like:
         known = dict(zip(labels, match_labels(labels, like.levels), strict=True))
         for label, place in known.items():
-            place = known[standing[label]] if place is None else place
-            standing[label] = standing[label] if place is None else like.levels[place]
+            place = known[canonical[label]] if place is None else place
+            canonical[label] = canonical[label] if place is None else like.levels[place]
     # NumPy sorts without the GIL. Its default sort of such strings crashes on some orders.
-    unsorted = np.array(list(dict.fromkeys(standing.values())), np.dtypes.StringDType())
+    unsorted = np.array(list(dict.fromkeys(canonical.values())), np.dtypes.StringDType())
     levels = np.sort(unsorted, kind="stable").tolist()
     places = {level: float(place) for place, level in enumerate(paced(levels))}
-    values = np.array([places.get(standing.get(label), np.nan) for label in paced(cleaned)])
+    values = np.array([places.get(canonical.get(label), np.nan) for label in paced(cleaned)])
     return Column(name, "category", values[positions], tuple(levels), findings=tuple(findings))
 
 
-def _standing_labels(labels: list[str], counts: Counter[str]) -> dict[str, str]:
-    """Label → the spelling that stands for it, which is the commonest of those that are plainly one word."""
+def _canonical_labels(labels: list[str], counts: Counter[str]) -> dict[str, str]:
+    """Maps each label to the commonest of the spellings that are plainly the same word."""
     first: dict[str, str] = {}
-    standing = {}
+    canonical = {}
     for label in paced(sorted(labels, key=counts.__getitem__, reverse=True)):
         key = word_key(label)
         usual = first.setdefault(key, label)
@@ -99,17 +122,17 @@ def _standing_labels(labels: list[str], counts: Counter[str]) -> dict[str, str]:
             or yes_or_no(key) is not None
             or label.lower() == label.upper()
         )
-        standing[label] = (
+        canonical[label] = (
             usual if is_word or counts[label] <= max(counts[usual] > 2, counts[usual] / 10) else label
         )
-    if len(words := list(dict.fromkeys(standing.values()))) <= _MOST_SYNONYMS:
+    if len(words := list(dict.fromkeys(canonical.values()))) <= _MAX_SYNONYMS:
         meant = _answers(words) or _initials(words)
-        standing = {label: meant.get(word, word) for label, word in standing.items()}
-    return standing
+        canonical = {label: meant.get(word, word) for label, word in canonical.items()}
+    return canonical
 
 
 def _answers(words: list[str]) -> dict[str, str]:
-    """Y, yes and true as one, where the column holds answers."""
+    """Maps Y, yes and true to one label, where the column holds answers."""
     answers = {word: {"1": True, "0": False}.get(word, yes_or_no(word)) for word in words}
     spelled = [word for word in words if yes_or_no(word) is not None]
     if (
@@ -125,7 +148,7 @@ def _answers(words: list[str]) -> dict[str, str]:
 
 
 def _initials(words: list[str]) -> dict[str, str]:
-    """M as Male and F as Female, if every lone letter is the start of just one word."""
+    """Maps M to Male and F to Female, if every lone letter is the start of just one word."""
     whole = [word for word in words if len(word) > 2]
     letters = [word for word in words if len(word) == 1]
     starts = {letter: [word for word in whole if word[0].lower() == letter.lower()] for letter in letters}
@@ -133,22 +156,23 @@ def _initials(words: list[str]) -> dict[str, str]:
     return {letter: found[0] for letter, found in starts.items()} if is_plain else {}
 
 
-def _merges(name: str, standing: dict[str, str]) -> Iterator[Message]:
-    if merged := [(label, usual) for label, usual in standing.items() if label != usual]:
+def _merges(name: str, canonical: dict[str, str]) -> Iterator[Message]:
+    if merged := [(label, usual) for label, usual in canonical.items() if label != usual]:
         pairs = [messages.BECAME(text=shortened(a), label=shortened(b)) for a, b in merged[:_NAMED_MERGES]]
-        more = [messages.MORE(count=len(merged) - len(pairs))] * (len(merged) > len(pairs))
-        yield messages.MERGED(name=name, pairs=(*pairs, *more))
-    short = sorted({label for label in standing.values() if len(label) <= 8})
+        if len(merged) > len(pairs):
+            pairs.append(messages.MORE(count=len(merged) - len(pairs)))
+        yield messages.MERGED(name=name, pairs=tuple(pairs))
+    short = sorted({label for label in canonical.values() if len(label) <= 8})
     keys = Counter(map(str.lower, short))
     if apart := [QUOTED(text=label) for label in short if keys[label.lower()] > 1][:_NAMED_MERGES]:
         yield messages.KEPT_APART(name=name, labels=tuple(apart))
 
 
 def _is_na_a_label(others: list[str], share: float, na_is_missing: bool) -> bool:
-    """It is North America beside EU, and Namibia among countries. Elsewhere the file's habit comes first."""
+    """NA is North America beside EU, and Namibia among countries. Elsewhere the file's habit comes first."""
     codes = sum(bool(_CODE.fullmatch(label)) for label in others)
     if not _REGIONS.isdisjoint(others) or codes >= max(_MANY_CODES, 0.9 * len(others)):
         return True
-    if na_is_missing or share > 0.5 or set(map(yes_or_no, others[:_MOST_SYNONYMS])) == {True, False}:
+    if na_is_missing or share > 0.5 or set(map(yes_or_no, others[:_MAX_SYNONYMS])) == {True, False}:
         return False
     return share >= _COMMON_SHARE or 2 * codes > len(others)

@@ -1,4 +1,4 @@
-"""One number, as people and spreadsheets write it."""
+"""Parses one number, as people and spreadsheets write it."""
 
 import math
 import re
@@ -7,16 +7,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from core.data.values.cells import Stored, tidy
-from core.data.values.dates import MONTHS
+from core.data.values.dates import MONTHS, scan_date
 from core.data.values.units import CURRENCY, LETTER_POWERS, WORD_POWERS, is_currency, is_known_unit
 from core.table import Form
 
 POINT, COMMA = ".", ","
 OTHER_MARK = {POINT: COMMA, COMMA: POINT}
-# Into the digits that Python reads.
-PLAINLY = {mark: str.maketrans(mark, POINT, f"{group}' ") for mark, group in OTHER_MARK.items()}
+# For each decimal mark, the translation into digits that Python reads.
+TO_PYTHON = {mark: str.maketrans(mark, POINT, f"{group}' ") for mark, group in OTHER_MARK.items()}
 
-_LONGEST = 400
+_MAX_LENGTH = 400
+_ARABIC_DECIMAL = "\u066b"
 # Most cells are plain. Three decimals after 1 to 999 may be thousands.
 _PLAIN = re.compile(r"-?(?:(?P<thousands>[1-9][0-9]{0,2}\.[0-9]{3})|[0-9]+(?:\.[0-9]+)?)")
 _NUMBER = re.compile(
@@ -36,14 +37,24 @@ _UNIT = re.compile(
     r"(?:[^\W\d_]|[/°·]){0,11}(?:\^?[23]|\.| [a-z]{1,4})?"
 )
 _NOT_UNITS = {"st", "nd", "rd", "th", "am", "pm", *MONTHS}
-_FOOTNOTE = re.compile(r"(?: ?(?:[*†‡§]+|\[[\w ]{1,15}\]|\((?:[a-z]|\d|est\.?)\)|[ᵃᵇᶜᵈᵉᵖ]))+$|^[¹²³⁴-⁹]$")
+_FOOTNOTE = re.compile(r"(?: ?(?:[*†‡§]+|\[[\w ]{1,15}\]|\((?:[a-z]|\d\d?|est\.?)\)|[ᵃᵇᶜᵈᵉᵖ]))+$|^[¹²³⁴-⁹]$")
 _MULTIPLE = re.compile(
     rf"([千万萬亿億]|(?:{'|'.join([*WORD_POWERS, *LETTER_POWERS])})(?:\.|(?![^\W\d_]))) ?(?:de )?",
     re.IGNORECASE,
 )
 _LATE_CURRENCY = re.compile(CURRENCY)
+# The unit or the power of ten may follow either part, or brackets around both.
+_WITH_UNCERTAINTY = re.compile(
+    r"\(?(?P<value>[^()]*?\d)(?P<unit>[^\d()]*?) ?\(?(?:±|\+ ?/? ?-) ?[.,]?\d[\d.,]*"
+    r"(?:[eE][-+]?\d+)?\)?(?P<tail>.*)"
+)
+_RANKED = r"floor|place|grade|year|этаж|место|класс|курс|piso|planta|lugar|puesto|grado|curso"  # not shown
+_ORDINAL = re.compile(  # not shown
+    r"(\d{1,4})(?:st|nd|rd|th|\.?[ºª]|\.?(?:er|r[oa]|d[oa]|t[oa]|v[oa]|n[oa])|-?(?:[иыоь]?й|[аь]?я|[оь]?е))"
+    rf"(?: (?:{_RANKED}))?|第 ?(\d{{1,4}}) ?[名位层楼次届]?"
+)
 
-# Rarer spellings, and the usual one that each stands for. They are compiled only if needed.
+# Rarer formats, and the usual one that each stands for. They are compiled only if needed.
 _RESPELLINGS = (  # not shown
     (r"=\"(.+)\"|'(.+)", r"\1\2"),  # kept as text by a spreadsheet
     (rf"({CURRENCY}) *-|- *({CURRENCY})", r"\1\g<2>0"),  # an accountant's zero
@@ -62,6 +73,7 @@ _CLOCK = re.compile(
     r"(?P<part>[0-5]\d(?:[.,]\d+)?)(?: ?(?:(?P<half>[ap])\.? ?m\.?|mins?|h|hrs?))?"
     r" ?(?P<per>(?:/|per ) ?\d{0,3}[^\W\d_]{1,6})?"
 )
+_HOUR_OF_DAY = re.compile(r"(1[0-2]|0?[1-9])(?:\.([0-5]\d))? ?([ap]\.? ?m\.?)")
 _SPELLED_TIME = re.compile(
     r"(?:(\d{1,5}) ?(?:h|hrs?|hours?|horas?|ч|час[аов]*|小时)\.?,? ?)?"
     r"(?:(\d{1,5}) ?(?:m|mins?|minutes?|minutos?|мин|分钟?|$)\.?,? ?)?"
@@ -75,58 +87,77 @@ _FEET = re.compile(
 )
 
 
-class Dress(NamedTuple):
-    """All that a number is written with, but for its digits."""
+class Affixes(NamedTuple):
+    """Holds all that a number is written with, apart from its digits."""
 
     currency: str = ""
     # What follows it: a unit, a flag or a letter such as K.
     word: str = ""
-    is_glued: bool = False
-    # With a multiple such as "million", which is in its value already.
-    is_short: bool = False
-    has_footnote: bool = False
+    is_attached: bool = False
+    # A multiple such as "million" is in the value already.
+    has_multiple: bool = False
+    # A footnote mark or an uncertainty such as ± 0.01 does not change the value.
+    has_remark: bool = False
     form: Form = "plain"
+    is_ordinal: bool = False
 
 
-BARE = Dress()
+BARE = Affixes()
 
 
-class Written(NamedTuple):
-    """A number's value under each decimal mark. They differ only for the likes of 1,200."""
+class ParsedNumber(NamedTuple):
+    """Holds a number's value under each decimal mark. They differ only for the likes of 1,200."""
 
     with_point: float
     with_comma: float
     # The decimal mark that its spelling proves, if it proves one.
     proves: str = ""
-    dress: Dress = BARE
+    affixes: Affixes = BARE
 
     def value(self, mark: str) -> float:
         return self.with_point if mark == POINT else self.with_comma
 
 
-def scan_number(text: str) -> Written | None:
-    if len(text) > _LONGEST:
+def scan_number(text: str) -> ParsedNumber | None:
+    """Parses a cell in any of the known notations, or returns None if it is no number."""
+    if len(text) > _MAX_LENGTH:
         return None
     if isinstance(text, Stored):
-        return Written(float(text), float(text))
+        return ParsedNumber(float(text), float(text))
     if plain := _PLAIN.fullmatch(text):
         if plain["thousands"]:
-            return Written(float(text), float(text.replace(POINT, "")))
-        return Written(float(text), float(text), POINT if POINT in text else "")
+            return ParsedNumber(float(text), float(text.replace(POINT, "")))
+        return ParsedNumber(float(text), float(text), POINT if POINT in text else "")
     text = tidy(text)
+    if _ARABIC_DECIMAL in text:  # which never parts thousands
+        parsed = scan_number(text.replace(_ARABIC_DECIMAL, POINT))
+        return parsed and parsed._replace(with_comma=parsed.with_point)
+    if ("±" in text or "+" in text) and (found := _WITH_UNCERTAINTY.fullmatch(text)):
+        return _without_uncertainty(found)
     if ":" in text:
         return _scan_clock(text.lower())
     if _POWER_OF_TEN.fullmatch(text):  # or is it 10 with a footnote?
         return None
+    if found := _ORDINAL.fullmatch(text.lower()):
+        place = float(found[1] or found[2])
+        return ParsedNumber(place, place, "", Affixes(has_remark=True, is_ordinal=True))
+    if found := _HOUR_OF_DAY.fullmatch(text.lower()):
+        return _scan_clock(f"{found[1]}:{found[2] or '00'} {found[3]}")
     return _scan_usual(text) or _scan_parts(text.lower()) or _scan_rare(text)
 
 
-def _exactly(value: float, form: Form, word: str = "") -> Written:
-    return Written(value, value, "", Dress(word=word, form=form))
+def _without_uncertainty(found: re.Match[str]) -> ParsedNumber | None:
+    """Parses the first part of the likes of 0.52 ± 0.01 m and (5.2 ± 0.1)e-3."""
+    parsed = scan_number(found["value"] + (found["unit"] or found["tail"]))
+    return parsed and parsed._replace(affixes=parsed.affixes._replace(has_remark=True))
 
 
-def _scan_clock(text: str) -> Written | None:
-    """In minutes. Hours and minutes, as in 7:42 pm, give hours by the same arithmetic."""
+def _exactly(value: float, form: Form, word: str = "") -> ParsedNumber:
+    return ParsedNumber(value, value, "", Affixes(word=word, form=form))
+
+
+def _scan_clock(text: str) -> ParsedNumber | None:
+    """Parses a time into minutes. Hours and minutes, as in 7:42 pm, give hours by the same arithmetic."""
     if not (found := _CLOCK.fullmatch(text)):
         return None
     hours, whole = int(found["hours"] or 0), int(found["whole"])
@@ -140,8 +171,8 @@ def _scan_clock(text: str) -> Written | None:
     return _exactly(-minutes if found["sign"] else minutes, form, found["per"] or "")
 
 
-def _scan_parts(text: str) -> Written | None:
-    """Such as 5'7", 1h 35m and 7½."""
+def _scan_parts(text: str) -> ParsedNumber | None:
+    """Parses a number that is written in parts, such as 5'7", 1h 35m or 7½."""
     if found := _FRACTION.fullmatch(text):
         part = unicodedata.numeric(found[2]) if found[2] else int(found[4]) / int(found[5])
         return _exactly(int(found[1] or found[3] or 0) + part, "plain")
@@ -155,7 +186,7 @@ def _scan_parts(text: str) -> Written | None:
     return None
 
 
-def _scan_rare(text: str) -> Written | None:
+def _scan_rare(text: str) -> ParsedNumber | None:
     if not _COULD_BE_RARE.search(text):
         return None
     text = _RAISED.sub(lambda power: "^" + power[0].translate(_LOWERED), text)
@@ -165,7 +196,7 @@ def _scan_rare(text: str) -> Written | None:
     return None
 
 
-def _scan_usual(text: str) -> Written | None:
+def _scan_usual(text: str) -> ParsedNumber | None:
     if text.endswith(")") and text.count("(") == 1:
         outside, _, inside = text[:-1].partition("(")
         if not outside or is_currency(outside.strip()):  # an accountant's minus
@@ -173,29 +204,33 @@ def _scan_usual(text: str) -> Written | None:
     found = _NUMBER.fullmatch(text)
     if not found or (found["sign"] and found["late_sign"]):
         return None
-    dress, power = _dress(found["before"] or "", found["tail"])
+    affixes, power = _affixes(found["before"] or "", found["tail"])
     digits, exponent = found["digits"], found["exponent"] or ""
     marks = [mark for mark, pattern in _WITH_DECIMAL.items() if pattern.fullmatch(digits)]
-    if dress is None or not marks or (power and exponent):
+    if affixes is None or not marks or (power and exponent):
+        return None
+    if affixes.word and not is_known_unit(affixes.word) and scan_date(text):  # the Q2 of 2019 Q2 is no unit
         return None
     if exponent and len(marks) == 2:  # nobody groups thousands in 1.234e5
         marks = [mark for mark in marks if mark in digits] or marks
     sign, exponent = found["sign"] or found["late_sign"], exponent or f"e{power}"
-    values = [float(sign + digits.translate(PLAINLY[mark]) + exponent) for mark in marks]
-    return Written(values[0], values[-1], marks[0] if len(marks) == 1 and digits[-1].isdigit() else "", dress)
+    values = [float(sign + digits.translate(TO_PYTHON[mark]) + exponent) for mark in marks]
+    return ParsedNumber(
+        values[0], values[-1], marks[0] if len(marks) == 1 and digits[-1].isdigit() else "", affixes
+    )
 
 
 @lru_cache(maxsize=1 << 12)
-def _dress(before: str, tail: str) -> tuple[Dress | None, int]:
-    """What stands around the digits, and the power of ten that it gives them."""
+def _affixes(before: str, tail: str) -> tuple[Affixes | None, int]:
+    """Returns what stands around the digits, and the power of ten that it gives them."""
     if before == "%":
         before, tail = "", "%" + tail
     word, power = _FOOTNOTE.sub("", tail).strip(), 0
-    is_glued, has_footnote = bool(word) and tail[0] != " ", word != tail.strip()
+    is_attached, has_remark = bool(word) and tail[0] != " ", word != tail.strip()
     if multiple := _MULTIPLE.match(word):
         key, rest = multiple[1].lower().rstrip("."), word[multiple.end() :]
         # Alone, 5 m and 300 K may be measurements. $5 m and 300K views are not.
-        is_counted = is_glued and multiple[0] in ("k ", "K ", "M ", "B ")
+        is_counted = is_attached and multiple[0] in ("k ", "K ", "M ", "B ")
         if key in WORD_POWERS or before or is_counted or _LATE_CURRENCY.match(rest):
             word, power = rest, WORD_POWERS.get(key) or LETTER_POWERS[key]
     if not before and (currency := _LATE_CURRENCY.match(word)):
@@ -208,14 +243,14 @@ def _dress(before: str, tail: str) -> tuple[Dress | None, int]:
         and (not _UNIT.fullmatch(word) or word.lower().rstrip(".") in _NOT_UNITS)
     ):
         return None, 0
-    return Dress(before, word, is_glued and bool(word), bool(power), has_footnote), power
+    return Affixes(before, word, is_attached and bool(word), bool(power), has_remark), power
 
 
 def parse_typed(text: str, mark: str = POINT) -> float | None:
-    """A number that stands alone. `mark` is the decimal mark where the text leaves that open."""
-    written = scan_number(text)
+    """Parses a number that stands alone. `mark` is the decimal mark where the text leaves that open."""
+    parsed = scan_number(text)
     # A word is not ignored here: 1.2k is not 1.2.
-    if not written or written.dress.word not in ("", "%") or written.dress.form != "plain":
+    if not parsed or parsed.affixes.word not in ("", "%") or parsed.affixes.form != "plain":
         return None
-    value = written.value(mark)
+    value = parsed.value(mark)
     return value if math.isfinite(value) else None

@@ -1,4 +1,4 @@
-"""The words and signs that stand beside a number: currencies, units, multiples and flags."""
+"""Knows the words and signs that stand beside a number: currencies, units, multiples and flags."""
 
 import re
 from functools import lru_cache
@@ -85,7 +85,7 @@ def is_currency(text: str) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def unit_key(word: str) -> str:
-    """The same for all the usual spellings of a unit."""
+    """Returns a key that is the same for all the usual spellings of a unit."""
     key = word.replace(" ", "").replace(".", "")
     if found := _OUT_OF.fullmatch(key):
         return f"/{found[1]}"
@@ -98,7 +98,7 @@ def unit_key(word: str) -> str:
 
 
 def tidy_unit(word: str) -> str:
-    """As it is shown after a number."""
+    """Returns the unit as it is shown after a number."""
     return unit_key(word) if _OUT_OF.fullmatch(unit_key(word)) else word.replace("/ ", "/")
 
 
@@ -107,7 +107,7 @@ def is_known_unit(word: str) -> bool:
 
 
 def is_same_unit(one: str, other: str) -> bool:
-    """Of two words that are not in the list, one may be short for the other, as rm is for rooms."""
+    """Compares two units. An unlisted word may be short for another, as rm is for rooms."""
     if unit_key(one) == unit_key(other):
         return True
     short, long = sorted((unit_key(one), unit_key(other)), key=len)
@@ -122,16 +122,16 @@ def is_same_unit(one: str, other: str) -> bool:
 
 
 def conversion(word: str, unit: str) -> float | None:
-    """How many of `unit` one `word` is. None unless that is certain."""
+    """Returns how many of `unit` one `word` is, or None unless that is certain."""
     if is_same_unit(word, unit):
         return 1
     one, other = unit_key(word), unit_key(unit)
     return next((sizes[one] / sizes[other] for sizes in _SIZES if one in sizes and other in sizes), None)
 
 
-def is_flag(word: str, is_glued: bool) -> bool:
+def is_flag(word: str, is_attached: bool) -> bool:
     return (
         len(word) == 1 and word in "abcdefpr"
-        if is_glued
+        if is_attached
         else bool(_FLAG.fullmatch(word)) and not is_known_unit(word)
     )

@@ -1,11 +1,13 @@
-"""The target, mode and features that a table gets when nobody chooses them."""
+"""Chooses the target, mode and features that a table gets when nobody else does."""
 
 import re
 from dataclasses import replace
 
 import numpy as np
 
+from core.data.assess import role_for_target, sampled
 from core.data.formulas import sources
+from core.data.name_hints import EARLIER, EVENTS, GROUPS, OUTCOMES, POSSIBLE_OUTCOMES
 from core.engine.design.blanks import check_has_values, too_few_rows
 from core.engine.design.chosen_terms import term_columns, term_text
 from core.engine.recipe.target import MAX_CLASSES
@@ -19,11 +21,12 @@ TARGET_NAMES = (  # not shown
     *("price", "цена", "价格", "價格", "precio"),
     *("target", "цель", "目标", "目標", "objetivo"),
     *("label", "метка", "标签", "標籤", "etiqueta"),
-    "y",
+    *("y", "outcome", "исход", "отклик", "因变量"),
 )
-# Whatever their names.
+# A column with one of these roles is no target, whatever its name.
 _NEVER = ("id", "code", "free_text")
-# As in "Price ($)" and "Цена, руб."
+_MAX_EVENT_CLASSES = 5
+# A name may end in a unit, as in "Price ($)" and "Цена, руб."
 _UNIT = re.compile(r"\s*(?:[(\[][^(\[]*[)\]]|,[^,]{1,12})$")
 
 _NO_AMOUNTS = Wording("left_out.id", "Left out of the features for being an ID or a code: {names}.")
@@ -40,6 +43,10 @@ _LEFT_OUT = {
 _GIVES_AWAY = Wording(
     "left_out.formula", "Left out of the features for being tied to the target by a formula: {names}."
 )
+_GUESSED = Wording(
+    "target.guessed",
+    "The target, “{name}”, is only a guess. To predict another column, name it with --target.",
+)
 
 
 def _can_be_predicted(column: Column) -> bool:
@@ -53,25 +60,62 @@ def _named_target(table: Table) -> Column | None:
     return next((by_key[name] for name in TARGET_NAMES if name in by_key), None)
 
 
-def default_target(table: Table) -> Column:
+def _is_event(column: Column) -> bool:
+    """Tells whether the column is like Survived: named as an outcome, and with a few classes."""
+    if column.name not in EVENTS or column.name in EARLIER:
+        return False
+    return len(np.unique(sampled(column))) <= (_MAX_EVENT_CLASSES if column.levels else 2)
+
+
+def _is_outcome(column: Column) -> bool:
+    """Tells whether the column is like SalePrice or final_score: an amount that is named as an outcome."""
+    return column.kind == "number" and column.name in OUTCOMES and column.name not in EARLIER
+
+
+def _plainest(columns: list[Column]) -> Column:
+    """Returns the last column whose name is one word, as "sales" beside "sales_tax", or else the last."""
+    return next((column for column in reversed(columns) if column.name.isalpha()), columns[-1])
+
+
+def _choose_target(table: Table) -> tuple[Column, bool]:
+    """Returns the default target, and whether it is more than a guess."""
     if named := _named_target(table):
-        return named
+        return named, True
     own = [column for column in table.columns if not column.formula]
-    sound = [column for column in own if column.is_feature]
-    possible = [column for column in sound if _can_be_predicted(column)]
+    usable = [column for column in own if column.is_feature]
+    if own[-1].role == "mostly_empty" and _is_outcome(own[-1]) and not any(map(_is_outcome, usable)):
+        usable.append(own[-1])
+    possible = [column for column in usable if _can_be_predicted(column)]
     possible = [column for column in possible if column.notation.form != "year"] or possible  # as for a date
-    # A table's only sound column is its feature, unless what follows cannot be predicted at all.
-    if possible and (len(sound) > 1 or own[-1].role != "constant"):
-        return possible[-1]
-    return own[-1]
+    # A table's only usable column is its feature, unless what follows cannot be predicted at all.
+    if not possible or (len(usable) == 1 and own[-1].role == "constant"):
+        return own[-1], len(table.columns) <= 2
+    last = possible[-1]
+    if _is_event(last) or _is_outcome(last):
+        return last, True
+    if events := [column for column in possible if _is_event(column)]:
+        return _plainest(events), len(events) == 1 and events[0].name.isalpha()
+    if last.name not in POSSIBLE_OUTCOMES:
+        others = [column for column in possible if _is_outcome(column)]
+        if not others and last.name in GROUPS:
+            others = [c for c in possible if c.name in POSSIBLE_OUTCOMES and c.kind == "number"]
+        if others:
+            return _plainest(others), False
+    return last, len(table.columns) <= 2
+
+
+def default_target(table: Table) -> Column:
+    """Returns the column that is named as an outcome, or else the last one that could be a target."""
+    return _choose_target(table)[0]
 
 
 def target_is_settled(table: Table) -> bool:
-    """Whether the default target is more than a guess."""
-    return len(table.columns) <= 2 or _named_target(table) is not None
+    """Tells whether the default target is more than a guess."""
+    return _choose_target(table)[1]
 
 
 def default_mode(target: Column) -> Mode:
+    """Chooses logistic for labels, for only 0 and 1, and for two numbers that are each repeated."""
     if target.kind == "category":
         return "logistic"
     first = target.values[:100]
@@ -90,15 +134,16 @@ def _reason_to_leave_out(table: Table, column: Column, target: Column) -> Wordin
         behind_column = set(sources(table, [column.name]))
         if behind_target & behind_column:
             return _GIVES_AWAY
-    return _LEFT_OUT.get(column.role)
+    return _LEFT_OUT.get(role_for_target(table, column, target)[0])
 
 
 def why_no_feature(table: Table, column: Column, target: str) -> Message | None:
-    """Why this column is no default feature."""
+    """Says why this column is no default feature, or returns None if it is one."""
     wording = _reason_to_leave_out(table, column, table.column(target))
     if wording is None:
         return None
-    return (wording is not _GIVES_AWAY and column.reason) or wording(names=(QUOTED(text=column.name),))
+    _, reason = role_for_target(table, column, table.column(target))
+    return reason if reason and wording is not _GIVES_AWAY else wording(names=(QUOTED(text=column.name),))
 
 
 def default_features(table: Table, target: str) -> tuple[str, ...]:
@@ -116,7 +161,7 @@ def _left_out_notes(table: Table, target: Column, dropped: set[str]) -> list[Mes
 
 
 def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
-    """The spec with every name as the table spells it and nothing left open, and what was left out."""
+    """Fills in what the spec leaves open, spells its names as the table does, and says what it chose."""
     if len(table.columns) < 2:
         raise UserError(
             tr("{name} has only one column.", name=table.name),
@@ -155,4 +200,5 @@ def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
     asks_for_classes = spec.above is not None or spec.positive is not None
     mode = spec.mode or ("logistic" if asks_for_classes else default_mode(target))
     done = replace(spec, target=target.name, features=features, drop=(), log_features=logs, mode=mode)
-    return replace(done, terms=tuple(dict.fromkeys(map(term_text, terms)))), left_out
+    guessed = [] if spec.target is not None or target_is_settled(table) else [_GUESSED(name=target.name)]
+    return replace(done, terms=tuple(dict.fromkeys(map(term_text, terms)))), [*guessed, *left_out]

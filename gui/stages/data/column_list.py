@@ -1,4 +1,4 @@
-"""A line for each column: its role, its shape, its kind, and its blanks or the reason that it is left out."""
+"""Shows a line for each column: its role, shape and kind, and its blanks or why it is left out."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,10 +7,12 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPoint, QR
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from core.data.assess import role_for_target
 from core.data.messages import kind_name, role_name
 from core.formatting import percent
 from core.table import Column
-from core.words import tr, trn
+from core.table import Role as ColumnRole
+from core.words import Message, tr, trn
 from gui.stages.data.summaries import Summaries
 from gui.state.workspace import Workspace
 from gui.theme import BLUE, OUTLINE, faded, theme
@@ -33,6 +35,16 @@ def _kind_text(column: Column) -> str:
     return kind_name(column.kind)
 
 
+def column_role(workspace: Workspace, column: Column) -> tuple[ColumnRole, Message | None]:
+    """Returns the column's role and its reason, for the target that the tab has now."""
+    table = workspace.table
+    target = table.find(workspace.spec.target or "")
+    # The list may be painted once more with the columns of the table before.
+    if target is None or len(column.values) != table.rows:
+        return column.role, column.reason
+    return role_for_target(table, column, target)
+
+
 class _Columns(QAbstractTableModel):
     def __init__(self, parent: QObject, workspace: Workspace, summaries: Summaries) -> None:
         super().__init__(parent)
@@ -49,34 +61,33 @@ class _Columns(QAbstractTableModel):
         spec, summary = self.workspace.spec, self.summaries.of(column)
         is_logged = column.name in spec.log_features or (column.name == spec.target and spec.log_target)
         notes = [tr("log")] if is_logged else []
+        role, _ = column_role(self.workspace, column)
         if column.formula:
             notes.append(f"= {shortened(column.formula, 80)}")
+        elif role != "feature" and column.name != spec.target:
+            notes.append(role_name(role))
         elif summary and summary.missing > summary.count:
             notes.append(tr("{share} blank", share=percent(round(summary.missing / len(column.values), 3))))
-        elif not column.is_feature:
-            notes.append(role_name(column.role))
         elif summary and summary.missing:
             notes.append(trn("{count} blank", "{count} blanks", summary.missing))
         return " · ".join(notes)
 
+    def _text(self, column: Column, part: int) -> str | None:
+        spec = self.workspace.spec
+        if part == ROLE and column.name == spec.target:
+            return _TARGET
+        if part == ROLE:
+            return _FEATURE if column.name in (spec.features or ()) else _UNUSED
+        if part == NAME:
+            return shortened(column.name, 80)
+        if part == KIND:
+            return f"{_kind_text(column)} ▾"
+        return self._note(column) if part == NOTE else None
+
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        column, part, spec = self.columns[index.row()], index.column(), self.workspace.spec
-        if role == Role.DisplayRole and part in (NAME, KIND, NOTE):
-            return (
-                shortened(column.name, 80)
-                if part == NAME
-                else f"{_kind_text(column)} ▾"
-                if part == KIND
-                else self._note(column)
-            )
-        if role == Role.DisplayRole and part == ROLE:
-            return (
-                _TARGET
-                if column.name == spec.target
-                else _FEATURE
-                if column.name in (spec.features or ())
-                else _UNUSED
-            )
+        column, part = self.columns[index.row()], index.column()
+        if role == Role.DisplayRole:
+            return self._text(column, part)
         if role == Role.AccessibleTextRole and part == ROLE:
             roles = {_TARGET: tr("Target"), _FEATURE: tr("Feature"), _UNUSED: tr("Not used")}
             return roles[self.data(index)]
@@ -88,12 +99,12 @@ class _Columns(QAbstractTableModel):
             return bold
         if role == Role.ToolTipRole:
             tips = {
+                NAME: column.name,
                 ROLE: tr("Click to use this column as a feature, or to stop using it."),
                 KIND: tr("Click to change its kind or its role."),
             }
-            return as_tooltip(
-                tips.get(part) or (column.name if part == NAME else str(column.reason or self._note(column)))
-            )
+            _, reason = column_role(self.workspace, column)
+            return as_tooltip(tips.get(part) or str(reason or self._note(column)))
         return None
 
 

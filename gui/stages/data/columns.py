@@ -1,4 +1,4 @@
-"""What to predict, and from which columns. Every decision about a column is in sight here."""
+"""Asks what to predict, and from which columns. Every decision about a column is in sight here."""
 
 from functools import partial
 
@@ -17,7 +17,7 @@ from gui.panels.controls import model
 from gui.panels.controls.columns import TargetControl, choose_features, toggle_feature, use_all_features
 from gui.panels.table_edits import ask_for_name, try_edit
 from gui.panels.view import View
-from gui.stages.data.column_list import ColumnList
+from gui.stages.data.column_list import ColumnList, column_role
 from gui.state.row_edits import edit_rows
 from gui.state.tab_model import TabModel
 from gui.theme import theme
@@ -31,13 +31,8 @@ KINDS: tuple[Kind, ...] = ("number", "category", "date")
 def _figures(own: Column, summary: Summary) -> list[str]:
     figures = []
     if own.levels:
-        figures.append(
-            tr(
-                "Labels: {labels}.",
-                labels=[quote(shortened(label, 20)) for label in own.levels[:4]]
-                + ["…"] * (len(own.levels) > 4),
-            )
-        )
+        labels = [quote(shortened(label, 20)) for label in own.levels[:4]]
+        figures.append(tr("Labels: {labels}.", labels=[*labels, "…"] if len(own.levels) > 4 else labels))
     elif summary.low is not None and summary.high is not None:
         figures.append(
             tr("From {low} to {high}.", low=shown(own, summary.low), high=shown(own, summary.high))
@@ -116,7 +111,7 @@ class ColumnsView(View):
         self._describe()
 
     def _in_order(self) -> list[Column]:
-        """Those in use come first, but no line moves away from the mouse that has just ticked it."""
+        """Puts the columns in use first, but moves no line away from the mouse that has just ticked it."""
         table, spec = self.workspace.table, self.workspace.spec
         if self._ordered_for != (table.names, spec.target, self.workspace.origin):
             self._ordered_for, used = (
@@ -124,7 +119,12 @@ class ColumnsView(View):
                 set(spec.features or ()),
             )
             ordered = sorted(
-                table.columns, key=lambda c: (c.name != spec.target, c.name not in used, not c.is_feature)
+                table.columns,
+                key=lambda c: (
+                    c.name != spec.target,
+                    c.name not in used,
+                    column_role(self.workspace, c)[0] != "feature",
+                ),
             )
             self._order = [each.name for each in ordered]
         return [table.column(name) for name in self._order]

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.data.values.numbers import parse_typed, scan_number
-from core.data.values.shapes import alike
+from core.data.values.shapes import scan_in_groups
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=500)
 
@@ -60,16 +60,16 @@ def test_any_text_gives_a_finite_number_or_none(text):
 
 
 DIGITS = r"[0-9]{1,5}([., '][0-9]{1,4}){0,2}(e[-+][0-9]{2})?"
-DRESSED = rf"(-|\$|Rs\.|\(|\.)?{DIGITS}( kg| m2|%|M€| lakh|\)|/10|\[1\]|-)?"
+WITH_AFFIXES = rf"(-|\$|Rs\.|\(|\.)?{DIGITS}( kg| m2|%|M€| lakh|\)|/10|\[1\]|-)?"
 
 
 @seeded
-@given(st.from_regex(DRESSED, fullmatch=True), st.sampled_from(".,"))
+@given(st.from_regex(WITH_AFFIXES, fullmatch=True), st.sampled_from(".,"))
 def test_the_short_cut_agrees_with_the_full_rule(text, mark):
     cells = [text.translate(str.maketrans("123456789", "123456789"[k:] + "123456789"[:k])) for k in range(6)]
-    groups = list(alike(cells, mark))
+    groups = list(scan_in_groups(cells, mark))
     assert sorted(row for group in groups for row in group.rows) == list(range(6))
     for rows, first, values in groups:
         for row, value in zip(rows, values, strict=True):
-            written = scan_number(cells[row])
-            assert (written and (written.value(mark), *written[2:])) == (first and (value, *first[2:]))
+            parsed = scan_number(cells[row])
+            assert (parsed and (parsed.value(mark), *parsed[2:])) == (first and (value, *first[2:]))

@@ -142,7 +142,7 @@ def test_refused(read, content, cause):
         ('name,x,y\nAl,1,2\n",2,3\n",3,4\nDi,4,5\nEd,5,7\n', "quotation mark on line 3"),
         ("hours,1,2,3,4,5\nscore,50,55,65,70,80\n", "transpose"),
         ("x,y\n1,20\n2,-999\n3,31\n4,35\n", "-999 may stand for a missing value"),
-        ("x,y\n1,5%\n2,6%\n3,0.07\n", "1 number without the “%”"),
+        ("x,y\n1,5%\n2,6%\n3,7\n", "1 number without the “%”"),
         ("d,y\n24/03/19,1\n24/03/20,2\n24/03/21,3\n", "could start with the year"),
     ],
 )
