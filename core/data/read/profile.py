@@ -25,8 +25,12 @@ _JUDGED_COLUMNS = 100
 @lru_cache(maxsize=1 << 14)
 def value_sort(cell: str) -> str:
     """One of "number", "measure" (a number with a word) and "date", or nothing."""
-    if written := scan_number(cell):
-        return "measure" if written.affixes.word not in ("", "%") else "number"
+    if parsed := scan_number(cell):
+        affixes = parsed.affixes
+        if affixes.is_ordinal:  # 1st is as often a column's name, or the start of a label
+            return ""
+        has_word = affixes.word not in ("", "%") or (affixes.form != "plain" and cell[-1].isalpha())
+        return "measure" if has_word else "number"
     return "date" if scan_date(cell) else ""
 
 

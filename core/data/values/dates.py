@@ -30,7 +30,7 @@ _TIME = (
     r" ?(?:(?P<half>[ap])\.? ?m\.?)? ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d?):?(?P<zone_minutes>\d\d)?)?)?"
 )
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
-_NAME = r"(?P<month>[^\W\d_]{3,10})\.?"
+_NAME = r"(?!q|trim|кв)(?P<month>[^\W\d_]{3,10})\.?"  # "3 quarter 2019" is no day of a month
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _QUARTER = r"(?P<quarter>[1-4一二三四]|iv|i{1,3})(?:st|nd|rd|th|\.?º|\.?er|[dt]o|-?й)?"
 _QUARTER_WORD = r"(?:q|qtr|quarter|t|trim|trimestre|кв|квартал|季度?)\.?"

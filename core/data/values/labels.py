@@ -83,7 +83,9 @@ def category_column(
     ):
         counts[label] += count
     signs = {sign for sign, partner in _PAIRED_SIGNS if partner in counts}
-    labels = [label for label in paced(counts) if len(label) > 8 or label in signs or not is_blank_label(label)]
+    labels = [
+        label for label in paced(counts) if len(label) > 8 or label in signs or not is_blank_label(label)
+    ]
     findings = []
     if "NA" in counts:
         labels.remove("NA")
