@@ -5,7 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from core.data.assess import could_be_coded_groups, frequency_column, looks_like_row_numbers
+from core.data.assess import (
+    could_be_coded_groups,
+    frequency_column,
+    is_related,
+    runs_like_row_numbers,
+    sampled,
+)
 from core.data.formulas import sources
 from core.data.messages import CODED_GROUPS, EFFECT, FREQUENCIES, ROW_NUMBERS
 from core.data.name_hints import GROUPS
@@ -90,10 +96,18 @@ def misused_columns(table: Table, target: Column, features: Sequence[Column]) ->
     for feature in features:
         if could_be_coded_groups(feature) and (feature.name in GROUPS or _means_zigzag(feature, target)):
             yield CODED_GROUPS(name=feature.name)
-        elif len(features) > 1 and looks_like_row_numbers(feature, feature is table.columns[0]):
-            yield ROW_NUMBERS(name=feature.name)
+        elif len(features) > 1 and runs_like_row_numbers(feature, feature is table.columns[0]):
+            # Row numbers follow the target only in a table that has been sorted by it.
+            others = [other for other in features if other is not feature]
+            if _is_sorted(target) or not is_related(feature, [*others, target]):
+                yield ROW_NUMBERS(name=feature.name)
     if counts := frequency_column(table):
         yield FREQUENCIES(name=counts.name)
+
+
+def _is_sorted(column: Column) -> bool:
+    values = sampled(column)
+    return bool(np.all(values[1:] >= values[:-1]) or np.all(values[1:] <= values[:-1]))
 
 
 def _means_zigzag(feature: Column, target: Column) -> bool:

@@ -60,9 +60,9 @@ def with_roles(columns: Sequence[Column], changed: Container[int] | None = None)
     ]
     features = [column for column in judged if column.is_feature]
     for index, column in enumerate(judged):
-        if column.is_feature and len(features) > 2 and looks_like_row_numbers(column, index == 0):
+        if column.is_feature and len(features) > 2 and runs_like_row_numbers(column, index == 0):
             others = [other for other in features if other is not column]
-            if column.filled >= _MIN_NUMBERED_ROWS and not _is_related(column, others):
+            if column.filled >= _MIN_NUMBERED_ROWS and not is_related(column, others):
                 judged[index] = _with_role(column, "id", messages.ROW_ID(name=column.name))
     # One feature is the target. If there is no other, a column such as "number" must be meant as one.
     if len(features) < 2:
@@ -153,7 +153,7 @@ def _is_row_id(column: Column) -> bool:
     return bool(distinct == len(values) > 2 and (is_counted or has_one_length))
 
 
-def looks_like_row_numbers(column: Column, is_first: bool) -> bool:
+def runs_like_row_numbers(column: Column, is_first: bool) -> bool:
     """Tells whether the column runs 1, 2, 3 down the table, under a name that is not that of a quantity."""
     if column.kind != "number" or column.formula or column.notation.unit or column.notation.currency:
         return False
@@ -166,7 +166,7 @@ def looks_like_row_numbers(column: Column, is_first: bool) -> bool:
     return bool(np.all(np.diff(column.known()) == 1))
 
 
-def _is_related(column: Column, others: Sequence[Column]) -> bool:
+def is_related(column: Column, others: Sequence[Column]) -> bool:
     """Tests at the 1% level whether the column can be predicted from the others, by least squares.
 
     A quantity that runs 1, 2, 3 is in the table because something depends on it. Row numbers are not.

@@ -63,7 +63,8 @@ def clean_label(text: str) -> str:
 
 
 def is_blank_label(text: str) -> bool:
-    return label_key(text) in _BLANK_KEYS and text.strip() != "Nan"  # which is a name
+    """Tells whether the text means "no value" even among labels. NaN does, but Nan is a name."""
+    return label_key(text) in _BLANK_KEYS and text.strip() != "Nan"  # not shown
 
 
 def category_column(

@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture(scope="session")
 def flats():
-    """Made up. No column is named like a target, and a fifth of the ages are blank."""
+    """Made up. A fifth of the ages are blank."""
     rng = np.random.default_rng(3)
     frame = pd.DataFrame({"Id": range(1, 201), "area": rng.uniform(30, 150, 200).round()})
     frame["age"] = rng.uniform(1, 80, 200).round()

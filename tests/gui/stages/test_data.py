@@ -11,6 +11,7 @@ from gui.stages.data.column_list import KIND, NAME, NOTE, ROLE
 @pytest.fixture
 def columns(user, flats):
     user.open(flats.to_csv(index=False))
+    user.window.show_stage("data")
     return user.tab.view("columns")
 
 
@@ -24,8 +25,10 @@ def pick(user, columns, name, text):
     user.settle()
 
 
-def test_a_guessed_target_opens_in_data_with_its_question_and_a_settled_one_in_train(user, columns):
-    assert user.tab.stage == "data" and "“rent” is only a guess" in columns.question.text()
+def test_a_guessed_target_opens_in_data_with_its_question_and_a_settled_one_in_train(user, flats):
+    user.open(flats.rename(columns={"rent": "paid"}).to_csv(index=False))
+    columns = user.tab.view("columns")
+    assert user.tab.stage == "data" and "“paid” is only a guess" in columns.question.text()
     user.choose(columns.target.target, "town")
     assert user.tab.objectName() == "logisticTab" and user.workspace.spec.target == "town"
     assert not user.view("columns").question.isVisible()
@@ -33,6 +36,18 @@ def test_a_guessed_target_opens_in_data_with_its_question_and_a_settled_one_in_t
     assert user.tab.stage == "train"
     user.open("size,rooms,price\n1,1,3\n2,1,5\n3,2,8\n4,3,9\n", "named.csv")
     assert user.tab.stage == "train"
+
+
+def test_a_column_is_mostly_empty_only_among_the_rows_that_have_the_target(user, flats):
+    early = flats.index < 60
+    user.open(flats.assign(area=flats.area.where(early), price=flats.rent.where(early)).to_csv(index=False))
+    user.window.show_stage("data")
+    columns = user.tab.view("columns")
+    user.wait_until(lambda: line(columns, "area").siblingAtColumn(NOTE).data() == "70% blank")
+    user.click(columns.all_features)
+    assert "area" in user.workspace.spec.features
+    user.choose(columns.target.target, "rent")
+    assert line(columns, "area").siblingAtColumn(NOTE).data() == "Mostly empty"
 
 
 def test_each_column_shows_its_kind_blanks_and_reason_and_can_be_found_and_ticked(user, columns, qtbot):
