@@ -163,7 +163,8 @@ def runs_like_row_numbers(column: Column, is_first: bool) -> bool:
     low, high = column.bounds
     if low not in (0, 1) or high - low + 1 != column.filled or column.filled < 5:
         return False
-    return bool(np.all(np.diff(column.known()) == 1))
+    values = sampled(column)
+    return _is_whole(values) and bool(np.all(np.diff(values) > 0))
 
 
 def is_related(column: Column, others: Sequence[Column]) -> bool:
@@ -302,12 +303,16 @@ def _serials_among_decimals(column: Column) -> Iterator[Message]:
 
 
 def _typos(column: Column) -> Iterator[Message]:
+    """Points out each rare label that is nearly the same as a common one."""
     if not 1 < len(column.levels) <= _MAX_LABELS:
         return
     counts = dict(zip(column.levels, level_counts(column).tolist(), strict=True))
-    # A slip is made once or twice. A label that is used more often is meant.
+    # A slip is made once or twice. Among names, of which many are that rare, it cannot be told.
+    if sum(count <= 2 for count in counts.values()) > max(4, len(counts) / 4):
+        return
     for label, count in counts.items():
-        is_rare_word = count <= 2 and not re.search(r"[A-Z]{2}[a-z]", label)  # RRNe is a code
+        # RRNe, GasW and master+ are codes.
+        is_rare_word = count <= 2 and not re.search(r"[A-Z]{2}[a-z]|[a-z][A-Z]+$|[+/]", label)
         commoner = (other for other in counts if is_rare_word and counts[other] >= 3 * count)
         if twin := next((other for other in commoner if _is_typo(label_key(label), label_key(other))), None):
             yield messages.SLIP(name=column.name, label=shortened(label), twin=shortened(twin))

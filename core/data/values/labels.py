@@ -63,8 +63,8 @@ def clean_label(text: str) -> str:
 
 
 def is_blank_label(text: str) -> bool:
-    """Tells whether the text means "no value" even among labels. NaN does, but Nan is a name."""
-    return label_key(text) in _BLANK_KEYS and text.strip() != "Nan"  # not shown
+    """Tells whether the text means "no value" even among labels. NaN does, but Nan may be a name."""
+    return label_key(text) in _BLANK_KEYS and text.strip() not in ("Nan", "NAN")  # not shown
 
 
 def category_column(

@@ -29,7 +29,8 @@ def past_midnight(column: Column, like: Column | None) -> Column:
         hour = _HOUR[column.notation.form]
         before, after = column.values[moved[0]], float(values[moved[0]])
         time = formatting.date(round(60 * before / hour) / 1440)[11:16] or "00:00"
-        findings = (messages.PAST_MIDNIGHT(name=column.name, text=time, value=after), *findings)
+        others = (finding for finding in findings if finding.id != messages.TIMES.id)
+        findings = (messages.PAST_MIDNIGHT(name=column.name, text=time, value=after), *others)
     notation = replace(column.notation, midnight=midnight)
     return replace(column, values=values, findings=findings, notation=notation)
 

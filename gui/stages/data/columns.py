@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
 
+from core.analysis.warnings import misused_columns
 from core.data import editing
 from core.data.display import shown, shown_amount
 from core.data.messages import kind_name
@@ -136,11 +137,10 @@ class ColumnsView(View):
             return
         summary = self.list.summaries.of(own)
         reason = why_no_feature(table, own, target) if own.name != target and table.find(target) else None
-        words = (
-            [str(reason)]
-            if reason
-            else [*(_figures(own, summary) if summary else ()), *map(str, own.findings[:1])]
-        )
+        misuses = misused_columns(table, table.column(target), [own]) if table.find(target) else ()
+        findings = [*(each for each in misuses if each.values["name"] == own.name), *own.findings]
+        figures = _figures(own, summary) if summary else []
+        words = [str(reason)] if reason else [*figures, *map(str, findings[:1])]
         self.about_column.set_parts(
             [(shortened(own.name), "strong"), (f" · {shortened(' '.join(words), 260)}", "")]
         )

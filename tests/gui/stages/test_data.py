@@ -50,6 +50,14 @@ def test_a_column_is_mostly_empty_only_among_the_rows_that_have_the_target(user,
     assert line(columns, "area").siblingAtColumn(NOTE).data() == "Mostly empty"
 
 
+def test_a_column_that_may_hold_coded_groups_says_so(user, flats):
+    user.open(flats.assign(region=flats.index % 3 + 1).to_csv(index=False))
+    user.window.show_stage("data")
+    columns = user.tab.view("columns")
+    columns.list.setCurrentIndex(line(columns, "region"))
+    assert "may stand for groups" in columns.about_column.text()
+
+
 def test_each_column_shows_its_kind_blanks_and_reason_and_can_be_found_and_ticked(user, columns, qtbot):
     user.wait_until(lambda: line(columns, "age").siblingAtColumn(NOTE).data() == "40 blanks")
     assert line(columns, "town").siblingAtColumn(KIND).data().startswith("Labels (3)")
