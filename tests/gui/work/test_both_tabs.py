@@ -4,18 +4,21 @@ import pytest
 
 from tests.gui.work.doing import EXAMS, HOMES, LOANS, Button, answer, edit, keep, paste, show
 
+# No column is named like an outcome, so the target is a guess.
+LATE_LOANS = LOANS.replace("default", "late")
+
 
 def tables(user):
     return [tab.workspace.table for tab in user.window.tabs.values()]
 
 
 def test_an_opened_table_is_in_both_tabs_with_its_edits(user):
-    user.open(LOANS)
+    user.open(LATE_LOANS)
     assert (user.workspace.spec.target, user.tab.stage) == ("income", "data")
-    user.workspace.choose_target("default")
+    user.workspace.choose_target("late")
     user.settle()
     assert user.window.mode_tabs.currentWidget() is user.window.tabs["logistic"]
-    assert (user.workspace.spec.target, user.workspace.spec.features) == ("default", ("balance",))
+    assert (user.workspace.spec.target, user.workspace.spec.features) == ("late", ("balance",))
     user.window.show_stage("train")
     user.train()
     show(user, "linear")
@@ -57,9 +60,9 @@ def test_the_other_tab_keeps_the_user_s_own_work(user):
 def test_choosing_a_label_asks_before_it_replaces_the_only_copy_of_a_table(user):
     paste(user, EXAMS)
     user.workspace.change_method(rate=0.5)
-    user.open(LOANS, "loans.csv")
+    user.open(LATE_LOANS, "loans.csv")
     for button, name in ((Button.Cancel, "Pasted cells"), (Button.Discard, "loans.csv")):
-        user.workspace.choose_target("default")
+        user.workspace.choose_target("late")
         answer(user, button)
         assert tables(user)[1].name == name
 
