@@ -10,7 +10,8 @@ import pyqtgraph as pg
 import shiboken6
 from PySide6.QtWidgets import QLabel, QLineEdit, QWidgetItem
 
-from core.views.drawing.chart import Axis, Chart, Points
+from core.views.drawing.axis import Axis
+from core.views.drawing.chart import Chart, Points
 from core.views.drawing.colours import LIGHT
 from gui.plots import layers
 from gui.plots.canvas import Canvas
