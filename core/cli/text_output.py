@@ -42,14 +42,17 @@ def _model_blocks(fitted: Fitted) -> list[list[str]]:
     return [
         formulas + wrapped(" ".join(equation_notes(run.model)), INDENT),
         aligned(description.score_cells(description.scores_of(run, fitted.state.threshold)))
-        + wrapped(
-            description.unseen_sentence(fitted.unseen, fitted.state.threshold) if fitted.unseen else "",
-            INDENT,
-        ),
+        + _unseen(fitted),
         aligned(description.coefficient_cells(coefficients), text_columns=2 if coefficients[0].label else 1)
         + wrapped(description.withheld_sentence(run), INDENT),
         aligned([[fact.name, fact.text] for fact in facts(run.problem, run.last.theta)], text_columns=2),
     ]
+
+
+def _unseen(fitted: Fitted) -> list[str]:
+    """The figure is that of the best fit, so a run that stopped short shows it only if it was asked for."""
+    unseen = fitted.cross_validation if fitted.run.status == "step_limit" else fitted.unseen
+    return wrapped(description.unseen_sentence(unseen, fitted.state.threshold), INDENT) if unseen else []
 
 
 def _coach(fitted: Fitted) -> list[str]:

@@ -29,6 +29,8 @@ from core.words import tr, trn
 
 # Up to this many rows × parameters, the lecture's own objective takes the steps. Beyond, its twin is quicker.
 CLASSROOM_CELLS = 20_000
+# The twin also takes over where a column is this many standard deviations from 0, which would cost digits.
+MAX_OFFSET = 1e4
 # With δ at this many standard deviations, Huber's loss fits normal errors 95% as well as least squares does.
 USUAL_HUBER_DELTA = 1.345
 
@@ -92,7 +94,8 @@ class Problem:
     def objective(self) -> Objective:
         """This is what a gradient method takes its steps on."""
         is_small = len(self.train) * self.parameter_count <= CLASSROOM_CELLS
-        return self.twin.plain(self.train) if is_small else self.twin
+        has_digits = np.all(np.abs(self.factor.means) < MAX_OFFSET * self.factor.deviations)
+        return self.twin.plain(self.train) if is_small and has_digits else self.twin
 
     @cached_property
     def test_objective(self) -> Objective | None:

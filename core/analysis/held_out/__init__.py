@@ -124,14 +124,14 @@ def held_out_by_penalty(fits: Refits, folds: Folds) -> Iterator[tuple["Tally", f
         checkpoint()
         tally.add(row_errors(problem, scores, train.y(places)))
     if left.sum() < folds.held_out:
-        yield tally, 1 - left.sum() / folds.held_out
+        yield tally, 1 - int(left.sum()) / folds.held_out
     for fold in np.flatnonzero(left).tolist():
         rest, rows = encode_rows(
             problem.table, problem.spec, problem.target, _split(train, fold_of_row == fold)
         )
         assert rows is not None
         left[fold] = False
-        yield tally.add_rows(refit(problem, rest, fits.series), rows), 1 - left.sum() / folds.held_out
+        yield tally.add_rows(refit(problem, rest, fits.series), rows), 1 - int(left.sum()) / folds.held_out
 
 
 def _by_shortcut(fits: Refits, folds: Folds, left: np.ndarray) -> Iterator[tuple[Indices, Floats]]:

@@ -13,7 +13,7 @@ from tests.core.engine.tables import table, table_of
 @pytest.mark.parametrize("mode", MODES)
 def test_every_sample_opens_ready_to_train_in_either_tab(name, mode):
     sample = load_sample(name)
-    assert prepare(sample, first_spec(sample, mode)).is_linear == (mode == "linear")
+    assert bool(prepare(sample, first_spec(sample, mode)).target.classes) == (mode == "logistic")
 
 
 def test_the_first_feature_is_the_most_telling():

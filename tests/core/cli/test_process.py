@@ -45,7 +45,7 @@ def run_capped(command):
         (None, "--target cost", "“cost”"),
         (None, "--rate -1", "rate"),
         (None, "--rate nan", "rate"),
-        (None, "--test-size 1", "held out"),
+        (None, "--test-size 1", "Test rows"),
         (None, "--test-size 0.999", "too few"),
         ("a,b,c,d,e,f,y\n1,2,3,4,5,6,7\n2,1,5,2,7,1,8\n", "--degree 10", "terms"),
         pytest.param(("1," * 99_999 + "1\n") * 3, "", "columns", id="100,000 columns"),

@@ -237,7 +237,7 @@ def test_a_typed_start_is_in_the_files_units(scaling):
         ({"start": (1e200, 0)}, "too large"),
         ({"steps": 1, "epochs": 1}, "only one of the two"),
         ({"optimizer": "sgd", "epochs": 10**8}, "the limit is"),
-        ({"optimizer": "guess"}, "no method called"),
+        ({"optimizer": "guess"}, "“Method” cannot be guess"),
     ],
 )
 def test_impossible_methods_are_refused(method, message):

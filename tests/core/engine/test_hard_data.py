@@ -122,7 +122,7 @@ def test_the_lasso_on_nearly_collinear_powers_reaches_the_lowest_cost(origin, de
     x, y = years(1990)
     run = run_on(problem_of(x - origin, y, degree=degree, l1=l1, scaling=scaling))
     fractions = np.vectorize(Fraction)
-    z, y, l1 = fractions(run.problem.twin.X), fractions(y), Fraction(l1)
+    z, y, l1 = fractions(run.problem.twin.plain(run.problem.train).X), fractions(y), Fraction(l1)
     signs = np.append(0, np.sign(run.last.theta[1:])).astype(int)
     kept = np.flatnonzero(run.last.theta)
     best = solved(np.column_stack([z.T @ z[:, kept], z.T @ y - l1 * signs])[kept])
@@ -253,5 +253,5 @@ def test_refusals(columns, spec, message):
 
 @pytest.mark.parametrize("rate", [0, -1, np.nan, np.inf])
 def test_impossible_rates_are_refused(rate):
-    with pytest.raises(UserError, match="learning rate"):
+    with pytest.raises(UserError, match="Learning rate"):
         Method(rate=rate)

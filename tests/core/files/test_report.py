@@ -94,7 +94,7 @@ def test_every_kind_of_run_is_drawn_without_a_missing_number(report, text, spec,
 
 def test_kept_runs_are_named(report):
     state = trained(homes(), target="price", features=("size", "age"))
-    assert "raw features" in report(replace(state, kept=tuple(race("scaling", state.run)))).text
+    assert "No scaling" in report(replace(state, kept=tuple(race("scaling", state.run)))).text
 
 
 def test_nothing_to_report(report):
@@ -164,4 +164,4 @@ def test_a_verdict_names_what_may_help(report):
 
 def test_it_states_a_delta_that_the_app_chose(report):
     state = trained(homes(), target="price", loss="huber")
-    assert f"Huber's δ\n{state.run.problem.huber_delta:,g}\n" in report(state).text
+    assert f"Huber δ\n{state.run.problem.huber_delta:,g}\n" in report(state).text

@@ -70,19 +70,19 @@ def test_only_the_first_guess_is_kept_and_marked_even_if_the_task_is_done_later(
 @pytest.mark.parametrize(
     ("change", "hint"),
     [
-        ("degree = 2", "Set the degree to 2."),
-        ("penalty = 0.5", "Set the penalty to 0.5."),
-        ("l1 = 2", "Set the L1 penalty to 2."),
-        ("test_size = 0.29", "Set the test rows to 29%."),
-        ("seed = 1", "Set the seed to 1."),
+        ("degree = 2", "Set “Polynomial degree” to 2."),
+        ("penalty = 0.5", "Set “Ridge penalty λ” to 0.5."),
+        ("l1 = 2", "Set “Lasso penalty λ” to 2."),
+        ("test_size = 0.29", "Set “Test rows, %” to 29."),
+        ("seed = 1", "Set “Seed” to 1."),
         ('scaling = "none", steps = 3', "Turn scaling off."),
-        ('features = ["rooms"]', "Use these features: “rooms”."),
+        ('features = ["rooms"]', "Set “Features” to “rooms”."),
         ("exclude = [4]", "Exclude row 4."),
         ('cells = [{ row = 2, column = "size", value = 5 }]', "In row 2, change “size” to “5”."),
-        ("log_target = true", "Use the log of the target."),
+        ("log_target = true", "Turn on “Use the log of the target”."),
         ('method = "momentum"', "Choose “Momentum”."),
-        ("epochs = 7", "Set the number of epochs to 7."),
-        ("falling_rate = true, rate = 0.5, steps = 9", "Set the rate to 0.5."),
+        ("epochs = 7", "Set “Epochs” to 7."),
+        ("falling_rate = true, rate = 0.5, steps = 9", "Set “Learning rate α” to 0.5."),
         ("typed = { size = 1200 }", "Type 1200 for “size”."),
     ],
 )
@@ -99,7 +99,7 @@ def test_a_goal_frees_only_the_settings_that_the_solution_changes():
     exercise = attempt_at('sample = "houses", rate = 0.01, steps = 10', task).exercise
     assert still_to_do(exercise, trained(exercise.before)) == "“Above the lowest cost” must be below 1%."
     assert still_to_do(exercise, finished(with_method(exercise.before, rate=1.2))) == ""
-    assert "steps to 10" in still_to_do(exercise, finished(with_method(exercise.before, steps=5_000)))
+    assert "“Steps” to 10" in still_to_do(exercise, finished(with_method(exercise.before, steps=5_000)))
     assert "up again" in still_to_do(exercise, finished(with_spec(exercise.goal, target="rooms")))
     assert "up again" in still_to_do(exercise, finished(with_method(exercise.goal, start=(30_000, 160))))
 

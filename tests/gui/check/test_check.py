@@ -87,7 +87,7 @@ def test_a_curve_is_drawn_as_it_comes_and_can_be_cancelled(homes, monkeypatch):
 
 
 def test_long_work_says_so_first(homes, monkeypatch):
-    monkeypatch.setattr(curves, "estimated_seconds", lambda *_: 300)
+    monkeypatch.setattr(curves, "seconds_to_fit", lambda *_: 300 / (10 * curves.SIZES))
     view = homes.view("rows")
     assert "5 minutes" in view.plot.message and view.curve is None
     homes.click(view.validation.start)

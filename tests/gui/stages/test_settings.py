@@ -42,7 +42,7 @@ def set_in_window(user, control, value):
             "--optimizer minibatch --batch-size 8 --epochs 3 --seed 7 --test-size 0.25",
         ),
         (
-            {"loss": "Huber loss", "huber_delta": "0.5", "penalty": "2"},
+            {"loss": "Huber loss", "huber_delta": "0.5", "l2": "2"},
             "--loss huber --huber-delta 0.5 --l2 2",
         ),
         ({"degree": "20", "l1": "3"}, "--degree 20 --l1 3"),
@@ -62,7 +62,7 @@ def test_the_window_agrees_with_the_command_line(user, capsys, settings, options
 
 def test_typed_parameters_show_their_cost_and_gradient_and_start_the_run(user):
     user.open("x,y\n1,1\n2,2\n3,3\n")
-    typed = user.view("settings").controls["parameters"]
+    typed = user.view("settings").controls["start"]
     user.type(typed.numbers[0].field, "1")
     user.type(typed.numbers[1].field, "2")
     # The errors are 2, 3 and 4.
@@ -89,9 +89,12 @@ def test_a_setting_from_more_stays_in_sight_and_every_copy_of_a_control_follows(
     copies = {id: make_control(id, user.tab.model) for id in CONTROLS}
     for copy in copies.values():
         qtbot.addWidget(copy)
-    set_in_window(user, "penalty", "30")
+    set_in_window(user, "l2", "30")
     user.click(user.tab.view("settings").done)
-    assert user.tab.view("training").unusual.text() == "L2 30" and copies["penalty"].field.text() == "30"
+    assert (
+        user.tab.view("training").unusual.text() == "Ridge penalty λ: 30"
+        and copies["l2"].field.text() == "30"
+    )
 
 
 def test_the_coach_shows_and_fixes_a_row_that_pulls_the_fit(user):

@@ -46,7 +46,7 @@ def test_a_model_that_is_saved_while_a_cell_is_being_typed_is_found_by_marking(u
     user.train()
     begin_typing(user, "1.5")
     # With a larger table, the new fit is not ready within the frame.
-    monkeypatch.setattr("gui.state.worker.A_FRAME", 0)
+    monkeypatch.setattr("gui.state.worker.FRAME_SECONDS", 0)
     path = save(user)
     assert read_hand_in(path).models["linear"].train["r2"] == pytest.approx(
         np.corrcoef([1.5, 2, 3, 4], [310, 490, 720, 880])[0, 1] ** 2

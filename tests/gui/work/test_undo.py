@@ -21,7 +21,7 @@ def test_undo_takes_back_one_thing_at_a_time_and_names_it(user):
         states.append(now())
         change(user, **fields)
     last = now()
-    for name in ("test rows", "penalty", "degree", "features", "cells"):
+    for name in ("Test rows, %", "Ridge penalty λ", "Polynomial degree", "Features", "cells"):
         assert undo_text(user).endswith(name)
         user.command("Undo")
         assert now() == states.pop()

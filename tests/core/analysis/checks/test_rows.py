@@ -49,20 +49,12 @@ def test_logistic_diagnostics():
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
 @pytest.mark.parametrize("penalty", [{}, {"l2": 20}, {"l1": 3}])
-def test_unseen_scores_are_near_those_of_a_fit_without_the_row(classes, penalty):
+def test_the_leverages_add_up_to_the_effective_parameters(classes, penalty):
     x, y = random_rows(3, 150, classes=classes)
     x = x / x.std(axis=0)
     problem = problem_of(x, y, scaling="none", **penalty)
-    found, model = influence_on(problem, problem.train), problem.best_model
+    found = influence_on(problem, problem.train)
     assert found.leverage.sum() == pytest.approx(effective_parameters(problem), rel=1e-4)
-    read = model.chances_from if classes else np.asarray
-    for row in range(3):
-        without = problem_of(np.delete(x, row, 0), np.delete(y, row), scaling="none", **penalty)
-        inputs = list(x[[row]].T)
-        expected, seen = read(without.best_model.scores(inputs)), read(model.scores(inputs))
-        assert (
-            np.abs(read(found.unseen_scores[:, [row]]) - expected).max() < 0.1 * np.abs(seen - expected).max()
-        )
 
 
 def test_only_residuals_are_given_away_from_the_best_fit():

@@ -64,7 +64,7 @@ def test_the_rarer_of_very_many_labels_are_pooled():
     new = feature.read(column("suburb", ["tiny 7", "never seen", "BIG 1"]))
     found = problem.best_model.values([new])
     assert found == pytest.approx([y[60:].mean(), y[60:].mean(), y[1:60:3].mean()])
-    assert len(prepare(rows, Spec(features=("suburb",), rare_labels="keep")).all_terms) == 82
+    assert len(prepare(rows, Spec(features=("suburb",), rare_labels="keep")).design.all_terms) == 82
 
 
 def test_labels_that_differ_in_case_keep_their_own_levels_and_classes():
