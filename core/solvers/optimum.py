@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from core.lecture.losses import ClassLoss, Logistic, NumberLoss
+from core.lecture.losses import ClassLoss, NumberLoss
 from core.solvers.interior_point import straight_loss_optimum
 from core.solvers.newton import (
     line_search,
@@ -142,7 +142,7 @@ def _search_from_zero(twin: RowSums) -> Optimum:
     """Searches by Newton's method. A large table of classes is first tried with BFGS, whose steps
     cost less.
     """
-    path, has_settled = [_step_at_zero(twin)], False
+    path, has_settled = [twin.step_at(0, np.zeros(twin.size))], False
     if _suits_bfgs(twin) and _extend_by_bfgs(twin, path, NEARLY_THERE):
         has_settled = _widest_margin(twin, path[-1].theta) < FAINT_MARGIN and _extend_by_bfgs(
             twin, path, TOLERANCE
@@ -157,15 +157,6 @@ def _search_from_zero(twin: RowSums) -> Optimum:
 
 def _suits_bfgs(twin: RowSums) -> bool:
     return isinstance(twin.loss, ClassLoss) and twin.work > QUASI_NEWTON_WORK and not twin.l1
-
-
-def _step_at_zero(twin: RowSums) -> Step:
-    zero = np.zeros(twin.size)
-    if not isinstance(twin.loss, Logistic):
-        return twin.step_at(0, zero)
-    # Every chance is ½, so the errors are those of the line ŷ = ½, which the factor gives without a pass.
-    line = LeastSquares(twin.rows, twin.scaler, twin.loss, {}, twin.factor)
-    return Step(0, zero, math.log(2), line.mean_loss(np.append(0.5, zero[1:]))[1])
 
 
 def _extend_by_bfgs(twin: RowSums, path: list[Step], tolerance: float) -> bool:

@@ -4,6 +4,7 @@ It takes the steps on large tables, and the search for the exact optimum always 
 works on a reduced system of a few rows. For any other loss it sums over blocks of rows, on several cores.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -319,6 +320,11 @@ class RowSums(Twin):
         return [*chain(*in_lanes(lambda own: [*starmap(one, own)], blocks, shared=self.rows.is_narrow))]
 
     def mean_loss(self, theta: Floats) -> tuple[float, Floats]:
+        if isinstance(self.loss, Logistic) and self._known_factor and not theta.any():
+            # Every chance is ½, so the errors are those of the line ŷ = ½, which the factor gives at once.
+            line = LeastSquares(self.rows, self.scaler, self.loss, {}, self._known_factor)
+            return math.log(2), line.mean_loss(np.append(0.5, theta[1:]))[1]
+
         def sums(X: Floats, scores: Floats, y: Floats) -> tuple[float, Floats]:
             total, errors = _total_and_derivative(self.loss, scores, y)
             return total, errors.T.dot(X)

@@ -31,7 +31,7 @@ MAX_CONDITION_NUMBER = 1e9
 # A step is short if no one term moves any score further than this.
 SHORT_STEP = 0.25
 # The Hessian is worked out again when a typical score has moved this far.
-STALE = 0.1
+STALE = 0.05
 
 
 def applies(problem: Problem, folds: Folds) -> bool:

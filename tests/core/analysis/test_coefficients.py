@@ -7,7 +7,7 @@ from core.analysis.coefficients import coefficient_table
 from core.data.formulas import evaluate
 from core.model.settings import Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import table
+from tests.core.tables import table
 
 A, B, C, NOISE = np.random.default_rng(4).normal(size=(4, 80))
 UNCHANGED = "other features unchanged"

@@ -6,7 +6,7 @@ from core.analysis.prediction import predict
 from core.analysis.prediction_fields import feature_values
 from core.model.settings import Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import table
+from tests.core.tables import table
 
 A, B, C, NOISE = np.random.default_rng(4).normal(size=(4, 80))
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.analysis.equation import equations
-from tests.core.engine.tables import problem_of, random_rows, run_on, two_houses
+from tests.core.tables import problem_of, random_rows, run_on, two_houses
 
 
 def written(run):

@@ -6,7 +6,7 @@ from core.analysis.first_choices import first_spec
 from core.data.samples import SAMPLES, load_sample
 from core.model.settings import MODES, Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import table, table_of
+from tests.core.tables import table, table_of
 
 
 @pytest.mark.parametrize("name", SAMPLES)

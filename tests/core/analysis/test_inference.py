@@ -7,7 +7,7 @@ from scipy.special import expit
 from core.analysis.inference import infer, withheld
 from core.model.settings import Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import problem_of, random_rows, table
+from tests.core.tables import problem_of, random_rows, table
 
 
 def at_best(problem):

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.special import huber
 
 from core.analysis.landscape import make_landscape
-from tests.core.engine.tables import KINDS, problem_of, random_rows, scaled_with_ones, textbook_cost
+from tests.core.tables import KINDS, problem_of, random_rows, scaled_with_ones, textbook_cost
 
 
 @pytest.mark.parametrize("kind", KINDS)

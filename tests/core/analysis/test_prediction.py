@@ -12,7 +12,7 @@ from core.data.read.reader import read_text
 from core.errors import UserError
 from core.model.settings import Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import problem_of, random_rows, table, two_houses
+from tests.core.tables import problem_of, random_rows, table, two_houses
 
 A, B, C, NOISE = np.random.default_rng(4).normal(size=(4, 80))
 

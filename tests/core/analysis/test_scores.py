@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from sklearn import metrics
 
 from core.analysis.scores import roc_curve, score_rows, score_values
-from tests.core.engine.tables import problem_of, random_rows, run_on
+from tests.core.tables import problem_of, random_rows, run_on
 
 
 @pytest.mark.parametrize("rows", [100, 30_000])

@@ -6,7 +6,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from core.analysis.worked_step import work_step
-from tests.core.engine.tables import (
+from tests.core.tables import (
     DESCENTS,
     METHODS,
     advance,

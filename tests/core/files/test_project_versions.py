@@ -123,9 +123,9 @@ def test_a_version_2_file_opens_for_good():
 def test_every_sentence_that_can_be_saved_has_its_words_when_a_project_opens():
     code = """
 import importlib, pkgutil
-import core.data, core.files.format.unpacking, core.words
+import core.data, core.model, core.training, core.files.format.unpacking, core.words
 known = set(core.words._WORDINGS)
-for package in (core.data, core.model):
+for package in (core.data, core.model, core.training):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
         importlib.import_module(module.name)
 assert known == set(core.words._WORDINGS), set(core.words._WORDINGS) - known

@@ -3,7 +3,7 @@ import pytest
 
 from core.views.shown_rows import choose_shown_rows
 from core.views.training.over_features import ClassMap
-from tests.core.engine.tables import problem_of
+from tests.core.tables import problem_of
 
 
 @pytest.mark.parametrize("classes", [2, 3, 4])

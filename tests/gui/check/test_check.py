@@ -62,7 +62,7 @@ def test_a_click_on_a_curve_uses_that_value_and_trains_again(homes):
     homes.settle()
     unseen = line(view.plot.chart, "unseen")
     assert (homes.workspace.spec.l1, homes.workspace.spec.l2) == (unseen.xs[unseen.ys.argmin()], 0)
-    assert homes.view("path").plot.chart.x.label == "lasso penalty λ"
+    assert homes.view("path").plot.chart.x.label == "Lasso penalty λ"
 
 
 def test_a_curve_is_drawn_as_it_comes_and_can_be_cancelled(homes, monkeypatch):

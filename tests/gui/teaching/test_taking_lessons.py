@@ -154,7 +154,7 @@ def test_another_run_than_the_one_asked_for_is_not_explained(student, user):
     student.guess(1)
     student.set("rate", 0.2)
     student.train()
-    student.wait_for_hint("Set the rate to 0.5")
+    student.wait_for_hint("Set “Learning rate α” to 0.5")
     student.press(user.tab.bar.reset)
     student.press(user.tab.bar.step)
     student.set("rate", 0.5)

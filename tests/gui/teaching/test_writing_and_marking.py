@@ -35,7 +35,7 @@ def write_a_lesson(teacher, path):
     user.workspace.change_method(rate=1)
     teacher.train()
     teacher.press(form.take_result)
-    assert form.asked.text() == "Set the rate to 1. Press Train, and let it finish."
+    assert form.asked.text() == "Set “Learning rate α” to 1. Press Train, and let it finish."
     teacher.press(editor.try_it)
     assert editor.mistakes.text().splitlines()[1:] == ["Step 1, explain: This is missing."]
     pick(form.explain.facts, "Slope w")

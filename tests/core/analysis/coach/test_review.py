@@ -16,7 +16,7 @@ from core.data.samples import load_sample
 from core.formatting import number
 from core.model.settings import Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import problem_of, random_rows, run_on, table, two_houses
+from tests.core.tables import problem_of, random_rows, run_on, table, two_houses
 
 
 def said(problem, **method):

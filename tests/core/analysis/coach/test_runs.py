@@ -7,7 +7,7 @@ from core.analysis.coach.run_diagnosis import closeness, diagnose
 from core.model.settings import Method
 from core.training.descend import fit
 from core.training.run import start_run
-from tests.core.engine.tables import KINDS, METHODS, problem_of, random_rows, run_on, two_houses
+from tests.core.tables import KINDS, METHODS, problem_of, random_rows, run_on, two_houses
 
 
 def kinds(run):

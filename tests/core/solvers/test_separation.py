@@ -7,8 +7,8 @@ from core.data.samples import load_sample
 from core.model.settings import Spec
 from core.solvers.optimum import judge_move
 from core.training.problem import prepare
-from tests.core.engine import separations
-from tests.core.engine.tables import METHODS, problem_of, random_rows, run_on
+from tests.core.solvers import separations
+from tests.core.tables import METHODS, problem_of, random_rows, run_on
 
 
 @pytest.mark.parametrize("make", separations.SMALL + separations.LARGE)

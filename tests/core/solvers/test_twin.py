@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from tests.core.engine.tables import KINDS, problem_of, random_rows, scaled_with_ones, textbook_cost
+from tests.core.tables import KINDS, problem_of, random_rows, scaled_with_ones, textbook_cost
 
 
 def differences(function, theta, step=1e-5):

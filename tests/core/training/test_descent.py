@@ -14,7 +14,7 @@ from core.progress import Cancelled, watched_by
 from core.training.descend import descend, fit
 from core.training.problem import prepare
 from core.training.run import start_run
-from tests.core.engine.tables import (
+from tests.core.tables import (
     DESCENTS,
     KINDS,
     problem_of,

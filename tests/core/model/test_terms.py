@@ -9,7 +9,7 @@ from core.errors import UserError
 from core.model.chosen_terms import renamed_term, split_terms, term_columns
 from core.model.settings import Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import table
+from tests.core.tables import table
 
 RANDOM = np.random.default_rng(2)
 COLUMNS = {

@@ -11,7 +11,7 @@ from core.lecture.optimizers import RULES
 from core.lecture.penalties import PENALTIES
 from core.model.settings import LOSS_LABELS, OPTIMIZER_LABELS, SETTINGS, Method
 from core.training.descend import descend, next_batch
-from tests.core.engine.tables import (
+from tests.core.tables import (
     KINDS,
     advance,
     problem_of,

@@ -8,7 +8,7 @@ from core.model.settings import Method
 from core.solvers.newton import line_search, make_bfgs
 from core.training.descend import descend
 from core.training.run import start_run
-from tests.core.engine.tables import problem_of, random_rows, run_on, scaled_with_ones, textbook_gradient
+from tests.core.tables import problem_of, random_rows, run_on, scaled_with_ones, textbook_gradient
 
 
 @pytest.mark.parametrize(("l2", "flat"), [(0, 4), (2, 1)])

@@ -11,7 +11,7 @@ from core.analysis.bootstrap import bootstrap
 from core.analysis.significance import ModelTests, facts, model_tests, nested_test, variance_inflation
 from core.model.settings import Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import problem_of, random_rows, table_of, two_houses
+from tests.core.tables import problem_of, random_rows, table_of, two_houses
 
 
 def whole(problem):

@@ -10,7 +10,7 @@ from sklearn.linear_model import ElasticNet, Lasso, LogisticRegression, Quantile
 from core.errors import UserError
 from core.solvers.lasso import lasso_on_sums
 from core.solvers.paths import optima
-from tests.core.engine.tables import (
+from tests.core.tables import (
     KINDS,
     problem_of,
     random_rows,

@@ -5,7 +5,7 @@ from core.analysis.warnings import problem_warnings, run_warnings
 from core.data.read.reader import read_text
 from core.model.settings import Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import run_on
+from tests.core.tables import run_on
 
 
 def messy():

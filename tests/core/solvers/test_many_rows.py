@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from core.analysis.inference import infer
 from core.analysis.scores import score_rows
-from tests.core.engine.tables import problem_of, random_rows, run_on, scaled_with_ones
+from tests.core.tables import problem_of, random_rows, run_on, scaled_with_ones
 
 ROWS = 80_003
 

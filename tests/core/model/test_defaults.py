@@ -9,7 +9,7 @@ from core.language import in_use
 from core.model.defaults import complete, default_mode, default_target, target_is_settled
 from core.model.settings import Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import column, table
+from tests.core.tables import column, table
 
 
 def made(header, row):

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import linprog
 from sklearn.preprocessing import PolynomialFeatures
 
-from tests.core.engine.tables import random_rows, scaled_with_ones
+from tests.core.tables import random_rows, scaled_with_ones
 
 
 def is_separated(x, y, degree=1):

@@ -8,7 +8,7 @@ from core.analysis.warnings import problem_warnings
 from core.data.read.reader import read_text
 from core.model.settings import Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import column, table
+from tests.core.tables import column, table
 
 
 def said(problem):

@@ -11,7 +11,7 @@ from core.errors import UserError
 from core.model.settings import Spec
 from core.model.split import Split
 from core.training.problem import prepare
-from tests.core.engine.tables import table
+from tests.core.tables import table
 
 
 def best(problem):

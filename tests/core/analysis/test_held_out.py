@@ -19,7 +19,7 @@ from core.errors import UserError
 from core.model.settings import Spec
 from core.progress import Cancelled, watched_by
 from core.training.problem import prepare
-from tests.core.engine.tables import problem_of, random_rows, table, table_of
+from tests.core.tables import problem_of, random_rows, table, table_of
 
 SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler, "none": lambda: "passthrough"}
 

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from core.analysis.races import RACES, labels, race
 from core.analysis.rate_guide import rate_guide
-from tests.core.engine.tables import KINDS, problem_of, random_rows, run_on, two_houses
+from tests.core.tables import KINDS, problem_of, random_rows, run_on, two_houses
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -20,7 +20,7 @@ from core.model.settings import Method, Spec
 from core.solvers.optimum import QUASI_NEWTON_WORK
 from core.table import Column
 from core.training.descend import fit
-from tests.core.engine.tables import KINDS, problem_of, random_rows, run_on, table, table_of
+from tests.core.tables import KINDS, problem_of, random_rows, run_on, table, table_of
 
 SMALL, LARGE = 150, 31_000
 SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler, "none": FunctionTransformer}

@@ -12,7 +12,7 @@ from core.analysis.warnings import run_warnings
 from core.errors import UserError
 from core.model.settings import Method, Spec
 from core.training.descend import fit
-from tests.core.engine.tables import METHODS, problem_of, random_rows, run_on, table
+from tests.core.tables import METHODS, problem_of, random_rows, run_on, table
 
 # RMSProp's steps do not shrink with the gradient, so it never comes to rest.
 SETTLING = [name for name in METHODS if name != "rmsprop"]

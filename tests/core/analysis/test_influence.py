@@ -14,7 +14,7 @@ from core.analysis.scores import calibration
 from core.analysis.unusual import unusual_rows
 from core.model.settings import Spec
 from core.training.problem import prepare
-from tests.core.engine.tables import problem_of, random_rows, table
+from tests.core.tables import problem_of, random_rows, table
 
 
 def checks_of(problem, **options):
