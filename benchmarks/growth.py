@@ -12,8 +12,8 @@ from core.files.predictions import predict_file
 from core.model.settings import Method
 
 # "About tenfold": a small table fits in the processor's cache, and a large one does not.
-MOST_GROWTH = 13
-MOST_MEMORY_GROWTH_OVER_STEPS = 2
+MAX_GROWTH = 13
+MAX_MEMORY_GROWTH_OVER_STEPS = 2
 
 
 def measure(quick: bool) -> Iterator[Row]:
@@ -32,7 +32,7 @@ def measure(quick: bool) -> Iterator[Row]:
     )
     size = f"{rows:,} → {10 * rows:,} steps"
     figures = megabytes(before), megabytes(after), after / before
-    yield _growth("memory of a long run", size, *figures, MOST_MEMORY_GROWTH_OVER_STEPS)
+    yield _growth("memory of a long run", size, *figures, MAX_MEMORY_GROWTH_OVER_STEPS)
 
 
 def _fitting(rows: int) -> dict[str, Work]:
@@ -55,7 +55,7 @@ def _writing(rows: int) -> dict[str, Work]:
     }
 
 
-def _growth(work: str, size: str, before: str, after: str, growth: float, most: float = MOST_GROWTH) -> Row:
+def _growth(work: str, size: str, before: str, after: str, growth: float, most: float = MAX_GROWTH) -> Row:
     return Row(
         work, size, f"{before} → {after} ({growth:.1f}×)", target=f"at most {most}×", met=growth <= most
     )

@@ -10,7 +10,7 @@ from typing import TypeVar
 Result = TypeVar("Result")
 Work = Callable[[], object]
 
-MOST_ROUNDS = 15
+MAX_ROUNDS = 15
 # After a call, a BLAS library's threads spin for a tenth of a second, on cores that the other side needs.
 SETTLING = 0.15
 # So short that waking from that pause would count, so it is timed again at once.
@@ -30,7 +30,7 @@ def best_times(*works: Work, rounds: int = 3, budget: float = 1.5) -> list[float
     """
     best, start = [math.inf] * len(works), time.perf_counter()
     gc.collect()
-    for turn in range(MOST_ROUNDS):
+    for turn in range(MAX_ROUNDS):
         if turn >= rounds and time.perf_counter() - start > budget:
             break
         for i, work in enumerate(works):

@@ -16,8 +16,8 @@ from benchmarks.row import Row, alone, duration, megabytes, shape, versus
 from benchmarks.tables import LEVELS, csv_file, made_up, scratch
 from core.formatting import number, percent
 
-LONGEST_STALL, A_FRAME, MOST_BYTES, MOST_IDLE = 0.1, 0.033, 500e6, 0.001
-MOST_NAMED = 4
+LONGEST_STALL, A_FRAME, MAX_BYTES, MAX_IDLE = 0.1, 0.033, 500e6, 0.001
+MAX_NAMED = 4
 # Each has a row of its own: the longest stall of the actions whose names have these words.
 KINDS_OF_ACTION = {
     "training": "train at watch speed",
@@ -129,8 +129,8 @@ def _show_and_hold(rows: int, orange: str | None) -> Iterator[Row]:
             megabytes(peak),
             peer,
             ratio,
-            f"under {megabytes(MOST_BYTES)}",
-            peak < MOST_BYTES,
+            f"under {megabytes(MAX_BYTES)}",
+            peak < MAX_BYTES,
         )
 
 
@@ -142,7 +142,7 @@ def _worst(work: str, size: str, times: dict[str, float], within: float) -> Row:
     """It names the slowest, and the next few that are over the target."""
     slowest, *others = sorted(times, key=times.__getitem__, reverse=True)
     over = [f"{name} {duration(times[name])}" for name in others if times[name] > within]
-    names = [slowest, *over[:MOST_NAMED]] + [f"{len(over) - MOST_NAMED} more"] * (len(over) > MOST_NAMED)
+    names = [slowest, *over[:MAX_NAMED]] + [f"{len(over) - MAX_NAMED} more"] * (len(over) > MAX_NAMED)
     return alone(f"{work} ({'; '.join(names)})" if others else work, size, times[slowest], within)
 
 
@@ -168,7 +168,7 @@ def _use(name: str, size: str, table: Path, *parts: str) -> Iterator[Row]:
         yield alone(f"{title}: the reader has stopped after Cancel", size, figures["stopped"])
     if "idle" in parts:
         idle = figures["idle"]
-        yield Row(f"{title}: processor when idle", size, percent(idle), target="none", met=idle < MOST_IDLE)
+        yield Row(f"{title}: processor when idle", size, percent(idle), target="none", met=idle < MAX_IDLE)
 
 
 def _like_ames(rows: int, features: int) -> Path:

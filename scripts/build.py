@@ -11,7 +11,7 @@ import qt_libraries
 from environment import INTERRUPTED, ROOT, prepare
 
 WORK, OUTPUT, RECIPES = ROOT / "build", ROOT / "dist", ROOT / "scripts" / "bundle"
-MOST_MEGABYTES = {"win32": 190, "linux": 250}.get(sys.platform, 350)
+MAX_MEGABYTES = {"win32": 190, "linux": 250}.get(sys.platform, 350)
 
 
 def build_folder() -> Path:
@@ -24,8 +24,8 @@ def build_folder() -> Path:
 
     app = OUTPUT / ("Descent Lab.app" if sys.platform == "darwin" else "descent-lab")
     megabytes = sum(path.lstat().st_size for path in app.rglob("*")) / 1e6
-    if megabytes > MOST_MEGABYTES:
-        sys.exit(f"{app} takes {megabytes:.0f} MB, and the limit is {MOST_MEGABYTES}.")
+    if megabytes > MAX_MEGABYTES:
+        sys.exit(f"{app} takes {megabytes:.0f} MB, and the limit is {MAX_MEGABYTES}.")
     print(f"Built {app} ({megabytes:.0f} MB).")
     return app
 

@@ -20,7 +20,7 @@ from core.training.problem import Problem
 from core.words import tr
 
 ANSWER_DIGITS = 5
-MOST_CHANCES = 4
+MAX_CHANCES = 4
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _class_answer(model: Model, chances: Floats, threshold: float) -> Prediction
             label=target.shown(likely),
             chance=percent(by_class[likely]),
         )
-        for likely in sorted(by_class, key=lambda one: -by_class[one])[:MOST_CHANCES]
+        for likely in sorted(by_class, key=lambda one: -by_class[one])[:MAX_CHANCES]
     )
     text = f"{target.shown(label)} ({percent(by_class[label])})"
     return Prediction(label, text, details, probabilities=by_class)

@@ -24,7 +24,7 @@ from core.training.run import Run, start_run
 from core.words import later, tr, trn
 
 RACING_METHODS = tuple(name for name in OPTIMIZER_LABELS if name not in ("auto", "exact"))
-MOST_KEPT = len(RACING_METHODS)
+MAX_KEPT = len(RACING_METHODS)
 # A race is about how runs set off, so none goes on for longer than this.
 RACE_STEPS = 5_000
 RACE_WORK = 500_000_000

@@ -184,7 +184,7 @@ def score_text(id: ScoreId, value: float | None) -> str:
     return percent(value) if id in SHARES else number(value)
 
 
-MOST_BINS, ROWS_IN_A_BIN = 10, 10
+MAX_BINS, ROWS_IN_A_BIN = 10, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,7 +206,7 @@ def calibration(model: Model, rows: Rows) -> Calibration:
         chance, came_true = chances[1], y == 1
     else:
         chance, came_true = chances.max(axis=0), chances.argmax(axis=0) == y
-    bins = min(MOST_BINS, max(2, len(y) // ROWS_IN_A_BIN))
+    bins = min(MAX_BINS, max(2, len(y) // ROWS_IN_A_BIN))
     group = np.searchsorted(np.percentile(chance, np.linspace(0, 100, bins + 1))[1:-1], chance)
     counts = np.bincount(group)
     predicted, hits = (np.bincount(group, values)[counts > 0] for values in (chance, came_true))

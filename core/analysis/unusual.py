@@ -22,11 +22,11 @@ from core.progress import checkpoint
 from core.table import Floats, Indices
 from core.training.problem import Problem, prepare
 
-FEWEST_ROWS, FEWEST_SPARE_ROWS = 6, 3
+MIN_ROWS, MIN_SPARE_ROWS = 6, 3
 # More than this share of the rows are a group of their own, and nothing unusual.
 LARGEST_SHARE = 0.15
 # So are more rows than this, unless they share one value, as a code for “missing” does.
-MOST_ROWS = 8
+MAX_ROWS = 8
 # How often a table of normal errors may have a row that looks too far from the fit to be chance.
 FALSE_ALARMS = 0.01
 # A value is stray at this many standard deviations of the others. Among positive ones, its log must be far
@@ -34,7 +34,7 @@ FALSE_ALARMS = 0.01
 STRAY, STRAY_LOG = 6, 4.5
 ROWS_FOR_THE_SPREAD = 2_000
 # Among more rows than this, only a stray value can move the fit far.
-MOST_ROWS_LEFT_OUT = 20_000
+MAX_ROWS_LEFT_OUT = 20_000
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def unusual_rows(problem: Problem) -> Unusual:
 
 def _find(problem: Problem) -> Unusual:
     train = problem.train
-    if len(train) < FEWEST_ROWS or problem.design.perfect:
+    if len(train) < MIN_ROWS or problem.design.perfect:
         return Unusual()
     strays = list(_stray_values(problem))
     is_suspect = np.zeros(len(train), bool)
@@ -93,16 +93,16 @@ def _far_enough(problem: Problem) -> float:
 
 def _far_from_the_fit(problem: Problem) -> Indices:
     rows = len(problem.train)
-    if not problem.is_least_squares or rows > MOST_ROWS_LEFT_OUT:
+    if not problem.is_least_squares or rows > MAX_ROWS_LEFT_OUT:
         return np.empty(0, np.intp)
     sigma, df_resid = residual_sd(problem)
-    if df_resid <= FEWEST_SPARE_ROWS:
+    if df_resid <= MIN_SPARE_ROWS:
         return np.empty(0, np.intp)
     found = influence_on(problem, problem.train)
     t = np.abs(externally_studentized(found.standardized / sigma, df_resid))
     is_far = t > critical_value(5 * FALSE_ALARMS / rows, df_resid - 1)
     pulls = np.where(is_far, t**2 * np.maximum(found.leverage, _far_enough(problem) / df_resid), 0)
-    worst = np.argsort(-pulls)[:MOST_ROWS]
+    worst = np.argsort(-pulls)[:MAX_ROWS]
     return worst[pulls[worst] > _far_enough(problem) / 2]
 
 
@@ -137,7 +137,7 @@ def _stray_among(values: Floats, sample: Floats) -> tuple[Indices, float]:
     if usual[0] >= 0:
         logs = np.log(usual[usual > 0])
         is_stray &= ~(np.abs(np.log(values[far]) - logs.mean()) < STRAY_LOG * logs.std())
-    if np.count_nonzero(is_stray) > MOST_ROWS:
+    if np.count_nonzero(is_stray) > MAX_ROWS:
         is_stray &= distances > _beyond_the_crowd(distances[is_stray])
     squares = np.square(distances)
     return far[is_stray], float(squares[is_stray].sum() / (squares.sum() + len(values)))
@@ -145,7 +145,7 @@ def _stray_among(values: Floats, sample: Floats) -> tuple[Indices, float]:
 
 def _beyond_the_crowd(distances: Floats) -> float:
     """The distance past which a few values stand well apart even from the other far ones."""
-    distinct = np.unique(distances)[::-1][: MOST_ROWS + 1]
+    distinct = np.unique(distances)[::-1][: MAX_ROWS + 1]
     if len(distinct) <= 2:
         return 0.0
     gaps = np.flatnonzero(distinct[:-1] > 3 * distinct[1:])
@@ -157,7 +157,7 @@ def _pulls_on_least_squares(
 ) -> Floats:
     """How far each suspect alone would move the fit to the rest; 0 for one that is cleared."""
     sigma, df_resid = residual_sd(rest)
-    if df_resid < FEWEST_SPARE_ROWS or rest.test is None:
+    if df_resid < MIN_SPARE_ROWS or rest.test is None:
         return np.zeros(len(suspects))
     terms = rest.scaler.apply(rest.recipe, rest.test.inputs())
     variance = np.square(inverse_hessian_root(rest).T @ terms).sum(axis=0)
@@ -190,7 +190,7 @@ def _pulls_on_any_loss(problem: Problem, rest: Problem, suspects: Indices, _: li
     """The suspects that the rest would get badly wrong, if together they make the fit worse for the rest."""
     if rest.test is None:
         return np.zeros(len(suspects))
-    usual = rest.train.sample(MOST_ROWS_LEFT_OUT)
+    usual = rest.train.sample(MAX_ROWS_LEFT_OUT)
     without, theirs = _fitted_errors(rest, usual), _fitted_errors(rest, rest.test)
     with_them = _fitted_errors(
         problem, Rows(problem.recipe, problem.train.all_inputs, usual.all_y, usual.table_rows())

@@ -3,33 +3,33 @@
 from core.errors import UserError
 from core.words import tr, trn
 
-MOST_ROWS = 10_000_000
-MOST_COLUMNS = 5_000
-MOST_CELLS = 100_000_000
-MOST_BYTES = 1_000_000_000
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 100_000_000
+MAX_BYTES = 1_000_000_000
 # A sheet is held whole while it is read, at several times the memory of a text file.
-MOST_SHEET_CELLS = 20_000_000
+MAX_SHEET_CELLS = 20_000_000
 
 
-def check_shape(name: str, rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
-    if columns > MOST_COLUMNS:
+def check_shape(name: str, rows: int, columns: int, most_cells: int = MAX_CELLS) -> None:
+    if columns > MAX_COLUMNS:
         raise too_large(
             trn(
                 "{file} has {count} column, and the limit is {most}.",
                 "{file} has {count} columns, and the limit is {most}.",
                 columns,
                 file=name,
-                most=MOST_COLUMNS,
+                most=MAX_COLUMNS,
             )
         )
-    if rows > MOST_ROWS:
+    if rows > MAX_ROWS:
         raise too_large(
             trn(
                 "{file} has {count} row, and the limit is {most}.",
                 "{file} has {count} rows, and the limit is {most}.",
                 rows,
                 file=name,
-                most=MOST_ROWS,
+                most=MAX_ROWS,
             )
         )
     if rows * columns > most_cells:
@@ -45,8 +45,8 @@ def check_shape(name: str, rows: int, columns: int, most_cells: int = MOST_CELLS
 
 
 def check_bytes(name: str, size: int) -> None:
-    if size > MOST_BYTES:
-        sizes = {"size": round(size / 1e9, 1), "most": MOST_BYTES / 1e9}
+    if size > MAX_BYTES:
+        sizes = {"size": round(size / 1e9, 1), "most": MAX_BYTES / 1e9}
         raise too_large(tr("{file} holds {size} GB of data, and the limit is {most} GB.", file=name, **sizes))
 
 

@@ -19,7 +19,7 @@ from core.table import Table
 from core.training.run import Run
 from core.words import tr
 
-MOST_KEPT_RUNS = 30
+MAX_KEPT_RUNS = 30
 # A table of fewer rows may still be being typed, so what its target holds is not yet known.
 _TYPED_ROWS = 1_000
 
@@ -164,9 +164,9 @@ def can_keep(state: TabState) -> bool:
 def keeping(state: TabState) -> TabState:
     if state.run is None or not can_keep(state):
         return state
-    if len(state.kept_by_hand) >= MOST_KEPT_RUNS:
+    if len(state.kept_by_hand) >= MAX_KEPT_RUNS:
         raise UserError(
-            tr("A tab can keep no more runs than {most}.", most=MOST_KEPT_RUNS),
+            tr("A tab can keep no more runs than {most}.", most=MAX_KEPT_RUNS),
             tr("Remove one of them first."),
         )
     state = without_kept(state, [run := state.run])

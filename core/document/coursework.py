@@ -12,7 +12,7 @@ from core.words import tr
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 STRONG = "**"
-MOST_NAME_LENGTH = 80
+MAX_NAME_LENGTH = 80
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ class Coursework:
 
 
 def named(work: Coursework, student: str) -> Coursework:
-    return replace(work, student=" ".join(student.split())[:MOST_NAME_LENGTH])
+    return replace(work, student=" ".join(student.split())[:MAX_NAME_LENGTH])
 
 
 def _with_lesson(work: Coursework, lesson: LessonRecord) -> Coursework:

@@ -10,10 +10,10 @@ from core.document.tab_state import TabState
 from core.model.settings import Mode
 from core.training.run import Run
 
-MOST_STEPS = 500
-MOST_BYTES = 250_000_000
+MAX_STEPS = 500
+MAX_BYTES = 250_000_000
 # A larger run is let go, and worked out again if undo comes back to it.
-MOST_RUN_BYTES = 20_000_000
+MAX_RUN_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ def recorded(history: History, before: Project, after: Project, merge: bool = Fa
     if merge and past and (is_edit or past[-1].name == name) and past[-1].tabs.keys() >= set(modes):
         return History(past)
     replaces_run = _fitted(old.tabs[mode]) != _fitted(new.tabs[mode])
-    past = (*past, _entry(name, modes, old, new, replaces_run))[-MOST_STEPS:]
-    while len(past) > 1 and sum(entry.size for entry in past) > MOST_BYTES:
+    past = (*past, _entry(name, modes, old, new, replaces_run))[-MAX_STEPS:]
+    while len(past) > 1 and sum(entry.size for entry in past) > MAX_BYTES:
         past = past[1:]
     return History(past)
 
@@ -107,7 +107,7 @@ def _entry(name: str, modes: list[Mode], old: Project, new: Project, replaces_ru
 
 
 def _lightened(state: TabState) -> TabState:
-    if state.run is None or state.run in state.kept or _run_bytes(state.run) <= MOST_RUN_BYTES:
+    if state.run is None or state.run in state.kept or _run_bytes(state.run) <= MAX_RUN_BYTES:
         return state
     return replace(restarted(state), due="refit" if state.is_finished else None)
 

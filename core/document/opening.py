@@ -8,7 +8,7 @@ from core.data.samples import SAMPLES, Sample, load_sample
 from core.document.changes import with_table
 from core.document.coursework import left
 from core.document.project import Project, other_mode
-from core.document.tab_state import Looks, Origin, Source, TabState
+from core.document.tab_state import Origin, Source, TabState, ViewState
 from core.document.unsaved import Disk, has_own_choices, is_on_disk
 from core.model.defaults import default_mode, default_target, target_is_settled
 from core.model.settings import MODES, Mode, Spec
@@ -52,7 +52,7 @@ def table_project(table: Table, source: Source) -> Project:
     target = default_target(table)
     current = default_mode(target)
     origin = Origin(source, None if isinstance(source, str) else table)
-    looks = Looks("train" if target_is_settled(table) else "data")
+    looks = ViewState("train" if target_is_settled(table) else "data")
     front = TabState(table, first_spec(table, current, target.name), looks=looks, origin=origin)
     return with_both_tabs(Project({current: front}, current))
 

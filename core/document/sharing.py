@@ -5,7 +5,7 @@ from dataclasses import replace
 from core.analysis.first_choices import first_spec
 from core.document.changes import restarted, with_run, with_table, with_target, without_kept
 from core.document.project import Project, other_mode
-from core.document.tab_state import Looks, Origin, TabState
+from core.document.tab_state import Origin, TabState, ViewState
 from core.document.unsaved import is_same_table
 from core.model.defaults import default_mode
 from core.model.settings import Mode
@@ -74,7 +74,7 @@ def with_kept_model(project: Project, mode: Mode, run: Run) -> Project:
     if table.name != state.table.name:
         state = restarted(without_kept(state, state.raced))
         state = replace(
-            state, table=table, origin=Origin(), typed={}, selected=(), looks=Looks(state.looks.stage)
+            state, table=table, origin=Origin(), typed={}, selected=(), looks=ViewState(state.looks.stage)
         )
     elif table is not state.table:
         project = edited(project, mode, table)

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from core.analysis.races import MOST_KEPT, comparable
+from core.analysis.races import MAX_KEPT, comparable
 from core.model.settings import Method, Mode, Spec
 from core.table import Table
 from core.training.run import Run
@@ -19,7 +19,7 @@ Due = Literal["refit", "takeover"] | None
 
 
 @dataclass(frozen=True)
-class Looks:
+class ViewState:
     """How a tab is being looked at. It is saved, but it is no work: undo and "unsaved" pass it by."""
 
     stage: Stage = "train"
@@ -58,7 +58,7 @@ class TabState:
     due: Due = None
     # Whether the user has changed the settings that the app chose.
     is_customised: bool = False
-    looks: Looks = field(default_factory=Looks)
+    looks: ViewState = field(default_factory=ViewState)
     selected: tuple[int, ...] = ()
     origin: Origin = field(default_factory=Origin)
 
@@ -94,4 +94,4 @@ class TabState:
         alike = [
             run for run in self.kept if run.problem.table is self.table and comparable(run.problem.spec, spec)
         ]
-        return tuple(alike[-max(MOST_KEPT, len(self.raced)) :])
+        return tuple(alike[-max(MAX_KEPT, len(self.raced)) :])

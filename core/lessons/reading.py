@@ -11,7 +11,7 @@ from core.errors import UserError
 from core.lessons.form import mistakes_of_form
 from core.lessons.mistakes import Mistake, Mistakes
 from core.lessons.rehearsal import mistakes_of_play
-from core.lessons.schema import MOST_BYTES, MOST_STEPS, Lesson, LessonStep, Setup
+from core.lessons.schema import MAX_BYTES, MAX_STEPS, Lesson, LessonStep, Setup
 from core.words import tr
 
 
@@ -22,7 +22,7 @@ def read_source(path: Path) -> str:
                 tr("There is no lesson file at {path}.", path=path), tr("Check its name and folder.")
             )
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            content = file.read(MAX_BYTES + 1)
     except OSError:
         raise UserError(
             tr("{name} cannot be opened.", name=path.name), tr("Check that you are allowed to read it.")
@@ -37,10 +37,10 @@ def read_source(path: Path) -> str:
 
 
 def check_size(size: int, name: str) -> None:
-    if size > MOST_BYTES:
+    if size > MAX_BYTES:
         raise UserError(
             tr("{name} is too large for a lesson.", name=name),
-            tr("The limit is {most} MB. Use a table with fewer rows or columns.", most=MOST_BYTES // 10**6),
+            tr("The limit is {most} MB. Use a table with fewer rows or columns.", most=MAX_BYTES // 10**6),
         )
 
 
@@ -76,7 +76,7 @@ def _in_sound_steps(data: dict[str, Any]) -> list[Mistake]:
     steps: dict[int, LessonStep] = {}
     with suppress(msgspec.ValidationError):
         setup = msgspec.convert(data.get("setup", {}), Setup)
-        for index, fields in enumerate(msgspec.convert(data.get("step"), list)[:MOST_STEPS]):
+        for index, fields in enumerate(msgspec.convert(data.get("step"), list)[:MAX_STEPS]):
             with suppress(msgspec.ValidationError):
                 step = msgspec.convert(fields, LessonStep)
                 steps[index] = msgspec.structs.replace(step, id=step.id or str(index + 1))

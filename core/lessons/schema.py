@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import Meta, Struct, defstruct, field
 
-from core.analysis.races import MOST_KEPT
+from core.analysis.races import MAX_KEPT
 from core.model.settings import SETTINGS, Mode, OneOf, Setting, Switch, Written
 from core.table import Form, Kind
 from core.views.ids import CHECK_VIEWS, EXPLORE_VIEWS
 
-MOST_BYTES = 2_000_000
-MOST_STEPS = 30
-MOST_CHOICES = 5
-MOST_PLOTS = 2
-MOST_UPDATES = 100_000
-MOST_TITLE = 80
-MOST_CELLS = 100
+MAX_BYTES = 2_000_000
+MAX_STEPS = 30
+MAX_CHOICES = 5
+MAX_PLOTS = 2
+MAX_UPDATES = 100_000
+MAX_TITLE = 80
+MAX_CELLS = 100
 LARGEST = 1e30
 
 PLOTS = (
@@ -41,7 +41,7 @@ CONTROLS = (
     *("parameters", "threshold", "predict"),
 )
 # A lesson is played through when it is read, so it has lower limits than the app.
-_HIGHEST = {"steps": MOST_UPDATES, "epochs": 1_000, "folds": 1_000, "batch_size": 10_000_000}
+_HIGHEST = {"steps": MAX_UPDATES, "epochs": 1_000, "folds": 1_000, "batch_size": 10_000_000}
 # What `view` may be, and the plot that it stands for.
 VIEWS = {
     "Fit": "fit",
@@ -61,16 +61,16 @@ if TYPE_CHECKING:
 else:
     Plot, Control, View = (Literal[tuple(names)] for names in (PLOTS, CONTROLS, VIEWS))
 
-Title = Annotated[str, Meta(min_length=1, max_length=MOST_TITLE)]
+Title = Annotated[str, Meta(min_length=1, max_length=MAX_TITLE)]
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
 Unit = Annotated[str, Meta(max_length=40)]
 Paragraphs = Annotated[str, Meta(min_length=1, max_length=2_000)]
 # The bounds also keep out TOML's nan and inf.
 Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Amount = Annotated[float, Meta(ge=0, le=LARGEST)]
-Updates = Annotated[int, Meta(ge=0, le=MOST_UPDATES)]
+Updates = Annotated[int, Meta(ge=0, le=MAX_UPDATES)]
 Count = Annotated[int, Meta(ge=1, le=10_000_000)]
-Plots = Annotated[tuple[Plot, ...], Meta(max_length=MOST_PLOTS)]
+Plots = Annotated[tuple[Plot, ...], Meta(max_length=MAX_PLOTS)]
 Labels = Annotated[tuple[Label, ...], Meta(max_length=5)]
 
 Until = Literal["trained", "step", "by hand", "new start", "race"]
@@ -122,7 +122,7 @@ _OfTheTable: Any = defstruct(
 class Settings(_OfTheTable):
     """What a student can be asked to change. None leaves a setting as it was."""
 
-    cells: Annotated[tuple[Cell, ...], Meta(max_length=MOST_CELLS)] | None = None
+    cells: Annotated[tuple[Cell, ...], Meta(max_length=MAX_CELLS)] | None = None
     exclude: tuple[Count, ...] | None = None
     threshold: Annotated[float, Meta(ge=0.01, le=0.99)] | None = None
     typed: dict[str, Number | str] | None = None
@@ -141,7 +141,7 @@ class Setup(Settings):
     test_rows: Label | None = None
     start: tuple[Number, ...] | Literal["flat"] | None = None
     trained: bool | None = None
-    compare: Annotated[tuple[Settings, ...], Meta(max_length=MOST_KEPT - 1)] | None = None
+    compare: Annotated[tuple[Settings, ...], Meta(max_length=MAX_KEPT - 1)] | None = None
     best: Literal["never", "after", "always"] | None = None
     tool: Literal["line", "points", "squares"] | None = None
     log_scale: bool | None = None
@@ -155,7 +155,7 @@ class Question(_Strict, frozen=True, kw_only=True):
     question: Paragraphs
     # With choices, the right one's position from 1, or its text. Without, the name of a fact.
     answer: Label | Count
-    choices: Annotated[tuple[Label, ...], Meta(max_length=MOST_CHOICES)] = ()
+    choices: Annotated[tuple[Label, ...], Meta(max_length=MAX_CHOICES)] = ()
     within: Amount = 0.1
     because: Labels = ()
 
@@ -199,7 +199,7 @@ class Lesson(_Strict, frozen=True, kw_only=True):
     remember: Paragraphs | None = None
     own_table_rows: Count | None = None
     setup: Setup = Setup()
-    steps: Annotated[tuple[LessonStep, ...], Meta(min_length=1, max_length=MOST_STEPS)] = field(name="step")
+    steps: Annotated[tuple[LessonStep, ...], Meta(min_length=1, max_length=MAX_STEPS)] = field(name="step")
 
     def step_id(self, index: int) -> str:
         return self.steps[index].id or str(index + 1)

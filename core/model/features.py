@@ -146,8 +146,8 @@ BLANK, OTHER = "(blank)", "(other)"  # not shown
 
 # Past this many labels, those with too few rows to judge share one level.
 MANY_LABELS = 50
-FEWEST_ROWS = 5
-MOST_LEVELS = 200
+MIN_ROWS = 5
+MAX_LEVELS = 200
 # Under a penalty, the first label is no baseline if it has less than this share of the commonest one's rows.
 THIN_BASELINE = 0.1
 
@@ -275,6 +275,6 @@ def _common_enough(counts: Indices) -> np.ndarray:
     seen = counts > 0
     if seen.sum() <= MANY_LABELS:
         return seen
-    common = counts >= FEWEST_ROWS
-    common[np.argsort(-counts, kind="stable")[MOST_LEVELS:]] = False
+    common = counts >= MIN_ROWS
+    common[np.argsort(-counts, kind="stable")[MAX_LEVELS:]] = False
     return common if seen.sum() - common.sum() > 1 else seen

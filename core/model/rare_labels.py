@@ -20,7 +20,7 @@ from core.table import Table
 from core.words import CountedWording, Message
 
 # With more rows than this, lacking a class is a finding and no accident.
-MOST_ROWS = 9
+MAX_ROWS = 9
 # Of the training rows, for all such labels together. One row is always allowed.
 LARGEST_SHARE = 0.1
 
@@ -74,7 +74,7 @@ def without_rare_labels(
     fewest, classes = len(train) - allowed, len(target.classes)
     unmarked, notes = set[str](), list[Message]()
     # Setting rows aside can leave another label without a class.
-    while found := list(one_sided_labels(train, classes, min(MOST_ROWS, allowed))):
+    while found := list(one_sided_labels(train, classes, min(MAX_ROWS, allowed))):
         kept = np.ones(len(train), bool)
         blanks = [one for one in found if one.label == BLANK and one.name not in unmarked]
         unmarked.update(one.name for one in blanks)

@@ -15,8 +15,8 @@ from core.words import tr, trn
 # Points are spread once this share of them would be hidden behind others.
 HIDDEN_SHARE = 0.12
 # Only along an axis with so few values that each stays clear of the next.
-MOST_SPREAD_VALUES = 30
-MOST_LABELLED = 6
+MAX_SPREAD_VALUES = 30
+MAX_LABELLED = 6
 
 
 def point_style(count: int) -> tuple[float, float]:
@@ -85,7 +85,7 @@ def spread(places: Curve, rows: Indices, x: Axis, y: Axis, only_up: bool = False
     moved = list(places)
     for turn, (axis, shares) in list(enumerate(((x, across), (y, up))))[only_up:]:
         values = np.unique(shares[np.isfinite(shares)])
-        if len(values) <= MOST_SPREAD_VALUES or axis.levels:
+        if len(values) <= MAX_SPREAD_VALUES or axis.levels:
             edge = min(values[0], 1 - values[-1])
             reach = min(0.3 * np.diff(values).min(initial=1), 0.8 * edge, 0.12)
             moved[turn] = axis.value(shares + reach * scatter_of(rows, turn))
@@ -96,7 +96,7 @@ def spread(places: Curve, rows: Indices, x: Axis, y: Axis, only_up: bool = False
 def flagged(places: Curve, rows: Indices, flags: Sequence[int]) -> list[Mark]:
     """The rows that need a look, each with its number in the table."""
     at = np.array(
-        [i for row in list(dict.fromkeys(flags))[:MOST_LABELLED] for i in np.flatnonzero(rows == row)],
+        [i for row in list(dict.fromkeys(flags))[:MAX_LABELLED] for i in np.flatnonzero(rows == row)],
         np.intp,
     )
     xs, ys = places[0][at], places[1][at]
@@ -124,7 +124,7 @@ def with_selection(chart: Chart, selected: Indices) -> Chart:
         if not isinstance(mark, Points | Bar) or mark.rows is None:
             marks.append(mark)
             continue
-        own, fades = np.isin(mark.rows, selected), isinstance(mark, Bar) or len(selected) > MOST_LABELLED
+        own, fades = np.isin(mark.rows, selected), isinstance(mark, Bar) or len(selected) > MAX_LABELLED
         marks.append(replace(mark, opacity=0.3 * mark.opacity) if fades else mark)
         if isinstance(mark, Bar):
             top = mark.ys[0] + np.ptp(mark.ys) * own.sum() / max(1, len(own))

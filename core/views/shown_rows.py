@@ -12,7 +12,7 @@ from core.table import Floats, Indices
 from core.training.problem import Problem
 from core.words import trn
 
-MOST_POINTS = 2_000
+MAX_POINTS = 2_000
 # Looking for every feature's extremes is worth it only for the first few.
 FEATURES_WITH_EXTREMES = 12
 
@@ -49,7 +49,7 @@ def sample_note(shown: int, total: int) -> str:
 
 def choose_shown_rows(problem: Problem) -> ShownRows:
     """All of a small table. Of a large one a random sample, with the extremes so that no outlier hides."""
-    share = min(1.0, MOST_POINTS / problem.rows_used)
+    share = min(1.0, MAX_POINTS / problem.rows_used)
     train = _with_extremes(problem.train, share)
     test = _with_extremes(problem.test, share) if problem.test else train[:0]
     rows = np.concatenate([train, test])

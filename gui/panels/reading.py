@@ -20,7 +20,7 @@ from gui.widgets.layout import column, row
 from gui.widgets.table_view import TableView
 from gui.widgets.text import Caption, Text, set_role
 
-MOST_LINES = 500
+MAX_LINES = 500
 HEADER_ROWS = 50
 
 
@@ -197,7 +197,7 @@ class ReadingDialog(QDialog):
         self.preview.show_table(table)
         said = [*reading.findings, *reading.omissions]
         said += [message for c in table.columns for message in (*c.findings, c.reason) if message]
-        lines = dict.fromkeys(map(str, said[:MOST_LINES]))
+        lines = dict.fromkeys(map(str, said[:MAX_LINES]))
         self.findings.setPlainText("\n".join(lines) or tr("Nothing was left out or guessed."))
         sentences = [
             trn("{count} row was read.", "{count} rows were read.", table.rows),

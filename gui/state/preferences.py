@@ -7,7 +7,7 @@ from PySide6.QtCore import QSettings, QStandardPaths
 
 from gui.theme import LARGEST_TEXT, SCHEMES, SMALLEST_TEXT
 
-MOST_RECENT = 8
+MAX_RECENT = 8
 
 
 class Preferences(msgspec.Struct):
@@ -31,7 +31,7 @@ class Preferences(msgspec.Struct):
     def remember(self, path: Path) -> None:
         # A name that is not valid Unicode cannot be stored, and is only a convenience lost.
         if (name := str(path.absolute())).isprintable():
-            self.recent = list(dict.fromkeys([name, *self.recent]))[:MOST_RECENT]
+            self.recent = list(dict.fromkeys([name, *self.recent]))[:MAX_RECENT]
             self.save()
 
     def forget_recent(self) -> None:

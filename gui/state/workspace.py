@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from core.analysis.rate_guide import RateGuide
 from core.document import changes, sharing
 from core.document.project import Project
-from core.document.tab_state import Looks, Origin, Source, TabState
+from core.document.tab_state import Origin, Source, TabState, ViewState
 from core.errors import UserError
 from core.model.model import Model
 from core.model.settings import Method, Mode, Spec
@@ -102,7 +102,7 @@ class Workspace(QObject):
         return self._state.typed
 
     @property
-    def looks(self) -> Looks:
+    def looks(self) -> ViewState:
         return self._state.looks
 
     @property

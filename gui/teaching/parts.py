@@ -11,7 +11,7 @@ from gui.widgets.controls import described
 from gui.widgets.layout import Item, Scroll, column
 from gui.widgets.text import Text, set_role
 
-MOST_LETTERS = 2_000
+MAX_LETTERS = 2_000
 
 
 def write(label: Text, marked_up: str) -> None:
@@ -48,7 +48,7 @@ class WritingBox(QPlainTextEdit):
         tip: str,
         edited: Callable[[str], object],
         lines: int = 2,
-        most_lines: int = MOST_LETTERS,
+        most_lines: int = MAX_LETTERS,
     ) -> None:
         super().__init__(tabChangesFocus=True)
         described(self, name, tip)
@@ -58,7 +58,7 @@ class WritingBox(QPlainTextEdit):
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
         self.textChanged.connect(self._report)
         self.cursorPositionChanged.connect(self._follow_cursor)
-        if most_lines == MOST_LETTERS:
+        if most_lines == MAX_LETTERS:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_text(self, text: str) -> None:
@@ -68,8 +68,8 @@ class WritingBox(QPlainTextEdit):
             self._is_showing = False
 
     def _report(self) -> None:
-        if len(text := self.toPlainText()) > MOST_LETTERS:
-            self.show_text(text[:MOST_LETTERS])
+        if len(text := self.toPlainText()) > MAX_LETTERS:
+            self.show_text(text[:MAX_LETTERS])
             self.moveCursor(QTextCursor.MoveOperation.End)
         if not self._is_showing:
             self._edited(self.toPlainText())

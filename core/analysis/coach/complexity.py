@@ -16,12 +16,12 @@ from core.words import tr
 # Overfitting is looked into when the loss on unseen rows is this many times that on the training rows…
 SUSPECT_GAP = {"linear": 1.5, "logistic": 1.25}
 # …and that costs this much of R², in a model of at least this many terms.
-SUSPECT_LOSS_OF_R2, FEWEST_TERMS = 0.03, 4
+SUSPECT_LOSS_OF_R2, MIN_TERMS = 0.03, 4
 # With no fix to offer, it must cost more, and leave nothing or be wider with few rows for each parameter.
 PLAIN_GAP, PLAIN_LOSS_OF_R2, FEW_ROWS_EACH = 4, 0.2, 4
 # That gap, or a penalty, is reason enough to expect a gain, so those fixes need only the one-sided 5% level.
 SURE_ENOUGH = 1.64
-MOST_PENALTIES_TRIED = 4
+MAX_PENALTIES_TRIED = 4
 # A model memorises if more than this share of the rows have a leverage of 1.
 MEMORISED = 0.3
 TOLD_APART = 0.5  # McFadden's R²
@@ -48,7 +48,7 @@ def overfitting(bench: Bench) -> Diagnosis | None:
     )
     cost = (unseen - training) / bench.guessing_loss
     is_suspect = unseen > SUSPECT_GAP[bench.mode] * training and cost > SUSPECT_LOSS_OF_R2
-    if not memorises(current) and not (is_suspect and len(current.problem.recipe.terms) >= FEWEST_TERMS):
+    if not memorises(current) and not (is_suspect and len(current.problem.recipe.terms) >= MIN_TERMS):
         return None
     is_wide = is_crowded(bench) and unseen > PLAIN_GAP * training
     against = bench.guessing if memorises(current) else current.errors
@@ -108,7 +108,7 @@ def _heavier_penalty(bench: Bench) -> Iterator[tuple[str, Trial]]:
         4 * spec.l2 * (spec.scaling == "standard"),
         len(bench.problem.recipe.terms) / (1 if bench.is_frugal else 10),
     )
-    for _ in range(1 if bench.is_frugal else MOST_PENALTIES_TRIED):
+    for _ in range(1 if bench.is_frugal else MAX_PENALTIES_TRIED):
         trial = bench.attempt(replace(spec, l2=min(float(f"{l2:.1g}"), 1e30), scaling="standard"))
         if trial is None or (best and gain(best.unseen_losses, trial.unseen_losses) < 0.02):
             break

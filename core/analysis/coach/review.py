@@ -17,7 +17,7 @@ from core.training.problem import Problem
 from core.words import tr
 
 # With fewer rows, nothing can be told from chance.
-FEWEST_ROWS = 8
+MIN_ROWS = 8
 # A row is ordinary when its unseen error is within this many times the other rows' typical one.
 ORDINARY = 4
 # In a model of fewer terms, unusual rows are enough to make it look overfitted.
@@ -38,7 +38,7 @@ def review_model(problem: Problem) -> Review:
         if findings := tuple(finding for finding in _findings(bench, unusual) if finding):
             rows = unusual.rows if findings[0].kind == "unusual_rows" else ()
             return replace(review, findings=findings, unusual_rows=rows)
-        if len(problem.train) < FEWEST_ROWS:
+        if len(problem.train) < MIN_ROWS:
             return replace(review, summary=tr("There are too few rows to check it on unseen ones."))
         return (
             replace(review, summary=_summary(bench, unseen), is_sound=True)
@@ -50,7 +50,7 @@ def review_model(problem: Problem) -> Review:
 def _can_be_judged(bench: Bench) -> bool:
     current = bench.current
     has_unseen_rows = current.unseen.is_scored.any()
-    return bool(len(bench.rows) >= FEWEST_ROWS and has_unseen_rows and not current.problem.optimum.separated)
+    return bool(len(bench.rows) >= MIN_ROWS and has_unseen_rows and not current.problem.optimum.separated)
 
 
 def _findings(bench: Bench, unusual: Unusual) -> Iterator[Diagnosis | None]:

@@ -19,20 +19,20 @@ from core.model.settings import Spec
 from core.table import Column, Floats
 from core.words import quote, tr, trn
 
-MOST_ROWS_NAMED = 5
+MAX_ROWS_NAMED = 5
 # A feature gives the answer away when it alone leaves this share of the variance, or of the rows wrong.
 LEFT_OVER = 0.01
 # With less than this left, it is a formula, however well the other features do.
 EXACT = 1e-5
 # In fewer rows, an ordinary feature often splits the classes by luck.
-FEWEST_ROWS, FEWEST_OF_A_CLASS = 30, 8
-FEWEST_TEST_ROWS = 10
+MIN_ROWS, MIN_OF_A_CLASS = 30, 8
+MIN_TEST_ROWS = 10
 
 
 def unusual_rows(bench: Bench, unusual: Unusual) -> Diagnosis:
     rows, count = unusual.rows, len(unusual.rows)
-    named = sorted(rows) if count <= MOST_ROWS_NAMED else rows
-    numbers = listed([whole(row + 1) for row in named], MOST_ROWS_NAMED)
+    named = sorted(rows) if count <= MAX_ROWS_NAMED else rows
+    numbers = listed([whole(row + 1) for row in named], MAX_ROWS_NAMED)
     if unusual.column:
         why = trn(
             "In row {rows}, “{name}” is far from all its other values. Check whether it is a mistake or a "
@@ -162,7 +162,7 @@ def _left_over(bench: Bench, column: Column) -> float:
     if not problem.target.classes:
         return _unexplained(values, problem.target.decode(y), is_label)
     smallest, classes = int(problem.class_counts.min()), len(problem.target.classes)
-    if len(y) < FEWEST_ROWS or smallest < FEWEST_OF_A_CLASS:
+    if len(y) < MIN_ROWS or smallest < MIN_OF_A_CLASS:
         return 1.0
     if is_label:
         cells = np.bincount(
@@ -209,7 +209,7 @@ def one_sided_label(bench: Bench) -> Diagnosis | None:
 def unlike_test_rows(bench: Bench) -> Diagnosis | None:
     """The test rows choose nothing, but the coach does not call a model sound that fails on them."""
     problem = bench.problem
-    if problem.test is None or len(problem.test) < FEWEST_TEST_ROWS:
+    if problem.test is None or len(problem.test) < MIN_TEST_ROWS:
         return None
     test = problem.test.sample(len(bench.rows) + 1_000)
     errors = problem.loss.pooled_error(row_errors(problem, row_scores(problem.best_model, test), test.y()))

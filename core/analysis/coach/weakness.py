@@ -23,7 +23,7 @@ WEAK = {"linear": 0.1, "logistic": 0.04}
 MIDDLING = {"linear": 0.3, "logistic": 0.1}
 # Among more rows than this, a pattern worth having would have shown.
 ENOUGH_ROWS = 200
-MOST_FEATURES_ADDED = 50
+MAX_FEATURES_ADDED = 50
 
 
 def guessing(bench: Bench) -> Diagnosis | None:
@@ -102,7 +102,7 @@ def _more_features(bench: Bench) -> tuple[Fix, Trial] | None:
 
     likeliest = max(fair, key=lambda column: _promise(bench, bench.table.column(column.name)))
     candidates = [(tr("Add “{name}”", name=likeliest.name), adding([likeliest]))]
-    if 1 < len(fair) <= MOST_FEATURES_ADDED and spec.degree == 1:
+    if 1 < len(fair) <= MAX_FEATURES_ADDED and spec.degree == 1:
         label = tr("Use all the features") if len(fair) == len(unused) else tr("Use more features")
         candidates.append((label, adding(fair)))
     found = bench.best(candidates)

@@ -30,7 +30,7 @@ def check_archive(data: bytes, name: str) -> None:
                         measure = _ods_extents if part.filename == "content.xml" else _xlsx_extents
                         for rows, columns in measure(xml):
                             checkpoint()
-                            limits.check_shape(name, rows, columns, limits.MOST_SHEET_CELLS)
+                            limits.check_shape(name, rows, columns, limits.MAX_SHEET_CELLS)
     except (zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, OSError, RuntimeError, ValueError):
         raise limits.not_a_workbook(name) from None
 

@@ -14,7 +14,7 @@ from core.table import label_key
 from core.words import Message, tr
 
 _SEARCHED_ROWS = 50
-_MOST_DETAILS = 5
+_MAX_DETAILS = 5
 # As numpy.savetxt writes the first name.
 _COMMENTED = re.compile(r"^# (?=\S+$)")
 
@@ -91,7 +91,7 @@ def _find_header(head: list[Row], profile: Profile) -> int | None:
                 best, data_rows = at, 0
         elif profile.is_data(row) and profile.spans(row):
             data_rows += 1
-            if data_rows > _MOST_DETAILS:
+            if data_rows > _MAX_DETAILS:
                 break
     return best
 
@@ -129,7 +129,7 @@ def _stack(head: list[Row], at: int, profile: Profile) -> range:
     first = last = at
     while first > 0 and joins(first - 1, first - 1):
         first -= 1
-    while last < min(len(head) - 2, at + _MOST_DETAILS) and joins(last, last + 1):
+    while last < min(len(head) - 2, at + _MAX_DETAILS) and joins(last, last + 1):
         last += 1
     return range(first, last + 1)
 

@@ -25,10 +25,10 @@ from core.words import Wording
 
 _FOOTNOTE = re.compile(r"[#*`(©†]|.*:|\S+ \S+ \S")
 _WEIGHTS = re.compile(r"weight(?:s|ing)?|веса?|pesos?|权重")
-_MOST_REPEATS = 4
-_MOST_TOP_ROWS = 3
-_MOST_FOOTER_ROWS = 20
-_MOST_SEARCHED_LABELS = 10_000
+_MAX_REPEATS = 4
+_MAX_TOP_ROWS = 3
+_MAX_FOOTER_ROWS = 20
+_MAX_SEARCHED_LABELS = 10_000
 
 
 def find_non_data_rows(columns: Sequence[Column], header: Sequence[str]) -> dict[int, Wording]:
@@ -80,7 +80,7 @@ def _repeated_headers(columns: Sequence[Column], header: Sequence[str]) -> Itera
 
 def _labelled_totals(column: Column, columns: Sequence[Column]) -> Iterator[int]:
     """Away from the foot, the label could be a real one, so the row has to add up as well."""
-    if len(column.levels) > _MOST_SEARCHED_LABELS:
+    if len(column.levels) > _MAX_SEARCHED_LABELS:
         return
     places = [place for place, level in enumerate(column.levels) if TOTAL.fullmatch(label_key(level))]
     if not places:
@@ -99,7 +99,7 @@ def _top(columns: Sequence[Column]) -> dict[int, Wording]:
     """A gradebook's highest marks, a class's average, and any notes between them and the header."""
     found: dict[int, Wording] = {}
     numbers = [column for column in columns if column.kind == "number"]
-    for row in range(min(_MOST_TOP_ROWS, len(columns[0].values) - 2)):
+    for row in range(min(_MAX_TOP_ROWS, len(columns[0].values) - 2)):
         label, filled = _label(columns, row), [c for c in numbers if not math.isnan(c.values[row])]
         if FULL_MARKS.fullmatch(label_key(label)) or (label and _are_full_marks(label, filled, columns, row)):
             found[row] = file_messages.FULL_MARKS
@@ -130,8 +130,8 @@ class _Foot:
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self._columns, self._end = columns, len(columns[0].values)
-        self._first = max(1, self._end - _MOST_FOOTER_ROWS)
-        self._summaries = Summaries(columns, _MOST_FOOTER_ROWS)
+        self._first = max(1, self._end - _MAX_FOOTER_ROWS)
+        self._summaries = Summaries(columns, _MAX_FOOTER_ROWS)
         self._labels = {row: self._name(row) for row in range(self._first, self._end)}
 
     def rows(self) -> dict[int, Wording]:
@@ -168,8 +168,8 @@ class _Foot:
         """Among pupils' names, Mean may stand twice, or in a column of its own."""
         if label := _label(self._columns, row):
             return label
-        sparse = (c for c in self._columns if c.levels and c.filled - len(c.levels) < _MOST_REPEATS)
-        names = (c.text(row) for c in sparse if len(c.levels) > 2 * _MOST_REPEATS or 2 * c.filled < self._end)
+        sparse = (c for c in self._columns if c.levels and c.filled - len(c.levels) < _MAX_REPEATS)
+        names = (c.text(row) for c in sparse if len(c.levels) > 2 * _MAX_REPEATS or 2 * c.filled < self._end)
         return next(filter(is_summary_name, names), "")
 
     def _what(self, row: int, start: int) -> Wording:

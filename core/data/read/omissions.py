@@ -7,7 +7,7 @@ from core.data.read.grid import Misfits
 from core.table import Column
 from core.words import Message, Wording
 
-_MOST_FINDINGS = 3
+_MAX_FINDINGS = 3
 _NAMED_LINES = 7
 
 
@@ -18,8 +18,8 @@ class Omissions:
 
     def add(self, omitted: Sequence[Message]) -> None:
         self.left_out += omitted
-        self.findings += omitted[:_MOST_FINDINGS]
-        if (more := len(omitted) - _MOST_FINDINGS) > 0:
+        self.findings += omitted[:_MAX_FINDINGS]
+        if (more := len(omitted) - _MAX_FINDINGS) > 0:
             self.findings.append(file_messages.MORE_LINES(count=more))
 
     def add_misfits(self, parts: Sequence[Misfits], non_data_lines: Container[int]) -> None:

@@ -68,7 +68,7 @@ class SheetGrid:
         for choice in choices:
             checkpoint()
             cells, merged = _load(book, choice)
-            limits.check_shape(name, cells.height, cells.width, limits.MOST_SHEET_CELLS)
+            limits.check_shape(name, cells.height, cells.width, limits.MAX_SHEET_CELLS)
             top = islice(_as_text(_cell_rows(cells, ())), 1000)
             numbers = sum(sum(isinstance(cell, Stored) for cell in row.cells) for row in head_of(top))
             promise = (cells.height > 0) + (cells.height > 1 and cells.width > 1) + (numbers > 2)

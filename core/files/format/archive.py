@@ -16,8 +16,8 @@ from core.words import later, tr
 
 MANIFEST = "project.json"
 FLOAT = "<f8"
-MOST_BYTES = 1_000_000_000
-MOST_MANIFEST_BYTES = 200_000_000
+MAX_BYTES = 1_000_000_000
+MAX_MANIFEST_BYTES = 200_000_000
 _CHUNK_BYTES = 1 << 20
 # Above this, squeezing the arrays would take far longer than writing them.
 _SQUEEZED_BYTES = 8_000_000
@@ -37,14 +37,14 @@ def require(holds: object, reason: str) -> None:
 
 
 def _check_size(path: Path, total: int, manifest: int = 0) -> None:
-    if total > MOST_BYTES or manifest > MOST_MANIFEST_BYTES:
+    if total > MAX_BYTES or manifest > MAX_MANIFEST_BYTES:
         raise UserError(
             tr("{name} is too large.", name=path.name),
             tr(
                 "A project can hold {most} MB, of which {text} MB may be text. "
                 "Use a smaller table, or remove some kept runs.",
-                most=MOST_BYTES // 10**6,
-                text=MOST_MANIFEST_BYTES // 10**6,
+                most=MAX_BYTES // 10**6,
+                text=MAX_MANIFEST_BYTES // 10**6,
             ),
         )
 

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from core.document.coursework import Coursework
 from core.document.hand_in import FinalModel
-from core.document.tab_state import Due, Looks
+from core.document.tab_state import Due, ViewState
 from core.model.settings import Method, Mode, Spec
 from core.table import Table
 from core.training.plan import Plan
@@ -55,7 +55,7 @@ class Tab(Struct):
     raced: Annotated[tuple[Count, ...], _FEW] = ()
     due: Due = None
     is_customised: bool = False
-    looks: Looks = Looks()
+    looks: ViewState = ViewState()
     selected: tuple[Count, ...] = ()
     # Whether its table is one of the app's own, unedited.
     is_built_in: bool = False

@@ -21,7 +21,7 @@ from core.views.ids import EXPLORE_KEYS, SCENE_KEYS
 from core.views.looking.matrices import correlation_chart, correlations
 from core.views.looking.pair import pair_chart
 from core.views.looking.survey import Survey
-from core.views.shown_rows import MOST_POINTS, ShownRows, sample_note
+from core.views.shown_rows import MAX_POINTS, ShownRows, sample_note
 from core.views.training.cost import cost_chart
 from core.views.training.fit import fit_chart
 from core.views.training.landscape import aspect_within, contour_chart
@@ -29,7 +29,7 @@ from core.views.training.moment import Moment
 from core.views.training.scenes import chosen_scene
 
 PAGE = file_page(480, 320)
-MOST_COEFFICIENTS, MOST_CORRELATED = 14, 9
+MAX_COEFFICIENTS, MAX_CORRELATED = 14, 9
 
 
 def figures(charts: Iterable[Chart]) -> str:
@@ -65,12 +65,12 @@ def checking_charts(shown: ShownRows, moment: Moment, unusual: tuple[int, ...]) 
         yield confusion_chart(problem, scores.confusion)
         yield roc_chart(problem, model, moment.threshold, scores.auc)
         yield calibration_chart(problem, model)
-    if problem.is_at_optimum(theta) and not (checks := row_checks(problem, theta, MOST_POINTS)).withheld:
+    if problem.is_at_optimum(theta) and not (checks := row_checks(problem, theta, MAX_POINTS)).withheld:
         note = sample_note(len(checks.rows), len(problem.train))
         yield from [] if problem.target.classes else [qq_chart(checks, note)]
         yield leverage_chart(checks, note)
     if len(problem.recipe.terms) > 1:
-        yield coefficient_chart(problem, model, infer(problem, theta), MOST_COEFFICIENTS)
+        yield coefficient_chart(problem, model, infer(problem, theta), MAX_COEFFICIENTS)
 
 
 def choosing_charts(problem: Problem) -> list[Chart]:
@@ -91,4 +91,4 @@ def exploring_charts(problem: Problem, choices: Mapping[str, str]) -> Iterator[C
     if across:
         yield pair_chart(survey, across, up or survey.target_name, split or "")
     if len(features) > 1 and len((found := correlations(survey, features)).names) > 2:
-        yield correlation_chart(survey, found, min(len(found.names), MOST_CORRELATED))
+        yield correlation_chart(survey, found, min(len(found.names), MAX_CORRELATED))

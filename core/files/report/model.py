@@ -27,7 +27,7 @@ from core.views.training.moment import Moment
 from core.words import tr, trn
 
 # A longer equation would crowd the first page.
-MOST_BRIEF_TERMS = 8
+MAX_BRIEF_TERMS = 8
 
 
 class ModelReport:
@@ -42,7 +42,7 @@ class ModelReport:
         self.has_model = self.run.status != "diverged"
 
     def brief(self) -> str:
-        is_short = self.problem.parameter_count <= MOST_BRIEF_TERMS
+        is_short = self.problem.parameter_count <= MAX_BRIEF_TERMS
         scores = description.scores_of(self.run, self.state.threshold) if self.has_model else {}
         return section(
             description.title(self.problem),

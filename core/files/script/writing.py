@@ -24,7 +24,7 @@ from core.training.run import Run
 from core.words import tr, trn
 
 # More than this would bury the code.
-MOST_ROWS_INSIDE, MOST_COLUMNS_INSIDE = 40, 8
+MAX_ROWS_INSIDE, MAX_COLUMNS_INSIDE = 40, 8
 _COMPARED_BYTES = 1 << 20
 
 
@@ -115,7 +115,7 @@ def _parts(run: Run) -> tuple[Data, list[Section]]:
 @contextmanager
 def _data_beside(data: Data, path: Path) -> Iterator[Path | None]:
     """A file of the rows under a name that is free, or that holds these very rows already."""
-    if len(data) <= MOST_ROWS_INSIDE and len(data.names) <= MOST_COLUMNS_INSIDE:
+    if len(data) <= MAX_ROWS_INSIDE and len(data.names) <= MAX_COLUMNS_INSIDE:
         yield None
         return
     names = (path.parent / f"{path.stem}-data{f'-{number}' if number > 1 else ''}.csv" for number in count(1))

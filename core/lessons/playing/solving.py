@@ -13,7 +13,7 @@ from core.lessons.playing.staging import Exercise, run_of, trained
 from core.table import Floats
 from core.training.descend import descend
 
-MOST_HALVINGS = 30
+MAX_HALVINGS = 30
 
 
 def solved(exercise: Exercise) -> TabState:
@@ -33,7 +33,7 @@ def solved(exercise: Exercise) -> TabState:
     best = run.problem.optimum.theta
     away = run.last.theta - best
     if task.until == "by hand":  # not shown
-        tries = (_started_at(goal, best + away / 2**k) for k in range(1, MOST_HALVINGS))
+        tries = (_started_at(goal, best + away / 2**k) for k in range(1, MAX_HALVINGS))
         return next((state for state in tries if not still_to_do(exercise, state)), _started_at(goal, best))
     return trained(_started_at(goal, best - 0.8 * away + 0.5 * np.roll(away, 1)))
 

@@ -5,7 +5,7 @@ import io
 from dataclasses import replace
 from typing import Any
 
-from core.analysis.races import MOST_KEPT, comparable
+from core.analysis.races import MAX_KEPT, comparable
 from core.data.samples import SAMPLES, load_sample
 from core.document.building import built
 from core.document.changes import with_run
@@ -19,7 +19,7 @@ from core.lessons.playing.settings import (
     typed_values,
 )
 from core.lessons.reading import check_size
-from core.lessons.schema import MOST_CELLS, Cell, ColumnKind, Settings, Setup
+from core.lessons.schema import MAX_CELLS, Cell, ColumnKind, Settings, Setup
 from core.model.settings import Method, Spec
 from core.progress import checkpoint
 from core.table import Column, Table
@@ -53,7 +53,7 @@ def setup_of(state: TabState) -> Setup:
         typed=_typed(state) or None,
         start=_start_of(state),
         trained=(state.is_finished and state.step_number > 0) or None,
-        compare=tuple(_change(state, with_run(state, run)) for run in others[: MOST_KEPT - 1]) or None,
+        compare=tuple(_change(state, with_run(state, run)) for run in others[: MAX_KEPT - 1]) or None,
     )
 
 
@@ -104,7 +104,7 @@ def _change(before: TabState, after: TabState) -> Settings:
         change["typed"] = _typed(after)
     if "cells" in names:
         cells = changed_cells(before, after)
-        if cells is None or len(cells) > MOST_CELLS:
+        if cells is None or len(cells) > MAX_CELLS:
             raise UserError(
                 tr("A task can change only a few cells of the table."), tr("Add a new step for that.")
             )

@@ -15,7 +15,7 @@ from core.files.atomic import write_text
 from core.lessons.course import Course
 from core.lessons.playing.staging import overlaid
 from core.lessons.reading import check_size, fields_in, lesson_of
-from core.lessons.schema import MOST_TITLE, Lesson, LessonStep, Setup
+from core.lessons.schema import MAX_TITLE, Lesson, LessonStep, Setup
 from core.words import tr
 
 _DATA = ("sample", "table", "columns")
@@ -60,7 +60,7 @@ class Draft:
 
         Under a new title it is a new lesson, since the old id would mix its answers with the old lesson's.
         """
-        title = self.lesson.title if self.lesson.title.strip() else path.stem[:MOST_TITLE]
+        title = self.lesson.title if self.lesson.title.strip() else path.stem[:MAX_TITLE]
         id = new_id() if self.is_renamed else self.lesson.id
         return Draft.opened(structs.replace(self.lesson, id=id, title=title), path)
 

@@ -33,8 +33,8 @@ from core.words import tr, trn
 
 # For each setting, how many times the least error stays in view. Far worse ones would flatten the dip.
 HEADROOM = {"l2": 1.4, "l1": 1.4, "degree": 2.5, "rows": 2.5}
-MOST_NAMED_TERMS = 6
-MOST_ROUNDS, MOST_PICTURED_ROWS = 12, 60
+MAX_NAMED_TERMS = 6
+MAX_ROUNDS, MAX_PICTURED_ROWS = 12, 60
 
 
 def setting_axis(setting: str, values: Floats) -> tuple[Axis, Floats]:
@@ -98,13 +98,13 @@ def path_chart(problem: Problem, setting: str, path: CoefficientPath, can_click:
     (x, xs), weights = setting_axis(setting, np.asarray(path.values, float)), path.weights
     y = span(tr("weight (scaled)"), np.append(weights, 0))
     order = np.argsort(-np.abs(weights).mean(axis=0), kind="stable").tolist()
-    rest = joined((xs, weights[:, j]) for j in order[MOST_NAMED_TERMS:])
+    rest = joined((xs, weights[:, j]) for j in order[MAX_NAMED_TERMS:])
     marks = [
         guide(x.ends, 0, dash=SOLID),
         Line(*rest, "best", width=1, opacity=0.35),
         *_in_use(problem, setting, x, y),
     ]
-    for k, j in reversed(list(enumerate(order[:MOST_NAMED_TERMS]))):
+    for k, j in reversed(list(enumerate(order[:MAX_NAMED_TERMS]))):
         marks.append(Line(xs, weights[:, j], class_colour(k), label=path.terms[j], label_at=0.2, tag="model"))
     description = tr("How each weight shrinks towards 0 as the penalty grows.")
     hint = tr("click a value to use it") if can_click else ""
@@ -114,9 +114,9 @@ def path_chart(problem: Problem, setting: str, path: CoefficientPath, can_click:
 def folds_chart(found: HeldOut) -> Chart:
     """The first rows of the table, and the round in which each is held out."""
     folds, by_fold = found.folds, found.by_fold
-    fold_of_row = folds.fold_of_row[:MOST_PICTURED_ROWS]
+    fold_of_row = folds.fold_of_row[:MAX_PICTURED_ROWS]
     count = len(fold_of_row)
-    rounds = np.arange(folds.count) if folds.count <= MOST_ROUNDS else np.unique(fold_of_row)[:MOST_ROUNDS]
+    rounds = np.arange(folds.count) if folds.count <= MAX_ROUNDS else np.unique(fold_of_row)[:MAX_ROUNDS]
     lines, rows = np.divmod(np.arange(len(rounds) * count), count)
     is_held = fold_of_row[rows] == rounds[lines]
     marks: list[Mark] = [

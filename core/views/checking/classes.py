@@ -28,8 +28,8 @@ from core.views.drawing.colours import class_colour
 from core.views.shown_rows import sample_note
 from core.words import later, tr, trn
 
-MOST_ROWS = 20_000
-MOST_CURVE_POINTS = 600
+MAX_ROWS = 20_000
+MAX_CURVE_POINTS = 600
 # Actual × predicted.
 CELL_NAMES = (
     (later("true negatives"), later("false positives")),
@@ -40,7 +40,7 @@ CELL_NAMES = (
 def _judged_rows(problem: Problem) -> tuple[Rows, list[str]]:
     """The test rows where there are any, and the remarks that say which."""
     rows = problem.test or problem.train
-    sample = rows.sample(MOST_ROWS)
+    sample = rows.sample(MAX_ROWS)
     return sample, [
         tr("test rows") if problem.test else tr("training rows"),
         sample_note(len(sample), len(rows)),
@@ -93,7 +93,7 @@ def roc_chart(problem: Problem, model: Model, threshold: float, auc: float | Non
 
     def curve(k: int) -> Curve:
         false, true = roc_curve(ranks[k], y == k)
-        some = np.linspace(0, len(true) - 1, min(len(true), MOST_CURVE_POINTS)).astype(int)
+        some = np.linspace(0, len(true) - 1, min(len(true), MAX_CURVE_POINTS)).astype(int)
         return false[some], true[some]
 
     marks: list[Mark] = [guide([0, 1], [0, 1], tr("guessing"), label_at=0.5)]

@@ -14,11 +14,11 @@ from core.views.points import blanks_remark, flagged, group_keys, held_out_keys,
 from core.views.shown_rows import ShownRows
 from core.words import tr
 
-ROWS_IN_AN_AVERAGE, MOST_AVERAGES = 20, 10
+ROWS_IN_AN_AVERAGE, MAX_AVERAGES = 20, 10
 # Few rows of a sound fit have a studentized residual beyond this.
 USUAL_RESIDUAL = 3
 # An error this many times the typical one is labelled, if it is among the largest few.
-FAR_OFF, MOST_FAR_OFF = 4, 3
+FAR_OFF, MAX_FAR_OFF = 4, 3
 
 
 def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Sequence[int] = ()) -> Chart:
@@ -62,7 +62,7 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
 
 def _far_off(rows: Indices, errors: Floats) -> list[int]:
     sizes = np.nan_to_num(np.abs(errors))
-    worst = np.argsort(-sizes)[:MOST_FAR_OFF]
+    worst = np.argsort(-sizes)[:MAX_FAR_OFF]
     return rows[worst[sizes[worst] > FAR_OFF * np.sqrt(np.mean(sizes**2))]].tolist()
 
 
@@ -71,7 +71,7 @@ def rows_that_matter(checks: RowChecks) -> list[int]:
     if checks.studentized is None or checks.cooks is None:
         return list(checks.unusual)
     pulls = np.nan_to_num(checks.cooks) * (np.abs(np.nan_to_num(checks.studentized)) > USUAL_RESIDUAL)
-    worst = np.argsort(-pulls)[:MOST_FAR_OFF]
+    worst = np.argsort(-pulls)[:MAX_FAR_OFF]
     return [*checks.unusual, *checks.rows[worst[pulls[worst] > 0]].tolist()]
 
 
@@ -79,7 +79,7 @@ def _average_error(xs: Floats, errors: Floats) -> list[Mark]:
     """Over rows that lie side by side. It shows a bend that the points alone may hide."""
     known = np.isfinite(xs) & np.isfinite(errors)
     xs, errors = xs[known], errors[known]
-    if (count := min(MOST_AVERAGES, len(xs) // ROWS_IN_AN_AVERAGE)) < 3:
+    if (count := min(MAX_AVERAGES, len(xs) // ROWS_IN_AN_AVERAGE)) < 3:
         return []
     group = np.searchsorted(np.quantile(xs, np.linspace(0, 1, count + 1)[1:-1]), xs)
     sizes = np.bincount(group)

@@ -15,7 +15,7 @@ from core.training.run import Run
 from core.views.description import Cells
 from core.words import tr, trc, trn
 
-MOST_NAMED_FEATURES = 3
+MAX_NAMED_FEATURES = 3
 
 
 def explained_scores(train: Scores, test: Scores | None) -> Cells:
@@ -48,7 +48,7 @@ def distinct_models(runs: Iterable[Run]) -> list[list[Run]]:
 
 def _traits(problem: Problem) -> list[str]:
     names = [feature.label for feature in problem.recipe.features]
-    is_many = len(names) > MOST_NAMED_FEATURES
+    is_many = len(names) > MAX_NAMED_FEATURES
     # The features' labels show their logs already.
     settings = (each for each in MODEL_SETTINGS if each.id != "log_features")
     traits = [trn("{count} feature", "{count} features", len(names)) if is_many else listed(names)]

@@ -12,7 +12,7 @@ from core.views.drawing.text import LINE_HEIGHT, Box, Measure, Text, fitted, wra
 from core.views.drawing.ticks import ticks
 
 TICK_SIZE, TITLE_SIZE = 11.5, 12.5
-MOST_KEY_LINES = 3
+MAX_KEY_LINES = 3
 SLANT = 40
 
 
@@ -122,7 +122,7 @@ def _key(keys: tuple[Key, ...], page: Page) -> tuple[list[Mark], list[Text], flo
     """Above the plot, where it covers no data. Returns its height too."""
     scale, size = page.scale, TICK_SIZE * page.scale
     line, start = LINE_HEIGHT * size, 4 * scale
-    most_lines = min(MOST_KEY_LINES, max(1, int(page.height / 5 / line)))
+    most_lines = min(MAX_KEY_LINES, max(1, int(page.height / 5 / line)))
     marks: list[Mark] = []
     texts: list[Text] = []
     x, row = start, 0

@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 # Text, its size in pixels and whether it is bold → its width in pixels.
 Measure = Callable[[str, float, bool], float]
 LINE_HEIGHT = 1.35
-_MOST_LETTERS = 200
+_MAX_LETTERS = 200
 
 
 class Box(NamedTuple):
@@ -53,11 +53,11 @@ def estimated_width(text: str, size: float, bold: bool) -> float:
 
 def fitted(text: str, room: float, size: float, measure: Measure, bold: bool = False) -> str:
     """On one line, and cut with a mark if it is too long."""
-    text = " ".join(text[: _MOST_LETTERS + 1].split())
+    text = " ".join(text[: _MAX_LETTERS + 1].split())
     width = measure(text, size, bold)
-    if width <= room and len(text) <= _MOST_LETTERS:
+    if width <= room and len(text) <= _MAX_LETTERS:
         return text
-    kept = min(_MOST_LETTERS, int(len(text) * room / width))
+    kept = min(_MAX_LETTERS, int(len(text) * room / width))
     while kept > 1 and measure(text[:kept] + "…", size, bold) > room:
         kept -= 1
     return text[: max(1, kept)].rstrip() + "…"
@@ -65,7 +65,7 @@ def fitted(text: str, room: float, size: float, measure: Measure, bold: bool = F
 
 def wrapped(text: str, room: float, size: float, measure: Measure) -> list[str]:
     """On two lines if one is too short."""
-    lines = [text := text[:_MOST_LETTERS]] if text else []
+    lines = [text := text[:_MAX_LETTERS]] if text else []
     if text and measure(text, size, False) > room:
         middle = len(text) // 2
         spaces = [at for at, letter in enumerate(text) if letter == " "]

@@ -25,12 +25,12 @@ from core.views.drawing.chart import (
     shape_of,
 )
 from core.views.drawing.colours import class_colour
-from core.views.looking.survey import MOST_SPLITS, ROWS_TO_JUDGE_BY, Survey, has_few_values
+from core.views.looking.survey import MAX_SPLITS, ROWS_TO_JUDGE_BY, Survey, has_few_values
 from core.views.points import group_keys, scatter_of
 from core.words import tr, trn
 
-MOST_MATRIX_POINTS = 500
-MOST_COLUMNS, MOST_WITH_NUMBERS = 40, 28
+MAX_MATRIX_POINTS = 500
+MAX_COLUMNS, MAX_WITH_NUMBERS = 40, 28
 BINS = 12
 
 
@@ -64,7 +64,7 @@ def correlations(survey: Survey, first: Sequence[str] = ()) -> Correlations:
     order = sorted(
         range(len(columns)), key=lambda i: (i not in target, columns[i].name not in first, -likeness[i])
     )
-    order = order[:MOST_COLUMNS]
+    order = order[:MAX_COLUMNS]
     names = tuple(columns[i].name for i in order)
     return Correlations(names, _pearson(values[order], values[order]), len(columns), len(at))
 
@@ -107,7 +107,7 @@ def correlation_chart(survey: Survey, found: Correlations, count: int) -> Chart:
         for own, colour in ((values >= 0, "data"), (values < 0, "flag"))
     ]
     for x, y, value in zip(across, up, values.tolist(), strict=True):
-        if not np.isnan(value) and count <= MOST_WITH_NUMBERS:
+        if not np.isnan(value) and count <= MAX_WITH_NUMBERS:
             marks.append(Label(x, y, "ink", text=_text(value), place="on", size=11, bold=False, within=0.95))
     x, y, notes = _axes_and_remarks(found, count)
     keys = [
@@ -121,8 +121,8 @@ def correlation_chart(survey: Survey, found: Correlations, count: int) -> Chart:
 
 
 def pairs_chart(survey: Survey, found: Correlations, count: int, split: str = "") -> Chart:
-    at, parts = survey.sample(MOST_MATRIX_POINTS), survey.groups(split) if split else None
-    parts = parts if parts and len(parts.names) <= MOST_SPLITS else None
+    at, parts = survey.sample(MAX_MATRIX_POINTS), survey.groups(split) if split else None
+    parts = parts if parts and len(parts.names) <= MAX_SPLITS else None
     rows, group = survey.rows[at], parts.of_row[at] if parts else np.zeros(len(at))
     # From −0.44 to 0.44, so that each cell keeps a margin.
     shares, unmoved = list[Floats](), list[Floats]()

@@ -23,7 +23,7 @@ from core.views.drawing.chart import (
     segments,
 )
 from core.views.drawing.colours import class_colour
-from core.views.looking.survey import MOST_SPLITS, Groups, Survey
+from core.views.looking.survey import MAX_SPLITS, Groups, Survey
 from core.views.points import blanks_remark, group_keys, row_points, scatter_of, spread
 from core.words import tr, trn
 
@@ -37,7 +37,7 @@ BINS = 24
 def pair_chart(survey: Survey, across: str, up: str, split: str = "") -> Chart:
     """A column against itself shows how its values are spread."""
     parts = survey.groups(split) if split and split not in (across, up) else None
-    if parts is None or len(parts.names) > MOST_SPLITS:
+    if parts is None or len(parts.names) > MAX_SPLITS:
         parts, keys = Groups(("",), np.zeros(len(survey.rows))), []
     else:
         keys = group_keys(class_names(split, parts.names))

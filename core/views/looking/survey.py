@@ -11,11 +11,11 @@ from core.model.rows import sample_places
 from core.model.target import Target
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Table
-from core.views.shown_rows import MOST_POINTS, sample_note
+from core.views.shown_rows import MAX_POINTS, sample_note
 
 # A number with no more values than this, each of them common, is shown as groups.
 FEW_VALUES, ROWS_FOR_EACH = 10, 5
-MOST_GROUPS, MOST_SPLITS = 30, 6
+MAX_GROUPS, MAX_SPLITS = 30, 6
 ROWS_TO_JUDGE_BY = 20_000
 
 
@@ -39,7 +39,7 @@ class Survey:
     def rows(self) -> Indices:
         return np.delete(np.arange(self.table.rows), list(self.table.excluded))
 
-    def sample(self, most: int = MOST_POINTS) -> Indices:
+    def sample(self, most: int = MAX_POINTS) -> Indices:
         """Places in `rows`."""
         return sample_places(len(self.rows), most)
 
@@ -74,7 +74,7 @@ class Survey:
         if not column.levels and (column is self.target or not has_few_values(column)):
             return None
         distinct, counts = np.unique(values[known], return_counts=True)
-        kept = np.sort(distinct[np.argsort(-counts, kind="stable")[:MOST_GROUPS]])
+        kept = np.sort(distinct[np.argsort(-counts, kind="stable")[:MAX_GROUPS]])
         names = (
             column.levels[int(v)] if column.levels else formatting.regional(formatting.exact(v)) for v in kept
         )

@@ -35,7 +35,7 @@ from core.words import tr, trn
 
 # Earlier steps that stay on the plot as a faint trail.
 TRAIL = (0, 1, 2, 3, 4, 6, 8, 11, 15, 25, 50, 100, 250)
-MOST_SQUARES = 200
+MAX_SQUARES = 200
 # The least share of the height that the data keeps when 0 is brought in: at any time, and before training.
 ALWAYS_WITH_ZERO, UNTRAINED_WITH_ZERO = 1 / 4, 1 / 12
 
@@ -147,7 +147,7 @@ def _mistakes(scene: Scene, moment: Moment) -> np.ndarray | bool:
 def _squares(scene: Scene, moment: Moment) -> Squares:
     """Each square's area is its row's share of the cost."""
     shown, model = scene.shown, moment.model
-    own = np.flatnonzero(~shown.is_test)[:: len(shown.y) // MOST_SQUARES + 1]
+    own = np.flatnonzero(~shown.is_test)[:: len(shown.y) // MAX_SQUARES + 1]
     heights = np.array([shown.actual, model.values_from(shown.scores(model)[0])])[:, own]
     xs = shown.inputs[scene.features[0]][own]
     return Squares(xs, heights, "model", opacity=0.3 if len(own) > 30 else 0.8, tag="squares")

@@ -14,8 +14,8 @@ from core.views.drawing.frame import Page
 from core.views.training.moment import Moment
 from core.words import tr, trc
 
-MOST_PATH_STEPS = 600
-MOST_DOTS = 80
+MAX_PATH_STEPS = 600
+MAX_DOTS = 80
 # A gradient this small beside the first is what rounding leaves at the bottom.
 FLAT = 1e-9
 
@@ -23,9 +23,9 @@ FLAT = 1e-9
 def path_of(run: Run, moment: Moment) -> Floats:
     """Steps × parameters, up to the step on show."""
     steps = run.steps[: moment.index_in(run) + 1]
-    if len(steps) > MOST_PATH_STEPS:
+    if len(steps) > MAX_PATH_STEPS:
         # An odd stride keeps both sides of a zigzag.
-        early = MOST_PATH_STEPS // 2
+        early = MAX_PATH_STEPS // 2
         steps = [*steps[:early], *steps[early :: len(steps) // early | 1], steps[-1]]
     return np.array([step.theta for step in steps])
 
@@ -38,7 +38,7 @@ def depth(heights: Floats) -> Floats:
 def path_marks(xs: Floats, ys: Floats, dot_size: float = 6) -> list[Mark]:
     return [
         Line(xs, ys, "model", tag="path"),
-        Points(xs[:MOST_DOTS], ys[:MOST_DOTS], "model", size=dot_size),
+        Points(xs[:MAX_DOTS], ys[:MAX_DOTS], "model", size=dot_size),
         Points(xs[-1], ys[-1], "model", size=12, tag="now"),
     ]
 
@@ -86,7 +86,7 @@ def contour_chart(landscape: Landscape, moment: Moment) -> Chart:
 
 def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart:
     side, step, start = landscape.axes.index(parameter), moment.step, moment.run.steps[0]
-    x, steps = _axis(landscape, side), moment.run.steps[: moment.index + 1][-MOST_PATH_STEPS:]
+    x, steps = _axis(landscape, side), moment.run.steps[: moment.index + 1][-MAX_PATH_STEPS:]
     top = max(float(landscape.profile(start.theta, side)[1].max()), start.cost) or 1.0
     here, gradient = float(step.theta[parameter]), float(step.gradient[parameter])
     gradient *= abs(gradient) > FLAT * top / (x.high - x.low)

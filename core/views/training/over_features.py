@@ -18,7 +18,7 @@ from core.views.training.scene import CURVE_POINTS, Scene, grid_along, one_row
 from core.words import later, tr
 
 MAP_POINTS = 72
-MOST_GROUPS = 6
+MAX_GROUPS = 6
 
 
 class AlongOneFeature(Scene):
@@ -136,7 +136,7 @@ def _splitting_feature(scene: Scene, across: int) -> int | None:
         return None
     partners = [i for term in recipe.terms if across in term.factors for i in term.factors]
     others = (i for i in (range(2) if len(recipe.features) == 2 else partners) if i != across)
-    return next((i for i in others if 1 < len(recipe.features[i].levels) <= MOST_GROUPS), None)
+    return next((i for i in others if 1 < len(recipe.features[i].levels) <= MAX_GROUPS), None)
 
 
 class ClassMap(Scene):

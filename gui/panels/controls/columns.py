@@ -23,7 +23,7 @@ from gui.widgets.text import Caption, shortened, without_shortcut
 
 # In the list of classes, beside the labels themselves.
 ABOVE, EACH = ("above",), None
-MOST_CLASSES, MOST_IN_MENU = 50, 20
+MAX_CLASSES, MAX_IN_MENU = 50, 20
 
 
 def _words(id: str) -> tuple[str, str]:
@@ -76,7 +76,7 @@ class TargetControl(Control):
 
     def _class_options(self, target: Column) -> list[tuple[object, str]]:
         if self._labels[0] is not target:
-            self._labels = target, target.levels[:MOST_CLASSES] or class_labels(target)
+            self._labels = target, target.levels[:MAX_CLASSES] or class_labels(target)
         labels = self._labels[1]
         options: list[tuple[object, str]] = [
             (label, label if len(labels) == 2 else tr("{label} or not", label=label)) for label in labels
@@ -120,7 +120,7 @@ class FeaturesControl(Control):
         menu.clear()
         menu.addAction(tr("All the features"), partial(use_all_features, workspace))
         menu.addSeparator()
-        for name in names[:MOST_IN_MENU]:
+        for name in names[:MAX_IN_MENU]:
             action = menu.addAction(
                 without_shortcut(shortened(name)), partial(toggle_feature, workspace, name)
             )

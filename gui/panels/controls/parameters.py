@@ -17,7 +17,7 @@ from gui.widgets.number_field import NumberField, TextField
 from gui.widgets.text import Text, shortened
 
 # More parameters than this share one field.
-MOST_FIELDS, MOST_LISTED, DIGITS = 3, 12, 6
+MAX_FIELDS, MAX_LISTED, DIGITS = 3, 12, 6
 
 
 def _file_gradient(problem: Problem, gradient: Floats) -> Floats:
@@ -31,7 +31,7 @@ class ParametersControl(Control):
         super().__init__(tab)
         tip = tr("Type a value in the file's units. Train then starts from there.")
         self.numbers = [
-            NumberField("", tip, partial(self._set_one, i), digits=DIGITS) for i in range(MOST_FIELDS)
+            NumberField("", tip, partial(self._set_one, i), digits=DIGITS) for i in range(MAX_FIELDS)
         ]
         tip = tr("Type the intercept and then each weight, with a semicolon between them.")
         self.all = TextField(tr("Parameters"), tip, self._set_all)
@@ -72,12 +72,12 @@ class ParametersControl(Control):
         if run is None:
             return
         terms = run.problem.recipe.terms
-        has_fields = len(values) == len(terms) + 1 <= MOST_FIELDS
+        has_fields = len(values) == len(terms) + 1 <= MAX_FIELDS
         names = [
             tr("Intercept b"),
             *(
                 tr("w for {term}", term=shortened(run.problem.recipe.shown(term)))
-                for term in terms[:MOST_FIELDS]
+                for term in terms[:MAX_FIELDS]
             ),
         ]
         for i, field in enumerate(self.numbers):
@@ -86,7 +86,7 @@ class ParametersControl(Control):
                 field.set_name(tr("Weight w") if i and len(values) == 2 else names[i])
                 field.show_value(values[i])
         self.all.setVisible(not has_fields)
-        is_short, step = len(values) <= MOST_LISTED, self.workspace.step
+        is_short, step = len(values) <= MAX_LISTED, self.workspace.step
         self.all.show_text("; ".join(number(value, DIGITS) for value in values) if is_short else "")
         words = [tr("Here the cost is {cost}.", cost=number(step.cost, DIGITS))]
         if is_short:

@@ -22,7 +22,7 @@ from gui.widgets.controls import LinkText, button
 from gui.widgets.layout import Scroll, column, holding, row, set_tab_order
 from gui.widgets.text import Text, announce, as_tooltip, set_role, shortened
 
-MOST_FIELDS = 6
+MAX_FIELDS = 6
 # At the normal size of text: what the answer and its reasons need, and a field with its bar.
 ANSWER_HEIGHT, FIELD_HEIGHT = 150, 48
 
@@ -93,7 +93,7 @@ class PredictView(View):
             self._show_answer(None, tr("Working it out…"))  # the fields stay, and keep the focus
             return
         own = fields(problem) if problem else ()
-        is_listed = self.is_enlarged and len(own) > MOST_FIELDS
+        is_listed = self.is_enlarged and len(own) > MAX_FIELDS
         self._few.setVisible(bool(own) and not is_listed)
         self._list_all(own if is_listed else ())
         shown = self._show_fields(own)
@@ -120,7 +120,7 @@ class PredictView(View):
         typed, faults = self.workspace.typed, self.tab.results.faults
         if not self.tab.playback.is_playing:
             self._room = int((self.height() / theme.scale - ANSWER_HEIGHT) // FIELD_HEIGHT)
-        room = min(max(self._room, 1), MOST_FIELDS)
+        room = min(max(self._room, 1), MAX_FIELDS)
         shown = own if len(own) <= room + 1 else own[:room]
         while len(self.rows) < len(shown):
             self._add_row()

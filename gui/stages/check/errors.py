@@ -3,7 +3,7 @@
 from core.analysis.residuals import RowChecks, row_checks
 from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
 from core.views.drawing.chart import Chart
-from core.views.shown_rows import MOST_POINTS, ShownRows, sample_note
+from core.views.shown_rows import MAX_POINTS, ShownRows, sample_note
 from core.views.training.moment import Moment
 from core.words import tr
 from gui.panels.calculation import Calculation
@@ -12,7 +12,7 @@ from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice
 
 # A column of more labels than this would be an axis of nothing but names.
-MOST_LABELS = 60
+MAX_LABELS = 60
 
 
 class ErrorsView(TrainedPlotView):
@@ -46,7 +46,7 @@ class ErrorsView(TrainedPlotView):
         problem, verdict = shown.problem, self.tab.results.verdict
         if self._offered_for is not shown:
             self._offered_for = shown
-            others = (c.name for c in problem.table.columns if len(c.levels) <= MOST_LABELS)
+            others = (c.name for c in problem.table.columns if len(c.levels) <= MAX_LABELS)
             names = dict.fromkeys([*(feature.name for feature in problem.recipe.features), *others])
             offers = [
                 (name, tr("against {name}", name=name)) for name in names if name != problem.target.name
@@ -70,7 +70,7 @@ class _RowChecksView(TrainedPlotView):
         problem = shown.problem
         if not (self.tab.results.is_at_optimum or problem.optimum.separated):
             return tr("This is measured at the best fit, and this step is not there.")
-        checks = self._checks.of(problem, lambda: row_checks(problem, problem.optimum.theta, MOST_POINTS))
+        checks = self._checks.of(problem, lambda: row_checks(problem, problem.optimum.theta, MAX_POINTS))
         if checks is None:
             return self._checks.absence
         return self.chart_from(shown, checks, sample_note(len(checks.rows), len(problem.train)))

@@ -18,9 +18,9 @@ from gui.theme import theme
 from gui.widgets.text import Text
 from gui.widgets.text_table import TextTable
 
-MOST_WRAPPED_ROWS = 35
+MAX_WRAPPED_ROWS = 35
 # A short table spreads its rows over the card, by at most this much each.
-MOST_PADDING = 40
+MAX_PADDING = 40
 
 
 class SentenceTable(TextTable):
@@ -51,9 +51,9 @@ class SentenceTable(TextTable):
         widths.append(max(theme.pixels(120), self.viewport().width() - sum(widths)))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
-        self.setWordWrap(len(lines) <= MOST_WRAPPED_ROWS)
+        self.setWordWrap(len(lines) <= MAX_WRAPPED_ROWS)
         heights = []
-        for line in lines[:MOST_WRAPPED_ROWS]:
+        for line in lines[:MAX_WRAPPED_ROWS]:
             boxes = (
                 metrics.boundingRect(0, 0, width - 10, 0, Qt.TextFlag.TextWordWrap, text)
                 for width, text in zip(widths, line, strict=True)
@@ -62,7 +62,7 @@ class SentenceTable(TextTable):
             heights.append(max(height, theme.pixels(21)))
         spare = max(0, self.maximumViewportSize().height() - sum(heights)) // max(1, len(lines))
         for index, height in enumerate(heights):
-            self.setRowHeight(index, height + min(spare, theme.pixels(MOST_PADDING)))
+            self.setRowHeight(index, height + min(spare, theme.pixels(MAX_PADDING)))
 
     def sizeHint(self) -> QSize:
         return QSize(200, 60)

@@ -6,7 +6,7 @@ from core.views.drawing.chart import Chart
 from core.views.ids import EXPLORE_KEYS, EXPLORE_VIEWS
 from core.views.looking.matrices import Correlations, correlation_chart, correlations, pairs_chart
 from core.views.looking.pair import pair_chart
-from core.views.looking.survey import MOST_SPLITS, Survey, has_few_values
+from core.views.looking.survey import MAX_SPLITS, Survey, has_few_values
 from core.words import tr
 from gui.panels.calculation import Calculation
 from gui.panels.plot_view import PlotView
@@ -49,7 +49,7 @@ class _SurveyView(PlotView):
         classes = problem.target if problem and problem.target.classes else None
         if old is None or (old.table, old.target_name, old.classes) != (table, target.name, classes):
             self._survey = old = Survey(table, target.name, classes)
-            names = (name for name in table.names if has_few_values(table.column(name), MOST_SPLITS))
+            names = (name for name in table.names if has_few_values(table.column(name), MAX_SPLITS))
             self.split.offer(
                 [("", tr("not split")), *((name, tr("split by {name}", name=name)) for name in names)]
             )

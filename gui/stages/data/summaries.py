@@ -8,7 +8,7 @@ from core.data.summary import Summary, summarise
 from core.table import Column
 from gui.state.workspace import Workspace
 
-MOST_AT_ONCE = 40
+MAX_AT_ONCE = 40
 
 
 class Summaries(QObject):
@@ -36,7 +36,7 @@ class Summaries(QObject):
     def _work(self) -> None:
         target, known, present = self._target, self._known, set(self._workspace.table.columns)
         wanted = [c for c in self._wanted if c in present and (target is None or target in present)][
-            -MOST_AT_ONCE:
+            -MAX_AT_ONCE:
         ]
         self._wanted = dict.fromkeys(wanted)
 

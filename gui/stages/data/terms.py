@@ -15,7 +15,7 @@ from gui.widgets.layout import Scroll, column, holding, row
 from gui.widgets.text import Caption, Text, shortened
 from gui.widgets.text_table import TextTable
 
-MOST_POWER = 6
+MAX_POWER = 6
 
 
 class TermsView(View):
@@ -67,7 +67,7 @@ class TermsView(View):
         columns.sort(key=lambda own: own.name not in used)
         self.first.offer_again((own.name, own.name) for own in columns)
         first = table.find(self.first.value or "")
-        powers = range(2, MOST_POWER + 1) if first and not first.levels else ()
+        powers = range(2, MAX_POWER + 1) if first and not first.levels else ()
         self.second.offer_again(
             [
                 *((power, tr("to the power {power}", power=power)) for power in powers),

@@ -18,8 +18,8 @@ from gui.widgets.layout import column, row
 from gui.widgets.number_field import Field
 from gui.widgets.text import Caption, Text
 
-MOST_ROWS, MOST_COLUMNS = 8, 4
-MOST_READINGS = 12
+MAX_ROWS, MAX_COLUMNS = 8, 4
+MAX_READINGS = 12
 _TYPED = "typed:"
 
 
@@ -60,7 +60,7 @@ class StepControls(QWidget):
         if is_wanted and "predict" in exercise.controls:
             ids += [
                 _TYPED + name
-                for name in exercise.goal.typed or (exercise.goal.spec.features or ())[:MOST_COLUMNS]
+                for name in exercise.goal.typed or (exercise.goal.spec.features or ())[:MAX_COLUMNS]
             ]
         for id in ids:
             if (mode, id) not in self._made:
@@ -83,7 +83,7 @@ class StepControls(QWidget):
 class Readings(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.lines = [(Text(), Caption(role="strong")) for _ in range(MOST_READINGS)]
+        self.lines = [(Text(), Caption(role="strong")) for _ in range(MAX_READINGS)]
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(3)
@@ -113,7 +113,7 @@ class SmallTable(QWidget):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(14)
         self._grid.setVerticalSpacing(1)
-        self._grid.setColumnStretch(MOST_COLUMNS, 1)
+        self._grid.setColumnStretch(MAX_COLUMNS, 1)
         self._cells: dict[tuple[int, int], Caption] = {}
 
     def show_table(self, table: Table | None) -> None:
@@ -122,9 +122,9 @@ class SmallTable(QWidget):
             return
         texts = {
             (i, j): text
-            for j, each in enumerate(table.columns[:MOST_COLUMNS])
+            for j, each in enumerate(table.columns[:MAX_COLUMNS])
             for i, text in enumerate(
-                [each.name, *(cell_text(each, row) for row in range(min(table.rows, MOST_ROWS)))]
+                [each.name, *(cell_text(each, row) for row in range(min(table.rows, MAX_ROWS)))]
             )
         }
         for place in sorted(texts.keys() - self._cells.keys()):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from core.errors import UserError
-from core.lessons.schema import MOST_CHOICES
+from core.lessons.schema import MAX_CHOICES
 from core.words import tr, trc
 from gui.widgets.controls import button, described
 from gui.widgets.layout import column, holding, row
@@ -44,7 +44,7 @@ class GuessBox(QWidget):
     def __init__(self, chosen: Callable[[int], object], typed: Callable[[str], object]) -> None:
         super().__init__()
         self._typed = typed
-        self.choices = [ChoiceButton(partial(chosen, position)) for position in range(MOST_CHOICES)]
+        self.choices = [ChoiceButton(partial(chosen, position)) for position in range(MAX_CHOICES)]
         self.field = Field(tr("Your guess"), tr("Type a number, and press Enter."))
         self.field.setObjectName("lessonGuess")
         self.field.returnPressed.connect(self._submit)

@@ -19,7 +19,7 @@ from gui.widgets.controls import button, described
 from gui.widgets.layout import Scroll, column, holding, row, set_tab_order
 from gui.widgets.text import Caption, Text, announce, set_role
 
-MOST_DOTS = 8
+MAX_DOTS = 8
 
 
 def _verdict(attempt: Attempt) -> str:
@@ -187,7 +187,7 @@ class LessonPanel(SidePanel):
         number = self._session.index + 1
         words = tr("Step {number} of {steps}", number=number, steps=steps)
         dots = " ".join("●" * number + "○" * (steps - number))
-        self.place.setText(dots if steps <= MOST_DOTS else words)
+        self.place.setText(dots if steps <= MAX_DOTS else words)
         self.place.setAccessibleName(words)
 
     def _show_step(self, attempt: Attempt) -> None:

@@ -14,7 +14,7 @@ from core.files.project import Fingerprint, fingerprint
 from core.lessons.course import built_in, from_source
 from core.lessons.playing.staging import set_up
 from core.lessons.reading import read_source
-from core.lessons.schema import MOST_PLOTS, MOST_STEPS, PLOTS, Lesson, LessonStep, Setup
+from core.lessons.schema import MAX_PLOTS, MAX_STEPS, PLOTS, Lesson, LessonStep, Setup
 from core.lessons.writing.capturing import setup_of, task_between
 from core.lessons.writing.draft import Draft, draft_in, draft_of, empty_draft, new_step, source_of
 from core.lessons.writing.preview import preview_of
@@ -171,7 +171,7 @@ class Editor(SidePanel):
             id: tab.view(id).option for id in ("fit", "cost", "landscape") if id in tab.shown_views
         }
         ids = (options[id] if id == "landscape" and options[id] in PLOTS else id for id in tab.shown_views)
-        plots = tuple(id for id in ids if id in PLOTS and id != "table")[:MOST_PLOTS] or ("fit",)
+        plots = tuple(id for id in ids if id in PLOTS and id != "table")[:MAX_PLOTS] or ("fit",)
         looks = {"tool": options.get("fit") or None, "log_scale": ("log" in options.get("cost", "")) or None}
         self._submit(lambda: structs.replace(setup_of(state), **looks), lambda setup: done(setup, plots))
 
@@ -180,10 +180,10 @@ class Editor(SidePanel):
             self._edit_lesson(steps=(*self.draft.steps, new_step(setup, plots)))
             self._open_step(len(self.draft.steps) - 1)
 
-        if len(self.draft.steps) < MOST_STEPS:
+        if len(self.draft.steps) < MAX_STEPS:
             self._capture(add)
         else:
-            self._refuse(UserError(tr("A lesson can have no more steps than {most}.", most=MOST_STEPS)))
+            self._refuse(UserError(tr("A lesson can have no more steps than {most}.", most=MAX_STEPS)))
         self.open()
 
     @property

@@ -7,7 +7,7 @@ from msgspec import structs
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from core.lessons.library import built_in_lessons
-from core.lessons.schema import MOST_STEPS, MOST_TITLE, Lesson, LessonStep
+from core.lessons.schema import MAX_STEPS, MAX_TITLE, Lesson, LessonStep
 from core.lessons.writing.draft import empty_draft
 from core.words import tr
 from gui.teaching.parts import WritingBox
@@ -42,7 +42,7 @@ class Outline(QWidget):
         self._lesson = empty_draft()
         self._removed: tuple[int, LessonStep] | None = None
         self.title = described(
-            QLineEdit(maxLength=MOST_TITLE), tr("Title"), tr("It must not give the answer away.")
+            QLineEdit(maxLength=MAX_TITLE), tr("Title"), tr("It must not give the answer away.")
         )
         self.title.textEdited.connect(lambda text: self._change(title=text))
         tip = tr("What the student reads at the end. It may be empty.")
@@ -98,7 +98,7 @@ class Outline(QWidget):
             line.up.setEnabled(index > 0)
             if index < len(lesson.steps):
                 line.title.show_choice(f"{index + 1}. {lesson.steps[index].title}", tr("Edit this step."))
-        self.put_back.setVisible(self._removed is not None and len(lesson.steps) < MOST_STEPS)
+        self.put_back.setVisible(self._removed is not None and len(lesson.steps) < MAX_STEPS)
 
     def _change(self, **fields: object) -> None:
         self._lesson = structs.replace(self._lesson, **fields)

@@ -12,7 +12,7 @@ from core.errors import UserError
 from core.formatting import exact
 from core.lessons.playing.conditions import Condition
 from core.lessons.playing.facts import FACTS
-from core.lessons.schema import MOST_TITLE, PLOTS, LessonStep, Question
+from core.lessons.schema import MAX_TITLE, PLOTS, LessonStep, Question
 from core.lessons.writing.preview import Preview
 from core.words import tr
 from gui.teaching.host import HostTab
@@ -76,7 +76,7 @@ class StepForm(QWidget):
         self._step: LessonStep | None = None
         self._facts: list[tuple[Any, str]] = []
         self.title = described(
-            QLineEdit(maxLength=MOST_TITLE), tr("Title"), tr("It must not give the answer away.")
+            QLineEdit(maxLength=MAX_TITLE), tr("Title"), tr("It must not give the answer away.")
         )
         self.title.setPlaceholderText(self.title.accessibleDescription())
         self.title.textEdited.connect(lambda text: self._change(title=text))

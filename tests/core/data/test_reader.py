@@ -97,11 +97,11 @@ def test_files_that_cannot_be_opened(tmp_path, monkeypatch):
 
 
 def test_limits(read, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_ROWS", 5)
+    monkeypatch.setattr(limits, "MAX_ROWS", 5)
     assert read("x,y\n" + "1,2\n" * 5).rows == 5
     with pytest.raises(UserError, match="6 rows"):
         read("x,y\n" + "1,2\n" * 6)
-    monkeypatch.setattr(limits, "MOST_BYTES", 5)
+    monkeypatch.setattr(limits, "MAX_BYTES", 5)
     with pytest.raises(UserError, match="GB"):
         read("x,y\n1,2\n")
 

@@ -107,7 +107,7 @@ def test_a_vast_range_is_refused_before_it_is_laid_out(read):
 
 def test_the_unpacked_size_counts(read, monkeypatch):
     book = xlsx(Data=DATA)
-    monkeypatch.setattr(limits, "MOST_BYTES", len(book))
+    monkeypatch.setattr(limits, "MAX_BYTES", len(book))
     with pytest.raises(UserError, match="GB"):
         read(book)
 

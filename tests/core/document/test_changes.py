@@ -21,7 +21,7 @@ def project_of(rows):
 
 
 def test_undo_holds_no_more_memory_than_its_limit(monkeypatch):
-    monkeypatch.setattr(history, "MOST_BYTES", 10_000_000)
+    monkeypatch.setattr(history, "MAX_BYTES", 10_000_000)
     steps, project = History(), project_of(100_000)
     tracemalloc.start()
     for _ in range(20):
@@ -33,7 +33,7 @@ def test_undo_holds_no_more_memory_than_its_limit(monkeypatch):
 
 
 def test_a_large_run_is_let_go_and_fitted_again(monkeypatch):
-    monkeypatch.setattr(history, "MOST_RUN_BYTES", 0)
+    monkeypatch.setattr(history, "MAX_RUN_BYTES", 0)
     project = project_of(50)
     project = project.showing({"linear": finished(project.tabs["linear"])})
     after = project.showing({"linear": with_spec(project.tabs["linear"], degree=2)})

@@ -12,7 +12,7 @@ from core.document.changes import keeping, restarted, with_method, with_race, wi
 from core.document.coursework import named
 from core.document.opening import in_lesson, sample_project, sample_state, table_project
 from core.document.sharing import edited
-from core.document.tab_state import Looks
+from core.document.tab_state import ViewState
 from core.document.unsaved import NOTHING, Disk, is_unsaved, relies_on, would_lose
 
 HOMES = "size,price\n1,310\n2,490\n3,720\n4,880\n"
@@ -53,7 +53,7 @@ WORK = {
     "the name": lambda project: replace(project, coursework=named(project.coursework, "Student A")),
 }
 NO_WORK = {
-    "the stage and sort": in_tab(lambda state: replace(state, looks=Looks("check", ("size", True)))),
+    "the stage and sort": in_tab(lambda state: replace(state, looks=ViewState("check", ("size", True)))),
     "selected rows": in_tab(lambda state: replace(state, selected=(1,))),
     "a value to predict": in_tab(lambda state: replace(state, typed={"size": "2"})),
     "the tab in front": lambda project: project.showing({}, "logistic"),

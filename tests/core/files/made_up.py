@@ -8,7 +8,7 @@ import numpy as np
 
 from core.data.read.reader import read_text
 from core.document.project import Project
-from core.document.tab_state import Looks, Origin, TabState
+from core.document.tab_state import Origin, TabState, ViewState
 from core.files.format.version_1 import from_version_1
 from core.model.settings import Method, Spec
 from core.training.descend import descend, fit
@@ -69,7 +69,7 @@ def whole_project():
     )
     logistic = trained(table, Method(init="random", steps=7), target="sold", features=("size",), l2=0.5)
     answer = ("Rates", "Too large", "What will happen?", "It diverges", "It diverged", True)
-    looks = Looks("check", ("size", True), {"view": "roc"})
+    looks = ViewState("check", ("size", True), {"view": "roc"})
     tabs = {"linear": linear, "logistic": replace(logistic, threshold=0.3, looks=looks, selected=(1, 4))}
     return Project(
         tabs,

@@ -10,7 +10,7 @@ from core.lessons.library import built_in_lessons
 from core.lessons.mistakes import Mistakes
 from core.lessons.playing.facts import FACTS
 from core.lessons.reading import parse_lesson, read_source
-from core.lessons.schema import MOST_BYTES, PLOTS, Lesson, LessonStep, Question, Setup, Task
+from core.lessons.schema import MAX_BYTES, PLOTS, Lesson, LessonStep, Question, Setup, Task
 from core.lessons.writing.draft import draft_in, draft_of, source_of
 
 RELEASED = sorted((Path(__file__).parent / "released").glob("*.toml"))
@@ -131,7 +131,7 @@ def test_a_mistake_is_named_with_its_file_step_and_field(old, new, place, words)
     [
         (b'title = "Mine\n', "line 1"),
         (GOOD.encode("utf-16"), "UTF-8"),
-        (b"#" * (MOST_BYTES + 1), "too large"),
+        (b"#" * (MAX_BYTES + 1), "too large"),
         (b"a = " + b"[" * 5_000, "cannot be read"),
         (b"a = " + b"9" * 5_000, "cannot be read"),
         (b"", "missing"),

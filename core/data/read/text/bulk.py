@@ -73,7 +73,7 @@ class BulkReader:
         arrays = [column.to_numpy() for _, column in frame.items()]
         if self._has_misfits(piece, arrays):
             return None
-        expected = min(limits.MOST_ROWS, int(1.05 * len(frame) * self._file_bytes / len(piece)))
+        expected = min(limits.MAX_ROWS, int(1.05 * len(frame) * self._file_bytes / len(piece)))
         return Block(
             np.arange(len(frame)), [self._cells(i, array, expected) for i, array in enumerate(arrays)]
         )

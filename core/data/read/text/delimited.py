@@ -112,7 +112,7 @@ class TextGrid:
     def _refuse_if_too_long(self, body: Body) -> None:
         """Counting every line takes time, so it is done only if the first lines suggest a great many."""
         likely = len(self._data) / self._line_bytes()
-        if 2 * likely > min(limits.MOST_ROWS, limits.MOST_CELLS / body.width):
+        if 2 * likely > min(limits.MAX_ROWS, limits.MAX_CELLS / body.width):
             limits.check_shape(self._name, count_lines(self._data) - body.first_line + 1, body.width)
 
     def _read_in_bulk(self, body: Body, plain: Mapping[int, str]) -> Iterator[tuple[slice, Block | None]]:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import root_mean_squared_error
-from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.model_selection import KFold, cross_val_predict
 
 from benchmarks.coach import simulate
 from benchmarks.coach_tables import FAULTS, SOUND, line_through_a_curve, rare_class
@@ -59,7 +59,10 @@ def test_a_fix_says_by_how_much_it_helps_on_unseen_rows():
     found, (x,), y = said(problem), problem.train.inputs(), problem.train.y()
     before, after = (
         root_mean_squared_error(
-            y, cross_val_predict(LinearRegression(), np.column_stack(terms), y, cv=LeaveOneOut())
+            y,
+            cross_val_predict(
+                LinearRegression(), np.column_stack(terms), y, cv=KFold(10, shuffle=True, random_state=42)
+            ),
         )
         for terms in ([x], [x, x**2])
     )
