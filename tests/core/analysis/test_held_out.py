@@ -11,11 +11,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 
 import core.analysis.held_out as held_out_module
+from core.analysis.coach.review import review_model
 from core.analysis.curves import coefficient_path, error_curve, long_wait, resolve
 from core.analysis.folds import make_folds
 from core.analysis.held_out import _fold_sums, _leave_one_out, held_out
-from core.analysis.model_comparison import compare_models
+from core.analysis.model_comparison import compare_models, is_about_as_good
+from core.data.samples import load_sample
 from core.errors import UserError
+from core.formatting import number
 from core.model.settings import Spec
 from core.progress import Cancelled, watched_by
 from core.training.problem import prepare
@@ -233,3 +236,59 @@ def test_only_slow_work_is_announced():
     assert "minute" in long_wait(problem_of(x, y), "loo")
     assert long_wait(problem_of(x, y), 10, "l2") is None
     assert long_wait(problem_of(x, 1.0 * y), "loo") is None
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {},
+        {"l2": 4},
+        {"l1": 30, "scaling": "none"},
+        {"missing": "fill"},
+        {"missing": "fill", "l2": 2},
+        {"terms": ("kind*x",)},
+        {"log_target": True, "test_size": 0.2},
+    ],
+)
+def test_sums_over_the_folds_are_exact_for_least_squares_with_labels_and_blanks(spec, monkeypatch):
+    x, y = random_rows(14, 90, features=2)
+    x[[3, 40, 41, 77], 1] = np.nan
+    kind = ["a"] * 6 + ["b"] * 50 + ["c"] * 33 + ["only one"]
+    problem = prepare(table(x=x[:, 0], gappy=x[:, 1], kind=kind, y=np.exp(y / 50)), Spec(**spec))
+    quick = held_out(problem).scores
+    monkeypatch.setattr(_fold_sums, "applies", lambda *_: False)
+    assert_allclose(quick, held_out(problem).scores, rtol=1e-8)
+
+
+def test_least_squares_fits_no_fold_again(monkeypatch):
+    problem = problem_of(*random_rows(4, 40), l2=1)
+    monkeypatch.delattr(held_out_module, "prepare")
+    assert held_out(problem).is_scored.all()
+
+
+@pytest.mark.parametrize("spec", [{"loss": "absolute"}, {"log_target": True, "l2": 3.0}, {"folds": "loo"}])
+def test_the_coach_the_models_and_the_curves_quote_one_figure(spec):
+    problem = prepare(load_sample("houses"), Spec(target="price", features=("size",), **spec))
+    review, error = review_model(problem), cross_validate(problem).error
+    assert review.unseen.error == error
+    assert compare_models([problem]).entries[0].unseen == pytest.approx(error)
+    assert next(error_curve(problem, "degree")).unseen[0] == pytest.approx(error)
+    assert 40_000 < error < 80_000  # in dollars, also where the log was fitted
+    assert not review.summary or number(error, 3) in review.summary
+
+
+def test_a_slow_model_holds_out_only_some_folds_and_says_so(monkeypatch):
+    x, y = random_rows(15, 200, classes=2)
+    monkeypatch.setattr(held_out_module, "seconds_to_fit", lambda *_: 0.3)
+    found = held_out(problem_of(x, y))
+    held = np.concatenate([test for _, test in list(folds(10).split(x))[:3]])
+    chances = cross_val_predict(peer(0, 2), x, y, cv=folds(10), method="predict_proba")
+    assert found.folds.text == "3 of 10 folds"
+    assert found.error == pytest.approx(log_loss(y[held], chances[held]), rel=1e-6)
+
+
+@pytest.mark.parametrize(("standard_errors", "is_as_good"), [(0.9, True), (1.1, False)])
+def test_about_as_good_means_within_one_standard_error(standard_errors, is_as_good):
+    # The excess has the standard deviation 1, and so over 100 rows the standard error 0.1.
+    best, excess = np.full(100, 5.0), np.tile([-1.0, 1.0], 50) + 0.1 * standard_errors
+    assert is_about_as_good(best + excess, best) == is_as_good

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from sklearn import metrics
 
 from core.analysis.scores import roc_curve, score_rows, score_values
+from core.model.model import decide
 from tests.core.tables import problem_of, random_rows, run_on
 
 
@@ -66,3 +67,7 @@ def test_only_training_rows_have_an_adjusted_r2():
     run = run_on(problem_of(*random_rows(4), test_size=0.5))
     scores = score_rows(run.model, run.problem.test)
     assert score_values(scores, is_training=False) == score_values(scores) | {"adjusted_r2": None}
+
+
+def test_a_chance_that_equals_the_threshold_is_positive():
+    assert decide(np.array([[0.75, 0.76], [0.25, 0.24]]), 0.25).tolist() == [1, 0]

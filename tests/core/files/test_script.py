@@ -252,3 +252,11 @@ def test_the_notebook_prints_the_same(tmp_path, capsys, monkeypatch, rows):
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
     assert_prints_the_model(capsys.readouterr().out, state)
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZER_LABELS)
+@pytest.mark.parametrize("more", [{}, {"l1": 40.0, "l2": 9.0, "folds": 3}])
+def test_the_poisson_loss(check, optimizer, more):
+    spec = {"target": "price", "features": ("size", "town"), "loss": "poisson", **more}
+    text = check(trained(homes(), Method(optimizer, steps=12), **spec), rtol=1e-6)
+    assert "return np.exp(scores)" in text

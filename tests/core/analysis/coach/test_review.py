@@ -12,6 +12,8 @@ from benchmarks.coach import simulate
 from benchmarks.coach_tables import FAULTS, SOUND, line_through_a_curve, rare_class
 from core.analysis.coach.review import review_model
 from core.analysis.coach.run_diagnosis import diagnose
+from core.analysis.coach.trials import Bench
+from core.analysis.held_out import held_out
 from core.data.samples import load_sample
 from core.formatting import number
 from core.model.settings import Spec
@@ -143,3 +145,13 @@ def test_every_kind_of_cost_is_judged(spec):
     assert review_model(made(line_through_a_curve, 60, **spec)).findings[0].kind == "bending"
     x, y = random_rows(4, 60, strength=2)
     assert review_model(problem_of(np.column_stack([x, x[:, 0] + x[:, 1]]), y, **spec)).is_sound
+
+
+def test_a_sample_gets_its_share_of_the_penalty():
+    x, y = random_rows(3, 20_000, features=1)
+    trials = Bench(held_out(problem_of(x, y, l2=20_000)))
+    # On a scaled term, a penalty of one for each row halves the slope.
+    assert trials.is_sample
+    assert trials.current.problem.best_model.coefficients[0, 1] == pytest.approx(
+        np.polyfit(x[:, 0], y, 1)[0] / 2, 0.1
+    )
