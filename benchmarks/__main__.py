@@ -11,7 +11,7 @@ from benchmarks.tables import SEED_VARIABLE
 
 # Each is a module here with `measure(quick: bool) -> Iterator[Row]`.
 SECTIONS = [
-    *("fits", "methods", "command", "intelex", "reading", "analysis", "validation", "coach"),
+    *("fits", "methods", "command", "intelex", "reading", "guesses", "analysis", "validation", "coach"),
     *("files", "work", "marking", "plots", "growth", "window"),
 ]
 # These pin OpenBLAS to an older processor, and it reads them as it loads.

@@ -165,6 +165,7 @@ class ReadOptions:
     sheet: str | None = None
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     day_first: bool | None = None  # for the likes of 01/02/2024, in a column that does not settle it
+    all_rows: bool = False  # every line below the names is data, even a total or a note
 
 
 @dataclass(frozen=True)
@@ -177,6 +178,10 @@ class Reading:
     omissions: tuple[Message, ...] = ()
     # Guesses and omissions that every user of the table should hear about.
     findings: tuple[Message, ...] = ()
+    # The options as the user gave them, before anything was worked out.
+    given: ReadOptions = field(default_factory=ReadOptions)
+    # How many lines below the names hold something, and are not rows of the table.
+    rows_left_out: int = 0
 
 
 @dataclass(frozen=True, eq=False)

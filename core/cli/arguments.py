@@ -120,6 +120,7 @@ def _add_reading(parser: Parser) -> None:
     add("--delimiter", "C", str, tr("the character between cells"))
     add("--decimal", "C", str, tr("a point or a comma"))
     add("--header-row", "N", read.whole, tr("the line with the names; 0 means none"))
+    parser.switch("--all-rows", tr("read every line below the names as data, even totals and notes"))
     add("--date-order", "dmy|mdy", read.is_day_first, tr("for dates like 01/02/2024"), dest="day_first")
     add("--sheet", "NAME", str, tr("the sheet of a workbook"))
     about = tr("number, date or category; may be repeated")

@@ -1,4 +1,4 @@
-"""From SOURCE and the options to a finished run."""
+"""Turns SOURCE and the options into a finished run."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -77,7 +77,7 @@ def chosen_tab(project: Project, tab: Mode | None) -> TabState:
 
 
 def fit_source(path: Path | None, options: Options) -> Fitted:
-    """`path` is None for a sample."""
+    """Opens and fits a table or a project, or a sample if `path` is None."""
     refuse_impossible(options)  # before a long read
     started = perf_counter()
     state, project = _open(path, options)

@@ -12,6 +12,27 @@ TRANSPOSED = Wording(
     "reading.transposed",
     "The names seem to be down the side. Each variable needs a column, so transpose the table.",
 )
+YEARS_ACROSS = Wording(
+    "reading.years_across",
+    "The years run across the top, so each year is a column. To predict from the year, transpose the table.",
+)
+COMMENT_AS_NAMES = Wording(
+    "reading.comment_as_names",
+    "The names were taken from the comment on line {line} (“{text}”). If it is a note, choose no header.",
+)
+NUMBERS_AS_NAMES = Wording(
+    "reading.numbers_as_names",
+    "The numbers on line {line} (“{text}”) were taken for names. If they are data, choose no header.",
+)
+ROW_NAMES = Wording(
+    "reading.row_names",
+    "The header has one name too few, so the first column was taken for the names of the rows.",
+)
+# `row` is its place in the table as it was read.
+DOUBTFUL_ROW = Wording(
+    "reading.doubtful_row",
+    "Line {line} (“{text}”) was read as data. If it is a total, a summary or the full marks, leave it out.",
+)
 SWALLOWED = Wording(
     "reading.swallowed",
     "A quotation mark on line {line} puts the lines after it in one cell. "
@@ -48,6 +69,11 @@ LONG_LINES = CountedWording(
     "{count} lines have more cells than there are columns, and were left out: {lines}. "
     "Put quotes around cells that hold the delimiter.",
 )
+CUT_LINES = CountedWording(
+    "reading.cut_lines",
+    "{count} line has more cells than there are columns, so its last cells were not read: {lines}.",
+    "{count} lines have more cells than there are columns, so their last cells were not read: {lines}.",
+)
 SHORT_LINES = CountedWording(
     "reading.short_lines",
     "{count} line has too few cells, so its last columns count as missing: {lines}.",
@@ -58,9 +84,9 @@ NAMELESS = Wording("reading.nameless", "Column {number} has no name and few valu
 EMPTY_COLUMN = Wording("reading.empty_column", "Column {number} is empty, and was left out.")
 
 # The findings in three groups, each from the one that can change an answer most.
-MISREAD_TABLE = (TRANSPOSED,)
+MISREAD_TABLE = (TRANSPOSED, YEARS_ACROSS, COMMENT_AS_NAMES, NUMBERS_AS_NAMES, DOUBTFUL_ROW)
 LOST_CELLS = (
-    *(SWALLOWED, LONG_LINES, SHORT_LINES, SECOND_TABLE, ONE_SHEET),
+    *(SWALLOWED, LONG_LINES, CUT_LINES, SHORT_LINES, SECOND_TABLE, ONE_SHEET),
     *(FULL_MARKS, SUMMARY, TOTALS, MORE_LINES, NAMELESS),
 )
-HARMLESS = (RENAMED, ENCODING, UNDER_HEADER, ABOVE, HEADER_AGAIN, FOOTNOTE)
+HARMLESS = (RENAMED, ROW_NAMES, ENCODING, UNDER_HEADER, ABOVE, HEADER_AGAIN, FOOTNOTE)

@@ -1,4 +1,4 @@
-"""A column with other rows, and its strays and levels kept in step."""
+"""Removes rows from a column, and keeps its strays and levels in step."""
 
 from dataclasses import replace
 from itertools import compress
@@ -9,7 +9,7 @@ from core.table import Column, Indices
 
 
 def without_rows(column: Column, rows: Indices) -> Column:
-    """`rows` are sorted and different."""
+    """Returns the column without these rows, which must be sorted and different."""
     strays, written = (
         {new: texts[old] for old, new in moved_up(list(texts), rows).items()}
         for texts in (column.strays, column.written)
@@ -20,7 +20,7 @@ def without_rows(column: Column, rows: Indices) -> Column:
 
 
 def moved_up(rows: list[int], deleted: Indices) -> dict[int, int]:
-    """Where each of the rows that remain ends up."""
+    """Returns where each of the rows that remain ends up."""
     kept = np.array(rows, np.intp)
     kept = kept[~np.isin(kept, deleted)]
     return dict(zip(kept.tolist(), (kept - np.searchsorted(deleted, kept)).tolist(), strict=True))

@@ -1,4 +1,4 @@
-"""The message above the tabs: what went wrong, and what can be done about it."""
+"""The banner above the tabs says what went wrong, and what can be done about it."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -24,7 +24,7 @@ class Banner(QWidget):
         worker.refused.connect(self.refuse)
 
     def say(self, headline: str, detail: str = "", tone: str = "calm", offers: Sequence[Offer] = ()) -> None:
-        """It stays until it is dismissed. Good news needs no answer, and goes to the strip."""
+        """Shows a message until it is dismissed. Good news needs no answer, and goes to the strip."""
         if tone == "good":
             self.strip.tell(f"✓ {headline} {detail}")
             if self.notice.tone == "bad":
@@ -42,7 +42,7 @@ class Banner(QWidget):
         self.say(error.headline, error.advice, "bad", offers)
 
     def guarding(self, command: Callable[[], object]) -> Callable[[], None]:
-        """The command, with any refusal of it shown here."""
+        """Wraps the command so that any refusal of it is shown here."""
 
         def run() -> None:
             try:

@@ -94,7 +94,8 @@ class CoachLine(Notice):
         why = str(use.why[-1]) if use.why else tr("Press Train, or change the columns first.")
         if use.filled:
             why = trn("Blanks were filled in {count} row.", "Blanks were filled in {count} rows.", use.filled)
-        self.say(rows_sentence(use), why, "calm" if use.used == use.total else "warning", offers)
+        is_whole = use.used == use.total and not workspace.table.reading.rows_left_out
+        self.say(rows_sentence(use, workspace.table), why, "calm" if is_whole else "warning", offers)
 
     def _has_new_settings(self) -> bool:
         """Whether the user, and not the automatic method, has just made a change part-way."""

@@ -1,4 +1,4 @@
-"""“How it was read”: what the reader found and left out, and its choices to change over a preview."""
+"""The dialog “How it was read” lists what the reader left out, and changes its choices over a preview."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +8,7 @@ from typing import Any, get_args
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QWidget
 
+from core.data.file_messages import MORE_LINES
 from core.data.messages import kind_name
 from core.data.read.text.decoding import foreign_words
 from core.errors import UserError
@@ -15,18 +16,17 @@ from core.table import Kind, ReadOptions, Table
 from core.words import tr, trc, trn
 from gui.state.worker import Worker
 from gui.theme import theme
-from gui.widgets.controls import Choice, button, described
+from gui.widgets.controls import Choice, LinkText, button, described
 from gui.widgets.layout import column, row
 from gui.widgets.table_view import TableView
 from gui.widgets.text import Caption, Text, set_role
 
-MOST_LINES = 500
+MAX_LINES = 500
 HEADER_ROWS = 50
 
 
-def _encodings(words: bytes) -> dict[str, str]:
-    """Each with these words of the file as it would show them, so that the right one can be seen."""
-    names = {
+def _encoding_names() -> dict[str, str]:
+    return {
         "utf-8": "UTF-8",
         "utf-16": "UTF-16",
         "cp1252": trc("encoding", "Western"),
@@ -43,9 +43,17 @@ def _encodings(words: bytes) -> dict[str, str]:
         "cp932": trc("encoding", "Japanese"),
         "cp949": trc("encoding", "Korean"),
     }
+
+
+def encoding_name(encoding: str) -> str:
+    return _encoding_names().get(encoding, encoding)
+
+
+def _encodings(words: bytes) -> dict[str, str]:
+    """Labels each encoding with these words of the file as it reads them, so the right one can be seen."""
     return {
         code: f"{name}: {words.decode(code, 'replace')}" if words and code != "utf-16" else name
-        for code, name in names.items()
+        for code, name in _encoding_names().items()
     }
 
 
@@ -83,7 +91,9 @@ class ReadingDialog(QDialog):
         self.setWindowTitle(tr("How it was read"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._worker, self._read, self._table = worker, read, table
-        self._options = ReadOptions()
+        self._options = (
+            replace(table.reading.given, kinds=table.reading.used.kinds) if table else ReadOptions()
+        )
         # Some of the file's bytes that are not ASCII. They outlast a choice that cannot read it.
         self._words = b""
         self.choices = {
@@ -120,10 +130,12 @@ class ReadingDialog(QDialog):
             tr("Use this table"), tr("Replace the open table with this one."), self._use, "primary"
         )
         self.use.setEnabled(False)
+        self.all_rows = LinkText(self._switch_all_rows)
         box = column(
             grid,
             (self.preview, 3),
             (self.findings, 1),
+            self.all_rows,
             row((self.state, 1), button(tr("Close"), tr("Change nothing."), self.reject), self.use),
         )
         box.setContentsMargins(12, 12, 12, 12)
@@ -133,8 +145,6 @@ class ReadingDialog(QDialog):
         self._show()
         if table is None:
             self._reread()
-        elif table.reading.used.sheet or table.reading.used.kinds:
-            self._options = ReadOptions(sheet=table.reading.used.sheet, kinds=table.reading.used.kinds)
 
     def _choose(self, field: str, value: Any) -> None:
         # Another way of cutting the file gives other columns, so their kinds are worked out afresh.
@@ -146,21 +156,26 @@ class ReadingDialog(QDialog):
         self._options = replace(self._options, kinds={**self._options.kinds, self.column.value: kind})
         self._reread()
 
-    def _reread(self) -> None:
+    def _switch_all_rows(self) -> None:
+        """Reads the file the other way, and uses the result without another click."""
+        self._options = replace(self._options, all_rows=not self._options.all_rows)
+        self._reread(then=self._use)
+
+    def _reread(self, then: Callable[[], object] = lambda: None) -> None:
         if self._read is not None:
             self.use.setEnabled(False)
             self._say(tr("Reading…"))
-            self._worker.submit(
-                (self, "read"), partial(self._read, self._options), self._arrive, self._refuse
-            )
+            read = partial(self._read, self._options)
+            self._worker.submit((self, "read"), read, partial(self._arrive, then), self._refuse)
 
     def _stop_reading(self) -> None:
         self._worker.cancel((self, "read"))
 
-    def _arrive(self, table: Table) -> None:
+    def _arrive(self, then: Callable[[], object], table: Table) -> None:
         self._table = table
         self._show()
         self.use.setEnabled(True)
+        then()
 
     def _refuse(self, error: UserError) -> None:
         self._table = None
@@ -195,10 +210,11 @@ class ReadingDialog(QDialog):
         self.kind.setEnabled(self._read is not None and bool(table.columns))
         self._show_kind()
         self.preview.show_table(table)
-        said = [*reading.findings, *reading.omissions]
+        said = [*reading.omissions, *(each for each in reading.findings if each.id != MORE_LINES.id)]
         said += [message for c in table.columns for message in (*c.findings, c.reason) if message]
-        lines = dict.fromkeys(map(str, said[:MOST_LINES]))
+        lines = dict.fromkeys(map(str, said[:MAX_LINES]))
         self.findings.setPlainText("\n".join(lines) or tr("Nothing was left out or guessed."))
+        self._offer_all_rows(reading.rows_left_out)
         sentences = [
             trn("{count} row was read.", "{count} rows were read.", table.rows),
             trn("There is {count} column.", "There are {count} columns.", len(table.columns)),
@@ -206,6 +222,14 @@ class ReadingDialog(QDialog):
         self._say(
             " ".join(sentences + ([] if self._read else [tr("To read it another way, open the file again.")]))
         )
+
+    def _offer_all_rows(self, rows_left_out: int) -> None:
+        if self._read and self._options.all_rows:
+            tip = tr("Read the file again without its totals, summaries and notes.")
+            self.all_rows.offer(tr("Leave out the lines that are not data"), tip)
+        else:
+            tip = tr("Read the file again, and leave out nothing below the names.")
+            self.all_rows.offer(tr("Read every line as data") if self._read and rows_left_out else "", tip)
 
     def _show_kind(self) -> None:
         found = self._table and self._table.find(self.column.value or "")

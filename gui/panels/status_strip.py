@@ -1,4 +1,4 @@
-"""Progress and good news. It floats over spare room at the top of the window, so it moves nothing else."""
+"""Shows progress and good news over spare room at the top of the window, so that nothing else moves."""
 
 from PySide6.QtCore import QRect, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar
@@ -36,7 +36,7 @@ class StatusStrip(QFrame):
         self._refresh()
 
     def place_in(self, room: QRect) -> None:
-        """It grows downwards from there if its words need that."""
+        """Puts the strip in this room, from which it grows downwards if its words need that."""
         self._room = room
         self._refresh()
 

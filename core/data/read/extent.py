@@ -36,7 +36,7 @@ def check_archive(data: bytes, name: str) -> None:
 
 
 def _xlsx_extents(xml: IO[bytes]) -> Iterator[tuple[int, int]]:
-    """The rows and columns that the cells with content reach, so far."""
+    """Yields the rows and columns that the cells with content reach, so far."""
     rows = columns = 0
     rest = b""
     while chunk := xml.read(_CHUNK_BYTES):
@@ -54,7 +54,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _ods_extents(xml: IO[bytes]) -> Iterator[tuple[int, int]]:
-    """As for xlsx. Here cells have no addresses, but rows and cells say how often they repeat."""
+    """Does the same for ods, whose cells have no addresses but say how often they repeat."""
     row = column = rows = columns = 0
 
     def opened(tag: str, attributes: dict[str, str]) -> None:

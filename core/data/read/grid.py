@@ -1,4 +1,4 @@
-"""Cells before they have types: what a text file and a workbook both give to the reader."""
+"""A grid holds cells before they have types. A text file and a workbook both give one to the reader."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ class Row(NamedTuple):
 
     @property
     def reach(self) -> int:
-        """The number of cells up to the last that holds something."""
+        """Counts the cells up to the last that holds something."""
         return next((end for end in range(len(self.cells), 0, -1) if self.cells[end - 1].strip()), 0)
 
     def cell(self, index: int) -> str:
@@ -39,13 +39,15 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Body:
-    """Where the data is."""
+    """Says where in the grid the data is."""
 
     first_line: int
     width: int
     # A row with fewer cells than this has lost some.
     least_cells: int
     last_line: float = math.inf
+    # Whether a row with too many cells is kept without the last of them.
+    keeps_long_rows: bool = False
 
 
 @dataclass
@@ -71,7 +73,7 @@ class Grid(Protocol):
     head: list[Row]
 
     def blocks(self, body: Body, plain: Mapping[int, str]) -> Iterator[Block]:
-        """The body in order. `plain` gives the decimal mark of each column that may come as numbers."""
+        """Yields the body in order. `plain` gives the decimal mark of each column that may come as numbers."""
 
 
 class Passes:
@@ -95,7 +97,7 @@ def head_of(rows: Iterable[Row]) -> list[Row]:
 
 
 def _has_spilled(row: Row, body: Body) -> bool:
-    """An unquoted 1,200 may spill only into a last column that is usually empty."""
+    """Says whether its cells have shifted. An unquoted 1,200 may spill into an empty last column."""
     return row.reach > body.width or (row.reach > body.least_cells and row.cell(row.reach - 1).isdigit())
 
 
@@ -114,7 +116,8 @@ def block_of(rows: Iterable[Row], body: Body) -> Block[Sequence[str]]:
             misfits.short.append(line)
         elif len(cells) > body.width and _has_spilled(row, body):
             misfits.long.append(line)
-            continue
+            if not body.keeps_long_rows:
+                continue
         lines.append(line)
         kept.append(cells if len(cells) == body.width else (cells + [""] * body.width)[: body.width])
     columns = list(zip(*kept, strict=True)) or [()] * body.width

@@ -1,68 +1,107 @@
-"""The header rule: which of a file's first rows name the columns, and where the data starts."""
+"""Finds which of a file's first rows names the columns, and where the data starts."""
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 from core.data import file_messages
-from core.data.read.grid import Body, Row
-from core.data.read.names import clean_name
+from core.data.read.grid import Body, Grid, Row
+from core.data.read.names import YEAR_NAME, clean_name
 from core.data.read.profile import Profile, usual, value_sort
-from core.data.values.cells import is_missing, shortened
+from core.data.read.text.delimited import TextGrid
+from core.data.values.cells import is_absence, is_missing, shortened
 from core.errors import UserError
-from core.table import label_key
+from core.table import ReadOptions, label_key
 from core.words import Message, tr
 
 _SEARCHED_ROWS = 50
-_MOST_DETAILS = 5
+_MAX_DETAILS = 5
+_MAX_SYMBOL_LENGTH = 3
 # As numpy.savetxt writes the first name.
 _COMMENTED = re.compile(r"^# (?=\S+$)")
+_WHOLE_NUMBER = re.compile(r"[0-9]{1,9}")
+# What a survey's export writes under a question that has one answer.
+_RESPONSE = re.compile(r"(?:open-ended )?response|respuesta(?: abierta)?|ответ|回复")
 
 
 @dataclass(frozen=True)
 class Layout:
     body: Body
-    # One for each column, and blank where the file gives none. None without a header.
+    # There is one name for each column, and it is blank where the file gives none. Without a header, None.
     names: list[str] | None
     header_line: int
-    # The rows above the data that are not the header.
-    left_out: list[Message]
+    # The lines that were left out above the header, and between it and the data.
+    above: list[Message]
+    below: list[Message] = field(default_factory=list)
+    findings: list[Message] = field(default_factory=list)
+    # Whether the first column names the rows, although it holds numbers.
+    has_row_names: bool = False
 
 
-def find_layout(head: list[Row], header_line: int | None) -> Layout:
-    """`header_line` overrides the rule; 0 means that there is no header."""
-    profile = Profile(head)
-    at = _find_header(head, profile) if header_line is None else _given_header(head, header_line)
-    stack = range(0) if at is None else _stack(head, at, profile)
-    is_annotated = len(stack) > 2 and (
-        _is_annotation(head[stack[-1]], profile) or profile.holds_units(head[stack[-2]])
+def find_layout(grid: Grid, options: ReadOptions) -> Layout:
+    head, profile, is_given = grid.head, Profile(grid.head), options.header_row is not None
+    at = (
+        _find_header(head, profile) if options.header_row is None else _given_header(head, options.header_row)
     )
-    if header_line is None and is_annotated:
-        at = _names_in_stack(head, stack, profile)
     if at is None:
-        start = next((i for i, row in enumerate(head) if profile.spans(row) or profile.is_data(row)), 0)
-        if start and header_line is None:
-            _refuse_split_numbers(head[start - 1], head[start:], profile.reach)
-        body = Body(head[start].line, max(profile.width, profile.reach), profile.reach)
-        return Layout(body, None, 0, _above(head[:start]))
+        return _without_header(head, profile, options)
+    at, notes = _names_and_notes(head, at, profile, is_given)
+    if options.all_rows:
+        notes = 0
 
-    above, header, rest = head[:at], head[at], head[at + 1 :]
-    names = [clean_name(cell) for cell in header.cells]
-    names[0] = _COMMENTED.sub("", names[0])
-    if above and header.line - above[-1].line == profile.step and _is_grouping(above[-1], names):
-        names = _with_groups(above.pop(), names)
-    left_out = _above(above)
-    notes = stack[-1] - at if is_annotated else int(bool(rest) and profile.is_units(rest[0], header))
-    left_out += [file_messages.UNDER_HEADER(line=row.line, text=shortened(row.text)) for row in rest[:notes]]
-    rest = rest[notes:]
+    above, header = head[:at], head[at]
+    below, rest = head[at + 1 : at + 1 + notes], head[at + 1 + notes :]
     if not rest:
         raise UserError(
             tr("The file has column names but no rows of data."), tr("Add rows below the header.")
         )
-    names = _matched_to_rows(names, header, rest, is_given=header_line is not None)
+    names = [clean_name(cell) for cell in header.cells]
+    findings = []
+    if not is_given and names[0].startswith("# ") and all(" " in name for name in names[1:]):
+        findings.append(file_messages.COMMENT_AS_NAMES(line=header.line, text=shortened(header.text)))
+    if not is_given and profile.numbers(header) and not any(map(_is_word, names)):
+        findings.append(file_messages.NUMBERS_AS_NAMES(line=header.line, text=shortened(header.text)))
+    names[0] = _COMMENTED.sub("", names[0])
+    if below and _is_response_row(head, at + 1, profile):
+        names = _with_choices(names, below[0])
+    elif above and header.line - above[-1].line == profile.step and _is_grouping(above[-1], names):
+        names = _with_groups(above.pop(), names)
+
+    reach = usual([row.reach for row in rest])
+    has_row_names = reach == len(names) + 1 and _starts_with_row_names(rest, grid)
+    if has_row_names:
+        names = ["", *names]
+        findings.append(file_messages.ROW_NAMES())
+    elif reach > len(names) and not is_given:
+        raise _too_few_names(header, len(names), reach)
     width = max(len(names), profile.width)
-    body = Body(head[-len(rest) - 1].line + 1, width, min(width, profile.reach))
-    return Layout(body, names + [""] * (width - len(names)), header.line, left_out)
+    first_line = head[at + notes].line + 1
+    return Layout(
+        Body(first_line, width, min(width, profile.reach), keeps_long_rows=options.all_rows),
+        names + [""] * (width - len(names)),
+        header.line,
+        _above(above),
+        [file_messages.UNDER_HEADER(line=row.line, text=shortened(row.text)) for row in below],
+        findings,
+        has_row_names,
+    )
+
+
+def _without_header(head: list[Row], profile: Profile, options: ReadOptions) -> Layout:
+    """Leaves out only titles. A short label with blanks beside it may be a pupil who was absent."""
+
+    def is_data(row: Row) -> bool:
+        is_short_label = len(row.cells) >= profile.reach and len(row.text.split()) < 5
+        is_on_top = is_short_label and 0 in profile.labels and not row.cell(0).startswith("#")
+        return profile.spans(row) or profile.is_data(row) or is_on_top
+
+    start = 0 if options.all_rows else next((at for at, row in enumerate(head) if is_data(row)), 0)
+    if start and options.header_row is None:
+        _refuse_split_numbers(head[start - 1], head[start:], profile.reach)
+    width = max(profile.width, profile.reach)
+    body = Body(head[start].line, width, profile.reach, keeps_long_rows=options.all_rows)
+    return Layout(body, None, 0, _above(head[:start]))
 
 
 def _given_header(head: list[Row], line: int) -> int | None:
@@ -85,19 +124,65 @@ def _find_header(head: list[Row], profile: Profile) -> int | None:
     best: int | None = None
     data_rows = 0
     for at, row in enumerate(head[:_SEARCHED_ROWS]):
-        first = best is None and not data_rows
-        if profile.could_name(row) or (first and profile.has_numbers_as_names(row)):
-            if first or _supersedes(head, at, best, data_rows, profile):
+        if best is not None and at == best + 1 and _is_response_row(head, at, profile):
+            break
+        is_first = best is None and not data_rows
+        is_like_data = bool(profile.numbers(row)) and profile.repeats_labels(row)
+        if (profile.could_name(row) and not is_like_data) or (
+            is_first and _has_numbers_among_names(head, at, profile)
+        ):
+            if is_first or _supersedes(head, at, best, data_rows, profile):
                 best, data_rows = at, 0
         elif profile.is_data(row) and profile.spans(row):
             data_rows += 1
-            if data_rows > _MOST_DETAILS:
+            if data_rows > _MAX_DETAILS:
                 break
     return best
 
 
+def _has_numbers_among_names(head: list[Row], at: int, profile: Profile) -> bool:
+    """Says whether a row is a header in spite of its numbers, as Town, 2021, Founded is."""
+    row, numbers = head[at], profile.numbers(head[at])
+    words = [
+        index for index in profile.values if _is_word(row.cell(index)) and not is_absence(row.cell(index))
+    ]
+    below = head[at + 1 :]
+    years = [index for index in profile.values if YEAR_NAME.fullmatch(row.cell(index))]
+    # A year that fills its column is data.
+    repeats = max((sum(other.cell(i) == row.cell(i) for other in below) for i in years), default=0)
+    has_only_years = 0 < len(years) == len(numbers) and repeats <= max(1, len(below) / 3)
+    has_a_name = any(not any(_is_word(other.cell(index)) for other in below) for index in words)
+    has_a_code = any(f"[YR{cell[:4]}]" in cell for cell in numbers)
+    if has_only_years and (has_a_name or has_a_code):
+        return True
+    # 2000, 2001 is data if rows such as 1200, 1201 follow it.
+    steps = _steps(numbers)
+    alike = (cells for cells in map(profile.numbers, below) if len("".join(cells)) == len("".join(numbers)))
+    is_like_another = len(steps) == 1 and steps in map(_steps, alike)
+    return profile.has_numbers_as_names(row) and not is_like_another
+
+
+def _steps(cells: list[str]) -> list[int]:
+    """Returns the differences between the whole numbers of a row."""
+    return [
+        after - before
+        for before, after in pairwise(int(cell) for cell in cells if _WHOLE_NUMBER.fullmatch(cell))
+    ]
+
+
+def _is_response_row(head: list[Row], at: int, profile: Profile) -> bool:
+    """Says whether this is a survey's second row, with "Response" or a choice under each question."""
+    row, others = head[at], head[at + 1 :]
+    if not others or any(map(value_sort, (row.cell(index) for index in profile.values))):
+        return False
+    return any(
+        _RESPONSE.fullmatch(label_key(cell)) and all(other.cell(index) != cell.strip() for other in others)
+        for index, cell in enumerate(row.cells)
+    ) and (not row.cell(0) or sum(bool(_RESPONSE.fullmatch(label_key(cell))) for cell in row.cells) > 1)
+
+
 def _supersedes(head: list[Row], at: int, best: int | None, data_rows: int, profile: Profile) -> bool:
-    """Whether a later row of words is the true header, and not units or a row of stray cells."""
+    """Says whether a later row of words is the true header, and not units or a row of stray cells."""
     row = head[at]
     if at == len(head) - 1 or profile.numbers(row) or profile.repeats_labels(row):
         return False
@@ -119,8 +204,53 @@ def _supersedes(head: list[Row], at: int, best: int | None, data_rows: int, prof
     return is_complete and len(profile.values) > (1 if is_adjacent and earlier[0] else 0)
 
 
+def _names_and_notes(head: list[Row], at: int, profile: Profile, is_given: bool) -> tuple[int, int]:
+    """Chooses among the header rows around `at`. Returns the row of names, and how many follow it."""
+    if at + 1 < len(head) and _is_response_row(head, at + 1, profile):
+        return at, 1
+    stack = _stack(head, at, profile)
+    is_annotated = len(stack) > 2 and (
+        _is_annotation(head[stack[-1]], profile) or profile.holds_units(head[stack[-2]])
+    )
+    if is_annotated:
+        at, last = at if is_given else _names_in_stack(head, stack, profile), stack[-1]
+    else:
+        has_note = at + 1 < len(head) and (
+            profile.is_units(head[at + 1], head[at])
+            or (at + 1 in stack and _spells_out(head[at], head[at + 1], profile, is_annotated))
+        )
+        last = at + 1 if has_note else at
+    if not is_given:
+        in_full = (other for other in stack if _spells_out(head[other], head[at], profile, is_annotated))
+        at = next(in_full, at)
+    return at, max(0, last - at)
+
+
+def _spells_out(row: Row, symbols: Row, profile: Profile, is_annotated: bool) -> bool:
+    """Says whether a row gives full names, such as Time and Pressure, for symbols such as t and p."""
+    pairs = [(row.cell(index), symbols.cell(index)) for index in profile.filled]
+    if (
+        _is_annotation(row, profile)
+        or len(profile.values) < 2
+        or profile.words(symbols) < len(profile.values)
+    ):
+        return False
+    are_symbols = all(0 < len(symbol) <= _MAX_SYMBOL_LENGTH for _, symbol in pairs)
+    are_numbered = all(re.fullmatch(r"\D+\d+", symbol) for _, symbol in pairs)  # as questions are
+    are_names = all(
+        name and len(name.split()) <= 4 and name[0] != "#" and name[-1] not in "?:" for name, _ in pairs
+    )
+    are_longer = 2 * sum(len(name) > _MAX_SYMBOL_LENGTH for name, _ in pairs) > len(pairs)
+    if not (are_symbols and are_names and are_longer) or are_numbered:
+        return False
+    # Two cells may as well be a detail of the export, such as "Made by, Logger".
+    return (
+        len(pairs) > 2 or is_annotated or any(name[0].lower() == symbol[0].lower() for name, symbol in pairs)
+    )
+
+
 def _stack(head: list[Row], at: int, profile: Profile) -> range:
-    """The rows of words that lie right on top of each other here, as a survey or a logger writes them."""
+    """Returns the rows of words that lie on top of each other here, as a survey or a logger writes them."""
 
     def joins(upper: int, new: int) -> bool:
         row, is_adjacent = head[new], head[upper + 1].line - head[upper].line == profile.step
@@ -129,7 +259,7 @@ def _stack(head: list[Row], at: int, profile: Profile) -> range:
     first = last = at
     while first > 0 and joins(first - 1, first - 1):
         first -= 1
-    while last < min(len(head) - 2, at + _MOST_DETAILS) and joins(last, last + 1):
+    while last < min(len(head) - 2, at + _MAX_DETAILS) and joins(last, last + 1):
         last += 1
     return range(first, last + 1)
 
@@ -139,13 +269,13 @@ def _is_markup(row: Row) -> bool:
 
 
 def _is_annotation(row: Row, profile: Profile) -> bool:
-    """Whether it says something about each column and cannot be naming them: units, types, settings."""
+    """Says whether a row holds units, types or settings, and so cannot be naming the columns."""
     cells = [row.cell(index) for index in profile.filled]
     return _is_markup(row) or profile.holds_units(row) or "" in cells[1:] or len(set(cells)) < len(cells)
 
 
 def _names_in_stack(head: list[Row], stack: range, profile: Profile) -> int:
-    """The lowest row that can be names, unless it spells out short ones above it, as questions do."""
+    """Returns the lowest row that can be names, unless it spells out short ones above it, as questions do."""
     possible = [at for at in stack if not _is_annotation(head[at], profile)]
     if possible and (units := [at for at in stack if at > possible[0] and profile.holds_units(head[at])]):
         possible = [at for at in possible if at < units[0]]
@@ -161,7 +291,7 @@ def _is_word(cell: str) -> bool:
 
 
 def _is_grouping(upper: Row, names: list[str]) -> bool:
-    """Whether the row above is needed to tell the columns apart. A title in the first cell is not."""
+    """Says whether the row above is needed to tell the columns apart. A title in the first cell is not."""
     filled = [name for name in names if name]
     lends = any(upper.cell(index) and not name for index, name in enumerate(names))
     return upper.reach > 1 and (lends or len(set(map(label_key, filled))) < len(filled))
@@ -175,16 +305,33 @@ def _with_groups(upper: Row, names: list[str]) -> list[str]:
     return [clean_name(name) for name in joined]
 
 
-def _matched_to_rows(names: list[str], header: Row, rows: list[Row], is_given: bool) -> list[str]:
-    reach = usual([row.reach for row in rows])
+def _with_choices(questions: list[str], choices: Row) -> list[str]:
+    """Names each column of a question with several answers after the question and its choice."""
+    names, question = [], ""
+    for index in range(max(len(questions), choices.reach)):
+        own, choice = "".join(questions[index : index + 1]), choices.cell(index)
+        question = own or question
+        is_choice = choice and not _RESPONSE.fullmatch(label_key(choice))
+        names.append(clean_name(f"{question} {choice}") if is_choice else own)
+    return names
+
+
+def _starts_with_row_names(rows: list[Row], grid: Grid) -> bool:
+    """Says whether the first cells are row names, above which R writes no name."""
     firsts = [row.cell(0) for row in rows]
-    is_counter = len(rows) > 4 and firsts == [str(number) for number in range(1, len(rows) + 1)]
-    is_names = len(set(firsts)) == len(rows) and all(map(_is_word, firsts))
-    if reach == len(names) + 1 and (is_counter or is_names):  # R writes no name above its row names
-        return ["", *names]
-    if reach <= len(names) or is_given:
-        return names
-    raise _too_few_names(header, len(names), reach)
+    if len(set(firsts)) < len(firsts):
+        return False
+    if all(map(_is_word, firsts)) or (isinstance(grid, TextGrid) and grid.quotes_first_cells):
+        return True
+    if not all(map(str.isdecimal, firsts)) or len(rows) < 5 or max(map(len, firsts)) > 9:
+        return False
+    numbers = list(map(int, firsts))
+    if sorted(numbers) == list(range(1, len(rows) + 1)):
+        return True
+    # Rows that were filtered keep their numbers. But the extra cell may be half of 1,5 or of 1,200.
+    digits = [all(row.cell(index).lstrip("-").isdigit() for row in rows) for index in range(rows[0].reach)]
+    may_be_split = isinstance(grid, TextGrid) and grid.delimiter == "," and (True, True) in pairwise(digits)
+    return numbers == sorted(numbers) and numbers[-1] <= 20 * len(rows) and not may_be_split
 
 
 def _refuse_split_numbers(above: Row, rows: list[Row], reach: int) -> None:

@@ -1,5 +1,6 @@
 """Gives every column a name of its own."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, count
@@ -8,6 +9,9 @@ from core.data import file_messages
 from core.data.values.cells import unguarded
 from core.table import label_key
 from core.words import Message
+
+# A year as a name, also as R and the World Bank write it: X2019 and 2019 [YR2019].
+YEAR_NAME = re.compile(r"(?:[a-z]{1,2} ?)?(?:19|20)\d\d(?: ?[\[(].*|年| ?г\.?|[-/]\d\d)?", re.IGNORECASE)
 
 
 def _nameless(index: int) -> str:
@@ -20,7 +24,7 @@ def clean_name(name: str) -> str:
 
 
 def default_names(sample: Sequence[Sequence[str]]) -> list[str]:
-    """x1, x2, …, y for the columns that hold something."""
+    """Names the columns that hold something x1, x2, …, y."""
     filled = [any(map(str.strip, cells)) for cells in sample]
     last = sum(filled)
     return [
@@ -30,7 +34,7 @@ def default_names(sample: Sequence[Sequence[str]]) -> list[str]:
 
 
 def unique_names(header: Sequence[str]) -> tuple[list[str], list[Message]]:
-    """The names, and a finding for each that was changed."""
+    """Returns the names, and a finding for each that was changed."""
     wished = [clean_name(name) or _nameless(index) for index, name in enumerate(header)]
     taken, seen = set(wished), set()
     suffixes = {label_key(name): count(2) for name in wished}

@@ -1,52 +1,68 @@
-"""Rows among the data that are not data: totals and other summaries, the header again, and footnotes."""
+"""Finds the rows among the data that are not data: summaries, full marks, footnotes and repeated headers.
+
+A row that could be data is data. If it could as well be a summary, it is kept and called doubtful.
+"""
 
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
 from core.data import file_messages
 from core.data.read.summaries import (
     FULL_MARKS,
-    GROUP_MEAN,
-    MEAN,
-    STATISTIC,
+    MAX_CHANCE,
     TOTAL,
-    Summaries,
-    is_extreme_name,
+    TOTAL_WORD,
+    Evidence,
+    has_summary_word,
+    is_only_a_summary_name,
+    is_rarely_data,
     is_summary_name,
-    total,
+    rounds_to,
+    weigh,
 )
 from core.progress import paced
 from core.table import Column, Indices, label_key
 from core.words import Wording
 
-_FOOTNOTE = re.compile(r"[#*`(©†]|.*:|\S+ \S+ \S")
+_FOOTNOTE = re.compile(
+    r"[*`©†]|# |\(.*\)$|.*:$|(?:sources?|notes?|key|источник|примечани[ея]|fuente|notas?|注|备注|\w*来源) ?:"
+)
 _WEIGHTS = re.compile(r"weight(?:s|ing)?|веса?|pesos?|权重")
-_MOST_REPEATS = 4
-_MOST_TOP_ROWS = 3
-_MOST_FOOTER_ROWS = 20
-_MOST_SEARCHED_LABELS = 10_000
+_MAXIMUM = re.compile(r"(?:maximum|possible|максимум)[.:]?")
+_MAX_TOP_ROWS = 3
+_MAX_FOOTER_ROWS = 20
+_MAX_UNEXPLAINED_ROWS = 2
+_MAX_SEARCHED_LABELS = 10_000
+# Summaries stand together at the foot, so each row of data below one makes chance this much more likely.
+_DATA_BELOW = 100
 
 
-def find_non_data_rows(columns: Sequence[Column], header: Sequence[str]) -> dict[int, Wording]:
-    """Row → what it is."""
-    found = dict.fromkeys(_repeated_headers(columns, header), file_messages.HEADER_AGAIN)
-    for column in columns:
-        totals = [row for row, text in paced(column.strays.items()) if TOTAL.fullmatch(label_key(text))]
-        found |= dict.fromkeys([*totals, *_labelled_totals(column, columns)], file_messages.TOTALS)
-    return _top(columns) | _Foot(columns).rows() | found
+@dataclass
+class NonDataRows:
+    """The rows that are left out, each with what it is, and the rows that are kept although in doubt."""
+
+    left_out: dict[int, Wording] = field(default_factory=dict)
+    doubtful: set[int] = field(default_factory=set)
 
 
-def row_text(columns: Sequence[Column], row: int) -> str:
-    """Its label, or else its first cells."""
-    return _label(columns, row) or ", ".join(filter(None, (column.text(row) for column in columns[:8])))
+def find_non_data_rows(columns: Sequence[Column], header: Sequence[str], lines: Indices) -> NonDataRows:
+    found = NonDataRows()
+    if len(lines):
+        _search_top(columns, found)
+        _Foot(columns, lines).search(found)
+    found.left_out |= dict.fromkeys(_totals_anywhere(columns), file_messages.TOTALS)
+    found.left_out |= dict.fromkeys(_repeated_headers(columns, header), file_messages.HEADER_AGAIN)
+    found.doubtful -= found.left_out.keys()
+    return found
 
 
 def find_second_table(columns: Sequence[Column], header: Sequence[str], lines: Indices) -> int | None:
-    """The row where another table starts: after an empty line, and perhaps a title, come other names."""
+    """Returns the row where another table starts: other names follow an empty line, and perhaps a title."""
     numbers = [
         (column, name)
         for column, name in zip(columns, header, strict=True)
@@ -56,19 +72,52 @@ def find_second_table(columns: Sequence[Column], header: Sequence[str], lines: I
         names = {label_key(column.strays.get(row, "")) for column, _ in numbers}
         if len(names - {"", *(label_key(name) for _, name in numbers)}) < len(numbers) or row < 3:
             continue
-        is_titled = sum(bool(column.text(row - 1)) for column in columns) == 1
-        for start in (row, row - 1) if is_titled else (row,):
-            # The first rows' spacing is 2 in a file with an empty line after every row.
-            if lines[start] - lines[start - 1] > lines[1] - lines[0] and row < len(lines) - 1:
+        for start in (row, row - 1) if len(_texts(columns, row - 1)) == 1 else (row,):
+            if _follows_gap(lines, start) and row < len(lines) - 1:
                 return start
     return None
 
 
+def row_text(columns: Sequence[Column], row: int) -> str:
+    """Returns what a message calls the row: its label, or else its first cells."""
+    return _label(columns, row) or ", ".join(_texts(columns[:8], row))
+
+
+def _texts(columns: Sequence[Column], row: int) -> list[str]:
+    return [text for column in columns if (text := column.text(row))]
+
+
+def _label_column(columns: Sequence[Column], row: int) -> Column | None:
+    """Returns the first column in which the row has words."""
+    return next((c for c in columns if row in c.strays or (c.levels and not math.isnan(c.values[row]))), None)
+
+
 def _label(columns: Sequence[Column], row: int) -> str:
-    """The row's first text, if no other row has it."""
-    column = next((column for column in columns if column.text(row)), columns[0])
-    is_label = column.kind == "category" and np.count_nonzero(column.values == column.values[row]) == 1
-    return column.text(row) if is_label or row in column.strays else ""
+    column = _label_column(columns, row)
+    return column.text(row) if column else ""
+
+
+def _is_among_numbers(columns: Sequence[Column], row: int) -> bool:
+    """Says whether the row starts with words in a column of numbers or dates."""
+    return next((row in column.strays for column in columns if column.text(row)), False)
+
+
+def _has_numbers(columns: Sequence[Column], row: int) -> bool:
+    return any(column.kind == "number" and not math.isnan(column.values[row]) for column in columns)
+
+
+def _follows_gap(lines: Indices, row: int) -> bool:
+    # The first rows' spacing is 2 in a file with an empty line after every row.
+    return bool(lines[row] - lines[row - 1] > lines[1] - lines[0])
+
+
+def _has_summary_label(columns: Sequence[Column], row: int) -> bool:
+    """Says whether its label sounds like a summary's, and is not one of the usual labels of its column."""
+    column = _label_column(columns, row)
+    if column is None or not has_summary_word(column.text(row)):
+        return False
+    # In a long list, Max may be both a pupil and the highest mark.
+    return np.count_nonzero(column.values == column.values[row]) <= (2 if len(column.levels) > 8 else 1)
 
 
 def _repeated_headers(columns: Sequence[Column], header: Sequence[str]) -> Iterator[int]:
@@ -78,176 +127,215 @@ def _repeated_headers(columns: Sequence[Column], header: Sequence[str]) -> Itera
             yield row
 
 
-def _labelled_totals(column: Column, columns: Sequence[Column]) -> Iterator[int]:
-    """Away from the foot, the label could be a real one, so the row has to add up as well."""
-    if len(column.levels) > _MOST_SEARCHED_LABELS:
-        return
-    places = [place for place, level in enumerate(column.levels) if TOTAL.fullmatch(label_key(level))]
-    if not places:
-        return
-    is_total = np.isin(column.values, places)
-    numbers = [other.values for other in columns if other.kind == "number"]
-    grand = [total(values[~is_total]) for values in numbers]
-    for above, row in paced(pairwise([-1, *np.flatnonzero(is_total).tolist()])):
-        group = [total(values[above + 1 : row]) for values in numbers]
-        cells = [values[row] or math.nan for values in numbers]
-        if any(math.isclose(*pair, rel_tol=1e-3) for pair in zip(grand + group, 2 * cells, strict=True)):
-            yield row
+def _totals_anywhere(columns: Sequence[Column]) -> Iterator[int]:
+    for column in columns:
+        for row, text in paced(column.strays.items()):
+            if TOTAL.fullmatch(label_key(text)) and _is_among_numbers(columns, row):
+                yield row
+        if len(column.levels) <= _MAX_SEARCHED_LABELS:
+            places = [at for at, level in enumerate(column.levels) if TOTAL_WORD.search(label_key(level))]
+            yield from _subtotals(columns, column, np.isin(column.values, places)) if places else ()
 
 
-def _top(columns: Sequence[Column]) -> dict[int, Wording]:
-    """A gradebook's highest marks, a class's average, and any notes between them and the header."""
-    found: dict[int, Wording] = {}
-    numbers = [column for column in columns if column.kind == "number"]
-    for row in range(min(_MOST_TOP_ROWS, len(columns[0].values) - 2)):
-        label, filled = _label(columns, row), [c for c in numbers if not math.isnan(c.values[row])]
-        if FULL_MARKS.fullmatch(label_key(label)) or (label and _are_full_marks(label, filled, columns, row)):
-            found[row] = file_messages.FULL_MARKS
-        elif is_summary_name(label) and filled and all(_is_mean_of_rest(column, row) for column in filled):
-            found[row] = file_messages.SUMMARY
-        elif found and _WEIGHTS.fullmatch(label_key(label)):
-            found[row] = file_messages.UNDER_HEADER
-    for row in range(max(found, default=0)):
-        if all(math.isnan(column.values[row]) for column in numbers):
-            found[row] = file_messages.UNDER_HEADER
-    return found
+def _subtotals(columns: Sequence[Column], labels: Column, is_total: np.ndarray) -> list[int]:
+    """Returns the rows called totals that add up their group or the whole table, if nearly all of them do."""
+    totals, chance, failures, start = [], float(_DATA_BELOW), 0, 0
+    data_rows = np.flatnonzero(~is_total)
+    for row in paced(np.flatnonzero(is_total).tolist()):
+        evidence = weigh(columns, row, labels.text(row), slice(start, row))
+        if not evidence.agrees:
+            evidence = weigh(columns, row, labels.text(row), data_rows)
+        if evidence.agrees:
+            totals.append(row)
+            chance *= evidence.chance
+        elif (failures := failures + 1) > _MAX_UNEXPLAINED_ROWS:
+            return []
+        start = row + 1
+    return totals if chance < MAX_CHANCE and len(totals) > failures else []
 
 
-def _are_full_marks(label: str, filled: Sequence[Column], columns: Sequence[Column], row: int) -> bool:
-    """Round numbers that nobody beats, in a row that is named so, or that lacks what every pupil has."""
-    if len(filled) < 2 or any(c.values[row] % 5 or c.values[row] < c.bounds[1] for c in filled):
-        return False
-    rows = len(columns[0].values)
-    return is_extreme_name(label) or any(c.filled == rows - 1 and math.isnan(c.values[row]) for c in columns)
+def _search_top(columns: Sequence[Column], found: NonDataRows) -> None:
+    """Finds a gradebook's full marks, a class's average, and any notes between them and the header."""
+    for row in range(min(_MAX_TOP_ROWS, len(columns[0].values) - 2)):
+        label = _label(columns, row)
+        key = label_key(label)
+        if found.left_out and _WEIGHTS.fullmatch(key):
+            found.left_out[row] = file_messages.UNDER_HEADER
+        elif FULL_MARKS.fullmatch(key) and _has_summary_label(columns, row):
+            # "Total points" may also be one of the things that a table lists.
+            if not TOTAL_WORD.search(key) or _are_unbeaten(columns, row):
+                found.left_out[row] = file_messages.FULL_MARKS
+            else:
+                found.doubtful.add(row)
+        elif _MAXIMUM.fullmatch(key) and _are_unbeaten(columns, row):
+            found.left_out[row] = file_messages.FULL_MARKS
+        elif _has_summary_label(columns, row):
+            evidence = weigh(columns, row, label, slice(row + 1, None))
+            if is_only_a_summary_name(label) or (evidence.agrees and evidence.chance < MAX_CHANCE / 10):
+                found.left_out[row] = file_messages.SUMMARY
+            elif evidence.agrees or (key.startswith(("max", "макс")) and _are_unbeaten(columns, row)):
+                found.doubtful.add(row)
+        elif label and _lacks_what_all_have(columns, row) and _are_unbeaten(columns, row):
+            found.doubtful.add(row)
+        if _has_numbers(columns, row) and row not in found.left_out:
+            break
+    for row in range(max(found.left_out, default=0)):
+        if not _has_numbers(columns, row):
+            found.left_out[row] = file_messages.UNDER_HEADER
 
 
-def _is_mean_of_rest(column: Column, row: int) -> bool:
-    return math.isclose(np.nanmean(column.values[row:]), column.values[row], rel_tol=0.005)
+def _lacks_what_all_have(columns: Sequence[Column], row: int) -> bool:
+    return any(math.isnan(c.values[row]) and c.filled == len(c.values) - 1 for c in columns)
+
+
+def _are_unbeaten(columns: Sequence[Column], row: int) -> bool:
+    filled = [c for c in columns if c.kind == "number" and not math.isnan(c.values[row])]
+    return bool(filled) and all(column.values[row] == column.bounds[1] for column in filled)
+
+
+@dataclass(frozen=True)
+class _Block:
+    """The last rows of a table, judged as summaries of all the rows above them."""
+
+    rows: list[int]
+    # Only the rows that look like summaries are here.
+    evidence: dict[int, Evidence]
+    chance: float
+
+    @property
+    def unexplained(self) -> list[int]:
+        return [row for row in self.rows if row not in self.evidence]
 
 
 class _Foot:
-    """The last rows: notes, and above or among them a block of summaries."""
+    """Searches the last rows for notes, and for a block of summaries above or among them."""
 
-    def __init__(self, columns: Sequence[Column]) -> None:
-        self._columns, self._end = columns, len(columns[0].values)
-        self._first = max(1, self._end - _MOST_FOOTER_ROWS)
-        self._summaries = Summaries(columns, _MOST_FOOTER_ROWS)
-        self._labels = {row: self._name(row) for row in range(self._first, self._end)}
+    def __init__(self, columns: Sequence[Column], lines: Indices) -> None:
+        self._columns, self._lines = columns, lines
+        self._rows = range(max(1, len(lines) - _MAX_FOOTER_ROWS), len(lines))
+        self._named = {row for row in self._rows if _has_summary_label(columns, row)}
+        self._running_sums = cache(self._find_running_sums)
 
-    def rows(self) -> dict[int, Wording]:
-        notes = {row: file_messages.FOOTNOTE for row in self._labels if self._is_note(row)}
-        while self._end - 1 in notes:
-            self._end -= 1
-        # The data ends where the numbers below agree best with the rows above.
-        blocks = [
-            [row for row in range(start, self._end) if row not in notes]
-            for start in range(self._first, self._end)
-        ]
-        scored = filter(None, map(self._summaries_in, filter(None, blocks)))
-        block = max(scored, key=lambda pair: pair[0], default=(0, []))[1]
-        while block and self._continues(block, block[0] - 1):
-            block.insert(0, block[0] - 1)
-        start = min(block, default=self._end)
-        if block and self._is_heading(start - 1):
-            notes[start - 1] = file_messages.SUMMARY
-        found = {row: wording for row, wording in notes.items() if row >= start - 1}
-        return found | {row: self._what(row, start) for row in block}
+    def search(self, found: NonDataRows) -> None:
+        filled = [row for row in self._rows if _has_numbers(self._columns, row)]
+        blocks = [self._block(filled[at:]) for at in range(len(filled)) if self._may_start(filled[at:])]
+        certain = [block for block in blocks if block.chance < MAX_CHANCE]
+        # The data ends where the most rows below agree with it, and in a tie as late as it can.
+        best = max(certain or blocks, key=lambda block: (len(block.evidence), block.rows[0]), default=None)
+        end = filled[-1] + 1 if filled else self._rows.start
+        if best and certain:
+            self._leave_out(best, found)
+            end = min(best.evidence) if not best.unexplained else end
+        elif best and not best.unexplained:
+            found.doubtful.update(best.rows)
+        elif best:
+            agreeing = (row for row, evidence in best.evidence.items() if evidence.agrees)
+            found.doubtful.update(filter(self._is_named_as_summary, agreeing))
+        found.doubtful.update(row for row in filled[-1:] if self._is_named_as_summary(row))
+        for row in self._rows:
+            if row >= end - 1 and row not in filled and self._is_note(row):
+                found.left_out[row] = file_messages.FOOTNOTE
 
-    def _continues(self, block: list[int], row: int) -> bool:
-        """Whether the row above belongs to it by name, though its numbers are out of date."""
-        label, labels = self._labels.get(row, ""), [self._labels[each] for each in block]
-        if not label or label in labels or not self._is_named(row, row):
+    def _is_named_as_summary(self, row: int) -> bool:
+        return row in self._named and is_rarely_data(_label(self._columns, row))
+
+    def _may_start(self, rows: list[int]) -> bool:
+        """Rules out most rows quickly, so that a clean file pays only for the sum of a column or two."""
+        return bool(self._named.intersection(rows[: _MAX_UNEXPLAINED_ROWS + 1])) or any(
+            all(self._matches(column, rows[0], is_mean) for column in self._columns)
+            for is_mean in (False, True)
+        )
+
+    def _matches(self, column: Column, row: int, is_mean: bool) -> bool:
+        if column.kind != "number" or math.isnan(value := float(column.values[row])):
+            return True
+        total, count = self._running_sums(column)[row]
+        return count > 2 and rounds_to(total / count if is_mean else total, value)
+
+    def _find_running_sums(self, column: Column) -> dict[int, tuple[float, int]]:
+        """Returns the sum and the count of the values above each of the last rows."""
+        body, tail = np.split(column.values, [self._rows.start])
+        with np.errstate(over="ignore", invalid="ignore"):
+            sums = np.nancumsum([np.nansum(body) if column.has_missing else body.sum(), *tail])
+        counts = np.cumsum([0, *~np.isnan(tail)])
+        counts += column.filled - counts[-1]
+        return dict(enumerate(zip(sums.tolist(), counts.tolist(), strict=True), self._rows.start))
+
+    def _block(self, rows: list[int]) -> _Block:
+        start, evidence, unexplained = rows[0], {}, 0
+        chance = 0.05 if _follows_gap(self._lines, start) else 1.0
+        for row in rows:
+            label = _label(self._columns, row)
+            weighed = weigh(self._columns, row, label, slice(start))
+            if self._is_plainly_summary(row):
+                evidence[row] = weighed
+                chance *= weighed.name * weighed.agreement * MAX_CHANCE / _DATA_BELOW
+            elif self._looks_like_summary(row, weighed, start):
+                evidence[row] = weighed
+                # A name alone speaks for its own row, and adds nothing to the rows above it.
+                chance *= weighed.name * weighed.agreement if weighed.agrees or row == start else 1
+            elif not (evidence and self._is_named_as_summary(row)):
+                chance *= _DATA_BELOW
+                if (unexplained := unexplained + 1) > _MAX_UNEXPLAINED_ROWS and not evidence:
+                    break
+        # Rows that follow a trend all lie far from those above, so oddness counts only once.
+        chance *= min((weighed.oddness for weighed in evidence.values()), default=1.0)
+        if start not in evidence and not any(weighed.agrees for weighed in evidence.values()):
+            chance = 1.0  # nothing shows that the data ends here
+        return _Block(rows, evidence, chance)
+
+    def _is_plainly_summary(self, row: int) -> bool:
+        if row not in self._named:
             return False
-        return not is_extreme_name(label) or sum(map(is_extreme_name, labels)) == 1
+        label = _label(self._columns, row)
+        if FULL_MARKS.fullmatch(key := label_key(label)):
+            return not TOTAL_WORD.search(key) or _are_unbeaten(self._columns, row)
+        return is_only_a_summary_name(label) or (
+            is_rarely_data(label) and _is_among_numbers(self._columns, row)
+        )
 
-    def _is_heading(self, row: int) -> bool:
-        """Such as "Statistics". A pupil who was absent looks the same, and is no loss."""
-        return bool(self._labels.get(row)) and sum(bool(column.text(row)) for column in self._columns) == 1
+    def _looks_like_summary(self, row: int, evidence: Evidence, start: int) -> bool:
+        if row in self._named:
+            is_odd = evidence.oddness < 1 and self._is_named_as_summary(row)
+            return start > 2 and (evidence.agrees or is_odd)
+        if start < 4 or not evidence.agrees or evidence.oddness == 1:
+            return False
+        # A row with a name of its own, such as Ed or Everyone, needs more evidence than one with none.
+        return not _label(self._columns, row) or evidence.chance < MAX_CHANCE * _DATA_BELOW
 
-    def _name(self, row: int) -> str:
-        """Among pupils' names, Mean may stand twice, or in a column of its own."""
-        if label := _label(self._columns, row):
-            return label
-        sparse = (c for c in self._columns if c.levels and c.filled - len(c.levels) < _MOST_REPEATS)
-        names = (c.text(row) for c in sparse if len(c.levels) > 2 * _MOST_REPEATS or 2 * c.filled < self._end)
-        return next(filter(is_summary_name, names), "")
-
-    def _what(self, row: int, start: int) -> Wording:
-        if TOTAL.fullmatch(key := label_key(self._labels[row])) or self._summaries.are_sums(row, start):
-            return file_messages.TOTALS
-        return file_messages.FULL_MARKS if FULL_MARKS.fullmatch(key) else file_messages.SUMMARY
+    def _leave_out(self, block: _Block, found: NonDataRows) -> None:
+        """Leaves out the summaries, and the rows among them. Data may have been added above or below them."""
+        for row, evidence in block.evidence.items():
+            is_full_marks = FULL_MARKS.fullmatch(label_key(_label(self._columns, row)))
+            summary = file_messages.FULL_MARKS if is_full_marks else file_messages.SUMMARY
+            found.left_out[row] = file_messages.TOTALS if evidence.is_total else summary
+        first, unexplained = min(block.evidence), block.unexplained
+        for row in unexplained:
+            label = _label(self._columns, row)
+            is_odd = weigh(self._columns, row, label, slice(block.rows[0])).oddness < 1
+            is_among = first < row < max(block.evidence) and is_summary_name(label)
+            is_few = len(unexplained) <= _MAX_UNEXPLAINED_ROWS
+            if self._is_named_as_summary(row) or is_among or (row > first and is_odd and is_few):
+                found.left_out[row] = file_messages.SUMMARY
+            elif is_few or row in self._named:
+                found.doubtful.add(row)
 
     def _is_note(self, row: int) -> bool:
-        """The delimiter may have cut a note in pieces, but none of them is a value."""
-        text = self._labels[row]
-        if not (text and _FOOTNOTE.match(text)) or self._summaries.numbers(row):
+        """Tells a note from the name of a pupil who was absent. The delimiter may have cut it in pieces."""
+        text, column = _label(self._columns, row), _label_column(self._columns, row)
+        if column is None or len(self._columns) == 1:
+            return text == "```"
+        if np.count_nonzero(column.values == column.values[row]) > 1:
             return False
-        is_alone = sum(bool(column.text(row)) for column in self._columns) == 1
-        return (is_alone or ":" in text) and (len(self._columns) > 1 or text == "```")
-
-    def _summaries_in(self, block: list[int]) -> tuple[float, list[int]] | None:
-        """How well these rows agree with all those above them, and the ones that are plainly summaries."""
-        start, summaries = block[0], self._summaries
-        named = [row for row in block if self._is_named(row, start)]
-        sure = [row for row in block if self._is_sure(row, start)]
-        if not (named or sure) or any(self._repeats_a_label(row) for row in block):
-            return None
-        agreeing = [row for row in block if summaries.are_sums(row, start) or summaries.are_means(row, start)]
-        has_centre = bool(agreeing)
-        if has_centre or start in named:
-            agreeing += [
-                row for row in block if row not in agreeing and summaries.are_other_statistics(row, start)
-            ]
-        known = {*named, *sure, *agreeing}
-        if not (sure or len(named) > 1 or (has_centre and len(known) > 1 and {*named} & {*agreeing})):
-            return None
-        unknown = [row for row in block if row not in known]
-        if start in unknown and not (has_centre and len(unknown) < len(known)):
-            return None
-        if len(unknown) >= len(known):  # rows may have been added below a mean
-            if not (start in sure and start in agreeing and start in named):
-                return None
-            block = [row for row in block if row in known or not self._is_data(row, start)]
-        # Max may be the last pupil.
-        extremes = [is_extreme_name(self._labels[row]) for row in block[:2]]
-        if extremes == [True, False] and start not in agreeing and not has_centre:
-            return None
-        return len(agreeing) - len(unknown) / 100, block
-
-    def _is_named(self, row: int, start: int) -> bool:
-        """N may be a pupil's initial, unless it could be counting the rows."""
-        if label_key(label := self._labels[row]) == "n":
-            return all(start / 2 <= column.values[row] <= start for column in self._summaries.numbers(row))
-        return is_summary_name(label)
-
-    def _is_data(self, row: int, start: int) -> bool:
-        """Only a last row is dropped for being unlike the rest."""
-        return self._end - start > 2 or self._summaries.are_usual(row, start)
-
-    def _repeats_a_label(self, row: int) -> bool:
-        first = self._columns[0]
-        return first.kind == "category" and not self._labels[row] and not math.isnan(first.values[row])
-
-    def _is_sure(self, row: int, start: int) -> bool:
-        """Whether it would be a summary even alone. As a label, "average" or "Max" is more often data."""
-        label, summaries = self._labels[row], self._summaries
-        key = label_key(label)
-        if any(name.fullmatch(key) for name in (TOTAL, FULL_MARKS, GROUP_MEAN)):
-            return True
-        if STATISTIC.fullmatch(key) and (key.endswith(":") or any(row in c.strays for c in self._columns)):
-            return True
-        words = [key, *re.findall(r"\w+", key)]  # as in "Class average"
-        if any(map(MEAN.fullmatch, words)) and summaries.are_means(row, start):
-            return True
-        if any(map(TOTAL.fullmatch, words)) and summaries.are_sums(row, start):
-            return True
-        if summaries.are_plainly_sums(row, start):
-            has_nothing_else = sum(bool(column.text(row)) for column in self._columns) == 1
-            return len(summaries.numbers(row)) > 1 or (
-                len(self._columns) > 1 and bool(label or has_nothing_else)
-            )
-        first = self._columns[0]
-        lacks_label = first.kind == "category" and math.isnan(first.values[row])
-        if lacks_label and not np.isnan(first.values[:start]).any():
-            return summaries.are_means(row, start) and len(summaries.numbers(row)) > 1
-        return summaries.are_plainly_means(row, start)
+        is_alone = len(_texts(self._columns, row)) == 1
+        if _FOOTNOTE.match(label_key(text)):
+            return is_alone or ":" in text
+        if not is_alone or len(text.split()) < 3:
+            return False
+        above = [len(column.text(other)) for other in range(max(0, row - 100), row)]
+        is_long = (
+            len(text.split()) > 4
+            and len(text) > 2 * np.median(above)
+            and len(text) > max(above[:-3] or above)
+        )
+        return row in column.strays or _follows_gap(self._lines, row) or bool(is_long)

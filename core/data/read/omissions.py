@@ -1,33 +1,39 @@
-"""The record of what the reader left out. Whatever held something is also a finding."""
+"""Keeps the record of what the reader left out. Whatever held something is also a finding."""
 
 from collections.abc import Container, Sequence
 
 from core.data import file_messages, messages
-from core.data.read.grid import Misfits
+from core.data.read.grid import Passes
 from core.table import Column
 from core.words import Message, Wording
 
-_MOST_FINDINGS = 3
-_NAMED_LINES = 7
+_MAX_FINDINGS = 3
+_MAX_NAMED_LINES = 7
 
 
 class Omissions:
     def __init__(self, findings: list[Message]) -> None:
         self.findings = findings
-        self.left_out: list[Message] = []
+        self.omissions: list[Message] = []
+        self.rows = 0
 
-    def add(self, omitted: Sequence[Message]) -> None:
-        self.left_out += omitted
-        self.findings += omitted[:_MOST_FINDINGS]
-        if (more := len(omitted) - _MOST_FINDINGS) > 0:
+    def leave_out(self, omitted: Sequence[Message], rows: int) -> None:
+        """Records these omissions, which cost the table so many of the lines below its names."""
+        self.omissions += omitted
+        self.rows += rows
+        self.findings += omitted[:_MAX_FINDINGS]
+        if (more := len(omitted) - _MAX_FINDINGS) > 0:
             self.findings.append(file_messages.MORE_LINES(count=more))
 
-    def add_misfits(self, parts: Sequence[Misfits], non_data_lines: Container[int]) -> None:
-        if empty := [line for part in parts for line in part.empty]:
-            self.left_out.append(_about_lines(file_messages.EMPTY_LINES, empty))
-        if long := [line for part in parts for line in part.long]:
-            self.add([_about_lines(file_messages.LONG_LINES, long)])
-        if short := [line for part in parts for line in part.short if line not in non_data_lines]:
+    def add_misfits(self, passes: Passes, non_data_lines: Container[int]) -> None:
+        if empty := [line for part in passes.misfits for line in part.empty]:
+            self.omissions.append(_about_lines(file_messages.EMPTY_LINES, empty))
+        long = [line for part in passes.misfits for line in part.long]
+        if long and passes.body.keeps_long_rows:
+            self.findings.append(_about_lines(file_messages.CUT_LINES, long))
+        elif long:
+            self.leave_out([_about_lines(file_messages.LONG_LINES, long)], rows=len(long))
+        if short := [line for part in passes.misfits for line in part.short if line not in non_data_lines]:
             self.findings.append(_about_lines(file_messages.SHORT_LINES, short))
 
     def without_nameless(self, columns: Sequence[Column], header: Sequence[str]) -> list[Column]:
@@ -38,13 +44,14 @@ class Omissions:
             if name or (filled and (2 * filled >= len(column.values) or not any(header))):
                 kept.append(column)
             elif filled:
-                self.add([file_messages.NAMELESS(number=number)])
+                self.leave_out([file_messages.NAMELESS(number=number)], rows=0)
             else:
-                self.left_out.append(file_messages.EMPTY_COLUMN(number=number))
+                self.omissions.append(file_messages.EMPTY_COLUMN(number=number))
         return kept
 
 
 def _about_lines(wording: Wording, lines: Sequence[int]) -> Message:
-    named = [file_messages.LINE(line=line) for line in lines[:_NAMED_LINES]]
-    more = [messages.MORE(count=len(lines) - len(named))] * (len(lines) > len(named))
-    return wording(count=len(lines), lines=(*named, *more))
+    named = [file_messages.LINE(line=line) for line in lines[:_MAX_NAMED_LINES]]
+    if len(lines) > len(named):
+        named.append(messages.MORE(count=len(lines) - len(named)))
+    return wording(count=len(lines), lines=tuple(named))

@@ -1,4 +1,4 @@
-"""A file, or pasted cells, into a Table."""
+"""Reads a file, or pasted cells, into a Table."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,11 +15,12 @@ from core.data.read.columns import ColumnReader
 from core.data.read.grid import HEAD_ROWS, Grid, Misfits, Passes, block_of
 from core.data.read.layout import find_layout
 from core.data.read.names import default_names, unique_names
-from core.data.read.non_data_rows import find_non_data_rows, find_second_table, row_text
+from core.data.read.non_data_rows import NonDataRows, find_non_data_rows, find_second_table, row_text
 from core.data.read.omissions import Omissions
 from core.data.read.suspect_layout import doubts_on_layout, refuse_unsplit
 from core.data.read.text.decoding import detect_encoding, guess_warnings
 from core.data.read.text.delimited import TextGrid
+from core.data.read.text.dialect import counts_rows
 from core.data.read.text.file_bytes import Bytes, FileBytes
 from core.data.rows import without_rows
 from core.data.values.cells import shortened
@@ -33,17 +34,20 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(path: Path, options: ReadOptions = _WORK_IT_OUT, like: Table | None = None) -> Table:
-    """With `like`, the columns that have its names are read as more rows of them."""
+    """Reads a file. With `like`, the columns that have that table's names are read as more rows of them."""
     with _opened(path) as data:
         if data[:4] in _WORKBOOK_STARTS:
-            return _read_workbook(data[:], path.name, options, like)
-        encoding = options.encoding or detect_encoding(data, path.name)
-        findings = [] if options.encoding else guess_warnings(encoding)
-        return _read_delimited(data, path.name, replace(options, encoding=encoding), findings, like)
+            table = _read_workbook(data[:], path.name, options, like)
+        else:
+            encoding = options.encoding or detect_encoding(data, path.name)
+            findings = [] if options.encoding else guess_warnings(encoding)
+            table = _read_delimited(data, path.name, replace(options, encoding=encoding), findings, like)
+    return replace(table, reading=replace(table.reading, given=options))
 
 
 def read_text(text: str, name: str, options: ReadOptions = _WORK_IT_OUT) -> Table:
-    return _read_delimited(text.encode(errors="replace"), name, replace(options, encoding="utf-8"), [], None)
+    table = _read_delimited(text.encode(errors="replace"), name, replace(options, encoding="utf-8"), [], None)
+    return replace(table, reading=replace(table.reading, given=options))
 
 
 @contextmanager
@@ -80,7 +84,7 @@ def _read_workbook(data: bytes, name: str, options: ReadOptions, like: Table | N
 
     grid = SheetGrid(data, name, options.sheet)
     is_guess = options.sheet is None and len(grid.sheets) > 1
-    findings = [file_messages.ONE_SHEET(sheets=grid.sheets, sheet=grid.sheet)] * is_guess
+    findings = [file_messages.ONE_SHEET(sheets=grid.sheets, sheet=grid.sheet)] if is_guess else []
     options = replace(options, sheet=grid.sheet, encoding=None, delimiter=None)
     table = _read_grid(grid, name, options, findings, like)
     return replace(table, reading=replace(table.reading, sheets=grid.sheets))
@@ -118,58 +122,71 @@ def _read_grid(
     if not grid.head:
         raise UserError(tr("{file} is empty.", file=name), tr("Choose a file that holds a table."))
     limits.check_shape(name, 1, max(len(row.cells) for row in grid.head))
-    layout = find_layout(grid.head, options.header_row)
+    layout = find_layout(grid, options)
     refuse_unsplit(name, grid.head)
     header = layout.names or [""] * layout.body.width
     sample = block_of(grid.head, layout.body).columns
     names, renamed = unique_names(layout.names or default_names(sample))
+    record = Omissions([*findings, *layout.findings, *renamed])
+    record.leave_out(layout.above, rows=0)
+    record.leave_out(layout.below, rows=len(layout.below))
 
     known = {index: column for index, name in enumerate(names) if like and (column := like.find(name))}
-    reader = ColumnReader(names, _kinds(names, options.kinds), options, known)
+    kinds = _kinds(names, options.kinds)
+    if layout.has_row_names and not counts_rows([row for row in grid.head if row.line > layout.header_line]):
+        kinds.setdefault(0, "category")
+    reader = ColumnReader(names, kinds, options, known)
     passes = Passes(grid, layout.body)
     columns = reader.read(sample, passes.run)
     lines = np.concatenate(passes.lines)
 
-    if (second := find_second_table(columns, header, lines)) is not None:
-        findings = [*findings, file_messages.SECOND_TABLE(line=int(lines[second]))]
+    if not options.all_rows and (second := find_second_table(columns, header, lines)) is not None:
+        record.leave_out([file_messages.SECOND_TABLE(line=int(lines[second]))], rows=len(lines) - second)
         passes = Passes(grid, replace(layout.body, last_line=int(lines[second - 1])))
         sample = block_of(grid.head, passes.body).columns
         columns, lines = reader.read(sample, passes.run), np.concatenate(passes.lines)
 
-    non_data = find_non_data_rows(columns, header)
+    non_data = NonDataRows() if options.all_rows else find_non_data_rows(columns, header, lines)
     left_out = {
         int(lines[row]): wording(line=int(lines[row]), text=shortened(row_text(columns, row)))
-        for row, wording in sorted(non_data.items())
+        for row, wording in sorted(non_data.left_out.items())
     }
-    if len(dropped := np.array(sorted(non_data.keys() | _trailing_gaps(lines, passes.misfits)), np.intp)):
-        columns, lines = [without_rows(column, dropped) for column in columns], np.delete(lines, dropped)
-    if non_data and len(grid.head) < HEAD_ROWS:  # in a short table they may have outvoted the data
+    doubtful_lines = lines[sorted(non_data.doubtful)]
+    if dropped := sorted(non_data.left_out.keys() | _trailing_gaps(lines, passes.misfits)):
+        columns = [without_rows(column, np.array(dropped, np.intp)) for column in columns]
+        lines = np.delete(lines, dropped)
+    if left_out and len(grid.head) < HEAD_ROWS:  # in a short table they may have outvoted the data
         rest = block_of((row for row in grid.head if row.line not in left_out), passes.body)
         columns, lines = reader.read(rest.columns, lambda _: [rest.columns]), rest.lines
 
-    omissions = Omissions([*findings, *renamed, *doubts_on_layout(columns, header, lines, options.delimiter)])
-    omissions.add(layout.left_out)
-    omissions.add(list(left_out.values()))
-    omissions.add_misfits(passes.misfits, left_out)
-    columns = omissions.without_nameless(columns, header)
+    record.findings += doubts_on_layout(columns, header, lines, options.delimiter)
+    record.leave_out(list(left_out.values()), rows=len(left_out))
+    record.add_misfits(passes, left_out)
+    columns = record.without_nameless(columns, header)
     if not len(lines) or not columns:
         raise UserError(tr("{file} has no rows of data.", file=name), tr("Add rows below the header."))
+    record.findings += [
+        file_messages.DOUBTFUL_ROW(line=int(lines[row]), text=shortened(row_text(columns, row)), row=row)
+        for row in np.searchsorted(lines, doubtful_lines).tolist()
+    ]
 
     used = replace(
         options, decimal=reader.decimal_mark(), day_first=reader.day_first, header_row=layout.header_line
     )
-    reading = Reading(used, omissions=tuple(omissions.left_out), findings=tuple(omissions.findings))
+    reading = Reading(
+        used, omissions=tuple(record.omissions), findings=tuple(record.findings), rows_left_out=record.rows
+    )
     return Table(name, assessed(columns, range(len(columns)), lines), reading=reading)
 
 
 def _trailing_gaps(lines: Indices, misfits: Sequence[Misfits]) -> set[int]:
-    """The rows that are only empty lines at the end of a table of one column."""
+    """Returns the rows that are only empty lines at the end of a table of one column."""
     gaps = {line for part in misfits for line in part.gaps}
     return set(takewhile(lambda row: lines[row] in gaps, reversed(range(len(lines)))))
 
 
 def _kinds(names: Sequence[str], kinds: Mapping[str, Kind]) -> dict[int, Kind]:
-    """By position. A name that is not there is passed over, since another header row changes the names."""
+    """Returns the kinds by position. An unknown name is passed over, since it may be another header row's."""
     if unknown := set(kinds.values()) - set(get_args(Kind)):
         raise UserError(
             tr("“{text}” is not a kind of column.", text=shortened(min(unknown))),

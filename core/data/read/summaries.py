@@ -1,159 +1,206 @@
-"""Rows that sum up the others: known by their names, by their numbers, or by both."""
+"""Weighs the evidence that a row sums up other rows, as a total or a mean does.
+
+The evidence is a rough chance that a row of data would look the same. Its name, each number that agrees with
+a statistic, and each way in which it is unlike the other rows make that chance smaller.
+`benchmarks/guesses.py` measures how often the result is wrong.
+"""
 
 import math
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from core import formatting
-from core.table import Column, Floats, label_key
+from core.table import Column, Floats, Indices, label_key
 
-TOTAL = re.compile(
-    r"(?:(?:grand|gran|sub|overall|column)[- ]?)?(?:totals?|totale?s?|totaal|sum|summe|suma|somme|gesamt"
-    r"|insgesamt|razem|celkem|(?:общий )?итого?|всего|сумма|合计|总计|小计|总和|合計|総計|總計|합계|총계)"
-    r"(?: general)?(?: ?\(.*\))? ?[:=]?"
+# A row is left out only if data would look like it less often than this.
+MAX_CHANCE = 1e-5
+_MAX_COMPARED_VALUES = 1000
+
+_TOTAL = (
+    r"totals?|totale?s?|totaal|sum|summe|suma|somme|gesamt|insgesamt|razem|celkem"
+    r"|итого?|всего|сумма|合计|总计|小计|总和|合計|総計|總計|합계|총계"
 )
 _MEAN = (
     r"mean|average|avg"
     r"|mittelwert|durchschnitt|moyenne|promedio|media|средн(?:ее|ий|яя)|平?均[值分数]?|평균"
 )
 _EXTREME = r"m[ií]n(?:imum|imo)?|m[aá]x(?:imum|imo)?|lowest|highest|(?:мин|макс)(?:имум)?|最[大小高低][值分]?"
-STATISTIC = re.compile(
+_ENDING = r"\.?(?: ?\(.*\))? ?[:=]?"
+
+TOTAL = re.compile(rf"(?:(?:grand|gran|sub|overall|column|общий)[- ]?)?(?:{_TOTAL})(?: general)?{_ENDING}")
+TOTAL_WORD = re.compile(rf"\b(?:sub)?(?:{_TOTAL})\b")
+_MEAN_WORD = re.compile(rf"\b(?:{_MEAN})\b")
+_STATISTIC = re.compile(
     rf"(?:{_MEAN}|{_EXTREME}|median|mode|range|count|n|variance|var|se|sem|iqr|q[13]|s\.?d|std|stdev"
-    r"|(?:standard|std?\.?) (?:dev(?:iation)?|err(?:or)?)|среднее (?:значение|арифметическое)|медиана|мода"
-    r"|дисперсия|ско|количество|(?:ст\.?|стандартное) ?откл(?:онение)?|mediana|moda|varianza|recuento"
-    r"|desviación(?: estándar| típica)?|中位数|众数|标准差|方差|人数)\.?(?: ?\(.*\))? ?[:=]?"
+    r"|skew(?:ness)?|kurtosis|cv ?%?|медиана|мода|дисперсия|ско|количество|mediana|moda|varianza|recuento"
+    rf"|desviación|中位数|众数|标准差|方差|人数){_ENDING}"
 )
 FULL_MARKS = re.compile(
     r"(?:(?:points|marks|pts) (?:possible|available)|(?:possible|full|total|available) (?:points|marks|score)"
-    r"|max(?:imum|\.)? (?:points?|marks?|score|possible)(?: possible)?|(?:marks? )?out of|possible"
-    r"|макс(?:\.|имальный) балл|满分|puntos posibles|(?:puntuación|nota) máxima)(?: ?\(.*\))? ?:?"
+    r"|max(?:imum|\.)? (?:points?|marks?|score|possible)(?: possible)?|(?:marks? )?out of"
+    rf"|макс(?:\.|имальный) балл|满分|puntos posibles|(?:puntuación|nota) máxima){_ENDING}"
 )
-MEAN = re.compile(_MEAN)
-# Nothing that is measured is called so.
-GROUP_MEAN = re.compile(  # not shown
-    r"(?:class|group|overall|team|course|column) (?:mean|average|avg|median)\.?:?|средний балл|среднее по .*"
-    r"|(?:promedio|media) (?:general|del? .*)|(?:班级?|全班|总)平均[值分]?"
+# No person, place or thing that is measured has one of these names.
+_ONLY_A_SUMMARY = re.compile(  # not shown
+    r"(?:(?:class|group|overall|team|course|column) (?:mean|average|avg|median)|grand total|sub-?total"
+    r"|(?:standard|std?\.?) ?(?:dev(?:iation)?|err(?:or)?)|(?:общий )?итого?|всего|средний балл|среднее по .*"
+    r"|среднее (?:значение|арифметическое)|(?:ст\.?|стандартное) ?откл(?:онение)?"
+    r"|desviación (?:estándar|típica)"
+    r"|(?:promedio|media|total) general|(?:promedio|media) del? .*|(?:班级?|全班|总)?平均[值分]|[合总小]计"
+    rf"|最[大小高低][值分]|标准差){_ENDING}"
 )
-_IS_EXTREME = re.compile(rf"(?:{_EXTREME})\.?:?")
+# These are also the names or initials of people, and the codes of places and quarters.
+_OFTEN_DATA = re.compile(r"m[aá]x(?:imo)?|min|макс|n|sd|se|sem|var|cv|q[13]")
 
 Statistic = Callable[[Floats], Any]
-_OTHERS: tuple[Statistic, ...] = (
-    len,
-    np.min,
-    np.max,
+_SPREADS: tuple[Statistic, ...] = (
     np.ptp,
-    lambda values: np.std(values, ddof=1),
     np.std,
+    lambda values: np.std(values, ddof=1),
     lambda values: np.var(values, ddof=1),
     lambda values: np.std(values, ddof=1) / math.sqrt(len(values)),
-    np.median,
 )
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The chances that a row of data would look like this row. A chance of 1 is no evidence."""
+
+    name: float
+    agreement: float
+    oddness: float
+    is_total: bool
+
+    @property
+    def chance(self) -> float:
+        return self.name * self.agreement * self.oddness
+
+    @property
+    def agrees(self) -> bool:
+        return self.agreement < 1
 
 
 def is_summary_name(label: str) -> bool:
-    return bool(TOTAL.fullmatch(key := label_key(label)) or STATISTIC.fullmatch(key))
+    key = label_key(label)
+    return any(names.fullmatch(key) for names in (TOTAL, _STATISTIC, FULL_MARKS, _ONLY_A_SUMMARY))
 
 
-def is_extreme_name(label: str) -> bool:
-    return bool(_IS_EXTREME.fullmatch(label_key(label)))
+def has_summary_word(label: str) -> bool:
+    """Says whether the label is a summary's name, or holds one as "Total marks" and "Average Joe" do."""
+    key = label_key(label)
+    return is_summary_name(key) or bool(TOTAL_WORD.search(key) or _MEAN_WORD.search(key))
 
 
-def decimals(value: float) -> int:
-    return len(formatting.exact(value).partition(".")[2])
+def is_only_a_summary_name(label: str) -> bool:
+    """Says whether the name alone shows that its row is not data."""
+    key = label_key(label)
+    return bool(_ONLY_A_SUMMARY.fullmatch(key)) or (key.endswith((":", "=")) and is_summary_name(key))
 
 
-def total(values: Floats) -> float:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return float(np.nansum(values))
+def is_rarely_data(label: str) -> bool:
+    """Says whether the label is a summary's name such as Mean, and not one such as Max."""
+    return is_summary_name(label) and not _OFTEN_DATA.fullmatch(label_key(label))
 
 
-def _rounds_to(exact: float, shown: float) -> bool:
-    """A whole number may be rounded to tens or thousands, but not by much of its size."""
+def rounds_to(exact: float, shown: float) -> bool:
+    """Allows for a whole number that was rounded to tens or thousands, but not by much of its size."""
     if not (gap := abs(exact - shown)) <= max(0.1, 0.005 * abs(shown)):
         return False
     if shown % 1:
-        return gap <= max(0.51 * 10.0 ** -decimals(shown), 1e-9 * abs(shown))
+        return gap <= max(0.51 * 10.0 ** -_decimals(shown), 1e-9 * abs(shown))
     digits = f"{shown:.0f}"
     return gap <= min(0.51 * 10.0 ** (len(digits) - len(digits.rstrip("0"))), 0.005 * abs(shown) + 1e-9)
 
 
-class Summaries:
-    """Says whether a row's numbers sum up a run of rows. A clean file pays for one column's sum."""
+def weigh(columns: Sequence[Column], row: int, label: str, others: slice | Indices) -> Evidence:
+    """Gathers the evidence that `row`, whose name is `label`, sums up the rows `others`."""
+    numbers: list[tuple[float, Floats]] = []
+    oddness_of_blanks = 1.0
+    for column in columns:
+        value, values = float(column.values[row]), column.values[others]
+        known = values[~np.isnan(values)] if column.has_missing else values
+        if math.isnan(value) and len(known) == len(values) > 1:
+            oddness_of_blanks = 1 / len(values)
+        elif column.kind == "number" and not math.isnan(value) and len(known) > 1:
+            numbers.append((value, known))
 
-    def __init__(self, columns: Sequence[Column], tail: int) -> None:
-        """The runs asked about end among the last `tail` rows."""
-        self._columns = [column for column in columns if column.kind == "number"]
-        self._body = max(0, len(columns[0].values) - tail)
-        self._running = cache(self._running_sums)
+    # A named row may mix statistics, as a total of sales beside a mean price does.
+    needed = len(numbers) / 2 if is_rarely_data(label) else len(numbers)
+    with np.errstate(all="ignore"):
+        chances = {each: _agreement(numbers, each, needed) for each in _statistics_named(label)}
+        best = min(chances, key=chances.__getitem__)
+        agrees = chances[best] < 1
+        # An odd row is odd in related columns alike, so these chances are averaged and not multiplied.
+        oddness = math.prod(_oddness(*pair, agrees) ** (1 / len(numbers)) for pair in numbers)
+    is_total = bool(TOTAL.fullmatch(label_key(label))) or (agrees and best is np.sum)
+    return Evidence(_chance_of_name(label, agrees), chances[best], oddness * oddness_of_blanks, is_total)
 
-    def _running_sums(self, column: Column) -> dict[int, tuple[float, int]]:
-        """The sum and the count of the values before each of the last rows."""
-        body, tail = column.values[: self._body], column.values[self._body :]
-        with np.errstate(over="ignore", invalid="ignore"):
-            sums = np.nancumsum([total(body) if column.has_missing else body.sum(), *tail])
-        counts = np.cumsum([0, *~np.isnan(tail)])
-        counts += column.filled - counts[-1]
-        return dict(enumerate(zip(sums.tolist(), counts.tolist(), strict=True), self._body))
 
-    def numbers(self, row: int) -> list[Column]:
-        """The columns in which the row has one."""
-        return [column for column in self._columns if not math.isnan(column.values[row])]
+def _chance_of_name(label: str, agrees: bool) -> float:
+    if is_rarely_data(label):
+        return 0.001 if agrees else 0.01
+    return 0.1 if has_summary_word(label) else 1.0
 
-    def _all(self, row: int, agrees: Callable[[Column, float], bool]) -> bool:
-        """Whether the row has numbers, and all of them agree. Most rows fail on their first."""
-        cells = ((column, float(column.values[row])) for column in self._columns)
-        verdicts = (agrees(column, value) for column, value in cells if not math.isnan(value))
-        return next(verdicts, False) and all(verdicts)
 
-    def are_sums(self, row: int, end: int) -> bool:
-        """Of the rows before `end`."""
-        return end > 1 and self._all(row, lambda c, value: _rounds_to(self._running(c)[end][0], value))
+def _statistics_named(label: str) -> tuple[Statistic, ...]:
+    key = label_key(label)
+    if TOTAL_WORD.search(key):
+        return (np.sum,)
+    if _MEAN_WORD.search(key):
+        return (np.mean,)
+    if re.match(_EXTREME, key):
+        return (np.min,) if re.match("m[ií]n|low|мин|最[小低]", key) else (np.max,)
+    if key == "n":
+        return (len,)
+    if is_summary_name(key) or not key:
+        return (np.sum, np.mean, np.median, len, *_SPREADS)
+    return (np.sum, np.mean)
 
-    def are_means(self, row: int, end: int) -> bool:
-        def agrees(column: Column, value: float) -> bool:
-            added, count = self._running(column)[end]
-            return count > 2 and _rounds_to(added / count, value)
 
-        return self._all(row, agrees)
+def _agreement(numbers: Sequence[tuple[float, Floats]], statistic: Statistic, needed: float) -> float:
+    """Returns the chance that so many numbers would agree with the statistic, or 1 if too few do."""
+    chances = [
+        _chance_of_match(value, known, exact, statistic)
+        for value, known in numbers
+        if rounds_to(exact := float(statistic(known)), value)
+    ]
+    # A column that is a multiple of another has the same chance, and is no new evidence.
+    return math.prod({float(f"{chance:.6g}") for chance in chances}) if len(chances) >= needed else 1.0
 
-    def are_other_statistics(self, row: int, end: int) -> bool:
-        def agree(statistic: Statistic) -> bool:
-            def agrees(column: Column, value: float) -> bool:
-                above = column.values[:end][~np.isnan(column.values[:end])]
-                with np.errstate(all="ignore"):
-                    return len(above) > 1 and _rounds_to(float(statistic(above)), value)
 
-            return self._all(row, agrees)
+def _chance_of_match(value: float, known: Floats, exact: float, statistic: Statistic) -> float:
+    """Returns the chance that one more value of this column would come as near to `exact`."""
+    # In 0, 5, 0, 5 and in 1, 1, 2, 4, 8 the last is a sum as well.
+    is_trivial = abs(value) <= np.abs(known).max() or math.isclose(value, 2 * known[-1], rel_tol=0.01)
+    if statistic is np.sum and is_trivial:
+        return 1.0
+    sample = np.append(known[-_MAX_COMPARED_VALUES:], value)
+    step = max(_step(sample), 2 * abs(exact - value))
+    return max(float(step / (np.ptp(sample) + step)), float(np.mean(sample[:-1] == value)))
 
-        return any(map(agree, _OTHERS))
 
-    def are_usual(self, row: int, end: int) -> bool:
-        """Whether its numbers are like those above, as a pupil's are."""
+def _oddness(value: float, known: Floats, agrees: bool) -> float:
+    """Returns the chance that one more value would lie so far out, or have more decimals than any."""
+    sample = known[-_MAX_COMPARED_VALUES:]
+    low, high = float(known.min()), float(known.max())
+    distance = max(low - value, value - high) / max(high - low, _step(sample))
+    is_growing_fast = len(known) > 2 and bool(np.all(known[-2:] >= 1.7 * known[-3:-1]) and known[-3] > 0)
+    # A total may be a little out of date. Any other far value is only an outlier.
+    is_explained = agrees or math.isclose(value, known.sum(), rel_tol=0.25)
+    if distance > 1 and is_explained and not is_growing_fast:
+        return 1 / (len(known) * min(distance, len(known)) ** 2)
+    return 1 / len(sample) if _decimals(value) > max(map(_decimals, sample.tolist())) else 1.0
 
-        def agrees(column: Column, value: float) -> bool:
-            above = column.values[:end]
-            low, high = np.fmin.reduce(above), np.fmax.reduce(above)
-            return bool(low - (high - low) / 2 <= value <= high + (high - low) / 2)
 
-        return self._all(row, agrees)
+def _step(values: Floats) -> float:
+    """Returns the spacing of a column's possible values: 0.1 for 2.5 and 3.1, and 50 for 100 and 250."""
+    scale = 10.0 ** min(9, max(map(_decimals, values.tolist())))
+    return (math.gcd(*(round(value * scale) for value in values.tolist() if abs(value) < 1e15)) or 1) / scale
 
-    def are_plainly_sums(self, row: int, end: int) -> bool:
-        """Beyond chance, even with no name: in 1, 2, 3 the last is a sum too."""
-        if end < 4 or not self.are_sums(row, end):
-            return False
-        sizes = ((np.abs(column.values[:end]), abs(column.values[row])) for column in self.numbers(row))
-        return all(np.count_nonzero(above > 0) > 2 and value > np.nanmax(above) for above, value in sizes)
 
-    def are_plainly_means(self, row: int, end: int) -> bool:
-        """With more decimals than any measurement above them."""
-        if not self.are_means(row, end) or len(columns := self.numbers(row)) < 2:
-            return False
-        above = (column.values[max(0, end - 1000) : end] for column in columns)
-        most = (max(map(decimals, values[~np.isnan(values)].tolist()), default=0) for values in above)
-        return 2 * sum(
-            decimals(c.values[row]) > usual for c, usual in zip(columns, most, strict=True)
-        ) >= len(columns)
+def _decimals(value: float) -> int:
+    return len(formatting.exact(value).partition(".")[2])

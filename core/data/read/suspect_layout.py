@@ -1,4 +1,4 @@
-"""Files that can be read, but that are probably not laid out as their maker meant."""
+"""Notices files that can be read, but that are probably not laid out as their maker meant."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from core.data import file_messages
 from core.data.read.grid import Row
+from core.data.read.names import YEAR_NAME
 from core.data.read.profile import value_sort
 from core.data.read.text.dialect import DELIMITERS
 from core.errors import UserError
@@ -15,7 +16,7 @@ from core.words import Message, tr
 
 
 def refuse_unsplit(name: str, head: Sequence[Row]) -> None:
-    """A CSV file that a spreadsheet put in one column, where x,y and 1,20 would pass for a name and 1.2."""
+    """Refuses a CSV file that a spreadsheet put in one column, where 1,20 would pass for 1.2."""
     if len(head) < 3 or any(row.reach > 1 for row in head) or value_sort(first := head[0].cell(0)):
         return
     for mark in DELIMITERS:
@@ -35,12 +36,15 @@ def doubts_on_layout(
     is_named_at_left = len(first.levels) == len(lines) > 1 and all(column.kind == "number" for column in rest)
     if is_named_at_left and not any(header) and len(rest) > len(lines) + 1:
         yield file_messages.TRANSPOSED()
+    numbers = [name for column, name in zip(columns, header, strict=True) if column.kind == "number"]
+    if (years := sum(bool(YEAR_NAME.fullmatch(name)) for name in numbers)) > 2 and 2 * years > len(numbers):
+        yield file_messages.YEARS_ACROSS()
     if delimiter in DELIMITERS and rest and (row := _swallowing_row(columns, delimiter)) is not None:
         yield file_messages.SWALLOWED(line=int(lines[row]))
 
 
 def _swallowing_row(columns: Sequence[Column], delimiter: str) -> int | None:
-    """A row with a cell that holds a line break and a row's worth of delimiters, as ditto marks make."""
+    """Finds a cell that holds a line break and a row's worth of delimiters, as ditto marks make."""
     for column in columns:
         for place, label in enumerate(paced(column.levels)):
             # The line break before a closing ditto mark was trimmed.

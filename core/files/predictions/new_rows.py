@@ -38,7 +38,7 @@ class NewRows:
         self.grid = self._open(path)
         # The file in UTF-8, unless it is a workbook.
         self.text = self.grid.data if isinstance(self.grid, TextGrid) else None
-        self.layout = find_layout(self.grid.head, self.used.header_row)
+        self.layout = find_layout(self.grid, self.used)
         self._sample = block_of(self.grid.head, self.layout.body).columns
         self._names = unique_names(self.layout.names or self._names_by_position())[0]
         self._header = Table("", tuple(Column(name, "number", np.empty(0)) for name in self._names))
@@ -127,8 +127,10 @@ class NewRows:
         columns = reader.read(self._sample, passes.run)
         self.used = replace(self.used, decimal=reader.decimal_mark())
         header, lines = self.layout.names or [""] * len(columns), np.concatenate(passes.lines)
+        if self.used.all_rows:
+            return Table(self._file_name, tuple(columns)), lines
         # A row of numbers alone may add up by chance, so it is predicted like any other.
-        suspects = find_non_data_rows(columns, header)
+        suspects = find_non_data_rows(columns, header, lines).left_out
         non_data_rows = [row for row in suspects if any(_holds_text(column, row) for column in columns)]
         if (second := find_second_table(columns, header, lines)) is not None:
             non_data_rows += range(second, len(lines))

@@ -1,4 +1,4 @@
-"""The part of a script that goes from the table to the terms X and the target y."""
+"""Writes the part of a script that goes from the table to the terms X and the target y."""
 
 import builtins
 import keyword
@@ -60,7 +60,7 @@ class Data:
         return np.column_stack([values[self._rows[part]] for values in self._stored.values()])
 
     def _can_repeat(self, formula: str) -> bool:
-        """Not where the app's rules for blanks, dates or recoded labels would decide its values."""
+        """Says whether the script can work it out without the app's rules for blanks, dates and labels."""
         table = self._problem.table
         try:
             formula_code(formula, table, defaultdict(str))
@@ -113,7 +113,7 @@ class Data:
         problem = self._problem
         columns = [column for name in self.names if (column := problem.table.find(name))]
         has_blanks = any(np.isnan(values[self._rows]).any() for values in self._stored.values())
-        options = ', converters=lambda cell: float(cell or "nan")' * has_blanks
+        options = ', converters=lambda cell: float(cell or "nan")' if has_blanks else ""
         rows = f'np.loadtxt({location}, delimiter=",", skiprows=1, encoding="utf-8"{options})'
         notes = [tr("There is one row for each example.")]
         if problem.rows_used < problem.table.rows:

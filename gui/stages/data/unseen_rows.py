@@ -90,7 +90,7 @@ class UnseenRowsView(View):
         for other_way in (self.share, self.rule):
             other_way.setEnabled(not table.test_rows)
         use = prepared.problem.design.row_use if prepared else None
-        self.use.setText("\n".join([rows_sentence(use), *map(str, use.why)]) if use else "")
+        self.use.setText("\n".join([rows_sentence(use, table), *map(str, use.why)]) if use else "")
         if prepared is None:
             self.counts.setText(str(self.workspace.error or ""))
         elif prepared.problem.test is None:

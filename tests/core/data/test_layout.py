@@ -28,6 +28,15 @@ SAME_TABLE = {
     "title above spaces": "Sales of 4 small houses\n" + PLAIN.replace(",", " "),
     "export details": "Made by,Exporter\nDate,2024-01-31\nRows,4\n\n" + PLAIN,
     "commented header": "# " + PLAIN.replace(",", " "),
+    "comments": "# Small houses\n# size price\n# Each was measured twice\n" + PLAIN.replace(",", " "),
+    "comments with commas": "# Houses, spring\n#made up, 2024\n" + PLAIN,
+    "comments above a commented header": "# Sales in 2024\n# " + PLAIN.replace(",", " "),
+    "note above spaces": "area(m2), #dollars\n" + PLAIN.replace(",", " "),
+    "note above commas": "Small houses, measured twice\n" + PLAIN,
+    "spaced names above units": "size, price\nm²,USD\n" + ROWS,
+    "symbols below the names": "size,price\ns,p\n" + ROWS,
+    "symbols above the names": "A,P\n" + PLAIN,
+    "symbols and units": "size,price\nA,c\nm²,USD\n" + ROWS,
     "units": "size,price\nm²,(USD)\n" + ROWS,
     "survey": 'size,price\nHow big is it?,What did it cost?\n"{""id"":1}","{""id"":2}"\n' + ROWS,
     "logger": '"TOA5","Shed","CR1000","1234"\n"size","price"\n"mV","Deg C"\n"Avg","Avg"\n' + ROWS,
@@ -43,7 +52,6 @@ SAME_TABLE = {
     "Markdown": "| size | price |\n|---|--:|\n" + "".join(f"|{r.replace(',', '|')}|\n" for r in ROWS.split()),
     "code fence": f"```csv\n{PLAIN}```\n",
     "totals": PLAIN + "Total,230\n",
-    "totals without a label": PLAIN + "14.5,230\n",
     "summary": PLAIN + "Average,57.5\n",
     "footnotes": PLAIN + "\nSource: a survey, made up\n* rounded\nNote: a\nNote: b\nNote: c\n",
     "header again": PLAIN.replace("4,70", "size,price\n4,70"),
@@ -79,6 +87,21 @@ def test_the_same_table_however_it_was_saved(read, cells, text):
         ("0,1,2\n" + "".join(f"{n},{2 * n + 1},{3 * n + 2}\n" for n in range(1, 9)), ("x1", "x2", "y")),
         ("id,400,410,420\n" + "".join(f"s{n},.{n},.5,.9\n" for n in range(9)), ("id", "400", "410", "420")),
         ("Jan 2020,Feb 2020\n1,2\n3,4\n4,4\n", ("Jan 2020", "Feb 2020")),
+        ("Town,2021,Founded\nA,1950,1820\nB,2300,1901\nC,1700,1755\n", ("Town", "2021", "Founded")),
+        ("Town,2010,2020,Area\nA,1950,1820,5\nB,2300,1901,7\nC,1700,1755,8\n", ("Town", "2010", "2020", "Area")),
+        ("Age,2021\n12,1950\n13,2030\n14,1999\n", ("Age", "2021")),
+        ("Ann,2021,absent\nBob,2019,5\nCy,2020,7\nDi,2022,4\n", ("x1", "x2", "y")),
+        ("2000,2001\n1200,1201\n3050,3049\n900,900\n1150,1150\n", ("x1", "y")),
+        ("# Garden survey\n1 2 3\n4 5 7\n2 2 9\n", ("x1", "x2", "y")),
+        ("# measured in May by the whole class, twice\n1,2\n4,5\n2,9\n", ("x1", "y")),
+        ("# x y\n1 5 3\n2 5 7\n3 2 9\n", ("#", "x", "y")),
+        ("#,name,mark\n1,Ann,3\n2,Bob,7\n3,Cy,9\n", ("#", "name", "mark")),
+        ("name, score\nAnn,absent\nBob,3\nCy,4\nDi,5\n", ("name", "score")),
+        ("Made by,Logger\nx,y\n1,2\n3,4\n4,4\n", ("x", "y")),
+        ("Time;Voltage;Current\nt;U;I\ns;V;mA\n0;1,5;20\n1;1,4;19\n2;1,2;17\n", ("Time", "Voltage", "Current")),
+        ("t,U,I\nTime,Voltage,Current\n0,1.5,20\n1,1.4,19\n2,1.2,17\n", ("Time", "Voltage", "Current")),
+        ("Run 1,,\nTime,Position,Velocity\nt,x,v\n0,1.5,20\n1,1.4,19\n2,1.2,17\n", ("Time", "Position", "Velocity")),
+        ("type,outcome\n" + "no new search,test 2\nnew search,test 1\n" * 3, ("type", "outcome")),
         ('x,y\n"a",1,2\n"b",3,4\n', ("column 1", "x", "y")),
         ("floor area  sale price\n1 2\n3 4\n", ("floor area", "sale price")),
         ('"floor\narea",y\n1,2\n3,4\n', ("floor area", "y")),
@@ -88,6 +111,34 @@ def test_the_same_table_however_it_was_saved(read, cells, text):
 )  # fmt: skip
 def test_names(read, text, names):
     assert read(text).names == names
+
+
+@pytest.mark.parametrize("delimiter", ", \t;")
+@pytest.mark.parametrize("row_names", ['"2" "3" "7" "12" "20"', '"41" "7" "300" "12" "9"', "3 1 2 5 4"])
+def test_r_writes_no_name_above_its_row_names(read, cells, delimiter, row_names):
+    rows = zip(row_names.split(), "13469", "25578", strict=True)
+    table = read("\n".join(map(delimiter.join, [('"x"', '"y"'), *rows])))
+    assert [column.name for column in table.columns if column.is_feature] == ["x", "y"]
+    assert cells(table)["y"] == list("25578")
+
+
+def test_unquoted_thousands_are_not_taken_for_row_names(read):
+    with pytest.raises(UserError, match="fewer names"):
+        read("size,price\n" + "".join(f"{size},{3 * size},000\n" for size in range(40, 90, 10)))
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("ID,Bicycle?,Sport?\n,Response,Response", ("ID", "Bicycle?", "Sport?")),
+        ("ID,Bicycle?,Sport?\n,Response,Open-Ended Response", ("ID", "Bicycle?", "Sport?")),
+        ("ID,Bicycle?,Sport?\n,Response,Tennis", ("ID", "Bicycle?", "Sport? Tennis")),
+    ],
+)
+@pytest.mark.parametrize("answers", [("Yes", "No"), ("3", "5")])
+def test_the_response_row_of_a_survey_is_no_respondent(read, header, names, answers):
+    table = read(header + "".join(f"\n{81 + n},{answers[n % 2]},{answers[n // 3]}" for n in range(6)))
+    assert (table.names, table.rows) == (names, 6)
 
 
 def test_arff_keeps_its_labels_and_its_lines(read, cells):

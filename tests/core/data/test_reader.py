@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from core import language
 from core.data import limits
 from core.data.read.reader import read_table
 from core.errors import UserError
@@ -50,6 +51,29 @@ def test_encodings(read, encoding, header, rows):
 def test_words_far_down_a_file_settle_its_encoding(read, encoding):
     content = "x,town\n" + "1,a\n" * 60_000 + "2,Москва\n3,Нижний Новгород\n"
     assert "Москва" in read(content.encode(encoding)).columns[1].levels
+
+
+@pytest.mark.parametrize(
+    ("spoken", "encoding", "header"),
+    [
+        ("zh", "gbk", "面积（平方米）;房间数;楼层;价格（万元）"),
+        ("zh", "big5", "身高;體重"),
+        ("zh", "cp1252", "size;price £"),
+        ("es", "cp1252", "Tamaño;Precio"),
+        ("es", "cp1252", "Nº;Año"),
+        ("ru", "cp1251", "№;x"),
+        ("ru", "cp1251", "t;м"),
+        *(
+            (spoken, encoding, "Größe;价格")
+            for spoken in ("es", "ru", "zh")
+            for encoding in ("utf-8", "utf-16")
+        ),
+    ],
+)
+def test_the_code_page_follows_the_language(read, monkeypatch, spoken, encoding, header):
+    monkeypatch.setattr(language.in_use, "language", spoken)
+    rows = [";".join([str(row)] * (1 + header.count(";"))) for row in (5, 3, 9)]
+    assert read("\r\n".join([header, *rows]).encode(encoding)).names == tuple(header.split(";"))
 
 
 def test_pounds_in_a_legacy_file(read):

@@ -1,101 +1,14 @@
 """Files as people make them, which could be misread without a word."""
 
-import random
-
 import pytest
 
-from core.data.read.reader import read_text
 from core.errors import UserError
-
-PUPILS = "name,hours,score\nAnn,1,10\nBob,2,25\nCy,3,30\nDi,6,55\n"
 
 
 def said(table):
     return " ".join(
         [*map(str, table.reading.findings), *(str(each) for c in table.columns for each in c.findings)]
     )
-
-
-@pytest.mark.parametrize(
-    "foot",
-    [
-        "Class average,3,30",
-        "Total marks,12,120",
-        ",3,30",
-        "Total,12,120\nAverage,3,30",
-        "Mean,3,30\nStandard deviation,2.16,18.7\nMin,1,10\nMax,6,55",
-        "Max,6,55\nMin,1,10",
-        "Mean,3,30\nSD,2.16,18.7\nn,4,4",
-        "Mean,3,30\nSD,2.16,18.7\nSkew,1.19,0.76",
-        "Spread,9,9\nMean,3,30\nSD,2.16,18.7",
-        "Mean,3,30\n,2.16,18.7\nMedian,2.5,27.5\nSource: made up",
-        "n,4,4\nM,3,30\nSD,2.16,18.7",
-        ",12,120\n,3,30",
-        "Среднее,3,30\nИтого,12,120",
-        "平均分,3,30\n最高分,6,55",
-        "Media,3,30\nDesviación típica,2.16,18.7",
-        "Out of,10,100",
-        "Min,2,12\nQ1,2,20\nMedian,2.5,27.5\nMax,6,55",
-        "Class average,3.5,28\nSource: made up",
-        "Statistics,,\nMean,3,30\nCV %,72,62\nN,4,4",
-        "Mean,3,30\nWobble,70,700",
-    ],
-)
-def test_summaries_at_the_foot_are_left_out(read, foot):
-    table = read(PUPILS + foot)
-    assert table.column("score").values.tolist() == [10, 25, 30, 55]
-    assert "Line 6" in said(table)
-
-
-@pytest.mark.parametrize(
-    "foot", ["Max,7,60", "Max,7,60\nTotal,19,180", "Total Recall,7,60", "Average Joe,7,60", ",7,60"]
-)
-def test_data_that_only_sounds_like_a_summary_stays(read, foot):
-    assert read(PUPILS + foot).column("score").values.tolist() == [10, 25, 30, 55, 60]
-
-
-@pytest.mark.parametrize(
-    "top",
-    [
-        "  Points Possible,10,100",
-        "Max,10,60",
-        ",Manual Posting,\nmax points,8,64",
-        "满分,8,64",
-        "Total points,8,64\nWeight,0.3,0.7",
-        "Average,3,30",
-    ],
-)
-def test_rows_above_the_pupils_are_left_out(read, top):
-    table = read(PUPILS.replace("Ann", top + "\nAnn"))
-    assert table.column("score").values.tolist() == [10, 25, 30, 55]
-    assert "Line 2" in said(table)
-
-
-def test_a_pupil_added_below_the_mean_stays(read):
-    assert read(PUPILS + "Mean,3,30\nEd,4,41").column("score").values.tolist() == [10, 25, 30, 55, 41]
-
-
-def test_no_pupil_is_taken_for_a_summary_by_chance():
-    chance = random.Random(0)
-    for _ in range(400):
-        centre, spread = chance.choice([(3, 2), (100, 3), (2010, 4)])
-        names = [
-            f"{chance.choice(['Pupil ', ''])}{letter}"
-            for letter in "ABCDEFGHIJKLMNOP"[: chance.randint(6, 16)]
-        ]
-        rows = [f"{name},{centre + chance.randint(-spread, spread)},{chance.randint(1, 3)}" for name in names]
-        assert read_text("\n".join(["name,x,y", *rows]), "t").rows == len(rows), rows
-
-
-def test_a_first_pupil_called_max_stays(read):
-    assert read(PUPILS.replace("Ann", "Max,7,60\nAnn")).rows == 5
-
-
-def test_unnamed_summaries_are_known_by_their_numbers(read):
-    rows = "x,y\n154,49.9\n176,60.2\n159,51.1\n151,48.4\n166,58.8\n177,57.7\n"
-    for foot in ("983,326\n163.83,54.35", "163.83,54.35\n11.05,5.12", "163.833,54.35"):
-        assert read(rows + foot).rows == 6
-    assert read("x,y\n1,10\n3,30\n1,30\n3,10\n2,20\n").rows == 5
 
 
 @pytest.mark.parametrize("title", ["", "Second class\n"])
@@ -141,6 +54,10 @@ def test_refused(read, content, cause):
     [
         ('name,x,y\nAl,1,2\n",2,3\n",3,4\nDi,4,5\nEd,5,7\n', "quotation mark on line 3"),
         ("hours,1,2,3,4,5\nscore,50,55,65,70,80\n", "transpose"),
+        ("item,2019,2020,2021\nrain,1,2,4\nsun,5,7,6\n", "transpose"),
+        ("land,code,2019 [YR2019],2020 [YR2020],2021 [YR2021]\nA,a,1,2,4\nB,b,5,7,6\n", "transpose"),
+        ("# garden plots,sizes in metres\n1,2\n3,5\n4,9\n", "taken from the comment on line 1"),
+        ("2015,2020\n51,620\n72,410\n93,300\n", "were taken for names"),
         ("x,y\n1,20\n2,-999\n3,31\n4,35\n", "-999 may stand for a missing value"),
         ("x,y\n1,5%\n2,6%\n3,0.07\n", "1 number without the “%”"),
         ("d,y\n24/03/19,1\n24/03/20,2\n24/03/21,3\n", "could start with the year"),

@@ -18,7 +18,7 @@ def is_arff(utf8: bytes) -> bool:
 
 
 def as_csv(utf8: bytes, name: str) -> tuple[bytes, int, dict[str, Kind]]:
-    """The text, the line of its header, and the columns that are declared to hold labels."""
+    """Returns the text, the line of its header, and the columns that are declared to hold labels."""
     data = _DATA.search(utf8)
     if not data or not (attributes := _ATTRIBUTE.findall(utf8[: data.start()].decode())):
         raise UserError(

@@ -1,4 +1,4 @@
-"""The bytes of a text file into text."""
+"""Turns the bytes of a text file into text."""
 
 import codecs
 import io
@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 import numpy as np
 
+from core import language
 from core.data import file_messages
 from core.data.read.text.file_bytes import Bytes
 from core.data.values.cells import shortened
@@ -15,24 +16,26 @@ from core.progress import checkpoint
 from core.table import Table
 from core.words import Message, tr
 
-# Unicode, and the code pages that spreadsheets write.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# The code pages in which Windows saves a table for the speakers of each language.
+_CODE_PAGES = {"es": ("cp1252",), "ru": ("cp1251",), "zh": ("gb18030", "big5hkscs", "cp1252")}
+# English is also the language of everyone whose own the app does not speak.
+_ALL_CODE_PAGES = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("cp874", "gb18030", "big5hkscs", "cp932", "cp949"),
 )
 _EVIDENCE_BYTES = 200_000
 _SLICE_BYTES = 1 << 20
 _SEARCHED_LABELS = 100
-# What is the same in every code page misleads chardet: lines in ASCII, numbers, and a lone sign as in £5.
+# What is the same in every code page misleads chardet: long runs of ASCII, numbers, and a sign as in £5.
 _NO_EVIDENCE = re.compile(
-    rb"(?:^[^\0\n\x80-\xff]*+\n)+|[-0-9.,; \t\r]{2,}|(?<![A-Za-z\x80-\xff])[\x80-\xbf](?![@-\xff])",
+    rb"(?:^[^\0\n\x80-\xff]*+\n){20,}|[-0-9.,;\s]{2,}|(?<![A-Za-z\x80-\xff])[\x80-\xbf](?![@-\xff])",
     re.MULTILINE,
 )
 
 
 def detect_encoding(data: Bytes, name: str) -> str:
-    """chardet is shown the first part of the file that is not plain ASCII, if there is one."""
+    """Lets chardet choose among Unicode and the code pages of the user's language."""
     for start in range(0, len(data), _EVIDENCE_BYTES):
         checkpoint()
         if not (part := data[start : start + _EVIDENCE_BYTES]).isascii() or b"\0" in part[:1000]:
@@ -41,9 +44,11 @@ def detect_encoding(data: Bytes, name: str) -> str:
         return "utf-8"
     import chardet
 
+    code_pages = _CODE_PAGES.get(language.in_use.language, _ALL_CODE_PAGES)
+    evidence = data[start : start + 2 * _EVIDENCE_BYTES]
     found = chardet.detect(
-        _NO_EVIDENCE.sub(b" ", data[start : start + 2 * _EVIDENCE_BYTES]),
-        include_encodings=ENCODINGS,
+        _NO_EVIDENCE.sub(b" ", evidence) if len(code_pages) > 1 else evidence,
+        include_encodings=("ascii", *_UNICODE, *code_pages),
         prefer_superset=True,
         compat_names=False,
         no_match_encoding=None,
@@ -51,13 +56,13 @@ def detect_encoding(data: Bytes, name: str) -> str:
     if found is None:
         raise UserError(
             tr("{file} is not a table of text or a workbook.", file=name),
-            tr("Open a CSV, TSV, text, ARFF, xlsx, xls or ods file."),
+            tr("Open a CSV, TSV, text, ARFF, xlsx, xls or ods file, or choose the file’s encoding."),
         )
     return found
 
 
 def as_utf8(data: Bytes, encoding: str) -> Bytes:
-    """The text in UTF-8, with a newline among the characters that end its lines."""
+    """Returns the text in UTF-8, with a newline among the characters that end its lines."""
     start = data[:_EVIDENCE_BYTES].rstrip(b"\r")
     try:
         if codecs.lookup(encoding).name.startswith("utf-8") and start.count(b"\r") == start.count(b"\r\n"):
@@ -76,13 +81,13 @@ def as_utf8(data: Bytes, encoding: str) -> Bytes:
 
 
 def plain_text(utf8: bytes) -> str:
-    """With newlines as line ends, and without the padding and byte order marks that exports leave."""
+    """Decodes with newlines as line ends, and drops the padding and byte order marks that exports leave."""
     text = utf8.decode().replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\0", "").replace("\ufeff", "").replace("\x1a", "")
 
 
 def count_lines(utf8: Bytes) -> int:
-    """Several times as fast as bytes.count, and it does not hold the GIL."""
+    """Counts several times as fast as bytes.count, and without holding the GIL."""
     slices = (utf8[start : start + _SLICE_BYTES] for start in range(0, len(utf8), _SLICE_BYTES))
     ends = sum(int(np.count_nonzero(np.frombuffer(part, np.uint8) == ord("\n"))) for part in slices)
     return ends + (utf8[-1:] != b"\n")
@@ -95,7 +100,7 @@ def guess_warnings(encoding: str) -> list[Message]:
 
 
 def foreign_words(table: Table) -> bytes:
-    """A few names or labels that are not ASCII, as the file has them, for trying other encodings on."""
+    """Returns the bytes of a few names or labels that are not ASCII, for trying other encodings on."""
     encoding = table.reading.used.encoding
     if encoding is None or codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")):
         return b""

@@ -1,4 +1,4 @@
-"""A text file as a grid of cells."""
+"""Reads a text file as a grid of cells."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -54,6 +54,9 @@ class TextGrid:
             start = start[start.index("\n") :]
         self.delimiter = checked_delimiter(delimiter) if delimiter else declared or detect_delimiter(start)
         self.head = split_head(start, self.delimiter)
+        self.quotes_first_cells = bool(self.head) and start.split("\n")[self.head[-1].line - 1].startswith(
+            '"'
+        )
         if len(self.head) < 2:  # an open quote would pass for an empty file
             try:
                 list(split_rows(start, self.delimiter))
@@ -62,11 +65,11 @@ class TextGrid:
 
     @property
     def data(self) -> bytes:
-        """The table in UTF-8, on the lines that it has in the file."""
+        """Holds the table in UTF-8, on the lines that it has in the file."""
         return self._data[:]
 
     def _find_head_end(self) -> int:
-        """Far enough for the head's rows even if their cells hold line breaks."""
+        """Goes far enough for the head's rows even if their cells hold line breaks."""
         end = filled = 0
         while end < min(len(self._data), _LONGEST_LINE) and filled <= 2 * HEAD_ROWS:
             start, end = end, self._line_end(end + 1024)
@@ -85,7 +88,7 @@ class TextGrid:
         return len(self._data)
 
     def _spans(self, start: int, end: int, size: int) -> Iterator[slice]:
-        """Runs of whole lines."""
+        """Yields runs of whole lines."""
         while start < end:
             span = slice(start, min(end, self._line_end(start + size)))
             yield span
@@ -116,7 +119,7 @@ class TextGrid:
             limits.check_shape(self._name, count_lines(self._data) - body.first_line + 1, body.width)
 
     def _read_in_bulk(self, body: Body, plain: Mapping[int, str]) -> Iterator[tuple[slice, Block | None]]:
-        """The file in spans, each with its block unless it has to be split cell by cell."""
+        """Yields the file in spans, each with its block unless it has to be split cell by cell."""
         if len(self._data) < BULK_BYTES or len(self.delimiter.encode()) > 1:
             yield from ((span, None) for span in self._spans(0, len(self._data), PIECE_BYTES))
             return

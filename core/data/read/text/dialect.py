@@ -1,4 +1,4 @@
-"""How a line of text divides into cells."""
+"""Finds a text's delimiter, and divides its lines into cells."""
 
 import csv
 import re
@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 
 from core.data.read.grid import Row, head_of
-from core.data.read.profile import usual, value_sort
+from core.data.read.profile import Profile, usual, value_sort
 from core.data.values.cells import shortened
 from core.errors import UserError
 from core.words import tr
@@ -29,6 +30,13 @@ _NAMED = {
 }
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _SAMPLE_ROWS, _SAMPLE_CELLS = 60, 50
+# What a sentence has and a header has not, for each delimiter that sentences hold.
+_PROSE = {
+    SPACES: re.compile(r"^#|[,;:] |[.:!]$"),
+    ",": re.compile(r"^[^,]*(?:, [^,]+)+,*$"),
+    ";": re.compile(r"; "),
+}
+_QUOTED = re.compile(r'"[^"]*"')
 
 
 class OpenQuote(Exception):
@@ -84,25 +92,53 @@ class RowSplitter:
 
 
 def _closed_rows(text: str, delimiter: str) -> Iterator[Row]:
-    """The rows of the start of a file, which may stop in the middle of one."""
+    """Yields the rows of the start of a file, which may stop in the middle of one."""
     with suppress(OpenQuote):
         yield from split_rows(text, delimiter)
 
 
 def split_head(text: str, delimiter: str) -> list[Row]:
-    head = head_of(_closed_rows(text, delimiter))
-    if delimiter != SPACES or not head:
+    """Returns the first rows. A title or a note above the data stays in one cell, whatever it holds."""
+    head, lines = head_of(_closed_rows(text, delimiter)), text.split("\n")
+    if not head or delimiter not in _PROSE:
         return head
-    # Spaces also part the words of titles and of names, which makes those rows too wide.
-    lines, width = text.split("\n"), usual([len(row.cells) for row in head[len(head) // 2 :]])
-    for at, (number, cells) in enumerate(head):
-        if 2 * sum(map(bool, map(value_sort, cells))) >= len(cells):
-            break
-        if len(cells) > width:
-            line = lines[number - 1].strip()
+    width = usual([len(row.cells) for row in head[len(head) // 2 :]])
+    above = list(takewhile(_is_words, head))
+    prose = [row for row in above if _PROSE[delimiter].search(_QUOTED.sub("x", lines[row.line - 1].strip()))]
+    names_line = _last_line_of_names([row for row in above if row not in prose], head) if prose else 0
+    for at, row in enumerate(above):
+        line = lines[row.line - 1].strip()
+        is_long_comment = line.startswith("# ") and any(len(cell.split()) > 4 for cell in row.cells)
+        if is_long_comment or (row in prose and row.line < names_line):
+            head[at] = Row(row.line, [line])
+        elif delimiter == SPACES and (len(row.cells) > width or (line.startswith("# ") and row is above[-1])):
+            # Spaces also part the words of titles and of names, which makes those rows too wide.
             ways = (_GAP.split(line), line.removeprefix("#").split())
-            head[at] = Row(number, next((way for way in ways if len(way) == width), [line]))
+            is_numbered = len(row.cells) == width and counts_rows(head[at + 1 :])
+            fitting = (way for way in ways if len(way) == width)
+            head[at] = row if is_numbered else Row(row.line, next(fitting, [line]))
     return head
+
+
+def _is_words(row: Row) -> bool:
+    is_comment = row.cells[0] == "#" or row.cells[0].startswith("# ")
+    return is_comment or 2 * sum(bool(value_sort(cell)) for cell in row.cells) < len(row.cells)
+
+
+def counts_rows(rows: list[Row]) -> bool:
+    """Says whether the first column holds 1, 2, 3 and so on."""
+    return all(row.cell(0) == str(number) for number, row in enumerate(rows, 1))
+
+
+def _last_line_of_names(rows: list[Row], head: list[Row]) -> int:
+    """Returns the last of these lines that has names above two or more columns of values, or else 0."""
+    profile = Profile(head)
+    for row in reversed(rows):
+        cells = [row.cell(index) for index in profile.values]
+        are_names = profile.words(row) > 1 and not profile.numbers(row) and not profile.holds_units(row)
+        if are_names and profile.spans(row) and len(set(cells)) == len(cells):
+            return row.line
+    return 0
 
 
 def checked_delimiter(given: str) -> str:
@@ -116,13 +152,13 @@ def checked_delimiter(given: str) -> str:
 
 
 def declared_delimiter(text: str) -> str | None:
-    """The delimiter named by a first line such as `sep=;`."""
+    """Returns the delimiter named by a first line such as `sep=;`."""
     found = _SEP_LINE.match(text)
     return checked_delimiter(found[1]) if found else None
 
 
 def detect_delimiter(text: str) -> str:
-    """Tables of numbers give themselves away: the right delimiter leaves the most numbers whole."""
+    """Returns the delimiter that leaves the most numbers whole."""
     text = "\n".join(text.split("\n", 10 * _SAMPLE_ROWS)[: 10 * _SAMPLE_ROWS])
     if not (marks := set(text) - set(" \n")) - set(DELIMITERS):  # bare delimiters, as of an empty sheet
         return min(marks, default=",")
@@ -131,7 +167,8 @@ def detect_delimiter(text: str) -> str:
     spaced = scores.pop(SPACES, (0, 0))
     # Labels hold spaces too, so spaces have to win clearly.
     digits, even_rows = max(scores.values(), default=(0, 0))
-    if spaced[0] > 2 * digits and (spaced[1] >= even_rows or not digits):
+    are_spaces_better = spaced[0] > 2 * digits and (spaced[1] >= even_rows or not digits)
+    if are_spaces_better and (_is_even(text, SPACES) or not any(_is_even(text, mark) for mark in scores)):
         scores = {SPACES: spaced}
     best = [mark for mark, score in scores.items() if score == max(scores.values())]
     if not best or _is_one_column(text, best[0]):
@@ -140,7 +177,7 @@ def detect_delimiter(text: str) -> str:
 
 
 def _trial(text: str, delimiter: str) -> tuple[int, int] | None:
-    """Digits in whole values, and rows of the usual width. None if the delimiter splits few rows."""
+    """Counts the digits in whole values and the rows of the usual width, unless it splits few rows."""
     try:
         rows = head_of(_closed_rows(text, delimiter))[:_SAMPLE_ROWS]
     except UserError:
@@ -152,8 +189,13 @@ def _trial(text: str, delimiter: str) -> tuple[int, int] | None:
     return sum(map(str.isdigit, values)), max(Counter(map(len, split)).values())
 
 
+def _is_even(text: str, delimiter: str) -> bool:
+    """Says whether the delimiter gives every row the same number of cells."""
+    return len({len(row.cells) for row in head_of(_closed_rows(text, delimiter))}) == 1
+
+
 def _is_aligned(text: str) -> bool:
-    """Whether wide gaps give the rows one width, and single spaces would cut labels such as New York."""
+    """Says whether wide gaps give the rows one width, and single spaces would cut labels such as New York."""
     by_gaps, by_spaces = (head_of(_closed_rows(text, delimiter)) for delimiter in (GAPS, SPACES))
     width = usual([len(row.cells) for row in by_gaps])
     below = [row.cells for row in by_gaps if len(row.cells) == width][1:]
@@ -166,7 +208,7 @@ def _is_aligned(text: str) -> bool:
 
 
 def _is_one_column(text: str, delimiter: str) -> bool:
-    """Whether the delimiter only cuts through values, as in a column of 1,5 or of 12 kg."""
+    """Says whether the delimiter only cuts through values, as in a column of 1,5 or of 12 kg."""
     first, *rest = [line for line in text.split("\n") if line.strip()][:_SAMPLE_ROWS]
     cut = [line for line in rest if delimiter in line]
     if delimiter == SPACES:
