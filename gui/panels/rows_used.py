@@ -8,7 +8,7 @@ from core.data.doubtful_rows import doubtful_rows, without_doubtful_rows
 from core.data.file_messages import ENCODING
 from core.engine.design.blanks import RowUse
 from core.table import Table
-from core.words import tr, trn
+from core.words import quote, tr, trn
 from gui.panels.reading import encoding_name
 from gui.state.workspace import Workspace
 from gui.widgets.controls import LinkText
@@ -65,7 +65,7 @@ class ReadingGuesses(QWidget):
         self._workspace = workspace
         self.left_out, self.encoding = LinkText(show_reading), LinkText(show_reading)
         self.doubtful = LinkText(lambda: workspace.edit(without_doubtful_rows))
-        self.setLayout(column(self.left_out, self.doubtful, self.encoding, spacing=0))
+        self.setLayout(column(self.left_out, self.doubtful, self.encoding, spacing=4))
         workspace.table_changed.connect(self._refresh)
         self._refresh()
 
@@ -75,15 +75,8 @@ class ReadingGuesses(QWidget):
         if count := table.reading.rows_left_out:
             left_out = trn("Show the {count} line left out…", "Show the {count} lines left out…", count)
         if doubts := list(doubtful_rows(table).values()):
-            doubtful = (
-                tr("Is “{text}” not data? Leave it out", text=doubts[0].values["text"])
-                if len(doubts) == 1
-                else trn(
-                    "Is {count} row a summary? Leave it out",
-                    "Are {count} rows summaries? Leave them out",
-                    len(doubts),
-                )
-            )
+            texts = tuple(quote(doubt.values["text"]) for doubt in doubts)
+            doubtful = tr("Not data? Leave out {rows}", rows=texts)
         guess = next((finding for finding in table.reading.findings if finding.id == ENCODING.id), None)
         if guess:
             encoding = tr("Encoding guessed: {name}. Change…", name=encoding_name(guess.values["encoding"]))

@@ -73,7 +73,7 @@ class Grid(Protocol):
     head: list[Row]
 
     def blocks(self, body: Body, plain: Mapping[int, str]) -> Iterator[Block]:
-        """Yields the body in order. `plain` gives the decimal mark of each column that may come as numbers."""
+        """Yields the body in order. `plain` has the decimal mark of each column that may come as numbers."""
 
 
 class Passes:
@@ -97,7 +97,7 @@ def head_of(rows: Iterable[Row]) -> list[Row]:
 
 
 def _has_spilled(row: Row, body: Body) -> bool:
-    """Says whether its cells have shifted. An unquoted 1,200 may spill into an empty last column."""
+    """Says whether cells have shifted, as when an unquoted 1,200 spills into an empty last column."""
     return row.reach > body.width or (row.reach > body.least_cells and row.cell(row.reach - 1).isdigit())
 
 

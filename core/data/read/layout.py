@@ -17,7 +17,8 @@ from core.words import Message, tr
 
 _SEARCHED_ROWS = 50
 _MAX_DETAILS = 5
-_MAX_SYMBOL_LENGTH = 3
+# Up to four words, which are not a comment, a question or a remark.
+_FULL_NAME = re.compile(r"(?!#)\S+(?: \S+){0,3}(?<![?:])")
 # As numpy.savetxt writes the first name.
 _COMMENTED = re.compile(r"^# (?=\S+$)")
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,9}")
@@ -217,36 +218,33 @@ def _names_and_notes(head: list[Row], at: int, profile: Profile, is_given: bool)
     else:
         has_note = at + 1 < len(head) and (
             profile.is_units(head[at + 1], head[at])
-            or (at + 1 in stack and _spells_out(head[at], head[at + 1], profile, is_annotated))
+            or (at + 1 in stack and _spells_out(head[at], head[at + 1], profile))
         )
         last = at + 1 if has_note else at
     if not is_given:
-        in_full = (other for other in stack if _spells_out(head[other], head[at], profile, is_annotated))
+        in_full = (other for other in stack if _spells_out(head[other], head[at], profile))
         at = next(in_full, at)
     return at, max(0, last - at)
 
 
-def _spells_out(row: Row, symbols: Row, profile: Profile, is_annotated: bool) -> bool:
+def _spells_out(row: Row, symbols: Row, profile: Profile) -> bool:
     """Says whether a row gives full names, such as Time and Pressure, for symbols such as t and p."""
-    pairs = [(row.cell(index), symbols.cell(index)) for index in profile.filled]
-    if (
-        _is_annotation(row, profile)
-        or len(profile.values) < 2
-        or profile.words(symbols) < len(profile.values)
-    ):
+    if _is_annotation(row, profile) or not 1 < len(profile.values) == profile.words(symbols):
         return False
-    are_symbols = all(0 < len(symbol) <= _MAX_SYMBOL_LENGTH for _, symbol in pairs)
-    are_numbered = all(re.fullmatch(r"\D+\d+", symbol) for _, symbol in pairs)  # as questions are
-    are_names = all(
-        name and len(name.split()) <= 4 and name[0] != "#" and name[-1] not in "?:" for name, _ in pairs
+    names = [row.cell(index) for index in profile.filled]
+    letters = [symbols.cell(index).partition("_")[0] for index in profile.filled]  # without subscripts
+    lengths = sorted(map(len, letters))
+    are_symbols = lengths[0] > 0 and lengths[len(lengths) // 2] <= 2 and lengths[-1] <= 4
+    are_numbered = all(letter[-1:].isdigit() for letter in letters)  # as the questions Q1 and Q2 are
+    are_names = all(map(_FULL_NAME.fullmatch, names)) and 2 * sum(len(name) > 3 for name in names) > len(
+        names
     )
-    are_longer = 2 * sum(len(name) > _MAX_SYMBOL_LENGTH for name, _ in pairs) > len(pairs)
-    if not (are_symbols and are_names and are_longer) or are_numbered:
-        return False
-    # Two cells may as well be a detail of the export, such as "Made by, Logger".
-    return (
-        len(pairs) > 2 or is_annotated or any(name[0].lower() == symbol[0].lower() for name, symbol in pairs)
+    # Two cells may as well be a detail of the export, such as "Made by, Logger" above x and y.
+    are_related = len(names) > 2 or any(
+        letter.isupper() or name.lower().startswith(letter)
+        for name, letter in zip(names, letters, strict=True)
     )
+    return are_symbols and not are_numbered and are_names and are_related
 
 
 def _stack(head: list[Row], at: int, profile: Profile) -> range:

@@ -19,6 +19,7 @@ from core.data.read.summaries import (
     TOTAL_WORD,
     Evidence,
     has_summary_word,
+    is_often_data,
     is_only_a_summary_name,
     is_rarely_data,
     is_summary_name,
@@ -117,7 +118,8 @@ def _has_summary_label(columns: Sequence[Column], row: int) -> bool:
     if column is None or not has_summary_word(column.text(row)):
         return False
     # In a long list, Max may be both a pupil and the highest mark.
-    return np.count_nonzero(column.values == column.values[row]) <= (2 if len(column.levels) > 8 else 1)
+    uses = int(np.count_nonzero(column.values == column.values[row]))
+    return uses <= (2 if len(column.levels) > 8 else 1)
 
 
 def _repeated_headers(columns: Sequence[Column], header: Sequence[str]) -> Iterator[int]:
@@ -141,6 +143,8 @@ def _subtotals(columns: Sequence[Column], labels: Column, is_total: np.ndarray) 
     """Returns the rows called totals that add up their group or the whole table, if nearly all of them do."""
     totals, chance, failures, start = [], float(_DATA_BELOW), 0, 0
     data_rows = np.flatnonzero(~is_total)
+    if len(data_rows) < 4:
+        return []
     for row in paced(np.flatnonzero(is_total).tolist()):
         evidence = weigh(columns, row, labels.text(row), slice(start, row))
         if not evidence.agrees:
@@ -171,7 +175,8 @@ def _search_top(columns: Sequence[Column], found: NonDataRows) -> None:
             found.left_out[row] = file_messages.FULL_MARKS
         elif _has_summary_label(columns, row):
             evidence = weigh(columns, row, label, slice(row + 1, None))
-            if is_only_a_summary_name(label) or (evidence.agrees and evidence.chance < MAX_CHANCE / 10):
+            is_certain = evidence.agrees and evidence.chance < MAX_CHANCE / 10 and len(columns[0].values) > 4
+            if is_only_a_summary_name(label) or (is_certain and not is_often_data(label)):
                 found.left_out[row] = file_messages.SUMMARY
             elif evidence.agrees or (key.startswith(("max", "макс")) and _are_unbeaten(columns, row)):
                 found.doubtful.add(row)
@@ -282,6 +287,8 @@ class _Foot:
         chance *= min((weighed.oddness for weighed in evidence.values()), default=1.0)
         if start not in evidence and not any(weighed.agrees for weighed in evidence.values()):
             chance = 1.0  # nothing shows that the data ends here
+        if len(evidence) == 1 and is_often_data(_label(self._columns, min(evidence))):
+            chance = 1.0  # a pupil called Max may have full marks in every test
         return _Block(rows, evidence, chance)
 
     def _is_plainly_summary(self, row: int) -> bool:

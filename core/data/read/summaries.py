@@ -19,6 +19,7 @@ from core.table import Column, Floats, Indices, label_key
 # A row is left out only if data would look like it less often than this.
 MAX_CHANCE = 1e-5
 _MAX_COMPARED_VALUES = 1000
+_MAX_COMPARED_COLUMNS = 10
 
 _TOTAL = (
     r"totals?|totale?s?|totaal|sum|summe|suma|somme|gesamt|insgesamt|razem|celkem"
@@ -101,9 +102,13 @@ def is_only_a_summary_name(label: str) -> bool:
     return bool(_ONLY_A_SUMMARY.fullmatch(key)) or (key.endswith((":", "=")) and is_summary_name(key))
 
 
+def is_often_data(label: str) -> bool:
+    return bool(_OFTEN_DATA.fullmatch(label_key(label)))
+
+
 def is_rarely_data(label: str) -> bool:
     """Says whether the label is a summary's name such as Mean, and not one such as Max."""
-    return is_summary_name(label) and not _OFTEN_DATA.fullmatch(label_key(label))
+    return is_summary_name(label) and not is_often_data(label)
 
 
 def rounds_to(exact: float, shown: float) -> bool:
@@ -163,13 +168,25 @@ def _statistics_named(label: str) -> tuple[Statistic, ...]:
 
 def _agreement(numbers: Sequence[tuple[float, Floats]], statistic: Statistic, needed: float) -> float:
     """Returns the chance that so many numbers would agree with the statistic, or 1 if too few do."""
-    chances = [
-        _chance_of_match(value, known, exact, statistic)
+    matches = [
+        (_chance_of_match(value, known, exact, statistic), known[-_MAX_COMPARED_VALUES:])
         for value, known in numbers
         if rounds_to(exact := float(statistic(known)), value)
     ]
-    # A column that is a multiple of another has the same chance, and is no new evidence.
-    return math.prod({float(f"{chance:.6g}") for chance in chances}) if len(chances) >= needed else 1.0
+    if not matches or len(matches) < needed:
+        return 1.0
+    chance, counted = 1.0, list[Floats]()
+    for of_column, sample in sorted(matches[:_MAX_COMPARED_COLUMNS], key=lambda match: -match[0]):
+        if not any(_are_in_step(sample, other) for other in counted):
+            chance *= of_column
+            counted.append(sample)
+    # Any of the columns could have been the ones that agree.
+    return chance if len(matches) == len(numbers) else min(1.0, 10 * chance)
+
+
+def _are_in_step(one: Floats, other: Floats) -> bool:
+    """Says whether one column nearly determines the other, which is then no new evidence."""
+    return len(one) == len(other) > 2 and bool(abs(np.corrcoef(one, other)[0, 1]) > 0.995)
 
 
 def _chance_of_match(value: float, known: Floats, exact: float, statistic: Statistic) -> float:

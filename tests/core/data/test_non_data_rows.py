@@ -76,6 +76,10 @@ def test_a_pupil_who_only_sounds_like_a_summary_stays_without_a_question(read, n
     [
         (PUPILS + "Max,6,81", [10]),
         (PUPILS + "Total,5,60", [10]),
+        (
+            "name,a,b,c,d\nAl,31,72,55,90\nBo,99,99,99,99\nCy,64,18,73,42\nDi,50,47,12,81\nMax,99,99,99,99",
+            [6],
+        ),
         (PUPILS + "Total,27,400", [10]),
         (PUPILS.replace("Ann", "Max,10,100\nAnn"), [2]),
         ("x,y\n1,10\n2,20\n3,30\n4,40\n10,100", [6]),

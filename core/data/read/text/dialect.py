@@ -30,11 +30,12 @@ _NAMED = {
 }
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _SAMPLE_ROWS, _SAMPLE_CELLS = 60, 50
-# What a sentence has and a header has not, for each delimiter that sentences hold.
+# For each delimiter, what a comment or a sentence has and a header has not.
 _PROSE = {
-    SPACES: re.compile(r"^#|[,;:] |[.:!]$"),
-    ",": re.compile(r"^[^,]*(?:, [^,]+)+,*$"),
-    ";": re.compile(r"; "),
+    SPACES: re.compile(r"^#|[,;:] |[.:!]$|^[A-Z][a-z]+(?: [a-z]+)+$"),
+    ",": re.compile(r"^# |^[^,]*(?:, [^,]+)+,*$"),
+    ";": re.compile(r"^# |; "),
+    "\t": re.compile(r"^# "),
 }
 _QUOTED = re.compile(r'"[^"]*"')
 
