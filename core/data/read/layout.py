@@ -93,9 +93,10 @@ def _without_header(head: list[Row], profile: Profile, options: ReadOptions) -> 
     """Leaves out only titles. A short label with blanks beside it may be a pupil who was absent."""
 
     def is_data(row: Row) -> bool:
-        is_short_label = len(row.cells) >= profile.reach and len(row.text.split()) < 5
-        is_on_top = is_short_label and 0 in profile.labels and not row.cell(0).startswith("#")
-        return profile.spans(row) or profile.is_data(row) or is_on_top
+        is_short = len(row.cells) >= profile.reach and len(row.text.split()) < 5
+        is_label = 0 in profile.labels or sum(other.cell(0) == row.cell(0) != "" for other in head) > 1
+        is_absent = is_short and is_label and not row.cell(0).startswith("#")
+        return profile.spans(row) or profile.is_data(row) or is_absent
 
     start = 0 if options.all_rows else next((at for at, row in enumerate(head) if is_data(row)), 0)
     if start and options.header_row is None:
@@ -128,17 +129,25 @@ def _find_header(head: list[Row], profile: Profile) -> int | None:
         if best is not None and at == best + 1 and _is_response_row(head, at, profile):
             break
         is_first = best is None and not data_rows
-        is_like_data = bool(profile.numbers(row)) and profile.repeats_labels(row)
-        if (profile.could_name(row) and not is_like_data) or (
+        if (profile.could_name(row) and not _recurs(head, at, profile)) or (
             is_first and _has_numbers_among_names(head, at, profile)
         ):
             if is_first or _supersedes(head, at, best, data_rows, profile):
                 best, data_rows = at, 0
-        elif profile.is_data(row) and profile.spans(row):
+        elif profile.spans(row) and (profile.is_data(row) or _recurs(head, at, profile)):
             data_rows += 1
             if data_rows > _MAX_DETAILS:
                 break
     return best
+
+
+def _recurs(head: list[Row], at: int, profile: Profile) -> bool:
+    """Says whether most of a row's cells come again in their own columns, as those of data do."""
+    row = head[at]
+    others = [other for other in head[at + 1 :] if other.text != row.text]  # the header may be repeated
+    filled = [index for index in profile.filled if not is_missing(row.cell(index))]
+    recurring = sum(any(other.cell(index) == row.cell(index) for other in others) for index in filled)
+    return len(filled) > 1 and 2 * recurring > len(filled)
 
 
 def _has_numbers_among_names(head: list[Row], at: int, profile: Profile) -> bool:
@@ -220,7 +229,7 @@ def _names_and_notes(head: list[Row], at: int, profile: Profile, is_given: bool)
             profile.is_units(head[at + 1], head[at])
             or (at + 1 in stack and _spells_out(head[at], head[at + 1], profile))
         )
-        last = at + 1 if has_note else at
+        last = at + 1 if has_note and not _recurs(head, at + 1, profile) else at
     if not is_given:
         in_full = (other for other in stack if _spells_out(head[other], head[at], profile))
         at = next(in_full, at)
@@ -252,7 +261,8 @@ def _stack(head: list[Row], at: int, profile: Profile) -> range:
 
     def joins(upper: int, new: int) -> bool:
         row, is_adjacent = head[new], head[upper + 1].line - head[upper].line == profile.step
-        return is_adjacent and not profile.numbers(row) and profile.words(row) > 0 and len(row.cells) > 1
+        is_words = not profile.numbers(row) and profile.words(row) > 0 and len(row.cells) > 1
+        return is_adjacent and is_words and not _recurs(head, new, profile)
 
     first = last = at
     while first > 0 and joins(first - 1, first - 1):

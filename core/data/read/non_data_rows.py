@@ -35,6 +35,8 @@ _FOOTNOTE = re.compile(
 )
 _WEIGHTS = re.compile(r"weight(?:s|ing)?|веса?|pesos?|权重")
 _MAXIMUM = re.compile(r"(?:maximum|possible|максимум)[.:]?")
+# With fewer rows of data than this, numbers agree by chance too often to leave a row out.
+_MIN_DATA_ROWS = 4
 _MAX_TOP_ROWS = 3
 _MAX_FOOTER_ROWS = 20
 _MAX_UNEXPLAINED_ROWS = 2
@@ -143,7 +145,7 @@ def _subtotals(columns: Sequence[Column], labels: Column, is_total: np.ndarray) 
     """Returns the rows called totals that add up their group or the whole table, if nearly all of them do."""
     totals, chance, failures, start = [], float(_DATA_BELOW), 0, 0
     data_rows = np.flatnonzero(~is_total)
-    if len(data_rows) < 4:
+    if len(data_rows) < _MIN_DATA_ROWS:
         return []
     for row in paced(np.flatnonzero(is_total).tolist()):
         evidence = weigh(columns, row, labels.text(row), slice(start, row))
@@ -175,7 +177,11 @@ def _search_top(columns: Sequence[Column], found: NonDataRows) -> None:
             found.left_out[row] = file_messages.FULL_MARKS
         elif _has_summary_label(columns, row):
             evidence = weigh(columns, row, label, slice(row + 1, None))
-            is_certain = evidence.agrees and evidence.chance < MAX_CHANCE / 10 and len(columns[0].values) > 4
+            is_certain = (
+                evidence.agrees
+                and evidence.chance < MAX_CHANCE / 10
+                and len(columns[0].values) > _MIN_DATA_ROWS
+            )
             if is_only_a_summary_name(label) or (is_certain and not is_often_data(label)):
                 found.left_out[row] = file_messages.SUMMARY
             elif evidence.agrees or (key.startswith(("max", "макс")) and _are_unbeaten(columns, row)):
@@ -285,10 +291,12 @@ class _Foot:
                     break
         # Rows that follow a trend all lie far from those above, so oddness counts only once.
         chance *= min((weighed.oddness for weighed in evidence.values()), default=1.0)
-        if start not in evidence and not any(weighed.agrees for weighed in evidence.values()):
-            chance = 1.0  # nothing shows that the data ends here
-        if len(evidence) == 1 and is_often_data(_label(self._columns, min(evidence))):
-            chance = 1.0  # a pupil called Max may have full marks in every test
+        is_placed = start in evidence or any(weighed.agrees for weighed in evidence.values())
+        is_long_enough = start >= _MIN_DATA_ROWS or any(map(self._is_plainly_summary, evidence))
+        # A pupil called Max may have full marks in every test.
+        is_lone_pupil = len(evidence) == 1 and is_often_data(_label(self._columns, min(evidence)))
+        if not is_placed or not is_long_enough or is_lone_pupil:
+            chance = 1.0
         return _Block(rows, evidence, chance)
 
     def _is_plainly_summary(self, row: int) -> bool:
@@ -305,7 +313,7 @@ class _Foot:
         if row in self._named:
             is_odd = evidence.oddness < 1 and self._is_named_as_summary(row)
             return start > 2 and (evidence.agrees or is_odd)
-        if start < 4 or not evidence.agrees or evidence.oddness == 1:
+        if start < _MIN_DATA_ROWS or not evidence.agrees or evidence.oddness == 1:
             return False
         # A row with a name of its own, such as Ed or Everyone, needs more evidence than one with none.
         return not _label(self._columns, row) or evidence.chance < MAX_CHANCE * _DATA_BELOW

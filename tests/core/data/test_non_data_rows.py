@@ -76,6 +76,7 @@ def test_a_pupil_who_only_sounds_like_a_summary_stays_without_a_question(read, n
     [
         (PUPILS + "Max,6,81", [10]),
         (PUPILS + "Total,5,60", [10]),
+        ("name,x,y\nBen,1,11\nTom,1,9\nPia,2,19\nSum,4,39", [5]),
         (
             "name,a,b,c,d\nAl,31,72,55,90\nBo,99,99,99,99\nCy,64,18,73,42\nDi,50,47,12,81\nMax,99,99,99,99",
             [6],
@@ -103,6 +104,11 @@ def test_pupils_beside_a_summary_stay(read):
     assert scores(read(PUPILS + "Mean,3.5,51.5\nIvy,4,41")) == [*SCORES, 41]
     assert scores(read(PUPILS + "Max,6,81\nTotal,34,493")) == [*SCORES, 81]
     assert read(PUPILS + "Mary Ann Lee,,").rows == 9
+
+
+def test_words_among_numbers_under_the_header_are_data_if_they_come_again(read):
+    cards = [f"{card},{suit},{card in 'JQK'}" for suit in ("Spade", "Club") for card in "JQK23456789"]
+    assert read("\n".join(["card,suit,face", *cards, "J,Heart,True"])).rows == 23
 
 
 def test_a_chance_sum_costs_no_row(read):
