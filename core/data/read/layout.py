@@ -21,7 +21,7 @@ _MAX_DETAILS = 5
 _FULL_NAME = re.compile(r"(?!#)\S+(?: \S+){0,3}(?<![?:])")
 # As numpy.savetxt writes the first name.
 _COMMENTED = re.compile(r"^# (?=\S+$)")
-_WHOLE_NUMBER = re.compile(r"[0-9]{1,9}")
+_LONG_NUMBER = re.compile(r"[0-9]{3,9}")
 # What a survey's export writes under a question that has one answer.
 _RESPONSE = re.compile(r"(?:open-ended )?response|respuesta(?: abierta)?|ответ|回复")
 
@@ -165,19 +165,16 @@ def _has_numbers_among_names(head: list[Row], at: int, profile: Profile) -> bool
     has_a_code = any(f"[YR{cell[:4]}]" in cell for cell in numbers)
     if has_only_years and (has_a_name or has_a_code):
         return True
-    # 2000, 2001 is data if rows such as 1200, 1201 follow it.
-    steps = _steps(numbers)
-    alike = (cells for cells in map(profile.numbers, below) if len("".join(cells)) == len("".join(numbers)))
-    is_like_another = len(steps) == 1 and steps in map(_steps, alike)
-    return profile.has_numbers_as_names(row) and not is_like_another
+    return profile.has_numbers_as_names(row) and not _is_a_usual_pair(numbers, below, profile)
 
 
-def _steps(cells: list[str]) -> list[int]:
-    """Returns the differences between the whole numbers of a row."""
-    return [
-        after - before
-        for before, after in pairwise(int(cell) for cell in cells if _WHOLE_NUMBER.fullmatch(cell))
-    ]
+def _is_a_usual_pair(numbers: list[str], below: list[Row], profile: Profile) -> bool:
+    """Says whether two years such as 2000 and 2001 stand above many pairs as close, such as 1200 and 1199."""
+    if len(numbers) != 2 or not all(map(_LONG_NUMBER.fullmatch, numbers)):
+        return False
+    pairs = [cells for cells in map(profile.numbers, below) if len(cells) == 2]
+    gaps = [abs(int(a) - int(b)) for a, b in pairs if _LONG_NUMBER.fullmatch(a) and _LONG_NUMBER.fullmatch(b)]
+    return 4 * sum(gap <= abs(int(numbers[0]) - int(numbers[1])) for gap in gaps) >= len(below)
 
 
 def _is_response_row(head: list[Row], at: int, profile: Profile) -> bool:
