@@ -46,7 +46,7 @@ def guessing(bench: Bench) -> Diagnosis | None:
 def _is_no_better(bench: Bench) -> bool:
     """Whether it gains next to nothing on unseen rows, or no more than features of pure noise often would."""
     trial = bench.current
-    if max(gain(bench.guessing, trial.errors), bench.explained(trial.unseen_losses)) < NEXT_TO_NOTHING:
+    if max(_robust_gain(bench), bench.explained(trial.unseen_losses)) < NEXT_TO_NOTHING:
         return True
     problem = trial.problem
     if not problem.target.classes and not problem.is_least_squares:
@@ -62,11 +62,22 @@ def _is_no_better(bench: Bench) -> bool:
     return chi_squared_tail(2 * rows * share * bench.guessing_loss, round(extra)) > 1 - LEVEL
 
 
+def _robust_gain(bench: Bench) -> float:
+    """Returns the gain over guessing on unseen rows, in a measure that a few wild rows cannot rule.
+
+    That is the mean size of an error or, for classes, the Brier score of the chance of the true class.
+    """
+    before, after = bench.guessing, bench.current.errors
+    if bench.problem.target.classes:
+        before, after = np.expm1(-before) ** 2, np.expm1(-after) ** 2
+    return gain(before, after)
+
+
 def weak(bench: Bench) -> Diagnosis | None:
     """Better than guessing, but by little; or by not much, where other columns would do far better."""
     share, mode = max(0.0, bench.explained(bench.current.unseen_losses)), bench.mode
-    if not bench.problem.target.classes and not bench.problem.is_least_squares:
-        share = max(share, gain(bench.guessing, bench.current.errors))  # wild rows rule the squares
+    if not bench.problem.is_least_squares:
+        share = max(share, _robust_gain(bench))
     found = _more_features(bench) if share < MIDDLING[mode] else None
     if not found and share >= WEAK[mode]:
         return None
