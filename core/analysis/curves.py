@@ -180,6 +180,10 @@ def _against_degree(problem: Problem, folds: Folds) -> Iterator[Curve]:
             whole = _with_spec(problem, spec_at(problem.spec, "degree", degree))
             unseen = held_out(whole, folds).whole()
             errors[:, at] = training_error(whole), unseen.error, unseen.standard_error
+            if whole.optimum.lower_bound == 0 and degree >= max(2, problem.spec.degree):
+                # Every higher degree separates the classes too, so none of them has a best fit.
+                yield _curve("degree", values[: at + 1], errors[:, : at + 1], folds, 1)
+                return
         except UserError:
             if not at:
                 raise

@@ -33,6 +33,8 @@ QUASI_NEWTON_WORK = 200_000
 FAINT_MARGIN = 12
 # From this near, margins are known well enough for that, and two of Newton's steps would finish.
 NEARLY_THERE = 2e-3
+# With more parameters than this, one Hessian costs more than all the remaining steps of BFGS.
+MANY_PARAMETERS = 500
 # Separated data have no optimum, so a run goes on until its cost is this near the lower bound.
 NEAR_THE_BOUND = 0.001
 # Past this variance inflation, the Hessian may have too few digits to find the lasso's optimum.
@@ -139,14 +141,12 @@ def _refined_lasso(twin: Twin, optimum: Optimum) -> Optimum:
 
 
 def _search_from_zero(twin: RowSums) -> Optimum:
-    """Searches by Newton's method. A large table of classes is first tried with BFGS, whose steps
-    cost less.
-    """
+    """Searches by Newton's method, but starts a large table of classes with BFGS, whose steps cost less."""
     path, has_settled = [twin.step_at(0, np.zeros(twin.size))], False
     if _suits_bfgs(twin) and _extend_by_bfgs(twin, path, NEARLY_THERE):
-        has_settled = _widest_margin(twin, path[-1].theta) < FAINT_MARGIN and _extend_by_bfgs(
-            twin, path, TOLERANCE
-        )
+        needs_hessian = not twin.l2 and _widest_margin(twin, path[-1].theta) >= FAINT_MARGIN
+        if not needs_hessian or twin.size > MANY_PARAMETERS:
+            has_settled = _extend_by_bfgs(twin, path, TOLERANCE) and not needs_hessian
     bfgs_steps = len(path) - 1
     if has_settled:
         return Optimum(tuple(path), bfgs_steps, tolerance=10 * TOLERANCE)
@@ -162,12 +162,14 @@ def _suits_bfgs(twin: RowSums) -> bool:
 def _extend_by_bfgs(twin: RowSums, path: list[Step], tolerance: float) -> bool:
     """Adds steps to the path until they are shorter than the tolerance. Returns False if they stall first."""
     rule, lengths = make_bfgs(twin, path[:-1]), list[float]()
+    steps_to_halve = 30 if twin.size > MANY_PARAMETERS else 4
     while True:
         direction = rule.direction(path[-1].theta, path[-1].gradient)
         lengths.append(twin.rms_score(direction))
         if lengths[-1] < tolerance:
             return True
-        if (len(lengths) > 8 and lengths[-1] > 0.5 * lengths[-5]) or _every_row_is_right(twin, path[-1]):
+        has_stalled = len(lengths) > 2 * steps_to_halve and lengths[-1] > lengths[-1 - steps_to_halve] / 2
+        if has_stalled or _every_row_is_right(twin, path[-1]):
             return False
         path.append(line_search(twin, path[-1], direction, may_lengthen=True)[0])
 
