@@ -1,4 +1,4 @@
-"""The whole `fit` command, from a CSV file to the answer, against a pandas and scikit-learn script."""
+"""Times the whole `fit` command, from a CSV file to the answer, against a pandas and scikit-learn script."""
 
 import json
 import subprocess

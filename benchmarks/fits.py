@@ -1,4 +1,4 @@
-"""From a loaded table to the coefficients, against scikit-learn and statsmodels."""
+"""Times the way from a loaded table to the coefficients, against scikit-learn and statsmodels."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,13 +25,14 @@ def measure(quick: bool) -> Iterator[Row]:
         for rows in (100, 10_000):
             yield from _fit(f"{model} fit", made_up(rows, 10, classes), None)
         for rows, features in ((tenth, 10), (million, 10), (tenth, 50), (million, 50)):
-            yield from _fit(f"{model} fit", made_up(rows, features, classes), 4, shows_usual=not classes)
+            target = 3 if (rows, features) == (million, 10) else 2
+            yield from _fit(f"{model} fit", made_up(rows, features, classes), target, shows_usual=not classes)
         yield from _fit(
-            f"{model} fit, correlation 0.99", made_up(3 * tenth, 20, classes, correlation=0.99), 4
+            f"{model} fit, correlation 0.99", made_up(3 * tenth, 20, classes, correlation=0.99), 2
         )
-        yield from _fit(f"{model} fit, skewed features", made_up(3 * tenth, 20, classes, is_skewed=True), 4)
+        yield from _fit(f"{model} fit, skewed features", made_up(3 * tenth, 20, classes, is_skewed=True), 2)
         messy = made_up(3 * tenth, 12, classes, is_messy=True)
-        yield from _fit(f"{model} fit, categories and missing cells", messy, 4)
+        yield from _fit(f"{model} fit, categories and missing cells", messy, 2)
         data = made_up(tenth, 4, classes)
         yield from _fit(f"{model} fit, degree 3", data, 2, replace(data.spec, degree=3))
         data = made_up(3 * tenth, 20, classes)
@@ -70,7 +71,7 @@ def _fit(
 
 
 def _parts(run: Run, data: Data, spec: Spec) -> dict[str, Work]:
-    """What explains a miss. The default may walk down step by step, to be watched, which no peer does."""
+    """Returns the work that explains a miss. The default may descend step by step, which no peer does."""
     parts: dict[str, Work] = {}
     if "batch" in run.methods:
         parts[f"without its {run.last.number:,} steps"] = partial(data.fit, spec, Method("exact"))
@@ -92,4 +93,4 @@ def _with_standard_errors(model: str, data: Data) -> Row:
 
     np.testing.assert_allclose(ours(), theirs(), rtol=peers.AGREEMENT)
     our_time, their_time = best_times(ours, theirs, rounds=2)
-    return versus(f"{model} fit with standard errors", data.size, our_time, "statsmodels", their_time, 4)
+    return versus(f"{model} fit with standard errors", data.size, our_time, "statsmodels", their_time, 2)

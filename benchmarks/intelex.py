@@ -1,4 +1,4 @@
-"""Against polars and scikit-learn-intelex, the fastest pair found, run by the Python in INTELEX_PYTHON."""
+"""Times the app against polars and scikit-learn-intelex, which the Python in INTELEX_PYTHON must have."""
 
 import os
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from core.data.read.reader import read_table
 from core.model.settings import Method, Spec
 from core.training.descend import fit
 
-# With a second argument it fits so many more times, and keeps the best time.
+# Its second argument says how many more fits to time.
 SCRIPT = """
 import json, sys, time
 import polars as pl

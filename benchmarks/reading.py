@@ -1,5 +1,6 @@
-"""Each kind of file, with all detection, against pandas when it has been told the format."""
+"""Times the reading of each kind of file, with all detection, against pandas when it is told the format."""
 
+import csv
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,6 +15,7 @@ from benchmarks.row import Row, shape, versus
 from benchmarks.tables import csv_file, made_up, scratch
 from benchmarks.timing import best_times
 from core.data.read.reader import read_table
+from core.progress import watched_by
 
 FEATURES = 10
 
@@ -23,6 +25,8 @@ def measure(quick: bool) -> Iterator[Row]:
     clean = csv_file(rows, FEATURES)
     bare, text = partial(pd.read_csv, clean), clean.read_bytes()
     yield _reading("a clean CSV", clean, "bare read_csv", bare, 0.85)
+    ours, theirs = best_times(partial(_read_as_the_window_does, clean), bare, rounds=2)
+    yield versus("read a clean CSV in the window", shape(rows, FEATURES), ours, "bare read_csv", theirs)
     wide = csv_file(rows // 10, 5 * FEATURES)
     yield _reading("a clean CSV", wide, "bare read_csv", partial(pd.read_csv, wide), 0.85)
     commas = _written(text.translate(bytes.maketrans(b",.", b";,")))
@@ -37,6 +41,11 @@ def measure(quick: bool) -> Iterator[Row]:
     yield from notations.measure(rows)
     yield from _other_text(rows // 10)
     yield from _workbooks(rows // 50)
+
+
+def _read_as_the_window_does(path: Path) -> None:
+    with watched_by(lambda _: None):
+        read_table(path)
 
 
 def _written(content: bytes) -> Path:
@@ -63,6 +72,8 @@ def _other_text(rows: int) -> Iterator[Row]:
         path = _written(content.encode(encoding))
         yield _reading(what, path, "read_csv", partial(pd.read_csv, path, sep=separator, encoding=encoding))
     frame = made_up(rows, FEATURES, is_messy=True).frame
+    path = _written(frame.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode())
+    yield _reading("quoted labels and blanks", path, "read_csv", partial(pd.read_csv, path))
     frame.insert(0, "day", np.datetime64("2000-01-01") + np.arange(rows) % 9_000)
     path = _written(frame.to_csv(index=False).encode())
     yield _reading(

@@ -22,6 +22,11 @@ def checkpoint(fraction: float | None = None) -> None:
         watcher(fraction)
 
 
+def is_watched() -> bool:
+    """Says whether anyone follows the progress of this work, and so may cancel it."""
+    return _watcher.get() is not None
+
+
 def paced(items: Iterable[Item]) -> Iterator[Item]:
     """Yields the items, with a checkpoint after every few thousand."""
     rest = iter(items)

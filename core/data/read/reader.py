@@ -63,7 +63,7 @@ def _opened(path: Path) -> Iterator[FileBytes]:
                 tr("Choose a file that holds a table."),
             )
         with path.open("rb") as file:
-            data = FileBytes(file, path.name)
+            data = FileBytes(file, path)
             limits.check_bytes(path.name, len(data))
             yield data
     except MemoryError:

@@ -44,18 +44,24 @@ class Stored(str):
 
 @dataclass(frozen=True)
 class Numbers:
-    """A column's plain numbers, read in bulk, and the text of its other cells."""
+    """Holds a column's plain numbers, read in bulk. Whoever reads it may keep `values` and change them."""
 
-    values: NDArray[np.float64] | NDArray[np.int64]
+    values: NDArray[np.float64]
     may_have_marks: bool
-    # Row → text. These rows of `values` are NaN.
+    # Row → text, for the cells that are to be read from their text instead.
     others: Mapping[int, str] = field(default_factory=dict)
-    # About how long the whole column is, so that room for it can be made once.
-    expected_rows: int = 0
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Holds each different text of a column once, and each row's position among them."""
+
+    texts: list[str]
+    positions: NDArray[np.intp]
 
 
 # One column of a block.
-Cells = Sequence[str] | Numbers
+Cells = Sequence[str] | Numbers | Texts
 
 
 def tidy(text: str) -> str:

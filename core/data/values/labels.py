@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from core.data import messages
-from core.data.values.cells import NEVER_LABELS, Cells, Numbers, is_missing, shortened, unguarded
+from core.data.values.cells import NEVER_LABELS, Cells, Numbers, Texts, is_missing, shortened, unguarded
 from core.progress import paced
 from core.table import Column, Indices, label_key, match_labels, word_key, yes_or_no
 from core.words import QUOTED, Message
@@ -36,10 +36,10 @@ class TextCollector:
 
     def add(self, cells: Cells) -> None:
         assert not isinstance(cells, Numbers)
-        positions = self._positions
-        for text in dict.fromkeys(cells):
-            positions.setdefault(text, len(positions))
-        self._parts.append(np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)))
+        texts = cells.texts if isinstance(cells, Texts) else cells
+        known = self._positions
+        positions = np.fromiter((known.setdefault(t, len(known)) for t in paced(texts)), np.intp, len(texts))
+        self._parts.append(positions[cells.positions] if isinstance(cells, Texts) else positions)
 
     def gathered(self) -> tuple[list[str], Indices]:
         self._parts = [np.concatenate(self._parts)]

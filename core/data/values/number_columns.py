@@ -9,19 +9,21 @@ import numpy as np
 
 from core import formatting
 from core.data import messages
-from core.data.values.cells import Cells, Numbers, is_absence, is_missing, is_padded_code, shortened
+from core.data.values.cells import Cells, Numbers, Texts, is_absence, is_missing, is_padded_code, shortened
 from core.data.values.dates import decimal_behind
 from core.data.values.number_formats import NumberFormat, Tally, accepted, best_format, scaled
 from core.data.values.numbers import BARE, COMMA, OTHER_MARK, POINT, Affixes, ParsedNumber, scan_number
 from core.data.values.shapes import scan_in_groups
 from core.data.values.units import LETTER_POWERS, is_known_unit
+from core.progress import checkpoint
 from core.table import Floats, ReadOptions
 from core.words import Message
 
 _FEW_LABELS = 12
 _MANY_VALUES = 6
 _SAMPLE_SIZE = 20_000
-_SIZE_SAMPLE = 20
+_SIZE_SAMPLE = 50
+_BATCH_CELLS = 20_000
 # 1st, 2nd and 3rd alone are the names of classes.
 _MIN_ORDINALS = 4
 # A spreadsheet can turn no more different decimals than this into dates.
@@ -41,34 +43,46 @@ class NumberCollector:
         self.ambiguous = self.ambiguous_round = 0
         self.example = ""
         self.has_unseen_marks = self.has_na = self._shows_grouping = self._has_padded_codes = False
-        self._buffer, self._rows = np.empty(0), 0
+        self._parts: list[Floats] = []
+        self._rows = 0
 
     def add(self, cells: Cells) -> None:
-        expected = 0
         if isinstance(cells, Numbers):
-            values, expected = self._plain(cells), cells.expected_rows
-            if rows := list(cells.others):
-                values[rows] = self._read(list(cells.others.values()), rows)
+            self._add_plain(cells)
+        elif isinstance(cells, Texts):
+            texts = np.array(cells.texts, object)[cells.positions]
+            self._add_values(self._read_in_batches(texts.tolist(), range(len(texts))))
         else:
-            values = self._read(cells, range(len(cells)))
-        if (end := self._rows + len(values)) > len(self._buffer):
-            larger = np.empty(expected if expected >= end else end + self._rows // 2)
-            larger[: self._rows] = self._buffer[: self._rows]
-            self._buffer = larger
-        self._buffer[self._rows : end], self._rows = values, end
+            self._add_values(self._read_in_batches(cells, range(len(cells))))
 
-    def _plain(self, cells: Numbers) -> Floats:
-        finite = np.isfinite(cells.values)
-        if count := int(np.count_nonzero(finite)):
+    def _add_values(self, values: Floats) -> None:
+        self._parts.append(values)
+        self._rows += len(values)
+
+    def _add_plain(self, cells: Numbers) -> None:
+        values, rows = cells.values, list(cells.others)
+        others = self._read_in_batches(list(cells.others.values()), rows)
+        finite = np.isfinite(values)
+        finite[rows] = False
+        if (count := int(np.count_nonzero(finite))) + len(rows) < len(values):
+            values[~finite] = np.nan
+        if count:
             # A few values give their size well enough, and a long clean column is not passed over again.
-            some = cells.values[:_SIZE_SAMPLE][finite[:_SIZE_SAMPLE]].tolist()
-            self._count(BARE, formatting.exact(float(some[0])) if some else "", count, some)
+            spread = slice(None, None, 1 + len(values) // _SIZE_SAMPLE)
+            some = values[spread][finite[spread]].tolist() or [float(values[finite.argmax()])]
+            self._count(BARE, formatting.exact(some[0]), count, some)
             self.has_unseen_marks |= cells.may_have_marks
-        return (
-            np.asarray(cells.values, float)
-            if count == len(finite)
-            else np.where(finite, cells.values, np.nan)
-        )
+        values[rows] = others
+        self._add_values(values)
+
+    def _read_in_batches(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
+        """Reads the cells of these rows, a few milliseconds' worth at a time."""
+        values = np.empty(len(cells))
+        for start in range(0, len(cells), _BATCH_CELLS):
+            checkpoint()
+            batch = slice(start, start + _BATCH_CELLS)
+            values[batch] = self._read(cells[batch], rows[batch])
+        return values
 
     def _read(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
         read = np.full(len(cells), np.nan)
@@ -107,9 +121,9 @@ class NumberCollector:
             self.example = self.example or example.strip()
 
     def values(self) -> Floats:
-        if len(self._buffer) > 1.2 * self._rows:
-            self._buffer = self._buffer[: self._rows].copy()
-        return self._buffer[: self._rows]
+        if len(self._parts) != 1:
+            self._parts = [np.concatenate([np.empty(0), *self._parts])]
+        return self._parts[0]
 
     @property
     def count(self) -> int:

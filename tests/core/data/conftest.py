@@ -3,6 +3,7 @@ import pytest
 from core.data.read import grid
 from core.data.read.reader import read_table
 from core.data.read.text import delimited
+from core.progress import watched_by
 from core.table import ReadOptions
 
 
@@ -32,14 +33,15 @@ def read_both_ways(read, cells, monkeypatch):
         details = [(c.kind, c.levels, c.role, dict(c.strays), c.findings, c.notation) for c in table.columns]
         return cells(table), details, table.reading
 
-    def both(content, piece_bytes=2000):
+    def both(content):
         small = read(content)
         with monkeypatch.context() as patch:
             patch.setattr(delimited, "BULK_BYTES", 0)
-            patch.setattr(delimited, "BULK_PIECE_BYTES", piece_bytes)
             patch.setattr(delimited, "PIECE_BYTES", 100)
             assert content.count("\n" if isinstance(content, str) else b"\n") > 4 * grid.HEAD_ROWS
             assert everything(read(content)) == everything(small)
+            with watched_by(lambda _: None):  # as in the window
+                assert everything(read(content)) == everything(small)
         return small
 
     return both

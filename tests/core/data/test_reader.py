@@ -12,6 +12,7 @@ import pytest
 from core import language
 from core.data import limits
 from core.data.read.reader import read_table
+from core.data.read.text import delimited
 from core.errors import UserError
 from core.progress import Cancelled, watched_by
 
@@ -130,18 +131,23 @@ def test_limits(read, monkeypatch):
         read("x,y\n1,2\n")
 
 
-def test_reading_can_be_cancelled(read):
+@pytest.mark.parametrize("rows", [50_000, 1_000_000])
+def test_reading_can_be_cancelled(read, rows):
     def stop_halfway(fraction):
         if fraction and fraction > 0.5:
             raise Cancelled
 
     with watched_by(stop_halfway), pytest.raises(Cancelled):
-        read("x,y\n" + "1,2\n" * 50_000)
+        read("x,y\n" + "1,2\n" * rows)
 
 
-def test_a_file_that_shrinks_while_it_is_read(tmp_path):
-    (path := tmp_path / "table.csv").write_text("x,y\n" + "1,2\n" * 50_000)
-    with watched_by(lambda _: path.write_text("x,y\n")), pytest.raises(UserError, match="changed while"):
+@pytest.mark.parametrize("rows", [50_000, 1_000_000])
+def test_a_file_that_shrinks_while_it_is_read(tmp_path, rows):
+    (path := tmp_path / "table.csv").write_text("x,y\n" + "1,2\n" * rows)
+    with (
+        watched_by(lambda share: share and path.write_text("x,y\n")),
+        pytest.raises(UserError, match="changed while"),
+    ):
         read_table(path)
 
 
@@ -186,6 +192,36 @@ LATE = {
 def test_a_large_file_reads_as_a_small_one(read_both_ways, late):
     rows = [f"{row / 8},{row},{'ab'[row % 2]}" for row in range(700)]
     assert read_both_ways("\n".join(["x,n,label", *rows[:600], late, *rows[600:]])).rows >= 700
+
+
+def test_a_large_table_of_one_column_keeps_its_gaps(read_both_ways):
+    values = [f"{row / 8}" if row % 7 else "" for row in range(1, 700)]
+    column = read_both_ways("\n".join(["x", *values])).columns[0]
+    assert [column.text(row) and float(column.text(row)) for row in range(699)] == [
+        value and float(value) for value in values
+    ]
+
+
+@pytest.mark.parametrize("odd", ["", "7", "7,8,", "7,8,9,10", '7,8,"a, b"', "NA,lost,", ",,"])
+def test_odd_lines_do_not_send_a_large_file_the_slow_way(read, monkeypatch, odd):
+    monkeypatch.setattr(delimited, "BULK_BYTES", 0)
+    monkeypatch.delattr(delimited, "RowSplitter")
+    rows = [f"{row / 8},{row % 9},{'ab'[row % 2]}" for row in range(700)]
+    table = read("\n".join(["A title", "", "x,n,label", *rows[:600], odd, *rows[600:]]))
+    assert table.columns[0].values[-100:].tolist() == [row / 8 for row in range(600, 700)]
+
+
+def test_a_file_that_pandas_shares_among_cores_reads_as_in_the_window(tmp_path):
+    rows = [f"{row / 8},{row % 1000 or ''},{'ab'[row % 2] * 40}" for row in range(120_000)]
+    (path := tmp_path / "table.csv.gz").write_text("\n".join(["x,n,label", *rows]))
+    shares = []
+    with watched_by(shares.append):
+        watched = read_table(path)
+    for table in (watched, read_table(path)):
+        assert table.columns[0].values.tolist() == [row / 8 for row in range(120_000)]
+        assert (table.columns[1].filled, table.columns[2].levels) == (119_880, ("a" * 40, "b" * 40))
+    shares = [share for share in shares if share is not None]
+    assert shares == sorted(shares) and len(shares) > 10 and shares[-1] > 0.9
 
 
 def test_a_stray_among_decimal_commas_in_a_large_file(read_both_ways):

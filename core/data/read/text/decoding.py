@@ -9,7 +9,7 @@ import numpy as np
 
 from core import language
 from core.data import file_messages
-from core.data.read.text.file_bytes import Bytes
+from core.data.read.text.file_bytes import SLICE_BYTES, Bytes, slices, survey
 from core.data.values.cells import shortened
 from core.errors import UserError
 from core.progress import checkpoint
@@ -24,8 +24,6 @@ _ALL_CODE_PAGES = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("cp874", "gb18030", "big5hkscs", "cp932", "cp949"),
 )
-_EVIDENCE_BYTES = 200_000
-_SLICE_BYTES = 1 << 20
 _SEARCHED_LABELS = 100
 # What is the same in every code page misleads chardet: long runs of ASCII, numbers, and a sign as in £5.
 _NO_EVIDENCE = re.compile(
@@ -36,16 +34,12 @@ _NO_EVIDENCE = re.compile(
 
 def detect_encoding(data: Bytes, name: str) -> str:
     """Lets chardet choose among Unicode and the code pages of the user's language."""
-    for start in range(0, len(data), _EVIDENCE_BYTES):
-        checkpoint()
-        if not (part := data[start : start + _EVIDENCE_BYTES]).isascii() or b"\0" in part[:1000]:
-            break
-    else:
+    if (start := survey(data).first_foreign_slice) is None:
         return "utf-8"
     import chardet
 
     code_pages = _CODE_PAGES.get(language.in_use.language, _ALL_CODE_PAGES)
-    evidence = data[start : start + 2 * _EVIDENCE_BYTES]
+    evidence = data[start : start + 2 * SLICE_BYTES]
     found = chardet.detect(
         _NO_EVIDENCE.sub(b" ", evidence) if len(code_pages) > 1 else evidence,
         include_encodings=("ascii", *_UNICODE, *code_pages),
@@ -63,7 +57,7 @@ def detect_encoding(data: Bytes, name: str) -> str:
 
 def as_utf8(data: Bytes, encoding: str) -> Bytes:
     """Returns the text in UTF-8, with a newline among the characters that end its lines."""
-    start = data[:_EVIDENCE_BYTES].rstrip(b"\r")
+    start = data[:SLICE_BYTES].rstrip(b"\r")
     try:
         if codecs.lookup(encoding).name.startswith("utf-8") and start.count(b"\r") == start.count(b"\r\n"):
             return data
@@ -74,7 +68,7 @@ def as_utf8(data: Bytes, encoding: str) -> Bytes:
             tr("Try utf-8, utf-16 or cp1252."),
         ) from None
     converted = io.BytesIO()
-    while text := stream.read(_SLICE_BYTES):
+    while text := stream.read(SLICE_BYTES):
         checkpoint()
         converted.write(text.encode())
     return converted.getvalue()
@@ -88,8 +82,7 @@ def plain_text(utf8: bytes) -> str:
 
 def count_lines(utf8: Bytes) -> int:
     """Counts several times as fast as bytes.count, and without holding the GIL."""
-    slices = (utf8[start : start + _SLICE_BYTES] for start in range(0, len(utf8), _SLICE_BYTES))
-    ends = sum(int(np.count_nonzero(np.frombuffer(part, np.uint8) == ord("\n"))) for part in slices)
+    ends = sum(int(np.count_nonzero(np.frombuffer(part, np.uint8) == ord("\n"))) for part in slices(utf8))
     return ends + (utf8[-1:] != b"\n")
 
 

@@ -1,9 +1,8 @@
 """Reads a text file as a grid of cells."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from itertools import chain
 
 from core.data import limits
 from core.data.read.grid import HEAD_ROWS, Block, Body, block_of
@@ -26,10 +25,7 @@ from core.words import tr
 
 # Below this size, importing pandas would take longer than it saves.
 BULK_BYTES = 3_000_000
-BULK_PIECE_BYTES = 1 << 22
-_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS = 60_000, 200_000
 PIECE_BYTES = 1 << 16
-_SPELLED_ROWS = 20
 _LONGEST_LINE = 1 << 22
 _LONGEST_PREAMBLE = 1 << 20
 _MARKUP = re.compile(r'<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%pdf-', re.IGNORECASE)
@@ -87,60 +83,28 @@ class TextGrid:
             )
         return len(self._data)
 
-    def _spans(self, start: int, end: int, size: int) -> Iterator[slice]:
-        """Yields runs of whole lines."""
-        while start < end:
-            span = slice(start, min(end, self._line_end(start + size)))
-            yield span
-            start = span.stop
-
     def blocks(self, body: Body, plain: Mapping[int, str]) -> Iterator[Block]:
         self._refuse_if_too_long(body)
-        splitter = RowSplitter(self.delimiter)
-        for span, block in self._read_in_bulk(body, plain):
-            checkpoint(span.start / len(self._data))
-            if block and not splitter.unfinished and splitter.line + len(block.lines) <= body.last_line:
-                yield replace(block, lines=block.lines + splitter.line)
-                splitter.line += len(block.lines)
-            else:
-                for part in self._spans(span.start, span.stop, PIECE_BYTES):
-                    yield block_of(splitter.split(plain_text(self._data[part])), body)
+        is_one_table = math.isinf(body.last_line)
+        if len(self._data) >= BULK_BYTES and len(self.delimiter.encode()) == 1 and is_one_table:
+            from core.data.read.text.bulk import BulkReader
+
+            if block := BulkReader(self._data, self.delimiter, self.head, body, plain).read():
+                limits.check_shape(self._name, len(block.lines), body.width)
+                yield block
+                return
+        splitter, start = RowSplitter(self.delimiter), 0
+        while start < len(self._data):
+            checkpoint(start / len(self._data))
+            end = self._line_end(start + PIECE_BYTES)
+            yield block_of(splitter.split(plain_text(self._data[start:end])), body)
             limits.check_shape(self._name, splitter.line - body.first_line, body.width)
+            start = end
         if splitter.unfinished:
             raise OpenQuote(splitter.line).explained()
 
-    def _line_bytes(self) -> float:
-        return self._head_end / count_lines(self._data[: self._head_end])
-
     def _refuse_if_too_long(self, body: Body) -> None:
         """Counting every line takes time, so it is done only if the first lines suggest a great many."""
-        likely = len(self._data) / self._line_bytes()
+        likely = count_lines(self._data[: self._head_end]) * len(self._data) / self._head_end
         if 2 * likely > min(limits.MAX_ROWS, limits.MAX_CELLS / body.width):
             limits.check_shape(self._name, count_lines(self._data) - body.first_line + 1, body.width)
-
-    def _read_in_bulk(self, body: Body, plain: Mapping[int, str]) -> Iterator[tuple[slice, Block | None]]:
-        """Yields the file in spans, each with its block unless it has to be split cell by cell."""
-        if len(self._data) < BULK_BYTES or len(self.delimiter.encode()) > 1:
-            yield from ((span, None) for span in self._spans(0, len(self._data), PIECE_BYTES))
-            return
-        # The first rows are split cell by cell, which shows how their numbers are spelled.
-        start = 0
-        for _ in range(body.first_line + _SPELLED_ROWS):
-            start = self._line_end(start)
-        yield slice(0, start), None
-        from core.data.read.text.bulk import BulkReader, in_order
-
-        reader = BulkReader(self.delimiter, body, plain, len(self._data))
-        # pandas has a fixed cost for each column of each span, but holds the GIL while it makes text.
-        rows = min(_BULK_PIECE_ROWS, _BULK_PIECE_TEXTS // max(1, body.width - len(plain)))
-        size = min(BULK_PIECE_BYTES, int(rows * self._line_bytes()))
-        spans = self._spans(start, len(self._data), size)
-
-        def read(span: slice) -> list[tuple[slice, Block | None]]:
-            if block := reader.read(self._data[span]):
-                return [(span, block)]
-            # Keep the slow way to the neighbourhood of the odd line.
-            parts = self._spans(span.start, span.stop, size // 16)
-            return [(part, reader.read(self._data[part])) for part in parts]
-
-        yield from chain.from_iterable(in_order(read, spans))
