@@ -13,23 +13,23 @@ from benchmarks.clean_tables import LOCAL_WORDS, CleanTable, local_tables, made_
 from benchmarks.row import Row
 from benchmarks.tables import SEED_VARIABLE
 from core import language
-from core.data import file_messages
+from core.data import messages
+from core.data.read.decoding import detect_encoding
 from core.data.read.reader import read_text
-from core.data.read.text.decoding import detect_encoding
 from core.errors import UserError
 from core.table import Table
 
 MADE_UP_TABLES, QUICK_TABLES, LOCAL_TABLES = 20_000, 1_000, 200
 _DROPPING_GUESSES = {
-    "a totals row": file_messages.TOTALS,
-    "a summary row": file_messages.SUMMARY,
-    "a row of full marks": file_messages.FULL_MARKS,
-    "a footnote": file_messages.FOOTNOTE,
-    "a second table": file_messages.SECOND_TABLE,
-    "a repeated header": file_messages.HEADER_AGAIN,
-    "a line above the table": file_messages.ABOVE,
-    "a line under the header": file_messages.UNDER_HEADER,
-    "a line with too many cells": file_messages.LONG_LINES,
+    "a totals row": messages.TOTALS,
+    "a summary row": messages.SUMMARY,
+    "a row of full marks": messages.FULL_MARKS,
+    "a footnote": messages.FOOTNOTE,
+    "a second table": messages.SECOND_TABLE,
+    "a repeated header": messages.HEADER_AGAIN,
+    "a line above the table": messages.ABOVE,
+    "a line under the header": messages.UNDER_HEADER,
+    "a line with too many cells": messages.LONG_LINES,
 }
 
 # A check is given a clean table and what the reader made of it. It says which guesses were false alarms.
@@ -47,8 +47,8 @@ def lost_rows(clean: CleanTable, table: Table) -> dict[str, bool]:
 def needless_doubts(clean: CleanTable, table: Table) -> dict[str, bool]:
     said = {finding.id for finding in table.reading.findings}
     return {
-        "keeps a row and asks about it": file_messages.DOUBTFUL_ROW.id in said,
-        "advises transposing": bool(said & {file_messages.TRANSPOSED.id, file_messages.YEARS_ACROSS.id}),
+        "keeps a row and asks about it": messages.DOUBTFUL_ROW.id in said,
+        "advises transposing": bool(said & {messages.TRANSPOSED.id, messages.YEARS_ACROSS.id}),
         "takes the header for data": clean.names is not None and table.reading.used.header_row == 0,
     }
 

@@ -13,7 +13,7 @@ from typing import Any, cast
 from PySide6.QtCore import QEvent, QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
-from core.data.formula_syntax import written_name
+from core.data.formulas import written_name
 from core.data.messages import kind_name
 from core.data.read.reader import read_table
 from core.formatting import exact

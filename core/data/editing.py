@@ -10,8 +10,8 @@ import numpy as np
 from core.data import formulas, limits
 from core.data.assess import assessed
 from core.data.cell_edits import as_kind, typed_into, with_levels, with_values
+from core.data.read.dialect import OpenQuote, split_rows
 from core.data.read.names import clean_name
-from core.data.read.text.dialect import OpenQuote, split_rows
 from core.data.rows import moved_up, recoded, without_rows
 from core.errors import UserError
 from core.table import Column, Kind, Table, label_key, match_labels

@@ -8,9 +8,8 @@ from typing import Any, get_args
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QWidget
 
-from core.data.file_messages import MORE_LINES
-from core.data.messages import kind_name
-from core.data.read.text.decoding import foreign_words
+from core.data.messages import MORE_LINES, kind_name
+from core.data.read.decoding import foreign_words
 from core.errors import UserError
 from core.table import Kind, ReadOptions, Table
 from core.words import tr, trc, trn

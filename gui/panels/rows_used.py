@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from core.data.doubtful_rows import doubtful_rows, without_doubtful_rows
-from core.data.file_messages import ENCODING
+from core.data.messages import ENCODING
+from core.data.read.non_data_rows import doubtful_rows, without_doubtful_rows
 from core.model.blanks import RowUse
 from core.table import Table
 from core.words import quote, tr, trn

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from core.data.formula_syntax import MAX_CHARACTERS, written_name
-from core.data.formulas import FUNCTIONS
+from core.data.formulas import FUNCTIONS, MAX_CHARACTERS, written_name
 from gui.widgets.controls import described
 
 _WORD = re.compile(r"[^\W\d]\w*$")

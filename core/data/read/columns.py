@@ -13,8 +13,7 @@ from core import formatting
 from core.data import messages
 from core.data.name_hints import code_hint, hint
 from core.data.values.cells import Cells, is_missing, shortened
-from core.data.values.date_columns import DateTexts, date_columns
-from core.data.values.dates import is_year_span, scan_date
+from core.data.values.dates import DateTexts, date_columns, is_year_span, scan_date
 from core.data.values.labels import TextCollector, category_column, mostly
 from core.data.values.number_columns import DecimalMarks, NumberCollector
 from core.data.values.number_formats import NumberFormat, accepted, findings

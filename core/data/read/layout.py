@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from core.data import file_messages
+from core.data import messages
+from core.data.read.delimited import TextGrid
 from core.data.read.grid import Body, Grid, Row
 from core.data.read.names import YEAR_NAME, clean_name
 from core.data.read.profile import Profile, usual, value_sort
-from core.data.read.text.delimited import TextGrid
 from core.data.values.cells import is_absence, is_missing, shortened
 from core.errors import UserError
 from core.table import ReadOptions, label_key
@@ -60,9 +60,9 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     names = [clean_name(cell) for cell in header.cells]
     findings = []
     if not is_given and names[0].startswith("# ") and all(" " in name for name in names[1:]):
-        findings.append(file_messages.COMMENT_AS_NAMES(line=header.line, text=shortened(header.text)))
+        findings.append(messages.COMMENT_AS_NAMES(line=header.line, text=shortened(header.text)))
     if not is_given and profile.numbers(header) and not any(map(_is_word, names)):
-        findings.append(file_messages.NUMBERS_AS_NAMES(line=header.line, text=shortened(header.text)))
+        findings.append(messages.NUMBERS_AS_NAMES(line=header.line, text=shortened(header.text)))
     names[0] = _COMMENTED.sub("", names[0])
     if below and _is_response_row(head, at + 1, profile):
         names = _with_choices(names, below[0])
@@ -73,7 +73,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     has_row_names = reach == len(names) + 1 and _starts_with_row_names(rest, grid)
     if has_row_names:
         names = ["", *names]
-        findings.append(file_messages.ROW_NAMES())
+        findings.append(messages.ROW_NAMES())
     elif reach > len(names) and not is_given:
         raise _too_few_names(header, len(names), reach)
     width = max(len(names), profile.width)
@@ -83,7 +83,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
         names + [""] * (width - len(names)),
         header.line,
         _above(above),
-        [file_messages.UNDER_HEADER(line=row.line, text=shortened(row.text)) for row in below],
+        [messages.UNDER_HEADER(line=row.line, text=shortened(row.text)) for row in below],
         findings,
         has_row_names,
     )
@@ -359,4 +359,4 @@ def _too_few_names(header: Row, names: int, reach: int) -> UserError:
 
 
 def _above(rows: list[Row]) -> list[Message]:
-    return [file_messages.ABOVE(line=row.line, text=shortened(row.text)) for row in rows]
+    return [messages.ABOVE(line=row.line, text=shortened(row.text)) for row in rows]

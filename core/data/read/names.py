@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, count
 
-from core.data import file_messages
+from core.data import messages
 from core.data.values.cells import unguarded
 from core.table import label_key
 from core.words import Message
@@ -44,7 +44,7 @@ def unique_names(header: Sequence[str]) -> tuple[list[str], list[Message]]:
             new = next(
                 new for number in suffixes[label_key(name)] if (new := f"{name}_{number}") not in taken
             )
-            findings.append(file_messages.RENAMED(name=name, new=new))
+            findings.append(messages.RENAMED(name=name, new=new))
             taken.add(name := new)
         seen.add(name)
         names.append(name)

@@ -6,12 +6,13 @@ A row that could be data is data. If it could as well be a summary, it is kept a
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
 
-from core.data import file_messages
+from core.data import messages
+from core.data.messages import DOUBTFUL_ROW
 from core.data.read.summaries import (
     FULL_MARKS,
     MAX_CHANCE,
@@ -26,9 +27,10 @@ from core.data.read.summaries import (
     rounds_to,
     weigh,
 )
+from core.data.values.cells import shortened
 from core.progress import paced
-from core.table import Column, Indices, label_key
-from core.words import Wording
+from core.table import Column, Indices, Table, label_key
+from core.words import Message, Wording
 
 _FOOTNOTE = re.compile(
     r"[*`©†]|# |\(.*\)$|.*:$|(?:sources?|notes?|key|источник|примечани[ея]|fuente|notas?|注|备注|\w*来源) ?:"
@@ -58,8 +60,8 @@ def find_non_data_rows(columns: Sequence[Column], header: Sequence[str], lines: 
     if len(lines):
         _search_top(columns, found)
         _Foot(columns, lines).search(found)
-    found.left_out |= dict.fromkeys(_totals_anywhere(columns), file_messages.TOTALS)
-    found.left_out |= dict.fromkeys(_repeated_headers(columns, header), file_messages.HEADER_AGAIN)
+    found.left_out |= dict.fromkeys(_totals_anywhere(columns), messages.TOTALS)
+    found.left_out |= dict.fromkeys(_repeated_headers(columns, header), messages.HEADER_AGAIN)
     found.doubtful -= found.left_out.keys()
     return found
 
@@ -166,15 +168,15 @@ def _search_top(columns: Sequence[Column], found: NonDataRows) -> None:
         label = _label(columns, row)
         key = label_key(label)
         if found.left_out and _WEIGHTS.fullmatch(key):
-            found.left_out[row] = file_messages.UNDER_HEADER
+            found.left_out[row] = messages.UNDER_HEADER
         elif FULL_MARKS.fullmatch(key) and _has_summary_label(columns, row):
             # "Total points" may also be one of the things that a table lists.
             if not TOTAL_WORD.search(key) or _are_unbeaten(columns, row):
-                found.left_out[row] = file_messages.FULL_MARKS
+                found.left_out[row] = messages.FULL_MARKS
             else:
                 found.doubtful.add(row)
         elif _MAXIMUM.fullmatch(key) and _are_unbeaten(columns, row):
-            found.left_out[row] = file_messages.FULL_MARKS
+            found.left_out[row] = messages.FULL_MARKS
         elif _has_summary_label(columns, row):
             evidence = weigh(columns, row, label, slice(row + 1, None))
             is_certain = (
@@ -183,7 +185,7 @@ def _search_top(columns: Sequence[Column], found: NonDataRows) -> None:
                 and len(columns[0].values) > _MIN_DATA_ROWS
             )
             if is_only_a_summary_name(label) or (is_certain and not is_often_data(label)):
-                found.left_out[row] = file_messages.SUMMARY
+                found.left_out[row] = messages.SUMMARY
             elif evidence.agrees or (key.startswith(("max", "макс")) and _are_unbeaten(columns, row)):
                 found.doubtful.add(row)
         elif label and _lacks_what_all_have(columns, row) and _are_unbeaten(columns, row):
@@ -192,7 +194,7 @@ def _search_top(columns: Sequence[Column], found: NonDataRows) -> None:
             break
     for row in range(max(found.left_out, default=0)):
         if not _has_numbers(columns, row):
-            found.left_out[row] = file_messages.UNDER_HEADER
+            found.left_out[row] = messages.UNDER_HEADER
 
 
 def _lacks_what_all_have(columns: Sequence[Column], row: int) -> bool:
@@ -245,7 +247,7 @@ class _Foot:
         found.doubtful.update(row for row in filled[-1:] if self._is_named_as_summary(row))
         for row in self._rows:
             if row >= end - 1 and row not in filled and self._is_note(row):
-                found.left_out[row] = file_messages.FOOTNOTE
+                found.left_out[row] = messages.FOOTNOTE
 
     def _is_named_as_summary(self, row: int) -> bool:
         return row in self._named and is_rarely_data(_label(self._columns, row))
@@ -322,8 +324,8 @@ class _Foot:
         """Leaves out the summaries, and the rows among them. Data may have been added above or below them."""
         for row, evidence in block.evidence.items():
             is_full_marks = FULL_MARKS.fullmatch(label_key(_label(self._columns, row)))
-            summary = file_messages.FULL_MARKS if is_full_marks else file_messages.SUMMARY
-            found.left_out[row] = file_messages.TOTALS if evidence.is_total else summary
+            summary = messages.FULL_MARKS if is_full_marks else messages.SUMMARY
+            found.left_out[row] = messages.TOTALS if evidence.is_total else summary
         first, unexplained = min(block.evidence), block.unexplained
         for row in unexplained:
             label = _label(self._columns, row)
@@ -331,7 +333,7 @@ class _Foot:
             is_among = first < row < max(block.evidence) and is_summary_name(label)
             is_few = len(unexplained) <= _MAX_UNEXPLAINED_ROWS
             if self._is_named_as_summary(row) or is_among or (row > first and is_odd and is_few):
-                found.left_out[row] = file_messages.SUMMARY
+                found.left_out[row] = messages.SUMMARY
             elif is_few or row in self._named:
                 found.doubtful.add(row)
 
@@ -354,3 +356,23 @@ class _Foot:
             and len(text) > max(above[:-3] or above)
         )
         return row in column.strays or _follows_gap(self._lines, row) or bool(is_long)
+
+
+def doubtful_rows(table: Table) -> dict[int, Message]:
+    """Returns each row that is still in doubt, with its finding. An edit that moves a row ends the doubt."""
+    found = {each.values["row"]: each for each in table.reading.findings if each.id == DOUBTFUL_ROW.id}
+    return {
+        row: finding
+        for row, finding in found.items()
+        if row in range(table.rows)
+        and row not in table.excluded
+        and shortened(row_text(table.columns, row)) == finding.values["text"]
+    }
+
+
+def without_doubtful_rows(table: Table) -> Table:
+    """Excludes the rows in doubt, and forgets the findings that asked about them."""
+    doubts = doubtful_rows(table)
+    findings = tuple(finding for finding in table.reading.findings if finding not in doubts.values())
+    reading = replace(table.reading, findings=findings)
+    return replace(table, excluded=table.excluded.union(doubts), reading=reading)

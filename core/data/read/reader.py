@@ -1,6 +1,6 @@
-"""Reads a file, or pasted cells, into a Table."""
+"""Reads a file, or pasted cells, into a Table, and records what was left out or looks wrong."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import takewhile
@@ -9,28 +9,30 @@ from typing import get_args
 
 import numpy as np
 
-from core.data import file_messages, limits
+from core.data import limits, messages
 from core.data.assess import assessed
 from core.data.read.columns import ColumnReader
-from core.data.read.grid import HEAD_ROWS, Grid, Misfits, Passes, block_of
+from core.data.read.decoding import Bytes, FileBytes, detect_encoding, guess_warnings
+from core.data.read.delimited import TextGrid
+from core.data.read.dialect import DELIMITERS, counts_rows
+from core.data.read.grid import HEAD_ROWS, Grid, Misfits, Passes, Row, block_of
 from core.data.read.layout import find_layout
-from core.data.read.names import default_names, unique_names
+from core.data.read.names import YEAR_NAME, default_names, unique_names
 from core.data.read.non_data_rows import NonDataRows, find_non_data_rows, find_second_table, row_text
-from core.data.read.omissions import Omissions
-from core.data.read.suspect_layout import doubts_on_layout, refuse_unsplit
-from core.data.read.text.decoding import detect_encoding, guess_warnings
-from core.data.read.text.delimited import TextGrid
-from core.data.read.text.dialect import counts_rows
-from core.data.read.text.file_bytes import Bytes, FileBytes
+from core.data.read.profile import value_sort
 from core.data.rows import without_rows
 from core.data.values.cells import shortened
 from core.data.values.numbers import OTHER_MARK
 from core.errors import UserError
-from core.table import Indices, Kind, Reading, ReadOptions, Table, label_key
-from core.words import Message, tr
+from core.progress import paced
+from core.table import Column, Indices, Kind, Reading, ReadOptions, Table, label_key
+from core.words import Message, Wording, tr
 
 _WORK_IT_OUT = ReadOptions()
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+_MAX_FINDINGS = 3
+_MAX_NAMED_LINES = 7
 
 
 def read_table(path: Path, options: ReadOptions = _WORK_IT_OUT, like: Table | None = None) -> Table:
@@ -84,7 +86,7 @@ def _read_workbook(data: bytes, name: str, options: ReadOptions, like: Table | N
 
     grid = SheetGrid(data, name, options.sheet)
     is_guess = options.sheet is None and len(grid.sheets) > 1
-    findings = [file_messages.ONE_SHEET(sheets=grid.sheets, sheet=grid.sheet)] if is_guess else []
+    findings = [messages.ONE_SHEET(sheets=grid.sheets, sheet=grid.sheet)] if is_guess else []
     options = replace(options, sheet=grid.sheet, encoding=None, delimiter=None)
     table = _read_grid(grid, name, options, findings, like)
     return replace(table, reading=replace(table.reading, sheets=grid.sheets))
@@ -141,7 +143,7 @@ def _read_grid(
     lines = np.concatenate(passes.lines)
 
     if not options.all_rows and (second := find_second_table(columns, header, lines)) is not None:
-        record.leave_out([file_messages.SECOND_TABLE(line=int(lines[second]))], rows=len(lines) - second)
+        record.leave_out([messages.SECOND_TABLE(line=int(lines[second]))], rows=len(lines) - second)
         passes = Passes(grid, replace(layout.body, last_line=int(lines[second - 1])))
         sample = block_of(grid.head, passes.body).columns
         columns, lines = reader.read(sample, passes.run), np.concatenate(passes.lines)
@@ -166,7 +168,7 @@ def _read_grid(
     if not len(lines) or not columns:
         raise UserError(tr("{file} has no rows of data.", file=name), tr("Add rows below the header."))
     record.findings += [
-        file_messages.DOUBTFUL_ROW(line=int(lines[row]), text=shortened(row_text(columns, row)), row=row)
+        messages.DOUBTFUL_ROW(line=int(lines[row]), text=shortened(row_text(columns, row)), row=row)
         for row in np.searchsorted(lines, doubtful_lines).tolist()
     ]
 
@@ -194,3 +196,88 @@ def _kinds(names: Sequence[str], kinds: Mapping[str, Kind]) -> dict[int, Kind]:
         )
     wanted = {label_key(name): kind for name, kind in kinds.items()}
     return {index: wanted[key] for index, name in enumerate(names) if (key := label_key(name)) in wanted}
+
+
+class Omissions:
+    def __init__(self, findings: list[Message]) -> None:
+        self.findings = findings
+        self.omissions: list[Message] = []
+        self.rows = 0
+
+    def leave_out(self, omitted: Sequence[Message], rows: int) -> None:
+        """Records these omissions, which cost the table so many of the lines below its names."""
+        self.omissions += omitted
+        self.rows += rows
+        self.findings += omitted[:_MAX_FINDINGS]
+        if (more := len(omitted) - _MAX_FINDINGS) > 0:
+            self.findings.append(messages.MORE_LINES(count=more))
+
+    def add_misfits(self, passes: Passes, non_data_lines: Container[int]) -> None:
+        if empty := [line for part in passes.misfits for line in part.empty]:
+            self.omissions.append(_about_lines(messages.EMPTY_LINES, empty))
+        long = [line for part in passes.misfits for line in part.long]
+        if long and passes.body.keeps_long_rows:
+            self.findings.append(_about_lines(messages.CUT_LINES, long))
+        elif long:
+            self.leave_out([_about_lines(messages.LONG_LINES, long)], rows=len(long))
+        if short := [line for part in passes.misfits for line in part.short if line not in non_data_lines]:
+            self.findings.append(_about_lines(messages.SHORT_LINES, short))
+
+    def without_nameless(self, columns: Sequence[Column], header: Sequence[str]) -> list[Column]:
+        """Drops the nameless columns that are empty, or hold only a few remarks beside the table."""
+        kept = []
+        for number, (column, name) in enumerate(zip(columns, header, strict=True), 1):
+            filled = 0 if name else column.filled + len(column.strays)
+            if name or (filled and (2 * filled >= len(column.values) or not any(header))):
+                kept.append(column)
+            elif filled:
+                self.leave_out([messages.NAMELESS(number=number)], rows=0)
+            else:
+                self.omissions.append(messages.EMPTY_COLUMN(number=number))
+        return kept
+
+
+def _about_lines(wording: Wording, lines: Sequence[int]) -> Message:
+    named = [messages.LINE(line=line) for line in lines[:_MAX_NAMED_LINES]]
+    if len(lines) > len(named):
+        named.append(messages.MORE(count=len(lines) - len(named)))
+    return wording(count=len(lines), lines=tuple(named))
+
+
+def refuse_unsplit(name: str, head: Sequence[Row]) -> None:
+    """Refuses a CSV file that a spreadsheet put in one column, where 1,20 would pass for 1.2."""
+    if len(head) < 3 or any(row.reach > 1 for row in head) or value_sort(first := head[0].cell(0)):
+        return
+    for mark in DELIMITERS:
+        if mark in first and f"{mark} " not in first and len({row.cell(0).count(mark) for row in head}) == 1:
+            raise UserError(
+                tr("Each row of {file} is all in one cell.", file=name),
+                tr(
+                    "Split it with your spreadsheet’s Text to Columns, or remove the quotes around each line."
+                ),
+            )
+
+
+def doubts_on_layout(
+    columns: Sequence[Column], header: Sequence[str], lines: Indices, delimiter: str | None
+) -> Iterator[Message]:
+    first, *rest = columns
+    is_named_at_left = len(first.levels) == len(lines) > 1 and all(column.kind == "number" for column in rest)
+    if is_named_at_left and not any(header) and len(rest) > len(lines) + 1:
+        yield messages.TRANSPOSED()
+    numbers = [name for column, name in zip(columns, header, strict=True) if column.kind == "number"]
+    if (years := sum(bool(YEAR_NAME.fullmatch(name)) for name in numbers)) > 2 and 2 * years > len(numbers):
+        yield messages.YEARS_ACROSS()
+    if delimiter in DELIMITERS and rest and (row := _swallowing_row(columns, delimiter)) is not None:
+        yield messages.SWALLOWED(line=int(lines[row]))
+
+
+def _swallowing_row(columns: Sequence[Column], delimiter: str) -> int | None:
+    """Finds a cell that holds a line break and a row's worth of delimiters, as ditto marks make."""
+    for column in columns:
+        for place, label in enumerate(paced(column.levels)):
+            # The line break before a closing ditto mark was trimmed.
+            breaks = label.count("\n") + label.startswith(delimiter)
+            if breaks and label.count(delimiter) == breaks * (len(columns) - 1):
+                return int(np.argmax(column.values == place))
+    return None

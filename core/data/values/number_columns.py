@@ -12,8 +12,16 @@ from core.data import messages
 from core.data.values.cells import Cells, Numbers, Texts, is_absence, is_missing, is_padded_code, shortened
 from core.data.values.dates import decimal_behind
 from core.data.values.number_formats import NumberFormat, Tally, accepted, best_format, scaled
-from core.data.values.numbers import BARE, COMMA, OTHER_MARK, POINT, Affixes, ParsedNumber, scan_number
-from core.data.values.shapes import scan_in_groups
+from core.data.values.numbers import (
+    BARE,
+    COMMA,
+    OTHER_MARK,
+    POINT,
+    Affixes,
+    ParsedNumber,
+    scan_in_groups,
+    scan_number,
+)
 from core.data.values.units import LETTER_POWERS, is_known_unit
 from core.progress import checkpoint
 from core.table import Floats, ReadOptions

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.data.read.decoding import plain_text
+from core.data.read.dialect import RowSplitter
 from core.data.read.grid import Row
-from core.data.read.text.decoding import plain_text
-from core.data.read.text.dialect import RowSplitter
 from core.data.values.numbers import COMMA
 from core.files.csv_output import Strip, copied_strip, text_strip
 from core.files.predictions.new_rows import NewRows

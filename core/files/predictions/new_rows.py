@@ -10,13 +10,13 @@ import numpy as np
 
 from core.analysis.prediction_fields import needed_columns
 from core.data.read.columns import ColumnReader
+from core.data.read.decoding import count_lines, guess_warnings
+from core.data.read.delimited import TextGrid
 from core.data.read.grid import Grid, Passes, block_of
 from core.data.read.layout import find_layout
 from core.data.read.names import default_names, unique_names
 from core.data.read.non_data_rows import find_non_data_rows, find_second_table
 from core.data.read.reader import read_table
-from core.data.read.text.decoding import count_lines, guess_warnings
-from core.data.read.text.delimited import TextGrid
 from core.errors import UserError
 from core.formatting import listed
 from core.table import Column, Indices, ReadOptions, Table

@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Mapping
 
-from core.data.formula_syntax import Syntax
-from core.data.formulas import FUNCTIONS
+from core.data.formulas import FUNCTIONS, Syntax
 from core.formatting import exact
 from core.table import Table, match_labels
 

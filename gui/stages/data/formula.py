@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from core.data import editing
 from core.data.display import cell_text
-from core.data.formula_syntax import written_name
-from core.data.formulas import evaluate, named_in
+from core.data.formulas import evaluate, named_in, written_name
 from core.errors import UserError
 from core.formatting import whole
 from core.model.defaults import why_no_feature

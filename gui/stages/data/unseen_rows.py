@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from core.data.editing import with_test_rows, without_test_rows
-from core.data.formula_syntax import written_name
-from core.data.formulas import rows_where
+from core.data.formulas import rows_where, written_name
 from core.table import ReadOptions, Table
 from core.words import tr, trn
 from gui.files.file_dialogs import ask_to_open, tables

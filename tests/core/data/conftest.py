@@ -1,8 +1,7 @@
 import pytest
 
-from core.data.read import grid
+from core.data.read import delimited, grid
 from core.data.read.reader import read_table
-from core.data.read.text import delimited
 from core.progress import watched_by
 from core.table import ReadOptions
 

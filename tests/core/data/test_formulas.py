@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.data import editing, formulas
-from core.data.formula_syntax import FormulaError, written_name
+from core.data.formulas import FormulaError, written_name
 from core.data.read.reader import read_text
 from core.errors import UserError
 

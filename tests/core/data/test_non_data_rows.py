@@ -3,8 +3,8 @@
 import pytest
 
 from benchmarks.clean_tables import made_up_tables
-from core.data.doubtful_rows import doubtful_rows, without_doubtful_rows
 from core.data.editing import delete_rows
+from core.data.read.non_data_rows import doubtful_rows, without_doubtful_rows
 from core.data.read.reader import read_text
 
 # By hand: the sums are 28 and 412, the means 3.5 and 51.5, and the standard deviations 2.2 and 21.3.

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.data.values.numbers import parse_typed, scan_number
-from core.data.values.shapes import scan_in_groups
+from core.data.values.numbers import parse_typed, scan_in_groups, scan_number
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=500)
 

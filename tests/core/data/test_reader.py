@@ -11,8 +11,8 @@ import pytest
 
 from core import language
 from core.data import limits
+from core.data.read import delimited
 from core.data.read.reader import read_table
-from core.data.read.text import delimited
 from core.errors import UserError
 from core.progress import Cancelled, watched_by
 

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from core.data import limits
-from core.data.read.grid import HEAD_ROWS, Block, Body, block_of
-from core.data.read.text import arff
-from core.data.read.text.decoding import as_utf8, count_lines, plain_text
-from core.data.read.text.dialect import (
+from core.data.read import arff
+from core.data.read.decoding import Bytes, as_utf8, count_lines, plain_text
+from core.data.read.dialect import (
     OpenQuote,
     RowSplitter,
     checked_delimiter,
@@ -17,7 +16,7 @@ from core.data.read.text.dialect import (
     split_head,
     split_rows,
 )
-from core.data.read.text.file_bytes import Bytes
+from core.data.read.grid import HEAD_ROWS, Block, Body, block_of
 from core.errors import UserError
 from core.progress import checkpoint
 from core.table import Kind
@@ -87,7 +86,7 @@ class TextGrid:
         self._refuse_if_too_long(body)
         is_one_table = math.isinf(body.last_line)
         if len(self._data) >= BULK_BYTES and len(self.delimiter.encode()) == 1 and is_one_table:
-            from core.data.read.text.bulk import BulkReader
+            from core.data.read.bulk import BulkReader
 
             if block := BulkReader(self._data, self.delimiter, self.head, body, plain).read():
                 limits.check_shape(self._name, len(block.lines), body.width)

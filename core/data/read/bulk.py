@@ -13,10 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.data.read.decoding import Bytes, FileBytes, count_lines, plain_text, slices, survey
+from core.data.read.dialect import SPACES, split_rows
 from core.data.read.grid import Block, Body, Row, block_of
-from core.data.read.text.decoding import count_lines, plain_text
-from core.data.read.text.dialect import SPACES, split_rows
-from core.data.read.text.file_bytes import Bytes, FileBytes, slices, survey
 from core.data.values.cells import NEVER_NUMBERS, Cells, Numbers, Texts
 from core.data.values.numbers import COMMA, POINT
 from core.progress import checkpoint, is_watched, paced
