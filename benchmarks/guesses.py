@@ -53,7 +53,7 @@ def needless_doubts(clean: CleanTable, table: Table) -> dict[str, bool]:
     }
 
 
-# Each check, and whether its target is no false alarm at all.
+# Each check is marked with whether its target is no false alarm at all.
 CHECKS: dict[Check, bool] = {lost_rows: True, needless_doubts: False}
 
 

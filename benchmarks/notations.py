@@ -1,4 +1,4 @@
-"""One column in each notation, beside a plain one, against pandas leaving that column as text."""
+"""Times the reading of a column in each notation, against pandas leaving that column as text."""
 
 import csv
 from collections.abc import Callable, Iterator

@@ -6,16 +6,11 @@ from typing import Any
 import numpy as np
 
 from core.analysis.inference import overdispersion
-from core.data.assess import (
-    could_be_coded_groups,
-    frequency_column,
-    is_related,
-    runs_like_row_numbers,
-    sampled,
-)
+from core.data.assess import could_be_coded_groups, frequency_column, is_related, runs_like_row_numbers
 from core.data.formulas import sources
 from core.data.messages import CODED_GROUPS, EFFECT, FREQUENCIES, ROW_NUMBERS
 from core.data.name_hints import GROUPS
+from core.data.rows import sampled
 from core.formatting import percent
 from core.model.rare_labels import one_sided_labels
 from core.table import Column, Table

@@ -1,1 +1,1 @@
-"""A file, a sample or pasted cells into a Table."""
+"""Turns a file, a sample or pasted cells into a Table, and edits it."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from core.data import messages
 from core.data.name_hints import QUANTITIES, code_hint, hint
-from core.data.rows import level_counts
+from core.data.rows import level_counts, sampled
 from core.data.values.cells import is_padded_code, shortened
 from core.formatting import exact
 from core.progress import checkpoint
@@ -24,17 +24,18 @@ _MAX_GROUPS = 12
 _MAX_FREQUENCY_ROWS = 5000
 # In a shorter table, a real quantity that runs 1, 2, 3 too often seems unrelated to the other columns.
 _MIN_NUMBERED_ROWS = 15
-# What surveys and loggers write for "no answer", and the days that a spreadsheet counts from 2000 to 2039.
+# Surveys and loggers write these for "no answer".
 _MISSING_CODES = (
     *(8, 9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 8888, 9998, 9999, 99999, 999999),
     *(-1, -7, -8, -9, -77, -88, -98, -99, -99.9, -99.99, -999, -999.9, -9999, -99999),
 )
+# A spreadsheet counts the days from 2000 to 2039 with these numbers.
 _SERIAL_DATES = (36_526, 51_136)
 # These are found afresh after an edit. The reader's findings outlive it.
 _FOUND_HERE = {
     wording.id
     for wording in (
-        *(messages.STRAY_NUMBERS, messages.STRAY_DATES, messages.MISSING_CODE, messages.SLIP),
+        *(messages.STRAY_NUMBERS, messages.STRAY_DATES, messages.MISSING_CODE, messages.TYPO),
         messages.SERIALS_AMONG_DECIMALS,
     )
 }
@@ -98,6 +99,7 @@ def _with_role(column: Column, role: Role, reason: Message | None) -> Column:
 
 
 def _role(column: Column, rows: int) -> tuple[Role, Message | None]:
+    """Returns the role that the column has by itself, and the reason for it."""
     checkpoint()
     name, filled, (low, high) = column.name, column.filled, column.bounds
     if low > high:
@@ -127,12 +129,6 @@ def _role_of_labels(column: Column) -> tuple[Role, Message | None]:
     if labels > min(_MAX_LABELS, max(10, filled / 2)):
         return "many_labels", messages.MANY_LABELS(name=name, count=labels)
     return "feature", None
-
-
-def sampled(column: Column) -> Floats:
-    """Returns evenly spread values, enough to judge a long column by."""
-    values = column.values[:: 1 + len(column.values) // _SAMPLE_SIZE]
-    return values[~np.isnan(values)]
 
 
 def _is_whole(values: Floats) -> bool:
@@ -256,10 +252,8 @@ def _strays(column: Column, lines: Indices | None) -> Iterator[Message]:
         else messages.CELL_ON_LINE(text=shortened(column.strays[row]), line=int(lines[row]))
         for row in heapq.nsmallest(_NAMED_CELLS, column.strays)
     ]
-    if count > len(cells):
-        cells.append(messages.MORE_CELLS(count=count - len(cells)))
     wording = messages.STRAY_DATES if column.kind == "date" else messages.STRAY_NUMBERS
-    yield wording(name=column.name, count=count, cells=tuple(cells))
+    yield wording(name=column.name, count=count, cells=messages.and_more(cells, count, messages.MORE_CELLS))
 
 
 def _missing_codes(column: Column) -> Iterator[Message]:
@@ -307,7 +301,7 @@ def _typos(column: Column) -> Iterator[Message]:
     if not 1 < len(column.levels) <= _MAX_LABELS:
         return
     counts = dict(zip(column.levels, level_counts(column).tolist(), strict=True))
-    # A slip is made once or twice. Among names, of which many are that rare, it cannot be told.
+    # A typo is made once or twice. Among names, of which many are that rare, it cannot be told.
     if sum(count <= 2 for count in counts.values()) > max(4, len(counts) / 4):
         return
     for label, count in counts.items():
@@ -315,7 +309,7 @@ def _typos(column: Column) -> Iterator[Message]:
         is_rare_word = count <= 2 and not re.search(r"[A-Z]{2}[a-z]|[a-z][A-Z]+$|[+/]", label)
         commoner = (other for other in counts if is_rare_word and counts[other] >= 3 * count)
         if twin := next((other for other in commoner if _is_typo(label_key(label), label_key(other))), None):
-            yield messages.SLIP(name=column.name, label=shortened(label), twin=shortened(twin))
+            yield messages.TYPO(name=column.name, label=shortened(label), twin=shortened(twin))
 
 
 def _is_typo(one: str, other: str) -> bool:

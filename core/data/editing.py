@@ -25,7 +25,7 @@ def empty_table() -> Table:
 
 
 def set_cells(table: Table, cells: Mapping[tuple[int, int], str]) -> Table:
-    """Type text into cells, given by (row, column index). Rows past the end grow the table."""
+    """Types text into cells, given by (row, column index). Rows past the end grow the table."""
     typed: defaultdict[int, dict[int, str]] = defaultdict(dict)
     for (row, index), text in cells.items():
         if row < 0 or not 0 <= index < len(table.columns):
@@ -40,7 +40,7 @@ def set_cells(table: Table, cells: Mapping[tuple[int, int], str]) -> Table:
 
 
 def set_values(table: Table, row: int, values: Mapping[str, float]) -> Table:
-    """Set cells of one row to values as Column.values holds them. Row `table.rows` is a new one."""
+    """Sets cells of one row to values as Column.values holds them. Row `table.rows` is a new one."""
     given = {table.columns.index(table.column(name)): value for name, value in values.items()}
     if worked_out := [table.columns[index] for index in given if table.columns[index].formula]:
         raise _follows_formula(worked_out[0])
@@ -55,7 +55,7 @@ def insert_rows(table: Table, at: int, count: int) -> Table:
     limits.check_shape(table.name, table.rows + count, len(table.columns))
 
     def moved(row: int) -> int:
-        return row + count * (row >= at)
+        return row + count if row >= at else row
 
     columns = [
         replace(
@@ -215,7 +215,7 @@ def _grown(table: Table, rows: int) -> Table:
 
 
 def _without_formulas(table: Table, indices: Collection[int]) -> list[int]:
-    """A block that is pasted or cleared may pass over formula columns, but nothing is typed in them."""
+    """Returns the columns that can be typed in. A pasted or cleared block passes over formula columns."""
     plain = [index for index in indices if not table.columns[index].formula]
     if indices and not plain:
         raise _follows_formula(table.columns[min(indices)])

@@ -59,7 +59,7 @@ _SIGNS: dict[type[ast.AST], Any] = {
 class FormulaError(UserError):
     def __init__(self, position: int, headline: str, advice: str = "") -> None:
         super().__init__(headline, advice)
-        # Where the mistake is, as an index into the formula.
+        # This is the index in the formula at which the mistake is.
         self.position = position
 
 
@@ -96,7 +96,7 @@ def written_name(name: str) -> str:
 
 
 class Syntax:
-    """In the tree, every number, name and text is an ast.Name. `token` gives what it stands for."""
+    """Parses a formula into a tree whose leaves are all ast.Name. `token` gives what each stands for."""
 
     def __init__(self, formula: str) -> None:
         self._tokens = list(tokens(formula))
@@ -140,7 +140,7 @@ class Syntax:
             raise FormulaError(opened[-1], tr("A bracket is never closed."), tr("Add the closing one."))
 
     def _check_order(self, formula: str) -> None:
-        """Values and signs take turns. That also rules out the tuples, calls and stars of Python."""
+        """Checks that values and signs take turns, which rules out Python's tuples, calls and stars."""
         needs_value = True
         for token in self._tokens:
             sign = token.text if token.sort == "sign" else ""
@@ -184,18 +184,19 @@ def _unexpected(text: str, position: int) -> FormulaError:
 
 
 def _known(result: Any, *operands: Floats) -> Floats:
+    """Blanks the result wherever it or one of its operands is not finite."""
     return np.where(reduce(np.logical_and, map(np.isfinite, (*operands, result))), result, np.nan)
 
 
 def _joined(operands: list[Floats], is_or: bool) -> Floats:
-    """One true part settles an "or", and one false part an "and", even if another part is blank."""
+    """Works out an "or" or an "and". One part can settle it, even if another part is blank."""
     settles = reduce(np.logical_or, (np.abs(part) > 0 if is_or else part == 0 for part in operands))
     return np.where(settles, is_or, _known(not is_or, *operands))
 
 
 class _Evaluation:
     def __init__(self, formula: str, table: Table, is_new: bool) -> None:
-        """A new formula may name only labels that are there. An old one outlives them."""
+        """Prepares the formula. A new one may name only labels that are there; an old one outlives them."""
         self._syntax, self._table, self._is_new = Syntax(formula), table, is_new
 
     def values(self) -> Floats:
@@ -271,7 +272,7 @@ class _Evaluation:
         return _known(_SIGNS[type(sign)](*pair), *pair)
 
     def _refuse_bare_date(self, name: ast.expr, other: ast.expr) -> None:
-        """Without quotation marks, 2023-07-01 is a subtraction, and 1990 a day in 1975."""
+        """Refuses a date without quotation marks: 2023-07-01 is a subtraction, and 1990 a day in 1975."""
         token = self._syntax.token(name)
         is_date = isinstance(name, ast.Name) and token.sort == "name" and self._column(token).kind == "date"
         leaves = (self._syntax.token(node) for node in ast.walk(other) if isinstance(node, ast.Name))
@@ -283,7 +284,7 @@ class _Evaluation:
             )
 
     def _as_written(self, name: Token, other: Token, sign: ast.cmpop) -> list[Floats]:
-        """A column, and a label, a date or another column of labels as that column would hold it."""
+        """Returns a column's values, and the label, date or labels beside it as that column holds them."""
         if name.sort != "name":
             return []
         column = self._column(name)

@@ -1,4 +1,4 @@
-"""How large a table may be."""
+"""Sets how large a table may be, and refuses larger ones."""
 
 from core.errors import UserError
 from core.words import tr, trn
@@ -11,7 +11,7 @@ MAX_BYTES = 1_000_000_000
 MAX_SHEET_CELLS = 20_000_000
 
 
-def check_shape(name: str, rows: int, columns: int, most_cells: int = MAX_CELLS) -> None:
+def check_shape(name: str, rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
     if columns > MAX_COLUMNS:
         raise too_large(
             trn(
@@ -32,14 +32,14 @@ def check_shape(name: str, rows: int, columns: int, most_cells: int = MAX_CELLS)
                 most=MAX_ROWS,
             )
         )
-    if rows * columns > most_cells:
+    if rows * columns > max_cells:
         raise too_large(
             trn(
                 "{file} has {count} cell, and the limit is {most}.",
                 "{file} has {count} cells, and the limit is {most}.",
                 rows * columns,
                 file=name,
-                most=most_cells,
+                most=max_cells,
             )
         )
 

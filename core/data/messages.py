@@ -1,8 +1,9 @@
 """Holds what the reader says about a file and its columns. Projects save these messages by their ids."""
 
 from core.table import Kind, Role
-from core.words import CountedWording, Wording, tr, trc
+from core.words import CountedWording, Message, Wording, tr, trc
 
+# These are about the lines and the layout of a file.
 ENCODING = Wording(
     "reading.encoding",
     "The file’s encoding was guessed as {encoding}. Choose another if its names or labels look wrong.",
@@ -84,16 +85,8 @@ LINE = Wording("reading.line", "line {line}")
 NAMELESS = Wording("reading.nameless", "Column {number} has no name and few values, and was left out.")
 EMPTY_COLUMN = Wording("reading.empty_column", "Column {number} is empty, and was left out.")
 
-# The findings in three groups, each from the one that can change an answer most.
-MISREAD_TABLE = (TRANSPOSED, YEARS_ACROSS, COMMENT_AS_NAMES, NUMBERS_AS_NAMES, DOUBTFUL_ROW)
-LOST_CELLS = (
-    *(SWALLOWED, LONG_LINES, CUT_LINES, SHORT_LINES, SECOND_TABLE, ONE_SHEET),
-    *(FULL_MARKS, SUMMARY, TOTALS, MORE_LINES, NAMELESS),
-)
-HARMLESS = (RENAMED, ROW_NAMES, ENCODING, UNDER_HEADER, ABOVE, HEADER_AGAIN, FOOTNOTE)
 
-
-# Why a column has its role.
+# These say why a column has its role.
 EMPTY = Wording("role.empty", "“{name}” has no values.")
 CONSTANT = Wording("role.constant", "“{name}” is the same in every row.")
 ONE_VALUE = Wording("role.one_value", "“{name}” has only one value.")
@@ -117,14 +110,14 @@ EMPTY_FOR_TARGET = CountedWording(
     "“{name}” is mostly empty: {count} rows of the {rows} with “{target}” have a value.",
 )
 
-# Parts of a list.
+# These are parts of a list.
 CELL_ON_LINE = Wording("column.cell_on_line", "“{text}” on line {line}")
 CELL_IN_ROW = Wording("column.cell_in_row", "“{text}” in row {row}")
 MORE_CELLS = CountedWording("column.more_cells", "{count} more cell", "{count} more cells")
 BECAME = Wording("column.became", "“{text}” as “{label}”")
 MORE = CountedWording("reading.more", "{count} more", "{count} more")
 
-# Findings about a column.
+# These are findings about a column.
 STRAY_NUMBERS = CountedWording(
     "column.stray_numbers",
     "In “{name}”, {count} cell is not a number like the rest, so it counts as missing: {cells}.",
@@ -139,7 +132,7 @@ MISSING_CODE = Wording(
     "column.missing_code",
     "In “{name}”, {code} may stand for a missing value, but counts as a number. Clear it if it does.",
 )
-SLIP = Wording(
+TYPO = Wording(
     "column.slip",
     "In “{name}”, the rare label “{label}” may be a typing mistake for “{twin}”. "
     "They count as different labels.",
@@ -256,23 +249,28 @@ BROKEN_FORMULA = Wording(
     "column.broken_formula", "The formula of “{name}” no longer fits its columns, so it gives no values."
 )
 
-# The ids of the findings, from the one that can change an answer most.
+# The ids of the findings are in order, from the one that can change an answer most.
 EFFECT = tuple(
     wording.id
     for wording in (
-        *MISREAD_TABLE,
+        *(TRANSPOSED, YEARS_ACROSS, COMMENT_AS_NAMES, NUMBERS_AS_NAMES, DOUBTFUL_ROW),
         *(BROKEN_FORMULA, FREQUENCIES, GUESSED_POINT, GUESSED_COMMA, MISSING_CODE, DECIMALS_LOST),
         *(SERIALS_AMONG_DECIMALS, CODED_GROUPS, ROW_NUMBERS),
         *(MAYBE_SWAPPED, SWAPPED_BACK, DECIMALS_RESTORED, FRACTIONS),
         *(GUESSED_DAY_FIRST, GUESSED_MONTH_FIRST, YEAR_LAST),
-        *LOST_CELLS,
+        *(SWALLOWED, LONG_LINES, CUT_LINES, SHORT_LINES, SECOND_TABLE, ONE_SHEET),
+        *(FULL_MARKS, SUMMARY, TOTALS, MORE_LINES, NAMELESS),
         *(STRAY_NUMBERS, STRAY_DATES),
         *(BARE_NUMBERS, MULTIPLES, CONVERTED, ONE_UNIT, CENTURY, SERIAL_DATES),
-        *(MERGED, KEPT_APART, SLIP, NA_LABEL, NA_MISSING, PAST_MIDNIGHT, TIMES, QUARTERS, INCHES, FLAGS),
-        *HARMLESS,
-        UNIT,
+        *(MERGED, KEPT_APART, TYPO, NA_LABEL, NA_MISSING, PAST_MIDNIGHT, TIMES, QUARTERS, INCHES, FLAGS),
+        *(RENAMED, ROW_NAMES, ENCODING, UNDER_HEADER, ABOVE, HEADER_AGAIN, FOOTNOTE, UNIT),
     )
 )
+
+
+def and_more(named: list[Message], count: int, more: Wording = MORE) -> tuple[Message, ...]:
+    """Ends a list that names only the first of `count` things with how many more there are."""
+    return (*named, more(count=count - len(named))) if count > len(named) else tuple(named)
 
 
 def kind_name(kind: Kind) -> str:

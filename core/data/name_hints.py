@@ -26,7 +26,7 @@ Hint = Literal[
 ]
 _OF_CODES = ("postal", "code", "id")
 
-# Between words: other signs, or the change of case in EmployeeNumber and StudentID.
+# Words are parted by other signs, or by the change of case in EmployeeNumber and StudentID.
 _BREAK = re.compile(r"[^\w#№°]+|_+|(?<=[a-zа-яñ])(?=[A-ZА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _NUMBER = r"(?:no|n[°o]|nr|nro|num|number|n[uú]mero|#|№|номер)"
 _THING = (
@@ -105,7 +105,7 @@ class Vocabulary:
         return any(word in self._words or word.endswith(self._endings) for word in _words(name).split())
 
 
-# Amounts that may well run 1, 2, 3.
+# These are amounts that may well run 1, 2, 3.
 QUANTITIES = Vocabulary(  # not shown
     "x t time second seconds sec minute minutes min hour hours hr hrs day days night week weeks month",
     "months quarter year years age period step trial attempt round session generation rank position place",
@@ -117,7 +117,7 @@ QUANTITIES = Vocabulary(  # not shown
     "años edad periodo paso intento puesto piso nivel dosis tamaño número cantidad",
     "时间 秒 分钟 小时 天 日 周 月 月份 季度 年 年龄 期 数 量 次 排名 楼层 等级",
 )
-# Groups that have no order, and are often written as 1, 2, 3.
+# These are groups that have no order, and are often written as 1, 2, 3.
 GROUPS = Vocabulary(  # not shown
     "race ethnic ethnicity religion relig nationality marital occupation occup job party sex gender group",
     "category type kind species variety breed brand colour color treatment trt diet method region district",
@@ -130,7 +130,7 @@ GROUPS = Vocabulary(  # not shown
     "种族 民族 宗教 国籍 婚姻状况 职业 性别 组 组别 类别 类型 种类 品种 品牌 颜色 方法 地区 区域 国家 城市",
     "学校 部门 行业 季节",
 )
-# Outcomes that happen or do not, or fall into a few classes.
+# These are outcomes that happen or do not, or fall into a few classes.
 EVENTS = Vocabulary(  # not shown
     "survived survival survive survives died death dead passed pass failed admit admitted accepted approved",
     "hired churn churned exited attrition default defaulted fraud spam bought purchased clicked converted",
@@ -141,7 +141,7 @@ EVENTS = Vocabulary(  # not shown
     "abandono impago fraude compró ganó éxito diagnóstico diagnostico resultado",
     "生还 幸存 存活 死亡 通过 及格 录取 流失 违约 欺诈 购买 获胜 成功 诊断 结果",
 )
-# Amounts that are more often predicted than predicted from.
+# These are amounts that are more often predicted than predicted from.
 OUTCOMES = Vocabulary(  # not shown
     "price prices rent wage wages salary earnings sales revenue profit charges tip yield mpg score",
     "mark marks gpa result outcome response happiness wellbeing",

@@ -1,11 +1,13 @@
-"""Removes rows from a column, and keeps its strays and levels in step."""
+"""Samples, counts and removes a column's rows, and keeps its strays and levels in step."""
 
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from core.table import Column, Indices
+from core.table import Column, Floats, Indices
+
+_SAMPLE_SIZE = 2000
 
 
 def without_rows(column: Column, rows: Indices) -> Column:
@@ -26,6 +28,12 @@ def moved_up(rows: list[int], deleted: Indices) -> dict[int, int]:
     return dict(zip(kept.tolist(), (kept - np.searchsorted(deleted, kept)).tolist(), strict=True))
 
 
+def sampled(column: Column) -> Floats:
+    """Returns evenly spread values, enough to judge a long column by."""
+    values = column.values[:: 1 + len(column.values) // _SAMPLE_SIZE]
+    return values[~np.isnan(values)]
+
+
 def level_counts(column: Column) -> Indices:
     return np.bincount(column.known().astype(np.intp), minlength=len(column.levels))
 
@@ -37,5 +45,5 @@ def with_used_levels(column: Column) -> Column:
 
 
 def recoded(column: Column, places: Indices, levels: tuple[str, ...]) -> Column:
-    """`places` gives each old level's place among the new ones."""
+    """Gives the column new levels. `places` has the place of each old level among them."""
     return replace(column, values=column.by_level(places), levels=levels)

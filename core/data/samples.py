@@ -21,11 +21,11 @@ class Sample:
     name: str
     mode: Literal["linear", "logistic"]
     target: str
-    # What the window ticks at first.
+    # The window ticks these at first.
     features: tuple[str, ...]
-    # Columns that are no default feature.
+    # These columns are not default features.
     drop: tuple[str, ...]
-    # Its part of samples.toml, in English.
+    # This is its part of samples.toml, in English.
     entry: Mapping[str, Any]
 
     @property

@@ -19,10 +19,10 @@ class Summary:
     sd: float | None = None  # of a sample, as a spreadsheet's STDEV
     low: float | None = None
     high: float | None = None
-    # Counts in equal bins from low to high, or of each of a few whole numbers.
-    # For a category: of each level, or of the commonest if many.
+    # This counts the values in equal bins from low to high, or each of a few whole numbers.
+    # For a category it counts each level, or the commonest ones if there are many.
     histogram: tuple[int, ...] = ()
-    # Pearson's, with the target. A category has one only if it has two levels.
+    # This is Pearson's, with the target. A category has one only if it has two levels.
     correlation: float | None = None
 
 
@@ -40,17 +40,17 @@ def summarise(column: Column, target: Column | None) -> Summary:
     low, high = float(values.min()), float(values.max())
     if low == high:
         return Summary(count, missing, low, 0.0 if count > 1 else None, low, high, (count,))
-    shrunk, scale = _shrunk(values)
+    rescaled, scale = _rescaled(values)
     if high - low < BINS and np.all(values == np.floor(values)):
         counts = np.bincount((values - low).astype(np.intp))
     else:
-        places = (shrunk - low / scale) / (high / scale - low / scale) * BINS
+        places = (rescaled - low / scale) / (high / scale - low / scale) * BINS
         counts = np.bincount(np.minimum(places.astype(np.intp), BINS - 1), minlength=BINS)
-    mean, sd = float(shrunk.mean()) * scale, float(shrunk.std(ddof=1)) * scale
+    mean, sd = float(rescaled.mean()) * scale, float(rescaled.std(ddof=1)) * scale
     return Summary(count, missing, mean, sd, low, high, tuple(counts.tolist()), correlation)
 
 
-def _shrunk(values: Floats) -> tuple[Floats, float]:
+def _rescaled(values: Floats) -> tuple[Floats, float]:
     """Divides by a power of two, which is exact, so that squares neither overflow nor vanish."""
     scale = float(np.ldexp(0.5, np.frexp(max(-values.min(), values.max()))[1]))
     return values / scale, scale
@@ -65,7 +65,7 @@ def _correlation(column: Column, target: Column) -> float | None:
         pair = [values[both] for values in pair]
     if not len(pair[0]) or any(values.min() == values.max() for values in pair):
         return None
-    x, y = ((shrunk := _shrunk(values)[0]) - shrunk.mean() for values in pair)
+    x, y = ((rescaled := _rescaled(values)[0]) - rescaled.mean() for values in pair)
     return float(np.clip(x @ y / np.sqrt((x @ x) * (y @ y)), -1, 1))
 
 

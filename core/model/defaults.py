@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.data.assess import role_for_target, sampled
+from core.data.assess import role_for_target
 from core.data.formulas import sources
 from core.data.name_hints import EARLIER, EVENTS, GROUPS, OUTCOMES, POSSIBLE_OUTCOMES
+from core.data.rows import sampled
 from core.errors import UserError
 from core.model.blanks import check_has_values, too_few_rows
 from core.model.chosen_terms import term_columns, term_text

@@ -30,11 +30,11 @@ class Banner(QWidget):
             if self.notice.tone == "bad":
                 self.dismiss()
             return
-        closing = [(text, partial(self._take_up, command)) for text, command in offers]
+        closing = [(text, partial(self._accept_offer, command)) for text, command in offers]
         self.show()
         self.notice.say(headline, detail, tone, [*closing, (tr("Dismiss"), self.dismiss)])
 
-    def _take_up(self, offer: Callable[[], object]) -> None:
+    def _accept_offer(self, offer: Callable[[], object]) -> None:
         self.dismiss()
         offer()
 

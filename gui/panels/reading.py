@@ -85,7 +85,7 @@ class ReadingDialog(QDialog):
         table: Table | None,
         read: Callable[[ReadOptions], Table] | None,
     ) -> None:
-        """Without `read`, as for a table that came in a project, it only tells."""
+        """Builds the dialog. Without `read`, as for a table that came in a project, nothing can change."""
         super().__init__(parent)
         self.setWindowTitle(tr("How it was read"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -93,7 +93,7 @@ class ReadingDialog(QDialog):
         self._options = (
             replace(table.reading.given, kinds=table.reading.used.kinds) if table else ReadOptions()
         )
-        # Some of the file's bytes that are not ASCII. They outlast a choice that cannot read it.
+        # These are some of the file's bytes that are not ASCII. They outlast a choice that cannot read it.
         self._words = b""
         self.choices = {
             field: Choice(name, tip, partial(self._choose, field))
@@ -165,12 +165,12 @@ class ReadingDialog(QDialog):
             self.use.setEnabled(False)
             self._say(tr("Reading…"))
             read = partial(self._read, self._options)
-            self._worker.submit((self, "read"), read, partial(self._arrive, then), self._refuse)
+            self._worker.submit((self, "read"), read, partial(self._receive, then), self._refuse)
 
     def _stop_reading(self) -> None:
         self._worker.cancel((self, "read"))
 
-    def _arrive(self, then: Callable[[], object], table: Table) -> None:
+    def _receive(self, then: Callable[[], object], table: Table) -> None:
         self._table = table
         self._show()
         self.use.setEnabled(True)
@@ -187,7 +187,23 @@ class ReadingDialog(QDialog):
 
     def _show(self) -> None:
         table = self._table or Table("", ())
+        self._show_choices(table)
+        self.preview.show_table(table)
+        self._show_findings(table)
+        self._offer_all_rows(table.reading.rows_left_out)
+        sentences = [
+            trn("{count} row was read.", "{count} rows were read.", table.rows),
+            trn("There is {count} column.", "There are {count} columns.", len(table.columns)),
+        ]
+        if not self._read:
+            sentences.append(tr("To read it another way, open the file again."))
+        self._say(" ".join(sentences))
+
+    def _show_choices(self, table: Table) -> None:
         reading = table.reading
+        unused = {"encoding", "delimiter"} if reading.sheets else {"sheet"}
+        if not any(column.kind == "date" for column in table.columns):
+            unused.add("day_first")
         if self._table and not self._words:
             self._words = foreign_words(table)
         known = _options(self._words, reading.sheets)
@@ -199,8 +215,6 @@ class ReadingDialog(QDialog):
             if options or self._table:
                 choice.offer(options.items())
             choice.show_value(value)
-            unused = {"sheet"} if not reading.sheets else {"encoding", "delimiter"}
-            unused |= set() if any(column.kind == "date" for column in table.columns) else {"day_first"}
             applies = field not in unused or not self._table
             choice.setEnabled(self._read is not None and applies and choice.count() > 0)
         chosen = self.column.value
@@ -208,19 +222,13 @@ class ReadingDialog(QDialog):
         self.column.show_value(chosen if chosen in table.names else next(iter(table.names), None))
         self.kind.setEnabled(self._read is not None and bool(table.columns))
         self._show_kind()
-        self.preview.show_table(table)
-        said = [*reading.omissions, *(each for each in reading.findings if each.id != MORE_LINES.id)]
-        said += [message for c in table.columns for message in (*c.findings, c.reason) if message]
-        lines = dict.fromkeys(map(str, said[:MAX_LINES]))
+
+    def _show_findings(self, table: Table) -> None:
+        reading = table.reading
+        messages = [*reading.omissions, *(each for each in reading.findings if each.id != MORE_LINES.id)]
+        messages += [message for c in table.columns for message in (*c.findings, c.reason) if message]
+        lines = dict.fromkeys(map(str, messages[:MAX_LINES]))
         self.findings.setPlainText("\n".join(lines) or tr("Nothing was left out or guessed."))
-        self._offer_all_rows(reading.rows_left_out)
-        sentences = [
-            trn("{count} row was read.", "{count} rows were read.", table.rows),
-            trn("There is {count} column.", "There are {count} columns.", len(table.columns)),
-        ]
-        self._say(
-            " ".join(sentences + ([] if self._read else [tr("To read it another way, open the file again.")]))
-        )
 
     def _offer_all_rows(self, rows_left_out: int) -> None:
         if self._read and self._options.all_rows:

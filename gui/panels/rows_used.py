@@ -58,7 +58,7 @@ class RowsUsed(QWidget):
 
 
 class ReadingGuesses(QWidget):
-    """Has a link for the lines that were left out, for the rows in doubt, and for a guessed code page."""
+    """Shows a link for the lines that were left out, for the rows in doubt, and for a guessed code page."""
 
     def __init__(self, workspace: Workspace, show_reading: Callable[[], object]) -> None:
         super().__init__()

@@ -30,6 +30,7 @@ class StatusStrip(QFrame):
         worker.progressed.connect(self._refresh)
 
     def tell(self, news: str) -> None:
+        """Shows good news for a few seconds, and announces it to screen readers."""
         self._news = shortened(news, LONGEST_LINE)
         self._fade.start()
         announce(self, self._news)

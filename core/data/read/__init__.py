@@ -1,1 +1,1 @@
-"""From a file's bytes to rows and columns."""
+"""Finds the rows and columns in a file. Start at `reader.py`."""

@@ -1,4 +1,4 @@
-"""Weka's ARFF is CSV under a list of its columns, so it is rewritten as CSV, line for line."""
+"""Rewrites Weka's ARFF, which is CSV under a list of its columns, as plain CSV on the same lines."""
 
 import re
 

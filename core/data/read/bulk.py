@@ -127,7 +127,7 @@ class BulkReader:
         """Returns the lines that may be empty, short or long, or None if the rows are not the lines."""
         body = self._body
         # pandas pads an empty or a short row with blanks, without a word.
-        padded = np.flatnonzero(_is_blank(arrays[body.least_cells - 1]))
+        padded = np.flatnonzero(_is_blank(arrays[body.min_cells - 1]))
         if not len(padded) and not self._may_have_long_lines:
             return lines[:0]
         counts = np.concatenate(list(self._delimiters_per_line()))
@@ -137,7 +137,7 @@ class BulkReader:
         is_odd = (cells > body.width) & self._may_have_long_lines
         # Delimiters inside quotes or in runs make a line seem to have more cells than it has.
         is_count_exact = not self._survey.has_quotes and self._delimiter != SPACES
-        is_odd[padded] |= cells[padded] < body.least_cells if is_count_exact else True
+        is_odd[padded] |= cells[padded] < body.min_cells if is_count_exact else True
         for array in arrays:
             padded = padded[_is_blank(array[padded])]
         is_odd[padded] = True

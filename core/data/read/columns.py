@@ -24,7 +24,7 @@ from core.progress import checkpoint
 from core.table import Column, Indices, Kind, Notation, ReadOptions
 from core.words import Wording
 
-# One pass over the file: given the marks of the columns that may come as numbers, each block's columns.
+# A pass takes the marks of the columns that may come as numbers, and gives each block's columns.
 Pass = Callable[[Mapping[int, str]], Iterable[Sequence[Cells]]]
 
 _SAMPLE_SIZE = 2000
@@ -40,20 +40,21 @@ class ColumnReader:
         options: ReadOptions,
         like: Mapping[int, Column] | None = None,
     ) -> None:
-        """`like` gives, by position, the columns of another table that these are more rows of."""
+        """Prepares to read. `like` has, by position, the columns of a table that these are more rows of."""
         self._names, self._options, self._like = names, options, like or {}
         self._kinds = {index: column.kind for index, column in self._like.items()} | dict(kinds)
         self.notations = {index: column.notation for index, column in self._like.items()}
         self._numbers: dict[int, NumberCollector] = {}
         self._texts: dict[int, TextCollector] = {}
-        # The columns that have been read in the format that the whole file suggests.
+        # These columns have been read in the format that the whole file suggests.
         self._reformatted: set[int] = set()
-        # After reading: the order of the whole file's dates, or None if it shows none or its columns differ.
+        # Reading sets this to the file's date order, or to None if it shows none or its columns differ.
         self.day_first = options.day_first
 
     def read(self, sample: Sequence[Cells], one_pass: Pass) -> list[Column]:
+        """Guesses from the sample how to read each column, and passes over the file until that holds."""
         everything = range(len(self._names))
-        self._numbers = {index: self._tried(index, sample[index]) for index in everything}
+        self._numbers = {index: self._read_sample(index, sample[index]) for index in everything}
         marks = self._marks()
         formats = {i: replace(c.format, mark=self._mark(i, marks)) for i, c in self._numeric().items()}
         self._numbers, self._reformatted = {}, set()
@@ -75,7 +76,7 @@ class ColumnReader:
         }
         return None if len(found) > 1 else next(iter(found), self._options.decimal or POINT)
 
-    def _tried(self, index: int, cells: Cells) -> NumberCollector:
+    def _read_sample(self, index: int, cells: Cells) -> NumberCollector:
         """Reads some of a column's cells as numbers, in the format that suits them."""
         checkpoint()
         column = NumberCollector(NumberFormat())
@@ -86,6 +87,7 @@ class ColumnReader:
         return column
 
     def _format(self, index: int, column: NumberCollector) -> NumberFormat:
+        """Returns the format that suits the cells, unless the column already has a unit or a form."""
         own = column.best_format
         known = NumberFormat.of(self.notations.get(index, Notation()), own.mark)
         like = self._like.get(index)
@@ -105,6 +107,7 @@ class ColumnReader:
         return replace(own, currency=known.currency or own.currency)
 
     def _mark(self, index: int, marks: DecimalMarks) -> str:
+        """Returns the decimal mark that the file settles, or else the one that the column has had."""
         column = self._numbers[index]
         known = self.notations.get(index, Notation()).decimal
         # One column has no delimiter, so it is no plain CSV.
@@ -159,7 +162,7 @@ class ColumnReader:
         for index in self._texts.keys() - self._numbers.keys() - self._kinds.keys():
             texts, positions = self._texts[index].gathered()
             spread = [texts[at] for at in positions[:: 1 + len(positions) // _SAMPLE_SIZE].tolist()]
-            if (tried := self._tried(index, spread)).count and self._is_numeric(index, tried):
+            if (tried := self._read_sample(index, spread)).count and self._is_numeric(index, tried):
                 formats[index] = tried.format
         return formats, sorted(self._numbers.keys() - numeric.keys() - self._texts.keys())
 

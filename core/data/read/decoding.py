@@ -42,12 +42,12 @@ _NO_EVIDENCE = re.compile(
 class Survey:
     """Records which unusual bytes a file holds."""
 
-    # Where the first slice that is not plain ASCII starts, if there is one.
+    # This is where the first slice that is not plain ASCII starts, if there is one.
     first_foreign_slice: int | None = None
     has_quotes: bool = False
     has_spaces: bool = False
     has_tabs: bool = False
-    # Whether it has the zeros, end-of-file marks or inner byte order marks that `plain_text` drops.
+    # Padding is the zeros, end-of-file marks and inner byte order marks that `plain_text` drops.
     has_padding: bool = False
 
 
@@ -155,12 +155,13 @@ def plain_text(utf8: bytes) -> str:
 
 
 def count_lines(utf8: Bytes) -> int:
-    """Counts several times as fast as bytes.count, and without holding the GIL."""
+    """Counts the lines. NumPy is several times as fast as bytes.count, and does not hold the GIL."""
     ends = sum(int(np.count_nonzero(np.frombuffer(part, np.uint8) == ord("\n"))) for part in slices(utf8))
     return ends + (utf8[-1:] != b"\n")
 
 
 def guess_warnings(encoding: str) -> list[Message]:
+    """Returns the warning that a guessed code page needs. Unicode needs none."""
     return [] if codecs.lookup(encoding).name.startswith("utf") else [messages.ENCODING(encoding=encoding)]
 
 

@@ -25,18 +25,20 @@ from core.words import tr
 # Below this size, importing pandas would take longer than it saves.
 BULK_BYTES = 3_000_000
 PIECE_BYTES = 1 << 16
-_LONGEST_LINE = 1 << 22
-_LONGEST_PREAMBLE = 1 << 20
+_MAX_LINE_BYTES = 1 << 22
+_MAX_PREAMBLE_BYTES = 1 << 20
 _MARKUP = re.compile(r'<(?:\?xml|!doctype|html|table|svg)|\[?\s*\{\s*"|\{\\rtf|%pdf-', re.IGNORECASE)
 
 
 class TextGrid:
+    """Gives a large file to pandas. A small one, or one that pandas cannot take, is split line by line."""
+
     def __init__(self, data: Bytes, name: str, encoding: str, delimiter: str | None) -> None:
         self._data, self._name = as_utf8(data, encoding), name
-        # What the file itself declares.
+        # An ARFF file declares these itself.
         self.header_line: int | None = None
         self.kinds: dict[str, Kind] = {}
-        if arff.is_arff(self._data[:_LONGEST_PREAMBLE]):
+        if arff.is_arff(self._data[:_MAX_PREAMBLE_BYTES]):
             (self._data, self.header_line, self.kinds), delimiter = arff.as_csv(self._data[:], name), ","
         self._head_end = self._find_head_end()
         start = plain_text(self._data[: self._head_end]).rstrip("\n")
@@ -49,9 +51,8 @@ class TextGrid:
             start = start[start.index("\n") :]
         self.delimiter = checked_delimiter(delimiter) if delimiter else declared or detect_delimiter(start)
         self.head = split_head(start, self.delimiter)
-        self.quotes_first_cells = bool(self.head) and start.split("\n")[self.head[-1].line - 1].startswith(
-            '"'
-        )
+        last_head_line = start.split("\n")[self.head[-1].line - 1] if self.head else ""
+        self.quotes_first_cells = last_head_line.startswith('"')
         if len(self.head) < 2:  # an open quote would pass for an empty file
             try:
                 list(split_rows(start, self.delimiter))
@@ -60,22 +61,22 @@ class TextGrid:
 
     @property
     def data(self) -> bytes:
-        """Holds the table in UTF-8, on the lines that it has in the file."""
+        """Returns the table in UTF-8, on the lines that it has in the file."""
         return self._data[:]
 
     def _find_head_end(self) -> int:
-        """Goes far enough for the head's rows even if their cells hold line breaks."""
+        """Returns an offset that is past the head's rows, even if their cells hold line breaks."""
         end = filled = 0
-        while end < min(len(self._data), _LONGEST_LINE) and filled <= 2 * HEAD_ROWS:
+        while end < min(len(self._data), _MAX_LINE_BYTES) and filled <= 2 * HEAD_ROWS:
             start, end = end, self._line_end(end + 1024)
             filled += sum(bool(line.strip(b",;|\t ")) for line in self._data[start:end].splitlines())
         return end
 
     def _line_end(self, at: int) -> int:
-        for reach in (1 << 10, 1 << 16, _LONGEST_LINE):
-            if length := self._data[at : at + reach].find(b"\n") + 1:
+        for length_searched in (1 << 10, 1 << 16, _MAX_LINE_BYTES):
+            if length := self._data[at : at + length_searched].find(b"\n") + 1:
                 return at + length
-        if len(self._data) - at > _LONGEST_LINE:
+        if len(self._data) - at > _MAX_LINE_BYTES:
             raise UserError(
                 tr("{file} has a line of millions of characters.", file=self._name),
                 tr("A table has one row on each line."),
@@ -103,7 +104,7 @@ class TextGrid:
             raise OpenQuote(splitter.line).explained()
 
     def _refuse_if_too_long(self, body: Body) -> None:
-        """Counting every line takes time, so it is done only if the first lines suggest a great many."""
+        """Refuses a file of too many rows. They are counted only if the first lines suggest a great many."""
         likely = count_lines(self._data[: self._head_end]) * len(self._data) / self._head_end
         if 2 * likely > min(limits.MAX_ROWS, limits.MAX_CELLS / body.width):
             limits.check_shape(self._name, count_lines(self._data) - body.first_line + 1, body.width)

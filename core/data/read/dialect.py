@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from core.data.read.grid import Row, head_of
-from core.data.read.profile import Profile, usual, value_sort
+from core.data.read.profile import Profile, commonest, value_type
 from core.data.values.cells import shortened
 from core.errors import UserError
 from core.words import tr
 
 SPACES = " "
-# Runs of two or more, for aligned columns whose labels hold single spaces.
+# This stands for runs of two or more spaces, in aligned columns whose labels hold single ones.
 GAPS = "  "
 _GAP = re.compile(r" *\t[ \t]*|  +")
 DELIMITERS = ("\t", ";", "|", ",")
@@ -30,7 +30,7 @@ _NAMED = {
 }
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _SAMPLE_ROWS, _SAMPLE_CELLS = 60, 50
-# For each delimiter, what a comment or a sentence has and a header has not.
+# For each delimiter, this matches what a comment or a sentence has and a header has not.
 _PROSE = {
     SPACES: re.compile(r"^#|[,;:] |[.:!]$|^[A-Z][a-z]+(?: [a-z]+)+$"),
     ",": re.compile(r"^# |^[^,]*(?:, [^,]+)+,*$"),
@@ -41,7 +41,7 @@ _QUOTED = re.compile(r'"[^"]*"')
 
 
 class OpenQuote(Exception):
-    """The text ends inside the quoted cell of the row that starts on `line`."""
+    """Signals that the text ends inside the quoted cell of the row that starts on `line`."""
 
     def __init__(self, line: int) -> None:
         self.line = line
@@ -103,7 +103,7 @@ def split_head(text: str, delimiter: str) -> list[Row]:
     head, lines = head_of(_closed_rows(text, delimiter)), text.split("\n")
     if not head or delimiter not in _PROSE:
         return head
-    width = usual([len(row.cells) for row in head[len(head) // 2 :]])
+    width = commonest([len(row.cells) for row in head[len(head) // 2 :]])
     above = list(takewhile(_is_words, head))
     prose = [row for row in above if _PROSE[delimiter].search(_QUOTED.sub("x", lines[row.line - 1].strip()))]
     names_line = _last_line_of_names([row for row in above if row not in prose], head) if prose else 0
@@ -122,8 +122,9 @@ def split_head(text: str, delimiter: str) -> list[Row]:
 
 
 def _is_words(row: Row) -> bool:
+    """Says whether the row is a comment, or has fewer values than other cells."""
     is_comment = row.cells[0] == "#" or row.cells[0].startswith("# ")
-    return is_comment or 2 * sum(bool(value_sort(cell)) for cell in row.cells) < len(row.cells)
+    return is_comment or 2 * sum(bool(value_type(cell)) for cell in row.cells) < len(row.cells)
 
 
 def counts_rows(rows: list[Row]) -> bool:
@@ -135,9 +136,11 @@ def _last_line_of_names(rows: list[Row], head: list[Row]) -> int:
     """Returns the last of these lines that has names above two or more columns of values, or else 0."""
     profile = Profile(head)
     for row in reversed(rows):
-        cells = [row.cell(index) for index in profile.values]
-        are_names = profile.words(row) > 1 and not profile.numbers(row) and not profile.holds_units(row)
-        if are_names and profile.spans(row) and len(set(cells)) == len(cells):
+        cells = [row.cell(index) for index in profile.value_columns]
+        are_names = (
+            profile.count_words(row) > 1 and not profile.values_in(row) and not profile.holds_units(row)
+        )
+        if are_names and profile.is_wide_enough(row) and len(set(cells)) == len(cells):
             return row.line
     return 0
 
@@ -186,7 +189,7 @@ def _trial(text: str, delimiter: str) -> tuple[int, int] | None:
     split = [row.cells for row in rows if len(row.cells) > 1]
     if not split or (2 * len(split) < len(rows) and len(rows[-1].cells) == 1):
         return None
-    values = "".join(cell for cells in split for cell in cells[:_SAMPLE_CELLS] if value_sort(cell))
+    values = "".join(cell for cells in split for cell in cells[:_SAMPLE_CELLS] if value_type(cell))
     return sum(map(str.isdigit, values)), max(Counter(map(len, split)).values())
 
 
@@ -198,10 +201,10 @@ def _is_even(text: str, delimiter: str) -> bool:
 def _is_aligned(text: str) -> bool:
     """Says whether wide gaps give the rows one width, and single spaces would cut labels such as New York."""
     by_gaps, by_spaces = (head_of(_closed_rows(text, delimiter)) for delimiter in (GAPS, SPACES))
-    width = usual([len(row.cells) for row in by_gaps])
+    width = commonest([len(row.cells) for row in by_gaps])
     below = [row.cells for row in by_gaps if len(row.cells) == width][1:]
     spaced = [cell for cells in below for cell in cells if " " in cell]
-    are_labels = not any(all(map(value_sort, cell.split())) for cell in spaced)
+    are_labels = not any(all(map(value_type, cell.split())) for cell in spaced)
     is_even = len(below) + 1 >= 0.8 * len(by_gaps)
     return (
         width > 1 and is_even and are_labels and len({len(row.cells) for row in by_spaces[-len(below) :]}) > 1
@@ -213,5 +216,5 @@ def _is_one_column(text: str, delimiter: str) -> bool:
     first, *rest = [line for line in text.split("\n") if line.strip()][:_SAMPLE_ROWS]
     cut = [line for line in rest if delimiter in line]
     if delimiter == SPACES:
-        return bool(cut) and all(map(value_sort, cut)) and not all(map(value_sort, " ".join(cut).split()))
-    return delimiter not in first and all(map(value_sort, cut))
+        return bool(cut) and all(map(value_type, cut)) and not all(map(value_type, " ".join(cut).split()))
+    return delimiter not in first and all(map(value_type, cut))

@@ -13,7 +13,7 @@ from core.table import Indices
 
 HEAD_ROWS = 100
 
-Some = TypeVar("Some", bound=Cells, covariant=True)
+CellsType = TypeVar("CellsType", bound=Cells, covariant=True)
 
 
 class Row(NamedTuple):
@@ -25,7 +25,7 @@ class Row(NamedTuple):
         return not any(map(str.strip, self.cells))
 
     @property
-    def reach(self) -> int:
+    def filled_width(self) -> int:
         """Counts the cells up to the last that holds something."""
         return next((end for end in range(len(self.cells), 0, -1) if self.cells[end - 1].strip()), 0)
 
@@ -44,32 +44,34 @@ class Body:
     first_line: int
     width: int
     # A row with fewer cells than this has lost some.
-    least_cells: int
+    min_cells: int
     last_line: float = math.inf
-    # Whether a row with too many cells is kept without the last of them.
+    # If this is set, a row with too many cells is kept without the last of them.
     keeps_long_rows: bool = False
 
 
 @dataclass
 class Misfits:
-    """The lines that do not hold one cell for each column."""
+    """Lists the lines that do not hold one cell for each column."""
 
     empty: list[int] = field(default_factory=list)
     short: list[int] = field(default_factory=list)
     long: list[int] = field(default_factory=list)
-    # Empty lines in a table of one column, where they are missing values.
+    # In a table of one column, an empty line is a missing value.
     gaps: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Block(Generic[Some]):
+class Block(Generic[CellsType]):
+    """Holds consecutive rows of the body, column by column, with the line that each row came from."""
+
     lines: Indices
-    columns: Sequence[Some]
+    columns: Sequence[CellsType]
     misfits: Misfits = field(default_factory=Misfits)
 
 
 class Grid(Protocol):
-    # The first rows that are not empty.
+    # These are the first rows that are not empty.
     head: list[Row]
 
     def blocks(self, body: Body, plain: Mapping[int, str]) -> Iterator[Block]:
@@ -98,10 +100,13 @@ def head_of(rows: Iterable[Row]) -> list[Row]:
 
 def _has_spilled(row: Row, body: Body) -> bool:
     """Says whether cells have shifted, as when an unquoted 1,200 spills into an empty last column."""
-    return row.reach > body.width or (row.reach > body.least_cells and row.cell(row.reach - 1).isdigit())
+    return row.filled_width > body.width or (
+        row.filled_width > body.min_cells and row.cell(row.filled_width - 1).isdigit()
+    )
 
 
 def block_of(rows: Iterable[Row], body: Body) -> Block[Sequence[str]]:
+    """Keeps the rows that belong to the body, pads or cuts them to its width, and notes the misfits."""
     lines, kept, misfits = [], [], Misfits()
     for row in rows:
         line, cells = row
@@ -112,7 +117,7 @@ def block_of(rows: Iterable[Row], body: Body) -> Block[Sequence[str]]:
                 misfits.empty.append(line)
                 continue
             misfits.gaps.append(line)
-        elif len(cells) < body.least_cells:
+        elif len(cells) < body.min_cells:
             misfits.short.append(line)
         elif len(cells) > body.width and _has_spilled(row, body):
             misfits.long.append(line)

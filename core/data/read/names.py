@@ -10,12 +10,12 @@ from core.data.values.cells import unguarded
 from core.table import label_key
 from core.words import Message
 
-# A year as a name, also as R and the World Bank write it: X2019 and 2019 [YR2019].
+# This matches a year as a name, also as R and the World Bank write it: X2019 and 2019 [YR2019].
 YEAR_NAME = re.compile(r"(?:[a-z]{1,2} ?)?(?:19|20)\d\d(?: ?[\[(].*|年| ?г\.?|[-/]\d\d)?", re.IGNORECASE)
 
 
 def _nameless(index: int) -> str:
-    """Models and scripts know a column by its name, so it is the same in every language."""
+    """Names a column by its place. Models and scripts use the name, so it is never translated."""
     return f"column {index + 1}"  # not shown
 
 

@@ -25,7 +25,7 @@ from core.data.read.summaries import (
     is_rarely_data,
     is_summary_name,
     rounds_to,
-    weigh,
+    weigh_evidence,
 )
 from core.data.values.cells import shortened
 from core.progress import paced
@@ -49,7 +49,7 @@ _DATA_BELOW = 100
 
 @dataclass
 class NonDataRows:
-    """The rows that are left out, each with what it is, and the rows that are kept although in doubt."""
+    """Holds the rows that are left out, each with what it is, and those that are kept although in doubt."""
 
     left_out: dict[int, Wording] = field(default_factory=dict)
     doubtful: set[int] = field(default_factory=set)
@@ -59,7 +59,7 @@ def find_non_data_rows(columns: Sequence[Column], header: Sequence[str], lines: 
     found = NonDataRows()
     if len(lines):
         _search_top(columns, found)
-        _Foot(columns, lines).search(found)
+        _Footer(columns, lines).search(found)
     found.left_out |= dict.fromkeys(_totals_anywhere(columns), messages.TOTALS)
     found.left_out |= dict.fromkeys(_repeated_headers(columns, header), messages.HEADER_AGAIN)
     found.doubtful -= found.left_out.keys()
@@ -134,6 +134,7 @@ def _repeated_headers(columns: Sequence[Column], header: Sequence[str]) -> Itera
 
 
 def _totals_anywhere(columns: Sequence[Column]) -> Iterator[int]:
+    """Yields the rows that say "Total" in a column of numbers, and the subtotals that add up."""
     for column in columns:
         for row, text in paced(column.strays.items()):
             if TOTAL.fullmatch(label_key(text)) and _is_among_numbers(columns, row):
@@ -150,9 +151,9 @@ def _subtotals(columns: Sequence[Column], labels: Column, is_total: np.ndarray) 
     if len(data_rows) < _MIN_DATA_ROWS:
         return []
     for row in paced(np.flatnonzero(is_total).tolist()):
-        evidence = weigh(columns, row, labels.text(row), slice(start, row))
+        evidence = weigh_evidence(columns, row, labels.text(row), slice(start, row))
         if not evidence.agrees:
-            evidence = weigh(columns, row, labels.text(row), data_rows)
+            evidence = weigh_evidence(columns, row, labels.text(row), data_rows)
         if evidence.agrees:
             totals.append(row)
             chance *= evidence.chance
@@ -170,15 +171,14 @@ def _search_top(columns: Sequence[Column], found: NonDataRows) -> None:
         if found.left_out and _WEIGHTS.fullmatch(key):
             found.left_out[row] = messages.UNDER_HEADER
         elif FULL_MARKS.fullmatch(key) and _has_summary_label(columns, row):
-            # "Total points" may also be one of the things that a table lists.
-            if not TOTAL_WORD.search(key) or _are_unbeaten(columns, row):
+            if _could_be_full_marks(columns, row):
                 found.left_out[row] = messages.FULL_MARKS
             else:
                 found.doubtful.add(row)
-        elif _MAXIMUM.fullmatch(key) and _are_unbeaten(columns, row):
+        elif _MAXIMUM.fullmatch(key) and _has_highest_values(columns, row):
             found.left_out[row] = messages.FULL_MARKS
         elif _has_summary_label(columns, row):
-            evidence = weigh(columns, row, label, slice(row + 1, None))
+            evidence = weigh_evidence(columns, row, label, slice(row + 1, None))
             is_certain = (
                 evidence.agrees
                 and evidence.chance < MAX_CHANCE / 10
@@ -186,9 +186,9 @@ def _search_top(columns: Sequence[Column], found: NonDataRows) -> None:
             )
             if is_only_a_summary_name(label) or (is_certain and not is_often_data(label)):
                 found.left_out[row] = messages.SUMMARY
-            elif evidence.agrees or (key.startswith(("max", "макс")) and _are_unbeaten(columns, row)):
+            elif evidence.agrees or (key.startswith(("max", "макс")) and _has_highest_values(columns, row)):
                 found.doubtful.add(row)
-        elif label and _lacks_what_all_have(columns, row) and _are_unbeaten(columns, row):
+        elif label and _has_the_only_blank(columns, row) and _has_highest_values(columns, row):
             found.doubtful.add(row)
         if _has_numbers(columns, row) and row not in found.left_out:
             break
@@ -197,18 +197,25 @@ def _search_top(columns: Sequence[Column], found: NonDataRows) -> None:
             found.left_out[row] = messages.UNDER_HEADER
 
 
-def _lacks_what_all_have(columns: Sequence[Column], row: int) -> bool:
+def _could_be_full_marks(columns: Sequence[Column], row: int) -> bool:
+    """Checks a row that is named as full marks. "Total points" may also be an item that a table lists."""
+    return not TOTAL_WORD.search(label_key(_label(columns, row))) or _has_highest_values(columns, row)
+
+
+def _has_the_only_blank(columns: Sequence[Column], row: int) -> bool:
+    """Says whether the row has the only blank of some column."""
     return any(math.isnan(c.values[row]) and c.filled == len(c.values) - 1 for c in columns)
 
 
-def _are_unbeaten(columns: Sequence[Column], row: int) -> bool:
+def _has_highest_values(columns: Sequence[Column], row: int) -> bool:
+    """Says whether each of the row's numbers is the highest in its column."""
     filled = [c for c in columns if c.kind == "number" and not math.isnan(c.values[row])]
     return bool(filled) and all(column.values[row] == column.bounds[1] for column in filled)
 
 
 @dataclass(frozen=True)
 class _Block:
-    """The last rows of a table, judged as summaries of all the rows above them."""
+    """Holds the last rows of a table, judged as summaries of all the rows above them."""
 
     rows: list[int]
     # Only the rows that look like summaries are here.
@@ -220,7 +227,7 @@ class _Block:
         return [row for row in self.rows if row not in self.evidence]
 
 
-class _Foot:
+class _Footer:
     """Searches the last rows for notes, and for a block of summaries above or among them."""
 
     def __init__(self, columns: Sequence[Column], lines: Indices) -> None:
@@ -260,6 +267,7 @@ class _Foot:
         )
 
     def _matches(self, column: Column, row: int, is_mean: bool) -> bool:
+        """Says whether the cell is the sum or the mean of those above it, or holds no number."""
         if column.kind != "number" or math.isnan(value := float(column.values[row])):
             return True
         total, count = self._running_sums(column)[row]
@@ -275,11 +283,12 @@ class _Foot:
         return dict(enumerate(zip(sums.tolist(), counts.tolist(), strict=True), self._rows.start))
 
     def _block(self, rows: list[int]) -> _Block:
+        """Weighs the evidence that the data ends just above these rows."""
         start, evidence, unexplained = rows[0], {}, 0
         chance = 0.05 if _follows_gap(self._lines, start) else 1.0
         for row in rows:
             label = _label(self._columns, row)
-            weighed = weigh(self._columns, row, label, slice(start))
+            weighed = weigh_evidence(self._columns, row, label, slice(start))
             if self._is_plainly_summary(row):
                 evidence[row] = weighed
                 chance *= weighed.name * weighed.agreement * MAX_CHANCE / _DATA_BELOW
@@ -302,11 +311,12 @@ class _Foot:
         return _Block(rows, evidence, chance)
 
     def _is_plainly_summary(self, row: int) -> bool:
+        """Says whether the label and its place settle that the row is a summary, whatever its numbers."""
         if row not in self._named:
             return False
         label = _label(self._columns, row)
-        if FULL_MARKS.fullmatch(key := label_key(label)):
-            return not TOTAL_WORD.search(key) or _are_unbeaten(self._columns, row)
+        if FULL_MARKS.fullmatch(label_key(label)):
+            return _could_be_full_marks(self._columns, row)
         return is_only_a_summary_name(label) or (
             is_rarely_data(label) and _is_among_numbers(self._columns, row)
         )
@@ -329,7 +339,7 @@ class _Foot:
         first, unexplained = min(block.evidence), block.unexplained
         for row in unexplained:
             label = _label(self._columns, row)
-            is_odd = weigh(self._columns, row, label, slice(block.rows[0])).oddness < 1
+            is_odd = weigh_evidence(self._columns, row, label, slice(block.rows[0])).oddness < 1
             is_among = first < row < max(block.evidence) and is_summary_name(label)
             is_few = len(unexplained) <= _MAX_UNEXPLAINED_ROWS
             if self._is_named_as_summary(row) or is_among or (row > first and is_odd and is_few):

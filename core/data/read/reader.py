@@ -19,7 +19,7 @@ from core.data.read.grid import HEAD_ROWS, Grid, Misfits, Passes, Row, block_of
 from core.data.read.layout import find_layout
 from core.data.read.names import YEAR_NAME, default_names, unique_names
 from core.data.read.non_data_rows import NonDataRows, find_non_data_rows, find_second_table, row_text
-from core.data.read.profile import value_sort
+from core.data.read.profile import value_type
 from core.data.rows import without_rows
 from core.data.values.cells import shortened
 from core.data.values.numbers import OTHER_MARK
@@ -28,14 +28,14 @@ from core.progress import paced
 from core.table import Column, Indices, Kind, Reading, ReadOptions, Table, label_key
 from core.words import Message, Wording, tr
 
-_WORK_IT_OUT = ReadOptions()
+_AUTOMATIC = ReadOptions()
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 _MAX_FINDINGS = 3
 _MAX_NAMED_LINES = 7
 
 
-def read_table(path: Path, options: ReadOptions = _WORK_IT_OUT, like: Table | None = None) -> Table:
+def read_table(path: Path, options: ReadOptions = _AUTOMATIC, like: Table | None = None) -> Table:
     """Reads a file. With `like`, the columns that have that table's names are read as more rows of them."""
     with _opened(path) as data:
         if data[:4] in _WORKBOOK_STARTS:
@@ -47,7 +47,7 @@ def read_table(path: Path, options: ReadOptions = _WORK_IT_OUT, like: Table | No
     return replace(table, reading=replace(table.reading, given=options))
 
 
-def read_text(text: str, name: str, options: ReadOptions = _WORK_IT_OUT) -> Table:
+def read_text(text: str, name: str, options: ReadOptions = _AUTOMATIC) -> Table:
     table = _read_delimited(text.encode(errors="replace"), name, replace(options, encoding="utf-8"), [], None)
     return replace(table, reading=replace(table.reading, given=options))
 
@@ -116,6 +116,7 @@ def _read_delimited(
 def _read_grid(
     grid: Grid, name: str, options: ReadOptions, findings: list[Message], like: Table | None
 ) -> Table:
+    """Finds the names, reads the columns, leaves out the rows that are not data, and assesses the rest."""
     if options.decimal not in (None, *OTHER_MARK):
         raise UserError(
             tr("“{text}” cannot be a decimal mark.", text=shortened(options.decimal or "")),
@@ -125,11 +126,11 @@ def _read_grid(
         raise UserError(tr("{file} is empty.", file=name), tr("Choose a file that holds a table."))
     limits.check_shape(name, 1, max(len(row.cells) for row in grid.head))
     layout = find_layout(grid, options)
-    refuse_unsplit(name, grid.head)
+    _refuse_unsplit(name, grid.head)
     header = layout.names or [""] * layout.body.width
     sample = block_of(grid.head, layout.body).columns
     names, renamed = unique_names(layout.names or default_names(sample))
-    record = Omissions([*findings, *layout.findings, *renamed])
+    record = _Omissions([*findings, *layout.findings, *renamed])
     record.leave_out(layout.above, rows=0)
     record.leave_out(layout.below, rows=len(layout.below))
 
@@ -161,7 +162,7 @@ def _read_grid(
         rest = block_of((row for row in grid.head if row.line not in left_out), passes.body)
         columns, lines = reader.read(rest.columns, lambda _: [rest.columns]), rest.lines
 
-    record.findings += doubts_on_layout(columns, header, lines, options.delimiter)
+    record.findings += _layout_warnings(columns, header, lines, options.delimiter)
     record.leave_out(list(left_out.values()), rows=len(left_out))
     record.add_misfits(passes, left_out)
     columns = record.without_nameless(columns, header)
@@ -198,7 +199,9 @@ def _kinds(names: Sequence[str], kinds: Mapping[str, Kind]) -> dict[int, Kind]:
     return {index: wanted[key] for index, name in enumerate(names) if (key := label_key(name)) in wanted}
 
 
-class Omissions:
+class _Omissions:
+    """Keeps the record of what the reader left out. Whatever held something is also a finding."""
+
     def __init__(self, findings: list[Message]) -> None:
         self.findings = findings
         self.omissions: list[Message] = []
@@ -239,14 +242,12 @@ class Omissions:
 
 def _about_lines(wording: Wording, lines: Sequence[int]) -> Message:
     named = [messages.LINE(line=line) for line in lines[:_MAX_NAMED_LINES]]
-    if len(lines) > len(named):
-        named.append(messages.MORE(count=len(lines) - len(named)))
-    return wording(count=len(lines), lines=tuple(named))
+    return wording(count=len(lines), lines=messages.and_more(named, len(lines)))
 
 
-def refuse_unsplit(name: str, head: Sequence[Row]) -> None:
+def _refuse_unsplit(name: str, head: Sequence[Row]) -> None:
     """Refuses a CSV file that a spreadsheet put in one column, where 1,20 would pass for 1.2."""
-    if len(head) < 3 or any(row.reach > 1 for row in head) or value_sort(first := head[0].cell(0)):
+    if len(head) < 3 or any(row.filled_width > 1 for row in head) or value_type(first := head[0].cell(0)):
         return
     for mark in DELIMITERS:
         if mark in first and f"{mark} " not in first and len({row.cell(0).count(mark) for row in head}) == 1:
@@ -258,9 +259,10 @@ def refuse_unsplit(name: str, head: Sequence[Row]) -> None:
             )
 
 
-def doubts_on_layout(
+def _layout_warnings(
     columns: Sequence[Column], header: Sequence[str], lines: Indices, delimiter: str | None
 ) -> Iterator[Message]:
+    """Warns of a file that can be read, but that is probably not laid out as its maker meant."""
     first, *rest = columns
     is_named_at_left = len(first.levels) == len(lines) > 1 and all(column.kind == "number" for column in rest)
     if is_named_at_left and not any(header) and len(rest) > len(lines) + 1:

@@ -69,7 +69,7 @@ _SPREADS: tuple[Statistic, ...] = (
 
 @dataclass(frozen=True)
 class Evidence:
-    """The chances that a row of data would look like this row. A chance of 1 is no evidence."""
+    """Holds the chances that a row of data would look like this row. A chance of 1 is no evidence."""
 
     name: float
     agreement: float
@@ -112,7 +112,7 @@ def is_rarely_data(label: str) -> bool:
 
 
 def rounds_to(exact: float, shown: float) -> bool:
-    """Allows for a whole number that was rounded to tens or thousands, but not by much of its size."""
+    """Says whether `shown` is `exact` rounded. A large whole number may be rounded to tens or thousands."""
     if not (gap := abs(exact - shown)) <= max(0.1, 0.005 * abs(shown)):
         return False
     if shown % 1:
@@ -121,7 +121,7 @@ def rounds_to(exact: float, shown: float) -> bool:
     return gap <= min(0.51 * 10.0 ** (len(digits) - len(digits.rstrip("0"))), 0.005 * abs(shown) + 1e-9)
 
 
-def weigh(columns: Sequence[Column], row: int, label: str, others: slice | Indices) -> Evidence:
+def weigh_evidence(columns: Sequence[Column], row: int, label: str, others: slice | Indices) -> Evidence:
     """Gathers the evidence that `row`, whose name is `label`, sums up the rows `others`."""
     numbers: list[tuple[float, Floats]] = []
     oddness_of_blanks = 1.0
@@ -177,14 +177,14 @@ def _agreement(numbers: Sequence[tuple[float, Floats]], statistic: Statistic, ne
         return 1.0
     chance, counted = 1.0, list[Floats]()
     for of_column, sample in sorted(matches[:_MAX_COMPARED_COLUMNS], key=lambda match: -match[0]):
-        if not any(_are_in_step(sample, other) for other in counted):
+        if not any(_are_collinear(sample, other) for other in counted):
             chance *= of_column
             counted.append(sample)
     # Any of the columns could have been the ones that agree.
     return chance if len(matches) == len(numbers) else min(1.0, 10 * chance)
 
 
-def _are_in_step(one: Floats, other: Floats) -> bool:
+def _are_collinear(one: Floats, other: Floats) -> bool:
     """Says whether one column nearly determines the other, which is then no new evidence."""
     return len(one) == len(other) > 2 and bool(abs(np.corrcoef(one, other)[0, 1]) > 0.995)
 

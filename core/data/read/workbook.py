@@ -26,24 +26,26 @@ from python_calamine import (
 from core import formatting
 from core.data import limits
 from core.data.read.grid import Block, Body, Row, block_of, head_of
-from core.data.values.cells import Cells, Numbers, Stored, shortened
+from core.data.values.cells import Cells, Numbers, StoredNumber, shortened
 from core.errors import UserError
 from core.progress import checkpoint
 from core.table import label_key
 from core.words import tr
 
 _BLOCK_CELLS = 10_000
-# The first and the last cell, each as row and column.
+# A merged range is its first and its last cell, each as row and column.
 Merged = tuple[tuple[int, int], tuple[int, int]]
 
 _CHUNK_BYTES = 1 << 16
-# A cell's address, unless its tag closes at once: such a cell has only a style.
+# This matches a cell's address, unless its tag closes at once: such a cell has only a style.
 _FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]{1,7})([0-9]{1,18})["'][^<>]{0,150}(?<!/)>(?!</)""")
 
 
 class SheetGrid:
+    """Opens one sheet of a workbook, and gives its cells to the reader."""
+
     def __init__(self, data: bytes, name: str, sheet: str | None) -> None:
-        check_archive(data, name)
+        _check_archive(data, name)
         try:
             with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
                 self._choose(book, name, sheet)
@@ -77,11 +79,11 @@ class SheetGrid:
             cells, merged = _load(book, choice)
             limits.check_shape(name, cells.height, cells.width, limits.MAX_SHEET_CELLS)
             top = islice(_as_text(_cell_rows(cells, ())), 1000)
-            numbers = sum(sum(isinstance(cell, Stored) for cell in row.cells) for row in head_of(top))
-            promise = (cells.height > 0) + (cells.height > 1 and cells.width > 1) + (numbers > 2)
-            if promise > best:
-                best, self.sheet, self._cells, self._merged = promise, choice, cells, merged
-            if promise == 3:
+            numbers = sum(sum(isinstance(cell, StoredNumber) for cell in row.cells) for row in head_of(top))
+            score = (cells.height > 0) + (cells.height > 1 and cells.width > 1) + (numbers > 2)
+            if score > best:
+                best, self.sheet, self._cells, self._merged = score, choice, cells, merged
+            if score == 3:
                 break
         self.head = head_of(_as_text(_cell_rows(self._cells, self._merged)))
 
@@ -142,9 +144,9 @@ def _as_text(rows: Iterable[Sequence[object]], line: int = 1) -> Iterator[Row]:
 
 def _text(cell: object) -> str:
     if type(cell) is float:
-        return Stored(formatting.exact(cell)) if math.isfinite(cell) else ""
+        return StoredNumber(formatting.exact(cell)) if math.isfinite(cell) else ""
     if isinstance(cell, int):
-        return str(cell).upper() if isinstance(cell, bool) else Stored(cell)
+        return str(cell).upper() if isinstance(cell, bool) else StoredNumber(cell)
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(round(abs(cell).total_seconds(), 3), 60)
         sign = "-" if cell.days < 0 else ""
@@ -152,7 +154,8 @@ def _text(cell: object) -> str:
     return cell.isoformat() if isinstance(cell, date) else str(cell)
 
 
-def check_archive(data: bytes, name: str) -> None:
+def _check_archive(data: bytes, name: str) -> None:
+    """Measures a zipped workbook before it is opened, because a few kilobytes can ask for all the memory."""
     if not data.startswith(b"PK"):  # an xls sheet is small by design
         return
     try:
@@ -190,7 +193,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _ods_extents(xml: IO[bytes]) -> Iterator[tuple[int, int]]:
-    """Does the same for ods, whose cells have no addresses but say how often they repeat."""
+    """Yields the rows and columns reached so far in ods, whose cells say only how often they repeat."""
     row = column = rows = columns = 0
 
     def opened(tag: str, attributes: dict[str, str]) -> None:

@@ -1,1 +1,1 @@
-"""From a cell's text to a number, a time, a date or a label."""
+"""Reads a cell's text as a number, a time, a date or a label."""

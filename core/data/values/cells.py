@@ -17,27 +17,27 @@ _TIDY = (
     | {0x66A: ord("%"), 0x66C: ord("'"), 0x60C: ord(",")}  # their percent sign, thousands mark and comma
 )
 
-# Missing in any column.
+# These mean a missing value in any column.
 NEVER_LABELS = frozenset(
     {"", "?", "-", "--", "n/a", "nan", "<na>", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
     | {"#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!", "#н/д", "#дел/0!", "#знач!"}
     | {"#¡div/0!", "#¡valor!", "#n/d", ".", "..", "...", "…", "---", "\\n"}
 )
-# Missing among numbers and dates. Among labels, NA may be North America.
+# These mean a missing value among numbers and dates. Among labels, NA may be North America.
 NEVER_NUMBERS = NEVER_LABELS | (  # not shown
     {"na", "n.a.", "none", "null", "nil", "nat", "missing", "unknown"}
     | {":", "н/д", "нет данных", "s/d", "n/d", "sin datos", "无", "缺失"}
     | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞", "nan")}
 )
-# Why there is no value. Such a word is a stray, and never makes labels of the numbers beside it.
+# These say why there is no value. Such a word is a stray, and never makes labels of the numbers beside it.
 _ABSENCE = re.compile(
     r"abs(?:ent)?|sick|ill|ex(?:c|cused|empt)?|lost|late|pending|tb[acd]|dn[fs]|dq|error|x"
     r"|no[t ].*|.*n[’']t .*|н|не[т ].*|отсутств.*|болел.*|ausente|falt[aó]|sin .*|缺.*|未.*|请假|\W*"
 )
 
 
-class Stored(str):
-    """A number that a workbook stores as one, so that its point is a decimal point in any locale."""
+class StoredNumber(str):
+    """Marks a number that a workbook stores as one, so that its point is a decimal point in any locale."""
 
     __slots__ = ()
 
@@ -48,7 +48,7 @@ class Numbers:
 
     values: NDArray[np.float64]
     may_have_marks: bool
-    # Row → text, for the cells that are to be read from their text instead.
+    # This has the text of each row that is to be read from its text instead.
     others: Mapping[int, str] = field(default_factory=dict)
 
 
@@ -60,7 +60,7 @@ class Texts:
     positions: NDArray[np.intp]
 
 
-# One column of a block.
+# Each column of a block comes in one of these forms.
 Cells = Sequence[str] | Numbers | Texts
 
 

@@ -69,7 +69,7 @@ _SPELLINGS = (  # not shown
     r"q(?P<quarter>[1-4])(?: ?'|[-/ ])(?P<year>\d\d)",
     r"(?P<quarter>[1-4])q ?'?(?P<year>\d\d)",
 )
-# What a spreadsheet shows once it has taken a decimal such as 12.5 or 5.75 for a date.
+# A spreadsheet shows these once it has taken a decimal such as 12.5 or 5.75 for a date.
 _DAY_AND_MONTH = re.compile(r"(?P<day>\d\d?)\.?[-/ ]?(?P<month>[^\W\d_]{3,10})\.?")
 _MONTH_AND_NUMBER = re.compile(r"(?P<month>[^\W\d_]{3,10})\.?[-/ ]?(?P<number>\d\d?)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?|[12]\d{7}(?:T\d{4}(?:\d\d)?)?")
@@ -198,20 +198,15 @@ class DateTexts:
         both = np.fromiter(scanned, float, 2 * len(texts)).reshape(-1, 2)
         self._by_day, self._by_month = both[positions, 0], both[positions, 1]
         no_day, no_month = np.isnan(self._by_day), np.isnan(self._by_month)
-        self._day_first_proofs, self._month_first_proofs = (
-            int(np.sum(no_month & ~no_day)),
-            int(np.sum(no_day & ~no_month)),
-        )
+        self._day_first_proofs = int(np.sum(no_month & ~no_day))
+        self._month_first_proofs = int(np.sum(no_day & ~no_month))
         self._ambiguous = np.flatnonzero(np.abs(self._by_day - self._by_month) > 0)
 
     @property
     def proven(self) -> bool | None:
         """Tells whether the day is first, if some dates show it and none contradicts them."""
-        return (
-            None
-            if bool(self._day_first_proofs) == bool(self._month_first_proofs)
-            else bool(self._day_first_proofs)
-        )
+        day_first, month_first = self._day_first_proofs > 0, self._month_first_proofs > 0
+        return None if day_first == month_first else day_first
 
     @property
     def is_ambiguous(self) -> bool:
@@ -221,9 +216,8 @@ class DateTexts:
         """Guesses whether the day is first, from the proofs and then from the order of the rows."""
         if self._day_first_proofs != self._month_first_proofs:
             return self._day_first_proofs > self._month_first_proofs
-        return "/" not in self._text(self._example(self._by_day)) or _roughness(self._by_day) <= _roughness(
-            self._by_month
-        )
+        has_slashes = "/" in self._text(self._example(self._by_day))
+        return not has_slashes or _roughness(self._by_day) <= _roughness(self._by_month)
 
     def column(self, day_first: bool, is_guess: bool) -> Column:
         values = self._by_day if day_first else self._by_month

@@ -118,7 +118,7 @@ def _canonical_labels(labels: list[str], counts: Counter[str]) -> dict[str, str]
     for label in paced(sorted(labels, key=counts.__getitem__, reverse=True)):
         key = word_key(label)
         usual = first.setdefault(key, label)
-        # The case of a letter or two may be meant, as in Mg and mg, unless it is a rare slip.
+        # The case of a letter or two may be meant, as in Mg and mg, unless it is a rare typo.
         is_word = (
             len(key) > 2
             or key in _SHORT_WORDS
@@ -160,11 +160,10 @@ def _initials(words: list[str]) -> dict[str, str]:
 
 
 def _merges(name: str, canonical: dict[str, str]) -> Iterator[Message]:
+    """Says which labels were merged, and which were kept apart although only their case differs."""
     if merged := [(label, usual) for label, usual in canonical.items() if label != usual]:
         pairs = [messages.BECAME(text=shortened(a), label=shortened(b)) for a, b in merged[:_NAMED_MERGES]]
-        if len(merged) > len(pairs):
-            pairs.append(messages.MORE(count=len(merged) - len(pairs)))
-        yield messages.MERGED(name=name, pairs=tuple(pairs))
+        yield messages.MERGED(name=name, pairs=messages.and_more(pairs, len(merged)))
     short = sorted({label for label in canonical.values() if len(label) <= 8})
     keys = Counter(map(str.lower, short))
     if apart := [QUOTED(text=label) for label in short if keys[label.lower()] > 1][:_NAMED_MERGES]:
@@ -172,7 +171,7 @@ def _merges(name: str, canonical: dict[str, str]) -> Iterator[Message]:
 
 
 def _is_na_a_label(others: list[str], share: float, na_is_missing: bool) -> bool:
-    """NA is North America beside EU, and Namibia among countries. Elsewhere the file's habit comes first."""
+    """Tells whether NA is a label, as North America is beside EU, and Namibia is among countries."""
     codes = sum(bool(_CODE.fullmatch(label)) for label in others)
     if not _REGIONS.isdisjoint(others) or codes >= max(_MANY_CODES, 0.9 * len(others)):
         return True

@@ -47,10 +47,12 @@ class NumberCollector:
         self.strays: dict[int, str] = {}
         self.proofs: Counter[str] = Counter()
         self.tallies: dict[Affixes, Tally] = {}
-        # Cells such as 1,200 that either mark can read: how many, one of them, and how many end in 0.
+        # Either mark can read a cell such as 1,200. These count such cells and those that end in 0.
         self.ambiguous = self.ambiguous_round = 0
         self.example = ""
-        self.has_unseen_marks = self.has_na = self._shows_grouping = self._has_padded_codes = False
+        # Numbers that were read in bulk may have had marks whose spelling was never looked at.
+        self.has_unseen_marks = False
+        self.has_na = self._shows_grouping = self._has_padded_codes = False
         self._parts: list[Floats] = []
         self._rows = 0
 
@@ -118,6 +120,7 @@ class NumberCollector:
         self._has_padded_codes |= is_padded_code(example)
 
     def _weigh_mark(self, parsed: ParsedNumber, example: str, values: list[float]) -> None:
+        """Counts cells that are written alike as proof of a decimal mark, or as ambiguous."""
         if parsed.proves:
             self.proofs[parsed.proves] += len(values)
             self._shows_grouping |= OTHER_MARK[parsed.proves] in example
@@ -141,9 +144,9 @@ class NumberCollector:
     @property
     def proven_mark(self) -> str | None:
         mark = max((POINT, COMMA), key=self.proofs.__getitem__)
-        # One 1,5 typed among many like 2.375 is a slip, and must not turn them into thousands.
-        is_slip = OTHER_MARK[mark] in self.example and self.ambiguous > 5 * self.proofs[mark]
-        return mark if self.proofs and (self._shows_grouping or not is_slip) else None
+        # One 1,5 typed among many like 2.375 is a typo, and must not turn them into thousands.
+        is_typo = OTHER_MARK[mark] in self.example and self.ambiguous > 5 * self.proofs[mark]
+        return mark if self.proofs and (self._shows_grouping or not is_typo) else None
 
     @property
     def is_money(self) -> bool:
@@ -265,6 +268,7 @@ class DecimalMarks:
         return self._customary(column) if column.ambiguous else ""
 
     def _customary(self, column: NumberCollector) -> str:
+        """Guesses the mark of cells such as 1,200 from the delimiter, and from whether they are money."""
         seen = COMMA if COMMA in column.example else POINT
         is_round = 2 * column.ambiguous_round > column.ambiguous
         if self._options.delimiter == COMMA:  # 120.000 € is a house, and 1.659 € a litre of petrol

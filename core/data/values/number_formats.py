@@ -21,7 +21,7 @@ from core.data.values.units import (
 from core.table import Floats, Form, Notation
 from core.words import QUOTED, Message, Wording
 
-# What one part counts for, as 45 min does beside 1h 35m.
+# These give what one part counts for, as 45 min does beside 1h 35m.
 _MINUTES = {"h": 60, "min": 1, "m": 1, "s": 1 / 60}
 _INCHES = {"ft": 12, "in": 1}
 
@@ -48,12 +48,12 @@ class NumberFormat:
     form: Form = "plain"
     currency: str = ""
     unit: str = ""
-    # The letters that are multiples here, as K and M are in 263K and 1.5M.
+    # These letters are multiples here, as K and M are in 263K and 1.5M.
     multiples: frozenset[str] = frozenset()
-    # What a plain number is multiplied by among times, feet or percentages, if that is known.
+    # A plain number among times, feet or percentages is multiplied by this, if it is known.
     # In a file, 170 beside 5'7" is no 170 inches.
     bare: float | None = None
-    # 60 where a time such as 3:45 is hours and minutes, beside 3:52:10.
+    # This is 60 where a time such as 3:45 is hours and minutes, beside 3:52:10.
     two_parts: float = 1
 
     @classmethod
@@ -104,7 +104,7 @@ def accepted(number_format: NumberFormat, tallies: Mapping[Affixes, Tally]) -> i
 
 
 def best_format(tallies: Mapping[Affixes, Tally], values: Floats, mark: str) -> NumberFormat:
-    """Of the formats that the cells suggest, returns the one that reads most of them.
+    """Returns the format that reads most of the cells, among those that they suggest.
 
     `values` are some of those that have been read so far.
     """

@@ -8,14 +8,14 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from core.data.values.cells import Stored, tidy
+from core.data.values.cells import StoredNumber, tidy
 from core.data.values.dates import MONTHS, scan_date
 from core.data.values.units import CURRENCY, LETTER_POWERS, WORD_POWERS, is_currency, is_known_unit
 from core.table import Form
 
 POINT, COMMA = ".", ","
 OTHER_MARK = {POINT: COMMA, COMMA: POINT}
-# For each decimal mark, the translation into digits that Python reads.
+# Each decimal mark has its translation into digits that Python reads.
 TO_PYTHON = {mark: str.maketrans(mark, POINT, f"{group}' ") for mark, group in OTHER_MARK.items()}
 
 _MAX_LENGTH = 400
@@ -56,7 +56,7 @@ _ORDINAL = re.compile(  # not shown
     rf"(?: (?:{_RANKED}))?|第 ?(\d{{1,4}}) ?[名位层楼次届]?"
 )
 
-# Rarer formats, and the usual one that each stands for. They are compiled only if needed.
+# Each rare format is paired with the usual one that it stands for. They are compiled only if needed.
 _RESPELLINGS = (  # not shown
     (r"=\"(.+)\"|'(.+)", r"\1\2"),  # kept as text by a spreadsheet
     (rf"({CURRENCY}) *-|- *({CURRENCY})", r"\1\g<2>0"),  # an accountant's zero
@@ -82,7 +82,7 @@ _SPELLED_TIME = re.compile(
     r"(?:(\d\d?(?:\.\d+)?) ?(?:s|secs?|seconds?|seg|с|сек|秒)\.?)?"
 )
 _FRACTION = re.compile(r"(\d{0,4}) ?([¼½¾⅓⅔])|(\d{1,4}) ([1-7])/([2348])")
-# As a team's roster writes heights. Only the column's name tells 6-2 from a score.
+# A team's roster writes heights so. Only the column's name tells 6-2 from a score.
 DASH, _DASHED_FEET = "-", re.compile(r"([4-7])-(1[01]|0?\d)")
 _FEET = re.compile(
     r"(\d\d?) ?(?:['′‘]|ft\.?|feet|foot)[ ,-]*((?:1[01]|0?\d)(?:[.,]\d+)?) ?(?:[\"″”“]|''|in\.?|inch(?:es)?)?"
@@ -99,7 +99,7 @@ class Affixes(NamedTuple):
     """Holds all that a number is written with, apart from its digits."""
 
     currency: str = ""
-    # What follows it: a unit, a flag or a letter such as K.
+    # The word follows the number. It is a unit, a flag or a letter such as K.
     word: str = ""
     is_attached: bool = False
     # A multiple such as "million" is in the value already.
@@ -118,7 +118,7 @@ class ParsedNumber(NamedTuple):
 
     with_point: float
     with_comma: float
-    # The decimal mark that its spelling proves, if it proves one.
+    # This is the decimal mark that its spelling proves, if it proves one.
     proves: str = ""
     affixes: Affixes = BARE
 
@@ -130,7 +130,7 @@ def scan_number(text: str) -> ParsedNumber | None:
     """Parses a cell in any of the known notations, or returns None if it is no number."""
     if len(text) > _MAX_LENGTH:
         return None
-    if isinstance(text, Stored):
+    if isinstance(text, StoredNumber):
         return ParsedNumber(float(text), float(text))
     if plain := _PLAIN.fullmatch(text):
         if plain["thousands"]:
@@ -272,13 +272,16 @@ class Group(NamedTuple):
     """Holds cells that are written in the same way."""
 
     rows: list[int]
-    # The first of them. None if they are no numbers.
+    # This is the first of them, or None if they are not numbers.
     parsed: ParsedNumber | None
     values: list[float]
 
 
 def scan_in_groups(cells: Sequence[str], mark: str) -> list[Group]:
-    """Puts every cell in a group. `mark` is the decimal mark where a cell leaves that open."""
+    """Parses many cells quickly, by scanning only one of those that differ just in their digits.
+
+    Such cells have the same shape. `mark` is the decimal mark where a cell leaves that open.
+    """
     groups = []
     for shape, rows in _by_shape(cells).items():
         texts = [cells[row] for row in rows]
@@ -311,8 +314,10 @@ def _by_shape(cells: Sequence[str]) -> dict[str | None, list[int]]:
     shapes: Sequence[str | None] = joined.translate(_TO_SHAPE).decode().split("\0")
     if len(shapes) != len(cells):
         shapes = [""] * len(cells)
-    if Stored in set(map(type, cells)):
-        shapes = [None if type(cell) is Stored else shape for cell, shape in zip(cells, shapes, strict=True)]
+    if StoredNumber in set(map(type, cells)):
+        shapes = [
+            None if type(cell) is StoredNumber else shape for cell, shape in zip(cells, shapes, strict=True)
+        ]
     groups = defaultdict(list)
     for row, shape in enumerate(shapes):
         groups[shape].append(row)

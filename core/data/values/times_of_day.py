@@ -7,11 +7,11 @@ import numpy as np
 from core import formatting
 from core.data import messages
 from core.data.name_hints import hint
+from core.data.rows import sampled
 from core.table import Column, Floats
 
-# An hour in the values of each form. A time in two parts counts in hours, and one in three parts in minutes.
+# A time in two parts counts in hours, and one in three parts in minutes.
 _HOUR = {"plain": 1, "m:ss": 1, "h:mm:ss": 60}
-_SAMPLE_SIZE = 2000
 
 
 def nearest_time(values: Floats, midnight: float, bounds: tuple[float, float]) -> Floats:
@@ -47,7 +47,7 @@ def _night(column: Column) -> tuple[float, tuple[float, float]]:
         return no_night
     # People write 11:30 and 1:00 for their bedtimes, and leave out pm and am.
     turn = 12 if is_bedtime and high < 13 else 24
-    hours = np.sort(np.append(column.known()[:: 1 + column.filled // _SAMPLE_SIZE] / hour, [low, high]))
+    hours = np.sort(np.append(sampled(column) / hour, [low, high]))
     gaps = np.diff(hours)
     day, night = int(gaps.argmax()), low + turn - high
     if is_bedtime:

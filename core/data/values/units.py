@@ -51,7 +51,7 @@ _SPELLINGS = (  # not shown
     *("pt point punto балл балла баллов 分", "kcal ккал", "cal", "kb", "mb", "gb", "tb", "kw", "kwh", "mah"),
 )
 _UNITS = {spelling: line.split()[0] for line in _SPELLINGS for spelling in line.split()}
-# Units of one quantity, and the size of each.
+# Each of these has the units of one quantity, with their sizes.
 _SIZES: tuple[dict[str, float], ...] = (
     {"mg": 0.001, "g": 1, "kg": 1000, "t": 1e6, "oz": 28.349523125, "lb": 453.59237},
     {"mm": 1, "cm": 10, "m": 1000, "km": 1e6, "in": 25.4, "ft": 304.8, "yd": 914.4, "mi": 1_609_344},
@@ -62,7 +62,7 @@ _SIZES: tuple[dict[str, float], ...] = (
 )
 _OUT_OF = re.compile(r"(?:/|outof|of|из|de|sobre)([1-9]\d{0,2}|1000)")
 
-# Powers of ten. The words always count. A letter may be a unit, so the rest of its column decides.
+# These are powers of ten. The words always count. A letter may be a unit, so the rest of its column decides.
 WORD_POWERS = {  # not shown
     **dict.fromkeys(["thousand", "tsd", "тыс", "тысяч", "mil", "千"], 3),
     **dict.fromkeys(["万", "萬"], 4),
@@ -75,7 +75,7 @@ WORD_POWERS = {  # not shown
 }
 LETTER_POWERS = {"k": 3, "l": 5, "m": 6, "b": 9, "t": 12}
 
-# As statistics offices write them: break, estimate, provisional, revised and so on.
+# Statistics offices write these for break, estimate, provisional, revised and so on.
 _FLAG = re.compile(r"[abcdefnpruz]{1,3}|[AEPR]|est\.?")
 
 
@@ -130,8 +130,7 @@ def conversion(word: str, unit: str) -> float | None:
 
 
 def is_flag(word: str, is_attached: bool) -> bool:
-    return (
-        len(word) == 1 and word in "abcdefpr"
-        if is_attached
-        else bool(_FLAG.fullmatch(word)) and not is_known_unit(word)
-    )
+    """Tells whether the word is a mark such as p for provisional, which does not change the number."""
+    if is_attached:
+        return len(word) == 1 and word in "abcdefpr"
+    return bool(_FLAG.fullmatch(word)) and not is_known_unit(word)
