@@ -64,7 +64,7 @@ def with_roles(columns: Sequence[Column], changed: Container[int] | None = None)
         if column.is_feature and len(features) > 2 and runs_like_row_numbers(column, index == 0):
             others = [other for other in features if other is not column]
             if column.filled >= _MIN_NUMBERED_ROWS and not is_related(column, others):
-                judged[index] = _with_role(column, "id", messages.ROW_ID(name=column.name))
+                judged[index] = _with_role(column, "id", messages.UNRELATED_COUNTER(name=column.name))
     # One feature is the target. If there is no other, a column such as "number" must be meant as one.
     if len(features) < 2:
         judged = [_with_role(c, "feature", None) if c.role == "id" else c for c in judged]
@@ -164,19 +164,25 @@ def runs_like_row_numbers(column: Column, is_first: bool) -> bool:
 
 
 def is_related(column: Column, others: Sequence[Column]) -> bool:
-    """Tests at the 1% level whether the column can be predicted from the others, by least squares.
+    """Tests whether the column can be predicted from the others, by least squares.
 
-    A quantity that runs 1, 2, 3 is in the table because something depends on it. Row numbers are not.
+    A quantity that runs 1, 2, 3 is in the table because something depends on it. Row numbers are not. Its
+    squared distance from its mean is tested too, since what depends on it may rise and fall again.
     """
     rows = np.flatnonzero(~np.isnan(column.values))[:: 1 + column.filled // _SAMPLE_SIZE]
     # The target is most often the last column, and a short table can be tested on only a few.
     x = np.column_stack([other.values[rows] for other in others[-min(20, max(1, len(rows) // 3)) :]])
     x = np.nan_to_num(x / np.fmax.reduce(np.abs(x), initial=1e-300))
     x, y = x - x.mean(axis=0), column.values[rows] - column.values[rows].mean()
+    return _is_predictable(y, x) or _is_predictable(y**2 - np.mean(y**2), x)
+
+
+def _is_predictable(y: Floats, x: Floats) -> bool:
+    """Tests at the 1% level whether the columns of `x` explain any of `y`. Both must be centred."""
     residuals = y - x @ np.linalg.lstsq(x, y)[0]
     df = x.shape[1]
     # Bartlett's statistic is nearly χ², and the sum on the right is nearly that distribution's 99% point.
-    statistic = -(len(rows) - 2 - df / 2) * math.log(max(residuals @ residuals / (y @ y), 1e-300))
+    statistic = -(len(y) - 2 - df / 2) * math.log(max(residuals @ residuals / (y @ y), 1e-300))
     return statistic > df + 3.3 * math.sqrt(df) + 2.4
 
 

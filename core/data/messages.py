@@ -91,6 +91,11 @@ EMPTY = Wording("role.empty", "“{name}” has no values.")
 CONSTANT = Wording("role.constant", "“{name}” is the same in every row.")
 ONE_VALUE = Wording("role.one_value", "“{name}” has only one value.")
 ROW_ID = Wording("role.id", "“{name}” is a row ID: it tells the rows apart and measures nothing.")
+UNRELATED_COUNTER = Wording(
+    "role.unrelated_counter",
+    "“{name}” goes up by one in each row, and no link with the other columns was found. "
+    "It was taken for row numbers.",
+)
 CODE = Wording("role.code", "“{name}” holds codes: they name something and measure nothing.")
 ALL_DIFFERENT = Wording("role.all_different", "“{name}” is different in every row, like an ID or free text.")
 FREE_TEXT = Wording("role.free_text", "“{name}” is free text.")

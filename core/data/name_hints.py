@@ -33,6 +33,11 @@ _THING = (
     r"(?:invoice|order|ticket|receipt|account|acct|card|serial|policy|part|flight|customer|client|employee|emp"
     r"|student|roll|patient|member|passport|licen[cs]e|registration|ref|reference|tracking|product|store|user)"
 )
+# With one of these words, a name such as "minutes to fall asleep" is that of a duration or a count.
+_DURATION = (  # not shown
+    r"(?:min|mins|minutes?|sec|seconds?|latency|duration|before|after|to fall asleep|to get to sleep"
+    r"|мин|минут[аы]?|длительность|до|перед|после|minutos?|antes|después)"
+)
 # Each is matched against the name's words in lower case, with a space between them.
 _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
     (
@@ -73,9 +78,10 @@ _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
     ("date", r"(?:.*(?<!to) )?(?:date|dob|datum)|day|dt|(?:date|дата|fecha)(?: .*)?|.*日期"),
     (
         "bedtime",
+        rf"(?!(?:.* )?{_DURATION}(?: |$))(?:"
         r"(?:.* )?(?:bed ?time|to (?:bed|sleep)|(?:fell|fall) asleep|sleep (?:onset|start)|lights out)"
         r"(?: .*)?|.*(?:отбо[йя]|отхода? ко сну|засыпани[ея]|л[её]г(?:ла)? спать|acostarse|hora de dormir).*"
-        r"|.*(?:就寝|入睡|睡觉|上床)时[间刻]",
+        r"|.*(?:就寝|入睡|睡觉|上床)时[间刻])",
     ),
     (
         "frequency",

@@ -339,13 +339,23 @@ class _Footer:
         first, unexplained = min(block.evidence), block.unexplained
         for row in unexplained:
             label = _label(self._columns, row)
-            is_odd = weigh_evidence(self._columns, row, label, slice(block.rows[0])).oddness < 1
             is_among = first < row < max(block.evidence) and is_summary_name(label)
             is_few = len(unexplained) <= _MAX_UNEXPLAINED_ROWS
-            if self._is_named_as_summary(row) or is_among or (row > first and is_odd and is_few):
+            is_odd = row > first and is_few and self._is_unlike_data(row, slice(block.rows[0]))
+            if self._is_named_as_summary(row) or is_among or is_odd:
                 found.left_out[row] = messages.SUMMARY
             elif is_few or row in self._named:
                 found.doubtful.add(row)
+
+    def _is_unlike_data(self, row: int, data: slice) -> bool:
+        """Says whether a row below a summary is too odd to be a row of data that was added later."""
+        if not (label := _label(self._columns, row)):
+            return weigh_evidence(self._columns, row, label, data).oddness < 1
+        # A pupil may have a blank, the only half mark or the lowest mark, so any one of these is no evidence.
+        filled = [c for c in self._columns if c.kind == "number" and not math.isnan(c.values[row])]
+        are_all_odd = all(weigh_evidence([column], row, label, data).oddness < 1 for column in filled)
+        is_extreme = any(column.values[row] in column.bounds for column in filled)
+        return len(filled) > 1 and are_all_odd and is_extreme
 
     def _is_note(self, row: int) -> bool:
         """Tells a note from the name of a pupil who was absent. The delimiter may have cut it in pieces."""

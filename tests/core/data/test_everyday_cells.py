@@ -208,3 +208,18 @@ def test_months_that_became_the_days_of_january_are_pointed_out(sheet_column):
 def test_a_code_for_no_answer_is_pointed_out_and_kept(cells, is_code):
     column = column_of(cells)
     assert ("missing_code" in said(column), column.has_missing) == (is_code, False)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["minutes to fall asleep", "Time to fall asleep", "Phone before bedtime (min)", "Время засыпания, мин"],
+)
+def test_minutes_around_bedtime_are_no_times_of_day(read, name):
+    minutes = [5, 20, 2, 15, 25, 5, 20, 3]
+    table = read(f"{name};mark\n" + "".join(f"{each};{60 + row}\n" for row, each in enumerate(minutes)))
+    assert table.columns[0].values.tolist() == minutes
+
+
+def test_a_quantity_whose_effect_rises_and_falls_is_no_row_number(read):
+    rows = "".join(f"{angle},{5 + angle % 3},{100 - (angle - 10.5) ** 2}\n" for angle in range(1, 21))
+    assert read("angle,mass,distance\n" + rows).column("angle").is_feature

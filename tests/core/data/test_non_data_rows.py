@@ -135,3 +135,9 @@ def test_all_rows_reads_every_line_below_the_names(read):
 def test_clean_tables_stay_whole():
     for clean in made_up_tables(1000, seed=0):
         assert read_text(clean.text, clean.title).rows == len(clean.rows), clean.text
+
+
+@pytest.mark.parametrize("pupil", ["Zoe,4.5,66", "Zoe,,66", "Zoe,4.5,66.5"])
+def test_a_pupil_who_was_added_below_the_total_is_kept(read, pupil):
+    table = read(f"{PUPILS}Total,28,412\n{pupil}\n")
+    assert (scores(table), doubts(table)) == ([*SCORES, float(pupil.split(",")[2])], [11])
