@@ -180,9 +180,9 @@ def is_related(column: Column, others: Sequence[Column]) -> bool:
 def _is_predictable(y: Floats, x: Floats) -> bool:
     """Tests at the 1% level whether the columns of `x` explain any of `y`. Both must be centred."""
     residuals = y - x @ np.linalg.lstsq(x, y)[0]
-    df = x.shape[1]
+    df, unexplained = x.shape[1], float(residuals @ residuals / (y @ y))
     # Bartlett's statistic is nearly χ², and the sum on the right is nearly that distribution's 99% point.
-    statistic = -(len(y) - 2 - df / 2) * math.log(max(residuals @ residuals / (y @ y), 1e-300))
+    statistic = -(len(y) - 2 - df / 2) * math.log(max(unexplained, 1e-300))
     return statistic > df + 3.3 * math.sqrt(df) + 2.4
 
 
