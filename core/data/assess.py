@@ -10,7 +10,7 @@ import numpy as np
 
 from core.data import messages
 from core.data.name_hints import QUANTITIES, code_hint, hint
-from core.data.rows import level_counts
+from core.data.rows import level_counts, sampled
 from core.data.values.cells import is_padded_code, shortened
 from core.formatting import exact
 from core.progress import checkpoint
@@ -24,17 +24,18 @@ _MAX_GROUPS = 12
 _MAX_FREQUENCY_ROWS = 5000
 # In a shorter table, a real quantity that runs 1, 2, 3 too often seems unrelated to the other columns.
 _MIN_NUMBERED_ROWS = 15
-# What surveys and loggers write for "no answer", and the days that a spreadsheet counts from 2000 to 2039.
+# Surveys and loggers write these for "no answer".
 _MISSING_CODES = (
     *(8, 9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 8888, 9998, 9999, 99999, 999999),
     *(-1, -7, -8, -9, -77, -88, -98, -99, -99.9, -99.99, -999, -999.9, -9999, -99999),
 )
+# A spreadsheet counts the days from 2000 to 2039 with these numbers.
 _SERIAL_DATES = (36_526, 51_136)
 # These are found afresh after an edit. The reader's findings outlive it.
 _FOUND_HERE = {
     wording.id
     for wording in (
-        *(messages.STRAY_NUMBERS, messages.STRAY_DATES, messages.MISSING_CODE, messages.SLIP),
+        *(messages.STRAY_NUMBERS, messages.STRAY_DATES, messages.MISSING_CODE, messages.TYPO),
         messages.SERIALS_AMONG_DECIMALS,
     )
 }
@@ -63,7 +64,7 @@ def with_roles(columns: Sequence[Column], changed: Container[int] | None = None)
         if column.is_feature and len(features) > 2 and runs_like_row_numbers(column, index == 0):
             others = [other for other in features if other is not column]
             if column.filled >= _MIN_NUMBERED_ROWS and not is_related(column, others):
-                judged[index] = _with_role(column, "id", messages.ROW_ID(name=column.name))
+                judged[index] = _with_role(column, "id", messages.UNRELATED_COUNTER(name=column.name))
     # One feature is the target. If there is no other, a column such as "number" must be meant as one.
     if len(features) < 2:
         judged = [_with_role(c, "feature", None) if c.role == "id" else c for c in judged]
@@ -98,6 +99,7 @@ def _with_role(column: Column, role: Role, reason: Message | None) -> Column:
 
 
 def _role(column: Column, rows: int) -> tuple[Role, Message | None]:
+    """Returns the role that the column has by itself, and the reason for it."""
     checkpoint()
     name, filled, (low, high) = column.name, column.filled, column.bounds
     if low > high:
@@ -127,12 +129,6 @@ def _role_of_labels(column: Column) -> tuple[Role, Message | None]:
     if labels > min(_MAX_LABELS, max(10, filled / 2)):
         return "many_labels", messages.MANY_LABELS(name=name, count=labels)
     return "feature", None
-
-
-def sampled(column: Column) -> Floats:
-    """Returns evenly spread values, enough to judge a long column by."""
-    values = column.values[:: 1 + len(column.values) // _SAMPLE_SIZE]
-    return values[~np.isnan(values)]
 
 
 def _is_whole(values: Floats) -> bool:
@@ -168,19 +164,25 @@ def runs_like_row_numbers(column: Column, is_first: bool) -> bool:
 
 
 def is_related(column: Column, others: Sequence[Column]) -> bool:
-    """Tests at the 1% level whether the column can be predicted from the others, by least squares.
+    """Tests whether the column can be predicted from the others, by least squares.
 
-    A quantity that runs 1, 2, 3 is in the table because something depends on it. Row numbers are not.
+    A quantity that runs 1, 2, 3 is in the table because something depends on it. Row numbers are not. Its
+    squared distance from its mean is tested too, since what depends on it may rise and fall again.
     """
     rows = np.flatnonzero(~np.isnan(column.values))[:: 1 + column.filled // _SAMPLE_SIZE]
     # The target is most often the last column, and a short table can be tested on only a few.
     x = np.column_stack([other.values[rows] for other in others[-min(20, max(1, len(rows) // 3)) :]])
     x = np.nan_to_num(x / np.fmax.reduce(np.abs(x), initial=1e-300))
     x, y = x - x.mean(axis=0), column.values[rows] - column.values[rows].mean()
+    return _is_predictable(y, x) or _is_predictable(y**2 - np.mean(y**2), x)
+
+
+def _is_predictable(y: Floats, x: Floats) -> bool:
+    """Tests at the 1% level whether the columns of `x` explain any of `y`. Both must be centred."""
     residuals = y - x @ np.linalg.lstsq(x, y)[0]
-    df = x.shape[1]
+    df, unexplained = x.shape[1], float(residuals @ residuals / (y @ y))
     # Bartlett's statistic is nearly χ², and the sum on the right is nearly that distribution's 99% point.
-    statistic = -(len(rows) - 2 - df / 2) * math.log(max(residuals @ residuals / (y @ y), 1e-300))
+    statistic = -(len(y) - 2 - df / 2) * math.log(max(unexplained, 1e-300))
     return statistic > df + 3.3 * math.sqrt(df) + 2.4
 
 
@@ -256,10 +258,8 @@ def _strays(column: Column, lines: Indices | None) -> Iterator[Message]:
         else messages.CELL_ON_LINE(text=shortened(column.strays[row]), line=int(lines[row]))
         for row in heapq.nsmallest(_NAMED_CELLS, column.strays)
     ]
-    if count > len(cells):
-        cells.append(messages.MORE_CELLS(count=count - len(cells)))
     wording = messages.STRAY_DATES if column.kind == "date" else messages.STRAY_NUMBERS
-    yield wording(name=column.name, count=count, cells=tuple(cells))
+    yield wording(name=column.name, count=count, cells=messages.and_more(cells, count, messages.MORE_CELLS))
 
 
 def _missing_codes(column: Column) -> Iterator[Message]:
@@ -307,7 +307,7 @@ def _typos(column: Column) -> Iterator[Message]:
     if not 1 < len(column.levels) <= _MAX_LABELS:
         return
     counts = dict(zip(column.levels, level_counts(column).tolist(), strict=True))
-    # A slip is made once or twice. Among names, of which many are that rare, it cannot be told.
+    # A typo is made once or twice. Among names, of which many are that rare, it cannot be told.
     if sum(count <= 2 for count in counts.values()) > max(4, len(counts) / 4):
         return
     for label, count in counts.items():
@@ -315,7 +315,7 @@ def _typos(column: Column) -> Iterator[Message]:
         is_rare_word = count <= 2 and not re.search(r"[A-Z]{2}[a-z]|[a-z][A-Z]+$|[+/]", label)
         commoner = (other for other in counts if is_rare_word and counts[other] >= 3 * count)
         if twin := next((other for other in commoner if _is_typo(label_key(label), label_key(other))), None):
-            yield messages.SLIP(name=column.name, label=shortened(label), twin=shortened(twin))
+            yield messages.TYPO(name=column.name, label=shortened(label), twin=shortened(twin))
 
 
 def _is_typo(one: str, other: str) -> bool:

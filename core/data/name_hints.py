@@ -26,12 +26,17 @@ Hint = Literal[
 ]
 _OF_CODES = ("postal", "code", "id")
 
-# Between words: other signs, or the change of case in EmployeeNumber and StudentID.
+# Words are parted by other signs, or by the change of case in EmployeeNumber and StudentID.
 _BREAK = re.compile(r"[^\w#№°]+|_+|(?<=[a-zа-яñ])(?=[A-ZА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _NUMBER = r"(?:no|n[°o]|nr|nro|num|number|n[uú]mero|#|№|номер)"
 _THING = (
     r"(?:invoice|order|ticket|receipt|account|acct|card|serial|policy|part|flight|customer|client|employee|emp"
     r"|student|roll|patient|member|passport|licen[cs]e|registration|ref|reference|tracking|product|store|user)"
+)
+# With one of these words, a name such as "minutes to fall asleep" is that of a duration or a count.
+_DURATION = (  # not shown
+    r"(?:min|mins|minutes?|sec|seconds?|latency|duration|before|after|to fall asleep|to get to sleep"
+    r"|мин|минут[аы]?|длительность|до|перед|после|minutos?|antes|después)"
 )
 # Each is matched against the name's words in lower case, with a space between them.
 _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
@@ -73,9 +78,10 @@ _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
     ("date", r"(?:.*(?<!to) )?(?:date|dob|datum)|day|dt|(?:date|дата|fecha)(?: .*)?|.*日期"),
     (
         "bedtime",
+        rf"(?!(?:.* )?{_DURATION}(?: |$))(?:"
         r"(?:.* )?(?:bed ?time|to (?:bed|sleep)|(?:fell|fall) asleep|sleep (?:onset|start)|lights out)"
         r"(?: .*)?|.*(?:отбо[йя]|отхода? ко сну|засыпани[ея]|л[её]г(?:ла)? спать|acostarse|hora de dormir).*"
-        r"|.*(?:就寝|入睡|睡觉|上床)时[间刻]",
+        r"|.*(?:就寝|入睡|睡觉|上床)时[间刻])",
     ),
     (
         "frequency",
@@ -105,7 +111,7 @@ class Vocabulary:
         return any(word in self._words or word.endswith(self._endings) for word in _words(name).split())
 
 
-# Amounts that may well run 1, 2, 3.
+# These are amounts that may well run 1, 2, 3.
 QUANTITIES = Vocabulary(  # not shown
     "x t time second seconds sec minute minutes min hour hours hr hrs day days night week weeks month",
     "months quarter year years age period step trial attempt round session generation rank position place",
@@ -117,7 +123,7 @@ QUANTITIES = Vocabulary(  # not shown
     "años edad periodo paso intento puesto piso nivel dosis tamaño número cantidad",
     "时间 秒 分钟 小时 天 日 周 月 月份 季度 年 年龄 期 数 量 次 排名 楼层 等级",
 )
-# Groups that have no order, and are often written as 1, 2, 3.
+# These are groups that have no order, and are often written as 1, 2, 3.
 GROUPS = Vocabulary(  # not shown
     "race ethnic ethnicity religion relig nationality marital occupation occup job party sex gender group",
     "category type kind species variety breed brand colour color treatment trt diet method region district",
@@ -130,7 +136,7 @@ GROUPS = Vocabulary(  # not shown
     "种族 民族 宗教 国籍 婚姻状况 职业 性别 组 组别 类别 类型 种类 品种 品牌 颜色 方法 地区 区域 国家 城市",
     "学校 部门 行业 季节",
 )
-# Outcomes that happen or do not, or fall into a few classes.
+# These are outcomes that happen or do not, or fall into a few classes.
 EVENTS = Vocabulary(  # not shown
     "survived survival survive survives died death dead passed pass failed admit admitted accepted approved",
     "hired churn churned exited attrition default defaulted fraud spam bought purchased clicked converted",
@@ -141,7 +147,7 @@ EVENTS = Vocabulary(  # not shown
     "abandono impago fraude compró ganó éxito diagnóstico diagnostico resultado",
     "生还 幸存 存活 死亡 通过 及格 录取 流失 违约 欺诈 购买 获胜 成功 诊断 结果",
 )
-# Amounts that are more often predicted than predicted from.
+# These are amounts that are more often predicted than predicted from.
 OUTCOMES = Vocabulary(  # not shown
     "price prices rent wage wages salary earnings sales revenue profit charges tip yield mpg score",
     "mark marks gpa result outcome response happiness wellbeing",

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from core.data.doubtful_rows import doubtful_rows, without_doubtful_rows
-from core.data.file_messages import ENCODING
+from core.data.messages import ENCODING
+from core.data.read.non_data_rows import doubtful_rows, without_doubtful_rows
 from core.model.blanks import RowUse
 from core.table import Table
 from core.words import quote, tr, trn
@@ -58,7 +58,7 @@ class RowsUsed(QWidget):
 
 
 class ReadingGuesses(QWidget):
-    """Has a link for the lines that were left out, for the rows in doubt, and for a guessed code page."""
+    """Shows a link for the lines that were left out, for the rows in doubt, and for a guessed code page."""
 
     def __init__(self, workspace: Workspace, show_reading: Callable[[], object]) -> None:
         super().__init__()

@@ -5,17 +5,17 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, count
 
-from core.data import file_messages
+from core.data import messages
 from core.data.values.cells import unguarded
 from core.table import label_key
 from core.words import Message
 
-# A year as a name, also as R and the World Bank write it: X2019 and 2019 [YR2019].
+# This matches a year as a name, also as R and the World Bank write it: X2019 and 2019 [YR2019].
 YEAR_NAME = re.compile(r"(?:[a-z]{1,2} ?)?(?:19|20)\d\d(?: ?[\[(].*|年| ?г\.?|[-/]\d\d)?", re.IGNORECASE)
 
 
 def _nameless(index: int) -> str:
-    """Models and scripts know a column by its name, so it is the same in every language."""
+    """Names a column by its place. Models and scripts use the name, so it is never translated."""
     return f"column {index + 1}"  # not shown
 
 
@@ -44,7 +44,7 @@ def unique_names(header: Sequence[str]) -> tuple[list[str], list[Message]]:
             new = next(
                 new for number in suffixes[label_key(name)] if (new := f"{name}_{number}") not in taken
             )
-            findings.append(file_messages.RENAMED(name=name, new=new))
+            findings.append(messages.RENAMED(name=name, new=new))
             taken.add(name := new)
         seen.add(name)
         names.append(name)

@@ -17,45 +17,51 @@ _TIDY = (
     | {0x66A: ord("%"), 0x66C: ord("'"), 0x60C: ord(",")}  # their percent sign, thousands mark and comma
 )
 
-# Missing in any column.
+# These mean a missing value in any column.
 NEVER_LABELS = frozenset(
     {"", "?", "-", "--", "n/a", "nan", "<na>", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
     | {"#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!", "#н/д", "#дел/0!", "#знач!"}
     | {"#¡div/0!", "#¡valor!", "#n/d", ".", "..", "...", "…", "---", "\\n"}
 )
-# Missing among numbers and dates. Among labels, NA may be North America.
+# These mean a missing value among numbers and dates. Among labels, NA may be North America.
 NEVER_NUMBERS = NEVER_LABELS | (  # not shown
     {"na", "n.a.", "none", "null", "nil", "nat", "missing", "unknown"}
     | {":", "н/д", "нет данных", "s/d", "n/d", "sin datos", "无", "缺失"}
     | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞", "nan")}
 )
-# Why there is no value. Such a word is a stray, and never makes labels of the numbers beside it.
+# These say why there is no value. Such a word is a stray, and never makes labels of the numbers beside it.
 _ABSENCE = re.compile(
     r"abs(?:ent)?|sick|ill|ex(?:c|cused|empt)?|lost|late|pending|tb[acd]|dn[fs]|dq|error|x"
     r"|no[t ].*|.*n[’']t .*|н|не[т ].*|отсутств.*|болел.*|ausente|falt[aó]|sin .*|缺.*|未.*|请假|\W*"
 )
 
 
-class Stored(str):
-    """A number that a workbook stores as one, so that its point is a decimal point in any locale."""
+class StoredNumber(str):
+    """Marks a number that a workbook stores as one, so that its point is a decimal point in any locale."""
 
     __slots__ = ()
 
 
 @dataclass(frozen=True)
 class Numbers:
-    """A column's plain numbers, read in bulk, and the text of its other cells."""
+    """Holds a column's plain numbers, read in bulk. Whoever reads it may keep `values` and change them."""
 
-    values: NDArray[np.float64] | NDArray[np.int64]
+    values: NDArray[np.float64]
     may_have_marks: bool
-    # Row → text. These rows of `values` are NaN.
+    # This has the text of each row that is to be read from its text instead.
     others: Mapping[int, str] = field(default_factory=dict)
-    # About how long the whole column is, so that room for it can be made once.
-    expected_rows: int = 0
 
 
-# One column of a block.
-Cells = Sequence[str] | Numbers
+@dataclass(frozen=True)
+class Texts:
+    """Holds each different text of a column once, and each row's position among them."""
+
+    texts: list[str]
+    positions: NDArray[np.intp]
+
+
+# Each column of a block comes in one of these forms.
+Cells = Sequence[str] | Numbers | Texts
 
 
 def tidy(text: str) -> str:

@@ -9,19 +9,29 @@ import numpy as np
 
 from core import formatting
 from core.data import messages
-from core.data.values.cells import Cells, Numbers, is_absence, is_missing, is_padded_code, shortened
+from core.data.values.cells import Cells, Numbers, Texts, is_absence, is_missing, is_padded_code, shortened
 from core.data.values.dates import decimal_behind
 from core.data.values.number_formats import NumberFormat, Tally, accepted, best_format, scaled
-from core.data.values.numbers import BARE, COMMA, OTHER_MARK, POINT, Affixes, ParsedNumber, scan_number
-from core.data.values.shapes import scan_in_groups
+from core.data.values.numbers import (
+    BARE,
+    COMMA,
+    OTHER_MARK,
+    POINT,
+    Affixes,
+    ParsedNumber,
+    scan_in_groups,
+    scan_number,
+)
 from core.data.values.units import LETTER_POWERS, is_known_unit
+from core.progress import checkpoint
 from core.table import Floats, ReadOptions
 from core.words import Message
 
 _FEW_LABELS = 12
 _MANY_VALUES = 6
 _SAMPLE_SIZE = 20_000
-_SIZE_SAMPLE = 20
+_SIZE_SAMPLE = 50
+_BATCH_CELLS = 20_000
 # 1st, 2nd and 3rd alone are the names of classes.
 _MIN_ORDINALS = 4
 # A spreadsheet can turn no more different decimals than this into dates.
@@ -37,38 +47,52 @@ class NumberCollector:
         self.strays: dict[int, str] = {}
         self.proofs: Counter[str] = Counter()
         self.tallies: dict[Affixes, Tally] = {}
-        # Cells such as 1,200 that either mark can read: how many, one of them, and how many end in 0.
+        # Either mark can read a cell such as 1,200. These count such cells and those that end in 0.
         self.ambiguous = self.ambiguous_round = 0
         self.example = ""
-        self.has_unseen_marks = self.has_na = self._shows_grouping = self._has_padded_codes = False
-        self._buffer, self._rows = np.empty(0), 0
+        # Numbers that were read in bulk may have had marks whose spelling was never looked at.
+        self.has_unseen_marks = False
+        self.has_na = self._shows_grouping = self._has_padded_codes = False
+        self._parts: list[Floats] = []
+        self._rows = 0
 
     def add(self, cells: Cells) -> None:
-        expected = 0
         if isinstance(cells, Numbers):
-            values, expected = self._plain(cells), cells.expected_rows
-            if rows := list(cells.others):
-                values[rows] = self._read(list(cells.others.values()), rows)
+            self._add_plain(cells)
+        elif isinstance(cells, Texts):
+            texts = np.array(cells.texts, object)[cells.positions]
+            self._add_values(self._read_in_batches(texts.tolist(), range(len(texts))))
         else:
-            values = self._read(cells, range(len(cells)))
-        if (end := self._rows + len(values)) > len(self._buffer):
-            larger = np.empty(expected if expected >= end else end + self._rows // 2)
-            larger[: self._rows] = self._buffer[: self._rows]
-            self._buffer = larger
-        self._buffer[self._rows : end], self._rows = values, end
+            self._add_values(self._read_in_batches(cells, range(len(cells))))
 
-    def _plain(self, cells: Numbers) -> Floats:
-        finite = np.isfinite(cells.values)
-        if count := int(np.count_nonzero(finite)):
+    def _add_values(self, values: Floats) -> None:
+        self._parts.append(values)
+        self._rows += len(values)
+
+    def _add_plain(self, cells: Numbers) -> None:
+        values, rows = cells.values, list(cells.others)
+        others = self._read_in_batches(list(cells.others.values()), rows)
+        finite = np.isfinite(values)
+        finite[rows] = False
+        if (count := int(np.count_nonzero(finite))) + len(rows) < len(values):
+            values[~finite] = np.nan
+        if count:
             # A few values give their size well enough, and a long clean column is not passed over again.
-            some = cells.values[:_SIZE_SAMPLE][finite[:_SIZE_SAMPLE]].tolist()
-            self._count(BARE, formatting.exact(float(some[0])) if some else "", count, some)
+            spread = slice(None, None, 1 + len(values) // _SIZE_SAMPLE)
+            some = values[spread][finite[spread]].tolist() or [float(values[finite.argmax()])]
+            self._count(BARE, formatting.exact(some[0]), count, some)
             self.has_unseen_marks |= cells.may_have_marks
-        return (
-            np.asarray(cells.values, float)
-            if count == len(finite)
-            else np.where(finite, cells.values, np.nan)
-        )
+        values[rows] = others
+        self._add_values(values)
+
+    def _read_in_batches(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
+        """Reads the cells of these rows, a few milliseconds' worth at a time."""
+        values = np.empty(len(cells))
+        for start in range(0, len(cells), _BATCH_CELLS):
+            checkpoint()
+            batch = slice(start, start + _BATCH_CELLS)
+            values[batch] = self._read(cells[batch], rows[batch])
+        return values
 
     def _read(self, cells: Sequence[str], rows: Sequence[int]) -> Floats:
         read = np.full(len(cells), np.nan)
@@ -96,6 +120,7 @@ class NumberCollector:
         self._has_padded_codes |= is_padded_code(example)
 
     def _weigh_mark(self, parsed: ParsedNumber, example: str, values: list[float]) -> None:
+        """Counts cells that are written alike as proof of a decimal mark, or as ambiguous."""
         if parsed.proves:
             self.proofs[parsed.proves] += len(values)
             self._shows_grouping |= OTHER_MARK[parsed.proves] in example
@@ -107,9 +132,9 @@ class NumberCollector:
             self.example = self.example or example.strip()
 
     def values(self) -> Floats:
-        if len(self._buffer) > 1.2 * self._rows:
-            self._buffer = self._buffer[: self._rows].copy()
-        return self._buffer[: self._rows]
+        if len(self._parts) != 1:
+            self._parts = [np.concatenate([np.empty(0), *self._parts])]
+        return self._parts[0]
 
     @property
     def count(self) -> int:
@@ -119,9 +144,9 @@ class NumberCollector:
     @property
     def proven_mark(self) -> str | None:
         mark = max((POINT, COMMA), key=self.proofs.__getitem__)
-        # One 1,5 typed among many like 2.375 is a slip, and must not turn them into thousands.
-        is_slip = OTHER_MARK[mark] in self.example and self.ambiguous > 5 * self.proofs[mark]
-        return mark if self.proofs and (self._shows_grouping or not is_slip) else None
+        # One 1,5 typed among many like 2.375 is a typo, and must not turn them into thousands.
+        is_typo = OTHER_MARK[mark] in self.example and self.ambiguous > 5 * self.proofs[mark]
+        return mark if self.proofs and (self._shows_grouping or not is_typo) else None
 
     @property
     def is_money(self) -> bool:
@@ -243,6 +268,7 @@ class DecimalMarks:
         return self._customary(column) if column.ambiguous else ""
 
     def _customary(self, column: NumberCollector) -> str:
+        """Guesses the mark of cells such as 1,200 from the delimiter, and from whether they are money."""
         seen = COMMA if COMMA in column.example else POINT
         is_round = 2 * column.ambiguous_round > column.ambiguous
         if self._options.delimiter == COMMA:  # 120.000 € is a house, and 1.659 € a litre of petrol

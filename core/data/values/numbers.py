@@ -1,19 +1,21 @@
-"""Parses one number, as people and spreadsheets write it."""
+"""Parses numbers as people and spreadsheets write them, one at a time or a column at once."""
 
 import math
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from core.data.values.cells import Stored, tidy
+from core.data.values.cells import StoredNumber, tidy
 from core.data.values.dates import MONTHS, scan_date
 from core.data.values.units import CURRENCY, LETTER_POWERS, WORD_POWERS, is_currency, is_known_unit
 from core.table import Form
 
 POINT, COMMA = ".", ","
 OTHER_MARK = {POINT: COMMA, COMMA: POINT}
-# For each decimal mark, the translation into digits that Python reads.
+# Each decimal mark has its translation into digits that Python reads.
 TO_PYTHON = {mark: str.maketrans(mark, POINT, f"{group}' ") for mark, group in OTHER_MARK.items()}
 
 _MAX_LENGTH = 400
@@ -54,7 +56,7 @@ _ORDINAL = re.compile(  # not shown
     rf"(?: (?:{_RANKED}))?|第 ?(\d{{1,4}}) ?[名位层楼次届]?"
 )
 
-# Rarer formats, and the usual one that each stands for. They are compiled only if needed.
+# Each rare format is paired with the usual one that it stands for. They are compiled only if needed.
 _RESPELLINGS = (  # not shown
     (r"=\"(.+)\"|'(.+)", r"\1\2"),  # kept as text by a spreadsheet
     (rf"({CURRENCY}) *-|- *({CURRENCY})", r"\1\g<2>0"),  # an accountant's zero
@@ -80,18 +82,24 @@ _SPELLED_TIME = re.compile(
     r"(?:(\d\d?(?:\.\d+)?) ?(?:s|secs?|seconds?|seg|с|сек|秒)\.?)?"
 )
 _FRACTION = re.compile(r"(\d{0,4}) ?([¼½¾⅓⅔])|(\d{1,4}) ([1-7])/([2348])")
-# As a team's roster writes heights. Only the column's name tells 6-2 from a score.
+# A team's roster writes heights so. Only the column's name tells 6-2 from a score.
 DASH, _DASHED_FEET = "-", re.compile(r"([4-7])-(1[01]|0?\d)")
 _FEET = re.compile(
     r"(\d\d?) ?(?:['′‘]|ft\.?|feet|foot)[ ,-]*((?:1[01]|0?\d)(?:[.,]\d+)?) ?(?:[\"″”“]|''|in\.?|inch(?:es)?)?"
 )
+
+_MIN_GROUP = 4
+# A leading zero is part of the shape: 0,125 shows its decimal mark and 1,125 does not.
+_LEADING_ZERO = re.compile(rb"0(?<![\d.,']0)")
+_TO_SHAPE = bytes.maketrans(b"0123456789\x01", b"1" * 10 + b"0")
+_DIGITS = re.compile(r"[^\d]*(\d(?:[\d.,' ]*\d)?)[^\d]*")
 
 
 class Affixes(NamedTuple):
     """Holds all that a number is written with, apart from its digits."""
 
     currency: str = ""
-    # What follows it: a unit, a flag or a letter such as K.
+    # The word follows the number. It is a unit, a flag or a letter such as K.
     word: str = ""
     is_attached: bool = False
     # A multiple such as "million" is in the value already.
@@ -110,7 +118,7 @@ class ParsedNumber(NamedTuple):
 
     with_point: float
     with_comma: float
-    # The decimal mark that its spelling proves, if it proves one.
+    # This is the decimal mark that its spelling proves, if it proves one.
     proves: str = ""
     affixes: Affixes = BARE
 
@@ -122,7 +130,7 @@ def scan_number(text: str) -> ParsedNumber | None:
     """Parses a cell in any of the known notations, or returns None if it is no number."""
     if len(text) > _MAX_LENGTH:
         return None
-    if isinstance(text, Stored):
+    if isinstance(text, StoredNumber):
         return ParsedNumber(float(text), float(text))
     if plain := _PLAIN.fullmatch(text):
         if plain["thousands"]:
@@ -254,3 +262,84 @@ def parse_typed(text: str, mark: str = POINT) -> float | None:
         return None
     value = parsed.value(mark)
     return value if math.isfinite(value) else None
+
+
+# A long column of times has the same few thousand in every block.
+_scan_once = lru_cache(maxsize=1 << 15)(scan_number)
+
+
+class Group(NamedTuple):
+    """Holds cells that are written in the same way."""
+
+    rows: list[int]
+    # This is the first of them, or None if they are not numbers.
+    parsed: ParsedNumber | None
+    values: list[float]
+
+
+def scan_in_groups(cells: Sequence[str], mark: str) -> list[Group]:
+    """Parses many cells quickly, by scanning only one of those that differ just in their digits.
+
+    Such cells have the same shape. `mark` is the decimal mark where a cell leaves that open.
+    """
+    groups = []
+    for shape, rows in _by_shape(cells).items():
+        texts = [cells[row] for row in rows]
+        if values := (len(rows) >= _MIN_GROUP or shape is None) and _values(shape, texts, mark):
+            groups.append(Group(rows, scan_number(texts[0]), values))
+        else:
+            groups += _scanned(rows, texts, mark)
+    return sorted(groups, key=lambda group: group.rows[0])
+
+
+def _scanned(rows: list[int], texts: list[str], mark: str) -> Iterable[Group]:
+    """Scans cells of one shape text by text, as times need."""
+    groups: dict[Hashable, Group] = {}
+    known: dict[str, tuple[Group, float]] = {}
+    for row, text in zip(rows, texts, strict=True):
+        if text not in known:
+            parsed = _scan_once(text)
+            key = (parsed[2:], parsed.with_point == parsed.with_comma) if parsed else text
+            group = groups.get(key) or groups.setdefault(key, Group([], parsed, []))
+            known[text] = group, parsed.value(mark) if parsed else math.nan
+        group, value = known[text]
+        group.rows.append(row)
+        group.values.append(value)
+    return groups.values()
+
+
+def _by_shape(cells: Sequence[str]) -> dict[str | None, list[int]]:
+    """Returns the rows of each shape. The numbers that a workbook stores as such have the shape None."""
+    joined = _LEADING_ZERO.sub(b"\x01", "\0".join(cells).encode(errors="replace"))
+    shapes: Sequence[str | None] = joined.translate(_TO_SHAPE).decode().split("\0")
+    if len(shapes) != len(cells):
+        shapes = [""] * len(cells)
+    if StoredNumber in set(map(type, cells)):
+        shapes = [
+            None if type(cell) is StoredNumber else shape for cell, shape in zip(cells, shapes, strict=True)
+        ]
+    groups = defaultdict(list)
+    for row, shape in enumerate(shapes):
+        groups[shape].append(row)
+    return groups
+
+
+def _values(shape: str | None, texts: list[str], mark: str) -> list[float] | None:
+    """Reads the digits alone, or returns None if that would not give what scanning the shape does."""
+    if shape is None:
+        return list(map(float, texts))
+    if not (digits := _DIGITS.fullmatch(shape)) or not (parsed := scan_number(shape)):
+        return None
+    to_python, value = TO_PYTHON[parsed.proves or mark], parsed.value(mark)
+    try:
+        bare = float(digits[1].translate(to_python))
+        power = round(math.log10(abs(value) / bare))
+    except (ValueError, ArithmeticError):
+        return None
+    if parsed.affixes.form != "plain" or float(f"{digits[1].translate(to_python)}e{power}") != abs(value):
+        return None
+    start, end = digits.span(1)
+    sign, exponent = "-" if value < 0 else "", f"e{power}" if power else ""
+    cut = texts if end - start == len(shape) else [text[start:end] for text in texts]
+    joined = sign + f"{exponent}\n{sign}".join(cut) + exponent
+    return list(map(float, joined.translate(to_python).split("\n")))

@@ -3,8 +3,8 @@
 import pytest
 
 from benchmarks.clean_tables import made_up_tables
-from core.data.doubtful_rows import doubtful_rows, without_doubtful_rows
 from core.data.editing import delete_rows
+from core.data.read.non_data_rows import doubtful_rows, without_doubtful_rows
 from core.data.read.reader import read_text
 
 # By hand: the sums are 28 and 412, the means 3.5 and 51.5, and the standard deviations 2.2 and 21.3.
@@ -135,3 +135,9 @@ def test_all_rows_reads_every_line_below_the_names(read):
 def test_clean_tables_stay_whole():
     for clean in made_up_tables(1000, seed=0):
         assert read_text(clean.text, clean.title).rows == len(clean.rows), clean.text
+
+
+@pytest.mark.parametrize("pupil", ["Zoe,4.5,66", "Zoe,,66", "Zoe,4.5,66.5"])
+def test_a_pupil_who_was_added_below_the_total_is_kept(read, pupil):
+    table = read(f"{PUPILS}Total,28,412\n{pupil}\n")
+    assert (scores(table), doubts(table)) == ([*SCORES, float(pupil.split(",")[2])], [11])
