@@ -10,8 +10,7 @@ from benchmarks.row import Row, alone, versus
 from benchmarks.tables import Data, csv_file, made_up, scratch
 from benchmarks.timing import Work, best_time, best_times
 from core.data.read.reader import read_table
-from core.document.project import Project
-from core.document.tab_state import TabState
+from core.document.project import Project, TabState
 from core.files.predictions import predict_file
 from core.files.project import load_project, save_project
 from core.files.report import write_report

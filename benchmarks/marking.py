@@ -9,7 +9,7 @@ from benchmarks.timing import best_time
 from core.document import coursework
 from core.document.coursework import Coursework
 from core.document.opening import sample_project
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.files.project import save_project
 from core.lessons.attempt import Attempt
 from core.lessons.course import built_in

@@ -17,8 +17,8 @@ from core.data.formula_syntax import written_name
 from core.data.messages import kind_name
 from core.data.read.reader import read_table
 from core.formatting import exact
-from core.model.chosen_terms import term_text
 from core.model.settings import Method
+from core.model.terms import term_text
 from gui.app import open_window
 from gui.files import recovery
 from gui.interrupts import ended_by_ctrl_c

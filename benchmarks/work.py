@@ -6,10 +6,10 @@ from benchmarks.row import Row, alone
 from benchmarks.tables import made_up, scratch
 from benchmarks.timing import best_time
 from core.data.editing import set_cells
-from core.document.building import finished
 from core.document.history import History, recorded, undone
 from core.document.opening import sample_project, table_project
 from core.document.project import Project
+from core.document.runs import finished
 from core.document.sharing import edited
 from core.document.unsaved import Disk, is_unsaved
 from core.files.project import read_hand_in, save_project

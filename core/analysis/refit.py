@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.model.factor import Factor, factorise
-from core.model.model import Model
+from core.model.model import Model, Scaler, learn_scaler
 from core.model.redundancy import rounding
 from core.model.rows import Rows
-from core.model.scaler import Scaler, learn_scaler
 from core.model.terms import Inputs, Recipe
 from core.progress import checkpoint
 from core.solvers.lasso import lasso_on_sums

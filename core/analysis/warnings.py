@@ -17,7 +17,7 @@ from core.data.formulas import sources
 from core.data.messages import CODED_GROUPS, EFFECT, FREQUENCIES, ROW_NUMBERS
 from core.data.name_hints import GROUPS
 from core.formatting import percent
-from core.model.rare_labels import one_sided_labels
+from core.model.design import one_sided_labels
 from core.table import Column, Table
 from core.training.problem import Problem
 from core.training.run import Run

@@ -8,10 +8,10 @@ from core.cli.arguments import AUTO, TUNABLE
 from core.cli.parser import Options
 from core.data.read.reader import read_table
 from core.document.changes import restarted, with_method, with_spec
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.errors import UserError
-from core.model.chosen_terms import split_terms
 from core.model.settings import USUAL_FOLDS, Method, Spec
+from core.model.terms import split_terms
 from core.table import ReadOptions, Table
 from core.training.problem import prepare
 from core.words import tr

@@ -12,7 +12,7 @@ from core.cli.choices import listed_names, read_options
 from core.cli.parser import Options
 from core.cli.source import Fitted, chosen_tab, fit_source, is_table
 from core.document.project import Project
-from core.document.so_far import run_so_far
+from core.document.runs import run_so_far
 from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite
 from core.files.project import load_project, save_project

@@ -14,9 +14,8 @@ from core.cli.arguments import PROGRAM
 from core.cli.choices import changes_model, given, read_options, refuse_impossible, to_tune, with_options
 from core.cli.parser import Options
 from core.data.read.reader import read_table
-from core.document.project import Project
-from core.document.so_far import diagnosis_so_far, is_trained, run_so_far
-from core.document.tab_state import TabState
+from core.document.project import Project, TabState
+from core.document.runs import diagnosis_so_far, is_trained, run_so_far
 from core.errors import UserError
 from core.files.project import is_project, load_project
 from core.lessons.library import SUFFIX as LESSON_SUFFIX

@@ -1,6 +1,6 @@
 """Each change to one tab, and what it resets. The window, the command line and lessons all use these.
 
-A change does no slow work. It leaves the run to `building.built`.
+A change does no slow work. It leaves the run to `runs.built`.
 """
 
 from collections.abc import Collection
@@ -11,10 +11,10 @@ from typing import Any
 from core.analysis.first_choices import first_spec
 from core.analysis.races import comparable
 from core.data import formulas
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.errors import UserError
-from core.model.chosen_terms import renamed_term, term_columns
 from core.model.settings import SETTINGS, Method, Spec, differing, reset_by
+from core.model.terms import renamed_term, term_columns
 from core.table import Table
 from core.training.run import Run
 from core.words import tr

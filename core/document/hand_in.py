@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from core.analysis.scores import score_rows, score_values
 from core.document.coursework import Coursework
-from core.document.project import Project
-from core.document.tab_state import TabState
+from core.document.project import Project, TabState
 from core.model.rows import Rows
 from core.model.settings import Mode
 

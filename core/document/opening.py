@@ -7,8 +7,7 @@ from core.data.editing import empty_table
 from core.data.samples import SAMPLES, Sample, load_sample
 from core.document.changes import with_table
 from core.document.coursework import left
-from core.document.project import Project, other_mode
-from core.document.tab_state import Origin, Source, TabState, ViewState
+from core.document.project import Origin, Project, Source, TabState, ViewState, other_mode
 from core.document.unsaved import Disk, has_own_choices, is_on_disk
 from core.model.defaults import default_mode, default_target, target_is_settled
 from core.model.settings import MODES, Mode, Spec

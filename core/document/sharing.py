@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from core.analysis.first_choices import first_spec
 from core.document.changes import restarted, with_run, with_table, with_target, without_kept
-from core.document.project import Project, other_mode
-from core.document.tab_state import Origin, TabState, ViewState
+from core.document.project import Origin, Project, TabState, ViewState, other_mode
 from core.document.unsaved import is_same_table
 from core.model.defaults import default_mode
 from core.model.settings import Mode

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core.document.project import Project
-from core.document.tab_state import TabState
+from core.document.project import Project, TabState
 from core.table import Column, Table
 
 # What a project's file holds once it has been deleted or overwritten.

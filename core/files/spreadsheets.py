@@ -13,7 +13,7 @@ from core.analysis.coefficients import INTERCEPT, class_of_each_output, coeffici
 from core.analysis.inference import infer
 from core.analysis.residuals import fitted_and_actual, row_checks
 from core.data.read.names import unique_names
-from core.document.so_far import snapshot
+from core.document.runs import snapshot
 from core.files.csv_output import (
     Dialect,
     Strip,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from core.data.typed import typed_number
 from core.document import coursework
 from core.document.coursework import Coursework, Figure, Guess, Prose
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.errors import UserError
 from core.formatting import NO_VALUE
 from core.lessons.course import Course

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from core.document.coursework import Figure, LessonRecord, Prose, StepRecord
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.errors import UserError
 from core.lessons.library import built_in_lessons
 from core.lessons.playing.staging import OwnTable

@@ -1,6 +1,6 @@
 """Playing a lesson through without a window, so that its mistakes show before a class meets them."""
 
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.errors import UserError
 from core.lessons.mistakes import Mistake, noted
 from core.lessons.playing.checks import still_to_do

@@ -9,10 +9,10 @@ from core.data.assess import role_for_target, sampled
 from core.data.formulas import sources
 from core.data.name_hints import EARLIER, EVENTS, GROUPS, OUTCOMES, POSSIBLE_OUTCOMES
 from core.errors import UserError
-from core.model.blanks import check_has_values, too_few_rows
-from core.model.chosen_terms import term_columns, term_text
 from core.model.settings import Mode, Spec
+from core.model.split import check_has_values, too_few_rows
 from core.model.target import MAX_CLASSES
+from core.model.terms import term_columns, term_text
 from core.table import Column, Table, label_key
 from core.words import QUOTED, Message, Wording, tr
 

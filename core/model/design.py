@@ -1,22 +1,24 @@
-"""From a table and a spec to the rows that train the model and the rows that test it."""
+"""A design holds all that is learned from a table before fitting: its rows, its terms and its target.
+
+`make_design` takes the steps in order. The design matrix itself is built in rows.py.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from core.errors import UserError
 from core.lecture.losses import NUMBER_LOSSES
-from core.model.blanks import NAME_AND_COUNT, RowUse, usable_rows
 from core.model.defaults import complete
 from core.model.factor import Factor, factorise
-from core.model.features import picked
-from core.model.rare_labels import SET_ASIDE, without_rare_labels
+from core.model.features import BLANK, picked
 from core.model.redundancy import determined_columns, redundancy_notes, target_is_constant
 from core.model.rows import Rows, encode_rows, input_columns
 from core.model.settings import Spec
-from core.model.split import Split, split_rows
+from core.model.split import NAME_AND_COUNT, RowUse, Split, split_rows, usable_rows
 from core.model.target import Target, learn_target, one_class
 from core.model.terms import Term
 from core.progress import checkpoint
@@ -43,6 +45,25 @@ UNSEEN = Wording(
     "unseen.labels",
     "Some test rows have a label that no training row has, in {columns}. Each is scored like its column's "
     "baseline: the label that has no term.",
+)
+
+# With more rows than this, lacking a class is a finding and no accident.
+MAX_RARE_ROWS = 9
+# Of the training rows, for all such labels together. One row is always allowed.
+MAX_RARE_SHARE = 0.1
+
+SET_ASIDE = CountedWording(
+    "rare.set_aside",
+    "The label “{label}” of “{name}” has only {count} row, too few to give it a coefficient, so that row "
+    "was left out. A penalty would keep it.",
+    "The label “{label}” of “{name}” has only {count} rows, and not every class is among them. That is too "
+    "few to give it a coefficient, so they were left out. A penalty would keep them.",
+)
+UNMARKED = CountedWording(
+    "rare.unmarked",
+    "“{name}” has only {count} blank, too few for a term of its own, so it was filled with the usual value.",
+    "“{name}” has only {count} blanks, too few for a term of their own, so they were filled with the usual "
+    "value.",
 )
 
 
@@ -176,3 +197,60 @@ def _check_size(target: Target, train: Rows, test: Rows | None) -> None:
             ),
             tr("Use fewer features or a lower degree."),
         )
+
+
+class OneSided(NamedTuple):
+    """A label whose training rows lack a class."""
+
+    name: str
+    label: str
+    rows: int
+    among: np.ndarray  # which of the training rows
+
+
+def one_sided_labels(train: Rows, classes: int, max_rows: float = np.inf) -> Iterator[OneSided]:
+    """Yields the labels of up to `max_rows` training rows among which some class is missing."""
+    for feature, inputs in zip(train.recipe.features, train.all_inputs, strict=True):
+        if not (feature.marks_blanks or len(feature.levels) > 1):
+            continue
+        checkpoint()
+        values, labels = picked(inputs, train.index), feature.levels or ("", BLANK)
+        codes = (values if feature.levels else np.isnan(values)).astype(np.intp)
+        if np.bincount(codes).min() > max_rows:
+            continue
+        cells = codes * classes + train.y().astype(np.intp)
+        counts = np.bincount(cells, minlength=len(labels) * classes).reshape(-1, classes)
+        for code in np.flatnonzero(~counts.all(axis=1) & (counts.sum(axis=1) <= max_rows)):
+            if labels[code]:
+                yield OneSided(feature.name, labels[code], int(counts[code].sum()), codes == code)
+
+
+def without_rare_labels(
+    table: Table, spec: Spec, target: Target, train: Rows, test: Rows | None
+) -> tuple[Rows, Rows | None, list[Message]]:
+    """Sets aside the rows of each rare label that happens to lack a class, and says so.
+
+    Such a label's best coefficient would be infinite (quasi-separation), and its rows would say nothing about
+    the other terms. Without those rows, the other terms keep their best fit and their standard errors.
+    A blank is not a label of the user's, so its rows stay and only its term goes.
+    """
+    if not target.classes or spec.is_penalised or spec.rare_labels == "keep":
+        return train, test, []
+    untouched: tuple[Rows, Rows | None, list[Message]] = train, test, []
+    allowed = max(1, int(MAX_RARE_SHARE * len(train)))
+    fewest, classes = len(train) - allowed, len(target.classes)
+    unmarked, notes = set[str](), list[Message]()
+    # Setting rows aside can leave another label without a class.
+    while found := list(one_sided_labels(train, classes, min(MAX_RARE_ROWS, allowed))):
+        kept = np.ones(len(train), bool)
+        blanks = [one for one in found if one.label == BLANK and one.name not in unmarked]
+        unmarked.update(one.name for one in blanks)
+        notes += [UNMARKED(name=one.name, count=one.rows) for one in blanks]
+        for one in () if blanks else found:
+            kept &= ~one.among
+            notes.append(SET_ASIDE(name=one.name, label=one.label, count=one.rows))
+        rows = train.table_rows(np.flatnonzero(kept))
+        if len(rows) < fewest or len(np.unique(train.all_y[rows])) < classes:
+            return untouched
+        train, test = encode_rows(table, spec, target, Split(rows, test.index if test else None), unmarked)
+    return (train, test, notes) if train.recipe.terms else untouched

@@ -28,6 +28,8 @@ QR_ROWS = 2_040
 # Applies some work to the blocks of each lane.
 OverBlocks = Callable[[Callable[[Iterator[Floats]], Floats]], list[Floats]]
 
+SMALL_TRIANGLE = 48
+
 
 @dataclass(frozen=True, eq=False)
 class Factor:
@@ -121,9 +123,6 @@ def _by_qr(blocks: Iterable[Floats]) -> Floats:
         if len(pile) * len(block) > 2048 and len(pile) > 1:
             pile = [qr_triangle(np.vstack(pile))]
     return pile[0] if len(pile) == 1 else qr_triangle(np.vstack(pile))
-
-
-SMALL_TRIANGLE = 48
 
 
 def qr_triangle(matrix: Floats) -> Floats:

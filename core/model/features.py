@@ -19,6 +19,15 @@ from core.words import tr
 # The terms of a curve may be this many times larger than the bend that is left when they are added up.
 MAX_CANCELLATION = 1e11
 
+BLANK, OTHER = "(blank)", "(other)"  # not shown
+
+# Past this many labels, those with too few rows to judge share one level.
+MANY_LABELS = 50
+MIN_ROWS = 5
+MAX_LEVELS = 200
+# Under a penalty, the first label is no baseline if it has less than this share of the commonest one's rows.
+THIN_BASELINE = 0.1
+
 
 class Transform(ABC):
     @staticmethod
@@ -140,16 +149,6 @@ def median_of(values: Floats) -> float:
     """With no values at all, any constant that has a log will do."""
     known = values[~np.isnan(values)]
     return float(np.median(known)) if len(known) else 1.0
-
-
-BLANK, OTHER = "(blank)", "(other)"  # not shown
-
-# Past this many labels, those with too few rows to judge share one level.
-MANY_LABELS = 50
-MIN_ROWS = 5
-MAX_LEVELS = 200
-# Under a penalty, the first label is no baseline if it has less than this share of the commonest one's rows.
-THIN_BASELINE = 0.1
 
 
 def shown_level(level: str) -> str:

@@ -14,6 +14,35 @@ from core.words import QUOTED, CountedWording, Message, Wording
 VALUE_ROUNDING = 2e-15
 SPREAD_ROUNDING = 1e-13
 
+TOO_FEW_ROWS = CountedWording(
+    "unsettled.rows",
+    "{count} row cannot settle this many terms ({terms}) and an intercept.",
+    "{count} rows cannot settle this many terms ({terms}) and an intercept.",
+)
+SURPLUS = Wording("unsettled.dropped", "Left out: {names}. Add rows, use fewer terms, or add a penalty.")
+PENALTY_CHOOSES = Wording("unsettled.penalty", "The penalty chooses among the many models that fit.")
+START_CHOOSES = Wording(
+    "unsettled.start", "Many models fit equally well. Which one descent finds depends on where it starts."
+)
+CONSTANT = Wording("constant.dropped", "Left out for being the same in every training row: {names}.")
+DROPPED = Wording(
+    "redundant.dropped",
+    "“{name}” was left out: it can be worked out from {others}, so it adds nothing.",
+)
+TOO_ALIKE = Wording(
+    "redundant.too_alike",
+    "“{name}” was left out: the computer has too few digits to tell it apart from {others}, so the curve "
+    "has a lower degree.",
+)
+SHARED = Wording(
+    "redundant.shared",
+    "“{name}” can be worked out from {others}, so they share one effect and their coefficients cannot be "
+    "read alone.",
+)
+NO_INVERSE = Wording(
+    "redundant.no_inverse", "With such a term, the textbook's matrix inverse does not exist."
+)
+
 
 def rounding(factor: Factor) -> Floats:
     """The part of each column's standard deviation that could be rounding alone."""
@@ -57,36 +86,6 @@ def determined_columns(factor: Factor) -> dict[int, list[int]]:
 
 def target_is_constant(factor: Factor) -> bool:
     return bool(factor.deviations[-1] <= rounding(factor)[-1])
-
-
-TOO_FEW_ROWS = CountedWording(
-    "unsettled.rows",
-    "{count} row cannot settle this many terms ({terms}) and an intercept.",
-    "{count} rows cannot settle this many terms ({terms}) and an intercept.",
-)
-SURPLUS = Wording("unsettled.dropped", "Left out: {names}. Add rows, use fewer terms, or add a penalty.")
-PENALTY_CHOOSES = Wording("unsettled.penalty", "The penalty chooses among the many models that fit.")
-START_CHOOSES = Wording(
-    "unsettled.start", "Many models fit equally well. Which one descent finds depends on where it starts."
-)
-CONSTANT = Wording("constant.dropped", "Left out for being the same in every training row: {names}.")
-DROPPED = Wording(
-    "redundant.dropped",
-    "“{name}” was left out: it can be worked out from {others}, so it adds nothing.",
-)
-TOO_ALIKE = Wording(
-    "redundant.too_alike",
-    "“{name}” was left out: the computer has too few digits to tell it apart from {others}, so the curve "
-    "has a lower degree.",
-)
-SHARED = Wording(
-    "redundant.shared",
-    "“{name}” can be worked out from {others}, so they share one effect and their coefficients cannot be "
-    "read alone.",
-)
-NO_INVERSE = Wording(
-    "redundant.no_inverse", "With such a term, the textbook's matrix inverse does not exist."
-)
 
 
 def redundancy_notes(

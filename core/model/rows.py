@@ -8,12 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from core.lanes import LANES, Result, in_lanes
-from core.model.chosen_terms import term_columns
 from core.model.features import learn_feature, picked
 from core.model.settings import Spec
 from core.model.split import Split
 from core.model.target import Target
-from core.model.terms import Inputs, Recipe, make_recipe
+from core.model.terms import Inputs, Recipe, make_recipe, term_columns
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Table
 

@@ -1,16 +1,203 @@
-"""Which of the usable rows train the model, and which are held out to test it."""
+"""Chooses the rows that a model can use, and splits them into training rows and test rows.
+
+Rows with missing values are either skipped or filled, and `RowUse` tells the user which.
+"""
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from core.data.formulas import rows_where
+from core.data.formulas import rows_where, sources
 from core.errors import UserError
 from core.model.settings import Spec
 from core.progress import checkpoint
-from core.table import Indices, Table
-from core.words import tr, trn
+from core.table import Column, Indices, Table
+from core.words import CountedWording, Message, Wording, tr, trn
+
+# Left to itself, the app skips rows with blanks if this share of the rows with a target is still there.
+ENOUGH_KEPT = 0.75
+
+Policy = Literal["skip", "fill"]
+
+EXCLUDED = CountedWording("rows.excluded", "You excluded {count} row.", "You excluded {count} rows.")
+NO_TARGET = CountedWording(
+    "rows.no_target",
+    "Skipped {count} row with no value for “{name}”.",
+    "Skipped {count} rows with no value for “{name}”.",
+)
+NO_LOG = CountedWording(
+    "rows.no_log",
+    "Skipped {count} row in which “{name}” is not above 0, and so has no log.",
+    "Skipped {count} rows in which “{name}” is not above 0, and so has no log.",
+)
+NO_RESULT = CountedWording(
+    "rows.no_result",
+    "The formula of “{name}” has no result in {count} row, which counts as a blank.",
+    "The formula of “{name}” has no result in {count} rows, which count as blanks.",
+)
+NO_FEATURE = CountedWording(
+    "rows.no_feature",
+    "Skipped {count} row in which every feature is missing.",
+    "Skipped {count} rows in which every feature is missing.",
+)
+SKIPPED = CountedWording(
+    "rows.skipped",
+    "Skipped {count} row with a missing value, in {columns}.",
+    "Skipped {count} rows with missing values, in {columns}.",
+)
+FILLED = CountedWording(
+    "rows.filled",
+    "Blanks were filled in {count} row, in {columns}. A number gets its median in the training rows, and "
+    "a term ending in “(blank)” learns how such rows differ.",
+    "Blanks were filled in {count} rows, in {columns}. A number gets its median in the training rows, and "
+    "a term ending in “(blank)” learns how such rows differ.",
+)
+# Translators: a column, and how many of its cells are meant.
+NAME_AND_COUNT = Wording("name_and_count", "“{name}” ({count})")
+
+
+@dataclass(frozen=True)
+class RowUse:
+    """How many rows the model uses, why not all, and what the other way with blanks would give."""
+
+    total: int
+    used: int
+    missing: Policy
+    why: tuple[Message, ...] = ()
+    filled: int = 0
+    # None where the other way would change nothing, or leave too few rows.
+    other: Policy | None = None
+    other_used: int = 0
+
+    @property
+    def text(self) -> str:
+        if self.used == self.total:
+            return trn("{count} row", "{count} rows", self.used)
+        return trn("{used} of {count} row", "{used} of {count} rows", self.total, used=self.used)
+
+    @property
+    def other_text(self) -> str:
+        if self.other == "fill":
+            return trn("Fill blanks and use {count} row", "Fill blanks and use {count} rows", self.other_used)
+        if self.other == "skip":
+            return trn("Skip blanks and use {count} row", "Skip blanks and use {count} rows", self.other_used)
+        return ""
+
+
+def usable_rows(table: Table, spec: Spec, features: Sequence[Column]) -> tuple[Indices | None, RowUse]:
+    """None stands for every row."""
+    target = table.column(spec.target or "")
+    logged = [c for c in features if c.name in spec.log_features] + [target] * spec.log_target
+    check_has_values([target, *features])
+    _check_has_logs(logged)
+    gappy = [column for column in features if column.has_missing]
+    policy: Policy = "fill" if spec.missing == "fill" else "skip"
+    if not (logged or gappy or table.excluded or target.has_missing) and table.rows >= 2:
+        return None, RowUse(table.rows, table.rows, policy)
+
+    usable = ~_unfilled_rows(table)
+    total, why = _count(usable), list[Message]()
+
+    def skip(rows: np.ndarray, wording: Wording, **values: object) -> None:
+        if count := _count(rows & usable):
+            why.append(wording(count=count, **values))
+            usable[rows] = False
+
+    skip(_marked(table, table.excluded), EXCLUDED)
+    skip(np.isnan(target.values), NO_TARGET, name=target.name)
+    for column in logged:
+        skip(column.values <= 0, NO_LOG, name=column.name)
+
+    blanks = np.zeros(table.rows, np.int32)
+    for column in gappy:
+        checkpoint()
+        blanks += np.isnan(column.values)
+        if column.formula and (count := _count(without_result(table, column) & usable)):
+            why.append(NO_RESULT(name=column.name, count=count))
+    whole, fillable = usable & (blanks == 0), usable & (blanks < len(features))
+    if spec.missing == "auto":
+        own = ~_marked(table, table.test_rows)  # a second file must not change the model
+        is_costly = _count(whole & own) < ENOUGH_KEPT * _count(usable & own)
+        policy = "fill" if is_costly else "skip"
+    filled = _count(fillable) - _count(whole)
+    if policy == "skip":
+        skip(~whole, SKIPPED, columns=_blanks_by_column(gappy, usable))
+    else:
+        skip(~fillable, NO_FEATURE)
+        why += [FILLED(count=filled, columns=_blanks_by_column(gappy, usable))] if filled else []
+
+    used, other_used = _count(usable), _count(fillable if policy == "skip" else whole)
+    if used < 2:
+        raise too_few_rows(table, used, why, can_fill=other_used >= 2)
+    other: Policy | None = None if not filled or other_used < 2 else "fill" if policy == "skip" else "skip"
+    use = RowUse(total, used, policy, tuple(why), filled * (policy == "fill"), other, other_used)
+    return None if used == table.rows else np.flatnonzero(usable), use
+
+
+def without_result(table: Table, column: Column) -> np.ndarray:
+    """The rows in which a formula column is blank although all that it is made of is there."""
+    rows = np.isnan(column.values)
+    for name in sources(table, [column.name]):
+        rows &= ~np.isnan(table.column(name).values)
+    return rows
+
+
+def _count(rows: np.ndarray) -> int:
+    return int(np.count_nonzero(rows))
+
+
+def _marked(table: Table, rows: frozenset[int]) -> np.ndarray:
+    marked = np.zeros(table.rows, bool)
+    marked[list(rows)] = True
+    return marked
+
+
+def _blanks_by_column(columns: Sequence[Column], rows: np.ndarray) -> tuple[Message, ...]:
+    counts = {column.name: _count(np.isnan(column.values) & rows) for column in columns}
+    worst_first = sorted(counts.items(), key=lambda pair: -pair[1])
+    return tuple(NAME_AND_COUNT(name=name, count=count) for name, count in worst_first if count)
+
+
+def check_has_values(columns: Sequence[Column]) -> None:
+    for column in columns:
+        if column.has_missing and column.bounds[0] > column.bounds[1]:
+            raise UserError(
+                tr("“{name}” has no values.", name=column.name), tr("Fill it in, or choose another column.")
+            )
+
+
+def _check_has_logs(logged: Sequence[Column]) -> None:
+    for column in logged:
+        if column.kind != "number":
+            raise UserError(
+                tr("“{name}” does not hold numbers, so it has no log.", name=column.name),
+                tr("Use it as it is."),
+            )
+
+
+def _unfilled_rows(table: Table) -> np.ndarray:
+    """Rows still waiting to be typed in, which are nothing to warn about."""
+    is_typed = table.reading.used.header_row is None and all(column.has_missing for column in table.columns)
+    unfilled = np.full(table.rows, is_typed)
+    for column in table.columns if is_typed else ():
+        unfilled &= np.isnan(column.values)
+        unfilled[list(column.strays)] = False
+    return unfilled
+
+
+def too_few_rows(table: Table, used: int, why: Sequence[Message] = (), can_fill: bool = False) -> UserError:
+    return UserError(
+        trn(
+            "{name} has {count} usable row, and a model needs at least 2.",
+            "{name} has {count} usable rows, and a model needs at least 2.",
+            used,
+            name=table.name,
+        ),
+        " ".join([*map(str, why), tr("Fill the blanks instead.") if can_fill else tr("Add more rows.")]),
+    )
 
 
 class Split(NamedTuple):

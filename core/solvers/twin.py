@@ -19,8 +19,8 @@ from core.lecture.losses import MAX_EXPONENT, Logistic, Loss, Softmax, Squared, 
 from core.lecture.objective import Objective
 from core.lecture.penalties import PENALTIES
 from core.model.factor import Factor, factorise, invert_upper, solve_upper
+from core.model.model import Scaler
 from core.model.rows import CACHED_ROWS, MAX_BLOCK_ROWS, WIDEST_IN_LANES, Rows, in_pieces
-from core.model.scaler import Scaler
 from core.progress import checkpoint
 from core.table import Floats, Indices
 

@@ -11,10 +11,9 @@ from core.lecture.losses import NUMBER_LOSSES, Absolute, Huber, Logistic, Loss, 
 from core.lecture.objective import Objective
 from core.model.design import MAX_KEPT_CELLS, Design, make_design
 from core.model.factor import Factor
-from core.model.model import Model
+from core.model.model import Model, Scaler, learn_scaler
 from core.model.redundancy import target_is_constant
 from core.model.rows import Rows
-from core.model.scaler import Scaler, learn_scaler
 from core.model.settings import Method, Spec, loss_is_not_for_classes, spec_for
 from core.model.split import Split
 from core.model.target import Target

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from core.document.building import caught_up
-from core.document.so_far import run_so_far, snapshot
-from core.document.tab_state import TabState
+from core.document.project import TabState
+from core.document.runs import caught_up, run_so_far, snapshot
 from core.errors import UserError
 from core.words import tr, trc
 from gui.files.file_dialogs import ask_to_open, ask_to_save, tables

@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from core.data.read.reader import read_table, read_text
 from core.document import opening
-from core.document.building import built
-from core.document.project import Project, other_mode
+from core.document.project import Project, Source, other_mode
+from core.document.runs import built
 from core.document.sharing import shared
-from core.document.tab_state import Source
 from core.document.unsaved import Disk, Work, has_own_choices, holds_own_work, would_lose
 from core.errors import UserError
 from core.files.project import Fingerprint, fingerprint, is_project, load_project

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.files.atomic import refuse_to_overwrite
 from core.files.predictions import PredictedFile, input_names, predict_file
 from core.table import Table

@@ -10,8 +10,8 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from core.document.building import caught_up
 from core.document.project import Project
+from core.document.runs import caught_up
 from core.document.unsaved import Disk, Work, is_unsaved
 from core.files.project import SUFFIX, Fingerprint, fingerprint, save_project
 from core.lessons.library import SUFFIX as LESSON_SUFFIX

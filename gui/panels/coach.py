@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 
 from core.analysis.coach.run_diagnosis import diagnose
 from core.analysis.coach.verdicts import Diagnosis, Look
-from core.model.blanks import RowUse
+from core.model.split import RowUse
 from core.words import tr, trn
 from gui.panels.rows_used import rows_sentence
 from gui.panels.view import View

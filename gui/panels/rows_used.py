@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from core.model.blanks import RowUse
+from core.model.split import RowUse
 from core.words import trn
 from gui.state.workspace import Workspace
 from gui.widgets.controls import LinkText

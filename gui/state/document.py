@@ -13,8 +13,7 @@ from core.document import history
 from core.document.coursework import Coursework
 from core.document.history import History
 from core.document.opening import in_lesson, out_of_lesson, sample_project
-from core.document.project import Project
-from core.document.tab_state import TabState
+from core.document.project import Project, TabState
 from core.document.unsaved import NOTHING, Disk, Work, is_unsaved, relies_on, would_lose
 from core.errors import UserError
 from core.files.project import Fingerprint, fingerprint

@@ -7,8 +7,8 @@ from core.analysis.prediction_fields import fields
 from core.analysis.rate_guide import RateGuide, rate_guide
 from core.analysis.scores import Scores, score_rows
 from core.analysis.warnings import problem_warnings
-from core.document.building import built
-from core.document.tab_state import TabState
+from core.document.project import TabState
+from core.document.runs import built
 from core.model.model import Model
 from core.model.rows import Rows
 from core.training.problem import Problem

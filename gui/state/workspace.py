@@ -9,8 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from core.analysis.rate_guide import RateGuide
 from core.document import changes, sharing
-from core.document.project import Project
-from core.document.tab_state import Origin, Source, TabState, ViewState
+from core.document.project import Origin, Project, Source, TabState, ViewState
 from core.errors import UserError
 from core.model.model import Model
 from core.model.settings import Method, Mode, Spec

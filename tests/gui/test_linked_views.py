@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from core.document import building
+from core.document import runs as building
 from core.views.drawing.chart import Label
 from tests.core.views.drawn import line
 

@@ -35,7 +35,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.document.opening import sample_project
-from core.model.chosen_terms import term_text
+from core.model.terms import term_text
 from gui.app import SWITCH_INTERVAL
 from gui.plots.plot import Plot
 

@@ -9,10 +9,10 @@ import numpy as np
 from core.analysis.coach.trials import BEYOND_CHANCE, Bench, Trial, ranks
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.formatting import number
-from core.model.chosen_terms import term_text
 from core.model.features import Feature
 from core.model.model import row_scores
 from core.model.settings import Spec
+from core.model.terms import term_text
 from core.table import Floats
 from core.words import tr, trn
 

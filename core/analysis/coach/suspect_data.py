@@ -10,12 +10,12 @@ from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.analysis.held_out import row_errors
 from core.analysis.unusual import Unusual
 from core.formatting import listed, number, whole
-from core.model.chosen_terms import term_columns
 from core.model.defaults import default_features
+from core.model.design import one_sided_labels
 from core.model.features import picked, shown_level
 from core.model.model import row_scores
-from core.model.rare_labels import one_sided_labels
 from core.model.settings import Spec
+from core.model.terms import term_columns
 from core.table import Column, Floats
 from core.words import quote, tr, trn
 

@@ -14,8 +14,7 @@ import numpy as np
 from core.analysis.folds import Folds
 from core.analysis.refit import Refits
 from core.model.features import BLANK, baseline_place, picked
-from core.model.model import by_row
-from core.model.scaler import Scaler
+from core.model.model import Scaler, by_row
 from core.progress import checkpoint
 from core.solvers.newton import proximal_direction
 from core.solvers.twin import has_only_ridge_and_lasso, make_twin

@@ -1,5 +1,6 @@
 """A project into its file."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -9,13 +10,13 @@ import numpy as np
 
 from core import __version__
 from core.document.hand_in import hand_in
-from core.document.project import Project
-from core.document.so_far import snapshot
-from core.document.tab_state import TabState
+from core.document.project import Project, TabState
+from core.document.runs import snapshot
 from core.files.format import schema
 from core.files.format.archive import write_archive
-from core.files.format.steps import step_rows
 from core.model.settings import Mode
+from core.progress import checkpoint
+from core.solvers.twin import Step
 from core.table import Floats, Table
 from core.training.problem import Problem
 from core.training.run import Run
@@ -69,7 +70,7 @@ class _Packer:
 
     def _run(self, run: Run) -> schema.Run:
         run = snapshot(run)
-        steps = self._array(step_rows(run.steps))
+        steps = self._array(_step_rows(run.steps))
         return schema.Run(self.problems.place(run.problem), run.plans, steps, len(run.steps), run.status)
 
     def _tab(self, state: TabState) -> schema.Tab:
@@ -125,3 +126,15 @@ def _mended(value: object) -> object:
     if isinstance(value, list | tuple):
         return [_mended(item) for item in value]
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+def _step_rows(steps: list[Step]) -> Floats:
+    vectors = 2 + max(len(step.memory) for step in steps)
+    rows = np.zeros((len(steps), schema.STEP_FIELDS + vectors * len(steps[0].theta)))
+    for row, step in zip(rows, steps, strict=True):
+        checkpoint()
+        test_cost = math.nan if step.test_cost is None else step.test_cost
+        fields = step.number, step.cost, test_cost, len(step.memory)
+        values = np.concatenate([fields, step.theta, step.gradient, *step.memory])
+        row[: len(values)] = values
+    return rows

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from core.document.coursework import Coursework
 from core.document.hand_in import FinalModel
-from core.document.tab_state import Due, ViewState
+from core.document.project import Due, ViewState
 from core.model.settings import Method, Mode, Spec
 from core.table import Table
 from core.training.plan import Plan
@@ -20,6 +20,11 @@ from core.training.run import Status
 
 FORMAT = "descent-lab project"  # not shown
 VERSION = 2
+
+# A run's steps are one array, with a row for each. A row starts with this many fields: the step's number, its
+# cost, its test cost and how many vectors the optimizer remembers. Then come θ, the gradient and those
+# vectors.
+STEP_FIELDS = 4
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 _FEW = Meta(max_length=200)

@@ -1,36 +1,46 @@
-"""A file into a project. Nothing in it is trusted, and nothing in it is run."""
+"""Reads a project from its file. Nothing in the file is trusted, and nothing in it is run."""
 
+import json
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import msgspec
 import numpy as np
 
 from core.data import limits, messages  # noqa: F401 (for the words of saved messages)
 from core.data.assess import with_roles
-from core.document.building import caught_up
 from core.document.hand_in import HandIn, hand_in
-from core.document.project import Project
-from core.document.tab_state import Origin, TabState
+from core.document.project import Origin, Project, TabState
+from core.document.runs import caught_up
 from core.errors import UserError
-from core.files.format import schema
+from core.files.format import schema, version_1
 from core.files.format.archive import Archive, Damaged, open_archive, require
-from core.files.format.manifest import read_manifest
-from core.files.format.steps import check_plans, read_steps
-from core.model.scaler import Scaler, learn_scaler
-from core.model.settings import Mode
+from core.lecture.optimizers import RULES
+from core.model.model import Scaler, learn_scaler
+from core.model.settings import OPTIMIZER_LABELS, Mode
 from core.progress import checkpoint
-from core.table import Column, Table
+from core.solvers.twin import Step
+from core.table import Column, Floats, Table
 from core.training.problem import Problem, prepare
 from core.training.run import Run
-from core.words import later, tr
+from core.words import VERBATIM, Message, later, tr
 
 Item = TypeVar("Item")
 
 _BAD_TABLE = later("One of its tables is not whole.")
 _BAD_MODEL = later("One of its models does not fit its data.")
+
+Part = TypeVar("Part", bound=schema.Cover)
+
+# What rewriting or converting a record of the wrong shape can raise.
+_MISSHAPEN = (msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
+
+_BAD_STEPS = later("The steps of one of its runs are impossible.")
+_BAD_PLAN = later("The method of one of its runs is impossible.")
 
 
 def unpack(path: Path) -> Project:
@@ -40,14 +50,14 @@ def unpack(path: Path) -> Project:
 
 def unpack_hand_in(path: Path) -> HandIn:
     with open_archive(path) as archive:
-        cover = read_manifest(archive, schema.MarkingCover)
+        cover = _read_manifest(archive, schema.MarkingCover)
         if cover.version == 1 or any(tab.due == "refit" for tab in cover.tabs.values()):
             return hand_in(caught_up(_project(archive)))
         return HandIn(cover.coursework, cover.notes, cover.current, cover.models)
 
 
 def _project(archive: Archive) -> Project:
-    manifest = read_manifest(archive, schema.Manifest)
+    manifest = _read_manifest(archive, schema.Manifest)
     try:
         with np.errstate(all="ignore"):  # numbers that overflow on the way are refused
             return _Unpacker(archive, manifest).project()
@@ -121,9 +131,9 @@ class _Unpacker:
 
     def _run(self, saved: schema.Run) -> Run:
         problem = _at(self._problems, saved.problem)
-        steps = read_steps(self._archive.array(saved.steps), saved.step_count, problem)
+        steps = _read_steps(self._archive.array(saved.steps), saved.step_count, problem)
         run = Run(problem, saved.plans, steps, saved.status)
-        check_plans(run)
+        _check_plans(run)
         return run
 
 
@@ -151,3 +161,88 @@ def _check_column(column: Column, rows: int) -> None:
         require(not unlabelled.any(), _BAD_TABLE)
     else:
         require(not column.levels, _BAD_TABLE)
+
+
+def _read_manifest(archive: Archive, part: type[Part]) -> Part:
+    def array(_: type, name: Any) -> np.ndarray:
+        return archive.array(name)
+
+    text = archive.manifest()
+    try:
+        saved = json.loads(text, object_hook=_revived, parse_float=_finite, parse_constant=_finite)
+        stamp = msgspec.convert(saved, schema.Stamp)
+        require(stamp.format == schema.FORMAT, later("Another program wrote it."))
+        if stamp.version > schema.VERSION:
+            raise UserError(
+                tr("{name} was saved by a newer Descent Lab.", name=archive.name),
+                tr("Update Descent Lab to open it."),
+            )
+        try:
+            saved = version_1.migrated(saved) if stamp.version == 1 else saved
+            return msgspec.convert(saved, part, dec_hook=array, str_keys=True)
+        except UserError as error:  # from a setting that is out of its range
+            raise Damaged(error.headline) from None
+    except (*_MISSHAPEN, RecursionError) as error:
+        raise Damaged(tr("A part of it cannot be read ({detail}).", detail=str(error)[:200])) from None
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise ValueError(text)
+    return value
+
+
+def _revived(record: dict[str, Any]) -> object:
+    """A message's values have no declared types, so those that are messages are known by their shape."""
+    if record.keys() != {"id", "values"} or not isinstance(record["values"], dict):
+        return record
+    values = {name: _with_tuples(value) for name, value in record["values"].items()}
+    message = Message(record["id"], values)
+    try:
+        str(message)
+    except _MISSHAPEN:  # a sentence that this release lacks is no reason to lose the work
+        return VERBATIM(**values | {"text": " ".join(map(str, (message.id, *values.values())))})
+    return message
+
+
+def _with_tuples(value: object) -> object:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
+
+
+def _read_steps(values: Floats, count: int, problem: Problem) -> list[Step]:
+    size = problem.parameter_count
+    vector_counts = range(2, 3 + max(len(rule.remembers) for rule in RULES.values()))
+    require(
+        len(values) in [count * (schema.STEP_FIELDS + vectors * size) for vectors in vector_counts],
+        _BAD_STEPS,
+    )
+    rows = values.reshape(count, -1)
+    numbers, costs, _, memories = rows[:, : schema.STEP_FIELDS].T
+    vectors = rows[:, schema.STEP_FIELDS :].reshape(count, -1, size)
+    require(np.isfinite(rows[:, :2]).all() and np.isfinite(vectors[:, :2]).all(), _BAD_STEPS)
+    require((costs >= 0).all() and np.isin(memories, range(vectors.shape[1] - 1)).all(), _BAD_STEPS)
+    is_counted = numbers[0] == 0 and numbers[-1] < 2**53 and (numbers == np.floor(numbers)).all()
+    require(is_counted and (np.diff(numbers) > 0).all(), _BAD_STEPS)
+    steps = []
+    for (number, cost, test_cost, kept), own in zip(
+        rows[:, : schema.STEP_FIELDS].tolist(), vectors, strict=True
+    ):
+        checkpoint()
+        memory = tuple(own[2 : 2 + int(kept)])
+        steps.append(
+            Step(int(number), own[0], cost, own[1], memory, None if problem.test is None else test_cost)
+        )
+    return steps
+
+
+def _check_plans(run: Run) -> None:
+    firsts = [plan.first_step for plan in run.plans]
+    require(firsts[0] == 0 and firsts == sorted(firsts) and firsts[-1] <= run.last.number, _BAD_PLAN)
+    for plan in run.plans:
+        require(plan.optimizer in OPTIMIZER_LABELS.keys() - {"auto"}, _BAD_PLAN)
+        require(plan.rate > 0 and 0 <= plan.momentum < 1 and 0 <= plan.limit <= 2**53, _BAD_PLAN)
+        require((plan.stable_below or 0) >= 0 and (plan.halves_after or 0) >= 0, _BAD_PLAN)
+        require(plan.rule.takes_batches == bool(plan.batch_size), _BAD_PLAN)
+        require(0 <= plan.batch_size <= len(run.problem.train), _BAD_PLAN)
+    for step in run.steps[1:]:
+        require(len(step.memory) == len(run.plan_at(step.number - 1).rule.remembers), _BAD_PLAN)

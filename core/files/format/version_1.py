@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.document.coursework import Coursework, Guess, LessonRecord, Prose, StepRecord
-from core.model.scaler import Scaler
+from core.model.model import Scaler
 from core.words import VERBATIM, Message
 
 Record = dict[str, Any]

@@ -12,8 +12,17 @@ import numpy as np
 
 from core.data.formulas import named_in
 from core.errors import UserError
-from core.files.script.code import Section, array, blocks, bracketed, function, lines, quoted
-from core.files.script.formulas import NotPlain, formula_code
+from core.files.script.code import (
+    NotPlain,
+    Section,
+    array,
+    blocks,
+    bracketed,
+    formula_code,
+    function,
+    lines,
+    quoted,
+)
 from core.formatting import exact
 from core.model.split import shuffled
 from core.table import Floats

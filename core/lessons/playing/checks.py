@@ -6,7 +6,7 @@ are true of that run, and may be false of another. Only a task with a goal leave
 
 from collections.abc import Callable, Collection, Iterator
 
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.formatting import percent
 from core.lessons.playing.conditions import Condition
 from core.lessons.playing.settings import START_AGAIN, ask_for, changed_cells, differences

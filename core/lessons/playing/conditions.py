@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from core.document.coursework import Figure
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.errors import UserError
 from core.lessons.playing.facts import fact_title, figure
 from core.lessons.playing.staging import Exercise

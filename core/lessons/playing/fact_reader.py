@@ -9,7 +9,7 @@ import numpy as np
 from core.analysis.prediction import Prediction, predict
 from core.analysis.prediction_fields import feature_values, read_fields
 from core.analysis.scores import Scores, score_rows
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.errors import UserError
 from core.lecture.losses import logit
 from core.lessons.playing.settings import typed_values

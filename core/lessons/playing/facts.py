@@ -10,7 +10,7 @@ import numpy as np
 from core.analysis.folds import make_folds
 from core.analysis.held_out import held_out
 from core.document.coursework import Figure
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.errors import UserError
 from core.lessons.mistakes import did_you_mean
 from core.lessons.playing.fact_reader import FactReader, typed_value

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from core.analysis.prediction_fields import read_fields
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.formatting import number
 from core.model.settings import SETTINGS, USUAL_FOLDS, OneOf, Switch
 from core.words import later, quote, tr

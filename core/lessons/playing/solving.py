@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from core.analysis.races import race
-from core.document.building import built
 from core.document.changes import with_method, with_race
-from core.document.tab_state import TabState
+from core.document.project import TabState
+from core.document.runs import built
 from core.lessons.playing.checks import still_to_do
 from core.lessons.playing.staging import Exercise, run_of, trained
 from core.table import Floats

@@ -12,10 +12,10 @@ from msgspec import structs
 from core.analysis.prediction_fields import fields, read_fields
 from core.analysis.races import comparable
 from core.data.samples import SAMPLES
-from core.document.building import built, finished
 from core.document.changes import with_method
 from core.document.opening import sample_spec
-from core.document.tab_state import Origin, TabState
+from core.document.project import Origin, TabState
+from core.document.runs import built, finished
 from core.errors import UserError
 from core.formatting import exact, regional
 from core.lessons.mistakes import Mistake, in_field

@@ -7,9 +7,9 @@ from typing import Any
 
 from core.analysis.races import MAX_KEPT, comparable
 from core.data.samples import SAMPLES, load_sample
-from core.document.building import built
 from core.document.changes import with_run
-from core.document.tab_state import TabState
+from core.document.project import TabState
+from core.document.runs import built
 from core.errors import UserError
 from core.lessons.playing.settings import (
     TASK_SETTINGS,

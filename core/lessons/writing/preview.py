@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from msgspec import structs
 
 from core.document.coursework import Figure
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.errors import UserError
 from core.lessons.playing.checks import instructions
 from core.lessons.playing.facts import FACTS, figure

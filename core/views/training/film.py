@@ -8,7 +8,7 @@ import numpy as np
 
 from core.analysis.equation import equations
 from core.analysis.landscape import Landscape, default_axes, make_landscape
-from core.document.so_far import snapshot
+from core.document.runs import snapshot
 from core.training.run import Run
 from core.views.drawing.chart import Chart
 from core.views.drawing.svg import file_page

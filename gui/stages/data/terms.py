@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from core.model.chosen_terms import term_text
+from core.model.terms import term_text
 from core.table import Column
 from core.words import tr, trn
 from gui.panels.controls.setting import plain_control

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from core.document import coursework
 from core.document.coursework import Coursework, LessonRecord, StepRecord
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.errors import UserError
 from core.lessons.attempt import Attempt
 from core.lessons.course import Course, recorded

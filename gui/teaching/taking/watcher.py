@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from core.document.tab_state import TabState
+from core.document.project import TabState
 from core.lessons.attempt import Attempt, Outcome
 from core.lessons.playing.checks import still_to_do
 from core.words import tr

@@ -11,8 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 
 from core import __version__
-from core.document.project import Project
-from core.document.tab_state import TabState
+from core.document.project import Project, TabState
 from core.files.project import load_project, save_project
 from core.model.settings import Spec
 from tests.core.files.made_up import homes, whole_project

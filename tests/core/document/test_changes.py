@@ -5,10 +5,10 @@ import numpy as np
 
 from core.data.editing import delete_rows, rename_column, set_values
 from core.document import history
-from core.document.building import finished
 from core.document.changes import with_method, with_race, with_spec
 from core.document.history import History, recorded, undone
 from core.document.opening import table_project
+from core.document.runs import finished
 from core.document.sharing import edited
 from core.table import Column, Table
 

@@ -7,10 +7,10 @@ import pytest
 
 from core.data.editing import rename_column, set_values
 from core.data.read.reader import read_text
-from core.document.building import built, finished
 from core.document.changes import keeping, with_spec
 from core.document.history import History, recorded, redone, undone
 from core.document.opening import in_lesson, joined, out_of_lesson, sample_state, table_project
+from core.document.runs import built, finished
 from core.document.sharing import edited, is_edited_since, targeted, with_kept_model, with_kept_settings
 from core.document.unsaved import Disk
 from core.files.project import read_hand_in, save_project

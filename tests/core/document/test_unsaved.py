@@ -7,12 +7,12 @@ import pytest
 
 from core.data.editing import exclude_rows, rename_column, set_values
 from core.data.read.reader import read_text
-from core.document.building import finished
 from core.document.changes import keeping, restarted, with_method, with_race, with_spec
 from core.document.coursework import named
 from core.document.opening import in_lesson, sample_project, sample_state, table_project
+from core.document.project import ViewState
+from core.document.runs import finished
 from core.document.sharing import edited
-from core.document.tab_state import ViewState
 from core.document.unsaved import NOTHING, Disk, is_unsaved, relies_on, would_lose
 
 HOMES = "size,price\n1,310\n2,490\n3,720\n4,880\n"

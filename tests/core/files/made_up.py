@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.data.read.reader import read_text
-from core.document.project import Project
-from core.document.tab_state import Origin, TabState, ViewState
+from core.document.project import Origin, Project, TabState, ViewState
 from core.files.format.version_1 import from_version_1
 from core.model.settings import Method, Spec
 from core.training.descend import descend, fit

@@ -234,7 +234,7 @@ def test_copied_lines_are_the_same_as_rewritten_ones(predict, monkeypatch, delim
     rows = [[chance.choice(odd) if row % 3 == 0 else "note", f"{row - 99}", "-1e5"] for row in range(200)]
     text = "".join(delimiter.join(cells) + "\r\n" for cells in [["note", "size", "other"], *rows])
     arguments = {"delimiter": ";" if delimiter == ";" else ",", "options": ReadOptions(delimiter=delimiter)}
-    monkeypatch.setattr("core.files.predictions.writing.batch_rows", lambda _: 2)
+    monkeypatch.setattr("core.files.predictions.batch_rows", lambda _: 2)
     copied = predict(DOUBLE, text, **arguments)
     monkeypatch.setattr("core.files.predictions.copied_rows.copied_strip", lambda *_: None)
     assert copied == predict(DOUBLE, text, **arguments)

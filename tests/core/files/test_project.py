@@ -9,10 +9,9 @@ import pytest
 
 from core.data.editing import delete_rows, empty_table
 from core.data.read.reader import read_text
-from core.document.project import Project
-from core.document.tab_state import TabState
+from core.document.project import Project, TabState
 from core.files.project import is_project, load_project, read_hand_in, save_project
-from core.model.scaler import Scaler
+from core.model.model import Scaler
 from core.model.settings import OPTIMIZER_LABELS, Method, Spec
 from core.progress import watched_by
 from core.solvers.twin import Step

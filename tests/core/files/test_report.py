@@ -8,8 +8,7 @@ import pytest
 from core.analysis.races import race
 from core.data.read.reader import read_text
 from core.document.coursework import Coursework, Guess, LessonRecord, Prose, StepRecord
-from core.document.project import Project
-from core.document.tab_state import TabState
+from core.document.project import Project, TabState
 from core.errors import UserError
 from core.files.format.version_1 import from_version_1
 from core.files.report import write_report

@@ -5,10 +5,10 @@ import pytest
 from core.data.editing import delete_rows
 from core.data.read.reader import read_text
 from core.document import coursework
-from core.document.building import finished
 from core.document.changes import with_method, with_spec
 from core.document.coursework import Coursework
-from core.document.tab_state import TabState
+from core.document.project import TabState
+from core.document.runs import finished
 from core.errors import UserError
 from core.lessons.attempt import Attempt
 from core.lessons.course import Course, built_in, on_own_table

@@ -7,10 +7,10 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from core.document import coursework
-from core.document.building import finished
 from core.document.changes import with_method
 from core.document.coursework import Coursework
 from core.document.opening import sample_project
+from core.document.runs import finished
 from core.errors import UserError
 from core.files.project import save_project
 from core.lessons.attempt import Attempt

@@ -7,10 +7,10 @@ from msgspec import structs
 from core.analysis.races import race
 from core.data.editing import exclude_rows, set_values, with_test_rows
 from core.data.read.reader import read_text
-from core.document.building import built, finished
 from core.document.changes import with_method, with_race, with_spec, with_table
 from core.document.opening import sample_project
-from core.document.tab_state import TabState
+from core.document.project import TabState
+from core.document.runs import built, finished
 from core.errors import UserError
 from core.lessons.course import from_source
 from core.lessons.playing.checks import still_to_do

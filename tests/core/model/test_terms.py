@@ -6,8 +6,8 @@ import pytest
 import statsmodels.formula.api as smf
 
 from core.errors import UserError
-from core.model.chosen_terms import renamed_term, split_terms, term_columns
 from core.model.settings import Spec
+from core.model.terms import renamed_term, split_terms, term_columns
 from core.training.problem import prepare
 from tests.core.tables import table
 

@@ -1,10 +1,9 @@
-"""The functions of a script that the methods which use curvature call."""
+"""Writes the functions that a script needs for Newton's method, BFGS and the exact optimum."""
 
 from collections.abc import Callable
 
-from core.files.script.code import array, blocks, function, lines
-from core.files.script.from_lecture import Copier
-from core.files.script.model import loss_code, penalty_methods, scores_of, zeros_code
+from core.files.script.code import Copier, array, blocks, function, lines
+from core.files.script.fitting import loss_code, penalty_methods, scores_of, zeros_code
 from core.lecture.losses import NumberLoss
 from core.solvers.interior_point import CENTRING
 from core.solvers.newton import ENOUGH_GAIN, FLAT_ENOUGH, MAX_TRIALS, make_bfgs

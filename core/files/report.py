@@ -1,0 +1,411 @@
+"""Writes a project as one HTML page that needs no other file and prints well.
+
+Its first page has the student's own words and results. Each model then follows in full, and then each lesson.
+"""
+
+from collections import deque
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from html import escape
+from pathlib import Path
+from string import Template
+
+import numpy as np
+
+import resources
+from core import __version__, formatting
+from core.analysis.coach.review import review_model
+from core.analysis.coach.run_diagnosis import closeness
+from core.analysis.coach.verdicts import Diagnosis
+from core.analysis.curves import Axis, coefficient_path, error_curve, long_wait
+from core.analysis.equation import equation_notes, equations
+from core.analysis.inference import infer
+from core.analysis.landscape import default_axes, make_landscape
+from core.analysis.residuals import row_checks
+from core.analysis.scores import ClassScores, score_rows
+from core.analysis.significance import facts, variance_inflation
+from core.analysis.warnings import run_warnings
+from core.data.messages import kind_name
+from core.data.summary import summarise
+from core.document.coursework import LessonRecord, StepRecord
+from core.document.project import Project, TabState
+from core.document.runs import diagnosis_so_far, is_trained, run_so_far, snapshot
+from core.errors import UserError
+from core.files.atomic import write_text
+from core.formatting import NO_VALUE, listed, number, whole
+from core.language import in_use
+from core.model.settings import MODEL_SETTINGS, SETTINGS
+from core.progress import checkpoint, paced
+from core.table import Column
+from core.training.problem import Problem
+from core.views import description
+from core.views.checking.choosing import curve_chart, path_chart
+from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
+from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
+from core.views.checking.sureness import coefficient_chart
+from core.views.checking.tables import compared, distinct_models, fact_cells, model_cells
+from core.views.drawing.chart import Chart
+from core.views.drawing.svg import file_page, to_svg
+from core.views.ids import EXPLORE_KEYS, SCENE_KEYS
+from core.views.looking.matrices import correlation_chart, correlations
+from core.views.looking.pair import pair_chart
+from core.views.looking.survey import Survey
+from core.views.shown_rows import MAX_POINTS, ShownRows, choose_shown_rows, sample_note
+from core.views.training.cost import cost_chart
+from core.views.training.fit import fit_chart
+from core.views.training.landscape import aspect_within, contour_chart
+from core.views.training.moment import Moment
+from core.views.training.scenes import chosen_scene
+from core.words import tr, trc, trn
+
+_FOLDER = resources.FOLDER / "report"
+
+# A longer equation would crowd the first page.
+MAX_BRIEF_TERMS = 8
+
+PAGE = file_page(480, 320)
+MAX_COEFFICIENTS, MAX_CORRELATED = 14, 9
+
+
+def write_report(project: Project, path: Path) -> None:
+    """Each tab that has been trained, the current one first, at its current step."""
+    order = sorted(project.tabs, key=lambda mode: mode != project.current)
+    states = [project.tabs[mode] for mode in order if is_trained(project.tabs[mode])]
+    notes, student, lessons = project.notes.strip(), project.coursework.student, project.coursework.taken
+    if not (states or notes or lessons):
+        raise UserError(tr("There is nothing to report yet."), tr("Train a model first."))
+    with np.errstate(all="ignore"):  # a diverged run is reported too
+        models = [ModelReport(state) for state in states]
+        summary = [
+            tag("h2", tr("Summary")),
+            section(tr("Notes"), tag("p", notes, "written")),
+            written_answers(lessons),
+            lesson_totals(lessons),
+            *(model.brief() for model in models),
+        ]
+        body = [
+            around("article", summary, "summary"),
+            *(model.in_full() for model in models),
+            lesson_steps(lessons),
+        ]
+    today = formatting.shown_date((datetime.now() - formatting.EPOCH).days)
+    page = Template((_FOLDER / "page.html").read_text(encoding="utf-8")).substitute(
+        language=escape(in_use.language),
+        title=escape(student or (states[0].table.name if states else tr("Report"))),
+        style=(_FOLDER / "style.css").read_text(encoding="utf-8"),
+        made=f"Descent Lab {__version__}, {today}",  # not shown
+        body="".join(body),
+    )
+    write_text(page, path)
+
+
+class ModelReport:
+    """At the tab's current step."""
+
+    def __init__(self, state: TabState) -> None:
+        self.state, self.run = state, run_so_far(state)
+        self.problem = self.run.problem
+        self.review = review_model(self.problem)
+        self.diagnosis = diagnosis_so_far(state, self.run, self.review)
+        # A diverged run's last numbers mean nothing.
+        self.has_model = self.run.status != "diverged"
+
+    def brief(self) -> str:
+        is_short = self.problem.parameter_count <= MAX_BRIEF_TERMS
+        scores = description.scores_of(self.run, self.state.threshold) if self.has_model else {}
+        return section(
+            description.title(self.problem),
+            tag("p", description.rows_sentence(self.problem), "aside"),
+            self._equations() * is_short,
+            table(description.score_cells(scores)) if scores else "",
+            tag("p", tr("These are scores of {target}.", target=self.problem.target.label), "aside")
+            * self.problem.target.log,
+            _verdict(self.diagnosis),
+        )
+
+    def in_full(self) -> str:
+        state, run, problem = self.state, self.run, self.problem
+        kept = [snapshot(other) for other in state.rivals if other is not state.run]
+        shown, moment = choose_shown_rows(problem), Moment(run, None, kept, state.threshold)
+        charts = [*training_charts(shown, moment, state.looks.choices)]
+        if self.has_model:
+            unusual = self.review.unusual_rows if run.status == "converged" else ()
+            charts += checking_charts(shown, moment, unusual)
+        warnings = [tag("li", str(text)) for text in run_warnings(run)]
+        parts = [
+            tag("h2", description.title(problem)),
+            tag("p", description.rows_sentence(problem), "aside"),
+            self._equations(),
+            *map(_verdict, (self.diagnosis, *self.diagnosis.others)),
+            figures(charts),
+            section(tr("Warnings"), around("ul", warnings) * bool(warnings)),
+            self._coefficients() if self.has_model else "",
+            self._choosing(),
+            section(
+                tr("Runs compared"), table(description.run_cells([*kept, run]), range(2, 5)) * bool(kept)
+            ),
+            self._settings(),
+            self._data(),
+        ]
+        return around("article", parts)
+
+    def _equations(self) -> str:
+        model = self.run.model
+        pieces = map(description.equation_pieces, equations(self.problem, model))
+        formulas = (
+            around("p", [" ".join(tag("span", piece) for piece in own)], "equation") for own in pieces
+        )
+        return (
+            "".join([*formulas, tag("p", " ".join(equation_notes(model)), "aside")]) if self.has_model else ""
+        )
+
+    def _coefficients(self) -> str:
+        lines, tests = description.coefficients_of(self.run), facts(self.problem, self.run.last.theta)
+        rows = description.explained_coefficients(lines, variance_inflation(self.problem))
+        withheld = tag("p", description.withheld_sentence(self.run), "aside")
+        return section(
+            tr("Coefficients"), table(rows, range(2 if lines[0].label else 1, len(rows[0]) - 1)), withheld
+        ) + section(tr("Tests"), table(fact_cells(tests), ()) * bool(tests))
+
+    def _choosing(self) -> str:
+        """Cross-validation, if the user asked for it, kept another model, or set what it chooses."""
+        problem, models = self.problem, distinct_models([*self.state.kept, self.run])
+        problems = [problem if self.run in runs else runs[0].problem for runs in models]
+        parts = []
+        try:
+            if (len(problems) > 1 or problem.spec.folds) and not long_wait(problem):
+                comparison, sentence = compared(problems, problem)
+                parts += [
+                    table(model_cells(problems, problem, comparison), (2, 3)),
+                    tag("p", sentence, "aside"),
+                ]
+            parts.append(figures(choosing_charts(problem)))
+        except UserError as error:
+            parts.append(tag("p", str(error), "aside"))
+        return section(tr("Cross-validation"), *parts)
+
+    def _settings(self) -> str:
+        run, problem = self.run, self.problem
+        spec, method = replace(problem.spec, huber_delta=problem.huber_delta), run.plans[0].method
+        classes = problem.target.shown_classes
+        held_out = problem.table.test_name or spec.test_rows or formatting.percent(spec.test_size)
+        settings = [
+            (tr("Features"), listed([feature.label for feature in problem.recipe.features], 100)),
+            (tr("Classes"), listed(classes, 50)),
+            (tr("Threshold"), formatting.percent(self.state.threshold) if len(classes) == 2 else ""),
+            *(
+                (tr(setting.label), setting.shown(value))
+                for setting in (*MODEL_SETTINGS, SETTINGS["seed"])
+                if setting.applies(spec, method) and (value := setting.value(spec, method))
+            ),
+            (tr("Test rows"), held_out if problem.test else ""),
+            (tr("Start"), tr("chosen by hand") if method.start else SETTINGS["init"].shown(method.init)),
+            (tr("Method"), description.method_sentence(run)),
+            (tr("Cost"), description.cost_text(run)),
+            (tr("How close"), closeness(run) if self.has_model else ""),
+        ]
+        return section(
+            tr("Settings"),
+            around("dl", (tag("dt", name) + tag("dd", text) for name, text in settings if text)),
+        )
+
+    def _data(self) -> str:
+        problem, source = self.problem, self.problem.table
+        columns = [source.column(name) for name in (problem.target.name, *(problem.spec.features or ()))]
+        heading = [
+            tr("column"),
+            tr("kind"),
+            tr("values"),
+            tr("blanks"),
+            tr("mean"),
+            tr("SD"),
+            tr("lowest"),
+            tr("highest"),
+        ]
+        return section(
+            tr("Data"),
+            tag("p", " ".join(map(str, problem.design.row_use.why))),
+            figures(exploring_charts(problem, self.state.looks.choices)),
+            table([heading, *map(_column_cells, columns)], range(2, 8)),
+            tag("p", source.about, "written"),
+        )
+
+
+def _verdict(diagnosis: Diagnosis) -> str:
+    fix = tr("What may help: {fix}.", fix=diagnosis.fix.label) if diagnosis.fix else ""
+    return around("p", [tag("b", diagnosis.headline), tag("span", f" {diagnosis.why} {fix}".rstrip())])
+
+
+def _column_cells(column: Column) -> list[str]:
+    summary = summarise(column, None)
+    kind = (
+        trn("{count} label", "{count} labels", len(column.levels))
+        if column.levels
+        else kind_name(column.kind)
+    )
+    values = (summary.mean, summary.sd, summary.low, summary.high)
+    cells = [number(value) for value in values]
+    if column.kind == "date":
+        cells = [NO_VALUE if day is None else formatting.shown_date(day // 1) for day in values]
+        cells[1] = trn("{count} day", "{count} days", round(summary.sd or 0))
+    kind = f"= {column.formula}" if column.formula else kind
+    return [column.name, kind, whole(summary.count), whole(summary.missing), *cells]
+
+
+def figures(charts: Iterable[Chart]) -> str:
+    parts = []
+    for chart in charts:
+        checkpoint()
+        parts.append(around("figure", [tag("figcaption", chart.title), to_svg(chart, PAGE)]))
+    return around("div", parts, "figures") if parts else ""
+
+
+def training_charts(shown: ShownRows, moment: Moment, choices: Mapping[str, str]) -> Iterator[Chart]:
+    """`choices` are the tab's, so that each plot is as the user left it."""
+    problem, run = shown.problem, moment.run
+    scene = chosen_scene(shown, *(choices.get(key, "") for key in SCENE_KEYS))
+    yield fit_chart(scene, moment, inference=infer(problem, run.last.theta)).without("trail")
+    cost = choices.get("cost.option", "").split()
+    yield cost_chart(
+        moment, "log" in cost, "epochs" in cost or run.plan.method.epochs is not None, "even" in cost
+    )
+    landscape = make_landscape(
+        problem, default_axes(problem), run.steps[0].theta, aspect_within(PAGE, problem)
+    )
+    yield contour_chart(landscape, moment)
+
+
+def checking_charts(shown: ShownRows, moment: Moment, unusual: tuple[int, ...]) -> Iterator[Chart]:
+    problem, model, theta = shown.problem, moment.model, moment.step.theta
+    if not problem.target.classes:
+        yield errors_chart(shown, model, unusual=unusual)
+    elif isinstance(
+        scores := score_rows(model, problem.test or problem.train, moment.threshold), ClassScores
+    ):
+        yield confusion_chart(problem, scores.confusion)
+        yield roc_chart(problem, model, moment.threshold, scores.auc)
+        yield calibration_chart(problem, model)
+    if problem.is_at_optimum(theta) and not (checks := row_checks(problem, theta, MAX_POINTS)).withheld:
+        note = sample_note(len(checks.rows), len(problem.train))
+        yield from [] if problem.target.classes else [qq_chart(checks, note)]
+        yield leverage_chart(checks, note)
+    if len(problem.recipe.terms) > 1:
+        yield coefficient_chart(problem, model, infer(problem, theta), MAX_COEFFICIENTS)
+
+
+def choosing_charts(problem: Problem) -> list[Chart]:
+    """The error against each setting that the model makes use of, unless that would take minutes."""
+    spec, charts = problem.spec, []
+    in_use: dict[Axis, object] = {"l2": spec.l2, "l1": spec.l1, "degree": spec.degree > 1}
+    for axis in (axis for axis, value in in_use.items() if value and not long_wait(problem, axis=axis)):
+        charts.append(curve_chart(problem, deque(error_curve(problem, axis), maxlen=1)[0]))
+        if axis == "l1" or axis == "l2":
+            charts.append(path_chart(problem, axis, coefficient_path(problem, axis)))
+    return charts
+
+
+def exploring_charts(problem: Problem, choices: Mapping[str, str]) -> Iterator[Chart]:
+    table, features = problem.table, problem.spec.features or ()
+    survey = Survey(table, problem.target.name, problem.target if problem.target.classes else None)
+    across, up, split = (name if name in table.names else "" for name in map(choices.get, EXPLORE_KEYS))
+    if across:
+        yield pair_chart(survey, across, up or survey.target_name, split or "")
+    if len(features) > 1 and len((found := correlations(survey, features)).names) > 2:
+        yield correlation_chart(survey, found, min(len(found.names), MAX_CORRELATED))
+
+
+def _out_of(marks: Sequence[object]) -> str:
+    return tr("{some} of {all}", some=sum(map(bool, marks)), all=len(marks)) if marks else NO_VALUE
+
+
+def lesson_totals(lessons: Sequence[LessonRecord]) -> str:
+    """A step that "Do it for me" did counts as help, and never as the student's own."""
+    rows = [
+        [
+            tr("lesson"),
+            tr("steps done alone"),
+            tr("done by the app"),
+            tr("first guesses right"),
+            tr("challenges met"),
+        ]
+    ]
+    for lesson in lessons:
+        steps = [step for step in lesson.steps if not step.is_challenge]
+        guesses = [step.guess.was_right for step in steps if step.guess and step.guess.was_right is not None]
+        rows.append(
+            [
+                str(lesson.title),
+                _out_of([step.is_done and not step.was_helped for step in steps]),
+                whole(sum(step.was_helped for step in steps)),
+                _out_of(guesses),
+                _out_of([step.is_done for step in lesson.steps if step.is_challenge]),
+            ]
+        )
+    return section(tr("Lessons"), table(rows)) if lessons else ""
+
+
+def written_answers(lessons: Sequence[LessonRecord]) -> str:
+    steps = (step for lesson in lessons for step in lesson.steps if step.written.strip())
+    parts = (
+        tag("p", str(step.prompt), "aside") + tag("p", step.written.strip(), "written") for step in steps
+    )
+    return section(tr("In my own words"), *parts)
+
+
+def _done_by(step: StepRecord) -> str:
+    if step.was_helped:
+        return tr("the app (“Do it for me”)")
+    return tr("the student") if step.is_done else tr("not done yet")
+
+
+def lesson_steps(lessons: Sequence[LessonRecord]) -> str:
+    verdicts = {True: trc("correct", "right"), False: tr("not quite"), None: ""}
+    heading = [
+        trc("of a lesson", "step"),
+        tr("question"),
+        tr("first guess"),
+        "",
+        tr("done by"),
+        tr("what happened"),
+    ]
+    sections = []
+    for lesson in lessons:
+        rows = [
+            [
+                str(step.title),
+                str(step.question),
+                str(step.guess or NO_VALUE),
+                verdicts[step.guess.was_right if step.guess else None],
+                _done_by(step),
+                str(step.explanation),
+            ]
+            for step in lesson.steps
+            if step.has_work
+        ]
+        sections.append(section(str(lesson.title), table([heading, *rows], ())))
+    return around("article", [tag("h2", tr("Lessons, step by step")), *sections]) if lessons else ""
+
+
+def tag(name: str, text: str, style: str = "") -> str:
+    return around(name, [escape(text)], style) if text or name in ("td", "th") else ""
+
+
+def around(name: str, parts: Iterable[str], style: str = "") -> str:
+    """`parts` are HTML already."""
+    attribute = f' class="{style}"' if style else ""
+    return f"<{name}{attribute}>{''.join(parts)}</{name}>" + "\n" * (name not in ("span", "b"))
+
+
+def table(rows: Sequence[Sequence[str]], numbers: Container[int] = range(1, 1000)) -> str:
+    """The first row is the heading. The columns in `numbers` are set right."""
+
+    def row(cells: Sequence[str], name: str) -> str:
+        return around("tr", (tag(name, cell, "n" * (index in numbers)) for index, cell in enumerate(cells)))
+
+    body = around("tbody", (row(cells, "td") for cells in paced(rows[1:])))
+    return around("table", [around("thead", [row(rows[0], "th")]), body])
+
+
+def section(title: str, *parts: str) -> str:
+    return around("section", [tag("h3", title), *parts]) if any(parts) else ""
