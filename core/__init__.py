@@ -1,3 +1,3 @@
-"""Descent Lab without its window: reading tables, fitting models and writing results."""
+"""This is Descent Lab without its window. It reads tables, fits models and writes results."""
 
 __version__ = "2.0.0"

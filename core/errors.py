@@ -1,8 +1,8 @@
-"""The one error that users see."""
+"""Defines the one error that users see."""
 
 
 class UserError(Exception):
-    """Something a user can put right: what is wrong, and what to do next. Both are plain sentences."""
+    """A user can put this error right. It says what is wrong and what to do, in plain sentences."""
 
     def __init__(self, headline: str, advice: str = "") -> None:
         super().__init__(f"{headline} {advice}".strip())

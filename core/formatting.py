@@ -1,4 +1,4 @@
-"""Numbers, dates and lists as people read them."""
+"""Writes numbers, dates and lists as people read them."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ EPOCH = datetime(1970, 1, 1)
 
 
 def regional(text: str) -> str:
-    """A number that Python has written, in the marks of the user's region."""
+    """Gives a number that Python has written the decimal and thousands marks of the user's region."""
     return text.translate({ord("."): in_use.region.decimal, ord(","): in_use.region.group})
 
 
@@ -24,7 +24,7 @@ def number(value: float | None, digits: int = 4) -> str:
 
 
 def plain_number(value: float | None, digits: int = 4) -> str:
-    """At least `digits` significant digits, grouped in thousands, and the same in every region."""
+    """Writes at least `digits` significant digits, grouped in thousands, in the same way in every region."""
     if value is None or not math.isfinite(value):
         return NO_VALUE
     if value == 0:
@@ -41,12 +41,12 @@ def _trimmed(text: str) -> str:
 
 
 def exact(value: float) -> str:
-    """The shortest text that reads back as the same number. It is the same in every region."""
+    """Returns the shortest text that reads back as the same number. It is the same in every region."""
     return repr(float(value)).removesuffix(".0")
 
 
 def percent(share: float | None) -> str:
-    """A share as a percentage that is never rounded to a certainty it does not have."""
+    """Writes a share as a percentage, which is never rounded to 0% or 100%."""
     if share is None or not math.isfinite(share):
         return NO_VALUE
     if 0 < share < 0.001:
@@ -57,7 +57,7 @@ def percent(share: float | None) -> str:
 
 
 def date(days: float) -> str:
-    """Days since 1970 as an ISO date, with the time of day if there is one."""
+    """Writes days since 1970 as an ISO date, with the time of day if there is one."""
     try:
         moment = EPOCH + timedelta(milliseconds=round(days * 86_400_000))
     except (OverflowError, ValueError):
@@ -66,7 +66,7 @@ def date(days: float) -> str:
 
 
 def shown_date(days: float) -> str:
-    """The same in the order and marks of the user's region."""
+    """Writes days since 1970 as a date in the order and marks of the user's region."""
     day, space, time = date(days).partition(" ")
     if day == NO_VALUE:
         return day
@@ -75,7 +75,7 @@ def shown_date(days: float) -> str:
 
 
 def listed(items: Sequence[str], most: int = 8) -> str:
-    """As in a sentence: "a, b and c", or "a, b and 5 more"."""
+    """Joins items as a sentence does: "a, b and c", or "a, b and 5 more"."""
     catalogue, rest = in_use.catalogue, len(items) - most
     # Translators: between the items of a list.
     comma = catalogue.pgettext("list", ", ")

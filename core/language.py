@@ -1,4 +1,4 @@
-"""The language of the words, and the region whose numbers and dates are shown."""
+"""Holds the language in use, and the region whose way of writing numbers and dates is followed."""
 
 import gettext
 import re
@@ -26,7 +26,7 @@ class Region:
 
     @property
     def day_first(self) -> bool | None:
-        """None where the year comes first."""
+        """This says whether the day comes before the month. It is None where the year comes first."""
         order = sorted(("year", "month", "day"), key=self.date.index)
         return None if order[0] == "year" else order[0] == "day"
 
@@ -47,7 +47,7 @@ _caches: list[Callable[[], None]] = []
 def cached_in_this_language(
     most: int,
 ) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
-    """As lru_cache, for a result that depends on the language or the region."""
+    """Works like lru_cache, but forgets its results when the language or the region changes."""
 
     def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         remembering = lru_cache(most)(function)
@@ -72,7 +72,7 @@ def languages() -> list[str]:
 
 
 def closest_language(tags: Iterable[str]) -> str:
-    """The first of such as "es-MX" and "zh_Hans_CN" that the app speaks."""
+    """Returns the first language that the app has among tags such as "es-MX" and "zh_Hans_CN"."""
     spoken = {language.lower(): language for language in languages()}
     for tag in tags:
         parts = re.split(r"[-_.]", tag.lower())
@@ -82,7 +82,7 @@ def closest_language(tags: Iterable[str]) -> str:
 
 
 def catalogue_of(language: str) -> gettext.NullTranslations:
-    """English, if the language has no catalogue that can be read."""
+    """Returns a language's translations, or English if they cannot be read."""
     try:
         with (CATALOGUES / f"{language}.mo").open("rb") as file:
             return gettext.GNUTranslations(file)
@@ -101,7 +101,7 @@ def use_language(language: str) -> None:
 
 
 def usual_region() -> Region:
-    """The number marks that go with the language in use, for where there is no system to ask."""
+    """Returns the number marks that go with the language in use, for when there is no system to ask."""
     catalogue = in_use.catalogue
     # Translators: a point or a comma.
     decimal = catalogue.pgettext("decimal mark", ".")

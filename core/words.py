@@ -1,7 +1,7 @@
-"""Sentences for people. Each is whole, has named placeholders, and is translated when it is shown.
+"""Translates the sentences that users read, when they are shown. Each is whole and has named placeholders.
 
-A placeholder's value is written as people read it: a number in the region's marks, and a tuple as
-"a, b and c". Text is put in as it is.
+A placeholder's value is written as people read it: a number in the region's marks, and a tuple as "a, b and
+c". Text is put in as it is.
 """
 
 from collections.abc import Mapping
@@ -40,13 +40,13 @@ def tr(english: str, /, **values: object) -> str:
 
 
 def trn(one: str, many: str, count: int, /, **values: object) -> str:
-    """The form that suits `count`, which fills {count}."""
+    """Translates the singular or plural form that suits `count`, which also fills {count}."""
     translated = in_use.catalogue.ngettext(one, many, int(count))
     return _filled(translated, one if count == 1 else many, {"count": count, **values})
 
 
 def trc(context: str, english: str, /, **values: object) -> str:
-    """For a word that English uses in two senses, such as "Train" the stage and "Train" the button."""
+    """Translates a word that English uses in two senses, such as "Train" the stage and "Train" the button."""
     return _filled(in_use.catalogue.pgettext(context, english), english, values)
 
 
@@ -56,13 +56,13 @@ def later(english: str) -> str:
 
 
 def quote(text: str) -> str:
-    """A user's name or label as an item of a list."""
+    """Puts a user's name or label in the quotation marks of the language."""
     return tr("“{text}”", text=text)
 
 
 @dataclass(frozen=True)
 class Message:
-    """A sentence that is kept or saved: what kind it is, and its values. `str` gives its words."""
+    """A message is a sentence that is kept or saved, as an id and its values. `str` gives its words."""
 
     id: str
     # Text, numbers, tuples of these, or other messages.
@@ -73,7 +73,7 @@ class Message:
 
 
 class Wording:
-    """The words of one kind of Message. Call it with the values."""
+    """A wording is the English text of one kind of Message. Calling it with the values makes the message."""
 
     def __init__(self, id: str, english: str) -> None:
         assert id not in _WORDINGS, id
@@ -88,7 +88,7 @@ class Wording:
 
 
 class CountedWording(Wording):
-    """One with a plural, which the value `count` chooses."""
+    """This wording has a singular and a plural, and the value `count` chooses between them."""
 
     def __init__(self, id: str, one: str, many: str) -> None:
         super().__init__(id, one)

@@ -20,7 +20,7 @@ atexit.register(gc.freeze)
 
 
 def split_language(words: Sequence[str]) -> tuple[str | None, list[str]]:
-    """The code after --language, which may stand anywhere, and the other words."""
+    """Returns the code after --language, which may stand anywhere, and the other words."""
     code, rest, remaining = None, [], iter(words)
     for word in remaining:
         name, has_value, value = word.partition("=")
@@ -32,7 +32,10 @@ def split_language(words: Sequence[str]) -> tuple[str | None, list[str]]:
 
 
 def is_for_window(words: Sequence[str]) -> bool:
-    """No words, or one that names a file. Any other single word is a command, perhaps mistyped."""
+    """Tells whether the arguments open the window, as none do, or one that names a file.
+
+    Any other single word is a command, perhaps mistyped.
+    """
     code, words = split_language(words)
     if code is not None and code not in language.languages():
         return False
@@ -51,23 +54,23 @@ def run_command(words: Sequence[str]) -> int:
     try:
         return _run(words)
     except UserError as error:
-        console.tell(str(error))
+        console.write_error(str(error))
     except KeyboardInterrupt:
-        console.tell(tr("Stopped."))
+        console.write_error(tr("Stopped."))
         return INTERRUPTED
     except MemoryError:
-        console.tell(
+        console.write_error(
             tr("There is not enough memory for this job. Try fewer rows, fewer features or a lower degree.")
         )
     except Exception as error:
         detail = f"{type(error).__name__}: {error}"
-        console.tell(tr("Descent Lab stopped on a fault of its own ({detail}).", detail=detail))
+        console.write_error(tr("Descent Lab stopped on a fault of its own ({detail}).", detail=detail))
     finally:
-        _speak(None)
+        _use_language(None)
     return BAD_INPUT
 
 
-def _speak(code: str | None) -> None:
+def _use_language(code: str | None) -> None:
     if code is not None and code not in language.languages():
         raise UserError(
             tr("There is no language “{code}”.", code=code),
@@ -82,11 +85,11 @@ def _run(words: Sequence[str]) -> int:
     from core.cli.parser import Answered
 
     code, words = split_language(words)
-    _speak(code)
+    _use_language(code)
     try:
         command, options = parse(words)
     except Answered as answer:
-        console.say(*str(answer).splitlines())
+        console.write_out(*str(answer).splitlines())
         return 0
     # NumPy loads only now, so that --help is quick and Ctrl-C during the wait is caught.
     from core.cli import commands

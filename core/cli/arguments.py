@@ -1,4 +1,4 @@
-"""The commands and their options. An option that is not given is absent from the result."""
+"""Defines the commands and their options. An option that is not given is absent from the result."""
 
 from collections.abc import Sequence
 
@@ -147,7 +147,7 @@ COMMANDS = {"fit": _fit, "predict": _predict, "export": _export, "mark": _mark, 
 
 
 def parse(words: Sequence[str]) -> tuple[str, Options]:
-    """The command, and its options by name."""
+    """Returns the command, and its options by name."""
     command, *rest = words or ["--help"]
     if command in ("--help", "-h", "help"):
         raise Answered(_overview())

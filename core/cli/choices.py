@@ -1,4 +1,4 @@
-"""The options as changes to a tab: the same changes that the window makes."""
+"""Applies the options to a tab, through the same changes that the window makes."""
 
 import csv
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ _WAYS_TO_TEST = {"test_size": 0.0, "test_rows": None}
 
 
 def given(settings: type, options: Options) -> Options:
-    """The options that are fields of this dataclass."""
+    """Returns the options that are fields of this dataclass."""
     return {field.name: options[field.name] for field in fields(settings) if field.name in options}
 
 
@@ -29,7 +29,7 @@ def read_options(options: Options) -> ReadOptions:
 
 
 def listed_names(texts: Iterable[str], table: Table | None = None) -> list[str]:
-    """A name may hold a comma: give it in double quotes or, if it is one of the table's, alone."""
+    """Splits lists of names. A name with a comma goes in double quotes or, if the table has it, alone."""
     names: list[str] = []
     for text in texts:
         is_one = table is not None and table.find(text)
@@ -50,7 +50,7 @@ def _settled(options: Options) -> Options:
 
 
 def refuse_impossible(options: Options) -> None:
-    """Settings that no table could make right."""
+    """Raises a UserError for settings that would be wrong for any table."""
     Method(**given(Method, options))
     Spec(**_settled(options))
     if not 0 < options.get("threshold", 0.5) < 1:
@@ -94,7 +94,7 @@ def _changed_table(table: Table, options: Options) -> Table:
 
 
 def _spec_changes(state: TabState, options: Options) -> Options:
-    """The options that were given, and the defaults that they bring back."""
+    """Returns the options that were given, with the defaults that they bring back."""
     table, spec, changes = state.table, state.spec, _settled(options)
     for name in changes.keys() & {"features", "drop", "log_features"}:
         changes[name] = tuple(table.column(column).name for column in listed_names(changes[name], table))

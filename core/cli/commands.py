@@ -1,4 +1,4 @@
-"""What each command does. Each returns its exit status, and imports only what it needs."""
+"""Each command is a function here. It returns its exit status, and imports only what it needs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -34,9 +34,11 @@ def fit(options: Options) -> int:
         project = fitted.project or Project({}, mode)
         save_project(replace(project, tabs=project.tabs | {mode: fitted.state}, current=mode), save)
     if "json" in options:
-        console.say(*json_output.dumped(json_output.fit_result(fitted)))
+        console.write_out(*json_output.dumped(json_output.fit_result(fitted)))
     else:
-        console.say(*text_output.fit_lines(fitted), *(["", tr("Saved {file}.", file=save)] if save else []))
+        console.write_out(
+            *text_output.fit_lines(fitted), *(["", tr("Saved {file}.", file=save)] if save else [])
+        )
     return DIVERGED if fitted.run.status == "diverged" else 0
 
 
@@ -53,15 +55,8 @@ def predict(options: Options) -> int:
         refuse_to_overwrite(options["output"], path, options["input"], options.get("test_file"))
     fitted = fit_source(path, options)
     if fitted.run.status == "diverged":
-        console.tell(
-            " ".join(
-                [
-                    tr("The run diverged, so there is no prediction."),
-                    fitted.diagnosis.why,
-                    tr("Use a smaller rate."),
-                ]
-            )
-        )
+        headline, advice = tr("The run diverged, so there is no prediction."), tr("Use a smaller rate.")
+        console.write_error(f"{headline} {fitted.diagnosis.why} {advice}")
         return DIVERGED
     if "input" in options:
         _predict_file(fitted, options, ReadOptions() if is_table(path) else read_options(options))
@@ -80,10 +75,12 @@ def _predict_file(fitted: Fitted, options: Options, reading: ReadOptions) -> Non
     )
     if "json" in options:
         counts = {"rows": done.rows, "predicted": done.predicted}
-        console.say(*json_output.dumped(counts | {"summary": done.summary, "warnings": fitted.warnings}))
+        console.write_out(
+            *json_output.dumped(counts | {"summary": done.summary, "warnings": fitted.warnings})
+        )
     else:
-        console.tell(*text_output.warning_lines(fitted.warnings))
-        console.say(*(line for sentence in done.sentences for line in console.wrapped(sentence)))
+        console.write_error(*text_output.warning_lines(fitted.warnings))
+        console.write_out(*(line for sentence in done.sentences for line in console.wrapped(sentence)))
 
 
 def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
@@ -100,28 +97,28 @@ def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
 
     lines = None if given is None else answer(given)
     if not as_json:
-        console.tell(*text_output.warning_lines(warnings))
+        console.write_error(*text_output.warning_lines(warnings))
     if lines:
-        console.say(*lines)
+        console.write_out(*lines)
         return
     # With --json, standard output holds nothing but one result on each line.
-    chat = console.tell if as_json else console.say
-    chat(
+    write = console.write_error if as_json else console.write_out
+    write(
         tr(
             "Type each value to predict {target}, or {exit} to stop.",
             target=problem.target.name,
             exit=values.EXIT,
         )
     )
-    while (row := values.ask_values(problem, aside=as_json)) is not None:
+    while (row := values.ask_values(problem, on_stderr=as_json)) is not None:
         try:
             lines = answer(row)
         except UserError as error:
-            chat(str(error))
+            write(str(error))
         else:
-            if not console.say(*lines):
+            if not console.write_out(*lines):
                 return
-    chat(tr("Goodbye."))
+    write(tr("Goodbye."))
 
 
 def export(options: Options) -> int:
@@ -144,7 +141,7 @@ def export(options: Options) -> int:
         "history": lambda output: write_history(run_so_far(replace(state, position=None)), output),
         "coefficients": lambda output: write_coefficients(run_so_far(state), output),
         "rows": lambda output: write_rows(run_so_far(state), output),
-        # Last, so that the data file beside them avoids the names of the others.
+        # These come last, so that the data file beside them avoids the names of the others.
         "script": lambda output: write_script(state, output),
         "notebook": lambda output: write_notebook(state, output),
     }
@@ -158,7 +155,7 @@ def export(options: Options) -> int:
         refuse_to_overwrite(output, path, *list(outputs.values())[:index])
     for name, output in outputs.items():
         beside = writers[name](output)
-        console.say(
+        console.write_out(
             tr("Wrote {file}, with its data in {beside}.", file=output, beside=beside)
             if beside
             else tr("Wrote {file}.", file=output)
@@ -175,17 +172,13 @@ def mark(options: Options) -> int:
             tr("Give both, as in {example}.", example="mark hand-ins --output marks.csv"),  # not shown
         )
     _refuse_extra(options["words"][1:])
-    papers = mark_folder(Path(options["words"][0]), options["output"])
-    console.tell(
+    output = options["output"]
+    papers = mark_folder(Path(options["words"][0]), output)
+    console.write_error(
         *text_output.warning_lines([f"{paper.file}: {paper.fault}" for paper in papers if paper.fault])
     )
-    console.say(
-        trn(
-            "Wrote {count} row to {file}.",
-            "Wrote {count} rows to {file}.",
-            len(papers),
-            file=options["output"],
-        )
+    console.write_out(
+        trn("Wrote {count} row to {file}.", "Wrote {count} rows to {file}.", len(papers), file=output)
     )
     return 0
 
@@ -197,17 +190,17 @@ def samples(options: Options) -> int:
     if options["words"]:
         table = load_sample(options["words"][0])
         about = [line for text in table.about.splitlines() for line in console.wrapped(text) or [""]]
-        console.say(table.name, "", *about)
+        console.write_out(table.name, "", *about)
     else:
         rows = [[sample.name, sample.mode, sample.target, sample.title] for sample in SAMPLES.values()]
-        console.say(
+        console.write_out(
             *console.aligned([[tr("name"), tr("mode"), tr("target"), tr("title")], *rows], text_columns=4)
         )
     return 0
 
 
 def _source(options: Options) -> tuple[Path | None, list[str]]:
-    """SOURCE, or None for a sample, and the words that are left."""
+    """Returns SOURCE, or None for a sample, and the words that are left."""
     words = options["words"]
     if "sample" in options:
         return None, words

@@ -1,4 +1,4 @@
-"""Lines of text that any terminal or pipe can take."""
+"""Reads and writes lines of text in a way that any terminal or pipe can take."""
 
 import codecs
 import errno
@@ -32,7 +32,7 @@ codecs.register_error("respell", _respelled)
 
 
 def prepare_streams() -> None:
-    """Windows gives a file or a pipe an old code page, which cannot hold most of the world's names."""
+    """Switches files and pipes to UTF-8 on Windows, whose old code pages lack most of the world's letters."""
     if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
         for stream in (sys.stdin, sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
@@ -44,7 +44,7 @@ def printable(text: str) -> str:
 
 
 def _write(stream: TextIO | None, text: str) -> bool:
-    """False if nobody is reading any more."""
+    """Writes the text, and returns False if nobody is reading any more."""
     if stream is None:
         return False
     encoding = stream.encoding or "utf-8"
@@ -61,19 +61,18 @@ def _write(stream: TextIO | None, text: str) -> bool:
     return True
 
 
-def say(*lines: str) -> bool:
-    """To standard output. False if the pipe has closed."""
+def write_out(*lines: str) -> bool:
+    """Writes lines to standard output, and returns False if the pipe has closed."""
     return _write(sys.stdout, "".join(printable(line) + "\n" for line in lines))
 
 
-def tell(*lines: str) -> None:
-    """To standard error."""
+def write_error(*lines: str) -> None:
     _write(sys.stderr, "".join(printable(line) + "\n" for line in lines))
 
 
-def ask(question: str, aside: bool) -> str | None:
-    """The line that is typed, or None at the end of input. `aside` asks on standard error."""
-    stream = sys.stderr if aside else sys.stdout
+def ask(question: str, on_stderr: bool) -> str | None:
+    """Asks a question and returns the line that is typed, or None at the end of input."""
+    stream = sys.stderr if on_stderr else sys.stdout
     if sys.stdin is None or not _write(stream, printable(question)):
         return None
     if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors != "replace":
@@ -85,7 +84,7 @@ def ask(question: str, aside: bool) -> str | None:
 
 
 def wrapped(text: str, first: str = "") -> list[str]:
-    """A paragraph that hangs from its first words."""
+    """Wraps a paragraph, with its later lines indented to the width of `first`."""
     return textwrap.wrap(
         printable(text),
         WIDTH,
@@ -97,7 +96,7 @@ def wrapped(text: str, first: str = "") -> list[str]:
 
 
 def aligned(rows: Sequence[Sequence[str]], text_columns: int = 1) -> list[str]:
-    """A table with its first columns set left, and the rest, which hold numbers, set right."""
+    """Lays out a table, with the text columns aligned left and the numbers after them aligned right."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
 

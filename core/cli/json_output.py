@@ -1,10 +1,11 @@
-"""Results as strict JSON."""
+"""Writes results as strict JSON, which has null in place of NaN."""
 
 import json
 import math
 from typing import Any
 
 from core.analysis.coefficients import INTERCEPT, class_of_each_output
+from core.analysis.held_out import HeldOut
 from core.analysis.inference import infer
 from core.analysis.prediction import Prediction
 from core.analysis.scores import LinearScores, Scores
@@ -115,14 +116,11 @@ def _scores(scores: Scores) -> dict[str, float | None]:
 
 
 def _cross_validation(fitted: Fitted) -> dict[str, Any] | None:
-    """Like `train` and `test`, and unlike `unseen`, this is of the log if that was fitted."""
+    """Returns `cv`. Like `train` and `test`, and unlike `unseen`, it is of the log if that was fitted."""
     if (found := fitted.cross_validation) is None:
         return None
     if found.problem.target.classes:
-        return {
-            "folds": found.folds.count,
-            **{str(id): v for id, v in found.figures(fitted.state.threshold).items()},
-        }
+        return {"folds": found.folds.count, **_figures(found, fitted)}
     errors = found.problem.loss.judged_error(found.scores[0], found.problem.train.y())
     return {"folds": found.folds.count, "rmse": math.sqrt(errors.mean())}
 
@@ -134,15 +132,19 @@ def _unseen(fitted: Fitted) -> dict[str, Any] | None:
     how = "leave-one-out" if folds.is_leave_one_out else f"{folds.count} folds"  # not shown
     if folds.held_out < folds.count:
         how = f"{folds.held_out} of {folds.count} folds"  # not shown
-    return {**{str(id): value for id, value in found.figures(fitted.state.threshold).items()}, "how": how}
+    return {**_figures(found, fitted), "how": how}
+
+
+def _figures(found: HeldOut, fitted: Fitted) -> dict[str, float]:
+    return {str(id): value for id, value in found.figures(fitted.state.threshold).items()}
 
 
 def prediction_result(prediction: Prediction, warnings: list[str]) -> dict[str, Any]:
     is_class = prediction.probabilities is not None
-    sureness = ("probabilities",) if is_class else ("low", "high", "mean_low", "mean_high")
+    uncertainty = ("probabilities",) if is_class else ("low", "high", "mean_low", "mean_high")
     return {
         "prediction": prediction.value,
         "outside_data": bool(prediction.outside),
-        **{name: getattr(prediction, name) for name in sureness},
+        **{name: getattr(prediction, name) for name in uncertainty},
         "warnings": [*warnings, *prediction.outside, *prediction.notes],
     }

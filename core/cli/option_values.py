@@ -1,4 +1,4 @@
-"""What follows an option, from its text. A mistake is one whole sentence."""
+"""Reads the values of options from their text. A mistake is reported in one whole sentence."""
 
 import re
 from argparse import ArgumentTypeError
@@ -23,7 +23,7 @@ def unshielded(word: str) -> str:
 
 
 def number(text: str) -> float:
-    # Only now, because scripts/start.py reads the commands before NumPy is installed.
+    # It is imported here because scripts/start.py reads the commands before NumPy is installed.
     from core.data.values.numbers import parse_typed
 
     if (value := parse_typed(text)) is None:
@@ -32,12 +32,12 @@ def number(text: str) -> float:
 
 
 def numbers(text: str) -> tuple[float, ...]:
-    """With semicolons between them, they may have decimal commas."""
+    """Reads a list of numbers. With semicolons between them, they may have decimal commas."""
     return tuple(map(number, text.split(";" if ";" in text else ",")))
 
 
 def share(text: str) -> float:
-    """Here 25% is a quarter, though in a table it is 25."""
+    """Reads a share of 1. Here 25% is a quarter, though in a table it is 25."""
     return number(text) / (100 if "%" in text else 1)
 
 

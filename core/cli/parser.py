@@ -1,4 +1,4 @@
-"""An argument parser whose help and complaints are the app's own sentences, so that they are translated."""
+"""Wraps argparse so that its help and its errors are the app's own sentences, and can be translated."""
 
 import argparse
 import textwrap
@@ -15,7 +15,7 @@ _HELP_COLUMN = 28
 
 
 class Answered(Exception):
-    """--help or --version was asked for, and this is the text."""
+    """This is raised for --help and --version, and holds the text to print."""
 
 
 class Parser:
@@ -55,14 +55,14 @@ class Parser:
         self._help += [start + lines[0][len(start) :], *lines[1:]] if is_short else [start.rstrip(), *lines]
 
     def parse(self, words: Sequence[str]) -> Options:
-        """What follows no option is under "words"."""
+        """Returns the options by name. Arguments that follow no option are under "words"."""
         if {"-h", "--help"} & set(words):
             raise Answered("\n".join(self._help))
         advice = tr("See {command} --help.", command=self._command)
         try:
             found, unknown = self._parser.parse_known_intermixed_args([*map(option_values.shielded, words)])
         except argparse.ArgumentError as error:
-            raise UserError(_complaint(error), advice) from None
+            raise UserError(_error_message(error), advice) from None
         if unknown:
             name = next((word for word in unknown if word.startswith("-")), unknown[0]).partition("=")[0]
             raise UserError(
@@ -71,7 +71,7 @@ class Parser:
         return vars(found) | {"words": [*map(option_values.unshielded, getattr(found, "words", []))]}
 
 
-def _complaint(error: argparse.ArgumentError) -> str:
+def _error_message(error: argparse.ArgumentError) -> str:
     if isinstance(error.__context__, argparse.ArgumentTypeError):
         return f"{error.argument_name}: {error.message}"
     return tr("{option} lacks its value, or has one that it does not take.", option=error.argument_name)

@@ -1,4 +1,4 @@
-"""From SOURCE and the options to a finished run."""
+"""Opens SOURCE and applies the options, to give a finished run."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -80,7 +80,7 @@ def chosen_tab(project: Project, tab: Mode | None) -> TabState:
 
 
 def fit_source(path: Path | None, options: Options) -> Fitted:
-    """`path` is None for a sample."""
+    """Opens a table, a project or (if `path` is None) a sample, and fits it unless its saved run will do."""
     refuse_impossible(options)  # before a long read
     started = perf_counter()
     state, project = _open(path, options)

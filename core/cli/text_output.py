@@ -1,4 +1,4 @@
-"""Results as text for a terminal."""
+"""Writes results as text for a terminal."""
 
 from core.analysis.coach.run_diagnosis import closeness
 from core.analysis.coach.verdicts import Diagnosis
@@ -50,7 +50,7 @@ def _model_blocks(fitted: Fitted) -> list[list[str]]:
 
 
 def _unseen(fitted: Fitted) -> list[str]:
-    """The figure is that of the best fit, so a run that stopped short shows it only if it was asked for."""
+    """Gives the best fit's error on unseen rows. A run that stopped short shows it only on request."""
     unseen = fitted.cross_validation if fitted.run.status == "step_limit" else fitted.unseen
     return wrapped(description.unseen_sentence(unseen, fitted.state.threshold), INDENT) if unseen else []
 
@@ -70,7 +70,7 @@ def _verdict(diagnosis: Diagnosis, remark: str = "") -> list[str]:
 
 
 def _equation_lines(equation: Equation) -> list[str]:
-    """Broken only between terms."""
+    """Breaks an equation into lines, only between its terms."""
     first, *rest = description.equation_pieces(equation)
     lines = [f"{INDENT}{first}"]
     for part in rest:

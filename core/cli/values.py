@@ -1,4 +1,4 @@
-"""The values to predict from, on the command line or at a prompt."""
+"""Reads the values to predict from, on the command line or at a prompt."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ Given = dict[str, float]
 
 
 def _in_table_order(problem: Problem) -> list[Field]:
-    """A script that answers the prompts relies on their order."""
+    """Returns the fields in a fixed order, which a script that answers the prompts relies on."""
     order = [*(problem.spec.features or ()), *problem.table.names]
     return sorted(fields(problem), key=lambda field: order.index(field.name))
 
@@ -38,7 +38,7 @@ def _no_value(names: list[str]) -> UserError:
 
 
 def read_values(problem: Problem, words: Sequence[str]) -> tuple[Given, list[str]]:
-    """The values, and what to say of any that the model does not use."""
+    """Returns the values, and a warning for each one that the model does not use."""
     wanted, texts = _in_table_order(problem), dict[str, str]()
     for word in words:
         field, text = _named(wanted, word)
@@ -70,19 +70,19 @@ def _named(wanted: Sequence[Field], word: str) -> tuple[Field, str]:
     )
 
 
-def ask_values(problem: Problem, aside: bool) -> Given | None:
-    """One value for each field, or None once the user has had enough."""
-    chat, given = console.tell if aside else console.say, Given()
+def ask_values(problem: Problem, on_stderr: bool) -> Given | None:
+    """Asks for each field's value in turn. Returns None when the user stops."""
+    write, given = console.write_error if on_stderr else console.write_out, Given()
     for field in _in_table_order(problem):
         if field.idle:
-            chat(str(field.idle))
+            write(str(field.idle))
         hint = tr("year-month-day") if field.kind == "date" else listed(field.levels)
         while not field.idle and field.name not in given:
-            text = console.ask(f"{field.name}{hint and f' ({hint})'}: ", aside)
+            text = console.ask(f"{field.name}{hint and f' ({hint})'}: ", on_stderr)
             if text is None or text.upper() == EXIT:
                 return None
             try:
                 given |= _read(problem, {field.name: text})
             except UserError as error:
-                chat(str(error))
+                write(str(error))
     return given

@@ -1,1 +1,1 @@
-"""The user's work as one frozen value, and each change to it as a pure function."""
+"""The user's work is one frozen value, and each change to it is a pure function."""

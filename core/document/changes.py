@@ -1,6 +1,6 @@
-"""Each change to one tab, and what it resets. The window, the command line and lessons all use these.
+"""These functions make each change to one tab. The window, the command line and lessons all use them.
 
-A change does no slow work. It leaves the run to `runs.built`.
+A change resets whatever it outdates, but does no slow work. It leaves the run to `runs.built`.
 """
 
 from collections.abc import Collection
@@ -29,20 +29,16 @@ def restarted(state: TabState) -> TabState:
 
 
 def with_settings(state: TabState, spec: Spec, method: Method) -> TabState:
-    """A new run from the start."""
+    """Starts a new run with these settings, less any that no longer make sense."""
     spec = replace(spec, keep_redundant=state.spec.keep_redundant)  # the method decides that
     if spec.features is not None:
         spec = replace(spec, log_features=tuple(name for name in spec.log_features if name in spec.features))
-        if spec.terms == state.spec.terms and (
-            removed := set(state.spec.features or ()) - set(spec.features or ())
-        ):
+        removed = set(state.spec.features or ()) - set(spec.features or ())
+        if removed and spec.terms == state.spec.terms:
             left = set(state.table.names) - removed
-            spec = replace(
-                spec, terms=tuple(term for term in spec.terms if _uses_only(state.table, term, left))
-            )
-    if method.start == state.method.start and not all(
-        each.keeps_terms for each in differing(state.spec, spec)
-    ):
+            spec = replace(spec, terms=_terms_within(state, left))
+    keeps_terms = all(setting.keeps_terms for setting in differing(state.spec, spec))
+    if method.start == state.method.start and not keeps_terms:
         method = replace(method, start=None)
     if not comparable(state.spec, spec):
         state = without_kept(state, state.raced)
@@ -57,7 +53,7 @@ def with_spec(state: TabState, **changes: Any) -> TabState:
 
 
 def with_method(state: TabState, **changes: Any) -> TabState:
-    """Part-way through a run, the new method takes over from the step on show.
+    """Changes the method. Part-way through a run, the new one takes over from the step on show.
 
     A typed rate outlasts a change of optimizer, and under Auto it means batch descent.
     """
@@ -65,39 +61,33 @@ def with_method(state: TabState, **changes: Any) -> TabState:
     if method == state.method:
         return state
     is_under_way = state.step_number > 0 and not state.is_finished
-    if (
-        is_under_way
-        and state.run
-        and state.run.problem.suits(method)
-        and not changes.keys() & {"init", "start"}
-    ):
+    moves_start = changes.keys() & {"init", "start"}
+    if is_under_way and state.run and state.run.problem.suits(method) and not moves_start:
         return replace(state, method=method, position=state.step_number, due="takeover", is_customised=True)
     return with_settings(state, state.spec, method)
 
 
 def with_target(state: TabState, target: str) -> TabState:
-    """Features that the user chose stay, where any are left. The app's own are chosen afresh."""
+    """Changes the target. Features that the user chose stay, if any are left; others are chosen afresh."""
     if target == state.spec.target:
         return state
     first = first_spec(state.table, state.mode, target, like=state.spec)
     chosen = tuple(name for name in state.spec.features or () if name != target and state.is_customised)
-    others = set(state.table.names) - {target}
-    terms = tuple(term for term in state.spec.terms if _uses_only(state.table, term, others))
+    terms = _terms_within(state, set(state.table.names) - {target})
     return with_spec(state, target=target, above=first.above, features=chosen or first.features, terms=terms)
 
 
 def with_table(state: TabState, table: Table) -> TabState:
-    """After an edit, which may have renamed or removed columns.
+    """Gives the tab its table after an edit, which may have renamed or removed columns.
 
-    A finished fit follows the data, so that an outlier can be seen to pull it.
+    A finished fit is fitted again, so that the user sees what an outlier does to it.
     """
     old, present = state.table, set(table.names)
     renamed = dict(zip(old.names, table.names, strict=True)) if len(old.names) == len(table.names) else {}
     names = {name: now for name in old.names if (now := name if name in present else renamed.get(name))}
     sort, spec = state.looks.sort, _carried_over(state, table, names)
-    has_same_terms = (len(spec.features or ()), spec.above) == (
-        len(state.spec.features or ()),
-        state.spec.above,
+    has_same_terms = spec.above == state.spec.above and len(spec.features or ()) == len(
+        state.spec.features or ()
     )
     return replace(
         restarted(without_kept(state, state.raced)),
@@ -112,7 +102,7 @@ def with_table(state: TabState, table: Table) -> TabState:
 
 
 def _carried_over(state: TabState, table: Table, names: dict[str, str]) -> Spec:
-    """`names` gives each surviving column's present name."""
+    """Returns the spec for the edited table. `names` gives each surviving column's present name."""
     spec = state.spec
     if spec.target not in names:
         return first_spec(table, state.mode)
@@ -128,7 +118,7 @@ def _carried_over(state: TabState, table: Table, names: dict[str, str]) -> Spec:
         features=features,
         drop=surviving(spec.drop),
         log_features=surviving(spec.log_features),
-        terms=tuple(renamed_term(term, names) for term in spec.terms if _uses_only(state.table, term, names)),
+        terms=tuple(renamed_term(term, names) for term in _terms_within(state, names)),
         test_rows=spec.test_rows and _renamed_rule(spec.test_rows, state.table, names),
     )
     is_new_kind = table.column(target).kind != had.kind
@@ -143,18 +133,21 @@ def _carried_over(state: TabState, table: Table, names: dict[str, str]) -> Spec:
 
 
 def _renamed_rule(rule: str, table: Table, names: dict[str, str]) -> str:
-    """One that names a deleted column stays as it is, to be refused in plain sight."""
+    """Renames a rule's columns. A rule that names a deleted one stays, so that the user sees it refused."""
     with suppress(UserError):
         for old, new in names.items():
             rule = rule if old == new else formulas.renamed(rule, table, old, new)
     return rule
 
 
-def _uses_only(table: Table, term: str, names: Collection[str]) -> bool:
-    try:
-        return all(name in names for name in term_columns(table, term))
-    except UserError:
-        return False
+def _terms_within(state: TabState, names: Collection[str]) -> tuple[str, ...]:
+    """Returns those of the tab's added terms that use only these columns."""
+    terms = []
+    for term in state.spec.terms:
+        with suppress(UserError):
+            if all(name in names for name in term_columns(state.table, term)):
+                terms.append(term)
+    return tuple(terms)
 
 
 def can_keep(state: TabState) -> bool:
@@ -181,13 +174,13 @@ def without_kept(state: TabState, runs: Collection[Run]) -> TabState:
 
 
 def with_run(state: TabState, run: Run, position: int | None = None) -> TabState:
-    """With this run of the same table as the current one, and the settings that made it."""
+    """Makes this run of the same table the current one, with the settings that made it."""
     spec = replace(run.problem.spec, keep_redundant=state.spec.keep_redundant)
     return replace(state, spec=spec, method=run.plan.method, run=run, position=position, due=None)
 
 
 def with_race(state: TabState, runs: Collection[Run]) -> TabState:
-    """At the start of the race. The current run is the plainest that gets there, or else the nearest."""
+    """Shows a race from its start. The current run is the plainest that converges, or else the nearest."""
     arrived = [run for run in runs if run.status == "converged"]
     plainest = min(arrived, key=lambda run: (run.plan.optimizer != "batch", run.last.number), default=None)
     lead = plainest or min(runs, key=lambda run: (run.status == "diverged", run.last.cost))

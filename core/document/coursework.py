@@ -1,4 +1,4 @@
-"""What a student has done in lessons: first guesses, help, written answers and challenges.
+"""Records what a student has done in lessons: first guesses, help, written answers and challenges.
 
 Lessons and steps are known by their ids, and a choice by its position. The words are kept too, as the lesson
 file has them, so that the work can be read and marked without that file, in any language.
@@ -17,7 +17,7 @@ MAX_NAME_LENGTH = 80
 
 @dataclass(frozen=True)
 class Figure:
-    """A number that a lesson states."""
+    """A figure is a number that a lesson states."""
 
     value: float
     is_share: bool = False
@@ -29,7 +29,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Prose:
-    """A lesson's text, and the numbers for its {facts}. Nothing in it is ever evaluated."""
+    """This is a lesson's text, with the numbers for its {facts}. Nothing in it is ever evaluated."""
 
     text: str = ""
     facts: dict[str, Figure | None] = field(default_factory=dict, hash=False)
@@ -41,7 +41,7 @@ class Prose:
 
     @property
     def marked_up(self) -> str:
-        """With **stars** round what is bold."""
+        """This is the text with its facts filled in, and with **stars** round what is bold."""
 
         def stated(found: re.Match[str]) -> str:
             return str(self.facts[found[1]] or NO_VALUE) if found[1] in self.facts else found[0]
@@ -54,11 +54,11 @@ class Prose:
 
 @dataclass(frozen=True)
 class Guess:
-    # The position of a choice, or a typed number.
+    # A guess is the position of a choice, or a typed number.
     choice: int | None = None
     number: float | None = None
     words: Prose = field(default_factory=Prose)
-    # None until the task is done.
+    # This is None until the task is done.
     was_right: bool | None = None
 
     def __str__(self) -> str:
@@ -70,12 +70,12 @@ class StepRecord:
     id: str
     title: Prose
     question: Prose = field(default_factory=Prose)
-    # The first one. Taking the step again never replaces it.
+    # This is the first guess. Taking the step again never replaces it.
     guess: Guess | None = None
     answer: Prose = field(default_factory=Prose)
     explanation: Prose = field(default_factory=Prose)
     is_done: bool = False
-    # Whether "Do it for me" did the task before the student ever had.
+    # This is true if "Do it for me" did the task before the student ever had.
     was_helped: bool = False
     prompt: Prose = field(default_factory=Prose)
     written: str = ""
@@ -90,9 +90,9 @@ class StepRecord:
 class LessonRecord:
     id: str
     title: Prose
-    # Every step of the lesson, in order, whether or not it has been reached.
+    # These are all the lesson's steps, in order, whether or not it has been reached.
     steps: tuple[StepRecord, ...]
-    # A teacher's lesson file, so that the lesson can be resumed without it.
+    # A teacher's lesson file is kept here, so that the lesson can be resumed without it.
     source: str = ""
     # Version 1 kept only the steps that were reached.
     has_every_step: bool = True
@@ -106,7 +106,7 @@ class LessonRecord:
 
     @property
     def is_done(self) -> bool:
-        """Challenges are counted on their own."""
+        """This is true once every step is done, apart from the challenges."""
         is_worked_through = all(step.is_done for step in self.steps if not step.is_challenge)
         return is_worked_through and self.has_work and self.has_every_step
 
@@ -118,12 +118,12 @@ class LessonRecord:
 class Coursework:
     student: str = ""
     lessons: tuple[LessonRecord, ...] = ()
-    # The id of the lesson in progress, or "".
+    # This is the id of the lesson in progress, or "".
     open_lesson: str = ""
 
     @property
     def taken(self) -> tuple[LessonRecord, ...]:
-        """Without those that were only opened."""
+        """These are the lessons that have work in them, and were not only opened."""
         return tuple(lesson for lesson in self.lessons if lesson.has_work)
 
     @property
@@ -132,7 +132,7 @@ class Coursework:
 
     @property
     def file_stem(self) -> str:
-        """The student's name, as every system allows it in a file's name."""
+        """This is the student's name, less the characters that some system forbids in a file's name."""
         return " ".join(re.sub(r'[<>:"/\\|?*\x00-\x1f]', " ", self.student).split()).strip(". ")
 
     def lesson(self, id: str) -> LessonRecord | None:
@@ -145,7 +145,7 @@ class Coursework:
         return lesson
 
     def __eq__(self, other: object) -> bool:
-        """Opening a lesson and leaving it changes nothing that could be lost."""
+        """Compares only the work, since opening a lesson and leaving it makes nothing that can be lost."""
         return isinstance(other, Coursework) and (self.student, self.taken) == (other.student, other.taken)
 
     def __hash__(self) -> int:
@@ -162,7 +162,7 @@ def _with_lesson(work: Coursework, lesson: LessonRecord) -> Coursework:
 
 
 def opened(work: Coursework, blank: LessonRecord) -> Coursework:
-    """With this lesson in progress, at `blank.place`. Earlier work stays, even on steps that it has lost."""
+    """Puts this lesson in progress, at `blank.place`. Earlier work stays, even on steps that it has lost."""
     earlier = work.lesson(blank.id)
     worked = {step.id: step for step in earlier.steps if step.has_work} if earlier else {}
     steps = [worked.pop(step.id, step) for step in blank.steps]
@@ -185,7 +185,7 @@ def _with_step(work: Coursework, step: StepRecord) -> Coursework:
 
 
 def guessed(work: Coursework, step: str, question: Prose, guess: Guess) -> Coursework:
-    """A guess counts only if it is the first, and was made before the answer was seen."""
+    """Records a guess, if it is the first and was made before the answer was seen."""
     record = work.in_progress.step(step)
     if record.guess or record.is_done:
         return work
@@ -200,7 +200,7 @@ def helped(work: Coursework, step: str) -> Coursework:
 def finished(
     work: Coursework, step: str, question: Prose, answer: Prose, explanation: Prose, was_right: bool | None
 ) -> Coursework:
-    """`was_right` is about the recorded guess."""
+    """Marks a step as done. `was_right` says whether its recorded guess was right."""
     record = work.in_progress.step(step)
     if record.is_done:
         return work

@@ -19,12 +19,12 @@ MAX_RUN_BYTES = 20_000_000
 @dataclass(frozen=True)
 class Entry:
     name: str  # in English, for `tr`
-    # The tabs that the change touched, as they were on its other side, and the one that was in front.
+    # These are the changed tabs as they were on the change's other side, and the one that was in front.
     tabs: Mapping[Mode, TabState]
     current: Mode
-    # What nothing later holds. Versions of a table share the columns that an edit left alone.
+    # Only this entry holds these bytes. Versions of a table share the columns that an edit left alone.
     size: int
-    # False for the likes of a new threshold. Taking that back leaves alone the training done since.
+    # This is false for the likes of a new threshold. Undoing that keeps the training done since.
     replaces_run: bool
 
 
@@ -35,7 +35,10 @@ class History:
 
 
 def recorded(history: History, before: Project, after: Project, merge: bool = False) -> History:
-    """`merge` makes this change and the last a single step, as in a drag. Settings must be of one kind."""
+    """Adds a change to the history.
+
+    `merge` makes it one step with the last change, as in a drag, if it edits the table or has the same name.
+    """
     old, new = before.shown, after.shown
     if not (modes := [mode for mode in old.tabs if old.tabs[mode] is not new.tabs[mode]]):
         return history
@@ -66,7 +69,7 @@ def redone(history: History, project: Project) -> tuple[History, Project]:
 
 
 def _exchanged(project: Project, entry: Entry) -> tuple[Project, Entry]:
-    """The project with the entry's tabs, and the entry that leads back."""
+    """Returns the project with the entry's tabs, and the entry that leads back."""
     now = project.shown
     tabs = {mode: _restored(state, now.tabs[mode], entry.replaces_run) for mode, state in entry.tabs.items()}
     after = project.showing(tabs, entry.current)
@@ -79,7 +82,7 @@ def _fitted(state: TabState) -> tuple[object, ...]:
 
 
 def _restored(state: TabState, now: TabState, replaces_run: bool) -> TabState:
-    """How the table is being looked at stays, and a finished fit follows the data back."""
+    """Returns an earlier state, in the present view. A fit that was finished is fitted again to its data."""
     if not replaces_run:
         return replace(now, kept=state.kept, raced=state.raced, threshold=state.threshold)
     if state.origin is not now.origin:
@@ -97,7 +100,7 @@ def _restored(state: TabState, now: TabState, replaces_run: bool) -> TabState:
 
 
 def _entry(name: str, modes: list[Mode], old: Project, new: Project, replaces_run: bool) -> Entry:
-    tabs = {mode: _lightened(old.tabs[mode]) for mode in modes}
+    tabs = {mode: _without_large_run(old.tabs[mode]) for mode in modes}
     held = {id(column.values) for state in new.tabs.values() for column in state.table.columns}
     arrays = {id(column.values): column.values for state in tabs.values() for column in state.table.columns}
     kept = {run for state in new.tabs.values() for run in (state.run, *state.kept)}
@@ -106,22 +109,22 @@ def _entry(name: str, modes: list[Mode], old: Project, new: Project, replaces_ru
     return Entry(name, tabs, old.current, size, replaces_run)
 
 
-def _lightened(state: TabState) -> TabState:
+def _without_large_run(state: TabState) -> TabState:
     if state.run is None or state.run in state.kept or _run_bytes(state.run) <= MAX_RUN_BYTES:
         return state
     return replace(restarted(state), due="refit" if state.is_finished else None)
 
 
 def _run_bytes(run: Run) -> int:
-    """Roughly: its problem's rows and matrices, and its steps."""
+    """Estimates the memory of a run's rows, matrices and steps."""
     problem = run.problem
     size = problem.parameter_count
     return 8 * size * (problem.rows_used + 4 * size) + len(run.steps) * (32 * size + 500)
 
 
-# Translators: each name in this file follows "Undo: " or "Redo: " in the Edit menu.
+# Translators: each of these names follows "Undo: " or "Redo: " in the Edit menu.
 def change_name(old: TabState, new: TabState) -> str:
-    """In English, for `tr`."""
+    """Works out what Undo and Redo call a change. The name is in English, for `tr`."""
     if new.origin is not old.origin:
         return later("change of table")
     if new.table is not old.table:

@@ -1,4 +1,4 @@
-"""The project that a table starts, and what of the earlier work goes with it."""
+"""Makes the project that a table starts, and decides how much of the earlier work stays."""
 
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ def sample_spec(sample: Sample) -> Spec:
 
 
 def built_in(state: TabState) -> TabState:
-    """A state that the app has made and can make again, so that none of it is the user's work."""
+    """Marks a state as one that the app can make again, so that none of it counts as the user's work."""
     return replace(state, raced=state.kept, origin=Origin(None, state.table, is_built_in=True))
 
 
@@ -30,7 +30,7 @@ def sample_state(name: str) -> TabState:
 
 
 def beside_a_sample(state: TabState) -> Project:
-    """A sample is made for its own tab, so the other has a sample too."""
+    """Returns a project with this state in its own tab, and the first sample in the other."""
     tabs = {mode: state if mode == state.mode else sample_state(FIRST_SAMPLES[mode]) for mode in MODES}
     return Project(tabs, state.mode)
 
@@ -47,7 +47,10 @@ def empty_project(current: Mode) -> Project:
 
 
 def table_project(table: Table, source: Source) -> Project:
-    """In both tabs, with the one that suits its target in front. If that is a guess, it opens in Data."""
+    """Opens a table in both tabs, with the one that suits its target in front.
+
+    If the target is only a guess, it opens at the Data stage.
+    """
     target = default_target(table)
     current = default_mode(target)
     origin = Origin(source, None if isinstance(source, str) else table)
@@ -57,7 +60,7 @@ def table_project(table: Table, source: Source) -> Project:
 
 
 def with_both_tabs(project: Project) -> Project:
-    """The command line saves only the tab that it fitted."""
+    """Adds the other tab if it is missing, since the command line saves only the tab that it fitted."""
     front, other = project.tabs[project.current], other_mode(project.current)
     behind = project.tabs.get(other) or TabState(
         front.table, first_spec(front.table, other), origin=front.origin
@@ -71,7 +74,7 @@ def with_both_tabs(project: Project) -> Project:
 
 
 def joined(old: Project, new: Project, disk: Disk) -> Project:
-    """The old project with the new one's table. The other tab stays if it holds the user's own work."""
+    """Gives the old project the new one's table. The other tab stays if it holds the user's own work."""
     mode, other = new.current, other_mode(new.current)
     behind = old.tabs[other]
     has_own_table = behind.table is not old.tabs[mode].table and not is_on_disk(behind, disk)
@@ -81,7 +84,7 @@ def joined(old: Project, new: Project, disk: Disk) -> Project:
 
 
 def read_again(project: Project, new: Project) -> Project:
-    """The front tab's file, read in another way. Settings that the user chose are carried over."""
+    """Swaps in the front tab's file as it was read in another way, and keeps the user's own settings."""
     shown = project.shown
     tabs = {}
     for mode, state in shown.tabs.items():
@@ -94,7 +97,7 @@ def read_again(project: Project, new: Project) -> Project:
 
 
 def in_lesson(project: Project, state: TabState) -> Project:
-    """Left on show in the lesson's other tab, the student's own table would invite edits."""
+    """Shows a lesson's state. The other tab shows a sample, as the student's own table would invite edits."""
     state = built_in(state)
     if project.lesson:
         return project.showing({state.mode: state}, state.mode)

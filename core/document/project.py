@@ -13,51 +13,53 @@ from core.table import Table
 from core.training.run import Run
 
 Stage = Literal["data", "train", "check"]
-# The file or the pasted text that a table was read from, if it can be read again.
+# A source is the file or the pasted text that a table was read from, if it can be read again.
 Source = Path | str | None
-# What a change has left to be worked out: a run to the end, or the method's taking over from this step.
+# A change can leave a run due: a refit to the end, or a new method's taking over from this step.
 Due = Literal["refit", "takeover"] | None
 
 
 @dataclass(frozen=True)
 class ViewState:
-    """How a tab is being looked at. It is saved, but it is no work: undo and "unsaved" pass it by."""
+    """This is how a tab is being viewed. It is saved, but neither undo nor "unsaved" counts it as work."""
 
     stage: Stage = "train"
-    # A column's name, and whether its largest values come first.
+    # This is a column's name, and whether its largest values come first.
     sort: tuple[str, bool] | None = None
-    # Whatever else the panels want to find again, such as the view on show. Ids, never words.
+    # The panels keep anything else here, such as the view on show. They keep ids, never words.
     choices: Mapping[str, str] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    """Where a table came from. Edits keep it, and a project never holds its path."""
+    """This says where a table came from. Edits keep it, and a project's file never holds its path."""
 
     source: Source = None
-    # The table as it can be had again, from its file or from the app. None if it was pasted.
+    # This is the table that its file, or the app, would give again. It is None if it was pasted.
     table: Table | None = None
     is_built_in: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class TabState:
+    """This is one tab's work as plain values. A project saves it, and an export describes it."""
+
     table: Table
     spec: Spec
     method: Method = field(default_factory=Method)
-    # None until it is worked out, and while the table and spec make no model.
+    # This is None until it is worked out, and while the table and spec make no model.
     run: Run | None = None
-    # Where the timeline stands: a step number, and None for the run's last step.
+    # The timeline stands at this step number, which is None for the run's last step.
     position: int | None = None
     # Each has its own table and settings, and lasts until the user removes it.
     kept: tuple[Run, ...] = ()
     threshold: float = 0.5
-    # What is typed in the prediction fields, by feature.
+    # This is what is typed in the prediction fields, by feature.
     typed: Mapping[str, str] = field(default_factory=dict)
-    # Those of the kept runs that a race or a lesson made. One click makes them again.
+    # A race or a lesson made these of the kept runs. One click makes them again.
     raced: tuple[Run, ...] = ()
     due: Due = None
-    # Whether the user has changed the settings that the app chose.
+    # This is true if the user has changed the settings that the app chose.
     is_customised: bool = False
     looks: ViewState = field(default_factory=ViewState)
     selected: tuple[int, ...] = ()
@@ -69,7 +71,7 @@ class TabState:
 
     @property
     def index(self) -> int:
-        """Where the current step is in `run.steps`."""
+        """This is the place of the current step in `run.steps`."""
         assert self.run is not None
         return len(self.run.steps) - 1 if self.position is None else self.run.index_at(self.position)
 
@@ -79,7 +81,7 @@ class TabState:
 
     @property
     def is_finished(self) -> bool:
-        """Whether it stands at the end of its run, or will as soon as that is worked out."""
+        """This is true if the tab is at the end of its run, or will be as soon as that is worked out."""
         if self.run is None:
             return self.due == "refit"
         return self.run.status is not None and self.step_number == self.run.last.number
@@ -90,7 +92,7 @@ class TabState:
 
     @cached_property
     def rivals(self) -> tuple[Run, ...]:
-        """The kept runs that can share its plots: the race, and the latest that answer the same question."""
+        """These kept runs can share its plots: the race, and the latest that answer the same question."""
         spec = self.run.problem.spec if self.run else self.spec
         alike = [
             run for run in self.kept if run.problem.table is self.table and comparable(run.problem.spec, spec)
@@ -105,7 +107,7 @@ class Project:
     current: Mode
     notes: str = ""
     coursework: Coursework = field(default_factory=Coursework)
-    # The tabs of the lesson in progress. The student's own wait behind them, untouched.
+    # This holds the tabs of the lesson in progress. The student's own wait behind them, untouched.
     lesson: "Project | None" = None
 
     @property
@@ -114,11 +116,11 @@ class Project:
 
     @property
     def is_personal(self) -> bool:
-        """Whether it holds somebody's own words."""
+        """This is true if it holds notes, a student's name or coursework."""
         return bool(self.notes.strip()) or self.coursework != Coursework()
 
     def showing(self, tabs: Mapping[Mode, TabState], current: Mode | None = None) -> "Project":
-        """With these in place of the tabs on show: the lesson's, if there is one."""
+        """Puts these tabs in place of those on show, which are the lesson's if there is one."""
         if self.lesson:
             return replace(self, lesson=self.lesson.showing(tabs, current))
         return replace(self, tabs={**self.tabs, **tabs}, current=current or self.current)

@@ -16,7 +16,7 @@ from core.words import tr
 
 
 def built(state: TabState, problem: Problem | None = None) -> TabState:
-    """With its run, or a UserError that says why there is none. `problem` saves preparing it again."""
+    """Gives the tab its run, or raises a UserError that says why not. `problem` saves preparing it again."""
     if state.run is not None:
         run = state.run.branch(state.index, state.method) if state.due == "takeover" else state.run
         return replace(state, run=run, due=None)
@@ -31,13 +31,13 @@ def built(state: TabState, problem: Problem | None = None) -> TabState:
 
 
 def finished(state: TabState, problem: Problem | None = None) -> TabState:
-    """Trained from the start to the end."""
+    """Trains the tab's model from the start to the end."""
     problem = problem or (state.run.problem if state.run else None)
     return built(replace(restarted(state), due="refit"), problem)
 
 
 def caught_up(project: Project) -> Project:
-    """With the fits that an edit has left due, as in the tab behind."""
+    """Carries out the fits that an edit has left due, as in the tab behind."""
     tabs = dict(project.tabs)
     for mode, state in tabs.items():
         with suppress(UserError):
@@ -46,7 +46,7 @@ def caught_up(project: Project) -> Project:
 
 
 def snapshot(run: Run) -> Run:
-    """A copy that holds still while another thread extends the run."""
+    """Returns a copy that does not change while another thread extends the run."""
     status = run.status  # read first: a run gets its last step before it gets its status
     return Run(run.problem, run.plans, list(run.steps), status)
 
@@ -56,7 +56,7 @@ def is_trained(state: TabState) -> bool:
 
 
 def run_so_far(state: TabState) -> Run:
-    """The run, ended at the current step."""
+    """Returns a copy of the run that ends at the current step."""
     if state.run is None:
         raise UserError(tr("There is no model yet."), tr("Choose a target and features, and train."))
     run = snapshot(state.run)
@@ -69,7 +69,7 @@ def run_so_far(state: TabState) -> Run:
 
 
 def diagnosis_so_far(state: TabState, run: Run, review: Review | None = None) -> Diagnosis:
-    """What the coach says of `run_so_far(state)`. A run that is only paused there has reached no limit."""
+    """Returns the coach's verdict on `run_so_far(state)`. A run that is only paused has reached no limit."""
     if run.status != "step_limit" or state.run is None:
         return diagnose(run, review=review, threshold=state.threshold)
     return diagnose(snapshot(state.run), len(run.steps) - 1, review, state.threshold)

@@ -1,4 +1,4 @@
-"""Changes that can reach both tabs, since a table belongs to the class and not to a tab."""
+"""These changes can reach both tabs, since the two may show the same table."""
 
 from dataclasses import replace
 

@@ -10,7 +10,7 @@ import numpy as np
 from core.document.project import Project, TabState
 from core.table import Column, Table
 
-# What a project's file holds once it has been deleted or overwritten.
+# A project's file holds this once it has been deleted or overwritten.
 NOTHING = Project({}, "linear")
 
 
@@ -27,11 +27,11 @@ class Work(Flag):
 class Disk:
     """This is what the files hold of a project."""
 
-    # The project as it was last saved or opened.
+    # This is the project as it was last saved or opened.
     project: Project | None = None
-    # The tables that have been saved as CSV, with None for a file that has been deleted or overwritten.
+    # These tables have been saved as CSV. None stands for a file that has been deleted or overwritten.
     tables: Mapping[Path, Table | None] = field(default_factory=dict)
-    # Whether the project's file is somebody else's, as in marking.
+    # This is true if the project's file is somebody else's, as in marking.
     is_read_only: bool = False
 
     def with_table(self, path: Path, table: Table | None) -> "Disk":

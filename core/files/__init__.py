@@ -1,1 +1,1 @@
-"""Projects and exports."""
+"""This package saves and opens projects, and writes the exports."""

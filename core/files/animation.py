@@ -1,4 +1,4 @@
-"""Pictures of a run as an animated GIF."""
+"""Writes pictures of a run as an animated GIF."""
 
 import io
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image as Picture
 
 # Browsers and slide programs slow any shorter frame down to a tenth of a second.
-SHORTEST_FRAME_MS = 20
+MIN_FRAME_MS = 20
 LAST_FRAME_MS = 1500
 # One place in the palette stays free, to mark the pixels that a frame leaves as they were.
 _COLOURS = 255
@@ -24,7 +24,7 @@ _SAMPLED_PIXELS = 50_000
 
 
 class _PacedBuffer(io.BytesIO):
-    """Pillow compresses all the frames at the end, in one call. Its writes are the only pauses."""
+    """This buffer has a checkpoint in each write, since Pillow compresses all the frames in one call."""
 
     def write(self, data: Any) -> int:
         checkpoint()
@@ -32,7 +32,7 @@ class _PacedBuffer(io.BytesIO):
 
 
 def write_gif(frames: Sequence[np.ndarray], path: Path, seconds_per_frame: float) -> None:
-    """Frames are height × width × 3 bytes. It loops, and rests on the last frame so that it can be read."""
+    """Writes frames of height × width × 3 bytes as a GIF that loops, and rests on its last frame."""
     if not len(frames):
         raise UserError(tr("There is nothing to animate."), tr("Train the model first."))
     reduced = _colour_reducer(frames)
@@ -42,7 +42,7 @@ def write_gif(frames: Sequence[np.ndarray], path: Path, seconds_per_frame: float
             checkpoint(done / len(frames))
             yield reduced(frame)
 
-    each = max(SHORTEST_FRAME_MS, 10 * round(100 * seconds_per_frame))
+    each = max(MIN_FRAME_MS, 10 * round(100 * seconds_per_frame))
     durations = [each] * (len(frames) - 1) + [max(each, LAST_FRAME_MS)]
     rest, gif = pictures(), _PacedBuffer()
     next(rest).save(gif, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
@@ -51,7 +51,7 @@ def write_gif(frames: Sequence[np.ndarray], path: Path, seconds_per_frame: float
 
 
 def _colour_reducer(frames: Sequence[np.ndarray]) -> Callable[[np.ndarray], "Picture"]:
-    """With one palette for all frames. One for each would take far longer, and make still parts flicker."""
+    """Returns a function that gives every frame the same palette, which is quick and does not flicker."""
     from PIL import Image
 
     checkpoint()
@@ -64,10 +64,8 @@ def _colour_reducer(frames: Sequence[np.ndarray]) -> Callable[[np.ndarray], "Pic
         return Image.fromarray(pixels).quantize(palette=spread, dither=Image.Dither.NONE)
 
     # Each colour moves to the median of its pixels, so that a plain background keeps its very shade.
-    places, colours = (
-        np.asarray(indexed(sample[None]))[0],
-        np.array(spread.getpalette(), np.uint8).reshape(-1, 3),
-    )
+    places = np.asarray(indexed(sample[None]))[0]
+    colours = np.array(spread.getpalette(), np.uint8).reshape(-1, 3)
     for place in np.flatnonzero(np.bincount(places)):
         checkpoint()
         colours[place] = np.median(sample[places == place], axis=0)

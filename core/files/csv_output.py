@@ -1,4 +1,4 @@
-"""CSV that a spreadsheet opens correctly, and in which text is never taken for a formula.
+"""Writes CSV that a spreadsheet opens correctly, and in which text is never taken for a formula.
 
 A batch of rows is written as strips. A strip is some neighbouring columns, as one piece of CSV for each row.
 """
@@ -30,7 +30,7 @@ _NEWLINE = "\r\n"
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _SIGNS = tuple("=+-@＝＋－＠")
 _ANY_SIGN = re.escape("".join(_SIGNS))
-# In cells joined by NUL: one that starts with such a sign, unless it is a plain negative number.
+# Among cells joined by NUL, this finds one that starts with such a sign and is no plain negative number.
 _SUSPECT = re.compile(rf"\0\s*(?!-[\d.,]+(?:e-?\d+)?\0)[{_ANY_SIGN}]")
 
 
@@ -40,7 +40,7 @@ class Dialect(NamedTuple):
 
 
 def dialect_for(path: Path, read_as: ReadOptions) -> Dialect:
-    """What the spreadsheet that wrote a table expects back. One that writes 1,5 splits CSV at semicolons."""
+    """Returns the dialect that the table's spreadsheet expects. One that writes 1,5 splits at semicolons."""
     mark = COMMA if read_as.decimal == COMMA and read_as.delimiter != COMMA else POINT
     if path.suffix.lower() == ".tsv":
         return Dialect("\t", mark)
@@ -70,7 +70,7 @@ def write_csv(
 
 
 def batch_rows(width: int) -> int:
-    """As many as take a few milliseconds. A row has a cost of its own, like that of a few cells."""
+    """Returns how many rows can be written in a few milliseconds. A row itself counts as four cells."""
     return 1 + _BATCH_CELLS // (width + 4)
 
 
@@ -82,9 +82,9 @@ def batches_of(rows: int, width: int) -> Iterator[slice]:
 
 
 def number_strip(rows: Floats, delimiter: str = COMMA, mark: str = POINT) -> Strip:
-    """Text that reads back as the same numbers, and nothing where there is no number."""
+    """Writes text that reads back as the same numbers, with an empty cell where there is no number."""
     # JSON's numbers are as short and exact as repr's, and several times as quick to write.
-    # One flat list, since a list for each row would keep the garbage collector busy.
+    # The list is flat, since a list for each row would keep the garbage collector busy.
     text = bytearray(msgspec.json.encode(rows.ravel().tolist())[1:-1] + b",")
     if (rows == np.floor(rows)).any():
         text = text.replace(b".0,", b",")
@@ -108,14 +108,14 @@ def text_cell(text: str, delimiter: str = COMMA) -> str:
 
 
 def _as_text(cell: str) -> str:
-    """A leading apostrophe is how spreadsheets mark text. A number, or a sign alone, needs none."""
+    """Marks a cell that looks like a formula as text, with the leading apostrophe that spreadsheets use."""
     bare = cell.strip()
     is_formula = bare.startswith(_SIGNS) and len(bare) > 1 and parse_typed(bare) is None
     return f"'{cell}" if is_formula else cell
 
 
 def copied_strip(text: str, delimiter: str, width: int) -> Strip | None:
-    """The text's lines as they are, if each is a whole row of this width that needs no change."""
+    """Returns the text's lines as they are, if each is a whole row of this width that needs no change."""
     lines = text.removesuffix("\n").split("\n")
     return lines if all(map(_safe_row(delimiter, width).fullmatch, lines)) else None
 

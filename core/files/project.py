@@ -1,4 +1,4 @@
-"""A project's file, which opens anywhere.
+"""Saves and opens a project's file.
 
 The format's code loads only when it is used, which keeps it out of the start-up of a plain fit.
 """
@@ -14,7 +14,7 @@ Fingerprint = tuple[int, ...] | None
 # A larger file is not read through just to see whether it has changed.
 MAX_CHECKSUM_BYTES = 4_000_000
 _NAME_OFFSET = 30
-# The first member of the zip, so that its name is at a fixed place in the file.
+# This is the first member of the zip, so its name is at a fixed place in the file.
 _FIRST_MEMBER = b"project.json"
 
 

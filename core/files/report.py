@@ -69,7 +69,7 @@ MAX_COEFFICIENTS, MAX_CORRELATED = 14, 9
 
 
 def write_report(project: Project, path: Path) -> None:
-    """Each tab that has been trained, the current one first, at its current step."""
+    """Reports each tab that has been trained, the current one first, at its current step."""
     order = sorted(project.tabs, key=lambda mode: mode != project.current)
     states = [project.tabs[mode] for mode in order if is_trained(project.tabs[mode])]
     notes, student, lessons = project.notes.strip(), project.coursework.student, project.coursework.taken
@@ -101,7 +101,7 @@ def write_report(project: Project, path: Path) -> None:
 
 
 class ModelReport:
-    """At the tab's current step."""
+    """This describes a tab's model at its current step: in brief for the first page, and then in full."""
 
     def __init__(self, state: TabState) -> None:
         self.state, self.run = state, run_so_far(state)
@@ -114,13 +114,13 @@ class ModelReport:
     def brief(self) -> str:
         is_short = self.problem.parameter_count <= MAX_BRIEF_TERMS
         scores = description.scores_of(self.run, self.state.threshold) if self.has_model else {}
+        of_the_log = tr("These are scores of {target}.", target=self.problem.target.label)
         return section(
             description.title(self.problem),
             tag("p", description.rows_sentence(self.problem), "aside"),
-            self._equations() * is_short,
+            self._equations() if is_short else "",
             table(description.score_cells(scores)) if scores else "",
-            tag("p", tr("These are scores of {target}.", target=self.problem.target.label), "aside")
-            * self.problem.target.log,
+            tag("p", of_the_log, "aside") if self.problem.target.log else "",
             _verdict(self.diagnosis),
         )
 
@@ -139,26 +139,26 @@ class ModelReport:
             self._equations(),
             *map(_verdict, (self.diagnosis, *self.diagnosis.others)),
             figures(charts),
-            section(tr("Warnings"), around("ul", warnings) * bool(warnings)),
+            section(tr("Warnings"), around("ul", warnings)) if warnings else "",
             self._coefficients() if self.has_model else "",
             self._choosing(),
-            section(
-                tr("Runs compared"), table(description.run_cells([*kept, run]), range(2, 5)) * bool(kept)
-            ),
+            section(tr("Runs compared"), table(description.run_cells([*kept, run]), range(2, 5)))
+            if kept
+            else "",
             self._settings(),
             self._data(),
         ]
         return around("article", parts)
 
     def _equations(self) -> str:
+        if not self.has_model:
+            return ""
         model = self.run.model
         pieces = map(description.equation_pieces, equations(self.problem, model))
         formulas = (
             around("p", [" ".join(tag("span", piece) for piece in own)], "equation") for own in pieces
         )
-        return (
-            "".join([*formulas, tag("p", " ".join(equation_notes(model)), "aside")]) if self.has_model else ""
-        )
+        return "".join([*formulas, tag("p", " ".join(equation_notes(model)), "aside")])
 
     def _coefficients(self) -> str:
         lines, tests = description.coefficients_of(self.run), facts(self.problem, self.run.last.theta)
@@ -166,10 +166,10 @@ class ModelReport:
         withheld = tag("p", description.withheld_sentence(self.run), "aside")
         return section(
             tr("Coefficients"), table(rows, range(2 if lines[0].label else 1, len(rows[0]) - 1)), withheld
-        ) + section(tr("Tests"), table(fact_cells(tests), ()) * bool(tests))
+        ) + section(tr("Tests"), table(fact_cells(tests), ()) if tests else "")
 
     def _choosing(self) -> str:
-        """Cross-validation, if the user asked for it, kept another model, or set what it chooses."""
+        """Cross-validates, if the user asked for it, kept another model, or set a penalty or degree."""
         problem, models = self.problem, distinct_models([*self.state.kept, self.run])
         problems = [problem if self.run in runs else runs[0].problem for runs in models]
         parts = []
@@ -262,7 +262,7 @@ def figures(charts: Iterable[Chart]) -> str:
 
 
 def training_charts(shown: ShownRows, moment: Moment, choices: Mapping[str, str]) -> Iterator[Chart]:
-    """`choices` are the tab's, so that each plot is as the user left it."""
+    """Yields the fit, the cost and the landscape. The tab's `choices` keep each as the user left it."""
     problem, run = shown.problem, moment.run
     scene = chosen_scene(shown, *(choices.get(key, "") for key in SCENE_KEYS))
     yield fit_chart(scene, moment, inference=infer(problem, run.last.theta)).without("trail")
@@ -280,22 +280,23 @@ def checking_charts(shown: ShownRows, moment: Moment, unusual: tuple[int, ...]) 
     problem, model, theta = shown.problem, moment.model, moment.step.theta
     if not problem.target.classes:
         yield errors_chart(shown, model, unusual=unusual)
-    elif isinstance(
-        scores := score_rows(model, problem.test or problem.train, moment.threshold), ClassScores
-    ):
+    else:
+        scores = score_rows(model, problem.test or problem.train, moment.threshold)
+        assert isinstance(scores, ClassScores)
         yield confusion_chart(problem, scores.confusion)
         yield roc_chart(problem, model, moment.threshold, scores.auc)
         yield calibration_chart(problem, model)
     if problem.is_at_optimum(theta) and not (checks := row_checks(problem, theta, MAX_POINTS)).withheld:
         note = sample_note(len(checks.rows), len(problem.train))
-        yield from [] if problem.target.classes else [qq_chart(checks, note)]
+        if not problem.target.classes:
+            yield qq_chart(checks, note)
         yield leverage_chart(checks, note)
     if len(problem.recipe.terms) > 1:
         yield coefficient_chart(problem, model, infer(problem, theta), MAX_COEFFICIENTS)
 
 
 def choosing_charts(problem: Problem) -> list[Chart]:
-    """The error against each setting that the model makes use of, unless that would take minutes."""
+    """Plots the error against each penalty or degree in use, unless that would take minutes."""
     spec, charts = problem.spec, []
     in_use: dict[Axis, object] = {"l2": spec.l2, "l1": spec.l1, "degree": spec.degree > 1}
     for axis in (axis for axis, value in in_use.items() if value and not long_wait(problem, axis=axis)):
@@ -320,7 +321,7 @@ def _out_of(marks: Sequence[object]) -> str:
 
 
 def lesson_totals(lessons: Sequence[LessonRecord]) -> str:
-    """A step that "Do it for me" did counts as help, and never as the student's own."""
+    """Sums up each lesson. A step that "Do it for me" did counts as help, and never as the student's own."""
     rows = [
         [
             tr("lesson"),
@@ -388,20 +389,24 @@ def lesson_steps(lessons: Sequence[LessonRecord]) -> str:
 
 
 def tag(name: str, text: str, style: str = "") -> str:
+    """Returns an element that holds this text. Every text goes through here, and is escaped."""
     return around(name, [escape(text)], style) if text or name in ("td", "th") else ""
 
 
 def around(name: str, parts: Iterable[str], style: str = "") -> str:
-    """`parts` are HTML already."""
+    """Returns an element around parts that are HTML already."""
     attribute = f' class="{style}"' if style else ""
-    return f"<{name}{attribute}>{''.join(parts)}</{name}>" + "\n" * (name not in ("span", "b"))
+    end = "" if name in ("span", "b") else "\n"
+    return f"<{name}{attribute}>{''.join(parts)}</{name}>{end}"
 
 
 def table(rows: Sequence[Sequence[str]], numbers: Container[int] = range(1, 1000)) -> str:
-    """The first row is the heading. The columns in `numbers` are set right."""
+    """Returns a table whose first row is the heading. The columns in `numbers` are aligned right."""
 
     def row(cells: Sequence[str], name: str) -> str:
-        return around("tr", (tag(name, cell, "n" * (index in numbers)) for index, cell in enumerate(cells)))
+        return around(
+            "tr", (tag(name, cell, "n" if index in numbers else "") for index, cell in enumerate(cells))
+        )
 
     body = around("tbody", (row(cells, "td") for cells in paced(rows[1:])))
     return around("table", [around("thead", [row(rows[0], "th")]), body])

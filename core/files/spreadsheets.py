@@ -1,4 +1,4 @@
-"""The table, the history, the coefficients and each row's errors as CSV, in the table's own dialect."""
+"""Writes the table, the history, the coefficients and the residuals as CSV, in the table's own dialect."""
 
 import math
 from collections.abc import Callable
@@ -34,15 +34,15 @@ _STEP_COST, _TEXT_COST = 100, 10
 
 def write_table(table: Table, path: Path) -> None:
     dialect = dialect_for(path, table.reading.used)
-    spellers: list[Callable[[slice], Strip]] = []
+    formatters: list[Callable[[slice], Strip]] = []
     for are_plain, group in groupby(table.columns, _is_plain):
         columns = list(group)
         if are_plain:
-            spellers.append(partial(_plain_strip, columns, dialect))
+            formatters.append(partial(_plain_strip, columns, dialect))
         else:
-            spellers += [_speller(column, dialect) for column in columns]
+            formatters += [_formatter(column, dialect) for column in columns]
     cost = sum(1 if column.kind == "number" else _TEXT_COST for column in table.columns)
-    batches = ([spell(part) for spell in spellers] for part in batches_of(table.rows, cost))
+    batches = ([format_rows(part) for format_rows in formatters] for part in batches_of(table.rows, cost))
     write_csv(path, table.names, batches, dialect.delimiter)
 
 
@@ -54,29 +54,29 @@ def _plain_strip(columns: list[Column], dialect: Dialect, part: slice) -> Strip:
     return number_strip(np.column_stack([column.values[part] for column in columns]), *dialect)
 
 
-def _speller(column: Column, dialect: Dialect) -> Callable[[slice], Strip]:
+def _formatter(column: Column, dialect: Dialect) -> Callable[[slice], Strip]:
     @lru_cache(20_000)  # labels and dates repeat
-    def spelled(value: float) -> str:
+    def cell_text(value: float) -> str:
         if column.kind == "date":
             return formatting.date(value)
         return text_cell(column.levels[int(value)], dialect.delimiter)
 
-    def spell(part: slice) -> Strip:
+    def format_rows(part: slice) -> Strip:
         values = column.values[part]
         if column.kind == "number":
             strip = number_strip(values[:, None], *dialect)
         else:
-            strip = ["" if math.isnan(value) else spelled(value) for value in values.tolist()]
+            strip = ["" if math.isnan(value) else cell_text(value) for value in values.tolist()]
         for row in np.flatnonzero(np.isnan(values)).tolist() if column.strays else ():
             if stray := column.strays.get(part.start + row):
                 strip[row] = text_cell(stray, dialect.delimiter)
         return strip
 
-    return spell
+    return format_rows
 
 
 def write_history(run: Run, path: Path) -> None:
-    """Each recorded step, with its coefficients in the file's own units."""
+    """Writes each recorded step, with its coefficients in the file's own units."""
     run = snapshot(run)
     problem = run.problem
     dialect = dialect_for(path, problem.table.reading.used)
@@ -102,7 +102,7 @@ def write_history(run: Run, path: Path) -> None:
 
 
 def write_coefficients(run: Run, path: Path) -> None:
-    """At the run's last step. A figure that would mislead there is left empty."""
+    """Writes the coefficients at the run's last step. A figure that would mislead there is left empty."""
     problem, target = run.problem, run.problem.target
     lines = coefficient_table(problem, run.model, infer(problem, run.last.theta))
     delimiter, mark = dialect_for(path, problem.table.reading.used)
@@ -121,19 +121,21 @@ def write_coefficients(run: Run, path: Path) -> None:
 
 
 def write_rows(run: Run, path: Path) -> None:
-    """Each row's error at the run's last step, and its pull on the fit where that has a meaning."""
+    """Writes each row's residual at the run's last step, and its influence where that has a meaning."""
     problem, checks = run.problem, row_checks(run.problem, run.last.theta)
     dialect = dialect_for(path, problem.table.reading.used)
     nothing = np.full(len(checks.rows), np.nan)
-    pull = [nothing if one is None else one for one in (checks.studentized, checks.leverage, checks.cooks)]
+    influence = [
+        nothing if one is None else one for one in (checks.studentized, checks.leverage, checks.cooks)
+    ]
 
     def lines(rows: Indices, is_test: bool, fitted: Floats, actual: Floats, rest: Floats) -> Floats:
         return np.column_stack([rows + 1, np.full(len(rows), is_test), actual, fitted, actual - fitted, rest])
 
-    numbers = lines(checks.rows, False, checks.fitted, checks.actual, np.transpose(pull))
+    numbers = lines(checks.rows, False, checks.fitted, checks.actual, np.transpose(influence))
     if test := problem.test:
-        rows, no_pull = test.table_rows(np.arange(len(test))), np.full((len(test), len(pull)), np.nan)
-        numbers = np.vstack([numbers, lines(rows, True, *fitted_and_actual(run.model, test), no_pull)])
+        rows, no_influence = test.table_rows(), np.full((len(test), len(influence)), np.nan)
+        numbers = np.vstack([numbers, lines(rows, True, *fitted_and_actual(run.model, test), no_influence)])
         numbers = numbers[np.argsort(numbers[:, 0])]
     header = "row test actual prediction residual studentized_residual leverage cooks_distance"  # not shown
     batches = ([number_strip(numbers[part], *dialect)] for part in batches_of(*numbers.shape))

@@ -16,7 +16,7 @@ from core.model.terms import term_columns, term_text
 from core.table import Column, Table, label_key
 from core.words import QUOTED, Message, Wording, tr
 
-# In order of preference, each in English, Russian, Chinese and Spanish.
+# These are in order of preference, each in English, Russian, Chinese and Spanish.
 TARGET_NAMES = (  # not shown
     *("price", "цена", "价格", "價格", "precio"),
     *("target", "цель", "目标", "目標", "objetivo"),

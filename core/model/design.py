@@ -47,9 +47,9 @@ UNSEEN = Wording(
     "baseline: the label that has no term.",
 )
 
-# With more rows than this, lacking a class is a finding and no accident.
+# If a label with more rows than this lacks a class, that is a finding and no accident.
 MAX_RARE_ROWS = 9
-# Of the training rows, for all such labels together. One row is always allowed.
+# At most this share of the training rows is set aside for rare labels, but one row always may be.
 MAX_RARE_SHARE = 0.1
 
 SET_ASIDE = CountedWording(
@@ -74,22 +74,23 @@ class Design:
     train: Rows
     test: Rows | None
     factor: Factor
-    # Every term that the spec asks for. Those not in the recipe were determined by the others.
+    # These are all the terms that the spec asks for. Those not in the recipe were determined by the others.
     all_terms: tuple[Term, ...]
-    # Each term that earlier ones determine, be it kept or left out, with those that do: none for a constant.
+    # This maps each collinear term, kept or not, to the earlier ones that determine it. A constant has none.
     dependencies: Mapping[Term, tuple[Term, ...]]
+    # This is true if the terms determine the target exactly.
     perfect: bool
     row_use: RowUse
     notes: tuple[Message, ...]
 
     @cached_property
     def determined(self) -> tuple[int, ...]:
-        """The places in the recipe of the terms that were kept although earlier ones determine them."""
+        """These are the places in the recipe of the collinear terms that were kept."""
         return tuple(j for j, term in enumerate(self.train.recipe.terms) if term in self.dependencies)
 
     @cached_property
     def extents(self) -> tuple[tuple[float, float, float], ...]:
-        """Each feature's lowest, mean (for a category, commonest) and highest training value."""
+        """These are each feature's lowest, mean (for labels, commonest) and highest training value."""
         extents = []
         for feature, inputs in zip(self.train.recipe.features, self.train.all_inputs, strict=True):
             checkpoint()
@@ -101,7 +102,7 @@ class Design:
 
 
 def make_design(table: Table, spec: Spec, rows: Split | None = None) -> Design:
-    """Given `rows`, those train and test, whatever the spec would hold out."""
+    """Chooses the rows, encodes them and drops collinear terms. `rows` overrides the spec's own split."""
     spec, left_out = complete(table, spec)
     usable, row_use = usable_rows(table, spec, input_columns(table, spec))
     column = table.column(spec.target or "")
@@ -200,7 +201,7 @@ def _check_size(target: Target, train: Rows, test: Rows | None) -> None:
 
 
 class OneSided(NamedTuple):
-    """A label whose training rows lack a class."""
+    """This is a label whose training rows lack a class."""
 
     name: str
     label: str

@@ -1,7 +1,7 @@
-"""One small triangular matrix holds all that least squares needs to know of any number of rows.
+"""Reduces the design matrix to the triangle R of its QR factorisation, which is all that least squares needs.
 
-For a matrix A, the factor R has RᵀR = AᵀA, so |Av| = |Rv| for every v. Any sum of squares over the rows
-can therefore be had from R alone.
+For a matrix A, the factor R has RᵀR = AᵀA, so |Av| = |Rv| for every v. Any sum of squares over the rows can
+therefore be had from R alone.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -21,11 +21,11 @@ from core.words import tr
 MAX_INFLATION = 1e5
 # Below this many cells QR is over in a moment.
 QUICK_CELLS = 50_000
-LARGEST_VALUE = 1e100
-SMALLEST_VALUE = 1e-130
+MAX_VALUE = 1e100
+MIN_VALUE = 1e-130
 QR_ROWS = 2_040
 
-# Applies some work to the blocks of each lane.
+# Such a function applies some work to the blocks of each lane.
 OverBlocks = Callable[[Callable[[Iterator[Floats]], Floats]], list[Floats]]
 
 SMALL_TRIANGLE = 48
@@ -33,11 +33,11 @@ SMALL_TRIANGLE = 48
 
 @dataclass(frozen=True, eq=False)
 class Factor:
-    """The terms and, last, y."""
+    """This is the factor of a matrix whose columns are the terms and, last, y."""
 
     count: int
     means: Floats
-    # The factor of the centred columns, divided by √count: its column lengths are standard deviations.
+    # This factors the centred columns, divided by √count, so its column lengths are standard deviations.
     triangle: Floats
     well_conditioned: bool
 
@@ -60,7 +60,7 @@ class Factor:
         return replace(self, triangle=triangle)
 
     def in_terms_of(self, centre: Floats, scale: Floats) -> Floats:
-        """The factor of `[1, (terms − centre) / scale, y]`, divided by √count."""
+        """Returns the factor of `[1, (terms − centre) / scale, y]`, divided by √count."""
         factor = np.zeros((len(self.means) + 1,) * 2)
         factor[0] = [1, *(self.means[:-1] - centre), self.means[-1]]
         factor[1:, 1:] = self.triangle
@@ -72,20 +72,20 @@ def factorise(rows: Rows) -> Factor:
     with np.errstate(over="ignore", invalid="ignore"):
         triangle, well_conditioned = _triangle(rows.over_blocks, len(rows), len(rows.shift) + 1)
         means = rows.shift + triangle[0, 1:] / triangle[0, 0]
-    if not np.abs(triangle).max() + np.abs(means).max() < LARGEST_VALUE:
+    if not np.abs(triangle).max() + np.abs(means).max() < MAX_VALUE:
         raise UserError(
             tr(
                 "The numbers in this model pass {limit}, which is too large to square safely.",
-                limit=LARGEST_VALUE,
+                limit=MAX_VALUE,
             ),
             tr("Use larger units, a log or a lower degree."),
         )
     sizes = np.abs(triangle[1:, 1:]).max(axis=0) + np.abs(means)
-    if np.any((sizes > 0) & (sizes < SMALLEST_VALUE)):
+    if np.any((sizes > 0) & (sizes < MIN_VALUE)):
         raise UserError(
             tr(
                 "A column of this model stays below {limit}, too small to square safely.",
-                limit=SMALLEST_VALUE,
+                limit=MIN_VALUE,
             ),
             tr("Use smaller units, a log or a lower degree."),
         )
@@ -106,7 +106,7 @@ def _products(blocks: Iterable[Floats]) -> Floats:
 
 
 def _by_cholesky(products: Floats) -> Floats | None:
-    """None where the columns are too nearly dependent for this route."""
+    """Returns the Cholesky factor, or None if the columns are too nearly collinear for it to be accurate."""
     try:
         triangle = np.asarray(np.linalg.cholesky(products, upper=True))
         inflation = np.square(invert_upper(triangle)).sum(axis=1) * np.diag(products)
@@ -126,14 +126,14 @@ def _by_qr(blocks: Iterable[Floats]) -> Floats:
 
 
 def qr_triangle(matrix: Floats) -> Floats:
-    """The square, upper triangular R with RᵀR = matrixᵀmatrix."""
+    """Returns the square, upper triangular R with RᵀR = matrixᵀmatrix."""
     triangle = np.asarray(np.linalg.qr(matrix, mode="r"))
     missing = matrix.shape[1] - len(triangle)
     return np.pad(triangle, ((0, missing), (0, 0))) if missing else triangle
 
 
 def invert_upper(triangle: Floats) -> Floats:
-    """By halves."""
+    """Inverts an upper triangular matrix by halves, since NumPy's own routine makes no use of the zeros."""
     if len(triangle) <= SMALL_TRIANGLE:
         return np.asarray(np.linalg.inv(triangle))
     half = len(triangle) // 2
@@ -145,7 +145,7 @@ def invert_upper(triangle: Floats) -> Floats:
 
 
 def solve_upper(triangle: Floats, right: Floats) -> Floats:
-    """The x for which triangle · x = right, by halves too."""
+    """Solves triangle · x = right by block back substitution."""
     if len(triangle) <= SMALL_TRIANGLE:
         return np.asarray(np.linalg.solve(triangle, right))
     half = len(triangle) // 2

@@ -1,6 +1,4 @@
-"""A feature is a column as the model takes it: a number with its transforms, or labels that are one-hot
-encoded.
-"""
+"""A feature is a column as the model takes it: a number with its transforms, or one-hot encoded labels."""
 
 import math
 from abc import ABC, abstractmethod
@@ -30,6 +28,8 @@ THIN_BASELINE = 0.1
 
 
 class Transform(ABC):
+    """A transform is one step in preparing a number column. It is learned from the training rows."""
+
     @staticmethod
     @abstractmethod
     def is_wanted(column: Column, spec: Spec) -> bool: ...
@@ -37,23 +37,23 @@ class Transform(ABC):
     @classmethod
     @abstractmethod
     def learn(cls, training: Floats, spec: Spec) -> Self | None:
-        """From the values as the earlier transforms leave them. None if there is nothing to do."""
+        """Learns from the values that earlier transforms leave. Returns None if there is nothing to do."""
 
     @abstractmethod
     def apply(self, values: Floats) -> Floats: ...
 
     @abstractmethod
     def code(self, values: str) -> str:
-        """`apply` as NumPy source, for the exported script."""
+        """Returns `apply` as NumPy source, for the exported script."""
 
     def label(self, name: str) -> str:
-        """What the result is called in a term's name."""
+        """Returns what the result is called in a term's name."""
         return name
 
 
 @dataclass(frozen=True)
 class Fill(Transform):
-    """Median imputation."""
+    """This imputes missing values with the median."""
 
     median: float
 
@@ -137,7 +137,7 @@ class Recentre(Shift):
         return f"({name}{'-' if self.origin > 0 else '+'}{exact(abs(self.origin))})"
 
 
-# In the order in which they are applied.
+# They are applied in this order.
 TRANSFORMS: tuple[type[Transform], ...] = (Fill, Log, DaysSince, Recentre)
 
 
@@ -146,7 +146,7 @@ def positive_log(values: Floats) -> Floats:
 
 
 def median_of(values: Floats) -> float:
-    """With no values at all, any constant that has a log will do."""
+    """Returns the median of the known values. With none, any constant that has a log will do."""
     known = values[~np.isnan(values)]
     return float(np.median(known)) if len(known) else 1.0
 
@@ -162,9 +162,9 @@ class Feature:
     kind: Kind
     levels: tuple[str, ...] = ()  # the first is the baseline
     transforms: tuple[Transform, ...] = ()
-    # A number whose blanks have a term of their own.
+    # This is true of a number whose blanks have an indicator term of their own.
     marks_blanks: bool = False
-    # Every label of the table's column. Then the level that each gets, and last a blank's; NaN for none.
+    # These are the labels of the table's column. `places` has the level of each, and then of a blank, or NaN.
     labels: tuple[str, ...] = field(default=(), compare=False)
     places: tuple[float, ...] = field(default=(), compare=False)
 
@@ -190,11 +190,11 @@ class Feature:
 
     @property
     def pooled(self) -> int:
-        """How many labels share the level of the rarer ones."""
+        """This is the number of rare labels that share the level "(other)"."""
         return self.places.count(self.levels.index(OTHER)) if OTHER in self.levels else 0
 
     def read(self, column: Column) -> Floats:
-        """A column of any table as this feature's input. A label that has no level becomes NaN."""
+        """Returns a column of any table as this feature's input. A label that has no level becomes NaN."""
         if self.kind != "category" or (self.levels == column.levels and np.isnan(self.places[-1])):
             return column.values
         *places, blank = self.places
@@ -225,7 +225,10 @@ def picked(values: Floats, rows: Indices | None) -> Floats:
 def learn_feature(
     column: Column, train: Indices | None, spec: Spec, has_blanks: bool, unmarked: Container[str] = ()
 ) -> Feature:
-    """`has_blanks` speaks of the rows that the model uses. Those of an `unmarked` column get no term."""
+    """Learns a column's levels or transforms from the training rows.
+
+    `has_blanks` is about the rows that the model uses. The blanks of an `unmarked` column get no term.
+    """
     checkpoint()
     may_mark = has_blanks and column.name not in unmarked
     if column.kind == "category":
@@ -245,6 +248,7 @@ def learn_feature(
 
 
 def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool, may_mark: bool) -> Feature:
+    """Chooses the levels for one-hot encoding: the baseline, other labels, "(other)" and "(blank)"."""
     known = training[~np.isnan(training)] if has_blanks else training
     counts = np.bincount(known.astype(np.intp), minlength=len(column.levels))
     has_own = counts > 0 if spec.rare_labels == "keep" else _common_enough(counts)
@@ -252,7 +256,7 @@ def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool
     levels = [column.levels[at] for at in sorted(np.flatnonzero(has_own), key=lambda at: at != baseline)]
     is_pooled = bool(counts[~has_own].any())
     is_marked = len(known) < len(training) and (may_mark or not levels)
-    added = [OTHER] * is_pooled + [BLANK] * is_marked
+    added = [level for level, is_needed in ((OTHER, is_pooled), (BLANK, is_marked)) if is_needed]
     levels = [*(level for level in levels if level not in added), *added]
 
     place = {level: float(at) for at, level in enumerate(levels)}
@@ -262,8 +266,10 @@ def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool
 
 
 def baseline_place(counts: Indices, spec: Spec) -> int:
-    """The first label that has rows. But a penalty charges for the baseline's own effect on every other
-    label's coefficient, which a rare one cannot pay for.
+    """Chooses the baseline (the reference level), which is usually the first label that has rows.
+
+    A penalty charges the baseline's own effect to every other label's coefficient. So under a penalty a rare
+    first label gives way to the commonest.
     """
     first = int(np.flatnonzero(counts)[0])
     may_move = spec.is_penalised and spec.rare_labels != "keep"

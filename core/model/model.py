@@ -16,11 +16,13 @@ from core.table import Floats, Indices
 
 @dataclass(frozen=True, eq=False)
 class Scaler:
+    """Descent works on `(term − centre) / scale`, while people see the file's own units."""
+
     centre: Floats
     scale: Floats
 
     def apply(self, recipe: Recipe, inputs: Inputs) -> Floats:
-        """`[1, scaled terms]`, one table row in each column."""
+        """Returns the scaled design matrix, `[1, scaled terms]`, with one table row in each column."""
         scaled = np.empty((len(self.centre) + 1, len(inputs[0])))
         scaled[0] = 1
         recipe.expand(inputs, self.centre, out=scaled[1:])
@@ -28,14 +30,14 @@ class Scaler:
         return scaled
 
     def unscale(self, weights: Floats, about: Floats | float = 0.0) -> Floats:
-        """Rows of `[intercept, weights]` as they would be for the unscaled `terms − about`."""
+        """Converts rows of `[intercept, weights]` to those for the unscaled `terms − about`."""
         unscaled = weights.copy()
         unscaled[..., 1:] /= self.scale
         unscaled[..., 0] += (unscaled[..., 1:] * (about - self.centre)).sum(axis=-1)
         return unscaled
 
     def rescale(self, coefficients: Floats) -> Floats:
-        """The inverse of `unscale`."""
+        """Converts coefficients in the file's units to scaled weights, which undoes `unscale`."""
         weights = coefficients.copy()
         weights[..., 0] += coefficients[..., 1:] @ self.centre
         weights[..., 1:] *= self.scale
@@ -115,9 +117,7 @@ def row_scores(model: Model, rows: Rows) -> Floats:
 
 
 def by_row(scores: Floats) -> Floats:
-    """Returns scores of … × outputs × rows as a loss takes them: with the classes last, if there
-    are several.
-    """
+    """Rearranges scores of … × outputs × rows as a loss takes them, with any classes last."""
     return scores[..., 0, :] if scores.shape[-2] == 1 else scores.swapaxes(-1, -2)
 
 

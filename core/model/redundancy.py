@@ -1,4 +1,8 @@
-"""Terms that the others determine exactly are found here, and explained to the user."""
+"""Finds the terms that are exactly collinear with others, and explains them to the user.
+
+Such terms make the design matrix rank-deficient. Each adds a direction to its null space, along which the
+coefficients can move while no prediction changes. `Twin.null_space` in core/solvers holds those directions.
+"""
 
 from collections.abc import Iterator
 
@@ -10,7 +14,7 @@ from core.progress import checkpoint
 from core.table import Floats
 from core.words import QUOTED, CountedWording, Message, Wording
 
-# How far a column may be off: spreadsheets save 15 digits, and QR adds a little to its spread.
+# A column may be off by this much: spreadsheets save 15 digits, and QR adds a little to its spread.
 VALUE_ROUNDING = 2e-15
 SPREAD_ROUNDING = 1e-13
 
@@ -45,41 +49,41 @@ NO_INVERSE = Wording(
 
 
 def rounding(factor: Factor) -> Floats:
-    """The part of each column's standard deviation that could be rounding alone."""
+    """Returns the part of each column's standard deviation that could be rounding alone."""
     return VALUE_ROUNDING * np.abs(factor.means) + SPREAD_ROUNDING * factor.deviations
 
 
 def determined_columns(factor: Factor) -> dict[int, list[int]]:
-    """Each column that earlier ones determine, with those that do: none for a constant.
+    """Maps each column that earlier ones determine to those columns. A constant maps to none.
 
-    A column is determined when what is left of it, after fitting it from the columns kept so far, is no
-    more than the rounding that such a fit would carry. That verdict is the same in any units.
+    A column is determined when its residual, after fitting it from the columns kept so far, is no more than
+    the rounding that such a fit would carry. That verdict is the same in any units.
     """
     if factor.well_conditioned:
         return {}
     noise, deviations = rounding(factor), factor.deviations
     size = len(noise)
     directions = np.zeros((size, size))  # orthonormal rows
-    recipes = np.zeros((size, size))  # each direction as a blend of columns
+    combinations = np.zeros((size, size))  # each direction as a combination of columns
     kept = 0
     determined: dict[int, list[int]] = {}
     for j, column in enumerate(factor.triangle.T):
         checkpoint()
-        blend = np.zeros(size)
-        blend[j] = 1
-        left = column
+        combination = np.zeros(size)
+        combination[j] = 1
+        residual = column
         for _ in range(2):  # Gram-Schmidt is accurate only when done twice
-            overlap = directions[:kept] @ left
-            left = left - overlap @ directions[:kept]
-            blend -= overlap @ recipes[:kept]
-        length = np.sqrt(left @ left)
+            overlap = directions[:kept] @ residual
+            residual = residual - overlap @ directions[:kept]
+            combination -= overlap @ combinations[:kept]
+        length = np.sqrt(residual @ residual)
         if deviations[j] <= noise[j]:
             determined[j] = []
-        elif length <= np.abs(blend) @ noise or kept == factor.count - 1:
-            matters = np.abs(blend[:j]) * deviations[:j] > 1e-6 * deviations[j]
+        elif length <= np.abs(combination) @ noise or kept == factor.count - 1:
+            matters = np.abs(combination[:j]) * deviations[:j] > 1e-6 * deviations[j]
             determined[j] = np.flatnonzero(matters).tolist()
         else:
-            directions[kept], recipes[kept] = left / length, blend / length
+            directions[kept], combinations[kept] = residual / length, combination / length
             kept += 1
     return determined
 
@@ -107,14 +111,19 @@ def redundancy_notes(
     # A whole column matters more than one of a column's labels.
     for j in sorted(determined, key=lambda j: terms[j].is_indicator):
         if causes := determined[j]:
-            wording = SHARED if j not in dropped else TOO_ALIKE if _differs(train, j, causes) else DROPPED
+            wording = (
+                SHARED if j not in dropped else TOO_ALIKE if _is_from_rounding(train, j, causes) else DROPPED
+            )
             yield wording(name=terms[j].name, others=tuple(QUOTED(text=terms[i].name) for i in causes))
     if is_any_dropped:
         yield NO_INVERSE()
 
 
-def _differs(train: Rows, j: int, causes: list[int]) -> bool:
-    """In theory, the lower powers of a feature determine the k-th only if it has k values or fewer."""
+def _is_from_rounding(train: Rows, j: int, causes: list[int]) -> bool:
+    """Tells whether a power is collinear with the lower ones only through rounding.
+
+    In exact arithmetic, they determine the k-th power only if the feature has k values or fewer.
+    """
     terms = train.recipe.terms
     feature, *_ = factors = terms[j].factors
     if set(factors) != {feature} or not any(set(terms[i].factors) == {feature} for i in causes):

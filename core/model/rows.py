@@ -34,17 +34,19 @@ def in_pieces(blocks: Iterable[Floats], rows: int) -> Iterator[Floats]:
     return (block[..., start : start + rows] for block in blocks for start in range(0, block.shape[-1], rows))
 
 
-def sample_places(count: int, most: int) -> Indices:
-    """Every place among so many, or the same random `most` of them every time, in order."""
-    if count <= most:
+def sample_places(count: int, limit: int) -> Indices:
+    """Returns every index below `count`, or a sorted random `limit` of them that is the same every time."""
+    if count <= limit:
         return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+    return np.sort(np.random.default_rng(0).choice(count, limit, replace=False))
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
+    """These are some rows of a table, with the recipe that expands them into the design matrix."""
+
     recipe: Recipe
-    # Whole columns, shared with the table; `index` picks from them, and None picks all.
+    # These are whole columns, shared with the table. `index` picks from them, and None picks all.
     all_inputs: Inputs
     all_y: Floats
     index: Indices | None
@@ -75,8 +77,8 @@ class Rows:
     def subset(self, which: Indices) -> "Rows":
         return replace(self, index=self.table_rows(which))
 
-    def sample(self, most: int) -> "Rows":
-        return self if len(self) <= most else self.subset(sample_places(len(self), most))
+    def sample(self, limit: int) -> "Rows":
+        return self if len(self) <= limit else self.subset(sample_places(len(self), limit))
 
     @property
     def is_narrow(self) -> bool:
@@ -84,7 +86,7 @@ class Rows:
 
     @cached_property
     def _parts(self) -> list[slice]:
-        """Of one size but for the last, and enough of them to fill the lanes evenly if that is worth it."""
+        """These slices are of one size but for the last. For large work, they fill the lanes evenly."""
         width = len(self.recipe.terms) + 2
         cells = KEPT_BLOCK_CELLS if self.keep else BLOCK_CELLS
         count = math.ceil(len(self) / max(MIN_BLOCK_ROWS, min(MAX_BLOCK_ROWS, cells // width)))
@@ -105,14 +107,16 @@ class Rows:
 
     @cached_property
     def shift(self) -> Floats:
-        """Roughly the mean of each term and of y. Taking it off first keeps the digits that matter."""
+        """This is roughly the mean of each term and of y. Subtracting it first preserves accuracy."""
         spread_out = slice(None, None, len(self) // 256 + 1)
         terms = self.recipe.expand(self.inputs(spread_out), np.zeros(len(self.recipe.terms)))
         return np.append(terms.mean(axis=1), self.y(spread_out).mean())
 
     def over_blocks(self, work: Callable[[Iterator[Floats]], Result]) -> list[Result]:
-        """What `work` makes of each lane's blocks, in order. A block is `[1, terms, y] − shift`, with one
-        table row in each column. Unless the rows are kept, it is valid until the next.
+        """Returns what `work` makes of each lane's blocks, in order.
+
+        A block is `[1, terms, y] − shift`, with one table row in each column. Unless the rows are kept, the
+        next block overwrites it.
         """
         width = len(self.shift) + 1
         store, kept = self._store if self.keep else (None, {})
@@ -132,7 +136,7 @@ class Rows:
 
     @cached_property
     def _store(self) -> tuple[Floats, dict[int, Floats]]:
-        """Space for every block, and those that have been filled, by their first row."""
+        """This is the space for every block, and the blocks that have been filled, by their first row."""
         return np.empty((len(self.shift) + 1) * len(self)), {}
 
     def _fill(self, part: slice, block: Floats) -> Floats:
@@ -143,7 +147,7 @@ class Rows:
 
 
 def input_columns(table: Table, spec: Spec) -> list[Column]:
-    """The features, then any column that only a chosen term uses."""
+    """Returns the features, and then any column that only a chosen term uses."""
     factors = (name for term in spec.terms for name in term_columns(table, term))
     return [table.column(name) for name in dict.fromkeys([*(spec.features or ()), *factors])]
 
@@ -151,7 +155,7 @@ def input_columns(table: Table, spec: Spec) -> list[Column]:
 def encode_rows(
     table: Table, spec: Spec, target: Target, split: Split, unmarked: Container[str] = ()
 ) -> tuple[Rows, Rows | None]:
-    """The training rows and the test rows. Any blanks among them are filled. `spec` is complete."""
+    """Returns the training rows and the test rows, with any blanks filled. `spec` must be complete."""
     train, test = split
     columns = input_columns(table, spec)
 

@@ -61,14 +61,14 @@ NAME_AND_COUNT = Wording("name_and_count", "“{name}” ({count})")
 
 @dataclass(frozen=True)
 class RowUse:
-    """How many rows the model uses, why not all, and what the other way with blanks would give."""
+    """This says how many rows the model uses, why not all, and what the other policy would give."""
 
     total: int
     used: int
     missing: Policy
     why: tuple[Message, ...] = ()
     filled: int = 0
-    # None where the other way would change nothing, or leave too few rows.
+    # This is None where the other policy would change nothing, or leave too few rows.
     other: Policy | None = None
     other_used: int = 0
 
@@ -88,14 +88,16 @@ class RowUse:
 
 
 def usable_rows(table: Table, spec: Spec, features: Sequence[Column]) -> tuple[Indices | None, RowUse]:
-    """None stands for every row."""
+    """Returns the rows that the model can use, or None if it can use them all, and the reasons."""
     target = table.column(spec.target or "")
-    logged = [c for c in features if c.name in spec.log_features] + [target] * spec.log_target
+    logged = [c for c in features if c.name in spec.log_features]
+    if spec.log_target:
+        logged.append(target)
     check_has_values([target, *features])
     _check_has_logs(logged)
-    gappy = [column for column in features if column.has_missing]
+    with_blanks = [column for column in features if column.has_missing]
     policy: Policy = "fill" if spec.missing == "fill" else "skip"
-    if not (logged or gappy or table.excluded or target.has_missing) and table.rows >= 2:
+    if not (logged or with_blanks or table.excluded or target.has_missing) and table.rows >= 2:
         return None, RowUse(table.rows, table.rows, policy)
 
     usable = ~_unfilled_rows(table)
@@ -112,7 +114,7 @@ def usable_rows(table: Table, spec: Spec, features: Sequence[Column]) -> tuple[I
         skip(column.values <= 0, NO_LOG, name=column.name)
 
     blanks = np.zeros(table.rows, np.int32)
-    for column in gappy:
+    for column in with_blanks:
         checkpoint()
         blanks += np.isnan(column.values)
         if column.formula and (count := _count(without_result(table, column) & usable)):
@@ -124,21 +126,22 @@ def usable_rows(table: Table, spec: Spec, features: Sequence[Column]) -> tuple[I
         policy = "fill" if is_costly else "skip"
     filled = _count(fillable) - _count(whole)
     if policy == "skip":
-        skip(~whole, SKIPPED, columns=_blanks_by_column(gappy, usable))
+        skip(~whole, SKIPPED, columns=_blanks_by_column(with_blanks, usable))
     else:
         skip(~fillable, NO_FEATURE)
-        why += [FILLED(count=filled, columns=_blanks_by_column(gappy, usable))] if filled else []
+        if filled:
+            why.append(FILLED(count=filled, columns=_blanks_by_column(with_blanks, usable)))
 
     used, other_used = _count(usable), _count(fillable if policy == "skip" else whole)
     if used < 2:
         raise too_few_rows(table, used, why, can_fill=other_used >= 2)
     other: Policy | None = None if not filled or other_used < 2 else "fill" if policy == "skip" else "skip"
-    use = RowUse(total, used, policy, tuple(why), filled * (policy == "fill"), other, other_used)
+    use = RowUse(total, used, policy, tuple(why), filled if policy == "fill" else 0, other, other_used)
     return None if used == table.rows else np.flatnonzero(usable), use
 
 
 def without_result(table: Table, column: Column) -> np.ndarray:
-    """The rows in which a formula column is blank although all that it is made of is there."""
+    """Marks the rows in which a formula column is blank although none of its sources is."""
     rows = np.isnan(column.values)
     for name in sources(table, [column.name]):
         rows &= ~np.isnan(table.column(name).values)
@@ -179,7 +182,7 @@ def _check_has_logs(logged: Sequence[Column]) -> None:
 
 
 def _unfilled_rows(table: Table) -> np.ndarray:
-    """Rows still waiting to be typed in, which are nothing to warn about."""
+    """Marks the empty rows of a table that is being typed in, which need no warning."""
     is_typed = table.reading.used.header_row is None and all(column.has_missing for column in table.columns)
     unfilled = np.full(table.rows, is_typed)
     for column in table.columns if is_typed else ():
@@ -201,33 +204,33 @@ def too_few_rows(table: Table, used: int, why: Sequence[Message] = (), can_fill:
 
 
 class Split(NamedTuple):
-    """Rows of the table."""
+    """A split names the table's training rows and its test rows."""
 
     train: Indices | None  # None is all of them
     test: Indices | None = None
 
 
 def split_rows(table: Table, spec: Spec, usable: Indices | None) -> Split:
-    """A second file's rows are held out, else those of the rule, else a random share."""
+    """Holds out a second file's rows, or else those of the rule, or else a random share."""
     if not (table.test_rows or spec.test_rows or spec.test_size):
         return Split(usable)
     rows = np.arange(table.rows) if usable is None else usable
     if table.test_rows:
-        is_test = _of_the_file(table, rows)
+        is_test = _test_file_rows(table, rows)
     elif spec.test_rows:
-        is_test = _of_the_rule(table, rows, spec.test_rows)
+        is_test = _rule_rows(table, rows, spec.test_rows)
     else:
-        is_test = _of_a_share(len(rows), spec.test_size, spec.seed)
+        is_test = _random_rows(len(rows), spec.test_size, spec.seed)
     return Split(rows.compress(~is_test), rows.compress(is_test))
 
 
 def shuffled(count: int, seed: int) -> Indices:
-    """The order in which rows are held out: that of scikit-learn's train_test_split."""
+    """Returns the order in which rows are held out, which is that of scikit-learn's train_test_split."""
     checkpoint()
     return np.random.RandomState(seed).permutation(count)
 
 
-def _of_a_share(count: int, share: float, seed: int) -> np.ndarray:
+def _random_rows(count: int, share: float, seed: int) -> np.ndarray:
     held_out = math.ceil(share * count)
     if count - held_out < 2:
         raise UserError(
@@ -244,7 +247,7 @@ def _of_a_share(count: int, share: float, seed: int) -> np.ndarray:
     return is_test
 
 
-def _of_the_rule(table: Table, rows: Indices, rule: str) -> np.ndarray:
+def _rule_rows(table: Table, rows: Indices, rule: str) -> np.ndarray:
     is_test = rows_where(rule, table)[rows]
     advice = tr("Change it so that it is true for some rows and false for the others.")
     if not is_test.any():
@@ -256,7 +259,7 @@ def _of_the_rule(table: Table, rows: Indices, rule: str) -> np.ndarray:
     return is_test
 
 
-def _of_the_file(table: Table, rows: Indices) -> np.ndarray:
+def _test_file_rows(table: Table, rows: Indices) -> np.ndarray:
     is_test = np.isin(rows, list(table.test_rows))
     if not is_test.any():
         raise UserError(

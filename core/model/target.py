@@ -1,4 +1,4 @@
-"""The column to predict, as the numbers or classes that a cost works on."""
+"""The target is the column to predict, encoded as the numbers or classes that a loss works on."""
 
 from dataclasses import dataclass, field
 
@@ -19,12 +19,12 @@ _DIGITS = 12
 class Target:
     name: str
     log: bool = False
-    # Empty for a number. With two classes, the positive one is last. They are the same in every language.
+    # A number has no classes. Of two, the positive one is last. They are the same in every language.
     classes: tuple[str, ...] = ()
     above: float | None = None
     # The first class stands for every label but the positive one.
     against_rest: bool = False
-    # Every label of the table's column, which another table's labels are matched with.
+    # These are all the labels of the table's column, which another table's labels are matched with.
     labels: tuple[str, ...] = field(default=(), compare=False)
 
     @property
@@ -33,12 +33,12 @@ class Target:
 
     @property
     def outputs(self) -> int:
-        """How many scores the model gives a row."""
+        """This is the number of scores that the model gives a row."""
         return len(self.classes) if len(self.classes) > 2 else 1
 
     @property
     def shown_classes(self) -> tuple[str, ...]:
-        """The classes in the user's language."""
+        """These are the classes in the user's language."""
         if self.above is not None:
             value = formatting.number(self.above, _DIGITS)
             return tr("not above {value}", value=value), tr("above {value}", value=value)
@@ -56,7 +56,7 @@ class Target:
             return np.exp(fitted) if self.log else fitted
 
     def encode(self, column: Column) -> Floats:
-        """The number to fit, or the index of the class. NaN where there is none."""
+        """Returns each row's number to fit, or the index of its class. It is NaN where there is none."""
         values = column.values
         if not self.classes:
             return positive_log(values) if self.log else values
@@ -78,7 +78,7 @@ class Target:
 
 
 def class_labels(column: Column) -> tuple[str, ...]:
-    """The labels that this column would give as classes; none if it has too many."""
+    """Returns the labels that this column would give as classes, or none if it has too many."""
     try:
         return tuple(_labels(column, column.values).values())
     except UserError:
@@ -113,7 +113,7 @@ def _labels(column: Column, values: Floats) -> dict[float, str]:
 
 
 def learn_target(column: Column, used: Floats, spec: Spec) -> Target:
-    """`used` holds the column's values in the rows that the model will use."""
+    """Works out the target's classes, if any, from `used`: its values in the rows that the model uses."""
     _check_kind(column, spec)
     if spec.mode == "linear":
         return Target(column.name, log=spec.log_target)
@@ -129,7 +129,9 @@ def learn_target(column: Column, used: Floats, spec: Spec) -> Target:
     positive = _positive(column, labels, spec.positive)
     others = [label for label in labels if label != positive]
     negative = f"not {positive}" if len(others) > 1 else others[0]  # not shown
-    return Target(column.name, False, (negative, positive), None, len(others) > 1, column.levels)
+    return Target(
+        column.name, classes=(negative, positive), against_rest=len(others) > 1, labels=column.levels
+    )
 
 
 def _check_kind(column: Column, spec: Spec) -> None:

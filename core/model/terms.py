@@ -22,18 +22,18 @@ from core.words import tr
 
 MAX_TERMS = 1_000
 
-# One array for each feature, in the file's units. A number's blank is NaN, and a label is an index into
-# its feature's levels.
+# Inputs are one array for each feature, in the file's units. A number's blank is NaN, and a label is an index
+# into its feature's levels.
 Inputs = Sequence[Floats]
 
-# In place of a level: 1 where a number is blank.
+# This stands in place of a level, for the indicator that is 1 where a number is blank.
 IS_BLANK = -1
 
 _POWER = re.compile(r"(.*?)\s*\^\s*([0-9]{1,9})", re.DOTALL)
 
 
 class Part(NamedTuple):
-    """One factor of a term: a feature's value, or an indicator of one of its levels."""
+    """A part is one factor of a term: a feature's value, or an indicator of one of its levels."""
 
     feature: int
     level: int | None = None
@@ -41,12 +41,14 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Term:
+    """A term is a product of parts. It is one column of the design matrix, and has one coefficient."""
+
     name: str
     parts: tuple[Part, ...]
 
     @property
     def factors(self) -> tuple[int, ...]:
-        """The features that it multiplies: (0, 0, 1) is a^2*b."""
+        """These are the features that it multiplies: (0, 0, 1) is a^2*b."""
         return tuple(part.feature for part in self.parts)
 
     @property
@@ -55,7 +57,7 @@ class Term:
 
     @property
     def level(self) -> int | None:
-        """For a lone indicator, the level that makes it 1."""
+        """For a lone indicator, this is the level that makes it 1."""
         return self.parts[0].level if len(self.parts) == 1 else None
 
     def values(self, inputs: Inputs, transformed: Inputs) -> Floats:
@@ -71,13 +73,13 @@ class Term:
 
 @dataclass(frozen=True)
 class Recipe:
-    """How a row of inputs becomes a row of terms."""
+    """A recipe turns a row of inputs into a row of the design matrix."""
 
     features: tuple[Feature, ...]
     terms: tuple[Term, ...]
 
     def expand(self, inputs: Inputs, about: Floats, out: Floats | None = None) -> Floats:
-        """Terms × rows, with `about` taken from each term."""
+        """Returns the terms' values as terms × rows, with `about` subtracted from each term."""
         if out is None:
             out = np.empty((len(self.terms), len(inputs[0])))
         transformed = list(inputs)
@@ -92,14 +94,14 @@ class Recipe:
         return [i for i, feature in enumerate(self.features) if feature.transforms]
 
     def shown(self, term: Term) -> str:
-        """The term's name in the user's language."""
+        """Returns the term's name in the user's language."""
         if all(level is None for _, level in term.parts):
             return term.name
         primes = len(term.name) - len(_name(self.features, term.parts))
         return _name(self.features, term.parts, shown_level) + "′" * primes
 
     def code(self, term: Term, variables: Sequence[str]) -> str:
-        """The term as NumPy source, over variables that hold the inputs."""
+        """Returns the term as NumPy source, over variables that hold the inputs."""
         factors = []
         for (i, level), power in Counter(term.parts).items():
             if level is None:
@@ -126,12 +128,15 @@ def _name(features: Sequence[Feature], parts: Sequence[Part], spell: Callable[[s
 def make_recipe(
     features: Sequence[Feature], count: int, degree: int, chosen: Sequence[tuple[int, ...]] = ()
 ) -> Recipe:
-    """The first `count` features get terms up to the degree. Any others are only factors of chosen terms."""
+    """Gives the first `count` features polynomial terms up to the degree, and adds the chosen terms.
+
+    Any later features are only factors of chosen terms.
+    """
     numbers = [i for i in range(count) if features[i].kind != "category"]
     present = {(i,) for i in range(count)} | {tuple(sorted(factors)) for factors in chosen}
 
     def choices(factors: tuple[int, ...]) -> list[list[Part]]:
-        """What each factor can stand for. A baseline needs no term where the other factors have theirs."""
+        """Lists the parts that each factor can be. A baseline is left out if other terms cover it."""
         found = []
         for i in factors:
             rest = tuple(sorted(other for other in factors if other != i))
@@ -177,7 +182,7 @@ def _check_size(features: Sequence[Feature], count: int) -> None:
 
 
 def _uniquely_named(terms: list[Term]) -> tuple[Term, ...]:
-    """A column may itself be called "x^2" or "intercept", and results are keyed by name."""
+    """Adds primes to repeated names, since a column may itself be called "x^2" or "intercept"."""
     taken = {"intercept"}
     named = []
     for term in terms:
@@ -190,7 +195,7 @@ def _uniquely_named(terms: list[Term]) -> tuple[Term, ...]:
 
 
 def _pieces(text: str, sign: str) -> list[str]:
-    """The text cut at each sign that is not between backticks."""
+    """Splits the text at each sign that is not between backticks."""
     pieces = [""]
     for place, stretch in enumerate(text.split("`")):
         first, *others = [f"`{stretch}`"] if place % 2 else stretch.split(sign)
@@ -204,7 +209,7 @@ def split_terms(text: str) -> tuple[str, ...]:
 
 
 def _factors(text: str) -> list[str]:
-    """The name of each factor, as many times as it is multiplied."""
+    """Returns the name of each factor, as many times as it is multiplied."""
     names: list[str] = []
     for piece in _pieces(text.replace("**", "^") if "`" not in text else text, "*"):
         name, power = found.groups() if (found := _POWER.fullmatch(piece)) else (piece, "1")
@@ -223,7 +228,7 @@ def _factors(text: str) -> list[str]:
 
 
 def term_columns(table: Table, text: str) -> tuple[str, ...]:
-    """The term's factors, as the table spells them."""
+    """Returns the factors of a written term, as the table spells them."""
     columns = [table.column(name) for name in _factors(text)]
     for column, power in Counter(columns).items():
         if power > 1 and column.kind == "category":

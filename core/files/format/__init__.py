@@ -1,1 +1,1 @@
-"""The project file: a zip of versioned JSON and plain arrays."""
+"""A project file is a zip of versioned JSON and plain arrays."""

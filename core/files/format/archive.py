@@ -1,4 +1,4 @@
-"""The zip itself: a manifest and arrays, with their sizes checked before anything is unpacked."""
+"""Reads and writes the zip of a manifest and arrays. Their sizes are checked before anything is unpacked."""
 
 import zipfile
 import zlib
@@ -19,16 +19,16 @@ FLOAT = "<f8"
 MAX_BYTES = 1_000_000_000
 MAX_MANIFEST_BYTES = 200_000_000
 _CHUNK_BYTES = 1 << 20
-# Above this, squeezing the arrays would take far longer than writing them.
-_SQUEEZED_BYTES = 8_000_000
-# What zipfile raises for a broken archive. The last covers a password and unknown features.
+# Above this, compressing the arrays would take far longer than writing them.
+_MAX_COMPRESSED_BYTES = 8_000_000
+# zipfile raises these for a broken archive. The last covers a password and unknown features.
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 _PART_MISSING = later("A part of it is missing.")
 _CHANGED = later("It has been cut short or changed.")
 
 
 class Damaged(Exception):
-    """Holds the reason, as a sentence."""
+    """This is raised for a project file that cannot be read, and holds the reason as a sentence."""
 
 
 def require(holds: object, reason: str) -> None:
@@ -52,7 +52,7 @@ def _check_size(path: Path, total: int, manifest: int = 0) -> None:
 def write_archive(path: Path, manifest: bytes, arrays: Mapping[str, Floats]) -> None:
     total, done = len(manifest) + sum(array.nbytes for array in arrays.values()), 0
     _check_size(path, total, len(manifest))
-    method = zipfile.ZIP_DEFLATED if total < _SQUEEZED_BYTES else zipfile.ZIP_STORED
+    method = zipfile.ZIP_DEFLATED if total < _MAX_COMPRESSED_BYTES else zipfile.ZIP_STORED
     with replacing(path) as file, zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
         for name, content in {MANIFEST: manifest, **arrays}.items():
             data = content if isinstance(content, bytes) else _bytes_of(np.ascontiguousarray(content, FLOAT))
@@ -92,7 +92,7 @@ class Archive:
         return self._read(MANIFEST).tobytes()
 
     def array(self, name: str) -> Floats:
-        """Tables that shared a column when they were saved share it again."""
+        """Reads an array only once, so tables that shared a column when they were saved share it again."""
         if name not in self._arrays:
             content = self._read(name)
             require(len(content) % 8 == 0, _CHANGED)
@@ -115,7 +115,7 @@ def open_archive(path: Path) -> Iterator[Archive]:
             raise UserError(
                 tr("There is no project file at {path}.", path=path), tr("Check its name and folder.")
             )
-        _check_size(path, path.stat().st_size - _SQUEEZED_BYTES)  # the zip's own index takes some room
+        _check_size(path, path.stat().st_size - _MAX_COMPRESSED_BYTES)  # the zip's own index takes some room
         with path.open("rb") as file:
             if file.read(2) != b"PK":
                 raise UserError(
@@ -138,7 +138,7 @@ def open_archive(path: Path) -> Iterator[Archive]:
 
 
 def checksums(path: Path) -> tuple[int, ...] | None:
-    """Of each member, from the zip's index. None if there is no file, and empty if it is no zip."""
+    """Returns each member's CRC from the zip's index: None if there is no file, and none if it is no zip."""
     try:
         with zipfile.ZipFile(path) as archive:
             return tuple(member.CRC for member in archive.infolist())

@@ -1,9 +1,9 @@
-"""A project into its file."""
+"""Writes a project to its file."""
 
 import math
-from collections.abc import Callable
+from collections import defaultdict
+from itertools import count
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import msgspec
 import numpy as np
@@ -21,34 +21,19 @@ from core.table import Floats, Table
 from core.training.problem import Problem
 from core.training.run import Run
 
-Item = TypeVar("Item")
-Saved = TypeVar("Saved")
-
-
-class _Shelf(Generic[Item, Saved]):
-    """Converts each object once, however many others refer to it."""
-
-    def __init__(self, convert: Callable[[Item], Saved]) -> None:
-        self._convert = convert
-        self._places: dict[Item, int] = {}
-        self.records: list[Saved] = []
-
-    def place(self, item: Item) -> int:
-        if item not in self._places:
-            self._places[item] = len(self.records)
-            self.records.append(self._convert(item))
-        return self._places[item]
-
 
 class _Packer:
+    """This numbers the runs, problems and tables, so that each is saved once however many refer to it."""
+
     def __init__(self) -> None:
         self.arrays: dict[str, Floats] = {}
         self._names: dict[int, str] = {}
-        self.tables = _Shelf[Table, Table](lambda table: table)
-        self.problems, self.runs = _Shelf(self._problem), _Shelf(self._run)
+        self.tables: dict[Table, int] = defaultdict(count().__next__)
+        self.problems: dict[Problem, int] = defaultdict(count().__next__)
+        self.runs: dict[Run, int] = defaultdict(count().__next__)
 
     def plain(self, value: object) -> object:
-        """For what JSON has no form of."""
+        """Converts a value that JSON has no form for. An array becomes the name of a member of the zip."""
         if isinstance(value, np.ndarray):
             return self._array(value)
         return value.item() if isinstance(value, np.generic) else str(value)
@@ -58,9 +43,9 @@ class _Packer:
         self.arrays[name] = array
         return name
 
-    def _problem(self, problem: Problem) -> schema.Problem:
+    def problem(self, problem: Problem) -> schema.Problem:
         return schema.Problem(
-            self.tables.place(problem.table),
+            self.tables[problem.table],
             problem.spec,
             tuple(term.name for term in problem.recipe.terms),
             problem.target.classes,
@@ -68,22 +53,22 @@ class _Packer:
             problem.scaler.scale.tolist(),
         )
 
-    def _run(self, run: Run) -> schema.Run:
+    def run(self, run: Run) -> schema.Run:
         run = snapshot(run)
         steps = self._array(_step_rows(run.steps))
-        return schema.Run(self.problems.place(run.problem), run.plans, steps, len(run.steps), run.status)
+        return schema.Run(self.problems[run.problem], run.plans, steps, len(run.steps), run.status)
 
     def _tab(self, state: TabState) -> schema.Tab:
         return schema.Tab(
-            self.tables.place(state.table),
+            self.tables[state.table],
             state.spec,
             state.method,
-            None if state.run is None else self.runs.place(state.run),
+            None if state.run is None else self.runs[state.run],
             state.position,
-            tuple(map(self.runs.place, state.kept)),
+            tuple(self.runs[run] for run in state.kept),
             state.threshold,
             dict(state.typed),
-            tuple(map(self.runs.place, state.raced)),
+            tuple(self.runs[run] for run in state.raced),
             state.due,
             state.is_customised,
             state.looks,
@@ -97,6 +82,7 @@ class _Packer:
 
 def pack(project: Project, path: Path) -> None:
     packer, lesson = _Packer(), project.lesson
+    # Tabs number the runs, runs the problems and problems the tables, so they are packed in that order.
     manifest = schema.Manifest(
         schema.FORMAT,
         schema.VERSION,
@@ -107,9 +93,9 @@ def pack(project: Project, path: Path) -> None:
         dict(hand_in(project).models),
         packer.tabs(project),
         None if lesson is None else schema.Tabs(lesson.current, packer.tabs(lesson)),
-        packer.runs.records,
-        packer.problems.records,
-        packer.tables.records,
+        [packer.run(run) for run in packer.runs],
+        [packer.problem(problem) for problem in packer.problems],
+        list(packer.tables),
     )
     plain = msgspec.to_builtins(manifest, enc_hook=packer.plain, str_keys=True)
     try:
@@ -120,7 +106,7 @@ def pack(project: Project, path: Path) -> None:
 
 
 def _mended(value: object) -> object:
-    """Half a character, which a paste or a file's name can bring, must not stop a save."""
+    """Replaces the lone surrogates that a paste or a file's name can bring, which would stop a save."""
     if isinstance(value, dict):
         return {_mended(key): _mended(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -1,9 +1,9 @@
-"""project.json, version 2.
+"""These are the records of project.json, version 2.
 
 The app's own frozen records are saved as they are, so a new field with a default needs no code here. To
-rename a field, or change its meaning, takes a new version and a migration. The records below stand for
-what holds other records by reference: each is stored once, and named by its place in a list.
-An array is named by the zip member that holds it, as little-endian 64-bit floats and nothing else.
+rename a field, or change its meaning, takes a new version and a migration. The records below stand for what
+holds other records by reference: each is stored once, and named by its place in a list. An array is named by
+the zip member that holds it, as little-endian 64-bit floats and nothing else.
 """
 
 from typing import Annotated
@@ -33,7 +33,7 @@ _FEW = Meta(max_length=200)
 class Problem(Struct):
     table: Count
     spec: Spec
-    # What the parameters belong to, so that they are never put on other terms or classes.
+    # The parameters belong to these, and must never be put on other terms or classes.
     terms: tuple[str, ...]
     classes: tuple[str, ...]
     centre: list[float]
@@ -62,7 +62,7 @@ class Tab(Struct):
     is_customised: bool = False
     looks: ViewState = ViewState()
     selected: tuple[Count, ...] = ()
-    # Whether its table is one of the app's own, unedited.
+    # This is true if its table is one of the app's own, unedited.
     is_built_in: bool = False
 
 
@@ -72,14 +72,14 @@ class Tabs(Struct):
 
 
 class Stamp(Struct):
-    """What every version starts with."""
+    """Every version of the manifest starts with these fields."""
 
     format: str
     version: Annotated[int, Meta(ge=1)]
 
 
 class Cover(Stamp):
-    """What can be read without the arrays."""
+    """This part of the manifest can be read without the arrays."""
 
     written_by: str
     current: Mode

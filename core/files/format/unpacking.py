@@ -36,7 +36,7 @@ _BAD_MODEL = later("One of its models does not fit its data.")
 
 Part = TypeVar("Part", bound=schema.Cover)
 
-# What rewriting or converting a record of the wrong shape can raise.
+# Migrating or converting a record of the wrong shape can raise these.
 _MISSHAPEN = (msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
 
 _BAD_STEPS = later("The steps of one of its runs are impossible.")
@@ -164,6 +164,8 @@ def _check_column(column: Column, rows: int) -> None:
 
 
 def _read_manifest(archive: Archive, part: type[Part]) -> Part:
+    """Reads project.json, of any version, into today's records."""
+
     def array(_: type, name: Any) -> np.ndarray:
         return archive.array(name)
 
@@ -193,7 +195,7 @@ def _finite(text: str) -> float:
 
 
 def _revived(record: dict[str, Any]) -> object:
-    """A message's values have no declared types, so those that are messages are known by their shape."""
+    """Turns a record that has the shape of a Message into one. A message's values have no declared types."""
     if record.keys() != {"id", "values"} or not isinstance(record["values"], dict):
         return record
     values = {name: _with_tuples(value) for name, value in record["values"].items()}

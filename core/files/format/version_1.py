@@ -1,4 +1,4 @@
-"""The manifest of version 1, rewritten as version 2 has it. Each model stays the one that was saved."""
+"""Migrates a manifest of version 1 to version 2. Each model stays the one that was saved."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -52,7 +52,7 @@ def _spec(spec: Record, problem: Record | None) -> None:
 
 
 def _method(method: Record, problem: Record | None) -> None:
-    """A start was in scaled parameters, and one of the wrong length was passed over."""
+    """Converts a start, which version 1 kept in scaled parameters and ignored if its length was wrong."""
     start, method["start"] = method["start"], None
     if start and problem:
         outputs = len(problem["classes"]) if len(problem["classes"]) > 2 else 1
@@ -62,28 +62,28 @@ def _method(method: Record, problem: Record | None) -> None:
 
 
 def _reason(plan: Record) -> Message | None:
-    """It was a clause, to follow "because"."""
+    """Makes a sentence of a plan's reason, which version 1 kept as a clause to follow "because"."""
     if not plan["reason"]:
         return None
     return VERBATIM(text=f"This method was chosen because {plan['reason']}.")  # not shown
 
 
 def from_version_1(answers: Iterable[tuple[str, str, str, str, str, bool | None]]) -> Coursework:
-    """Each is a lesson's title, a step's, the question, the guess, the result and whether it was right.
+    """Turns the answers of version 1 into coursework.
 
-    Version 1 kept English sentences, and nothing about help. It did not say how many steps a lesson has,
-    but all its built-in ones except one had five.
+    An answer is a lesson's title, a step's title, the question, the guess, the result and whether it was
+    right. Version 1 kept English sentences, and nothing about help. It did not say how many steps a lesson
+    has, but all its built-in ones except one had five.
     """
     lessons: dict[str, dict[str, StepRecord]] = {}
     for lesson, step, question, guess, result, was_right in answers:
         is_done = result != "Not run yet."  # not shown
+        has_guess = guess not in ("", "no guess")  # not shown
         lessons.setdefault(lesson, {})[step] = StepRecord(
             step,
             Prose(step),
             Prose(question),
-            None
-            if guess in ("", "no guess")
-            else Guess(words=Prose(guess), was_right=was_right),  # not shown
+            Guess(words=Prose(guess), was_right=was_right) if has_guess else None,
             explanation=Prose(result if is_done else ""),
             is_done=is_done,
             # Only "Do it for me" could skip a guess.

@@ -26,8 +26,8 @@ from core.table import Floats, Indices, ReadOptions
 from core.training.problem import Problem
 from core.words import tr, trn
 
-_WORK_IT_OUT = ReadOptions()
-_SCORES_GIVEN = 3
+_DEFAULT_READING = ReadOptions()
+_MAX_SCORES = 3
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class PredictedFile:
         return " ".join(self.sentences)
 
 
-def input_names(source: Path, options: ReadOptions = _WORK_IT_OUT) -> tuple[str, ...]:
-    """The columns that `keep` can name."""
+def input_names(source: Path, options: ReadOptions = _DEFAULT_READING) -> tuple[str, ...]:
+    """Returns the columns that `keep` can name."""
     return read_table(source, options).names
 
 
@@ -51,7 +51,7 @@ def predict_file(
     model: Model,
     source: Path,
     output: Path,
-    options: ReadOptions = _WORK_IT_OUT,
+    options: ReadOptions = _DEFAULT_READING,
     threshold: float = 0.5,
     keep: Sequence[str] | None = None,
 ) -> PredictedFile:
@@ -126,7 +126,7 @@ class _Predictor:
                 yield [self._copied.only(strip, self._kept), *answers] if self._kept else answers
 
     def _answers(self, places: Indices, is_data: np.ndarray) -> list[Strip]:
-        """The added columns. `places` are the rows' places in the table, where `is_data`."""
+        """Returns the added columns. Where `is_data` is true, `places` are the rows' places in the table."""
         model = self._model
         inputs, scores, figures, usable, remarks = answer_rows(
             self._problem, model, self._filled, places, is_data
@@ -177,12 +177,11 @@ class _Predictor:
         scores, y = (np.concatenate(parts, axis=-1) for parts in zip(*self._scored, strict=True))
         with np.errstate(all="ignore"):
             values = score_values(score(self._model, scores, y, self._threshold), is_training=False)
+        phrases = [f"{score_name(id)} {score_text(id, value)}" for id, value in values.items()]
         return trn(
             "Against the known “{name}” of {count} row: {scores}.",
             "Against the known “{name}” of {count} rows: {scores}.",
             len(y),
             name=self._model.target.label,
-            scores=[f"{score_name(id)} {score_text(id, value)}" for id, value in values.items()][
-                :_SCORES_GIVEN
-            ],
+            scores=phrases[:_MAX_SCORES],
         )

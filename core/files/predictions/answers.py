@@ -37,7 +37,7 @@ _OUTSIDE = CountedWording(
     "{count} row lies outside the training data, where the model is less to be trusted.",
     "{count} rows lie outside the training data, where the model is less to be trusted.",
 )
-# In the order in which they are said.
+# Remarks are said in this order.
 _KINDS = {
     "not_data": _Words(
         later("No prediction: the row is empty, is not data or has too many cells."),
@@ -138,7 +138,7 @@ class RemarkCounter:
         self._remarks: Counter[Remark] = Counter()
 
     def add(self, remarks: Mapping[Remark, np.ndarray]) -> tuple[list[str], Indices]:
-        """Counts the rows that have each remark. Gives their different notes, and which is each row's."""
+        """Counts the rows that have each remark. Returns the distinct notes, and the index of each row's."""
         flags = np.array(list(remarks.values()))
         rows = np.flatnonzero(flags.any(axis=0))
         packed = np.ascontiguousarray(np.packbits(flags[:, rows], axis=0).T)
@@ -168,16 +168,16 @@ class RemarkCounter:
 @dataclass(frozen=True, eq=False)
 class FilledRows:
     inputs: Inputs
-    # Whether a row has anything to predict from.
+    # This marks the rows that have anything to predict from.
     has_any: np.ndarray
-    # The rows in which each feature was filled, by the cause.
+    # These mark the rows in which each feature was filled, by the cause.
     gaps: dict[Remark, np.ndarray]
 
 
 class Answers(NamedTuple):
     inputs: Inputs
     scores: Floats
-    # Outputs × rows: the predicted value, or each class's chance.
+    # These are outputs × rows: the predicted value, or each class's chance.
     figures: Floats
     usable: np.ndarray
     remarks: dict[Remark, np.ndarray]
@@ -238,19 +238,19 @@ def answer_rows(
 
     usable = is_data & filled.has_any[which]
     faults = {Remark("not_data"): ~is_data, Remark("no_feature"): is_data & ~usable}
-    doubts = {remark: rows[which] for remark, rows in filled.gaps.items()}
+    cautions = {remark: rows[which] for remark, rows in filled.gaps.items()}
     if problem.spec.missing == "skip":
-        for remark, rows in doubts.items():
+        for remark, rows in cautions.items():
             skipped = Remark("skipped", remark.name)
             faults[skipped] = faults.get(skipped, False) | (rows & usable)
-        usable = usable & ~_any(doubts.values(), len(which))
+        usable = usable & ~_any(cautions.values(), len(which))
     faults[Remark("too_large")] = too_large = usable & ~np.isfinite(figures).all(axis=0)
     usable = usable & ~too_large
 
     beyond = beyond_range(problem, inputs)
-    doubts |= {Remark("outside", model.recipe.features[i].name): rows for i, rows in beyond.items()}
-    doubts[Remark("unlike")] = is_outside(problem, inputs) & ~_any(beyond.values(), len(which))
+    cautions |= {Remark("outside", model.recipe.features[i].name): rows for i, rows in beyond.items()}
+    cautions[Remark("unlike")] = is_outside(problem, inputs) & ~_any(beyond.values(), len(which))
     if not problem.target.classes:
-        doubts[Remark("impossible")] = is_impossible(problem, figures[0])
-    remarks = faults | {remark: rows & usable for remark, rows in doubts.items()}
+        cautions[Remark("impossible")] = is_impossible(problem, figures[0])
+    remarks = faults | {remark: rows & usable for remark, rows in cautions.items()}
     return Answers(inputs, scores, figures, usable, remarks)

@@ -1,4 +1,4 @@
-"""A file's rows as they were written, made ready for the CSV file that gives them back."""
+"""Copies a file's rows as they were written, for the CSV file that gives them back with predictions."""
 
 import csv
 import io
@@ -24,7 +24,7 @@ class Batch(NamedTuple):
 
 
 class CopiedRows:
-    """Every row below the header. A blank line is one only where it stands for a missing value."""
+    """This yields every row below the header. A blank line counts only if it stands for a missing value."""
 
     def __init__(self, new: NewRows, delimiter: str) -> None:
         self._new, self._width, layout = new, len(new.header), new.layout
@@ -52,7 +52,7 @@ class CopiedRows:
             yield from self._rewritten(rows, size)
 
     def only(self, lines: Strip, positions: Sequence[int]) -> Strip:
-        """Some columns of a batch."""
+        """Returns only these columns of a batch."""
         rows = (Row(0, cells) for cells in csv.reader(lines, delimiter=self._delimiter))
         return text_strip([[row.cell(position) for position in positions] for row in rows], self._delimiter)
 
@@ -87,7 +87,7 @@ class CopiedRows:
             yield Batch(np.array(lines), text_strip(fitted, self._delimiter))
 
     def _fitted(self, cells: list[str]) -> list[str]:
-        """Surplus cells stay, joined to the last, so that the predictions keep to their own column."""
+        """Fits a row to the header's width. Surplus cells are joined to the last, so that none is lost."""
         joint, last = self._old_delimiter, self._width - 1
         cells = cells + [""] * (self._width - len(cells))
         return [*cells[:last], joint.join(cells[last:]).rstrip(joint)]

@@ -1,4 +1,4 @@
-"""A file of rows to predict, read as the model's table was, with the line that each row came from."""
+"""Reads a file of rows to predict as the model's table was read, and notes the line that each came from."""
 
 from collections import Counter
 from contextlib import suppress
@@ -61,7 +61,7 @@ class NewRows:
 
     @property
     def notes(self) -> list[Message]:
-        """What was guessed or doubted in reading the columns that the model uses."""
+        """These say what was guessed or doubted in reading the columns that the model uses."""
         encoding, written = self.used.encoding, Counter(self.layout.names or ())
         columns = {name: self.table.column(name) for name in self._needed}
         return [
@@ -72,7 +72,7 @@ class NewRows:
 
     @cached_property
     def header(self) -> list[str]:
-        """The names as they were written, without the empty columns that a trailing delimiter makes."""
+        """These are the names as written, without the empty columns that a trailing delimiter makes."""
         names, columns = list(self.layout.names or self._names), self.table.columns
         while not (self.layout.names and names[-1]) and _is_empty(columns[len(names) - 1]) and names[1:]:
             names.pop()

@@ -14,7 +14,7 @@ from core.document.runs import run_so_far
 from core.files.atomic import write_text
 from core.files.csv_output import batches_of, number_strip, write_csv
 from core.files.script.code import WIDTH, Section, lines, quoted
-from core.files.script.curvature import tools_for
+from core.files.script.curvature import functions_for
 from core.files.script.data import Data, has_fills
 from core.files.script.fitting import (
     descent_sections,
@@ -33,7 +33,7 @@ _COMPARED_BYTES = 1 << 20
 
 
 def write_script(state: TabState, path: Path) -> Path | None:
-    """Returns the file beside it that holds the data, if there is one."""
+    """Writes the script, and returns the file beside it that holds the data, if there is one."""
     run = run_so_far(state)
     data, fitting = _parts(run)
     with _data_beside(data, path) as beside:
@@ -48,7 +48,7 @@ def write_script(state: TabState, path: Path) -> Path | None:
 
 
 def write_notebook(state: TabState, path: Path) -> Path | None:
-    """Returns the file beside it that holds the data, if there is one."""
+    """Writes the notebook, and returns the file beside it that holds the data, if there is one."""
     run = run_so_far(state)
     data, fitting = _parts(run)
     with _data_beside(data, path) as beside:
@@ -70,11 +70,9 @@ def write_notebook(state: TabState, path: Path) -> Path | None:
 
 
 def _title(run: Run) -> str:
-    return (
-        tr("Linear regression, step by step")
-        if not run.problem.target.classes
-        else tr("Logistic regression, step by step")
-    )
+    if run.problem.target.classes:
+        return tr("Logistic regression, step by step")
+    return tr("Linear regression, step by step")
 
 
 def _purpose(run: Run) -> str:
@@ -88,37 +86,36 @@ def _purpose(run: Run) -> str:
 def _imports(run: Run, has_file: bool) -> str:
     printed = (*(term.name for term in run.problem.recipe.terms), *run.problem.target.classes)
     is_ascii = all(name.isascii() for name in printed)
-    standard = lines("import sys" * (not is_ascii), "from pathlib import Path" * has_file)
+    standard = lines("" if is_ascii else "import sys", "from pathlib import Path" if has_file else "")
     in_utf_8 = lines(
         "# Output that goes to a file or a pipe may otherwise be in an encoding that lacks some letters.",
         'if hasattr(sys.stdout, "reconfigure"):',
         '    sys.stdout.reconfigure(encoding="utf-8")',
     )
-    return "\n\n".join(filter(None, [standard, "import numpy as np", in_utf_8 * (not is_ascii)]))
+    return "\n\n".join(filter(None, [standard, "import numpy as np", "" if is_ascii else in_utf_8]))
 
 
 def _parts(run: Run) -> tuple[Data, list[Section]]:
-    """The data, and the sections that come after its own."""
+    """Returns the data, and the sections that come after the data's own."""
     problem = run.problem
     using = [*descent_sections(run), result_section(problem)]
     if problem.spec.folds:
         using.append(validation_section(problem))
     sections = [scaling_section(problem), model_section(problem)]
-    if tools := tools_for(problem, lines(*(section.code for section in using))):
+    if functions := functions_for(problem, lines(*(section.code for section in using))):
         sections.append(
-            Section(tr("The curvature"), tr("It says how the gradient changes as theta does."), tools)
+            Section(tr("The curvature"), tr("It says how the gradient changes as theta does."), functions)
         )
     sections += using
     # Each fold fills its blanks anew, so the columns must then outlast every other name.
     is_read_again = problem.spec.folds and has_fills(problem)
-    return Data(
-        problem, re.findall(r"\w+", lines(*(s.code for s in sections))) if is_read_again else ()
-    ), sections
+    taken = re.findall(r"\w+", lines(*(section.code for section in sections))) if is_read_again else []
+    return Data(problem, taken), sections
 
 
 @contextmanager
 def _data_beside(data: Data, path: Path) -> Iterator[Path | None]:
-    """A file of the rows under a name that is free, or that holds these very rows already."""
+    """Yields a CSV file of the rows, under a name that is free or that holds these very rows already."""
     if len(data) <= MAX_ROWS_INSIDE and len(data.names) <= MAX_COLUMNS_INSIDE:
         yield None
         return
@@ -128,11 +125,11 @@ def _data_beside(data: Data, path: Path) -> Iterator[Path | None]:
         earlier.append(fresh)
     batches = ([number_strip(data.rows(part))] for part in batches_of(len(data), len(data.names)))
     write_csv(fresh, [" ".join(name.split()) for name in data.names], batches)
-    twin = next((file for file in earlier if _are_equal(file, fresh)), None)
+    identical = next((file for file in earlier if _are_equal(file, fresh)), None)
     is_used = False
     try:
-        yield twin or fresh
-        is_used = twin is None
+        yield identical or fresh
+        is_used = identical is None
     finally:
         if not is_used:
             fresh.unlink(missing_ok=True)

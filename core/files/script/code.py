@@ -23,7 +23,7 @@ WIDTH = 100
 
 
 class Section(NamedTuple):
-    """Users' text goes only into the code, and there only as quoted strings."""
+    """A section is one titled part of a script. Users' text goes only into its code, as quoted strings."""
 
     title: str
     explanation: str
@@ -52,7 +52,7 @@ def quoted(text: str) -> str:
 
 
 def bracketed(items: Iterable[str], opening: str = "[", closing: str = "]") -> str:
-    """On one line if that is short, else filled over several."""
+    """Writes items between brackets, on one line if that is short and otherwise filled over several."""
     rows = [""]
     for item in items:
         if rows[-1] and len(rows[-1]) + len(item) > WIDTH - 25:
@@ -142,11 +142,14 @@ _SIGNS: dict[type[ast.AST], str] = {
 
 
 class NotPlain(Exception):
-    """The formula leans on the app's reading of dates or labels."""
+    """This is raised for a formula that relies on the app's reading of dates or labels."""
 
 
 def formula_code(formula: str, table: Table, variables: Mapping[str, str], is_rule: bool = False) -> str:
-    """`variables` hold the columns' own values, by the columns' names."""
+    """Writes a user's formula as NumPy source. `variables` gives the variable that holds each column.
+
+    The source is built from the parsed tree, so none of the user's text is in it.
+    """
     syntax = Syntax(formula)
 
     def is_truth(node: ast.expr) -> bool:

@@ -11,7 +11,7 @@ from core.training.problem import Problem
 
 
 def _factors(problem: Problem) -> str:
-    explanation = '"""Z as Q @ R. Going through these keeps the digits that forming Z.T @ Z would lose."""'
+    explanation = '"""Factors Z as Q @ R, which keeps the digits that forming Z.T @ Z would lose."""'
     penalised = lines(
         "# The penalty acts like extra rows whose target is 0.",
         "Q, R = np.linalg.qr(np.vstack([Z, np.diag(np.sqrt(m * l2))]))",
@@ -38,13 +38,13 @@ def _newton_direction(problem: Problem) -> str:
     elif problem.is_least_squares:
         body = "Q, R = factors()\nreturn np.linalg.solve(R, R @ theta - Q.T @ y)"
     else:
+        for_softmax = lines(
+            "H, k = hessian(theta), len(classes)",
+            "# Raising every score alike changes nothing. Some curvature that way gives H an inverse.",
+            'H += np.tile(np.einsum("jajb->ab", H.reshape(theta.shape * 2)), (k, k)) / k**2',
+        )
         body = lines(
-            "H, k = hessian(theta), len(classes)" if problem.target.outputs > 1 else "H = hessian(theta)",
-            lines(
-                "# Raising every score alike changes nothing. Some curvature that way gives H an inverse.",
-                'H += np.tile(np.einsum("jajb->ab", H.reshape(theta.shape * 2)), (k, k)) / k**2',
-            )
-            * (problem.target.outputs > 1),
+            for_softmax if problem.target.outputs > 1 else "H = hessian(theta)",
             "H += np.diag(1e-14 * np.diag(H) + 1e-100)  # for directions with next to no curvature",
             "return np.linalg.solve(H, gradient(theta, Z, y).ravel()).reshape(theta.shape)",
         )
@@ -53,22 +53,22 @@ def _newton_direction(problem: Problem) -> str:
 
 _LASSO_DIRECTION = '''\
 def lasso_direction(theta, g, H):
-    """From theta to the bottom of a bowl with this gradient and curvature, plus the L1 penalty."""
-    w, prices, is_settled = theta.copy(), np.resize(l1, len(theta)), False
+    """Returns the step to the minimum of a quadratic with gradient g and Hessian H, plus the L1 penalty."""
+    w, strengths, is_settled = theta.copy(), np.resize(l1, len(theta)), False
     damped = H + np.diag(1e-13 * np.diag(H) + 1e-200)
     for _ in range(100 + 20 * len(w)):
-        pull = g + H @ (w - theta)
-        signs = np.where(w == 0, -np.sign(pull), np.sign(w))
-        active = (w != 0) | (prices == 0)
-        if is_settled:  # the weight at 0 that is pulled hardest may join
-            excess = np.where(active, 0, np.abs(pull) - prices * (1 + 1e-9))
+        slope = g + H @ (w - theta)
+        signs = np.where(w == 0, -np.sign(slope), np.sign(w))
+        active = (w != 0) | (strengths == 0)
+        if is_settled:  # the weight at 0 with the steepest slope may join
+            excess = np.where(active, 0, np.abs(slope) - strengths * (1 + 1e-9))
             if excess.max() <= 0:
                 break
             active[excess.argmax()] = True
         move = np.zeros(len(w))
-        move[active] = -np.linalg.solve(damped[active][:, active], (pull + prices * signs)[active])
+        move[active] = -np.linalg.solve(damped[active][:, active], (slope + strengths * signs)[active])
         # It goes only as far as the first weight that reaches 0.
-        room = np.divide(-w, move, out=np.ones(len(w)), where=(prices > 0) & (move * signs < 0))
+        room = np.divide(-w, move, out=np.ones(len(w)), where=(strengths > 0) & (move * signs < 0))
         is_settled = room.min() >= 1
         w = w + min(1, room.min()) * move
         if not is_settled:
@@ -83,10 +83,8 @@ def _bfgs_direction(problem: Problem) -> str:
     else:
         guess = [f"at_zero = Z.T @ Z / m{' + np.diag(l2)' if twin.l2 else ''}"]
         if len(twin.null_space):
-            guess.append(f"flat = {array(twin.null_space_rows)}")
-            guess.append(
-                "at_zero[1:, 1:] += flat.T @ flat  # some curvature where redundant terms leave none"
-            )
+            guess.append(f"null_space = {array(twin.null_space_rows)}")
+            guess.append("at_zero[1:, 1:] += null_space.T @ null_space  # collinear terms leave no curvature")
         inverse = "4 * np.linalg.inv(at_zero)"
         if outputs > 1:
             inverse = f"{outputs} * np.kron(np.eye({outputs}), np.linalg.inv(at_zero))"
@@ -110,12 +108,12 @@ def _line_search(problem: Problem) -> str:
         "longest = 10 + 2 * typical_score(theta)  # where the cost is almost straight, a step would leap",
         "rate = longest / max(longest, typical_score(direction))",
     )
+    typical = f"return np.sqrt(np.sum(({scores_of(problem)}) ** 2) / m{ridge})"
     return blocks(
-        function("typical_score(theta)", f"return np.sqrt(np.sum(({scores_of(problem)}) ** 2) / m{ridge})")
-        * has_long_steps,
+        function("typical_score(theta)", typical) if has_long_steps else "",
         function(
             "line_search(theta, direction, may_lengthen=False)",
-            '"""The whole step, or one that is halved or doubled until it gains enough."""',
+            '"""Takes the whole step, or one that is halved or doubled until it gains enough."""',
             longest if has_long_steps else "rate = 1",
             "before, too_short, too_long = cost(theta, Z, y), 0, np.inf",
             f"promised = np.vdot(gradient(theta, Z, y), direction){lasso}",
@@ -140,7 +138,7 @@ def _optimum(problem: Problem) -> str:
     if problem.is_least_squares and not spec.l1:
         return function(
             "optimum()",
-            '"""The normal equation."""',
+            '"""Solves the normal equation."""',
             "Q, R = factors()",
             "return np.linalg.solve(R, Q.T @ y)",
         )
@@ -155,16 +153,20 @@ def _optimum(problem: Problem) -> str:
             "return theta",
         )
     bound = "delta" if loss.delta else "1"
+    lasso_rows = lines(
+        "# Each weight's L1 penalty is one more row, whose target is 0.",
+        f"A, b = np.vstack([A, np.diag(m * l1 / {bound})[1:]]), np.append(b, 0 * l1[1:])",
+        "softness = np.append(softness, 0 * l1[1:])",
+    )
+    exact_zeros = lines(
+        "is_idle = np.abs(theta * np.linalg.norm(A, axis=0))[1:] <= 1e-7 * np.linalg.norm(b)",
+        f"theta[1:][is_idle & (np.abs(duals[m:]) < 0.999999 * {bound})] = 0",
+    )
     return function(
         "optimum()",
-        '"""An interior point method: each row has a dual variable, which is kept within a bound."""',
+        '"""Uses an interior point method, in which each row has a dual variable within a bound."""',
         f"A, b, softness = Z, y - np.median(y), np.full(m, {int(loss.delta > 0)})",
-        lines(
-            "# Each weight's L1 penalty is one more row, whose target is 0.",
-            f"A, b = np.vstack([A, np.diag(m * l1 / {bound})[1:]]), np.append(b, 0 * l1[1:])",
-            "softness = np.append(softness, 0 * l1[1:])",
-        )
-        * bool(spec.l1),
+        lasso_rows if spec.l1 else "",
         "theta = np.zeros(Z.shape[1])",
         f"ridge = np.diag({'m * l2' if spec.l2 else 'theta'})",
         f"room, parts = np.full((2, len(b)), float({bound})), np.maximum([-b, b], 0) + np.mean(np.abs(b))",
@@ -183,17 +185,13 @@ def _optimum(problem: Problem) -> str:
         "    share = 0.99 / max(0.99, np.max(-room_moves / room), np.max(-part_moves / parts))",
         "    theta = theta + share * move",
         "    room, parts = room + share * room_moves, parts + share * part_moves",
-        lines(
-            "is_idle = np.abs(theta * np.linalg.norm(A, axis=0))[1:] <= 1e-7 * np.linalg.norm(b)",
-            f"theta[1:][is_idle & (np.abs(duals[m:]) < 0.999999 * {bound})] = 0",
-        )
-        * bool(spec.l1),
+        exact_zeros if spec.l1 else "",
         "theta[0] += np.median(y)",
         "return theta",
     )
 
 
-_TOOLS: dict[str, Callable[[Problem], str]] = {
+_FUNCTIONS: dict[str, Callable[[Problem], str]] = {
     "factors(": _factors,
     "hessian(": _hessian,
     "lasso_direction(": lambda _: _LASSO_DIRECTION,
@@ -204,10 +202,10 @@ _TOOLS: dict[str, Callable[[Problem], str]] = {
 }
 
 
-def tools_for(problem: Problem, code: str) -> str:
-    """Those that this code calls, and those that they call. Each calls only earlier ones."""
-    tools: list[str] = []
-    for call, write in reversed(_TOOLS.items()):
-        if any(call in caller for caller in (code, *tools)):
-            tools.insert(0, write(problem))
-    return blocks(*tools)
+def functions_for(problem: Problem, code: str) -> str:
+    """Returns the functions that this code calls, and those that they call. Each calls only earlier ones."""
+    needed: list[str] = []
+    for call, write in reversed(_FUNCTIONS.items()):
+        if any(call in caller for caller in (code, *needed)):
+            needed.insert(0, write(problem))
+    return blocks(*needed)

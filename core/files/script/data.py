@@ -1,4 +1,4 @@
-"""The part of a script that goes from the table to the terms X and the target y."""
+"""Writes the part of a script that goes from the table to the design matrix X and the target y."""
 
 import builtins
 import keyword
@@ -34,7 +34,7 @@ _OWN_NAMES = {"np", "sys", "Path", "data", "terms", "classes", "X", "filled", "t
 
 
 class Data:
-    """The rows and columns that the model uses, as numbers. `taken` are names that they must not get."""
+    """This holds the rows and columns that the model uses, as numbers. No column gets a name in `taken`."""
 
     def __init__(self, problem: Problem, taken: Collection[str] = ()) -> None:
         self._problem, table, target = problem, problem.table, problem.target
@@ -69,7 +69,7 @@ class Data:
         return np.column_stack([values[self._rows[part]] for values in self._stored.values()])
 
     def _can_repeat(self, formula: str) -> bool:
-        """Not where the app's rules for blanks, dates or recoded labels would decide its values."""
+        """Tells whether a script can work the formula out without the app's rules for blanks and labels."""
         table = self._problem.table
         try:
             formula_code(formula, table, defaultdict(str))
@@ -99,7 +99,7 @@ class Data:
         return bool(self._problem.spec.test_size and self._is_test[held_out].all())
 
     def sections(self, location: str | None) -> Iterator[Section]:
-        """`location` is code for the path of the file that holds the rows; None puts them in the script."""
+        """Yields the sections. `location` is code for the data file's path; None puts the rows inside."""
         yield self._data_section(location)
         if self._derived:
             table, variables = self._problem.table, self._variables

@@ -34,7 +34,7 @@ def scaling_code(problem: Problem, has_test: bool) -> str:
         "m = len(y)",
         learned[problem.spec.scaling],
         f"Z = np.column_stack([np.ones(m), {scaled.format('X')}])",
-        f"Z_test = np.column_stack([np.ones(len(y_test)), {scaled.format('X_test')}])" * has_test,
+        f"Z_test = np.column_stack([np.ones(len(y_test)), {scaled.format('X_test')}])" if has_test else "",
     )
 
 
@@ -100,7 +100,7 @@ def model_section(problem: Problem) -> Section:
 
 
 def result_section(problem: Problem) -> Section:
-    is_softmax, is_scaled = problem.target.outputs > 1, problem.spec.scaling != "none"
+    is_softmax = problem.target.outputs > 1
     weights, bias = ("theta[:, 1:]", "theta[:, 0]") if is_softmax else ("theta[1:]", "theta[0]")
     shown = lines(
         'print(f"intercept: {intercept:.10g}")',
@@ -114,20 +114,21 @@ def result_section(problem: Problem) -> Section:
         '        print(f"{name} ({label}): {value:.10g}")',
     )
     centred = "theta[:, 0]" if problem.spec.l1 else "theta"
+    centring = f"{centred} -= {centred}.mean(axis=0)  # only the differences between classes matter"
+    explanation = tr("These are the coefficients in the table's own units.")
+    if problem.spec.scaling != "none":
+        weights, bias = f"{weights} / scale", f"{bias} - coefficients @ centre"
+        explanation = tr("Undoing the scaling gives the coefficients in the table's own units.")
     test_scores = scores_of(problem).replace("Z", "Z_test")
     code = lines(
         'print(f"training cost: {cost(theta, Z, y):.10g}")',
         f'print(f"test cost: {{np.mean(loss({test_scores}, y_test)):.10g}}")' if problem.test else "",
-        f"{centred} -= {centred}.mean(axis=0)  # only the differences between classes matter" * is_softmax,
-        f"coefficients = {weights}{' / scale' * is_scaled}",
-        f"intercept = {bias}{' - coefficients @ centre' * is_scaled}",
+        centring if is_softmax else "",
+        f"coefficients = {weights}",
+        f"intercept = {bias}",
         shown_by_class if is_softmax else shown,
     )
-    if is_scaled:
-        return Section(
-            tr("The result"), tr("Undoing the scaling gives the coefficients in the table's own units."), code
-        )
-    return Section(tr("The result"), tr("These are the coefficients in the table's own units."), code)
+    return Section(tr("The result"), explanation, code)
 
 
 def descent_sections(run: Run) -> list[Section]:
@@ -136,7 +137,8 @@ def descent_sections(run: Run) -> list[Section]:
     for plan, end in zip(run.plans, ends, strict=True):
         if updates := end - plan.first_step:
             sentences = [tr(plan.rule.explanation)]
-            sentences += [tr("The rate falls as the steps go by.")] * (plan.halves_after is not None)
+            if plan.halves_after is not None:
+                sentences.append(tr("The rate falls as the steps go by."))
             if plan.stable_below is None and plan.has_rate and not plan.batch_size:
                 sentences.append(
                     tr(
@@ -165,6 +167,7 @@ def _start(run: Run) -> Section:
 
 
 def steps_code(problem: Problem, plan: Plan, updates: int) -> str:
+    """Writes the loop that takes this many steps of a plan."""
     if not plan.has_rate:
         return "theta = optimum()" if problem.loss.link == "identity" else lines(*_search(problem))
     setup, loop = [f"rate = {exact(plan.rate)}"], []
@@ -237,12 +240,12 @@ def validation_section(problem: Problem) -> Section:
     refilled = "X_all = np.column_stack(list(make_terms(train[rest]).values())).astype(float)[train]"
     independent = lines(
         "centred = X_all[rest][:, kept] - X_all[rest][:, kept].mean(axis=0)",
-        "news = np.abs(np.diag(np.linalg.qr(centred / np.linalg.norm(centred, axis=0))[1]))",
-        "kept = kept[np.flatnonzero(news > 1e-11)]  # nor do those that the earlier ones determine",
+        "lengths = np.abs(np.diag(np.linalg.qr(centred / np.linalg.norm(centred, axis=0))[1]))",
+        "kept = kept[np.flatnonzero(lengths > 1e-11)]  # nor do those that the earlier ones determine",
     )
     each_fold = lines(
         "rest = np.setdiff1d(np.arange(len(y_all)), held_out)",
-        refilled * has_fills(problem),
+        refilled if has_fills(problem) else "",
         "kept = np.flatnonzero(np.ptp(X_all[rest], axis=0))  # terms that are constant here tell nothing",
         "" if spec.is_penalised else independent,
         "X, y = X_all[rest][:, kept], y_all[rest]",
