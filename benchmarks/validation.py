@@ -61,7 +61,9 @@ def _slow_corners() -> Iterator[Row]:
     for name, size, options, model in corners:
         path = csv_file(*size)
         command = partial(json_from, MAIN, "fit", path, *options, "--json")
-        ours, theirs = best_times(command, partial(json_from, "-c", CORNER.format(model=model), path), rounds=2)
+        ours, theirs = best_times(
+            command, partial(json_from, "-c", CORNER.format(model=model), path), rounds=2
+        )
         yield versus(name, shape(*size[:2]), ours, "pandas and scikit-learn", theirs, 1)
 
 

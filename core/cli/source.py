@@ -1,4 +1,4 @@
-"""Turns SOURCE and the options into a finished run."""
+"""Opens SOURCE and applies the options, to give a finished run."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,9 +14,8 @@ from core.cli.arguments import PROGRAM
 from core.cli.choices import changes_model, given, read_options, refuse_impossible, to_tune, with_options
 from core.cli.parser import Options
 from core.data.read.reader import read_table
-from core.document.project import Project
-from core.document.so_far import diagnosis_so_far, is_trained, run_so_far
-from core.document.tab_state import TabState
+from core.document.project import Project, TabState
+from core.document.runs import diagnosis_so_far, is_trained, run_so_far
 from core.errors import UserError
 from core.files.project import is_project, load_project
 from core.lessons.library import SUFFIX as LESSON_SUFFIX
@@ -81,7 +80,7 @@ def chosen_tab(project: Project, tab: Mode | None) -> TabState:
 
 
 def fit_source(path: Path | None, options: Options) -> Fitted:
-    """Opens and fits a table or a project, or a sample if `path` is None."""
+    """Opens a table, a project or (if `path` is None) a sample, and fits it unless its saved run will do."""
     refuse_impossible(options)  # before a long read
     started = perf_counter()
     state, project = _open(path, options)

@@ -10,14 +10,14 @@ from core.data.formulas import sources
 from core.data.name_hints import EARLIER, EVENTS, GROUPS, OUTCOMES, POSSIBLE_OUTCOMES
 from core.data.rows import sampled
 from core.errors import UserError
-from core.model.blanks import check_has_values, too_few_rows
-from core.model.chosen_terms import term_columns, term_text
 from core.model.settings import Mode, Spec
+from core.model.split import check_has_values, too_few_rows
 from core.model.target import MAX_CLASSES
+from core.model.terms import term_columns, term_text
 from core.table import Column, Table, label_key
 from core.words import QUOTED, Message, Wording, tr
 
-# In order of preference, each in English, Russian, Chinese and Spanish.
+# These are in order of preference, each in English, Russian, Chinese and Spanish.
 TARGET_NAMES = (  # not shown
     *("price", "цена", "价格", "價格", "precio"),
     *("target", "цель", "目标", "目標", "objetivo"),

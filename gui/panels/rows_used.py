@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from core.data.messages import ENCODING
 from core.data.read.non_data_rows import doubtful_rows, without_doubtful_rows
-from core.model.blanks import RowUse
+from core.model.split import RowUse
 from core.table import Table
 from core.words import quote, tr, trn
 from gui.panels.reading import encoding_name

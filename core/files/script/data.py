@@ -1,4 +1,4 @@
-"""Writes the part of a script that goes from the table to the terms X and the target y."""
+"""Writes the part of a script that goes from the table to the design matrix X and the target y."""
 
 import builtins
 import keyword
@@ -12,8 +12,17 @@ import numpy as np
 
 from core.data.formulas import named_in
 from core.errors import UserError
-from core.files.script.code import Section, array, blocks, bracketed, function, lines, quoted
-from core.files.script.formulas import NotPlain, formula_code
+from core.files.script.code import (
+    NotPlain,
+    Section,
+    array,
+    blocks,
+    bracketed,
+    formula_code,
+    function,
+    lines,
+    quoted,
+)
 from core.formatting import exact
 from core.model.split import shuffled
 from core.table import Floats
@@ -25,7 +34,7 @@ _OWN_NAMES = {"np", "sys", "Path", "data", "terms", "classes", "X", "filled", "t
 
 
 class Data:
-    """The rows and columns that the model uses, as numbers. `taken` are names that they must not get."""
+    """This holds the rows and columns that the model uses, as numbers. No column gets a name in `taken`."""
 
     def __init__(self, problem: Problem, taken: Collection[str] = ()) -> None:
         self._problem, table, target = problem, problem.table, problem.target
@@ -60,7 +69,7 @@ class Data:
         return np.column_stack([values[self._rows[part]] for values in self._stored.values()])
 
     def _can_repeat(self, formula: str) -> bool:
-        """Says whether the script can work it out without the app's rules for blanks, dates and labels."""
+        """Tells whether a script can work the formula out without the app's rules for blanks and labels."""
         table = self._problem.table
         try:
             formula_code(formula, table, defaultdict(str))
@@ -90,7 +99,7 @@ class Data:
         return bool(self._problem.spec.test_size and self._is_test[held_out].all())
 
     def sections(self, location: str | None) -> Iterator[Section]:
-        """`location` is code for the path of the file that holds the rows; None puts them in the script."""
+        """Yields the sections. `location` is code for the data file's path; None puts the rows inside."""
         yield self._data_section(location)
         if self._derived:
             table, variables = self._problem.table, self._variables
