@@ -11,11 +11,10 @@ from core.document.coursework import Coursework
 from core.document.opening import sample_project
 from core.document.tab_state import TabState
 from core.files.project import save_project
-from core.lessons.attempt import Attempt
-from core.lessons.course import built_in
+from core.lessons.course import Attempt, built_in
 from core.lessons.library import built_in_lessons
-from core.lessons.marking.gradebook import mark_folder
-from core.lessons.playing.solving import solved
+from core.lessons.marking import mark_folder
+from core.lessons.tasks import solved
 
 STUDENTS = 30
 

@@ -14,13 +14,12 @@ from core.model.settings import Method
 from core.training.run import Run
 from core.views.checking.errors import errors_chart
 from core.views.drawing.chart import Chart
-from core.views.shown_rows import choose_shown_rows
+from core.views.points import choose_shown_rows
 from core.views.training.cost import cost_chart
 from core.views.training.fit import fit_chart
-from core.views.training.landscape import contour_chart
+from core.views.training.landscape import contour_chart, surface_chart
 from core.views.training.moment import Moment
 from core.views.training.scenes import default_scene
-from core.views.training.surface import surface_chart
 
 FRAME = 0.033
 FRAMES = 30

@@ -13,9 +13,8 @@ from core.document import coursework
 from core.document.coursework import Coursework
 from core.document.opening import sample_project
 from core.files.project import save_project
-from core.lessons.attempt import Attempt
-from core.lessons.course import built_in
-from core.lessons.playing.solving import solved
+from core.lessons.course import Attempt, built_in
+from core.lessons.tasks import solved
 from gui.teaching.menus import Teaching
 
 FOLDER = MEDIA / "teaching"

@@ -167,7 +167,7 @@ def export(options: Options) -> int:
 
 
 def mark(options: Options) -> int:
-    from core.lessons.marking.gradebook import mark_folder
+    from core.lessons.marking import mark_folder
 
     if not (options["words"] and "output" in options):
         raise UserError(

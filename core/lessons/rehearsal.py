@@ -1,15 +1,18 @@
-"""Playing a lesson through without a window, so that its mistakes show before a class meets them."""
+"""Plays a lesson without a window, to find its mistakes and to show its author what a step will do."""
 
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from core.document.coursework import Figure
 from core.document.tab_state import TabState
 from core.errors import UserError
+from core.lessons.facts import FACTS, Condition, check_name, figure, placeholders, step_texts
 from core.lessons.mistakes import Mistake, noted
-from core.lessons.playing.checks import still_to_do
-from core.lessons.playing.conditions import Condition
-from core.lessons.playing.facts import check_name, figure
-from core.lessons.playing.solving import solved
-from core.lessons.playing.staging import Exercise, OwnTable, run_of, set_up
-from core.lessons.playing.wording import placeholders, step_texts
 from core.lessons.schema import PLOTS_OF_ONE_MODE, Lesson, LessonStep, Task
+from core.lessons.staging import Exercise, OwnTable, run_of, set_up
+from core.lessons.tasks import instructions, solved, still_to_do
 from core.progress import checkpoint
 from core.words import tr
 
@@ -103,3 +106,29 @@ def _check_task(exercise: Exercise, after: TabState) -> None:
 def _require(name: str, exercise: Exercise, state: TabState) -> None:
     if figure(name, exercise, state) is None:
         raise UserError(tr("This run has no “{name}”.", name=name), tr("Use another fact."))
+
+
+@dataclass(frozen=True)
+class Preview:
+    asked: list[str]
+    before: dict[str, Figure]
+    after: dict[str, Figure]
+
+
+def preview_of(draft: Lesson, index: int) -> Preview:
+    exercise = set_up(draft, index)
+    # The task's words may be written later.
+    task = structs.replace(exercise.step.task, say="…")
+    exercise = replace(exercise, step=structs.replace(exercise.step, task=task))
+    after = solved(exercise)
+    return Preview(instructions(exercise), _figures(exercise, exercise.before), _figures(exercise, after))
+
+
+def _figures(exercise: Exercise, state: TabState) -> dict[str, Figure]:
+    figures = {}
+    for name in FACTS:
+        checkpoint()
+        with suppress(UserError):  # too few rows for folds, say
+            if found := figure(name, exercise, state):
+                figures[name] = found
+    return figures

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from core.lessons.course import built_in
+from core.lessons.facts import step_texts, tidied
 from core.lessons.help_pages import help_files, reworded
 from core.lessons.library import built_in_lessons
-from core.lessons.playing.wording import step_texts, tidied
 
 
 def translatable_texts() -> Iterator[tuple[Path, str]]:

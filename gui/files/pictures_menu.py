@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
 from core.views.drawing.colours import LIGHT
-from core.views.drawing.text import Text, fitted
-from core.views.training.scene import Scene
+from core.views.drawing.frame import Text, fitted
+from core.views.training.scenes import Scene
 from core.words import tr
 from gui.files.exporting import Exporting
 from gui.panels.banner import Banner

@@ -22,7 +22,7 @@ from gui.state.document import Document
 from gui.widgets.notice import Offer
 
 if TYPE_CHECKING:
-    from core.lessons.writing.draft import Draft
+    from core.lessons.draft import Draft
 
 SECONDS_TO_COPY = 2
 # Where computers share a home folder, none can see whether another's process lives. So a living window
@@ -101,7 +101,7 @@ class _CopyFolder:
             raise UserError(str(error)) from error
 
     def read(self) -> _Copy:
-        from core.lessons.writing.draft import Draft
+        from core.lessons.draft import Draft
 
         return _Copy(
             with_both_tabs(load_project(self._project_file)) if self._project_file.exists() else None,

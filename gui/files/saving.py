@@ -25,7 +25,7 @@ from gui.state.preferences import Preferences
 from gui.widgets.notice import Offer
 
 if TYPE_CHECKING:
-    from core.lessons.writing.draft import Draft
+    from core.lessons.draft import Draft
 
 Then = Callable[[], object]
 
@@ -159,7 +159,7 @@ class Saving(QObject):
     def _write_draft(self, draft: "Draft", saved: "Draft", then: Then | None = None) -> None:
         """Writes `saved`, which is what `draft` becomes in its file."""
         from core.files.atomic import write_text
-        from core.lessons.writing.draft import source_of
+        from core.lessons.draft import source_of
 
         document, path = self._document, saved.path
         assert path is not None

@@ -11,9 +11,8 @@ from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsRectItem
 from core.language import cached_in_this_language
 from core.views.drawing.chart import Chart, Mark
 from core.views.drawing.colours import Palette, palette
-from core.views.drawing.frame import Frame, Page
+from core.views.drawing.frame import Box, Frame, Page, Text
 from core.views.drawing.layout import frame_of, lay_out
-from core.views.drawing.text import Box, Text
 from gui.plots.layers import LAYERS
 from gui.theme import faded, theme
 

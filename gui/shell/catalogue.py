@@ -12,7 +12,7 @@ from gui.stages.train import TRAIN
 # In a lesson these go in a narrow column beside the plots.
 SIDE_CARDS = ("training", "settings", "model", "predict")
 # What the first click is likely to need.
-LIKELY_MODULES = ("gui.stages.check", "gui.stages.data.stage", "gui.teaching.taking.classroom")
+LIKELY_MODULES = ("gui.stages.check", "gui.stages.data.stage", "gui.teaching.classroom")
 PAUSE_MS = 250
 
 

@@ -26,7 +26,7 @@ from gui.state.worker import Worker
 from gui.state.workspace import Workspace
 
 if TYPE_CHECKING:  # the code of lessons is not loaded at start-up
-    from core.lessons.writing.draft import Draft
+    from core.lessons.draft import Draft
 
 # Changes of one kind are a single step to undo while the mouse is held and they follow this closely.
 DRAG_SECONDS = 1.5

@@ -13,7 +13,7 @@ from core.model.model import Model
 from core.model.rows import Rows
 from core.training.problem import Problem
 from core.training.run import Run
-from core.views.shown_rows import ShownRows, choose_shown_rows
+from core.views.points import ShownRows, choose_shown_rows
 
 # While the model moves, scores come from at most this many cells and rows. At rest they come from all.
 LIVE_CELLS, LIVE_ROWS = 60_000, 5_000

@@ -15,12 +15,12 @@ from gui.teaching.host import Host, widget_of
 from gui.widgets.text import without_shortcut
 
 if TYPE_CHECKING:
+    from gui.teaching.answers import AnswersPanel
+    from gui.teaching.classroom import Classroom
+    from gui.teaching.editor import Editor
     from gui.teaching.help_window import HelpWindow
-    from gui.teaching.marking.answers import AnswersPanel
-    from gui.teaching.marking.marks_window import MarksWindow
-    from gui.teaching.side import Side
-    from gui.teaching.taking.classroom import Classroom
-    from gui.teaching.writing.editor import Editor
+    from gui.teaching.marks_window import MarksWindow
+    from gui.teaching.parts import Side
 
 
 def fill_teaching_menus(host: Host, lessons: QMenu, help_menu: QMenu) -> None:
@@ -108,31 +108,31 @@ class Teaching(QObject):
 
     @cached_property
     def _side(self) -> "Side":
-        from gui.teaching.side import Side
+        from gui.teaching.parts import Side
 
         return Side(self._host)
 
     @cached_property
     def classroom(self) -> "Classroom":
-        from gui.teaching.taking.classroom import Classroom
+        from gui.teaching.classroom import Classroom
 
         return Classroom(self._host, self._side)
 
     @cached_property
     def editor(self) -> "Editor":
-        from gui.teaching.writing.editor import Editor
+        from gui.teaching.editor import Editor
 
         return Editor(self._host, self._side, self.classroom.session)
 
     @cached_property
     def answers(self) -> "AnswersPanel":
-        from gui.teaching.marking.answers import AnswersPanel
+        from gui.teaching.answers import AnswersPanel
 
         return AnswersPanel(self._host.document, self._side, lambda: self.marks.show())
 
     @cached_property
     def marks(self) -> "MarksWindow":
-        from gui.teaching.marking.marks_window import MarksWindow
+        from gui.teaching.marks_window import MarksWindow
 
         return MarksWindow(self._host)
 

@@ -1,17 +1,48 @@
-"""Widgets that the lesson, the editor and the marking share."""
+"""The lesson, the editor and the answers share these widgets, and the strip beside the tabs."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QResizeEvent, QTextCursor
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QTextCursor
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from core.document.coursework import STRONG
+from gui.teaching.host import Host
 from gui.widgets.controls import described
-from gui.widgets.layout import Item, Scroll, column
+from gui.widgets.layout import GAP, Item, Scroll, column
 from gui.widgets.text import Text, set_role
 
 MAX_LETTERS = 2_000
+
+
+class Side(QWidget):
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self._host = host
+        # The last is on show. Closing it brings back the one before.
+        self._open: list[QWidget] = []
+        self._box = column()
+        self._box.setContentsMargins(GAP, GAP, 0, GAP)
+        self.setLayout(self._box)
+        self.hide()
+        host.put_beside(self)
+
+    def open(self, panel: QWidget) -> None:
+        if panel.parent() is not self:
+            self._box.addWidget(panel)
+        self._show([*(other for other in self._open if other is not panel), panel])
+
+    def shut(self, panel: QWidget) -> None:
+        self._show([other for other in self._open if other is not panel])
+
+    def _show(self, panels: list[QWidget]) -> None:
+        if panels == self._open:
+            return
+        for panel in {*self._open, *panels}:
+            panel.setVisible([panel] == panels[-1:])
+        self._open = panels
+        self.setVisible(bool(panels))
+        self._host.arrange()
 
 
 def write(label: Text, marked_up: str) -> None:
@@ -37,6 +68,30 @@ class SidePanel(QFrame):
         box = column(*items, spacing=5)
         box.setContentsMargins(9, 8, 11, 9)
         self.setLayout(box)
+
+
+class ChoiceButton(QPushButton):
+    """A button whose text wraps."""
+
+    def __init__(self, chosen: Callable[[], object]) -> None:
+        super().__init__()
+        self.label = Text()
+        self.label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        box = column(self.label)
+        box.setContentsMargins(10, 6, 10, 6)
+        self.setLayout(box)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.clicked.connect(lambda: chosen())
+
+    def show_choice(self, text: str, tip: str) -> None:
+        self.label.setText(text)
+        described(self, text, tip)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
 
 class WritingBox(QPlainTextEdit):

@@ -10,7 +10,7 @@ from core import language
 from core.lessons.library import built_in_lessons
 from gui.plots.canvas import Canvas
 from gui.shell.catalogue import stage
-from gui.teaching.taking import watcher
+from gui.teaching import watcher
 from gui.widgets.text import Caption
 from scripts.translation.pseudo import PseudoCatalogue
 from tests.gui.stages.test_layout import STAGES, faults, visible

@@ -14,14 +14,12 @@ from core.training.problem import Problem
 from core.views.checking.choosing import curve_chart, path_chart
 from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
 from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
-from core.views.checking.sureness import coefficient_chart
+from core.views.checking.uncertainty import coefficient_chart
 from core.views.drawing.chart import Chart
 from core.views.drawing.svg import file_page, to_svg
+from core.views.exploring import Survey, correlation_chart, correlations, pair_chart
 from core.views.ids import EXPLORE_KEYS, SCENE_KEYS
-from core.views.looking.matrices import correlation_chart, correlations
-from core.views.looking.pair import pair_chart
-from core.views.looking.survey import Survey
-from core.views.shown_rows import MAX_POINTS, ShownRows, sample_note
+from core.views.points import MAX_POINTS, ShownRows, sample_note
 from core.views.training.cost import cost_chart
 from core.views.training.fit import fit_chart
 from core.views.training.landscape import aspect_within, contour_chart

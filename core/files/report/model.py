@@ -22,7 +22,7 @@ from core.model.settings import MODEL_SETTINGS, SETTINGS
 from core.table import Column
 from core.views import description
 from core.views.checking.tables import compared, distinct_models, fact_cells, model_cells
-from core.views.shown_rows import choose_shown_rows
+from core.views.points import choose_shown_rows
 from core.views.training.moment import Moment
 from core.words import tr, trn
 

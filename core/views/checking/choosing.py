@@ -28,7 +28,7 @@ from core.views.drawing.chart import (
 )
 from core.views.drawing.colours import class_colour
 from core.views.ids import CHECK_VIEWS
-from core.views.shown_rows import sample_note
+from core.views.points import sample_note
 from core.words import tr, trn
 
 # For each setting, how many times the least error stays in view. Far worse ones would flatten the dip.

@@ -25,7 +25,7 @@ from core.views.drawing.chart import (
     segments,
 )
 from core.views.drawing.colours import class_colour
-from core.views.shown_rows import sample_note
+from core.views.points import sample_note
 from core.words import later, tr, trn
 
 MAX_ROWS = 20_000

@@ -10,8 +10,7 @@ from core.table import Floats, Indices
 from core.views.columns import chance_label, classes_of, column_axis, noise_of, target_axis, without_noise
 from core.views.drawing.axis import span
 from core.views.drawing.chart import SOLID, Chart, Line, Mark, guide, remarks
-from core.views.points import blanks_remark, flagged, group_keys, held_out_keys, row_points, spread
-from core.views.shown_rows import ShownRows
+from core.views.points import ShownRows, blanks_remark, flagged, group_keys, held_out_keys, row_points, spread
 from core.words import tr
 
 ROWS_IN_AN_AVERAGE, MAX_AVERAGES = 20, 10

@@ -1,19 +1,103 @@
-"""All that surrounds a plot's marks: the key, the axes with their ticks and titles, and the grid."""
+"""Lays out all that surrounds a plot's marks: the key, the axes with their ticks and titles, and the grid."""
 
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+from unicodedata import east_asian_width
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from core import formatting
 from core.language import cached_in_this_language
 from core.table import Floats
 from core.views.drawing.axis import Axis
 from core.views.drawing.chart import Curve, Key, Line, Mark, Points, joined, segments
-from core.views.drawing.text import LINE_HEIGHT, Box, Measure, Text, fitted, wrapped
-from core.views.drawing.ticks import ticks
+from core.words import trc
+
+# Text, its size in pixels and whether it is bold → its width in pixels.
+Measure = Callable[[str, float, bool], float]
+LINE_HEIGHT = 1.35
+_MAX_LETTERS = 200
+
 
 TICK_SIZE, TITLE_SIZE = 11.5, 12.5
 MAX_KEY_LINES = 3
 SLANT = 40
+
+Ticks = list[tuple[float, str]]
+# An axis that stays between these is taken to show years, which are not grouped.
+YEARS = (1400, 2300)
+# Gaps between dates: a unit of NumPy's calendar, and how many of it.
+_CALENDAR = [("D", 1), ("D", 2), ("D", 7), ("D", 14), ("M", 1), ("M", 3), ("M", 6)] + [
+    ("Y", step * 10**power) for power in range(4) for step in (1, 2, 5)
+]
+_MAX_TICKS = 40
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+
+@dataclass(frozen=True)
+class Text:
+    """At (x, y) is the middle of its height, and the share `anchor` of its width."""
+
+    text: str
+    x: float
+    y: float
+    size: float
+    colour: str = "muted"
+    anchor: float = 0.5
+    bold: bool = False
+    turn: float = 0  # degrees, clockwise
+    # Paper to put behind it, where it covers marks.
+    backing: Box | None = None
+
+
+def estimated_width(text: str, size: float, bold: bool) -> float:
+    """For a file, whose reader's font is not known. It errs on the wide side."""
+    widths = (
+        1.0 if east_asian_width(c) in "WF" else 0.32 if c in " .,:;ijlt()" else 0.58 if c.isascii() else 0.64
+        for c in text
+    )
+    return sum(widths) * size * (1.08 if bold else 1)
+
+
+def fitted(text: str, room: float, size: float, measure: Measure, bold: bool = False) -> str:
+    """On one line, and cut with a mark if it is too long."""
+    text = " ".join(text[: _MAX_LETTERS + 1].split())
+    width = measure(text, size, bold)
+    if width <= room and len(text) <= _MAX_LETTERS:
+        return text
+    kept = min(_MAX_LETTERS, int(len(text) * room / width))
+    while kept > 1 and measure(text[:kept] + "…", size, bold) > room:
+        kept -= 1
+    return text[: max(1, kept)].rstrip() + "…"
+
+
+def wrapped(text: str, room: float, size: float, measure: Measure) -> list[str]:
+    """On two lines if one is too short."""
+    lines = [text := text[:_MAX_LETTERS]] if text else []
+    if text and measure(text, size, False) > room:
+        middle = len(text) // 2
+        spaces = [at for at, letter in enumerate(text) if letter == " "]
+        cut = min(spaces, key=lambda at: abs(at - middle), default=middle)
+        lines = [text[:cut], text[cut:]]
+    return [fitted(line, room, size, measure) for line in lines]
 
 
 @dataclass(frozen=True)
@@ -145,3 +229,100 @@ def _key(keys: tuple[Key, ...], page: Page) -> tuple[list[Mark], list[Text], flo
         texts.append(Text(text, x + swatch, y, size, "ink" if swatch else "muted", anchor=0))
         x += swatch + page.measure(text, size, False) + 13 * scale
     return marks, texts, (row + 1) * line * bool(keys)
+
+
+def ticks(axis: Axis, pixels: float, room: Callable[[str], float]) -> Ticks:
+    """As many as fit on an axis this long, where `room` gives the pixels that one text needs."""
+    if axis.kind == "bare":
+        return []
+    if axis.levels:
+        stride = math.ceil(max(map(room, axis.levels)) * (axis.high - axis.low) / pixels)
+        return [(float(at), level) for at, level in enumerate(axis.levels)][
+            :: max(1, min(stride, len(axis.levels) - 1))
+        ]
+    chosen: Ticks = []
+    for offered in _fewer_and_fewer(axis):
+        if len(offered) < 2:
+            continue
+        chosen = offered
+        places = zip(pixels * axis.share([value for value, _ in offered]), offered, strict=True)
+        needs = [(place, room(text) / 2) for place, (_, text) in places]
+        if all(right - left >= one + other for (left, one), (right, other) in pairwise(needs)):
+            break
+    return chosen or [(value, formatting.number(value, 15)) for value in (axis.low, axis.high)]
+
+
+def _fewer_and_fewer(axis: Axis) -> Iterator[Ticks]:
+    if axis.kind == "date" and axis.high - axis.low > 3:
+        return _dates(axis)
+    if axis.scale == "log1p" or (axis.scale == "log" and axis.high > 8 * axis.low):
+        return _powers(axis)
+    return _even(axis)
+
+
+def _even(axis: Axis) -> Iterator[Ticks]:
+    length, largest = axis.high - axis.low, max(abs(axis.low), abs(axis.high))
+    if not 1e-15 * largest < length < math.inf:
+        return
+    first = math.floor(math.log10(length / _MAX_TICKS))
+    for power in range(max(first, 0) if axis.kind == "whole" else first, first + 3):
+        for gap in (10.0**power * step for step in (1, 2, 5)):
+            counts = range(math.ceil(axis.low / gap), math.floor(axis.high / gap) + 1)
+            if axis.kind == "share":
+                counts = range(max(0, counts.start), min(counts.stop, math.floor(1.001 / gap) + 1))
+            if len(counts) <= _MAX_TICKS:
+                yield [(count * gap, _tick_text(axis, count * gap, power, largest)) for count in counts]
+
+
+def _powers(axis: Axis) -> Iterator[Ticks]:
+    zero = [(0.0, "0")] if axis.scale == "log1p" else []
+    low = 2.0 if zero else axis.low
+    powers = range(math.floor(math.log10(low)), math.floor(math.log10(axis.high)) + 1)
+    patterns = [((1, 2, 5), 1), ((1, 3), 1), *(((1,), stride) for stride in (1, 2, 3, 5, 10, 20, 50, 100))]
+    for steps, stride in patterns:
+        values = [(step * 10.0**power, power) for power in powers if not power % stride for step in steps]
+        yield zero + [(v, _tick_text(axis, v, power, v)) for v, power in values if low <= v <= axis.high]
+
+
+def _dates(axis: Axis) -> Iterator[Ticks]:
+    ends = np.array([axis.low, axis.high]).astype("datetime64[D]")
+    for unit, gap in _CALENDAR:
+        first, last = ends.astype(f"datetime64[{unit}]").astype(int).tolist()
+        if last - first <= _MAX_TICKS * gap:
+            # NumPy counts years from 1970, and a round year is counted from 0.
+            marks = np.arange(first - (first + 1970 * (unit == "Y")) % gap, last + 1, gap)
+            days = marks.astype(f"datetime64[{unit}]").astype("datetime64[D]").astype(float).tolist()
+            yield [
+                (day, formatting.date(day)[:4] if unit == "Y" else formatting.shown_date(day))
+                for day in days
+                if axis.low <= day <= axis.high
+            ]
+
+
+def _tick_text(axis: Axis, value: float, power: int, largest: float) -> str:
+    """`power` is the place of the last digit that tells one tick from the next."""
+    if axis.kind == "date":
+        return formatting.shown_date(round(value * 1440) / 1440).removesuffix(":00")
+    if axis.kind == "share":
+        return formatting.regional(f"{100 * value:.{max(0, -power - 2)}f}%")
+    if value == 0:
+        return "0"
+    if YEARS[0] < axis.low and axis.high < YEARS[1] and power >= 0:
+        return f"{value:.0f}"
+    digits = math.floor(math.log10(abs(value))) - power + 1
+    if largest >= 1e12 or largest < 1e-4:
+        mantissa, exponent = f"{value:.{max(0, digits - 1)}e}".split("e")
+        text = formatting.regional(f"{mantissa}e{int(exponent)}")
+    elif largest >= 1e4 and abs(value) >= 1e3 and power >= 3 and digits <= 4:
+        text = _in_short(value, digits)
+    else:
+        text = formatting.regional(f"{value:,.{max(0, -power)}f}")
+    return text.replace("-", "−")
+
+
+def _in_short(value: float, digits: int) -> str:
+    if abs(value) >= 1e9:
+        return trc("thousands of millions", "{number}B", number=formatting.number(value / 1e9, digits))
+    if abs(value) >= 1e6:
+        return trc("millions", "{number}M", number=formatting.number(value / 1e6, digits))
+    return trc("thousands", "{number}k", number=formatting.number(value / 1e3, digits))

@@ -8,9 +8,8 @@ from html import escape
 
 from core.views.drawing.chart import SHAPES, Chart, Image, Line, Mark, Points, Tiles
 from core.views.drawing.colours import LIGHT, Palette
-from core.views.drawing.frame import Page
+from core.views.drawing.frame import Box, Page, Text, estimated_width
 from core.views.drawing.layout import image_box, image_pixels, lay_out
-from core.views.drawing.text import Box, Text, estimated_width
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ANCHORS = {0: "start", 0.5: "middle", 1: "end"}

@@ -9,8 +9,7 @@ from core.model.model import Model
 from core.table import Floats
 from core.views.drawing.axis import Axis
 from core.views.drawing.chart import Curve
-from core.views.training.over_features import AlongOneFeature, ClassMap
-from core.views.training.scene import Scene
+from core.views.training.scenes import AlongOneFeature, ClassMap, Scene
 
 # Where the two handles sit along the axis, and how near to certain a handle can make a chance.
 HANDLES_AT = np.array([0.2, 0.8])

@@ -11,15 +11,14 @@ from core.analysis.landscape import Landscape, default_axes, make_landscape
 from core.document.so_far import snapshot
 from core.training.run import Run
 from core.views.drawing.chart import Chart
+from core.views.drawing.frame import Box
 from core.views.drawing.svg import file_page
-from core.views.drawing.text import Box
-from core.views.shown_rows import choose_shown_rows
+from core.views.points import choose_shown_rows
 from core.views.training.cost import cost_chart
 from core.views.training.fit import fit_chart
 from core.views.training.landscape import aspect_within, contour_chart
 from core.views.training.moment import Moment
-from core.views.training.scene import Scene
-from core.views.training.scenes import default_scene
+from core.views.training.scenes import Scene, default_scene
 
 FRAMES = 40
 # Under a strip for the equation.

@@ -29,8 +29,7 @@ from core.views.drawing.chart import (
 from core.views.points import blanks_remark, held_out_keys, row_points
 from core.views.training.by_hand import line_handles
 from core.views.training.moment import Moment
-from core.views.training.over_features import AlongOneFeature, ClassMap
-from core.views.training.scene import Scene
+from core.views.training.scenes import AlongOneFeature, ClassMap, Scene
 from core.words import tr, trn
 
 # Earlier steps that stay on the plot as a faint trail.

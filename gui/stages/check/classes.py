@@ -3,7 +3,7 @@
 from core.analysis.scores import ClassScores
 from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
 from core.views.drawing.chart import Chart
-from core.views.shown_rows import ShownRows
+from core.views.points import ShownRows
 from core.views.training.moment import Moment
 from core.words import tr
 from gui.panels.controls.special import ThresholdControl

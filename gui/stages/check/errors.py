@@ -3,7 +3,7 @@
 from core.analysis.residuals import RowChecks, row_checks
 from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
 from core.views.drawing.chart import Chart
-from core.views.shown_rows import MAX_POINTS, ShownRows, sample_note
+from core.views.points import MAX_POINTS, ShownRows, sample_note
 from core.views.training.moment import Moment
 from core.words import tr
 from gui.panels.calculation import Calculation

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from PySide6.QtCore import QTimer
 
 from core.analysis.bootstrap import bootstrap
-from core.views.checking.sureness import Refit, bootstrap_chart, coefficient_chart, refit_of
+from core.views.checking.uncertainty import Refit, bootstrap_chart, coefficient_chart, refit_of
 from core.views.drawing.chart import Chart
-from core.views.shown_rows import ShownRows
+from core.views.points import ShownRows
 from core.views.training.moment import Moment
-from core.views.training.over_features import AlongOneFeature
-from core.views.training.scenes import along
+from core.views.training.scenes import AlongOneFeature, along
 from core.words import tr
 from gui.panels.calculation import Calculation
 from gui.panels.plot_view import PlotView

@@ -1,7 +1,7 @@
 """What the cards of Check share: most have nothing to say of a model that is not trained."""
 
 from core.views.drawing.chart import Chart
-from core.views.shown_rows import ShownRows
+from core.views.points import ShownRows
 from core.views.training.moment import Moment
 from core.words import tr
 from gui.panels.plot_view import PlotView

@@ -3,10 +3,17 @@
 from collections.abc import Callable
 
 from core.views.drawing.chart import Chart
+from core.views.exploring import (
+    MAX_SPLITS,
+    Correlations,
+    Survey,
+    correlation_chart,
+    correlations,
+    has_few_values,
+    pair_chart,
+    pairs_chart,
+)
 from core.views.ids import EXPLORE_KEYS, EXPLORE_VIEWS
-from core.views.looking.matrices import Correlations, correlation_chart, correlations, pairs_chart
-from core.views.looking.pair import pair_chart
-from core.views.looking.survey import MAX_SPLITS, Survey, has_few_values
 from core.words import tr
 from gui.panels.calculation import Calculation
 from gui.panels.plot_view import PlotView

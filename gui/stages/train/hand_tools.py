@@ -9,8 +9,7 @@ from core.data.editing import delete_rows, set_values
 from core.table import Table
 from core.views.columns import classes_of
 from core.views.training import by_hand
-from core.views.training.over_features import ClassMap
-from core.views.training.scene import Scene
+from core.views.training.scenes import ClassMap, Scene
 from core.words import later, tr
 from gui.plots.plot import Plot
 from gui.state.row_edits import edit_rows

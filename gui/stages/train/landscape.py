@@ -6,8 +6,14 @@ from core.analysis.landscape import Landscape, default_axes, make_landscape, par
 from core.model.settings import Spec
 from core.training.run import Run
 from core.views.drawing.chart import Chart
-from core.views.training.landscape import aspect_within, contour_chart, profile_chart
-from core.views.training.surface import FIRST_TILT, FIRST_TURN, surface_chart
+from core.views.training.landscape import (
+    FIRST_TILT,
+    FIRST_TURN,
+    aspect_within,
+    contour_chart,
+    profile_chart,
+    surface_chart,
+)
 from core.words import later, tr
 from gui.panels.plot_view import PlotView
 from gui.state.tab_model import TabModel

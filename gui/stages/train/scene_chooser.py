@@ -3,9 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from core.views.ids import SCENE_KEYS
-from core.views.shown_rows import ShownRows
-from core.views.training.scene import Scene
-from core.views.training.scenes import chosen_scene, scene_kinds
+from core.views.points import ShownRows
+from core.views.training.scenes import Scene, chosen_scene, scene_kinds
 from core.words import tr
 from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice

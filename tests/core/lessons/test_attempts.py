@@ -10,14 +10,12 @@ from core.document.changes import with_method, with_spec
 from core.document.coursework import Coursework
 from core.document.tab_state import TabState
 from core.errors import UserError
-from core.lessons.attempt import Attempt
-from core.lessons.course import Course, built_in, on_own_table
+from core.lessons.course import Attempt, Course, built_in, on_own_table
+from core.lessons.facts import figure
 from core.lessons.library import built_in_lessons
-from core.lessons.playing.checks import still_to_do
-from core.lessons.playing.facts import figure
-from core.lessons.playing.solving import solved
-from core.lessons.playing.staging import set_up, trained
 from core.lessons.reading import parse_lesson
+from core.lessons.staging import set_up, trained
+from core.lessons.tasks import solved, still_to_do
 from core.model.settings import Spec
 
 RAW_HOUSES = 'sample = "two-houses", scaling = "none", rate = 0.1'

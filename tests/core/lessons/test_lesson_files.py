@@ -6,12 +6,12 @@ import pytest
 
 from core.errors import UserError
 from core.lessons.course import built_in
+from core.lessons.draft import draft_in, draft_of, source_of
+from core.lessons.facts import FACTS
 from core.lessons.library import built_in_lessons
 from core.lessons.mistakes import Mistakes
-from core.lessons.playing.facts import FACTS
 from core.lessons.reading import parse_lesson, read_source
 from core.lessons.schema import MAX_BYTES, PLOTS, Lesson, LessonStep, Question, Setup, Task
-from core.lessons.writing.draft import draft_in, draft_of, source_of
 
 RELEASED = sorted((Path(__file__).parent / "released").glob("*.toml"))
 FORMAT = (Path(__file__).parents[3] / "docs" / "lesson-files.md").read_text(encoding="utf-8")

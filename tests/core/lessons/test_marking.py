@@ -13,13 +13,10 @@ from core.document.coursework import Coursework
 from core.document.opening import sample_project
 from core.errors import UserError
 from core.files.project import save_project
-from core.lessons.attempt import Attempt
-from core.lessons.course import built_in
-from core.lessons.marking import folder as folders
-from core.lessons.marking.folder import read_folder
-from core.lessons.marking.gradebook import mark_folder
-from core.lessons.marking.questions import by_question
-from core.lessons.playing.solving import solved
+from core.lessons import marking as folders
+from core.lessons.course import Attempt, built_in
+from core.lessons.marking import by_question, mark_folder, read_folder
+from core.lessons.tasks import solved
 
 RELEASED = Path(__file__).parents[1] / "files" / "released"
 

@@ -4,11 +4,10 @@ import pytest
 
 from core import language
 from core.language import Region
-from core.lessons.attempt import Attempt
-from core.lessons.course import built_in, from_source
+from core.lessons.course import Attempt, built_in, from_source
 from core.lessons.help_pages import load_pages, search
 from core.lessons.library import built_in_lessons
-from core.lessons.playing.solving import solved
+from core.lessons.tasks import solved
 from core.lessons.texts import translatable_texts
 
 

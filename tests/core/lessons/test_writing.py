@@ -12,12 +12,12 @@ from core.document.changes import with_method, with_race, with_spec, with_table
 from core.document.opening import sample_project
 from core.document.tab_state import TabState
 from core.errors import UserError
+from core.lessons.capturing import setup_of, task_between
 from core.lessons.course import from_source
-from core.lessons.playing.checks import still_to_do
-from core.lessons.playing.staging import set_up
+from core.lessons.draft import empty_draft, new_step, source_of
 from core.lessons.schema import Task
-from core.lessons.writing.capturing import setup_of, task_between
-from core.lessons.writing.draft import empty_draft, new_step, source_of
+from core.lessons.staging import set_up
+from core.lessons.tasks import still_to_do
 from core.model.settings import Method, Spec
 
 HOMES = """sold;area;kind;zip;price

@@ -15,11 +15,10 @@ from core.data.editing import set_values
 from core.views.checking.choosing import curve_chart, folds_chart, value_near
 from core.views.checking.classes import confusion_chart, roc_chart
 from core.views.checking.errors import errors_chart, leverage_chart
-from core.views.checking.sureness import coefficient_chart
 from core.views.checking.tables import compared, model_cells
+from core.views.checking.uncertainty import coefficient_chart
 from core.views.drawing.chart import Label
-from core.views.points import row_places
-from core.views.shown_rows import choose_shown_rows
+from core.views.points import choose_shown_rows, row_places
 from tests.core.files.made_up import homes, trained
 from tests.core.views.drawn import line, words
 

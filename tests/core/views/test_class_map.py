@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from core.views.shown_rows import choose_shown_rows
-from core.views.training.over_features import ClassMap
+from core.views.points import choose_shown_rows
+from core.views.training.scenes import ClassMap
 from tests.core.tables import problem_of
 
 

@@ -7,9 +7,7 @@ import pytest
 from core.data.editing import set_values
 from core.data.read.reader import read_text
 from core.views.drawing.svg import file_page, to_svg
-from core.views.looking.matrices import correlation_chart, correlations, pairs_chart
-from core.views.looking.pair import pair_chart
-from core.views.looking.survey import Survey
+from core.views.exploring import Survey, correlation_chart, correlations, pair_chart, pairs_chart
 from core.views.points import row_places
 from tests.core.files.made_up import homes, trained
 from tests.core.views.drawn import line

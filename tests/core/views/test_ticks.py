@@ -5,7 +5,7 @@ import pytest
 
 from core.language import Region, in_use
 from core.views.drawing.axis import Axis, named, span
-from core.views.drawing.ticks import ticks
+from core.views.drawing.frame import ticks
 
 
 def texts(axis, pixels=400):

@@ -10,8 +10,7 @@ from core.data.read.reader import read_text
 from core.model.settings import Method
 from core.training.descend import descend
 from core.views.drawing.chart import Area, Image
-from core.views.points import row_places
-from core.views.shown_rows import choose_shown_rows
+from core.views.points import choose_shown_rows, row_places
 from core.views.training.by_hand import cells_at, has_editable_points
 from core.views.training.cost import cost_chart
 from core.views.training.fit import fit_chart

@@ -3,8 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QMenu, QSlider
 
 from gui.plots.plot import Plot
+from gui.teaching import watcher
 from gui.teaching.menus import Teaching
-from gui.teaching.taking import watcher
 
 
 class Student:

@@ -6,12 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMessageBox
 
 from core.files.project import load_project
-from core.lessons.attempt import Attempt
-from core.lessons.course import built_in
+from core.lessons.course import Attempt, built_in
 from core.lessons.schema import CONTROLS, PLOTS, PLOTS_OF_ONE_MODE
 from core.model.settings import MODES
 from gui.panels.controls import CONTROLS as WINDOW_CONTROLS
-from gui.teaching.taking import session
+from gui.teaching import session
 
 OWN_TABLE = "height,weight\n150,50\n160,58\n170,63\n180,80\n"
 RELEASED = Path(__file__).parents[2] / "core" / "lessons" / "released"

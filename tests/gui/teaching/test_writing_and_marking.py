@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 
-from core.lessons.marking.gradebook import mark_folder
+from core.lessons.marking import mark_folder
 
 PLANTS = "water;height\n1,5;4\n2;7\n3;8\n4,5;13\n6;15\n"
 WATER, HEIGHT = [1.5, 2, 3, 4.5, 6], [4, 7, 8, 13, 15]

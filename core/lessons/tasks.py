@@ -1,16 +1,24 @@
-"""Whether a tab shows what a step asked for.
+"""Checks whether a tab shows what a step's task asked for, and does the task for the student.
 
 Every setting is checked, not only the one that the task changes: the marked answer and the explanation
 are true of that run, and may be false of another. Only a task with a goal leaves some to the student.
 """
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
+import numpy as np
+
+from core.analysis.races import race
+from core.document.building import built
+from core.document.changes import with_method, with_race
 from core.document.tab_state import TabState
 from core.formatting import percent
-from core.lessons.playing.conditions import Condition
-from core.lessons.playing.settings import START_AGAIN, ask_for, changed_cells, differences
-from core.lessons.playing.staging import Exercise, run_of
+from core.lessons.facts import Condition
+from core.lessons.settings import START_AGAIN, ask_for, changed_cells, differences
+from core.lessons.staging import Exercise, run_of, trained
+from core.table import Floats
+from core.training.descend import descend
 from core.training.run import Run
 from core.words import tr
 
@@ -22,6 +30,9 @@ _RACES: dict[str, tuple[Callable[[Run], object], int]] = {
 }
 # These are asked for last, since they change how a trained model is read.
 _OF_READING = ("threshold", "typed")
+
+
+MAX_HALVINGS = 30
 
 
 def still_to_do(exercise: Exercise, state: TabState, views: Collection[str] = ()) -> str:
@@ -122,3 +133,30 @@ def _is_race(exercise: Exercise, state: TabState) -> bool:
     trait, fewest = _RACES[exercise.step.task.race]
     entrants = [run for run in state.kept if run.status and run not in exercise.before.kept]
     return state.run in entrants and len({trait(run) for run in entrants}) >= fewest
+
+
+def solved(exercise: Exercise) -> TabState:
+    task, goal = exercise.step.task, exercise.goal
+    if not task.say:
+        return exercise.before
+    run = run_of(goal).branch(0)
+    if task.until == "trained":
+        return trained(goal)
+    if task.until == "step":
+        while run.last.number < task.step and run.status is None:
+            descend(run, one_step=True)
+        return replace(goal, run=run, position=run.last.number)
+    if task.until == "race":
+        runs = race(task.race, run)
+        return replace(with_race(goal, runs), position=max(each.last.number for each in runs))
+    best = run.problem.optimum.theta
+    away = run.last.theta - best
+    if task.until == "by hand":  # not shown
+        tries = (_started_at(goal, best + away / 2**k) for k in range(1, MAX_HALVINGS))
+        return next((state for state in tries if not still_to_do(exercise, state)), _started_at(goal, best))
+    return trained(_started_at(goal, best - 0.8 * away + 0.5 * np.roll(away, 1)))
+
+
+def _started_at(state: TabState, theta: Floats) -> TabState:
+    problem = run_of(state).problem
+    return built(with_method(state, start=problem.start_at(theta)), problem)

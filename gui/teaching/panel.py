@@ -1,25 +1,38 @@
-"""The lesson beside the app. A step unfolds downwards: read, guess, do, see why, write."""
+"""Shows the lesson beside the app. A step unfolds downwards: read, guess, do, see why, write."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
+from core.data.display import cell_text
 from core.document.coursework import STRONG
-from core.lessons.attempt import Attempt
+from core.errors import UserError
+from core.lessons.course import Attempt
 from core.lessons.library import following
+from core.lessons.schema import MAX_CHOICES
+from core.lessons.staging import Exercise
+from core.model.settings import Mode
+from core.table import Table
 from core.words import tr, trc
+from gui.panels.controls import make_control
 from gui.state.document import Document
-from gui.teaching.parts import SidePanel, WritingBox, tinted, write
-from gui.teaching.taking.controls import Readings, SmallTable, StepControls
-from gui.teaching.taking.guess_box import GuessBox
-from gui.teaching.taking.session import Session
+from gui.state.workspace import Workspace
+from gui.teaching.parts import ChoiceButton, SidePanel, WritingBox, tinted, write
+from gui.teaching.session import Session
 from gui.theme import theme
 from gui.widgets.controls import button, described
 from gui.widgets.layout import Scroll, column, holding, row, set_tab_order
+from gui.widgets.number_field import Field
 from gui.widgets.text import Caption, Text, announce, set_role
 
 MAX_DOTS = 8
+
+
+MAX_ROWS, MAX_COLUMNS = 8, 4
+MAX_READINGS = 12
+_TYPED = "typed:"
 
 
 def _verdict(attempt: Attempt) -> str:
@@ -227,3 +240,155 @@ class LessonPanel(SidePanel):
         """To the start of the newest part, or as near to it as the page goes."""
         newest = next((part for part in (self._result, self._doing) if not part.isHidden()), None)
         self.page.verticalScrollBar().setValue(newest.y() if newest else 0)
+
+
+class GuessBox(QWidget):
+    def __init__(self, chosen: Callable[[int], object], typed: Callable[[str], object]) -> None:
+        super().__init__()
+        self._typed = typed
+        self.choices = [ChoiceButton(partial(chosen, position)) for position in range(MAX_CHOICES)]
+        self.field = Field(tr("Your guess"), tr("Type a number, and press Enter."))
+        self.field.setObjectName("lessonGuess")
+        self.field.returnPressed.connect(self._submit)
+        self.submit = button(
+            trc("button", "Guess"), tr("Make this your guess. It is fine to be wrong."), self._submit
+        )
+        self.fault = Text(role="error")
+        self._number = holding(column(row(self.field, self.submit, None), self.fault, spacing=2))
+        self.setLayout(column(*self.choices, self._number, spacing=5))
+
+    def ask(self, choices: Sequence[str]) -> None:
+        """Asks for one of the choices or, with none, for a number."""
+        for i, each in enumerate(self.choices):
+            each.setVisible(i < len(choices))
+            if i < len(choices):
+                each.show_choice(choices[i], self.submit.accessibleDescription())
+        self._number.setVisible(not choices)
+        self.field.setText("")  # unlike clear(), this also empties its undo
+        self._say("")
+
+    @property
+    def first(self) -> QWidget:
+        return self.choices[0] if self._number.isHidden() else self.field
+
+    def _say(self, fault: str) -> None:
+        self.fault.show_text(fault)
+        set_role(self.field, "wrong" if fault else "")
+
+    def _submit(self) -> None:
+        try:
+            self._typed(self.field.text())
+        except UserError as error:
+            self._say(str(error))
+
+
+class TypedValue(QWidget):
+    """One feature's value to predict for."""
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__()
+        self._workspace, self._name = workspace, name
+        self.field = Field(name, tr("Type a value to predict for."))
+        self.field.textChanged.connect(partial(workspace.type_in, name))
+        self.setLayout(row((Caption(name, elides=True), 1), self.field))
+        workspace.typed_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if (text := self._workspace.typed.get(self._name, "")) != self.field.text():
+            with QSignalBlocker(self.field):
+                self.field.setText(text)
+
+
+class StepControls(QWidget):
+    """Each control is made once, and then only shown or hidden."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._made: dict[tuple[Mode, str], QWidget] = {}
+        self._box = column(spacing=6)
+        self.setLayout(self._box)
+        self.shown: dict[str, QWidget] = {}
+
+    def show_controls(self, exercise: Exercise, is_wanted: bool) -> None:
+        mode, tab = exercise.mode, self._document.tabs[exercise.mode]
+        ids = [id for id in exercise.controls if is_wanted and id not in ("rows", "predict")]
+        if "minmax" not in (exercise.before.spec.scaling, exercise.goal.spec.scaling):
+            ids = ["scaled" if id == "scaling" else id for id in ids]
+        if is_wanted and "predict" in exercise.controls:
+            ids += [
+                _TYPED + name
+                for name in exercise.goal.typed or (exercise.goal.spec.features or ())[:MAX_COLUMNS]
+            ]
+        for id in ids:
+            if (mode, id) not in self._made:
+                is_typed = id.startswith(_TYPED)
+                self._made[mode, id] = (
+                    TypedValue(tab.workspace, id[len(_TYPED) :]) if is_typed else make_control(id, tab)
+                )
+        shown = {id: self._made[mode, id] for id in ids}
+        if shown != self.shown:
+            for control in self.shown.values():
+                self._box.removeWidget(control)
+                control.hide()
+            for control in shown.values():
+                self._box.addWidget(control)
+                control.show()
+        self.shown = shown
+        self.setVisible(bool(shown))
+
+
+class Readings(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines = [(Text(), Caption(role="strong")) for _ in range(MAX_READINGS)]
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(3)
+        grid.setColumnStretch(0, 1)
+        for place, (title, value) in enumerate(self.lines):
+            grid.addWidget(title, place, 0)
+            grid.addWidget(value, place, 1, Qt.AlignmentFlag.AlignRight)
+        self.show_readings([])
+
+    def show_readings(self, readings: Sequence[tuple[str, str]]) -> None:
+        for place, labels in enumerate(self.lines):
+            for label, text in zip(
+                labels, readings[place] if place < len(readings) else ("", ""), strict=True
+            ):
+                label.setText(text)
+                label.setVisible(bool(text))
+        self.setVisible(bool(readings))
+
+
+class SmallTable(QWidget):
+    """The first rows, for a step that is worked out by hand."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(tr("Lesson table"))
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(14)
+        self._grid.setVerticalSpacing(1)
+        self._grid.setColumnStretch(MAX_COLUMNS, 1)
+        self._cells: dict[tuple[int, int], Caption] = {}
+
+    def show_table(self, table: Table | None) -> None:
+        self.setVisible(table is not None)
+        if table is None:
+            return
+        texts = {
+            (i, j): text
+            for j, each in enumerate(table.columns[:MAX_COLUMNS])
+            for i, text in enumerate(
+                [each.name, *(cell_text(each, row) for row in range(min(table.rows, MAX_ROWS)))]
+            )
+        }
+        for place in sorted(texts.keys() - self._cells.keys()):
+            self._cells[place] = Caption(role="" if place[0] else "muted", elides=True)
+            self._grid.addWidget(self._cells[place], *place, Qt.AlignmentFlag.AlignRight)
+        for place, cell in self._cells.items():
+            cell.setText(texts.get(place, ""))
+            cell.setVisible(place in texts)

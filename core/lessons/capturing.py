@@ -11,15 +11,15 @@ from core.document.building import built
 from core.document.changes import with_run
 from core.document.tab_state import TabState
 from core.errors import UserError
-from core.lessons.playing.settings import (
+from core.lessons.reading import check_size
+from core.lessons.schema import MAX_CELLS, Cell, ColumnKind, Settings, Setup
+from core.lessons.settings import (
     TASK_SETTINGS,
     changed_cells,
     differences,
     setting_value,
     typed_values,
 )
-from core.lessons.reading import check_size
-from core.lessons.schema import MAX_CELLS, Cell, ColumnKind, Settings, Setup
 from core.model.settings import Method, Spec
 from core.progress import checkpoint
 from core.table import Column, Table

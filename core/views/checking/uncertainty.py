@@ -27,7 +27,7 @@ from core.views.drawing.chart import (
     segments,
 )
 from core.views.points import row_points
-from core.views.training.over_features import AlongOneFeature
+from core.views.training.scenes import AlongOneFeature
 from core.words import tr, trn
 
 

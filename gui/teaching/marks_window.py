@@ -7,13 +7,11 @@ from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QTabWidget, QTreeWidget, QTreeWidgetItem
 
 from core.errors import UserError
-from core.lessons.marking.folder import Paper, read_folder
-from core.lessons.marking.gradebook import headings, write_gradebook
-from core.lessons.marking.questions import ClassAnswers, by_question
+from core.lessons.marking import ClassAnswers, Paper, by_question, headings, read_folder, write_gradebook
 from core.words import tr, trn
 from gui.files.file_dialogs import ask_to_save
+from gui.teaching.answers import Reader, question_page
 from gui.teaching.host import Host, widget_of
-from gui.teaching.marking.pages import Reader, question_page
 from gui.theme import theme
 from gui.widgets.controls import button, described
 from gui.widgets.layout import column, holding, row

@@ -1,8 +1,9 @@
-"""A step's settings as the state of a tab: where the student starts, and what they must change it to."""
+"""Turns a step's settings into two states of a tab: where the student starts, and what they must reach."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -11,19 +12,21 @@ from msgspec import structs
 
 from core.analysis.prediction_fields import fields, read_fields
 from core.analysis.races import comparable
-from core.data.samples import SAMPLES
+from core.data.editing import exclude_rows, set_cells, set_values
+from core.data.read.reader import read_text
+from core.data.samples import SAMPLES, load_sample
 from core.document.building import built, finished
 from core.document.changes import with_method
 from core.document.opening import sample_spec
 from core.document.tab_state import Origin, TabState
 from core.errors import UserError
 from core.formatting import exact, regional
+from core.language import in_use
 from core.lessons.mistakes import Mistake, in_field
-from core.lessons.playing.settings import TASK_SETTINGS, control_of, differences
-from core.lessons.playing.tables import edited, table_of
-from core.lessons.schema import CONTROLS, VIEWS, Lesson, LessonStep, Settings, Setup
+from core.lessons.schema import CONTROLS, VIEWS, ColumnKind, Lesson, LessonStep, Settings, Setup
+from core.lessons.settings import TASK_SETTINGS, control_of, differences
 from core.model.settings import Method, Mode, Spec
-from core.table import Table
+from core.table import Notation, ReadOptions, Table
 from core.training.problem import Problem
 from core.training.run import Run
 from core.words import quote, tr, trn
@@ -205,3 +208,53 @@ def _compared(setup: Setup, change: Settings, before: TabState) -> Run:
             tr("Change only the method and its settings, the degree, the penalty or the scaling."),
         )
     return run_of(finished(state))
+
+
+def table_of(setup: Setup) -> Table:
+    if (setup.sample is None) == (setup.table is None):
+        raise Mistake("setup.sample", tr("A step needs a sample or a table, but not both."))
+    with in_field("setup.table" if setup.sample is None else "setup.sample"):
+        table = _read(setup.sample, setup.table, tuple((setup.columns or {}).items()), in_use.language)
+    if not setup.held_out:
+        return table
+    _require_rows(table, setup.held_out, "setup.held_out")
+    return replace(table, test_rows=frozenset(row - 1 for row in setup.held_out), test_name=table.name)
+
+
+@lru_cache(2)
+def _read(
+    sample: str | None, text: str | None, columns: tuple[tuple[str, ColumnKind], ...], language: str
+) -> Table:
+    """Most steps use the same table as the one before. Its name is in the `language`."""
+    if text is None:
+        return load_sample(sample or "")
+    if not columns:
+        return read_text(text, tr("Lesson table"))
+    options = ReadOptions(None, ",", ".", 1, kinds={name: column.kind for name, column in columns})
+    table = read_text(text, tr("Lesson table"), options)
+    notations = {name: Notation(each.form, "", each.currency, each.unit) for name, each in columns}
+    return replace(
+        table, columns=tuple(replace(c, notation=notations.get(c.name, c.notation)) for c in table.columns)
+    )
+
+
+def _require_rows(table: Table, rows: Iterable[int], field: str) -> None:
+    if max(rows, default=0) > table.rows:
+        raise Mistake(
+            field, trn("The table has only {count} row.", "The table has only {count} rows.", table.rows)
+        )
+
+
+def edited(table: Table, settings: Settings, field: str) -> Table:
+    _require_rows(table, [cell.row for cell in settings.cells or ()], f"{field}.cells")
+    _require_rows(table, settings.exclude or (), f"{field}.exclude")
+    with in_field(f"{field}.cells"):
+        for cell in settings.cells or ():
+            column = table.column(cell.column)
+            if isinstance(cell.value, str) or column.kind != "number":
+                table = set_cells(table, {(cell.row - 1, table.columns.index(column)): str(cell.value)})
+            else:
+                table = set_values(table, cell.row - 1, {column.name: cell.value})
+    if settings.exclude is None:
+        return table
+    return exclude_rows(replace(table, excluded=frozenset()), [row - 1 for row in settings.exclude], True)

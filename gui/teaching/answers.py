@@ -1,15 +1,19 @@
-"""Lays out answers as pages to read. Whatever a student or a teacher wrote stays text."""
+"""Lays out students' answers as pages to read. Whatever a student or a teacher wrote stays text."""
 
 import html
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from PySide6.QtWidgets import QTextBrowser
 
 from core.document.coursework import Coursework, StepRecord
-from core.lessons.marking.questions import ClassAnswers
+from core.lessons.marking import ClassAnswers
 from core.words import tr
+from gui.state.document import Document
+from gui.teaching.parts import Side, SidePanel
 from gui.theme import theme
-from gui.widgets.controls import described
+from gui.widgets.controls import button, described
+from gui.widgets.layout import row
+from gui.widgets.text import Caption
 
 MAX_CHARACTERS = 5_000
 MAX_BAR_LENGTH = 20
@@ -94,3 +98,31 @@ def question_page(answers: ClassAnswers) -> Iterator[str]:
         yield _tag("h4", answers.prompt)
     for student, text in answers.written:
         yield f"<p>{_tag('span', student, colours.accent)}<br>{_text(text)}</p>"
+
+
+class AnswersPanel(SidePanel):
+    def __init__(self, document: Document, side: Side, show_marks: Callable[[], object]) -> None:
+        super().__init__("answersPanel")
+        self._document, self._side = document, side
+        self.reader = Reader(tr("Answers"))
+        close = button(tr("Close"), tr("Hide the answers."), self.shut, "link")
+        self.back = button(
+            tr("Back to the class"), tr("Show the table of all the students."), show_marks, "primary"
+        )
+        self.lay_out(
+            row(Caption(tr("Answers"), "strong"), None, close), (self.reader, 1), row(self.back, None)
+        )
+        for signal in (document.changed, theme.changed):
+            signal.connect(self._refresh)
+
+    def open(self) -> None:
+        self._side.open(self)
+        self._refresh()
+
+    def shut(self) -> None:
+        self._side.shut(self)
+
+    def _refresh(self) -> None:
+        if not self.isHidden():
+            self.back.setVisible(self._document.is_read_only)
+            self.reader.show_page(student_page(self._document.coursework, self._document.notes))

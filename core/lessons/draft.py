@@ -13,9 +13,9 @@ from msgspec import inspect, structs
 from core.errors import UserError
 from core.files.atomic import write_text
 from core.lessons.course import Course
-from core.lessons.playing.staging import overlaid
 from core.lessons.reading import check_size, fields_in, lesson_of
 from core.lessons.schema import MAX_TITLE, Lesson, LessonStep, Setup
+from core.lessons.staging import overlaid
 from core.words import tr
 
 _DATA = ("sample", "table", "columns")

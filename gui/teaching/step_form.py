@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from core.document.coursework import Figure
 from core.errors import UserError
 from core.formatting import exact
-from core.lessons.playing.conditions import Condition
-from core.lessons.playing.facts import FACTS
+from core.lessons.facts import FACTS, Condition
+from core.lessons.rehearsal import Preview
 from core.lessons.schema import MAX_TITLE, PLOTS, LessonStep, Question
-from core.lessons.writing.preview import Preview
 from core.words import tr
 from gui.teaching.host import HostTab
 from gui.teaching.parts import WritingBox, tinted

@@ -1,15 +1,16 @@
-"""Watches the window during a step: for the numbers beside the words, and for the task to be done."""
+"""Watches the window during a step, to update the numbers beside the words and to see the task done."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QWidget
 
 from core.document.tab_state import TabState
-from core.lessons.attempt import Attempt, Outcome
-from core.lessons.playing.checks import still_to_do
+from core.lessons.course import Attempt, Outcome
+from core.lessons.tasks import still_to_do
 from core.words import tr
 from gui.teaching.host import Host, widget_of
-from gui.teaching.taking.mouse import Mouse
 
 # A value that is only passed on the way, in typing or on a slider, must not finish a task.
 REST_MS = 200
@@ -92,3 +93,20 @@ class Watcher(QObject):
                 self.finished.emit(attempt)
 
         self._worker.submit(self._rest, judge, show, lambda error: self.hinted.emit(str(error)))
+
+
+class Mouse(QObject):
+    """Qt's own record of the buttons stays pressed for ever if a dialog takes the release."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.is_held = False
+        window.winId()  # makes the handle, which is given every mouse event of the window
+        window.windowHandle().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QMouseEvent):
+            self.is_held = event.buttons() != Qt.MouseButton.NoButton
+        elif event.type() in (QEvent.Type.FocusOut, QEvent.Type.WindowBlocked):
+            self.is_held = False
+        return False

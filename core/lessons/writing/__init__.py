@@ -1,1 +1,0 @@
-"""Making a lesson from what the window shows, and saving it as a file."""

@@ -1,0 +1,403 @@
+"""These plots explore a table before any model is fitted: one pair of columns, or every pair at once."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from core import formatting
+from core.formatting import percent, regional, whole
+from core.model.rows import sample_places
+from core.model.target import Target
+from core.progress import checkpoint
+from core.table import Column, Floats, Indices, Table
+from core.views.columns import class_names, column_axis
+from core.views.drawing.axis import Axis, named
+from core.views.drawing.chart import (
+    Area,
+    Bar,
+    Chart,
+    Key,
+    Label,
+    Line,
+    Mark,
+    Points,
+    Tiles,
+    boxes,
+    cells,
+    joined,
+    remarks,
+    segments,
+    shape_of,
+)
+from core.views.drawing.colours import class_colour
+from core.views.points import (
+    MAX_POINTS,
+    blanks_remark,
+    group_keys,
+    row_points,
+    sample_note,
+    scatter_of,
+    spread,
+)
+from core.words import tr, trn
+
+# A number with no more values than this, each of them common, is shown as groups.
+FEW_VALUES, ROWS_FOR_EACH = 10, 5
+MAX_GROUPS, MAX_SPLITS = 30, 6
+ROWS_TO_JUDGE_BY = 20_000
+
+
+# Of the room between one group and the next.
+GROUP_WIDTH = 0.76
+# A whisker reaches the furthest row within this many box lengths.
+WHISKER = 1.5
+BINS = 24
+
+Drawn = tuple[Axis, Axis, list[Mark], list[str]]
+
+MAX_MATRIX_POINTS = 500
+MAX_COLUMNS, MAX_WITH_NUMBERS = 40, 28
+MATRIX_BINS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    names: tuple[str, ...]
+    # For each row in use. NaN where it is blank, or has a label too rare to show.
+    of_row: Floats
+    left_out: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    table: Table
+    target_name: str
+    # Given where the target is classes, which it may have made of a number.
+    classes: Target | None = None
+    _groups: dict[str, Groups | None] = field(default_factory=dict)
+
+    @cached_property
+    def rows(self) -> Indices:
+        return np.delete(np.arange(self.table.rows), list(self.table.excluded))
+
+    def sample(self, most: int = MAX_POINTS) -> Indices:
+        """Places in `rows`."""
+        return sample_places(len(self.rows), most)
+
+    def note(self, shown: int) -> str:
+        return sample_note(shown, len(self.rows))
+
+    @cached_property
+    def target(self) -> Column:
+        column, classes = self.table.column(self.target_name), self.classes
+        return (
+            Column(column.name, "category", classes.encode(column), classes.shown_classes)
+            if classes
+            else column
+        )
+
+    def column(self, name: str) -> Column:
+        return self.target if name == self.target.name else self.table.column(name)
+
+    def values(self, name: str) -> Floats:
+        checkpoint()
+        values = self.column(name).values
+        return values[self.rows] if self.table.excluded else values
+
+    def groups(self, name: str) -> Groups | None:
+        """None for an amount."""
+        if name not in self._groups:
+            self._groups[name] = self._grouped(self.column(name), self.values(name))
+        return self._groups[name]
+
+    def _grouped(self, column: Column, values: Floats) -> Groups | None:
+        known = ~np.isnan(values)
+        if not column.levels and (column is self.target or not has_few_values(column)):
+            return None
+        distinct, counts = np.unique(values[known], return_counts=True)
+        kept = np.sort(distinct[np.argsort(-counts, kind="stable")[:MAX_GROUPS]])
+        names = (
+            column.levels[int(v)] if column.levels else formatting.regional(formatting.exact(v)) for v in kept
+        )
+        of_row = np.where(np.isin(values, kept), np.searchsorted(kept, values), np.nan)
+        return Groups(tuple(names), of_row, len(distinct) - len(kept)) if len(kept) else None
+
+
+def has_few_values(column: Column, most: int = FEW_VALUES) -> bool:
+    """Judged on the first rows, so that it is quick for every column of a large table."""
+    if column.kind != "number":
+        return 1 < len(column.levels) <= most
+    first, start = column.values[:1000], column.values[: most + 1].tolist()
+    if len(set(start)) > most and not math.isnan(sum(start)):
+        return False
+    first = first[~np.isnan(first)]
+    return 1 < len(np.unique(first)) <= min(most, len(first) // ROWS_FOR_EACH)
+
+
+def pair_chart(survey: Survey, across: str, up: str, split: str = "") -> Chart:
+    """A column against itself shows how its values are spread."""
+    parts = survey.groups(split) if split and split not in (across, up) else None
+    if parts is None or len(parts.names) > MAX_SPLITS:
+        parts, keys = Groups(("",), np.zeros(len(survey.rows))), []
+    else:
+        keys = group_keys(class_names(split, parts.names))
+    groups, outcomes = survey.groups(across), survey.groups(up)
+    # A number keeps its axis unless it is the one that groups the rows.
+    outcomes = outcomes if survey.column(up).levels else None
+    if across == up:
+        x, y, marks, notes = _counts(survey, across, groups, parts)
+    elif groups and outcomes:
+        x, y, marks, notes = _shares(survey, across, groups, up, outcomes, parts)
+        keys = keys if len(outcomes.names) == 2 else group_keys(class_names(up, outcomes.names))
+    elif groups:
+        x, y, marks, notes = _boxes(survey, across, groups, up, parts)
+    elif outcomes:
+        x, y, marks, notes = _boxes(survey, up, outcomes, across, parts)
+    else:
+        x, y, marks, notes = _scatter(survey, across, up, parts)
+    if any(isinstance(mark, Bar) for mark in marks):
+        keys = [replace(key, shape="square") for key in keys]
+    if rare := sum(each.left_out for each in {groups, outcomes} if each):
+        notes.append(trn("{count} rarer label is not shown", "{count} rarer labels are not shown", rare))
+    title = tr("{up} against {across}", up=y.label, across=x.label)
+    return Chart(title, x, y, marks, keys + remarks(*notes))
+
+
+def _places(groups: Floats, parts: Floats, count: int) -> Floats:
+    """The parts of a group stand side by side."""
+    return groups + GROUP_WIDTH * ((parts + 0.5) / count - 0.5)
+
+
+def _cells(groups: Groups, parts: Groups) -> Iterator[tuple[Floats, int, Indices]]:
+    """For each part of a group that has rows: its left and right, its number, and its rows' places."""
+    count = len(parts.names)
+    codes = np.nan_to_num(groups.of_row * count + parts.of_row, nan=-1).astype(np.int16) + 1
+    order, ends = np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))
+    for code, own in enumerate(np.split(order, ends[:-1])[1:]):
+        checkpoint()
+        if len(own):
+            middle = _places(*np.divmod(code, count), count)
+            yield middle + np.array([-0.47, 0.47]) * GROUP_WIDTH / count, code % count, own
+
+
+def _scatter(survey: Survey, across: str, up: str, parts: Groups) -> Drawn:
+    at = survey.sample()
+    at = at[~np.isnan(parts.of_row[at])]
+    places, rows = (survey.values(across)[at], survey.values(up)[at]), survey.rows[at]
+    x, y = column_axis(survey.column(across), places[0]), column_axis(survey.column(up), places[1])
+    places, remark = spread(places, rows, x, y)
+    return (
+        x,
+        y,
+        row_points(places, rows, parts.of_row[at]),
+        [survey.note(len(at)), blanks_remark(places), remark],
+    )
+
+
+def _boxes(survey: Survey, across: str, groups: Groups, up: str, parts: Groups) -> Drawn:
+    values, at, count = survey.values(up), survey.sample(), len(parts.names)
+    rows = survey.rows[at]
+    xs = _places(groups.of_row[at], parts.of_row[at], count) + 0.35 * GROUP_WIDTH / count * scatter_of(rows)
+    marks, lines, reach = row_points((xs, values[at]), rows, parts.of_row[at]), [], [*values[at]]
+    medians = []
+    for (left, right), part, own in _cells(groups, parts):
+        if len(known := values[own][~np.isnan(values[own])]):
+            lower, median, upper = np.quantile(known, [0.25, 0.5, 0.75])
+            near = known[np.abs(known - (lower + upper) / 2) <= (0.5 + WHISKER) * (upper - lower)]
+            low, high, middle = near.min(initial=lower), near.max(initial=upper), (left + right) / 2
+            marks.insert(
+                0, Area(*boxes(left, right, lower, upper), class_colour(part), opacity=0.14, tag="box")
+            )
+            lines += [boxes(left, right, lower, upper), segments(middle, [low, upper], middle, [lower, high])]
+            medians.append(segments(left, median, right, median))
+            reach += [low, high]
+    marks += [
+        Line(*joined(lines), "ink", width=1, opacity=0.7),
+        Line(*joined(medians), "ink", width=2.4, tag="median"),
+    ]
+    notes = [tr("a box holds the middle half, and its line is the median"), survey.note(len(at))]
+    return named(across, groups.names), column_axis(survey.column(up), reach), marks, notes
+
+
+def _shares(survey: Survey, across: str, groups: Groups, up: str, outcomes: Groups, parts: Groups) -> Drawn:
+    """Of the second class if there are two. More are stacked."""
+    marks: list[Mark] = []
+    is_two = len(outcomes.names) == 2
+    for sides, part, own in _cells(groups, parts):
+        own = own[~np.isnan(outcomes.of_row[own])]
+        if not len(own):
+            continue
+        outcome, middle, width = outcomes.of_row[own], sides.mean(), np.ptp(sides)
+        if is_two:
+            share = float(outcome.mean())
+            marks.append(
+                Bar(sides, [0, share], class_colour(part), opacity=0.8, rows=survey.rows[own], tag="share")
+            )
+            marks.append(Label(middle, share, "ink", text=percent(share), place="on", drop=-9, within=width))
+            continue
+        tops = np.cumsum(np.bincount(outcome.astype(np.intp), minlength=len(outcomes.names))) / len(own)
+        for k in np.unique(outcome).astype(int).tolist():
+            heights, rows = [tops[k - 1] if k else 0, tops[k]], survey.rows[own[outcome == k]]
+            marks.append(Bar(sides, heights, class_colour(k), opacity=0.8, rows=rows, tag="share"))
+        marks.append(Label(middle, 1, "ink", text=parts.names[part], place="on", drop=-9, within=width))
+    label = (
+        tr("share with {label}", label=class_names(up, outcomes.names)[1])
+        if is_two
+        else tr("share of the rows")
+    )
+    return named(across, groups.names), Axis(label, 0, 1.1, kind="share"), marks, []
+
+
+def _counts(survey: Survey, name: str, groups: Groups | None, parts: Groups) -> Drawn:
+    values, marks = survey.values(name), list[Mark]()
+    if groups:
+        x, (first, gap) = named(name, groups.names), (0.0, 1.0)
+    else:
+        x = column_axis(survey.column(name), values)
+        low, high = x.value([0.04, 0.96])
+        gap = (high - low) / BINS
+        gap = np.ceil(gap) if x.kind == "whole" else gap
+        first, groups = low + gap / 2, Groups((), np.floor((values - low) / gap))
+        x = x.reaching(low + gap * np.nanmax(groups.of_row, initial=0) + gap)
+    for sides, part, own in _cells(groups, parts):
+        sides = first + gap * sides
+        marks.append(
+            Bar(sides, [0, len(own)], class_colour(part), opacity=0.8, rows=survey.rows[own], tag="count")
+        )
+        if x.levels:
+            text = whole(len(own))
+            marks.append(
+                Label(sides.mean(), len(own), "ink", text=text, place="on", drop=-9, within=np.ptp(sides))
+            )
+    top = max((mark.ys.max() for mark in marks), default=1)
+    return x, Axis(tr("rows"), 0, 1.12 * top, kind="whole"), marks, [blanks_remark((values, values))]
+
+
+@dataclass(frozen=True, eq=False)
+class Correlations:
+    """Pearson's, each from the rows that have both values. The target is first, then those most like it."""
+
+    names: tuple[str, ...]
+    values: Floats
+    # How many columns could have been here, and how many rows were read.
+    columns: int
+    rows: int
+
+    def pair_at(self, x: float, y: float, count: int) -> tuple[str, str]:
+        """The columns across and up of the cell at this place, where `count` columns are on show."""
+        across, down = np.clip(np.round([x, count - 1 - y]), 0, count - 1).astype(int).tolist()
+        return self.names[across], self.names[down]
+
+
+def correlations(survey: Survey, first: Sequence[str] = ()) -> Correlations:
+    """Of the numbers, the dates and the columns of two labels. Those named `first` are never left out."""
+    columns = [survey.column(name) for name in survey.table.names]
+    columns = [
+        c for c in columns if len(c.levels) <= 2 and (c.is_feature or c is survey.target or c.name in first)
+    ]
+    at = survey.rows[survey.sample(min(ROWS_TO_JUDGE_BY, 4_000_000 // max(1, len(columns))))]
+    values = np.array([column.values[at] for column in columns]).reshape(len(columns), len(at))
+    checkpoint()
+    target = [i for i, column in enumerate(columns) if column is survey.target]
+    likeness = np.nan_to_num(np.abs(_pearson(values[target], values))).sum(axis=0)
+    order = sorted(
+        range(len(columns)), key=lambda i: (i not in target, columns[i].name not in first, -likeness[i])
+    )
+    order = order[:MAX_COLUMNS]
+    names = tuple(columns[i].name for i in order)
+    return Correlations(names, _pearson(values[order], values[order]), len(columns), len(at))
+
+
+def _pearson(ours: Floats, theirs: Floats) -> Floats:
+    """Both are columns × rows, with NaN for a blank."""
+
+    def parts(values: Floats) -> tuple[Floats, Floats]:
+        known = ~np.isnan(values)
+        filled = np.where(known, values, 0)
+        filled /= np.abs(filled).max(axis=1, keepdims=True, initial=1e-300)
+        return known * 1.0, known * (
+            filled - filled.sum(axis=1, keepdims=True) / known.sum(axis=1, keepdims=True)
+        )
+
+    with np.errstate(all="ignore"):
+        (has_x, x), (has_y, y) = parts(ours), parts(theirs)
+        count, sum_x, sum_y = has_x @ has_y.T, x @ has_y.T, has_x @ y.T
+        spreads = (count * (x**2 @ has_y.T) - sum_x**2) * (count * (has_x @ (y**2).T) - sum_y**2)
+        return np.where(spreads > 0, (count * (x @ y.T) - sum_x * sum_y) / np.sqrt(spreads), np.nan).clip(
+            -1, 1
+        )
+
+
+def _correlation_text(correlation: float) -> str:
+    return regional(f"{round(correlation, 2) + 0:.2f}").replace("-", "−")
+
+
+def _axes_and_remarks(found: Correlations, count: int) -> tuple[Axis, Axis, list[Key]]:
+    names = found.names[:count]
+    some = trn("{shown} of {count} column", "{shown} of {count} columns", found.columns, shown=count)
+    return named("", names), named("", names[::-1]), remarks(some if count < found.columns else "")
+
+
+def correlation_chart(survey: Survey, found: Correlations, count: int) -> Chart:
+    down, across = np.divmod(np.arange(count * count), count)
+    values, up = found.values[down, across], count - 1 - down
+    marks: list[Mark] = [
+        Tiles(*cells(across[own], up[own]), colour, strengths=0.6 * np.abs(values[own]))
+        for own, colour in ((values >= 0, "data"), (values < 0, "flag"))
+    ]
+    for x, y, value in zip(across, up, values.tolist(), strict=True):
+        if not np.isnan(value) and count <= MAX_WITH_NUMBERS:
+            marks.append(
+                Label(
+                    x, y, "ink", text=_correlation_text(value), place="on", size=11, bold=False, within=0.95
+                )
+            )
+    x, y, notes = _axes_and_remarks(found, count)
+    keys = [
+        Key(tr("rise together"), "data", "square"),
+        Key(tr("one rises as the other falls"), "flag", "square"),
+    ]
+    description = tr("The correlation of each pair of columns, from −1 to 1.")
+    return Chart(
+        tr("Correlations"), x, y, marks, keys + notes + remarks(survey.note(found.rows)), description
+    )
+
+
+def pairs_chart(survey: Survey, found: Correlations, count: int, split: str = "") -> Chart:
+    at, parts = survey.sample(MAX_MATRIX_POINTS), survey.groups(split) if split else None
+    parts = parts if parts and len(parts.names) <= MAX_SPLITS else None
+    rows, group = survey.rows[at], parts.of_row[at] if parts else np.zeros(len(at))
+    # From −0.44 to 0.44, so that each cell keeps a margin.
+    shares, unmoved = list[Floats](), list[Floats]()
+    for turn, name in enumerate(found.names[:count]):
+        values = raw = survey.values(name)[at]
+        known = np.unique(values[~np.isnan(values)])
+        if has_few_values(survey.column(name)) and len(known) > 1:
+            values = values + 0.25 * np.diff(known).min() * scatter_of(rows, turn)
+        low, high = np.nanmin(values, initial=np.inf), np.nanmax(values, initial=-np.inf)
+        for kept, own in ((shares, values), (unmoved, raw)):
+            kept.append(0.88 * ((own - low) / (high - low if high > low else 1) - 0.5))
+    down, across = np.divmod(np.arange(count * count), count)
+    up = count - 1 - down
+    marks: list[Mark] = [Line(*boxes(across - 0.49, across + 0.49, up - 0.49, up + 0.49), "frame", width=1)]
+    for i, share in enumerate(unmoved):
+        counts, edges = np.histogram(share[~np.isnan(share)], MATRIX_BINS, (-0.44, 0.44))
+        floor = count - 1.49 - i
+        bars = boxes(i + edges[:-1], i + edges[1:] - 0.01, floor, floor + 0.9 * counts / max(1, counts.max()))
+        marks.append(Area(*bars, "best", opacity=0.45))
+    others = [(i, j) for i in range(count) for j in range(count) if i != j]
+    for k in range(len(parts.names) if parts else 1):
+        own = group == k
+        xs = np.concatenate([j + shares[j][own] for _, j in others])
+        ys = np.concatenate([count - 1 - i + shares[i][own] for i, _ in others])
+        size, repeated = 4 if len(at) > 60 else 6, np.tile(rows[own], len(others))
+        marks.append(
+            Points(xs, ys, class_colour(k), size=size, shape=shape_of(k), opacity=0.5, rows=repeated)
+        )
+    x, y, notes = _axes_and_remarks(found, count)
+    keys = group_keys(class_names(split, parts.names)) if parts else []
+    description = tr("A scatter plot of each pair of columns.")
+    return Chart(tr("Pairs"), x, y, marks, keys + notes + remarks(survey.note(len(at))), description)

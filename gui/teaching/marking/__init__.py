@@ -1,1 +1,0 @@
-"""Shows a teacher what students have handed in."""

@@ -1,1 +1,0 @@
-"""The editor in which a teacher writes a lesson."""
