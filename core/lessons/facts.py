@@ -30,7 +30,7 @@ from core.training.run import Run
 from core.words import later, quote, tr
 
 _NAME = re.compile(r"(?:(\w+)\.)?(\w+)(?::(.+))?")
-_WHOSE = re.compile(r"|before|start|best|fastest|run[1-9]")
+_WHOSE = re.compile(r"|before|start|best|fastest|run[1-9]\d?")
 
 _NUMBER = re.compile(r"[-+]?\d+\.?\d*(e[-+]?\d{1,2})?")
 

@@ -12,6 +12,7 @@ from msgspec import inspect
 from core.errors import UserError
 from core.formatting import exact
 from core.lessons.mistakes import Mistake, Mistakes, did_you_mean
+from core.lessons.old_fields import translate_old_fields
 from core.lessons.rehearsal import mistakes_of_play
 from core.lessons.schema import LARGEST, MAX_BYTES, MAX_STEPS, Lesson, LessonStep, Setup
 from core.words import quote, tr
@@ -65,12 +66,14 @@ def lesson_of(data: dict[str, Any], name: str, rehearsed: bool) -> Lesson:
 def fields_in(source: str, name: str) -> dict[str, Any]:
     headline = tr("{name} cannot be read as a lesson.", name=name)
     try:
-        return tomllib.loads(source)
+        fields = tomllib.loads(source)
     except tomllib.TOMLDecodeError as error:
         advice = tr("Look for a missing quote, bracket or = sign: {place}.", place=error)
         raise UserError(headline, advice) from None
     except (ValueError, RecursionError):
         raise UserError(headline, tr("One of its values is too long.")) from None
+    translate_old_fields(fields)
+    return fields
 
 
 def _in_sound_steps(data: dict[str, Any]) -> list[Mistake]:

@@ -42,7 +42,7 @@ def _in_words(step: LessonStep) -> list[Mistake]:
     for field, name in _facts(step, found):
         with noted(found, field):
             check_name(name)
-    if not step.task.say and step.task != Task():
+    if not step.task.say and step.task != Task(show=step.task.show):
         found.append(Mistake("task.say", tr("This is missing.")))
     if step.task.challenge and not step.task.goal and step.task.within is None:
         found.append(Mistake("task.goal", tr("A challenge needs a goal.")))
@@ -72,7 +72,7 @@ def _facts(step: LessonStep, found: list[Mistake]) -> list[tuple[str, str]]:
 
 def _play(exercise: Exercise, found: list[Mistake]) -> None:
     step, before = exercise.step, exercise.before
-    for field, plots in (("show", step.show), ("task.show", step.task.show), ("setup.view", exercise.views)):
+    for field, plots in (("show", step.show), ("task.show", step.task.show)):
         for plot in plots:
             if PLOTS_OF_ONE_MODE.get(plot, exercise.mode) != exercise.mode:
                 found.append(Mistake(field, tr("This tab has no “{name}”.", name=plot)))
@@ -94,12 +94,12 @@ def _play(exercise: Exercise, found: list[Mistake]) -> None:
 
 
 def _check_task(exercise: Exercise, after: TabState) -> None:
-    if not still_to_do(exercise, exercise.before, exercise.views[:1]):
+    if not still_to_do(exercise, exercise.before):
         raise UserError(
             tr("The task is done before the student starts."),
             tr("Ask for a change, or start the step before training."),
         )
-    if left := still_to_do(exercise, after, exercise.views):
+    if left := still_to_do(exercise, after):
         raise UserError(tr("The task cannot be done with these settings."), left)
 
 

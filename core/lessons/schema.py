@@ -15,6 +15,7 @@ MAX_CHOICES = 5
 MAX_PLOTS = 2
 MAX_UPDATES = 100_000
 MAX_TITLE = 80
+MAX_TEXT = 2_000
 MAX_CELLS = 100
 LARGEST = 1e30
 
@@ -42,29 +43,17 @@ CONTROLS = (
 )
 # A lesson is played through when it is read, so it has lower limits than the app.
 _HIGHEST = {"steps": MAX_UPDATES, "epochs": 1_000, "folds": 1_000, "batch_size": 10_000_000}
-# What `view` may be, and the plot that it stands for.
-VIEWS = {
-    "Fit": "fit",
-    "Residuals": "residuals",
-    "Scores": "scores",
-    "Confusion": "confusion",
-    "ROC": "roc",
-    "Coefficients": "coefficients",
-    "This step": "step",
-    "Compare": "race",
-}  # not shown
 
 if TYPE_CHECKING:
     Plot = str
     Control = str
-    View = str
 else:
-    Plot, Control, View = (Literal[tuple(names)] for names in (PLOTS, CONTROLS, VIEWS))
+    Plot, Control = Literal[PLOTS], Literal[CONTROLS]
 
 Title = Annotated[str, Meta(min_length=1, max_length=MAX_TITLE)]
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
 Unit = Annotated[str, Meta(max_length=40)]
-Paragraphs = Annotated[str, Meta(min_length=1, max_length=2_000)]
+Paragraphs = Annotated[str, Meta(min_length=1, max_length=MAX_TEXT)]
 # The bounds also keep out TOML's nan and inf.
 Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Amount = Annotated[float, Meta(ge=0, le=LARGEST)]
@@ -126,7 +115,6 @@ class Settings(_OfTheTable):
     exclude: tuple[Count, ...] | None = None
     threshold: Annotated[float, Meta(ge=0.01, le=0.99)] | None = None
     typed: dict[str, Number | str] | None = None
-    view: View | None = None
 
 
 class Setup(Settings):
@@ -145,10 +133,6 @@ class Setup(Settings):
     best: Literal["never", "after", "always"] | None = None
     tool: Literal["line", "points", "squares"] | None = None
     log_scale: bool | None = None
-    # These three arrange the whole window, for a step that names no plots.
-    look: Literal["contours", "surface", "profile"] | None = None
-    more: bool | None = None
-    data: bool | None = None
 
 
 class Question(_Strict, frozen=True, kw_only=True):

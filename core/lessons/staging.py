@@ -23,7 +23,7 @@ from core.errors import UserError
 from core.formatting import exact, regional
 from core.language import in_use
 from core.lessons.mistakes import Mistake, in_field
-from core.lessons.schema import CONTROLS, VIEWS, ColumnKind, Lesson, LessonStep, Settings, Setup
+from core.lessons.schema import CONTROLS, ColumnKind, Lesson, LessonStep, Settings, Setup
 from core.lessons.settings import TASK_SETTINGS, control_of, differences
 from core.model.settings import Method, Mode, Spec
 from core.table import Notation, ReadOptions, Table
@@ -80,12 +80,6 @@ class Exercise:
     def is_untouched(self, state: TabState) -> bool:
         work = attrgetter("table", "spec", "method", "step_number", "threshold", "typed")
         return bool(work(state) == work(self.before))
-
-    @property
-    def views(self) -> tuple[str, ...]:
-        """For a step that shows the whole window: the view that it opens with, then the one asked for."""
-        asked = self.step.task.change.view
-        return (VIEWS[self.setup.view] if self.setup.view else "fit", *([VIEWS[asked]] if asked else []))
 
 
 def set_up(lesson: Lesson, index: int, own: OwnTable | None = None) -> Exercise:

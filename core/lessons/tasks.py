@@ -4,12 +4,12 @@ Every setting is checked, not only the one that the task changes: the marked ans
 are true of that run, and may be false of another. Only a task with a goal leaves some to the student.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.races import race
+from core.analysis.races import RACING_METHODS, race
 from core.document.building import built
 from core.document.changes import with_method, with_race
 from core.document.tab_state import TabState
@@ -19,25 +19,21 @@ from core.lessons.settings import START_AGAIN, ask_for, changed_cells, differenc
 from core.lessons.staging import Exercise, run_of, trained
 from core.table import Floats
 from core.training.descend import descend
+from core.training.planning import can_fit
 from core.training.run import Run
 from core.words import tr
 
-# For each race: what its runs differ in, and how many different ones it has at least.
-_RACES: dict[str, tuple[Callable[[Run], object], int]] = {
-    "rates": (lambda run: run.plan.optimizer == "batch" and run.plan.rate, 5),
-    "methods": (lambda run: run.plan.optimizer, 6),
-    "scaling": (lambda run: run.problem.spec.scaling, 2),
-}
 # These are asked for last, since they change how a trained model is read.
 _OF_READING = ("threshold", "typed")
 
 
 MAX_HALVINGS = 30
+RACED_RATES = 5
 
 
-def still_to_do(exercise: Exercise, state: TabState, views: Collection[str] = ()) -> str:
+def still_to_do(exercise: Exercise, state: TabState) -> str:
     """The next thing to do, or "" once the task is done. `views` are the ones on show."""
-    return next(_wants(exercise, state, views), "") if exercise.step.task.say else ""
+    return next(_wants(exercise, state), "") if exercise.step.task.say else ""
 
 
 def instructions(exercise: Exercise) -> list[str]:
@@ -56,7 +52,7 @@ def _free(exercise: Exercise) -> set[str]:
     return (free if task.goal else set()) | (raced if task.until == "race" else set())
 
 
-def _wants(exercise: Exercise, state: TabState, views: Collection[str]) -> Iterator[str]:
+def _wants(exercise: Exercise, state: TabState) -> Iterator[str]:
     task, goal = exercise.step.task, exercise.goal
     wrong = [name for name in differences(state, goal) if name not in _free(exercise)]
     yield from (_ask(name, exercise, state) for name in wrong if name not in _OF_READING)
@@ -69,8 +65,6 @@ def _wants(exercise: Exercise, state: TabState, views: Collection[str]) -> Itera
     for condition in map(Condition.read, task.goal):
         if not condition.holds(exercise, state):
             yield condition.ask(exercise, state)
-    if task.change.view and not exercise.step.show and exercise.views[-1] not in views:
-        yield tr("Open the view that the task names.")
 
 
 def _question(run: Run) -> tuple[object, ...]:
@@ -129,10 +123,16 @@ def _progress(exercise: Exercise, state: TabState) -> Iterator[str]:
 
 
 def _is_race(exercise: Exercise, state: TabState) -> bool:
-    """Finished runs, all new, that differ in the thing to be raced."""
-    trait, fewest = _RACES[exercise.step.task.race]
+    """Says whether the tab holds new, finished runs that differ in the thing to be raced."""
     entrants = [run for run in state.kept if run.status and run not in exercise.before.kept]
-    return state.run in entrants and len({trait(run) for run in entrants}) >= fewest
+    if state.run not in entrants:
+        return False
+    if exercise.step.task.race == "rates":
+        return len({run.plan.rate for run in entrants if run.plan.optimizer == "batch"}) >= RACED_RATES
+    if exercise.step.task.race == "methods":
+        able = {name for name in RACING_METHODS if can_fit(run_of(state).problem, name)}
+        return able <= {run.plan.optimizer for run in entrants}
+    return len({run.problem.spec.scaling for run in entrants}) > 1
 
 
 def solved(exercise: Exercise) -> TabState:

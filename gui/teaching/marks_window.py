@@ -7,6 +7,7 @@ from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QTabWidget, QTreeWidget, QTreeWidgetItem
 
 from core.errors import UserError
+from core.files.atomic import refuse_to_overwrite
 from core.lessons.marking import ClassAnswers, Paper, by_question, headings, read_folder, write_gradebook
 from core.words import tr, trn
 from gui.files.file_dialogs import ask_to_save
@@ -141,6 +142,7 @@ class MarksWindow(QDialog):
             if path := ask_to_save(
                 self, tr("Save the marks"), self._folder.parent, self._folder.name, ".csv"
             ):
+                refuse_to_overwrite(path, *self._host.document.paths)
                 write_gradebook(self.papers, path)
                 self.status.setText(tr("The marks are in {name}.", name=path.name))
         except UserError as error:

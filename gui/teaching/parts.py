@@ -7,12 +7,11 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from core.document.coursework import STRONG
+from core.lessons.schema import MAX_TEXT
 from gui.teaching.host import Host
 from gui.widgets.controls import described
 from gui.widgets.layout import GAP, Item, Scroll, column
 from gui.widgets.text import Text, set_role
-
-MAX_LETTERS = 2_000
 
 
 class Side(QWidget):
@@ -103,7 +102,7 @@ class WritingBox(QPlainTextEdit):
         tip: str,
         edited: Callable[[str], object],
         lines: int = 2,
-        most_lines: int = MAX_LETTERS,
+        most_lines: int = MAX_TEXT,
     ) -> None:
         super().__init__(tabChangesFocus=True)
         described(self, name, tip)
@@ -113,7 +112,7 @@ class WritingBox(QPlainTextEdit):
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
         self.textChanged.connect(self._report)
         self.cursorPositionChanged.connect(self._follow_cursor)
-        if most_lines == MAX_LETTERS:
+        if most_lines == MAX_TEXT:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_text(self, text: str) -> None:
@@ -123,8 +122,8 @@ class WritingBox(QPlainTextEdit):
             self._is_showing = False
 
     def _report(self) -> None:
-        if len(text := self.toPlainText()) > MAX_LETTERS:
-            self.show_text(text[:MAX_LETTERS])
+        if len(text := self.toPlainText()) > MAX_TEXT:
+            self.show_text(text[:MAX_TEXT])
             self.moveCursor(QTextCursor.MoveOperation.End)
         if not self._is_showing:
             self._edited(self.toPlainText())

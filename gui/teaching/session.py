@@ -174,7 +174,6 @@ class Session(QObject):
             )
             plays = plays and not is_in_a_hurry
             self._show(attempt, replace(state, position=0) if plays else state)
-            self.display.open_asked_view(attempt)
             if plays:
                 playback.train()
 
@@ -239,38 +238,28 @@ class Display:
         self.shows_everything = False
         self._used: set[HostTab] = set()
 
-    def is_whole(self, attempt: Attempt) -> bool:
-        """The rest of the window could give a guess away, so it waits until that is made."""
-        return not attempt.plots or (self.shows_everything and not attempt.wants_guess)
-
     def show(self, attempt: Attempt) -> None:
         host, tab, exercise = self._host, self._host.tab, attempt.exercise
         setup = exercise.setup
         self._used.add(tab)
         tab.hide_answers(not attempt.shows_best)
-        if self.is_whole(attempt):
+        # The rest of the window could give a guess away, so it waits until that is made.
+        if not attempt.plots or (self.shows_everything and not attempt.wants_guess):
             host.show_everything()
         else:
             can_train = exercise.needs_training and not attempt.wants_guess
             host.show_only(attempt.plots, ["transport"] if can_train else [])
         if not attempt.plots:
-            for id in ("fit", *(["settings"] if setup.more else []), exercise.views[0]):
-                tab.show_view(id)
-            if attempt.outcome:
-                self.open_asked_view(attempt)
+            tab.show_view("fit")
         can_use_tool = setup.tool == "squares" or not attempt.wants_guess
         options = {
             "fit": setup.tool if can_use_tool else None,
             "cost": "log even" if setup.log_scale else "even",  # not shown
-            "landscape": setup.look or "contours",
+            "landscape": "contours",
         }
         for id in options.keys() & set(tab.shown_views):
             tab.view(id).set_option(options[id] or "")
             tab.view(id).option_changed.emit()  # into the lesson's own looks, which end with it
-
-    def open_asked_view(self, attempt: Attempt) -> None:
-        if not attempt.plots and attempt.step.task.change.view:
-            self._host.tab.show_view(attempt.exercise.views[-1])
 
     def show_result(self, attempt: Attempt) -> None:
         self._host.tab.hide_answers(not attempt.shows_best)

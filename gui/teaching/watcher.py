@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QWidget
 
 from core.document.tab_state import TabState
 from core.lessons.course import Attempt, Outcome
@@ -26,9 +25,11 @@ class Watcher(QObject):
         self, host: Host, attempt: Callable[[], Attempt | None], is_busy: Callable[[], bool]
     ) -> None:
         super().__init__(widget_of(host))
-        self._host, self._document, self._worker = host, host.document, host.worker
+        self._document, self._worker = host.document, host.worker
         self._attempt, self._is_busy = attempt, is_busy
-        self._mouse = Mouse(widget_of(host))
+        self._is_mouse_held = False
+        widget_of(host).winId()  # This makes the handle, which is given every mouse event of the window.
+        widget_of(host).windowHandle().installEventFilter(self)
         self._rest = QTimer(self, interval=REST_MS, singleShot=True)
         self._rest.timeout.connect(self._check)
         self._reading = QTimer(self, interval=READING_MS, singleShot=True)
@@ -37,8 +38,15 @@ class Watcher(QObject):
             workspace = tab.workspace
             for signal in (workspace.step_changed, workspace.typed_changed, workspace.settings_changed):
                 signal.connect(self._follow_change)
-            workspace.looks_changed.connect(self._check_soon)
         self._document.mode_changed.connect(self._follow_change)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # Qt's own record of the buttons stays pressed for ever if a dialog takes the release.
+        if isinstance(event, QMouseEvent):
+            self._is_mouse_held = event.buttons() != Qt.MouseButton.NoButton
+        elif event.type() in (QEvent.Type.FocusOut, QEvent.Type.WindowBlocked):
+            self._is_mouse_held = False
+        return False
 
     def look_now(self) -> None:
         self._read()
@@ -71,16 +79,16 @@ class Watcher(QObject):
         if attempt is None or attempt.outcome or attempt.wants_guess:
             return
         tab = self._document.tabs[attempt.exercise.mode]
-        if tab.playback.is_playing or tab.workspace.is_building or self._mouse.is_held or self._is_busy():
+        if tab.playback.is_playing or tab.workspace.is_building or self._is_mouse_held or self._is_busy():
             self._rest.start()
             return
         if self._document.mode != attempt.exercise.mode:
             self.hinted.emit(tr("Go back to the other tab."))
             return
-        state, views = tab.workspace.state(), self._host.tab.shown_views
+        state = tab.workspace.state()
 
         def judge() -> str | Outcome:
-            left = still_to_do(attempt.exercise, state, views)
+            left = still_to_do(attempt.exercise, state)
             return left or attempt.outcome_of(state if attempt.task else attempt.exercise.before)
 
         def show(verdict: str | Outcome) -> None:
@@ -93,20 +101,3 @@ class Watcher(QObject):
                 self.finished.emit(attempt)
 
         self._worker.submit(self._rest, judge, show, lambda error: self.hinted.emit(str(error)))
-
-
-class Mouse(QObject):
-    """Qt's own record of the buttons stays pressed for ever if a dialog takes the release."""
-
-    def __init__(self, window: QWidget) -> None:
-        super().__init__(window)
-        self.is_held = False
-        window.winId()  # makes the handle, which is given every mouse event of the window
-        window.windowHandle().installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QMouseEvent):
-            self.is_held = event.buttons() != Qt.MouseButton.NoButton
-        elif event.type() in (QEvent.Type.FocusOut, QEvent.Type.WindowBlocked):
-            self.is_held = False
-        return False

@@ -119,6 +119,16 @@ def test_only_the_race_that_was_asked_for_will_do(race):
         assert (still_to_do(exercises[race], solved(other)) == "") == (kind == race)
 
 
+@pytest.mark.parametrize("loss", ["squared", "absolute"])
+def test_a_race_of_methods_needs_every_method_that_can_fit_the_loss(loss):
+    setup = f'sample = "houses", steps = 5, loss = "{loss}"'
+    exercise = attempt_at(setup, 'until = "race", race = "methods",').exercise
+    done = solved(exercise)
+    absent = next(run for run in done.kept if run is not done.run)
+    without_one = replace(done, kept=tuple(run for run in done.kept if run is not absent))
+    assert (still_to_do(exercise, done), still_to_do(exercise, without_one)) == ("", "Start the race.")
+
+
 def test_the_right_settings_on_an_edited_table_or_at_an_earlier_step_will_not_do():
     exercise = attempt_at('sample = "houses"').exercise
     done = solved(exercise)

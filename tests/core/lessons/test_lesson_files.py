@@ -45,6 +45,32 @@ def test_a_lesson_file_of_the_first_release_plays_as_notepad_saves_it(path, tmp_
     assert len(open_lesson(read_source(tmp_path / "mine.toml")).steps) == text.count("[[step]]")
 
 
+@pytest.mark.parametrize(
+    ("shared", "own", "show", "best"),
+    [
+        ("more = true", "setup = { data = true }", (), None),
+        ('view = "Scores"', "", ("scores", "fit"), "always"),
+        ('view = "Scores"', 'setup = { view = "Fit" }', (), None),
+        ("", 'setup = { view = "Compare", best = "never" }', ("race", "cost"), "never"),
+        ("", 'setup = { look = "surface" }', ("fit", "surface"), "always"),
+        ('look = "profile"', 'show = ["landscape", "cost"]', ("profile", "cost"), None),
+    ],
+)
+def test_the_old_fields_that_arranged_the_window_become_plots(shared, own, show, best):
+    text = GOOD.replace("[setup]", f"[setup]\n{shared}").replace('"Hello."', f'"Hello."\n{own}')
+    for lesson in (open_lesson(text), draft_in(text, "mine.toml")):
+        assert (lesson.steps[0].show, lesson.steps[0].setup.best) == (show, best)
+
+
+@pytest.mark.parametrize(
+    ("trained", "say", "explain"), [("false", "Train.", "Done."), ("true", None, "Train.\n\nDone.")]
+)
+def test_a_view_that_an_old_task_asked_for_is_shown_and_its_words_are_kept(trained, say, explain):
+    old = f'"Hello."\nsetup.trained = {trained}\ntask.change.view = "Scores"'
+    step = open_lesson(GOOD.replace('"Hello."', old)).steps[0]
+    assert (step.task.show, step.task.say, step.explain) == (("scores",), say, explain)
+
+
 @pytest.mark.parametrize("id", built_in_lessons())
 def test_a_copy_of_a_built_in_lesson_plays_and_can_be_edited_again(id):
     draft = draft_of(built_in(id))
@@ -90,7 +116,8 @@ def test_the_documented_example_plays_and_every_name_is_documented():
         ("rate = 0.1", 'method = "magic"', "step 2, setup.method", "“adam”"),
         ("rate = 0.1", 'features = ["colour"]', "step 2, setup.features", "size"),
         ("rate = 0.1", "start = [1]", "step 2, setup.start", "2 numbers"),
-        ("rate = 0.1", 'view = "ROC"', "step 2, setup.view", "no “roc”"),
+        ("rate = 0.1", 'view = "ROC"', "step 2, show", "no “roc”"),
+        ("rate = 0.1", 'view = ["ROC"]', "step 2, setup.view", "no such field"),
         ("rate = 0.1", "exclude = [3]", "step 2, setup.exclude", "only 2 rows"),
         ("rate = 0.1", 'typed = { size = "big" }', "step 2, setup.typed", "not a number"),
         ("rate = 0.1", "typed = { size = true }", "step 2, setup.typed", "curly brackets"),

@@ -238,8 +238,8 @@ def test_a_lesson_file_of_the_first_release_opens_like_any_file_and_shows_the_wh
     student.skip(2)
     assert {"fit", "cost"} <= set(user.tab.shown_views)
     student.guess(2)
-    user.tab.show_view("confusion")
     student.wait_for_the_explanation()
+    assert "confusion" in user.tab.shown_views
     student.go_on()
     student.skip(2)
     assert not student.panel.isVisible() and "lesson is finished" in user.message

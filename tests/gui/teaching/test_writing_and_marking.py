@@ -152,6 +152,19 @@ def test_a_lesson_is_written_taken_by_three_students_and_marked(enrol, tmp_path,
     assert marks.isVisible() and {path: path.read_bytes() for path in folder.iterdir()} == handed_in
 
 
+def test_a_gradebook_never_replaces_the_table_that_is_open(student, tmp_path):
+    user, folder = student.user, tmp_path / "class"
+    folder.mkdir()
+    (folder / "photo.jpg").write_bytes(b"\xff\xd8")
+    table = user.open(PLANTS, "plants.csv")
+    before, marks = table.read_bytes(), student.teaching.marks
+    marks.mark(folder)
+    student.settle()
+    user.answer_dialogs(saves=table)
+    student.press(marks.save)
+    assert table.read_bytes() == before and "would overwrite" in marks.status.text()
+
+
 def test_an_unfinished_lesson_is_not_lost_on_closing_and_can_be_finished_later(enrol, tmp_path, monkeypatch):
     teacher, path = enrol(), tmp_path / "half.toml"
     teacher.user.command("Add this as a step")
