@@ -1,1 +1,1 @@
-"""Lessons as data: reading, writing, playing and marking them."""
+"""This package reads, writes, plays and marks lessons, without a window."""

@@ -1,4 +1,4 @@
-"""What a tab shows, as the setup of a step or as its task."""
+"""Captures what a tab shows, as the setup of a step or as its task."""
 
 import csv
 import io
@@ -124,7 +124,7 @@ def _excluded(state: TabState) -> tuple[int, ...]:
 
 
 def _typed(state: TabState) -> dict[str, float | str]:
-    """A number is saved as a number, so that it is read alike in every region."""
+    """Returns the typed values. A number is saved as a number, so that every region reads it alike."""
     given = typed_values(state)
     return {
         name: float(value) if state.table.column(name).kind == "number" else state.typed[name]
@@ -133,7 +133,7 @@ def _typed(state: TabState) -> dict[str, float | str]:
 
 
 def _data(table: Table) -> dict[str, Any]:
-    """A sample that has not been edited is in every copy of the app. Any other table goes into the file."""
+    """Returns the name of an unedited sample, which every copy of the app has, or else the whole table."""
     for name, sample in SAMPLES.items():
         if table.name == sample.title and _as_csv(load_sample(name)) == _as_csv(table):
             return {"sample": name}

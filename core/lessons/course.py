@@ -18,19 +18,19 @@ from core.lessons.staging import OwnTable, set_up
 from core.words import tr, trn
 
 # Even an exact answer is only as exact as the digits that are shown of it.
-LEAST_TOLERANCE = 5e-4
+MIN_TOLERANCE = 5e-4
 
 
 @dataclass(frozen=True, eq=False)
 class Course:
     lesson: Lesson
-    # A teacher's file, or "" for a lesson that comes with the app.
+    # This is the text of a teacher's file, or "" for a lesson that comes with the app.
     source: str = ""
     own: OwnTable | None = None
 
     @property
     def id(self) -> str:
-        """A teacher's copy of a built-in lesson is another lesson."""
+        """Answers are filed under this id. A teacher's copy of a built-in lesson has another."""
         return ("file:" if self.source else "") + (self.lesson.id or self.lesson.title)
 
     def prose(self, text: str | None, facts: dict[str, Figure | None] | None = None) -> Prose:
@@ -62,7 +62,7 @@ def from_source(source: str, name: str) -> Course:
 
 
 def recorded(record: LessonRecord, own_work: TabState) -> Course:
-    """The lesson as it was being taken, or on its usual table if the class's no longer suits it."""
+    """Returns the lesson as it was being taken, or on its usual table if the class's no longer suits."""
     course = from_source(record.source, str(record.title)) if record.source else built_in(record.id)
     with suppress(UserError):
         return on_own_table(course, own_work) if record.is_on_own_table else course
@@ -70,17 +70,21 @@ def recorded(record: LessonRecord, own_work: TabState) -> Course:
 
 
 def on_own_table(course: Course, state: TabState) -> Course:
-    """With this tab's target and its first number feature, if all that the lesson says is true of them."""
-    table, spec, fewest = state.table, state.spec, course.lesson.own_table_rows or 1
+    """Moves a lesson to this tab's target and first number feature, if all that it says stays true."""
+    table, spec, min_rows = state.table, state.spec, course.lesson.own_table_rows or 1
     numbers = [name for name in spec.features or () if table.column(name).kind == "number"]
     if not numbers or spec.target is None or table.column(spec.target).kind != "number":
         raise UserError(
             tr("This lesson needs a table that predicts one number from another."),
             tr("Open or type one in the linear tab first."),
         )
-    if table.rows - len(table.excluded) < fewest:
+    if table.rows - len(table.excluded) < min_rows:
         raise UserError(
-            trn("This lesson needs at least {count} row.", "This lesson needs at least {count} rows.", fewest)
+            trn(
+                "This lesson needs at least {count} row.",
+                "This lesson needs at least {count} rows.",
+                min_rows,
+            )
         )
     own = OwnTable(table, spec.target, numbers[0])
     if mistakes_of_play(course.lesson, own):
@@ -101,7 +105,10 @@ class Outcome:
 
 
 class Attempt:
-    """Making one, `readings` and `outcome_of` are slow. The rest is for the window's thread."""
+    """An attempt holds a student's guess at one step, and the outcome of its task.
+
+    Making one is slow, and so are `readings` and `outcome_of`. The rest is for the window's thread.
+    """
 
     def __init__(self, course: Course, index: int) -> None:
         self.course, self.id = course, course.lesson.step_id(index)
@@ -112,11 +119,11 @@ class Attempt:
         self.outcome: Outcome | None = None
         before = self.exercise.before
         self.title = course.prose(step.title)
-        self.introduction, self.task = self._told(step.say, before), self._told(step.task.say or "", before)
-        self.question = self._told(step.guess.question if step.guess else "", before)
-        self.choices = [self._told(choice, before) for choice in step.guess.choices] if step.guess else []
+        self.introduction, self.task = self._prose(step.say, before), self._prose(step.task.say or "", before)
+        self.question = self._prose(step.guess.question if step.guess else "", before)
+        self.choices = [self._prose(choice, before) for choice in step.guess.choices] if step.guess else []
 
-    def _told(self, text: str, state: TabState) -> Prose:
+    def _prose(self, text: str, state: TabState) -> Prose:
         return self.course.prose(
             text, {name: figure(name, self.exercise, state) for name in placeholders(text)}
         )
@@ -135,7 +142,7 @@ class Attempt:
         return when == "always" or (when == "after" and self.outcome is not None)
 
     def readings(self, state: TabState) -> list[tuple[str, str]]:
-        """The facts to watch, as titles and values. They include what the task's goal is about."""
+        """Returns the facts to watch, as titles and values. They include those of the task's goal."""
         task = self.step.task
         goals = [Condition.read(text).fact for text in task.goal] + (
             ["gap"] if task.within and task.challenge else []
@@ -172,7 +179,7 @@ class Attempt:
         elif asked:
             truth = figure(str(asked.answer), self.exercise, state)
             answer = Prose("{answer}", {"answer": truth})  # not shown
-        explanation, prompt = self._told(self.step.explain, state), self._told(self.step.write or "", state)
+        explanation, prompt = self._prose(self.step.explain, state), self._prose(self.step.write or "", state)
         return Outcome(state, explanation, prompt, answer, truth)
 
     def is_right(self, guess: Guess | None) -> bool | None:
@@ -184,10 +191,10 @@ class Attempt:
         if outcome.truth is None or guess.number is None:
             return None
         truth = outcome.truth.value * (100 if outcome.truth.is_share else 1)
-        return abs(guess.number - truth) <= max(asked.within, LEAST_TOLERANCE) * abs(truth)
+        return abs(guess.number - truth) <= max(asked.within, MIN_TOLERANCE) * abs(truth)
 
     def noted_in(self, work: Coursework) -> Coursework:
-        """With this attempt's guess and outcome, unless an earlier attempt has left its own."""
+        """Adds this attempt's guess and outcome to the work, unless an earlier attempt left its own."""
         if self.guess:
             work = coursework.guessed(work, self.id, self.question, self.guess)
         if outcome := self.outcome:

@@ -1,4 +1,4 @@
-"""A lesson as the editor holds it, and as a file. In a draft, each step has its whole setup."""
+"""A draft is a lesson as the editor holds it: unlike in its file, each step has its whole setup."""
 
 import json
 import uuid
@@ -26,10 +26,10 @@ class Draft:
     """This is a lesson that is being written, with what its file holds."""
 
     lesson: Lesson
-    # The lesson as it can be had again, from its file or from the app. None if it cannot.
+    # This is the lesson as it can be had again from its file or from the app, or None if it cannot.
     saved: Lesson | None
     path: Path | None = None
-    # The title under which students may already have answered it. It outlasts the loss of the file.
+    # Students may already have answered it under this title, which outlasts the loss of the file.
     saved_title: str = ""
 
     @classmethod

@@ -30,14 +30,14 @@ from core.training.run import Run
 from core.words import later, quote, tr
 
 _NAME = re.compile(r"(?:(\w+)\.)?(\w+)(?::(.+))?")
-_WHOSE = re.compile(r"|before|start|best|fastest|run[1-9]\d?")
+_PREFIX = re.compile(r"|before|start|best|fastest|run[1-9]\d?")
 
 _NUMBER = re.compile(r"[-+]?\d+\.?\d*(e[-+]?\d{1,2})?")
 
 
 @dataclass(frozen=True, eq=False)
 class FactReader:
-    """A fact that its step does not have is None."""
+    """Reads facts from one step of one run. A fact that the step does not have is None."""
 
     state: TabState
     run: Run
@@ -56,6 +56,10 @@ class FactReader:
     def rows(self) -> int:
         return len(self.problem.train)
 
+    @property
+    def is_at_optimum(self) -> bool:
+        return self.problem.is_at_optimum(self.step.theta)
+
     def _find(self, names: list[str]) -> int:
         if self.name and self.name not in names:
             raise UserError(
@@ -66,7 +70,7 @@ class FactReader:
 
     @property
     def term(self) -> int:
-        """Its place among the parameters."""
+        """This is the named term's index among the parameters."""
         return 1 + self._find([term.name for term in self.problem.recipe.terms])
 
     @property
@@ -88,25 +92,21 @@ class FactReader:
             None if rows is None else getattr(score_rows(self.model, rows, self.state.threshold), name, None)
         )
 
-    def called(self, actual: int, predicted: int) -> int | None:
+    def confusion_count(self, actual: int, predicted: int) -> int | None:
         confusion = getattr(self._train, "confusion", ())
         return confusion[actual][predicted] if len(confusion) == 2 else None
 
     def cost(self) -> float:
-        return (
-            0
-            if self.problem.design.perfect and self.problem.is_at_optimum(self.step.theta)
-            else self.step.cost
-        )
+        return 0 if self.problem.design.perfect and self.is_at_optimum else self.step.cost
 
     def coefficient(self, parameter: int) -> float:
-        """Scaling and unscaling can leave a trace where there was an exact zero."""
+        """Returns a coefficient, without the trace that scaling and unscaling can leave of an exact zero."""
         values = self.model.coefficients[0]
         return 0 if abs(values[parameter]) < 1e-14 * np.abs(values).max() else values[parameter]
 
     def gradient(self, parameter: int) -> float:
-        """At the optimum, what is left of it is rounding."""
-        return 0 if self.problem.is_at_optimum(self.step.theta) else self.step.gradient[parameter]
+        """Returns one part of the gradient, or 0 at the optimum, where only rounding error is left."""
+        return 0 if self.is_at_optimum else self.step.gradient[parameter]
 
     def move(self, parameter: int) -> float | None:
         previous = self.run.steps[self.run.index_at(self.step.number - 1)]
@@ -116,8 +116,8 @@ class FactReader:
         return 0 if has_rested else self.step.theta[parameter] - previous.theta[parameter]
 
     def angle(self) -> float | None:
-        """Between straight downhill and the way to the optimum."""
-        if self.problem.is_at_optimum(self.step.theta):
+        """Returns the degrees between straight downhill and the way to the optimum."""
+        if self.is_at_optimum:
             return None
         way, down = self.problem.optimum.theta - self.step.theta, -self.step.gradient
         cosine = way @ down / np.linalg.norm(way) / np.linalg.norm(down)
@@ -126,15 +126,11 @@ class FactReader:
     def gap(self) -> float | None:
         if self.problem.design.perfect or self.problem.optimum.separated or not self.problem.optimum.cost:
             return None
-        return (
-            0
-            if self.problem.is_at_optimum(self.step.theta)
-            else self.step.cost / self.problem.optimum.cost - 1
-        )
+        return 0 if self.is_at_optimum else self.step.cost / self.problem.optimum.cost - 1
 
     @cached_property
     def rises(self) -> list[float] | None:
-        """Only where every step was recorded."""
+        """Lists each rise of the cost so far, or is None if some steps were not recorded."""
         steps = self.run.steps[: self.run.index_at(self.step.number) + 1]
         rises = [b.cost - a.cost for a, b in pairwise(steps) if b.cost > a.cost]
         return rises if len(steps) > self.step.number else None
@@ -154,7 +150,7 @@ class FactReader:
         return chances[1] if len(chances) == 2 else None
 
     def boundary(self) -> float | None:
-        """The feature's value at which the chance equals the threshold."""
+        """Returns the feature's value at which the chance equals the threshold."""
         if not self.problem.target.classes or len(self.step.theta) != 2 or self.problem.spec.log_features:
             return None
         (intercept, slope), threshold = self.model.coefficients[0], self.state.threshold
@@ -196,13 +192,13 @@ FACTS = {
         lambda r: held_out(r.problem, make_folds(r.problem)).whole().error,
     ),
     "typed": Fact(later("Typed value"), FactReader.typed, digits=10),
-    # As many digits as in the window.
+    # A prediction has as many digits as in the window.
     "prediction": Fact(later("Prediction"), FactReader.prediction, digits=5),
     "chance": Fact(later("Chance"), FactReader.chance, is_share=True),
     "threshold": Fact(later("Threshold"), lambda r: r.state.threshold),
     "boundary": Fact(later("Where yes starts"), FactReader.boundary),
-    "false_alarms": Fact(later("False alarms"), lambda r: r.called(0, 1)),
-    "misses": Fact(later("Misses"), lambda r: r.called(1, 0)),
+    "false_alarms": Fact(later("False alarms"), lambda r: r.confusion_count(0, 1)),
+    "misses": Fact(later("Misses"), lambda r: r.confusion_count(1, 0)),
     "rows": Fact(later("Training rows"), lambda r: r.rows),
     "test_rows": Fact(later("Test rows"), lambda r: len(r.problem.test or ())),
     "lowest": Fact(later("Smallest value of the feature"), lambda r: r.extent[0]),
@@ -229,29 +225,29 @@ FACTS = {
 
 
 def check_name(name: str) -> tuple[str, str, str]:
-    """`name` is [whose.]fact[:term]. With "task" as whose, it is a setting that the task asks for."""
+    """Splits a name of the form [prefix.]fact[:term]. After the prefix "task" comes a setting."""
     parts = _NAME.fullmatch(name.strip())
-    whose, fact, term = parts.groups("") if parts else ("", "", "")
-    known = [*TASK_SETTINGS, "threshold", "typed"] if whose == "task" else list(FACTS)
-    if fact not in known or not (whose == "task" or _WHOSE.fullmatch(whose)):
+    prefix, fact, term = parts.groups("") if parts else ("", "", "")
+    known = [*TASK_SETTINGS, "threshold", "typed"] if prefix == "task" else list(FACTS)
+    if fact not in known or not (prefix == "task" or _PREFIX.fullmatch(prefix)):
         advice = "" if fact in known else did_you_mean(fact, known)
         raise UserError(tr("“{name}” is not a fact.", name=name[:60]), advice)
-    return whose, fact, term
+    return prefix, fact, term
 
 
 def fact_title(name: str) -> str:
-    whose, fact, term = check_name(name)
-    title = fact if whose == "task" else tr(FACTS[fact].title)
-    return tr("{fact} ({name})", fact=title, name=term or whose) if term or whose else title
+    prefix, fact, term = check_name(name)
+    title = fact if prefix == "task" else tr(FACTS[fact].title)
+    return tr("{fact} ({name})", fact=title, name=term or prefix) if term or prefix else title
 
 
 def figure(name: str, exercise: Exercise, state: TabState) -> Figure | None:
-    """None if this run has no such number."""
-    whose, fact, term = check_name(name)
-    if whose == "task":
+    """Returns the value of the named fact, or None if this run has no such number."""
+    prefix, fact, term = check_name(name)
+    if prefix == "task":
         asked = typed_value(exercise.goal, term) if fact == "typed" else setting_value(fact, exercise.goal)
         return Figure(float(asked), digits=10) if isinstance(asked, int | float) else None
-    reader = _reader(whose, exercise, state, term)
+    reader = _reader(prefix, exercise, state, term)
     with np.errstate(all="ignore"):
         value = None if reader is None else FACTS[fact].read(reader)
     if value is None or not math.isfinite(value):
@@ -259,29 +255,31 @@ def figure(name: str, exercise: Exercise, state: TabState) -> Figure | None:
     return Figure(float(value), FACTS[fact].is_share, FACTS[fact].digits)
 
 
-def _reader(whose: str, exercise: Exercise, state: TabState, term: str) -> FactReader | None:
-    state = exercise.before if whose == "before" else state
+def _reader(prefix: str, exercise: Exercise, state: TabState, term: str) -> FactReader | None:
+    state = exercise.before if prefix == "before" else state
     run = run_of(state)
     now = FactReader(state, run, run.steps[state.index], term)
-    if whose in ("", "before"):
+    if prefix in ("", "before"):
         return now
-    if whose == "start":
+    if prefix == "start":
         return replace(now, step=run.steps[0])
-    if whose == "best":
+    if prefix == "best":
         return None if run.problem.optimum.separated else replace(now, step=run.problem.optimum.step)
     others = state.kept if exercise.step.task.until == "race" else exercise.before.kept
     ends = {f"run{k}": FactReader(state, other, other.last, term) for k, other in enumerate(others, 1)}
     arrived = [end for end in ends.values() if end.run.status == "converged"]
-    return (
-        min(arrived, key=lambda end: end.step.number, default=None) if whose == "fastest" else ends.get(whose)
-    )
+    if prefix == "fastest":
+        return min(arrived, key=lambda end: end.step.number, default=None)
+    return ends.get(prefix)
 
 
 @dataclass(frozen=True)
 class Condition:
+    """A condition is a comparison, such as "cost < 0.5" or "cost < before.cost"."""
+
     fact: str
     is_below: bool
-    # A number as it is written, so that a share is out of 100. Or another fact.
+    # This is another fact, or a number as it is written, so that a share is out of 100.
     bound: float | str
 
     @classmethod
@@ -327,12 +325,12 @@ def placeholders(text: str) -> list[str]:
 
 
 def tidied(text: str) -> str:
-    """Only an empty line starts a new paragraph."""
+    """Joins the lines of each paragraph. Only an empty line starts a new one."""
     return "\n\n".join(" ".join(part.split()) for part in re.split(r"\n\s*\n", text.strip()))
 
 
 def step_texts(step: LessonStep) -> Iterator[tuple[str, str]]:
-    """Each text that may state facts, after its field, in the order in which it is read."""
+    """Yields the field and the words of each text that may state facts, in reading order."""
     yield "say", step.say
     if step.guess:
         yield "guess.question", step.guess.question

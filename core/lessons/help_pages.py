@@ -1,4 +1,4 @@
-"""The pages of the help, in the user's language, and finding words in them."""
+"""Loads the pages of the help in the user's language, and searches them."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from core import __version__
 from core.words import tr
 from resources import FOLDER
 
-# The marks that start a heading or an item of a list. Translators never see them.
+# This matches the marks that start a heading or an item of a list. Translators never see them.
 _START = re.compile(r"(#+ |- |\d+\. )?(.*)")
 _GLOSSARY = "glossary"
 
@@ -22,12 +22,12 @@ class Page:
 
 
 def help_files() -> list[Path]:
-    """A file is named for its place and its subject, and starts with its title."""
+    """Lists the pages' files in order. Each is named for its place and subject, and starts with its title."""
     return sorted((FOLDER / "help").glob("*.md"))
 
 
 def reworded(markdown: str, reword: Callable[[str], str]) -> str:
-    """Each heading, paragraph, item and cell is one text. A paragraph is one line of the file."""
+    """Applies `reword` to each heading, paragraph, item and cell. A paragraph is one line of the file."""
 
     def cell(text: str) -> str:
         return f" {reword(text.strip())} " if re.search(r"\w", text) else text
@@ -53,7 +53,7 @@ def load_pages() -> list[Page]:
 
 
 def search(pages: list[Page], query: str) -> list[str]:
-    """The sections with a word that starts with each of these, those that match in their headings first."""
+    """Finds the sections with a word that starts with each word of the query. Headings that match lead."""
     # Chinese has no spaces, so there a word may start anywhere.
     words = [re.compile(rf"(?<![a-zà-џ0-9]){re.escape(word)}") for word in query.casefold().split()]
 

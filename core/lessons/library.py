@@ -1,10 +1,11 @@
-"""The lessons that come with the app. The menu reads this at start-up, so it imports nothing heavy."""
+"""Lists the lessons that come with the app. The menu reads this at start-up, so it imports little."""
 
 import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from core.words import tr
 from resources import FOLDER
 
 SUFFIX = ".toml"
@@ -13,7 +14,7 @@ SUFFIX = ".toml"
 @dataclass(frozen=True)
 class BuiltIn:
     id: str
-    # In English.
+    # The title is in English.
     title: str
     path: Path
     suits_own_table: bool
@@ -21,12 +22,17 @@ class BuiltIn:
 
 @cache
 def built_in_lessons() -> dict[str, BuiltIn]:
-    """In order. What the menu needs is in a file's first paragraph: parsing the rest would slow start-up."""
+    """Returns the lessons in order. Only each file's first paragraph is parsed, to keep start-up quick."""
     lessons = {}
     for path in sorted((FOLDER / "lessons").glob(f"*{SUFFIX}")):
         head = tomllib.loads(path.read_text(encoding="utf-8").partition("\n\n")[0])
         lessons[head["id"]] = BuiltIn(head["id"], head["title"], path, "own_table_rows" in head)
     return lessons
+
+
+def numbered_titles() -> dict[str, str]:
+    """Returns each lesson's title by its id, in the user's language and after its number."""
+    return {id: f"{n}. {tr(each.title)}" for n, (id, each) in enumerate(built_in_lessons().items(), 1)}
 
 
 def following(id: str) -> BuiltIn | None:

@@ -20,9 +20,8 @@ from core.progress import checkpoint
 from core.words import later, tr
 
 MAX_FILES = 2_000
-# What systems and archivers leave in a folder.
+# Systems and archivers leave these in a folder.
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
-
 
 Value = str | int | float | None
 _SCORES = {

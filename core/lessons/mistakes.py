@@ -1,4 +1,4 @@
-"""Saying where in a lesson file each mistake is."""
+"""These errors say where in a lesson file each mistake is."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from core.words import tr, trn
 
 
 class Mistake(UserError):
-    """`step` counts from 0, and is None for a field of the whole lesson."""
+    """A mistake is in one field. Its `step` counts from 0, and is None for a field of the whole lesson."""
 
     def __init__(self, field: str, headline: str, advice: str = "", step: int | None = None) -> None:
         super().__init__(headline, advice)
@@ -26,7 +26,7 @@ class Mistake(UserError):
 
 
 class Mistakes(UserError):
-    """All that is wrong with one lesson."""
+    """This error lists all that is wrong with one lesson."""
 
     def __init__(self, name: str, found: Iterable[Mistake]) -> None:
         self.found = sorted(found, key=lambda mistake: -1 if mistake.step is None else mistake.step)
@@ -39,14 +39,14 @@ class Mistakes(UserError):
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """Empty if no known name is near."""
+    """Suggests the nearest known name, or returns an empty text if none is near."""
     near = difflib.get_close_matches(name[:60], known, 1)
     return tr("Did you mean {name}?", name=near[0]) if near else ""
 
 
 @contextmanager
 def in_field(field: str) -> Iterator[None]:
-    """The innermost field is the one named."""
+    """Turns an error in the block into a mistake in this field, unless an inner block has named its own."""
     try:
         yield
     except Mistake:
@@ -57,7 +57,7 @@ def in_field(field: str) -> Iterator[None]:
 
 @contextmanager
 def noted(found: list[Mistake], field: str) -> Iterator[None]:
-    """A mistake ends the block, and joins the list."""
+    """Adds a mistake in the block to `found`, and goes on after the block."""
     try:
         with in_field(field):
             yield

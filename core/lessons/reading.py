@@ -52,7 +52,7 @@ def parse_lesson(source: str, name: str, rehearsed: bool = True) -> Lesson:
 
 
 def lesson_of(data: dict[str, Any], name: str, rehearsed: bool) -> Lesson:
-    """`rehearsed` also plays every step, which is slow but finds what a class would trip on."""
+    """Converts a file's fields. With `rehearsed` it also plays every step, which is slow but thorough."""
     try:
         lesson = msgspec.convert(data, Lesson)
     except msgspec.ValidationError:
@@ -77,7 +77,7 @@ def fields_in(source: str, name: str) -> dict[str, Any]:
 
 
 def _in_sound_steps(data: dict[str, Any]) -> list[Mistake]:
-    """Steps of the right form can be played even though others cannot."""
+    """Plays the steps whose fields are well formed, and returns their mistakes."""
     steps: dict[int, LessonStep] = {}
     with suppress(msgspec.ValidationError):
         setup = msgspec.convert(data.get("setup", {}), Setup)
@@ -92,6 +92,7 @@ def _in_sound_steps(data: dict[str, Any]) -> list[Mistake]:
 
 
 def mistakes_of_form(data: dict[str, Any]) -> list[Mistake]:
+    """Lists every field that has the wrong name or type. msgspec alone stops at the first."""
     return list(_in_group(data, Lesson, ""))
 
 
@@ -148,8 +149,8 @@ def _expected(kind: inspect.Type) -> str:
         case inspect.FloatType():
             low, high = exact(kind.ge or 0), exact(kind.le or kind.lt or LARGEST)
             return tr("Write a number from {low} to {high}.", low=low, high=high)
-        case inspect.StrType(max_length=int() as most):
-            return tr("Write some text in quotes. The limit on its length is {most}.", most=most)
+        case inspect.StrType(max_length=int() as limit):
+            return tr("Write some text in quotes. The limit on its length is {most}.", most=limit)
         case inspect.StrType():
             return tr("Write some text in quotes.")
         case inspect.VarTupleType():

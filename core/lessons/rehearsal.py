@@ -37,7 +37,7 @@ def mistakes_of_play(lesson: Lesson, own: OwnTable | None = None) -> list[Mistak
 
 
 def _in_words(step: LessonStep) -> list[Mistake]:
-    """What can be seen without a run."""
+    """Returns the mistakes that can be seen without a run."""
     found: list[Mistake] = []
     for field, name in _facts(step, found):
         with noted(found, field):
@@ -55,7 +55,7 @@ def _in_words(step: LessonStep) -> list[Mistake]:
 
 
 def _facts(step: LessonStep, found: list[Mistake]) -> list[tuple[str, str]]:
-    """Each fact that the step names, after its field."""
+    """Lists the field and the name of each fact that the step mentions."""
     facts = [("watch", name) for name in step.watch]
     for field, text in step_texts(step):
         with noted(found, field):

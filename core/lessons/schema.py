@@ -1,4 +1,4 @@
-"""What a lesson file may hold. docs/lesson-files.md says what each field means."""
+"""These structures say what a lesson file may hold. docs/lesson-files.md explains each field."""
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -109,7 +109,7 @@ _OfTheTable: Any = defstruct(
 
 
 class Settings(_OfTheTable):
-    """What a student can be asked to change. None leaves a setting as it was."""
+    """A student can be asked to change these settings. None leaves a setting as it was."""
 
     cells: Annotated[tuple[Cell, ...], Meta(max_length=MAX_CELLS)] | None = None
     exclude: tuple[Count, ...] | None = None
@@ -137,7 +137,7 @@ class Setup(Settings):
 
 class Question(_Strict, frozen=True, kw_only=True):
     question: Paragraphs
-    # With choices, the right one's position from 1, or its text. Without, the name of a fact.
+    # With choices, this is the right one's text or its position from 1. Without, it names a fact.
     answer: Label | Count
     choices: Annotated[tuple[Label, ...], Meta(max_length=MAX_CHOICES)] = ()
     within: Amount = 0.1

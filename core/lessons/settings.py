@@ -57,7 +57,7 @@ def ask_for(name: str, wanted: TabState) -> str:
 
 
 def typed_values(state: TabState) -> dict[str, float]:
-    """However they are written."""
+    """Returns the values typed under Predict as numbers, however they are written."""
     return read_fields(state.run.problem, state.typed)[0] if state.run else {}
 
 
@@ -83,7 +83,7 @@ def _is_same(one: Any, other: Any) -> bool:
 
 
 def changed_cells(state: TabState, wanted: TabState) -> list[tuple[int, str]] | None:
-    """Each as a row and a column's name. None if the tables differ in shape."""
+    """Lists the row and column name of each cell that differs, or returns None if the shapes differ."""
     table, other = state.table, wanted.table
     if (table.names, table.rows) != (other.names, other.rows):
         return None

@@ -41,7 +41,7 @@ _OF_THE_TARGET = ("target", "mode", "positive", "above", "test_rows")
 
 @dataclass(frozen=True, eq=False)
 class OwnTable:
-    """The class's own data, in place of the lesson's."""
+    """This is the class's own data, which takes the place of the lesson's."""
 
     table: Table
     target: str
@@ -50,6 +50,8 @@ class OwnTable:
 
 @dataclass(frozen=True, eq=False)
 class Exercise:
+    """An exercise is a step that has been set up, with the states before and after its task's changes."""
+
     step: LessonStep
     setup: Setup  # the lesson's and the step's together
     before: TabState
@@ -65,14 +67,14 @@ class Exercise:
 
     @cached_property
     def controls(self) -> list[str]:
-        """Those that the task needs, and those that the step asks for."""
+        """Lists the controls that the task needs, and those that the step asks for."""
         needed = {*self.step.controls, *map(control_of, self.changes)}
         race = [f"race_{self.step.task.race}"] if self.step.task.until == "race" else []
         return [control for control in CONTROLS if control in needed] + race
 
     @property
     def needs_training(self) -> bool:
-        """Whether the task uses Train or Step."""
+        """Says whether the task uses Train or Step."""
         is_refitted = set(self.changes) <= {"cells", "exclude", "threshold", "typed"}
         until = self.step.task.until if self.step.task.say else None
         return until == "step" or (until == "trained" and not (is_refitted and self.setup.trained))
@@ -105,7 +107,7 @@ def run_of(state: TabState) -> Run:
 
 
 def trained(state: TabState) -> TabState:
-    """At the end of its own run and of those beside it."""
+    """Returns the state at the end of its own run and of those beside it."""
     state = finished(state)
     return replace(state, position=max(run.last.number for run in (run_of(state), *state.kept)))
 
@@ -125,7 +127,7 @@ def overlaid(base: Setup, over: Settings) -> Setup:
 
 
 def _state(setup: Setup, table: Table, field: str, earlier: TabState | None = None) -> TabState:
-    """With `earlier`, it shares whatever has not changed."""
+    """Builds the state of a tab from a setup. It takes its start and its kept runs from `earlier`."""
     with in_field(field):
         state = TabState(table, _spec(setup, table, field), _method(setup), position=0)
         state = built(replace(state, origin=earlier.origin if earlier else Origin(None, table, True)))
@@ -219,7 +221,7 @@ def table_of(setup: Setup) -> Table:
 def _read(
     sample: str | None, text: str | None, columns: tuple[tuple[str, ColumnKind], ...], language: str
 ) -> Table:
-    """Most steps use the same table as the one before. Its name is in the `language`."""
+    """Reads a step's table. The cache is keyed by `language` too, because the table's name is translated."""
     if text is None:
         return load_sample(sample or "")
     if not columns:

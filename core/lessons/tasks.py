@@ -26,24 +26,24 @@ from core.words import tr
 # These are asked for last, since they change how a trained model is read.
 _OF_READING = ("threshold", "typed")
 
-
 MAX_HALVINGS = 30
 RACED_RATES = 5
 
 
 def still_to_do(exercise: Exercise, state: TabState) -> str:
-    """The next thing to do, or "" once the task is done. `views` are the ones on show."""
+    """Returns the next thing to do, or an empty text once the task is done."""
     return next(_wants(exercise, state), "") if exercise.step.task.say else ""
 
 
 def instructions(exercise: Exercise) -> list[str]:
-    """The whole task, for its author to check."""
+    """Spells out the whole task, for its author to check."""
     asked = [_ask(name, exercise, exercise.before) for name in exercise.changes]
     has_last_part = exercise.needs_training or exercise.step.task.until != "trained"
     return asked + (list(_progress(exercise, exercise.goal))[:1] if has_last_part else [])
 
 
 def _free(exercise: Exercise) -> set[str]:
+    """Returns the settings that the student may give any value."""
     task = exercise.step.task
     free = {"typed" if control == "predict" else control for control in exercise.controls} | {
         *exercise.changes
@@ -53,6 +53,7 @@ def _free(exercise: Exercise) -> set[str]:
 
 
 def _wants(exercise: Exercise, state: TabState) -> Iterator[str]:
+    """Yields what is still to do, in the order in which it should be done."""
     task, goal = exercise.step.task, exercise.goal
     wrong = [name for name in differences(state, goal) if name not in _free(exercise)]
     yield from (_ask(name, exercise, state) for name in wrong if name not in _OF_READING)

@@ -1,4 +1,4 @@
-"""The texts of the built-in lessons and the help, for the catalogue of translations."""
+"""Collects the texts of the built-in lessons and the help, for the catalogue of translations."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +10,7 @@ from core.lessons.library import built_in_lessons
 
 
 def translatable_texts() -> Iterator[tuple[Path, str]]:
-    """Each as it is passed to `tr`, after its file, in reading order."""
+    """Yields each text with its file, in reading order and exactly as it is passed to `tr`."""
     for id, entry in built_in_lessons().items():
         lesson = built_in(id).lesson
         texts = [lesson.title]

@@ -1,1 +1,1 @@
-"""What both the window and the report show: plots, ticks and tables."""
+"""This package makes the plots and tables that both the window and the report show."""

@@ -1,4 +1,4 @@
-"""Axes in the file's own names and units."""
+"""Makes axes in the file's own names and units, and hides errors that are only rounding."""
 
 from collections.abc import Sequence
 
@@ -42,7 +42,7 @@ def feature_axis(problem: Problem, index: int, values: Floats) -> Axis:
 
 
 def class_names(name: str, labels: Sequence[str]) -> tuple[str, ...]:
-    """With the column's name, where "1" or "yes" would say nothing by itself."""
+    """Names the classes, adding the column's name where "1" or "yes" would say nothing by itself."""
     says_little = all(label.isdecimal() or yes_or_no(label) is not None for label in labels)
     return tuple(f"{name} = {label}" if says_little else label for label in labels)
 
@@ -52,7 +52,7 @@ def classes_of(problem: Problem) -> tuple[str, ...]:
 
 
 def chance_label(problem: Problem) -> str:
-    """For the one chance that stands for a row."""
+    """Returns the axis label for the one chance that stands for a row."""
     classes = classes_of(problem)
     if len(classes) == 2:
         return tr("chance of {label}", label=classes[1])
@@ -64,7 +64,7 @@ def target_axis(problem: Problem, values: ArrayLike, label: str = "") -> Axis:
 
 
 def noise_of(problem: Problem) -> float:
-    """The size of an error that is only rounding."""
+    """Returns the size of an error that is only rounding."""
     if not problem.design.perfect:
         return 0.0
     y = problem.train.y(slice(1000))

@@ -1,4 +1,4 @@
-"""A run in words and in tables of text, for the window, the report and the terminal."""
+"""Describes a run in words and in tables of text, for the window, the report and the terminal."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from core.training.run import Run
 from core.views.columns import cost_noise
 from core.words import later, tr, trc, trn
 
-# A heading, and then the rows.
+# A table of text is a header and then its rows.
 Cells = list[list[str]]
 
 SMALLEST_P = 0.001
@@ -60,20 +60,17 @@ def _plan_phrase(plan: Plan) -> str:
 
 
 def method_sentence(run: Run) -> str:
-    return (
-        " → ".join(map(_plan_phrase, run.plans))
-        + "; "
-        + trn("{count} step", "{count} steps", run.last.number)
-    )
+    steps = trn("{count} step", "{count} steps", run.last.number)
+    return " → ".join(map(_plan_phrase, run.plans)) + "; " + steps
 
 
 def equation_pieces(equation: Equation) -> list[str]:
-    """Its text, cut where a line may break: before each term's sign."""
+    """Returns the equation's text, cut where a line may break: before each term's sign."""
     return re.split(r" (?=[+−] \d)", str(equation))
 
 
 def cost_text(run: Run) -> str:
-    return number(run.last.cost * (run.last.cost > cost_noise(run.problem)), 6)
+    return number(run.last.cost if run.last.cost > cost_noise(run.problem) else 0.0, 6)
 
 
 def run_cells(runs: Sequence[Run]) -> Cells:
@@ -91,13 +88,13 @@ def run_cells(runs: Sequence[Run]) -> Cells:
 
 
 def scores_of(run: Run, threshold: float) -> dict[str, Scores]:
-    """On the training rows ("train"), and on the test rows ("test") if there are any."""
+    """Scores the run on the training rows ("train"), and on the test rows ("test") if there are any."""
     parts = {"train": run.problem.train, "test": run.problem.test}
     return {name: score_rows(run.model, rows, threshold) for name, rows in parts.items() if rows}
 
 
 def score_cells(scores: dict[str, Scores]) -> Cells:
-    """A row for each set of rows."""
+    """Returns a table of scores with a row for each set of rows."""
     names = {"train": trc("rows", "train"), "test": trc("rows", "test")}
     values = {rows: score_values(own, is_training=rows == "train") for rows, own in scores.items()}
     ids = list(next(iter(values.values())))
@@ -124,7 +121,7 @@ def coefficients_of(run: Run) -> list[Coefficient]:
 def coefficient_cells(
     table: Sequence[Coefficient], inflation: dict[str, float | None] | None = None
 ) -> Cells:
-    """A row for each coefficient. A column with nothing in it is left out."""
+    """Returns a table with a row for each coefficient. A column with nothing in it is left out."""
     columns = (
         [(trc("of a target", "class"), [line.label or NO_VALUE for line in table])] if table[0].label else []
     )
@@ -158,14 +155,12 @@ def _p_value(value: float | None) -> str:
 
 
 def why_no_errors(problem: Problem, theta: Floats) -> str:
-    """Empty if there are standard errors."""
+    """Says why there are no standard errors, or returns an empty text if there are some."""
     if reason := withheld(problem, theta):
         return str(reason)
-    return (
-        tr("There are no standard errors: the fit is perfect, so there is no scatter.")
-        if problem.design.perfect
-        else ""
-    )
+    if problem.design.perfect:
+        return tr("There are no standard errors: the fit is perfect, so there is no scatter.")
+    return ""
 
 
 def withheld_sentence(run: Run) -> str:

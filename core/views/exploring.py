@@ -37,10 +37,10 @@ from core.views.points import (
     MAX_POINTS,
     blanks_remark,
     group_keys,
+    jitter_of,
+    jittered,
     row_points,
     sample_note,
-    scatter_of,
-    spread,
 )
 from core.words import tr, trn
 
@@ -49,8 +49,7 @@ FEW_VALUES, ROWS_FOR_EACH = 10, 5
 MAX_GROUPS, MAX_SPLITS = 30, 6
 ROWS_TO_JUDGE_BY = 20_000
 
-
-# Of the room between one group and the next.
+# A group fills this share of the room between it and the next.
 GROUP_WIDTH = 0.76
 # A whisker reaches the furthest row within this many box lengths.
 WHISKER = 1.5
@@ -66,16 +65,18 @@ MATRIX_BINS = 12
 @dataclass(frozen=True, eq=False)
 class Groups:
     names: tuple[str, ...]
-    # For each row in use. NaN where it is blank, or has a label too rare to show.
+    # This is the group of each row in use, or NaN where it is blank or has a label too rare to show.
     of_row: Floats
     left_out: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
+    """A survey is a table as these plots see it: the rows in use, and each column as amounts or groups."""
+
     table: Table
     target_name: str
-    # Given where the target is classes, which it may have made of a number.
+    # This is given if the target is classes, which may have been made from a number.
     classes: Target | None = None
     _groups: dict[str, Groups | None] = field(default_factory=dict)
 
@@ -83,9 +84,9 @@ class Survey:
     def rows(self) -> Indices:
         return np.delete(np.arange(self.table.rows), list(self.table.excluded))
 
-    def sample(self, most: int = MAX_POINTS) -> Indices:
-        """Places in `rows`."""
-        return sample_places(len(self.rows), most)
+    def sample(self, limit: int = MAX_POINTS) -> Indices:
+        """Returns a random sample of indices into `rows`."""
+        return sample_places(len(self.rows), limit)
 
     def note(self, shown: int) -> str:
         return sample_note(shown, len(self.rows))
@@ -108,7 +109,7 @@ class Survey:
         return values[self.rows] if self.table.excluded else values
 
     def groups(self, name: str) -> Groups | None:
-        """None for an amount."""
+        """Returns the groups that a column makes of the rows, or None if it is an amount."""
         if name not in self._groups:
             self._groups[name] = self._grouped(self.column(name), self.values(name))
         return self._groups[name]
@@ -126,19 +127,19 @@ class Survey:
         return Groups(tuple(names), of_row, len(distinct) - len(kept)) if len(kept) else None
 
 
-def has_few_values(column: Column, most: int = FEW_VALUES) -> bool:
-    """Judged on the first rows, so that it is quick for every column of a large table."""
+def has_few_values(column: Column, limit: int = FEW_VALUES) -> bool:
+    """Says whether a column has few values. It reads only the first rows, to be quick on a large table."""
     if column.kind != "number":
-        return 1 < len(column.levels) <= most
-    first, start = column.values[:1000], column.values[: most + 1].tolist()
-    if len(set(start)) > most and not math.isnan(sum(start)):
+        return 1 < len(column.levels) <= limit
+    first, start = column.values[:1000], column.values[: limit + 1].tolist()
+    if len(set(start)) > limit and not math.isnan(sum(start)):
         return False
     first = first[~np.isnan(first)]
-    return 1 < len(np.unique(first)) <= min(most, len(first) // ROWS_FOR_EACH)
+    return 1 < len(np.unique(first)) <= min(limit, len(first) // ROWS_FOR_EACH)
 
 
 def pair_chart(survey: Survey, across: str, up: str, split: str = "") -> Chart:
-    """A column against itself shows how its values are spread."""
+    """Plots one column against another as suits their kinds. Against itself, it is a histogram."""
     parts = survey.groups(split) if split and split not in (across, up) else None
     if parts is None or len(parts.names) > MAX_SPLITS:
         parts, keys = Groups(("",), np.zeros(len(survey.rows))), []
@@ -167,12 +168,12 @@ def pair_chart(survey: Survey, across: str, up: str, split: str = "") -> Chart:
 
 
 def _places(groups: Floats, parts: Floats, count: int) -> Floats:
-    """The parts of a group stand side by side."""
+    """Returns where each part of a group stands, so that the parts are side by side."""
     return groups + GROUP_WIDTH * ((parts + 0.5) / count - 0.5)
 
 
 def _cells(groups: Groups, parts: Groups) -> Iterator[tuple[Floats, int, Indices]]:
-    """For each part of a group that has rows: its left and right, its number, and its rows' places."""
+    """Yields the left and right, the index and the rows of each part of a group that has rows."""
     count = len(parts.names)
     codes = np.nan_to_num(groups.of_row * count + parts.of_row, nan=-1).astype(np.int16) + 1
     order, ends = np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))
@@ -188,19 +189,15 @@ def _scatter(survey: Survey, across: str, up: str, parts: Groups) -> Drawn:
     at = at[~np.isnan(parts.of_row[at])]
     places, rows = (survey.values(across)[at], survey.values(up)[at]), survey.rows[at]
     x, y = column_axis(survey.column(across), places[0]), column_axis(survey.column(up), places[1])
-    places, remark = spread(places, rows, x, y)
-    return (
-        x,
-        y,
-        row_points(places, rows, parts.of_row[at]),
-        [survey.note(len(at)), blanks_remark(places), remark],
-    )
+    places, remark = jittered(places, rows, x, y)
+    notes = [survey.note(len(at)), blanks_remark(places), remark]
+    return x, y, row_points(places, rows, parts.of_row[at]), notes
 
 
 def _boxes(survey: Survey, across: str, groups: Groups, up: str, parts: Groups) -> Drawn:
     values, at, count = survey.values(up), survey.sample(), len(parts.names)
     rows = survey.rows[at]
-    xs = _places(groups.of_row[at], parts.of_row[at], count) + 0.35 * GROUP_WIDTH / count * scatter_of(rows)
+    xs = _places(groups.of_row[at], parts.of_row[at], count) + 0.35 * GROUP_WIDTH / count * jitter_of(rows)
     marks, lines, reach = row_points((xs, values[at]), rows, parts.of_row[at]), [], [*values[at]]
     medians = []
     for (left, right), part, own in _cells(groups, parts):
@@ -223,7 +220,7 @@ def _boxes(survey: Survey, across: str, groups: Groups, up: str, parts: Groups) 
 
 
 def _shares(survey: Survey, across: str, groups: Groups, up: str, outcomes: Groups, parts: Groups) -> Drawn:
-    """Of the second class if there are two. More are stacked."""
+    """Draws each group's share of the second class, or stacks the shares of three or more classes."""
     marks: list[Mark] = []
     is_two = len(outcomes.names) == 2
     for sides, part, own in _cells(groups, parts):
@@ -278,22 +275,25 @@ def _counts(survey: Survey, name: str, groups: Groups | None, parts: Groups) -> 
 
 @dataclass(frozen=True, eq=False)
 class Correlations:
-    """Pearson's, each from the rows that have both values. The target is first, then those most like it."""
+    """Holds Pearson's correlations, each from the rows that have both values.
+
+    The target comes first, and then the columns that are most correlated with it.
+    """
 
     names: tuple[str, ...]
     values: Floats
-    # How many columns could have been here, and how many rows were read.
+    # These count the columns that could have been here, and the rows that were read.
     columns: int
     rows: int
 
     def pair_at(self, x: float, y: float, count: int) -> tuple[str, str]:
-        """The columns across and up of the cell at this place, where `count` columns are on show."""
+        """Names the two columns of the cell at this place, when `count` columns are on show."""
         across, down = np.clip(np.round([x, count - 1 - y]), 0, count - 1).astype(int).tolist()
         return self.names[across], self.names[down]
 
 
 def correlations(survey: Survey, first: Sequence[str] = ()) -> Correlations:
-    """Of the numbers, the dates and the columns of two labels. Those named `first` are never left out."""
+    """Correlates the numbers, dates and columns of two labels. Those in `first` are never left out."""
     columns = [survey.column(name) for name in survey.table.names]
     columns = [
         c for c in columns if len(c.levels) <= 2 and (c.is_feature or c is survey.target or c.name in first)
@@ -302,9 +302,9 @@ def correlations(survey: Survey, first: Sequence[str] = ()) -> Correlations:
     values = np.array([column.values[at] for column in columns]).reshape(len(columns), len(at))
     checkpoint()
     target = [i for i, column in enumerate(columns) if column is survey.target]
-    likeness = np.nan_to_num(np.abs(_pearson(values[target], values))).sum(axis=0)
+    strengths = np.nan_to_num(np.abs(_pearson(values[target], values))).sum(axis=0)
     order = sorted(
-        range(len(columns)), key=lambda i: (i not in target, columns[i].name not in first, -likeness[i])
+        range(len(columns)), key=lambda i: (i not in target, columns[i].name not in first, -strengths[i])
     )
     order = order[:MAX_COLUMNS]
     names = tuple(columns[i].name for i in order)
@@ -312,7 +312,7 @@ def correlations(survey: Survey, first: Sequence[str] = ()) -> Correlations:
 
 
 def _pearson(ours: Floats, theirs: Floats) -> Floats:
-    """Both are columns × rows, with NaN for a blank."""
+    """Correlates each of our columns with each of theirs. Both are columns × rows, with NaN for a blank."""
 
     def parts(values: Floats) -> tuple[Floats, Floats]:
         known = ~np.isnan(values)
@@ -370,13 +370,13 @@ def pairs_chart(survey: Survey, found: Correlations, count: int, split: str = ""
     at, parts = survey.sample(MAX_MATRIX_POINTS), survey.groups(split) if split else None
     parts = parts if parts and len(parts.names) <= MAX_SPLITS else None
     rows, group = survey.rows[at], parts.of_row[at] if parts else np.zeros(len(at))
-    # From −0.44 to 0.44, so that each cell keeps a margin.
+    # The values are scaled to run from −0.44 to 0.44, so that each cell keeps a margin.
     shares, unmoved = list[Floats](), list[Floats]()
-    for turn, name in enumerate(found.names[:count]):
+    for dimension, name in enumerate(found.names[:count]):
         values = raw = survey.values(name)[at]
         known = np.unique(values[~np.isnan(values)])
         if has_few_values(survey.column(name)) and len(known) > 1:
-            values = values + 0.25 * np.diff(known).min() * scatter_of(rows, turn)
+            values = values + 0.25 * np.diff(known).min() * jitter_of(rows, dimension)
         low, high = np.nanmin(values, initial=np.inf), np.nanmax(values, initial=-np.inf)
         for kept, own in ((shares, values), (unmoved, raw)):
             kept.append(0.88 * ((own - low) / (high - low if high > low else 1) - 0.5))

@@ -1,4 +1,4 @@
-"""The ids and titles of the views in Check and in Data, by which the coach and lessons open them."""
+"""These are the ids and titles of the views in Check and Data, by which the coach and lessons open them."""
 
 from core.words import later
 
@@ -21,7 +21,7 @@ CHECK_VIEWS = {
     "scores": later("Scores"),
     "tests": later("Tests"),
 }
-# Keys among a tab's looks. The Fit plot's kind and features, and the columns that Explore shows.
+# Under these keys a tab remembers the Fit plot's kind and features, and the columns that Explore shows.
 SCENE_KEYS = ("fit.scene", "fit.across", "fit.up")
 EXPLORE_KEYS = ("explore.column", "explore.against", "explore.split")
 EXPLORE_VIEWS = {"explore": later("Explore"), "pairs": later("Pairs"), "correlations": later("Correlations")}

@@ -21,10 +21,9 @@ MAX_POINTS = 2_000
 # Looking for every feature's extremes is worth it only for the first few.
 FEATURES_WITH_EXTREMES = 12
 
-
 # Points are spread once this share of them would be hidden behind others.
 HIDDEN_SHARE = 0.12
-# Only along an axis with so few values that each stays clear of the next.
+# They are spread only along an axis with so few values that each stays clear of the next.
 MAX_SPREAD_VALUES = 30
 MAX_LABELLED = 6
 
@@ -39,7 +38,7 @@ class ShownRows:
     _scored: dict[Model, Floats] = field(default_factory=dict)
 
     def scores(self, model: Model) -> Floats:
-        """Outputs × rows. The last are kept: several marks ask, and with many terms it takes a frame."""
+        """Returns the scores as outputs × rows. The last are cached, since several marks ask for them."""
         if (scores := self._scored.get(model)) is None:
             self._scored.clear()
             scores = self._scored[model] = model.scores(self.inputs)
@@ -60,7 +59,7 @@ def sample_note(shown: int, total: int) -> str:
 
 
 def choose_shown_rows(problem: Problem) -> ShownRows:
-    """All of a small table. Of a large one a random sample, with the extremes so that no outlier hides."""
+    """Chooses all of a small table, or a random sample with the extremes, so that no outlier hides."""
     share = min(1.0, MAX_POINTS / problem.rows_used)
     train = _with_extremes(problem.train, share)
     test = _with_extremes(problem.test, share) if problem.test else train[:0]
@@ -83,7 +82,7 @@ def _with_extremes(rows: Rows, share: float) -> Indices:
 
 
 def point_style(count: int) -> tuple[float, float]:
-    """Size and opacity."""
+    """Returns the size and the opacity that suit this many points."""
     return (12, 0.85) if count <= 20 else (8, 0.6) if count <= 400 else (6, 0.45)
 
 
@@ -94,7 +93,7 @@ def row_points(
     is_test: ArrayLike = False,
     is_wrong: ArrayLike = False,
 ) -> list[Mark]:
-    """Each group has its colour and shape. Test rows are hollow, and mistakes are crosses."""
+    """Draws rows in their group's colour and shape. Test rows are hollow, and mistakes are crosses."""
     (xs, ys), (size, opacity) = places, point_style(len(rows))
     kinds = np.zeros(len(rows)) + 4 * np.nan_to_num(groups) + 2 * np.asarray(is_wrong) + is_test
     marks: list[Mark] = []
@@ -121,43 +120,41 @@ def group_keys(names: Sequence[str]) -> list[Key]:
 
 
 def held_out_keys(is_test: np.ndarray, has_groups: bool) -> list[Key]:
-    return [Key(tr("test rows"), "muted" if has_groups else "data", "circle", hollow=True)] * bool(
-        is_test.any()
-    )
+    colour = "muted" if has_groups else "data"
+    return [Key(tr("test rows"), colour, "circle", hollow=True)] if is_test.any() else []
 
 
 def blanks_remark(places: Curve) -> str:
     count = int(np.count_nonzero(np.isnan(places[0]) | np.isnan(places[1])))
-    return trn(
-        "{count} row with a blank is not shown", "{count} rows with blanks are not shown", count
-    ) * bool(count)
+    remark = trn("{count} row with a blank is not shown", "{count} rows with blanks are not shown", count)
+    return remark if count else ""
 
 
-def scatter_of(rows: Indices, turn: int = 0) -> Floats:
-    """From −1 to 1, evenly mixed, and always the same for a row, so that no point jumps."""
-    return 2 * ((np.sin(12.9898 * rows + 78.233 * (turn + 1)) * 43758.5453) % 1) - 1
+def jitter_of(rows: Indices, dimension: int = 0) -> Floats:
+    """Returns an offset from −1 to 1 for each row. It looks random but never changes, so no point jumps."""
+    return 2 * ((np.sin(12.9898 * rows + 78.233 * (dimension + 1)) * 43758.5453) % 1) - 1
 
 
-def spread(places: Curve, rows: Indices, x: Axis, y: Axis, only_up: bool = False) -> tuple[Curve, str]:
-    """Moves points a little apart where many coincide. Returns the remark that says so too."""
+def jittered(places: Curve, rows: Indices, x: Axis, y: Axis, only_up: bool = False) -> tuple[Curve, str]:
+    """Moves points a little apart where many coincide. Returns them with a remark that says so."""
     across, up = x.share(places[0]), y.share(places[1])
     cells = np.round(across * 200) * 1000 + np.round(up * 100)
     cells = cells[np.isfinite(cells)]
     if len(set(cells.tolist())) >= (1 - HIDDEN_SHARE) * len(cells):
         return places, ""
     moved = list(places)
-    for turn, (axis, shares) in list(enumerate(((x, across), (y, up))))[only_up:]:
+    for dimension, (axis, shares) in list(enumerate(((x, across), (y, up))))[1 if only_up else 0 :]:
         values = np.unique(shares[np.isfinite(shares)])
         if len(values) <= MAX_SPREAD_VALUES or axis.levels:
             edge = min(values[0], 1 - values[-1])
             reach = min(0.3 * np.diff(values).min(initial=1), 0.8 * edge, 0.12)
-            moved[turn] = axis.value(shares + reach * scatter_of(rows, turn))
+            moved[dimension] = axis.value(shares + reach * jitter_of(rows, dimension))
     is_moved = moved[0] is not places[0] or moved[1] is not places[1]
     return (moved[0], moved[1]), tr("points spread apart") if is_moved else ""
 
 
 def flagged(places: Curve, rows: Indices, flags: Sequence[int]) -> list[Mark]:
-    """The rows that need a look, each with its number in the table."""
+    """Marks the rows that need a look, each with its number in the table."""
     at = np.array(
         [i for row in list(dict.fromkeys(flags))[:MAX_LABELLED] for i in np.flatnonzero(rows == row)],
         np.intp,
@@ -171,14 +168,14 @@ def flagged(places: Curve, rows: Indices, flags: Sequence[int]) -> list[Mark]:
 
 
 def row_places(chart: Chart) -> tuple[Indices, Floats, Floats]:
-    """Every point that stands for a row: its row, and where it is."""
+    """Returns the row, the x and the y of every point that stands for a row."""
     own = [(m.rows, m.xs, m.ys) for m in chart.marks if isinstance(m, Points) and m.rows is not None]
     rows, xs, ys = map(np.concatenate, zip((np.empty(0, np.intp),) * 3, *own, strict=True))
     return rows, xs, ys
 
 
 def with_selection(chart: Chart, selected: Indices) -> Chart:
-    """A few selected rows get a ring. Among many it is the others that fade, as does their part of a bar."""
+    """Rings a few selected rows. If many are selected the others fade, and so does their part of a bar."""
     if not len(selected):
         return chart
     marks: list[Mark] = []

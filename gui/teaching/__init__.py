@@ -1,1 +1,1 @@
-"""Lessons, their editor, marking and help, beside the live window."""
+"""This package shows lessons, their editor, the marking and the help beside the main window."""

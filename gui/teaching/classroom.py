@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QInputDialog, QWidget
 from core.document.coursework import LessonRecord, named
 from core.errors import UserError
 from core.lessons.course import Course, built_in, from_source, on_own_table, recorded
-from core.lessons.library import SUFFIX, built_in_lessons, following
+from core.lessons.library import SUFFIX, built_in_lessons, following, numbered_titles
 from core.lessons.mistakes import Mistakes
 from core.lessons.reading import read_source
 from core.words import tr, trc
@@ -45,7 +45,7 @@ class Classroom(QObject):
         host.clicker = self._click
 
     def take(self, id: str, afresh: bool = False, own_table: bool = False) -> None:
-        """From where it was left, unless it is finished."""
+        """Starts a lesson from where it was left, or from its first step if it is finished."""
         self._document.require_writable()
         commit_typing(widget_of(self._host))
         record, own = self._document.coursework.lesson(id), self._document.project.tabs["linear"]
@@ -64,7 +64,7 @@ class Classroom(QObject):
             self.open_file(path)
 
     def open_file(self, path: Path) -> None:
-        """The window stays as it is unless the whole lesson can be played."""
+        """Starts the lesson in a file. The window stays as it is unless the whole lesson can be played."""
         self._prepare(lambda: from_source(read_source(path), path.name), False)
 
     def _prepare(self, work: Callable[[], Course], afresh: bool) -> None:
@@ -158,7 +158,7 @@ class Classroom(QObject):
             max(reachable, key=lambda each: each.width() * each.height()).setFocus()
 
     def _click(self, direction: int) -> bool:
-        """Forwards, a clicker does the task and then turns the page."""
+        """Answers a presenter's clicker. Going forwards, it does the task first and then turns the page."""
         session, attempt = self.session, self.session.attempt
         if session.course is None:
             return False
@@ -198,7 +198,7 @@ class LessonList(QDialog):
         hand_in: Callable[[], object],
         rename: Callable[[], object],
     ) -> None:
-        """`take` is given a lesson's id, whether to start afresh, and whether to use the class's table."""
+        """The list calls `take` as `Classroom.take` is called."""
         super().__init__(parent)
         self.setWindowTitle(tr("Lessons"))
         self._document, self._take = document, take
@@ -260,7 +260,7 @@ class LessonList(QDialog):
 
     def _fill(self) -> None:
         work = self._document.coursework
-        titles = {id: f"{n}. {tr(each.title)}" for n, (id, each) in enumerate(built_in_lessons().items(), 1)}
+        titles = numbered_titles()
         titles |= {record.id: str(record.title) for record in work.lessons if record.source}
         self._ids = list(titles)
         lines = [[title, *_progress(work.lesson(id))] for id, title in titles.items()]

@@ -9,13 +9,14 @@ from typing import Any
 from msgspec import structs
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
+from core.document.tab_state import TabState
 from core.document.unsaved import Work
 from core.errors import UserError
 from core.files.project import Fingerprint, fingerprint
 from core.lessons.capturing import setup_of, task_between
-from core.lessons.course import built_in, from_source
+from core.lessons.course import Course, built_in, from_source
 from core.lessons.draft import Draft, draft_in, draft_of, empty_draft, new_step, source_of
-from core.lessons.library import built_in_lessons
+from core.lessons.library import numbered_titles
 from core.lessons.reading import read_source
 from core.lessons.rehearsal import preview_of
 from core.lessons.schema import MAX_PLOTS, MAX_STEPS, MAX_TITLE, PLOTS, Lesson, LessonStep, Setup
@@ -40,7 +41,7 @@ class Editor(SidePanel):
         self._host, self._side, self._session = host, side, session
         # It stands in for the draft until something is written.
         self._blank = Draft.opened(empty_draft())
-        # The step whose form is open.
+        # This is the index of the step whose form is open.
         self._index: int | None = None
         self._is_showing_start = False
         guarded = host.banner.guarding
@@ -196,7 +197,7 @@ class Editor(SidePanel):
         self._capture(lambda setup, _: self._step_with(id, setup=setup))
 
     def _show_start(self) -> None:
-        def show(state: Any) -> None:
+        def show(state: TabState) -> None:
             self._is_showing_start = True
             self._host.banner.guarding(partial(self._host.document.show_lesson, state))()
 
@@ -206,12 +207,8 @@ class Editor(SidePanel):
     def _take_result(self) -> None:
         commit_typing(widget_of(self._host))
         self.mistakes.hide()
-        draft, index, step, state = (
-            self.draft,
-            self._index or 0,
-            self._step,
-            self._host.document.workspace.state(),
-        )
+        draft, index, step = self.draft, self._index or 0, self._step
+        state = self._host.document.workspace.state()
 
         def take(asked: dict[str, Any]) -> None:
             for now in self.draft.steps:
@@ -223,7 +220,7 @@ class Editor(SidePanel):
     def _try(self) -> None:
         draft, place = structs.replace(self.draft, title=self._name), self._index or 0
 
-        def start(course: Any) -> None:
+        def start(course: Course) -> None:
             self.mistakes.hide()
             self._is_showing_start = False
             self._host.banner.guarding(partial(self._session.start, course, place, is_trial=True))()
@@ -288,7 +285,7 @@ class Outline(QWidget):
         add_step: Callable[[], object],
         start_from: Callable[[str], object],
     ) -> None:
-        """`edited` is given the lesson's changed fields, by name."""
+        """The outline calls `edited` with the lesson's changed fields, by name."""
         super().__init__()
         self._edited, self._open_step = edited, open_step
         self._lesson = empty_draft()
@@ -326,8 +323,8 @@ class Outline(QWidget):
         menu.addAction(tr("An empty lesson"), partial(start_from, "new"))
         menu.addAction(tr("A lesson file…"), partial(start_from, "file"))
         menu.addSeparator()
-        for number, lesson in enumerate(built_in_lessons().values(), 1):
-            menu.addAction(f"{number}. {without_shortcut(tr(lesson.title))}", partial(start_from, lesson.id))
+        for id, title in numbered_titles().items():
+            menu.addAction(without_shortcut(title), partial(start_from, id))
         opener = button(
             tr("Edit another lesson ▾"), tr("A new one, a file, or a copy of a built-in one."), role="link"
         )

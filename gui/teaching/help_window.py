@@ -1,4 +1,4 @@
-"""The help, in a window that can stay open beside the app."""
+"""Shows the help, in a window that can stay open beside the app."""
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor, QTextDocument, QTextTable
@@ -76,7 +76,7 @@ class HelpWindow(QDialog):
 
 
 def _give_room(document: QTextDocument) -> None:
-    """Qt sets Markdown tight, and takes no style sheet for it."""
+    """Adds space round headings and cells. Qt sets Markdown tight, and takes no style sheet for it."""
     document.setDocumentMargin(theme.pixels(12))
     block = document.begin()
     while block.isValid():

@@ -1,4 +1,4 @@
-"""What teaching needs of the window around it."""
+"""These protocols say what teaching needs of the main window."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Protocol, cast

@@ -1,4 +1,4 @@
-"""The Lessons and Help menus. What they open is built when it is first asked for."""
+"""Fills the Lessons and Help menus. What they open is built when it is first asked for."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from core.lessons.library import built_in_lessons
+from core.lessons.library import numbered_titles
 from core.words import tr
 from gui.teaching.host import Host, widget_of
 from gui.widgets.text import without_shortcut
@@ -38,9 +38,8 @@ class Teaching(QObject):
         host.document.draft_replaced.connect(self._greet_draft)
 
     def fill_menus(self, lessons: QMenu, help_menu: QMenu) -> None:
-        for number, lesson in enumerate(built_in_lessons().values(), 1):
-            text = f"{number}. {without_shortcut(tr(lesson.title))}"  # not shown
-            self._lessons[lesson.id] = self._add(lessons, text, partial(self._take, lesson.id))
+        for id, title in numbered_titles().items():
+            self._lessons[id] = self._add(lessons, without_shortcut(title), partial(self._take, id))
         lessons.aboutToShow.connect(self._show_ticks)
         lessons.addSeparator()
         self._add(lessons, tr("All &lessons…"), self.show_lessons, "Ctrl+L")

@@ -29,7 +29,6 @@ from gui.widgets.text import Caption, Text, announce, set_role
 
 MAX_DOTS = 8
 
-
 MAX_ROWS, MAX_COLUMNS = 8, 4
 MAX_READINGS = 12
 _TYPED = "typed:"
@@ -69,7 +68,7 @@ class LessonPanel(SidePanel):
         self.verdict, self.explanation = Text(name="lessonVerdict"), Text(name="lessonExplanation")
         self.prompt, self.remember = Text(name="lessonPrompt"), Text()
         self.writing = WritingBox(
-            tr("Your answer"), tr("This is saved with your work."), session.write, most_lines=5
+            tr("Your answer"), tr("This is saved with your work."), session.write, max_lines=5
         )
         self.writing.setPlaceholderText(tr("Write a sentence"))
         self._make_buttons(go_on)
@@ -133,7 +132,7 @@ class LessonPanel(SidePanel):
             each.setObjectName(f"lesson{name}")
 
     def focus(self) -> None:
-        """On whatever the student needs next."""
+        """Puts the focus on whatever the student needs next."""
         attempt = self._session.attempt
         if attempt and attempt.wants_guess:
             self.guess.first.setFocus()
@@ -161,13 +160,8 @@ class LessonPanel(SidePanel):
             return
         self.to_do.show_text(session.to_do)
         is_whole = session.display.shows_everything
-        phase = (
-            course,
-            session.index,
-            attempt,
-            is_whole,
-            attempt and (attempt.wants_guess, bool(attempt.outcome)),
-        )
+        progress = attempt and (attempt.wants_guess, bool(attempt.outcome))
+        phase = course, session.index, attempt, is_whole, progress
         if phase == self._shown:
             return
         self._shown, had_focus = phase, self.isAncestorOf(self.window().focusWidget())
@@ -237,12 +231,14 @@ class LessonPanel(SidePanel):
             write(self.explanation, outcome.explanation.marked_up)
 
     def _scroll(self) -> None:
-        """To the start of the newest part, or as near to it as the page goes."""
+        """Scrolls to the start of the newest part, or as near to it as the page goes."""
         newest = next((part for part in (self._result, self._doing) if not part.isHidden()), None)
         self.page.verticalScrollBar().setValue(newest.y() if newest else 0)
 
 
 class GuessBox(QWidget):
+    """Takes a student's guess, which is one of a few choices or a number."""
+
     def __init__(self, chosen: Callable[[int], object], typed: Callable[[str], object]) -> None:
         super().__init__()
         self._typed = typed
@@ -283,7 +279,7 @@ class GuessBox(QWidget):
 
 
 class TypedValue(QWidget):
-    """One feature's value to predict for."""
+    """This field takes one feature's value to predict for."""
 
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__()
@@ -301,7 +297,7 @@ class TypedValue(QWidget):
 
 
 class StepControls(QWidget):
-    """Each control is made once, and then only shown or hidden."""
+    """Shows the controls that a step needs. Each is made once, and then only shown or hidden."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -363,7 +359,7 @@ class Readings(QWidget):
 
 
 class SmallTable(QWidget):
-    """The first rows, for a step that is worked out by hand."""
+    """Shows the table's first rows, for a step that is worked out by hand."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -15,6 +15,8 @@ from gui.widgets.text import Text, set_role
 
 
 class Side(QWidget):
+    """This strip beside the tabs shows a lesson, the editor or a student's answers, one at a time."""
+
     def __init__(self, host: Host) -> None:
         super().__init__()
         self._host = host
@@ -70,7 +72,7 @@ class SidePanel(QFrame):
 
 
 class ChoiceButton(QPushButton):
-    """A button whose text wraps."""
+    """This button wraps its text."""
 
     def __init__(self, chosen: Callable[[], object]) -> None:
         super().__init__()
@@ -94,7 +96,7 @@ class ChoiceButton(QPushButton):
 
 
 class WritingBox(QPlainTextEdit):
-    """Grows with its text, up to `most_lines`. It reports only what is typed."""
+    """This text box grows with its text, up to `max_lines`. It reports only what the user types."""
 
     def __init__(
         self,
@@ -102,17 +104,17 @@ class WritingBox(QPlainTextEdit):
         tip: str,
         edited: Callable[[str], object],
         lines: int = 2,
-        most_lines: int = MAX_TEXT,
+        max_lines: int = MAX_TEXT,
     ) -> None:
         super().__init__(tabChangesFocus=True)
         described(self, name, tip)
         self._edited, self._is_showing = edited, False
-        self._lines, self._most_lines = lines, most_lines
+        self._lines, self._most_lines = lines, max_lines
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
         self.textChanged.connect(self._report)
         self.cursorPositionChanged.connect(self._follow_cursor)
-        if most_lines == MAX_TEXT:
+        if max_lines == MAX_TEXT:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_text(self, text: str) -> None:
@@ -129,7 +131,7 @@ class WritingBox(QPlainTextEdit):
             self._edited(self.toPlainText())
 
     def _follow_cursor(self) -> None:
-        """The box does not scroll, so the page that it is on must."""
+        """Scrolls the page that holds the box to the cursor, since the box itself does not scroll."""
         page = self.parentWidget()
         while page and not isinstance(page, Scroll):
             page = page.parentWidget()

@@ -40,7 +40,7 @@ class Session(QObject):
 
     @property
     def attempt(self) -> Attempt | None:
-        """None while the step is being set up."""
+        """This is the attempt at the current step, or None while the step is being set up."""
         return self._attempts.get(self.index)
 
     @property
@@ -62,7 +62,7 @@ class Session(QObject):
 
     @property
     def can_go_on(self) -> bool:
-        """A challenge may be left undone."""
+        """Says whether the step is done, or is a challenge, which may be left undone."""
         attempt = self.attempt
         return bool(
             attempt
@@ -75,7 +75,7 @@ class Session(QObject):
         self.go_to(self.index)
 
     def resume(self) -> None:
-        """For a project that was saved in a lesson. Its tabs are already as they were left."""
+        """Resumes the lesson that a project was saved in. Its tabs are already as they were left."""
         self._forget()
         project = self._document.project
         record = project.coursework.in_progress
@@ -197,7 +197,7 @@ class Session(QObject):
         self._host.banner.refuse(error)
 
     def _show(self, attempt: Attempt, state: TabState | None) -> None:
-        """With no state, the tab stays as it is."""
+        """Shows a step in this state. With no state, the tab stays as it is."""
         if state:
             self._document.show_lesson(state)
         self.display.show(attempt)
@@ -233,6 +233,8 @@ class Session(QObject):
 
 
 class Display:
+    """Arranges the plots and the rest of the window for a step."""
+
     def __init__(self, host: Host) -> None:
         self._host = host
         self.shows_everything = False

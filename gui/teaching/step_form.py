@@ -1,4 +1,4 @@
-"""The texts and choices of one step."""
+"""This form edits the texts and choices of one step."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -27,7 +27,7 @@ def _label(text: str) -> Text:
 
 
 class FactsBox(QWidget):
-    """A text, and a list of the numbers that it can state."""
+    """This box edits a text, and offers a menu of the numbers that the text can state."""
 
     def __init__(
         self, title: str, tip: str, edited: Callable[[str], object], is_read_after: bool = False
@@ -67,7 +67,7 @@ class FactsBox(QWidget):
 
 
 class StepForm(QWidget):
-    """It changes only what is edited, so whatever else a file gave the step is kept."""
+    """The form changes only what is edited, so whatever else a file gave the step is kept."""
 
     def __init__(self, edited: Callable[[LessonStep], object], take_result: Callable[[], object]) -> None:
         super().__init__()

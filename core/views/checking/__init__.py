@@ -1,1 +1,1 @@
-"""The plots that say whether a model is any good, and which is best."""
+"""These plots and tables say whether a model is any good, and which is best."""

@@ -1,4 +1,4 @@
-"""The plots of cross-validation: error against a setting, the coefficient path, and the folds."""
+"""These plots show cross-validation: the error against a setting, the coefficient path and the folds."""
 
 import numpy as np
 
@@ -31,14 +31,14 @@ from core.views.ids import CHECK_VIEWS
 from core.views.points import sample_note
 from core.words import tr, trn
 
-# For each setting, how many times the least error stays in view. Far worse ones would flatten the dip.
+# Errors up to this many times the least one stay in view. Far worse ones would flatten the dip.
 HEADROOM = {"l2": 1.4, "l1": 1.4, "degree": 2.5, "rows": 2.5}
 MAX_NAMED_TERMS = 6
 MAX_ROUNDS, MAX_PICTURED_ROWS = 12, 60
 
 
 def setting_axis(setting: str, values: Floats) -> tuple[Axis, Floats]:
-    """With each value's place. A log scale has no 0, so no penalty at all sits at its left end."""
+    """Returns an axis and each value's place on it. A log scale has no 0, so that sits at its left end."""
     label = tr("training rows") if setting == "rows" else tr(SETTINGS[setting].label)
     if setting in ("degree", "rows"):
         return span(label, values, kind="whole"), values
@@ -112,7 +112,7 @@ def path_chart(problem: Problem, setting: str, path: CoefficientPath, can_click:
 
 
 def folds_chart(found: HeldOut) -> Chart:
-    """The first rows of the table, and the round in which each is held out."""
+    """Shows the first rows of the table, and the round in which each is held out."""
     folds, by_fold = found.folds, found.by_fold
     fold_of_row = folds.fold_of_row[:MAX_PICTURED_ROWS]
     count = len(fold_of_row)

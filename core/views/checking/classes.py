@@ -1,4 +1,4 @@
-"""How well a model tells classes apart: the confusion matrix, the ROC curve and calibration."""
+"""These plots show how well a model tells classes apart: the confusion matrix, ROC and calibration."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ from core.words import later, tr, trn
 
 MAX_ROWS = 20_000
 MAX_CURVE_POINTS = 600
-# Actual × predicted.
+# The rows are the actual classes, and the columns the predicted ones.
 CELL_NAMES = (
     (later("true negatives"), later("false positives")),
     (later("false negatives"), later("true positives")),
@@ -38,7 +38,7 @@ CELL_NAMES = (
 
 
 def _judged_rows(problem: Problem) -> tuple[Rows, list[str]]:
-    """The test rows where there are any, and the remarks that say which."""
+    """Returns a sample of the test rows, or else of the training rows, and the remarks that say which."""
     rows = problem.test or problem.train
     sample = rows.sample(MAX_ROWS)
     return sample, [
@@ -48,7 +48,7 @@ def _judged_rows(problem: Problem) -> tuple[Rows, list[str]]:
 
 
 def confusion_chart(problem: Problem, counts: Indices, note: str = "") -> Chart:
-    """`counts` is actual × predicted."""
+    """Draws the confusion matrix. `counts` has a row for each actual class."""
     classes, size = classes_of(problem), len(counts)
     actual, predicted = np.divmod(np.arange(size * size), size)
     shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).ravel()

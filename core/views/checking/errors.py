@@ -1,4 +1,4 @@
-"""Each row's error: against the prediction or a column, against the normal curve, and against leverage."""
+"""Plots each row's error against the prediction, a column, the normal curve or the leverage."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,15 @@ from core.table import Floats, Indices
 from core.views.columns import chance_label, classes_of, column_axis, noise_of, target_axis, without_noise
 from core.views.drawing.axis import span
 from core.views.drawing.chart import SOLID, Chart, Line, Mark, guide, remarks
-from core.views.points import ShownRows, blanks_remark, flagged, group_keys, held_out_keys, row_points, spread
+from core.views.points import (
+    ShownRows,
+    blanks_remark,
+    flagged,
+    group_keys,
+    held_out_keys,
+    jittered,
+    row_points,
+)
 from core.words import tr
 
 ROWS_IN_AN_AVERAGE, MAX_AVERAGES = 20, 10
@@ -21,14 +29,12 @@ FAR_OFF, MAX_FAR_OFF = 4, 3
 
 
 def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Sequence[int] = ()) -> Chart:
-    """`against` names a column of the table, whether or not the model uses it."""
+    """Plots the errors against the prediction, or against any column of the table that `against` names."""
     problem, rows, scores = shown.problem, shown.table_rows, shown.scores(model)
     classes = classes_of(problem)
     if not problem.target.classes:
-        errors, xs = (
-            without_noise(shown.y - model.loss.predict(scores[0]), noise_of(problem)),
-            model.values_from(scores[0]),
-        )
+        errors = without_noise(shown.y - model.loss.predict(scores[0]), noise_of(problem))
+        xs = model.values_from(scores[0])
         x = target_axis(problem, xs, tr("predicted {name}", name=problem.target.name))
         if problem.target.log:
             x = span(x.label, xs, scale="log")
@@ -46,7 +52,7 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
         column = problem.table.column(against)
         xs = column.values[rows]
         x = column_axis(column, xs)
-    places, remark = spread((xs, errors), rows, x, y)
+    places, remark = jittered((xs, errors), rows, x, y)
     marks = [
         guide(x.ends, 0, dash=SOLID),
         *row_points(places, rows, shown.y if classes else 0, shown.is_test),
@@ -66,16 +72,17 @@ def _far_off(rows: Indices, errors: Floats) -> list[int]:
 
 
 def rows_that_matter(checks: RowChecks) -> list[int]:
-    """Those that alone move the fit far, and then the few that pull hardest among those with large errors."""
+    """Lists the rows that alone move the fit far, then the most influential of those with large errors."""
     if checks.studentized is None or checks.cooks is None:
         return list(checks.unusual)
-    pulls = np.nan_to_num(checks.cooks) * (np.abs(np.nan_to_num(checks.studentized)) > USUAL_RESIDUAL)
-    worst = np.argsort(-pulls)[:MAX_FAR_OFF]
-    return [*checks.unusual, *checks.rows[worst[pulls[worst] > 0]].tolist()]
+    is_large = np.abs(np.nan_to_num(checks.studentized)) > USUAL_RESIDUAL
+    influences = np.where(is_large, np.nan_to_num(checks.cooks), 0)
+    worst = np.argsort(-influences)[:MAX_FAR_OFF]
+    return [*checks.unusual, *checks.rows[worst[influences[worst] > 0]].tolist()]
 
 
 def _average_error(xs: Floats, errors: Floats) -> list[Mark]:
-    """Over rows that lie side by side. It shows a bend that the points alone may hide."""
+    """Draws the average error of neighbouring rows, which shows a bend that the points may hide."""
     known = np.isfinite(xs) & np.isfinite(errors)
     xs, errors = xs[known], errors[known]
     if (count := min(MAX_AVERAGES, len(xs) // ROWS_IN_AN_AVERAGE)) < 3:

@@ -1,4 +1,4 @@
-"""Tables of text for checking a model: its scores, its tests, and the models kept beside it."""
+"""These tables of text show a model's scores, its tests and the models that are kept beside it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ MAX_NAMED_FEATURES = 3
 
 
 def explained_scores(train: Scores, test: Scores | None) -> Cells:
-    """A row for each score, which ends in what it means."""
+    """Returns a table with a row for each score, which ends in what the score means."""
     values = [score_values(train), *([score_values(test, is_training=False)] if test else [])]
     header = [
         trc("a measure of the fit", "score"),
@@ -39,7 +39,7 @@ def fact_cells(facts: Sequence[Fact]) -> Cells:
 
 
 def distinct_models(runs: Iterable[Run]) -> list[list[Run]]:
-    """Runs that only take different routes to one best fit are one model."""
+    """Groups the runs by model. Runs that take different routes to one best fit are one model."""
     models: dict[object, list[Run]] = {}
     for run in dict.fromkeys(runs):
         models.setdefault((run.problem.table, run.problem.spec), []).append(run)
@@ -57,7 +57,7 @@ def _traits(problem: Problem) -> list[str]:
 
 
 def model_cells(problems: Sequence[Problem], current: Problem, comparison: Comparison | None) -> Cells:
-    """A row for each model. Until the comparison comes, its cells are empty."""
+    """Returns a table with a row for each model. Its errors are empty until the comparison is ready."""
     rows = [["", tr("model"), tr("training error"), tr("unseen error"), ""]]
     for k, problem in enumerate(problems):
         traits = _traits(problem)
@@ -74,7 +74,7 @@ def model_cells(problems: Sequence[Problem], current: Problem, comparison: Compa
 
 
 def compared(problems: Sequence[Problem], current: Problem) -> tuple[Comparison, str]:
-    """On the rows of the model in use. The words say how, and test it against a model that it extends."""
+    """Compares the models on the rows of the one in use. The words say how, and test a nested pair."""
     order = sorted(range(len(problems)), key=lambda k: problems[k] is not current)
     comparison = compare_models([problems[k] for k in order])
     comparison = replace(

@@ -1,4 +1,4 @@
-"""How sure the fit is: the coefficients with their intervals, and the line refitted on resampled rows."""
+"""These plots show the uncertainty of a fit: the coefficients' intervals, and the bootstrap's lines."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -31,14 +31,14 @@ from core.views.training.scenes import AlongOneFeature
 from core.words import tr, trn
 
 
-def coefficient_chart(problem: Problem, model: Model, inference: Inference | None, most: int) -> Chart:
-    """For one standard deviation of each term, since raw coefficients have units of their own."""
+def coefficient_chart(problem: Problem, model: Model, inference: Inference | None, limit: int) -> Chart:
+    """Plots the effect of one standard deviation of each term, since raw coefficients differ in units."""
     recipe, spreads = problem.recipe, problem.factor.deviations[:-1]
     names = [recipe.shown(term) for term in recipe.terms]
     if problem.target.outputs > 1:
         names = [f"{name} ({label})" for label in classes_of(problem) for name in names]
     effects = (model.coefficients[:, 1:] * spreads).ravel()
-    order = np.argsort(-np.abs(effects), kind="stable")[:most][::-1]
+    order = np.argsort(-np.abs(effects), kind="stable")[:limit][::-1]
     heights, effects, marks = np.arange(len(order)), effects[order], list[Mark]()
     half = np.zeros(len(order))
     if inference:
@@ -66,7 +66,7 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
 
 class Refit(NamedTuple):
     line: Curve
-    # Of every coefficient, from the refits up to this one.
+    # These are the coefficients' standard errors, from the refits up to this one.
     std_errors: Floats | None
 
 
@@ -76,7 +76,7 @@ def refit_of(scene: AlongOneFeature, so_far: Bootstrap) -> Refit:
 
 
 def bootstrap_chart(scene: AlongOneFeature, refits: Sequence[Refit]) -> Chart:
-    """The newest refit stands out."""
+    """Draws the line of each refit over the data. The newest one stands out."""
     problem, shown, (groups, keys) = scene.problem, scene.shown, scene.groups
     places, remark = scene.points(scene.best)
     marks = row_points(places, shown.table_rows, groups, shown.is_test)

@@ -1,1 +1,1 @@
-"""What any plot is made of, where each part goes, and how it is written as SVG."""
+"""This package says what a plot is made of, where each part goes, and how it is written as SVG."""

@@ -1,4 +1,4 @@
-"""One side of a plot: what it shows, from where to where, and on what scale."""
+"""An axis is one side of a plot: what it shows, from where to where, and on what scale."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -10,7 +10,7 @@ from core.table import Floats
 from core.words import tr
 
 MARGIN = 0.05
-# For each scale, the way to even places and back. "log1p" is a log scale that starts at 0.
+# Each scale has a function to evenly spaced places, and its inverse. "log1p" is a log scale that starts at 0.
 _SCALES: dict[str, tuple[Any, Any]] = {
     "linear": (np.asarray, np.asarray),
     "log": (np.log, np.exp),
@@ -24,9 +24,9 @@ class Axis:
     low: float
     high: float
     scale: Literal["linear", "log", "log1p"] = "linear"
-    # How its ticks are written. "bare" has none.
+    # The kind says how the ticks are written. A "bare" axis has none.
     kind: Literal["number", "whole", "share", "date", "bare"] = "number"
-    # Names for the places 0, 1, 2…
+    # These name the places 0, 1, 2…
     levels: tuple[str, ...] = ()
 
     @property
@@ -38,7 +38,7 @@ class Axis:
         return np.array([self.low, self.high])
 
     def share(self, values: ArrayLike) -> Floats:
-        """0 at the low end, and 1 at the high end."""
+        """Returns how far along the axis each value is, from 0 at the low end to 1 at the high end."""
         even = _SCALES[self.scale][0]
         with np.errstate(all="ignore"):
             low, high = even(self.ends)
@@ -51,7 +51,7 @@ class Axis:
             return back(low + np.asarray(shares) * (high - low))
 
     def reaching(self, value: float) -> "Axis":
-        """Longer, if that is what it takes to hold this value."""
+        """Returns the axis, made longer if it must be to hold this value."""
         if self.levels or self.low <= value <= self.high or not abs(value) < 1e100:
             return self
         wider = span(self.label, [self.low, self.high, value], scale=self.scale)
@@ -59,7 +59,7 @@ class Axis:
 
 
 def span(label: str, values: ArrayLike, **style: Any) -> Axis:
-    """An axis that holds every finite value, with a margin."""
+    """Returns an axis that holds every finite value, with a margin."""
     is_log = style.get("scale") == "log"
     known = np.asarray(values, float).ravel()
     known = known[(np.abs(known) < 1e300) & ((known > 0) | (not is_log))]

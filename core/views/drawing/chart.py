@@ -1,4 +1,4 @@
-"""A plot as plain values: two axes, and marks in their units. Later marks are drawn over earlier ones."""
+"""A chart is a plot as plain values: two axes, and marks in their units. Later marks are drawn on top."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -11,10 +11,10 @@ from core.table import Floats, Indices
 from core.views.drawing.axis import Axis
 
 Curve = tuple[Floats, Floats]
-# Lengths of dash and gap, in line widths.
+# These are the lengths of dash and gap, in line widths.
 SOLID, DASHED, DOTTED, DASH_DOT = (), (4.0, 3.0), (1.0, 2.0), (5.0, 1.5, 1.0, 1.5)
 
-# The corners of each marker, in a box of size 1 with y downwards. A circle has none.
+# A marker is given by its corners, in a box of size 1 with y downwards. A circle has none.
 _PLUS = [
     (1, 1),
     (4, 1),
@@ -41,7 +41,7 @@ SHAPES: dict[str, list[tuple[float, float]]] = {
 
 
 def shape_of(index: int) -> str:
-    """Classes differ in shape as well as in colour."""
+    """Returns a class's marker, so that classes differ in shape as well as in colour."""
     return list(SHAPES)[index % len(SHAPES)]
 
 
@@ -56,7 +56,7 @@ class Mark:
     colour: str = "data"
     _: KW_ONLY
     opacity: float = 1.0
-    # What it stands for, so that it can be found or left out: "best", "trail", "band".
+    # The tag lets a mark be found or left out: "best", "trail", "band".
     tag: str = ""
 
     def __post_init__(self) -> None:
@@ -69,46 +69,46 @@ class Points(Mark):
     size: float = 8
     shape: str = "circle"
     hollow: bool = False
-    # The table row that each stands for, if it can be selected.
+    # Points that can be selected have the table row that each stands for.
     rows: Indices | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Line(Mark):
-    """NaN breaks it."""
+    """A line joins its places in order, with a gap at each NaN."""
 
     width: float = 2
     dash: tuple[float, ...] = SOLID
     label: str = ""
-    # How far along it the label would best go.
+    # The label would best go this far along the line.
     label_at: float = 0.9
 
 
 @dataclass(frozen=True, eq=False)
 class Area(Mark):
-    """Filled outlines, with NaN between them."""
+    """An area is one or more filled outlines, with NaN between them."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bar(Mark):
-    """From left to right and from low to high. It stands for these table rows."""
+    """A bar stands for some table rows. `xs` holds its left and right, and `ys` its bottom and top."""
 
     rows: Indices
 
 
 @dataclass(frozen=True, eq=False)
 class Squares(Mark):
-    """Between each pair of heights, a square on the screen. `ys` is 2 × squares."""
+    """Each pair of heights is one side of a square on the screen. `ys` is 2 × squares."""
 
 
 @dataclass(frozen=True, eq=False)
 class Arrow(Mark):
-    """From its first place towards its second, and no longer than a finger is wide."""
+    """An arrow points from its first place towards its second, and is cut to a few dozen pixels."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Tiles(Mark):
-    """Solid shapes, each from the paper's colour (0) to the mark's (1). Places are tiles × corners."""
+    """Tiles are solid shapes, from the paper's colour (0) to the mark's (1). Places are tiles × corners."""
 
     strengths: Floats
     edge: str = "paper"
@@ -116,10 +116,10 @@ class Tiles(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Image(Mark):
-    """A smooth wash over the whole plot, whose places are the ends of the axes. Arrays are up × across."""
+    """An image shades the whole plot. Its places are the ends of the axes, and its arrays are up × across."""
 
     strengths: Floats
-    # With several colours, which of them each place has.
+    # With several colours, `which` says which of them each place has.
     colours: tuple[str, ...] = ("data",)
     which: Indices | int = 0
 
@@ -131,14 +131,14 @@ class Label(Mark):
     place: Literal["near", "on"] = "near"
     size: float = 12
     bold: bool = True
-    # For "on": the width that it has, in the units across, and how many pixels lower it sits.
+    # A label "on" its point must fit `within` this width on the x axis, and sits `drop` pixels lower.
     within: float | None = None
     drop: float = 0
 
 
 @dataclass(frozen=True)
 class Key:
-    """What a kind of point stands for. With no shape, it is a remark."""
+    """A key says what a kind of point stands for. With no shape, it is a remark."""
 
     text: str
     colour: str = "muted"
@@ -153,9 +153,9 @@ class Chart:
     y: Axis
     marks: Sequence[Mark]
     keys: Sequence[Key] = ()
-    # For someone who cannot see it.
+    # The description is for someone who cannot see the chart.
     description: str = ""
-    # The greatest width for its height.
+    # Its width is at most this many times its height.
     widest: float = np.inf
     grid: bool = True
 
@@ -171,14 +171,14 @@ def remarks(*texts: str) -> list[Key]:
 
 
 def joined(curves: Iterable[Curve | Floats]) -> Curve:
-    """Several curves as one, with gaps between them."""
+    """Joins several curves into one, with gaps between them."""
     parts = [np.append(np.array(curve, float), [[np.nan], [np.nan]], axis=1) for curve in curves]
     xs, ys = np.concatenate([np.empty((2, 0)), *parts], axis=1)
     return xs, ys
 
 
 def segments(*places: ArrayLike) -> Curve:
-    """From x, y, x, y…, each a number or an array: one broken line through those corners for each item."""
+    """Takes x, y, x, y… as numbers or arrays, and returns a line through those corners for each item."""
     columns = np.broadcast_arrays(*map(np.atleast_1d, places), np.nan, np.nan)
     return np.column_stack(columns[::2]).ravel(), np.column_stack(columns[1::2]).ravel()
 
@@ -188,7 +188,7 @@ def boxes(left: ArrayLike, right: ArrayLike, low: ArrayLike, high: ArrayLike) ->
 
 
 def cells(xs: ArrayLike, ys: ArrayLike) -> Curve:
-    """The corners of tiles of size 1 round these places."""
+    """Returns the corners of tiles of size 1 round these places."""
     return np.add.outer(xs, [-0.5, 0.5, 0.5, -0.5]), np.add.outer(ys, [-0.5, -0.5, 0.5, 0.5])
 
 
@@ -198,6 +198,6 @@ def band(xs: Floats, lows: Floats, highs: Floats) -> Curve:
 
 
 def guide(xs: ArrayLike, ys: ArrayLike, label: str = "", **style: Any) -> Line:
-    """A quiet line to compare with."""
+    """Returns a faint reference line."""
     xs, ys = np.broadcast_arrays(xs, ys)
     return replace(Line(xs, ys, "best", width=1.3, dash=DOTTED, label=label), **style)

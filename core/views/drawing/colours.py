@@ -1,4 +1,4 @@
-"""The colours of plots, by what they mean: data, the model being trained, the best possible fit."""
+"""The colours of plots are named by what they mean: the data, the model, the best possible fit."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Palette:
     classes: tuple[str, ...]
 
     def of(self, colour: str) -> str:
-        """As #rrggbb. `colour` is a field's name, "data", "flag", or from `class_colour` or `run_colour`."""
+        """Returns #rrggbb for a field's name, "data", "flag", a `class_colour` or a `run_colour`."""
         colour = {"data": "class0", "flag": "class1"}.get(colour, colour)
         if colour.startswith("class"):
             return self.classes[int(colour.removeprefix("class")) % len(self.classes)]
@@ -29,7 +29,7 @@ class Palette:
         return tuple(bytes.fromhex(self.of(colour)[1:]))
 
     def blend(self, colour: str, strength: float) -> str:
-        """From the paper at 0 to the colour at 1."""
+        """Mixes the paper's colour (strength 0) with this colour (strength 1)."""
         pairs = zip(self.rgb("paper"), self.rgb(colour), strict=True)
         return "#" + bytes(round(paper + strength * (own - paper)) for paper, own in pairs).hex()
 
@@ -67,5 +67,5 @@ def class_colour(index: int) -> str:
 
 
 def run_colour(index: int) -> str:
-    """For runs kept to compare, which must not look like the data."""
+    """Returns the colour of a run that is kept to compare, which must not look like the data."""
     return f"run{index}"

@@ -17,11 +17,10 @@ from core.views.drawing.axis import Axis
 from core.views.drawing.chart import Curve, Key, Line, Mark, Points, joined, segments
 from core.words import trc
 
-# Text, its size in pixels and whether it is bold → its width in pixels.
+# A measure takes a text, its size in pixels and whether it is bold, and gives its width in pixels.
 Measure = Callable[[str, float, bool], float]
 LINE_HEIGHT = 1.35
 _MAX_LETTERS = 200
-
 
 TICK_SIZE, TITLE_SIZE = 11.5, 12.5
 MAX_KEY_LINES = 3
@@ -30,7 +29,7 @@ SLANT = 40
 Ticks = list[tuple[float, str]]
 # An axis that stays between these is taken to show years, which are not grouped.
 YEARS = (1400, 2300)
-# Gaps between dates: a unit of NumPy's calendar, and how many of it.
+# Each gap between dates is a unit of NumPy's calendar and a count of that unit.
 _CALENDAR = [("D", 1), ("D", 2), ("D", 7), ("D", 14), ("M", 1), ("M", 3), ("M", 6)] + [
     ("Y", step * 10**power) for power in range(4) for step in (1, 2, 5)
 ]
@@ -54,7 +53,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True)
 class Text:
-    """At (x, y) is the middle of its height, and the share `anchor` of its width."""
+    """A text is placed so that (x, y) is at half its height, and at the share `anchor` of its width."""
 
     text: str
     x: float
@@ -64,12 +63,12 @@ class Text:
     anchor: float = 0.5
     bold: bool = False
     turn: float = 0  # degrees, clockwise
-    # Paper to put behind it, where it covers marks.
+    # Where the text covers marks, this box behind it is painted in the paper's colour.
     backing: Box | None = None
 
 
 def estimated_width(text: str, size: float, bold: bool) -> float:
-    """For a file, whose reader's font is not known. It errs on the wide side."""
+    """Estimates a text's width for a file, whose reader's font is not known. It errs on the wide side."""
     widths = (
         1.0 if east_asian_width(c) in "WF" else 0.32 if c in " .,:;ijlt()" else 0.58 if c.isascii() else 0.64
         for c in text
@@ -78,7 +77,7 @@ def estimated_width(text: str, size: float, bold: bool) -> float:
 
 
 def fitted(text: str, room: float, size: float, measure: Measure, bold: bool = False) -> str:
-    """On one line, and cut with a mark if it is too long."""
+    """Returns the text on one line, cut with an ellipsis if it is too long."""
     text = " ".join(text[: _MAX_LETTERS + 1].split())
     width = measure(text, size, bold)
     if width <= room and len(text) <= _MAX_LETTERS:
@@ -90,7 +89,7 @@ def fitted(text: str, room: float, size: float, measure: Measure, bold: bool = F
 
 
 def wrapped(text: str, room: float, size: float, measure: Measure) -> list[str]:
-    """On two lines if one is too short."""
+    """Returns the text as one line, or as two if it does not fit on one."""
     lines = [text := text[:_MAX_LETTERS]] if text else []
     if text and measure(text, size, False) > room:
         middle = len(text) // 2
@@ -102,7 +101,7 @@ def wrapped(text: str, room: float, size: float, measure: Measure) -> list[str]:
 
 @dataclass(frozen=True)
 class Page:
-    """What a chart is drawn on. `scale` enlarges its text and its marks."""
+    """A page is what a chart is drawn on. `scale` enlarges its text and its marks."""
 
     width: float
     height: float
@@ -125,7 +124,7 @@ class Frame:
         return self.area.bottom - self.area.height * self.y.share(ys)
 
     def value_at(self, x: float, y: float) -> tuple[float, float]:
-        """Of the nearest place inside the axes."""
+        """Returns the values at this pixel, or at the nearest one inside the axes."""
         across, up = (x - self.area.left) / self.area.width, (self.area.bottom - y) / self.area.height
         return float(self.x.value(min(max(across, 0), 1))), float(self.y.value(min(max(up, 0), 1)))
 
@@ -148,8 +147,9 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
     ]
     at_the_side = max((width(level[:40]) for level in y.levels), default=50 * scale) + 40 * scale
     is_slanted = len(names) > 3 and (max(map(width, names)) + 4) * len(names) > page.width - at_the_side
-    below = 0.65 * max(map(width, names)) + line if is_slanted else (line + 4 * scale) * (x.kind != "bare")
-    bottom = max(top + 10, page.height - below - title_line * bool(x.label) - 2)
+    upright = 0 if x.kind == "bare" else line + 4 * scale
+    below = 0.65 * max(map(width, names)) + line if is_slanted else upright
+    bottom = max(top + 10, page.height - below - (title_line if x.label else 0) - 2)
 
     up_titles = wrapped(y.title, page.height - round(top) - 2, title_size, measure)
     up_ticks = ticks(y, bottom - top, lambda _: line * (0.9 if y.levels else 2.3))
@@ -198,27 +198,23 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
 
 
 def _within(middle: float, length: float, start: float, end: float) -> float:
-    """The nearest middle at which a text of this length stays on the page."""
+    """Returns the nearest middle at which a text of this length stays on the page."""
     return min(max(middle, start + length / 2 + 1), end - length / 2 - 1)
 
 
 def _key(keys: tuple[Key, ...], page: Page) -> tuple[list[Mark], list[Text], float]:
-    """Above the plot, where it covers no data. Returns its height too."""
+    """Lays out the key above the plot, where it covers no data. Returns its marks, texts and height."""
     scale, size = page.scale, TICK_SIZE * page.scale
     line, start = LINE_HEIGHT * size, 4 * scale
-    most_lines = min(MAX_KEY_LINES, max(1, int(page.height / 5 / line)))
+    max_lines = min(MAX_KEY_LINES, max(1, int(page.height / 5 / line)))
     marks: list[Mark] = []
     texts: list[Text] = []
     x, row = start, 0
     for key in keys:
         swatch = 14 * scale if key.shape else 0
-        text = fitted(
-            key.text,
-            (min(320 * scale, page.width) if swatch else page.width) - start - swatch,
-            size,
-            page.measure,
-        )
-        if x > start and x + swatch + page.measure(text, size, False) > page.width and row + 1 < most_lines:
+        widest = min(320 * scale, page.width) if swatch else page.width
+        text = fitted(key.text, widest - start - swatch, size, page.measure)
+        if x > start and x + swatch + page.measure(text, size, False) > page.width and row + 1 < max_lines:
             x, row = start, row + 1
         y, room = (row + 0.5) * line, page.width - x - swatch
         if x > start and room < page.measure(text, size, False):
@@ -228,11 +224,11 @@ def _key(keys: tuple[Key, ...], page: Page) -> tuple[list[Mark], list[Text], flo
             marks.append(Points(x + 5 * scale, y, key.colour, shape=key.shape, hollow=key.hollow))
         texts.append(Text(text, x + swatch, y, size, "ink" if swatch else "muted", anchor=0))
         x += swatch + page.measure(text, size, False) + 13 * scale
-    return marks, texts, (row + 1) * line * bool(keys)
+    return marks, texts, (row + 1) * line if keys else 0
 
 
 def ticks(axis: Axis, pixels: float, room: Callable[[str], float]) -> Ticks:
-    """As many as fit on an axis this long, where `room` gives the pixels that one text needs."""
+    """Returns as many ticks as fit, and at least two. `room` gives the pixels that one text needs."""
     if axis.kind == "bare":
         return []
     if axis.levels:
@@ -290,7 +286,7 @@ def _dates(axis: Axis) -> Iterator[Ticks]:
         first, last = ends.astype(f"datetime64[{unit}]").astype(int).tolist()
         if last - first <= _MAX_TICKS * gap:
             # NumPy counts years from 1970, and a round year is counted from 0.
-            marks = np.arange(first - (first + 1970 * (unit == "Y")) % gap, last + 1, gap)
+            marks = np.arange(first - (first + (1970 if unit == "Y" else 0)) % gap, last + 1, gap)
             days = marks.astype(f"datetime64[{unit}]").astype("datetime64[D]").astype(float).tolist()
             yield [
                 (day, formatting.date(day)[:4] if unit == "Y" else formatting.shown_date(day))
@@ -300,7 +296,7 @@ def _dates(axis: Axis) -> Iterator[Ticks]:
 
 
 def _tick_text(axis: Axis, value: float, power: int, largest: float) -> str:
-    """`power` is the place of the last digit that tells one tick from the next."""
+    """Writes a tick's value. `power` is the place of the last digit that tells it from the next tick."""
     if axis.kind == "date":
         return formatting.shown_date(round(value * 1440) / 1440).removesuffix(":00")
     if axis.kind == "share":

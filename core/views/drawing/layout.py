@@ -24,13 +24,13 @@ from core.views.drawing.colours import Palette
 from core.views.drawing.frame import LINE_HEIGHT, Box, Frame, Page, Text, fitted, make_frame
 
 ARROW_PIXELS = 38
-# What lies more than this many plots away is pulled in, since it would be slow to draw or drawn wrongly.
+# Whatever lies more than this many plots away is moved nearer, since it would be slow to draw or drawn
+# wrongly.
 FAR = 12
-
 
 CELL = 5  # pixels on a side of the squares in which ink is counted
 PLACES_ALONG = np.linspace(0.02, 0.98, 17)
-# Where a label can go from its point, as (right, down), the best first.
+# A label can go in these directions from its point, as (right, down). The best is first.
 _SIDES = np.array([(1, -1), (-1, -1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (0, 1)])
 # Where lines crowd together, their labels are stacked.
 _STACKED = np.vstack([_SIDES, [(0, way * far) for far in (3.4, 5.8, 8.2) for way in (-1, 1)]])
@@ -39,10 +39,10 @@ _TAKEN = 1e4
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """Drawn in this order: the frame's marks, these marks cut off at its area, and the texts."""
+    """A sheet is drawn in this order: the frame's marks, its own marks clipped to the axes, the texts."""
 
     frame: Frame
-    # Points, lines, areas, tiles and images.
+    # These are only points, lines, areas, tiles and images.
     marks: list[Mark]
     texts: list[Text]
 
@@ -72,17 +72,17 @@ def _in_pixels(mark: Mark, frame: Frame, scale: float) -> list[Mark]:
         return _squares(mark, area)
     if isinstance(mark, Label) and mark.within is not None:
         return [replace(mark, within=mark.within * area.width / (frame.x.high - frame.x.low))]
-    return [_pulled_in(mark, area)]
+    return [_moved_nearer(mark, area)]
 
 
-def _pulled_in(mark: Mark, area: Box) -> Mark:
+def _moved_nearer(mark: Mark, area: Box) -> Mark:
     across, down = (mark.xs - area.left) / area.width, (mark.ys - area.top) / area.height
     away = np.maximum(np.abs(across), np.abs(down))
     if not (away > FAR).any():
         return mark
     # A curve that only leaves upwards keeps its x, so that the part in view keeps its place.
-    pull = np.where(np.abs(across) > FAR, FAR / away, 1)
-    xs, ys = across * pull, np.clip(down * pull, -FAR, FAR)
+    shrink = np.where(np.abs(across) > FAR, FAR / away, 1)
+    xs, ys = across * shrink, np.clip(down * shrink, -FAR, FAR)
     return replace(mark, xs=area.left + xs * area.width, ys=area.top + ys * area.height)
 
 
@@ -107,7 +107,7 @@ def _squares(mark: Squares, area: Box) -> list[Mark]:
 
 
 def image_pixels(image: Image, palette: Palette) -> np.ndarray:
-    """Down × across × RGBA."""
+    """Returns the image as an array of rows × columns × RGBA."""
     pixels = np.empty((*image.strengths.shape, 4), np.uint8)
     pixels[..., :3] = np.array([palette.rgb(colour) for colour in image.colours])[image.which]
     pixels[..., 3] = 255 * np.nan_to_num(image.strengths)
@@ -115,14 +115,17 @@ def image_pixels(image: Image, palette: Palette) -> np.ndarray:
 
 
 def image_box(image: Image) -> Box:
-    """Its first and last pixels are centred on the ends of the axes."""
+    """Returns the box that centres the image's first and last pixels on the ends of the axes."""
     (left, right), (bottom, top), (rows, columns) = image.xs, image.ys, image.strengths.shape
     across, down = (right - left) / (columns - 1) / 2, (bottom - top) / (rows - 1) / 2
     return Box(left - across, top - down, right + across, bottom + down)
 
 
 def place_labels(marks: Sequence[Mark], area: Box, page: Page) -> list[Text]:
-    """`marks` are in pixels. A label that would cover an earlier one is left out."""
+    """Puts each label of these marks, which are in pixels, where it hides the least.
+
+    A label that would cover an earlier one is left out.
+    """
     labels = [mark for mark in marks if isinstance(mark, Label)]
     texts = [text for label in labels if label.place == "on" and (text := _on_its_place(label, page))]
     labels = [label for label in labels if label.place != "on"]
@@ -130,15 +133,15 @@ def place_labels(marks: Sequence[Mark], area: Box, page: Page) -> list[Text]:
     lines = [mark for mark in reversed(marks) if isinstance(mark, Line) and mark.label]
     if not (labels or lines):
         return texts
-    board = _Board(marks, area, page)
+    ink = _InkMap(marks, area, page)
     for label in labels:
-        texts += board.put(label, (label.xs, label.ys), np.zeros(1), _SIDES, 7)
+        texts += ink.put(label, (label.xs, label.ys), np.zeros(1), _SIDES, 7)
     for line in lines:
-        xs, ys = board.inside(_traced(line))
+        xs, ys = ink.inside(_traced(line))
         if len(xs):
             at = (PLACES_ALONG * len(xs)).astype(int)
             label = Label(0, 0, line.colour, text=line.label, bold=line.opacity > 0)
-            texts += board.put(label, (xs[at], ys[at]), 5 * np.abs(PLACES_ALONG - line.label_at), _STACKED, 6)
+            texts += ink.put(label, (xs[at], ys[at]), 5 * np.abs(PLACES_ALONG - line.label_at), _STACKED, 6)
     return texts
 
 
@@ -154,7 +157,7 @@ def _on_its_place(label: Label, page: Page) -> Text | None:
 
 
 def _traced(line: Line) -> Curve:
-    """Places at even distances along a line, and none in its gaps."""
+    """Returns places at even distances along a line, and none in its gaps."""
     lengths = np.nan_to_num(np.hypot(np.diff(line.xs), np.diff(line.ys)))
     along = np.append(0, np.cumsum(lengths))
     if not along[-1]:
@@ -163,8 +166,8 @@ def _traced(line: Line) -> Curve:
     return np.interp(places, along, line.xs), np.interp(places, along, line.ys)
 
 
-class _Board:
-    """How much ink each part of the plot has."""
+class _InkMap:
+    """Records how much ink each part of the plot has, and puts labels where there is least."""
 
     def __init__(self, marks: Sequence[Mark], area: Box, page: Page) -> None:
         self._area, self._page = area, page
@@ -197,18 +200,15 @@ class _Board:
         )
         middles = np.clip(wanted, np.add(area[:2], half), np.subtract(area[2:], half))
         (top, left), (bottom, right) = (self._cells(*(middles + way * (half - 1)).T) for way in (-1, 1))
+        # With running sums in both directions, the ink in any box takes four look-ups.
         sums = np.pad(self._ink.cumsum(axis=0).cumsum(axis=1), (1, 0))
         covered = (
             sums[bottom + 1, right + 1] - sums[top, right + 1] - sums[bottom + 1, left] + sums[top, left]
         ).T
         pushed = np.abs(middles - wanted).sum(axis=2)
-        total = (
-            covered
-            + costs[:, None]
-            + 0.1 * np.arange(len(sides))
-            + 0.3 * pushed
-            + 30 * np.abs(sides).max(axis=1)
-        )
+        # A place costs more for hiding ink, for a side that is less wanted, and for being far from its point.
+        rank, distance = np.arange(len(sides)), np.abs(sides).max(axis=1)
+        total = covered + costs[:, None] + 0.1 * rank + 0.3 * pushed + 30 * distance
         at, side = np.unravel_index(np.nan_to_num(total, nan=np.inf).argmin(), total.shape)
         if covered[at, side] >= _TAKEN:
             return []

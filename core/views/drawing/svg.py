@@ -1,4 +1,4 @@
-"""A chart as SVG that needs no style sheet: for the report, and as a file for slides."""
+"""Writes a chart as SVG that needs no style sheet, for the report and for slides."""
 
 import base64
 import io

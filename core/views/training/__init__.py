@@ -1,1 +1,1 @@
-"""The plots of a descent: the fit, the cost and the landscape."""
+"""These plots show a descent: the fit, the cost and the landscape."""

@@ -1,4 +1,4 @@
-"""What dragging a line or a point on a plot means for the model and the table."""
+"""Works out what dragging a line or a point on a plot means for the model and the table."""
 
 import math
 
@@ -11,20 +11,20 @@ from core.views.drawing.axis import Axis
 from core.views.drawing.chart import Curve
 from core.views.training.scenes import AlongOneFeature, ClassMap, Scene
 
-# Where the two handles sit along the axis, and how near to certain a handle can make a chance.
+# The two handles sit this far along the axis, and can make a chance no nearer to 1 than this.
 HANDLES_AT = np.array([0.2, 0.8])
-SUREST = 0.999
+MAX_CHANCE = 0.999
 
 
 def has_draggable_line(scene: Scene) -> bool:
-    """Two handles fix two parameters."""
+    """Says whether the scene shows a model of two parameters, which two handles can fix."""
     return (
         isinstance(scene, AlongOneFeature) and scene.problem.parameter_count == 2 and scene.shows_every_number
     )
 
 
 def has_editable_points(scene: Scene) -> bool:
-    """A formula's values cannot be set by hand."""
+    """Says whether a place on the plot gives a whole row. A formula's values cannot be set by hand."""
     problem = scene.problem
     names = [problem.target.name, *(feature.name for feature in problem.recipe.features)]
     is_plain = scene.shows_every_number and not any(problem.table.column(name).formula for name in names)
@@ -37,18 +37,18 @@ def _handle_places(scene: Scene) -> Floats:
 
 
 def line_handles(scene: Scene, model: Model, up: Axis) -> Curve:
-    """Kept on the plot even when the line is not, so that it can always be fetched back."""
+    """Returns the line's handles. They stay on the plot, so that a line outside it can be dragged back."""
     xs = _handle_places(scene)
     heights = model.probabilities([xs])[1] if model.target.classes else model.values([xs])
     return xs, heights.clip(up.low, up.high)
 
 
 def theta_with_handle(scene: Scene, model: Model, handle: int, height: float) -> Floats:
-    """The parameters that put one handle at this height and leave the other where it is."""
+    """Returns the parameters that put one handle at this height and leave the other where it is."""
     xs = _handle_places(scene)
     scores = model.scores([xs])[0]
     if model.target.classes:
-        height = logit(min(max(height, 1 - SUREST), SUREST))
+        height = logit(min(max(height, 1 - MAX_CHANCE), MAX_CHANCE))
     elif model.score_is_log:
         actual = scene.shown.actual
         height = math.log(max(height, 1e-3 * actual[actual > 0].min(initial=actual.max() or 1)))
@@ -59,15 +59,15 @@ def theta_with_handle(scene: Scene, model: Model, handle: int, height: float) ->
 def cells_at(
     scene: Scene, x: float, y: float, new_class: int | None = None, row: int | None = None
 ) -> dict[str, float]:
-    """Column → value for a new point at this place, or for the point of `row` when it is moved there."""
+    """Returns each column's value for a new point at this place, or for `row` when it is moved there."""
     problem = scene.problem
     features, target, classes = problem.recipe.features, problem.target, problem.train.all_y
     cells = {
-        features[i].name: _tidy(value, scene.shown.inputs[i])
+        features[i].name: _rounded(value, scene.shown.inputs[i])
         for i, value in zip(scene.features, (x, y), strict=False)
     }
     if not target.classes:
-        return cells | {target.name: _tidy(y, scene.shown.actual)}
+        return cells | {target.name: _rounded(y, scene.shown.actual)}
     if isinstance(scene, AlongOneFeature) and target.outputs == 1:
         new_class = int(y > 0.5)
     if new_class is not None:
@@ -78,6 +78,6 @@ def cells_at(
     return cells
 
 
-def _tidy(value: float, among: Floats) -> float:
-    """No more digits than a hand on a mouse can mean."""
+def _rounded(value: float, among: Floats) -> float:
+    """Rounds a value to as many digits as a drag with the mouse can mean."""
     return round(value, 2 - math.floor(math.log10(np.nanmax(among) - np.nanmin(among) or 1)))

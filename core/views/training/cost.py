@@ -1,4 +1,4 @@
-"""The cost against the step: of one run, or of a race."""
+"""Plots the cost against the step, for one run or for a race."""
 
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -28,7 +28,7 @@ _records: WeakKeyDictionary[Run, Floats] = WeakKeyDictionary()
 
 
 def _record(run: Run) -> Floats:
-    """Rows of step numbers, epochs, costs and test costs. Steps are only ever added, so it is added to."""
+    """Returns rows of step numbers, epochs, costs and test costs. Only the new steps are read each time."""
     known = _records.get(run, np.empty((4, 0)))
     if steps := run.steps[known.shape[1] :]:
         new = np.array([(s.number, run.passes(s.number), s.cost, s.test_cost) for s in steps], float).T
@@ -38,10 +38,11 @@ def _record(run: Run) -> Floats:
 
 
 def cost_chart(moment: Moment, log: bool = False, epochs: bool = False, even_steps: bool = False) -> Chart:
-    """With `even_steps` the steps are never on a log scale, however many there are."""
+    """Plots the cost so far. With `even_steps` the steps are never on a log scale, however many."""
     run, optimum = moment.run, moment.run.problem.optimum
     runs = [*(rival.run for rival in moment.rivals), run]
-    lowest = None if optimum.separated else optimum.cost * (optimum.cost > cost_noise(run.problem))
+    best_cost = optimum.cost if optimum.cost > cost_noise(run.problem) else 0.0
+    lowest = None if optimum.separated else best_cost
     x, y = _step_axis(runs, epochs, even_steps), _cost_axis(runs, lowest, log)
     # A log axis has no 0, so a cost of 0 lies on its floor.
     floor = float(y.value(0.02)) if log else 0

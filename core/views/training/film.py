@@ -1,4 +1,4 @@
-"""A run as the frames of an animation: the three plots and the equation, and nothing else."""
+"""Turns a run into the frames of an animation, each with the three plots and the equation."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from core.views.training.moment import Moment
 from core.views.training.scenes import Scene, default_scene
 
 FRAMES = 40
-# Under a strip for the equation.
+# The plots lie under a strip for the equation.
 FIT, COST, LANDSCAPE = Box(8, 48, 620, 556), Box(628, 48, 992, 294), Box(628, 298, 992, 556)
 
 
@@ -40,7 +40,7 @@ class Film:
     size: tuple[int, int] = (1000, 562)
 
     def stills(self) -> Iterator[Still]:
-        """Every early step, where most happens, and then fewer and fewer."""
+        """Yields a frame for every early step, where most happens, and then for fewer and fewer."""
         last = max(run.last.number for run in (self.run, *self.kept))
         for position in np.unique(np.geomspace(1, last + 1, FRAMES).round().astype(int) - 1).tolist():
             moment = Moment(self.run, position, self.kept, self.threshold)

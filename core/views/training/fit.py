@@ -1,4 +1,4 @@
-"""The data with the model on it: the plot that a class watches."""
+"""Draws the data with the model on it, which is the plot that a class watches."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,13 +32,13 @@ from core.views.training.moment import Moment
 from core.views.training.scenes import AlongOneFeature, ClassMap, Scene
 from core.words import tr, trn
 
-# Earlier steps that stay on the plot as a faint trail.
+# These earlier steps stay on the plot as a faint trail.
 TRAIL = (0, 1, 2, 3, 4, 6, 8, 11, 15, 25, 50, 100, 250)
 MAX_SQUARES = 200
-# The least share of the height that the data keeps when 0 is brought in: at any time, and before training.
+# The y axis reaches 0 if the data keeps this share of the height: at any time, and before training.
 ALWAYS_WITH_ZERO, UNTRAINED_WITH_ZERO = 1 / 4, 1 / 12
 
-# For each scene, the lines that do not change from frame to frame.
+# For each scene, this caches the lines that do not change from frame to frame.
 _still_lines: WeakKeyDictionary[Scene, dict[object, Curve]] = WeakKeyDictionary()
 
 
@@ -53,7 +53,7 @@ def fit_chart(
     handles: bool = False,
     hint: str = "",
 ) -> Chart:
-    """`values` are a prediction's features, and `preview` the parameters of a model to hint at."""
+    """Draws a scene. `values` are a prediction's features, and `preview` is another model's parameters."""
     y = _height_axis(scene, moment, handles)
     if values is not None and isinstance(scene, AlongOneFeature):
         # The axes reach out to where the prediction will end up, and so hold still on its way there.
@@ -86,7 +86,7 @@ def fit_chart(
 
 
 def _height_axis(scene: Scene, moment: Moment, by_hand: bool) -> Axis:
-    """Descent starts from 0, so 0 is in view. Where that squashes the data, only while the run lasts."""
+    """Returns a y axis that holds 0, where descent starts: always, or during the run if space is short."""
     if scene.problem.target.classes:
         return scene.y
     wide = scene.y.reaching(0)
@@ -136,7 +136,7 @@ def _best_and_rivals(scene: Scene, moment: Moment) -> list[Mark]:
 
 
 def _mistakes(scene: Scene, moment: Moment) -> np.ndarray | bool:
-    """A model of nothing but zeros has not yet said anything."""
+    """Says which rows are misclassified. None are while every parameter is still zero."""
     shown, model = scene.shown, moment.model
     if not scene.problem.target.classes or not model.theta.any():
         return False
@@ -144,7 +144,7 @@ def _mistakes(scene: Scene, moment: Moment) -> np.ndarray | bool:
 
 
 def _squares(scene: Scene, moment: Moment) -> Squares:
-    """Each square's area is its row's share of the cost."""
+    """Draws each error as a square, whose area is its row's share of the cost."""
     shown, model = scene.shown, moment.model
     own = np.flatnonzero(~shown.is_test)[:: len(shown.y) // MAX_SQUARES + 1]
     heights = np.array([shown.actual, model.values_from(shown.scores(model)[0])])[:, own]
@@ -156,14 +156,12 @@ def _out_of_sight(x: Axis, y: Axis, lines: list[Line], moment: Moment) -> list[M
     heights, middle = np.concatenate([[], *(line.ys for line in lines)]), float(x.value(0.5))
     heights, count = heights[~np.isnan(heights)], moment.step.number
     if len(heights) and heights.max() < y.low:
-        return [
-            Label(middle, y.value(0.01), "model", text=tr("↓ step {number} is below the plot", number=count))
-        ]
-    if len(heights) and heights.min() > y.high:
-        return [
-            Label(middle, y.value(0.99), "model", text=tr("↑ step {number} is above the plot", number=count))
-        ]
-    return []
+        height, text = 0.01, tr("↓ step {number} is below the plot", number=count)
+    elif len(heights) and heights.min() > y.high:
+        height, text = 0.99, tr("↑ step {number} is above the plot", number=count)
+    else:
+        return []
+    return [Label(middle, y.value(height), "model", text=text)]
 
 
 def _preview(scene: Scene, theta: Floats, threshold: float) -> Mark:

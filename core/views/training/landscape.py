@@ -34,14 +34,13 @@ MAX_DOTS = 80
 # A gradient this small beside the first is what rounding leaves at the bottom.
 FLAT = 1e-9
 
-
 TILES = 20
 HEIGHT = 1.5  # of the highest corner, where the floor is 2 wide
 FIRST_TURN, FIRST_TILT = -0.6, 0.55
 
 
 def path_of(run: Run, moment: Moment) -> Floats:
-    """Steps × parameters, up to the step on show."""
+    """Returns the path up to the step on show, as steps × parameters."""
     steps = run.steps[: moment.index_in(run) + 1]
     if len(steps) > MAX_PATH_STEPS:
         # An odd stride keeps both sides of a zigzag.
@@ -50,8 +49,8 @@ def path_of(run: Run, moment: Moment) -> Floats:
     return np.array([step.theta for step in steps])
 
 
-def depth(heights: Floats) -> Floats:
-    """The strength of the blue, which is greatest where the cost is lowest."""
+def shade(heights: Floats) -> Floats:
+    """Returns the strength of the blue, which is greatest where the cost is lowest."""
     return 0.42 * (1 - heights) ** 1.6 + 0.03
 
 
@@ -69,8 +68,8 @@ def _axis(landscape: Landscape, side: int) -> Axis:
 
 
 def aspect_within(page: Page, problem: Problem) -> float:
-    """About the shape that the contours will have on this page, less its ticks and its remark."""
-    below = 50 + 16 * (problem.parameter_count > 2)
+    """Estimates the width over the height that the contours will have on this page."""
+    below = 66 if problem.parameter_count > 2 else 50
     return max(30, page.width - 76 * page.scale) / max(30, page.height - below * page.scale)
 
 
@@ -79,7 +78,7 @@ def contour_chart(landscape: Landscape, moment: Moment) -> Chart:
     path, best = path_of(moment.run, moment)[:, axes], problem.optimum.theta[axes]
     contours = joined(line.T for line in landscape.contours)
     marks: list[Mark] = [
-        Image(x.ends, y.ends, strengths=depth(landscape.heights)),
+        Image(x.ends, y.ends, strengths=shade(landscape.heights)),
         Line(*contours, width=1, opacity=0.4),
     ]
     for run, style in moment.rivals:
@@ -109,7 +108,8 @@ def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart
     x, steps = _axis(landscape, side), moment.run.steps[: moment.index + 1][-MAX_PATH_STEPS:]
     top = max(float(landscape.profile(start.theta, side)[1].max()), start.cost) or 1.0
     here, gradient = float(step.theta[parameter]), float(step.gradient[parameter])
-    gradient *= abs(gradient) > FLAT * top / (x.high - x.low)
+    if abs(gradient) <= FLAT * top / (x.high - x.low):
+        gradient = 0.0
     reach = np.array([-0.13, 0.13]) * (x.high - x.low)
     with np.errstate(over="ignore", invalid="ignore"):
         tangent = here + reach, step.cost + gradient * reach
@@ -126,7 +126,7 @@ def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart
         )
     notes = [
         tr("the other parameters stay as at this step"),
-        *landscape.notes[landscape.problem.parameter_count > 2 :],
+        *landscape.notes[1 if landscape.problem.parameter_count > 2 else 0 :],
     ]
     description = tr(
         "The cost against {name}. At {place} it is {cost}, and its gradient is {gradient}.",
@@ -140,8 +140,10 @@ def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart
 
 
 def surface_chart(landscape: Landscape, moment: Moment, turn: float, tilt: float) -> Chart:
+    """Draws the landscape as a surface that can be turned. Its tiles are drawn from back to front."""
+
     def project(u: ArrayLike, v: ArrayLike, height: ArrayLike) -> tuple[Floats, Floats, Floats]:
-        """From the floor (−1 to 1) and height (0 to 1) to across, up, and distance from the eye."""
+        """Turns a place on the floor (−1 to 1) and a height (0 to 1) into across, up and distance."""
         across = np.multiply(u, math.cos(turn)) - np.multiply(v, math.sin(turn))
         away = np.multiply(u, math.sin(turn)) + np.multiply(v, math.cos(turn))
         return across, away * math.sin(tilt) + np.subtract(height, 0.42) * HEIGHT * math.cos(tilt), away
@@ -149,7 +151,7 @@ def surface_chart(landscape: Landscape, moment: Moment, turn: float, tilt: float
     every = (len(landscape.xs) - 1) // TILES
     heights = landscape.heights[::every, ::every]
     u, v = np.meshgrid(*(np.linspace(-1, 1, count) for count in heights.shape[::-1]))
-    xs, ys, away, strengths = map(_corners, (*project(u, v, heights**2), depth(heights)))
+    xs, ys, away, strengths = map(_corners, (*project(u, v, heights**2), shade(heights)))
     order = np.argsort(-away[:, 0])
     marks: list[Mark] = [
         Line(*project([-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1], 0)[:2], "frame", width=1),
@@ -172,5 +174,5 @@ def surface_chart(landscape: Landscape, moment: Moment, turn: float, tilt: float
 
 
 def _corners(grid: Floats) -> Floats:
-    """Tiles × corners."""
+    """Returns the grid's values at the four corners of each tile."""
     return np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=-1).reshape(-1, 4)

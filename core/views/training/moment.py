@@ -1,4 +1,4 @@
-"""A run at one step of its timeline, with the runs that are kept beside it."""
+"""A moment is a run at one step of its timeline, with the runs that are kept beside it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,14 +16,14 @@ from core.words import tr
 
 class Rival(NamedTuple):
     run: Run
-    # How its line is drawn, its name included.
+    # The style says how its line is drawn and labelled.
     style: dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Moment:
     run: Run
-    # A step number. None is the end.
+    # The position is a step number, or None for the end.
     position: int | None = None
     kept: Sequence[Run] = ()
     threshold: float = 0.5
@@ -54,7 +54,7 @@ class Moment:
 
     @property
     def name(self) -> str:
-        """What sets this run apart from its rivals. Empty if it has none."""
+        """This name sets the run apart from its rivals. It is empty if the run has none."""
         return self._names[self.run]
 
     @property

@@ -18,54 +18,53 @@ from core.views.columns import classes_of, feature_axis, target_axis
 from core.views.drawing.axis import Axis, span
 from core.views.drawing.chart import Area, Curve, Image, Key, Line, Mark, band, dash_of, guide, joined
 from core.views.drawing.colours import class_colour
-from core.views.points import ShownRows, group_keys, spread
+from core.views.points import ShownRows, group_keys, jittered
 from core.words import later, tr
 
 CURVE_POINTS = 200
-
 
 MAP_POINTS = 72
 MAX_GROUPS = 6
 
 
 class Scene(ABC):
-    """Its axes depend on the rows and the optimum alone, so they hold still through a run."""
+    """A scene's axes depend on the rows and the optimum alone, so they hold still through a run."""
 
     id: ClassVar[str]
     title: ClassVar[str]
-    # Whether its lines move with the parameters. If they do not, its points do.
+    # Either its lines move with the parameters, or its points do.
     lines_move: ClassVar[bool] = True
     widest: ClassVar[float] = np.inf
     x: Axis
     y: Axis
 
     def __init__(self, shown: ShownRows, *features: int) -> None:
-        """`features` are those that its axes show. Any others are held still."""
+        """The axes show `features`. Any other features are held at their usual values."""
         self.shown, self.problem, self.features = shown, shown.problem, features
 
     @abstractmethod
     def points(self, model: Model) -> tuple[Curve, str]:
-        """A place for each shown row, and a remark on them."""
+        """Returns a place for each shown row, and a remark on them."""
 
     @abstractmethod
     def lines(self, model: Model, threshold: float) -> list[Line]:
-        """The model. Several lines have each its own colour and label."""
+        """Returns the model's lines. If there are several, each has its own colour and label."""
 
     @abstractmethod
     def place(self, model: Model, values: Sequence[float]) -> tuple[float, float]:
-        """Where a prediction for these feature values belongs."""
+        """Returns where a prediction for these feature values belongs."""
 
     @abstractmethod
     def background(self, model: Model, threshold: float) -> list[Mark]:
-        """What goes under the points."""
+        """Returns the marks that go under the points."""
 
     def curve(self, model: Model, threshold: float) -> Curve:
-        """All of its lines as one."""
+        """Joins all of the model's lines into one curve."""
         return joined((line.xs, line.ys) for line in self.lines(model, threshold))
 
     @property
     def groups(self) -> tuple[Floats | int, list[Key]]:
-        """What colours the points, and the key to it."""
+        """Returns the group that colours each point, and the key to the groups."""
         return self.shown.y if self.problem.target.classes else 0, group_keys(classes_of(self.problem))
 
     @property
@@ -78,7 +77,7 @@ class Scene(ABC):
 
     @property
     def shows_every_number(self) -> bool:
-        """Whether a place on the plot gives a value to every feature."""
+        """Says whether a place on the plot gives a value to every feature."""
         features = self.problem.recipe.features
         return len(self.features) == len(features) and not any(feature.levels for feature in features)
 
@@ -97,7 +96,7 @@ class Scene(ABC):
         return Axis(label, low, 1.11, kind="share")
 
     def _regions(self, chances: Floats, threshold: float, rows: int = 1) -> Image:
-        """Each place in the colour of the class that it is given, and stronger the surer that is."""
+        """Shades each place in the colour of its predicted class, more strongly where that is surer."""
         chances = np.nan_to_num(chances)
         second, first = np.sort(chances, axis=0)[-2:]
         strengths, which = (
@@ -115,7 +114,7 @@ class Scene(ABC):
 
 
 def grid_along(axis: Axis, count: int) -> tuple[Floats, Floats]:
-    """Places along an axis, and the feature's value at each."""
+    """Returns places along an axis, and the feature's value at each."""
     places = np.linspace(axis.low, axis.high, count)
     return places, np.clip(np.round(places), 0, len(axis.levels) - 1) if axis.levels else places
 
@@ -125,13 +124,13 @@ def one_row(values: Sequence[float]) -> Inputs:
 
 
 class AlongOneFeature(Scene):
-    """The prediction, or each class's chance. A label that splits the rows gets a line for each group."""
+    """Plots the prediction or the chances along a feature. A label that splits the rows adds lines."""
 
     id = "curve"
     title = later("Along one feature")
 
     def __init__(self, shown: ShownRows, feature: int, reach_to: float | None = None) -> None:
-        """`reach_to` is a value outside the data that the axis should hold too."""
+        """The x axis holds the data, and also `reach_to` if that is given."""
         super().__init__(shown, feature)
         target, xs = self.problem.target, shown.inputs[feature]
         self.x = feature_axis(self.problem, feature, xs)
@@ -143,7 +142,7 @@ class AlongOneFeature(Scene):
             self.y = self._chance_axis(min(-0.11, heights.min() - strip))
         else:
             self.y = target_axis(self.problem, heights)
-        self._points = spread((xs, heights), shown.table_rows, self.x, self.y)
+        self._points = jittered((xs, heights), shown.table_rows, self.x, self.y)
         self._places, values = grid_along(self.x, CURVE_POINTS)
         self.split_by = _splitting_feature(self, feature)
         self._levels = () if self.split_by is None else feature_axis(self.problem, self.split_by, xs).levels
@@ -198,13 +197,9 @@ class AlongOneFeature(Scene):
         return marks
 
     def bands(self, model: Model, inference: Inference) -> list[Mark]:
-        """Where 95% of new rows fall, and within that, where the true line lies."""
-        if (
-            self.split_by is not None
-            or model.target.outputs > 1
-            or not inference.sigma
-            or inference.is_overdispersed
-        ):
+        """Draws the band where 95% of new rows fall and, within it, the band where the true line lies."""
+        has_one_line = self.split_by is None and model.target.outputs == 1
+        if not has_one_line or not inference.sigma or inference.is_overdispersed:
             return []
         inputs, places, marks = self._inputs[0], self._places, list[Mark]()
         kinds = [(inference.mean_interval, tr("95% range of the line"), 0.18, 0.7)]
@@ -213,15 +208,8 @@ class AlongOneFeature(Scene):
         for interval, text, opacity, label_at in kinds:
             lows, highs = interval(model, inputs)
             # The label goes with the band's edge, along which it finds a free place.
-            edge = Line(
-                places,
-                lows if label_at > 0.5 else highs,
-                "model",
-                opacity=0,
-                label=text,
-                label_at=label_at,
-                tag="band",
-            )
+            heights = lows if label_at > 0.5 else highs
+            edge = Line(places, heights, "model", opacity=0, label=text, label_at=label_at, tag="band")
             marks += [Area(*band(places, lows, highs), "model", opacity=opacity, tag="band"), edge]
         return marks
 
@@ -233,7 +221,7 @@ class AlongOneFeature(Scene):
 
 
 def _splitting_feature(scene: Scene, across: int) -> int | None:
-    """A label with its own slope along this feature, or one that is the only other feature."""
+    """Finds a label that has its own slope along this feature, or that is the only other feature."""
     recipe = scene.problem.recipe
     if scene.problem.target.outputs > 1:
         return None
@@ -243,7 +231,7 @@ def _splitting_feature(scene: Scene, across: int) -> int | None:
 
 
 class ClassMap(Scene):
-    """The class that each place is given, and the boundaries between them."""
+    """Shows the class that each place is given, and the boundaries between them."""
 
     id = "map"
     title = later("Map of two features")
@@ -261,7 +249,7 @@ class ClassMap(Scene):
     @cached_property
     def _points(self) -> tuple[Curve, str]:
         across, up = (self.shown.inputs[i] for i in self.features)
-        return spread((across, up), self.shown.table_rows, self.x, self.y)
+        return jittered((across, up), self.shown.table_rows, self.x, self.y)
 
     def points(self, model: Model) -> tuple[Curve, str]:
         return self._points
@@ -278,7 +266,7 @@ class ClassMap(Scene):
         return [Line(*joined(pieces), "model")]
 
     def _borders(self, scores: Floats, k: int) -> Iterator[Floats]:
-        """Where class k meets later ones. A border drawn from both sides would fill its own dashes."""
+        """Traces where class k meets later ones. A border drawn from both sides would fill its own dashes."""
         from contourpy import contour_generator
 
         earlier, later = scores[:k].max(axis=0, initial=-np.inf), scores[k + 1 :].max(axis=0)
@@ -330,7 +318,7 @@ class PredictedAgainstActual(Scene):
 
 
 class ScoreAgainstChance(Scene):
-    """Two classes, with every feature folded into the one score that the sigmoid takes."""
+    """Plots the chance against the one score that the sigmoid takes, for two classes and any features."""
 
     id = "score"
     title = later("Score against chance")
@@ -341,7 +329,7 @@ class ScoreAgainstChance(Scene):
         best = shown.scores(self.best)[0]
         self.x, self.y = span(tr("score"), np.append(best, [-4, 4])), self._chance_axis()
         self._places = np.linspace(self.x.low, self.x.high, CURVE_POINTS)
-        (_, self._heights), self._remark = spread(
+        (_, self._heights), self._remark = jittered(
             (best, shown.y), shown.table_rows, self.x, self.y, only_up=True
         )
 
@@ -392,7 +380,7 @@ def default_scene(shown: ShownRows) -> Scene:
 
 
 def chosen_scene(shown: ShownRows, id: str, *names: str) -> Scene:
-    """Of this kind and along these features, as far as the model allows."""
+    """Returns a scene of this kind and along these features, as far as the model allows."""
     kind = scene_kinds(shown.problem).get(id)
     features = [feature.name for feature in shown.problem.recipe.features]
     if kind is None or len(shown.problem.recipe.terms) == len(features) == 1:
@@ -404,7 +392,7 @@ def chosen_scene(shown: ShownRows, id: str, *names: str) -> Scene:
 
 
 def along(shown: ShownRows, name: str = "") -> AlongOneFeature:
-    """The feature of this name, or else the one with the most weight."""
+    """Returns the scene along the feature of this name, or else along the one with the most weight."""
     names = [feature.name for feature in shown.problem.recipe.features]
     return AlongOneFeature(
         shown, names.index(name) if name in names else features_by_weight(shown.problem)[0]
@@ -412,8 +400,8 @@ def along(shown: ShownRows, name: str = "") -> AlongOneFeature:
 
 
 def features_by_weight(problem: Problem) -> list[int]:
-    """Those that move the best fit most come first, and numbers before labels."""
+    """Sorts the features by how much they move the best fit, with numbers before labels."""
     recipe, slopes = problem.recipe, problem.best_model.coefficients[:, 1:]
     sizes = np.abs(slopes).sum(axis=0) * problem.factor.deviations[:-1]
-    sway = np.bincount([term.factors[0] for term in recipe.terms], sizes, len(recipe.features))
-    return sorted(range(len(sway)), key=lambda i: (bool(recipe.features[i].levels), -sway[i]))
+    weights = np.bincount([term.factors[0] for term in recipe.terms], sizes, len(recipe.features))
+    return sorted(range(len(weights)), key=lambda i: (bool(recipe.features[i].levels), -weights[i]))
