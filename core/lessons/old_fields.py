@@ -35,7 +35,7 @@ def translate_old_fields(lesson: dict[str, Any]) -> None:
                 step["show"] = [look if plot == "landscape" else plot for plot in step["show"]]
             continue
         if (view, look) != ("fit", "landscape"):
-            step["show"] = [view, look if look != "landscape" else "cost" if view == "race" else "fit"]
+            step["show"] = [view, look if look != "landscape" else "fit"]
             # The whole window drew the best fit from the start, which a step with plots does not.
             if "best" not in shared | own and isinstance(step.setdefault("setup", own), dict):
                 own["best"] = "always"

@@ -51,7 +51,7 @@ def test_a_lesson_file_of_the_first_release_plays_as_notepad_saves_it(path, tmp_
         ("more = true", "setup = { data = true }", (), None),
         ('view = "Scores"', "", ("scores", "fit"), "always"),
         ('view = "Scores"', 'setup = { view = "Fit" }', (), None),
-        ("", 'setup = { view = "Compare", best = "never" }', ("race", "cost"), "never"),
+        ("", 'setup = { view = "Compare", best = "never" }', ("race", "fit"), "never"),
         ("", 'setup = { look = "surface" }', ("fit", "surface"), "always"),
         ('look = "profile"', 'show = ["landscape", "cost"]', ("profile", "cost"), None),
     ],
