@@ -1,30 +1,36 @@
-"""A lesson as it is being taken: who wrote it, and on which table."""
+"""A course is a lesson that is being taken, and an attempt is one student's way through one of its steps."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from core.document.coursework import Figure, LessonRecord, Prose, StepRecord
+from core.data.typed import typed_number
+from core.document import coursework
+from core.document.coursework import Coursework, Figure, Guess, LessonRecord, Prose, StepRecord
 from core.document.project import TabState
 from core.errors import UserError
+from core.formatting import NO_VALUE
+from core.lessons.facts import Condition, fact_title, figure, placeholders, tidied
 from core.lessons.library import built_in_lessons
-from core.lessons.playing.staging import OwnTable
-from core.lessons.playing.wording import tidied
 from core.lessons.reading import parse_lesson, read_source
 from core.lessons.rehearsal import mistakes_of_play
 from core.lessons.schema import Lesson
+from core.lessons.staging import OwnTable, set_up
 from core.words import tr, trn
+
+# Even an exact answer is only as exact as the digits that are shown of it.
+MIN_TOLERANCE = 5e-4
 
 
 @dataclass(frozen=True, eq=False)
 class Course:
     lesson: Lesson
-    # A teacher's file, or "" for a lesson that comes with the app.
+    # This is the text of a teacher's file, or "" for a lesson that comes with the app.
     source: str = ""
     own: OwnTable | None = None
 
     @property
     def id(self) -> str:
-        """A teacher's copy of a built-in lesson is another lesson."""
+        """Answers are filed under this id. A teacher's copy of a built-in lesson has another."""
         return ("file:" if self.source else "") + (self.lesson.id or self.lesson.title)
 
     def prose(self, text: str | None, facts: dict[str, Figure | None] | None = None) -> Prose:
@@ -56,7 +62,7 @@ def from_source(source: str, name: str) -> Course:
 
 
 def recorded(record: LessonRecord, own_work: TabState) -> Course:
-    """The lesson as it was being taken, or on its usual table if the class's no longer suits it."""
+    """Returns the lesson as it was being taken, or on its usual table if the class's no longer suits."""
     course = from_source(record.source, str(record.title)) if record.source else built_in(record.id)
     with suppress(UserError):
         return on_own_table(course, own_work) if record.is_on_own_table else course
@@ -64,17 +70,21 @@ def recorded(record: LessonRecord, own_work: TabState) -> Course:
 
 
 def on_own_table(course: Course, state: TabState) -> Course:
-    """With this tab's target and its first number feature, if all that the lesson says is true of them."""
-    table, spec, fewest = state.table, state.spec, course.lesson.own_table_rows or 1
+    """Moves a lesson to this tab's target and first number feature, if all that it says stays true."""
+    table, spec, min_rows = state.table, state.spec, course.lesson.own_table_rows or 1
     numbers = [name for name in spec.features or () if table.column(name).kind == "number"]
     if not numbers or spec.target is None or table.column(spec.target).kind != "number":
         raise UserError(
             tr("This lesson needs a table that predicts one number from another."),
             tr("Open or type one in the linear tab first."),
         )
-    if table.rows - len(table.excluded) < fewest:
+    if table.rows - len(table.excluded) < min_rows:
         raise UserError(
-            trn("This lesson needs at least {count} row.", "This lesson needs at least {count} rows.", fewest)
+            trn(
+                "This lesson needs at least {count} row.",
+                "This lesson needs at least {count} rows.",
+                min_rows,
+            )
         )
     own = OwnTable(table, spec.target, numbers[0])
     if mistakes_of_play(course.lesson, own):
@@ -83,3 +93,113 @@ def on_own_table(course: Course, state: TabState) -> Course:
             tr("Choose another feature, or take the lesson on its usual table."),
         )
     return replace(course, own=own)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: TabState
+    explanation: Prose
+    prompt: Prose
+    answer: Prose
+    truth: Figure | None
+
+
+class Attempt:
+    """An attempt holds a student's guess at one step, and the outcome of its task.
+
+    Making one is slow, and so are `readings` and `outcome_of`. The rest is for the window's thread.
+    """
+
+    def __init__(self, course: Course, index: int) -> None:
+        self.course, self.id = course, course.lesson.step_id(index)
+        self.exercise = set_up(course.lesson, index, course.own)
+        self.step = step = self.exercise.step
+        self.guess: Guess | None = None
+        self.has_skipped_guess = False
+        self.outcome: Outcome | None = None
+        before = self.exercise.before
+        self.title = course.prose(step.title)
+        self.introduction, self.task = self._prose(step.say, before), self._prose(step.task.say or "", before)
+        self.question = self._prose(step.guess.question if step.guess else "", before)
+        self.choices = [self._prose(choice, before) for choice in step.guess.choices] if step.guess else []
+
+    def _prose(self, text: str, state: TabState) -> Prose:
+        return self.course.prose(
+            text, {name: figure(name, self.exercise, state) for name in placeholders(text)}
+        )
+
+    @property
+    def wants_guess(self) -> bool:
+        return bool(self.question) and self.guess is None and not self.has_skipped_guess
+
+    @property
+    def plots(self) -> tuple[str, ...]:
+        return self.step.show if self.wants_guess else self.step.task.show or self.step.show
+
+    @property
+    def shows_best(self) -> bool:
+        when = self.exercise.setup.best or ("after" if self.step.show else "always")
+        return when == "always" or (when == "after" and self.outcome is not None)
+
+    def readings(self, state: TabState) -> list[tuple[str, str]]:
+        """Returns the facts to watch, as titles and values. They include those of the task's goal."""
+        task = self.step.task
+        goals = [Condition.read(text).fact for text in task.goal] + (
+            ["gap"] if task.within and task.challenge else []
+        )
+        if "predict" in self.exercise.controls and any(state.typed.values()):
+            goals.append("prediction" if state.mode == "linear" else "chance")
+        # After a change of settings the run is at step 0, whose numbers say nothing of the change.
+        awaits_training = task.until == "trained" and self.exercise.needs_training and not state.step_number
+        is_fitted = state.run is not None and not (awaits_training and self.exercise.setup.trained)
+        return [
+            (fact_title(name), self._reading(name, state) if is_fitted else NO_VALUE)
+            for name in dict.fromkeys([*self.step.watch, *([] if self.wants_guess else goals)])
+        ]
+
+    def _reading(self, name: str, state: TabState) -> str:
+        try:
+            return str(figure(name, self.exercise, state) or NO_VALUE)
+        except UserError:  # the student has removed the feature that it is about
+            return NO_VALUE
+
+    def choose(self, position: int) -> None:
+        self.guess = Guess(choice=position, words=self.choices[position])
+
+    def type_guess(self, text: str) -> None:
+        value = typed_number(text.strip().removesuffix("%"))
+        if value is None:
+            raise UserError(tr("Type a number, such as {example}.", example=1.5))
+        self.guess = Guess(number=value)
+
+    def outcome_of(self, state: TabState) -> Outcome:
+        asked, truth, answer = self.step.guess, None, Prose()
+        if asked and asked.right_choice is not None:
+            answer = self.choices[asked.right_choice]
+        elif asked:
+            truth = figure(str(asked.answer), self.exercise, state)
+            answer = Prose("{answer}", {"answer": truth})  # not shown
+        explanation, prompt = self._prose(self.step.explain, state), self._prose(self.step.write or "", state)
+        return Outcome(state, explanation, prompt, answer, truth)
+
+    def is_right(self, guess: Guess | None) -> bool | None:
+        asked, outcome = self.step.guess, self.outcome
+        if asked is None or guess is None or outcome is None:
+            return None
+        if asked.choices:
+            return guess.choice == asked.right_choice
+        if outcome.truth is None or guess.number is None:
+            return None
+        truth = outcome.truth.value * (100 if outcome.truth.is_share else 1)
+        return abs(guess.number - truth) <= max(asked.within, MIN_TOLERANCE) * abs(truth)
+
+    def noted_in(self, work: Coursework) -> Coursework:
+        """Adds this attempt's guess and outcome to the work, unless an earlier attempt left its own."""
+        if self.guess:
+            work = coursework.guessed(work, self.id, self.question, self.guess)
+        if outcome := self.outcome:
+            was_right = self.is_right(work.in_progress.step(self.id).guess)
+            work = coursework.finished(
+                work, self.id, self.question, outcome.answer, outcome.explanation, was_right
+            )
+        return work

@@ -1,15 +1,18 @@
-"""Playing a lesson through without a window, so that its mistakes show before a class meets them."""
+"""Plays a lesson without a window, to find its mistakes and to show its author what a step will do."""
 
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from core.document.coursework import Figure
 from core.document.project import TabState
 from core.errors import UserError
+from core.lessons.facts import FACTS, Condition, check_name, figure, placeholders, step_texts
 from core.lessons.mistakes import Mistake, noted
-from core.lessons.playing.checks import still_to_do
-from core.lessons.playing.conditions import Condition
-from core.lessons.playing.facts import check_name, figure
-from core.lessons.playing.solving import solved
-from core.lessons.playing.staging import Exercise, OwnTable, run_of, set_up
-from core.lessons.playing.wording import placeholders, step_texts
 from core.lessons.schema import PLOTS_OF_ONE_MODE, Lesson, LessonStep, Task
+from core.lessons.staging import Exercise, OwnTable, run_of, set_up
+from core.lessons.tasks import instructions, solved, still_to_do
 from core.progress import checkpoint
 from core.words import tr
 
@@ -34,12 +37,12 @@ def mistakes_of_play(lesson: Lesson, own: OwnTable | None = None) -> list[Mistak
 
 
 def _in_words(step: LessonStep) -> list[Mistake]:
-    """What can be seen without a run."""
+    """Returns the mistakes that can be seen without a run."""
     found: list[Mistake] = []
     for field, name in _facts(step, found):
         with noted(found, field):
             check_name(name)
-    if not step.task.say and step.task != Task():
+    if not step.task.say and step.task != Task(show=step.task.show):
         found.append(Mistake("task.say", tr("This is missing.")))
     if step.task.challenge and not step.task.goal and step.task.within is None:
         found.append(Mistake("task.goal", tr("A challenge needs a goal.")))
@@ -52,7 +55,7 @@ def _in_words(step: LessonStep) -> list[Mistake]:
 
 
 def _facts(step: LessonStep, found: list[Mistake]) -> list[tuple[str, str]]:
-    """Each fact that the step names, after its field."""
+    """Lists the field and the name of each fact that the step mentions."""
     facts = [("watch", name) for name in step.watch]
     for field, text in step_texts(step):
         with noted(found, field):
@@ -69,7 +72,7 @@ def _facts(step: LessonStep, found: list[Mistake]) -> list[tuple[str, str]]:
 
 def _play(exercise: Exercise, found: list[Mistake]) -> None:
     step, before = exercise.step, exercise.before
-    for field, plots in (("show", step.show), ("task.show", step.task.show), ("setup.view", exercise.views)):
+    for field, plots in (("show", step.show), ("task.show", step.task.show)):
         for plot in plots:
             if PLOTS_OF_ONE_MODE.get(plot, exercise.mode) != exercise.mode:
                 found.append(Mistake(field, tr("This tab has no “{name}”.", name=plot)))
@@ -91,15 +94,41 @@ def _play(exercise: Exercise, found: list[Mistake]) -> None:
 
 
 def _check_task(exercise: Exercise, after: TabState) -> None:
-    if not still_to_do(exercise, exercise.before, exercise.views[:1]):
+    if not still_to_do(exercise, exercise.before):
         raise UserError(
             tr("The task is done before the student starts."),
             tr("Ask for a change, or start the step before training."),
         )
-    if left := still_to_do(exercise, after, exercise.views):
+    if left := still_to_do(exercise, after):
         raise UserError(tr("The task cannot be done with these settings."), left)
 
 
 def _require(name: str, exercise: Exercise, state: TabState) -> None:
     if figure(name, exercise, state) is None:
         raise UserError(tr("This run has no “{name}”.", name=name), tr("Use another fact."))
+
+
+@dataclass(frozen=True)
+class Preview:
+    asked: list[str]
+    before: dict[str, Figure]
+    after: dict[str, Figure]
+
+
+def preview_of(draft: Lesson, index: int) -> Preview:
+    exercise = set_up(draft, index)
+    # The task's words may be written later.
+    task = structs.replace(exercise.step.task, say="…")
+    exercise = replace(exercise, step=structs.replace(exercise.step, task=task))
+    after = solved(exercise)
+    return Preview(instructions(exercise), _figures(exercise, exercise.before), _figures(exercise, after))
+
+
+def _figures(exercise: Exercise, state: TabState) -> dict[str, Figure]:
+    figures = {}
+    for name in FACTS:
+        checkpoint()
+        with suppress(UserError):  # too few rows for folds, say
+            if found := figure(name, exercise, state):
+                figures[name] = found
+    return figures

@@ -1,16 +1,16 @@
-"""The texts of the built-in lessons and the help, for the catalogue of translations."""
+"""Collects the texts of the built-in lessons and the help, for the catalogue of translations."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from core.lessons.course import built_in
+from core.lessons.facts import step_texts, tidied
 from core.lessons.help_pages import help_files, reworded
 from core.lessons.library import built_in_lessons
-from core.lessons.playing.wording import step_texts, tidied
 
 
 def translatable_texts() -> Iterator[tuple[Path, str]]:
-    """Each as it is passed to `tr`, after its file, in reading order."""
+    """Yields each text with its file, in reading order and exactly as it is passed to `tr`."""
     for id, entry in built_in_lessons().items():
         lesson = built_in(id).lesson
         texts = [lesson.title]

@@ -1,4 +1,4 @@
-"""The Lessons and Help menus. What they open is built when it is first asked for."""
+"""Fills the Lessons and Help menus. What they open is built when it is first asked for."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -9,18 +9,18 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from core.lessons.library import built_in_lessons
+from core.lessons.library import numbered_titles
 from core.words import tr
 from gui.teaching.host import Host, widget_of
 from gui.widgets.text import without_shortcut
 
 if TYPE_CHECKING:
+    from gui.teaching.answers import AnswersPanel
+    from gui.teaching.classroom import Classroom
+    from gui.teaching.editor import Editor
     from gui.teaching.help_window import HelpWindow
-    from gui.teaching.marking.answers import AnswersPanel
-    from gui.teaching.marking.marks_window import MarksWindow
-    from gui.teaching.side import Side
-    from gui.teaching.taking.classroom import Classroom
-    from gui.teaching.writing.editor import Editor
+    from gui.teaching.marks_window import MarksWindow
+    from gui.teaching.parts import Side
 
 
 def fill_teaching_menus(host: Host, lessons: QMenu, help_menu: QMenu) -> None:
@@ -38,9 +38,8 @@ class Teaching(QObject):
         host.document.draft_replaced.connect(self._greet_draft)
 
     def fill_menus(self, lessons: QMenu, help_menu: QMenu) -> None:
-        for number, lesson in enumerate(built_in_lessons().values(), 1):
-            text = f"{number}. {without_shortcut(tr(lesson.title))}"  # not shown
-            self._lessons[lesson.id] = self._add(lessons, text, partial(self._take, lesson.id))
+        for id, title in numbered_titles().items():
+            self._lessons[id] = self._add(lessons, without_shortcut(title), partial(self._take, id))
         lessons.aboutToShow.connect(self._show_ticks)
         lessons.addSeparator()
         self._add(lessons, tr("All &lessons…"), self.show_lessons, "Ctrl+L")
@@ -108,31 +107,31 @@ class Teaching(QObject):
 
     @cached_property
     def _side(self) -> "Side":
-        from gui.teaching.side import Side
+        from gui.teaching.parts import Side
 
         return Side(self._host)
 
     @cached_property
     def classroom(self) -> "Classroom":
-        from gui.teaching.taking.classroom import Classroom
+        from gui.teaching.classroom import Classroom
 
         return Classroom(self._host, self._side)
 
     @cached_property
     def editor(self) -> "Editor":
-        from gui.teaching.writing.editor import Editor
+        from gui.teaching.editor import Editor
 
         return Editor(self._host, self._side, self.classroom.session)
 
     @cached_property
     def answers(self) -> "AnswersPanel":
-        from gui.teaching.marking.answers import AnswersPanel
+        from gui.teaching.answers import AnswersPanel
 
         return AnswersPanel(self._host.document, self._side, lambda: self.marks.show())
 
     @cached_property
     def marks(self) -> "MarksWindow":
-        from gui.teaching.marking.marks_window import MarksWindow
+        from gui.teaching.marks_window import MarksWindow
 
         return MarksWindow(self._host)
 

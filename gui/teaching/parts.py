@@ -1,17 +1,49 @@
-"""Widgets that the lesson, the editor and the marking share."""
+"""The lesson, the editor and the answers share these widgets, and the strip beside the tabs."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QResizeEvent, QTextCursor
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QTextCursor
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from core.document.coursework import STRONG
+from core.lessons.schema import MAX_TEXT
+from gui.teaching.host import Host
 from gui.widgets.controls import described
-from gui.widgets.layout import Item, Scroll, column
+from gui.widgets.layout import GAP, Item, Scroll, column
 from gui.widgets.text import Text, set_role
 
-MAX_LETTERS = 2_000
+
+class Side(QWidget):
+    """This strip beside the tabs shows a lesson, the editor or a student's answers, one at a time."""
+
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self._host = host
+        # The last is on show. Closing it brings back the one before.
+        self._open: list[QWidget] = []
+        self._box = column()
+        self._box.setContentsMargins(GAP, GAP, 0, GAP)
+        self.setLayout(self._box)
+        self.hide()
+        host.put_beside(self)
+
+    def open(self, panel: QWidget) -> None:
+        if panel.parent() is not self:
+            self._box.addWidget(panel)
+        self._show([*(other for other in self._open if other is not panel), panel])
+
+    def shut(self, panel: QWidget) -> None:
+        self._show([other for other in self._open if other is not panel])
+
+    def _show(self, panels: list[QWidget]) -> None:
+        if panels == self._open:
+            return
+        for panel in {*self._open, *panels}:
+            panel.setVisible([panel] == panels[-1:])
+        self._open = panels
+        self.setVisible(bool(panels))
+        self._host.arrange()
 
 
 def write(label: Text, marked_up: str) -> None:
@@ -39,8 +71,32 @@ class SidePanel(QFrame):
         self.setLayout(box)
 
 
+class ChoiceButton(QPushButton):
+    """This button wraps its text."""
+
+    def __init__(self, chosen: Callable[[], object]) -> None:
+        super().__init__()
+        self.label = Text()
+        self.label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        box = column(self.label)
+        box.setContentsMargins(10, 6, 10, 6)
+        self.setLayout(box)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.clicked.connect(lambda: chosen())
+
+    def show_choice(self, text: str, tip: str) -> None:
+        self.label.setText(text)
+        described(self, text, tip)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
 class WritingBox(QPlainTextEdit):
-    """Grows with its text, up to `most_lines`. It reports only what is typed."""
+    """This text box grows with its text, up to `max_lines`. It reports only what the user types."""
 
     def __init__(
         self,
@@ -48,17 +104,17 @@ class WritingBox(QPlainTextEdit):
         tip: str,
         edited: Callable[[str], object],
         lines: int = 2,
-        most_lines: int = MAX_LETTERS,
+        max_lines: int = MAX_TEXT,
     ) -> None:
         super().__init__(tabChangesFocus=True)
         described(self, name, tip)
         self._edited, self._is_showing = edited, False
-        self._lines, self._most_lines = lines, most_lines
+        self._lines, self._most_lines = lines, max_lines
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
         self.textChanged.connect(self._report)
         self.cursorPositionChanged.connect(self._follow_cursor)
-        if most_lines == MAX_LETTERS:
+        if max_lines == MAX_TEXT:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_text(self, text: str) -> None:
@@ -68,14 +124,14 @@ class WritingBox(QPlainTextEdit):
             self._is_showing = False
 
     def _report(self) -> None:
-        if len(text := self.toPlainText()) > MAX_LETTERS:
-            self.show_text(text[:MAX_LETTERS])
+        if len(text := self.toPlainText()) > MAX_TEXT:
+            self.show_text(text[:MAX_TEXT])
             self.moveCursor(QTextCursor.MoveOperation.End)
         if not self._is_showing:
             self._edited(self.toPlainText())
 
     def _follow_cursor(self) -> None:
-        """The box does not scroll, so the page that it is on must."""
+        """Scrolls the page that holds the box to the cursor, since the box itself does not scroll."""
         page = self.parentWidget()
         while page and not isinstance(page, Scroll):
             page = page.parentWidget()

@@ -1,4 +1,4 @@
-"""A run as the frames of an animation: the three plots and the equation, and nothing else."""
+"""Turns a run into the frames of an animation, each with the three plots and the equation."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,18 +11,17 @@ from core.analysis.landscape import Landscape, default_axes, make_landscape
 from core.document.runs import snapshot
 from core.training.run import Run
 from core.views.drawing.chart import Chart
+from core.views.drawing.frame import Box
 from core.views.drawing.svg import file_page
-from core.views.drawing.text import Box
-from core.views.shown_rows import choose_shown_rows
+from core.views.points import choose_shown_rows
 from core.views.training.cost import cost_chart
 from core.views.training.fit import fit_chart
 from core.views.training.landscape import aspect_within, contour_chart
 from core.views.training.moment import Moment
-from core.views.training.scene import Scene
-from core.views.training.scenes import default_scene
+from core.views.training.scenes import Scene, default_scene
 
 FRAMES = 40
-# Under a strip for the equation.
+# The plots lie under a strip for the equation.
 FIT, COST, LANDSCAPE = Box(8, 48, 620, 556), Box(628, 48, 992, 294), Box(628, 298, 992, 556)
 
 
@@ -41,7 +40,7 @@ class Film:
     size: tuple[int, int] = (1000, 562)
 
     def stills(self) -> Iterator[Still]:
-        """Every early step, where most happens, and then fewer and fewer."""
+        """Yields a frame for every early step, where most happens, and then for fewer and fewer."""
         last = max(run.last.number for run in (self.run, *self.kept))
         for position in np.unique(np.geomspace(1, last + 1, FRAMES).round().astype(int) - 1).tolist():
             moment = Moment(self.run, position, self.kept, self.threshold)

@@ -10,14 +10,12 @@ from core.document.coursework import Coursework
 from core.document.project import TabState
 from core.document.runs import finished
 from core.errors import UserError
-from core.lessons.attempt import Attempt
-from core.lessons.course import Course, built_in, on_own_table
+from core.lessons.course import Attempt, Course, built_in, on_own_table
+from core.lessons.facts import figure
 from core.lessons.library import built_in_lessons
-from core.lessons.playing.checks import still_to_do
-from core.lessons.playing.facts import figure
-from core.lessons.playing.solving import solved
-from core.lessons.playing.staging import set_up, trained
 from core.lessons.reading import parse_lesson
+from core.lessons.staging import set_up, trained
+from core.lessons.tasks import solved, still_to_do
 from core.model.settings import Spec
 
 RAW_HOUSES = 'sample = "two-houses", scaling = "none", rate = 0.1'
@@ -119,6 +117,16 @@ def test_only_the_race_that_was_asked_for_will_do(race):
     }
     for kind, other in exercises.items():
         assert (still_to_do(exercises[race], solved(other)) == "") == (kind == race)
+
+
+@pytest.mark.parametrize("loss", ["squared", "absolute"])
+def test_a_race_of_methods_needs_every_method_that_can_fit_the_loss(loss):
+    setup = f'sample = "houses", steps = 5, loss = "{loss}"'
+    exercise = attempt_at(setup, 'until = "race", race = "methods",').exercise
+    done = solved(exercise)
+    absent = next(run for run in done.kept if run is not done.run)
+    without_one = replace(done, kept=tuple(run for run in done.kept if run is not absent))
+    assert (still_to_do(exercise, done), still_to_do(exercise, without_one)) == ("", "Start the race.")
 
 
 def test_the_right_settings_on_an_edited_table_or_at_an_earlier_step_will_not_do():

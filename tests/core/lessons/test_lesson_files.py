@@ -6,12 +6,12 @@ import pytest
 
 from core.errors import UserError
 from core.lessons.course import built_in
+from core.lessons.draft import draft_in, draft_of, source_of
+from core.lessons.facts import FACTS
 from core.lessons.library import built_in_lessons
 from core.lessons.mistakes import Mistakes
-from core.lessons.playing.facts import FACTS
 from core.lessons.reading import parse_lesson, read_source
 from core.lessons.schema import MAX_BYTES, PLOTS, Lesson, LessonStep, Question, Setup, Task
-from core.lessons.writing.draft import draft_in, draft_of, source_of
 
 RELEASED = sorted((Path(__file__).parent / "released").glob("*.toml"))
 FORMAT = (Path(__file__).parents[3] / "docs" / "lesson-files.md").read_text(encoding="utf-8")
@@ -43,6 +43,32 @@ def test_a_lesson_file_of_the_first_release_plays_as_notepad_saves_it(path, tmp_
     text = path.read_text(encoding="utf-8")
     (tmp_path / "mine.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert len(open_lesson(read_source(tmp_path / "mine.toml")).steps) == text.count("[[step]]")
+
+
+@pytest.mark.parametrize(
+    ("shared", "own", "show", "best"),
+    [
+        ("more = true", "setup = { data = true }", (), None),
+        ('view = "Scores"', "", ("scores", "fit"), "always"),
+        ('view = "Scores"', 'setup = { view = "Fit" }', (), None),
+        ("", 'setup = { view = "Compare", best = "never" }', ("race", "fit"), "never"),
+        ("", 'setup = { look = "surface" }', ("fit", "surface"), "always"),
+        ('look = "profile"', 'show = ["landscape", "cost"]', ("profile", "cost"), None),
+    ],
+)
+def test_the_old_fields_that_arranged_the_window_become_plots(shared, own, show, best):
+    text = GOOD.replace("[setup]", f"[setup]\n{shared}").replace('"Hello."', f'"Hello."\n{own}')
+    for lesson in (open_lesson(text), draft_in(text, "mine.toml")):
+        assert (lesson.steps[0].show, lesson.steps[0].setup.best) == (show, best)
+
+
+@pytest.mark.parametrize(
+    ("trained", "say", "explain"), [("false", "Train.", "Done."), ("true", None, "Train.\n\nDone.")]
+)
+def test_a_view_that_an_old_task_asked_for_is_shown_and_its_words_are_kept(trained, say, explain):
+    old = f'"Hello."\nsetup.trained = {trained}\ntask.change.view = "Scores"'
+    step = open_lesson(GOOD.replace('"Hello."', old)).steps[0]
+    assert (step.task.show, step.task.say, step.explain) == (("scores",), say, explain)
 
 
 @pytest.mark.parametrize("id", built_in_lessons())
@@ -90,7 +116,8 @@ def test_the_documented_example_plays_and_every_name_is_documented():
         ("rate = 0.1", 'method = "magic"', "step 2, setup.method", "“adam”"),
         ("rate = 0.1", 'features = ["colour"]', "step 2, setup.features", "size"),
         ("rate = 0.1", "start = [1]", "step 2, setup.start", "2 numbers"),
-        ("rate = 0.1", 'view = "ROC"', "step 2, setup.view", "no “roc”"),
+        ("rate = 0.1", 'view = "ROC"', "step 2, show", "no “roc”"),
+        ("rate = 0.1", 'view = ["ROC"]', "step 2, setup.view", "no such field"),
         ("rate = 0.1", "exclude = [3]", "step 2, setup.exclude", "only 2 rows"),
         ("rate = 0.1", 'typed = { size = "big" }', "step 2, setup.typed", "not a number"),
         ("rate = 0.1", "typed = { size = true }", "step 2, setup.typed", "curly brackets"),

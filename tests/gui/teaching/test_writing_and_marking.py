@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 
-from core.lessons.marking.gradebook import mark_folder
+from core.lessons.marking import mark_folder
 
 PLANTS = "water;height\n1,5;4\n2;7\n3;8\n4,5;13\n6;15\n"
 WATER, HEIGHT = [1.5, 2, 3, 4.5, 6], [4, 7, 8, 13, 15]
@@ -150,6 +150,19 @@ def test_a_lesson_is_written_taken_by_three_students_and_marked(enrol, tmp_path,
     )
     teacher.press(answers.back)
     assert marks.isVisible() and {path: path.read_bytes() for path in folder.iterdir()} == handed_in
+
+
+def test_a_gradebook_never_replaces_the_table_that_is_open(student, tmp_path):
+    user, folder = student.user, tmp_path / "class"
+    folder.mkdir()
+    (folder / "photo.jpg").write_bytes(b"\xff\xd8")
+    table = user.open(PLANTS, "plants.csv")
+    before, marks = table.read_bytes(), student.teaching.marks
+    marks.mark(folder)
+    student.settle()
+    user.answer_dialogs(saves=table)
+    student.press(marks.save)
+    assert table.read_bytes() == before and "would overwrite" in marks.status.text()
 
 
 def test_an_unfinished_lesson_is_not_lost_on_closing_and_can_be_finished_later(enrol, tmp_path, monkeypatch):

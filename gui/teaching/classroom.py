@@ -1,0 +1,288 @@
+"""Lists the lessons, starts and resumes them, and hands the work in."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtWidgets import QDialog, QInputDialog, QWidget
+
+from core.document.coursework import LessonRecord, named
+from core.errors import UserError
+from core.lessons.course import Course, built_in, from_source, on_own_table, recorded
+from core.lessons.library import SUFFIX, built_in_lessons, following, numbered_titles
+from core.lessons.mistakes import Mistakes
+from core.lessons.reading import read_source
+from core.words import tr, trc
+from gui.files.file_dialogs import ask_to_open, kind_of_file
+from gui.files.questions import commit_typing
+from gui.state.document import Document
+from gui.teaching.host import Host, widget_of
+from gui.teaching.panel import LessonPanel
+from gui.teaching.parts import Side
+from gui.teaching.session import Session
+from gui.theme import theme
+from gui.widgets.controls import button
+from gui.widgets.layout import column, row
+from gui.widgets.text import Caption
+from gui.widgets.text_dialog import TextDialog
+from gui.widgets.text_table import TextTable
+
+
+def ask_for_lesson(host: Host) -> Path | None:
+    kinds = kind_of_file(tr("Lessons"), f"*{SUFFIX}")
+    return ask_to_open(widget_of(host), tr("Open a lesson"), host.preferences.folder, kinds)
+
+
+class Classroom(QObject):
+    def __init__(self, host: Host, side: Side) -> None:
+        super().__init__(widget_of(host))
+        self._host, self._side, self._document = host, side, host.document
+        self.session = Session(host)
+        self.panel = LessonPanel(self.session, host.document, host.banner.guarding(self.go_on))
+        self.session.changed.connect(self._refresh)
+        host.document.replaced.connect(partial(host.worker.cancel, self))
+        host.clicker = self._click
+
+    def take(self, id: str, afresh: bool = False, own_table: bool = False) -> None:
+        """Starts a lesson from where it was left, or from its first step if it is finished."""
+        self._document.require_writable()
+        commit_typing(widget_of(self._host))
+        record, own = self._document.coursework.lesson(id), self._document.project.tabs["linear"]
+
+        def work() -> Course:
+            if own_table:
+                return on_own_table(built_in(id), own)
+            if record and (record.source or not (afresh or record.is_done)):
+                return recorded(record, own)
+            return built_in(id)
+
+        self._prepare(work, afresh or own_table)
+
+    def ask_for_file(self) -> None:
+        if path := ask_for_lesson(self._host):
+            self.open_file(path)
+
+    def open_file(self, path: Path) -> None:
+        """Starts the lesson in a file. The window stays as it is unless the whole lesson can be played."""
+        self._prepare(lambda: from_source(read_source(path), path.name), False)
+
+    def _prepare(self, work: Callable[[], Course], afresh: bool) -> None:
+        def start(course: Course) -> None:
+            record = self._document.coursework.lesson(course.id)
+            self._host.banner.dismiss()
+            self.session.start(course, 0 if afresh or record is None or record.is_done else record.place)
+            self.panel.focus()
+
+        def done(course: Course) -> None:
+            self._host.banner.guarding(partial(start, course))()
+
+        self._host.worker.submit(self, work, done, self._refuse, label=tr("Opening the lesson"))
+
+    def _refuse(self, error: UserError) -> None:
+        if isinstance(error, Mistakes):
+            show = partial(self.mistakes.show_text, error.advice)
+            self._host.banner.refuse(UserError(error.headline), [(tr("Show the mistakes"), show)])
+            show()
+        else:
+            self._host.banner.refuse(error)
+
+    @cached_property
+    def mistakes(self) -> TextDialog:
+        return TextDialog(
+            widget_of(self._host), tr("Mistakes in the lesson"), tr("Correct them, and open the file again.")
+        )
+
+    @cached_property
+    def list(self) -> "LessonList":
+        guarded = self._host.banner.guarding
+        return LessonList(
+            widget_of(self._host),
+            self._document,
+            lambda id, afresh, own_table: guarded(partial(self.take, id, afresh, own_table))(),
+            guarded(self.hand_in),
+            guarded(partial(self.ask_name, lambda: None)),
+        )
+
+    def show_list(self) -> None:
+        self.list.show_lessons()
+
+    def go_on(self) -> None:
+        session = self.session
+        assert session.course is not None
+        if not session.is_last:
+            session.go_to(session.index + 1)
+        elif after := following(session.course.id):
+            self.take(after.id)
+        else:
+            was_trial = session.is_trial
+            session.leave()
+            if not was_trial:
+                self._host.banner.say(
+                    tr("The lesson is finished, and your own work is back."),
+                    offers=[(tr("Hand in…"), self._host.banner.guarding(self.hand_in))],
+                )
+
+    def hand_in(self) -> None:
+        self._document.require_writable()
+        if self._document.coursework.student:
+            self._host.saving.save_as()
+        else:
+            self.ask_name(self._host.saving.save_as)
+
+    def ask_name(self, then: Callable[[], object]) -> None:
+        dialog = QInputDialog(widget_of(self._host))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle(tr("Your name"))
+        dialog.setLabelText(tr("Type your name. It is saved with your work, and names the file."))
+        dialog.setTextValue(self._document.coursework.student)
+
+        def accept(name: str) -> None:
+            if name.strip():
+                self._document.change_coursework(partial(named, student=name))
+                then()
+
+        dialog.textValueSelected.connect(lambda name: self._host.banner.guarding(partial(accept, name))())
+        dialog.open()
+
+    def swap_focus(self) -> None:
+        tab, focused = self._host.tab, widget_of(self._host).focusWidget()
+        if self.session.course and not (focused and self.panel.isAncestorOf(focused)):
+            self.panel.focus()
+            return
+        inside = tab.view(tab.shown_views[0]).findChildren(QWidget)
+        reachable = [
+            each for each in inside if each.isVisible() and each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        ]
+        if reachable:
+            max(reachable, key=lambda each: each.width() * each.height()).setFocus()
+
+    def _click(self, direction: int) -> bool:
+        """Answers a presenter's clicker. Going forwards, it does the task first and then turns the page."""
+        session, attempt = self.session, self.session.attempt
+        if session.course is None:
+            return False
+        if direction < 0:
+            session.go_to(max(0, session.index - 1))
+        elif attempt and (attempt.outcome or (attempt.step.task.challenge and not attempt.wants_guess)):
+            self.go_on()
+        elif attempt and attempt.step.task.challenge:
+            attempt.has_skipped_guess = True
+            session.set_up_again()
+        else:
+            session.do_it()
+        return True
+
+    def _refresh(self) -> None:
+        if self.session.course:
+            self._side.open(self.panel)
+        else:
+            self._side.shut(self.panel)
+        self.panel.refresh()
+
+
+def _progress(record: LessonRecord | None) -> list[str]:
+    if record is None or not record.has_work:
+        return ["", ""]
+    place = tr("Step {number} of {steps}", number=record.place + 1, steps=len(record.steps))
+    has_passed = any(step.is_challenge and step.is_done for step in record.steps)
+    return [tr("✓ Done") if record.is_done else place, tr("✓ Passed") if has_passed else ""]
+
+
+class LessonList(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        document: Document,
+        take: Callable[[str, bool, bool], object],
+        hand_in: Callable[[], object],
+        rename: Callable[[], object],
+    ) -> None:
+        """The list calls `take` as `Classroom.take` is called."""
+        super().__init__(parent)
+        self.setWindowTitle(tr("Lessons"))
+        self._document, self._take = document, take
+        self._ids: list[str] = []
+        self.table = TextTable(tr("Lessons"), tr("Choose a lesson."))
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.start = button(
+            trc("lesson", "Start"), tr("Take this lesson, from where you stopped."), self._open, "primary"
+        )
+        self.again = button(
+            tr("Start again"),
+            tr("Go to its first step. Your first guesses are kept."),
+            lambda: self._open(True),
+        )
+        self.own = button(
+            tr("Use my table"),
+            tr("Take this lesson on the table in the linear tab."),
+            lambda: self._open(own_table=True),
+        )
+        self.student = Caption(role="muted", elides=True)
+        self.rename = button(tr("Change the name"), tr("Type another name for this work."), rename, "link")
+        self.hand_in = button(
+            tr("Hand in…"), tr("Save your work under your name, for your teacher."), hand_in
+        )
+        box = column(
+            (self.table, 1),
+            row(self.start, self.again, self.own, None),
+            row(
+                self.student,
+                self.rename,
+                None,
+                self.hand_in,
+                button(tr("Close"), tr("Close this window (Esc)."), self.hide),
+            ),
+        )
+        box.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(box)
+        self.table.activated.connect(lambda: self._open())
+        self.table.selectionModel().currentChanged.connect(self._show_choices)
+        document.changed.connect(self._follow_work)
+
+    def show_lessons(self) -> None:
+        self._fill()
+        work = self._document.coursework
+        undone = (id for id in self._ids if not ((record := work.lesson(id)) and record.is_done))
+        wanted = work.open_lesson or next(undone, self._ids[0])
+        self.table.selectRow(self._ids.index(wanted) if wanted in self._ids else 0)
+        self._show_choices()
+        window = self.parentWidget()
+        assert window is not None
+        self.resize(QSize(theme.pixels(640), theme.pixels(490)).boundedTo(window.size()))
+        self.show()
+        self.activateWindow()
+        self.table.setFocus()
+
+    def _follow_work(self) -> None:
+        if self.isVisible():
+            self._fill()
+
+    def _fill(self) -> None:
+        work = self._document.coursework
+        titles = numbered_titles()
+        titles |= {record.id: str(record.title) for record in work.lessons if record.source}
+        self._ids = list(titles)
+        lines = [[title, *_progress(work.lesson(id))] for id, title in titles.items()]
+        self.table.fill([tr("Lesson"), tr("Progress"), tr("Challenge")], lines, wordy=range(3))
+        self.table.setColumnWidth(0, theme.pixels(350))
+        self.table.setColumnWidth(1, theme.pixels(130))
+        self.table.verticalHeader().setDefaultSectionSize(theme.pixels(24))
+        self.student.setText(work.student)
+        self.rename.setVisible(bool(work.student))
+
+    @property
+    def _chosen(self) -> str:
+        return self._ids[max(0, self.table.currentIndex().row())]
+
+    def _show_choices(self) -> None:
+        record, entry = self._document.coursework.lesson(self._chosen), built_in_lessons().get(self._chosen)
+        can_resume = bool(record and record.place and not record.is_done)
+        self.start.setText(tr("Continue") if can_resume else trc("lesson", "Start"))
+        self.start.setAccessibleName(self.start.text())
+        self.again.setVisible(can_resume)
+        self.own.setVisible(bool(entry and entry.suits_own_table))
+
+    def _open(self, afresh: bool = False, own_table: bool = False) -> None:
+        self.hide()
+        self._take(self._chosen, afresh, own_table)
