@@ -21,10 +21,10 @@ from core.model.chosen_terms import term_text
 from core.model.settings import Method
 from gui.app import open_window
 from gui.files import recovery
-from gui.interrupts import ended_by_ctrl_c
-from gui.panels.controls.columns import use_all_features
+from gui.panels.controls import use_all_features
 from gui.panels.status_strip import GOOD_NEWS_SECONDS
-from gui.shell.catalogue import stage
+from gui.process import ended_by_ctrl_c
+from gui.shell.mode_tab import stage
 from gui.stages.stage import StageId
 from gui.stages.train.hand_tools import LIVE_ROWS
 

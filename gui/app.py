@@ -10,7 +10,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from gui import no_window
+from core.words import tr
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 # The window gives up Python's lock at each NumPy call, and by default would wait 5 ms to get it back.
 # Windows waits in whole milliseconds, and would spin on anything less.
 SWITCH_INTERVAL = 0.0011 if sys.platform == "win32" else 0.0003
+CANNOT_OPEN = 2
+_ERROR_ICON = 0x10
 
 
 def run_window(path: Path | None = None, language: str | None = None) -> int:
@@ -28,10 +30,9 @@ def run_window(path: Path | None = None, language: str | None = None) -> int:
     try:
         app = _application()
     except ImportError as error:
-        no_window.qt_will_not_load(error)
-        return no_window.CANNOT_OPEN
-    from gui.crash_log import log_native_crashes
-    from gui.interrupts import ended_by_ctrl_c
+        _say_qt_will_not_load(error)
+        return CANNOT_OPEN
+    from gui.process import ended_by_ctrl_c, log_native_crashes
 
     log_native_crashes()
     launcher = _launch(path, language)
@@ -69,8 +70,8 @@ def _application() -> "QApplication":
 
     def explain(kind: QtMsgType, _: object, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:  # Qt would abort, and blame its plugins
-            no_window.qt_has_no_screen()
-            os._exit(no_window.CANNOT_OPEN)
+            _say_qt_has_no_screen()
+            os._exit(CANNOT_OPEN)
 
     app = QApplication.instance()
     if not isinstance(app, QApplication):
@@ -95,3 +96,35 @@ def _faults_sent_to(show: Callable[[BaseException], None]) -> Iterator[None]:
         yield
     finally:
         sys.excepthook = previous
+
+
+def _say_qt_will_not_load(error: ImportError) -> None:
+    _say(tr("Descent Lab cannot open its window ({detail}).", detail=str(error)), _advice())
+
+
+def _say_qt_has_no_screen() -> None:
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        _say(tr("Descent Lab cannot open its window: there is no display."))
+    else:
+        _say(
+            tr("Descent Lab cannot open its window: a library is missing, or the display refused it."),
+            _advice(),
+        )
+
+
+def _advice() -> str:
+    if sys.platform == "linux":
+        return tr("`python scripts/start.py` names the system libraries to install.")
+    if sys.platform == "win32":
+        return tr("It needs Windows 10 or later. If this is one, install Descent Lab again.")
+    return tr("Check that this system is new enough, and install Descent Lab again.")
+
+
+def _say(*sentences: str) -> None:
+    text = " ".join([*sentences, tr("The fit and predict commands need no window.")])
+    if sys.stderr is not None:
+        print(text, file=sys.stderr, flush=True)
+    elif sys.platform == "win32":  # a program that was started from its icon has no console
+        import ctypes
+
+        ctypes.windll.user32.MessageBoxW(None, text, "Descent Lab", _ERROR_ICON)

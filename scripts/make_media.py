@@ -14,7 +14,7 @@ from core.files.animation import write_gif
 from core.views.training.film import make_film
 from gui.app import open_window
 from gui.files import recovery
-from gui.files.pictures_menu import SECONDS_PER_FRAME, Filming
+from gui.files.pictures import SECONDS_PER_FRAME, Filming
 from gui.shell.main_window import MainWindow
 
 MEDIA = Path(__file__).parents[1] / "docs" / "media"

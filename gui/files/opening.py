@@ -20,7 +20,7 @@ from core.files.project import Fingerprint, fingerprint, is_project, load_projec
 from core.lessons.library import SUFFIX as LESSON_SUFFIX
 from core.table import ReadOptions, Table
 from core.words import tr
-from gui.files.file_dialogs import ask_to_open, openable
+from gui.files.dialogs import ask_to_open, openable
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
 from gui.panels.reading import ReadingDialog

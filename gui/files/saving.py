@@ -17,8 +17,7 @@ from core.files.project import SUFFIX, Fingerprint, fingerprint, save_project
 from core.lessons.library import SUFFIX as LESSON_SUFFIX
 from core.table import Table
 from core.words import tr, trc
-from gui.files.file_dialogs import ask_to_save
-from gui.files.questions import Answer, Button, ask, commit_typing, is_asking
+from gui.files.dialogs import Answer, Button, ask, ask_to_save, commit_typing, is_asking
 from gui.panels.banner import Banner
 from gui.state.document import Document, WatchedFile
 from gui.state.preferences import Preferences

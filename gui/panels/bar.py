@@ -14,11 +14,10 @@ from core.words import tr, trc
 from gui.panels.coach import CoachLine
 from gui.state.tab_model import TabModel
 from gui.theme import theme
-from gui.widgets.controls import button, show_position
+from gui.widgets.controls import Timeline, button, show_position
 from gui.widgets.layout import column, holding, row
-from gui.widgets.number_field import NumberField
-from gui.widgets.sliders import Timeline
 from gui.widgets.text import Caption, set_role
+from gui.widgets.text_fields import NumberField
 
 # At the normal size of text. In a narrower bar the coach has a line of its own.
 WIDTH_FOR_ONE_LINE = 1000

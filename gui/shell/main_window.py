@@ -24,18 +24,18 @@ from core.training.run import Run
 from core.words import tr
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
-from gui.files.pictures_menu import Pictures
+from gui.files.pictures import Pictures
 from gui.files.recovery import Recovery
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
+from gui.panels.data_grid import GRID_COMMANDS, DataGrid
 from gui.panels.view import View
-from gui.shell.catalogue import import_ahead
-from gui.shell.commands import add_commands
 from gui.shell.menus import Menus
-from gui.shell.mode_tab import ModeTab
+from gui.shell.mode_tab import ModeTab, import_ahead
 from gui.shell.sizing import share_out
-from gui.shell.top_bar import StageSwitch, TopBar
+from gui.shell.top_bar import StageSwitch, TopBar, stage_names
 from gui.stages.stage import StageId
+from gui.stages.train.fit import FitView
 from gui.state.document import Document
 from gui.state.preferences import Preferences
 from gui.state.worker import Worker
@@ -50,6 +50,7 @@ from resources import FOLDER
 # Room for the title bar and borders, whose size is not known until the window is on the screen.
 FRAME = QSize(16, 48)
 NARROWEST_NEWS = 260
+TEXT_STEP = 0.1
 
 
 class MainWindow(QMainWindow):
@@ -143,8 +144,58 @@ class MainWindow(QMainWindow):
         )
         menus.race_started.connect(self._show_race)
         self.pictures = Pictures(self, self.document, self.banner, self.exporting)
-        add_commands(menus, self, self.pictures)
+        self._add_card_commands(menus)
+        self._add_view_commands(menus)
         fill_teaching_menus(self, menus.lessons, menus.help)
+
+    def _add_card_commands(self, menus: Menus) -> None:
+        def on_grid(command: Callable[[DataGrid], None]) -> None:
+            command(self.tab.grid)
+
+        def animate() -> None:
+            fit = self.tab.view("fit")
+            assert isinstance(fit, FitView)
+            self.pictures.animate(fit.scene)
+
+        for command in GRID_COMMANDS:
+            if command is None:
+                menus.edit.addSeparator()
+            else:
+                menus.add(menus.edit, tr(command[0]), partial(on_grid, command[1]))
+        menus.edit.addSeparator()
+        menus.add(menus.edit, tr("&Notes…"), self.show_notes, "Ctrl+J")
+        menus.add(menus.run, tr("Type a value to &predict"), lambda: self.tab.focus_prediction(), "Ctrl+P")
+        menus.add(menus.run, tr("&More settings"), lambda: self.tab.show_view("settings"), "Ctrl+,")
+        menus.add(menus.export, tr("Save a &picture…"), self.pictures.ask)
+        menus.add(menus.export, tr("&Copy the plot"), self.pictures.copy, "Ctrl+Shift+C")
+        menus.add(menus.export, tr("&Animation of the run (GIF)…"), animate)
+
+    def _add_view_commands(self, menus: Menus) -> None:
+        def grow(step: float) -> None:
+            self.set_text_size(self.preferences.text_size + step)
+
+        menu = menus.view
+        menus.add(menu, tr("Linear regression"), partial(self.show_mode, "linear"), "Ctrl+1")
+        menus.add(menu, tr("Logistic regression"), partial(self.show_mode, "logistic"), "Ctrl+2")
+        menu.addSeparator()
+        for number, (id, name) in enumerate(stage_names().items(), 3):
+            menus.add(menu, name, partial(self.show_stage, id), f"Ctrl+{number}")  # not shown
+        menu.addSeparator()
+        menus.add(menu, tr("&Enlarge this pane, or go back"), lambda: self.tab.toggle_enlarged(), "Ctrl+E")
+        menus.add(menu, tr("Show or hide the &table"), self.toggle_data, "Ctrl+Shift+D")
+        menus.add(menu, tr("&Present"), self.toggle_presenting, "F5", "F11")
+        menu.addSeparator()
+        menus.add(menu, tr("&Larger text"), partial(grow, TEXT_STEP), "Ctrl++", "Ctrl+=")
+        menus.add(menu, tr("&Smaller text"), partial(grow, -TEXT_STEP), "Ctrl+-")
+        menus.add(menu, tr("&Normal text"), partial(self.set_text_size, 1.0), "Ctrl+0")
+        menu.addSeparator()
+        schemes = {
+            "system": tr("Colours of the system"),
+            "light": tr("Light colours"),
+            "dark": tr("Dark colours"),
+        }
+        menus.add_one_of(menu, schemes, self.preferences.scheme, self.set_scheme)
+        menu.addSeparator()
 
     def _take_commands(self, view: View) -> None:
         commands: dict[str, Callable[[], object]] = {

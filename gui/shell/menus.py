@@ -1,20 +1,20 @@
 """The menu bar, with the commands that need only the user's work. The window adds those about itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from core.analysis.races import RACES, Race
 from core.data.samples import SAMPLES
 from core.model.settings import MODES
 from core.words import tr, trc
+from gui.files.dialogs import commit_typing
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
-from gui.files.questions import commit_typing
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
 from gui.state.document import Document
@@ -63,6 +63,16 @@ class Menus(QObject):
             action.setShortcuts([QKeySequence(key) for key in keys])
             self._window.addAction(action)  # so that the key still works when the menu bar is hidden
         return action
+
+    def add_one_of(
+        self, menu: QMenu, names: Mapping[str, str], current: str, choose: Callable[[str], object]
+    ) -> None:
+        """Adds a command for each value in `names`, and ticks the one that is in use."""
+        group = QActionGroup(menu)
+        for value, name in names.items():
+            action = group.addAction(self.add(menu, name, partial(choose, value)))
+            action.setCheckable(True)
+            action.setChecked(value == current)
 
     def _menu(self, title: str, name: str) -> QMenu:
         menu = self._window.menuBar().addMenu(title)

@@ -1,8 +1,16 @@
-"""How a window of a given size is shared out. Larger text gets its room by showing fewer panes."""
+"""Divides the window's room: first the size of text and the number of panes, and then each card's place."""
 
 import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
+
+from PySide6.QtCore import QEvent, QRect
+from PySide6.QtWidgets import QWidget
+
+from gui.stages.stage import Across, Node, Share, Side, Slot, slots
+from gui.theme import theme
+from gui.widgets.layout import GAP, natural_height
 
 Room = Literal["full", "narrow", "compact"]
 
@@ -12,6 +20,9 @@ ROOMY_HEIGHT, FULL_HEIGHT, LEAST_HEIGHT = 660, 520, 330
 SIDE_WIDTH, NARROWEST_SIDE = 340, 250
 # Presenting makes the text as large as it would be if a window of this size were stretched over the screen.
 PRESENTED_WIDTH, PRESENTED_HEIGHT = 780, 585
+# A side column grows with the window beyond this width.
+USUAL_WIDTH = 1560
+WIDEST_SIDE = 0.42
 
 
 @dataclass(frozen=True)
@@ -35,3 +46,63 @@ def share_out(width: int, height: int, text_size: float, presenting: bool, has_s
         return Sizes(scale, side, "compact", True)
     room: Room = "narrow" if presenting or across < FULL_WIDTH else "full"
     return Sizes(scale, side, room, height / scale < ROOMY_HEIGHT)
+
+
+class Board(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._node: Node = Slot()
+        self._cards: Mapping[Slot, QWidget] = {}
+
+    def show_cards(self, node: Node, cards: Mapping[Slot, QWidget]) -> None:
+        """A slot without a card takes no room."""
+        for card in set(self._cards.values()) - set(cards.values()):
+            card.hide()
+        self._node, self._cards = node, cards
+        self._place()
+        for card in cards.values():
+            card.show()
+
+    def _place(self) -> None:
+        for card, area in self._areas(self._node, self.rect()):
+            card.setGeometry(area)
+
+    def _cards_in(self, node: Node) -> list[QWidget]:
+        return [self._cards[slot] for slot in slots(node) if slot in self._cards]
+
+    def _areas(self, node: Node, area: QRect) -> Iterator[tuple[QWidget, QRect]]:
+        if isinstance(node, Slot):
+            yield from ((card, area) for card in self._cards_in(node))
+            return
+        parts = [(part, share) for part, share in node.parts if self._cards_in(part)]
+        is_across = isinstance(node, Across)
+        fixed = [self._fixed_size(part, share, area) for part, share in parts]
+        shares = [share if isinstance(share, int | float) else 0 for _, share in parts]
+        if parts and not any(shares):
+            shares[-1] = 1
+        spare = (area.width() if is_across else area.height()) - sum(fixed) - GAP * (len(parts) - 1)
+        start = 0.0
+        for (part, _), size, share in zip(parts, fixed, shares, strict=True):
+            end = start + size + spare * share / sum(shares)
+            near, length = round(start), max(0, round(end) - round(start))
+            if is_across:
+                yield from self._areas(part, QRect(area.x() + near, area.y(), length, area.height()))
+            else:
+                yield from self._areas(part, QRect(area.x(), area.y() + near, area.width(), length))
+            start = end + GAP
+
+    def _fixed_size(self, part: Node, share: Share, area: QRect) -> int:
+        if share == "fit":
+            return max(natural_height(card, area.width()) for card in self._cards_in(part))
+        if isinstance(share, Side):
+            usual = min(
+                share.pixels * max(theme.scale, self.width() / USUAL_WIDTH), share.most * self.width()
+            )
+            needed = max(card.minimumSizeHint().width() for card in self._cards_in(part))
+            return round(min(max(usual, needed), WIDEST_SIDE * area.width()))
+        return 0
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._place()
+        return super().event(event)

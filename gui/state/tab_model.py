@@ -1,11 +1,146 @@
-"""The three objects behind a tab, as its panels are given them."""
+"""Works out the results of the step on show, and hands them to the cards with the rest of their tab."""
 
 from dataclasses import dataclass
 
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from core.analysis.coach.review import review_model
+from core.analysis.coach.verdicts import Review
+from core.analysis.inference import Inference, infer
+from core.analysis.prediction import Prediction, predict
+from core.analysis.prediction_fields import feature_values, read_fields
+from core.errors import UserError
+from core.training.problem import Problem
 from core.words import tr
 from gui.state.playback import Playback
-from gui.state.results import Results
+from gui.state.prepared import Judgement
 from gui.state.workspace import Workspace
+
+
+class Results(QObject):
+    """Cheap results are ready with each step. Dear ones follow from the worker once the step stays put."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.judgement: Judgement | None = None
+        self.is_at_optimum = False
+        # What is typed in the fields that can be read, and then a value for each feature of the prediction.
+        self.given: dict[str, float] = {}
+        self.values: list[float] | None = None
+        self.faults: dict[str, UserError] = {}
+        self.prediction: Prediction | None = None
+        # Each is a tuple of one once it has arrived, since what arrives may be None.
+        self._inferred: tuple[Inference | None] | None = None
+        self._reviewed: tuple[Review | None] | None = None
+        # The problem for which each dear result has been asked, so that a frame does not ask again.
+        self._asked: dict[str, Problem] = {}
+        self._review_soon = QTimer(self, interval=40, singleShot=True)
+        self._review_soon.timeout.connect(self._review)
+        self._rest = QTimer(self, interval=120, singleShot=True)
+        self._rest.timeout.connect(self._judge_every_row)
+        workspace.step_changed.connect(self._follow_step)
+        workspace.typed_changed.connect(self._predict)
+        self._follow_step()
+
+    @property
+    def verdict(self) -> Review | None:
+        """The coach's, on the model. It follows the first run that ends."""
+        return self._reviewed[0] if self._reviewed else None
+
+    @property
+    def needs_training(self) -> bool:
+        """An untrained model predicts nothing: its 0 would be taken for an answer."""
+        return self._workspace.run is not None and not self._workspace.is_trained
+
+    @property
+    def inference(self) -> Inference | None:
+        return self._inferred[0] if self._inferred and self.is_at_optimum else None
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether nothing more is to come for this step."""
+        estimating = self.judgement is not None and self.judgement.is_estimate
+        reviewing = "review" in self._asked and self._reviewed is None
+        return not (estimating or reviewing) and (self._inferred is not None or not self.is_at_optimum)
+
+    def _follow_step(self) -> None:
+        workspace = self._workspace
+        workspace.worker.cancel((self, "judge"))
+        prepared, model = workspace.prepared, workspace.model
+        self.judgement, self.is_at_optimum = None, False
+        if any(prepared is None or problem is not prepared.problem for problem in self._asked.values()):
+            self._forget_problem()
+        if prepared and model and workspace.run:
+            self.judgement = prepared.judge(model, workspace.threshold)
+            self.is_at_optimum = prepared.problem.is_at_optimum(workspace.step.theta)
+            if self.judgement.is_estimate:
+                self._rest.start()
+            if workspace.run.status and "review" not in self._asked:
+                self._asked["review"] = prepared.problem
+                self._review_soon.start()  # not at once: in a drag, the next problem is on its way
+            if self.is_at_optimum and "infer" not in self._asked:
+                self._asked["infer"] = prepared.problem
+                self._infer(prepared.problem)
+                if self._inferred:  # it was quick, and has predicted already
+                    return
+        self._predict()
+
+    def _forget_problem(self) -> None:
+        self._review_soon.stop()
+        for job in self._asked:
+            self._workspace.worker.cancel((self, job))
+        self._asked, self._inferred, self._reviewed = {}, None, None
+
+    def _review(self) -> None:
+        problem = self._asked["review"]
+
+        def done(review: Review | None) -> None:
+            self._reviewed = (review,)
+            self.changed.emit()
+
+        # A review that could not be made is no clean bill of health.
+        self._workspace.worker.submit(
+            (self, "review"), lambda: review_model(problem), done, lambda _: done(None)
+        )
+
+    def _judge_every_row(self) -> None:
+        workspace = self._workspace
+        prepared, model, threshold = workspace.prepared, workspace.model, workspace.threshold
+
+        def done(judgement: Judgement) -> None:
+            self.judgement = judgement
+            self.changed.emit()
+
+        if prepared and model:
+            workspace.worker.submit((self, "judge"), lambda: prepared.judge(model, threshold, True), done)
+
+    def _infer(self, problem: Problem) -> None:
+        def done(inference: Inference | None) -> None:
+            self._inferred = (inference,)
+            self._predict()
+
+        self._workspace.worker.submit(
+            (self, "infer"), lambda: infer(problem, problem.optimum.theta), done, lambda _: done(None)
+        )
+
+    def _predict(self) -> None:
+        """An empty field stands for its usual value, once any field is filled."""
+        workspace = self._workspace
+        self.given, self.faults, self.values, self.prediction = {}, {}, None, None
+        if workspace.prepared and (model := workspace.model):
+            problem = workspace.prepared.problem
+            self.given, self.faults = read_fields(problem, workspace.typed)
+            if self.given and not self.faults and not self.needs_training:
+                try:
+                    values = feature_values(problem, self.given)
+                    self.prediction = predict(problem, model, values, self.inference, workspace.threshold)
+                    self.values = values
+                except UserError as error:
+                    self.faults = {next(iter(self.given)): error}
+        self.changed.emit()
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Runs slow work away from the window's thread. No other module of the window starts a thread."""
 
+import gc
+import sys
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -15,7 +17,6 @@ from core.errors import UserError
 from core.lanes import keep_blas_to_one_thread
 from core.progress import Cancelled, watched_by
 from core.words import tr
-from gui.state.garbage import GarbageCollector
 
 T = TypeVar("T")
 
@@ -24,6 +25,10 @@ FRAME_SECONDS = 0.02
 # A busy thread holds Python's lock. Letting go this often keeps the window's frames on time.
 SECONDS_BETWEEN_RESTS = 0.002
 MAX_FRAME_SECONDS = 0.2
+INTERVAL_MS = 200
+# About as often as Python itself would look at every object.
+ALLOCATIONS_PER_FULL_COLLECTION = 50_000
+MODULES_IN_A_LARGE_LIBRARY = 50
 
 
 @dataclass(eq=False)
@@ -231,3 +236,38 @@ def _report_outcome(job: Job) -> None:
     else:
         job.failed(UserError(tr("That stopped unexpectedly."), tr("Try it again, or with other settings.")))
         raise job.error
+
+
+class GarbageCollector(QObject):
+    """Automatic collection is off until every one of these has been stopped."""
+
+    _running: ClassVar[set["GarbageCollector"]] = set()
+
+    def __init__(self, parent: QObject, is_idle: Callable[[], bool]) -> None:
+        super().__init__(parent)
+        self._is_idle = is_idle
+        self._allocations = 0
+        self._modules = len(sys.modules)
+        self._timer = QTimer(self, interval=INTERVAL_MS)
+        self._timer.timeout.connect(self._collect)
+        self._timer.start()
+        self._running.add(self)
+        gc.disable()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self._running.discard(self)
+        if not self._running:
+            gc.enable()
+
+    def _collect(self) -> None:
+        self._allocations += gc.get_count()[0]
+        gc.collect(1)
+        if not self._is_idle():
+            return
+        if len(sys.modules) > self._modules + MODULES_IN_A_LARGE_LIBRARY:
+            self._modules, self._allocations = len(sys.modules), 0
+            gc.freeze()  # or each full collection would stall on all that pandas holds
+        elif self._allocations > ALLOCATIONS_PER_FULL_COLLECTION:
+            self._allocations = 0
+            gc.collect()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 
 from core.views.drawing.colours import palette
 from gui.plots.plot import Plot
-from gui.shell.catalogue import stage
+from gui.shell.mode_tab import stage
 from gui.shell.sizing import share_out
 from gui.theme import BLUE, DARK, LIGHT, OUTLINE, WASHES, theme
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QTa
 from core import language
 from core.lessons.library import built_in_lessons
 from gui.plots.canvas import Canvas
-from gui.shell.catalogue import stage
+from gui.shell.mode_tab import stage
 from gui.teaching.taking import watcher
 from gui.widgets.text import Caption
 from scripts.translation.pseudo import PseudoCatalogue

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from PySide6.QtGui import QGuiApplication
 
-from gui.files.pictures_dialog import PictureDialog
+from gui.files.pictures import PictureDialog
 
 ORANGE = (0xE0, 0x6A, 0x00)
 

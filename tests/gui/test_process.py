@@ -16,12 +16,12 @@ from pathlib import Path
 from PySide6.QtCore import QLocale, QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 import main
-from gui import crash_log
+from gui import process
 from gui.files import recovery
 
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, {home!r})
 recovery.recovery_folder = lambda: Path({home!r}, "recovery")
-crash_log.crash_log_path = lambda: Path({home!r}, "data", "crash.log")
+process.crash_log_path = lambda: Path({home!r}, "data", "crash.log")
 QLocale.setDefault(QLocale.c())
 app = QApplication([])
 

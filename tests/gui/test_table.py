@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit
 from core.data import editing
 from core.progress import checkpoint
 from gui.files import opening
+from gui.panels import table_edits
 from gui.panels.reading import ReadingDialog
-from gui.state import row_edits
 
 LINE = "x,y\n3,7\n1,3\n2,5\n5,11\n4,100\n"
 
@@ -175,7 +175,7 @@ def test_the_date_order_can_be_chosen_and_typed_dates_follow_it(user):
 @pytest.mark.parametrize("types_meanwhile", [False, True])
 def test_rows_of_a_large_table_are_deleted_on_the_worker(user, monkeypatch, types_meanwhile):
     may_go, delete = threading.Event(), editing.delete_rows
-    monkeypatch.setattr(row_edits, "QUICK_CELLS", 0)
+    monkeypatch.setattr(table_edits, "QUICK_CELLS", 0)
     monkeypatch.setattr(editing, "delete_rows", lambda *given: (may_go.wait(30), delete(*given))[1])
     user.open("x,y\n1,2\n2,5\n3,5\n4,9\n")
     grid = user.find("dataTable")
@@ -224,9 +224,9 @@ def test_keys_typed_quickly_stay_in_their_cells(user):
     assert shown(user, 0)[:4] == ["37", "172", "5", ""]
 
 
-@pytest.mark.parametrize("quick_cells", [0, row_edits.QUICK_CELLS])
+@pytest.mark.parametrize("quick_cells", [0, table_edits.QUICK_CELLS])
 def test_quick_typing_past_the_last_row_goes_into_new_rows(user, monkeypatch, quick_cells):
-    monkeypatch.setattr(row_edits, "QUICK_CELLS", quick_cells)
+    monkeypatch.setattr(table_edits, "QUICK_CELLS", quick_cells)
     monkeypatch.setattr("gui.state.worker.Worker._left_of_frame", lambda _: 0)
     user.open(LINE)
     grid = user.find("dataTable")

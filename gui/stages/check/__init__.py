@@ -6,8 +6,8 @@ from functools import partial
 from core.model.settings import MODES, Mode
 from core.views.ids import CHECK_VIEWS
 from gui.panels.view import View
-from gui.stages.check import choosing, classes, errors, sureness, tables
-from gui.stages.check.models import ModelsView
+from gui.stages.check import choosing, plots, tables
+from gui.stages.check.choosing import ModelsView
 from gui.stages.stage import Across, Down, Slot, Stage, ViewKind
 from gui.state.tab_model import TabModel
 
@@ -16,17 +16,17 @@ _MAKERS: dict[str, Callable[[TabModel], View]] = {
     "degree": partial(choosing.CurveView, setting="degree"),
     "rows": partial(choosing.CurveView, setting="rows"),
     "folds": choosing.FoldsView,
-    "confusion": classes.ConfusionView,
-    "roc": classes.RocView,
-    "residuals": errors.ErrorsView,
-    "calibration": classes.CalibrationView,
-    "qq": errors.QuantilesView,
-    "leverage": errors.LeverageView,
-    "bootstrap": sureness.BootstrapView,
+    "confusion": plots.ConfusionView,
+    "roc": plots.RocView,
+    "residuals": plots.ErrorsView,
+    "calibration": plots.CalibrationView,
+    "qq": plots.QuantilesView,
+    "leverage": plots.LeverageView,
+    "bootstrap": plots.BootstrapView,
     "path": choosing.PathView,
     "models": ModelsView,
     "coefficients": tables.CoefficientsView,
-    "coefficient_plot": sureness.CoefficientPlotView,
+    "coefficient_plot": plots.CoefficientPlotView,
     "scores": tables.ScoresView,
     "tests": tables.SignificanceView,
 }

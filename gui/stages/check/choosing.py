@@ -1,6 +1,7 @@
-"""The cards of cross-validation."""
+"""These cards use cross-validation to choose between settings, and between kept models."""
 
-from typing import cast
+from collections.abc import Callable, Iterable
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,24 +12,98 @@ from core.analysis.curves import (
     PenaltyAxis,
     coefficient_path,
     error_curve,
+    long_wait,
     spec_at,
 )
 from core.analysis.folds import make_folds
 from core.analysis.held_out import held_out
+from core.analysis.model_comparison import Comparison
+from core.errors import UserError
+from core.formatting import percent
+from core.model.settings import SETTINGS, USUAL_FOLDS
 from core.table import Floats
+from core.training.problem import Problem
+from core.training.run import Run
 from core.views.checking.choosing import curve_chart, folds_chart, path_chart, value_near
+from core.views.checking.tables import compared, distinct_models, model_cells
 from core.views.drawing.chart import Chart
-from core.words import tr
-from gui.panels.calculation import Calculation
-from gui.panels.plot_view import PlotView
+from core.words import tr, trn
+from gui.panels.controls import OFFERED_FOLDS
+from gui.panels.view import Calculation, PlotView, T, View
 from gui.plots.plot import Mouse
-from gui.stages.check.validation import Validation, change_and_retrain
+from gui.stages.check.tables import SentenceTable
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import holding, row
+from gui.widgets.text import Text
 
 # Where the choice between ridge and lasso is kept, so that the curve and the path agree.
 PENALTY_KEY = "check.penalty"  # not shown
+
+
+def change_and_retrain(tab: TabModel, **fields: Any) -> None:
+    """A model that was trained is trained again, so that the other cards go on showing it."""
+    workspace = tab.workspace
+    was_trained, before = workspace.is_trained, workspace.spec
+    workspace.change_spec(**fields)
+    if was_trained and workspace.spec != before:
+        tab.playback.train()
+
+
+class _LongWait(UserError):
+    """Not a fault: the work waits to be asked for."""
+
+
+class Validation(Calculation[T]):
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._allowed: object = None
+        self.folds = Choice(
+            tr(SETTINGS["folds"].label),
+            tr(SETTINGS["folds"].help),
+            lambda count: change_and_retrain(view.tab, folds=count),
+            role="flat",
+        )
+        self.stop = button(tr("Cancel"), tr("Stop here."), self.cancel, "tool")
+        self.start = button(tr("Work it out"), tr("Start the cross-validation."), self._start, "tool")
+        tip = tr("Keep some rows out of all training, to test on at the end.")
+        self.test_rows = button(tr("Test rows…"), tip, lambda: view.view_asked.emit("test_rows"), "link")
+        self.controls = holding(row(self.folds, self.test_rows, None, self.stop, self.start))
+
+    def _start(self) -> None:
+        self._allowed = self.key
+        self.forget()
+        self._view.refresh()
+
+    def once_allowed(
+        self, key: object, problem: Problem, axis: Axis | None, work: Callable[[], Iterable[T]]
+    ) -> T | None:
+        is_allowed = key == self._allowed
+        self._allowed = self._allowed if is_allowed else None
+
+        def guarded() -> Iterable[T]:
+            if not is_allowed and (warning := long_wait(problem, axis=axis)):
+                raise _LongWait(warning)
+            return work()
+
+        return self.as_it_comes(key, guarded)
+
+    def show_state(self, problem: Problem, is_done: bool, progress: float = 0.0) -> None:
+        count = problem.spec.folds or min(USUAL_FOLDS, len(problem.train))
+        counts = sorted(
+            {*(n for n in OFFERED_FOLDS if n <= len(problem.train)), *([] if count == "loo" else [count])}
+        )
+        offers = [(n, trn("{count} fold", "{count} folds", n)) for n in counts]
+        self.folds.offer([*offers, ("loo", tr("one row at a time"))])
+        self.folds.show_value(count)
+        for each in (self.folds, self.test_rows):
+            each.setVisible(not self._view.is_quiet)
+        self.stop.setText(
+            tr("Cancel ({share} done)", share=percent(round(progress, 2))) if progress else tr("Cancel")
+        )
+        self.stop.setVisible(self.is_running)
+        is_refused = self.error is not None and not isinstance(self.error, _LongWait)
+        self.start.setVisible(not (self.is_running or is_done or is_refused))
 
 
 class _SettingView(PlotView):
@@ -150,3 +225,67 @@ class FoldsView(PlotView):
         )
         validation.show_state(problem, chart is not None)
         return chart or validation.absence
+
+
+class ModelsView(View):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tab.workspace.run_changed)
+        workspace = tab.workspace
+        self._models: list[list[Run]] = []
+        self.validation = Validation[tuple[Comparison, str]](self)
+        self.table = SentenceTable(
+            tr("Models"), tr("Each model's error on its training rows and on unseen rows.")
+        )
+        self.note = Text(role="muted")
+        self.keep = button(
+            tr("Keep this model"), tr("Keep it, to compare with the next one."), workspace.keep, "tool"
+        )
+        self.use = button(tr("Use"), tr("Go back to the selected model."), self._use, "tool")
+        self.remove = button(tr("Remove"), tr("Stop keeping the selected model."), self._remove, "tool")
+        self.add_tools(self.keep)
+        self._footer = holding(
+            row((self.note, 1), self.validation.stop, self.validation.start, self.use, self.remove)
+        )
+        self.add((self.table, 1), self._footer)
+        self.table.selectionModel().selectionChanged.connect(self._show_buttons)
+
+    @property
+    def _selected(self) -> list[Run]:
+        """The kept runs of the selected model."""
+        rows = [index.row() for index in self.table.selectionModel().selectedRows()]
+        runs = self._models[rows[0]] if rows and rows[0] < len(self._models) else []
+        return [run for run in runs if run in self.workspace.all_kept]
+
+    def _use(self) -> None:
+        self.workspace.use_kept(self._selected[-1])
+
+    def _remove(self) -> None:
+        self.workspace.remove_kept(*self._selected)
+
+    def _show_buttons(self) -> None:
+        for each in (self.use, self.remove):
+            each.setVisible(bool(self._selected) and not self.is_quiet)
+        self.keep.setEnabled(self.workspace.can_keep)
+
+    def refresh(self) -> None:
+        run, validation = self.workspace.run, self.validation
+        self._models = distinct_models([*self.workspace.all_kept, run]) if run else []
+        self._show_buttons()
+        if run is None:
+            self.table.show_cells([[]])
+            self.note.setText(self.tab.absence)
+            validation.stop.hide()
+            validation.start.hide()
+            return
+        current = run.problem
+        problems = [current if run in runs else runs[0].problem for runs in self._models]
+        found = validation.once_allowed(
+            (current, *problems), current, None, lambda: [compared(problems, current)]
+        )
+        validation.show_state(current, found is not None)
+        comparison, sentence = found or (None, validation.absence)
+        self.table.show_cells(model_cells(problems, current, comparison), wordy=(0, 1))
+        hint = tr("Keep this model and change it, to compare the two.")
+        self.note.setText(
+            f"{sentence} {hint}" if comparison and len(problems) == 1 and not self.is_quiet else sentence
+        )

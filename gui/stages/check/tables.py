@@ -10,9 +10,8 @@ from core.training.problem import Problem
 from core.views.checking.tables import explained_scores, fact_cells
 from core.views.description import Cells, explained_coefficients, unseen_sentence, why_no_errors
 from core.words import tr
-from gui.panels.calculation import Calculation
-from gui.panels.view import View
-from gui.stages.check.trained import why_not_checked
+from gui.panels.view import Calculation, View
+from gui.stages.check.plots import why_not_checked
 from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.text import Text

@@ -2,29 +2,68 @@
 
 from collections.abc import Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPoint, QRectF, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPoint, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.data.assess import role_for_target
 from core.data.messages import kind_name, role_name
+from core.data.summary import Summary, summarise
 from core.formatting import percent
 from core.table import Column
 from core.table import Role as ColumnRole
 from core.words import Message, tr, trn
-from gui.stages.data.summaries import Summaries
 from gui.state.workspace import Workspace
 from gui.theme import BLUE, OUTLINE, faded, theme
 from gui.widgets.controls import described
 from gui.widgets.text import as_tooltip, shortened
 from gui.widgets.text_table import NO_PARENT, Index, Role
 
+MAX_AT_ONCE = 40
 ROLE, NAME, SHAPE, KIND, NOTE = range(5)
 # Each one's part of the width that the first leaves.
 WIDTHS = {NAME: 0.3, SHAPE: 0.2, KIND: 0.23}
 LOWEST_LINE, TALLEST_LINE = 32, 130
 _TARGET, _FEATURE, _UNUSED = "◎", "☑", "☐"
+
+
+class Summaries(QObject):
+    """Worked out on the worker, and only for the columns that are looked at."""
+
+    arrived = Signal()
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._target: Column | None = None
+        self._known: WeakKeyDictionary[Column, Summary] = WeakKeyDictionary()
+        self._wanted: dict[Column, None] = {}
+        self._soon = QTimer(self, interval=0, singleShot=True)
+        self._soon.timeout.connect(self._work)
+
+    def of(self, column: Column) -> Summary | None:
+        if (target := self._workspace.table.find(self._workspace.spec.target or "")) is not self._target:
+            self._target, self._known, self._wanted = target, WeakKeyDictionary(), {}
+        if column not in self._known and column not in self._wanted:
+            self._wanted[column] = None
+            self._soon.start()
+        return self._known.get(column)
+
+    def _work(self) -> None:
+        target, known, present = self._target, self._known, set(self._workspace.table.columns)
+        wanted = [c for c in self._wanted if c in present and (target is None or target in present)][
+            -MAX_AT_ONCE:
+        ]
+        self._wanted = dict.fromkeys(wanted)
+
+        def done(found: list[Summary]) -> None:
+            known.update(zip(wanted, found, strict=True))
+            self._wanted = {}
+            self.arrived.emit()
+
+        self._workspace.worker.submit((self, "summary"), lambda: [summarise(c, target) for c in wanted], done)
 
 
 def _kind_text(column: Column) -> str:

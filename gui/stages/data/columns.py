@@ -14,12 +14,16 @@ from core.formatting import number
 from core.model.defaults import default_features, target_is_settled, why_no_feature
 from core.table import Column, Kind, label_key
 from core.words import quote, tr, trn
-from gui.panels.controls.columns import TargetControl, choose_features, toggle_feature, use_all_features
-from gui.panels.controls.setting import plain_control
-from gui.panels.table_edits import ask_for_name, try_edit
+from gui.panels.controls import (
+    TargetControl,
+    choose_features,
+    plain_control,
+    toggle_feature,
+    use_all_features,
+)
+from gui.panels.table_edits import ask_for_name, edit_rows, try_edit
 from gui.panels.view import View
 from gui.stages.data.column_list import ColumnList, column_role
-from gui.state.row_edits import edit_rows
 from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import button, described

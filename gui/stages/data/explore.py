@@ -8,8 +8,7 @@ from core.views.looking.matrices import Correlations, correlation_chart, correla
 from core.views.looking.pair import pair_chart
 from core.views.looking.survey import MAX_SPLITS, Survey, has_few_values
 from core.words import tr
-from gui.panels.calculation import Calculation
-from gui.panels.plot_view import PlotView
+from gui.panels.view import Calculation, PlotView
 from gui.plots.plot import Mouse
 from gui.stages.stage import ViewKind
 from gui.state.tab_model import TabModel

@@ -17,9 +17,9 @@ from core.words import tr
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import button, described
-from gui.widgets.formula_field import FormulaField
 from gui.widgets.layout import row
 from gui.widgets.text import Caption, Text, announce, set_role, shortened
+from gui.widgets.text_fields import FormulaField
 from gui.widgets.text_table import TextTable
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 30, 5

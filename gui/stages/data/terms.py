@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from core.model.chosen_terms import term_text
 from core.table import Column
 from core.words import tr, trn
-from gui.panels.controls.setting import plain_control
+from gui.panels.controls import plain_control
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice, button, described

@@ -4,16 +4,14 @@ from functools import partial
 
 from core.words import later
 from gui.panels.coach import AdviceView
-from gui.panels.predict.view import PredictView
+from gui.panels.predict import PredictView
 from gui.stages.stage import CONTROLS_WIDTH, NOTHING, Across, Down, Side, Slot, Stage, ViewKind
-from gui.stages.train.cost import CostView
+from gui.stages.train.cost import CostView, RaceView
 from gui.stages.train.fit import FitView
 from gui.stages.train.landscape import LandscapeView
 from gui.stages.train.model import ModelView
-from gui.stages.train.race import RaceView
+from gui.stages.train.settings import SettingsView, TableCard, TrainingView
 from gui.stages.train.step import StepView
-from gui.stages.train.table import TableCard
-from gui.stages.train.training import SettingsView, TrainingView
 
 _VIEWS = {
     "table": ViewKind(later("Table"), TableCard),

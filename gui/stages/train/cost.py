@@ -1,11 +1,22 @@
-"""The card with the cost curve."""
+"""These cards plot the cost at each step, for the current run and for a race of kept runs."""
 
-from core.views.drawing.chart import Chart
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from core.analysis.races import RACES
+from core.views.description import run_cells
+from core.views.drawing.chart import Chart, remarks
+from core.views.drawing.colours import palette, run_colour
 from core.views.training.cost import EVEN_STEPS, cost_chart
 from core.words import tr
-from gui.panels.plot_view import PlotView
+from gui.panels.view import PlotView
 from gui.state.tab_model import TabModel
-from gui.widgets.controls import Choice, tick
+from gui.theme import theme
+from gui.widgets.controls import Choice, button, tick
+from gui.widgets.layout import holding, row
+from gui.widgets.text_table import TextTable
 
 
 class CostView(PlotView):
@@ -52,3 +63,48 @@ class CostView(PlotView):
         self.along.setVisible(matters and not self.is_quiet)
         self.log_scale.setVisible(not self.is_quiet)
         return cost_chart(moment, self.log_scale.isChecked(), along == "epochs", along == "even")
+
+
+class RaceView(CostView):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, "racePlot")
+        workspace = tab.workspace
+        tip = tr("Run several from the same start, and replay them together.")
+        self.start = button(tr("Start a race"), tip, role="tool")
+        menu = QMenu(self.start)
+        self.races = {
+            kind: menu.addAction(tr(text), partial(tab.playback.race, kind)) for kind, text in RACES.items()
+        }
+        self.start.setMenu(menu)
+        self.keep = button(
+            tr("Keep this run"), tr("Keep it on the plots, to compare with."), workspace.keep, "tool"
+        )
+        self.clear = button(tr("Remove kept runs"), tr("Take them off the plots."), self._clear, "tool")
+        self.show_table = button(tr("Table"), tr("Show how each run ended."), self.refresh, "tool")
+        self.show_table.setCheckable(True)
+        self.table = TextTable(tr("Kept runs"), tr("How each run ended."))
+        self._buttons = holding(row(self.start, self.keep, self.clear, None, self.show_table))
+        self.add(self.table, self._buttons)
+
+    def _clear(self) -> None:
+        self.workspace.remove_kept(*self.workspace.kept)
+
+    def chart(self) -> Chart | str:
+        workspace, chart = self.workspace, super().chart()
+        runs, colours = workspace.runs, palette(theme.colours.name)
+        self._buttons.setVisible(not self.is_quiet)
+        self.start.setEnabled(bool(runs))
+        self.keep.setEnabled(workspace.can_keep)
+        self.clear.setEnabled(bool(workspace.kept))
+        self.show_table.setEnabled(bool(runs))
+        self.table.setVisible(bool(runs) and self.show_table.isChecked())
+        if not self.table.isHidden():
+            self.table.texts.colours = [
+                colours.of("model" if run is workspace.run else run_colour(k)) for k, run in enumerate(runs)
+            ]
+            header, *lines = run_cells(runs)
+            self.table.fill(header, lines, wordy=(0, 1))
+            self.table.fit_height()
+        if isinstance(chart, Chart) and len(runs) == 1 and not self.is_quiet:
+            return replace(chart, keys=remarks(tr("Start a race, or keep this run and change a setting.")))
+        return chart

@@ -12,8 +12,8 @@ from core.views.training import by_hand
 from core.views.training.over_features import ClassMap
 from core.views.training.scene import Scene
 from core.words import later, tr
+from gui.panels.table_edits import edit_rows
 from gui.plots.plot import Plot
-from gui.state.row_edits import edit_rows
 from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import row

@@ -9,7 +9,7 @@ from core.views.drawing.chart import Chart
 from core.views.training.landscape import aspect_within, contour_chart, profile_chart
 from core.views.training.surface import FIRST_TILT, FIRST_TURN, surface_chart
 from core.words import later, tr
-from gui.panels.plot_view import PlotView
+from gui.panels.view import PlotView
 from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import Choice, described

@@ -1,11 +1,16 @@
-"""The update rule, and this step's numbers in it."""
+"""This card shows the update rule, and works it through with the numbers of the step on show."""
 
-from PySide6.QtGui import QResizeEvent
+from functools import lru_cache
+from threading import Lock
+
+from PySide6.QtCore import QByteArray, QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.analysis.worked_step import WorkedStep, work_step
 from core.words import tr
 from gui.panels.view import View
-from gui.stages.train.step_formula import Formula, typeset
 from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.layout import Scroll, column
@@ -13,6 +18,8 @@ from gui.widgets.text import Caption, SmallTable, Text, shortened
 
 # At the normal size of text: beside each column, and for the card's margins and scroll bar.
 CELL_ROOM, MARGINS = 7, 40
+# ziamath reads its font through one shared cursor, and two jobs may typeset at once.
+_typesetting = Lock()
 
 
 class StepView(View):
@@ -72,3 +79,47 @@ class StepView(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
             self.refresh_if_seen()
+
+
+@lru_cache(maxsize=64)
+def typeset(latex: str) -> str:
+    """As SVG. The first call loads a font, so it belongs on the worker."""
+    import ziamath
+
+    ziamath.config.svg2 = False  # Qt reads SVG 1.1
+    with _typesetting:
+        return str(ziamath.Latex(latex, size=17, inline=True, color="black").svg())
+
+
+class Formula(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._svg = ""
+        self._picture = QSvgRenderer(self)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setAccessibleName(tr("The update rule"))
+        theme.changed.connect(self._load)
+
+    def show_svg(self, svg: str) -> None:
+        if svg != self._svg:
+            self._svg = svg
+            self._load()
+
+    def _load(self) -> None:
+        if self._svg:
+            self._picture.load(QByteArray(self._svg.replace("black", theme.colours.text).encode()))
+        self.updateGeometry()
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, theme.pixels(34))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._svg:
+            return
+        size = self._picture.viewBoxF().size()
+        scale = min(theme.scale * 1.1, self.width() / size.width(), self.height() / size.height())
+        width, height = size.width() * scale, size.height() * scale
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._picture.render(painter, QRectF(0, (self.height() - height) / 2, width, height))

@@ -11,7 +11,7 @@ from core.lessons.marking.folder import Paper, read_folder
 from core.lessons.marking.gradebook import headings, write_gradebook
 from core.lessons.marking.questions import ClassAnswers, by_question
 from core.words import tr, trn
-from gui.files.file_dialogs import ask_to_save
+from gui.files.dialogs import ask_to_save
 from gui.teaching.host import Host, widget_of
 from gui.teaching.marking.pages import Reader, question_page
 from gui.theme import theme

@@ -14,8 +14,7 @@ from core.lessons.library import SUFFIX, following
 from core.lessons.mistakes import Mistakes
 from core.lessons.reading import read_source
 from core.words import tr
-from gui.files.file_dialogs import ask_to_open, kind_of_file
-from gui.files.questions import commit_typing
+from gui.files.dialogs import ask_to_open, commit_typing, kind_of_file
 from gui.teaching.host import Host, widget_of
 from gui.teaching.side import Side
 from gui.teaching.taking.lesson_list import LessonList

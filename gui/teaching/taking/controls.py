@@ -15,8 +15,8 @@ from gui.panels.controls import make_control
 from gui.state.document import Document
 from gui.state.workspace import Workspace
 from gui.widgets.layout import column, row
-from gui.widgets.number_field import Field
 from gui.widgets.text import Caption, Text
+from gui.widgets.text_fields import Field
 
 MAX_ROWS, MAX_COLUMNS = 8, 4
 MAX_READINGS = 12

@@ -12,8 +12,8 @@ from core.lessons.schema import MAX_CHOICES
 from core.words import tr, trc
 from gui.widgets.controls import button, described
 from gui.widgets.layout import column, holding, row
-from gui.widgets.number_field import Field
 from gui.widgets.text import Text, set_role
+from gui.widgets.text_fields import Field
 
 
 class ChoiceButton(QPushButton):

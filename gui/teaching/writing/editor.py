@@ -19,7 +19,7 @@ from core.lessons.writing.capturing import setup_of, task_between
 from core.lessons.writing.draft import Draft, draft_in, draft_of, empty_draft, new_step, source_of
 from core.lessons.writing.preview import preview_of
 from core.words import tr
-from gui.files.questions import commit_typing
+from gui.files.dialogs import commit_typing
 from gui.teaching.host import Host, widget_of
 from gui.teaching.parts import SidePanel
 from gui.teaching.side import Side

@@ -19,8 +19,8 @@ from gui.teaching.host import HostTab
 from gui.teaching.parts import WritingBox, tinted
 from gui.widgets.controls import Choice, button, described, tick
 from gui.widgets.layout import column, holding, row
-from gui.widgets.number_field import NumberField
 from gui.widgets.text import Text, shortened, without_shortcut
+from gui.widgets.text_fields import NumberField
 
 
 def _label(text: str) -> Text:

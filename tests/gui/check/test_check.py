@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 
 from core.analysis import curves
 from core.views.ids import CHECK_VIEWS
-from gui.panels.plot_view import PlotView
+from gui.panels.view import PlotView
 from gui.stages.check import choosing
 from tests.core.files.made_up import homes_text
 from tests.core.views.drawn import line

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QHeaderView, QLabel, QTabBar, QWidget
 
 from gui.panels.view import View
-from gui.shell.catalogue import stage
+from gui.shell.mode_tab import stage
 from gui.theme import theme
 from gui.widgets.layout import Scroll, finish_layouts
 from gui.widgets.text import Caption, Text

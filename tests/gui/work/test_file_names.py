@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
-from gui.files.file_dialogs import ask_to_save
+from gui.files.dialogs import ask_to_save
 
 
 @pytest.mark.parametrize(

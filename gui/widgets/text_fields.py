@@ -1,10 +1,13 @@
-"""These fields show what is wrong with a typed value right beside it."""
+"""These fields take a text, a number or a formula, and show what is wrong with it right beside it."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+from PySide6.QtCore import QSize, QStringListModel, Qt
+from PySide6.QtWidgets import QCompleter, QLineEdit, QSizePolicy, QWidget
 
+from core.data.formula_syntax import MAX_CHARACTERS, written_name
+from core.data.formulas import FUNCTIONS
 from core.data.typed import how_read, typed_number
 from core.errors import UserError
 from core.formatting import number
@@ -13,6 +16,8 @@ from gui.theme import theme
 from gui.widgets.controls import described
 from gui.widgets.layout import column, row
 from gui.widgets.text import Caption, Text, announce, set_role, shortened
+
+_WORD = re.compile(r"[^\W\d]\w*$")
 
 
 class Field(QLineEdit):
@@ -117,3 +122,45 @@ class NumberField(TextField):
         if self._whole and not value.is_integer():
             raise UserError(tr("Type a whole number."))
         return int(value) if self._whole else value
+
+
+class FormulaField(QLineEdit):
+    def __init__(self, name: str, tip: str, example: str) -> None:
+        super().__init__(placeholderText=example)
+        described(self, name, tip)
+        self._names = QStringListModel(self)
+        self._offered: Sequence[str] = ()
+        self.completion = QCompleter(self._names, self)
+        self.completion.setWidget(self)
+        self.completion.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.completion.setFilterMode(Qt.MatchFlag.MatchContains)
+        self.completion.activated.connect(self._complete)
+        self.textEdited.connect(self._suggest)
+
+    def offer_names(self, names: Sequence[str]) -> None:
+        if names != self._offered:
+            self._offered = names
+            own = [written_name(name) for name in names if len(name) < MAX_CHARACTERS]
+            self._names.setStringList([*own, *(f"{function}(" for function in FUNCTIONS)])
+
+    def _prefix(self) -> str:
+        """Returns as much of a name as stands before the cursor."""
+        before = self.text()[: self.cursorPosition()]
+        if before.count("`") % 2:
+            return before[before.rindex("`") :]
+        found = _WORD.search(before[-100:])
+        return found[0] if found and not (before.count('"') % 2 or before.count("'") % 2) else ""
+
+    def _suggest(self) -> None:
+        prefix = self._prefix()
+        self.completion.setCompletionPrefix(prefix)
+        if prefix and self.completion.completionCount() and prefix not in self._offered:
+            self.completion.complete()
+        elif popup := self.completion.popup():
+            popup.hide()
+
+    def _complete(self, name: str) -> None:
+        self.cursorBackward(True, len(self._prefix()))
+        self.insert(name)
+        if popup := self.completion.popup():
+            popup.hide()

@@ -1,13 +1,21 @@
-"""The method, the rate and the scaling, and the settings that a beginner does not need to see."""
+"""These cards set up a run: the columns in use, the method and the rate, and the settings under More."""
 
 from core.model.settings import SETTINGS, unusual_phrases
 from core.words import tr
-from gui.panels.controls import make_control
-from gui.panels.controls.special import MethodControl, RateControl, ScaledControl
+from gui.panels.controls import (
+    FeaturesControl,
+    MethodControl,
+    RateControl,
+    ScaledControl,
+    TargetControl,
+    make_control,
+)
+from gui.panels.data_grid import DataGrid
+from gui.panels.rows_used import RowsUsed
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import button
-from gui.widgets.layout import Scroll, column
+from gui.widgets.layout import Scroll, column, holding
 from gui.widgets.text import Caption
 
 # Those of the method come first.
@@ -17,6 +25,25 @@ _UNDER_MORE = sorted(
 )
 # The others have a control on this card too, or only decide what is random.
 _NAMED_IF_UNUSUAL = [each for each in _UNDER_MORE if each.id not in ("scaling", "seed", "init", "start")]
+
+
+class TableCard(View):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tab.workspace.table_changed)
+        self.rows, self.target = RowsUsed(tab.workspace), TargetControl(tab)
+        self.features = FeaturesControl(tab, lambda: self.view_asked.emit("columns"))
+        self.grid = DataGrid(tab.workspace, only_in_use=True)
+        self.grid.setObjectName("dataTable")
+        self.grid.column_added.connect(lambda: self.view_asked.emit("grid"))
+        self._choices = holding(column(self.rows, self.target, self.features, spacing=5))
+        self.add(self._choices, (self.grid, 1))
+
+    def name_for(self, title: str) -> str:
+        return self.workspace.table.name
+
+    def refresh(self) -> None:
+        self.title.setText(self.workspace.table.name)
+        self._choices.setVisible(not self.is_quiet)
 
 
 class TrainingView(View):

@@ -1,13 +1,34 @@
-"""Lets Ctrl-C, in the terminal that started the window, end the app."""
+"""Prepares for the two abrupt ends of the process: a native crash, and Ctrl-C in its terminal."""
 
+import faulthandler
 import os
 import signal
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QSocketNotifier, QTimer
+from PySide6.QtCore import QCoreApplication, QSocketNotifier, QStandardPaths, QTimer
 
+MAX_BYTES_KEPT = 100_000
 INTERRUPTED = 130
+
+
+def crash_log_path() -> Path:
+    data_folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return Path(data_folder, "DescentLab", "crash.log")
+
+
+def log_native_crashes() -> None:
+    """Has a crash add the stack of every thread to the log, and drops the oldest part of a long log."""
+    if faulthandler.is_enabled():  # whoever turned it on has chosen where the trace goes
+        return
+    path = crash_log_path()
+    with suppress(OSError):  # the app also runs where nothing can be stored
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and path.stat().st_size > MAX_BYTES_KEPT:
+            path.write_bytes(path.read_bytes()[-MAX_BYTES_KEPT:])
+        # faulthandler keeps the file open until the process ends.
+        faulthandler.enable(path.open("ab"))
 
 
 @contextmanager

@@ -1,1 +1,0 @@
-"""Type a size, get a price, and see why."""

@@ -1,0 +1,252 @@
+"""These cards plot how the trained model does: its errors, its classes and how sure its fit is."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QTimer
+
+from core.analysis.bootstrap import bootstrap
+from core.analysis.residuals import RowChecks, row_checks
+from core.analysis.scores import ClassScores
+from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
+from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
+from core.views.checking.sureness import Refit, bootstrap_chart, coefficient_chart, refit_of
+from core.views.drawing.chart import Chart
+from core.views.shown_rows import MAX_POINTS, ShownRows, sample_note
+from core.views.training.moment import Moment
+from core.views.training.over_features import AlongOneFeature
+from core.views.training.scenes import along
+from core.words import tr
+from gui.panels.controls import ThresholdControl
+from gui.panels.view import Calculation, PlotView
+from gui.state.tab_model import TabModel
+from gui.widgets.controls import Choice, button
+from gui.widgets.layout import holding, row
+
+# A column of more labels than this would be an axis of nothing but names.
+MAX_LABELS = 60
+# The first refits are drawn slowly enough to follow, and then several at a time.
+MILLISECONDS_FOR_EACH, SLOW_REFITS = 120, 12
+
+
+def why_not_checked(tab: TabModel) -> str:
+    """Empty if there is a model to check."""
+    run = tab.workspace.run
+    if run is None or tab.workspace.prepared is None:
+        return tab.absence
+    if run.status == "diverged" and tab.workspace.has_ended:
+        return tr("This run diverged, so there is no model to check.")
+    return "" if tab.workspace.is_trained else tr("Press Train. This shows how the trained model does.")
+
+
+class TrainedPlotView(PlotView):
+    def chart(self) -> Chart | str | None:
+        prepared, moment = self.workspace.prepared, self.moment
+        if (reason := why_not_checked(self.tab)) or prepared is None or moment is None:
+            return reason
+        return self.chart_of(prepared.shown, moment)
+
+    def chart_of(self, shown: ShownRows, moment: Moment) -> Chart | str | None:
+        raise NotImplementedError
+
+
+class ErrorsView(TrainedPlotView):
+    """Its option is the column that the errors are shown against, if not the prediction."""
+
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tr("Errors"))
+        self._column = ""
+        tip = tr("Errors that bend or fan out along a column show what the model lacks.")
+        self.against = Choice(tr("Errors against"), tip, self._choose, role="flat")
+        self._offered_for: object = None
+        self.add_tools(self.against)
+
+    @property
+    def option(self) -> str:
+        return self._column
+
+    def set_option(self, option: str) -> None:
+        self._column = option
+        self.refresh_if_seen()
+
+    def _choose(self, column: str) -> None:
+        self.set_option(column)
+        self.option_changed.emit()
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.against.setVisible(self.plot.chart is not None and not self.is_quiet)
+
+    def chart_of(self, shown: ShownRows, moment: Moment) -> Chart:
+        problem, verdict = shown.problem, self.tab.results.verdict
+        if self._offered_for is not shown:
+            self._offered_for = shown
+            others = (c.name for c in problem.table.columns if len(c.levels) <= MAX_LABELS)
+            names = dict.fromkeys([*(feature.name for feature in problem.recipe.features), *others])
+            offers = [
+                (name, tr("against {name}", name=name)) for name in names if name != problem.target.name
+            ]
+            self.against.offer([("", tr("against the prediction")), *offers])
+        self.against.show_value(self._column)
+        if self.against.value is None:
+            self.against.show_value("")
+        unusual = verdict.unusual_rows if verdict and self.tab.results.is_at_optimum else ()
+        return errors_chart(shown, moment.model, self.against.value, unusual)
+
+
+class _RowChecksView(TrainedPlotView):
+    """These are measured at the best fit."""
+
+    def __init__(self, tab: TabModel, name: str) -> None:
+        super().__init__(tab, name)
+        self._checks = Calculation[RowChecks](self)
+
+    def chart_of(self, shown: ShownRows, moment: Moment) -> Chart | str:
+        problem = shown.problem
+        if not (self.tab.results.is_at_optimum or problem.optimum.separated):
+            return tr("This is measured at the best fit, and this step is not there.")
+        checks = self._checks.of(problem, lambda: row_checks(problem, problem.optimum.theta, MAX_POINTS))
+        if checks is None:
+            return self._checks.absence
+        return self.chart_from(shown, checks, sample_note(len(checks.rows), len(problem.train)))
+
+    def chart_from(self, shown: ShownRows, checks: RowChecks, note: str) -> Chart | str:
+        raise NotImplementedError
+
+
+class QuantilesView(_RowChecksView):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tr("Q-Q plot"))
+
+    def chart_from(self, shown: ShownRows, checks: RowChecks, note: str) -> Chart | str:
+        return str(checks.withheld) if shown.problem.design.perfect else qq_chart(checks, note)
+
+
+class LeverageView(_RowChecksView):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tr("Leverage"))
+
+    def chart_from(self, shown: ShownRows, checks: RowChecks, note: str) -> Chart | str:
+        return str(checks.withheld) if checks.withheld else leverage_chart(checks, note)
+
+
+class _ThresholdView(TrainedPlotView):
+    def __init__(self, tab: TabModel, name: str) -> None:
+        super().__init__(tab, name)
+        self.threshold = ThresholdControl(tab)
+        self.add(self.threshold)
+
+    def refresh(self) -> None:
+        super().refresh()
+        run = self.workspace.run
+        has_two = run is not None and len(run.problem.target.classes) == 2
+        self.threshold.setVisible(has_two and self.plot.chart is not None and not self.is_quiet)
+
+    @property
+    def scores(self) -> ClassScores | None:
+        judgement = self.tab.results.judgement
+        scores = judgement and (judgement.test or judgement.train)
+        return scores if isinstance(scores, ClassScores) else None
+
+
+class ConfusionView(_ThresholdView):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tr("Confusion matrix"))
+
+    def chart_of(self, shown: ShownRows, moment: Moment) -> Chart | str:
+        judgement, scores = self.tab.results.judgement, self.scores
+        if judgement is None or scores is None:
+            return self.tab.absence
+        return confusion_chart(shown.problem, scores.confusion, tr("from a sample") * judgement.is_estimate)
+
+
+class RocView(_ThresholdView):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tr("ROC curve"))
+
+    def chart_of(self, shown: ShownRows, moment: Moment) -> Chart:
+        return roc_chart(
+            shown.problem, moment.model, moment.threshold, self.scores.auc if self.scores else None
+        )
+
+
+class CalibrationView(TrainedPlotView):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tr("Calibration"))
+
+    def chart_of(self, shown: ShownRows, moment: Moment) -> Chart:
+        return calibration_chart(shown.problem, moment.model)
+
+
+class CoefficientPlotView(TrainedPlotView):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tr("Coefficients"))
+        self.plot.reshaped.connect(self.refresh_if_seen)
+
+    def chart_of(self, shown: ShownRows, moment: Moment) -> Chart:
+        page = self.plot.page
+        most = max(3, int((page.height / page.scale - 70) / 17))
+        return coefficient_chart(shown.problem, moment.model, self.tab.results.inference, most)
+
+
+class BootstrapView(PlotView):
+    """Its option is the feature along the bottom."""
+
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tr("How sure is the line?"))
+        self._refits = Calculation[tuple[Refit, ...]](self)
+        self._scene: AlongOneFeature | None = None
+        self._name, self.drawn = "", 0
+        self.across = Choice(
+            tr("Feature across"), tr("The feature along the bottom."), self._choose, role="flat"
+        )
+        self.again = button(
+            tr("Replay"), tr("Draw the refits again, one after another."), self._replay, "tool"
+        )
+        self.stop = button(tr("Cancel"), tr("Stop refitting."), self._refits.cancel, "tool")
+        self._footer = holding(row(self.across, None, self.stop, self.again))
+        self.add(self._footer)
+        self._next = QTimer(self, interval=MILLISECONDS_FOR_EACH, singleShot=True)
+        self._next.timeout.connect(self._draw_more)
+
+    @property
+    def option(self) -> str:
+        return self._name
+
+    def set_option(self, option: str) -> None:
+        self._name, self._scene = option, None
+        self.refresh_if_seen()
+
+    def _choose(self, name: str) -> None:
+        self.set_option(name)
+        self.option_changed.emit()
+
+    def _replay(self) -> None:
+        self.set_option(self._name)
+
+    def _draw_more(self) -> None:
+        self.drawn += 1 + self.drawn // SLOW_REFITS
+        self.refresh_if_seen()
+
+    def chart(self) -> Chart | str:
+        prepared = self.workspace.prepared
+        self._footer.setVisible(prepared is not None)
+        if prepared is None:
+            return self.tab.absence
+        if self._scene is None or self._scene.shown is not prepared.shown:
+            self._scene, self.drawn = along(prepared.shown, self._name), 0
+        scene, names = self._scene, [feature.name for feature in prepared.problem.recipe.features]
+        self.across.offer(zip(names, names, strict=True))
+        self.across.show_value(names[scene.features[0]])
+        self.across.setVisible(len(names) > 1 and not self.is_quiet)
+
+        def work() -> Iterator[tuple[Refit, ...]]:
+            refits: tuple[Refit, ...] = ()
+            for each in bootstrap(scene.problem):
+                yield (refits := (*refits, refit_of(scene, each)))
+
+        refits = self._refits.as_it_comes(scene, work) or ()
+        self.stop.setVisible(self._refits.is_running)
+        self.drawn = min(self.drawn, len(refits))
+        if self.drawn < len(refits) and not self._next.isActive():
+            self._next.start()
+        return self._refits.absence if self._refits.error else bootstrap_chart(scene, refits[: self.drawn])
