@@ -1,1 +1,1 @@
-"""The window."""
+"""This package is the window. It shows what core works out."""

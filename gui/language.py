@@ -1,4 +1,4 @@
-"""The window's language and region, from the system or from the user's choice."""
+"""Sets the window's language and region, from the system or from the user's choice."""
 
 import re
 
@@ -14,7 +14,9 @@ _FONTS = {"zh": ["Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC", "Noto 
 
 
 def region_of(locale: QLocale) -> Region:
-    """Digits and the minus sign stay as the reader takes them, so that what is shown can be typed back."""
+    """Returns the locale's separators and order of dates. Digits and the minus sign stay as the CSV reader
+    takes them, so that what is shown can be typed back.
+    """
     if locale.language() == QLocale.Language.C or locale.decimalPoint() not in (".", ","):
         return Region()
     pattern = locale.dateFormat(QLocale.FormatType.ShortFormat)
@@ -25,15 +27,18 @@ def region_of(locale: QLocale) -> Region:
 
 
 def can_show(language: str) -> bool:
-    """Whether the system has a font for it."""
+    """Says whether the system has a font for this language."""
     if (name := own_name(language)).isascii():
         return True
     metrics = QFontMetrics(QApplication.font())
     return all(metrics.inFontUcs4(ord(letter)) for letter in name)
 
 
-def speak(chosen: str) -> str | None:
-    """`chosen` is empty for the system's language. Returns the language that had no font, if that is so."""
+def apply_language(chosen: str) -> str | None:
+    """Switches to `chosen`, or if that is empty to the system's language.
+
+    If the language has no font, English is used and that language is returned.
+    """
     system = QLocale()
     wanted = closest_language([chosen] if chosen else system.uiLanguages())
     language = wanted if can_show(wanted) else ENGLISH
@@ -45,7 +50,7 @@ def speak(chosen: str) -> str | None:
 
 
 def _prefer_fonts(families: list[str]) -> None:
-    """For the letters that the system's own font lacks."""
+    """Names the fonts to use for the letters that the system's own font lacks."""
     font = QApplication.font()
     if font.families()[1:] != families:
         font.setFamilies([font.family(), *families])
@@ -53,7 +58,7 @@ def _prefer_fonts(families: list[str]) -> None:
 
 
 def _translate_qt(language: str) -> None:
-    """Its own dialogs and context menus."""
+    """Translates Qt's own dialogs and context menus."""
     app = QCoreApplication.instance()
     assert app is not None
     for old in app.findChildren(QTranslator):

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 from core.errors import UserError
 from core.language import ENGLISH, closest_language, in_use, languages, own_name
 from core.words import tr
-from gui.language import can_show, speak
+from gui.language import apply_language, can_show
 from gui.panels.banner import Banner
 from gui.shell.main_window import MainWindow
 from gui.state.preferences import Preferences
@@ -40,7 +40,7 @@ class Launcher(QObject):
         self.window.show()
 
     def _make_window(self, language: str) -> None:
-        fontless = speak(language)
+        fontless = apply_language(language)
         self.window = MainWindow()
         self.setParent(self.window)
         add_language_menu(self.window, self._switch_language)
@@ -103,7 +103,7 @@ def add_language_menu(window: MainWindow, switch_to: Callable[[str], None]) -> N
 
 
 def _fill_language_menu(window: MainWindow, menu: QMenu, switch_to: Callable[[str], None]) -> None:
-    """Only when it is opened, because each name is in its own catalogue."""
+    """Fills the menu when it is first opened, because each name has to be read from its own catalogue."""
     if not menu.isEmpty():
         return
     names = {code: own_name(code) if can_show(code) else _english_name(code) for code in languages()}

@@ -1,4 +1,4 @@
-"""Colours and sizes. Blue is data, orange is the model being trained, dashed grey is the best fit.
+"""The theme holds colours and sizes. Blue is data, orange is the model, and dashed grey is the best fit.
 
 Setting a style sheet restyles every widget, which is felt. So the sheet holds no colour of either
 scheme, and a change of scheme changes only the palette.
@@ -16,11 +16,11 @@ from core.views.drawing import colours as plots
 from resources import FOLDER
 
 SCHEMES = ("system", "light", "dark")
-SMALLEST_TEXT, LARGEST_TEXT = 0.8, 2.0
+MIN_TEXT_SIZE, MAX_TEXT_SIZE = 0.8, 2.0
 
 # These suit both schemes.
 BLUE, OUTLINE = "#3778e0", "#7d8899"
-# And so do these, because the ground shows through: a colour, and how much of it.
+# So do these, because the background shows through. Each is a colour and its opacity.
 WASHES = {
     "tint": (BLUE, 0.12),
     "model_tint": ("#ff9420", 0.14),
@@ -62,7 +62,7 @@ class Colours:
     data: str
 
     def washed(self, wash: str) -> str:
-        """As it looks on a card."""
+        """Returns the colour that a wash has on a card."""
         return _blend(self.card, *WASHES[wash])
 
 
@@ -148,7 +148,7 @@ class Theme(QObject):
         self.changed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A hidden widget gets its new colours when it is shown."""
+        """Gives a hidden widget its new colours when it is shown."""
         if event.type() == QEvent.Type.Show and isinstance(watched, QWidget):
             watched.removeEventFilter(self)
             repolish(watched)

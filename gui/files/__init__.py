@@ -1,1 +1,1 @@
-"""Opening, saving and exporting from the window."""
+"""These modules open, save and export files for the window."""

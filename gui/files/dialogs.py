@@ -13,12 +13,12 @@ from core.words import tr
 
 _TABLES = "*.csv *.tsv *.txt *.data *.arff *.xlsx *.xls *.ods"  # not shown
 Button = QMessageBox.StandardButton
-# Which standard button it is, if any; its words; and what it does.
+# An answer has a standard button or none, its words, and what it does.
 Answer = tuple[Button | None, str, Callable[[], object]]
 
 
 def kind_of_file(name: str, patterns: str) -> str:
-    """As a dialog's filter, with every other file as the second choice."""
+    """Returns a file dialog's filter, which offers all files as its second choice."""
     return f"{name} ({patterns});;{tr('All files')} (*)"
 
 

@@ -25,7 +25,7 @@ AskWhere = Callable[[str, str, str, Path], Path | None]
 
 
 class Exporting:
-    """The writers are imported when first used, which keeps start-up short."""
+    """Carries out the Export menu. Each writer is imported when it is used, to keep start-up short."""
 
     def __init__(self, window: QWidget, document: Document, banner: Banner, preferences: Preferences) -> None:
         self._window, self._document, self._banner, self._preferences = window, document, banner, preferences
@@ -64,7 +64,7 @@ class Exporting:
             self.write(path, write)
 
     def trained(self) -> TabState:
-        """Gives the tab in front, at rest, and refuses if it has no trained model."""
+        """Pauses and returns the tab in front, or refuses if it has no trained model."""
         commit_typing(self._window)
         self._document.pause()
         workspace = self._document.workspace
@@ -140,7 +140,7 @@ class Exporting:
 
 @dataclass(frozen=True)
 class Predicting:
-    """One model and one file. What it offers afterwards is about these two, whatever has changed since."""
+    """Predicts one file with one model. Its later offers use these two, whatever has changed since."""
 
     window: QWidget
     worker: Worker
@@ -155,7 +155,7 @@ class Predicting:
         )
 
     def with_an_id(self) -> None:
-        """As a competition or a gradebook wants it."""
+        """Writes only an ID beside each prediction, as a competition or a gradebook wants it."""
         from core.files.predictions import input_names
 
         def found(names: tuple[str, ...]) -> None:

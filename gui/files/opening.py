@@ -1,4 +1,4 @@
-"""Getting a table, a project or a lesson into the window. If that fails, the window keeps what it had."""
+"""Opens a table, a project or a lesson. If that fails, the window keeps what it had."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ from gui.widgets.notice import Offer
 @dataclass(frozen=True)
 class _NewTable:
     project: Project
-    # Why it makes no model, if it does not.
+    # This says why the table makes no model, if it does not.
     error: UserError | None = None
 
 
@@ -188,7 +188,7 @@ class Opening:
             self._banner.refuse(new.error, offers)
 
     def _start(self, new: Project) -> None:
-        """A new table starts a new project, if the old one has a file or anybody's words in it."""
+        """Takes a new table, in a new project if the old one has a file or anybody's words in it."""
         document = self._document
         document.worker.cancel("open")
         self._banner.dismiss()

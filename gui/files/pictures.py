@@ -30,7 +30,7 @@ SIZES = {
     (1200, 1200): later("Half a slide"),
     (1800, 1200): later("A printed page"),
 }
-SMALLEST, LARGEST = 300, 5000
+MIN_PIXELS, MAX_PIXELS = 300, 5000
 # However many pixels a picture has, its text and marks are as on a plot with this many.
 USUAL_AREA = 680 * 380
 PREVIEW = (560, 340)
@@ -82,7 +82,7 @@ class PictureDialog(QDialog):
             tr("Size"), tr("A usual size."), self._resize, [*sizes, (None, tr("Your own size"))]
         )
         self.sides = [
-            described(QSpinBox(minimum=SMALLEST, maximum=LARGEST, value=value), name, name)
+            described(QSpinBox(minimum=MIN_PIXELS, maximum=MAX_PIXELS, value=value), name, name)
             for name, value in ((tr("Width in pixels"), 1920), (tr("Height in pixels"), 1080))
         ]
         self.ticks = {tag: tick(tr(name), tr(tip), self._preview) for tag, (name, tip) in OPTIONAL.items()}
@@ -151,14 +151,14 @@ class PictureDialog(QDialog):
 
 
 class Pictures(QObject):
-    """The commands. What they need is imported when they are first used, which keeps start-up short."""
+    """Carries out the picture commands. Each imports its writer when it is used, to keep start-up short."""
 
     def __init__(self, window: QWidget, document: Document, banner: Banner, exporting: Exporting) -> None:
         super().__init__(window)
         self._window, self._document, self._banner, self._exporting = window, document, banner, exporting
 
     def _plots(self) -> list[Plot]:
-        """Those on show: the one with the focus first, and then the largest."""
+        """Returns the plots on show, with the focused one first and the others by size."""
         plots = [plot for plot in self._window.findChildren(Plot) if plot.isVisible() and plot.chart]
         if not plots:
             raise UserError(tr("There is no plot on show."), tr("Open the plot that you want first."))
@@ -172,7 +172,7 @@ class Pictures(QObject):
         return dialog
 
     def copy(self) -> None:
-        """The plot in hand, at the size of a slide."""
+        """Copies the focused plot, or else the largest, at the size of a slide."""
         chart = self._plots()[0].chart
         assert chart is not None
         self._copy(Picture(chart))
@@ -199,7 +199,7 @@ class Pictures(QObject):
             self._banner.refuse(error)
 
     def animate(self, scene: Scene | None = None) -> None:
-        """`scene` is the one that the Fit plot shows."""
+        """Saves the run as a GIF. `scene` is the one that the Fit plot shows."""
         from core.files.animation import write_gif
         from core.views.training.film import make_film
 
@@ -255,7 +255,7 @@ class Filming(QObject):
 
 
 def pixels(image: QImage) -> np.ndarray:
-    """Height × width × RGB."""
+    """Returns the image as an array of height × width × RGB."""
     rgb = image.convertToFormat(QImage.Format.Format_RGB888)
     lines = np.frombuffer(rgb.constBits(), np.uint8).reshape(rgb.height(), rgb.bytesPerLine())
     return lines[:, : 3 * rgb.width()].reshape(rgb.height(), rgb.width(), 3).copy()

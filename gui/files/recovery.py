@@ -1,4 +1,4 @@
-"""A copy of unsaved work, kept only while the app runs, and offered back if it did not end well."""
+"""Keeps a copy of unsaved work while the app runs, and offers it back if the app did not close properly."""
 
 import shutil
 import uuid

@@ -1,4 +1,4 @@
-"""Saving each kind of work, and the one question that is asked before any of it is lost."""
+"""Saves each kind of work, and asks the user before any of it is lost."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class _GivenUp:
 
 
 class Saving(QObject):
-    """The writers are imported when first used, which keeps start-up short."""
+    """Saves the work. Each writer is imported when it is first used, which keeps start-up short."""
 
     # The user wants the version that is on disk, in place of the one on show.
     reload_asked = Signal(object)
@@ -52,7 +52,7 @@ class Saving(QObject):
         self._window, self._document, self._banner, self._preferences = window, document, banner, preferences
         # Closing can be put off while a file is written, and work done meanwhile is asked about.
         self._given_up: _GivenUp | None = None
-        # The headline of a message that the next save makes out of date.
+        # This is the headline of a message that the next save makes out of date.
         self._passing_headline = ""
         self._close_soon = QTimer(self, interval=50, singleShot=True)
         self._close_soon.timeout.connect(window.close)

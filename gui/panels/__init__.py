@@ -1,1 +1,1 @@
-"""The cards of a tab. Each shows a workspace and none knows another."""
+"""These are the cards and controls that the stages share. Each shows a workspace, and none knows another."""

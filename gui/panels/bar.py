@@ -1,4 +1,4 @@
-"""The foot of a tab: Train, Step, Reset and the timeline, beside the coach."""
+"""The bar at the foot of a tab holds Train, Step, Reset and the timeline, beside the coach."""
 
 from collections.abc import Collection
 from typing import ClassVar
@@ -19,7 +19,7 @@ from gui.widgets.layout import column, holding, row
 from gui.widgets.text import Caption, set_role
 from gui.widgets.text_fields import NumberField
 
-# At the normal size of text. In a narrower bar the coach has a line of its own.
+# In a bar narrower than this, at the normal size of text, the coach has a line of its own.
 WIDTH_FOR_ONE_LINE = 1000
 
 
@@ -39,9 +39,9 @@ class Bar(QFrame):
         self._parts: Collection[str] = ()
         self.train = button("", tr("Start or pause the descent (Ctrl+Enter)."), playback.toggle, "primary")
         self.train.setObjectName("trainButton")
-        self.train.pressed.connect(self._take_typing)
+        self.train.pressed.connect(self._commit_fields)
         self.step = button(trc("button", "Step"), tr("Take one step (Ctrl+.)."), playback.step)
-        self.step.pressed.connect(self._take_typing)
+        self.step.pressed.connect(self._commit_fields)
         self.reset = button(tr("Reset"), tr("Go back to the start (Ctrl+R)."), workspace.reset)
         self.timeline, self.counter = Timeline(playback.go_to), Caption(role="muted")
         self.coach = CoachLine(tab)
@@ -54,25 +54,25 @@ class Bar(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         for signal in (workspace.step_changed, playback.changed, theme.changed):
             signal.connect(self._refresh)
-        theme.changed.connect(self._share_out)
+        theme.changed.connect(self._fit_to_room)
         self._refresh()
 
     def show_parts(self, parts: Collection[str]) -> None:
-        """Any of "train" (the button alone), "transport", "coach" and "rows" (the coach, on the rows)."""
+        """Shows any of "train" (the button alone), "transport", "coach" and "rows" (the coach on rows)."""
         self._parts = parts
         self.setVisible(bool(parts))
         self._transport.setVisible("train" in parts or "transport" in parts)
         self._stepping.setVisible("transport" in parts)
         self.coach.setVisible("coach" in parts or "rows" in parts)
-        self.coach.speak_of_rows("rows" in parts)
-        self._share_out()
+        self.coach.describe_rows("rows" in parts)
+        self._fit_to_room()
 
-    def _take_typing(self) -> None:
-        """A field reports when it loses the focus, which a click by a script or a screen reader leaves."""
+    def _commit_fields(self) -> None:
+        """Commits what is typed, since a click by a script or a screen reader does not move the focus."""
         for each in (self.parentWidget() or self).findChildren(NumberField):
             each.field.editingFinished.emit()
 
-    def _share_out(self) -> None:
+    def _fit_to_room(self) -> None:
         has_both = "transport" in self._parts and "coach" in self._parts
         is_stacked = has_both and self.width() < theme.pixels(WIDTH_FOR_ONE_LINE)
         direction = QBoxLayout.Direction
@@ -82,7 +82,7 @@ class Bar(QFrame):
         self.timeline.setMinimumWidth(round(0.13 * self.width()) if has_both and not is_stacked else 60)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._share_out()
+        self._fit_to_room()
 
     def _refresh(self) -> None:
         workspace, playback, run = self._workspace, self._playback, self._workspace.run
@@ -112,7 +112,7 @@ class Bar(QFrame):
             }
         )
         self.counter.setText(self._count(run, workspace.position))
-        # Room for the longest text, so that the timeline does not move under the mouse.
+        # It keeps room for the longest text, so that the timeline does not move under the mouse.
         room = self._count(run, max(100, longest.last.number)) + "00"
         self.counter.setMinimumWidth(self.counter.fontMetrics().horizontalAdvance(room))
 

@@ -1,4 +1,4 @@
-"""The line that says one thing about the run or the model, and the card that says the rest."""
+"""The coach's line says one thing about the run or the model, and its card says the rest."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +18,7 @@ from gui.widgets.layout import Scroll, column
 from gui.widgets.notice import Notice, Offer
 from gui.widgets.text import Caption, Text
 
-# The card that shows each thing that the coach can point to, where its id is another.
+# The coach knows these cards by other names than their ids.
 CARDS = {"errors": "residuals", "influence": "leverage", "column": "explore"}
 
 
@@ -49,14 +49,14 @@ class CoachLine(Notice):
         self._keep_room()
         self._refresh()
 
-    def speak_of_rows(self, of_rows: bool) -> None:
-        """Before training, what matters is which rows will be used."""
+    def describe_rows(self, of_rows: bool) -> None:
+        """Makes the line say which rows will be used, which is what matters in the Data stage."""
         if of_rows != self._is_of_rows:
             self._is_of_rows = of_rows
             self._refresh()
 
     def _keep_room(self) -> None:
-        """For two lines, so that the plots above do not jump as the text changes."""
+        """Keeps room for two lines, so that the plots above do not jump as the text changes."""
         self.setMinimumHeight(theme.pixels(36) + 6)
 
     def _refresh(self) -> None:
@@ -97,7 +97,7 @@ class CoachLine(Notice):
         self.say(rows_sentence(use), why, "calm" if use.used == use.total else "warning", offers)
 
     def _has_new_settings(self) -> bool:
-        """Whether the user, and not the automatic method, has just made a change part-way."""
+        """Says whether the user, and not the automatic method, has just made a change part-way."""
         workspace = self._tab.workspace
         plans = workspace.run.plans if workspace.run else ()
         is_at_change = len(plans) > 1 and workspace.step.number == plans[-1].first_step
@@ -130,4 +130,4 @@ class AdviceView(View):
             notice.say(found.headline, found.why, found.tone, _offers(self.tab, found, self.look_asked.emit))
         warnings = prepared.warnings if prepared else []
         self._notes_title.setVisible(bool(warnings))
-        self.notes.setText("\n\n".join(map(str, warnings)) if prepared else self.tab.absence)
+        self.notes.setText("\n\n".join(map(str, warnings)) if prepared else self.tab.placeholder)

@@ -36,7 +36,7 @@ from gui.widgets.text_fields import NumberField, TextField
 # A whole number with no more values than this is chosen from a list, and any other is typed.
 MAX_VALUES_LISTED = 20
 OFFERED_FOLDS = (2, 3, 5, USUAL_FOLDS, 20)
-# In the list of classes, beside the labels themselves.
+# The list of classes offers these two beside the labels themselves.
 ABOVE, EACH = ("above",), None
 MAX_CLASSES, MAX_IN_MENU = 50, 20
 # More parameters than this share one field.
@@ -163,7 +163,7 @@ class MethodControl(SettingControl):
 
 
 class RateControl(SettingControl):
-    """With `guides` it shows which rates are safe, and offers to choose one."""
+    """Sets the learning rate. With `guides` it shows which rates are safe, and offers to choose one."""
 
     def __init__(self, tab: TabModel, guides: bool = True) -> None:
         super().__init__(tab, "rate")
@@ -191,7 +191,7 @@ class RateControl(SettingControl):
 
 
 class StartControl(ChoiceControl):
-    """The list also shows when the start has been set by hand."""
+    """Chooses where descent starts, and shows when the start has been set by hand."""
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, "init", {})
@@ -378,7 +378,7 @@ def exclude(tab: TabModel) -> QWidget:
 
 
 def _file_gradient(problem: Problem, gradient: Floats) -> Floats:
-    """With respect to the parameters in the file's units, by the chain rule."""
+    """Returns the gradient with respect to the parameters in the file's units, by the chain rule."""
     origin = problem.theta_of([0.0] * len(gradient))
     return np.array([(problem.theta_of(unit) - origin) @ gradient for unit in np.eye(len(gradient)).tolist()])
 

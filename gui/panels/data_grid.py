@@ -32,6 +32,11 @@ COLUMNS_IN_SIGHT, FEATURES_IN_SIGHT = 8, 1
 
 
 class TypingGrid(TableView):
+    """In this grid, Tab and Enter move as they do in a spreadsheet.
+
+    Each key has had its whole effect before the next is read, so that quick typing lands in the right cells.
+    """
+
     row_wanted = Signal(int)  # typing has passed the last row, and would go on in this section
     typing_ended = Signal()
 

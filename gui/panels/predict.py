@@ -35,16 +35,16 @@ from gui.widgets.text import Caption, Text, announce, as_tooltip, set_role, shor
 from gui.widgets.text_table import LEFT, NO_PARENT, RIGHT, Index, Role
 
 MAX_FIELDS = 6
-# At the normal size of text: what the answer and its reasons need, and a field with its bar.
+# At the normal size of text, the answer with its reasons and a field with its bar need these heights.
 ANSWER_HEIGHT, FIELD_HEIGHT = 150, 48
 NAME, VALUE, REMARK = range(3)
-# The bars' heading and two bars.
+# The bars need this many lines for their heading and two of them.
 LINES_FOR_BARS = 4
-LINE = 19
+BAR_HEIGHT = 19
 
 
 class PredictView(View):
-    minds_neighbours = True
+    depends_on_neighbours = True
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
@@ -172,8 +172,8 @@ class PredictView(View):
         workspace = self.workspace
         self.result.show_text(prediction.text if prediction else "")
         set_role(self.result, "answer" if len(self.result.text()) < 16 else "long_answer")
-        doubts = (*prediction.outside, *prediction.notes) if prediction else ()
-        self.outside.show_text(" ".join(doubts[: 5 if self.is_enlarged else 1]))
+        cautions = (*prediction.outside, *prediction.notes) if prediction else ()
+        self.outside.show_text(" ".join(cautions[: 5 if self.is_enlarged else 1]))
         self.detail.show_text(detail)
         problem, model = workspace.prepared and workspace.prepared.problem, workspace.model
         if not (prediction and problem and model):
@@ -299,7 +299,7 @@ class _Fields(QAbstractTableModel):
 
 
 class _Editors(QStyledItemDelegate):
-    """They report each key, so that the answer follows the typing."""
+    """Makes editors that report each key, so that the answer follows the typing."""
 
     def __init__(self, parent: QObject, model: _Fields) -> None:
         super().__init__(parent)
@@ -330,6 +330,8 @@ class _Editors(QStyledItemDelegate):
 
 
 class AllFields(QTableView):
+    """Lists every field, and is as quick with a thousand as with ten."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(showGrid=False)
         self.setTabKeyNavigation(False)
@@ -359,7 +361,7 @@ class AllFields(QTableView):
 
 
 class Reasons(QWidget):
-    """It asks for no room, so it never makes the card scroll."""
+    """Fills the room under the answer with whole sentences and then bars. It never makes the card scroll."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -373,12 +375,12 @@ class Reasons(QWidget):
     def show_reasons(
         self, sentences: Sequence[str], needed: int, explain: Callable[[int], Explanation | None] | None
     ) -> None:
-        """The first `needed` sentences matter more than the bars, and the others less."""
+        """Shows what fits. The first `needed` sentences matter more than the bars, and the others less."""
         self._sentences, self._needed, self._explain = sentences, needed, explain
-        self._share_out()
+        self._fit_to_room()
 
-    def _share_out(self) -> None:
-        for_bars = theme.pixels(LINE) * LINES_FOR_BARS if self._explain else 0
+    def _fit_to_room(self) -> None:
+        for_bars = theme.pixels(BAR_HEIGHT) * LINES_FOR_BARS if self._explain else 0
         for count in range(len(self._sentences), -1, -1):
             self.words.setText(" ".join(self._sentences[:count]))
             height = self.words.heightForWidth(self.width()) if count else 0
@@ -389,22 +391,22 @@ class Reasons(QWidget):
         self.bars.show_parts(self._explain)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._share_out()
+        self._fit_to_room()
 
 
 class Bars(QWidget):
-    """It shows as many bars as it has room for. The last stands for all the rest."""
+    """Draws what each typed value adds to the answer. The last bar stands for all that do not fit."""
 
     def __init__(self) -> None:
         super().__init__()
         self.explanation: Explanation | None = None
 
     def show_parts(self, explain: Callable[[int], Explanation | None] | None) -> None:
-        """`explain` is told the most parts that fit."""
-        room = self.height() // theme.pixels(LINE) - 1
+        """Shows the explanation that `explain` gives when it is told how many parts fit."""
+        room = self.height() // theme.pixels(BAR_HEIGHT) - 1
         found = explain(room) if explain and room > 0 else None
         if found and explain:  # the heading may have taken more than a line
-            room = (self.height() - self._heading_height(found)) // theme.pixels(LINE)
+            room = (self.height() - self._heading_height(found)) // theme.pixels(BAR_HEIGHT)
             found = found if len(found.parts) <= room else explain(room) if room > 0 else None
         self.explanation = found
         lines = [found.typical_text, *(f"{part.name}: {part.text}" for part in found.parts)] if found else []
@@ -423,7 +425,7 @@ class Bars(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (found := self.explanation):
             return
-        colours, line, width = theme.colours, theme.pixels(LINE), self.width()
+        colours, line, width = theme.colours, theme.pixels(BAR_HEIGHT), self.width()
         top = self._heading_height(found)
         with QPainter(self) as painter:
             painter.setFont(theme.font(12))

@@ -22,6 +22,7 @@ MAX_CELLS_AT_ONCE = 100_000
 def edit_rows(
     workspace: Workspace, change: Callable[[Table], Table], then: Callable[[], None] = lambda: None
 ) -> None:
+    """Makes an edit that copies every column, on the worker if the table is large, and then calls `then`."""
     table, worker, slot = workspace.table, workspace.worker, (workspace, "rows")
 
     def finish(make: Callable[[Table], Table]) -> None:

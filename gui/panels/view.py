@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 
 class View(Card):
+    """A view redraws only while it can be seen, and catches up when it is shown."""
+
     view_asked = Signal(str)  # another card's id
     look_asked = Signal(str, str)  # another card's id, and its option
     command_asked = Signal(
@@ -27,7 +29,7 @@ class View(Card):
     option_changed = Signal()  # by the user, so that it is saved
     close_asked = Signal()  # give the place back to the card that had it before
 
-    minds_neighbours: ClassVar = False  # whether what it shows depends on them
+    depends_on_neighbours: ClassVar = False  # whether what it shows depends on them
 
     def __init__(self, tab: TabModel, *signals: SignalInstance) -> None:
         super().__init__()
@@ -43,11 +45,11 @@ class View(Card):
 
     @property
     def option(self) -> str:
-        """The one choice of how it looks, as an id."""
+        """Gives the id of the card's look, which is saved with the tab."""
         return ""
 
     def set_option(self, option: str) -> None:
-        """An option that it does not know is its usual look."""
+        """Changes the card's look. An option that it does not know gives the usual look."""
 
     def refresh(self) -> None:
         """Shows the tab as it is now."""
@@ -63,7 +65,7 @@ class View(Card):
 
 
 class PlotView(View):
-    """Rows that are selected on its plot are selected everywhere."""
+    """A plot view is a card that shows one chart. Rows that are selected on it are selected everywhere."""
 
     def __init__(self, tab: TabModel, name: str, *signals: SignalInstance, mouse: Mouse = "select") -> None:
         super().__init__(tab, *signals)
@@ -94,14 +96,17 @@ class PlotView(View):
 
 
 class Calculation(QObject, Generic[T]):
-    """It is done once for each key. The card is refreshed whenever there is more to show."""
+    """Works out a card's slow result on the worker, once for each key, while the card is on show.
+
+    The card is refreshed whenever there is more to show.
+    """
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self._view, self._worker = view, view.workspace.worker
         self.key: object = None
         self.error: UserError | None = None
-        # The newest result, which the worker's thread replaces, and the one that the card has seen.
+        # The worker's thread replaces the newest result, which the card may not have seen yet.
         self._newest: list[T | None] = [None]
         self._seen: T | None = None
         self._is_submitting = False
@@ -114,17 +119,17 @@ class Calculation(QObject, Generic[T]):
         return self._worker.is_busy(self)
 
     @property
-    def absence(self) -> str:
-        """What to show while there is no result."""
+    def placeholder(self) -> str:
+        """Gives the sentence to show while there is no result."""
         if self.error:
             return str(self.error)
         return tr("Working it out…") if self.is_running else tr("Stopped.")
 
     def of(self, key: object, work: Callable[[], T]) -> T | None:
-        return self.as_it_comes(key, lambda: [work()])
+        return self.latest_of(key, lambda: [work()])
 
-    def as_it_comes(self, key: object, work: Callable[[], Iterable[T]]) -> T | None:
-        """Each result that `work` gives takes the place of the last."""
+    def latest_of(self, key: object, work: Callable[[], Iterable[T]]) -> T | None:
+        """Starts `work` if the key is new, and returns the latest result that it has yielded."""
         if key != self.key:
             newest: list[T | None] = [None]
             self.key, self.error, self._newest = key, None, newest
@@ -140,7 +145,7 @@ class Calculation(QObject, Generic[T]):
         return self._seen
 
     def cancel(self) -> None:
-        """What has been worked out so far stays."""
+        """Stops the work, and keeps what has been worked out so far."""
         self._worker.cancel(self)
         self._view.refresh_if_seen()
 

@@ -1,1 +1,1 @@
-"""The window and its menus."""
+"""These modules make the main window, its tabs and its menus."""

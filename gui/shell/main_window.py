@@ -1,4 +1,4 @@
-"""The window: what is on show and how large, its menus, the notes, and closing."""
+"""The main window decides what is on show and how large, holds the menus and notes, and closes safely."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
@@ -40,16 +40,16 @@ from gui.state.document import Document
 from gui.state.preferences import Preferences
 from gui.state.worker import Worker
 from gui.teaching.menus import fill_teaching_menus
-from gui.theme import LARGEST_TEXT, SMALLEST_TEXT, theme
+from gui.theme import MAX_TEXT_SIZE, MIN_TEXT_SIZE, theme
 from gui.widgets.controls import button, described
 from gui.widgets.layout import GAP, column, finish_layouts, holding, row
 from gui.widgets.text import set_role, shortened
 from gui.widgets.text_dialog import TextDialog
 from resources import FOLDER
 
-# Room for the title bar and borders, whose size is not known until the window is on the screen.
+# This is left for the title bar and borders, whose size is not known until the window is on the screen.
 FRAME = QSize(16, 48)
-NARROWEST_NEWS = 260
+MIN_STATUS_WIDTH = 260
 TEXT_STEP = 0.1
 
 
@@ -60,7 +60,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.preferences = Preferences.load()
         self.is_presenting = self.is_showing_only = False
-        # Given +1 or -1 by a presenter's clicker. It returns whether it had a use for that.
+        # A presenter's clicker calls this with +1 or -1. It returns whether it had a use for that.
         self.clicker: Callable[[int], bool] = lambda _: False
         self._wants_table = True
         self._side: QWidget | None = None
@@ -231,7 +231,7 @@ class MainWindow(QMainWindow):
         self.restyle()
 
     def set_text_size(self, size: float) -> None:
-        self.preferences.text_size = round(min(max(size, SMALLEST_TEXT), LARGEST_TEXT), 2)
+        self.preferences.text_size = round(min(max(size, MIN_TEXT_SIZE), MAX_TEXT_SIZE), 2)
         self.arrange()
         if not self.is_presenting and theme.scale < self.preferences.text_size:
             self.preferences.text_size = theme.scale
@@ -313,10 +313,12 @@ class MainWindow(QMainWindow):
         for part in (self.mode_tabs.tabBar(), self._top):
             part.setVisible(not self.is_showing_only)
         self._top.share_out(self.width() - sizes.side)
-        self.banner.strip.place_in(self._room_for_news(sizes.side))
+        self.banner.strip.place_in(self._room_for_status(sizes.side))
 
-    def _room_for_news(self, side: int) -> QRect:
-        """Finds room for good news beside the menus, or else beside the stages, or else over the cards."""
+    def _room_for_status(self, side: int) -> QRect:
+        """Finds room for the status strip beside the menus, or else beside the stages, or else over the
+        cards.
+        """
         has_menus = not (self.is_presenting or self.menuBar().isNativeMenuBar())
         menus = self.menuBar().sizeHint() if has_menus else QSize(self.width(), 0)
         spare = self._top.spare_room().translated(side, menus.height())
@@ -324,7 +326,7 @@ class MainWindow(QMainWindow):
         rooms += [] if self.is_showing_only else [spare]
         middle, top = (side + self.width()) // 2, spare.top() if self.is_showing_only else spare.bottom() + 8
         over_cards = QRect(middle, top, self.width() - middle - 2 * GAP, spare.height())
-        return next((room for room in rooms if room.width() >= theme.pixels(NARROWEST_NEWS)), over_cards)
+        return next((room for room in rooms if room.width() >= theme.pixels(MIN_STATUS_WIDTH)), over_cards)
 
     def put_beside(self, panel: QWidget) -> None:
         self._side = panel

@@ -1,4 +1,4 @@
-"""The menu bar, with the commands that need only the user's work. The window adds those about itself."""
+"""Makes the menu bar, with the commands that need only the user's work. The window adds its own."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -122,7 +122,7 @@ class Menus(QObject):
                     self.add(self.samples, text, partial(self._opening.open_sample, sample.name))
 
     def _playback(self) -> Playback:
-        """With whatever is still being typed in force."""
+        """Returns the playback of the tab in front, after committing whatever is still being typed."""
         commit_typing(self._window)
         return self._document.tabs[self._document.mode].playback
 

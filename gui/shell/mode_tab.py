@@ -32,13 +32,13 @@ from gui.widgets.layout import GAP, column, holding, set_tab_order
 
 # In a lesson these go in a narrow column beside the plots.
 SIDE_CARDS = ("training", "settings", "model", "predict")
-# What the first click is likely to need.
+# The first click is likely to need these. Only the code of Train is imported before the window shows.
 LIKELY_MODULES = ("gui.stages.check", "gui.stages.data", "gui.teaching.taking.classroom")
 PAUSE_MS = 250
 
 
 def import_ahead(owner: QObject) -> None:
-    """One at a time, while the user takes in the new window."""
+    """Imports the likely modules one at a time, while the user takes in the new window."""
     for turn, module in enumerate(LIKELY_MODULES, 1):
         QTimer.singleShot(turn * PAUSE_MS, owner, partial(import_module, module))
 
@@ -69,8 +69,8 @@ def kind_of(view: str) -> ViewKind | None:
     return stage(home).views[view] if home else None
 
 
-def alone(views: Sequence[str]) -> Node:
-    """The layout that has these cards and no others."""
+def _layout_of_only(views: Sequence[str]) -> Node:
+    """Returns the layout that has these cards and no others."""
     large = [(Slot(id), 0.44 if id == "table" else 1.0) for id in views if id not in SIDE_CARDS]
     side = Down(*((Slot(id), "fit") for id in views if id in SIDE_CARDS))
     return Across((Across(*large), 1), (side, CONTROLS_WIDTH))
@@ -107,11 +107,11 @@ class ModeTab(QWidget):
 
     @property
     def _asked(self) -> tuple[str, ...]:
-        """The cards that have been asked for, the latest first."""
+        """Gives the cards that have been asked for, the latest first."""
         return tuple(self.workspace.looks.choices.get("views", "").split())
 
     def build_train(self) -> None:
-        """Before the window is styled, which is quicker, and so that scripts find its names in either tab."""
+        """Builds Train's cards. That is quicker before styling, and lets scripts find them in either tab."""
         for slot in slots(stage("train").layout):
             self.view(slot.ids[0])
 
@@ -145,7 +145,7 @@ class ModeTab(QWidget):
         self._look(id, self._asked, None)
 
     def show_view(self, id: str, option: str | None = None) -> None:
-        """In its place on its stage. A card that has no place there fills the stage."""
+        """Shows a card in its place on its stage. A card that has no place there fills the stage."""
         if not self.has_view(id):
             return
         if option is not None:
@@ -166,10 +166,10 @@ class ModeTab(QWidget):
         self._arrange()
 
     def toggle_enlarged(self) -> None:
-        self.enlarge(None if self.enlarged else self.view_in_hand.id)
+        self.enlarge(None if self.enlarged else self.active_view.id)
 
     def show_only(self, views: Sequence[str], bar: Collection[str], quiet: bool) -> None:
-        self._only = alone([id for id in views if self.has_view(id)] or ["fit"]), bar, quiet
+        self._only = _layout_of_only([id for id in views if self.has_view(id)] or ["fit"]), bar, quiet
         self.enlarge(None)
 
     def show_everything(self) -> None:
@@ -177,7 +177,7 @@ class ModeTab(QWidget):
         self.enlarge(None)
 
     def hide_answers(self, hidden: bool) -> None:
-        """The best fit and the lowest cost, which would give a guess away."""
+        """Hides or shows the best fit and the lowest cost, which would give away the answer to a guess."""
         self._hides_answers = hidden
         for view in self._views.values():
             if view.hides_answers != hidden:
@@ -193,7 +193,7 @@ class ModeTab(QWidget):
 
     @property
     def grid(self) -> DataGrid:
-        """The one on show. If none is, one is shown."""
+        """Gives the grid that is on show, after showing one if necessary."""
         if not {"table", "grid"} & set(self.shown_views):
             self.show_view("grid" if self.stage == "data" else "table")
         grid = self.view("grid" if "grid" in self.shown_views else "table").findChild(DataGrid)
@@ -201,8 +201,8 @@ class ModeTab(QWidget):
         return grid
 
     @property
-    def view_in_hand(self) -> View:
-        """The card that has the focus, or else the largest."""
+    def active_view(self) -> View:
+        """Gives the card that has the focus, or else the largest."""
         shown, focused = [self._views[id] for id in self.shown_views], self.window().focusWidget()
         return max(shown, key=lambda view: (view.isAncestorOf(focused), view.width() * view.height()))
 
@@ -269,13 +269,13 @@ class ModeTab(QWidget):
         cards = {slot: self.view(id) for slot in slots(node) if (id := self._card_for(slot))}
         self.shown_views = tuple(view.id for view in cards.values())
         for slot, view in cards.items():
-            self._dress(view, slot)
+            self._configure(view, slot)
         self.bar.show_parts(self._only[1] if self._only else Bar.PARTS[self.stage])
         self.board.show_cards(node, cards)
         set_tab_order((*cards.values(), self.bar))
         self.shown_changed.emit()
 
-    def _dress(self, view: View, slot: Slot) -> None:
+    def _configure(self, view: View, slot: Slot) -> None:
         kind, is_quiet = kind_of(view.id), bool(self._only and self._only[2])
         siblings = [id for id in slot.ids if id and id not in slot.guests and self.has_view(id)]
         is_enlarged = view.id == self.enlarged
@@ -286,5 +286,5 @@ class ModeTab(QWidget):
         view.show_enlarged(is_enlarged)
         titles = {id: self.view_title(id) for id in (siblings if view.id in siblings else [view.id])}
         view.set_siblings(titles, slot.as_list)
-        if was != (is_quiet, is_enlarged, view.is_brief) or view.minds_neighbours:
+        if was != (is_quiet, is_enlarged, view.is_brief) or view.depends_on_neighbours:
             view.refresh_if_seen()

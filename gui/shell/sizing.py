@@ -14,15 +14,15 @@ from gui.widgets.layout import GAP, natural_height
 
 Room = Literal["full", "narrow", "compact"]
 
-# In pixels at the normal size of text: the least that each arrangement needs.
-FULL_WIDTH, NARROW_WIDTH, LEAST_WIDTH = 1000, 760, 640
-ROOMY_HEIGHT, FULL_HEIGHT, LEAST_HEIGHT = 660, 520, 330
-SIDE_WIDTH, NARROWEST_SIDE = 340, 250
+# Each arrangement needs this many pixels at the normal size of text. Larger text gets fewer panes.
+FULL_WIDTH, NARROW_WIDTH, MIN_WIDTH = 1000, 760, 640
+ROOMY_HEIGHT, FULL_HEIGHT, MIN_HEIGHT = 660, 520, 330
+SIDE_WIDTH, MIN_SIDE_WIDTH = 340, 250
 # Presenting makes the text as large as it would be if a window of this size were stretched over the screen.
 PRESENTED_WIDTH, PRESENTED_HEIGHT = 780, 585
 # A side column grows with the window beyond this width.
 USUAL_WIDTH = 1560
-WIDEST_SIDE = 0.42
+MAX_SIDE_SHARE = 0.42
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ class Sizes:
 
 
 def share_out(width: int, height: int, text_size: float, presenting: bool, has_side: bool) -> Sizes:
-    stretch = max(1.0, min(width / (PRESENTED_WIDTH + NARROWEST_SIDE * has_side), height / PRESENTED_HEIGHT))
-    most = max(1.0, min(width / LEAST_WIDTH, height / LEAST_HEIGHT))
-    # In steps, because each change of scale restyles the whole window.
-    scale = math.floor(20 * min(text_size * (stretch if presenting else 1), most) + 1e-9) / 20
+    stretch = max(1.0, min(width / (PRESENTED_WIDTH + MIN_SIDE_WIDTH * has_side), height / PRESENTED_HEIGHT))
+    max_scale = max(1.0, min(width / MIN_WIDTH, height / MIN_HEIGHT))
+    # The scale moves in steps, because each change of scale restyles the whole window.
+    scale = math.floor(20 * min(text_size * (stretch if presenting else 1), max_scale) + 1e-9) / 20
     side = (
-        round(min(max(SIDE_WIDTH * scale, 0.2 * width), max(0.3 * width, NARROWEST_SIDE * scale))) * has_side
+        round(min(max(SIDE_WIDTH * scale, 0.2 * width), max(0.3 * width, MIN_SIDE_WIDTH * scale))) * has_side
     )
     across = (width - side) / scale
     if across < NARROW_WIDTH or height / scale < FULL_HEIGHT:
@@ -49,13 +49,15 @@ def share_out(width: int, height: int, text_size: float, presenting: bool, has_s
 
 
 class Board(QWidget):
+    """Puts cards where a stage's layout says. No card ever changes parent, which would style it afresh."""
+
     def __init__(self) -> None:
         super().__init__()
         self._node: Node = Slot()
         self._cards: Mapping[Slot, QWidget] = {}
 
     def show_cards(self, node: Node, cards: Mapping[Slot, QWidget]) -> None:
-        """A slot without a card takes no room."""
+        """Places the cards in their slots. A slot without a card takes no room."""
         for card in set(self._cards.values()) - set(cards.values()):
             card.hide()
         self._node, self._cards = node, cards
@@ -96,10 +98,10 @@ class Board(QWidget):
             return max(natural_height(card, area.width()) for card in self._cards_in(part))
         if isinstance(share, Side):
             usual = min(
-                share.pixels * max(theme.scale, self.width() / USUAL_WIDTH), share.most * self.width()
+                share.pixels * max(theme.scale, self.width() / USUAL_WIDTH), share.max_share * self.width()
             )
             needed = max(card.minimumSizeHint().width() for card in self._cards_in(part))
-            return round(min(max(usual, needed), WIDEST_SIDE * area.width()))
+            return round(min(max(usual, needed), MAX_SIDE_SHARE * area.width()))
         return 0
 
     def event(self, event: QEvent) -> bool:

@@ -1,4 +1,4 @@
-"""What shares a line with the two tabs: the stages and the commonest commands."""
+"""The top bar shares a line with the two tabs, and holds the stages and the commonest commands."""
 
 from collections.abc import Callable
 from functools import partial
@@ -54,7 +54,7 @@ class TopBar(QWidget):
         self._start = 0
 
     def add_commands(self, *buttons: QPushButton) -> None:
-        """They are in the menus too, so they give way when the line is short."""
+        """Adds buttons that are hidden when the line is short, since their commands are in the menus too."""
         fill(self._command_row, *buttons)
 
     def share_out(self, width: int) -> None:
@@ -78,7 +78,7 @@ class TopBar(QWidget):
         self._start = width - self.width()
 
     def spare_room(self) -> QRect:
-        """Between the stages and the commands, within the tabs."""
+        """Returns the empty area between the stages and the commands, in the tab widget's coordinates."""
         left = self._line.contentsMargins().left() + self._switch.sizeHint().width() + MARGIN
         buttons = sum(each.sizeHint().width() for each in (self._commands, self._last) if not each.isHidden())
         return QRect(

@@ -1,1 +1,1 @@
-"""Data, Train and Check: the cards of each, and how they are arranged."""
+"""Each of the stages Data, Train and Check lists its cards here, and says how they are arranged."""

@@ -1,4 +1,4 @@
-"""How a stage is described: the cards that it has, by id, and where they go."""
+"""A stage is described by the cards that it has, and by a tree of the places where they go."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -19,21 +19,21 @@ class ViewKind:
 
 @dataclass(frozen=True)
 class Side:
-    """The share of a column of controls: this many pixels at the normal size of text."""
+    """A side column is this many pixels wide at the normal size of text."""
 
     pixels: int
-    most: float = 1.0  # of the window, unless its card cannot be narrower
+    max_share: float = 1.0  # of the window, unless its card cannot be narrower
 
 
 # A number is a part of the room that the others leave. "fit" is the height that the card asks for.
 Share = float | Side | Literal["fit"]
-# In a slot, the choice of showing no card.
+# In a slot, this is the choice of showing no card.
 NOTHING = ""
 StageId = Literal["data", "train", "check"]
 
 
 class Slot:
-    """A place for one of several cards: the one that was last asked for, or else the first."""
+    """A slot shows one of several cards: the one that was last asked for, or else the first."""
 
     def __init__(self, *ids: str, as_list: bool = False, guests: tuple[str, ...] = ()) -> None:
         """`guests` borrow the place when a button asks for them, and are not among its tabs."""
@@ -61,9 +61,9 @@ CONTROLS_WIDTH = Side(256)
 class Stage:
     views: Mapping[str, ViewKind]
     layout: Node
-    # Fewer panes, for large text.
+    # This layout has fewer panes, for large text.
     compact: Node
-    # Between the two: for Present, and beside a lesson.
+    # This one lies between the two, and is used for Present and beside a lesson.
     narrow: Node | None = None
 
 

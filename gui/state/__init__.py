@@ -1,1 +1,1 @@
-"""The work on show, and the jobs that bring it up to date."""
+"""These modules hold the work on show, and run the jobs that bring it up to date."""

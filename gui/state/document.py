@@ -1,4 +1,4 @@
-"""The one owner of the user's work: the project, the lesson that is being written, and their files."""
+"""The document alone owns the user's work: the project, the lesson being written, and their files."""
 
 import time
 from collections.abc import Callable
@@ -38,7 +38,7 @@ class WatchedFile:
 
     path: Path
     content: "Project | Table | Draft"
-    # Its fingerprint as this window left it, and as it was last found.
+    # These are its fingerprints as this window left it, and as it was last found.
     written: Fingerprint
     found: Fingerprint
 

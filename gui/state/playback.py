@@ -1,4 +1,4 @@
-"""Train, Pause and Step. The worker extends the run as fast as it can, and a timer here reveals it."""
+"""Plays, pauses and steps a run. The worker extends the run as fast as it can, and a timer reveals it."""
 
 import math
 import time

@@ -1,11 +1,11 @@
-"""What the app remembers between launches."""
+"""The preferences are what the app remembers between launches."""
 
 from pathlib import Path
 
 import msgspec
 from PySide6.QtCore import QSettings, QStandardPaths
 
-from gui.theme import LARGEST_TEXT, SCHEMES, SMALLEST_TEXT
+from gui.theme import MAX_TEXT_SIZE, MIN_TEXT_SIZE, SCHEMES
 
 MAX_RECENT = 8
 
@@ -22,8 +22,8 @@ class Preferences(msgspec.Struct):
             saved = msgspec.json.decode(str(_store().value("preferences", "{}")), type=cls)
         except msgspec.MsgspecError:
             return cls()
-        is_sound = saved.scheme in SCHEMES and SMALLEST_TEXT <= saved.text_size <= LARGEST_TEXT
-        return saved if is_sound else cls(recent=saved.recent, language=saved.language)
+        is_valid = saved.scheme in SCHEMES and MIN_TEXT_SIZE <= saved.text_size <= MAX_TEXT_SIZE
+        return saved if is_valid else cls(recent=saved.recent, language=saved.language)
 
     def save(self) -> None:
         _store().setValue("preferences", msgspec.json.encode(self).decode())
@@ -40,7 +40,7 @@ class Preferences(msgspec.Struct):
 
     @property
     def folder(self) -> Path:
-        """Where a file dialog starts."""
+        """Gives the folder in which a file dialog starts."""
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         places = [*(Path(name).parent for name in self.recent[:1]), Path(documents)]
         return next((place for place in places if place.is_absolute() and place.is_dir()), Path.home())

@@ -1,4 +1,4 @@
-"""What a tab works out once for each table and spec, on the worker, so that frames stay cheap."""
+"""Prepares what a tab needs once for each table and spec, on the worker, so that frames stay cheap."""
 
 from dataclasses import dataclass, replace
 
@@ -46,21 +46,21 @@ class Prepared:
 
 @dataclass(frozen=True)
 class Ready:
-    """All that a tab needs to show a run."""
+    """This holds all that a tab needs to show a run."""
 
     prepared: Prepared
     run: Run
     guide: RateGuide
-    # The state that the run was built for.
+    # The run was built for this state.
     state: TabState
 
     def put_in(self, state: TabState) -> TabState:
-        """That same state, which may have been looked at in another way meanwhile."""
+        """Puts the run into the state that it was built for, whose looks may have changed meanwhile."""
         return replace(state, method=self.state.method, run=self.run, position=self.state.position, due=None)
 
 
 def get_ready(state: TabState, had: Prepared | None = None) -> Ready:
-    """`had` was prepared for the same table and spec."""
+    """Builds the state's run. `had` is reused if given, and must be for the same table and spec."""
     state = built(state, had.problem if had else None)
     run = state.run
     assert run is not None
@@ -74,14 +74,14 @@ def _prepared(problem: Problem) -> Prepared:
     # These two are remembered with the problem, and are slow enough the first time to be felt in a frame.
     fields(problem)
     is_outside(problem, problem.train.inputs(slice(1)))
-    most = min(LIVE_ROWS, max(500, LIVE_CELLS // problem.parameter_count))
-    live_test = None if problem.test is None else _at_hand(problem.test, most)
+    limit = min(LIVE_ROWS, max(500, LIVE_CELLS // problem.parameter_count))
+    live_test = None if problem.test is None else _sampled(problem.test, limit)
     shown = choose_shown_rows(problem)
     return Prepared(
-        problem, shown, list(map(str, problem_warnings(problem))), _at_hand(problem.train, most), live_test
+        problem, shown, list(map(str, problem_warnings(problem))), _sampled(problem.train, limit), live_test
     )
 
 
-def _at_hand(rows: Rows, most: int) -> Rows:
-    """A sample is gathered once, not at every frame."""
-    return rows if len(rows) <= most else replace(rows.sample(most), keep=True)
+def _sampled(rows: Rows, limit: int) -> Rows:
+    """Returns the rows, or a sample of them that is gathered once and not at every frame."""
+    return rows if len(rows) <= limit else replace(rows.sample(limit), keep=True)

@@ -18,7 +18,7 @@ from gui.state.workspace import Workspace
 
 
 class Results(QObject):
-    """Cheap results are ready with each step. Dear ones follow from the worker once the step stays put."""
+    """Quick results are ready with each step. Slow ones follow from the worker once the step stays put."""
 
     changed = Signal()
 
@@ -27,7 +27,7 @@ class Results(QObject):
         self._workspace = workspace
         self.judgement: Judgement | None = None
         self.is_at_optimum = False
-        # What is typed in the fields that can be read, and then a value for each feature of the prediction.
+        # `given` has the typed fields that can be read, and `values` has a value for every feature.
         self.given: dict[str, float] = {}
         self.values: list[float] | None = None
         self.faults: dict[str, UserError] = {}
@@ -35,7 +35,7 @@ class Results(QObject):
         # Each is a tuple of one once it has arrived, since what arrives may be None.
         self._inferred: tuple[Inference | None] | None = None
         self._reviewed: tuple[Review | None] | None = None
-        # The problem for which each dear result has been asked, so that a frame does not ask again.
+        # Each slow result is noted with the problem that it was asked for, so a frame does not ask again.
         self._asked: dict[str, Problem] = {}
         self._review_soon = QTimer(self, interval=40, singleShot=True)
         self._review_soon.timeout.connect(self._review)
@@ -47,12 +47,12 @@ class Results(QObject):
 
     @property
     def verdict(self) -> Review | None:
-        """The coach's, on the model. It follows the first run that ends."""
+        """Gives the coach's review of the model, which arrives after the first run that ends."""
         return self._reviewed[0] if self._reviewed else None
 
     @property
     def needs_training(self) -> bool:
-        """An untrained model predicts nothing: its 0 would be taken for an answer."""
+        """Says whether the model is untrained. It then predicts nothing, as 0 would look like an answer."""
         return self._workspace.run is not None and not self._workspace.is_trained
 
     @property
@@ -61,7 +61,7 @@ class Results(QObject):
 
     @property
     def is_settled(self) -> bool:
-        """Whether nothing more is to come for this step."""
+        """Says whether nothing more is to come for this step."""
         estimating = self.judgement is not None and self.judgement.is_estimate
         reviewing = "review" in self._asked and self._reviewed is None
         return not (estimating or reviewing) and (self._inferred is not None or not self.is_at_optimum)
@@ -127,7 +127,7 @@ class Results(QObject):
         )
 
     def _predict(self) -> None:
-        """An empty field stands for its usual value, once any field is filled."""
+        """Predicts from what is typed. Once any field is filled, an empty one stands for its usual value."""
         workspace = self._workspace
         self.given, self.faults, self.values, self.prediction = {}, {}, None, None
         if workspace.prepared and (model := workspace.model):
@@ -154,8 +154,8 @@ class TabModel:
         return cls(workspace, Playback(workspace), Results(workspace))
 
     @property
-    def absence(self) -> str:
-        """What to show in place of a result while there is none."""
+    def placeholder(self) -> str:
+        """Gives the sentence to show in place of a result while there is none."""
         if self.workspace.error:
             return tr("No model yet: the line under the plots says what is missing.")
         return tr("Working it out…")

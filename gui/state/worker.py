@@ -26,7 +26,7 @@ FRAME_SECONDS = 0.02
 SECONDS_BETWEEN_RESTS = 0.002
 MAX_FRAME_SECONDS = 0.2
 INTERVAL_MS = 200
-# About as often as Python itself would look at every object.
+# This is about as often as Python itself would look at every object.
 ALLOCATIONS_PER_FULL_COLLECTION = 50_000
 MODULES_IN_A_LARGE_LIBRARY = 50
 
@@ -97,7 +97,7 @@ class Worker(QObject):
         self._jobs: dict[Hashable, Job] = {}
         self._started: set[Job] = set()
         self._held: set[Path] = set()
-        # How long the last job in each slot took, by the slot's hash. A slow one is not waited for.
+        # This is how long the last job in each slot took, by the slot's hash. A slow one is not waited for.
         self._seconds: dict[int, float] = {}
         self._frame_began = 0.0
         self._closed = False
@@ -239,7 +239,12 @@ def _report_outcome(job: Job) -> None:
 
 
 class GarbageCollector(QObject):
-    """Automatic collection is off until every one of these has been stopped."""
+    """Runs Python's garbage collector on the window's thread, between events.
+
+    Left to itself it runs on whichever thread is allocating, and at any moment. Qt crashes if a discarded
+    item or widget is freed on another thread, or while Qt is in the middle of using it. Automatic collection
+    is off until every one of these has been stopped.
+    """
 
     _running: ClassVar[set["GarbageCollector"]] = set()
 

@@ -1,4 +1,4 @@
-"""One tab of the user's work, with the run that the worker has built for it."""
+"""A workspace is one tab of the user's work, with the run that the worker has built for it."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -139,7 +139,7 @@ class Workspace(QObject):
         return self._is_waiting or self.worker.is_busy((self, "build"))
 
     @property
-    def is_surveying(self) -> bool:
+    def is_building_landscape(self) -> bool:
         """Says whether the landscape is being worked out."""
         return self.worker.is_busy((self, "landscape"))
 
@@ -318,7 +318,7 @@ class Workspace(QObject):
         self.look(choices={**self.looks.choices, key: value})
 
     def _set(self, **fields: Any) -> None:
-        # From the owner, since a panel of the other tab may ask before this one has followed it.
+        # It is read from the owner, since a panel of the other tab may ask before this one has followed it.
         state = self._owner.project.shown.tabs[self.mode]
         self._owner.assign(self._with(replace(state, **fields)), quietly=True)
 

@@ -24,7 +24,7 @@ def start(user):
         return launcher
 
     yield start
-    window_language.speak(language.ENGLISH)
+    window_language.apply_language(language.ENGLISH)
 
 
 def choose_language(user, launcher, name):

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QWidgetItem
 from core.views.drawing.axis import Axis
 from core.views.drawing.chart import Chart, Points
 from core.views.drawing.colours import LIGHT
-from gui.plots import canvas
+from gui.plots import canvas as drawing
 from gui.plots.canvas import Canvas
 from gui.widgets.layout import Scroll, column, holding, row, set_tab_order
 
@@ -46,10 +46,10 @@ def test_tab_follows_the_layout_and_not_the_order_of_making(qtbot):
 
 
 def test_the_plots_use_nothing_that_is_private_to_pyqtgraph():
-    for layer in canvas.LAYERS.values():
-        own = {name for base in (layer, canvas.Layer) for name in vars(base) if re.match("_[a-z]", name)}
+    for layer in drawing.LAYERS.values():
+        own = {name for base in (layer, drawing.Layer) for name in vars(base) if re.match("_[a-z]", name)}
         assert not own & {*dir(pg.ScatterPlotItem), *dir(pg.PlotCurveItem)}
-    assert not re.search(r"self\.(data|opts)\b", Path(canvas.__file__).read_text(encoding="utf-8"))
+    assert not re.search(r"self\.(data|opts)\b", Path(drawing.__file__).read_text(encoding="utf-8"))
 
 
 def test_a_picture_larger_than_the_canvas_has_all_its_points_wherever_they_move(qtbot):

@@ -1,4 +1,4 @@
-"""Check: is the model any good, and which is best?"""
+"""The Check stage shows whether the model is any good, and which model is best."""
 
 from collections.abc import Callable
 from functools import partial

@@ -37,12 +37,12 @@ from gui.widgets.controls import Choice, button
 from gui.widgets.layout import holding, row
 from gui.widgets.text import Text
 
-# Where the choice between ridge and lasso is kept, so that the curve and the path agree.
+# The choice of penalty is kept under this key, so that the curve and the path agree.
 PENALTY_KEY = "check.penalty"  # not shown
 
 
 def change_and_retrain(tab: TabModel, **fields: Any) -> None:
-    """A model that was trained is trained again, so that the other cards go on showing it."""
+    """Changes the spec, and trains a trained model again so that the other cards go on showing it."""
     workspace = tab.workspace
     was_trained, before = workspace.is_trained, workspace.spec
     workspace.change_spec(**fields)
@@ -51,10 +51,12 @@ def change_and_retrain(tab: TabModel, **fields: Any) -> None:
 
 
 class _LongWait(UserError):
-    """Not a fault: the work waits to be asked for."""
+    """This is raised when slow work waits for the user to start it. It is not a fault."""
 
 
 class Validation(Calculation[T]):
+    """Runs a card's cross-validation, with the choice of folds, a warning if it is slow, and Cancel."""
+
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self._allowed: object = None
@@ -86,7 +88,7 @@ class Validation(Calculation[T]):
                 raise _LongWait(warning)
             return work()
 
-        return self.as_it_comes(key, guarded)
+        return self.latest_of(key, guarded)
 
     def show_state(self, problem: Problem, is_done: bool, progress: float = 0.0) -> None:
         count = problem.spec.folds or min(USUAL_FOLDS, len(problem.train))
@@ -107,7 +109,7 @@ class Validation(Calculation[T]):
 
 
 class _SettingView(PlotView):
-    """A plot along a setting, on which a click uses that value. Its option is "l2" or "l1"."""
+    """Plots something along a setting, and uses the value that is clicked. Its option is a penalty's id."""
 
     def __init__(self, tab: TabModel, name: str, setting: str, mouse: Mouse = "choose") -> None:
         super().__init__(tab, name, tab.workspace.looks_changed, mouse=mouse)
@@ -174,7 +176,7 @@ class CurveView(_SettingView):
         if prepared is None:
             self.curve = None
             self._footer.setEnabled(False)
-            return self.tab.absence
+            return self.tab.placeholder
         problem = prepared.problem
         # The curve does not depend on where the model stands on it, so a click does not start it again.
         key = problem.table, axis, problem.spec if axis == "rows" else spec_at(problem.spec, axis, 1)
@@ -184,7 +186,7 @@ class CurveView(_SettingView):
         has_best = curve is not None and curve.done and curve.best is not None
         self.use_best.setVisible(has_best and not (self.is_quiet or self.hides_answers))
         if curve is None:
-            return validation.absence
+            return validation.placeholder
         self._values = curve.values
         return curve_chart(problem, curve, can_click=True)
 
@@ -197,13 +199,13 @@ class PathView(_SettingView):
     def chart(self) -> Chart | str:
         prepared, axis = self.workspace.prepared, cast(PenaltyAxis, self.axis)
         if prepared is None:
-            return self.tab.absence
+            return self.tab.placeholder
         problem = prepared.problem
         path = self._path.of(
             (problem.table, axis, spec_at(problem.spec, axis, 1)), lambda: coefficient_path(problem, axis)
         )
         if path is None:
-            return self._path.absence
+            return self._path.placeholder
         self._values = path.values
         return path_chart(problem, axis, path, can_click=True)
 
@@ -218,13 +220,13 @@ class FoldsView(PlotView):
         prepared, validation = self.workspace.prepared, self.validation
         validation.controls.setEnabled(prepared is not None)
         if prepared is None:
-            return self.tab.absence
+            return self.tab.placeholder
         problem = prepared.problem
         chart = validation.once_allowed(
             problem, problem, None, lambda: [folds_chart(held_out(problem, make_folds(problem)).whole())]
         )
         validation.show_state(problem, chart is not None)
-        return chart or validation.absence
+        return chart or validation.placeholder
 
 
 class ModelsView(View):
@@ -251,7 +253,7 @@ class ModelsView(View):
 
     @property
     def _selected(self) -> list[Run]:
-        """The kept runs of the selected model."""
+        """Gives the kept runs of the selected model."""
         rows = [index.row() for index in self.table.selectionModel().selectedRows()]
         runs = self._models[rows[0]] if rows and rows[0] < len(self._models) else []
         return [run for run in runs if run in self.workspace.all_kept]
@@ -273,7 +275,7 @@ class ModelsView(View):
         self._show_buttons()
         if run is None:
             self.table.show_cells([[]])
-            self.note.setText(self.tab.absence)
+            self.note.setText(self.tab.placeholder)
             validation.stop.hide()
             validation.start.hide()
             return
@@ -283,7 +285,7 @@ class ModelsView(View):
             (current, *problems), current, None, lambda: [compared(problems, current)]
         )
         validation.show_state(current, found is not None)
-        comparison, sentence = found or (None, validation.absence)
+        comparison, sentence = found or (None, validation.placeholder)
         self.table.show_cells(model_cells(problems, current, comparison), wordy=(0, 1))
         hint = tr("Keep this model and change it, to compare the two.")
         self.note.setText(

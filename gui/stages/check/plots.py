@@ -29,10 +29,10 @@ MILLISECONDS_FOR_EACH, SLOW_REFITS = 120, 12
 
 
 def why_not_checked(tab: TabModel) -> str:
-    """Empty if there is a model to check."""
+    """Returns why there is no model to check, or an empty string if there is one."""
     run = tab.workspace.run
     if run is None or tab.workspace.prepared is None:
-        return tab.absence
+        return tab.placeholder
     if run.status == "diverged" and tab.workspace.has_ended:
         return tr("This run diverged, so there is no model to check.")
     return "" if tab.workspace.is_trained else tr("Press Train. This shows how the trained model does.")
@@ -50,7 +50,7 @@ class TrainedPlotView(PlotView):
 
 
 class ErrorsView(TrainedPlotView):
-    """Its option is the column that the errors are shown against, if not the prediction."""
+    """Plots each row's error against the prediction, or against the column that its option names."""
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tr("Errors"))
@@ -94,7 +94,7 @@ class ErrorsView(TrainedPlotView):
 
 
 class _RowChecksView(TrainedPlotView):
-    """These are measured at the best fit."""
+    """Plots measures of each row that are defined only at the best fit."""
 
     def __init__(self, tab: TabModel, name: str) -> None:
         super().__init__(tab, name)
@@ -106,7 +106,7 @@ class _RowChecksView(TrainedPlotView):
             return tr("This is measured at the best fit, and this step is not there.")
         checks = self._checks.of(problem, lambda: row_checks(problem, problem.optimum.theta, MAX_POINTS))
         if checks is None:
-            return self._checks.absence
+            return self._checks.placeholder
         return self.chart_from(shown, checks, sample_note(len(checks.rows), len(problem.train)))
 
     def chart_from(self, shown: ShownRows, checks: RowChecks, note: str) -> Chart | str:
@@ -155,7 +155,7 @@ class ConfusionView(_ThresholdView):
     def chart_of(self, shown: ShownRows, moment: Moment) -> Chart | str:
         judgement, scores = self.tab.results.judgement, self.scores
         if judgement is None or scores is None:
-            return self.tab.absence
+            return self.tab.placeholder
         return confusion_chart(shown.problem, scores.confusion, tr("from a sample") * judgement.is_estimate)
 
 
@@ -184,12 +184,12 @@ class CoefficientPlotView(TrainedPlotView):
 
     def chart_of(self, shown: ShownRows, moment: Moment) -> Chart:
         page = self.plot.page
-        most = max(3, int((page.height / page.scale - 70) / 17))
-        return coefficient_chart(shown.problem, moment.model, self.tab.results.inference, most)
+        room = max(3, int((page.height / page.scale - 70) / 17))
+        return coefficient_chart(shown.problem, moment.model, self.tab.results.inference, room)
 
 
 class BootstrapView(PlotView):
-    """Its option is the feature along the bottom."""
+    """Draws the bootstrap's refits one after another. Its option is the feature along the bottom."""
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tr("How sure is the line?"))
@@ -231,7 +231,7 @@ class BootstrapView(PlotView):
         prepared = self.workspace.prepared
         self._footer.setVisible(prepared is not None)
         if prepared is None:
-            return self.tab.absence
+            return self.tab.placeholder
         if self._scene is None or self._scene.shown is not prepared.shown:
             self._scene, self.drawn = along(prepared.shown, self._name), 0
         scene, names = self._scene, [feature.name for feature in prepared.problem.recipe.features]
@@ -244,9 +244,11 @@ class BootstrapView(PlotView):
             for each in bootstrap(scene.problem):
                 yield (refits := (*refits, refit_of(scene, each)))
 
-        refits = self._refits.as_it_comes(scene, work) or ()
+        refits = self._refits.latest_of(scene, work) or ()
         self.stop.setVisible(self._refits.is_running)
         self.drawn = min(self.drawn, len(refits))
         if self.drawn < len(refits) and not self._next.isActive():
             self._next.start()
-        return self._refits.absence if self._refits.error else bootstrap_chart(scene, refits[: self.drawn])
+        return (
+            self._refits.placeholder if self._refits.error else bootstrap_chart(scene, refits[: self.drawn])
+        )

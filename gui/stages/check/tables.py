@@ -1,4 +1,4 @@
-"""The cards that are tables: coefficients, scores and tests."""
+"""These cards are tables of the coefficients, the scores and the tests of significance."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
@@ -23,7 +23,9 @@ MAX_PADDING = 40
 
 
 class SentenceTable(TextTable):
-    """Its last column takes the spare room. It wraps, unless the table is long."""
+    """This table's last column holds sentences and takes the spare room. It wraps unless the table
+    is long.
+    """
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip)
@@ -38,13 +40,13 @@ class SentenceTable(TextTable):
             self._scale = theme.scale
             self._wanted = [self._width_of(column, header, lines) for column in range(len(header) - 1)]
             self.fill(header, lines, wordy=(*wordy, len(header) - 1))
-            self._share_out()
+            self._fit_to_room()
 
     def _width_of(self, column: int, header: list[str], lines: Cells) -> int:
         longest = sorted((line[column] for line in (header, *lines)), key=len)[-3:]
         return round(1.1 * max(map(self.fontMetrics().horizontalAdvance, longest))) + theme.pixels(14)
 
-    def _share_out(self) -> None:
+    def _fit_to_room(self) -> None:
         lines, metrics = self.texts.lines, self.fontMetrics()
         widths = [min(wanted, round(0.4 * self.width())) for wanted in self._wanted]
         widths.append(max(theme.pixels(120), self.viewport().width() - sum(widths)))
@@ -68,7 +70,7 @@ class SentenceTable(TextTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._share_out()
+        self._fit_to_room()
 
 
 class _TableView(View):
@@ -83,7 +85,7 @@ class _TableView(View):
         self.note.show_text(self.fill(run.problem, model) if run and model and not reason else reason)
 
     def fill(self, problem: Problem, model: Model) -> str:
-        """Returns what to say under the table."""
+        """Fills the table, and returns what to say under it."""
         raise NotImplementedError
 
 
@@ -94,11 +96,11 @@ class CoefficientsView(_TableView):
         self._inflation = Calculation[dict[str, float | None]](self)
         self.sentence = Text()
         self.body.insertWidget(2, self.sentence)
-        self.table.selectionModel().currentRowChanged.connect(self._tell)
+        self.table.selectionModel().currentRowChanged.connect(self._show_whole_sentence)
 
     def refresh(self) -> None:
         super().refresh()
-        self._tell()
+        self._show_whole_sentence()
 
     def fill(self, problem: Problem, model: Model) -> str:
         theta, inference = self.workspace.step.theta, self.tab.results.inference
@@ -116,8 +118,8 @@ class CoefficientsView(_TableView):
         caution = tr("A coefficient describes these rows. It does not show that one thing causes another.")
         return why_no_errors(problem, theta) or caution
 
-    def _tell(self) -> None:
-        """In a long table the sentences are cut, so the selected one is shown whole."""
+    def _show_whole_sentence(self) -> None:
+        """Shows the selected sentence whole, because a long table cuts its sentences short."""
         table, line = self.table, self.table.currentIndex().row()
         is_cut = line >= 0 and not table.wordWrap() and not table.isHidden()
         self.sentence.show_text(table.texts.lines[line][-1] if is_cut else "")
@@ -129,7 +131,7 @@ class ScoresView(_TableView):
 
     def fill(self, problem: Problem, model: Model) -> str:
         if (judgement := self.tab.results.judgement) is None:
-            return self.tab.absence
+            return self.tab.placeholder
         self.table.show_cells(explained_scores(judgement.train, judgement.test))
         notes = [
             tr("These are scores of {target}.", target=model.target.label) * model.target.log,
@@ -153,4 +155,4 @@ class SignificanceView(_TableView):
         found = self._facts.of((problem, self.tab.results.is_at_optimum), lambda: facts(problem, theta))
         self.table.setVisible(bool(found))
         self.table.show_cells(fact_cells(found or []), wordy=(0, 1))
-        return self._facts.absence if found is None else why_no_errors(problem, theta)
+        return self._facts.placeholder if found is None else why_no_errors(problem, theta)

@@ -23,14 +23,14 @@ from gui.widgets.text_table import NO_PARENT, Index, Role
 
 MAX_AT_ONCE = 40
 ROLE, NAME, SHAPE, KIND, NOTE = range(5)
-# Each one's part of the width that the first leaves.
+# Each of these takes its share of the width that ROLE leaves.
 WIDTHS = {NAME: 0.3, SHAPE: 0.2, KIND: 0.23}
-LOWEST_LINE, TALLEST_LINE = 32, 130
+MIN_LINE_HEIGHT, MAX_LINE_HEIGHT = 32, 130
 _TARGET, _FEATURE, _UNUSED = "◎", "☑", "☐"
 
 
 class Summaries(QObject):
-    """Worked out on the worker, and only for the columns that are looked at."""
+    """Summarises columns on the worker, and only those that are looked at."""
 
     arrived = Signal()
 
@@ -279,7 +279,7 @@ class ColumnList(QTableView):
     def _share_height(self) -> None:
         each = self.viewport().height() // max(1, len(self.lines.columns))
         self.verticalHeader().setDefaultSectionSize(
-            min(max(each, theme.pixels(LOWEST_LINE)), theme.pixels(TALLEST_LINE))
+            min(max(each, theme.pixels(MIN_LINE_HEIGHT)), theme.pixels(MAX_LINE_HEIGHT))
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:

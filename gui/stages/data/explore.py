@@ -1,4 +1,4 @@
-"""The cards that explore the table: one pair of columns, every pair, and their correlations."""
+"""These cards explore the table by plotting one pair of columns, every pair, or their correlations."""
 
 from collections.abc import Callable
 
@@ -39,7 +39,7 @@ class _SurveyView(PlotView):
         table, problem = workspace.table, workspace.prepared and workspace.prepared.problem
         self.tools.setVisible(not self.is_quiet)
         if workspace.is_building and problem is None:
-            return None if old and old.table is table else self.tab.absence
+            return None if old and old.table is table else self.tab.placeholder
         if table.rows <= len(table.excluded):
             return tr("There are no rows to show yet.")
         target = (
@@ -62,11 +62,11 @@ class _SurveyView(PlotView):
         raise NotImplementedError
 
     def _drawn(self, key: object, work: Callable[[], Chart]) -> Chart | str:
-        return self._chart.of(key, work) or self._chart.absence
+        return self._chart.of(key, work) or self._chart.placeholder
 
 
 class ExploreView(_SurveyView):
-    """Its option is the column to show against the target."""
+    """Plots one column against another. Its option is the column to show against the target."""
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tr("Explore"), "select")
@@ -93,9 +93,9 @@ class ExploreView(_SurveyView):
 
 
 class _MatrixView(_SurveyView):
-    """As many columns as there is room for. A click opens that pair."""
+    """Shows a cell for each pair of as many columns as fit. A click opens that pair in Explore."""
 
-    # The least width and height of a cell, and the most columns.
+    # These are the minimum width and height of a cell, and the maximum number of columns.
     CELL: tuple[int, int, int]
 
     def __init__(self, tab: TabModel, name: str) -> None:
@@ -118,11 +118,11 @@ class _MatrixView(_SurveyView):
             (survey, features), lambda: correlations(survey, features)
         )
         if found is None:
-            return self._correlations.absence
+            return self._correlations.placeholder
         if len(found.names) < 2:
             return tr("This needs at least two columns of numbers.")
-        page, (width, height, most) = self.plot.page, self.CELL
-        room = min((page.width / page.scale - 100) / width, (page.height / page.scale - 70) / height, most)
+        page, (width, height, limit) = self.plot.page, self.CELL
+        room = min((page.width / page.scale - 100) / width, (page.height / page.scale - 70) / height, limit)
         self._count = count = min(len(found.names), max(2, int(room)))
         return self.matrix(survey, found, count)
 

@@ -1,4 +1,4 @@
-"""Making or changing a formula column, with its first values on show as it is typed."""
+"""This card makes or changes a formula column, and shows its first values as it is typed."""
 
 from dataclasses import replace
 from functools import partial
@@ -56,7 +56,7 @@ class FormulaView(View):
         self.setFocusProxy(self.formula)
 
     def set_option(self, option: str) -> None:
-        """The name of the formula column to change, or nothing for a new one."""
+        """Starts to change the formula column of this name, or with an empty name to make a new one."""
         own = self.workspace.table.find(option) if option else None
         self._changing = own.name if own else ""
         self.name.setText(self._changing)
@@ -76,16 +76,16 @@ class FormulaView(View):
         self._say(
             tr("Type a formula, such as {example}. Names are offered as you type.", example=example), "muted"
         )
-        shown, is_sound = list(head.columns[:PREVIEW_COLUMNS]), False
+        shown, is_valid = list(head.columns[:PREVIEW_COLUMNS]), False
         if formula:
             try:
                 result = replace(evaluate(formula, head), name=self.name.text().strip() or formula)
-                shown, is_sound = [*map(head.column, named_in(formula, head)[:PREVIEW_COLUMNS]), result], True
+                shown, is_valid = [*map(head.column, named_in(formula, head)[:PREVIEW_COLUMNS]), result], True
                 self._say(self.formula.accessibleDescription(), "muted")
             except UserError as error:
                 self._say(str(error), "error")
-        self.done.setEnabled(is_sound)
-        self._show_preview(shown, is_sound)
+        self.done.setEnabled(is_valid)
+        self._show_preview(shown, is_valid)
 
     def _say(self, words: str, role: str) -> None:
         self.remark.setText(words)
@@ -120,7 +120,7 @@ class FormulaView(View):
         )
 
     def _put_in(self, old: Table, new: Table) -> None:
-        """A new column is a feature at once, unless it is made from the target."""
+        """Takes the new table. A new column is a feature at once, unless it is made from the target."""
         workspace, spec = self.workspace, self.workspace.spec
         if workspace.table is not old:
             self._say(tr("The table has changed meanwhile. Try again."), "error")

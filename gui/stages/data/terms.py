@@ -1,4 +1,4 @@
-"""Terms beyond the features themselves: one product, one power, or a whole curve."""
+"""This card adds terms beyond the features themselves: one product, one power, or a whole polynomial."""
 
 from functools import partial
 
@@ -19,7 +19,7 @@ MAX_POWER = 6
 
 
 class TermsView(View):
-    minds_neighbours = True
+    depends_on_neighbours = True
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tab.workspace.settings_changed)
@@ -51,7 +51,7 @@ class TermsView(View):
         return [first] * second if isinstance(second, int) else [first, second]
 
     def _add(self) -> None:
-        """A product is read beside its own factors, so they become features too."""
+        """Adds the term. Its factors become features too, since a product is read beside them."""
         spec, factors = self.workspace.spec, self._factors()
         used = {*(spec.features or ()), *factors}
         features = tuple(name for name in self.workspace.table.names if name in used)

@@ -20,7 +20,7 @@ from gui.widgets.text_table import TextTable
 
 
 class CostView(PlotView):
-    """Its option may hold the word "log", and one of "steps", "even" and "epochs"."""
+    """Plots the cost. Its option may hold the word "log", and one of "steps", "even" and "epochs"."""
 
     def __init__(self, tab: TabModel, name: str = "costPlot") -> None:
         super().__init__(tab, tr("Cost curve"))
@@ -55,7 +55,7 @@ class CostView(PlotView):
     def chart(self) -> Chart | str:
         workspace, moment = self.workspace, self.moment
         if moment is None:
-            return self.tab.absence
+            return self.tab.placeholder
         along = self._along or ("epochs" if workspace.method.epochs is not None else "steps")
         has_batches = any(plan.batch_size for run in workspace.runs for plan in run.plans)
         matters = has_batches or along != "steps" or workspace.longest.last.number > EVEN_STEPS

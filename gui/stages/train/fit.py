@@ -20,7 +20,7 @@ from gui.widgets.layout import row
 
 
 class FitView(PlotView):
-    """Its options are "line" and "points" for the hand tools, and "squares" for the errors alone."""
+    """Plots the fit. Its options are "line" and "points" for the hand tools, and "squares" for the errors."""
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tr("Fit plot"))
@@ -47,7 +47,7 @@ class FitView(PlotView):
         self.hand.choose(option)
 
     def _point_at(self, theta: Floats | None) -> None:
-        """The model under the mouse on the landscape."""
+        """Previews the model that is under the mouse on the landscape."""
         self._preview = theta
         self.refresh_if_seen()
 
@@ -61,7 +61,7 @@ class FitView(PlotView):
         hand.setVisible(not self.is_quiet or bool(hand.tool))
         if scene is None or moment is None:
             self._preview = None
-            return self.tab.absence
+            return self.tab.placeholder
         chart = fit_chart(
             scene,
             moment,
@@ -79,6 +79,8 @@ class FitView(PlotView):
 
 
 class SceneChooser(QWidget):
+    """These lists choose what the Fit plot's axes show, once there is more than one feature."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace

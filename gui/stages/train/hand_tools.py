@@ -1,4 +1,4 @@
-"""Dragging the line and editing points on the Fit plot."""
+"""The hand tools let the user drag the line and edit points on the Fit plot."""
 
 from collections.abc import Callable
 
@@ -39,10 +39,10 @@ class HandTools(QWidget):
         self._scene: Scene | None = None
         self._handle = 0
         self._holding_handle = False
-        # The scene in which a point was picked up, and its row.
+        # A point that is being dragged has its row, and the scene in which it was picked up.
         self._held: tuple[Scene, int] | None = None
         self._table_before_drag = workspace.table
-        # Where the mouse has dragged to, and how far the model has been asked to follow.
+        # The mouse can be ahead of the place that the model has been asked to follow it to.
         self._hand: QPointF | None = None
         self._followed: QPointF | None = None
         self._catch_up_soon = QTimer(self, interval=0, singleShot=True)
@@ -76,7 +76,7 @@ class HandTools(QWidget):
         return tr(HINTS[self.tool]) if self.tool else ""
 
     def choose(self, tool: str) -> None:
-        """Anything but "line" or "points" is neither."""
+        """Takes up the tool "line" or "points". Any other name puts both down."""
         self._take(tool if tool in HINTS else "")
         self.changed.emit()
 
@@ -136,7 +136,7 @@ class HandTools(QWidget):
                 self._held = scene, row
 
     def _drag(self, pixel: QPointF) -> None:
-        """A mark answers the mouse at once. The model follows as fast as it can be worked out."""
+        """Moves the pointer at once. The model follows as fast as it can be worked out."""
         if not self.is_dragging:
             return
         self._hand = pixel
@@ -146,14 +146,14 @@ class HandTools(QWidget):
         self._catch_up()
 
     def _catch_up(self) -> None:
-        """One fit at a time: if each move cancelled the last, a slow one would never be shown."""
+        """Starts one fit at a time. If each move cancelled the last, a slow fit would never be shown."""
         workspace, hand = self._workspace, self._hand
         if hand is None or hand is self._followed or workspace.is_building:
             return
         if self._holding_handle:
             self._followed = hand
             self._move_handle(hand)
-        elif self._held and workspace.table.rows <= LIVE_ROWS and not workspace.is_surveying:
+        elif self._held and workspace.table.rows <= LIVE_ROWS and not workspace.is_building_landscape:
             self._followed = hand
             self._move_point(*self._held, hand, workspace.edit_when_fitted)
 

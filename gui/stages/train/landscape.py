@@ -1,4 +1,4 @@
-"""The card with the cost landscape: from above, as a surface, or cut along one parameter."""
+"""This card plots the cost landscape from above, as a surface, or cut along one parameter."""
 
 from PySide6.QtCore import QPointF, Qt, QTimer
 
@@ -15,7 +15,7 @@ from gui.theme import theme
 from gui.widgets.controls import Choice, described
 from gui.widgets.layout import holding, row
 
-# For each look: its name, what the mouse does there, and the pointer that says so.
+# Each look has a name, a tip on what the mouse does there, and a pointer that says so.
 LOOKS = {
     "contours": (
         later("Contours"),
@@ -76,7 +76,7 @@ class LandscapeView(PlotView):
         self.plot.chosen.connect(self._start_at)
         self.plot.pressed.connect(self._take_hold)
         self.plot.dragged.connect(self._drag)
-        self.plot.nudged.connect(lambda right, up: self._swing(0.12 * right, -0.1 * up))
+        self.plot.nudged.connect(lambda right, up: self._rotate(0.12 * right, -0.1 * up))
         self.set_option(look)
 
     @property
@@ -112,7 +112,7 @@ class LandscapeView(PlotView):
         return self.across.value, self.up.value
 
     def _fetch(self, run: Run) -> None:
-        """Only when the one on show will not do, so that it holds still while a start is chosen on it."""
+        """Asks for a new landscape only if the old will not do, so it holds still as a start is chosen."""
         problem, axes, start, old = run.problem, self._axes(run), run.steps[0].theta, self.landscape
         aspect = aspect_within(self.plot.page, problem) if self.option == "contours" else 1.6
         if old is not None and (old.problem is not problem or old.axes != axes):
@@ -155,7 +155,7 @@ class LandscapeView(PlotView):
             if moment is not None and self._lingering.isActive():
                 return None
             self._shown_spec = None
-            return self.tab.absence
+            return self.tab.placeholder
         self._shown_spec = landscape.problem.spec
         self._lingering.stop()
         if look == "surface":
@@ -179,8 +179,8 @@ class LandscapeView(PlotView):
 
     def _drag(self, pixel: QPointF) -> None:
         moved, self._grip = pixel - self._grip, pixel
-        self._swing(moved.x() / 100, moved.y() / 100)
+        self._rotate(moved.x() / 100, moved.y() / 100)
 
-    def _swing(self, turn: float, tilt: float) -> None:
+    def _rotate(self, turn: float, tilt: float) -> None:
         self.turn, self.tilt = self.turn + turn, min(max(self.tilt + tilt, 0.05), 1.45)
         self.refresh()

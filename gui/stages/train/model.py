@@ -1,4 +1,4 @@
-"""The equation at this step, and how well it does. Enlarged, the card has all of both."""
+"""The Model card gives the equation at this step and how well it does. Enlarged, it gives both in full."""
 
 from PySide6.QtCore import Qt
 
@@ -18,13 +18,13 @@ from gui.widgets.controls import button
 from gui.widgets.layout import Scroll, column, row
 from gui.widgets.text import Part, Text, set_role, shortened
 
-# The characters that the equation may take, beside other cards and alone.
+# The equation may take this many characters in a low window, in a usual one, and enlarged.
 BRIEF_LENGTH, USUAL_LENGTH, FULL_LENGTH = 60, 90, 2_500
-_GLUE = "\N{NO-BREAK SPACE}"
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 
 
 def _equation_parts(lines: list[Equation], length: int) -> list[Part]:
-    """As much as fits, and … for the rest. The first term always does."""
+    """Returns as much of the equations as fits, with … for the rest. The first term is always given."""
     parts: list[Part] = []
     for equation in lines:
         if parts and len(str(equation)) > length:
@@ -35,12 +35,16 @@ def _equation_parts(lines: list[Equation], length: int) -> list[Part]:
             length -= len(size) + len(shortened(term)) + 6 * bool(term)
             if i and length < 0 and term:
                 return [*parts, (" + …", "")]
-            lead = f" {sign}{_GLUE}" if i else " " if sign == "+" else " −"
-            parts += [(lead, ""), (size, "model"), (term and f"{_GLUE}×{_GLUE}{shortened(term)}", "")]
+            lead = f" {sign}{_NO_BREAK_SPACE}" if i else " " if sign == "+" else " −"
+            parts += [
+                (lead, ""),
+                (size, "model"),
+                (term and f"{_NO_BREAK_SPACE}×{_NO_BREAK_SPACE}{shortened(term)}", ""),
+            ]
     return parts
 
 
-def _how_good(problem: Problem, judgement: Judgement) -> str:
+def _quality_sentence(problem: Problem, judgement: Judgement) -> str:
     scores, is_test = judgement.test or judgement.train, judgement.test is not None
     mark = "≈" if judgement.is_estimate else ""
     if isinstance(scores, ClassScores):
@@ -117,7 +121,9 @@ class ModelView(View):
         self.equation.set_parts(_equation_parts(self._equations(run.problem, model), length))
         self._hold_height((run.problem, self.equation.width(), self.equation.font().pixelSize(), length))
         self.quality.setText(
-            _how_good(run.problem, judgement) if workspace.is_trained else tr("It is not trained yet.")
+            _quality_sentence(run.problem, judgement)
+            if workspace.is_trained
+            else tr("It is not trained yet.")
         )
         if self.is_enlarged:
             self.details.setText(
@@ -132,7 +138,7 @@ class ModelView(View):
         return self._written[1]
 
     def _hold_height(self, of: object) -> None:
-        """The equation never gives back a line during a run, or the card below would jump about."""
+        """Keeps the equation from shrinking during a run, or the card below would jump about."""
         least = (
             self.equation.minimumHeight() if of == self._tallest_for and self.tab.playback.is_playing else 0
         )

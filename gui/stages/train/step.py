@@ -16,7 +16,7 @@ from gui.theme import theme
 from gui.widgets.layout import Scroll, column
 from gui.widgets.text import Caption, SmallTable, Text, shortened
 
-# At the normal size of text: beside each column, and for the card's margins and scroll bar.
+# At the normal size of text, each column and the card's margins with its scroll bar need this much room.
 CELL_ROOM, MARGINS = 7, 40
 # ziamath reads its font through one shared cursor, and two jobs may typeset at once.
 _typesetting = Lock()
@@ -55,7 +55,7 @@ class StepView(View):
         self.formula.show_svg("")
         self.rows.fill([], [])
         self.updates.setText("")
-        self.notes.setText(self.tab.absence)
+        self.notes.setText(self.tab.placeholder)
 
     def _show(self, result: tuple[WorkedStep, str]) -> None:
         worked, svg = result
@@ -68,7 +68,9 @@ class StepView(View):
         self.notes.setText(" ".join(worked.notes))
 
     def _fitting(self, cells: list[list[str]], parameters: int) -> list[list[str]]:
-        """Without the columns of the last parameters, if the card is too narrow for them."""
+        """Returns the cells without the columns of the last parameters, if the card is too narrow
+        for them.
+        """
         measure, room = self.rows.fontMetrics().horizontalAdvance, self.width() - theme.pixels(MARGINS)
         for last in range(parameters - 1, 1, -1):
             words = [(*shortened(name).split(), *rest) for name, *rest in zip(*cells, strict=True)]
@@ -83,7 +85,7 @@ class StepView(View):
 
 @lru_cache(maxsize=64)
 def typeset(latex: str) -> str:
-    """As SVG. The first call loads a font, so it belongs on the worker."""
+    """Returns the formula as SVG. The first call loads a font, so it belongs on the worker."""
     import ziamath
 
     ziamath.config.svg2 = False  # Qt reads SVG 1.1
