@@ -70,7 +70,7 @@ class Bar(QFrame):
     def _commit_fields(self) -> None:
         """Commits what is typed, since a click by a script or a screen reader does not move the focus."""
         for each in (self.parentWidget() or self).findChildren(NumberField):
-            each.field.editingFinished.emit()
+            each.commit()
 
     def _fit_to_room(self) -> None:
         has_both = "transport" in self._parts and "coach" in self._parts

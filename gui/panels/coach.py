@@ -127,7 +127,7 @@ class AdviceView(View):
         for i, notice in enumerate(self.notices):
             notice.setVisible(i < len(findings))
         for notice, found in zip(self.notices, findings, strict=False):
-            notice.say(found.headline, found.why, found.tone, _offers(self.tab, found, self.look_asked.emit))
+            notice.say(found.headline, found.why, found.tone, _offers(self.tab, found, self.ask_for))
         warnings = prepared.warnings if prepared else []
         self._notes_title.setVisible(bool(warnings))
         self.notes.setText("\n\n".join(map(str, warnings)) if prepared else self.tab.placeholder)

@@ -44,7 +44,7 @@ BAR_HEIGHT = 19
 
 
 class PredictView(View):
-    depends_on_neighbours = True
+    depends_on_neighbours = refreshes_unseen = True
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
@@ -96,11 +96,6 @@ class PredictView(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().height() != event.oldSize().height() and not self.tab.playback.is_playing:
             self.refresh()
-
-    def refresh_if_seen(self) -> None:
-        """Also out of sight, because scripts read the answer on any stage."""
-        self._is_stale = False
-        self.refresh()
 
     def refresh(self) -> None:
         workspace, results = self.workspace, self.tab.results

@@ -31,14 +31,12 @@ def edit_rows(
                 raise UserError(tr("The table changed before that was done."), tr("Try it again."))
             workspace.edit(make)
         except UserError as error:
-            worker.refused.emit(error)
+            worker.refuse(error)
         else:
             then()
 
     if worker.is_busy(slot):
-        worker.refused.emit(
-            UserError(tr("The rows are still being changed."), tr("Try that again in a moment."))
-        )
+        worker.refuse(UserError(tr("The rows are still being changed."), tr("Try that again in a moment.")))
     elif table.rows * len(table.columns) <= QUICK_CELLS:
         finish(change)
     else:
@@ -51,14 +49,12 @@ def try_edit(workspace: Workspace, change: Callable[[Table], Table]) -> None:
     try:
         workspace.edit(change)
     except UserError as error:
-        workspace.worker.refused.emit(error)
+        workspace.worker.refuse(error)
 
 
 def chosen_rows(workspace: Workspace) -> Sequence[int]:
     if not workspace.selected_rows:
-        workspace.worker.refused.emit(
-            UserError(tr("No row is selected."), tr("Click a row or a point first."))
-        )
+        workspace.worker.refuse(UserError(tr("No row is selected."), tr("Click a row or a point first.")))
     return workspace.selected_rows
 
 
@@ -89,7 +85,7 @@ def _selected_cells(workspace: Workspace, grid: TableView) -> list[QModelIndex]:
     blocks = grid.selectionModel().selection().toList()
     if sum(block.width() * block.height() for block in blocks) > MAX_CELLS_AT_ONCE:
         headline = tr("More than {most} cells are selected.", most=MAX_CELLS_AT_ONCE)
-        workspace.worker.refused.emit(UserError(headline, tr("Select fewer, or save the table as CSV.")))
+        workspace.worker.refuse(UserError(headline, tr("Select fewer, or save the table as CSV.")))
         return []
     return sorted(grid.selectedIndexes(), key=lambda cell: (cell.row(), cell.column()))
 

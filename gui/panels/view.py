@@ -21,15 +21,14 @@ T = TypeVar("T")
 class View(Card):
     """A view redraws only while it can be seen, and catches up when it is shown."""
 
-    view_asked = Signal(str)  # another card's id
-    look_asked = Signal(str, str)  # another card's id, and its option
-    command_asked = Signal(
-        str
-    )  # one that needs the window: "reading", "about", "predict_file" or "predict_ids"
+    view_asked = Signal(str, object)  # another card's id, and its option or None
+    command_asked = Signal(str)  # "reading", "about", "predict_file" or "predict_ids", which need the window
     option_changed = Signal()  # by the user, so that it is saved
     close_asked = Signal()  # give the place back to the card that had it before
 
-    depends_on_neighbours: ClassVar = False  # whether what it shows depends on them
+    depends_on_neighbours: ClassVar = False
+    # Scripts read some cards on any stage, so those are kept up to date even out of sight.
+    refreshes_unseen: ClassVar = False
 
     def __init__(self, tab: TabModel, *signals: SignalInstance) -> None:
         super().__init__()
@@ -39,6 +38,7 @@ class View(Card):
         # In a low window, and when presenting, it says only what matters most.
         self.is_brief = False
         self.neighbours: tuple[str, ...] = ()  # the ids of all the cards on show
+        self._option = ""
         self._is_stale = True
         for signal in (tab.results.changed, theme.changed, *signals):
             signal.connect(self.refresh_if_seen)
@@ -46,16 +46,27 @@ class View(Card):
     @property
     def option(self) -> str:
         """Gives the id of the card's look, which is saved with the tab."""
-        return ""
+        return self._option
 
     def set_option(self, option: str) -> None:
         """Changes the card's look. An option that it does not know gives the usual look."""
+        self._option = option
+        self.refresh_if_seen()
+
+    def choose_option(self, option: str) -> None:
+        """Changes the card's look as the user does, so that it is saved with the tab."""
+        self.set_option(option)
+        self.option_changed.emit()
+
+    def ask_for(self, id: str, option: str | None = None) -> None:
+        """Has the tab show another card."""
+        self.view_asked.emit(id, option)
 
     def refresh(self) -> None:
         """Shows the tab as it is now."""
 
     def refresh_if_seen(self) -> None:
-        self._is_stale = not self.isVisible()
+        self._is_stale = not (self.isVisible() or self.refreshes_unseen)
         if not self._is_stale:
             self.refresh()
 

@@ -131,7 +131,7 @@ class ModeTab(QWidget):
             view.setParent(self.board)
             view.hide()
             view.view_asked.connect(self.show_view)
-            view.look_asked.connect(self.show_view)
+
             view.sibling_chosen.connect(self._swap_in)
             view.close_asked.connect(partial(self.close_view, id))
             view.enlarge_pressed.connect(lambda: self.enlarge(None if self.enlarged else id))

@@ -9,6 +9,7 @@ from core.analysis.coach.verdicts import Fix
 from core.analysis.races import Race, race
 from core.data.editing import exclude_rows
 from core.document.changes import with_race
+from core.errors import UserError
 from core.training.descend import descend
 from core.training.run import Run
 from core.words import tr
@@ -142,9 +143,9 @@ class Playback(QObject):
         self._workspace.worker.submit((self, "descend"), lambda: descend(copy), failed=self._fail)
         self._workspace.move_to(self._workspace.position, copy)
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: UserError) -> None:
         self.pause()
-        self._workspace.worker.refused.emit(error)
+        self._workspace.worker.refuse(error)
 
     def _tick(self) -> None:
         workspace, now = self._workspace, time.perf_counter()

@@ -135,6 +135,10 @@ class Worker(QObject):
         self._held.add(path)
         return partial(self._held.discard, path)
 
+    def refuse(self, error: UserError) -> None:
+        """Has the window tell the user of an error that has no place of its own."""
+        self.refused.emit(error)
+
     def is_busy(self, slot: Hashable) -> bool:
         return slot in self._jobs
 
@@ -151,7 +155,7 @@ class Worker(QObject):
         self.cancel(slot)
         if self._closed:
             return
-        job = Job(slot, work, done, failed or self.refused.emit, label, self._between_frames)
+        job = Job(slot, work, done, failed or self.refuse, label, self._between_frames)
         self._jobs[slot] = job
         self._started.add(job)
         if not self._pulse.isActive():

@@ -49,7 +49,7 @@ class TextField(QWidget):
         line = row((self.label, 1), field) if isinstance(field, Field) else row(self.label, (self.field, 1))
         self.setLayout(column(line, self.fault, spacing=2))
         self.fault.hide()
-        self.field.editingFinished.connect(self._finish)
+        self.field.editingFinished.connect(self.commit)
 
     def set_name(self, name: str) -> None:
         self.label.setText(name)
@@ -78,7 +78,8 @@ class TextField(QWidget):
         if fault:
             announce(self.field, fault)
 
-    def _finish(self) -> None:
+    def commit(self) -> None:
+        """Hands over the text, if it has changed."""
         text = self.field.text().strip()
         self._say("")
         if text != self._shown:

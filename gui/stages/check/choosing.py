@@ -69,7 +69,7 @@ class Validation(Calculation[T]):
         self.stop = button(tr("Cancel"), tr("Stop here."), self.cancel, "tool")
         self.start = button(tr("Work it out"), tr("Start the cross-validation."), self._start, "tool")
         tip = tr("Keep some rows out of all training, to test on at the end.")
-        self.test_rows = button(tr("Test rows…"), tip, lambda: view.view_asked.emit("test_rows"), "link")
+        self.test_rows = button(tr("Test rows…"), tip, lambda: view.ask_for("test_rows"), "link")
         self.controls = holding(row(self.folds, self.test_rows, None, self.stop, self.start))
 
     def _start(self) -> None:

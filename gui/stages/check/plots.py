@@ -54,23 +54,10 @@ class ErrorsView(TrainedPlotView):
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tr("Errors"))
-        self._column = ""
         tip = tr("Errors that bend or fan out along a column show what the model lacks.")
-        self.against = Choice(tr("Errors against"), tip, self._choose, role="flat")
+        self.against = Choice(tr("Errors against"), tip, self.choose_option, role="flat")
         self._offered_for: object = None
         self.add_tools(self.against)
-
-    @property
-    def option(self) -> str:
-        return self._column
-
-    def set_option(self, option: str) -> None:
-        self._column = option
-        self.refresh_if_seen()
-
-    def _choose(self, column: str) -> None:
-        self.set_option(column)
-        self.option_changed.emit()
 
     def refresh(self) -> None:
         super().refresh()
@@ -86,7 +73,7 @@ class ErrorsView(TrainedPlotView):
                 (name, tr("against {name}", name=name)) for name in names if name != problem.target.name
             ]
             self.against.offer([("", tr("against the prediction")), *offers])
-        self.against.show_value(self._column)
+        self.against.show_value(self.option)
         if self.against.value is None:
             self.against.show_value("")
         unusual = verdict.unusual_rows if verdict and self.tab.results.is_at_optimum else ()
@@ -195,33 +182,21 @@ class BootstrapView(PlotView):
         super().__init__(tab, tr("How sure is the line?"))
         self._refits = Calculation[tuple[Refit, ...]](self)
         self._scene: AlongOneFeature | None = None
-        self._name, self.drawn = "", 0
+        self.drawn = 0
         self.across = Choice(
-            tr("Feature across"), tr("The feature along the bottom."), self._choose, role="flat"
+            tr("Feature across"), tr("The feature along the bottom."), self.choose_option, role="flat"
         )
-        self.again = button(
-            tr("Replay"), tr("Draw the refits again, one after another."), self._replay, "tool"
-        )
+        tip = tr("Draw the refits again, one after another.")
+        self.again = button(tr("Replay"), tip, lambda: self.set_option(self.option), "tool")
         self.stop = button(tr("Cancel"), tr("Stop refitting."), self._refits.cancel, "tool")
         self._footer = holding(row(self.across, None, self.stop, self.again))
         self.add(self._footer)
         self._next = QTimer(self, interval=MILLISECONDS_FOR_EACH, singleShot=True)
         self._next.timeout.connect(self._draw_more)
 
-    @property
-    def option(self) -> str:
-        return self._name
-
     def set_option(self, option: str) -> None:
-        self._name, self._scene = option, None
-        self.refresh_if_seen()
-
-    def _choose(self, name: str) -> None:
-        self.set_option(name)
-        self.option_changed.emit()
-
-    def _replay(self) -> None:
-        self.set_option(self._name)
+        self._scene = None
+        super().set_option(option)
 
     def _draw_more(self) -> None:
         self.drawn += 1 + self.drawn // SLOW_REFITS
@@ -233,7 +208,7 @@ class BootstrapView(PlotView):
         if prepared is None:
             return self.tab.placeholder
         if self._scene is None or self._scene.shown is not prepared.shown:
-            self._scene, self.drawn = along(prepared.shown, self._name), 0
+            self._scene, self.drawn = along(prepared.shown, self.option), 0
         scene, names = self._scene, [feature.name for feature in prepared.problem.recipe.features]
         self.across.offer(zip(names, names, strict=True))
         self.across.show_value(names[scene.features[0]])

@@ -77,7 +77,7 @@ class ColumnsView(View):
             "", tr("Use every column that can be a feature, or none."), self._use_all, "tool"
         )
         tip = tr("Work out a new column from the others, with a formula.")
-        self.new_column = button(tr("New column…"), tip, partial(self.look_asked.emit, "formula", ""), "tool")
+        self.new_column = button(tr("New column…"), tip, partial(self.ask_for, "formula", ""), "tool")
         self.list, self.about_column = ColumnList(workspace), Text(role="muted", name="columnText")
         self.add_tools(self.reading, self.about)
         finding = row((self.search, 1), self.all_features, self.new_column)
@@ -194,7 +194,7 @@ class ColumnsView(View):
             action.setChecked(bool(is_on))
 
         if own.formula:
-            add(tr("Change the formula…"), partial(self.look_asked.emit, "formula", name))
+            add(tr("Change the formula…"), partial(self.ask_for, "formula", name))
         for kind in () if own.formula else KINDS:
             change = partial(editing.change_kind, index=index, kind=kind)
             add(kind_name(kind), partial(edit_rows, workspace, change), own.kind == kind)

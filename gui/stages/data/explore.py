@@ -111,7 +111,7 @@ class _MatrixView(_SurveyView):
             across, up = self._found.pair_at(x, y, self._count)
             self.workspace.choose(UP, "" if up == self._survey.target_name else up)
             self.workspace.choose(ACROSS, across)
-            self.view_asked.emit("explore")
+            self.ask_for("explore")
 
     def chart_of(self, survey: Survey, features: tuple[str, ...]) -> Chart | str:
         self._found = found = self._correlations.of(

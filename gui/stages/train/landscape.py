@@ -52,7 +52,7 @@ class LandscapeView(PlotView):
         self.look = Choice(
             tr("Landscape view"),
             tr("Look from above, from the side, or along one parameter."),
-            self._choose_look,
+            self.choose_option,
             [(id, tr(name)) for id, (name, _, _) in LOOKS.items()],
             "flat",
         )
@@ -79,10 +79,6 @@ class LandscapeView(PlotView):
         self.plot.nudged.connect(lambda right, up: self._rotate(0.12 * right, -0.1 * up))
         self.set_option(look)
 
-    @property
-    def option(self) -> str:
-        return str(self.look.value)
-
     def set_option(self, option: str) -> None:
         look = option if option in LOOKS else self._usual_look
         self.look.show_value(look)
@@ -91,11 +87,7 @@ class LandscapeView(PlotView):
         described(self.plot, tr("Cost landscape"), tr(LOOKS[look][1]))
         if len(self._names) == 2:
             self.across.show_value(1)  # the slope is the one to watch
-        self.refresh_if_seen()
-
-    def _choose_look(self, look: str) -> None:
-        self.set_option(look)
-        self.option_changed.emit()
+        super().set_option(look)
 
     def _axes(self, run: Run) -> tuple[int, int]:
         names = self._names if run.problem is self._named else parameter_names(run.problem)
@@ -167,7 +159,7 @@ class LandscapeView(PlotView):
 
     def _point_at(self, place: tuple[float, float] | None) -> None:
         landscape = self.landscape if self.option == "contours" else None
-        self.workspace.pointed_at.emit(landscape.theta_at(*place) if place and landscape else None)
+        self.workspace.point_at(landscape.theta_at(*place) if place and landscape else None)
 
     def _start_at(self, x: float, y: float) -> None:
         if self.landscape is not None:

@@ -71,6 +71,8 @@ def _listed_scores(scores: Scores, is_training: bool) -> str:
 
 
 class ModelView(View):
+    refreshes_unseen = True
+
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
         self.equation = Text(role="large", name="equationText")
@@ -79,7 +81,7 @@ class ModelView(View):
         tip = tr("See its errors, coefficients and scores.")
         self.check = button(tr("Check this model"), tip, self._check, "link")
         tip = tr("See what you should know about the rows and columns of this model.")
-        self.notes = button("", tip, lambda: self.view_asked.emit("advice"), "link")
+        self.notes = button("", tip, lambda: self.ask_for("advice"), "link")
         self.add_tools(self.notes)
         texts = column(self.equation, self.quality, row(self.check, None), self.details, None, spacing=3)
         self._page = Scroll(texts)
@@ -88,12 +90,7 @@ class ModelView(View):
         self._written: tuple[object, list[Equation]] = None, []
 
     def _check(self) -> None:
-        self.view_asked.emit("residuals" if self.workspace.mode == "linear" else "confusion")
-
-    def refresh_if_seen(self) -> None:
-        """Also out of sight, because scripts read the equation on any stage."""
-        self._is_stale = False
-        self.refresh()
+        self.ask_for("residuals" if self.workspace.mode == "linear" else "confusion")
 
     def refresh(self) -> None:
         workspace, judgement = self.workspace, self.tab.results.judgement

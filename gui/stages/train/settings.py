@@ -31,10 +31,10 @@ class TableCard(View):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tab.workspace.table_changed)
         self.rows, self.target = RowsUsed(tab.workspace), TargetControl(tab)
-        self.features = FeaturesControl(tab, lambda: self.view_asked.emit("columns"))
+        self.features = FeaturesControl(tab, lambda: self.ask_for("columns"))
         self.grid = DataGrid(tab.workspace, only_in_use=True)
         self.grid.setObjectName("dataTable")
-        self.grid.column_added.connect(lambda: self.view_asked.emit("grid"))
+        self.grid.column_added.connect(lambda: self.ask_for("grid"))
         self._choices = holding(column(self.rows, self.target, self.features, spacing=5))
         self.add(self._choices, (self.grid, 1))
 
@@ -53,7 +53,7 @@ class TrainingView(View):
         self.rate.field.setObjectName("rateInput")
         self.scaled, self.unusual = ScaledControl(tab), Caption(role="caution", elides=True)
         tip = tr("Show the other settings: steps, start, curve, loss, penalty and test rows.")
-        self.more = button(tr("More…"), tip, lambda: self.view_asked.emit("settings"), "link")
+        self.more = button(tr("More…"), tip, lambda: self.ask_for("settings"), "link")
         self._was_unscaled = False
         self.add_tools(self.more)
         self.add(self.method, self.rate, self.scaled, self.unusual, None)
