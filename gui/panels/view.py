@@ -1,6 +1,6 @@
 """A view is a card that shows something of a tab. It may hold a plot, and may wait for a slow result."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Signal, SignalInstance
@@ -76,14 +76,23 @@ class View(Card):
 
 
 class PlotView(View):
-    """A plot view is a card that shows one chart. Rows that are selected on it are selected everywhere."""
+    """A plot view is a card that shows one chart. Rows that are selected on it are selected everywhere.
 
-    def __init__(self, tab: TabModel, name: str, *signals: SignalInstance, mouse: Mouse = "select") -> None:
+    Screen readers call the plot by the card's title, unless it is given a `name`.
+    """
+
+    def __init__(
+        self, tab: TabModel, *signals: SignalInstance, mouse: Mouse = "select", name: str = ""
+    ) -> None:
         super().__init__(tab, *signals)
         self.plot = Plot(name, mouse)
         self.add((self.plot, 1))
         self.plot.rows_selected.connect(self.workspace.select_rows)
         self.workspace.selection_changed.connect(self._show_selection)
+
+    def set_siblings(self, titles: Mapping[str, str], as_list: bool = False) -> None:
+        super().set_siblings(titles, as_list)
+        self.plot.setAccessibleName(self.plot.accessibleName() or titles[self.id])
 
     def chart(self) -> Chart | str | None:
         """Returns the chart, or a sentence on why there is none, or None to leave what is on show."""

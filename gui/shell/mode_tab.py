@@ -1,7 +1,7 @@
 """A tab finds its cards by their ids, and shows those of one stage above the bar that trains."""
 
 from collections.abc import Collection, Sequence
-from functools import cache, partial
+from functools import partial
 from importlib import import_module
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -43,7 +43,6 @@ def import_ahead(owner: QObject) -> None:
         QTimer.singleShot(turn * PAUSE_MS, owner, partial(import_module, module))
 
 
-@cache
 def stage(id: StageId) -> Stage:
     if id == "data":
         from gui.stages.data import DATA
@@ -52,10 +51,7 @@ def stage(id: StageId) -> Stage:
     if id == "check":
         from gui.stages.check import CHECK
 
-        layout, compact = (
-            Across((node, 1), (Slot("predict"), CONTROLS_WIDTH)) for node in (CHECK.layout, CHECK.compact)
-        )
-        return Stage(CHECK.views, layout, compact)
+        return CHECK
     return TRAIN
 
 

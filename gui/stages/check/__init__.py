@@ -3,19 +3,24 @@
 from collections.abc import Callable
 from functools import partial
 
-from core.model.settings import MODES, Mode
+from core.lessons.schema import PLOTS_OF_ONE_MODE
+from core.model.settings import MODES
 from core.views.ids import CHECK_VIEWS
 from gui.panels.view import View
 from gui.stages.check import choosing, plots, tables
-from gui.stages.check.choosing import ModelsView
-from gui.stages.stage import Across, Down, Slot, Stage, ViewKind
+from gui.stages.stage import CONTROLS_WIDTH, Across, Down, Slot, Stage, ViewKind
 from gui.state.tab_model import TabModel
 
-_MAKERS: dict[str, Callable[[TabModel], View]] = {
+_Pane = dict[str, Callable[[TabModel], View]]
+
+# Each pane offers its cards in this order, and opens on the first that suits the tab.
+_LEFT: _Pane = {
     "penalty": partial(choosing.CurveView, setting="penalty"),
     "degree": partial(choosing.CurveView, setting="degree"),
     "rows": partial(choosing.CurveView, setting="rows"),
     "folds": choosing.FoldsView,
+}
+_RIGHT: _Pane = {
     "confusion": plots.ConfusionView,
     "roc": plots.RocView,
     "residuals": plots.ErrorsView,
@@ -24,28 +29,22 @@ _MAKERS: dict[str, Callable[[TabModel], View]] = {
     "leverage": plots.LeverageView,
     "bootstrap": plots.BootstrapView,
     "path": choosing.PathView,
-    "models": ModelsView,
+}
+_BOTTOM: _Pane = {
+    "scores": tables.ScoresView,
     "coefficients": tables.CoefficientsView,
     "coefficient_plot": plots.CoefficientPlotView,
-    "scores": tables.ScoresView,
     "tests": tables.SignificanceView,
+    "models": choosing.ModelsView,
 }
-_MODES: dict[str, tuple[Mode, ...]] = {
-    "qq": ("linear",),
-    "confusion": ("logistic",),
-    "roc": ("logistic",),
-    "calibration": ("logistic",),
-}
-
-_CHOOSE = ("penalty", "degree", "rows", "folds")
-_ERRORS = ("confusion", "roc", "residuals", "calibration", "qq", "leverage", "bootstrap", "path")
-_TABLES = ("scores", "coefficients", "coefficient_plot", "tests", "models")
+_PLOTS = Across((Slot(*_LEFT, as_list=True), 1), (Slot(*_RIGHT, as_list=True), 1))
+_PREDICT = Slot("predict"), CONTROLS_WIDTH
 
 CHECK = Stage(
-    {id: ViewKind(CHECK_VIEWS[id], make, _MODES.get(id, MODES)) for id, make in _MAKERS.items()},
-    layout=Down(
-        (Across((Slot(*_CHOOSE, as_list=True), 1), (Slot(*_ERRORS, as_list=True), 1)), 3),
-        (Slot(*_TABLES), 2),
-    ),
-    compact=Slot(*_ERRORS, *_TABLES, *_CHOOSE, as_list=True),
+    {
+        id: ViewKind(CHECK_VIEWS[id], make, (PLOTS_OF_ONE_MODE[id],) if id in PLOTS_OF_ONE_MODE else MODES)
+        for id, make in (_LEFT | _RIGHT | _BOTTOM).items()
+    },
+    layout=Across((Down((_PLOTS, 3), (Slot(*_BOTTOM), 2)), 1), _PREDICT),
+    compact=Across((Slot(*_RIGHT, *_BOTTOM, *_LEFT, as_list=True), 1), _PREDICT),
 )

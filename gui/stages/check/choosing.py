@@ -111,8 +111,9 @@ class Validation(Calculation[T]):
 class _SettingView(PlotView):
     """Plots something along a setting, and uses the value that is clicked. Its option is a penalty's id."""
 
-    def __init__(self, tab: TabModel, name: str, setting: str, mouse: Mouse = "choose") -> None:
-        super().__init__(tab, name, tab.workspace.looks_changed, mouse=mouse)
+    def __init__(self, tab: TabModel, setting: str, name: str = "") -> None:
+        mouse: Mouse = "select" if setting == "rows" else "choose"
+        super().__init__(tab, tab.workspace.looks_changed, mouse=mouse, name=name)
         self._setting = setting
         self._values: Floats = np.empty(0)
         self.penalty = Choice(
@@ -150,12 +151,7 @@ class _SettingView(PlotView):
 
 class CurveView(_SettingView):
     def __init__(self, tab: TabModel, setting: str) -> None:
-        super().__init__(
-            tab,
-            tr("Error on training rows and on unseen rows"),
-            setting,
-            "select" if setting == "rows" else "choose",
-        )
+        super().__init__(tab, setting, name=tr("Error on training rows and on unseen rows"))
         self.curve: Curve | None = None
         self.validation = Validation[Curve](self)
         self.use_best = button(
@@ -193,7 +189,7 @@ class CurveView(_SettingView):
 
 class PathView(_SettingView):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Coefficient path"), "penalty")
+        super().__init__(tab, "penalty")
         self._path = Calculation[CoefficientPath](self)
 
     def chart(self) -> Chart | str:
@@ -212,7 +208,7 @@ class PathView(_SettingView):
 
 class FoldsView(PlotView):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Folds"))
+        super().__init__(tab)
         self.validation = Validation[Chart](self)
         self.add(self.validation.controls)
 

@@ -53,7 +53,7 @@ class ErrorsView(TrainedPlotView):
     """Plots each row's error against the prediction, or against the column that its option names."""
 
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Errors"))
+        super().__init__(tab)
         tip = tr("Errors that bend or fan out along a column show what the model lacks.")
         self.against = Choice(tr("Errors against"), tip, self.choose_option, role="flat")
         self._offered_for: object = None
@@ -83,8 +83,8 @@ class ErrorsView(TrainedPlotView):
 class _RowChecksView(TrainedPlotView):
     """Plots measures of each row that are defined only at the best fit."""
 
-    def __init__(self, tab: TabModel, name: str) -> None:
-        super().__init__(tab, name)
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab)
         self._checks = Calculation[RowChecks](self)
 
     def chart_of(self, shown: ShownRows, moment: Moment) -> Chart | str:
@@ -101,24 +101,18 @@ class _RowChecksView(TrainedPlotView):
 
 
 class QuantilesView(_RowChecksView):
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Q-Q plot"))
-
     def chart_from(self, shown: ShownRows, checks: RowChecks, note: str) -> Chart | str:
         return str(checks.withheld) if shown.problem.design.perfect else qq_chart(checks, note)
 
 
 class LeverageView(_RowChecksView):
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Leverage"))
-
     def chart_from(self, shown: ShownRows, checks: RowChecks, note: str) -> Chart | str:
         return str(checks.withheld) if checks.withheld else leverage_chart(checks, note)
 
 
 class _ThresholdView(TrainedPlotView):
-    def __init__(self, tab: TabModel, name: str) -> None:
-        super().__init__(tab, name)
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab)
         self.threshold = ThresholdControl(tab)
         self.add(self.threshold)
 
@@ -136,9 +130,6 @@ class _ThresholdView(TrainedPlotView):
 
 
 class ConfusionView(_ThresholdView):
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Confusion matrix"))
-
     def chart_of(self, shown: ShownRows, moment: Moment) -> Chart | str:
         judgement, scores = self.tab.results.judgement, self.scores
         if judgement is None or scores is None:
@@ -147,9 +138,6 @@ class ConfusionView(_ThresholdView):
 
 
 class RocView(_ThresholdView):
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("ROC curve"))
-
     def chart_of(self, shown: ShownRows, moment: Moment) -> Chart:
         return roc_chart(
             shown.problem, moment.model, moment.threshold, self.scores.auc if self.scores else None
@@ -157,16 +145,13 @@ class RocView(_ThresholdView):
 
 
 class CalibrationView(TrainedPlotView):
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Calibration"))
-
     def chart_of(self, shown: ShownRows, moment: Moment) -> Chart:
         return calibration_chart(shown.problem, moment.model)
 
 
 class CoefficientPlotView(TrainedPlotView):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Coefficients"))
+        super().__init__(tab)
         self.plot.reshaped.connect(self.refresh_if_seen)
 
     def chart_of(self, shown: ShownRows, moment: Moment) -> Chart:
@@ -179,7 +164,7 @@ class BootstrapView(PlotView):
     """Draws the bootstrap's refits one after another. Its option is the feature along the bottom."""
 
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("How sure is the line?"))
+        super().__init__(tab)
         self._refits = Calculation[tuple[Refit, ...]](self)
         self._scene: AlongOneFeature | None = None
         self.drawn = 0

@@ -18,9 +18,9 @@ ACROSS, UP, SPLIT = EXPLORE_KEYS
 
 
 class _SurveyView(PlotView):
-    def __init__(self, tab: TabModel, name: str, mouse: Mouse) -> None:
+    def __init__(self, tab: TabModel, mouse: Mouse) -> None:
         workspace = tab.workspace
-        super().__init__(tab, name, workspace.looks_changed, workspace.table_changed, mouse=mouse)
+        super().__init__(tab, workspace.looks_changed, workspace.table_changed, mouse=mouse)
         self._survey: Survey | None = None
         self._chart = Calculation[Chart](self)
         self.split = self._choice(tr("Split by"), tr("Colour the rows by a label."), SPLIT)
@@ -69,7 +69,7 @@ class ExploreView(_SurveyView):
     """Plots one column against another. Its option is the column to show against the target."""
 
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Explore"), "select")
+        super().__init__(tab, "select")
         self.up = self._choice(tr("Column up"), tr("The column up the side. At first it is the target."), UP)
         self.across = self._choice(tr("Column across"), tr("The column along the bottom."), ACROSS)
         self.add_tools(self.split)
@@ -98,8 +98,8 @@ class _MatrixView(_SurveyView):
     # These are the minimum width and height of a cell, and the maximum number of columns.
     CELL: tuple[int, int, int]
 
-    def __init__(self, tab: TabModel, name: str) -> None:
-        super().__init__(tab, name, "open")
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, "open")
         self._correlations = Calculation[Correlations](self)
         self._found: Correlations | None = None
         self._count = 0
@@ -133,9 +133,6 @@ class _MatrixView(_SurveyView):
 class PairsView(_MatrixView):
     CELL = 110, 50, 6
 
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Pairs"))
-
     def matrix(self, survey: Survey, found: Correlations, count: int) -> Chart | str:
         split = self.split.value or survey.target_name * bool(survey.classes)
         return self._drawn((found, count, split), lambda: pairs_chart(survey, found, count, split))
@@ -143,9 +140,6 @@ class PairsView(_MatrixView):
 
 class CorrelationsView(_MatrixView):
     CELL = 34, 17, 40
-
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Correlations"))
 
     def matrix(self, survey: Survey, found: Correlations, count: int) -> Chart | str:
         return self._drawn((found, count), lambda: correlation_chart(survey, found, count))

@@ -23,7 +23,7 @@ class CostView(PlotView):
     """Plots the cost. Its option may hold the word "log", and one of "steps", "even" and "epochs"."""
 
     def __init__(self, tab: TabModel, name: str = "costPlot") -> None:
-        super().__init__(tab, tr("Cost curve"))
+        super().__init__(tab, name=tr("Cost curve"))
         self.plot.setObjectName(name)
         self._along = ""
         self.along = Choice(

@@ -23,7 +23,7 @@ class FitView(PlotView):
     """Plots the fit. Its options are "line" and "points" for the hand tools, and "squares" for the errors."""
 
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Fit plot"))
+        super().__init__(tab, name=tr("Fit plot"))
         self.plot.setObjectName("fitPlot")
         self.scene: Scene | None = None
         self.chooser = SceneChooser(tab.workspace)

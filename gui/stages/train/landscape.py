@@ -39,7 +39,7 @@ ROOM_FOR_CHOICES = 300
 
 class LandscapeView(PlotView):
     def __init__(self, tab: TabModel, look: str = "contours") -> None:
-        super().__init__(tab, tr("Cost landscape"))
+        super().__init__(tab)
         self.plot.setObjectName("landscapePlot" if look == "contours" else f"{look}Plot")
         self.landscape: Landscape | None = None
         self.turn, self.tilt, self._grip = FIRST_TURN, FIRST_TILT, QPointF()
