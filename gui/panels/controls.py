@@ -44,6 +44,11 @@ MAX_PARAMETER_FIELDS, MAX_PARAMETERS_LISTED, DIGITS = 3, 12, 6
 _BY_LESSON_ALIAS = {each.lesson_alias: id for id, each in SETTINGS.items() if each.lesson_alias}
 
 
+def name_and_tip(id: str) -> tuple[str, str]:
+    """Returns the one name that a setting has on screen, and its tooltip."""
+    return tr(SETTINGS[id].label), tr(SETTINGS[id].help)
+
+
 class Control(QWidget):
     """A control shows its value afresh whenever the tab's settings change."""
 
@@ -67,7 +72,7 @@ class SettingControl(Control):
     def __init__(self, tab: TabModel, id: str) -> None:
         super().__init__(tab)
         self.setting = SETTINGS[id]
-        self.name, self.tip = tr(self.setting.label), tr(self.setting.help)
+        self.name, self.tip = name_and_tip(id)
 
     @property
     def applies(self) -> bool:
@@ -107,9 +112,7 @@ class ChoiceControl(SettingControl):
         self.options = options
         self.choice, label = Choice(self.name, self.tip, self.change), Text(self.name)
         policy = label.sizePolicy()
-        policy.setHorizontalPolicy(
-            QSizePolicy.Policy.Preferred
-        )  # or the list would take the room of its words
+        policy.setHorizontalPolicy(QSizePolicy.Policy.Preferred)  # or the list would squeeze the label
         label.setSizePolicy(policy)
         self.lay_out(row((label, 1), self.choice))
 
@@ -210,9 +213,21 @@ class StartControl(ChoiceControl):
 
 
 class FoldsControl(ChoiceControl):
+    """Offers the usual numbers of folds that there are enough rows for, and the number in use."""
+
     def __init__(self, tab: TabModel) -> None:
-        counts = {None if count == USUAL_FOLDS else count: whole(count) for count in OFFERED_FOLDS}
-        super().__init__(tab, "folds", {**counts, "loo": tr("One for each row")})
+        super().__init__(tab, "folds", {})
+
+    def change(self, value: Any) -> None:
+        super().change(None if value == USUAL_FOLDS else value)
+
+    def show_value(self, value: Any) -> None:
+        prepared = self.workspace.prepared
+        rows = len(prepared.problem.train) if prepared else self.workspace.table.rows
+        value = value or min(USUAL_FOLDS, rows)
+        counts = {count for count in OFFERED_FOLDS if count <= rows} | ({value} - {"loo"})
+        self.options = {count: whole(count) for count in sorted(counts)} | {"loo": tr("One for each row")}
+        super().show_value(value)
 
 
 class ScaledControl(Control):
@@ -266,10 +281,6 @@ def race(tab: TabModel, kind: Race) -> QWidget:
     return button(tr(RACES[kind]), tip, partial(tab.playback.race, kind))
 
 
-def _words(id: str) -> tuple[str, str]:
-    return tr(SETTINGS[id].label), tr(SETTINGS[id].help)
-
-
 def choose_features(workspace: Workspace, names: set[str]) -> None:
     features = tuple(name for name in workspace.table.names if name in names)
     workspace.change_spec(features=features)
@@ -288,16 +299,15 @@ class TargetControl(Control):
     def __init__(self, tab: TabModel, on_one_line: bool = False) -> None:
         super().__init__(tab)
         self._labels: tuple[Column | None, tuple[str, ...]] = None, ()
-        self.target = Choice(
-            *_words("target"),
-            tab.workspace.choose_target,
+        self.target = Choice(*name_and_tip("target"), tab.workspace.choose_target)
+        self.classes = Choice(*name_and_tip("positive"), self._choose_class)
+        self.above = NumberField(*name_and_tip("above"), self._choose_above)
+        target, self._class_row = (
+            holding(column(Caption(choice.accessibleName(), elides=True), choice, spacing=2))
+            for choice in (self.target, self.classes)
         )
-        self.classes = Choice(*_words("positive"), self._choose_class)
-        self.above = NumberField(*_words("above"), self._choose_above)
-        self._class_row = holding(row(Caption(tr("Class")), (self.classes, 1)))
-        name = Caption(trc("the column to", "Predict"))
-        parts = row(name, (self.target, 1)), self._class_row
-        self.lay_out(*([row((parts[0], 1), (parts[1], 1), spacing=12)] if on_one_line else parts), self.above)
+        arrange = row if on_one_line else column
+        self.lay_out(arrange((target, 1), (self._class_row, 1)), self.above)
 
     def refresh(self) -> None:
         workspace, spec = self.workspace, self.workspace.spec
@@ -339,16 +349,11 @@ class FeaturesControl(Control):
     def __init__(self, tab: TabModel, show_columns: Callable[[], object] | None = None) -> None:
         super().__init__(tab)
         self._show_columns = show_columns
-        self.add = button(
-            trc("a feature", "add…"), tr(SETTINGS["features"].help), self._offer_columns, "link"
-        )
+        name, tip = name_and_tip("features")
+        self.add = button(trc("a feature", "add…"), tip, self._offer_columns, "link")
         self.menu = QMenu(self)
-        self.chips = Chips(
-            Caption(trc("predict", "From") if show_columns else tr(SETTINGS["features"].label)),
-            partial(toggle_feature, tab.workspace),
-            show_columns or self._offer_columns,
-            self.add,
-        )
+        remove = partial(toggle_feature, tab.workspace)
+        self.chips = Chips(Caption(name), remove, show_columns or self._offer_columns, self.add)
         self.lay_out(self.chips)
 
     def refresh(self) -> None:
@@ -392,7 +397,7 @@ class ParametersControl(Control):
             for i in range(MAX_PARAMETER_FIELDS)
         ]
         tip = tr("Type the intercept and then each weight, with a semicolon between them.")
-        self.all = TextField(tr("Parameters"), tip, self._set_all)
+        self.all = TextField(tr(SETTINGS["start"].label), tip, self._set_all)
         self.there = Text(role="muted", name="parametersText")
         self.lay_out(*self.numbers, self.all, self.there)
         self.there.setVisible(explains)

@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMainWindow, QPlainTextEdit, QTabWidget, QWidget
 
 from core.document.unsaved import Work
-from core.model.settings import MODES, Mode
+from core.model.settings import MODES, SETTINGS, Mode
 from core.training.run import Run
 from core.words import tr
 from gui.files.exporting import Exporting
@@ -101,7 +101,7 @@ class MainWindow(QMainWindow):
     def _build_tabs(self) -> None:
         self.mode_tabs = QTabWidget(usesScrollButtons=False)
         self.mode_tabs.setObjectName("modeTabs")
-        described(self.mode_tabs.tabBar(), tr("Kind of regression"), tr("Predict a number, or a class."))
+        described(self.mode_tabs.tabBar(), tr(SETTINGS["mode"].label), tr("Predict a number, or a class."))
         set_role(self.mode_tabs.tabBar(), "modes")
         set_role(self.menuBar(), "card")
         self.tabs = {mode: self._add_tab(mode) for mode in MODES}

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from core.analysis.races import RACING_METHODS
 from core.document import building
 from core.views.drawing.chart import Label
 from tests.core.views.drawn import line
@@ -162,7 +163,8 @@ def test_kept_runs_are_labelled_by_what_differs_and_drawn_at_the_same_step(two_h
 
 
 @pytest.mark.parametrize(
-    ("mode", "race", "runs"), [("logistic", "rates", 5), ("linear", "methods", 9), ("linear", "scaling", 2)]
+    ("mode", "race", "runs"),
+    [("logistic", "rates", 5), ("linear", "methods", len(RACING_METHODS)), ("linear", "scaling", 2)],
 )
 def test_races(user, mode, race, runs):
     user.window.show_mode(mode)

@@ -1,7 +1,7 @@
 """These cards use cross-validation to choose between settings, and between kept models."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 import numpy as np
 
@@ -20,25 +20,26 @@ from core.analysis.held_out import held_out
 from core.analysis.model_comparison import Comparison
 from core.errors import UserError
 from core.formatting import percent
-from core.model.settings import SETTINGS, USUAL_FOLDS
+from core.model.settings import SETTINGS
 from core.table import Floats
 from core.training.problem import Problem
 from core.training.run import Run
 from core.views.checking.choosing import curve_chart, folds_chart, path_chart, value_near
 from core.views.checking.tables import compared, distinct_models, model_cells
 from core.views.drawing.chart import Chart
-from core.words import tr, trn
-from gui.panels.controls import OFFERED_FOLDS
+from core.words import tr
+from gui.panels.controls import FoldsControl
 from gui.panels.view import Calculation, PlotView, T, View
 from gui.plots.plot import Mouse
 from gui.stages.check.tables import SentenceTable
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import holding, row
-from gui.widgets.text import Text
+from gui.widgets.text import Text, set_role
 
 # The choice of penalty is kept under this key, so that the curve and the path agree.
 PENALTY_KEY = "check.penalty"  # not shown
+PENALTIES = get_args(PenaltyAxis)
 
 
 def change_and_retrain(tab: TabModel, **fields: Any) -> None:
@@ -48,6 +49,11 @@ def change_and_retrain(tab: TabModel, **fields: Any) -> None:
     workspace.change_spec(**fields)
     if was_trained and workspace.spec != before:
         tab.playback.train()
+
+
+class _RetrainingFolds(FoldsControl):
+    def change(self, value: Any) -> None:
+        change_and_retrain(self.tab, folds=value)
 
 
 class _LongWait(UserError):
@@ -60,16 +66,12 @@ class Validation(Calculation[T]):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self._allowed: object = None
-        self.folds = Choice(
-            tr(SETTINGS["folds"].label),
-            tr(SETTINGS["folds"].help),
-            lambda count: change_and_retrain(view.tab, folds=count),
-            role="flat",
-        )
+        self.folds = _RetrainingFolds(view.tab)
         self.stop = button(tr("Cancel"), tr("Stop here."), self.cancel, "tool")
         self.start = button(tr("Work it out"), tr("Start the cross-validation."), self._start, "tool")
         tip = tr("Keep some rows out of all training, to test on at the end.")
         self.test_rows = button(tr("Test rows…"), tip, lambda: view.ask_for("test_rows"), "link")
+        set_role(self.folds.choice, "flat")
         self.controls = holding(row(self.folds, self.test_rows, None, self.stop, self.start))
 
     def _start(self) -> None:
@@ -90,14 +92,7 @@ class Validation(Calculation[T]):
 
         return self.latest_of(key, guarded)
 
-    def show_state(self, problem: Problem, is_done: bool, progress: float = 0.0) -> None:
-        count = problem.spec.folds or min(USUAL_FOLDS, len(problem.train))
-        counts = sorted(
-            {*(n for n in OFFERED_FOLDS if n <= len(problem.train)), *([] if count == "loo" else [count])}
-        )
-        offers = [(n, trn("{count} fold", "{count} folds", n)) for n in counts]
-        self.folds.offer([*offers, ("loo", tr("one row at a time"))])
-        self.folds.show_value(count)
+    def show_state(self, is_done: bool, progress: float = 0.0) -> None:
         for each in (self.folds, self.test_rows):
             each.setVisible(not self._view.is_quiet)
         self.stop.setText(
@@ -120,7 +115,7 @@ class _SettingView(PlotView):
             tr("Kind of penalty"),
             tr("Ridge (L2) shrinks every weight. Lasso (L1) sets some to exactly 0."),
             self.set_option,
-            [("l2", tr("ridge")), ("l1", tr("lasso"))],
+            [(id, tr(SETTINGS[id].label)) for id in PENALTIES],
             "flat",
         )
         self.add_tools(self.penalty)
@@ -130,12 +125,11 @@ class _SettingView(PlotView):
     def axis(self) -> Axis:
         usual = "l1" if self.workspace.spec.l1 else "l2"
         chosen = self.workspace.looks.choices.get(PENALTY_KEY)
-        return cast(
-            Axis, self._setting if self._setting != "penalty" else chosen if chosen in ("l1", "l2") else usual
-        )
+        penalty = chosen if chosen in PENALTIES else usual
+        return cast(Axis, penalty if self._setting == "penalty" else self._setting)
 
     def set_option(self, option: str) -> None:
-        if option in ("l1", "l2"):
+        if option in PENALTIES:
             self.workspace.choose(PENALTY_KEY, option)
 
     def refresh(self) -> None:
@@ -177,7 +171,7 @@ class CurveView(_SettingView):
         # The curve does not depend on where the model stands on it, so a click does not start it again.
         key = problem.table, axis, problem.spec if axis == "rows" else spec_at(problem.spec, axis, 1)
         self.curve = curve = validation.once_allowed(key, problem, axis, lambda: error_curve(problem, axis))
-        validation.show_state(problem, bool(curve and curve.done), curve.progress if curve else 0)
+        validation.show_state(bool(curve and curve.done), curve.progress if curve else 0)
         self._footer.setEnabled(True)
         has_best = curve is not None and curve.done and curve.best is not None
         self.use_best.setVisible(has_best and not (self.is_quiet or self.hides_answers))
@@ -221,7 +215,7 @@ class FoldsView(PlotView):
         chart = validation.once_allowed(
             problem, problem, None, lambda: [folds_chart(held_out(problem, make_folds(problem)).whole())]
         )
-        validation.show_state(problem, chart is not None)
+        validation.show_state(chart is not None)
         return chart or validation.placeholder
 
 
@@ -280,7 +274,7 @@ class ModelsView(View):
         found = validation.once_allowed(
             (current, *problems), current, None, lambda: [compared(problems, current)]
         )
-        validation.show_state(current, found is not None)
+        validation.show_state(found is not None)
         comparison, sentence = found or (None, validation.placeholder)
         self.table.show_cells(model_cells(problems, current, comparison), wordy=(0, 1))
         hint = tr("Keep this model and change it, to compare the two.")

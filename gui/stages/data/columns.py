@@ -12,6 +12,7 @@ from core.data.messages import kind_name
 from core.data.summary import Summary
 from core.formatting import number
 from core.model.defaults import default_features, target_is_settled, why_no_feature
+from core.model.settings import SETTINGS
 from core.table import Column, Kind, label_key
 from core.words import quote, tr, trn
 from gui.panels.controls import (
@@ -67,7 +68,7 @@ class ColumnsView(View):
         self.question = Text(role="strong", name="targetQuestion")
         self.target, self.log = TargetControl(tab, on_one_line=True), plain_control(tab, "log_target")
         self._asking = QFrame()
-        self._asking.setLayout(column(self.question, row((self.target, 1), self.log, spacing=12), spacing=4))
+        self._asking.setLayout(column(self.question, self.target, self.log, spacing=4))
         self.search = described(
             QLineEdit(clearButtonEnabled=True), tr("Find a column"), tr("Type a part of its name.")
         )
@@ -207,11 +208,9 @@ class ColumnsView(View):
                 name in (spec.features or ()),
             )
         if own.kind == "number" and not (is_target and workspace.mode == "logistic"):
-            add(
-                tr("Use its log"),
-                partial(self._toggle_log, name),
-                spec.log_target if is_target else name in spec.log_features,
-            )
+            text = tr(SETTINGS["log_target"].label) if is_target else tr("Use its log")
+            is_logged = spec.log_target if is_target else name in spec.log_features
+            add(text, partial(self._toggle_log, name), is_logged)
         menu.addSeparator()
         add(tr("Rename this column…"), partial(ask_for_name, self, workspace, index))
         add(

@@ -5,6 +5,7 @@ from pathlib import Path
 from core.data.editing import with_test_rows, without_test_rows
 from core.data.formula_syntax import written_name
 from core.data.formulas import rows_where
+from core.model.settings import SETTINGS
 from core.table import ReadOptions, Table
 from core.words import tr, trn
 from gui.files.dialogs import ask_to_open, tables
@@ -48,9 +49,10 @@ class UnseenRowsView(View):
         self.counts = Text(name="testRowsText")
         self.use = Text(role="muted")
         self.share = plain_control(tab, "test_size")
+        name = tr(SETTINGS["test_rows"].label)
         tip = tr("The rows for which this is true are the test rows. Press Enter to use it.")
-        self._typed_rule = FormulaField(tr("Rule"), tip, "")
-        self.rule = TextField(tr("Rule"), tip, self._use_rule, self._typed_rule)
+        self._typed_rule = FormulaField(name, tip, "")
+        self.rule = TextField(name, tip, self._use_rule, self._typed_rule)
         self.file_name = Caption(elides=True)
         tip = tr("Test on the rows of another table with the same columns.")
         self.choose_file = button(tr("Choose a file…"), tip, self._ask_for_file, "tool")

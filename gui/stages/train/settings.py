@@ -16,7 +16,7 @@ from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import button
 from gui.widgets.layout import Scroll, column, holding
-from gui.widgets.text import Caption
+from gui.widgets.text import Text
 
 # Those of the method come first.
 _UNDER_MORE = sorted(
@@ -51,7 +51,7 @@ class TrainingView(View):
         super().__init__(tab)
         self.method, self.rate = MethodControl(tab), RateControl(tab)
         self.rate.field.setObjectName("rateInput")
-        self.scaled, self.unusual = ScaledControl(tab), Caption(role="caution", elides=True)
+        self.scaled, self.unusual = ScaledControl(tab), Text(role="caution")
         tip = tr("Show the other settings: steps, start, curve, loss, penalty and test rows.")
         self.more = button(tr("More…"), tip, lambda: self.ask_for("settings"), "link")
         self._was_unscaled = False
@@ -60,10 +60,8 @@ class TrainingView(View):
 
     def refresh(self) -> None:
         # No setting under More may change the answer out of sight.
-        self.unusual.setText(
-            " · ".join(unusual_phrases(_NAMED_IF_UNUSUAL, self.workspace.spec, self.workspace.method))
-        )
-        self.unusual.setVisible(bool(self.unusual.text()))
+        phrases = unusual_phrases(_NAMED_IF_UNUSUAL, self.workspace.spec, self.workspace.method)
+        self.unusual.show_text(" · ".join(phrases))
         self._was_unscaled |= self.workspace.spec.scaling == "none"
         self.scaled.setVisible(not self.is_brief or self._was_unscaled)
 

@@ -57,7 +57,7 @@ def test_a_click_on_a_curve_uses_that_value_and_trains_again(homes):
     click(homes, view.plot, 3.1, float(view.plot.chart.y.value(0.5)))
     assert homes.workspace.spec.degree == 3 and homes.workspace.has_ended and view.curve is curve
     view = homes.view("penalty")
-    homes.choose(view.penalty, "lasso")
+    homes.choose(view.penalty, "Lasso penalty λ")
     homes.click(view.use_best)
     homes.settle()
     unseen = line(view.plot.chart, "unseen")
@@ -97,7 +97,7 @@ def test_long_work_says_so_first(homes, monkeypatch):
 
 def test_folds_are_chosen_here_and_too_many_are_answered_in_place(homes):
     view = homes.view("folds")
-    homes.choose(view.validation.folds, "5 folds")
+    homes.choose(view.validation.folds.choice, "5")
     assert homes.workspace.spec.folds == len(view.plot.chart.y.levels) == 5
     homes.workspace.change_spec(folds=61)
     homes.settle()
