@@ -9,13 +9,18 @@ from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QSocketNotifier, QStandardPaths, QTimer
 
-MAX_BYTES_KEPT = 100_000
+MAX_LOG_BYTES = 100_000
 INTERRUPTED = 130
 
 
+def data_folder() -> Path:
+    """Returns the folder for what a crash leaves behind: its log, and the recovery copies."""
+    shared = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return Path(shared, "DescentLab")
+
+
 def crash_log_path() -> Path:
-    data_folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
-    return Path(data_folder, "DescentLab", "crash.log")
+    return data_folder() / "crash.log"
 
 
 def log_native_crashes() -> None:
@@ -25,8 +30,8 @@ def log_native_crashes() -> None:
     path = crash_log_path()
     with suppress(OSError):  # the app also runs where nothing can be stored
         path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists() and path.stat().st_size > MAX_BYTES_KEPT:
-            path.write_bytes(path.read_bytes()[-MAX_BYTES_KEPT:])
+        if path.exists() and path.stat().st_size > MAX_LOG_BYTES:
+            path.write_bytes(path.read_bytes()[-MAX_LOG_BYTES:])
         # faulthandler keeps the file open until the process ends.
         faulthandler.enable(path.open("ab"))
 

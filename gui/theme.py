@@ -144,7 +144,10 @@ class Theme(QObject):
         else:
             for widget in window.findChildren(QWidget):
                 if widget.property("role") and not isinstance(widget, QLabel):
-                    repolish(widget) if widget.isVisible() else widget.installEventFilter(self)
+                    if widget.isVisible():
+                        repolish(widget)
+                    else:
+                        widget.installEventFilter(self)
         self.changed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -80,38 +80,28 @@ class Exporting:
         commit_typing(self._window)
         self._document.pause()
         project = self._document.project
-        self.export(
-            tr("Save the report"),
-            trc("file name", "report"),
-            ".html",
-            lambda path: write_report(caught_up(project), path),
-        )
+        title, word = tr("Save the report"), trc("file name", "report")
+        self.export(title, word, ".html", lambda path: write_report(caught_up(project), path))
 
     def script(self) -> None:
         from core.files.script import write_script
 
-        self.export(
-            tr("Save the script"), trc("file name", "script"), ".py", partial(write_script, self.trained())
-        )
+        write = partial(write_script, self.trained())
+        self.export(tr("Save the script"), trc("file name", "script"), ".py", write)
 
     def notebook(self) -> None:
         from core.files.script import write_notebook
 
-        self.export(
-            tr("Save the notebook"),
-            trc("file name", "notebook"),
-            ".ipynb",
-            partial(write_notebook, self.trained()),
-        )
+        write = partial(write_notebook, self.trained())
+        self.export(tr("Save the notebook"), trc("file name", "notebook"), ".ipynb", write)
 
     def history(self) -> None:
         from core.files.spreadsheets import write_history
 
         run = self.trained().run
         assert run is not None
-        self.export(
-            tr("Save the history"), trc("file name", "history"), ".csv", partial(write_history, snapshot(run))
-        )
+        write = partial(write_history, snapshot(run))
+        self.export(tr("Save the history"), trc("file name", "history"), ".csv", write)
 
     def coefficients(self) -> None:
         from core.files.spreadsheets import write_coefficients
@@ -135,7 +125,10 @@ class Exporting:
         title = tr("Choose the table to predict")
         if source := ask_to_open(self._window, title, self._preferences.folder, tables()):
             job = Predicting(self._window, self._document.worker, self._banner, self.ask_where, state, source)
-            job.with_an_id() if only_an_id else job.with_every_column()
+            if only_an_id:
+                job.with_an_id()
+            else:
+                job.with_every_column()
 
 
 @dataclass(frozen=True)

@@ -43,11 +43,9 @@ class _SavedProject:
 
 
 def _read(source: Path | str, options: ReadOptions) -> Table:
-    return (
-        read_table(source, options)
-        if isinstance(source, Path)
-        else read_text(source, tr("Pasted cells"), options)
-    )
+    if isinstance(source, Path):
+        return read_table(source, options)
+    return read_text(source, tr("Pasted cells"), options)
 
 
 def _new_table(table: Table, source: Source) -> _NewTable:
@@ -181,11 +179,8 @@ class Opening:
         if new.error is None:
             then(new.project)
         else:
-            offers: list[Offer] = [
-                (tr("Open it anyway"), partial(then, new.project)),
-                self._other_reading(source),
-            ]
-            self._banner.refuse(new.error, offers)
+            anyway = tr("Open it anyway"), partial(then, new.project)
+            self._banner.refuse(new.error, [anyway, self._other_reading(source)])
 
     def _start(self, new: Project) -> None:
         """Takes a new table, in a new project if the old one has a file or anybody's words in it."""

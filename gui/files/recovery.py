@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
+from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from core.document.opening import with_both_tabs
 from core.document.project import Project
@@ -18,6 +18,7 @@ from core.files.project import load_project, save_project
 from core.words import tr
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
+from gui.process import data_folder
 from gui.state.document import Document
 from gui.widgets.notice import Offer
 
@@ -33,11 +34,7 @@ CHEAP_CELLS = 1_000_000
 
 
 def recovery_folder() -> Path:
-    return (
-        Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation))
-        / "DescentLab"
-        / "recovery"
-    )
+    return data_folder() / "recovery"
 
 
 @dataclass(frozen=True)

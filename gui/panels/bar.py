@@ -14,7 +14,7 @@ from core.words import tr, trc
 from gui.panels.coach import CoachLine
 from gui.state.tab_model import TabModel
 from gui.theme import theme
-from gui.widgets.controls import Timeline, button, show_position
+from gui.widgets.controls import Timeline, button, relabel, show_position
 from gui.widgets.layout import column, holding, row
 from gui.widgets.text import Caption, set_role
 from gui.widgets.text_fields import NumberField
@@ -86,9 +86,8 @@ class Bar(QFrame):
 
     def _refresh(self) -> None:
         workspace, playback, run = self._workspace, self._playback, self._workspace.run
-        names = trc("button", "Train"), tr("Pause")
-        self.train.setText(names[playback.is_playing])
-        self.train.setAccessibleName(self.train.text())
+        names = train, pause = trc("button", "Train"), tr("Pause")
+        relabel(self.train, pause if playback.is_playing else train)
         widest = max(map(self.train.fontMetrics().horizontalAdvance, names))
         self.train.setMinimumWidth(max(theme.pixels(84), widest + theme.pixels(30)))
         self.train.setEnabled(workspace.error is None)
@@ -101,16 +100,11 @@ class Bar(QFrame):
             return
         longest = workspace.longest
         show_position(self.timeline, longest.index_at(workspace.position), len(longest.steps) - 1)
-        self.timeline.show_marks(
-            {
-                longest.index_at(plan.first_step): tr(
-                    "From step {step}: {method}.",
-                    step=plan.first_step,
-                    method=tr(OPTIMIZER_LABELS[plan.optimizer]),
-                )
-                for plan in run.plans[1:]
-            }
-        )
+        marks = {}
+        for plan in run.plans[1:]:
+            step, method = plan.first_step, tr(OPTIMIZER_LABELS[plan.optimizer])
+            marks[longest.index_at(step)] = tr("From step {step}: {method}.", step=step, method=method)
+        self.timeline.show_marks(marks)
         self.counter.setText(self._count(run, workspace.position))
         # It keeps room for the longest text, so that the timeline does not move under the mouse.
         room = self._count(run, max(100, longest.last.number)) + "00"

@@ -109,10 +109,8 @@ class AdviceView(View):
         super().__init__(tab)
         self.notices: list[Notice] = []
         self._found = column()
-        self._notes_title, self.notes = (
-            Caption(tr("About the rows and columns"), "strong"),
-            Text(name="warningsText"),
-        )
+        self._notes_title = Caption(tr("About the rows and columns"), "strong")
+        self.notes = Text(name="warningsText")
         self.add_tools(
             button(tr("Close"), tr("Close this, and change nothing."), self.close_asked.emit, "link")
         )

@@ -436,13 +436,8 @@ class ParametersControl(Control):
             return
         terms = run.problem.recipe.terms
         has_fields = len(values) == len(terms) + 1 <= MAX_PARAMETER_FIELDS
-        names = [
-            tr("Intercept b"),
-            *(
-                tr("w for {term}", term=shortened(run.problem.recipe.shown(term)))
-                for term in terms[:MAX_PARAMETER_FIELDS]
-            ),
-        ]
+        shown = (shortened(run.problem.recipe.shown(term)) for term in terms[:MAX_PARAMETER_FIELDS])
+        names = [tr("Intercept b"), *(tr("w for {term}", term=term) for term in shown)]
         for i, field in enumerate(self.numbers):
             field.setVisible(has_fields and i < len(values))
             if not field.isHidden():

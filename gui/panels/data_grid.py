@@ -166,11 +166,8 @@ class DataGrid(TypingGrid):
 
     def sort_by(self, section: int) -> None:
         """Sorts upwards, then downwards at the next call, and then as in the file."""
-        self._current_section, name, was = (
-            section,
-            self.cells.column_at(section).name,
-            self._workspace.looks.sort,
-        )
+        self._current_section = section
+        name, was = self.cells.column_at(section).name, self._workspace.looks.sort
         self._workspace.look(sort=None if was == (name, True) else (name, was == (name, False)))
 
     def _sort(self) -> None:

@@ -379,7 +379,7 @@ class Reasons(QWidget):
         for count in range(len(self._sentences), -1, -1):
             self.words.setText(" ".join(self._sentences[:count]))
             height = self.words.heightForWidth(self.width()) if count else 0
-            if height <= self.height() - for_bars * (count > self._needed):
+            if height <= self.height() - (for_bars if count > self._needed else 0):
                 break
         self.words.setGeometry(0, 0, self.width(), height)
         self.bars.setGeometry(0, height, self.width(), self.height() - height)
@@ -409,13 +409,8 @@ class Bars(QWidget):
         self.update()
 
     def _heading_height(self, found: Explanation) -> int:
-        area = QRect(0, 0, self.width(), 0)
-        return (
-            QFontMetrics(theme.font(12))
-            .boundingRect(area, Qt.TextFlag.TextWordWrap, found.typical_text)
-            .height()
-            + 2
-        )
+        area, metrics = QRect(0, 0, self.width(), 0), QFontMetrics(theme.font(12))
+        return metrics.boundingRect(area, Qt.TextFlag.TextWordWrap, found.typical_text).height() + 2
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (found := self.explanation):
@@ -425,10 +420,8 @@ class Bars(QWidget):
         with QPainter(self) as painter:
             painter.setFont(theme.font(12))
             metrics = painter.fontMetrics()
-            names = min(
-                0.5 * width,
-                max((metrics.horizontalAdvance(shortened(p.name)) for p in found.parts), default=0),
-            )
+            longest = max((metrics.horizontalAdvance(shortened(p.name)) for p in found.parts), default=0)
+            names = min(longest, 0.5 * width)
             amounts = max((metrics.horizontalAdvance(part.text) for part in found.parts), default=0)
             low = min([0.0, *(part.amount for part in found.parts)])
             high = max([0.0, *(part.amount for part in found.parts)])

@@ -34,13 +34,13 @@ class Sizes:
 
 
 def share_out(width: int, height: int, text_size: float, presenting: bool, has_side: bool) -> Sizes:
-    stretch = max(1.0, min(width / (PRESENTED_WIDTH + MIN_SIDE_WIDTH * has_side), height / PRESENTED_HEIGHT))
+    presented_width = PRESENTED_WIDTH + (MIN_SIDE_WIDTH if has_side else 0)
+    stretch = max(1.0, min(width / presented_width, height / PRESENTED_HEIGHT))
     max_scale = max(1.0, min(width / MIN_WIDTH, height / MIN_HEIGHT))
     # The scale moves in steps, because each change of scale restyles the whole window.
     scale = math.floor(20 * min(text_size * (stretch if presenting else 1), max_scale) + 1e-9) / 20
-    side = (
-        round(min(max(SIDE_WIDTH * scale, 0.2 * width), max(0.3 * width, MIN_SIDE_WIDTH * scale))) * has_side
-    )
+    widest_side = max(0.3 * width, MIN_SIDE_WIDTH * scale)
+    side = round(min(max(SIDE_WIDTH * scale, 0.2 * width), widest_side)) if has_side else 0
     across = (width - side) / scale
     if across < NARROW_WIDTH or height / scale < FULL_HEIGHT:
         return Sizes(scale, side, "compact", True)

@@ -60,7 +60,7 @@ class TopBar(QWidget):
     def share_out(self, width: int) -> None:
         names = (tr("Linear regression"), tr("Logistic regression")), (tr("Linear"), tr("Logistic"))
         bar, switch = self._tabs.tabBar(), self._switch.sizeHint().width()
-        needed = switch + self._last.sizeHint().width() * theme.presenting + 4 * MARGIN
+        needed = switch + (self._last.sizeHint().width() if theme.presenting else 0) + 4 * MARGIN
         for titles in names:
             for index, title in enumerate(titles):
                 if bar.tabText(index) != title:
@@ -72,7 +72,7 @@ class TopBar(QWidget):
         self._commands.setVisible(has_room and not theme.presenting)
         self._last.setVisible(has_room or theme.presenting)
         to_middle = room - (width + switch) // 2
-        spare = room - switch - buttons * has_room - theme.pixels(60)
+        spare = room - switch - (buttons if has_room else 0) - theme.pixels(60)
         self._line.setContentsMargins(max(0, min(to_middle, spare)), 4, MARGIN, 4)
         self.setFixedWidth(max(room, switch))
         self._start = width - self.width()

@@ -169,11 +169,8 @@ class Workspace(QObject):
         """Says whether descent or the user has chosen the parameters on show."""
         if self.run is None:
             return False
-        return (
-            self.step.number > 0
-            or self.method.start is not None
-            or (self.run.status == "converged" and self.has_ended)
-        )
+        has_converged = self.run.status == "converged" and self.has_ended
+        return self.step.number > 0 or self.method.start is not None or has_converged
 
     @property
     def all_kept(self) -> tuple[Run, ...]:
@@ -347,13 +344,12 @@ class Workspace(QObject):
             self._follow_change(old, is_same_cost)
         if self._is_waiting and self.is_in_front:
             self._build()
-        for signal, is_new in (
-            (self.typed_changed, new.typed != old.typed),
-            (self.selection_changed, new.selected is not old.selected and new.selected != old.selected),
-            (self.looks_changed, new.looks != old.looks or new.origin is not old.origin),
-        ):
-            if is_new:
-                signal.emit()
+        if new.typed != old.typed:
+            self.typed_changed.emit()
+        if new.selected is not old.selected and new.selected != old.selected:
+            self.selection_changed.emit()
+        if new.looks != old.looks or new.origin is not old.origin:
+            self.looks_changed.emit()
 
     def _follow_ready(self, old: TabState) -> None:
         """Follows a state whose run is at hand, because it was just built or goes on from the last."""
@@ -366,10 +362,8 @@ class Workspace(QObject):
     def _follow_change(self, old: TabState, is_same_cost: bool) -> None:
         new, problem = self._state, self.prepared.problem if self.prepared else None
         self._stop_building()
-        if not (
-            problem
-            and (new.run.problem is problem if new.run else is_same_cost and problem.suits(new.method))
-        ):
+        still_suits = problem is not None and is_same_cost and problem.suits(new.method)
+        if not (new.run.problem is problem if new.run else still_suits):
             self._ready = None
         self._error, self._is_waiting = None, True
         if not (new.due == "takeover" and new.run is old.run):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from core.words import tr, trn
 from gui.theme import theme
-from gui.widgets.controls import button, described
+from gui.widgets.controls import button, described, relabel
 from gui.widgets.text import shortened, without_shortcut
 
 MAX_CHIPS, MAX_LINES, SPACING = 5, 2, 4
@@ -54,12 +54,12 @@ class Chips(QWidget):
             chip.setText(f"{without_shortcut(shown)} ×")
         for count in range(min(len(self.names), MAX_CHIPS), -1, -1):
             left = len(self.names) - count
-            self.rest.setText(
+            relabel(
+                self.rest,
                 trn("{count} more", "{count} more", left)
                 if count
-                else trn("{count} column", "{count} columns", left)
+                else trn("{count} column", "{count} columns", left),
             )
-            self.rest.setAccessibleName(self.rest.text())
             areas = self._flow([self._first, *self.chips[:count], *([self.rest] if left else []), self._last])
             if (lines := len({area.y() for area in areas.values()})) <= MAX_LINES:
                 break

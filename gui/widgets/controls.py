@@ -54,6 +54,12 @@ def button(text: str, tip: str, pressed: Callable[[], object] | None = None, rol
     return widget
 
 
+def relabel(widget: QPushButton, text: str) -> None:
+    """Changes a button's text, and with it the name that screen readers say."""
+    widget.setText(text)
+    widget.setAccessibleName(text)
+
+
 def tick(text: str, tip: str, toggled: Callable[[bool], object]) -> QCheckBox:
     widget = described(QCheckBox(text), text, tip)
     widget.clicked.connect(lambda: toggled(widget.isChecked()))
@@ -116,11 +122,11 @@ class Choice(QComboBox):
         """Sets the options, and keeps the current value if it is still among them."""
         value = self.value
         self.offer(options)
-        if any(own == value for own, _ in self._options):
-            self.show_value(value)
+        self.show_value(value, otherwise=self.currentIndex())
 
-    def show_value(self, value: Any) -> None:
-        index = next((i for i, (own, _) in enumerate(self._options) if own == value), -1)
+    def show_value(self, value: Any, otherwise: int = -1) -> None:
+        """Shows a value. If it is not offered, the option at the index `otherwise` is shown, or none."""
+        index = next((i for i, (own, _) in enumerate(self._options) if own == value), otherwise)
         if index != self.currentIndex():
             self.blockSignals(True)
             self.setCurrentIndex(index)

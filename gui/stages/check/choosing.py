@@ -148,12 +148,8 @@ class CurveView(_SettingView):
         super().__init__(tab, setting, name=tr("Error on training rows and on unseen rows"))
         self.curve: Curve | None = None
         self.validation = Validation[Curve](self)
-        self.use_best = button(
-            tr("Use the best"),
-            tr("Use the value with the least error on unseen rows."),
-            self._use_best,
-            "tool",
-        )
+        tip = tr("Use the value with the least error on unseen rows.")
+        self.use_best = button(tr("Use the best"), tip, self._use_best, "tool")
         self._footer = holding(row((self.validation.controls, 1), self.use_best))
         self.add(self._footer)
 

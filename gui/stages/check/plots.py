@@ -73,9 +73,7 @@ class ErrorsView(TrainedPlotView):
                 (name, tr("against {name}", name=name)) for name in names if name != problem.target.name
             ]
             self.against.offer([("", tr("against the prediction")), *offers])
-        self.against.show_value(self.option)
-        if self.against.value is None:
-            self.against.show_value("")
+        self.against.show_value(self.option, otherwise=0)
         unusual = verdict.unusual_rows if verdict and self.tab.results.is_at_optimum else ()
         return errors_chart(shown, moment.model, self.against.value, unusual)
 
@@ -134,7 +132,8 @@ class ConfusionView(_ThresholdView):
         judgement, scores = self.tab.results.judgement, self.scores
         if judgement is None or scores is None:
             return self.tab.placeholder
-        return confusion_chart(shown.problem, scores.confusion, tr("from a sample") * judgement.is_estimate)
+        note = tr("from a sample") if judgement.is_estimate else ""
+        return confusion_chart(shown.problem, scores.confusion, note)
 
 
 class RocView(_ThresholdView):

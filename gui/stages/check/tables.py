@@ -133,12 +133,13 @@ class ScoresView(_TableView):
         if (judgement := self.tab.results.judgement) is None:
             return self.tab.placeholder
         self.table.show_cells(explained_scores(judgement.train, judgement.test))
-        notes = [
-            tr("These are scores of {target}.", target=model.target.label) * model.target.log,
-            tr("They are for step {number}.", number=self.workspace.step.number)
-            * (not self.workspace.has_ended),
-            tr("They are estimated from a sample while it moves.") * judgement.is_estimate,
-        ]
+        notes = []
+        if model.target.log:
+            notes.append(tr("These are scores of {target}.", target=model.target.label))
+        if not self.workspace.has_ended:
+            notes.append(tr("They are for step {number}.", number=self.workspace.step.number))
+        if judgement.is_estimate:
+            notes.append(tr("They are estimated from a sample while it moves."))
         verdict = self.tab.results.verdict
         if verdict and verdict.unseen and self.tab.results.is_at_optimum:
             notes.append(unseen_sentence(verdict.unseen, self.workspace.threshold))

@@ -53,9 +53,8 @@ class Summaries(QObject):
 
     def _work(self) -> None:
         target, known, present = self._target, self._known, set(self._workspace.table.columns)
-        wanted = [c for c in self._wanted if c in present and (target is None or target in present)][
-            -MAX_AT_ONCE:
-        ]
+        wanted = [c for c in self._wanted if c in present and (target is None or target in present)]
+        wanted = wanted[-MAX_AT_ONCE:]
         self._wanted = dict.fromkeys(wanted)
 
         def done(found: list[Summary]) -> None:
@@ -155,17 +154,10 @@ class _Painter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colours, area, view = theme.colours, QRectF(option.rect), self._view
         mark = index.sibling(index.row(), ROLE).data()
-        painter.fillRect(
-            area,
-            QColor(
-                {_TARGET: colours.washed("model_tint"), _FEATURE: colours.washed("tint")}.get(
-                    mark, colours.card
-                )
-            ),
-        )
-        painter.fillRect(
-            QRectF(area.left(), area.bottom() - 1, area.width(), 1), QColor(colours.washed("border"))
-        )
+        tints = {_TARGET: colours.washed("model_tint"), _FEATURE: colours.washed("tint")}
+        painter.fillRect(area, QColor(tints.get(mark, colours.card)))
+        underline = QRectF(area.left(), area.bottom() - 1, area.width(), 1)
+        painter.fillRect(underline, QColor(colours.washed("border")))
         if index.row() == view.currentIndex().row():
             for top in (area.top(), area.bottom() - 1):
                 painter.fillRect(QRectF(area.left(), top, area.width(), 1), QColor(colours.accent))

@@ -27,7 +27,7 @@ from gui.panels.view import View
 from gui.stages.data.column_list import ColumnList, column_role
 from gui.state.tab_model import TabModel
 from gui.theme import theme
-from gui.widgets.controls import button, described
+from gui.widgets.controls import button, described, relabel
 from gui.widgets.layout import column, row
 from gui.widgets.text import Caption, Text, set_role, shortened
 
@@ -90,10 +90,8 @@ class ColumnsView(View):
 
     def refresh(self) -> None:
         workspace, table = self.workspace, self.workspace.table
-        rows, columns = (
-            trn("{count} row", "{count} rows", table.rows),
-            trn("{count} column", "{count} columns", len(table.columns)),
-        )
+        rows = trn("{count} row", "{count} rows", table.rows)
+        columns = trn("{count} column", "{count} columns", len(table.columns))
         self.extent.setText(f"{shortened(table.name, 60)} · {rows} · {columns}")
         self.extent.setVisible(not self.is_brief)
         self.about.setVisible(bool(table.about))
@@ -110,8 +108,7 @@ class ColumnsView(View):
         if box := self._asking.layout():
             box.setContentsMargins(*((8, 5, 8, 6) if is_guess else (0, 0, 0, 0)))
         self.log.setVisible(workspace.mode == "linear")
-        self.all_features.setText(tr("Use none") if self._has_all() else tr("Use all"))
-        self.all_features.setAccessibleName(self.all_features.text())
+        relabel(self.all_features, tr("Use none") if self._has_all() else tr("Use all"))
         wanted = label_key(self.search.text())
         self.list.show_columns([c for c in self._in_order() if not wanted or wanted in label_key(c.name)])
         self._describe()
@@ -119,20 +116,15 @@ class ColumnsView(View):
     def _in_order(self) -> list[Column]:
         """Puts the columns in use first, but moves no line away from the mouse that has just ticked it."""
         table, spec = self.workspace.table, self.workspace.spec
-        if self._ordered_for != (table.names, spec.target, self.workspace.origin):
-            self._ordered_for, used = (
-                (table.names, spec.target, self.workspace.origin),
-                set(spec.features or ()),
-            )
-            ordered = sorted(
-                table.columns,
-                key=lambda c: (
-                    c.name != spec.target,
-                    c.name not in used,
-                    column_role(self.workspace, c)[0] != "feature",
-                ),
-            )
-            self._order = [each.name for each in ordered]
+        used = set(spec.features or ())
+
+        def rank(own: Column) -> tuple[bool, ...]:
+            role, _ = column_role(self.workspace, own)
+            return own.name != spec.target, own.name not in used, role != "feature"
+
+        if self._ordered_for != (key := (table.names, spec.target, self.workspace.origin)):
+            self._ordered_for = key
+            self._order = [own.name for own in sorted(table.columns, key=rank)]
         return [table.column(name) for name in self._order]
 
     def _describe(self) -> None:
@@ -162,7 +154,10 @@ class ColumnsView(View):
         return bool(spec.features) and set(usual) <= set(spec.features or ())
 
     def _use_all(self) -> None:
-        choose_features(self.workspace, set()) if self._has_all() else use_all_features(self.workspace)
+        if self._has_all():
+            choose_features(self.workspace, set())
+        else:
+            use_all_features(self.workspace)
 
     def _toggle(self, name: str) -> None:
         if name == self.workspace.spec.target:
@@ -183,11 +178,8 @@ class ColumnsView(View):
 
     def menu_for(self, name: str) -> QMenu:
         workspace, spec, menu = self.workspace, self.workspace.spec, QMenu(self)
-        own, index, is_target = (
-            workspace.table.column(name),
-            workspace.table.names.index(name),
-            name == spec.target,
-        )
+        own, index = workspace.table.column(name), workspace.table.names.index(name)
+        is_target = name == spec.target
 
         def add(text: str, command: partial[None], is_on: bool | None = None) -> None:
             action = menu.addAction(text, command)
@@ -202,21 +194,16 @@ class ColumnsView(View):
         menu.addSeparator()
         add(tr("Predict this column"), partial(workspace.choose_target, name), is_target)
         if not is_target:
-            add(
-                tr("Use it as a feature"),
-                partial(toggle_feature, workspace, name),
-                name in (spec.features or ()),
-            )
+            is_used = name in (spec.features or ())
+            add(tr("Use it as a feature"), partial(toggle_feature, workspace, name), is_used)
         if own.kind == "number" and not (is_target and workspace.mode == "logistic"):
             text = tr(SETTINGS["log_target"].label) if is_target else tr("Use its log")
             is_logged = spec.log_target if is_target else name in spec.log_features
             add(text, partial(self._toggle_log, name), is_logged)
         menu.addSeparator()
         add(tr("Rename this column…"), partial(ask_for_name, self, workspace, index))
-        add(
-            tr("Delete this column"),
-            partial(try_edit, workspace, partial(editing.delete_column, index=index)),
-        )
+        delete = partial(editing.delete_column, index=index)
+        add(tr("Delete this column"), partial(try_edit, workspace, delete))
         return menu
 
     def _offer_menu(self, name: str, place: QPoint) -> None:

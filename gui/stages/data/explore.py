@@ -52,9 +52,7 @@ class _SurveyView(PlotView):
             self.split.offer(
                 [("", tr("not split")), *((name, tr("split by {name}", name=name)) for name in names)]
             )
-        self.split.show_value(self._chosen(SPLIT))
-        if self.split.value is None:
-            self.split.show_value("")
+        self.split.show_value(self._chosen(SPLIT), otherwise=0)
         self.split.setVisible(self.split.count() > 1)
         return self.chart_of(old, tuple(problem.spec.features or ()) if problem else ())
 
@@ -134,7 +132,7 @@ class PairsView(_MatrixView):
     CELL = 110, 50, 6
 
     def matrix(self, survey: Survey, found: Correlations, count: int) -> Chart | str:
-        split = self.split.value or survey.target_name * bool(survey.classes)
+        split = self.split.value or (survey.target_name if survey.classes else "")
         return self._drawn((found, count, split), lambda: pairs_chart(survey, found, count, split))
 
 

@@ -16,7 +16,7 @@ from core.table import Column, Table
 from core.words import tr
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
-from gui.widgets.controls import button, described
+from gui.widgets.controls import button, described, relabel
 from gui.widgets.layout import row
 from gui.widgets.text import Caption, Text, announce, set_role, shortened
 from gui.widgets.text_fields import FormulaField
@@ -69,8 +69,7 @@ class FormulaView(View):
             self._head = table, _first_rows(table)
         head = self._head[1]
         self.formula.offer_names(table.names)
-        self.done.setText(tr("Change") if self._changing else tr("Add"))
-        self.done.setAccessibleName(self.done.text())
+        relabel(self.done, tr("Change") if self._changing else tr("Add"))
         numbers = [c for c in head.columns if c.kind == "number" and c.is_feature]
         example = f"sqrt({written_name(shortened(numbers[0].name))})" if numbers else "a + b"  # not shown
         self._say(
@@ -106,11 +105,8 @@ class FormulaView(View):
         if self._changing in table.names:
             change = partial(editing.set_formula, index=table.names.index(self._changing), formula=formula)
         else:
-            change = partial(
-                editing.add_formula,
-                name=self.name.text().strip() or formula.replace("`", ""),
-                formula=formula,
-            )
+            name = self.name.text().strip() or formula.replace("`", "")
+            change = partial(editing.add_formula, name=name, formula=formula)
         self.workspace.worker.submit(
             (self, "formula"),
             lambda: change(table),
@@ -125,14 +121,10 @@ class FormulaView(View):
         if workspace.table is not old:
             self._say(tr("The table has changed meanwhile. Try again."), "error")
             return
-        if (
-            len(new.columns) > len(old.columns)
-            and spec.target
-            and why_no_feature(new, new.columns[-1], spec.target) is None
-        ):
-            workspace.apply(
-                replace(spec, features=(*(spec.features or ()), new.names[-1])), workspace.method, new
-            )
+        is_added = len(new.columns) > len(old.columns)
+        if is_added and spec.target and why_no_feature(new, new.columns[-1], spec.target) is None:
+            features = (*(spec.features or ()), new.names[-1])
+            workspace.apply(replace(spec, features=features), workspace.method, new)
         else:
             workspace.edit(lambda _: new)
         self.close_asked.emit()

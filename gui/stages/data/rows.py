@@ -15,7 +15,7 @@ from gui.panels.rows_used import rows_sentence
 from gui.panels.table_edits import edit_rows, toggle_excluded
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
-from gui.widgets.controls import button
+from gui.widgets.controls import button, relabel
 from gui.widgets.layout import Scroll, column, row
 from gui.widgets.text import Caption, Text, shortened
 from gui.widgets.text_fields import FormulaField, TextField
@@ -35,10 +35,10 @@ class RowsView(View):
     def refresh(self) -> None:
         rows, excluded = self.workspace.selected_rows, self.workspace.table.excluded
         self.selected.setText(trn("{count} row selected", "{count} rows selected", len(rows)))
-        self.exclude.setText(
-            tr("Include") if len(rows) <= len(excluded) and excluded.issuperset(rows) else tr("Exclude")
+        relabel(
+            self.exclude,
+            tr("Include") if len(rows) <= len(excluded) and excluded.issuperset(rows) else tr("Exclude"),
         )
-        self.exclude.setAccessibleName(self.exclude.text())
         for tool in (self.selected, self.exclude):
             tool.setVisible(bool(rows))
 
@@ -121,8 +121,6 @@ class UnseenRowsView(View):
             self.counts.setText(tr("There are no test rows now."))
         else:
             train, test = len(prepared.problem.train), len(prepared.problem.test)
-            self.counts.setText(
-                trn("The model learns from {count} row.", "The model learns from {count} rows.", train)
-                + " "
-                + trn("It is tested on {count} row.", "It is tested on {count} rows.", test)
-            )
+            learns = trn("The model learns from {count} row.", "The model learns from {count} rows.", train)
+            tested = trn("It is tested on {count} row.", "It is tested on {count} rows.", test)
+            self.counts.setText(f"{learns} {tested}")

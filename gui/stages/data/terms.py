@@ -78,11 +78,8 @@ class TermsView(View):
         self.add_term.setEnabled(bool(factors) and term_text(factors) not in spec.terms)
         self.meaning.setText(_meaning([table.column(name) for name in factors]))
         self._show_chosen(spec.terms)
-        lines = (
-            [[prepared.problem.recipe.shown(term)] for term in prepared.problem.recipe.terms]
-            if prepared
-            else []
-        )
+        recipe = prepared.problem.recipe if prepared else None
+        lines = [[recipe.shown(term)] for term in recipe.terms] if recipe else []
         self.terms.fill([trn("The model has {count} term", "The model has {count} terms", len(lines))], lines)
         self.terms.setVisible("grid" in self.neighbours)
 

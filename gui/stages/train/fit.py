@@ -62,14 +62,13 @@ class FitView(PlotView):
         if scene is None or moment is None:
             self._preview = None
             return self.tab.placeholder
+        can_preview = self._preview is not None and len(self._preview) == len(moment.step.theta)
         chart = fit_chart(
             scene,
             moment,
             values=results.values if results.prediction else None,
             inference=None if self.is_quiet else results.inference,
-            preview=self._preview
-            if self._preview is not None and len(self._preview) == len(moment.step.theta)
-            else None,
+            preview=self._preview if can_preview else None,
             squares=hand.tool == "line" or self._shows_squares,
             handles=hand.tool == "line",
             hint="" if self.is_quiet and hand.tool == "line" else hand.hint,

@@ -1,5 +1,7 @@
 """This card plots the cost landscape from above, as a surface, or cut along one parameter."""
 
+from functools import partial
+
 from PySide6.QtCore import QPointF, Qt, QTimer
 
 from core.analysis.landscape import Landscape, default_axes, make_landscape, parameter_names
@@ -49,20 +51,12 @@ class LandscapeView(PlotView):
         self._aspect = 0.0
         self._names: list[str] = []
         self._named: object = None
-        self.look = Choice(
-            tr("Landscape view"),
-            tr("Look from above, from the side, or along one parameter."),
-            self.choose_option,
-            [(id, tr(name)) for id, (name, _, _) in LOOKS.items()],
-            "flat",
-        )
-        self.across, self.up = (
-            Choice(name, tip, lambda _: self.refresh(), role="flat")
-            for name, tip in (
-                (tr("Parameter across"), tr("The parameter along the bottom.")),
-                (tr("Parameter up"), tr("The parameter up the side.")),
-            )
-        )
+        looks = [(id, tr(name)) for id, (name, _, _) in LOOKS.items()]
+        tip = tr("Look from above, from the side, or along one parameter.")
+        self.look = Choice(tr("Landscape view"), tip, self.choose_option, looks, "flat")
+        axis_choice = partial(Choice, chosen=lambda _: self.refresh(), role="flat")
+        self.across = axis_choice(tr("Parameter across"), tr("The parameter along the bottom."))
+        self.up = axis_choice(tr("Parameter up"), tr("The parameter up the side."))
         self._choices = holding(row(self.across, self.up, None, spacing=4))
         self.add_tools(self.look)
         self.add(self._choices)

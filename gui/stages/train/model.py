@@ -14,7 +14,7 @@ from core.words import tr, trn
 from gui.panels.view import View
 from gui.state.prepared import Judgement
 from gui.state.tab_model import TabModel
-from gui.widgets.controls import button
+from gui.widgets.controls import button, relabel
 from gui.widgets.layout import Scroll, column, row
 from gui.widgets.text import Part, Text, set_role, shortened
 
@@ -29,10 +29,11 @@ def _equation_parts(lines: list[Equation], length: int) -> list[Part]:
     for equation in lines:
         if parts and len(str(equation)) > length:
             return [*parts, (" …", "")]
-        parts.append((f"{chr(10) if parts else ''}{shortened(equation.left)} =", ""))
+        new_line = "\n" if parts else ""
+        parts.append((f"{new_line}{shortened(equation.left)} =", ""))
         length -= len(parts[-1][0])
         for i, (sign, size, term) in enumerate(equation.parts):
-            length -= len(size) + len(shortened(term)) + 6 * bool(term)
+            length -= len(size) + len(shortened(term)) + (6 if term else 0)
             if i and length < 0 and term:
                 return [*parts, (" + …", "")]
             lead = f" {sign}{_NO_BREAK_SPACE}" if i else " " if sign == "+" else " −"
@@ -96,8 +97,7 @@ class ModelView(View):
         workspace, judgement = self.workspace, self.tab.results.judgement
         run, model = workspace.run, workspace.model
         warnings = workspace.prepared.warnings if workspace.prepared else []
-        self.notes.setText(trn("{count} note", "{count} notes", len(warnings)))
-        self.notes.setAccessibleName(self.notes.text())
+        relabel(self.notes, trn("{count} note", "{count} notes", len(warnings)))
         self.notes.setVisible(bool(warnings))
         is_usual = not (self.is_brief or self.is_quiet or self.is_enlarged)
         self.quality.setVisible(is_usual)
@@ -123,11 +123,8 @@ class ModelView(View):
             else tr("It is not trained yet.")
         )
         if self.is_enlarged:
-            self.details.setText(
-                "\n\n".join(
-                    ["", *self._details(run.problem, model, judgement), closeness(run, workspace.index)]
-                )
-            )
+            details = self._details(run.problem, model, judgement)
+            self.details.setText("\n\n".join(["", *details, closeness(run, workspace.index)]))
 
     def _equations(self, problem: Problem, model: Model) -> list[Equation]:
         if self._written[0] is not self.workspace.step:
