@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from core.analysis.races import RACING_METHODS
 from core.document import building
+from core.model.settings import LOSS_LABELS
 from core.views.drawing.chart import Label
 from tests.core.views.drawn import line
 
@@ -99,6 +100,15 @@ def test_the_surface_turns(user, qtbot):
     before = surface.grab().toImage()
     qtbot.keyClick(surface, Qt.Key.Key_Right)
     assert surface.grab().toImage() != before
+
+
+@pytest.mark.parametrize("loss", LOSS_LABELS)
+def test_errors_are_drawn_as_squares_only_where_they_are_the_cost(user, loss):
+    user.workspace.change_spec(loss=loss)
+    fit = user.view("fit")
+    user.click(fit.hand.line)
+    assert fit.plot.chart.tagged("handles")
+    assert bool(fit.plot.chart.tagged("squares")) == (loss == "squared")
 
 
 def test_descent_takes_over_from_a_line_dragged_by_hand(two_houses, qtbot):

@@ -62,6 +62,8 @@ class FitView(PlotView):
         if scene is None or moment is None:
             self._preview = None
             return self.tab.placeholder
+        # A square's area is its row's share of the cost, which is not so for any other loss.
+        is_cost_squared = scene.problem.spec.loss == "squared"
         can_preview = self._preview is not None and len(self._preview) == len(moment.step.theta)
         chart = fit_chart(
             scene,
@@ -69,7 +71,7 @@ class FitView(PlotView):
             values=results.values if results.prediction else None,
             inference=None if self.is_quiet else results.inference,
             preview=self._preview if can_preview else None,
-            squares=hand.tool == "line" or self._shows_squares,
+            squares=self._shows_squares or (hand.tool == "line" and is_cost_squared),
             handles=hand.tool == "line",
             hint="" if self.is_quiet and hand.tool == "line" else hand.hint,
         )

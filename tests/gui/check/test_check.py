@@ -29,16 +29,19 @@ def click(user, plot, x, y):
     user.settle()
 
 
-@pytest.mark.parametrize("target", ["price", "sold"])
-def test_every_view_opens_by_its_id_and_shows_something(homes, target):
+@pytest.mark.parametrize(
+    ("target", "loss"), [("price", "squared"), ("price", "poisson"), ("sold", "squared")]
+)
+def test_every_view_opens_by_its_id_and_shows_something(homes, target, loss):
     homes.workspace.choose_target(target)
-    homes.workspace.change_spec(features=("size", "town"))
+    homes.workspace.change_spec(features=("size", "town"), loss=loss)
     homes.tab.show_stage("train")
     homes.train()
     for id in filter(homes.tab.has_view, CHECK_VIEWS):
         view = homes.view(id)
         assert view.plot.chart.marks if isinstance(view, PlotView) else view.table.texts.lines, id
         assert not view.grab().isNull()
+        assert not isinstance(view, PlotView) or view.plot.accessibleName(), id
 
 
 def test_an_untrained_model_is_not_scored_and_sureness_waits_for_the_optimum(user):
@@ -99,6 +102,9 @@ def test_folds_are_chosen_here_and_too_many_are_answered_in_place(homes):
     view = homes.view("folds")
     homes.choose(view.validation.folds.choice, "5")
     assert homes.workspace.spec.folds == len(view.plot.chart.y.levels) == 5
+    homes.workspace.change_spec(folds=7)
+    homes.settle()
+    assert view.validation.folds.choice.currentText() == "7"
     homes.workspace.change_spec(folds=61)
     homes.settle()
     assert "cannot be dealt into 61 folds" in view.plot.message
