@@ -14,6 +14,7 @@ from core.model.rows import Rows
 from core.training.problem import Problem
 from core.training.run import Run
 from core.views.shown_rows import ShownRows, choose_shown_rows
+from core.words import Message
 
 # While the model moves, scores come from at most this many cells and rows. At rest they come from all.
 LIVE_CELLS, LIVE_ROWS = 60_000, 5_000
@@ -30,7 +31,7 @@ class Judgement:
 class Prepared:
     problem: Problem
     shown: ShownRows
-    warnings: list[str]
+    warnings: list[Message]
     live_train: Rows
     live_test: Rows | None
 
@@ -78,7 +79,7 @@ def _prepared(problem: Problem) -> Prepared:
     live_test = None if problem.test is None else _sampled(problem.test, limit)
     shown = choose_shown_rows(problem)
     return Prepared(
-        problem, shown, list(map(str, problem_warnings(problem))), _sampled(problem.train, limit), live_test
+        problem, shown, list(problem_warnings(problem)), _sampled(problem.train, limit), live_test
     )
 
 

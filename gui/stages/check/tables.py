@@ -5,6 +5,7 @@ from PySide6.QtGui import QResizeEvent
 
 from core.analysis.coefficients import coefficient_table
 from core.analysis.significance import Fact, facts, variance_inflation
+from core.analysis.warnings import OVERDISPERSED
 from core.model.model import Model
 from core.training.problem import Problem
 from core.views.checking.tables import explained_scores, fact_cells
@@ -88,6 +89,12 @@ class _TableView(View):
         """Fills the table, and returns what to say under it."""
         raise NotImplementedError
 
+    def _caveat_on_errors(self, problem: Problem) -> str:
+        """Returns why the standard errors are missing or too small, or else an empty string."""
+        warnings = self.workspace.prepared.warnings if self.workspace.prepared else []
+        too_small = next((str(each) for each in warnings if each.id == OVERDISPERSED.id), "")
+        return why_no_errors(problem, self.workspace.step.theta) or too_small
+
 
 class CoefficientsView(_TableView):
     def __init__(self, tab: TabModel) -> None:
@@ -116,7 +123,7 @@ class CoefficientsView(_TableView):
         if cells is not None:
             self.table.show_cells(cells, (0, 1) if model.target.outputs > 1 else (0,))
         caution = tr("A coefficient describes these rows. It does not show that one thing causes another.")
-        return why_no_errors(problem, theta) or caution
+        return self._caveat_on_errors(problem) or caution
 
     def _show_whole_sentence(self) -> None:
         """Shows the selected sentence whole, because a long table cuts its sentences short."""
@@ -156,4 +163,4 @@ class SignificanceView(_TableView):
         found = self._facts.of((problem, self.tab.results.is_at_optimum), lambda: facts(problem, theta))
         self.table.setVisible(bool(found))
         self.table.show_cells(fact_cells(found or []), wordy=(0, 1))
-        return self._facts.placeholder if found is None else why_no_errors(problem, theta)
+        return self._facts.placeholder if found is None else self._caveat_on_errors(problem)

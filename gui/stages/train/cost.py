@@ -39,7 +39,7 @@ class CostView(PlotView):
 
     @property
     def option(self) -> str:
-        return f"log {self._along}".strip() if self.log_scale.isChecked() else self._along
+        return f"log {self._along}".strip() if self.log_scale.isChecked() else self._along  # not shown
 
     def set_option(self, option: str) -> None:
         words = option.split()

@@ -44,6 +44,14 @@ def test_every_view_opens_by_its_id_and_shows_something(homes, target, loss):
         assert not isinstance(view, PlotView) or view.plot.accessibleName(), id
 
 
+def test_p_values_that_cannot_be_trusted_say_so_where_they_are_shown(homes):
+    for loss in ("squared", "poisson"):
+        homes.workspace.change_spec(loss=loss)
+        homes.train()
+        for id in ("coefficients", "tests"):
+            assert ("too small" in homes.view(id).note.text()) == (loss == "poisson")
+
+
 def test_an_untrained_model_is_not_scored_and_sureness_waits_for_the_optimum(user):
     view = user.view("coefficients")
     assert "Press Train" in view.note.text() and not view.table.isVisible()
