@@ -29,6 +29,8 @@ MAX_KEPT = len(RACING_METHODS)
 RACE_STEPS = 5_000
 RACE_WORK = 500_000_000
 
+# These are the raced learning rates, as shares of the largest that is stable.
+RACED_RATES = (0.005, 0.05, 0.3, 0.9, 1.08)
 Race = Literal["rates", "methods", "scaling"]
 RACES: dict[Race, str] = {
     "rates": later("Race five rates"),
@@ -128,9 +130,6 @@ def _entries(kind: Race, run: Run) -> Iterator[tuple[Spec, Method]]:
         yield from ((spec, replace(base, optimizer=name)) for name in able)
     elif kind == "rates":
         limit = rate_guide(problem, replace(run.plan, method=base), run.steps[0].theta).limit
-        yield from (
-            (spec, replace(base, rate=float(f"{limit * share:.2g}")))
-            for share in (0.005, 0.05, 0.3, 0.9, 1.08)
-        )
+        yield from ((spec, replace(base, rate=float(f"{limit * share:.2g}"))) for share in RACED_RATES)
     else:
         yield from ((replace(spec, scaling=scaling), base) for scaling in ("standard", "none"))

@@ -10,10 +10,11 @@ from core.document.project import TabState
 from core.errors import UserError
 from core.lessons.facts import FACTS, Condition, check_name, figure, placeholders, step_texts
 from core.lessons.mistakes import Mistake, noted
-from core.lessons.schema import PLOTS_OF_ONE_MODE, Lesson, LessonStep, Task
+from core.lessons.schema import Lesson, LessonStep, Task
 from core.lessons.staging import Exercise, OwnTable, run_of, set_up
 from core.lessons.tasks import instructions, solved, still_to_do
 from core.progress import checkpoint
+from core.views.ids import PLOTS_OF_ONE_MODE
 from core.words import tr
 
 _READ_AFTER_THE_TASK = ("explain", "write", "watch", "guess.answer", "guess.because", "task.goal")

@@ -31,10 +31,6 @@ PLOTS = (
     *CHECK_VIEWS,
     *EXPLORE_VIEWS,
 )
-PLOTS_OF_ONE_MODE: dict[str, Mode] = {
-    **dict.fromkeys(("confusion", "roc", "calibration"), "logistic"),
-    "qq": "linear",
-}
 _TASK_SETTINGS = [each for each in SETTINGS.values() if each.is_in_lessons]
 CONTROLS = (
     *("rows", "features", "exclude"),

@@ -15,7 +15,6 @@ from core.analysis.races import comparable
 from core.data.editing import exclude_rows, set_cells, set_values
 from core.data.read.reader import read_text
 from core.data.samples import SAMPLES, load_sample
-from core.document.building import finished
 from core.document.changes import with_method
 from core.document.opening import sample_spec
 from core.document.project import Origin, TabState

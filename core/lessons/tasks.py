@@ -27,7 +27,6 @@ from core.words import tr
 _OF_READING = ("threshold", "typed")
 
 MAX_HALVINGS = 30
-RACED_RATES = 5
 
 
 def still_to_do(exercise: Exercise, state: TabState) -> str:
@@ -129,7 +128,7 @@ def _is_race(exercise: Exercise, state: TabState) -> bool:
     if state.run not in entrants:
         return False
     if exercise.step.task.race == "rates":
-        return len({run.plan.rate for run in entrants if run.plan.optimizer == "batch"}) >= RACED_RATES
+        return len({run.plan.rate for run in entrants if run.plan.optimizer == "batch"}) >= len(RACED_RATES)
     if exercise.step.task.race == "methods":
         able = {name for name in RACING_METHODS if can_fit(run_of(state).problem, name)}
         return able <= {run.plan.optimizer for run in entrants}

@@ -73,12 +73,6 @@ class RowUse:
     other_used: int = 0
 
     @property
-    def text(self) -> str:
-        if self.used == self.total:
-            return trn("{count} row", "{count} rows", self.used)
-        return trn("{used} of {count} row", "{used} of {count} rows", self.total, used=self.used)
-
-    @property
     def other_text(self) -> str:
         if self.other == "fill":
             return trn("Fill blanks and use {count} row", "Fill blanks and use {count} rows", self.other_used)

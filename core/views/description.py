@@ -38,7 +38,13 @@ def title(problem: Problem) -> str:
 
 
 def rows_sentence(problem: Problem) -> str:
-    rows, table = problem.design.row_use.text, problem.table.name
+    """Says how many of the file's rows are used, counting those that were left out in reading."""
+    use, table = problem.design.row_use, problem.table.name
+    total = use.total + problem.table.reading.rows_left_out
+    if use.used == total:
+        rows = trn("{count} row", "{count} rows", total)
+    else:
+        rows = trn("{used} of {count} row", "{used} of {count} rows", total, used=use.used)
     if problem.test:
         counts = {"train": len(problem.train), "test": len(problem.test)}
         # Translators: {rows} is "160 rows" or "712 of 891 rows", and {table} a file's name.

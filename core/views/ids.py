@@ -1,5 +1,6 @@
 """These are the ids and titles of the views in Check and Data, by which the coach and lessons open them."""
 
+from core.model.settings import Mode
 from core.words import later
 
 CHECK_VIEWS = {
@@ -20,6 +21,10 @@ CHECK_VIEWS = {
     "coefficient_plot": later("Intervals"),
     "scores": later("Scores"),
     "tests": later("Tests"),
+}
+PLOTS_OF_ONE_MODE: dict[str, Mode] = {
+    **dict.fromkeys(("confusion", "roc", "calibration"), "logistic"),
+    "qq": "linear",
 }
 # Under these keys a tab remembers the Fit plot's kind and features, and the columns that Explore shows.
 SCENE_KEYS = ("fit.scene", "fit.across", "fit.up")

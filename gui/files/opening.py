@@ -1,4 +1,4 @@
-"""Getting a table, a project or a lesson into the window. If that fails, the window keeps what it had."""
+"""Opens a table, a project or a lesson. If that fails, the window keeps what it had."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from core.files.project import Fingerprint, fingerprint, is_project, load_projec
 from core.lessons.library import SUFFIX as LESSON_SUFFIX
 from core.table import ReadOptions, Table
 from core.words import tr
-from gui.files.file_dialogs import ask_to_open, openable
+from gui.files.dialogs import ask_to_open, openable
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
 from gui.panels.reading import ReadingDialog
@@ -31,7 +31,7 @@ from gui.widgets.notice import Offer
 @dataclass(frozen=True)
 class _NewTable:
     project: Project
-    # Why it makes no model, if it does not.
+    # This says why the table makes no model, if it does not.
     error: UserError | None = None
 
 
@@ -42,11 +42,9 @@ class _SavedProject:
 
 
 def _read(source: Path | str, options: ReadOptions) -> Table:
-    return (
-        read_table(source, options)
-        if isinstance(source, Path)
-        else read_text(source, tr("Pasted cells"), options)
-    )
+    if isinstance(source, Path):
+        return read_table(source, options)
+    return read_text(source, tr("Pasted cells"), options)
 
 
 def _new_table(table: Table, source: Source) -> _NewTable:
@@ -180,14 +178,11 @@ class Opening:
         if new.error is None:
             then(new.project)
         else:
-            offers: list[Offer] = [
-                (tr("Open it anyway"), partial(then, new.project)),
-                self._other_reading(source),
-            ]
-            self._banner.refuse(new.error, offers)
+            anyway = tr("Open it anyway"), partial(then, new.project)
+            self._banner.refuse(new.error, [anyway, self._other_reading(source)])
 
     def _start(self, new: Project) -> None:
-        """A new table starts a new project, if the old one has a file or anybody's words in it."""
+        """Takes a new table, in a new project if the old one has a file or anybody's words in it."""
         document = self._document
         document.worker.cancel("open")
         self._banner.dismiss()

@@ -1,4 +1,4 @@
-"""Saving each kind of work, and the one question that is asked before any of it is lost."""
+"""Saves each kind of work, and asks the user before any of it is lost."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,8 +17,7 @@ from core.files.project import SUFFIX, Fingerprint, fingerprint, save_project
 from core.lessons.library import SUFFIX as LESSON_SUFFIX
 from core.table import Table
 from core.words import tr, trc
-from gui.files.file_dialogs import ask_to_save
-from gui.files.questions import Answer, Button, ask, commit_typing, is_asking
+from gui.files.dialogs import Answer, Button, ask, ask_to_save, commit_typing, is_asking
 from gui.panels.banner import Banner
 from gui.state.document import Document, WatchedFile
 from gui.state.preferences import Preferences
@@ -42,7 +41,7 @@ class _GivenUp:
 
 
 class Saving(QObject):
-    """The writers are imported when first used, which keeps start-up short."""
+    """Saves the work. Each writer is imported when it is first used, which keeps start-up short."""
 
     # The user wants the version that is on disk, in place of the one on show.
     reload_asked = Signal(object)
@@ -53,7 +52,7 @@ class Saving(QObject):
         self._window, self._document, self._banner, self._preferences = window, document, banner, preferences
         # Closing can be put off while a file is written, and work done meanwhile is asked about.
         self._given_up: _GivenUp | None = None
-        # The headline of a message that the next save makes out of date.
+        # This is the headline of a message that the next save makes out of date.
         self._passing_headline = ""
         self._close_soon = QTimer(self, interval=50, singleShot=True)
         self._close_soon.timeout.connect(window.close)

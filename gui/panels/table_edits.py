@@ -11,25 +11,50 @@ from core.data import editing
 from core.errors import UserError
 from core.table import Table
 from core.words import tr
-from gui.state.row_edits import edit_rows
 from gui.state.workspace import Workspace
 from gui.widgets.table_view import TableView
 
+# Keys typed after an edit are meant for the table that it makes, so a smaller one is edited on the spot.
+QUICK_CELLS = 500_000
 MAX_CELLS_AT_ONCE = 100_000
+
+
+def edit_rows(
+    workspace: Workspace, change: Callable[[Table], Table], then: Callable[[], None] = lambda: None
+) -> None:
+    """Makes an edit that copies every column, on the worker if the table is large, and then calls `then`."""
+    table, worker, slot = workspace.table, workspace.worker, (workspace, "rows")
+
+    def finish(make: Callable[[Table], Table]) -> None:
+        try:
+            if workspace.table is not table:
+                raise UserError(tr("The table changed before that was done."), tr("Try it again."))
+            workspace.edit(make)
+        except UserError as error:
+            worker.refuse(error)
+        else:
+            then()
+
+    if worker.is_busy(slot):
+        worker.refuse(UserError(tr("The rows are still being changed."), tr("Try that again in a moment.")))
+    elif table.rows * len(table.columns) <= QUICK_CELLS:
+        finish(change)
+    else:
+        worker.submit(
+            slot, lambda: change(table), lambda new: finish(lambda _: new), label=tr("Changing the rows")
+        )
 
 
 def try_edit(workspace: Workspace, change: Callable[[Table], Table]) -> None:
     try:
         workspace.edit(change)
     except UserError as error:
-        workspace.worker.refused.emit(error)
+        workspace.worker.refuse(error)
 
 
 def chosen_rows(workspace: Workspace) -> Sequence[int]:
     if not workspace.selected_rows:
-        workspace.worker.refused.emit(
-            UserError(tr("No row is selected."), tr("Click a row or a point first."))
-        )
+        workspace.worker.refuse(UserError(tr("No row is selected."), tr("Click a row or a point first.")))
     return workspace.selected_rows
 
 
@@ -60,7 +85,7 @@ def _selected_cells(workspace: Workspace, grid: TableView) -> list[QModelIndex]:
     blocks = grid.selectionModel().selection().toList()
     if sum(block.width() * block.height() for block in blocks) > MAX_CELLS_AT_ONCE:
         headline = tr("More than {most} cells are selected.", most=MAX_CELLS_AT_ONCE)
-        workspace.worker.refused.emit(UserError(headline, tr("Select fewer, or save the table as CSV.")))
+        workspace.worker.refuse(UserError(headline, tr("Select fewer, or save the table as CSV.")))
         return []
     return sorted(grid.selectedIndexes(), key=lambda cell: (cell.row(), cell.column()))
 

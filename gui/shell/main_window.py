@@ -1,4 +1,4 @@
-"""The window: what is on show and how large, its menus, the notes, and closing."""
+"""The main window decides what is on show and how large, holds the menus and notes, and closes safely."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
@@ -19,37 +19,38 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMainWindow, QPlainTextEdit, QTabWidget, QWidget
 
 from core.document.unsaved import Work
-from core.model.settings import MODES, Mode
+from core.model.settings import MODES, SETTINGS, Mode
 from core.training.run import Run
 from core.words import tr
 from gui.files.exporting import Exporting
 from gui.files.opening import Opening
-from gui.files.pictures_menu import Pictures
+from gui.files.pictures import Pictures
 from gui.files.recovery import Recovery
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
+from gui.panels.data_grid import GRID_COMMANDS, DataGrid
 from gui.panels.view import View
-from gui.shell.catalogue import import_ahead
-from gui.shell.commands import add_commands
 from gui.shell.menus import Menus
-from gui.shell.mode_tab import ModeTab
+from gui.shell.mode_tab import ModeTab, import_ahead
 from gui.shell.sizing import share_out
-from gui.shell.top_bar import StageSwitch, TopBar
+from gui.shell.top_bar import StageSwitch, TopBar, stage_names
 from gui.stages.stage import StageId
+from gui.stages.train.fit import FitView
 from gui.state.document import Document
 from gui.state.preferences import Preferences
 from gui.state.worker import Worker
 from gui.teaching.menus import fill_teaching_menus
-from gui.theme import LARGEST_TEXT, SMALLEST_TEXT, theme
+from gui.theme import MAX_TEXT_SIZE, MIN_TEXT_SIZE, theme
 from gui.widgets.controls import button, described
 from gui.widgets.layout import GAP, column, finish_layouts, holding, row
 from gui.widgets.text import set_role, shortened
 from gui.widgets.text_dialog import TextDialog
 from resources import FOLDER
 
-# Room for the title bar and borders, whose size is not known until the window is on the screen.
+# This is left for the title bar and borders, whose size is not known until the window is on the screen.
 FRAME = QSize(16, 48)
-NARROWEST_NEWS = 260
+MIN_STATUS_WIDTH = 260
+TEXT_STEP = 0.1
 
 
 class MainWindow(QMainWindow):
@@ -59,7 +60,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.preferences = Preferences.load()
         self.is_presenting = self.is_showing_only = False
-        # Given +1 or -1 by a presenter's clicker. It returns whether it had a use for that.
+        # A presenter's clicker calls this with +1 or -1. It returns whether it had a use for that.
         self.clicker: Callable[[int], bool] = lambda _: False
         self._wants_table = True
         self._side: QWidget | None = None
@@ -100,7 +101,7 @@ class MainWindow(QMainWindow):
     def _build_tabs(self) -> None:
         self.mode_tabs = QTabWidget(usesScrollButtons=False)
         self.mode_tabs.setObjectName("modeTabs")
-        described(self.mode_tabs.tabBar(), tr("Kind of regression"), tr("Predict a number, or a class."))
+        described(self.mode_tabs.tabBar(), tr(SETTINGS["mode"].label), tr("Predict a number, or a class."))
         set_role(self.mode_tabs.tabBar(), "modes")
         set_role(self.menuBar(), "card")
         self.tabs = {mode: self._add_tab(mode) for mode in MODES}
@@ -143,8 +144,58 @@ class MainWindow(QMainWindow):
         )
         menus.race_started.connect(self._show_race)
         self.pictures = Pictures(self, self.document, self.banner, self.exporting)
-        add_commands(menus, self, self.pictures)
+        self._add_card_commands(menus)
+        self._add_view_commands(menus)
         fill_teaching_menus(self, menus.lessons, menus.help)
+
+    def _add_card_commands(self, menus: Menus) -> None:
+        def on_grid(command: Callable[[DataGrid], None]) -> None:
+            command(self.tab.grid)
+
+        def animate() -> None:
+            fit = self.tab.view("fit")
+            assert isinstance(fit, FitView)
+            self.pictures.animate(fit.scene)
+
+        for command in GRID_COMMANDS:
+            if command is None:
+                menus.edit.addSeparator()
+            else:
+                menus.add(menus.edit, tr(command[0]), partial(on_grid, command[1]))
+        menus.edit.addSeparator()
+        menus.add(menus.edit, tr("&Notes…"), self.show_notes, "Ctrl+J")
+        menus.add(menus.run, tr("Type a value to &predict"), lambda: self.tab.focus_prediction(), "Ctrl+P")
+        menus.add(menus.run, tr("&More settings"), lambda: self.tab.show_view("settings"), "Ctrl+,")
+        menus.add(menus.export, tr("Save a &picture…"), self.pictures.ask)
+        menus.add(menus.export, tr("&Copy the plot"), self.pictures.copy, "Ctrl+Shift+C")
+        menus.add(menus.export, tr("&Animation of the run (GIF)…"), animate)
+
+    def _add_view_commands(self, menus: Menus) -> None:
+        def grow(step: float) -> None:
+            self.set_text_size(self.preferences.text_size + step)
+
+        menu = menus.view
+        menus.add(menu, tr("Linear regression"), partial(self.show_mode, "linear"), "Ctrl+1")
+        menus.add(menu, tr("Logistic regression"), partial(self.show_mode, "logistic"), "Ctrl+2")
+        menu.addSeparator()
+        for number, (id, name) in enumerate(stage_names().items(), 3):
+            menus.add(menu, name, partial(self.show_stage, id), f"Ctrl+{number}")  # not shown
+        menu.addSeparator()
+        menus.add(menu, tr("&Enlarge this pane, or go back"), lambda: self.tab.toggle_enlarged(), "Ctrl+E")
+        menus.add(menu, tr("Show or hide the &table"), self.toggle_data, "Ctrl+Shift+D")
+        menus.add(menu, tr("&Present"), self.toggle_presenting, "F5", "F11")
+        menu.addSeparator()
+        menus.add(menu, tr("&Larger text"), partial(grow, TEXT_STEP), "Ctrl++", "Ctrl+=")
+        menus.add(menu, tr("&Smaller text"), partial(grow, -TEXT_STEP), "Ctrl+-")
+        menus.add(menu, tr("&Normal text"), partial(self.set_text_size, 1.0), "Ctrl+0")
+        menu.addSeparator()
+        schemes = {
+            "system": tr("Colours of the system"),
+            "light": tr("Light colours"),
+            "dark": tr("Dark colours"),
+        }
+        menus.add_one_of(menu, schemes, self.preferences.scheme, self.set_scheme)
+        menu.addSeparator()
 
     def _take_commands(self, view: View) -> None:
         commands: dict[str, Callable[[], object]] = {
@@ -180,7 +231,7 @@ class MainWindow(QMainWindow):
         self.restyle()
 
     def set_text_size(self, size: float) -> None:
-        self.preferences.text_size = round(min(max(size, SMALLEST_TEXT), LARGEST_TEXT), 2)
+        self.preferences.text_size = round(min(max(size, MIN_TEXT_SIZE), MAX_TEXT_SIZE), 2)
         self.arrange()
         if not self.is_presenting and theme.scale < self.preferences.text_size:
             self.preferences.text_size = theme.scale
@@ -262,10 +313,12 @@ class MainWindow(QMainWindow):
         for part in (self.mode_tabs.tabBar(), self._top):
             part.setVisible(not self.is_showing_only)
         self._top.share_out(self.width() - sizes.side)
-        self.banner.strip.place_in(self._room_for_news(sizes.side))
+        self.banner.strip.place_in(self._room_for_status(sizes.side))
 
-    def _room_for_news(self, side: int) -> QRect:
-        """Finds room for good news beside the menus, or else beside the stages, or else over the cards."""
+    def _room_for_status(self, side: int) -> QRect:
+        """Finds room for the status strip beside the menus, or else beside the stages, or else over the
+        cards.
+        """
         has_menus = not (self.is_presenting or self.menuBar().isNativeMenuBar())
         menus = self.menuBar().sizeHint() if has_menus else QSize(self.width(), 0)
         spare = self._top.spare_room().translated(side, menus.height())
@@ -273,7 +326,7 @@ class MainWindow(QMainWindow):
         rooms += [] if self.is_showing_only else [spare]
         middle, top = (side + self.width()) // 2, spare.top() if self.is_showing_only else spare.bottom() + 8
         over_cards = QRect(middle, top, self.width() - middle - 2 * GAP, spare.height())
-        return next((room for room in rooms if room.width() >= theme.pixels(NARROWEST_NEWS)), over_cards)
+        return next((room for room in rooms if room.width() >= theme.pixels(MIN_STATUS_WIDTH)), over_cards)
 
     def put_beside(self, panel: QWidget) -> None:
         self._side = panel

@@ -1,23 +1,75 @@
-"""One tab: the cards of the stage on show, above the bar that trains."""
+"""A tab finds its cards by their ids, and shows those of one stage above the bar that trains."""
 
 from collections.abc import Collection, Sequence
 from functools import partial
+from importlib import import_module
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from core.words import tr
 from gui.panels.bar import Bar
 from gui.panels.data_grid import DataGrid
-from gui.panels.predict.view import PredictView
+from gui.panels.predict import PredictView
 from gui.panels.view import View
-from gui.shell.board import Board
-from gui.shell.catalogue import alone, kind_of, stage, stage_of
-from gui.shell.sizing import Room
-from gui.stages.stage import NOTHING, Node, Slot, StageId, slots
+from gui.shell.sizing import Board, Room
+from gui.stages.stage import (
+    CONTROLS_WIDTH,
+    NOTHING,
+    Across,
+    Down,
+    Node,
+    Slot,
+    Stage,
+    StageId,
+    ViewKind,
+    slots,
+)
+from gui.stages.train import TRAIN
 from gui.state.tab_model import TabModel
 from gui.widgets.layout import GAP, column, holding, set_tab_order
+
+# In a lesson these go in a narrow column beside the plots.
+SIDE_CARDS = ("training", "settings", "model", "predict")
+# The first click is likely to need these. Only the code of Train is imported before the window shows.
+LIKELY_MODULES = ("gui.stages.check", "gui.stages.data", "gui.teaching.classroom")
+PAUSE_MS = 250
+
+
+def import_ahead(owner: QObject) -> None:
+    """Imports the likely modules one at a time, while the user takes in the new window."""
+    for turn, module in enumerate(LIKELY_MODULES, 1):
+        QTimer.singleShot(turn * PAUSE_MS, owner, partial(import_module, module))
+
+
+def stage(id: StageId) -> Stage:
+    if id == "data":
+        from gui.stages.data import DATA
+
+        return DATA
+    if id == "check":
+        from gui.stages.check import CHECK
+
+        return CHECK
+    return TRAIN
+
+
+def stage_of(view: str) -> StageId | None:
+    order: tuple[StageId, ...] = ("train", "check", "data")
+    return next((id for id in order if view in stage(id).views), None)
+
+
+def kind_of(view: str) -> ViewKind | None:
+    home = stage_of(view)
+    return stage(home).views[view] if home else None
+
+
+def _layout_of_only(views: Sequence[str]) -> Node:
+    """Returns the layout that has these cards and no others."""
+    large = [(Slot(id), 0.44 if id == "table" else 1.0) for id in views if id not in SIDE_CARDS]
+    side = Down(*((Slot(id), "fit") for id in views if id in SIDE_CARDS))
+    return Across((Across(*large), 1), (side, CONTROLS_WIDTH))
 
 
 class ModeTab(QWidget):
@@ -51,11 +103,11 @@ class ModeTab(QWidget):
 
     @property
     def _asked(self) -> tuple[str, ...]:
-        """The cards that have been asked for, the latest first."""
+        """Gives the cards that have been asked for, the latest first."""
         return tuple(self.workspace.looks.choices.get("views", "").split())
 
     def build_train(self) -> None:
-        """Before the window is styled, which is quicker, and so that scripts find its names in either tab."""
+        """Builds Train's cards. That is quicker before styling, and lets scripts find them in either tab."""
         for slot in slots(stage("train").layout):
             self.view(slot.ids[0])
 
@@ -75,7 +127,7 @@ class ModeTab(QWidget):
             view.setParent(self.board)
             view.hide()
             view.view_asked.connect(self.show_view)
-            view.look_asked.connect(self.show_view)
+
             view.sibling_chosen.connect(self._swap_in)
             view.close_asked.connect(partial(self.close_view, id))
             view.enlarge_pressed.connect(lambda: self.enlarge(None if self.enlarged else id))
@@ -89,7 +141,7 @@ class ModeTab(QWidget):
         self._look(id, self._asked, None)
 
     def show_view(self, id: str, option: str | None = None) -> None:
-        """In its place on its stage. A card that has no place there fills the stage."""
+        """Shows a card in its place on its stage. A card that has no place there fills the stage."""
         if not self.has_view(id):
             return
         if option is not None:
@@ -110,10 +162,10 @@ class ModeTab(QWidget):
         self._arrange()
 
     def toggle_enlarged(self) -> None:
-        self.enlarge(None if self.enlarged else self.view_in_hand.id)
+        self.enlarge(None if self.enlarged else self.active_view.id)
 
     def show_only(self, views: Sequence[str], bar: Collection[str], quiet: bool) -> None:
-        self._only = alone([id for id in views if self.has_view(id)] or ["fit"]), bar, quiet
+        self._only = _layout_of_only([id for id in views if self.has_view(id)] or ["fit"]), bar, quiet
         self.enlarge(None)
 
     def show_everything(self) -> None:
@@ -121,7 +173,7 @@ class ModeTab(QWidget):
         self.enlarge(None)
 
     def hide_answers(self, hidden: bool) -> None:
-        """The best fit and the lowest cost, which would give a guess away."""
+        """Hides or shows the best fit and the lowest cost, which would give away the answer to a guess."""
         self._hides_answers = hidden
         for view in self._views.values():
             if view.hides_answers != hidden:
@@ -137,7 +189,7 @@ class ModeTab(QWidget):
 
     @property
     def grid(self) -> DataGrid:
-        """The one on show. If none is, one is shown."""
+        """Gives the grid that is on show, after showing one if necessary."""
         if not {"table", "grid"} & set(self.shown_views):
             self.show_view("grid" if self.stage == "data" else "table")
         grid = self.view("grid" if "grid" in self.shown_views else "table").findChild(DataGrid)
@@ -145,8 +197,8 @@ class ModeTab(QWidget):
         return grid
 
     @property
-    def view_in_hand(self) -> View:
-        """The card that has the focus, or else the largest."""
+    def active_view(self) -> View:
+        """Gives the card that has the focus, or else the largest."""
         shown, focused = [self._views[id] for id in self.shown_views], self.window().focusWidget()
         return max(shown, key=lambda view: (view.isAncestorOf(focused), view.width() * view.height()))
 
@@ -213,13 +265,13 @@ class ModeTab(QWidget):
         cards = {slot: self.view(id) for slot in slots(node) if (id := self._card_for(slot))}
         self.shown_views = tuple(view.id for view in cards.values())
         for slot, view in cards.items():
-            self._dress(view, slot)
+            self._configure(view, slot)
         self.bar.show_parts(self._only[1] if self._only else Bar.PARTS[self.stage])
         self.board.show_cards(node, cards)
         set_tab_order((*cards.values(), self.bar))
         self.shown_changed.emit()
 
-    def _dress(self, view: View, slot: Slot) -> None:
+    def _configure(self, view: View, slot: Slot) -> None:
         kind, is_quiet = kind_of(view.id), bool(self._only and self._only[2])
         siblings = [id for id in slot.ids if id and id not in slot.guests and self.has_view(id)]
         is_enlarged = view.id == self.enlarged
@@ -230,5 +282,5 @@ class ModeTab(QWidget):
         view.show_enlarged(is_enlarged)
         titles = {id: self.view_title(id) for id in (siblings if view.id in siblings else [view.id])}
         view.set_siblings(titles, slot.as_list)
-        if was != (is_quiet, is_enlarged, view.is_brief) or view.minds_neighbours:
+        if was != (is_quiet, is_enlarged, view.is_brief) or view.depends_on_neighbours:
             view.refresh_if_seen()

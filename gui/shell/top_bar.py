@@ -1,4 +1,4 @@
-"""What shares a line with the two tabs: the stages and the commonest commands."""
+"""The top bar shares a line with the two tabs, and holds the stages and the commonest commands."""
 
 from collections.abc import Callable
 from functools import partial
@@ -54,13 +54,13 @@ class TopBar(QWidget):
         self._start = 0
 
     def add_commands(self, *buttons: QPushButton) -> None:
-        """They are in the menus too, so they give way when the line is short."""
+        """Adds buttons that are hidden when the line is short, since their commands are in the menus too."""
         fill(self._command_row, *buttons)
 
     def share_out(self, width: int) -> None:
         names = (tr("Linear regression"), tr("Logistic regression")), (tr("Linear"), tr("Logistic"))
         bar, switch = self._tabs.tabBar(), self._switch.sizeHint().width()
-        needed = switch + self._last.sizeHint().width() * theme.presenting + 4 * MARGIN
+        needed = switch + (self._last.sizeHint().width() if theme.presenting else 0) + 4 * MARGIN
         for titles in names:
             for index, title in enumerate(titles):
                 if bar.tabText(index) != title:
@@ -72,13 +72,13 @@ class TopBar(QWidget):
         self._commands.setVisible(has_room and not theme.presenting)
         self._last.setVisible(has_room or theme.presenting)
         to_middle = room - (width + switch) // 2
-        spare = room - switch - buttons * has_room - theme.pixels(60)
+        spare = room - switch - (buttons if has_room else 0) - theme.pixels(60)
         self._line.setContentsMargins(max(0, min(to_middle, spare)), 4, MARGIN, 4)
         self.setFixedWidth(max(room, switch))
         self._start = width - self.width()
 
     def spare_room(self) -> QRect:
-        """Between the stages and the commands, within the tabs."""
+        """Returns the empty area between the stages and the commands, in the tab widget's coordinates."""
         left = self._line.contentsMargins().left() + self._switch.sizeHint().width() + MARGIN
         buttons = sum(each.sizeHint().width() for each in (self._commands, self._last) if not each.isHidden())
         return QRect(

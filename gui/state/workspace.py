@@ -1,4 +1,4 @@
-"""One tab of the user's work, with the run that the worker has built for it."""
+"""A workspace is one tab of the user's work, with the run that the worker has built for it."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -138,7 +138,7 @@ class Workspace(QObject):
         return self._is_waiting or self.worker.is_busy((self, "build"))
 
     @property
-    def is_surveying(self) -> bool:
+    def is_building_landscape(self) -> bool:
         """Says whether the landscape is being worked out."""
         return self.worker.is_busy((self, "landscape"))
 
@@ -168,11 +168,8 @@ class Workspace(QObject):
         """Says whether descent or the user has chosen the parameters on show."""
         if self.run is None:
             return False
-        return (
-            self.step.number > 0
-            or self.method.start is not None
-            or (self.run.status == "converged" and self.has_ended)
-        )
+        has_converged = self.run.status == "converged" and self.has_ended
+        return self.step.number > 0 or self.method.start is not None or has_converged
 
     @property
     def all_kept(self) -> tuple[Run, ...]:
@@ -317,7 +314,7 @@ class Workspace(QObject):
         self.look(choices={**self.looks.choices, key: value})
 
     def _set(self, **fields: Any) -> None:
-        # From the owner, since a panel of the other tab may ask before this one has followed it.
+        # It is read from the owner, since a panel of the other tab may ask before this one has followed it.
         state = self._owner.project.shown.tabs[self.mode]
         self._owner.assign(self._with(replace(state, **fields)), quietly=True)
 
@@ -346,13 +343,12 @@ class Workspace(QObject):
             self._follow_change(old, is_same_cost)
         if self._is_waiting and self.is_in_front:
             self._build()
-        for signal, is_new in (
-            (self.typed_changed, new.typed != old.typed),
-            (self.selection_changed, new.selected is not old.selected and new.selected != old.selected),
-            (self.looks_changed, new.looks != old.looks or new.origin is not old.origin),
-        ):
-            if is_new:
-                signal.emit()
+        if new.typed != old.typed:
+            self.typed_changed.emit()
+        if new.selected is not old.selected and new.selected != old.selected:
+            self.selection_changed.emit()
+        if new.looks != old.looks or new.origin is not old.origin:
+            self.looks_changed.emit()
 
     def _follow_ready(self, old: TabState) -> None:
         """Follows a state whose run is at hand, because it was just built or goes on from the last."""
@@ -365,10 +361,8 @@ class Workspace(QObject):
     def _follow_change(self, old: TabState, is_same_cost: bool) -> None:
         new, problem = self._state, self.prepared.problem if self.prepared else None
         self._stop_building()
-        if not (
-            problem
-            and (new.run.problem is problem if new.run else is_same_cost and problem.suits(new.method))
-        ):
+        still_suits = problem is not None and is_same_cost and problem.suits(new.method)
+        if not (new.run.problem is problem if new.run else still_suits):
             self._ready = None
         self._error, self._is_waiting = None, True
         if not (new.due == "takeover" and new.run is old.run):

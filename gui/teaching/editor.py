@@ -22,7 +22,7 @@ from core.lessons.rehearsal import preview_of
 from core.lessons.schema import MAX_PLOTS, MAX_STEPS, MAX_TITLE, PLOTS, Lesson, LessonStep, Setup
 from core.lessons.staging import set_up
 from core.words import tr
-from gui.files.questions import commit_typing
+from gui.files.dialogs import commit_typing
 from gui.teaching.classroom import ask_for_lesson
 from gui.teaching.host import Host, widget_of
 from gui.teaching.parts import ChoiceButton, Side, SidePanel, WritingBox

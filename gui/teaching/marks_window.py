@@ -10,7 +10,7 @@ from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite
 from core.lessons.marking import ClassAnswers, Paper, by_question, headings, read_folder, write_gradebook
 from core.words import tr, trn
-from gui.files.file_dialogs import ask_to_save
+from gui.files.dialogs import ask_to_save
 from gui.teaching.answers import Reader, question_page
 from gui.teaching.host import Host, widget_of
 from gui.theme import theme

@@ -24,8 +24,8 @@ from gui.teaching.session import Session
 from gui.theme import theme
 from gui.widgets.controls import button, described
 from gui.widgets.layout import Scroll, column, holding, row, set_tab_order
-from gui.widgets.number_field import Field
 from gui.widgets.text import Caption, Text, announce, set_role
+from gui.widgets.text_fields import Field
 
 MAX_DOTS = 8
 

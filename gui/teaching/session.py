@@ -260,8 +260,7 @@ class Display:
             "landscape": "contours",
         }
         for id in options.keys() & set(tab.shown_views):
-            tab.view(id).set_option(options[id] or "")
-            tab.view(id).option_changed.emit()  # into the lesson's own looks, which end with it
+            tab.view(id).choose_option(options[id] or "")
 
     def show_result(self, attempt: Attempt) -> None:
         self._host.tab.hide_answers(not attempt.shows_best)

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from core.analysis.races import RACING_METHODS
 from core.document import runs as building
+from core.model.settings import LOSS_LABELS
 from core.views.drawing.chart import Label
 from tests.core.views.drawn import line
 
@@ -100,6 +102,15 @@ def test_the_surface_turns(user, qtbot):
     assert surface.grab().toImage() != before
 
 
+@pytest.mark.parametrize("loss", LOSS_LABELS)
+def test_errors_are_drawn_as_squares_only_where_they_are_the_cost(user, loss):
+    user.workspace.change_spec(loss=loss)
+    fit = user.view("fit")
+    user.click(fit.hand.line)
+    assert fit.plot.chart.tagged("handles")
+    assert bool(fit.plot.chart.tagged("squares")) == (loss == "squared")
+
+
 def test_descent_takes_over_from_a_line_dragged_by_hand(two_houses, qtbot):
     user, plot = two_houses, two_houses.find("fitPlot")
     user.click(user.view("fit").hand.line)
@@ -162,7 +173,8 @@ def test_kept_runs_are_labelled_by_what_differs_and_drawn_at_the_same_step(two_h
 
 
 @pytest.mark.parametrize(
-    ("mode", "race", "runs"), [("logistic", "rates", 5), ("linear", "methods", 9), ("linear", "scaling", 2)]
+    ("mode", "race", "runs"),
+    [("logistic", "rates", 5), ("linear", "methods", len(RACING_METHODS)), ("linear", "scaling", 2)],
 )
 def test_races(user, mode, race, runs):
     user.window.show_mode(mode)

@@ -1,6 +1,7 @@
-"""The cards of cross-validation."""
+"""These cards use cross-validation to choose between settings, and between kept models."""
 
-from typing import cast
+from collections.abc import Callable, Iterable
+from typing import Any, cast, get_args
 
 import numpy as np
 
@@ -11,38 +12,110 @@ from core.analysis.curves import (
     PenaltyAxis,
     coefficient_path,
     error_curve,
+    long_wait,
     spec_at,
 )
 from core.analysis.folds import make_folds
 from core.analysis.held_out import held_out
+from core.analysis.model_comparison import Comparison
+from core.errors import UserError
+from core.formatting import percent
+from core.model.settings import SETTINGS
 from core.table import Floats
+from core.training.problem import Problem
+from core.training.run import Run
 from core.views.checking.choosing import curve_chart, folds_chart, path_chart, value_near
+from core.views.checking.tables import compared, distinct_models, model_cells
 from core.views.drawing.chart import Chart
 from core.words import tr
-from gui.panels.calculation import Calculation
-from gui.panels.plot_view import PlotView
+from gui.panels.controls import FoldsControl
+from gui.panels.view import Calculation, PlotView, T, View
 from gui.plots.plot import Mouse
-from gui.stages.check.validation import Validation, change_and_retrain
+from gui.stages.check.tables import SentenceTable
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import holding, row
+from gui.widgets.text import Text, set_role
 
-# Where the choice between ridge and lasso is kept, so that the curve and the path agree.
+# The choice of penalty is kept under this key, so that the curve and the path agree.
 PENALTY_KEY = "check.penalty"  # not shown
+PENALTIES = get_args(PenaltyAxis)
+
+
+def change_and_retrain(tab: TabModel, **fields: Any) -> None:
+    """Changes the spec, and trains a trained model again so that the other cards go on showing it."""
+    workspace = tab.workspace
+    was_trained, before = workspace.is_trained, workspace.spec
+    workspace.change_spec(**fields)
+    if was_trained and workspace.spec != before:
+        tab.playback.train()
+
+
+class _RetrainingFolds(FoldsControl):
+    def change(self, value: Any) -> None:
+        change_and_retrain(self.tab, folds=value)
+
+
+class _LongWait(UserError):
+    """This is raised when slow work waits for the user to start it. It is not a fault."""
+
+
+class Validation(Calculation[T]):
+    """Runs a card's cross-validation, with the choice of folds, a warning if it is slow, and Cancel."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._allowed: object = None
+        self.folds = _RetrainingFolds(view.tab)
+        self.stop = button(tr("Cancel"), tr("Stop here."), self.cancel, "tool")
+        self.start = button(tr("Work it out"), tr("Start the cross-validation."), self._start, "tool")
+        tip = tr("Keep some rows out of all training, to test on at the end.")
+        self.test_rows = button(tr("Test rows…"), tip, lambda: view.ask_for("test_rows"), "link")
+        set_role(self.folds.choice, "flat")
+        self.controls = holding(row(self.folds, self.test_rows, None, self.stop, self.start))
+
+    def _start(self) -> None:
+        self._allowed = self.key
+        self.forget()
+        self._view.refresh()
+
+    def once_allowed(
+        self, key: object, problem: Problem, axis: Axis | None, work: Callable[[], Iterable[T]]
+    ) -> T | None:
+        is_allowed = key == self._allowed
+        self._allowed = self._allowed if is_allowed else None
+
+        def guarded() -> Iterable[T]:
+            if not is_allowed and (warning := long_wait(problem, axis=axis)):
+                raise _LongWait(warning)
+            return work()
+
+        return self.latest_of(key, guarded)
+
+    def show_state(self, is_done: bool, progress: float = 0.0) -> None:
+        for each in (self.folds, self.test_rows):
+            each.setVisible(not self._view.is_quiet)
+        self.stop.setText(
+            tr("Cancel ({share} done)", share=percent(round(progress, 2))) if progress else tr("Cancel")
+        )
+        self.stop.setVisible(self.is_running)
+        is_refused = self.error is not None and not isinstance(self.error, _LongWait)
+        self.start.setVisible(not (self.is_running or is_done or is_refused))
 
 
 class _SettingView(PlotView):
-    """A plot along a setting, on which a click uses that value. Its option is "l2" or "l1"."""
+    """Plots something along a setting, and uses the value that is clicked. Its option is a penalty's id."""
 
-    def __init__(self, tab: TabModel, name: str, setting: str, mouse: Mouse = "choose") -> None:
-        super().__init__(tab, name, tab.workspace.looks_changed, mouse=mouse)
+    def __init__(self, tab: TabModel, setting: str, name: str = "") -> None:
+        mouse: Mouse = "select" if setting == "rows" else "choose"
+        super().__init__(tab, tab.workspace.looks_changed, mouse=mouse, name=name)
         self._setting = setting
         self._values: Floats = np.empty(0)
         self.penalty = Choice(
             tr("Kind of penalty"),
             tr("Ridge (L2) shrinks every weight. Lasso (L1) sets some to exactly 0."),
             self.set_option,
-            [("l2", tr("ridge")), ("l1", tr("lasso"))],
+            [(id, tr(SETTINGS[id].label)) for id in PENALTIES],
             "flat",
         )
         self.add_tools(self.penalty)
@@ -52,12 +125,11 @@ class _SettingView(PlotView):
     def axis(self) -> Axis:
         usual = "l1" if self.workspace.spec.l1 else "l2"
         chosen = self.workspace.looks.choices.get(PENALTY_KEY)
-        return cast(
-            Axis, self._setting if self._setting != "penalty" else chosen if chosen in ("l1", "l2") else usual
-        )
+        penalty = chosen if chosen in PENALTIES else usual
+        return cast(Axis, penalty if self._setting == "penalty" else self._setting)
 
     def set_option(self, option: str) -> None:
-        if option in ("l1", "l2"):
+        if option in PENALTIES:
             self.workspace.choose(PENALTY_KEY, option)
 
     def refresh(self) -> None:
@@ -73,20 +145,11 @@ class _SettingView(PlotView):
 
 class CurveView(_SettingView):
     def __init__(self, tab: TabModel, setting: str) -> None:
-        super().__init__(
-            tab,
-            tr("Error on training rows and on unseen rows"),
-            setting,
-            "select" if setting == "rows" else "choose",
-        )
+        super().__init__(tab, setting, name=tr("Error on training rows and on unseen rows"))
         self.curve: Curve | None = None
         self.validation = Validation[Curve](self)
-        self.use_best = button(
-            tr("Use the best"),
-            tr("Use the value with the least error on unseen rows."),
-            self._use_best,
-            "tool",
-        )
+        tip = tr("Use the value with the least error on unseen rows.")
+        self.use_best = button(tr("Use the best"), tip, self._use_best, "tool")
         self._footer = holding(row((self.validation.controls, 1), self.use_best))
         self.add(self._footer)
 
@@ -99,43 +162,43 @@ class CurveView(_SettingView):
         if prepared is None:
             self.curve = None
             self._footer.setEnabled(False)
-            return self.tab.absence
+            return self.tab.placeholder
         problem = prepared.problem
         # The curve does not depend on where the model stands on it, so a click does not start it again.
         key = problem.table, axis, problem.spec if axis == "rows" else spec_at(problem.spec, axis, 1)
         self.curve = curve = validation.once_allowed(key, problem, axis, lambda: error_curve(problem, axis))
-        validation.show_state(problem, bool(curve and curve.done), curve.progress if curve else 0)
+        validation.show_state(bool(curve and curve.done), curve.progress if curve else 0)
         self._footer.setEnabled(True)
         has_best = curve is not None and curve.done and curve.best is not None
         self.use_best.setVisible(has_best and not (self.is_quiet or self.hides_answers))
         if curve is None:
-            return validation.absence
+            return validation.placeholder
         self._values = curve.values
         return curve_chart(problem, curve, can_click=True)
 
 
 class PathView(_SettingView):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Coefficient path"), "penalty")
+        super().__init__(tab, "penalty")
         self._path = Calculation[CoefficientPath](self)
 
     def chart(self) -> Chart | str:
         prepared, axis = self.workspace.prepared, cast(PenaltyAxis, self.axis)
         if prepared is None:
-            return self.tab.absence
+            return self.tab.placeholder
         problem = prepared.problem
         path = self._path.of(
             (problem.table, axis, spec_at(problem.spec, axis, 1)), lambda: coefficient_path(problem, axis)
         )
         if path is None:
-            return self._path.absence
+            return self._path.placeholder
         self._values = path.values
         return path_chart(problem, axis, path, can_click=True)
 
 
 class FoldsView(PlotView):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Folds"))
+        super().__init__(tab)
         self.validation = Validation[Chart](self)
         self.add(self.validation.controls)
 
@@ -143,10 +206,74 @@ class FoldsView(PlotView):
         prepared, validation = self.workspace.prepared, self.validation
         validation.controls.setEnabled(prepared is not None)
         if prepared is None:
-            return self.tab.absence
+            return self.tab.placeholder
         problem = prepared.problem
         chart = validation.once_allowed(
             problem, problem, None, lambda: [folds_chart(held_out(problem, make_folds(problem)).whole())]
         )
-        validation.show_state(problem, chart is not None)
-        return chart or validation.absence
+        validation.show_state(chart is not None)
+        return chart or validation.placeholder
+
+
+class ModelsView(View):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tab.workspace.run_changed)
+        workspace = tab.workspace
+        self._models: list[list[Run]] = []
+        self.validation = Validation[tuple[Comparison, str]](self)
+        self.table = SentenceTable(
+            tr("Models"), tr("Each model's error on its training rows and on unseen rows.")
+        )
+        self.note = Text(role="muted")
+        self.keep = button(
+            tr("Keep this model"), tr("Keep it, to compare with the next one."), workspace.keep, "tool"
+        )
+        self.use = button(tr("Use"), tr("Go back to the selected model."), self._use, "tool")
+        self.remove = button(tr("Remove"), tr("Stop keeping the selected model."), self._remove, "tool")
+        self.add_tools(self.keep)
+        self._footer = holding(
+            row((self.note, 1), self.validation.stop, self.validation.start, self.use, self.remove)
+        )
+        self.add((self.table, 1), self._footer)
+        self.table.selectionModel().selectionChanged.connect(self._show_buttons)
+
+    @property
+    def _selected(self) -> list[Run]:
+        """Gives the kept runs of the selected model."""
+        rows = [index.row() for index in self.table.selectionModel().selectedRows()]
+        runs = self._models[rows[0]] if rows and rows[0] < len(self._models) else []
+        return [run for run in runs if run in self.workspace.all_kept]
+
+    def _use(self) -> None:
+        self.workspace.use_kept(self._selected[-1])
+
+    def _remove(self) -> None:
+        self.workspace.remove_kept(*self._selected)
+
+    def _show_buttons(self) -> None:
+        for each in (self.use, self.remove):
+            each.setVisible(bool(self._selected) and not self.is_quiet)
+        self.keep.setEnabled(self.workspace.can_keep)
+
+    def refresh(self) -> None:
+        run, validation = self.workspace.run, self.validation
+        self._models = distinct_models([*self.workspace.all_kept, run]) if run else []
+        self._show_buttons()
+        if run is None:
+            self.table.show_cells([[]])
+            self.note.setText(self.tab.placeholder)
+            validation.stop.hide()
+            validation.start.hide()
+            return
+        current = run.problem
+        problems = [current if run in runs else runs[0].problem for runs in self._models]
+        found = validation.once_allowed(
+            (current, *problems), current, None, lambda: [compared(problems, current)]
+        )
+        validation.show_state(found is not None)
+        comparison, sentence = found or (None, validation.placeholder)
+        self.table.show_cells(model_cells(problems, current, comparison), wordy=(0, 1))
+        hint = tr("Keep this model and change it, to compare the two.")
+        self.note.setText(
+            f"{sentence} {hint}" if comparison and len(problems) == 1 and not self.is_quiet else sentence
+        )

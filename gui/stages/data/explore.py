@@ -1,4 +1,4 @@
-"""The cards that explore the table: one pair of columns, every pair, and their correlations."""
+"""These cards explore the table by plotting one pair of columns, every pair, or their correlations."""
 
 from collections.abc import Callable
 
@@ -15,8 +15,7 @@ from core.views.exploring import (
 )
 from core.views.ids import EXPLORE_KEYS, EXPLORE_VIEWS
 from core.words import tr
-from gui.panels.calculation import Calculation
-from gui.panels.plot_view import PlotView
+from gui.panels.view import Calculation, PlotView
 from gui.plots.plot import Mouse
 from gui.stages.stage import ViewKind
 from gui.state.tab_model import TabModel
@@ -26,9 +25,9 @@ ACROSS, UP, SPLIT = EXPLORE_KEYS
 
 
 class _SurveyView(PlotView):
-    def __init__(self, tab: TabModel, name: str, mouse: Mouse) -> None:
+    def __init__(self, tab: TabModel, mouse: Mouse) -> None:
         workspace = tab.workspace
-        super().__init__(tab, name, workspace.looks_changed, workspace.table_changed, mouse=mouse)
+        super().__init__(tab, workspace.looks_changed, workspace.table_changed, mouse=mouse)
         self._survey: Survey | None = None
         self._chart = Calculation[Chart](self)
         self.split = self._choice(tr("Split by"), tr("Colour the rows by a label."), SPLIT)
@@ -47,7 +46,7 @@ class _SurveyView(PlotView):
         table, problem = workspace.table, workspace.prepared and workspace.prepared.problem
         self.tools.setVisible(not self.is_quiet)
         if workspace.is_building and problem is None:
-            return None if old and old.table is table else self.tab.absence
+            return None if old and old.table is table else self.tab.placeholder
         if table.rows <= len(table.excluded):
             return tr("There are no rows to show yet.")
         target = (
@@ -60,9 +59,7 @@ class _SurveyView(PlotView):
             self.split.offer(
                 [("", tr("not split")), *((name, tr("split by {name}", name=name)) for name in names)]
             )
-        self.split.show_value(self._chosen(SPLIT))
-        if self.split.value is None:
-            self.split.show_value("")
+        self.split.show_value(self._chosen(SPLIT), otherwise=0)
         self.split.setVisible(self.split.count() > 1)
         return self.chart_of(old, tuple(problem.spec.features or ()) if problem else ())
 
@@ -70,14 +67,14 @@ class _SurveyView(PlotView):
         raise NotImplementedError
 
     def _drawn(self, key: object, work: Callable[[], Chart]) -> Chart | str:
-        return self._chart.of(key, work) or self._chart.absence
+        return self._chart.of(key, work) or self._chart.placeholder
 
 
 class ExploreView(_SurveyView):
-    """Its option is the column to show against the target."""
+    """Plots one column against another. Its option is the column to show against the target."""
 
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Explore"), "select")
+        super().__init__(tab, "select")
         self.up = self._choice(tr("Column up"), tr("The column up the side. At first it is the target."), UP)
         self.across = self._choice(tr("Column across"), tr("The column along the bottom."), ACROSS)
         self.add_tools(self.split)
@@ -101,13 +98,13 @@ class ExploreView(_SurveyView):
 
 
 class _MatrixView(_SurveyView):
-    """As many columns as there is room for. A click opens that pair."""
+    """Shows a cell for each pair of as many columns as fit. A click opens that pair in Explore."""
 
-    # The least width and height of a cell, and the most columns.
+    # These are the minimum width and height of a cell, and the maximum number of columns.
     CELL: tuple[int, int, int]
 
-    def __init__(self, tab: TabModel, name: str) -> None:
-        super().__init__(tab, name, "open")
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, "open")
         self._correlations = Calculation[Correlations](self)
         self._found: Correlations | None = None
         self._count = 0
@@ -119,18 +116,18 @@ class _MatrixView(_SurveyView):
             across, up = self._found.pair_at(x, y, self._count)
             self.workspace.choose(UP, "" if up == self._survey.target_name else up)
             self.workspace.choose(ACROSS, across)
-            self.view_asked.emit("explore")
+            self.ask_for("explore")
 
     def chart_of(self, survey: Survey, features: tuple[str, ...]) -> Chart | str:
         self._found = found = self._correlations.of(
             (survey, features), lambda: correlations(survey, features)
         )
         if found is None:
-            return self._correlations.absence
+            return self._correlations.placeholder
         if len(found.names) < 2:
             return tr("This needs at least two columns of numbers.")
-        page, (width, height, most) = self.plot.page, self.CELL
-        room = min((page.width / page.scale - 100) / width, (page.height / page.scale - 70) / height, most)
+        page, (width, height, limit) = self.plot.page, self.CELL
+        room = min((page.width / page.scale - 100) / width, (page.height / page.scale - 70) / height, limit)
         self._count = count = min(len(found.names), max(2, int(room)))
         return self.matrix(survey, found, count)
 
@@ -141,19 +138,13 @@ class _MatrixView(_SurveyView):
 class PairsView(_MatrixView):
     CELL = 110, 50, 6
 
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Pairs"))
-
     def matrix(self, survey: Survey, found: Correlations, count: int) -> Chart | str:
-        split = self.split.value or survey.target_name * bool(survey.classes)
+        split = self.split.value or (survey.target_name if survey.classes else "")
         return self._drawn((found, count, split), lambda: pairs_chart(survey, found, count, split))
 
 
 class CorrelationsView(_MatrixView):
     CELL = 34, 17, 40
-
-    def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Correlations"))
 
     def matrix(self, survey: Survey, found: Correlations, count: int) -> Chart | str:
         return self._drawn((found, count), lambda: correlation_chart(survey, found, count))

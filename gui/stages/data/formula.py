@@ -1,4 +1,4 @@
-"""Making or changing a formula column, with its first values on show as it is typed."""
+"""This card makes or changes a formula column, and shows its first values as it is typed."""
 
 from dataclasses import replace
 from functools import partial
@@ -15,10 +15,10 @@ from core.table import Column, Table
 from core.words import tr
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
-from gui.widgets.controls import button, described
-from gui.widgets.formula_field import FormulaField
+from gui.widgets.controls import button, described, relabel
 from gui.widgets.layout import row
 from gui.widgets.text import Caption, Text, announce, set_role, shortened
+from gui.widgets.text_fields import FormulaField
 from gui.widgets.text_table import TextTable
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 30, 5
@@ -55,7 +55,7 @@ class FormulaView(View):
         self.setFocusProxy(self.formula)
 
     def set_option(self, option: str) -> None:
-        """The name of the formula column to change, or nothing for a new one."""
+        """Starts to change the formula column of this name, or with an empty name to make a new one."""
         own = self.workspace.table.find(option) if option else None
         self._changing = own.name if own else ""
         self.name.setText(self._changing)
@@ -68,23 +68,22 @@ class FormulaView(View):
             self._head = table, _first_rows(table)
         head = self._head[1]
         self.formula.offer_names(table.names)
-        self.done.setText(tr("Change") if self._changing else tr("Add"))
-        self.done.setAccessibleName(self.done.text())
+        relabel(self.done, tr("Change") if self._changing else tr("Add"))
         numbers = [c for c in head.columns if c.kind == "number" and c.is_feature]
         example = f"sqrt({written_name(shortened(numbers[0].name))})" if numbers else "a + b"  # not shown
         self._say(
             tr("Type a formula, such as {example}. Names are offered as you type.", example=example), "muted"
         )
-        shown, is_sound = list(head.columns[:PREVIEW_COLUMNS]), False
+        shown, is_valid = list(head.columns[:PREVIEW_COLUMNS]), False
         if formula:
             try:
                 result = replace(evaluate(formula, head), name=self.name.text().strip() or formula)
-                shown, is_sound = [*map(head.column, named_in(formula, head)[:PREVIEW_COLUMNS]), result], True
+                shown, is_valid = [*map(head.column, named_in(formula, head)[:PREVIEW_COLUMNS]), result], True
                 self._say(self.formula.accessibleDescription(), "muted")
             except UserError as error:
                 self._say(str(error), "error")
-        self.done.setEnabled(is_sound)
-        self._show_preview(shown, is_sound)
+        self.done.setEnabled(is_valid)
+        self._show_preview(shown, is_valid)
 
     def _say(self, words: str, role: str) -> None:
         self.remark.setText(words)
@@ -105,11 +104,8 @@ class FormulaView(View):
         if self._changing in table.names:
             change = partial(editing.set_formula, index=table.names.index(self._changing), formula=formula)
         else:
-            change = partial(
-                editing.add_formula,
-                name=self.name.text().strip() or formula.replace("`", ""),
-                formula=formula,
-            )
+            name = self.name.text().strip() or formula.replace("`", "")
+            change = partial(editing.add_formula, name=name, formula=formula)
         self.workspace.worker.submit(
             (self, "formula"),
             lambda: change(table),
@@ -119,19 +115,15 @@ class FormulaView(View):
         )
 
     def _put_in(self, old: Table, new: Table) -> None:
-        """A new column is a feature at once, unless it is made from the target."""
+        """Takes the new table. A new column is a feature at once, unless it is made from the target."""
         workspace, spec = self.workspace, self.workspace.spec
         if workspace.table is not old:
             self._say(tr("The table has changed meanwhile. Try again."), "error")
             return
-        if (
-            len(new.columns) > len(old.columns)
-            and spec.target
-            and why_no_feature(new, new.columns[-1], spec.target) is None
-        ):
-            workspace.apply(
-                replace(spec, features=(*(spec.features or ()), new.names[-1])), workspace.method, new
-            )
+        is_added = len(new.columns) > len(old.columns)
+        if is_added and spec.target and why_no_feature(new, new.columns[-1], spec.target) is None:
+            features = (*(spec.features or ()), new.names[-1])
+            workspace.apply(replace(spec, features=features), workspace.method, new)
         else:
             workspace.edit(lambda _: new)
         self.close_asked.emit()

@@ -1,4 +1,4 @@
-"""Terms beyond the features themselves: one product, one power, or a whole curve."""
+"""This card adds terms beyond the features themselves: one product, one power, or a whole polynomial."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from core.model.terms import term_text
 from core.table import Column
 from core.words import tr, trn
-from gui.panels.controls.setting import plain_control
+from gui.panels.controls import plain_control
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import Choice, button, described
@@ -19,7 +19,7 @@ MAX_POWER = 6
 
 
 class TermsView(View):
-    minds_neighbours = True
+    depends_on_neighbours = True
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tab.workspace.settings_changed)
@@ -51,7 +51,7 @@ class TermsView(View):
         return [first] * second if isinstance(second, int) else [first, second]
 
     def _add(self) -> None:
-        """A product is read beside its own factors, so they become features too."""
+        """Adds the term. Its factors become features too, since a product is read beside them."""
         spec, factors = self.workspace.spec, self._factors()
         used = {*(spec.features or ()), *factors}
         features = tuple(name for name in self.workspace.table.names if name in used)
@@ -78,11 +78,8 @@ class TermsView(View):
         self.add_term.setEnabled(bool(factors) and term_text(factors) not in spec.terms)
         self.meaning.setText(_meaning([table.column(name) for name in factors]))
         self._show_chosen(spec.terms)
-        lines = (
-            [[prepared.problem.recipe.shown(term)] for term in prepared.problem.recipe.terms]
-            if prepared
-            else []
-        )
+        recipe = prepared.problem.recipe if prepared else None
+        lines = [[recipe.shown(term)] for term in recipe.terms] if recipe else []
         self.terms.fill([trn("The model has {count} term", "The model has {count} terms", len(lines))], lines)
         self.terms.setVisible("grid" in self.neighbours)
 

@@ -1,19 +1,17 @@
-"""Train: how does descent get there?"""
+"""The Train stage shows how descent reaches the best fit."""
 
 from functools import partial
 
 from core.words import later
 from gui.panels.coach import AdviceView
-from gui.panels.predict.view import PredictView
+from gui.panels.predict import PredictView
 from gui.stages.stage import CONTROLS_WIDTH, NOTHING, Across, Down, Side, Slot, Stage, ViewKind
-from gui.stages.train.cost import CostView
+from gui.stages.train.cost import CostView, RaceView
 from gui.stages.train.fit import FitView
 from gui.stages.train.landscape import LandscapeView
 from gui.stages.train.model import ModelView
-from gui.stages.train.race import RaceView
+from gui.stages.train.settings import SettingsView, TableCard, TrainingView
 from gui.stages.train.step import StepView
-from gui.stages.train.table import TableCard
-from gui.stages.train.training import SettingsView, TrainingView
 
 _VIEWS = {
     "table": ViewKind(later("Table"), TableCard),
@@ -36,7 +34,7 @@ _CONTROLS = Down((Slot("training"), "fit"), (Slot("model"), "fit"), (Slot("predi
 TRAIN = Stage(
     _VIEWS,
     layout=Across(
-        (Slot("table", guests=("settings",)), Side(256, most=0.19)),
+        (Slot("table", guests=("settings",)), Side(256, max_share=0.19)),
         (Down((Slot("fit", "step", "race", guests=("advice",)), 3), (_SMALL_PLOTS, 2)), 1),
         (_CONTROLS, CONTROLS_WIDTH),
     ),

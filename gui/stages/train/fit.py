@@ -1,22 +1,28 @@
-"""The card with the data and the model on it."""
+"""The Fit card plots the data with the model on it."""
+
+from PySide6.QtWidgets import QWidget
 
 from core.table import Floats
 from core.views.drawing.chart import Chart
+from core.views.ids import SCENE_KEYS
+from core.views.points import ShownRows
 from core.views.training.fit import fit_chart
-from core.views.training.scenes import Scene
+from core.views.training.scenes import Scene, chosen_scene, scene_kinds
 from core.words import tr
-from gui.panels.controls.special import ThresholdControl
-from gui.panels.plot_view import PlotView
+from gui.panels.controls import ThresholdControl
+from gui.panels.view import PlotView
 from gui.stages.train.hand_tools import HandTools
-from gui.stages.train.scene_chooser import SceneChooser
 from gui.state.tab_model import TabModel
+from gui.state.workspace import Workspace
+from gui.widgets.controls import Choice
+from gui.widgets.layout import row
 
 
 class FitView(PlotView):
-    """Its options are "line" and "points" for the hand tools, and "squares" for the errors alone."""
+    """Plots the fit. Its options are "line" and "points" for the hand tools, and "squares" for the errors."""
 
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Fit plot"))
+        super().__init__(tab, name=tr("Fit plot"))
         self.plot.setObjectName("fitPlot")
         self.scene: Scene | None = None
         self.chooser = SceneChooser(tab.workspace)
@@ -40,7 +46,7 @@ class FitView(PlotView):
         self.hand.choose(option)
 
     def _point_at(self, theta: Floats | None) -> None:
-        """The model under the mouse on the landscape."""
+        """Previews the model that is under the mouse on the landscape."""
         self._preview = theta
         self.refresh_if_seen()
 
@@ -54,18 +60,56 @@ class FitView(PlotView):
         hand.setVisible(not self.is_quiet or bool(hand.tool))
         if scene is None or moment is None:
             self._preview = None
-            return self.tab.absence
+            return self.tab.placeholder
+        # A square's area is its row's share of the cost, which is not so for any other loss.
+        is_cost_squared = scene.problem.spec.loss == "squared"
+        can_preview = self._preview is not None and len(self._preview) == len(moment.step.theta)
         chart = fit_chart(
             scene,
             moment,
             values=results.values if results.prediction else None,
             inference=None if self.is_quiet else results.inference,
-            preview=self._preview
-            if self._preview is not None and len(self._preview) == len(moment.step.theta)
-            else None,
-            squares=hand.tool == "line" or self._shows_squares,
+            preview=self._preview if can_preview else None,
+            squares=self._shows_squares or (hand.tool == "line" and is_cost_squared),
             handles=hand.tool == "line",
             hint="" if self.is_quiet and hand.tool == "line" else hand.hint,
         )
         # Someone who fits by hand is not shown the answer until they train.
         return chart.without("best") if hand.tool == "line" and not moment.index else chart
+
+
+class SceneChooser(QWidget):
+    """These lists choose what the Fit plot's axes show, once there is more than one feature."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.kind = Choice(tr("Kind of plot"), tr("What the Fit plot shows."), self._choose, role="flat")
+        self.across = Choice(
+            tr("Feature across"), tr("The feature along the bottom."), self._choose, role="flat"
+        )
+        self.up = Choice(tr("Feature up"), tr("The feature up the side."), self._choose, role="flat")
+        self.setLayout(row(self.kind, self.across, self.up, spacing=4))
+        self._scene: Scene | None = None
+        self._chosen: list[str] = []
+
+    def scene_for(self, shown: ShownRows) -> Scene:
+        chosen = [self._workspace.looks.choices.get(key, "") for key in SCENE_KEYS]
+        if self._scene is not None and self._scene.shown is shown and chosen == self._chosen:
+            return self._scene
+        self._chosen, self._scene = chosen, (scene := chosen_scene(shown, *chosen))
+        recipe = shown.problem.recipe
+        names = [feature.name for feature in recipe.features]
+        self.kind.offer((id, tr(kind.title)) for id, kind in scene_kinds(shown.problem).items())
+        self.kind.show_value(scene.id)
+        for side, choice in enumerate((self.across, self.up)):
+            choice.offer(zip(names, names, strict=True))
+            choice.show_value(names[scene.features[side]] if side < len(scene.features) else None)
+            choice.setVisible(len(names) > len(scene.features) > side)
+        self.kind.setVisible(len(recipe.terms) > 1 or len(names) > 1)
+        return scene
+
+    def _choose(self, _: object) -> None:
+        values = [choice.value or "" for choice in (self.kind, self.across, self.up)]
+        for key, value in zip(SCENE_KEYS, values, strict=True):
+            self._workspace.choose(key, value)

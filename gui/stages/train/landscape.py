@@ -1,4 +1,6 @@
-"""The card with the cost landscape: from above, as a surface, or cut along one parameter."""
+"""This card plots the cost landscape from above, as a surface, or cut along one parameter."""
+
+from functools import partial
 
 from PySide6.QtCore import QPointF, Qt, QTimer
 
@@ -15,13 +17,13 @@ from core.views.training.landscape import (
     surface_chart,
 )
 from core.words import later, tr
-from gui.panels.plot_view import PlotView
+from gui.panels.view import PlotView
 from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import Choice, described
 from gui.widgets.layout import holding, row
 
-# For each look: its name, what the mouse does there, and the pointer that says so.
+# Each look has a name, a tip on what the mouse does there, and a pointer that says so.
 LOOKS = {
     "contours": (
         later("Contours"),
@@ -45,7 +47,7 @@ ROOM_FOR_CHOICES = 300
 
 class LandscapeView(PlotView):
     def __init__(self, tab: TabModel, look: str = "contours") -> None:
-        super().__init__(tab, tr("Cost landscape"))
+        super().__init__(tab)
         self.plot.setObjectName("landscapePlot" if look == "contours" else f"{look}Plot")
         self.landscape: Landscape | None = None
         self.turn, self.tilt, self._grip = FIRST_TURN, FIRST_TILT, QPointF()
@@ -55,20 +57,12 @@ class LandscapeView(PlotView):
         self._aspect = 0.0
         self._names: list[str] = []
         self._named: object = None
-        self.look = Choice(
-            tr("Landscape view"),
-            tr("Look from above, from the side, or along one parameter."),
-            self._choose_look,
-            [(id, tr(name)) for id, (name, _, _) in LOOKS.items()],
-            "flat",
-        )
-        self.across, self.up = (
-            Choice(name, tip, lambda _: self.refresh(), role="flat")
-            for name, tip in (
-                (tr("Parameter across"), tr("The parameter along the bottom.")),
-                (tr("Parameter up"), tr("The parameter up the side.")),
-            )
-        )
+        looks = [(id, tr(name)) for id, (name, _, _) in LOOKS.items()]
+        tip = tr("Look from above, from the side, or along one parameter.")
+        self.look = Choice(tr("Landscape view"), tip, self.choose_option, looks, "flat")
+        axis_choice = partial(Choice, chosen=lambda _: self.refresh(), role="flat")
+        self.across = axis_choice(tr("Parameter across"), tr("The parameter along the bottom."))
+        self.up = axis_choice(tr("Parameter up"), tr("The parameter up the side."))
         self._choices = holding(row(self.across, self.up, None, spacing=4))
         self.add_tools(self.look)
         self.add(self._choices)
@@ -82,12 +76,8 @@ class LandscapeView(PlotView):
         self.plot.chosen.connect(self._start_at)
         self.plot.pressed.connect(self._take_hold)
         self.plot.dragged.connect(self._drag)
-        self.plot.nudged.connect(lambda right, up: self._swing(0.12 * right, -0.1 * up))
+        self.plot.nudged.connect(lambda right, up: self._rotate(0.12 * right, -0.1 * up))
         self.set_option(look)
-
-    @property
-    def option(self) -> str:
-        return str(self.look.value)
 
     def set_option(self, option: str) -> None:
         look = option if option in LOOKS else self._usual_look
@@ -97,11 +87,7 @@ class LandscapeView(PlotView):
         described(self.plot, tr("Cost landscape"), tr(LOOKS[look][1]))
         if len(self._names) == 2:
             self.across.show_value(1)  # the slope is the one to watch
-        self.refresh_if_seen()
-
-    def _choose_look(self, look: str) -> None:
-        self.set_option(look)
-        self.option_changed.emit()
+        super().set_option(look)
 
     def _axes(self, run: Run) -> tuple[int, int]:
         names = self._names if run.problem is self._named else parameter_names(run.problem)
@@ -118,7 +104,7 @@ class LandscapeView(PlotView):
         return self.across.value, self.up.value
 
     def _fetch(self, run: Run) -> None:
-        """Only when the one on show will not do, so that it holds still while a start is chosen on it."""
+        """Asks for a new landscape only if the old will not do, so it holds still as a start is chosen."""
         problem, axes, start, old = run.problem, self._axes(run), run.steps[0].theta, self.landscape
         aspect = aspect_within(self.plot.page, problem) if self.option == "contours" else 1.6
         if old is not None and (old.problem is not problem or old.axes != axes):
@@ -161,7 +147,7 @@ class LandscapeView(PlotView):
             if moment is not None and self._lingering.isActive():
                 return None
             self._shown_spec = None
-            return self.tab.absence
+            return self.tab.placeholder
         self._shown_spec = landscape.problem.spec
         self._lingering.stop()
         if look == "surface":
@@ -173,7 +159,7 @@ class LandscapeView(PlotView):
 
     def _point_at(self, place: tuple[float, float] | None) -> None:
         landscape = self.landscape if self.option == "contours" else None
-        self.workspace.pointed_at.emit(landscape.theta_at(*place) if place and landscape else None)
+        self.workspace.point_at(landscape.theta_at(*place) if place and landscape else None)
 
     def _start_at(self, x: float, y: float) -> None:
         if self.landscape is not None:
@@ -185,8 +171,8 @@ class LandscapeView(PlotView):
 
     def _drag(self, pixel: QPointF) -> None:
         moved, self._grip = pixel - self._grip, pixel
-        self._swing(moved.x() / 100, moved.y() / 100)
+        self._rotate(moved.x() / 100, moved.y() / 100)
 
-    def _swing(self, turn: float, tilt: float) -> None:
+    def _rotate(self, turn: float, tilt: float) -> None:
         self.turn, self.tilt = self.turn + turn, min(max(self.tilt + tilt, 0.05), 1.45)
         self.refresh()

@@ -1,4 +1,4 @@
-"""The equation at this step, and how well it does. Enlarged, the card has all of both."""
+"""The Model card gives the equation at this step and how well it does. Enlarged, it gives both in full."""
 
 from PySide6.QtCore import Qt
 
@@ -14,33 +14,38 @@ from core.words import tr, trn
 from gui.panels.view import View
 from gui.state.prepared import Judgement
 from gui.state.tab_model import TabModel
-from gui.widgets.controls import button
+from gui.widgets.controls import button, relabel
 from gui.widgets.layout import Scroll, column, row
 from gui.widgets.text import Part, Text, set_role, shortened
 
-# The characters that the equation may take, beside other cards and alone.
+# The equation may take this many characters in a low window, in a usual one, and enlarged.
 BRIEF_LENGTH, USUAL_LENGTH, FULL_LENGTH = 60, 90, 2_500
-_GLUE = "\N{NO-BREAK SPACE}"
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 
 
 def _equation_parts(lines: list[Equation], length: int) -> list[Part]:
-    """As much as fits, and … for the rest. The first term always does."""
+    """Returns as much of the equations as fits, with … for the rest. The first term is always given."""
     parts: list[Part] = []
     for equation in lines:
         if parts and len(str(equation)) > length:
             return [*parts, (" …", "")]
-        parts.append((f"{chr(10) if parts else ''}{shortened(equation.left)} =", ""))
+        new_line = "\n" if parts else ""
+        parts.append((f"{new_line}{shortened(equation.left)} =", ""))
         length -= len(parts[-1][0])
         for i, (sign, size, term) in enumerate(equation.parts):
-            length -= len(size) + len(shortened(term)) + 6 * bool(term)
+            length -= len(size) + len(shortened(term)) + (6 if term else 0)
             if i and length < 0 and term:
                 return [*parts, (" + …", "")]
-            lead = f" {sign}{_GLUE}" if i else " " if sign == "+" else " −"
-            parts += [(lead, ""), (size, "model"), (term and f"{_GLUE}×{_GLUE}{shortened(term)}", "")]
+            lead = f" {sign}{_NO_BREAK_SPACE}" if i else " " if sign == "+" else " −"
+            parts += [
+                (lead, ""),
+                (size, "model"),
+                (term and f"{_NO_BREAK_SPACE}×{_NO_BREAK_SPACE}{shortened(term)}", ""),
+            ]
     return parts
 
 
-def _how_good(problem: Problem, judgement: Judgement) -> str:
+def _quality_sentence(problem: Problem, judgement: Judgement) -> str:
     scores, is_test = judgement.test or judgement.train, judgement.test is not None
     mark = "≈" if judgement.is_estimate else ""
     if isinstance(scores, ClassScores):
@@ -67,6 +72,8 @@ def _listed_scores(scores: Scores, is_training: bool) -> str:
 
 
 class ModelView(View):
+    refreshes_unseen = True
+
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
         self.equation = Text(role="large", name="equationText")
@@ -75,7 +82,7 @@ class ModelView(View):
         tip = tr("See its errors, coefficients and scores.")
         self.check = button(tr("Check this model"), tip, self._check, "link")
         tip = tr("See what you should know about the rows and columns of this model.")
-        self.notes = button("", tip, lambda: self.view_asked.emit("advice"), "link")
+        self.notes = button("", tip, lambda: self.ask_for("advice"), "link")
         self.add_tools(self.notes)
         texts = column(self.equation, self.quality, row(self.check, None), self.details, None, spacing=3)
         self._page = Scroll(texts)
@@ -84,19 +91,13 @@ class ModelView(View):
         self._written: tuple[object, list[Equation]] = None, []
 
     def _check(self) -> None:
-        self.view_asked.emit("residuals" if self.workspace.mode == "linear" else "confusion")
-
-    def refresh_if_seen(self) -> None:
-        """Also out of sight, because scripts read the equation on any stage."""
-        self._is_stale = False
-        self.refresh()
+        self.ask_for("residuals" if self.workspace.mode == "linear" else "confusion")
 
     def refresh(self) -> None:
         workspace, judgement = self.workspace, self.tab.results.judgement
         run, model = workspace.run, workspace.model
         warnings = workspace.prepared.warnings if workspace.prepared else []
-        self.notes.setText(trn("{count} note", "{count} notes", len(warnings)))
-        self.notes.setAccessibleName(self.notes.text())
+        relabel(self.notes, trn("{count} note", "{count} notes", len(warnings)))
         self.notes.setVisible(bool(warnings))
         is_usual = not (self.is_brief or self.is_quiet or self.is_enlarged)
         self.quality.setVisible(is_usual)
@@ -117,14 +118,13 @@ class ModelView(View):
         self.equation.set_parts(_equation_parts(self._equations(run.problem, model), length))
         self._hold_height((run.problem, self.equation.width(), self.equation.font().pixelSize(), length))
         self.quality.setText(
-            _how_good(run.problem, judgement) if workspace.is_trained else tr("It is not trained yet.")
+            _quality_sentence(run.problem, judgement)
+            if workspace.is_trained
+            else tr("It is not trained yet.")
         )
         if self.is_enlarged:
-            self.details.setText(
-                "\n\n".join(
-                    ["", *self._details(run.problem, model, judgement), closeness(run, workspace.index)]
-                )
-            )
+            details = self._details(run.problem, model, judgement)
+            self.details.setText("\n\n".join(["", *details, closeness(run, workspace.index)]))
 
     def _equations(self, problem: Problem, model: Model) -> list[Equation]:
         if self._written[0] is not self.workspace.step:
@@ -132,7 +132,7 @@ class ModelView(View):
         return self._written[1]
 
     def _hold_height(self, of: object) -> None:
-        """The equation never gives back a line during a run, or the card below would jump about."""
+        """Keeps the equation from shrinking during a run, or the card below would jump about."""
         least = (
             self.equation.minimumHeight() if of == self._tallest_for and self.tab.playback.is_playing else 0
         )

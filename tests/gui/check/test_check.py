@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 
 from core.analysis import curves
 from core.views.ids import CHECK_VIEWS
-from gui.panels.plot_view import PlotView
+from gui.panels.view import PlotView
 from gui.stages.check import choosing
 from tests.core.files.made_up import homes_text
 from tests.core.views.drawn import line
@@ -29,16 +29,27 @@ def click(user, plot, x, y):
     user.settle()
 
 
-@pytest.mark.parametrize("target", ["price", "sold"])
-def test_every_view_opens_by_its_id_and_shows_something(homes, target):
+@pytest.mark.parametrize(
+    ("target", "loss"), [("price", "squared"), ("price", "poisson"), ("sold", "squared")]
+)
+def test_every_view_opens_by_its_id_and_shows_something(homes, target, loss):
     homes.workspace.choose_target(target)
-    homes.workspace.change_spec(features=("size", "town"))
+    homes.workspace.change_spec(features=("size", "town"), loss=loss)
     homes.tab.show_stage("train")
     homes.train()
     for id in filter(homes.tab.has_view, CHECK_VIEWS):
         view = homes.view(id)
         assert view.plot.chart.marks if isinstance(view, PlotView) else view.table.texts.lines, id
         assert not view.grab().isNull()
+        assert not isinstance(view, PlotView) or view.plot.accessibleName(), id
+
+
+def test_p_values_that_cannot_be_trusted_say_so_where_they_are_shown(homes):
+    for loss in ("squared", "poisson"):
+        homes.workspace.change_spec(loss=loss)
+        homes.train()
+        for id in ("coefficients", "tests"):
+            assert ("too small" in homes.view(id).note.text()) == (loss == "poisson")
 
 
 def test_an_untrained_model_is_not_scored_and_sureness_waits_for_the_optimum(user):
@@ -57,7 +68,7 @@ def test_a_click_on_a_curve_uses_that_value_and_trains_again(homes):
     click(homes, view.plot, 3.1, float(view.plot.chart.y.value(0.5)))
     assert homes.workspace.spec.degree == 3 and homes.workspace.has_ended and view.curve is curve
     view = homes.view("penalty")
-    homes.choose(view.penalty, "lasso")
+    homes.choose(view.penalty, "Lasso penalty λ")
     homes.click(view.use_best)
     homes.settle()
     unseen = line(view.plot.chart, "unseen")
@@ -97,8 +108,11 @@ def test_long_work_says_so_first(homes, monkeypatch):
 
 def test_folds_are_chosen_here_and_too_many_are_answered_in_place(homes):
     view = homes.view("folds")
-    homes.choose(view.validation.folds, "5 folds")
+    homes.choose(view.validation.folds.choice, "5")
     assert homes.workspace.spec.folds == len(view.plot.chart.y.levels) == 5
+    homes.workspace.change_spec(folds=7)
+    homes.settle()
+    assert view.validation.folds.choice.currentText() == "7"
     homes.workspace.change_spec(folds=61)
     homes.settle()
     assert "cannot be dealt into 61 folds" in view.plot.message

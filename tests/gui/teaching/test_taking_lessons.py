@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMessage
 
 from core.files.project import load_project
 from core.lessons.course import Attempt, built_in
-from core.lessons.schema import CONTROLS, PLOTS, PLOTS_OF_ONE_MODE
+from core.lessons.schema import CONTROLS, PLOTS
 from core.model.settings import MODES
+from core.views.ids import PLOTS_OF_ONE_MODE
 from gui.panels.controls import CONTROLS as WINDOW_CONTROLS
 from gui.teaching import session
 

@@ -1,13 +1,39 @@
-"""Lets Ctrl-C, in the terminal that started the window, end the app."""
+"""Prepares for the two abrupt ends of the process: a native crash, and Ctrl-C in its terminal."""
 
+import faulthandler
 import os
 import signal
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QSocketNotifier, QTimer
+from PySide6.QtCore import QCoreApplication, QSocketNotifier, QStandardPaths, QTimer
 
+MAX_LOG_BYTES = 100_000
 INTERRUPTED = 130
+
+
+def data_folder() -> Path:
+    """Returns the folder for what a crash leaves behind: its log, and the recovery copies."""
+    shared = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return Path(shared, "DescentLab")
+
+
+def crash_log_path() -> Path:
+    return data_folder() / "crash.log"
+
+
+def log_native_crashes() -> None:
+    """Has a crash add the stack of every thread to the log, and drops the oldest part of a long log."""
+    if faulthandler.is_enabled():  # whoever turned it on has chosen where the trace goes
+        return
+    path = crash_log_path()
+    with suppress(OSError):  # the app also runs where nothing can be stored
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and path.stat().st_size > MAX_LOG_BYTES:
+            path.write_bytes(path.read_bytes()[-MAX_LOG_BYTES:])
+        # faulthandler keeps the file open until the process ends.
+        faulthandler.enable(path.open("ab"))
 
 
 @contextmanager
