@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.races import RACING_METHODS, race
+from core.analysis.races import RACED_RATES, RACING_METHODS, race
 from core.document.changes import with_method, with_race
 from core.document.project import TabState
 from core.document.runs import built

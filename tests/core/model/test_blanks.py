@@ -38,7 +38,7 @@ def test_the_other_choice_gives_what_it_promises():
     y[-1] = a[0] = np.nan  # no target, and no feature at all
     rows = table(a=a, b=b, y=y)
     use = prepare(rows, Spec()).design.row_use
-    assert (use.text, use.other_text) == ("31 of 40 rows", "Fill blanks and use 38 rows")
+    assert (use.used, use.total, use.other_text) == (31, 40, "Fill blanks and use 38 rows")
     filled = prepare(rows, Spec(missing=use.other))
     assert (filled.rows_used, filled.design.row_use.other, filled.design.row_use.other_used) == (
         38,
