@@ -1,1 +1,1 @@
-"""What a fit means: scores, inference, the landscape, the worked step and the coach."""
+"""These modules say what a fit means: its scores, inference, landscape, worked step and verdict."""

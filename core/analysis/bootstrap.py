@@ -1,4 +1,4 @@
-"""How sure the fit is, seen by fitting again to rows drawn at random from the training rows."""
+"""The bootstrap measures a fit's uncertainty by fitting again to rows drawn with replacement."""
 
 import math
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class Bootstrap:
 
 
 def bootstrap(problem: Problem, refits: int = 200) -> Iterator[Bootstrap]:
-    """Each has one more model than the last. A draw that has no best fit is passed over."""
+    """Yields the bootstrap as it grows, one model at a time. A draw with no best fit is passed over."""
     train, spec = problem.train, problem.spec
     random, models, coefficients = np.random.default_rng(spec.seed), list[Model](), list[Floats]()
     place = {term: j for j, term in enumerate(problem.recipe.terms, 1)}

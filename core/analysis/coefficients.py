@@ -1,4 +1,4 @@
-"""The coefficient table, with a plain sentence for each line."""
+"""The coefficient table has a line for each term, with a plain sentence on what it means."""
 
 import math
 from dataclasses import dataclass, replace
@@ -61,21 +61,23 @@ def class_of_each_output(model: Model) -> tuple[str | None, ...]:
 
 
 def coefficient_table(problem: Problem, model: Model, inference: Inference | None) -> list[Coefficient]:
-    """Every term that was asked for. One that was left out has the coefficient 0."""
+    """Returns a line for every term that was asked for. One that was left out has the coefficient 0."""
     position: dict[Term | None, int] = {None: 0} | {term: j for j, term in enumerate(model.recipe.terms, 1)}
     judged = inference if inference and not problem.design.perfect else None
     p_values = judged.p_values(model.coefficients) if judged else None
     critical_value = judged.critical_value if judged else math.nan
     has_odds = len(model.target.classes) == 2 and not problem.optimum.separated
-    teller = Teller(problem, model)
+    interpreter = Interpreter(problem, model)
     table = []
     for k, label in enumerate(class_of_each_output(model)):
         for term in (None, *problem.design.all_terms):
             j = position.get(term)
             value = 0.0 if j is None else float(model.coefficients[k, j])
             name, shown_name = (term.name, model.recipe.shown(term)) if term else (INTERCEPT, tr("intercept"))
-            line = Coefficient(label, name, value, teller.sentence(term, value, label), shown_term=shown_name)
-            if has_odds and j and term and teller.stands_alone(term) and abs(value) < LARGEST_LOG_RATIO:
+            line = Coefficient(
+                label, name, value, interpreter.sentence(term, value, label), shown_term=shown_name
+            )
+            if has_odds and j and term and interpreter.stands_alone(term) and abs(value) < LARGEST_LOG_RATIO:
                 line = replace(line, odds_ratio=math.exp(value))
             if judged and p_values is not None and j is not None:
                 error = float(judged.std_errors[k, j])
@@ -85,7 +87,7 @@ def coefficient_table(problem: Problem, model: Model, inference: Inference | Non
     return table
 
 
-class Teller:
+class Interpreter:
     """Says what a coefficient of this model means."""
 
     def __init__(self, problem: Problem, model: Model) -> None:
@@ -106,7 +108,7 @@ class Teller:
         self._formulas = [i for i, f in enumerate(self._features) if self._sources[i] != {f.name}]
 
     def stands_alone(self, term: Term) -> bool:
-        """Whether its coefficient is the whole effect of its feature, and no part of a curve or product."""
+        """Says whether its coefficient is the whole effect of its feature, and no part of a product."""
         return term.level == IS_BLANK or term.factors[0] not in self._partners
 
     def sentence(self, term: Term | None, value: float, label: str | None = None) -> str:
@@ -117,11 +119,10 @@ class Teller:
                 "The score for “{outcome}” is {value} when every term is 0.", outcome=outcome, value=value
             )
         if term is None:
-            return tr(
-                "The predicted “{target}” is {value} when every term is 0.",
-                target=self._model.score_label,
-                value=value,
-            )
+            name = self._model.score_label
+            if self._model.score_is_log and abs(value) < LARGEST_LOG_RATIO:
+                name, value = target.name, math.exp(value)
+            return tr("The predicted “{target}” is {value} when every term is 0.", target=name, value=value)
         if term not in self._kept:
             if self._problem.design.dependencies[term]:
                 return tr("Left out: it can be worked out from the other terms.")

@@ -1,4 +1,4 @@
-"""Why the answer is what it is: what each typed value adds to the answer for a typical row."""
+"""A prediction is explained by what each typed value adds to the prediction for a typical row."""
 
 import math
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ class Contribution:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`typical` and the amounts add up to `answer`: a value, or the chance of the class that is named."""
+    """Here `typical` and the amounts add up to `answer`, which is a value or the named class's chance."""
 
     typical: float
     typical_text: str
@@ -37,14 +37,13 @@ def explain(
     model: Model,
     given: Mapping[str, float],
     threshold: float = 0.5,
-    most: int | None = None,
+    limit: int | None = None,
 ) -> Explanation | None:
-    """None where the model has no answer for some row between the typical one and the given one. Past `most`
-    parts, the last is the sum of the rest.
+    """Returns the parts of an answer, or None if some row on the way from the typical one has no answer.
 
     The given values replace the usual ones one at a time, and each is credited with the change that it
     makes. In a curve or a product that depends on the order, so it is the mean of one order and its
-    reverse, which for products of two is the Shapley value.
+    reverse, which for products of two is the Shapley value. Past `limit` parts, the last sums the rest.
     """
     names = [field.name for field in fields(problem) if field.name in given]
     steps = np.arange(len(names) + 1)
@@ -64,10 +63,10 @@ def explain(
     ranked = sorted(
         zip(names, ((forwards + backwards[::-1]) / 2).tolist(), strict=True), key=lambda p: -abs(p[1])
     )
-    if most and len(ranked) > most:
-        rest = [amount for _, amount in ranked[most - 1 :]]
+    if limit and len(ranked) > limit:
+        rest = [amount for _, amount in ranked[limit - 1 :]]
         # Translators: the features that are summed up in one bar.
-        ranked[most - 1 :] = [(trn("{count} other", "{count} others", len(rest)), sum(rest))]
+        ranked[limit - 1 :] = [(trn("{count} other", "{count} others", len(rest)), sum(rest))]
     names, amounts = [name for name, _ in ranked], [amount for _, amount in ranked]
     typical, answer = float(answers[0]), float(answers[-1])
 

@@ -50,7 +50,7 @@ def spec_at(spec: Spec, axis: Axis, value: float) -> Spec:
 
 
 def penalties(problem: Problem, axis: PenaltyAxis) -> Floats:
-    """From one that does next to nothing to one that leaves next to nothing, in two digits each."""
+    """Returns penalties of two digits, from one that does next to nothing to one that leaves nothing."""
     factor, rows = problem.factor, len(problem.train)
     spreads, target_spread = factor.deviations[:-1] / problem.scaler.scale, factor.deviations[-1] or 1.0
     is_absolute = not problem.loss.is_smooth
@@ -83,19 +83,19 @@ def terms_at(problem: Problem, degree: int) -> int:
 
 
 def degrees(problem: Problem, fewest_rows: int) -> Floats:
-    """`fewest_rows` train a fold. Without a penalty they must outnumber the parameters."""
+    """Returns the degrees to try. Without a penalty, a fold's rows must outnumber the parameters."""
     spec = problem.spec
-    most = MAX_TRIED_TERMS if spec.is_penalised else min(MAX_TRIED_TERMS, fewest_rows - 2)
+    max_terms = MAX_TRIED_TERMS if spec.is_penalised else min(MAX_TRIED_TERMS, fewest_rows - 2)
     highest = min(MAX_DEGREE, max(USUAL_DEGREES, spec.degree + 2))
     if terms_at(problem, 2) == terms_at(problem, 1):  # labels have no powers
         highest = 1
     return np.array(
-        [d for d in range(1, highest + 1) if d <= spec.degree or terms_at(problem, d) <= most], float
+        [d for d in range(1, highest + 1) if d <= spec.degree or terms_at(problem, d) <= max_terms], float
     )
 
 
 def sizes(problem: Problem, fewest_rows: int) -> Floats:
-    """Numbers of rows to train on, up to all that a fold has."""
+    """Returns the numbers of rows to train on, up to all that a fold has."""
     least = max(
         fewest_rows // 20,
         min(problem.parameter_count + 3, fewest_rows // 3),
@@ -132,7 +132,7 @@ class Curve:
 
 
 def error_curve(problem: Problem, axis: Axis, count: FoldCount | None = None) -> Iterator[Curve]:
-    """Each is the whole curve as far as it is known, and the last is done."""
+    """Yields the curve as far as it is known, until it is done."""
     folds = folds_for(problem, axis, count)
     if axis in ("l2", "l1"):
         return _against_penalty(problem, "l2" if axis == "l2" else "l1", folds)
@@ -140,7 +140,7 @@ def error_curve(problem: Problem, axis: Axis, count: FoldCount | None = None) ->
 
 
 def folds_for(problem: Problem, axis: Axis | None, count: FoldCount | None) -> Folds:
-    """Holding out single rows would only make the curve against the rows slower."""
+    """Returns the folds for a curve. Leave-one-out would only make the one against the rows slower."""
     if axis == "rows" and (count or problem.spec.folds) == "loo":
         count = min(USUAL_FOLDS, len(problem.train))
     return make_folds(problem, count)
@@ -247,7 +247,7 @@ PENALTY_AXES: tuple[Axis, ...] = ("l2", "l1")
 
 
 def resolve(table: Table, spec: Spec, auto: Collection[str], count: FoldCount | None = None) -> Spec:
-    """The spec with each of "l2", "l1" and "degree" in `auto` at its least cross-validated error.
+    """Returns the spec with each of "l2", "l1" and "degree" in `auto` at its least cross-validated error.
 
     Each degree gets its own best penalty. Of two penalties, L2 is chosen first.
     """

@@ -1,4 +1,4 @@
-"""Upper tails of the t, F and chi-squared distributions.
+"""These are the upper tails of the t, F and chi-squared distributions.
 
 SciPy has them, but importing it takes nearly half as long as a whole `fit` command on a small table.
 """
@@ -13,7 +13,7 @@ TINY = 1e-300
 
 
 def two_sided(statistic: float, df: float = math.inf) -> float:
-    """The chance of a t at least this far from 0. With infinite degrees of freedom it is the normal's."""
+    """Returns the chance of a t at least this far from 0. An infinite `df` gives the normal's."""
     if math.isinf(df):
         return math.erfc(abs(statistic) / math.sqrt(2))
     return f_tail(statistic * statistic, 1, df)
@@ -36,14 +36,14 @@ def critical_value(chance: float, df: float = math.inf) -> float:
     return value
 
 
-def f_tail(f: float, extra: float, spare: float) -> float:
-    """With `extra` degrees of freedom above the line and `spare` below."""
+def f_tail(f: float, df_model: float, df_resid: float) -> float:
+    """Returns the chance of an F at least this large."""
     if math.isnan(f):
         return math.nan
-    if f <= 0 or math.isinf(extra * f):
+    if f <= 0 or math.isinf(df_model * f):
         return float(f <= 0)
-    total = spare + extra * f
-    a, b, x, rest = spare / 2, extra / 2, spare / total, extra * f / total
+    total = df_resid + df_model * f
+    a, b, x, rest = df_resid / 2, df_model / 2, df_resid / total, df_model * f / total
     if x < (a + 1) / (a + b + 2):
         return _incomplete_beta(a, b, x, rest)
     return 1 - _incomplete_beta(b, a, rest, x)
@@ -64,7 +64,7 @@ def _log_beta(a: float, b: float) -> float:
 
 
 def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
-    """The regularised one, by its continued fraction and Lentz's method. `rest` is 1 − x."""
+    """Returns the regularised incomplete beta function, by Lentz's method. `rest` is 1 − x."""
 
     def numerators() -> Iterator[float]:
         for m in count():

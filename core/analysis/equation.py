@@ -1,4 +1,4 @@
-"""A model as an equation in the file's own names and units."""
+"""A model is written here as an equation in the file's own names and units."""
 
 import math
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Equation:
 
 @np.errstate(all="ignore")
 def equations(problem: Problem, model: Model) -> list[Equation]:
-    """One for each output."""
+    """Returns an equation for each output."""
     target = model.target
     # Translators: the left side of a logistic model's equation, for one class.
     scores = [tr("score({label})", label=label) for label in target.shown_classes[-target.outputs :]]
@@ -48,33 +48,35 @@ def equations(problem: Problem, model: Model) -> list[Equation]:
 
 
 def _last_digit(problem: Problem, weights: Floats) -> float:
-    """How much the score has to change to show in a typical prediction, which has five digits."""
-    objective = problem.twin
-    typical = float(np.linalg.norm(objective.root @ weights))
+    """Returns the change of score that shows in a typical prediction, which has five digits."""
+    twin = problem.twin
+    typical = float(np.linalg.norm(twin.root @ weights))
     if problem.target.classes:
         typical = min(10 * typical, max(10, typical / 1e4))  # a chance is shown to three digits
     elif problem.best_model.score_is_log:
-        typical = min(typical, max(0.5, objective.rms_score(weights - problem.optimum.theta)))
+        typical = min(typical, max(0.5, twin.rms_score(weights - problem.optimum.theta)))
     else:
         # Far from 0, five digits would hide all that the features do.
-        spread = max(problem.factor.deviations[-1], objective.rms_score(weights - problem.optimum.theta))
+        spread = max(problem.factor.deviations[-1], twin.rms_score(weights - problem.optimum.theta))
         typical = min(typical, 10 * spread) or typical
     return 10.0 ** (math.floor(math.log10(typical)) - 4) if 0 < typical < math.inf else 0.0
 
 
 def _fewest_digits(problem: Problem, coefficients: Floats, unit: float) -> int:
-    """Terms that nearly cancel need more digits, or the equation would not give the predictions."""
+    """Returns the digits with which the equation gives the predictions. Terms that cancel need more."""
     means, triangle = problem.factor.means[:-1], problem.factor.triangle[:-1, :-1]
     magnitudes = np.floor(np.log10(np.abs(coefficients)))
     decimals = DIGITS[:, None] - 1 - magnitudes
     shifts = 10 ** np.where(magnitudes < 15, np.maximum(0, decimals), decimals)  # as `number` rounds
-    slips = np.nan_to_num(np.round(coefficients * shifts) / shifts - coefficients, posinf=0, neginf=0)
-    misses = np.hypot(slips[:, 0] + slips[:, 1:] @ means, np.linalg.norm(slips[:, 1:] @ triangle.T, axis=1))
-    return int(DIGITS[misses <= unit].min(initial=DIGITS[-1]))
+    roundings = np.nan_to_num(np.round(coefficients * shifts) / shifts - coefficients, posinf=0, neginf=0)
+    errors = np.hypot(
+        roundings[:, 0] + roundings[:, 1:] @ means, np.linalg.norm(roundings[:, 1:] @ triangle.T, axis=1)
+    )
+    return int(DIGITS[errors <= unit].min(initial=DIGITS[-1]))
 
 
 def equation_notes(model: Model) -> list[str]:
-    """What it takes to get from the equation to a prediction."""
+    """Says what it takes to get from the equation to a prediction."""
     target, features = model.target, model.recipe.features
     notes = [
         tr("“{name}” is days since {date}.", name=feature.name, date=shown_date(feature.origin))

@@ -49,9 +49,7 @@ class Folds:
 
 
 def deal_folds(problem: Problem, count: FoldCount, rows: Indices | None = None) -> Folds:
-    """Deals the training rows, or these, as scikit-learn's KFold(count, shuffle=True, random_state=seed)
-    does.
-    """
+    """Deals the training rows, or these, as scikit-learn's shuffled KFold does with the same seed."""
     rows = problem.train.table_rows() if rows is None else rows
     count = len(rows) if count == "loo" else count
     sizes = len(rows) // count + (np.arange(count) < len(rows) % count)

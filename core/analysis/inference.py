@@ -1,4 +1,4 @@
-"""How sure the best fit is: standard errors, intervals and p-values."""
+"""Inference gives the best fit's standard errors, confidence intervals and p-values."""
 
 import math
 from dataclasses import dataclass
@@ -52,12 +52,12 @@ class Inference:
 
     @property
     def df(self) -> float:
-        """Of the t distribution. A logistic model uses the normal, which is its limit."""
+        """These are the t distribution's degrees of freedom. Infinity stands for the normal."""
         return residual_df(self.problem) if self.problem.is_least_squares else math.inf
 
     @property
     def critical_value(self) -> float:
-        """How many standard errors a 95% interval spans on each side."""
+        """This is how many standard errors a 95% interval spans on each side."""
         return distributions.critical_value(1 - LEVEL, self.df)
 
     def p_values(self, coefficients: Floats) -> Floats:
@@ -76,11 +76,11 @@ class Inference:
         return overdispersion(self.problem) is not None
 
     def prediction_interval(self, model: Model, inputs: Inputs) -> tuple[Floats, Floats]:
-        """Where 95% of new rows like these would fall, for a linear model."""
+        """Returns the ends between which 95% of new rows like these would fall."""
         return self._interval(model, inputs, self.sigma)
 
     def mean_interval(self, model: Model, inputs: Inputs) -> tuple[Floats, Floats]:
-        """The confidence interval of the prediction itself. With two classes, of the positive chance."""
+        """Returns the confidence interval of the prediction or, with two classes, of the positive chance."""
         return self._interval(model, inputs, 0.0)
 
     def _interval(self, model: Model, inputs: Inputs, sigma: float) -> tuple[Floats, Floats]:
@@ -96,13 +96,12 @@ class Inference:
 
 
 def residual_df(problem: Problem) -> int:
-    """The residual degrees of freedom of a linear model."""
+    """Returns the residual degrees of freedom of a linear model."""
     return len(problem.train) - problem.parameter_count
 
 
 def overdispersion(problem: Problem) -> float | None:
-    """Returns how many times the rows' variance is that of true counts, if that makes standard errors
-    mislead.
+    """Returns how many times the rows' variance is that of true counts, if it is far more.
 
     A likelihood with a log link fixes the variance of a row, where least squares measures it. This is
     Pearson's χ² over its degrees of freedom.
@@ -117,7 +116,7 @@ def overdispersion(problem: Problem) -> float | None:
 
 
 def withheld(problem: Problem, theta: Floats) -> Message | None:
-    """Why standard errors, and the tests that rest on them, would mislead here."""
+    """Returns the reason why standard errors, and the tests that rest on them, would mislead here."""
     spec = problem.spec
     if problem.optimum.separated:
         return SEPARATED() if problem.target.classes else NO_BEST_FIT()
@@ -137,7 +136,7 @@ def withheld(problem: Problem, theta: Floats) -> Message | None:
 def infer(problem: Problem, theta: Floats) -> Inference | None:
     if withheld(problem, theta):
         return None
-    objective, rows = problem.twin, len(problem.train)
+    twin, rows = problem.twin, len(problem.train)
     sigma = 1.0
     if problem.is_least_squares:
         sigma = (
@@ -145,8 +144,8 @@ def infer(problem: Problem, theta: Floats) -> Inference | None:
             if problem.design.perfect
             else math.sqrt(2 * rows * problem.optimum.cost / residual_df(problem))
         )
-    root = objective.inverse_hessian_root(problem.optimum.theta) * (sigma / math.sqrt(rows))
-    directions = root.T.reshape(-1, *objective.shape)
-    if objective.shape[0] > 1:
+    root = twin.inverse_hessian_root(problem.optimum.theta) * (sigma / math.sqrt(rows))
+    directions = root.T.reshape(-1, *twin.shape)
+    if twin.shape[0] > 1:
         directions = directions - directions.mean(axis=1, keepdims=True)
     return Inference(problem, np.linalg.norm(problem.scaler.unscale(directions), axis=0), sigma, root)

@@ -45,16 +45,16 @@ def influence_on(problem: Problem, rows: Rows) -> Influence:
 
 
 def inverse_hessian_root(problem: Problem) -> Floats:
-    """S, where SSᵀ is the inverse Hessian of the cost summed over the rows. What L1 removed stays at 0."""
-    objective, theta, rows = problem.twin, problem.optimum.theta, len(problem.train)
+    """Returns S, where SSᵀ is the inverse Hessian of the summed cost. What the lasso removed stays at 0."""
+    twin, theta, rows = problem.twin, problem.optimum.theta, len(problem.train)
     is_robust = not problem.loss.is_likelihood
     if not problem.spec.l1:
-        return (objective.inverse_root if is_robust else objective.inverse_hessian_root(theta)) / rows**0.5
-    hessian = objective.root.T @ objective.root if is_robust else objective.hessian(theta)
-    free = (theta != 0) | (np.arange(objective.size) % objective.shape[1] == 0)
+        return (twin.inverse_root if is_robust else twin.inverse_hessian_root(theta)) / rows**0.5
+    hessian = twin.root.T @ twin.root if is_robust else twin.hessian(theta)
+    free = (theta != 0) | (np.arange(twin.size) % twin.shape[1] == 0)
     curvatures, axes = np.linalg.eigh(hessian[np.ix_(free, free)])
     real = curvatures > 1e-12 * curvatures[-1]
-    root = np.zeros((objective.size, np.count_nonzero(real)))
+    root = np.zeros((twin.size, np.count_nonzero(real)))
     root[free] = axes[:, real] / np.sqrt(rows * curvatures[real])
     return root
 
@@ -81,20 +81,20 @@ def _of_many_scores(terms: Floats, root: Floats, errors: Floats, chances: Floats
 
 
 def effective_parameters(problem: Problem) -> float:
-    """The sum of the rows' leverages: the number of parameters, or less under a penalty."""
-    objective, spec, outputs = problem.twin, problem.spec, problem.target.outputs
+    """Returns the sum of the rows' leverages: the number of parameters, or less under a penalty."""
+    twin, spec, outputs = problem.twin, problem.spec, problem.target.outputs
     free_outputs = max(1, outputs - 1)  # one class's scores are fixed by those of the others
     if not spec.is_penalised:
-        return free_outputs * (objective.shape[1] - len(problem.design.determined))
-    root = inverse_hessian_root(problem).reshape(*objective.shape, -1)
+        return free_outputs * (twin.shape[1] - len(problem.design.determined))
+    root = inverse_hessian_root(problem).reshape(*twin.shape, -1)
     if outputs > 1 and not spec.l1:
         root = root - root.mean(axis=0)
-    count = root.shape[-1] if spec.l1 else free_outputs * objective.shape[1]
+    count = root.shape[-1] if spec.l1 else free_outputs * twin.shape[1]
     return count - spec.l2 * float(np.square(root[:, 1:]).sum())
 
 
 def residual_sd(problem: Problem) -> tuple[float, float]:
-    """A least-squares fit's residual standard error, and its degrees of freedom. A penalty adds to those."""
+    """Returns a least-squares fit's residual standard error and its degrees of freedom."""
     rows, optimum = len(problem.train), problem.optimum
     squares = 2 * rows * max(0.0, problem.twin.mean_loss(optimum.theta)[0])
     df_resid = max(rows - effective_parameters(problem), ALONE)
@@ -102,7 +102,7 @@ def residual_sd(problem: Problem) -> tuple[float, float]:
 
 
 def externally_studentized(standardized: Floats, df_resid: float) -> Floats:
-    """Studentizes a linear model's residuals by the scatter of the other rows, not of all of them."""
+    """Studentizes a linear model's residuals by the other rows' residual SD, not by that of all."""
     if df_resid < 1.5:
         return np.full(len(standardized), np.nan)
     others = np.maximum(df_resid - standardized**2, 1e-16 * df_resid)

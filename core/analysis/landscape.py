@@ -1,4 +1,4 @@
-"""The cost over two parameters, and over one."""
+"""The landscape is the cost over two parameters, and a profile is the cost over one."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,7 +36,7 @@ def parameter_names(problem: Problem) -> list[str]:
 
 
 def default_axes(problem: Problem) -> tuple[int, int]:
-    """Intercept and slope or, with more terms, the two weights that have furthest to go: numbers first."""
+    """Returns the intercept and slope or, with more terms, the two weights that have furthest to go."""
     if len(problem.recipe.terms) == 1:
         return 0, 1
     way = np.abs(problem.best_model.coefficients[0, 1:]) * problem.factor.deviations[:-1]
@@ -56,7 +56,7 @@ class Landscape:
 
     @property
     def labels(self) -> tuple[str, str]:
-        """Short, for the axes. The notes say the rest."""
+        """These are short names for the axes. The notes say the rest."""
         across, up = map(self._label, self.axes)
         if self.problem.spec.scaling == "none" or self.problem.parameter_count > 2:
             return across, up
@@ -70,7 +70,7 @@ class Landscape:
 
     @property
     def _output(self) -> int | None:
-        """The class that both parameters belong to."""
+        """This is the class that both parameters belong to, if there is one."""
         one, other = (axis // self.problem.twin.shape[1] for axis in self.axes)
         return one if one == other else None
 
@@ -95,7 +95,7 @@ class Landscape:
         return bool(self.xs[0] <= x <= self.xs[-1] and self.ys[0] <= y <= self.ys[-1])
 
     def on_surface(self, points: Floats) -> tuple[Floats, Floats, Floats]:
-        """For points × 2: places from −1 to 1, kept within the edges, and costs from 0 to 1."""
+        """Returns the points' places from −1 to 1, kept within the edges, and their costs from 0 to 1."""
         cells = len(self.xs) - 1
         i, j = (
             np.interp(p, axis, np.arange(cells + 1))
@@ -115,17 +115,16 @@ class Landscape:
 
     @cached_property
     def heights(self) -> Floats:
-        """The costs from 0 to 1, on a square-root scale that spaces a bowl's contours evenly."""
+        """These are the costs from 0 to 1, on a square-root scale that spaces a bowl's contours evenly."""
         above = self.costs - self.costs.min()
-        if (
-            self.problem.loss.link == "log"
-        ):  # whose cost grows so fast that its corners would flatten the rest
+        # With a log link the cost grows so fast that its corners would flatten the rest.
+        if self.problem.loss.link == "log":
             above = np.log1p(above / (np.quantile(above, 0.05) or 1))
         return np.sqrt(above / (above.max() or 1))
 
     @cached_property
     def contours(self) -> list[Floats]:
-        """Lines of equal cost, each an array of (x, y)."""
+        """These are lines of equal cost, each an array of (x, y)."""
         from contourpy import contour_generator
 
         # Lines are found on the costs, which are smooth where the heights have a crease.
@@ -134,14 +133,14 @@ class Landscape:
         return [np.asarray(line) for level in levels for line in generator.lines(level)]
 
     def profile(self, theta: Floats, axis: int) -> tuple[Floats, Floats]:
-        """The cost as one of the two parameters (0 or 1) varies and all the others stay at θ."""
+        """Returns the cost as one of the two parameters (0 or 1) varies and all the others stay at θ."""
         values, varied, other = (self.xs, self.ys)[axis], self.axes[axis], self.axes[1 - axis]
         with np.errstate(over="ignore", invalid="ignore"):
             return values, costs_along(self.objective, theta, (varied, other), values, theta[[other]])[0]
 
 
 def make_landscape(problem: Problem, axes: tuple[int, int], start: Floats, aspect: float = 1.6) -> Landscape:
-    """Round the optimum, wide enough to hold zero, the start and an overshoot. `aspect` is width / height."""
+    """Frames the optimum, zero, the start and an overshoot. `aspect` is the width over the height."""
     objective = problem.twin
     best, chosen = problem.optimum.theta, list(axes)
     # The other parameters stay where they are, so how far they have to go does not count.

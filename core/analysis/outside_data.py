@@ -1,4 +1,4 @@
-"""Whether new rows lie outside the training data, judged on their number features together."""
+"""A new row is outside the data if its number features, taken together, are unlike any training row's."""
 
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -18,30 +18,30 @@ THINNEST = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class _Cloud:
+class _Ellipsoid:
     features: list[int]
     centre: Floats
     whitening: Floats
     farthest: float = 0.0
 
     def distances(self, problem: Problem, inputs: Inputs) -> Floats:
-        """Squared Mahalanobis distances. A row's leverage is 1 more than this, divided by the rows."""
+        """Returns squared Mahalanobis distances. A row's leverage is 1 more than this, over the rows."""
         return np.square(self.whitening @ (_numbers(problem, self.features, inputs) - self.centre)).sum(
             axis=0
         )
 
 
-_clouds: WeakKeyDictionary[Problem, _Cloud | None] = WeakKeyDictionary()
+_ellipsoids: WeakKeyDictionary[Problem, _Ellipsoid | None] = WeakKeyDictionary()
 
 
 def is_outside(problem: Problem, inputs: Inputs) -> np.ndarray:
-    """Labels and powers are left out: a label with one row has the highest leverage that there can be."""
-    if problem not in _clouds:
-        _clouds[problem] = _cloud(problem)
-    if (cloud := _clouds[problem]) is None:
+    """Marks the rows that are outside. Labels and powers are left out, since a rare one has a leverage of 1."""
+    if problem not in _ellipsoids:
+        _ellipsoids[problem] = _ellipsoid(problem)
+    if (ellipsoid := _ellipsoids[problem]) is None:
         return np.zeros(len(inputs[0]), bool)
     with np.errstate(over="ignore", invalid="ignore"):
-        return 1 + cloud.distances(problem, inputs) > MARGIN * (1 + cloud.farthest)
+        return 1 + ellipsoid.distances(problem, inputs) > MARGIN * (1 + ellipsoid.farthest)
 
 
 def _numbers(problem: Problem, which: list[int], inputs: Inputs) -> Floats:
@@ -49,7 +49,7 @@ def _numbers(problem: Problem, which: list[int], inputs: Inputs) -> Floats:
     return np.array([features[i].transform(inputs[i]) for i in which])
 
 
-def _cloud(problem: Problem) -> _Cloud | None:
+def _ellipsoid(problem: Problem) -> _Ellipsoid | None:
     recipe, train = problem.recipe, problem.train
     used = {i for term in recipe.terms for i in term.factors}
     which = [i for i in sorted(used) if recipe.features[i].kind != "category"]
@@ -60,6 +60,6 @@ def _cloud(problem: Problem) -> _Cloud | None:
     spread[spread == 0] = 1
     scaled = (numbers - centre) / spread
     variances, axes = np.linalg.eigh(scaled @ scaled.T / scaled.shape[1])
-    cloud = _Cloud(which, centre, (axes / spread / np.sqrt(np.maximum(variances, THINNEST**2))).T)
-    farthest = max(float(cloud.distances(problem, train.inputs(part)).max()) for part in train.slices())
-    return _Cloud(which, centre, cloud.whitening, farthest)
+    ellipsoid = _Ellipsoid(which, centre, (axes / spread / np.sqrt(np.maximum(variances, THINNEST**2))).T)
+    farthest = max(float(ellipsoid.distances(problem, train.inputs(part)).max()) for part in train.slices())
+    return _Ellipsoid(which, centre, ellipsoid.whitening, farthest)

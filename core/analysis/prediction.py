@@ -1,4 +1,4 @@
-"""The answer for one row, with how sure it is and what to beware of."""
+"""A prediction is the answer for one row, with its range and any reasons to doubt it."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -49,7 +49,7 @@ def predict(
     inference: Inference | None = None,
     threshold: float = 0.5,
 ) -> Prediction:
-    """`values` has one for each of the model's features."""
+    """Predicts one row. `values` has one for each of the model's features."""
     inputs = [np.array([value], float) for value in values]
     answer = model.probabilities(inputs) if model.target.classes else model.values(inputs)
     if not np.isfinite(answer).all():
@@ -118,13 +118,13 @@ def _number_answer(
 
 
 def is_impossible(problem: Problem, predictions: Floats) -> np.ndarray:
-    """Below 0, for a target that never is. Rounding does not count."""
+    """Marks the predictions that are below 0, for a target that never is. Rounding does not count."""
     low, high = problem.table.column(problem.target.name).bounds
     return (predictions < -1e-6 * high) & (low >= 0)
 
 
 def beyond_range(problem: Problem, inputs: Inputs) -> dict[int, np.ndarray]:
-    """For each number that the model uses, which rows are past its least or greatest training value."""
+    """Marks, for each number feature, the rows that are past its least or greatest training value."""
     used, features = {i for term in problem.recipe.terms for i in term.factors}, problem.recipe.features
     return {
         i: (inputs[i] < low) | (inputs[i] > high)
@@ -150,7 +150,7 @@ def _outside(problem: Problem, inputs: Inputs) -> Iterator[str]:
 
 
 def _labels_without_terms(problem: Problem, values: Sequence[float]) -> Iterator[str]:
-    """A label whose own term was left out, in a feature that still has others."""
+    """Points out a label whose own term was left out, in a feature that still has others."""
     kept = {part for term in problem.recipe.terms for part in term.parts}
     used = {part.feature for part in kept}
     for i, (feature, value) in enumerate(zip(problem.recipe.features, values, strict=True)):

@@ -1,4 +1,4 @@
-"""What a user types to get a prediction: the table's own columns. Formula columns are worked out."""
+"""To get a prediction, a user types the table's own columns. Formula columns are worked out."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -175,7 +175,7 @@ def _read_label(field: Field, feature: Feature | None, text: str) -> float:
 
 
 def inputs_from(problem: Problem, values: Mapping[str, Floats]) -> Inputs:
-    """The model's inputs for some rows, given every field's values."""
+    """Returns the model's inputs for some rows, given every field's values."""
     table, features = problem.table, problem.recipe.features
     rows = Table("", tuple(replace(field.column, values=values[field.name]) for field in fields(problem)))
     if formulas := [feature.name for feature in features if feature.name not in values]:
@@ -184,7 +184,7 @@ def inputs_from(problem: Problem, values: Mapping[str, Floats]) -> Inputs:
 
 
 def feature_values(problem: Problem, given: Mapping[str, float]) -> list[float]:
-    """One for each of the model's features. A field that is not given has its usual value."""
+    """Returns a value for each of the model's features. A field that is not given has its usual value."""
     row = {field.name: np.array([given.get(field.name, field.usual)]) for field in fields(problem)}
     values = [float(inputs[0]) for inputs in inputs_from(problem, row)]
     for feature, value in zip(problem.recipe.features, values, strict=True):

@@ -68,9 +68,7 @@ def _model_traits(problem: Problem) -> list[str]:
 
 
 def labels(runs: Sequence[Run]) -> list[str]:
-    """Names each run by what sets it apart from the others: its model if that does, and otherwise
-    its route.
-    """
+    """Names each run by what sets it apart from the others, which is its model or else its method."""
     routes, models = [_route_traits(run) for run in runs], [_model_traits(run.problem) for run in runs]
     by_route, by_model = _distinct_columns(routes), _distinct_columns(models)
     usual = [[route[0] for route in routes], [route[1] for route in routes]]
@@ -91,7 +89,7 @@ def _distinct_columns(traits: list[list[str]]) -> list[list[str]]:
 
 
 def thetas_in(problem: Problem, other: Problem, thetas: Floats) -> Floats | None:
-    """Another problem's parameters (one set in each row) in this one's scaling; None if its terms differ."""
+    """Returns rows of another problem's parameters in this one's scaling, or None if its terms differ."""
     if (other.recipe.terms, other.target) != (problem.recipe.terms, problem.target):
         return None
     if other.scaler is problem.scaler:
@@ -101,7 +99,7 @@ def thetas_in(problem: Problem, other: Problem, thetas: Floats) -> Floats | None
 
 
 def race(kind: Race, run: Run) -> list[Run]:
-    """Finished runs that differ in one thing and all set off from this run's start."""
+    """Returns finished runs that differ in one thing and all set off from this run's start."""
     problem, theta = run.problem, run.steps[0].theta
     prepared = cache(lambda spec: prepare(problem.table, spec))
     runs = []

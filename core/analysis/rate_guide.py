@@ -1,4 +1,4 @@
-"""Where a learning rate is slow, good and too large, from the curvature of the cost."""
+"""The curvature of the cost tells where a learning rate is slow, good or too large."""
 
 from dataclasses import dataclass, replace
 
@@ -28,7 +28,7 @@ class RateGuide:
 
 
 def rate_guide(problem: Problem, plan: Plan, theta: Floats) -> RateGuide:
-    """For the optimizer that a typed rate would go to, which under `auto` is always batch descent."""
+    """Returns the guide for the optimizer that would get a typed rate. Under `auto` that is batch descent."""
     method = replace(plan.method, rate=None)
     if method.optimizer == "auto":
         method = replace(method, optimizer="batch")

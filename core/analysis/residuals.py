@@ -5,6 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from core.analysis.inference import overdispersion
 from core.analysis.influence import effective_parameters, externally_studentized, influence_on, residual_sd
 from core.analysis.unusual import unusual_rows
 from core.model.model import Model, row_scores
@@ -45,18 +46,18 @@ class RowChecks:
 
 @dataclass(frozen=True, eq=False)
 class QQ:
-    """Normal errors lie along observed = expected."""
+    """These are the points of a Q-Q plot. Normal errors lie along observed = expected."""
 
     rows: Indices
     expected: Floats
     observed: Floats
 
 
-def row_checks(problem: Problem, theta: Floats, most: int | None = None) -> RowChecks:
-    """Of every training row, or of a sample of about `most` that has the unusual ones."""
+def row_checks(problem: Problem, theta: Floats, limit: int | None = None) -> RowChecks:
+    """Checks every training row, or a sample of about `limit` that includes the unusual ones."""
     unusual, rows = unusual_rows(problem).rows, problem.train
-    if most is not None and most < len(rows):
-        chosen = np.union1d(rows.sample(most).table_rows(), np.array(unusual, np.intp))
+    if limit is not None and limit < len(rows):
+        chosen = np.union1d(rows.sample(limit).table_rows(), np.array(unusual, np.intp))
         rows = Rows(rows.recipe, rows.all_inputs, rows.all_y, chosen)
     fitted, actual = fitted_and_actual(problem.model(theta), rows)
     if reason := _why_no_influence(problem, theta):
@@ -67,11 +68,13 @@ def row_checks(problem: Problem, theta: Floats, most: int | None = None) -> RowC
         sigma, df_resid = residual_sd(problem)
         with np.errstate(divide="ignore", invalid="ignore"):
             studentized, cooks = externally_studentized(studentized / sigma, df_resid), cooks / sigma**2
+    elif dispersion := overdispersion(problem):
+        studentized, cooks = studentized / dispersion**0.5, cooks / dispersion
     return RowChecks(rows.table_rows(), fitted, actual, unusual, studentized, found.leverage, cooks)
 
 
 def fitted_and_actual(model: Model, rows: Rows) -> tuple[Floats, Floats]:
-    """As `RowChecks` has them, for any rows."""
+    """Returns the fitted and actual values of any rows, as `RowChecks` has them."""
     scores, y = row_scores(model, rows), rows.y()
     if not model.target.classes:
         return model.loss.predict(scores[0]), y

@@ -66,7 +66,7 @@ NAMES_AND_MEANINGS: dict[ScoreId, tuple[str, str]] = {
 
 @dataclass(frozen=True)
 class LinearScores:
-    """In the units that were fitted: with a log target, of the log."""
+    """These are in the units that were fitted, which for a log target are those of the log."""
 
     r2: float | None
     adjusted_r2: float | None
@@ -76,7 +76,7 @@ class LinearScores:
 
 @dataclass(frozen=True, eq=False)
 class ClassScores:
-    """With three or more classes, precision, recall, F1 and AUC are means over the classes."""
+    """These are a classifier's scores. With three classes or more, some are means over the classes."""
 
     accuracy: float
     baseline: float  # the accuracy of always answering with the commonest class
@@ -97,14 +97,14 @@ def score_rows(model: Model, rows: Rows, threshold: float = 0.5) -> Scores:
 
 
 def score(model: Model, scores: Floats, y: Floats, threshold: float = 0.5) -> Scores:
-    """`y` is as `Target.encode` gives it, with nothing missing."""
+    """Scores some rows. `y` is as `Target.encode` gives it, with nothing missing."""
     if isinstance(model.loss, ClassLoss):
         return _class_scores(model.loss, scores, y, threshold)
     errors, count = model.loss.predict(scores[0]) - y, len(y)
     squares, total = float(errors @ errors), float(y.var()) * count
     r2 = 1 - squares / total if np.ptp(y) and total else None
-    spare = count - len(model.theta)
-    adjusted = 1 - (1 - r2) * (count - 1) / spare if r2 is not None and spare > 0 else None
+    df_resid = count - len(model.theta)
+    adjusted = 1 - (1 - r2) * (count - 1) / df_resid if r2 is not None and df_resid > 0 else None
     return LinearScores(r2, adjusted, math.sqrt(squares / count), float(np.abs(errors).mean()))
 
 
@@ -142,12 +142,12 @@ def _class_scores(loss: ClassLoss, scores: Floats, y: Floats, threshold: float) 
 
 
 def ranking(scores: Floats, probabilities: Floats) -> Floats:
-    """What orders the rows for each class. A score still does when its chance has rounded to 1."""
+    """Returns what orders the rows for each class. A score still does when its chance has rounded to 1."""
     return np.broadcast_to(scores, probabilities.shape) if len(scores) == 1 else probabilities
 
 
 def _auc(ranks: Floats, positive: np.ndarray) -> float | None:
-    """The chance that a positive row outranks a negative one, with ties counted half."""
+    """Returns the chance that a positive row outranks a negative one, with ties counted half."""
     checkpoint()
     ours, theirs = np.sort(ranks.compress(positive)), np.sort(ranks.compress(~positive))
     if not (len(ours) and len(theirs)):
@@ -158,7 +158,7 @@ def _auc(ranks: Floats, positive: np.ndarray) -> float | None:
 
 
 def roc_curve(ranks: Floats, positive: np.ndarray) -> tuple[Floats, Floats]:
-    """False and true positive rates, as the threshold falls past each distinct rank."""
+    """Returns the false and true positive rates, as the threshold falls past each distinct rank."""
     order = np.argsort(-ranks)
     ends = np.append(np.flatnonzero(np.diff(ranks[order])), len(ranks) - 1)
     hits = np.cumsum(positive[order])[ends]
@@ -189,7 +189,7 @@ MAX_BINS, ROWS_IN_A_BIN = 10, 10
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """A point for each group of rows with like chances."""
+    """A calibration plot has a point for each group of rows with like chances."""
 
     predicted: Floats  # their mean chance
     observed: Floats  # the share of them for which it came true
@@ -200,7 +200,7 @@ class Calibration:
 
 
 def calibration(model: Model, rows: Rows) -> Calibration:
-    """Of the positive class's chance or, with three or more, the chance of the class that the model names."""
+    """Groups the rows by the positive class's chance or, with more classes, by the highest chance."""
     chances, y = model.chances_from(row_scores(model, rows)), rows.y()
     if len(chances) == 2:
         chance, came_true = chances[1], y == 1

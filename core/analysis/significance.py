@@ -22,7 +22,7 @@ HIGH_VIF = 10
 
 @dataclass(frozen=True)
 class ModelTests:
-    """None where it means nothing. A linear model has the F test, and a logistic one the likelihood ratio."""
+    """Least squares has the F test, and other models the likelihood ratio. What does not apply is None."""
 
     residual_error: float | None = None
     f: float | None = None
@@ -54,7 +54,7 @@ def _has_tests(problem: Problem, theta: Floats) -> bool:
 
 
 def _parameters(problem: Problem) -> int:
-    """One class's scores are fixed by those of the others."""
+    """Counts the free parameters. One class's scores are fixed by those of the others."""
     return problem.twin.shape[1] * max(1, len(problem.target.classes) - 1)
 
 
@@ -72,7 +72,7 @@ def null_cost(problem: Problem) -> float:
 
 
 def _against(problem: Problem, smaller_cost: float, extra: int) -> tuple[float, float]:
-    """The statistic and p-value against a model with `extra` fewer parameters."""
+    """Returns the statistic and p-value against a model with `extra` fewer parameters."""
     gain = max(0.0, smaller_cost - problem.optimum.cost)
     if problem.is_least_squares:
         f = gain / extra / (problem.optimum.cost / residual_df(problem))
@@ -96,7 +96,7 @@ def model_tests(problem: Problem, theta: Floats) -> ModelTests:
 
 
 def nested_test(smaller: Problem, larger: Problem) -> NestedTest | None:
-    """None unless the smaller model's terms are among the larger's. Both are fitted to the larger's rows."""
+    """Tests a model against one that has all its terms and more, on the larger model's rows."""
     if (smaller.target, smaller.spec.loss) != (larger.target, larger.spec.loss) or not _term_names(
         smaller
     ) < _term_names(larger):
@@ -141,9 +141,14 @@ def p_text(p: float) -> str:
 
 
 def facts(problem: Problem, theta: Floats) -> list[Fact]:
-    """The tests that mean something for this model, each with one sentence."""
+    """Returns the tests that mean something for this model, each with one sentence."""
     tests = model_tests(problem, theta)
-    found = [_whole_model(tests), _each_term(problem, theta), _scatter(problem, tests), _inflation(problem)]
+    found = [
+        _whole_model(tests),
+        _each_term(problem, theta),
+        _residual_error(problem, tests),
+        _inflation(problem),
+    ]
     if tests.aic is not None:
         aic = tr(
             "The fit, with a charge for each parameter: of two models on the same rows, the lower is better."
@@ -187,7 +192,7 @@ def _each_term(problem: Problem, theta: Floats) -> Fact | None:
     )
 
 
-def _scatter(problem: Problem, tests: ModelTests) -> Fact | None:
+def _residual_error(problem: Problem, tests: ModelTests) -> Fact | None:
     if tests.residual_error is None:
         return None
     sentence = tr("How far {target} typically is from the model's prediction.", target=problem.target.label)
@@ -213,7 +218,7 @@ def _inflation(problem: Problem) -> Fact | None:
 
 
 def variance_inflation(problem: Problem) -> dict[str, float | None]:
-    """Each term's VIF: 1 / (1 − R²) of a fit of it from the other terms. None where that R² is 1."""
+    """Returns each term's VIF: 1 / (1 − R²) of a fit of it from the others, or None if that R² is 1."""
     terms, design = problem.recipe.terms, problem.design
     independent = [j for j in range(len(terms)) if j not in design.determined]
     factor = problem.factor.keeping(independent) if design.determined else problem.factor
@@ -224,5 +229,5 @@ def variance_inflation(problem: Problem) -> dict[str, float | None]:
 
 
 def inflation(triangle: Floats) -> Floats:
-    """The diagonal of the inverse correlation matrix, from a triangular factor of the covariance."""
+    """Returns the diagonal of the inverse correlation matrix, from a triangular factor of the covariance."""
     return np.square(np.linalg.inv(triangle / np.linalg.norm(triangle, axis=0))).sum(axis=1)

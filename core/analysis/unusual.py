@@ -1,4 +1,4 @@
-"""Rows that alone move the fit far: a slip of units, a −999, a stray total.
+"""An influential row moves the fit far by itself. It may be a slip of units, a −999 or a stray total.
 
 Two such rows hide each other from the usual measures. So every suspect is left out at once, and each is then
 judged against the fit to the rest.
@@ -22,7 +22,7 @@ from core.progress import checkpoint
 from core.table import Floats, Indices
 from core.training.problem import Problem, prepare
 
-MIN_ROWS, MIN_SPARE_ROWS = 6, 3
+MIN_ROWS, MIN_DF_RESID = 6, 3
 # More than this share of the rows are a group of their own, and nothing unusual.
 LARGEST_SHARE = 0.15
 # So are more rows than this, unless they share one value, as a code for “missing” does.
@@ -76,15 +76,15 @@ def _find(problem: Problem) -> Unusual:
         rest = prepare(problem.table, problem.spec, rows=Split(rows[~is_suspect], rows[suspects]))
     except UserError:
         return Unusual()
-    judge = _pulls_on_least_squares if problem.is_least_squares else _pulls_on_any_loss
-    pulls = judge(problem, rest, suspects, strays)
-    guilty = suspects[np.argsort(-pulls, kind="stable")[: np.count_nonzero(pulls)]]
-    columns = (stray.column for stray in strays if len(guilty) and set(guilty) <= set(stray.rows))
-    return Unusual(tuple(rows[guilty].tolist()), next(columns, None))
+    judge = _influence_on_least_squares if problem.is_least_squares else _influence_on_any_loss
+    influences = judge(problem, rest, suspects, strays)
+    influential = suspects[np.argsort(-influences, kind="stable")[: np.count_nonzero(influences)]]
+    columns = (stray.column for stray in strays if len(influential) and set(influential) <= set(stray.rows))
+    return Unusual(tuple(rows[influential].tolist()), next(columns, None))
 
 
 def _far_enough(problem: Problem) -> float:
-    """How far the other rows' predictions must move: their summed squares, over the errors' variance.
+    """Returns how far the other rows' predictions must move, as summed squares over the errors' variance.
 
     That is a Cook's distance of 1, or less with very many terms; and enough to be seen among many rows.
     """
@@ -96,14 +96,14 @@ def _far_from_the_fit(problem: Problem) -> Indices:
     if not problem.is_least_squares or rows > MAX_ROWS_LEFT_OUT:
         return np.empty(0, np.intp)
     sigma, df_resid = residual_sd(problem)
-    if df_resid <= MIN_SPARE_ROWS:
+    if df_resid <= MIN_DF_RESID:
         return np.empty(0, np.intp)
     found = influence_on(problem, problem.train)
     t = np.abs(externally_studentized(found.standardized / sigma, df_resid))
     is_far = t > critical_value(5 * FALSE_ALARMS / rows, df_resid - 1)
-    pulls = np.where(is_far, t**2 * np.maximum(found.leverage, _far_enough(problem) / df_resid), 0)
-    worst = np.argsort(-pulls)[:MAX_ROWS]
-    return worst[pulls[worst] > _far_enough(problem) / 2]
+    influences = np.where(is_far, t**2 * np.maximum(found.leverage, _far_enough(problem) / df_resid), 0)
+    worst = np.argsort(-influences)[:MAX_ROWS]
+    return worst[influences[worst] > _far_enough(problem) / 2]
 
 
 def _stray_values(problem: Problem) -> Iterator[_Strays]:
@@ -124,7 +124,7 @@ def _stray_values(problem: Problem) -> Iterator[_Strays]:
 
 
 def _stray_among(values: Floats, sample: Floats) -> tuple[Indices, float]:
-    """The places of the values far from all the others, and their share of the column's variance."""
+    """Returns the places of the values far from all the others, and their share of the variance."""
     low, middle, high = (sample[round(share * (len(sample) - 1))] for share in (0.2, 0.5, 0.8))
     limit = STRAY * (high - low) / 1.68  # as many standard deviations, if the values were normal
     if not limit and len(others := np.abs(sample[sample != middle] - middle)) >= 3:  # mostly one value
@@ -144,7 +144,7 @@ def _stray_among(values: Floats, sample: Floats) -> tuple[Indices, float]:
 
 
 def _beyond_the_crowd(distances: Floats) -> float:
-    """The distance past which a few values stand well apart even from the other far ones."""
+    """Returns the distance past which a few values stand well apart even from the other far ones."""
     distinct = np.unique(distances)[::-1][: MAX_ROWS + 1]
     if len(distinct) <= 2:
         return 0.0
@@ -152,20 +152,22 @@ def _beyond_the_crowd(distances: Floats) -> float:
     return float(distinct[gaps[-1] + 1 if len(gaps) else 0])
 
 
-def _pulls_on_least_squares(
+def _influence_on_least_squares(
     problem: Problem, rest: Problem, suspects: Indices, strays: list[_Strays]
 ) -> Floats:
-    """How far each suspect alone would move the fit to the rest; 0 for one that is cleared."""
+    """Returns how far each suspect alone would move the fit to the rest, or 0 if it is cleared."""
     sigma, df_resid = residual_sd(rest)
-    if df_resid < MIN_SPARE_ROWS or rest.test is None:
+    if df_resid < MIN_DF_RESID or rest.test is None:
         return np.zeros(len(suspects))
     terms = rest.scaler.apply(rest.recipe, rest.test.inputs())
     variance = np.square(inverse_hessian_root(rest).T @ terms).sum(axis=0)
     predicted = rest.optimum.theta @ terms
-    sigmas = np.maximum(_scatter_near(rest, predicted), max(sigma, 1e-9 * rest.factor.deviations[-1], 1e-100))
+    sigmas = np.maximum(
+        _residual_sd_near(rest, predicted), max(sigma, 1e-9 * rest.factor.deviations[-1], 1e-100)
+    )
     t = np.abs(rest.test.y() - predicted) / (sigmas * np.sqrt(1 + variance))
     # A row whose squared error equals all the others' together spoils every score, wherever it lies.
-    pulls = t**2 * np.maximum(variance / (1 + variance), _far_enough(problem) / df_resid)
+    influences = t**2 * np.maximum(variance / (1 + variance), _far_enough(problem) / df_resid)
     limits = np.full(len(suspects), critical_value(FALSE_ALARMS / len(problem.train), df_resid))
     rules = np.zeros(len(suspects), bool)
     for stray in strays:
@@ -173,11 +175,11 @@ def _pulls_on_least_squares(
         if stray.column != problem.target.name:  # chosen without a look at its error, so one test is enough
             limits[among] = critical_value(FALSE_ALARMS, df_resid)
             rules[among] |= stray.rule_the_column
-    return np.where(rules | ((t > limits) & (pulls > _far_enough(problem))), pulls + 1e-9, 0)
+    return np.where(rules | ((t > limits) & (influences > _far_enough(problem))), influences + 1e-9, 0)
 
 
-def _scatter_near(problem: Problem, predicted: Floats) -> Floats:
-    """Of the quarter of the rows with the nearest predictions, since errors may fan out."""
+def _residual_sd_near(problem: Problem, predicted: Floats) -> Floats:
+    """Returns the residual SD of the quarter of the rows with the nearest predictions."""
     rows = problem.train.sample(ROWS_FOR_THE_SPREAD)
     theirs = row_scores(problem.best_model, rows)[0]
     order, count = np.argsort(theirs), math.ceil(len(rows) / 4)
@@ -186,8 +188,8 @@ def _scatter_near(problem: Problem, predicted: Floats) -> Floats:
     return np.sqrt((sums[first + count] - sums[first]) / count)
 
 
-def _pulls_on_any_loss(problem: Problem, rest: Problem, suspects: Indices, _: list[_Strays]) -> Floats:
-    """The suspects that the rest would get badly wrong, if together they make the fit worse for the rest."""
+def _influence_on_any_loss(problem: Problem, rest: Problem, suspects: Indices, _: list[_Strays]) -> Floats:
+    """Returns the loss of each suspect that the rest would get badly wrong, if together they harm the fit."""
     if rest.test is None:
         return np.zeros(len(suspects))
     usual = rest.train.sample(MAX_ROWS_LEFT_OUT)

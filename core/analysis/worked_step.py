@@ -69,7 +69,7 @@ def work_step(run: Run, index: int) -> WorkedStep:
 
 
 def _shares(problem: Problem, theta: Floats, rows: Indices, count: int) -> tuple[list[str], list[list[str]]]:
-    """What each of these rows adds to the gradient of the first parameters."""
+    """Returns what each of these rows adds to the gradient of the first parameters."""
     some = problem.twin.plain(problem.train.subset(rows))
     scores = some.X @ some.weights(theta)
     errors = problem.loss.derivative(scores, some.y).reshape(len(rows), -1)[:, 0]

@@ -121,9 +121,7 @@ class Method:
 
 
 def spec_for(spec: Spec, method: Method) -> Spec:
-    """Returns the spec to prepare for this method. Gradient descent needs no inverse, so it keeps
-    every term.
-    """
+    """Returns the spec to prepare for this method. Descent needs no inverse, so it keeps every term."""
     return replace(spec, keep_redundant=method.optimizer not in NEED_AN_INVERSE)
 
 

@@ -40,9 +40,7 @@ def precise_lasso_direction(twin: Twin, theta: Floats) -> Floats:
 
 @dataclass(kw_only=True)
 class _ProximalBFGS(BFGS):
-    """This is the lecture's BFGS, with a direction that allows for the lasso and keeps the
-    classes centred.
-    """
+    """This is the lecture's BFGS, made to allow for the lasso and to keep the classes centred."""
 
     twin: Twin
 
@@ -82,9 +80,7 @@ def promised_gain(twin: Twin, step: Step, direction: Floats) -> float:
 
 
 def line_search(twin: Twin, step: Step, direction: Floats, may_lengthen: bool = False) -> tuple[Step, float]:
-    """Returns the step to θ − α·direction, and α. That is 1, halved or doubled until Wolfe's
-    conditions hold.
-    """
+    """Returns the step to θ − α·direction, and α: 1, halved or doubled until Wolfe's conditions hold."""
     rate, loss = 1.0, twin.loss
     if loss.link != "identity":
         # Far from the optimum such a cost is almost straight, and a full step would be enormous.

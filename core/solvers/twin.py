@@ -87,9 +87,7 @@ class Twin(Objective, ABC):
         return type(self)(self.rows, self.scaler, self.loss, lambdas, self.factor, self._redundant)
 
     def plain(self, rows: Rows) -> Objective:
-        """Returns the lecture's objective on some of the rows. The penalties weigh as much as they
-        do here.
-        """
+        """Returns the lecture's objective on some of the rows, with penalties of the same weight."""
         return Objective(self.scaler.apply(rows.recipe, rows.inputs()).T, rows.y(), self.loss, self.penalties)
 
     def batches(self, order: Indices, size: int) -> Iterator[Objective]:
@@ -124,9 +122,7 @@ class Twin(Objective, ABC):
         """Returns a matrix S with SSᵀ = H⁻¹."""
 
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
-        """Returns the cost and the gradient from one pass. A step asks more than once, so the last
-        is kept.
-        """
+        """Returns the cost and the gradient from one pass. The last is kept, since a step asks twice."""
         place, cost, gradient = self._last
         if place != theta.tobytes():
             cost, gradient = self.mean_loss(theta)
@@ -274,9 +270,7 @@ class LeastSquares(Twin):
 
 
 class _Preconditioned(NamedTuple):
-    """The terms are centred and, if nearly collinear, decorrelated, so that Newton's method keeps
-    its digits.
-    """
+    """Newton's method keeps its digits on terms that are centred and, if need be, decorrelated."""
 
     # Each block holds terms × rows, and y.
     blocks: list[tuple[Floats, Floats]]
@@ -368,9 +362,7 @@ class RowSums(Twin):
         return self._for_each_output(basis, axes * roots).T, gradient @ axes / roots
 
     def _invertible_hessian(self, theta: Floats) -> tuple[Floats, Floats]:
-        """Returns it preconditioned and with a diagonal of ones, and what its rows were divided by
-        for that.
-        """
+        """Returns the preconditioned Hessian with a diagonal of ones, and the divisors of its rows."""
         hessian, (outputs, width) = self._preconditioned_hessian(theta), self.shape
         by_output = hessian.reshape(outputs, width, outputs, width)
         if self.penalties or len(self.null_space):

@@ -132,9 +132,7 @@ class Descent:
         return plan.method.rate or line_search(twin, self._last, direction, may_lengthen=plan.rule is BFGS)[1]
 
     def _step_of_the_search(self) -> Step | None:
-        """Returns the next step if the search for the optimum took the very same one, to save doing
-        it twice.
-        """
+        """Returns the next step if the search for the optimum has already taken the very same one."""
         optimum, plan, number = self._problem.optimum, self._plan, self._last.number
         if self._problem.loss.link == "identity" or self._thetas or plan.method.rate is not None:
             return None

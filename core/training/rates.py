@@ -63,9 +63,7 @@ def limiting_curvature(problem: Problem) -> float:
 
 
 def batch_rate(problem: Problem) -> float:
-    """Returns a rate that is safe and slow enough to watch. The best one can finish a round bowl in
-    a step.
-    """
+    """Returns a safe rate that is slow enough to watch. The best one can finish a round bowl in a step."""
     curvature = problem.curvature
     # A log loss flattens towards its optimum, so with a single term the first steps set the pace.
     longest_step = 0.4 if problem.loss.link == "logit" and problem.parameter_count == 2 else 1.0

@@ -180,7 +180,7 @@ class PredictView(View):
         self.reasons.show_reasons(
             sentences,
             0 if prediction.probabilities else 1,  # for classes the first sentence only repeats the answer
-            (lambda most: explain(problem, model, given, threshold, most=most)) if has_bars else None,
+            (lambda limit: explain(problem, model, given, threshold, limit)) if has_bars else None,
         )
 
     def _invitation(self, own: tuple[Field, ...]) -> str:

@@ -1,1 +1,1 @@
-"""What a run is doing, whether its model can be trusted, and what would help."""
+"""The coach says what a run is doing, whether its model can be trusted, and what would help."""

@@ -1,4 +1,4 @@
-"""Numbers that are right but easy to misread: an accuracy, and the coefficients of like features."""
+"""Some numbers are right but easy to misread: an accuracy, or the coefficients of collinear features."""
 
 import math
 
@@ -55,10 +55,10 @@ def majority(bench: Bench) -> Diagnosis | None:
 
 
 def _finds_more(y: np.ndarray, before: np.ndarray, after: np.ndarray) -> bool:
-    """Whether the mean of the two classes' recalls rises by more than chance."""
+    """Says whether the mean of the two classes' recalls rises by more than chance."""
     changes = [(after[y == k] == k).astype(float) - (before[y == k] == k) for k in (0, 1)]
-    doubt = math.sqrt(sum(change.var() / len(change) for change in changes))
-    return bool(sum(change.mean() for change in changes) > BEYOND_CHANCE * doubt)
+    standard_error = math.sqrt(sum(change.var() / len(change) for change in changes))
+    return bool(sum(change.mean() for change in changes) > BEYOND_CHANCE * standard_error)
 
 
 def collinear(bench: Bench) -> Diagnosis | None:

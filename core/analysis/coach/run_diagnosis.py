@@ -28,7 +28,7 @@ SHOWS_SEPARATION = 0.05
 
 
 def diagnose(run: Run, index: int = -1, review: Review | None = None, threshold: float = 0.5) -> Diagnosis:
-    """What is wrong with the run comes before what the review found wrong with the model."""
+    """Returns what the coach says at a step. A fault of the run comes before one of the model."""
     coach = _RunCoach(run, index % len(run.steps))
     with np.errstate(over="ignore", invalid="ignore"):
         said = coach.diagnose()
@@ -281,7 +281,7 @@ class _RunCoach:
 
 
 def closeness(run: Run, index: int = -1) -> str:
-    """A sentence on how near a step is to the best fit."""
+    """Returns a sentence on how near a step is to the best fit."""
     problem, step = run.problem, run.steps[index]
     if problem.optimum.separated:
         return tr("There is no best fit to reach: the cost can always fall a little more.")
@@ -315,7 +315,7 @@ class RunFixes:
         return Fix(label, _as_chosen(self.problem.spec), replace(self.plan.method, **method))
 
     def automatic_rate(self, label: str, rate: float) -> Fix:
-        """With no rate at all, the automatic method might be another one."""
+        """Types the rate in under `auto`, which with no rate at all might choose another method."""
         return self.with_method(label, rate=rate if self.plan.method.optimizer == "auto" else None)
 
     def other_model(self, label: str, spec: Spec) -> Fix:
@@ -335,7 +335,7 @@ class RunFixes:
         return self.automatic_method()
 
     def better_method(self) -> Fix | None:
-        """Where Auto is what stopped, only scaling is left to try."""
+        """Offers the automatic method or, where that is what stopped, scaling."""
         method, spec = self.plan.method, self.problem.spec
         if method.optimizer != "auto" or method.rate is not None or method.falling_rate:
             return self.automatic_method()
@@ -349,12 +349,12 @@ class RunFixes:
 
 
 def _as_chosen(spec: Spec) -> Spec:
-    """Whether redundant terms are kept follows from the method, and is no setting of the user's."""
+    """Returns the spec without `keep_redundant`, which follows from the method."""
     return replace(spec, keep_redundant=False)
 
 
 def _condition_number_once_scaled(problem: Problem) -> float:
-    """Roughly how much more the bowl would curve across than along. Scaling cannot undo correlation."""
+    """Estimates the condition number that scaling would leave, since it cannot undo correlation."""
     spreads = problem.factor.deviations[:-1] / problem.scaler.scale
     inflation = np.square(np.linalg.norm(problem.twin.inverse_root[1:], axis=1) * spreads)
     return float(max(inflation.max() * np.sqrt(len(inflation)), problem.spec.l2 / len(problem.train)))

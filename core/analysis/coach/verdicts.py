@@ -1,4 +1,4 @@
-"""What the coach can say: a diagnosis, a way to see it and a way to act on it."""
+"""The coach gives a diagnosis, a way to see it and a way to act on it."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -69,7 +69,7 @@ class Diagnosis:
 
 @dataclass(frozen=True)
 class Review:
-    """The verdict on a problem's best fit, whichever run finds it."""
+    """A review is the verdict on a problem's best fit, whichever run finds it."""
 
     findings: tuple[Diagnosis, ...] = ()  # the gravest first
     unusual_rows: tuple[int, ...] = ()

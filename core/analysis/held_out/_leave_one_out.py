@@ -45,8 +45,7 @@ def _has_products(problem: Problem) -> bool:
 
 
 def residuals(problem: Problem, penalties: Sequence[float]) -> Floats:
-    """Returns actual less predicted for each ridge penalty and training row, or NaN for a row that needs a
-    fit.
+    """Returns the leave-one-out residuals for each ridge penalty, with NaN for a row that needs a fit.
 
     The penalties are all above 0, and so is the problem's; or the one penalty is the problem's 0.
     """
@@ -65,9 +64,7 @@ def residuals(problem: Problem, penalties: Sequence[float]) -> Floats:
 
 
 def _sets_the_terms(problem: Problem) -> np.ndarray:
-    """Marks the rows that are a label's only one, or decide the baseline or the day from which a
-    date counts.
-    """
+    """Marks each row that is its label's only one, or decides a baseline or a date's origin."""
     train = problem.train
     sets = np.zeros(len(train), bool)
     for feature, inputs in zip(problem.recipe.features, train.all_inputs, strict=True):

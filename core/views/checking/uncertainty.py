@@ -54,6 +54,8 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
         "the largest {shown} of {count}", "the largest {shown} of {count}", len(names), shown=len(order)
     )
     notes = tr("a 95% interval that crosses 0 could mean no effect") if inference else ""
+    if inference and inference.is_overdispersed:
+        notes = tr("the target varies more than a count would, so these intervals are too narrow")
     return Chart(
         tr("Coefficients"),
         x,

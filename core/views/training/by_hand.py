@@ -67,6 +67,7 @@ def cells_at(
         for i, value in zip(scene.features, (x, y), strict=False)
     }
     if not target.classes:
+        y = max(y, 0.0) if problem.loss.link == "log" else y
         return cells | {target.name: _rounded(y, scene.shown.actual)}
     if isinstance(scene, AlongOneFeature) and target.outputs == 1:
         new_class = int(y > 0.5)

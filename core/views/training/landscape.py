@@ -107,6 +107,8 @@ def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart
     side, step, start = landscape.axes.index(parameter), moment.step, moment.run.steps[0]
     x, steps = _axis(landscape, side), moment.run.steps[: moment.index + 1][-MAX_PATH_STEPS:]
     top = max(float(landscape.profile(start.theta, side)[1].max()), start.cost) or 1.0
+    if landscape.problem.loss.link == "log":  # this cost soon grows too large to draw beside the run's
+        top = min(top, 3 * start.cost)
     here, gradient = float(step.theta[parameter]), float(step.gradient[parameter])
     if abs(gradient) <= FLAT * top / (x.high - x.low):
         gradient = 0.0

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 
 from core.analysis.coach.run_diagnosis import closeness
-from core.analysis.coefficients import Teller
+from core.analysis.coefficients import Interpreter
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.scores import ClassScores, Scores, score_name, score_text, score_values
 from core.data.display import shown_amount
@@ -145,7 +145,8 @@ class ModelView(View):
         lines = equation_notes(model)
         if len(model.theta) == 2 and not model.target.classes:
             lines.insert(
-                0, Teller(problem, model).sentence(model.recipe.terms[0], float(model.coefficients[0, 1]))
+                0,
+                Interpreter(problem, model).sentence(model.recipe.terms[0], float(model.coefficients[0, 1])),
             )
         lines.append(tr("On the training rows: {scores}", scores=_listed_scores(judgement.train, True)))
         if judgement.test:

@@ -42,7 +42,7 @@ def test_the_parts_add_up_to_the_answer(y, spec):
     given = {"a": -1.5, "b": 0.4, "g": 1.0}
     answer, found = (
         predict(problem, model, feature_values(problem, given)),
-        explain(problem, model, given, most=2),
+        explain(problem, model, given, limit=2),
     )
     assert found.parts[1].name == "2 others"
     expected = answer.probabilities[answer.value] if answer.probabilities else answer.value

@@ -178,6 +178,12 @@ def test_the_degree():
     assert resolve(table_of(x, y), Spec(), ["degree"], 5).degree == np.argmin(expected) + 1
 
 
+def test_the_degree_curve_ends_where_the_classes_are_separated():
+    x = np.linspace(-3, 3, 60)
+    *_, curve = error_curve(problem_of(x[:, None], np.abs(x) > 1.5), "degree")
+    assert curve.values.tolist() == [1, 2] and curve.done
+
+
 def test_the_learning_curve():
     x, y = random_rows(8, 100)
     curve, order = last(problem_of(x, y), "rows", 5), np.random.RandomState(43).permutation(100)

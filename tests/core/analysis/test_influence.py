@@ -88,7 +88,7 @@ def test_codes_for_missing_values_do_not_hide_each_other(rows, classes):
     x[coded] = -999
     problem = problem_of(x, y > 20 if classes else y)
     assert sorted(unusual_rows(problem).rows) == coded.tolist()
-    assert set(coded) <= set(checks_of(problem, most=20).rows)
+    assert set(coded) <= set(checks_of(problem, limit=20).rows)
 
 
 def test_a_price_in_thousands_and_a_code_in_a_column_of_flags():

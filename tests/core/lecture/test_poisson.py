@@ -165,3 +165,20 @@ def test_the_coach_finds_a_sound_model_sound_and_a_bent_one_bent():
 def test_a_target_that_it_cannot_fit_is_refused(y, spec, message):
     with pytest.raises(UserError, match=message):
         poisson(np.array([[1.0], [2], [3]]), np.array(y, float), **spec)
+
+
+def test_the_residuals_of_amounts_are_studentized_as_in_a_quasi_poisson_model():
+    x, y = made_up("amounts")
+    problem = poisson(x, y)
+    expected = sm.GLM(y, sm.add_constant(x), sm.families.Poisson()).fit(tol=1e-13, scale="X2")
+    by_hand = expected.resid_pearson / np.sqrt(
+        expected.scale * (1 - peer(x, y).get_influence().hat_matrix_diag)
+    )
+    assert_allclose(row_checks(problem, problem.optimum.theta).studentized, by_hand, rtol=1e-5)
+
+
+def test_the_intercept_is_explained_as_a_count():
+    x, y = made_up("counts")
+    problem = poisson(x, y)
+    sentence = coefficient_table(problem, problem.best_model, None)[0].sentence
+    assert f"“y” is {np.exp(peer(x, y).params[0]):.4g} when" in sentence
