@@ -35,7 +35,7 @@ _ellipsoids: WeakKeyDictionary[Problem, _Ellipsoid | None] = WeakKeyDictionary()
 
 
 def is_outside(problem: Problem, inputs: Inputs) -> np.ndarray:
-    """Marks the rows that are outside. Labels and powers are left out, since a rare one has a leverage of 1."""
+    """Marks the rows that are outside. Labels and powers are left out: a rare one has a leverage of 1."""
     if problem not in _ellipsoids:
         _ellipsoids[problem] = _ellipsoid(problem)
     if (ellipsoid := _ellipsoids[problem]) is None:

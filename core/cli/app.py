@@ -15,7 +15,8 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 _LANGUAGE = "--language"
 
-# Python would search every imported module for garbage on its way out.
+# Python would search the imported modules for garbage again and again as they load, and on its way out.
+gc.set_threshold(100_000)
 atexit.register(gc.freeze)
 
 
