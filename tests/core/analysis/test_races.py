@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from core.analysis.races import RACES, labels, race
 from core.analysis.rate_guide import rate_guide
-from tests.core.tables import KINDS, problem_of, random_rows, run_on, two_houses
+from tests.core.tables import DESCENTS, KINDS, problem_of, random_rows, run_on, two_houses
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -16,7 +16,7 @@ def test_racers_set_off_from_the_same_model_and_have_their_own_labels(kind, whic
     for racer in racers:
         assert racer.status is not None
         assert_allclose(racer.problem.model(racer.steps[0].theta).coefficients, start, atol=1e-10)
-    assert len(racers) == {"rates": 5, "methods": 9, "scaling": 2}[which]
+    assert len(racers) == {"rates": 5, "methods": len(DESCENTS), "scaling": 2}[which]
     assert not any("(run" in label for label in labels(racers))
 
 
@@ -62,7 +62,7 @@ def test_each_racer_gets_the_terms_and_the_loss_that_it_can_use():
     racers = race("methods", run_on(problem_of(np.column_stack([x, x.sum(axis=1)]), y), steps=9))
     assert {racer.plan.optimizer for racer in racers if racer.problem.parameter_count == 3} == {"newton"}
     racers = race("methods", run_on(problem_of(x, y, loss="absolute"), steps=9))
-    assert len(racers) == 8 and "Newton's method" not in labels(racers)
+    assert len(racers) == len(DESCENTS) - 1 and "Newton's method" not in labels(racers)
 
 
 def test_runs_of_different_models_are_named_by_their_models():
