@@ -8,6 +8,7 @@ import numpy as np
 
 from core.analysis import distributions
 from core.model.model import Model, row_scores
+from core.model.settings import USUAL_LEVEL
 from core.model.terms import Inputs
 from core.table import Floats
 from core.training.problem import Problem
@@ -49,6 +50,7 @@ class Inference:
     sigma: float
     # S, where SSᵀ is the covariance of the scaled parameters.
     covariance_root: Floats
+    level: float = USUAL_LEVEL
 
     @property
     def df(self) -> float:
@@ -57,8 +59,8 @@ class Inference:
 
     @property
     def critical_value(self) -> float:
-        """This is how many standard errors a 95% interval spans on each side."""
-        return distributions.critical_value(1 - LEVEL, self.df)
+        """This is how many standard errors an interval spans on each side."""
+        return distributions.critical_value(1 - self.level, self.df)
 
     def p_values(self, coefficients: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -133,7 +135,7 @@ def withheld(problem: Problem, theta: Floats) -> Message | None:
     return None
 
 
-def infer(problem: Problem, theta: Floats) -> Inference | None:
+def infer(problem: Problem, theta: Floats, level: float = USUAL_LEVEL) -> Inference | None:
     if withheld(problem, theta):
         return None
     twin, rows = problem.twin, len(problem.train)
@@ -148,4 +150,4 @@ def infer(problem: Problem, theta: Floats) -> Inference | None:
     directions = root.T.reshape(-1, *twin.shape)
     if twin.shape[0] > 1:
         directions = directions - directions.mean(axis=1, keepdims=True)
-    return Inference(problem, np.linalg.norm(problem.scaler.unscale(directions), axis=0), sigma, root)
+    return Inference(problem, np.linalg.norm(problem.scaler.unscale(directions), axis=0), sigma, root, level)

@@ -45,6 +45,8 @@ def _add_source(parser: Parser) -> None:
     _add_tab(parser)
     parser.switch("--json", tr("print JSON instead of text"))
     parser.option("--threshold", "P", read.share, tr("the chance that makes a row positive (default: 0.5)"))
+    parser.option("--level", "P", read.share, tr("the confidence level of every interval (default: 0.95)"))
+    parser.choice("--range", ("auto", "formula"), tr("formula gives the textbook's prediction interval"))
 
 
 def _add_model(parser: Parser) -> None:

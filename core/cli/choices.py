@@ -10,7 +10,7 @@ from core.data.read.reader import read_table
 from core.document.changes import restarted, with_method, with_spec
 from core.document.project import TabState
 from core.errors import UserError
-from core.model.settings import USUAL_FOLDS, Method, Spec
+from core.model.settings import USUAL_FOLDS, Intervals, Method, Spec
 from core.model.terms import split_terms
 from core.table import ReadOptions, Table
 from core.training.problem import prepare
@@ -52,6 +52,7 @@ def _settled(options: Options) -> Options:
 def refuse_impossible(options: Options) -> None:
     """Raises a UserError for settings that would be wrong for any table."""
     Method(**given(Method, options))
+    Intervals(**given(Intervals, options))
     Spec(**_settled(options))
     if not 0 < options.get("threshold", 0.5) < 1:
         raise UserError(
@@ -100,6 +101,8 @@ def _spec_changes(state: TabState, options: Options) -> Options:
         changes[name] = tuple(table.column(column).name for column in listed_names(changes[name], table))
     if "terms" in changes:
         changes["terms"] = tuple(term for text in changes["terms"] for term in split_terms(text))
+    if "baselines" in changes:
+        changes["baselines"] = tuple(changes["baselines"])
     if "target" in changes:
         changes["target"] = table.column(changes["target"]).name
     if "features" not in changes:

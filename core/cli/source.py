@@ -19,7 +19,7 @@ from core.document.runs import diagnosis_so_far, is_trained, run_so_far
 from core.errors import UserError
 from core.files.project import is_project, load_project
 from core.lessons.library import SUFFIX as LESSON_SUFFIX
-from core.model.settings import Mode, Spec, loss_is_not_for_classes
+from core.model.settings import Intervals, Mode, Spec, loss_is_not_for_classes
 from core.table import ReadOptions
 from core.training.descend import fit
 from core.training.run import Run
@@ -85,7 +85,8 @@ def fit_source(path: Path | None, options: Options) -> Fitted:
     started = perf_counter()
     state, project = _open(path, options)
     opened = perf_counter()
-    state = replace(state, threshold=options.get("threshold", state.threshold))
+    intervals = replace(state.intervals, **given(Intervals, options))
+    state = replace(state, threshold=options.get("threshold", state.threshold), intervals=intervals)
     notes = []
     if changes_model(options) or not is_trained(state):
         if project and not changes_model(options):

@@ -84,7 +84,9 @@ def _fitted(state: TabState) -> tuple[object, ...]:
 def _restored(state: TabState, now: TabState, replaces_run: bool) -> TabState:
     """Returns an earlier state, in the present view. A fit that was finished is fitted again to its data."""
     if not replaces_run:
-        return replace(now, kept=state.kept, raced=state.raced, threshold=state.threshold)
+        return replace(
+            now, kept=state.kept, raced=state.raced, threshold=state.threshold, intervals=state.intervals
+        )
     if state.origin is not now.origin:
         return state
     has_same_columns = state.table.names == now.table.names
@@ -136,6 +138,8 @@ def change_name(old: TabState, new: TabState) -> str:
         return max(changed, key=lambda each: each.value(new.spec, new.method) != each.default).label
     if new.threshold != old.threshold:
         return later("change of threshold")
+    if new.intervals != old.intervals:
+        return later("change of intervals")
     if new.kept != old.kept or new.raced != old.raced:
         return later("removing kept runs") if len(new.kept) < len(old.kept) else later("keeping a run")
     return later("reset") if new.run is None else later("change of settings")

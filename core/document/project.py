@@ -8,7 +8,7 @@ from typing import Literal
 
 from core.analysis.races import MAX_KEPT, comparable
 from core.document.coursework import Coursework
-from core.model.settings import Method, Mode, Spec
+from core.model.settings import Intervals, Method, Mode, Spec
 from core.table import Table
 from core.training.run import Run
 
@@ -64,6 +64,7 @@ class TabState:
     looks: ViewState = field(default_factory=ViewState)
     selected: tuple[int, ...] = ()
     origin: Origin = field(default_factory=Origin)
+    intervals: Intervals = field(default_factory=Intervals)
 
     @property
     def mode(self) -> Mode:

@@ -118,7 +118,7 @@ def _is_same_work(state: TabState, saved: TabState | None) -> bool:
 
 def _choices(state: TabState) -> tuple[object, ...]:
     progress = None if state.is_finished else state.step_number
-    return state.spec, state.method, state.threshold, state.kept_by_hand, progress
+    return state.spec, state.method, state.threshold, state.intervals, state.kept_by_hand, progress
 
 
 def is_same_table(table: Table, other: Table | None) -> bool:

@@ -165,6 +165,9 @@ class LessonStep(_Strict, frozen=True, kw_only=True):
     say: Paragraphs
     explain: Paragraphs
     write: Paragraphs | None = None
+    # These are for the teacher: a good answer to `write`, and the most points that an answer can earn.
+    model_answer: Paragraphs | None = None
+    points: Annotated[float, Meta(gt=0, le=1_000)] = 1.0
     show: Plots = ()
     controls: Annotated[tuple[Control, ...], Meta(max_length=6)] = ()
     watch: Labels = ()

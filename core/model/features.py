@@ -252,7 +252,7 @@ def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool
     known = training[~np.isnan(training)] if has_blanks else training
     counts = np.bincount(known.astype(np.intp), minlength=len(column.levels))
     has_own = counts > 0 if spec.rare_labels == "keep" else _common_enough(counts)
-    baseline = baseline_place(counts * has_own, spec) if has_own.any() else 0
+    baseline = baseline_place(column, counts * has_own, spec) if has_own.any() else 0
     levels = [column.levels[at] for at in sorted(np.flatnonzero(has_own), key=lambda at: at != baseline)]
     is_pooled = bool(counts[~has_own].any())
     is_marked = len(known) < len(training) and (may_mark or not levels)
@@ -265,12 +265,22 @@ def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool
     return Feature(column.name, "category", tuple(levels), labels=column.levels, places=(*places, blank))
 
 
-def baseline_place(counts: Indices, spec: Spec) -> int:
+def chosen_baseline(column: Column, spec: Spec) -> int | None:
+    """Returns the place among the column's labels of the baseline that the user chose, if there is one."""
+    chosen = [
+        text.removeprefix(f"{column.name}=") for text in spec.baselines if text.startswith(f"{column.name}=")
+    ]
+    return match_labels(chosen, column.levels)[-1] if chosen else None
+
+
+def baseline_place(column: Column, counts: Indices, spec: Spec) -> int:
     """Chooses the baseline (the reference level), which is usually the first label that has rows.
 
     A penalty charges the baseline's own effect to every other label's coefficient. So under a penalty a rare
     first label gives way to the commonest.
     """
+    if (chosen := chosen_baseline(column, spec)) is not None and counts[chosen : chosen + 1].any():
+        return chosen
     first = int(np.flatnonzero(counts)[0])
     may_move = spec.is_penalised and spec.rare_labels != "keep"
     return int(counts.argmax()) if may_move and counts[first] < THIN_BASELINE * counts.max() else first

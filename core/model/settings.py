@@ -48,6 +48,7 @@ MAX_DEGREE = 20
 MAX_PENALTY = 1e30
 MAX_STEPS = 100_000_000
 USUAL_FOLDS = 10
+USUAL_LEVEL, MIN_LEVEL, MAX_LEVEL = 0.95, 0.5, 0.999
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ class Spec:
     # This follows from the method, by `spec_for`, and is no setting of the user's.
     keep_redundant: bool = False
     rare_labels: Literal["auto", "keep"] = "auto"
+    # Each is written COLUMN=LABEL.
+    baselines: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         _check_limits(self)
@@ -120,9 +123,26 @@ class Method:
         return self.steps is not None or self.epochs is not None
 
 
+@dataclass(frozen=True)
+class Intervals:
+    """These choices decide how intervals are worked out. They change no model."""
+
+    level: float = USUAL_LEVEL
+    # `formula` is always the textbook's prediction interval. `auto` uses it only where the rows bear it out.
+    range: Literal["auto", "formula"] = "auto"
+
+    def __post_init__(self) -> None:
+        if not MIN_LEVEL <= self.level <= MAX_LEVEL:
+            raise UserError(
+                tr("The confidence level cannot be {value}.", value=self.level),
+                tr("Use a level from 50% to 99.9%, such as 0.95."),
+            )
+
+
 def spec_for(spec: Spec, method: Method) -> Spec:
     """Returns the spec to prepare for this method. Descent needs no inverse, so it keeps every term."""
-    return replace(spec, keep_redundant=method.optimizer not in NEED_AN_INVERSE)
+    is_plain_descent = method.optimizer == "auto" and (method.rate is not None or method.falling_rate)
+    return replace(spec, keep_redundant=is_plain_descent or method.optimizer not in NEED_AN_INVERSE)
 
 
 @dataclass(frozen=True)
@@ -323,6 +343,13 @@ _ROWS = (
         OneOf({"auto": later("Automatic"), "keep": later("Keep rare labels")}),
         later("Rare labels"),
         later("Whether even the rarest label gets a term of its own."),
+        **_NOT_A_TASK,
+    ),
+    Setting(
+        "baselines",
+        Written("COLUMN=LABEL", is_list=True),
+        later("Baseline labels"),
+        later("Compare a column's other labels with this one."),
         **_NOT_A_TASK,
     ),
     Setting(

@@ -1,6 +1,6 @@
 """Works out the results of the step on show, and hands them to the cards with the rest of their tab."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -57,7 +57,8 @@ class Results(QObject):
 
     @property
     def inference(self) -> Inference | None:
-        return self._inferred[0] if self._inferred and self.is_at_optimum else None
+        found = self._inferred[0] if self._inferred and self.is_at_optimum else None
+        return found and replace(found, level=self._workspace.intervals.level)
 
     @property
     def is_settled(self) -> bool:

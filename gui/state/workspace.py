@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,7 +13,7 @@ from core.document import changes, sharing
 from core.document.project import Origin, Project, Source, TabState, ViewState
 from core.errors import UserError
 from core.model.model import Model
-from core.model.settings import Method, Mode, Spec
+from core.model.settings import Intervals, Method, Mode, Spec
 from core.solvers.twin import Step
 from core.table import Floats, Indices, Table
 from core.training.run import Run
@@ -95,6 +96,10 @@ class Workspace(QObject):
     @property
     def threshold(self) -> float:
         return self._state.threshold
+
+    @property
+    def intervals(self) -> Intervals:
+        return self._state.intervals
 
     @property
     def typed(self) -> Mapping[str, str]:
@@ -234,6 +239,10 @@ class Workspace(QObject):
         if threshold != self.threshold:
             self.change(lambda state: replace(state, threshold=threshold))
 
+    def change_intervals(self, **fields: Any) -> None:
+        if (intervals := replace(self.intervals, **fields)) != self.intervals:
+            self.change(lambda state: replace(state, intervals=intervals))
+
     def keep(self) -> None:
         self._owner.require_writable()
         self.change(changes.keeping)
@@ -335,7 +344,8 @@ class Workspace(QObject):
         if is_same_cost and (new.method, new.run, new.due) == (old.method, old.run, old.due):
             if new.kept != old.kept:
                 self.run_changed.emit()
-            if (new.kept, new.position, new.threshold) != (old.kept, old.position, old.threshold):
+            on_show = attrgetter("kept", "position", "threshold", "intervals")
+            if on_show(new) != on_show(old):
                 self.step_changed.emit()
         elif new.run is not None and new.run is self.run and new.due is None:
             self._follow_ready(old)

@@ -57,7 +57,7 @@ def has_same_terms(problem: Problem, folds: Folds) -> np.ndarray:
         if fill_matters or feature.pooled or (feature.kind == "date" and has_products):
             return np.zeros(folds.count, bool)
         if feature.levels:
-            labels = picked(problem.table.column(feature.name).values, train.index)
+            labels = picked((column := problem.table.column(feature.name)).values, train.index)
             if BLANK not in feature.levels and np.isnan(labels).any():  # they follow the commonest label
                 return np.zeros(folds.count, bool)
             # The last code stands for a blank, and the first row of the counts for rows that are in no fold.
@@ -70,8 +70,10 @@ def has_same_terms(problem: Problem, folds: Folds) -> np.ndarray:
             rest = counts - held.reshape(-1, width)[1:]
             same &= ((rest > 0) == (counts > 0)).all(axis=1)
             if spec.is_penalised and counts[:-1].any():
-                baseline = baseline_place(counts[:-1], spec)
-                same &= [own[:-1].any() and baseline_place(own[:-1], spec) == baseline for own in rest]
+                baseline = baseline_place(column, counts[:-1], spec)
+                same &= [
+                    own[:-1].any() and baseline_place(column, own[:-1], spec) == baseline for own in rest
+                ]
     return same
 
 

@@ -14,9 +14,9 @@ from core.model.factor import Factor, factorise
 from core.model.features import Fill, baseline_place, median_of, picked
 from core.model.model import row_scores
 from core.model.rows import Rows
-from core.model.settings import Scaling, Spec
+from core.model.settings import Scaling
 from core.progress import checkpoint
-from core.table import Floats, Indices
+from core.table import Column, Floats, Indices
 from core.training.problem import Problem
 
 # The rounds shrink the error by the largest share of a term's variance that the row holds.
@@ -71,9 +71,7 @@ def _sets_the_terms(problem: Problem) -> np.ndarray:
         values = picked(inputs, train.index)
         if feature.levels:
             sets |= np.bincount(codes := values.astype(np.intp))[codes] == 1
-            sets |= _moves_the_baseline(
-                picked(problem.table.column(feature.name).values, train.index), problem.spec
-            )
+            sets |= _moves_the_baseline(problem, problem.table.column(feature.name))
         elif (
             feature.kind == "date"
             and _has_products(problem)
@@ -83,13 +81,14 @@ def _sets_the_terms(problem: Problem) -> np.ndarray:
     return sets
 
 
-def _moves_the_baseline(labels: Floats, spec: Spec) -> np.ndarray:
+def _moves_the_baseline(problem: Problem, column: Column) -> np.ndarray:
+    labels, spec = picked(column.values, problem.train.index), problem.spec
     counts = np.bincount(labels[~np.isnan(labels)].astype(np.intp), minlength=1)
     if not counts.any():
         return np.zeros(len(labels), bool)
-    baseline, fewer = baseline_place(counts, spec), counts - np.eye(len(counts), dtype=np.intp)
+    baseline, fewer = baseline_place(column, counts, spec), counts - np.eye(len(counts), dtype=np.intp)
     return np.isin(
-        labels, [k for k in np.flatnonzero(counts > 1) if baseline_place(fewer[k], spec) != baseline]
+        labels, [k for k in np.flatnonzero(counts > 1) if baseline_place(column, fewer[k], spec) != baseline]
     )
 
 

@@ -74,6 +74,7 @@ class _Packer:
             state.looks,
             state.selected,
             is_built_in=state.origin.is_built_in and state.origin.table is state.table,
+            intervals=state.intervals,
         )
 
     def tabs(self, project: Project) -> dict[Mode, schema.Tab]:

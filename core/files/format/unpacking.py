@@ -115,6 +115,7 @@ class _Unpacker:
             saved.looks,
             saved.selected,
             self._origin(table, saved.is_built_in),
+            saved.intervals,
         )
 
     def _problem(self, saved: schema.Problem) -> Problem:
