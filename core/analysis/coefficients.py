@@ -96,7 +96,7 @@ class Interpreter:
         # For each feature in a power or a product, every feature in such a term with it.
         self._partners: dict[int, set[int]] = {}
         for term in model.recipe.terms:
-            for i in term.factors if len(term.factors) > 1 else ():
+            for i in term.factors if len(term.factors) > 1 or term.is_of_a_curve else ():
                 self._partners.setdefault(i, set()).update(term.factors)
         # For each term, the features that cannot stay as they are when it changes.
         self._bound: dict[Term, set[int]] = {}

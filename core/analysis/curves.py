@@ -9,9 +9,10 @@ from typing import Literal
 
 import numpy as np
 
-from core.analysis.folds import Folds, make_folds
+from core.analysis.folds import Folds, deal_folds, make_folds
 from core.analysis.held_out import (
     LONG_WAIT,
+    HeldOut,
     Tally,
     estimated_seconds,
     fit_fold,
@@ -20,11 +21,12 @@ from core.analysis.held_out import (
     row_errors,
     seconds_to_fit,
     training_error,
+    usual_folds,
 )
 from core.analysis.refit import Refits, refit
 from core.errors import UserError
 from core.model.model import row_scores
-from core.model.settings import MAX_DEGREE, USUAL_FOLDS, FoldCount, Spec
+from core.model.settings import MAX_DEGREE, SETTINGS, USUAL_FOLDS, FoldCount, Spec
 from core.model.split import Split, shuffled
 from core.progress import checkpoint
 from core.table import Floats, Table
@@ -39,6 +41,8 @@ USUAL_DEGREES = 10
 # A higher degree is tried only while it has no more terms than this.
 MAX_TRIED_TERMS = 300
 SIZES = 8
+# A choice is cross-validated in this many folds, unless there are this many rows for each parameter.
+OUTER_FOLDS, ROWS_TO_BE_SURE = 5, 500
 
 
 def spec_at(spec: Spec, axis: Axis, value: float) -> Spec:
@@ -199,7 +203,7 @@ def _against_rows(problem: Problem, folds: Folds) -> Iterator[Curve]:
         training, unseen = Tally(problem), Tally(problem)
         for fold in range(folds.count):
             is_held = folds.fold_of_row == fold
-            chosen = np.sort(order[~is_held[order]][:size])
+            chosen = np.sort(order[folds.trains(fold, folds.fold_of_row[order])][:size])
             with suppress(UserError):  # so few rows may lack a class
                 fitted, held = fit_fold(problem, Split(folds.rows[chosen], folds.rows[is_held]))
                 for tally, rows in ((training, fitted.train), (unseen, held)):
@@ -268,6 +272,35 @@ def resolve(table: Table, spec: Spec, auto: Collection[str], count: FoldCount | 
         if error < lowest * (1 - 1e-9):
             lowest, best = error, found
     return best
+
+
+def after_choosing(problem: Problem, auto: Collection[str]) -> HeldOut:
+    """Cross-validates a model together with the choice of its settings, which `held_out` alone would flatter.
+
+    The settings are chosen again without each fold. On a table so large that this would change nothing, they
+    are not.
+    """
+    folds, train = usual_folds(problem), problem.train
+    if len(train) > ROWS_TO_BE_SURE * problem.parameter_count:
+        return held_out(problem, folds)
+    folds = deal_folds(problem, min(OUTER_FOLDS, len(train)))
+    scores, fold_of_row = np.full((problem.target.outputs, len(train)), np.nan), folds.of(train)
+    for fold in range(folds.held_out):
+        rest, held = (
+            train.table_rows(np.flatnonzero(own))
+            for own in (folds.trains(fold, fold_of_row), fold_of_row == fold)
+        )
+        hidden = frozenset(np.setdiff1d(np.arange(problem.table.rows), rest).tolist())
+        table = replace(problem.table, excluded=hidden, test_rows=frozenset())
+        start = replace(problem.spec, test_size=0, test_rows=None, folds=min(OUTER_FOLDS, len(rest)))
+        with suppress(UserError):
+            fitted, rows = fit_fold(problem, Split(rest, held), resolve(table, _unchosen(start, auto), auto))
+            scores[:, fold_of_row == fold] = row_scores(fitted.best_model, rows)
+    return HeldOut(problem, folds, scores)
+
+
+def _unchosen(spec: Spec, auto: Collection[str]) -> Spec:
+    return replace(spec, **{name: SETTINGS[name].default for name in auto})
 
 
 def _best_penalties(

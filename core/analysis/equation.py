@@ -17,11 +17,13 @@ DIGITS = np.arange(4, 17)
 @dataclass(frozen=True)
 class Equation:
     left: str
-    # Sign, size and term. The intercept comes last and has no term.
+    # Each part is a sign, a size and a term. The intercept comes last and has no term, and a curve has no size.
     parts: tuple[tuple[str, str, str], ...]
 
     def __str__(self) -> str:
-        right = " ".join(f"{sign} {size}{term and ' × ' + term}" for sign, size, term in self.parts)
+        right = " ".join(
+            f"{sign} {size}{' × ' if size and term else ''}{term}" for sign, size, term in self.parts
+        )
         return f"{self.left} = {right[2:] if right[0] == '+' else '−' + right[2:]}"
 
 
@@ -43,7 +45,10 @@ def equations(problem: Problem, model: Model) -> list[Equation]:
             ("−" if value < 0 else "+", number(abs(value), digits), name)
             for name, value in zip(["", *names], shown.tolist(), strict=True)
         ]
-        result.append(Equation(left, (*parts[1:], parts[0])))
+        # A curve is one entry, however many pieces it has.
+        curves = (model.recipe.curve_name(term) for term in model.recipe.terms)
+        entries = (("+", "", curve) if curve else part for curve, part in zip(curves, parts[1:], strict=True))
+        result.append(Equation(left, (*dict.fromkeys(entries), parts[0])))
     return result
 
 
@@ -83,6 +88,13 @@ def equation_notes(model: Model) -> list[str]:
         for feature in features
         if feature.kind == "date"
     ]
+    if any(feature.knots for feature in features):
+        notes.append(
+            tr(
+                "A curve is a sum of straight pieces. Each coefficient is the slope between two values, and the curve "
+                "is level beyond its ends."
+            )
+        )
     if any(feature.marks_blanks for feature in features):
         notes.append(tr("A blank number counts as its median, and makes its “(blank)” term 1."))
     if len(target.classes) == 2:

@@ -1,4 +1,8 @@
-"""Cross-validation deals the training rows into folds, each of which is held out in turn."""
+"""Cross-validation deals the training rows into folds, each of which is held out in turn.
+
+Rows of one group stay in one fold. Rows in time order are predicted only from earlier ones: the first half is
+in no fold, and each later fold is predicted from all that come before it.
+"""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +12,7 @@ import numpy as np
 from core.errors import UserError
 from core.model.rows import Rows
 from core.model.settings import USUAL_FOLDS, FoldCount
-from core.model.split import shuffled
+from core.model.split import shuffled, turns
 from core.table import Indices
 from core.training.problem import Problem
 from core.words import tr, trn
@@ -24,6 +28,7 @@ class Folds:
     count: int
     # This many of the folds, from the first, take their turn at being held out. Usually all do.
     held_out: int
+    is_in_time_order: bool = False
 
     @property
     def is_leave_one_out(self) -> bool:
@@ -31,7 +36,13 @@ class Folds:
 
     @property
     def fewest_to_train(self) -> int:
-        return len(self.rows) - math.ceil(len(self.rows) / self.count)
+        if self.is_in_time_order:
+            return int(np.count_nonzero(self.fold_of_row < 0))
+        return len(self.rows) - int(np.bincount(self.fold_of_row).max())
+
+    def trains(self, fold: int, others: Indices) -> np.ndarray:
+        """Says which of these folds, or of the rows that are in them, train the model that predicts `fold`."""
+        return others < fold if self.is_in_time_order else others != fold
 
     @property
     def text(self) -> str:
@@ -50,13 +61,25 @@ class Folds:
 
 def deal_folds(problem: Problem, count: FoldCount, rows: Indices | None = None) -> Folds:
     """Deals the training rows, or these, as scikit-learn's shuffled KFold does with the same seed."""
-    rows = problem.train.table_rows() if rows is None else rows
+    spec, rows = problem.spec, problem.train.table_rows() if rows is None else rows
     count = len(rows) if count == "loo" else count
+    if spec.group or spec.order:
+        return _deal_together(turns(problem.table, spec, rows), rows, count, bool(spec.order))
     sizes = len(rows) // count + (np.arange(count) < len(rows) % count)
     fold_of_row = np.empty(len(rows), np.intp)
-    order = np.arange(len(rows)) if count == len(rows) else shuffled(len(rows), problem.spec.seed)
+    order = np.arange(len(rows)) if count == len(rows) else shuffled(len(rows), spec.seed)
     fold_of_row[order] = np.repeat(np.arange(count), sizes)
     return Folds(rows, fold_of_row, count, count)
+
+
+def _deal_together(turn: Indices, rows: Indices, count: int, is_in_time_order: bool) -> Folds:
+    """Deals whole groups or times, into fewer folds if there are not enough of them."""
+    units = int(turn.max()) + 1
+    dealt = units // 2 if is_in_time_order else units
+    count = max(1, min(count, dealt))
+    place = dealt - 1 - turn if is_in_time_order else turn  # the latest time has the first turn
+    fold_of_row = np.where(place < 0, -1, place * count // max(1, dealt))
+    return Folds(rows, fold_of_row, count, count if dealt else 0, is_in_time_order)
 
 
 def make_folds(problem: Problem, count: FoldCount | None = None, rows: Indices | None = None) -> Folds:
@@ -68,6 +91,10 @@ def make_folds(problem: Problem, count: FoldCount | None = None, rows: Indices |
     count = count or problem.spec.folds or min(USUAL_FOLDS, size)
     _check_count(size, size if count == "loo" else count)
     folds = deal_folds(problem, count, rows)
+    if folds.fewest_to_train < 2 or not folds.held_out:
+        raise UserError(
+            tr("There are too few groups or times to hold some of them out."), tr("Choose another column.")
+        )
     _check_classes(problem, folds)
     return folds
 
@@ -95,7 +122,7 @@ def _check_classes(problem: Problem, folds: Folds) -> None:
     y = problem.train.all_y[folds.rows]
     for k, label in enumerate(problem.target.shown_classes):
         homes = folds.fold_of_row[y == k]
-        if len(homes) and homes.min() == homes.max():
+        if len(homes) and 0 <= homes.min() == homes.max():
             advice = tr("Use more folds, or another seed.")
             if len(homes) == 1:
                 advice = tr("That class has only one row. Add more, or exclude it.")

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from core.analysis import distributions
+from core.analysis.dependence import dependence
 from core.model.model import Model, row_scores
 from core.model.settings import USUAL_LEVEL
 from core.model.terms import Inputs
@@ -37,6 +38,16 @@ REDUNDANT = Wording(
 NO_SPARE_ROWS = Wording(
     "inference.no_spare_rows",
     "There are no standard errors: no rows are left over to measure the scatter with.",
+)
+TIME_SERIES = Wording(
+    "inference.time_series",
+    "There are no standard errors or p-values: rows that are close in time have similar errors, and the "
+    "formulas need independent rows.",
+)
+GROUPED = Wording(
+    "inference.grouped",
+    "There are no standard errors or p-values: rows with the same “{name}” have similar errors, and the "
+    "formulas need independent rows.",
 )
 NOT_THERE = Wording("inference.not_there", "There are no standard errors: this step is not at the optimum.")
 
@@ -132,12 +143,26 @@ def withheld(problem: Problem, theta: Floats) -> Message | None:
         return NO_SPARE_ROWS()
     if not problem.is_at_optimum(theta):
         return NOT_THERE()
+    if found := dependence(problem):
+        return TIME_SERIES() if found.kind == "time_series" else GROUPED(name=found.column)
     return None
 
 
 def infer(problem: Problem, theta: Floats, level: float = USUAL_LEVEL) -> Inference | None:
-    if withheld(problem, theta):
-        return None
+    return None if withheld(problem, theta) else _by_formula(problem, level)
+
+
+def infer_as_if_independent(problem: Problem, theta: Floats) -> Inference | None:
+    """Gives what the textbook's formulas give, even for rows that are not independent."""
+    reason = withheld(problem, theta)
+    return (
+        None
+        if reason and reason.id not in (TIME_SERIES.id, GROUPED.id)
+        else _by_formula(problem, USUAL_LEVEL)
+    )
+
+
+def _by_formula(problem: Problem, level: float) -> Inference:
     twin, rows = problem.twin, len(problem.train)
     sigma = 1.0
     if problem.is_least_squares:

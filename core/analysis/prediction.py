@@ -1,23 +1,23 @@
 """A prediction is the answer for one row, with its range and any reasons to doubt it."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.analysis.inference import Inference
 from core.analysis.outside_data import is_outside
+from core.analysis.ranges import Ranges, Source
 from core.data.display import shown, with_headings_unit
 from core.errors import UserError
 from core.formatting import percent
 from core.lecture.losses import Absolute
 from core.model.features import shown_level
 from core.model.model import Model, decide
+from core.model.settings import USUAL_INTERVALS, Intervals
 from core.model.terms import Inputs, Part
 from core.table import Floats
 from core.training.problem import Problem
-from core.words import tr
+from core.words import later, tr
 
 ANSWER_DIGITS = 5
 MAX_CHANCES = 4
@@ -34,9 +34,10 @@ class Prediction:
     outside: tuple[str, ...] = ()
     # Other reasons to doubt the answer.
     notes: tuple[str, ...] = ()
-    # The 95% prediction interval, and the 95% confidence interval of the mean.
+    # These are the range, where it came from, and the confidence interval of the mean.
     low: float | None = None
     high: float | None = None
+    range: Source | None = None
     mean_low: float | None = None
     mean_high: float | None = None
     probabilities: dict[str, float] | None = None
@@ -46,8 +47,9 @@ def predict(
     problem: Problem,
     model: Model,
     values: Sequence[float],
-    inference: Inference | None = None,
+    ranges: Ranges | None = None,
     threshold: float = 0.5,
+    intervals: Intervals = USUAL_INTERVALS,
 ) -> Prediction:
     """Predicts one row. `values` has one for each of the model's features."""
     inputs = [np.array([value], float) for value in values]
@@ -57,9 +59,11 @@ def predict(
     if model.target.classes:
         found = _class_answer(model, answer, threshold)
     else:
-        found = _number_answer(problem, model, inputs, float(answer[0]), inference)
-    notes = (*found.notes, *_labels_without_terms(problem, values))
-    return replace(found, outside=tuple(_outside(problem, inputs)), notes=notes)
+        found = _number_answer(problem, model, float(answer[0]))
+    outside = tuple(_outside(problem, inputs))
+    if ranges:
+        found = _with_range(found, ranges, model, inputs, intervals, bool(outside))
+    return replace(found, outside=outside, notes=(*found.notes, *_labels_without_terms(problem, values)))
 
 
 def _class_answer(model: Model, chances: Floats, threshold: float) -> Prediction:
@@ -79,42 +83,47 @@ def _class_answer(model: Model, chances: Floats, threshold: float) -> Prediction
     return Prediction(label, text, details, probabilities=by_class)
 
 
-def _number_answer(
-    problem: Problem, model: Model, inputs: Inputs, value: float, inference: Inference | None
-) -> Prediction:
+def _number_answer(problem: Problem, model: Model, value: float) -> Prediction:
     column = with_headings_unit(problem.table.column(model.target.name))
     found = Prediction(value, shown(column, value, ANSWER_DIGITS))
     if model.target.log or isinstance(model.loss, Absolute):
-        median = tr("This is a median: half of the rows like this one should be above it, and half below.")
-        found = replace(found, details=(median,))
+        found = replace(found, details=(tr("This model predicts a median, not an average."),))
     if is_impossible(problem, np.array(value)):
         below = tr("This is below 0, which “{name}” never is in the table.", name=column.name)
         found = replace(found, notes=(below,))
-    if inference is None:
-        return found
-    mean_low, mean_high = (float(end[0]) for end in inference.mean_interval(model, inputs))
-    ends = {"low": shown(column, mean_low, ANSWER_DIGITS), "high": shown(column, mean_high, ANSWER_DIGITS)}
-    if not inference.has_prediction_interval:
-        average = tr(
-            "The average of rows like this one is between {low} and {high}, with 95% confidence.", **ends
-        )
-        is_known = math.isfinite(mean_high) and not inference.is_overdispersed
-        return (
-            replace(found, details=(average,), mean_low=mean_low, mean_high=mean_high) if is_known else found
-        )
-    low, high = (float(end[0]) for end in inference.prediction_interval(model, inputs))
-    if not math.isfinite(low + high):
-        return found
-    one_row = tr(
-        "About 95% of rows like this one should be between {low} and {high}.",
-        low=shown(column, low),
-        high=shown(column, high),
-    )
-    middle = tr("Their average is between {low} and {high}, with 95% confidence.", **ends)
-    if model.target.log:
-        middle = tr("Their median is between {low} and {high}, with 95% confidence.", **ends)
-    details = (one_row, middle, *found.details) if low < high else found.details
-    return replace(found, details=details, low=low, high=high, mean_low=mean_low, mean_high=mean_high)
+    return found
+
+
+def _with_range(
+    found: Prediction, ranges: Ranges, model: Model, inputs: Inputs, intervals: Intervals, is_outside: bool
+) -> Prediction:
+    problem, source = ranges.problem, ranges.source(intervals)
+    column = with_headings_unit(problem.table.column(model.target.name))
+
+    def words(low: float, high: float) -> dict[str, str]:
+        return {"level": percent(intervals.level), "low": shown(column, low), "high": shown(column, high)}
+
+    sentences = []
+    if source and np.isfinite(ends := np.ravel(ranges.around(model, inputs, intervals))).all():
+        found = replace(found, low=float(ends[0]), high=float(ends[1]), range=source)
+        if source == "formula":
+            sentences.append(tr("{level} prediction interval: {low} to {high}.", **words(*ends)))
+        else:
+            sentences.append(
+                tr("{level} range, from the errors on unseen rows: {low} to {high}.", **words(*ends))
+            )
+        if is_outside:
+            sentences[0] += " " + tr("Outside the data, it cannot be checked.")
+    if (inference := ranges.inference) and not inference.is_overdispersed:
+        ends = np.ravel(replace(inference, level=intervals.level).mean_interval(model, inputs))
+        found = replace(found, mean_low=float(ends[0]), mean_high=float(ends[1]))
+        if intervals.range == "formula" and np.isfinite(ends).all():
+            middle = later("{level} confidence interval of the mean: {low} to {high}.")
+            if model.target.log:
+                middle = later("{level} confidence interval of the median: {low} to {high}.")
+            sentences.append(tr(middle, **words(*ends)))
+    is_perfect = problem.design.perfect
+    return found if is_perfect else replace(found, details=(*sentences, *found.details))
 
 
 def is_impossible(problem: Problem, predictions: Floats) -> np.ndarray:
@@ -154,7 +163,12 @@ def _labels_without_terms(problem: Problem, values: Sequence[float]) -> Iterator
     kept = {part for term in problem.recipe.terms for part in term.parts}
     used = {part.feature for part in kept}
     for i, (feature, value) in enumerate(zip(problem.recipe.features, values, strict=True)):
-        if i in used and feature.levels and value > 0 and Part(i, int(value)) not in kept:
+        if feature.rare_scores and value < 0:
+            yield tr(
+                "This label of “{name}” is too rare to have a coefficient. The chance comes from its few rows alone.",
+                name=feature.name,
+            )
+        elif i in used and feature.levels and value > 0 and Part(i, int(value)) not in kept:
             yield tr(
                 "In “{name}”, the label “{label}” gives the same answer as “{baseline}”: other terms already "
                 "stand for it.",

@@ -78,27 +78,39 @@ def needed_columns(problem: Problem) -> list[str]:
     return [name for name in problem.table.names if name in needed]
 
 
-def _make_fields(problem: Problem) -> tuple[Field, ...]:
-    table, recipe = problem.table, problem.recipe
-    behind = [sources_of(table, feature.name) for feature in recipe.features]
-    terms_of: dict[str, set[int]] = {name: set() for names in behind for name in names}
-    for j, term in enumerate(recipe.terms):
-        for name in (name for i in term.factors for name in behind[i]):
-            terms_of[name].add(j)
-    weights = problem.best_model.coefficients[:, 1:]
+def importances(problem: Problem) -> dict[str, float]:
+    """Returns how much each feature matters to the best fit.
+
+    That is Pratt's measure: the covariance of what its terms add with the whole score. Terms that only cancel
+    each other have little.
+    """
+    recipe, weights = problem.recipe, problem.best_model.coefficients[:, 1:]
     triangle = problem.factor.triangle[:, :-1]
-    whole = triangle @ weights.T
+    shares = (weights * (weights @ triangle.T @ triangle)).sum(axis=0)
+    totals = np.zeros(len(recipe.features))
+    for term, share in zip(recipe.terms, shares, strict=True):
+        totals[list(set(term.factors))] += share
+    return {feature.name: abs(float(total)) for feature, total in zip(recipe.features, totals, strict=True)}
+
+
+def _make_fields(problem: Problem) -> tuple[Field, ...]:
+    table, recipe, importance = problem.table, problem.recipe, importances(problem)
+    behind = [sources_of(table, feature.name) for feature in recipe.features]
     place = {feature.name: i for i, feature in enumerate(recipe.features)}
-    found = []
-    for name, own in terms_of.items():
-        terms, column = sorted(own), table.column(name)
-        # Pratt's measure: the covariance of what these terms add with the whole score. Terms that only
-        # cancel each other have little.
-        sway = abs(float(np.vdot(triangle[:, terms] @ weights[:, terms].T, whole)))
-        idle = None
-        if not terms:
-            idle = _why_left_out(problem, name, {i for i, names in enumerate(behind) if name in names})
-        elif problem.spec.l1 and not weights[:, terms].any():
+    weights, found = problem.best_model.coefficients[:, 1:], []
+    features_of: dict[str, set[int]] = {}
+    for i, names in enumerate(behind):
+        for name in names:
+            features_of.setdefault(name, set()).add(i)
+    is_used = np.zeros((2, len(behind)), bool)  # whether a feature has a term, and one with a weight
+    for term, own in zip(recipe.terms, weights.T, strict=True):
+        is_used[: 1 + bool(own.any()), term.factors] = True
+    for name, features in features_of.items():
+        column, idle = table.column(name), None
+        has_term, has_weight = (own[list(features)].any() for own in is_used)
+        if not has_term:
+            idle = _why_left_out(problem, name, features)
+        elif problem.spec.l1 and not has_weight:
             idle = REMOVED(name=name)
         if name in place:
             choices, usual = _choices(recipe.features[place[name]]), problem.design.extents[place[name]][1]
@@ -106,13 +118,15 @@ def _make_fields(problem: Problem) -> tuple[Field, ...]:
         else:
             choices = {label: float(at) for at, label in enumerate(column.levels)}
             usual = _usual(column, picked(column.values, problem.train.index))
-        found.append((idle is not None, -sway, Field(column, choices, usual, idle)))
+        total = sum(importance[recipe.features[i].name] for i in features)
+        found.append((idle is not None, -total, Field(column, choices, usual, idle)))
     return tuple(field for *_, field in sorted(found, key=lambda entry: entry[:2]))
 
 
 def _choices(feature: Feature) -> dict[str, float]:
     codes = {place: float(code) for code, place in reversed(list(enumerate(feature.places[:-1])))}
-    return {level: codes.get(place, np.nan) for place, level in enumerate(feature.levels)}
+    rare = {feature.labels[int(code)]: code for place, code in codes.items() if place < 0}
+    return {level: codes.get(place, np.nan) for place, level in enumerate(feature.levels)} | rare
 
 
 def _usual(column: Column, values: Floats) -> float:

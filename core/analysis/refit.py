@@ -19,6 +19,8 @@ from core.training.problem import Problem
 
 # A direction in which the terms spread less than this share of the widest is rounding.
 NO_SPREAD = 1e-13
+# With a ridge of this share of the terms' summed variances, the normal equation keeps enough digits.
+SAFE_RIDGE = 1e-7
 # This stands in for no ridge penalty, so that terms that repeat each other still have one best fit.
 SLIGHTEST_L2 = 1e-8
 
@@ -73,6 +75,8 @@ def _least_squares(factor: Factor, scaler: Scaler, series: Sequence[Lambdas]) ->
             checkpoint()
             found.append(lasso_on_sums(gram + ridge * np.eye(len(gram)), moments, lasso, found[-1]))
         slopes = np.array(found[1:])
+    elif len(series) == 1 and l2[0] > SAFE_RIDGE * np.vdot(x, x):
+        slopes = np.linalg.solve(x.T @ x + l2[0] * np.eye(x.shape[1]), y @ x)[None]
     else:  # one singular value decomposition serves every ridge penalty
         left, singular, right = np.linalg.svd(x, full_matrices=False)
         real = singular > NO_SPREAD * singular.max(initial=0)

@@ -57,6 +57,12 @@ def _add_model(parser: Parser) -> None:
     parser.option(
         "--column", "NAME=FORMULA", read.named_formula, tr("add a column; may be repeated"), action="append"
     )
+    about = tr("leave out these rows, counted from 1")
+    parser.option(
+        "--exclude", "N,N", lambda text: [*map(read.whole, text.split(","))], about, action="append"
+    )
+    about = tr("search for a better model, starting from the other options, and fit it")
+    parser.switch("--improve", about, has_opposite=True)
     parser.option("--test-file", "TABLE", read.file, tr("test on the rows of another table"))
     parser.heading(tr("How to descend:"))
     for setting in SETTINGS.values():

@@ -10,7 +10,18 @@ from core.data.read.reader import read_table
 from core.document.changes import restarted, with_method, with_spec
 from core.document.project import TabState
 from core.errors import UserError
-from core.model.settings import USUAL_FOLDS, Intervals, Method, Spec
+from core.formatting import exact
+from core.model.settings import (
+    SETTINGS,
+    USUAL_FOLDS,
+    Intervals,
+    Method,
+    Number,
+    Spec,
+    Switch,
+    Written,
+    differing,
+)
 from core.model.terms import split_terms
 from core.table import ReadOptions, Table
 from core.training.problem import prepare
@@ -38,7 +49,34 @@ def listed_names(texts: Iterable[str], table: Table | None = None) -> list[str]:
 
 
 def changes_model(options: Options) -> bool:
-    return bool(given(Spec, options) or given(Method, options) or options.keys() & {"column", "test_file"})
+    changes_table = options.keys() & {"column", "test_file", "exclude"}
+    return bool(given(Spec, options) or given(Method, options) or changes_table or options.get("improve"))
+
+
+def options_between(old: Spec | Method, new: Spec | Method, tuned: Iterable[str] = ()) -> list[str]:
+    """Returns the words that turn the old settings into the new, when they follow those that gave the old."""
+    ids = [setting.id for setting in differing(old, new)]
+    ids += [*tuned, *(["l2"] if "curves" in ids else [])]  # these would otherwise be chosen anew
+    words = []
+    for id in dict.fromkeys(ids):
+        name, kind, value = f"--{id.replace('_', '-')}", SETTINGS[id].kind, getattr(new, id)
+        if isinstance(kind, Switch):
+            words.append(name if value else f"--no{name[1:]}")
+        elif isinstance(kind, Written) and kind.is_list:
+            words += [name, ""] if set(getattr(old, id)) - set(value) else []
+            if id == "terms":
+                words += [name, ",".join(value)] if value else []
+            elif value:
+                words += [name, ",".join(_listed_name(each) for each in value)]
+        elif isinstance(kind, Number):
+            words += [name, AUTO if value is None else value if isinstance(value, str) else exact(value)]
+        else:
+            words += [name, value or ""]
+    return words
+
+
+def _listed_name(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""')) if set(name) & set(',"') else name
 
 
 def to_tune(options: Options) -> list[str]:
@@ -81,12 +119,19 @@ def with_options(state: TabState, options: Options) -> TabState:
 
 
 def _changed_table(table: Table, options: Options) -> Table:
-    if not options.keys() & {"column", "test_file", *_WAYS_TO_TEST}:
+    if not options.keys() & {"column", "test_file", "exclude", *_WAYS_TO_TEST}:
         return table
     from core.data import editing
 
     for name, formula in options.get("column", ()):
         table = editing.add_formula(table, name, formula)
+    if rows := [row - 1 for given in options.get("exclude", ()) for row in given]:
+        if not 0 <= min(rows) <= max(rows) < table.rows:
+            raise UserError(
+                tr("--exclude names a row that the table does not have."),
+                tr("Use a number from {lowest} to {highest}.", lowest=1, highest=table.rows),
+            )
+        table = editing.exclude_rows(table, rows, True)
     if table.test_rows and options.keys() & {"test_file", *_WAYS_TO_TEST}:
         table = editing.without_test_rows(table)
     if path := options.get("test_file"):
@@ -97,7 +142,10 @@ def _changed_table(table: Table, options: Options) -> Table:
 def _spec_changes(state: TabState, options: Options) -> Options:
     """Returns the options that were given, with the defaults that they bring back."""
     table, spec, changes = state.table, state.spec, _settled(options)
-    for name in changes.keys() & {"features", "drop", "log_features"}:
+    for name, texts in changes.items():
+        if isinstance(texts, list) and "" in texts:  # an empty value clears what was given before it
+            changes[name] = texts[len(texts) - texts[::-1].index("") :]
+    for name in changes.keys() & {"features", "drop", "log_features", "curves"}:
         changes[name] = tuple(table.column(column).name for column in listed_names(changes[name], table))
     if "terms" in changes:
         changes["terms"] = tuple(term for text in changes["terms"] for term in split_terms(text))
@@ -113,7 +161,7 @@ def _spec_changes(state: TabState, options: Options) -> Options:
         added = (table.column(name).name for name, _ in options.get("column", ()))
         defaults["features"] = (*spec.features, *added)
     if changes.get("target", spec.target) != spec.target:
-        defaults |= {"features": None, "log_features": (), "terms": (), "mode": None}
+        defaults |= {"features": None, "log_features": (), "curves": (), "terms": (), "mode": None}
     if "huber_delta" in changes:
         defaults["loss"] = "huber"
     if changes.keys() & {"above", "positive"}:
@@ -121,5 +169,6 @@ def _spec_changes(state: TabState, options: Options) -> Options:
     if options.keys() & {"test_file", *_WAYS_TO_TEST}:
         defaults |= _WAYS_TO_TEST
     kept = set(changes.get("features", table.names)) - set(changes.get("drop", ()))
-    defaults.setdefault("log_features", tuple(name for name in spec.log_features if name in kept))
+    for id in ("log_features", "curves"):
+        defaults.setdefault(id, tuple(name for name in getattr(spec, id) if name in kept))
     return defaults | changes

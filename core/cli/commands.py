@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from core.analysis.inference import infer
 from core.analysis.prediction import predict as predict_row
 from core.analysis.prediction_fields import feature_values
+from core.analysis.ranges import make_ranges
 from core.cli import console, json_output, text_output, values
 from core.cli.choices import listed_names, read_options
 from core.cli.parser import Options
@@ -71,7 +71,14 @@ def _predict_file(fitted: Fitted, options: Options, reading: ReadOptions) -> Non
     run, output = fitted.run, options["output"]
     keep = listed_names(options["keep"], run.problem.table) if "keep" in options else None
     done = predict_file(
-        run.problem, run.model, options["input"], output, reading, fitted.state.threshold, keep
+        run.problem,
+        run.model,
+        options["input"],
+        output,
+        reading,
+        fitted.state.threshold,
+        keep,
+        fitted.state.intervals,
     )
     if "json" in options:
         counts = {"rows": done.rows, "predicted": done.predicted}
@@ -87,10 +94,12 @@ def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
     problem, model, warnings = fitted.run.problem, fitted.run.model, fitted.warnings
     given, unused = values.read_values(problem, words) if words else (None, [])
     warnings = [*unused, *warnings]
-    inference = None if problem.target.classes else infer(problem, fitted.run.last.theta)
+    ranges, state = make_ranges(problem, fitted.run.last.theta), fitted.state
 
     def answer(row: values.Given) -> list[str]:
-        found = predict_row(problem, model, feature_values(problem, row), inference, fitted.state.threshold)
+        found = predict_row(
+            problem, model, feature_values(problem, row), ranges, state.threshold, state.intervals
+        )
         if as_json:
             return json_output.dumped(json_output.prediction_result(found, warnings), indent=None)
         return text_output.prediction_lines(problem.target.name, found)

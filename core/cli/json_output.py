@@ -40,7 +40,11 @@ def fit_result(fitted: Fitted) -> dict[str, Any]:
         "train": _scores(scores["train"]),
         "test": _scores(scores["test"]) if "test" in scores else None,
         "cv": _cross_validation(fitted),
-        "unseen": _unseen(fitted),
+        "unseen": _unseen(fitted.unseen, fitted),
+        "improvements": [
+            {"words": rung.words, "options": fitted.options_to(rung), "unseen": _unseen(rung.unseen, fitted)}
+            for rung in fitted.ladder[1:]
+        ],
         "classes": problem.target.classes or None,
         "unusual_rows": [int(row) + 1 for row in fitted.review.unusual_rows],
         "diagnosis": {
@@ -48,6 +52,7 @@ def fit_result(fitted: Fitted) -> dict[str, Any]:
             "headline": diagnosis.headline,
             "why": diagnosis.why,
             "fix": diagnosis.fix and diagnosis.fix.label,
+            "options": fitted.options_for(diagnosis.fix) if diagnosis.fix else [],
             "others": [other.kind for other in diagnosis.others],
         },
         "warnings": fitted.warnings,
@@ -125,13 +130,16 @@ def _cross_validation(fitted: Fitted) -> dict[str, Any] | None:
     return {"folds": found.folds.count, "rmse": math.sqrt(errors.mean())}
 
 
-def _unseen(fitted: Fitted) -> dict[str, Any] | None:
-    if (found := fitted.unseen) is None:
+def _unseen(found: HeldOut | None, fitted: Fitted) -> dict[str, Any] | None:
+    if found is None:
         return None
     folds = found.folds
     how = "leave-one-out" if folds.is_leave_one_out else f"{folds.count} folds"  # not shown
     if folds.held_out < folds.count:
         how = f"{folds.held_out} of {folds.count} folds"  # not shown
+    spec = found.problem.spec
+    if column := spec.group or spec.order:
+        how += f", grouped by {column}" if spec.group else f", in order of {column}"  # not shown
     return {**_figures(found, fitted), "how": how}
 
 
@@ -141,7 +149,7 @@ def _figures(found: HeldOut, fitted: Fitted) -> dict[str, float]:
 
 def prediction_result(prediction: Prediction, warnings: list[str]) -> dict[str, Any]:
     is_class = prediction.probabilities is not None
-    uncertainty = ("probabilities",) if is_class else ("low", "high", "mean_low", "mean_high")
+    uncertainty = ("probabilities",) if is_class else ("low", "high", "range", "mean_low", "mean_high")
     return {
         "prediction": prediction.value,
         "outside_data": bool(prediction.outside),

@@ -31,9 +31,9 @@ def number(text: str) -> float:
     return value
 
 
-def numbers(text: str) -> tuple[float, ...]:
+def numbers(text: str) -> tuple[float, ...] | None:
     """Reads a list of numbers. With semicolons between them, they may have decimal commas."""
-    return tuple(map(number, text.split(";" if ";" in text else ",")))
+    return tuple(map(number, text.split(";" if ";" in text else ","))) if text else None
 
 
 def share(text: str) -> float:

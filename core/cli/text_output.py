@@ -1,8 +1,12 @@
 """Writes results as text for a terminal."""
 
+import shlex
+
 from core.analysis.coach.run_diagnosis import closeness
 from core.analysis.coach.verdicts import Diagnosis
 from core.analysis.equation import Equation, equation_notes, equations
+from core.analysis.held_out import error_name
+from core.analysis.improve import no_gain_sentence
 from core.analysis.prediction import Prediction
 from core.analysis.significance import facts
 from core.cli.console import WIDTH, aligned, wrapped
@@ -15,12 +19,21 @@ INDENT = "  "
 
 
 def fit_lines(fitted: Fitted) -> list[str]:
-    blocks = [_heading(fitted)]
+    blocks = [_ladder(fitted), _heading(fitted)]
     if fitted.run.status != "diverged":  # its last numbers mean nothing
         blocks += _model_blocks(fitted)
     repeated = fitted.diagnosis.why
     blocks += [_coach(fitted), warning_lines([text for text in fitted.warnings if repeated not in text])]
     return [line for block in blocks if block for line in ("", *block)][1:]
+
+
+def _ladder(fitted: Fitted) -> list[str]:
+    if len(fitted.ladder) < 2:
+        return wrapped(no_gain_sentence()) if fitted.ladder else []
+    rows = [
+        [rung.words or tr("The model that you gave"), number(rung.unseen.error)] for rung in fitted.ladder
+    ]
+    return aligned([[tr("Improve"), error_name(fitted.run.problem)], *rows])
 
 
 def _heading(fitted: Fitted) -> list[str]:
@@ -58,14 +71,17 @@ def _unseen(fitted: Fitted) -> list[str]:
 def _coach(fitted: Fitted) -> list[str]:
     run, diagnosis = fitted.run, fitted.diagnosis
     near = closeness(run, len(run.steps) - 1)
-    lines = _verdict(diagnosis, "" if run.status == "diverged" or near in diagnosis.why else near)
-    return lines + [line for other in diagnosis.others for line in _verdict(other)]
+    lines = _verdict(fitted, diagnosis, "" if run.status == "diverged" or near in diagnosis.why else near)
+    return lines + [line for other in diagnosis.others for line in _verdict(fitted, other)]
 
 
-def _verdict(diagnosis: Diagnosis, remark: str = "") -> list[str]:
+def _verdict(fitted: Fitted, diagnosis: Diagnosis, remark: str = "") -> list[str]:
     lines = wrapped(f"{diagnosis.headline} {diagnosis.why} {remark}")
     if diagnosis.fix:
         lines += wrapped(tr("What may help: {fix}.", fix=diagnosis.fix.label), INDENT)
+        lines.append(INDENT + shlex.join(fitted.options_for(diagnosis.fix)))
+    if diagnosis.look and diagnosis.look.view == "improve":
+        lines += wrapped(tr("--improve may find a model that is better still."), INDENT)
     return lines
 
 

@@ -136,6 +136,22 @@ GROUPS = Vocabulary(  # not shown
     "种族 民族 宗教 国籍 婚姻状况 职业 性别 组 组别 类别 类型 种类 品种 品牌 颜色 方法 地区 区域 国家 城市",
     "学校 部门 行业 季节",
 )
+# These are times, when each value comes once.
+TIMES = Vocabulary(  # not shown
+    "t time date datetime timestamp second seconds sec minute minutes min hour day week month quarter qtr",
+    "year yr period trend",
+    "время дата секунда минута час день неделя месяц квартал год период",
+    "tiempo fecha segundo minuto hora día dia semana mes trimestre año periodo",
+    "时间 日期 日 周 月 月份 季度 年 年份 期",
+)
+# These are people or things that are often measured more than once.
+SUBJECTS = Vocabulary(  # not shown
+    "id subject subj patient participant person individual student pupil child respondent player athlete",
+    "customer user animal rat mouse chick cow dog tree plant seed family household firm company name",
+    "испытуемый пациент участник человек ученик студент игрок клиент животное семья фирма имя",
+    "sujeto paciente participante persona individuo alumno estudiante jugador cliente familia empresa nombre",
+    "受试者 被试 患者 病人 参与者 学生 球员 客户 用户 家庭 公司 姓名 编号 学号",
+)
 # These are outcomes that happen or do not, or fall into a few classes.
 EVENTS = Vocabulary(  # not shown
     "survived survival survive survives died death dead passed pass failed admit admitted accepted approved",

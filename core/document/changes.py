@@ -13,6 +13,7 @@ from core.analysis.races import comparable
 from core.data import formulas
 from core.document.project import TabState
 from core.errors import UserError
+from core.model.defaults import smoothing_penalty
 from core.model.settings import SETTINGS, Method, Spec, differing, reset_by
 from core.model.terms import renamed_term, term_columns
 from core.table import Table
@@ -32,7 +33,13 @@ def with_settings(state: TabState, spec: Spec, method: Method) -> TabState:
     """Starts a new run with these settings, less any that no longer make sense."""
     spec = replace(spec, keep_redundant=state.spec.keep_redundant)  # the method decides that
     if spec.features is not None:
-        spec = replace(spec, log_features=tuple(name for name in spec.log_features if name in spec.features))
+        logs, curves = (
+            tuple(filter(spec.features.__contains__, own)) for own in (spec.log_features, spec.curves)
+        )
+        spec = replace(spec, log_features=logs, curves=curves)
+        if spec.drop == state.spec.drop:  # a column that was left out can be chosen again
+            added = set(spec.features or ()) - set(state.spec.features or ())
+            spec = replace(spec, drop=tuple(name for name in spec.drop if name not in added))
         removed = set(state.spec.features or ()) - set(spec.features or ())
         if removed and spec.terms == state.spec.terms:
             left = set(state.table.names) - removed
@@ -47,8 +54,10 @@ def with_settings(state: TabState, spec: Spec, method: Method) -> TabState:
 
 def with_spec(state: TabState, **changes: Any) -> TabState:
     """Lays these fields over the spec, and resets whatever they make meaningless."""
-    changed = differing(state.spec, replace(state.spec, **changes))
+    changed = [SETTINGS[id] for id in changes.keys() & SETTINGS if changes[id] != getattr(state.spec, id)]
     spec = replace(state.spec, **(reset_by(changed) | changes))
+    if spec.curves and not (state.spec.curves or spec.is_penalised or "l2" in changes):
+        spec = replace(spec, l2=smoothing_penalty(state.table, spec))
     return state if spec == state.spec else with_settings(state, spec, state.method)
 
 
@@ -118,6 +127,15 @@ def _carried_over(state: TabState, table: Table, names: dict[str, str]) -> Spec:
         features=features,
         drop=surviving(spec.drop),
         log_features=surviving(spec.log_features),
+        curves=tuple(name for name in surviving(spec.curves) if table.column(name).kind != "category"),
+        group=names.get(spec.group or ""),
+        order=names.get(spec.order or ""),
+        baselines=tuple(
+            f"{now}={text.removeprefix(f'{name}=')}"
+            for name, now in names.items()
+            for text in spec.baselines
+            if text.startswith(f"{name}=")
+        ),
         terms=tuple(renamed_term(term, names) for term in _terms_within(state, names)),
         test_rows=spec.test_rows and _renamed_rule(spec.test_rows, state.table, names),
     )

@@ -17,7 +17,7 @@ FIRST_SAMPLES: dict[Mode, str] = {"linear": "houses", "logistic": "study-hours"}
 
 
 def sample_spec(sample: Sample) -> Spec:
-    return Spec(target=sample.target, features=sample.features, mode=sample.mode)
+    return Spec(target=sample.target, features=sample.features, drop=sample.drop, mode=sample.mode)
 
 
 def built_in(state: TabState) -> TabState:

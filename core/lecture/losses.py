@@ -193,8 +193,9 @@ class Poisson(NumberLoss):
 
     def value(self, scores: Floats, y: Floats) -> Floats:
         # This is ŷ − y − y·log(ŷ / y), in a form that keeps its digits where ŷ is close to y.
-        log_ratio = scores - np.log(np.where(y > 0, y, 1))
-        return np.where(y > 0, y * (np.expm1(log_ratio) - log_ratio), self.predict(scores))
+        divisor = np.where(y > 0, y, 1)
+        log_ratio = scores - np.log(divisor)
+        return np.where(y > 0, divisor * (np.expm1(log_ratio) - log_ratio), self.predict(scores))
 
     def derivative(self, scores: Floats, y: Floats) -> Floats:
         return self.predict(scores) - y

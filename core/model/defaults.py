@@ -10,6 +10,7 @@ from core.data.formulas import sources
 from core.data.name_hints import EARLIER, EVENTS, GROUPS, OUTCOMES, POSSIBLE_OUTCOMES
 from core.data.rows import sampled
 from core.errors import UserError
+from core.lecture.losses import NUMBER_LOSSES
 from core.model.settings import Mode, Spec
 from core.model.split import check_has_values, too_few_rows
 from core.model.target import MAX_CLASSES
@@ -27,6 +28,7 @@ TARGET_NAMES = (  # not shown
 # A column with one of these roles is no target, whatever its name.
 _NEVER = ("id", "code", "free_text")
 _MAX_EVENT_CLASSES = 5
+SMOOTHING_ROWS = 2
 # A name may end in a unit, as in "Price ($)" and "Цена, руб."
 _UNIT = re.compile(r"\s*(?:[(\[][^(\[]*[)\]]|,[^,]{1,12})$")
 
@@ -161,6 +163,22 @@ def _left_out_notes(table: Table, target: Column, dropped: set[str]) -> list[Mes
     return [wording(names=tuple(found)) for wording, found in names.items()]
 
 
+def smoothing_penalty(table: Table, spec: Spec) -> float:
+    """Returns a ridge penalty that keeps a curve's pieces in line, with the weight of a few rows.
+
+    That depends on the loss's curvature, and so for some losses on the target's units.
+    """
+    target = default_target(table) if spec.target is None else table.column(spec.target)
+    loss, y = NUMBER_LOSSES[spec.loss], sampled(target)
+    y = np.log(y[y > 0]) if spec.log_target else y
+    curvature = 1.0
+    if len(y) and loss.link == "log":
+        curvature = abs(float(y.mean())) or 1.0
+    elif len(y) and not loss.is_smooth:
+        curvature = 1 / (float(y.std()) or 1.0)
+    return float(f"{SMOOTHING_ROWS * curvature:.1g}")
+
+
 def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
     """Fills in what the spec leaves open, spells its names as the table does, and says what it chose."""
     if len(table.columns) < 2:
@@ -173,7 +191,13 @@ def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
         )
     target = default_target(table) if spec.target is None else table.column(spec.target)
     dropped = {table.column(name).name for name in spec.drop}
-    usual = tuple(name for name in default_features(table, target.name) if name not in dropped)
+    group, order = (name and table.column(name).name for name in (spec.group, spec.order))
+    if order and table.column(order).kind == "category":
+        raise UserError(
+            tr("“{name}” holds labels, so it gives no time order.", name=order),
+            tr("Choose a column of dates or numbers."),
+        )
+    usual = tuple(name for name in default_features(table, target.name) if name not in {*dropped, group})
     named = usual if spec.features is None else (table.column(name).name for name in spec.features)
     features = tuple(name for name in dict.fromkeys(named) if name not in dropped)
     left_out = _left_out_notes(table, target, dropped) if features == usual else []
@@ -192,14 +216,22 @@ def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
             tr("There is no feature to predict “{name}” from.", name=target.name),
             " ".join([*map(str, left_out), tr("Choose at least one other column.")]),
         )
-    logs = tuple(table.column(name).name for name in spec.log_features)
+    logs = tuple(dict.fromkeys(table.column(name).name for name in spec.log_features))
     if unused := [name for name in logs if name not in inputs]:
         raise UserError(
             tr("“{name}” is not a feature, so its log cannot be used.", name=unused[0]),
             tr("Add it to the features."),
         )
+    curves = tuple(dict.fromkeys(table.column(name).name for name in spec.curves))
+    for name in curves:
+        if name not in features or table.column(name).kind == "category":
+            raise UserError(
+                tr("“{name}” is not a number feature, so it cannot be a curve.", name=name),
+                tr("Choose among the features that hold numbers or dates."),
+            )
     asks_for_classes = spec.above is not None or spec.positive is not None
     mode = spec.mode or ("logistic" if asks_for_classes else default_mode(target))
-    done = replace(spec, target=target.name, features=features, drop=(), log_features=logs, mode=mode)
+    done = replace(spec, target=target.name, features=features, drop=tuple(sorted(dropped)), mode=mode)
+    done = replace(done, log_features=logs, curves=curves, group=group or None, order=order or None)
     guessed = [] if spec.target is not None or target_is_settled(table) else [_GUESSED(name=target.name)]
     return replace(done, terms=tuple(dict.fromkeys(map(term_text, terms)))), [*guessed, *left_out]

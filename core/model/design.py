@@ -22,7 +22,7 @@ from core.model.split import NAME_AND_COUNT, RowUse, Split, split_rows, usable_r
 from core.model.target import Target, learn_target, one_class
 from core.model.terms import Term
 from core.progress import checkpoint
-from core.table import Table
+from core.table import Floats, Table
 from core.words import CountedWording, Message, Wording, quote, tr
 
 MAX_PARAMETERS = 2_000
@@ -54,10 +54,10 @@ MAX_RARE_SHARE = 0.1
 
 SET_ASIDE = CountedWording(
     "rare.set_aside",
-    "The label “{label}” of “{name}” has only {count} row, too few to give it a coefficient, so that row "
-    "was left out. A penalty would keep it.",
-    "The label “{label}” of “{name}” has only {count} rows, and not every class is among them. That is too "
-    "few to give it a coefficient, so they were left out. A penalty would keep them.",
+    "The label “{label}” of “{name}” has only {count} row, too few to give it a coefficient. That row is "
+    "left out of the fit, and alone gives the chances of a new row with this label.",
+    "The label “{label}” of “{name}” has only {count} rows, and not every class is among them. They are "
+    "left out of the fit, and alone give the chances of a new row with this label.",
 )
 UNMARKED = CountedWording(
     "rare.unmarked",
@@ -233,14 +233,15 @@ def without_rare_labels(
 
     Such a label's best coefficient would be infinite (quasi-separation), and its rows would say nothing about
     the other terms. Without those rows, the other terms keep their best fit and their standard errors.
-    A blank is not a label of the user's, so its rows stay and only its term goes.
+    A new row with that label is predicted from the label's own rows. A blank is not a label of the user's,
+    so its rows stay and only its term goes.
     """
     if not target.classes or spec.is_penalised or spec.rare_labels == "keep":
         return train, test, []
     untouched: tuple[Rows, Rows | None, list[Message]] = train, test, []
     allowed = max(1, int(MAX_RARE_SHARE * len(train)))
     fewest, classes = len(train) - allowed, len(target.classes)
-    unmarked, notes = set[str](), list[Message]()
+    unmarked, notes, rare = set[str](), list[Message](), list[tuple[OneSided, Floats]]()
     # Setting rows aside can leave another label without a class.
     while found := list(one_sided_labels(train, classes, min(MAX_RARE_ROWS, allowed))):
         kept = np.ones(len(train), bool)
@@ -249,9 +250,29 @@ def without_rare_labels(
         notes += [UNMARKED(name=one.name, count=one.rows) for one in blanks]
         for one in () if blanks else found:
             kept &= ~one.among
+            rare.append((one, train.y()[one.among]))
             notes.append(SET_ASIDE(name=one.name, label=one.label, count=one.rows))
         rows = train.table_rows(np.flatnonzero(kept))
         if len(rows) < fewest or len(np.unique(train.all_y[rows])) < classes:
             return untouched
         train, test = encode_rows(table, spec, target, Split(rows, test.index if test else None), unmarked)
+    for one, y in rare:
+        # Laplace's rule of succession gives each class a chance, as if it had one more row.
+        scores = np.log(np.bincount(y.astype(np.intp), minlength=classes) + 1)
+        scores = scores if classes > 2 else scores[1:] - scores[0]
+        train, test = (
+            _with_rare_label(table, train, one, scores),
+            test and _with_rare_label(table, test, one, scores),
+        )
     return (train, test, notes) if train.recipe.terms else untouched
+
+
+def _with_rare_label(table: Table, rows: Rows, rare: OneSided, scores: Floats) -> Rows:
+    features, inputs = list(rows.recipe.features), list(rows.all_inputs)
+    for i, feature in enumerate(features):
+        if feature.name == rare.name and rare.label in feature.labels:
+            places, all_scores = list(feature.places), (*feature.rare_scores, tuple(scores.tolist()))
+            places[feature.labels.index(rare.label)] = -len(all_scores)
+            features[i] = replace(feature, places=tuple(places), rare_scores=all_scores)
+            inputs[i] = features[i].read(table.column(feature.name))
+    return replace(rows, recipe=replace(rows.recipe, features=tuple(features)), all_inputs=inputs)

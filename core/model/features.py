@@ -25,6 +25,10 @@ MIN_ROWS = 5
 MAX_LEVELS = 200
 # Under a penalty, the first label is no baseline if it has less than this share of the commonest one's rows.
 THIN_BASELINE = 0.1
+# A curve has about the cube root of the number of rows in pieces, within these limits.
+MIN_PIECES, MAX_PIECES = 3, 16
+# It is level over this share of the rows at each end, but at most this many, so no stray value steers it.
+LEVEL_SHARE, MAX_LEVEL_ROWS = 0.005, 5
 
 
 class Transform(ABC):
@@ -167,6 +171,10 @@ class Feature:
     # These are the labels of the table's column. `places` has the level of each, and then of a blank, or NaN.
     labels: tuple[str, ...] = field(default=(), compare=False)
     places: tuple[float, ...] = field(default=(), compare=False)
+    # A curve is straight between these values, which are in the file's units, and level beyond the outer two.
+    knots: tuple[float, ...] = ()
+    # These are the scores of the rare labels that have no term. Their places are −1, −2 and so on.
+    rare_scores: tuple[tuple[float, ...], ...] = field(default=(), compare=False)
 
     @property
     def label(self) -> str:
@@ -216,6 +224,22 @@ class Feature:
         for transform in self.transforms:
             variable = transform.code(variable)
         return variable
+
+
+def learn_knots(training: Floats) -> tuple[float, ...]:
+    """Returns the knots of a piecewise linear curve, at quantiles. A column of two values has none."""
+    known = np.sort(training[~np.isnan(training)])
+    pieces = min(max(round(math.cbrt(len(known))), MIN_PIECES), MAX_PIECES)
+    ends = min(int(LEVEL_SHARE * len(known)), MAX_LEVEL_ROWS)
+    knots = np.unique(known[ends : len(known) - ends])
+    if len(knots) > pieces + 1:
+        # A value that fills much of the column, such as 0, would otherwise take up most of the knots.
+        inside = known[(known > knots[0]) & (known < knots[-1])]
+        # The quantiles crowd towards the ends, where the rows are spread out.
+        shares = np.linspace(0, 1, pieces + 1)[1:-1]
+        shares = (shares + np.sin(np.pi / 2 * shares) ** 2) / 2
+        knots = np.unique([knots[0], *np.quantile(inside, shares, method="nearest"), knots[-1]])
+    return tuple(knots.tolist()) if len(knots) > 2 else ()
 
 
 def picked(values: Floats, rows: Indices | None) -> Floats:

@@ -91,6 +91,9 @@ class Model:
             # A matrix product may round differently on another machine, or for one row. This loop does not.
             for weights, term in zip(self.weights.T, self.scaler.apply(self.recipe, inputs), strict=True):
                 scores += weights[:, None] * term
+        for feature, values in zip(self.recipe.features, inputs, strict=True):
+            for place, own in enumerate(feature.rare_scores, 1):
+                scores[:, values == -place] = np.array(own)[:, None]
         return scores
 
     def values(self, inputs: Inputs) -> Floats:

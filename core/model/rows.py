@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from core.lanes import LANES, Result, in_lanes
-from core.model.features import learn_feature, picked
+from core.model.features import learn_feature, learn_knots, picked
 from core.model.settings import Spec
 from core.model.split import Split
 from core.model.target import Target
@@ -164,6 +164,12 @@ def encode_rows(
         return column.has_missing and any(np.isnan(picked(column.values, rows)).any() for rows in parts)
 
     features = [learn_feature(column, train, spec, has_blanks(column), unmarked) for column in columns]
+    features = [
+        replace(feature, knots=learn_knots(picked(column.values, train)))
+        if column.name in spec.curves
+        else feature
+        for feature, column in zip(features, columns, strict=True)
+    ]
     place = {column.name: i for i, column in enumerate(columns)}
     chosen = [tuple(place[name] for name in term_columns(table, term)) for term in spec.terms]
     recipe = make_recipe(features, len(spec.features or ()), spec.degree, chosen)

@@ -80,9 +80,17 @@ class Spec:
     rare_labels: Literal["auto", "keep"] = "auto"
     # Each is written COLUMN=LABEL.
     baselines: tuple[str, ...] = ()
+    curves: tuple[str, ...] = ()
+    group: str | None = None
+    order: str | None = None
 
     def __post_init__(self) -> None:
         _check_limits(self)
+        if self.group and self.order:
+            raise UserError(
+                tr("The rows cannot be held out both by group and in time order."),
+                tr("Choose one of the two."),
+            )
 
     @property
     def lambdas(self) -> dict[str, float]:
@@ -137,6 +145,9 @@ class Intervals:
                 tr("The confidence level cannot be {value}.", value=self.level),
                 tr("Use a level from 50% to 99.9%, such as 0.95."),
             )
+
+
+USUAL_INTERVALS = Intervals()
 
 
 def spec_for(spec: Spec, method: Method) -> Spec:
@@ -320,6 +331,7 @@ _ROWS = (
         Written("A,B", is_list=True),
         later("Columns left out"),
         later("Leave these columns out of the features."),
+        keeps_question=True,
         **_NOT_A_TASK,
     ),
     Setting(
@@ -357,6 +369,14 @@ _ROWS = (
         Written("A,B", is_list=True),
         later("Logs of features"),
         later("Use the logarithms of these features."),
+        **_ELSEWHERE,
+    ),
+    Setting(
+        "curves",
+        Written("A,B", is_list=True),
+        later("Curves"),
+        later("Let these number features bend, in a few straight pieces."),
+        keeps_question=True,
         **_ELSEWHERE,
     ),
     Setting(
@@ -421,6 +441,22 @@ _ROWS = (
         later("Rule for test rows"),
         later("The rows for which this is true are the test rows."),
         keeps_terms=True,
+        **_NOT_A_TASK,
+    ),
+    Setting(
+        "group",
+        Written("COLUMN"),
+        later("Keep together by"),
+        later("Rows with the same value in this column, such as one person's, are held out together."),
+        resets=("order",),
+        **_NOT_A_TASK,
+    ),
+    Setting(
+        "order",
+        Written("COLUMN"),
+        later("Time order"),
+        later("Rows are predicted only from earlier rows, by this column. The test rows are the last."),
+        resets=("group",),
         **_NOT_A_TASK,
     ),
     Setting(
@@ -516,7 +552,7 @@ SETTINGS = {setting.id: setting for setting in _ROWS}
 MODEL_SETTINGS = tuple(
     each
     for each in _ROWS
-    if each.id in ("terms", "log_features") or (each.keeps_question and each.is_under_more)
+    if each.id in ("terms", "log_features", "curves") or (each.keeps_question and each.is_under_more)
 )
 _METHOD_IDS = frozenset(each.name for each in fields(Method))
 _PENALTY_IDS = tuple(setting.id for setting in _ROWS if setting.is_penalty)

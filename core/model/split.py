@@ -91,7 +91,8 @@ def usable_rows(table: Table, spec: Spec, features: Sequence[Column]) -> tuple[I
     _check_has_logs(logged)
     with_blanks = [column for column in features if column.has_missing]
     policy: Policy = "fill" if spec.missing == "fill" else "skip"
-    if not (logged or with_blanks or table.excluded or target.has_missing) and table.rows >= 2:
+    times = [table.column(spec.order)] if spec.order else []
+    if not (logged or with_blanks or times or table.excluded or target.has_missing) and table.rows >= 2:
         return None, RowUse(table.rows, table.rows, policy)
 
     usable = ~_unfilled_rows(table)
@@ -104,6 +105,8 @@ def usable_rows(table: Table, spec: Spec, features: Sequence[Column]) -> tuple[I
 
     skip(_marked(table, table.excluded), EXCLUDED)
     skip(np.isnan(target.values), NO_TARGET, name=target.name)
+    for column in times:
+        skip(np.isnan(column.values), NO_TARGET, name=column.name)
     for column in logged:
         skip(column.values <= 0, NO_LOG, name=column.name)
 
@@ -205,7 +208,7 @@ class Split(NamedTuple):
 
 
 def split_rows(table: Table, spec: Spec, usable: Indices | None) -> Split:
-    """Holds out a second file's rows, or else those of the rule, or else a random share."""
+    """Holds out a second file's rows, or else those of the rule, or else a share of the rows."""
     if not (table.test_rows or spec.test_rows or spec.test_size):
         return Split(usable)
     rows = np.arange(table.rows) if usable is None else usable
@@ -214,7 +217,7 @@ def split_rows(table: Table, spec: Spec, usable: Indices | None) -> Split:
     elif spec.test_rows:
         is_test = _rule_rows(table, rows, spec.test_rows)
     else:
-        is_test = _random_rows(len(rows), spec.test_size, spec.seed)
+        is_test = _share_of_rows(table, spec, rows)
     return Split(rows.compress(~is_test), rows.compress(is_test))
 
 
@@ -224,20 +227,33 @@ def shuffled(count: int, seed: int) -> Indices:
     return np.random.RandomState(seed).permutation(count)
 
 
-def _random_rows(count: int, share: float, seed: int) -> np.ndarray:
-    held_out = math.ceil(share * count)
-    if count - held_out < 2:
+def turns(table: Table, spec: Spec, rows: Indices) -> Indices:
+    """Numbers the rows from 0 in the order in which they are held out: at random, or the latest first.
+
+    The rows of one group, or of one time, share a number and so are never parted.
+    """
+    if not (name := spec.order or spec.group):
+        turn = np.empty(len(rows), np.intp)
+        turn[shuffled(len(rows), spec.seed)] = np.arange(len(rows))
+        return turn
+    distinct, which = np.unique(-table.column(name).values[rows], return_inverse=True, equal_nan=False)
+    return which if spec.order else np.argsort(shuffled(len(distinct), spec.seed))[which]
+
+
+def _share_of_rows(table: Table, spec: Spec, rows: Indices) -> np.ndarray:
+    turn = turns(table, spec, rows)
+    last = math.ceil(spec.test_size * len(rows)) - 1
+    is_test = turn <= np.partition(turn, last)[last]
+    if len(rows) - (held_out := _count(is_test)) < 2:
         raise UserError(
             trn(
                 "Holding out {held_out} of {count} row leaves too few to train on.",
                 "Holding out {held_out} of {count} rows leaves too few to train on.",
-                count,
+                len(rows),
                 held_out=held_out,
             ),
             tr("Hold out a smaller share."),
         )
-    is_test = np.zeros(count, bool)
-    is_test[shuffled(count, seed)[:held_out]] = True
     return is_test
 
 

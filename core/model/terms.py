@@ -1,6 +1,7 @@
-"""Features become the terms of a model here: numbers, polynomial powers, products and one-hot indicators.
+"""Features become the terms of a model here: numbers, powers, products, curves and one-hot indicators.
 
-A user writes a term as `a*b` or `x^2`, with backticks around a name that holds one of these signs.
+A user writes a term as `a*b` or `x^2`, with backticks around a name that holds one of these signs. A backtick
+in a name is doubled.
 """
 
 import math
@@ -8,19 +9,23 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, combinations_with_replacement, product
+from functools import cached_property, reduce
+from itertools import chain, combinations_with_replacement, pairwise, product
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
 from core.errors import UserError
-from core.model.features import BLANK, Feature, shown_level
+from core.formatting import date, exact
+from core.model.features import BLANK, MIN_PIECES, Feature, shown_level
 from core.model.settings import MAX_DEGREE
 from core.table import Floats, Table
 from core.words import tr
 
 MAX_TERMS = 1_000
+# In a product, about this many of a curve's pieces are joined into one.
+JOINED_PIECES = 3
 
 # Inputs are one array for each feature, in the file's units. A number's blank is NaN, and a label is an index
 # into its feature's levels.
@@ -33,10 +38,12 @@ _POWER = re.compile(r"(.*?)\s*\^\s*([0-9]{1,9})", re.DOTALL)
 
 
 class Part(NamedTuple):
-    """A part is one factor of a term: a feature's value, or an indicator of one of its levels."""
+    """A part is one factor of a term: a feature's value, an indicator of one of its levels, or a ramp."""
 
     feature: int
     level: int | None = None
+    # A ramp follows the feature between these two knots, and is level on either side. Ramps add up to a curve.
+    piece: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -60,15 +67,9 @@ class Term:
         """For a lone indicator, this is the level that makes it 1."""
         return self.parts[0].level if len(self.parts) == 1 else None
 
-    def values(self, inputs: Inputs, transformed: Inputs) -> Floats:
-        result = None
-        for feature, level in self.parts:
-            values = transformed[feature]
-            if level is not None:
-                values = np.isnan(inputs[feature]) if level == IS_BLANK else values == level
-            result = values if result is None else result * values
-        assert result is not None
-        return result
+    @property
+    def is_of_a_curve(self) -> bool:
+        return any(part.piece for part in self.parts)
 
 
 @dataclass(frozen=True)
@@ -85,9 +86,25 @@ class Recipe:
         transformed = list(inputs)
         for i in self._transformed:
             transformed[i] = self.features[i].transform(inputs[i])
+
+        def values(part: Part) -> Floats:
+            own = transformed[part.feature]
+            if part.piece:
+                low, high = self._ends[part]
+                return np.minimum(np.maximum(own, low), high) - low
+            if part.level is None:
+                return own
+            return np.isnan(inputs[part.feature]) if part.level == IS_BLANK else own == part.level
+
         for term, centre, row in zip(self.terms, about.tolist(), out, strict=True):
-            np.subtract(term.values(inputs, transformed), centre, row)
+            np.subtract(reduce(mul, map(values, term.parts)), centre, row)
         return out
+
+    @cached_property
+    def _ends(self) -> dict[Part, list[float]]:
+        """These are each ramp's two knots, transformed as its feature is."""
+        ramps = {part for term in self.terms for part in term.parts if part.piece}
+        return {part: self.features[part.feature].transform(np.array(part.piece)).tolist() for part in ramps}
 
     @cached_property
     def _transformed(self) -> list[int]:
@@ -95,16 +112,28 @@ class Recipe:
 
     def shown(self, term: Term) -> str:
         """Returns the term's name in the user's language."""
-        if all(level is None for _, level in term.parts):
+        if all(part.level is None for part in term.parts):
             return term.name
         primes = len(term.name) - len(_name(self.features, term.parts))
         return _name(self.features, term.parts, shown_level) + "′" * primes
 
+    def curve_name(self, term: Term) -> str:
+        """Returns the name of the curve that this term is a piece of, or a blank if it is none."""
+        if not term.is_of_a_curve:
+            return ""
+        names = ", ".join(self.features[i].name for i in dict.fromkeys(term.factors))
+        # Translators: a function of one or more features, in an equation.
+        return tr("curve({names})", names=names)
+
     def code(self, term: Term, variables: Sequence[str]) -> str:
         """Returns the term as NumPy source, over variables that hold the inputs."""
         factors = []
-        for (i, level), power in Counter(term.parts).items():
-            if level is None:
+        for part, power in Counter(term.parts).items():
+            i, level, piece = part
+            if piece:
+                low, high = map(exact, self._ends[part])
+                factors.append(f"(np.clip({self.features[i].code(variables[i])}, {low}, {high}) - {low})")
+            elif level is None:
                 factors.append(self.features[i].code(variables[i]) + (f"**{power}" if power > 1 else ""))
             elif level == IS_BLANK:
                 factors.append(f"np.isnan({variables[i]})")
@@ -116,13 +145,32 @@ class Recipe:
 
 def _name(features: Sequence[Feature], parts: Sequence[Part], spell: Callable[[str], str] = str) -> str:
     names = []
-    for (i, level), power in Counter(parts).items():
+    for (i, level, piece), power in Counter(parts).items():
         feature = features[i]
-        if level is None:
+        if piece:
+            low, high = (date(end) if feature.kind == "date" else f"{end:.7g}" for end in piece)
+            names.append(f"{feature.label}[{low}..{high}]")
+        elif level is None:
             names.append(feature.label + (f"^{power}" if power > 1 else ""))
         else:
             names.append(f"{feature.name}={spell(BLANK if level == IS_BLANK else feature.levels[level])}")
     return "*".join(names)
+
+
+def parts_of(
+    features: Sequence[Feature], i: int, factors: Sequence[int], has_baseline: bool = False
+) -> list[Part]:
+    """Lists the parts that a feature can be in a term with these factors. In a product, a curve is coarser."""
+    feature = features[i]
+    if feature.levels:
+        return [Part(i, level) for level in range(not has_baseline, len(feature.levels))]
+    if not feature.knots or factors.count(i) > 1:
+        return [Part(i)]
+    knots = np.array(feature.knots)
+    if len(factors) > 1:
+        pieces = max(MIN_PIECES, (len(knots) - 1) // JOINED_PIECES)
+        knots = np.unique(knots[np.linspace(0, len(knots) - 1, pieces + 1).round().astype(int)])
+    return [Part(i, piece=piece) for piece in pairwise(knots.tolist())]
 
 
 def make_recipe(
@@ -132,7 +180,7 @@ def make_recipe(
 
     Any later features are only factors of chosen terms.
     """
-    numbers = [i for i in range(count) if features[i].kind != "category"]
+    numbers = [i for i in range(count) if not (features[i].levels or features[i].knots)]
     present = {(i,) for i in range(count)} | {tuple(sorted(factors)) for factors in chosen}
 
     def choices(factors: tuple[int, ...]) -> list[list[Part]]:
@@ -141,8 +189,7 @@ def make_recipe(
         for i in factors:
             rest = tuple(sorted(other for other in factors if other != i))
             is_covered = not rest or rest in present or (len(rest) <= degree and set(rest) <= set(numbers))
-            levels = range(is_covered, len(features[i].levels))
-            found.append([Part(i, level) for level in levels] if features[i].levels else [Part(i)])
+            found.append(parts_of(features, i, factors, has_baseline=not is_covered))
         return found
 
     firsts = [part for i in range(count) for part in choices((i,))[0]]
@@ -223,7 +270,8 @@ def _factors(text: str) -> list[str]:
                 tr("The degree of “{term}” is above {limit}.", term=text, limit=MAX_DEGREE),
                 tr("Use a lower power."),
             )
-        names += [name.strip("`")] * int(power)
+        is_quoted = name.startswith("`") and name.endswith("`")
+        names += [name[1:-1].replace("``", "`") if is_quoted else name] * int(power)
     return names
 
 
@@ -241,7 +289,8 @@ def term_columns(table: Table, text: str) -> tuple[str, ...]:
 
 def term_text(names: Iterable[str]) -> str:
     def written(name: str, power: int) -> str:
-        return (f"`{name}`" if re.search(r"[*^,]", name) else name) + (f"^{power}" if power > 1 else "")
+        spelled = f"`{name.replace('`', '``')}`" if re.search(r"[*^,`]", name) else name
+        return f"{spelled}^{power}" if power > 1 else spelled
 
     return "*".join(written(name, power) for name, power in Counter(names).items())
 

@@ -22,7 +22,7 @@ MAX_CURVATURE_STEPS = 40
 RATE_CHOSEN = Wording(
     "auto.rate_chosen", "You chose how the rate is set, and plain descent is the method that uses it."
 )
-ROUND_BOWL = Wording("auto.round_bowl", "The bowl is round enough for plain descent.")
+ROUND_BOWL = Wording("auto.round_bowl", "Each step will move the model a little closer to the data.")
 PLAIN_FIRST = Wording("auto.plain_first", "Plain descent sets off first, and a faster method will take over.")
 LARGE = Wording("auto.large", "The problem is so large that a few careful steps beat hundreds of plain ones.")
 NARROW = Wording("auto.narrow", "The bowl is a narrow valley, where plain descent would crawl.")
@@ -35,7 +35,7 @@ FAR_TARGET = Wording(
     "auto.far_target", "The target is so far from 0 that plain steps get lost in its rounding."
 )
 KINKED = Wording(
-    "auto.kinked", "This cost has sharp creases, where descent steps to and fro and never settles."
+    "auto.kinked", "This cost has corners, where gradient descent jumps to and fro and never settles."
 )
 NOT_ARRIVED = Wording("auto.not_arrived", "The method before this one did not arrive in time.")
 

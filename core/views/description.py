@@ -72,7 +72,7 @@ def method_sentence(run: Run) -> str:
 
 def equation_pieces(equation: Equation) -> list[str]:
     """Returns the equation's text, cut where a line may break: before each term's sign."""
-    return re.split(r" (?=[+−] \d)", str(equation))
+    return re.split(r" (?=[+−] \S)", str(equation))
 
 
 def cost_text(run: Run) -> str:

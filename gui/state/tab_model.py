@@ -9,6 +9,7 @@ from core.analysis.coach.verdicts import Review
 from core.analysis.inference import Inference, infer
 from core.analysis.prediction import Prediction, predict
 from core.analysis.prediction_fields import feature_values, read_fields
+from core.analysis.ranges import Ranges, make_ranges
 from core.errors import UserError
 from core.training.problem import Problem
 from core.words import tr
@@ -34,6 +35,7 @@ class Results(QObject):
         self.prediction: Prediction | None = None
         # Each is a tuple of one once it has arrived, since what arrives may be None.
         self._inferred: tuple[Inference | None] | None = None
+        self._ranges: tuple[Ranges | None] | None = None
         self._reviewed: tuple[Review | None] | None = None
         # Each slow result is noted with the problem that it was asked for, so a frame does not ask again.
         self._asked: dict[str, Problem] = {}
@@ -61,11 +63,17 @@ class Results(QObject):
         return found and replace(found, level=self._workspace.intervals.level)
 
     @property
+    def ranges(self) -> Ranges | None:
+        return self._ranges[0] if self._ranges and self.is_at_optimum else None
+
+    @property
     def is_settled(self) -> bool:
         """Says whether nothing more is to come for this step."""
         estimating = self.judgement is not None and self.judgement.is_estimate
         reviewing = "review" in self._asked and self._reviewed is None
-        return not (estimating or reviewing) and (self._inferred is not None or not self.is_at_optimum)
+        return not (estimating or reviewing) and (
+            bool(self._inferred and self._ranges) or not self.is_at_optimum
+        )
 
     def _follow_step(self) -> None:
         workspace = self._workspace
@@ -83,7 +91,7 @@ class Results(QObject):
                 self._asked["review"] = prepared.problem
                 self._review_soon.start()  # not at once: in a drag, the next problem is on its way
             if self.is_at_optimum and "infer" not in self._asked:
-                self._asked["infer"] = prepared.problem
+                self._asked["infer"] = self._asked["ranges"] = prepared.problem
                 self._infer(prepared.problem)
                 if self._inferred:  # it was quick, and has predicted already
                     return
@@ -93,7 +101,7 @@ class Results(QObject):
         self._review_soon.stop()
         for job in self._asked:
             self._workspace.worker.cancel((self, job))
-        self._asked, self._inferred, self._reviewed = {}, None, None
+        self._asked, self._inferred, self._ranges, self._reviewed = {}, None, None, None
 
     def _review(self) -> None:
         problem = self._asked["review"]
@@ -123,9 +131,13 @@ class Results(QObject):
             self._inferred = (inference,)
             self._predict()
 
-        self._workspace.worker.submit(
-            (self, "infer"), lambda: infer(problem, problem.optimum.theta), done, lambda _: done(None)
-        )
+        def ranged(ranges: Ranges | None) -> None:
+            self._ranges = (ranges,)
+            self._predict()
+
+        worker, theta = self._workspace.worker, problem.optimum.theta
+        worker.submit((self, "infer"), lambda: infer(problem, theta), done, lambda _: done(None))
+        worker.submit((self, "ranges"), lambda: make_ranges(problem, theta), ranged, lambda _: ranged(None))
 
     def _predict(self) -> None:
         """Predicts from what is typed. Once any field is filled, an empty one stands for its usual value."""
@@ -137,7 +149,9 @@ class Results(QObject):
             if self.given and not self.faults and not self.needs_training:
                 try:
                     values = feature_values(problem, self.given)
-                    self.prediction = predict(problem, model, values, self.inference, workspace.threshold)
+                    self.prediction = predict(
+                        problem, model, values, self.ranges, workspace.threshold, workspace.intervals
+                    )
                     self.values = values
                 except UserError as error:
                     self.faults = {next(iter(self.given)): error}

@@ -1,16 +1,21 @@
-"""Some numbers are right but easy to misread: an accuracy, or the coefficients of collinear features."""
+"""Some numbers are right but easy to misread: an accuracy, a slope, or the error of rows that are alike."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.coach.trials import BEYOND_CHANCE, Bench
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
+from core.analysis.dependence import Dependence, are_alike_in_groups, dependence, may_be_subjects
 from core.analysis.inference import infer
+from core.analysis.judge import BEYOND_CHANCE, Trial, attempt
+from core.analysis.moves import Moves
 from core.analysis.significance import HIGH_VIF, inflation
+from core.data.name_hints import SUBJECTS
 from core.formatting import percent
 from core.model.model import decide
-from core.words import tr
+from core.training.problem import Problem
+from core.words import later, tr
 
 # The accuracy says nothing when the model makes this share of the mistakes that the commonest class would…
 NEARLY_AS_MANY = 0.9
@@ -18,13 +23,17 @@ NEARLY_AS_MANY = 0.9
 COMMON = 0.6
 # However alike the features, a coefficient this many standard errors from 0 can be read.
 CLEAR = 4
+# A slope reverses if it is this many standard errors from 0 on one side, and then on the other.
+REVERSAL_Z = 2.5
+# Groups that reverse a slope are sought in columns of up to this many labels.
+MAX_GROUPS = 20
 
 
-def majority(bench: Bench) -> Diagnosis | None:
-    problem = bench.current.problem
+def majority(trial: Trial) -> Diagnosis | None:
+    problem = trial.problem
     if not problem.target.classes:
         return None
-    scores = bench.current.unseen.scores
+    scores = trial.unseen.scores
     known = np.isfinite(scores[0])
     chances, y = problem.best_model.chances_from(scores[:, known]), problem.train.y()[known]
     commonest, called = int(problem.class_counts.argmax()), decide(chances)
@@ -41,7 +50,7 @@ def majority(bench: Bench) -> Diagnosis | None:
     threshold = min(max(round(float(y.mean()), 2), 0.01), 0.99)
     if len(chances) == 2 and _finds_more(y, called, moved := decide(chances, threshold)):
         fix = Fix(
-            tr("Move the threshold to {threshold}", threshold=threshold), bench.spec, threshold=threshold
+            tr("Move the threshold to {threshold}", threshold=threshold), problem.spec, threshold=threshold
         )
         act = tr(
             "The suggested change finds {after} of the “{label}” rows instead of {before}, with more false "
@@ -61,10 +70,10 @@ def _finds_more(y: np.ndarray, before: np.ndarray, after: np.ndarray) -> bool:
     return bool(sum(change.mean() for change in changes) > BEYOND_CHANCE * standard_error)
 
 
-def collinear(bench: Bench) -> Diagnosis | None:
+def collinear(problem: Problem) -> Diagnosis | None:
     """Powers, products and the indicators of one label are alike by their nature, and are not judged."""
-    problem, terms = bench.problem, bench.problem.recipe.terms
-    in_products = {i for term in terms if len(term.parts) > 1 for i in term.factors}
+    terms = problem.recipe.terms
+    in_products = {i for term in terms if len(term.parts) > 1 or term.is_of_a_curve for i in term.factors}
     plain = [
         j for j, term in enumerate(terms) if not term.is_indicator and not in_products & set(term.factors)
     ]
@@ -95,4 +104,75 @@ def collinear(bench: Bench) -> Diagnosis | None:
         )
     act = tr("You can use the predictions, but to read the coefficients, leave out “{name}”.", name=name)
     look = Look(tr("Show the coefficients"), "coefficients")
-    return Diagnosis("collinear", tr("Some features are too alike."), f"{why} {act}", look=look)
+    return Diagnosis("collinear", tr("Some features are too alike."), f"{why} {act}", look=look, tone="calm")
+
+
+def reversed_slope(moves: Moves) -> Diagnosis | None:
+    """Finds an unused column within whose groups a feature's slope has the other sign (Simpson's paradox)."""
+    problem, terms = moves.problem, moves.problem.recipe.terms
+    factors = [i for term in terms for i in term.factors]
+    slopes = [
+        j for j, term in enumerate(terms) if not term.is_indicator and factors.count(term.factors[0]) == 1
+    ]
+    slopes = [j for j in slopes if len(terms[j].parts) == 1]
+    if problem.target.outputs > 1 or not slopes:
+        return None
+    found = []
+    for column in (column for column in moves.unused if 1 < len(column.levels) <= MAX_GROUPS):
+        before, after = (moves.screen.t_values(more)[slopes] for more in (None, moves.block_of(column)))
+        strengths = np.where(before * after < 0, np.minimum(np.abs(before), np.abs(after)), 0)
+        found.append((float(strengths.max()), slopes[int(strengths.argmax())], column))
+    if not found:
+        return None
+    strength, j, column = max(found, key=lambda one: one[0])
+    if strength < REVERSAL_Z or not (other := attempt(moves.trial, moves.adding([column]))):
+        return None
+    slope, gain = problem.best_model.coefficients[0, j + 1], other.gain_over(moves.trial.errors)
+    within = dict(zip(other.problem.recipe.terms, other.problem.best_model.coefficients[0, 1:], strict=True))
+    if not (slope * within.get(terms[j], 0) < 0 and gain.is_real(at_least=0)):
+        return None
+    why = later("Over all the rows, “{target}” falls as “{name}” rises. Within each “{group}”, it rises.")
+    if slope > 0:
+        why = later("Over all the rows, “{target}” rises with “{name}”. Within each “{group}”, it falls.")
+    name = problem.recipe.features[terms[j].factors[0]].name
+    why = tr(why, target=problem.target.name, name=name, group=column.name)
+    fix = Fix(tr("Add “{name}”", name=column.name), other.spec)
+    look = Look(tr("Show me"), "column", column=name)
+    return Diagnosis("reversed_slope", tr("A slope reverses."), f"{why} {gain.sentence}", fix, look)
+
+
+def dependent_rows(moves: Moves) -> Diagnosis | None:
+    """Finds a series or repeated subjects. Its fix changes how the error is measured, which usually raises it."""
+    problem, spec = moves.problem, moves.spec
+    if spec.group or spec.order or not (found := dependence(problem) or _subjects_as_feature(problem)):
+        return None
+    if found.kind == "grouped_rows":
+        headline = tr("Several rows come from one subject.")
+        why = tr(
+            "Rows with the same “{name}” are alike, so a new one is harder to predict than it seems.",
+            name=found.column,
+        )
+        features = tuple(name for name in spec.features or () if name != found.column)
+        fixed = replace(spec, group=found.column, features=features)
+        label = tr("Keep each “{name}” together", name=found.column)
+    else:
+        headline = tr("The rows are a time series.")
+        why = tr(
+            "Rows that are close in time have similar errors, so the future is harder to predict than it seems. "
+            "Two series often move together by chance."
+        )
+        if found.column is None:
+            act = tr("Add a column that numbers the rows, to test the model on later ones.")
+            return Diagnosis(found.kind, headline, f"{why} {act}")
+        fixed, label = replace(spec, order=found.column), tr("Test in order of “{name}”", name=found.column)
+    return Diagnosis(found.kind, headline, why, Fix(label, fixed) if fixed.features else None)
+
+
+def _subjects_as_feature(problem: Problem) -> Dependence | None:
+    """Finds a feature that names the subjects. The model learns each of them, and can say nothing of a new one."""
+    rows = problem.train.sample(20_000)
+    for column in map(problem.table.column, problem.spec.features or ()):
+        is_subject = column.levels and column.name in SUBJECTS and may_be_subjects(column, rows.table_rows())
+        if is_subject and are_alike_in_groups(rows.y(), column.values[rows.table_rows()]):
+            return Dependence("grouped_rows", column.name)
+    return None

@@ -42,7 +42,7 @@ def diagnose(run: Run, index: int = -1, review: Review | None = None, threshold:
     ]
     if said.kind == "converged" and not findings:
         why = f"{said.why} {review.summary}".strip() if threshold == 0.5 else said.why
-        return replace(said, why=why, tone="good" if review.is_sound else "calm")
+        return replace(said, why=why, tone="good" if review.is_sound else "calm", others=review.remarks)
     if said.kind == "converged":
         return replace(
             findings[0], headline=f"{said.headline} {findings[0].headline}", others=tuple(findings[1:])

@@ -1,196 +1,155 @@
-"""A model of the wrong shape: errors that bend or fan out, and predictions that the target cannot take."""
+"""A model of the wrong shape has errors that bend or fan out, or predictions that the target cannot take."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from core.analysis.coach.trials import BEYOND_CHANCE, Bench, Trial, ranks
-from core.analysis.coach.verdicts import Diagnosis, Fix, Look
-from core.formatting import number
-from core.model.features import Feature
+from core.analysis.coach.verdicts import Diagnosis, Fix, Look, fix_of, improve_look
+from core.analysis.coach.weakness import explained
+from core.analysis.influence import influence_on
+from core.analysis.judge import amount, attempt, ranks
+from core.analysis.moves import Better, Move, Moves
+from core.formatting import number, percent
 from core.model.model import row_scores
-from core.model.settings import Spec
-from core.model.terms import term_text
-from core.table import Floats
+from core.model.split import NO_LOG
 from core.words import tr, trn
 
-# Curves are tried only if the errors follow a power by this many standard errors.
-HINT = 2.5
 # Among many rows nearly everything bends a little. A bend is named if it costs this share of the error.
-PLAIN_BEND = 0.08
+PLAIN_BEND = 0.07
 # For classes it must also add this to McFadden's R²: any extra term lets a penalised model be a little surer.
 CLASS_BEND = 0.04
-HIGHEST_DEGREE = 4
-# With more number features than this, a higher degree has too many terms, and one power is added instead.
-FEW_NUMBERS = 3
+# A polynomial runs wild beyond the data, so only a low degree is offered, for a single feature.
+HIGHEST_DEGREE = 3
 # Errors fan out when one outer third of the predictions has errors this many times those of the other.
-FAN, FAN_SURENESS, FAN_ROWS = 2.0, 2.3, 24
-# The log also bends the fit, and a fan alone is no sign that it should bend.
-SURE_OF_THE_LOG = 3.0
-ROWS_PREDICTED = 50_000
+FAN, FAN_Z, FAN_ROWS = 2.0, 2.3, 24
 # Without a fix to offer, impossible predictions are worth a word from this share of the rows, and this many
 # of the target's standard deviations below 0.
 MANY_IMPOSSIBLE, FAR_BELOW = 0.02, 0.1
+# A log must not cost this share of the rows.
+MANY_LOST = 0.1
 
 
-def bending(bench: Bench) -> tuple[Diagnosis, Trial] | None:
-    bent = _most_bent(bench)
-    if bent is None or not (found := bench.best(_curves(bench, bent), by=PLAIN_BEND)):
+def bending(moves: Moves) -> Diagnosis | None:
+    if not moves.bent or not (found := moves.best(_curves(moves), PLAIN_BEND)):
         return None
-    fix, trial = found
-    explains = bench.explained(trial.unseen_losses) - bench.explained(bench.current.unseen_losses)
-    if bench.problem.target.classes and explains < CLASS_BEND:
+    name = moves.bent[0].name
+    if not moves.problem.target.classes:
+        return bends(moves, found, name)
+    if explained(found.gain.trial) - explained(moves.trial) < CLASS_BEND:
         return None
-    name = None if fix.spec.log_target and not bench.spec.log_target else bent.name
-    if bench.problem.target.classes:
-        headline = tr("The pattern bends.")
-        why = tr("The classes change with “{name}” in a way that this model cannot follow.", name=bent.name)
-        look = Look(tr("Show me"), "column", column=bent.name)
-    else:
-        headline, look = tr("The errors bend."), Look(tr("Show me"), "errors", column=name)
-        why = tr("The data follow a curve that this model cannot make.")
-    return Diagnosis("bending", headline, f"{why} {bench.gain_sentence(trial)}", fix, look), trial
+    why = tr("The classes change with “{name}” in a way that this model cannot follow.", name=name)
+    look = Look(tr("Show me"), "column", column=name)
+    return Diagnosis("bending", tr("The pattern bends."), f"{why} {found.gain.sentence}", fix_of(found), look)
 
 
-def _numbers(bench: Bench) -> list[int]:
-    features = bench.current.problem.recipe.features[: len(bench.spec.features or ())]
-    return [i for i, feature in enumerate(features) if feature.kind != "category"]
-
-
-def _most_bent(bench: Bench) -> Feature | None:
-    """The feature whose next powers the errors follow most, if they follow them, or the prediction's."""
-    problem, numbers = bench.current.problem, _numbers(bench)
-    if not numbers:
-        return None
-    inputs, features, degree = problem.train.inputs(), problem.recipe.features, bench.spec.degree
-    values = np.array([*(features[i].transform(inputs[i]) for i in numbers), bench.current.scores[-1]])
-    values = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
-    terms, root = problem.scaler.apply(problem.recipe, inputs), problem.twin.inverse_root
-    misses, hints = bench.current.residuals, []
-    for power in (degree + 1, degree + 2):
-        probes = np.nan_to_num(values**power)
-        size = np.linalg.norm(probes, axis=1)
-        probes -= probes @ terms.T @ root @ root.T @ terms / terms.shape[1]  # what the terms cannot make
-        is_new = np.linalg.norm(probes, axis=1) > 1e-6 * size
-        variances = np.minimum(
-            probes**2 @ misses.T**2, np.outer(np.square(probes).sum(axis=1), misses.var(axis=1))
-        )
-        hints.append(is_new * np.nan_to_num(np.abs(probes @ misses.T) / np.sqrt(variances)).max(axis=1))
-    strongest = np.max(hints, axis=0)
-    return features[numbers[strongest[:-1].argmax()]] if strongest.max() > HINT else None
-
-
-def _curves(bench: Bench, bent: Feature) -> Iterator[tuple[str, Spec]]:
-    """The simplest first."""
-    spec, table, count = bench.spec, bench.problem.table, len(_numbers(bench))
-    logged = _with_log_target(bench)
-    if logged:
-        yield _log_label(bench), logged
-    if bent.kind == "number" and not bent.log and table.column(bent.name).bounds[0] > 0:
-        logs = (*spec.log_features, bent.name)
-        yield tr("Use the log of “{name}”", name=bent.name), replace(spec, log_features=logs)
-        if logged:
-            label = tr("Use the logs of “{name}” and “{target}”", name=bent.name, target=spec.target)
-            yield label, replace(logged, log_features=logs)
-    if count > 1 and spec.degree == 1 and (square := term_text([bent.name] * 2)) not in spec.terms:
-        yield tr("Add the square of “{name}”", name=bent.name), replace(spec, terms=(*spec.terms, square))
-    if count <= FEW_NUMBERS:
-        for degree in range(spec.degree + 1, min(spec.degree + (2 if count == 1 else 1), HIGHEST_DEGREE) + 1):
-            yield tr("Try a curve of degree {degree}", degree=degree), replace(spec, degree=degree)
-
-
-def _with_log_target(bench: Bench) -> Spec | None:
-    """Not if rows would be lost, or if the penalty is in the target's units."""
-    spec, problem = bench.spec, bench.problem
-    if (
-        problem.loss.link != "identity"
-        or spec.log_target
-        or spec.l1
-        or (spec.l2 and not problem.is_least_squares)
-    ):
-        return None
-    is_positive = problem.table.column(problem.target.name).bounds[0] > 0
-    return replace(spec, log_target=True, huber_delta=None) if is_positive else None
-
-
-def _log_label(bench: Bench) -> str:
-    return tr("Use the log of “{name}”", name=bench.problem.target.name)
-
-
-def _log_target_fix(bench: Bench, min_z: float) -> tuple[Fix, Trial] | None:
-    spec = _with_log_target(bench)
-    trial = spec and bench.attempt(spec)
-    return (
-        (Fix(_log_label(bench), spec), trial) if spec and trial and bench.helps(trial, min_z=min_z) else None
+def bends(moves: Moves, found: Better, name: str | None = None) -> Diagnosis:
+    why = tr("The data follow a curve that this model cannot make.")
+    look = (
+        improve_look()
+        if len(moves.problem.recipe.features) > 1
+        else Look(tr("Show me"), "errors", column=name)
     )
+    return Diagnosis("bending", tr("The errors bend."), f"{why} {found.gain.sentence}", fix_of(found), look)
 
 
-def fanning(bench: Bench) -> Diagnosis | None:
-    if not bench.problem.is_least_squares or len(bench.rows) < FAN_ROWS:
+def _curves(moves: Moves) -> Iterator[Move]:
+    spec, features = moves.spec, moves.problem.recipe.features
+    yield from moves.logs([moves.bent[0].name])
+    yield from moves.log_link()
+    if sum(not feature.levels for feature in features) == 1:
+        for degree in range(spec.degree + 1, HIGHEST_DEGREE + 1):
+            yield Move(tr("Try a curve of degree {degree}", degree=degree), replace(spec, degree=degree))
+    yield from moves.curves()
+
+
+def _multiplying(moves: Moves) -> Better | None:
+    """Tries the models whose features multiply the prediction. Poisson's suits counts even without a gain."""
+    if found := moves.best(chain(moves.log_target(), moves.log_link())):
+        return found
+    return moves.best(moves.log_link(), at_least=0, min_z=0)
+
+
+def fanning(moves: Moves) -> Diagnosis | None:
+    problem = moves.problem
+    if not problem.is_least_squares or len(problem.train) < FAN_ROWS:
         return None
-    sizes = np.abs(bench.current.influence.standardized)
-    known = np.isfinite(sizes)
-    sizes, predicted = sizes[known], bench.current.scores[0, known]
-    in_order, third = sizes[np.argsort(predicted, kind="stable")], len(sizes) // 3
-    low, high = in_order[:third].mean(), in_order[-third:].mean()
-    if (
-        not max(high / low, low / high) > FAN
-        or not abs(_rank_correlation(sizes, predicted)) * math.sqrt(len(sizes)) > FAN_SURENESS
-    ):
+    rows = problem.train.sample(50_000)
+    sizes, predicted = (
+        np.abs(influence_on(problem, rows).standardized),
+        row_scores(problem.best_model, rows)[0],
+    )
+    sizes, predicted = sizes[np.isfinite(sizes)], predicted[np.isfinite(sizes)]
+    low, _, high = (third.mean() for third in np.array_split(sizes[np.argsort(predicted, kind="stable")], 3))
+    if not max(high / low, low / high) > FAN:
         return None
+    if not abs(np.corrcoef(ranks(sizes), ranks(predicted))[0, 1]) * math.sqrt(len(sizes)) > FAN_Z:
+        return None
+    why = tr(
+        "They are about {times} times as large for low predictions as for high ones.",
+        times=number(low / high, 2),
+    )
     if high > low:
         why = tr(
-            "They are {times} times as large for high predictions as for low ones.",
+            "They are about {times} times as large for high predictions as for low ones.",
             times=number(high / low, 2),
         )
-    else:
-        why = tr(
-            "They are {times} times as large for low predictions as for high ones.",
-            times=number(low / high, 2),
-        )
-    fix, act = None, tr("You can use the predictions, but do not rely on the intervals or the p-values.")
-    found = _log_target_fix(bench, SURE_OF_THE_LOG) if high > low else None
-    if found and bench.spares_large_errors(found[1]):
-        fix, act = found[0], bench.gain_sentence(found[1])
-    return Diagnosis("fanning", tr("The errors fan out."), f"{why} {act}", fix, Look(tr("Show me"), "errors"))
+    found = _multiplying(moves) if high > low else None
+    act = (
+        found.gain.sentence if found else tr("You can use the predictions, but do not rely on the p-values.")
+    )
+    look = Look(tr("Show me"), "errors")
+    return Diagnosis("fanning", tr("The errors fan out."), f"{why} {act}", fix_of(found), look)
 
 
-def _rank_correlation(first: Floats, second: Floats) -> float:
-    return float(np.corrcoef(ranks(first), ranks(second))[0, 1])
-
-
-def impossible_predictions(bench: Bench) -> Diagnosis | None:
-    """A target that is never negative is taken to be a kind of thing that cannot be."""
-    problem = bench.problem
-    if (
-        problem.loss.link != "identity"
-        or problem.target.log
-        or problem.table.column(problem.target.name).bounds[0] < 0
-    ):
+def impossible_predictions(moves: Moves) -> Diagnosis | None:
+    """Finds predictions below 0. A target that is never negative is taken to be a thing that cannot be."""
+    problem = moves.problem
+    if problem.target.classes or problem.best_model.score_is_log:
         return None
-    rows = problem.train.sample(ROWS_PREDICTED)
-    predicted = row_scores(problem.best_model, rows)[0]
-    below = np.flatnonzero(predicted < -0.01 * problem.factor.deviations[-1])
-    if not len(below):
+    if problem.table.column(problem.target.name).bounds[0] < 0:
         return None
-    # The log keeps every prediction above 0, which is worth a few larger errors among the highest values.
-    found = _log_target_fix(bench, BEYOND_CHANCE)
-    is_far = predicted.min() < -FAR_BELOW * problem.factor.deviations[-1]
-    if not found and not (is_far and len(below) >= max(2, MANY_IMPOSSIBLE * len(rows))):
+    predicted, deviation = row_scores(problem.best_model, problem.train)[0], problem.factor.deviations[-1]
+    if not len(below := np.flatnonzero(predicted < -0.01 * deviation)):
+        return None
+    found = _multiplying(moves)
+    is_plain = predicted.min() < -FAR_BELOW * deviation and len(below) >= max(
+        2, MANY_IMPOSSIBLE * len(predicted)
+    )
+    if not (found or is_plain):
         return None
     why = tr(
         "“{name}” is never below 0 in the table, but the model predicts as low as {lowest}.",
         name=problem.target.name,
-        lowest=bench.amount(float(predicted.min())),
+        lowest=amount(problem, float(predicted.min())),
     )
-    fix, act = None, tr("A linear model has no floor, so do not trust its lowest predictions.")
-    if found:
-        fix, act = found[0], bench.gain_sentence(found[1])
-    look = Look(
-        trn("Show the row", "Show the rows", len(below)), "errors", tuple(rows.table_rows(below).tolist())
+    act = (
+        found.gain.sentence
+        if found
+        else tr("A straight line has no floor, so do not trust its lowest predictions.")
     )
-    return Diagnosis(
-        "impossible_predictions", tr("Some predictions are impossible."), f"{why} {act}", fix, look
+    rows = tuple(problem.train.table_rows(below).tolist())
+    look = Look(trn("Show the row", "Show the rows", len(below)), "errors", rows)
+    headline = tr("Some predictions are impossible.")
+    return Diagnosis("impossible_predictions", headline, f"{why} {act}", fix_of(found), look)
+
+
+def lost_rows(moves: Moves) -> Diagnosis | None:
+    """Finds a log that has cost many rows. Its fix brings them back, which no comparison of errors can weigh."""
+    spec, use = moves.spec, moves.problem.design.row_use
+    lost = {str(note.values["name"]): note.values["count"] for note in use.why if note.id == NO_LOG.id}
+    if (count := sum(lost.values())) < MANY_LOST * (count + use.used):
+        return None
+    name = max(lost, key=lost.__getitem__)
+    why = tr(
+        "“{name}” is not above 0 in {share} of the rows, so they have no log and the model knows nothing of them.",
+        name=name,
+        share=percent(lost[name] / (count + use.used)),
     )
+    logs = tuple(other for other in spec.log_features if other != name)
+    plain = replace(spec, log_features=logs, log_target=spec.log_target and name != spec.target)
+    candidates = [*(moves.log_link() if name == spec.target else ()), Move(tr("Do without the log"), plain)]
+    fixes = (Fix(*move) for move in candidates if attempt(moves.trial, move.spec, keeps_rows=False))
+    return Diagnosis("lost_rows", tr("The log has cost many rows."), why, next(fixes, None))

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from core.analysis.held_out import HeldOut
+from core.analysis.moves import Better
 from core.model.settings import Method, Spec
+from core.words import tr
 
 RunKind = Literal[
     "ready",
@@ -31,10 +33,16 @@ ModelKind = Literal[
     "collinear",
     "weak",
     "unlike_test_rows",
+    "reversed_slope",
+    "time_series",
+    "grouped_rows",
+    "lost_rows",
 ]
 Kind = RunKind | ModelKind
 Tone = Literal["calm", "good", "warning", "bad"]
-View = Literal["errors", "influence", "penalty", "degree", "rows", "coefficients", "scores", "column"]
+View = Literal[
+    "errors", "influence", "penalty", "degree", "rows", "coefficients", "scores", "column", "improve"
+]
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,14 @@ class Look:
     view: View
     rows: tuple[int, ...] = ()  # table rows to select
     column: str | None = None
+
+
+def fix_of(found: Better | None) -> Fix | None:
+    return None if found is None else Fix(found.label, found.spec)
+
+
+def improve_look() -> Look:
+    return Look(tr("Improve"), "improve")
 
 
 @dataclass(frozen=True)
@@ -76,5 +92,7 @@ class Review:
     # With no findings: how it does on unseen rows, or why that cannot be told.
     summary: str = ""
     is_sound: bool = False
+    # These are worth knowing, but do not make the model unsound.
+    remarks: tuple[Diagnosis, ...] = ()
     # This is None if no row can be predicted from the others.
     unseen: HeldOut | None = None

@@ -3,6 +3,8 @@
 Each fold of the training rows is held out in turn. The whole model is learned again without it, from the
 levels and the fills to the best fit, and then predicts it. Two shortcuts give the same answer without those
 fits. They are private to this package, and a fold that they cannot vouch for is fitted again after all.
+
+A model with curves keeps its terms in every fold, since the knots and levels never depend on the target.
 """
 
 import math
@@ -20,7 +22,7 @@ from core.analysis.scores import ScoreId
 from core.errors import UserError
 from core.model.model import by_row, decide, row_scores
 from core.model.rows import Rows, encode_rows
-from core.model.settings import USUAL_FOLDS
+from core.model.settings import USUAL_FOLDS, Spec
 from core.model.split import Split
 from core.progress import checkpoint
 from core.solvers.twin import has_only_ridge_and_lasso
@@ -29,7 +31,7 @@ from core.training.problem import Problem, prepare
 from core.words import tr
 
 # Unless the user has asked for folds, no more of them are held out than fit in about this many seconds.
-USUAL_SECONDS = 1.0
+USUAL_SECONDS = 3.0
 # Work that is estimated at more seconds than this waits to be asked for.
 LONG_WAIT = 60.0
 # Errors are worked out for this many rows at a time, so that those of every penalty stay in the cache.
@@ -106,8 +108,7 @@ def held_out(problem: Problem, folds: Folds | None = None) -> HeldOut:
         checkpoint(fold / folds.count)
         if (is_held := fold_of_row == fold).any():
             try:
-                fitted, rows = fit_fold(problem, _split(problem.train, is_held))
-                scores[:, is_held] = row_scores(fitted.best_model, rows)
+                scores[:, is_held] = _refitted_scores(problem, _split(problem.train, folds, fold))
             except UserError as error:
                 failure = failure or error
     return HeldOut(problem, folds, scores, failure)
@@ -119,17 +120,14 @@ def held_out_by_penalty(fits: Refits, folds: Folds) -> Iterator[tuple["Tally", f
     `fits` are those to all the training rows of a penalised problem.
     """
     problem, train, tally = fits.problem, fits.problem.train, Tally(fits.problem)
-    left, fold_of_row = np.arange(folds.count) < folds.held_out, folds.of(train)
+    left = np.arange(folds.count) < folds.held_out
     for places, scores in _by_shortcut(fits, folds, left):
         checkpoint()
         tally.add(row_errors(problem, scores, train.y(places)))
     if left.sum() < folds.held_out:
         yield tally, 1 - int(left.sum()) / folds.held_out
     for fold in np.flatnonzero(left).tolist():
-        rest, rows = encode_rows(
-            problem.table, problem.spec, problem.target, _split(train, fold_of_row == fold)
-        )
-        assert rows is not None
+        rest, rows = _encoded(problem, _split(train, folds, fold))
         left[fold] = False
         yield tally.add_rows(refit(problem, rest, fits.series), rows), 1 - int(left.sum()) / folds.held_out
 
@@ -156,14 +154,40 @@ def _by_shortcut(fits: Refits, folds: Folds, left: np.ndarray) -> Iterator[tuple
         yield from _fold_sums.scores(fits, folds, left)
 
 
-def _split(train: Rows, is_held: np.ndarray) -> Split:
-    return Split(train.table_rows(np.flatnonzero(~is_held)), train.table_rows(np.flatnonzero(is_held)))
+def _split(train: Rows, folds: Folds, fold: int) -> Split:
+    fold_of_row = folds.of(train)
+    parts = folds.trains(fold, fold_of_row), fold_of_row == fold
+    return Split(*(train.table_rows(np.flatnonzero(part)) for part in parts))
 
 
-def fit_fold(problem: Problem, split: Split) -> tuple[Problem, Rows]:
+def _encoded(problem: Problem, split: Split) -> tuple[Rows, Rows]:
+    """Returns a fold's training rows and held-out rows, with the terms that the training rows give."""
+    if problem.spec.curves:
+        return replace(problem.train, index=split.train), replace(problem.train, index=split.test)
+    rest, rows = encode_rows(problem.table, problem.spec, problem.target, split)
+    assert rows is not None
+    return rest, rows
+
+
+def _has_light_refits(problem: Problem) -> bool:
+    """Says whether no fold would lose a term or a row, so that `refit` can stand in for `prepare`."""
+    return bool(problem.spec.curves or (problem.spec.l2 and problem.loss.is_likelihood))
+
+
+def _refitted_scores(problem: Problem, split: Split) -> Floats:
+    spec, y = problem.spec, problem.train.all_y[split.train]
+    has_every_class = len(np.unique(y)) >= max(2, len(problem.target.classes))
+    if has_every_class and _has_light_refits(problem):
+        rest, rows = _encoded(problem, split)
+        return refit(problem, rest, [spec.lambdas]).scores(rows.inputs())[0]
+    fitted, rows = fit_fold(problem, split)
+    return row_scores(fitted.best_model, rows)
+
+
+def fit_fold(problem: Problem, split: Split, spec: Spec | None = None) -> tuple[Problem, Rows]:
     """Returns the problem that the app would make of the split's training rows, and its held-out rows."""
     try:
-        fitted = prepare(problem.table, problem.spec, rows=split)
+        fitted = prepare(problem.table, spec or problem.spec, rows=split)
     except UserError as error:
         advice = " ".join([error.headline, tr("Use more rows or more folds.")])
         raise UserError(tr("The model cannot be fitted with one of the folds held out."), advice) from error
@@ -238,8 +262,8 @@ def usual_folds(problem: Problem, patience: float = LONG_WAIT) -> Folds:
         if estimated_seconds(problem, folds) < patience:
             return folds
     folds = deal_folds(problem, min(USUAL_FOLDS, rows))
-    affordable = folds.count * USUAL_SECONDS / estimated_seconds(problem, folds)
-    return folds if affordable >= folds.count else replace(folds, held_out=max(1, math.floor(affordable)))
+    affordable = math.floor(folds.count * USUAL_SECONDS / estimated_seconds(problem, folds))
+    return replace(folds, held_out=min(folds.held_out, max(1, affordable)))
 
 
 def estimated_seconds(problem: Problem, folds: Folds) -> float:
@@ -249,7 +273,7 @@ def estimated_seconds(problem: Problem, folds: Folds) -> float:
     refitted = np.arange(folds.count) < folds.held_out
     if _fold_sums.applies(problem, folds):
         refitted &= ~_fold_sums.has_same_terms(problem, folds)
-    return max(1e-3, one_fit * int(refitted.sum()))
+    return max(1e-3, one_fit * int(refitted.sum()) / (4 if _has_light_refits(problem) else 1))
 
 
 def seconds_to_fit(problem: Problem, rows: float, parameters: float) -> float:

@@ -41,14 +41,14 @@ def applies(problem: Problem, folds: Folds) -> bool:
         return False
     is_large = len(problem.train) >= max(MANY_ROWS, ROWS_FOR_EACH_PARAMETER * folds.count * size)
     has_optimum = problem.loss.link != "identity" and not problem.optimum.separated
-    return problem.is_least_squares or (is_large and has_optimum)
+    return problem.is_least_squares or (is_large and has_optimum and not folds.is_in_time_order)
 
 
 def has_same_terms(problem: Problem, folds: Folds) -> np.ndarray:
     """Says for each fold whether the other rows would learn terms that give the same fit as the problem's."""
     train, spec, same = problem.train, problem.spec, np.ones(folds.count, bool)
     has_products = any(len(term.parts) > 1 for term in problem.recipe.terms)
-    for feature in problem.recipe.features:
+    for feature in () if spec.curves else problem.recipe.features:
         # A term that marks the blanks undoes any change of their fill, but not under a penalty or in a
         # product.
         fill_matters = feature.fill is not None and (
@@ -67,7 +67,8 @@ def has_same_terms(problem: Problem, folds: Folds) -> np.ndarray:
             )
             held = np.bincount((folds.of(train) + 1) * width + codes, minlength=(folds.count + 1) * width)
             counts = held.reshape(-1, width).sum(axis=0)
-            rest = counts - held.reshape(-1, width)[1:]
+            trains = [folds.trains(fold, np.arange(-1, folds.count)) for fold in range(folds.count)]
+            rest = np.array(trains) @ held.reshape(-1, width)
             same &= ((rest > 0) == (counts > 0)).all(axis=1)
             if spec.is_penalised and counts[:-1].any():
                 baseline = baseline_place(column, counts[:-1], spec)
@@ -104,7 +105,7 @@ class _FoldSums:
         self._weights = self._scaler.rescale(fits.scaler.unscale(fits.weights))
         # Rows that are in no fold are counted as one more, which is never held out.
         self._fold_of_row = (folds.of(problem.train) % (folds.count + 1)).astype(np.uint8)
-        self._fold_count = folds.count + 1
+        self._folds, self._fold_count = folds, folds.count + 1
         grams, gradients, extremes = zip(*problem.train.map_slices(self._sums_of_block), strict=True)
         self._grams, self._gradients = np.sum(grams, axis=0), np.sum(gradients, axis=0)
         self._extremes = np.max(extremes, axis=0)
@@ -156,18 +157,24 @@ class _FoldSums:
     def fit_without(self, fold: int) -> Floats | None:
         """Returns weights like those of the fits to all rows, or None if the step cannot be trusted."""
         problem, outputs = self._problem, self._weights.shape[1]
-        gram, gradients = (sums.sum(axis=0) - sums[fold] for sums in (self._grams, self._gradients))
-        rows = gram[0, 0]
+        trains = self._folds.trains(fold, np.append(np.arange(self._folds.count), -1))
+        gram, gradients = (np.tensordot(trains, sums, 1) for sums in (self._grams, self._gradients))
+        if (rows := gram[0, 0]) < 2:
+            return None
         variances = np.diag(gram)[1:] / rows - (gram[0, 1:] / rows) ** 2
-        if rows < 2 or not variances.min() > 1 / MAX_CONDITION_NUMBER:
-            return None
-        # The fold's own scaling decides how much each weight is charged.
-        scales = np.sqrt(variances) if problem.spec.scaling == "standard" else 1 / self._scaler.scale
-        charges = np.append(0, scales)
         least_l2 = min(lambdas.get("l2", 0.0) for lambdas in self._fits.series)
-        eigenvalues = np.linalg.eigvalsh(gram + np.diag(least_l2 * charges**2))
-        if not eigenvalues[0] > min(eigenvalues[-1], rows * len(gram)) / MAX_CONDITION_NUMBER:
+        if (is_constant := variances < 1 / MAX_CONDITION_NUMBER).any() and not (
+            least_l2 and problem.spec.curves
+        ):
             return None
+        # The fold's own scaling decides how much each weight is charged. Any charge holds a constant term at 0.
+        deviations = np.sqrt(np.where(is_constant, 1, variances))
+        charges = np.append(0, deviations if problem.spec.scaling == "standard" else 1 / self._scaler.scale)
+        least_eigenvalue = rows * len(gram) / MAX_CONDITION_NUMBER
+        if least_l2 * charges[1:].min() ** 2 < least_eigenvalue:  # the ridge alone does not vouch for it
+            eigenvalues = np.linalg.eigvalsh(gram + np.diag(least_l2 * charges**2))
+            if not eigenvalues[0] > min(eigenvalues[-1] / MAX_CONDITION_NUMBER, least_eigenvalue):
+                return None
 
         steps, charges = np.empty_like(self._weights), np.tile(charges, outputs)
         for k, lambdas in enumerate(self._fits.series):

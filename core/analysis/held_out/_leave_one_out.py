@@ -30,7 +30,7 @@ NEARLY_ALONE = 1e-7
 def applies(problem: Problem) -> bool:
     """It does not apply where a row's absence would change what the other rows' terms are."""
     spec = problem.spec
-    if not problem.is_least_squares or spec.l1 or (spec.l2 and spec.scaling == "minmax"):
+    if not problem.is_least_squares or spec.l1 or spec.curves or (spec.l2 and spec.scaling == "minmax"):
         return False
     features = problem.recipe.features
     # Without a penalty or a product, the term that marks the blanks undoes any change of their fill.

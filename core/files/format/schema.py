@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from core.document.coursework import Coursework
 from core.document.hand_in import FinalModel
 from core.document.project import Due, ViewState
-from core.model.settings import Intervals, Method, Mode, Spec
+from core.model.settings import USUAL_INTERVALS, Intervals, Method, Mode, Spec
 from core.table import Table
 from core.training.plan import Plan
 from core.training.run import Status
@@ -64,7 +64,7 @@ class Tab(Struct):
     selected: tuple[Count, ...] = ()
     # This is true if its table is one of the app's own, unedited.
     is_built_in: bool = False
-    intervals: Intervals = Intervals()
+    intervals: Intervals = USUAL_INTERVALS
 
 
 class Tabs(Struct):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core.analysis.inference import infer
+from core.analysis.ranges import make_ranges
 from core.analysis.scores import score, score_name, score_text, score_values
 from core.analysis.warnings import summed_up
 from core.data.read.names import unique_names
@@ -21,6 +21,7 @@ from core.files.predictions.answers import RemarkCounter, answer_rows, fill_rows
 from core.files.predictions.copied_rows import CopiedRows
 from core.files.predictions.new_rows import NewRows
 from core.model.model import Model, decide
+from core.model.settings import USUAL_INTERVALS, Intervals
 from core.progress import checkpoint, watched_by
 from core.table import Floats, Indices, ReadOptions
 from core.training.problem import Problem
@@ -54,6 +55,7 @@ def predict_file(
     options: ReadOptions = _DEFAULT_READING,
     threshold: float = 0.5,
     keep: Sequence[str] | None = None,
+    intervals: Intervals = USUAL_INTERVALS,
 ) -> PredictedFile:
     """Writes the source's rows as they are, each with its prediction and a note. Given `keep`, it writes
     only those columns and the prediction.
@@ -66,7 +68,7 @@ def predict_file(
         dialect = dialect_for(output, new.used)
         if dialect.delimiter == ";" and problem.table.reading.used.decimal == COMMA:
             dialect = Dialect(";", COMMA)  # a file of whole numbers shows no mark of its own
-        predictor = _Predictor(problem, model, new, threshold, dialect, keep)
+        predictor = _Predictor(problem, model, new, threshold, dialect, keep, intervals)
     # A submission is read by a program, which may take a byte order mark for part of the first name.
     names = "".join([*predictor.header(), *model.target.classes])
     is_ascii = keep is not None and names.isascii() and new.text is not None and new.text.isascii()
@@ -83,11 +85,13 @@ class _Predictor:
         threshold: float,
         dialect: Dialect,
         keep: Sequence[str] | None,
+        intervals: Intervals,
     ) -> None:
         self._problem, self._model, self._new, self._threshold = problem, model, new, threshold
         self._dialect = dialect
         self._kept = None if keep is None else [new.position(name) for name in keep]
-        self._inference = infer(problem, model.theta) if problem.is_least_squares and keep is None else None
+        ranges = make_ranges(problem, model.theta) if keep is None else None
+        self._ranges, self._intervals = ranges if ranges and ranges.source(intervals) else None, intervals
         self._copied = CopiedRows(new, dialect.delimiter)
         self._filled = fill_rows(problem, new.table)
         labels = (*model.target.classes, "")
@@ -105,7 +109,8 @@ class _Predictor:
         target, own = self._model.target, self._new.header
         if self._kept is None:
             added = [f"predicted_{target.name}", *(f"probability_{label}" for label in target.classes)]
-            added += ["low_95", "high_95", "note"] if self._inference else ["note"]
+            level = f"{100 * self._intervals.level:g}"
+            added += [f"low_{level}", f"high_{level}", "note"] if self._ranges else ["note"]
         else:
             own, added = [own[position] for position in self._kept], [target.name]
         # A column of the same name, such as the predictions of an earlier time, gives way to these.
@@ -136,8 +141,8 @@ class _Predictor:
         strips = []
         if model.target.classes:
             strips.append(self._labels[np.where(usable, decide(figures, self._threshold), -1)].tolist())
-        if self._inference:
-            figures = np.vstack([figures, *self._inference.prediction_interval(model, inputs)])
+        if self._ranges:
+            figures = np.vstack([figures, *self._ranges.around(model, inputs, self._intervals)])
         if self._kept is None or not strips:
             strips.append(number_strip(np.where(usable, figures, np.nan).T, *self._dialect))
         if self._kept is None:

@@ -34,8 +34,8 @@ class _Words(NamedTuple):
 
 _OUTSIDE = CountedWording(
     "predicted.outside",
-    "{count} row lies outside the training data, where the model is less to be trusted.",
-    "{count} rows lie outside the training data, where the model is less to be trusted.",
+    "{count} row lies outside the training data, where neither a prediction nor a range can be checked.",
+    "{count} rows lie outside the training data, where neither a prediction nor a range can be checked.",
 )
 # Remarks are said in this order.
 _KINDS = {

@@ -99,7 +99,7 @@ def _parts(run: Run) -> tuple[Data, list[Section]]:
     """Returns the data, and the sections that come after the data's own."""
     problem = run.problem
     using = [*descent_sections(run), result_section(problem)]
-    if problem.spec.folds:
+    if problem.spec.folds and not (problem.spec.group or problem.spec.order):
         using.append(validation_section(problem))
     sections = [scaling_section(problem), model_section(problem)]
     if functions := functions_for(problem, lines(*(section.code for section in using))):

@@ -12,7 +12,6 @@ from benchmarks.coach import simulate
 from benchmarks.coach_tables import FAULTS, SOUND, line_through_a_curve, rare_class
 from core.analysis.coach.review import review_model
 from core.analysis.coach.run_diagnosis import diagnose
-from core.analysis.coach.trials import Bench
 from core.analysis.held_out import held_out
 from core.data.samples import load_sample
 from core.formatting import number
