@@ -3,18 +3,22 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
+from core.analysis.coefficients import INTERCEPT, class_of_each_output
 from core.analysis.held_out import Tally
 from core.analysis.refit import refit
 from core.errors import UserError
 from core.lecture.losses import NumberLoss
 from core.model.model import Model
+from core.progress import checkpoint
 from core.table import Floats
 from core.training.problem import Problem
 from core.words import tr
 
+REFITS = 200
 # Of the draws, at least one in so many must have a best fit.
 DRAWS_FOR_EACH_REFIT = 5
 
@@ -26,7 +30,7 @@ class Bootstrap:
     std_errors: Floats | None
 
 
-def bootstrap(problem: Problem, refits: int = 200) -> Iterator[Bootstrap]:
+def bootstrap(problem: Problem, refits: int = REFITS) -> Iterator[Bootstrap]:
     """Yields the bootstrap as it grows, one model at a time. A draw with no best fit is passed over."""
     train, spec = problem.train, problem.spec
     random, models, coefficients = np.random.default_rng(spec.seed), list[Model](), list[Floats]()
@@ -54,6 +58,18 @@ def bootstrap(problem: Problem, refits: int = 200) -> Iterator[Bootstrap]:
         raise UserError(
             tr("No random draw of the rows has a best fit."), tr("Add more rows, or add a penalty.")
         )
+
+
+def bootstrap_errors(problem: Problem) -> dict[tuple[str | None, str], float]:
+    """Returns the bootstrap's standard error of every coefficient, by its class and its term's name."""
+    found = None
+    for found in bootstrap(problem):
+        checkpoint(len(found.models) / REFITS)
+    if found is None or found.std_errors is None:
+        return {}
+    names = [INTERCEPT, *(term.name for term in problem.recipe.terms)]
+    keys = product(class_of_each_output(problem.best_model), names)
+    return dict(zip(keys, found.std_errors.ravel().tolist(), strict=True))
 
 
 def _spread(coefficients: Floats) -> Floats:

@@ -52,6 +52,7 @@ class Coefficient:
     low: float | None = None
     high: float | None = None
     p_value: float | None = None
+    t_value: float | None = None
     # `term` is the same in every language, and this is for people.
     shown_term: str = ""
 
@@ -83,6 +84,7 @@ def coefficient_table(problem: Problem, model: Model, inference: Inference | Non
                 error = float(judged.std_errors[k, j])
                 low, high = value - critical_value * error, value + critical_value * error
                 line = replace(line, std_error=error, low=low, high=high, p_value=float(p_values[k, j]))
+                line = replace(line, t_value=value / error if error else None)
             table.append(line)
     return table
 

@@ -39,6 +39,8 @@ USUAL_DEGREES = 10
 # A higher degree is tried only while it has no more terms than this.
 MAX_TRIED_TERMS = 300
 SIZES = 8
+# Under any penalty the same rows and terms are kept, so one that is quick to fit can stand in for the rest.
+QUICK_PENALTY = {"l2": 1.0, "l1": 1e30}
 
 
 def spec_at(spec: Spec, axis: Axis, value: float) -> Spec:
@@ -114,6 +116,8 @@ class Curve:
     training: Floats
     unseen: Floats
     standard_error: Floats
+    # This is the error on the user's test rows, which take no part in choosing the best.
+    test: Floats
     folds: int
     progress: float
 
@@ -147,7 +151,29 @@ def folds_for(problem: Problem, axis: Axis | None, count: FoldCount | None) -> F
 
 
 def _with_spec(problem: Problem, spec: Spec) -> Problem:
-    return problem if spec == problem.spec else prepare(problem.table, spec, rows=Split(problem.train.index))
+    rows = Split(problem.train.index, problem.test.index if problem.test else None)
+    return problem if spec == problem.spec else prepare(problem.table, spec, rows=rows)
+
+
+def with_only(spec: Spec, axis: Axis, value: float) -> Spec:
+    """Returns the spec at this value. One kind of penalty takes the place of the other."""
+    return spec_at(replace(spec, l1=0.0, l2=0.0) if axis in PENALTY_AXES else spec, axis, value)
+
+
+def without_other_penalty(problem: Problem, axis: Axis) -> Problem:
+    """Returns a problem whose curve along this axis shows what `with_only` would give."""
+    spec = problem.spec
+    if with_only(spec, axis, 1) == spec_at(spec, axis, 1):
+        return problem
+    return _with_spec(problem, with_only(spec, axis, QUICK_PENALTY[axis]))
+
+
+def _test_error(problem: Problem) -> float:
+    if not (test := problem.test):
+        return math.nan
+    return float(
+        Tally(problem).add(row_errors(problem, row_scores(problem.best_model, test), test.y())).error
+    )
 
 
 def _penalty_series(problem: Problem, axis: PenaltyAxis) -> tuple[Floats, Refits]:
@@ -160,26 +186,29 @@ def _penalty_series(problem: Problem, axis: PenaltyAxis) -> tuple[Floats, Refits
 
 def _curve(axis: Axis, values: Floats, errors: Floats, folds: Folds, progress: float) -> Curve:
     checkpoint(progress)
-    training, unseen, standard_error = errors.copy()
-    return Curve(axis, values, training, unseen, standard_error, folds.count, progress)
+    training, unseen, standard_error, test = errors.copy()
+    return Curve(axis, values, training, unseen, standard_error, test, folds.count, progress)
 
 
 def _against_penalty(problem: Problem, axis: PenaltyAxis, folds: Folds) -> Iterator[Curve]:
     values, fits = _penalty_series(problem, axis)
     training = Tally(problem).add_rows(fits, fits.problem.train)
+    test = np.full(len(values), np.nan)
+    if fits.problem.test:
+        test = Tally(problem).add_rows(fits, fits.problem.test).error
     for unseen, progress in held_out_by_penalty(fits, folds):
-        errors = np.array([training.error, unseen.error, unseen.standard_error])
+        errors = np.array([training.error, unseen.error, unseen.standard_error, test])
         yield _curve(axis, values, errors[:, ::-1], folds, progress)
 
 
 def _against_degree(problem: Problem, folds: Folds) -> Iterator[Curve]:
     values = degrees(problem, folds.fewest_to_train)
-    errors = np.full((3, len(values)), np.nan)
+    errors = np.full((4, len(values)), np.nan)
     for at, degree in enumerate(values):
         try:
             whole = _with_spec(problem, spec_at(problem.spec, "degree", degree))
             unseen = held_out(whole, folds).whole()
-            errors[:, at] = training_error(whole), unseen.error, unseen.standard_error
+            errors[:, at] = training_error(whole), unseen.error, unseen.standard_error, _test_error(whole)
             if whole.optimum.lower_bound == 0 and degree >= max(2, problem.spec.degree):
                 # Every higher degree separates the classes too, so none of them has a best fit.
                 yield _curve("degree", values[: at + 1], errors[:, : at + 1], folds, 1)
@@ -192,19 +221,27 @@ def _against_degree(problem: Problem, folds: Folds) -> Iterator[Curve]:
 
 def _against_rows(problem: Problem, folds: Folds) -> Iterator[Curve]:
     values = sizes(problem, folds.fewest_to_train)
-    errors = np.full((3, len(values)), np.nan)
+    errors = np.full((4, len(values)), np.nan)
     # A table may be sorted, so its first rows are no fair sample.
     order = shuffled(len(folds.rows), (problem.spec.seed + 1) % 2**32)
+    test_rows = problem.test.table_rows() if problem.test else folds.rows[:0]
     for at, size in enumerate(values.astype(int)):
-        training, unseen = Tally(problem), Tally(problem)
+        training, unseen, test = Tally(problem), Tally(problem), Tally(problem)
         for fold in range(folds.count):
             is_held = folds.fold_of_row == fold
             chosen = np.sort(order[~is_held[order]][:size])
             with suppress(UserError):  # so few rows may lack a class
-                fitted, held = fit_fold(problem, Split(folds.rows[chosen], folds.rows[is_held]))
-                for tally, rows in ((training, fitted.train), (unseen, held)):
-                    tally.add(row_errors(problem, row_scores(fitted.best_model, rows), rows.y()))
-        errors[:, at] = training.error, unseen.error, unseen.standard_error
+                split = Split(folds.rows[chosen], np.sort(np.append(folds.rows[is_held], test_rows)))
+                fitted, held = fit_fold(problem, split)
+                own, others = (
+                    row_errors(problem, row_scores(fitted.best_model, rows), rows.y())
+                    for rows in (fitted.train, held)
+                )
+                is_test = np.isin(held.table_rows(), test_rows)
+                training.add(own)
+                unseen.add(others[~is_test])
+                test.add(others[is_test])
+        errors[:, at] = training.error, unseen.error, unseen.standard_error, test.error
         yield _curve("rows", values, errors, folds, (at + 1) / len(values))
 
 
@@ -274,8 +311,7 @@ def _best_penalties(
     table: Table, spec: Spec, axes: list[Axis], count: FoldCount | None
 ) -> tuple[float, Spec]:
     for axis in axes:
-        # Under any penalty the same rows and terms are kept, so one that is quick to fit stands in.
-        stand_in = spec_at(spec, axis, 1.0 if axis == "l2" else 1e30)
+        stand_in = spec_at(spec, axis, QUICK_PENALTY[axis])
         error, spec = _best(prepare(table, stand_in), spec, axis, count)
     return error, spec
 

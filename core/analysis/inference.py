@@ -62,9 +62,13 @@ class Inference:
         """This is how many standard errors an interval spans on each side."""
         return distributions.critical_value(1 - self.level, self.df)
 
-    def p_values(self, coefficients: Floats) -> Floats:
+    def t_values(self, coefficients: Floats) -> Floats:
+        """Returns each coefficient over its standard error. Where `df` is infinite, this is called z."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            statistics = coefficients / self.std_errors
+            return coefficients / self.std_errors
+
+    def p_values(self, coefficients: Floats) -> Floats:
+        statistics = self.t_values(coefficients)
         chances = [distributions.two_sided(t, self.df) for t in statistics.ravel().tolist()]
         return np.reshape(chances, statistics.shape)
 
@@ -78,7 +82,7 @@ class Inference:
         return overdispersion(self.problem) is not None
 
     def prediction_interval(self, model: Model, inputs: Inputs) -> tuple[Floats, Floats]:
-        """Returns the ends between which 95% of new rows like these would fall."""
+        """Returns the ends between which the share `level` of new rows like these would fall."""
         return self._interval(model, inputs, self.sigma)
 
     def mean_interval(self, model: Model, inputs: Inputs) -> tuple[Floats, Floats]:

@@ -1,6 +1,7 @@
 """Each training row has a residual, which the diagnostic plots show beside its influence."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -8,11 +9,12 @@ import numpy as np
 from core.analysis.inference import overdispersion
 from core.analysis.influence import effective_parameters, externally_studentized, influence_on, residual_sd
 from core.analysis.unusual import unusual_rows
-from core.model.model import Model, row_scores
-from core.model.rows import Rows
-from core.table import Floats, Indices
+from core.data.read.names import unique_names
+from core.model.model import Model, decide, row_scores
+from core.model.rows import Rows, sample_places
+from core.table import Column, Floats, Indices, Table
 from core.training.problem import Problem
-from core.words import Message, Wording
+from core.words import Message, Wording, tr
 
 SEPARATED = Wording(
     "influence.separated", "The classes are separated, so there is no best fit for a row to move."
@@ -54,23 +56,30 @@ class QQ:
 
 
 def row_checks(problem: Problem, theta: Floats, limit: int | None = None) -> RowChecks:
-    """Checks every training row, or a sample of about `limit` that includes the unusual ones."""
+    """Checks every training row. A `limit` keeps a sample of that size, and the rows that stand out."""
     unusual, rows = unusual_rows(problem).rows, problem.train
+    figures = [*fitted_and_actual(problem.model(theta), rows)]
+    if not (reason := _why_no_influence(problem, theta)):
+        found = influence_on(problem, rows)
+        studentized, cooks = found.standardized, found.shift / effective_parameters(problem)
+        if problem.is_least_squares:
+            sigma, df_resid = residual_sd(problem)
+            with np.errstate(divide="ignore", invalid="ignore"):
+                studentized, cooks = externally_studentized(studentized / sigma, df_resid), cooks / sigma**2
+        elif dispersion := overdispersion(problem):
+            studentized, cooks = studentized / dispersion**0.5, cooks / dispersion
+        figures += [studentized, found.leverage, cooks]
+    numbers = rows.table_rows()
     if limit is not None and limit < len(rows):
-        chosen = np.union1d(rows.sample(limit).table_rows(), np.array(unusual, np.intp))
-        rows = Rows(rows.recipe, rows.all_inputs, rows.all_y, chosen)
-    fitted, actual = fitted_and_actual(problem.model(theta), rows)
-    if reason := _why_no_influence(problem, theta):
-        return RowChecks(rows.table_rows(), fitted, actual, unusual, withheld=reason)
-    found = influence_on(problem, rows)
-    studentized, cooks = found.standardized, found.shift / effective_parameters(problem)
-    if problem.is_least_squares:
-        sigma, df_resid = residual_sd(problem)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            studentized, cooks = externally_studentized(studentized / sigma, df_resid), cooks / sigma**2
-    elif dispersion := overdispersion(problem):
-        studentized, cooks = studentized / dispersion**0.5, cooks / dispersion
-    return RowChecks(rows.table_rows(), fitted, actual, unusual, studentized, found.leverage, cooks)
+        is_kept = np.isin(numbers, unusual)
+        is_kept[sample_places(len(rows), limit)] = True
+        is_kept[[np.nan_to_num(np.abs(values)).argmax() for values in figures]] = True
+        numbers, figures = numbers[is_kept], [values[is_kept] for values in figures]
+    fitted, actual, *influence = figures
+    if reason:
+        return RowChecks(numbers, fitted, actual, unusual, withheld=reason)
+    studentized, leverage, cooks = influence
+    return RowChecks(numbers, fitted, actual, unusual, studentized, leverage, cooks)
 
 
 def fitted_and_actual(model: Model, rows: Rows) -> tuple[Floats, Floats]:
@@ -82,6 +91,38 @@ def fitted_and_actual(model: Model, rows: Rows) -> tuple[Floats, Floats]:
     if len(chances) == 2:
         return chances[1], y
     return chances[y.astype(np.intp), np.arange(len(y))], np.ones(len(y))
+
+
+def with_predictions(problem: Problem, model: Model, threshold: float) -> Table:
+    """Returns the table with each used row's prediction and residual, after the target."""
+    table, classes = problem.table, model.target.shown_classes
+    target = table.column(model.target.name)
+    predicted, chances, residuals = np.full((3, table.rows), np.nan)
+    for rows in filter(None, (problem.train, problem.test)):
+        at, scores = rows.table_rows(), row_scores(model, rows)
+        if classes:
+            predicted[at] = decide(model.chances_from(scores), threshold)
+            chances[at], actual = fitted_and_actual(model, rows)
+            residuals[at] = actual - chances[at]
+        else:
+            predicted[at] = model.values_from(scores[0])
+            residuals[at] = target.values[at] - predicted[at]
+    added = [Column(tr("predicted"), "category" if classes else "number", predicted, classes)]
+    if classes:
+        name = tr("chance of {label}", label=classes[1]) if len(classes) == 2 else tr("chance of its class")
+        added.append(Column(name, "number", chances))
+    added.append(Column(tr("residual"), "number", residuals))
+    names = unique_names([*table.names, *(column.name for column in added)])[0][len(table.names) :]
+    added = [replace(c, name=name, values=_rounded(c.values)) for c, name in zip(added, names, strict=True)]
+    used = [table.column(feature.name) for feature in model.recipe.features]
+    return replace(table, columns=tuple(dict.fromkeys([target, *added, *used, *table.columns])))
+
+
+def _rounded(values: Floats) -> Floats:
+    """Rounds to the fifth digit of a value of the usual size, since a grid shows every digit."""
+    sizes = np.abs(values[np.isfinite(values)])
+    usual = float(np.median(sizes)) if len(sizes) else 0.0
+    return values.round(min(12, max(0, 4 - math.floor(math.log10(usual or 1))))) + 0.0
 
 
 def _why_no_influence(problem: Problem, theta: Floats) -> Message | None:

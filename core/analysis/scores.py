@@ -1,23 +1,34 @@
 """Scores say how good a model's predictions are on a set of rows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from core.analysis.distributions import critical_value
-from core.analysis.inference import LEVEL
 from core.formatting import number, percent
 from core.lecture.losses import ClassLoss
 from core.model.model import Model, by_row, decide, row_scores
 from core.model.rows import Rows
+from core.model.settings import USUAL_LEVEL
 from core.progress import checkpoint
 from core.table import Floats, Indices
 from core.words import later, tr
 
 ScoreId = Literal[
-    "r2", "rmse", "mae", "adjusted_r2", "accuracy", "baseline", "log_loss", "auc", "precision", "recall", "f1"
+    "r2",
+    "rmse",
+    "mse",
+    "mae",
+    "adjusted_r2",
+    "accuracy",
+    "baseline",
+    "log_loss",
+    "auc",
+    "precision",
+    "recall",
+    "f1",
 ]
 
 # The three that matter most come first.
@@ -35,6 +46,7 @@ NAMES_AND_MEANINGS: dict[ScoreId, tuple[str, str]] = {
         later("RMSE"),
         later("The typical size of an error, with large errors counting more. Lower is better."),
     ),
+    "mse": (later("MSE"), later("The mean squared error, which is RMSE squared. Lower is better.")),
     "mae": (later("MAE"), later("The average size of an error. Lower is better.")),
     "adjusted_r2": (
         later("Adjusted R²"),
@@ -72,6 +84,12 @@ class LinearScores:
     adjusted_r2: float | None
     rmse: float
     mae: float
+    # With a log target, these are the scores of the predictions in the target's own units.
+    unlogged: "LinearScores | None" = None
+
+    @property
+    def mse(self) -> float:
+        return self.rmse * self.rmse
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +118,19 @@ def score(model: Model, scores: Floats, y: Floats, threshold: float = 0.5) -> Sc
     """Scores some rows. `y` is as `Target.encode` gives it, with nothing missing."""
     if isinstance(model.loss, ClassLoss):
         return _class_scores(model.loss, scores, y, threshold)
-    errors, count = model.loss.predict(scores[0]) - y, len(y)
+    fitted = _linear_scores(model.loss.predict(scores[0]), y, len(model.theta))
+    if not model.target.log:
+        return fitted
+    with np.errstate(over="ignore", invalid="ignore"):
+        unlogged = _linear_scores(model.values_from(scores[0]), model.target.decode(y), len(model.theta))
+    return replace(fitted, unlogged=unlogged)
+
+
+def _linear_scores(predicted: Floats, y: Floats, parameters: int) -> LinearScores:
+    errors, count = predicted - y, len(y)
     squares, total = float(errors @ errors), float(y.var()) * count
     r2 = 1 - squares / total if np.ptp(y) and total else None
-    df_resid = count - len(model.theta)
+    df_resid = count - parameters
     adjusted = 1 - (1 - r2) * (count - 1) / df_resid if r2 is not None and df_resid > 0 else None
     return LinearScores(r2, adjusted, math.sqrt(squares / count), float(np.abs(errors).mean()))
 
@@ -194,12 +221,12 @@ class Calibration:
     predicted: Floats  # their mean chance
     observed: Floats  # the share of them for which it came true
     counts: Indices
-    # The 95% Wilson interval of that share.
+    # The Wilson interval of that share.
     low: Floats
     high: Floats
 
 
-def calibration(model: Model, rows: Rows) -> Calibration:
+def calibration(model: Model, rows: Rows, level: float = USUAL_LEVEL) -> Calibration:
     """Groups the rows by the positive class's chance or, with more classes, by the highest chance."""
     chances, y = model.chances_from(row_scores(model, rows)), rows.y()
     if len(chances) == 2:
@@ -211,7 +238,7 @@ def calibration(model: Model, rows: Rows) -> Calibration:
     counts = np.bincount(group)
     predicted, hits = (np.bincount(group, values)[counts > 0] for values in (chance, came_true))
     counts = counts[counts > 0]
-    z = critical_value(1 - LEVEL)
+    z = critical_value(1 - level)
     middle = (hits + z * z / 2) / (counts + z * z)
     half = z * np.sqrt(hits * (counts - hits) / counts + z * z / 4) / (counts + z * z)
     return Calibration(predicted / counts, hits / counts, counts, middle - half, middle + half)

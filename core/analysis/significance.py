@@ -1,19 +1,21 @@
 """These are the tests of a whole model, of one model against a larger one, and of collinearity."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.analysis.distributions import chi_squared_tail, f_tail
-from core.analysis.inference import LEVEL, infer, residual_df, withheld
+from core.analysis.inference import infer, residual_df, withheld
 from core.errors import UserError
-from core.formatting import number
+from core.formatting import listed, number, whole
 from core.lecture.losses import NumberLoss
+from core.model.settings import USUAL_LEVEL
 from core.model.split import Split
 from core.table import Floats
 from core.training.problem import Problem, prepare
-from core.words import tr, trn
+from core.words import tr, trc, trn
 
 SMALLEST_P = 0.001
 # By the usual rule, a term with a higher VIF is too like the others for its coefficient to be read.
@@ -39,6 +41,20 @@ class NestedTest:
     p: float
     extra_terms: int
     sentence: str
+    # This gives the statistic with its degrees of freedom and its p-value.
+    text: str
+
+
+@dataclass(frozen=True)
+class Anova:
+    """The analysis of variance splits the target's sum of squares between the model and the residuals."""
+
+    model_squares: float
+    model_df: int
+    residual_squares: float
+    residual_df: int
+    f: float
+    p: float
 
 
 @dataclass(frozen=True)
@@ -81,11 +97,32 @@ def _against(problem: Problem, smaller_cost: float, extra: int) -> tuple[float, 
     return ratio, chi_squared_tail(ratio, extra)
 
 
+def _model_df(problem: Problem) -> int:
+    parameters = _parameters(problem)
+    return parameters - parameters // problem.twin.shape[1]
+
+
+def _result_text(problem: Problem, statistic: float, p: float, extra: int) -> str:
+    if problem.is_least_squares:
+        name = f"F({whole(extra)}{trc('list', ', ')}{whole(residual_df(problem))})"  # not shown
+    else:
+        name = f"χ²({whole(extra)})"  # not shown
+    return f"{name} = {number(statistic)} ({p_text(p)})"
+
+
+def anova(problem: Problem, theta: Floats) -> Anova | None:
+    if not (problem.is_least_squares and _has_tests(problem, theta)):
+        return None
+    total, residual = (2 * len(problem.train) * cost for cost in (null_cost(problem), problem.optimum.cost))
+    f, p = _against(problem, null_cost(problem), _model_df(problem))
+    return Anova(max(0.0, total - residual), _model_df(problem), residual, residual_df(problem), f, p)
+
+
 def model_tests(problem: Problem, theta: Floats) -> ModelTests:
     if not _has_tests(problem, theta):
         return ModelTests()
     rows, cost, parameters = len(problem.train), problem.optimum.cost, _parameters(problem)
-    statistic, p = _against(problem, null_cost(problem), parameters - parameters // problem.twin.shape[1])
+    statistic, p = _against(problem, null_cost(problem), _model_df(problem))
     log_likelihood = -rows * ((math.log(4 * math.pi * cost) + 1) / 2 if problem.is_least_squares else cost)
     if isinstance(problem.loss, NumberLoss):
         log_likelihood += problem.loss.saturated_log_likelihood(problem.train.y())
@@ -95,7 +132,7 @@ def model_tests(problem: Problem, theta: Floats) -> ModelTests:
     return ModelTests(likelihood_ratio=statistic, likelihood_p=p, aic=aic, bic=bic)
 
 
-def nested_test(smaller: Problem, larger: Problem) -> NestedTest | None:
+def nested_test(smaller: Problem, larger: Problem, level: float = USUAL_LEVEL) -> NestedTest | None:
     """Tests a model against one that has all its terms and more, on the larger model's rows."""
     if (smaller.target, smaller.spec.loss) != (larger.target, larger.spec.loss) or not _term_names(
         smaller
@@ -113,7 +150,7 @@ def nested_test(smaller: Problem, larger: Problem) -> NestedTest | None:
         return None
     statistic, p = _against(larger, smaller.optimum.cost, extra)
     terms = len(larger.recipe.terms) - len(smaller.recipe.terms)
-    if p < 1 - LEVEL:
+    if p < 1 - level:
         sentence = trn(
             "The extra term improves the fit by more than chance would ({p}).",
             "The {count} extra terms improve the fit by more than chance would ({p}).",
@@ -127,7 +164,23 @@ def nested_test(smaller: Problem, larger: Problem) -> NestedTest | None:
             terms,
             p=p_text(p),
         )
-    return NestedTest(statistic, p, terms, sentence)
+    return NestedTest(statistic, p, terms, sentence, _result_text(larger, statistic, p, extra))
+
+
+def nested_facts(problem: Problem, others: Iterable[Problem], level: float = USUAL_LEVEL) -> list[Fact]:
+    """Tests the model against each of the others that it extends, or that extends it."""
+    found = []
+    for other in others:
+        smaller, larger = sorted((problem, other), key=lambda each: len(each.design.all_terms))
+        if test := nested_test(smaller, larger, level):
+            shared = _term_names(smaller)
+            extra = listed([larger.recipe.shown(t) for t in larger.recipe.terms if t.name not in shared], 4)
+            if larger is problem:
+                which = tr("A kept model lacks {terms}.", terms=extra)
+            else:
+                which = tr("A kept model also has {terms}.", terms=extra)
+            found.append(Fact("nested", tr("Nested models"), test.text, f"{which} {test.sentence}"))
+    return found
 
 
 def _term_names(problem: Problem) -> set[str]:
@@ -140,12 +193,12 @@ def p_text(p: float) -> str:
     return tr("p = {value}", value=number(p, 2))
 
 
-def facts(problem: Problem, theta: Floats) -> list[Fact]:
+def facts(problem: Problem, theta: Floats, level: float = USUAL_LEVEL) -> list[Fact]:
     """Returns the tests that mean something for this model, each with one sentence."""
     tests = model_tests(problem, theta)
     found = [
-        _whole_model(tests),
-        _each_term(problem, theta),
+        _whole_model(problem, tests, level),
+        _each_term(problem, theta, level),
         _residual_error(problem, tests),
         _inflation(problem),
     ]
@@ -161,21 +214,21 @@ def facts(problem: Problem, theta: Floats) -> list[Fact]:
     return [fact for fact in found if fact]
 
 
-def _whole_model(tests: ModelTests) -> Fact | None:
+def _whole_model(problem: Problem, tests: ModelTests, level: float) -> Fact | None:
     id, name, statistic, p = "f_test", tr("F test"), tests.f, tests.f_p
     if p is None:
         id, name = "likelihood_ratio", tr("Likelihood ratio test")
         statistic, p = tests.likelihood_ratio, tests.likelihood_p
-    if p is None:
+    if statistic is None or p is None:
         return None
-    if p < 1 - LEVEL:
+    if p < 1 - level:
         sentence = tr("Features that had nothing to do with the target would rarely fit this well by chance.")
     else:
         sentence = tr("Features that had nothing to do with the target could easily fit this well by chance.")
-    return Fact(id, name, f"{number(statistic)} ({p_text(p)})", sentence)
+    return Fact(id, name, _result_text(problem, statistic, p, _model_df(problem)), sentence)
 
 
-def _each_term(problem: Problem, theta: Floats) -> Fact | None:
+def _each_term(problem: Problem, theta: Floats, level: float) -> Fact | None:
     if problem.design.perfect or problem.target.outputs > 1 or not (inference := infer(problem, theta)):
         return None
     p_values = inference.p_values(problem.model(theta).coefficients)[0, 1:]
@@ -183,11 +236,11 @@ def _each_term(problem: Problem, theta: Floats) -> Fact | None:
         "t_tests",
         tr("t tests") if problem.is_least_squares else tr("z tests"),
         # Translators: how many of the terms pass the test.
-        tr("{some} of {all}", some=int((p_values < 1 - LEVEL).sum()), all=len(p_values)),
+        tr("{some} of {all}", some=int((p_values < 1 - level).sum()), all=len(p_values)),
         tr(
             "So many coefficients are further from 0 than chance would usually put them: their p-value is "
             "below {limit}.",
-            limit=1 - LEVEL,
+            limit=1 - level,
         ),
     )
 

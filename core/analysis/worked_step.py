@@ -149,7 +149,8 @@ class _Shown:
 
 def _notes(problem: Problem, plan: Plan, count: int) -> list[str]:
     rule = plan.rule
-    notes = [tr("A row's share is its {error} times its x; for b, x is 1.", error=problem.loss.symbol)]
+    notes = [tr("A row's error is ŷ − y: the prediction minus the actual value.")]
+    notes += [tr("A row's share is its {error} times its x; for b, x is 1.", error=problem.loss.symbol)]
     if problem.target.classes:
         label = problem.target.shown_classes[-problem.target.outputs]
         notes.append(tr("y is 1 for {label}, and ŷ is the model's chance of it.", label=label))

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import asdict
 from typing import Any
 
 from core.analysis.coefficients import INTERCEPT, class_of_each_output
@@ -9,7 +10,7 @@ from core.analysis.held_out import HeldOut
 from core.analysis.inference import infer
 from core.analysis.prediction import Prediction
 from core.analysis.scores import LinearScores, Scores
-from core.analysis.significance import model_tests, variance_inflation
+from core.analysis.significance import anova, model_tests, variance_inflation
 from core.cli.source import Fitted
 from core.table import Floats
 from core.training.run import Run
@@ -78,31 +79,35 @@ def _parameters(run: Run) -> dict[str, Any]:
     problem, model = run.problem, run.model
     inference, nothing = infer(problem, run.last.theta), model.coefficients * math.nan
     errors = inference.std_errors if inference else nothing
-    p_values = inference.p_values(model.coefficients) if inference and not problem.design.perfect else nothing
+    t_values = p_values = nothing
+    if inference and not problem.design.perfect:
+        t_values, p_values = inference.t_values(model.coefficients), inference.p_values(model.coefficients)
     asked = [term.name for term in problem.design.all_terms]
     used = [INTERCEPT, *(term.name for term in model.recipe.terms)]
 
     def by_term(values: Floats, left_out: float | None) -> dict[str, float | None]:
         return dict.fromkeys([INTERCEPT, *asked], left_out) | dict(zip(used, values.tolist(), strict=True))
 
-    keys = ("intercept", "coefficients", "std_errors", "p_values")
+    keys = ("intercept", "coefficients", "std_errors", "t_values", "p_values")
     result: dict[str, dict[str | None, Any]] = {key: {} for key in keys}
     for k, label in enumerate(class_of_each_output(model)):
         coefficients = by_term(model.coefficients[k], 0.0)
         result["intercept"][label] = coefficients.pop(INTERCEPT)
         result["coefficients"][label] = coefficients
         result["std_errors"][label] = by_term(errors[k], None)
+        result["t_values"][label] = by_term(t_values[k], None)
         result["p_values"][label] = by_term(p_values[k], None)
     return {key: by_class.get(None, by_class) for key, by_class in result.items()}
 
 
 def _tests(run: Run) -> dict[str, Any]:
-    tests = model_tests(run.problem, run.last.theta)
+    tests, variance = model_tests(run.problem, run.last.theta), anova(run.problem, run.last.theta)
     ratio = {"statistic": tests.likelihood_ratio, "p": tests.likelihood_p}
     return {
         "vif": variance_inflation(run.problem),
         "residual_error": tests.residual_error,
         "f_test": None if tests.f is None else {"f": tests.f, "p": tests.f_p},
+        "anova": variance and asdict(variance),
         "likelihood_test": None if tests.likelihood_ratio is None else ratio,
         "aic": tests.aic,
         "bic": tests.bic,

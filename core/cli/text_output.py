@@ -4,11 +4,12 @@ from core.analysis.coach.run_diagnosis import closeness
 from core.analysis.coach.verdicts import Diagnosis
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.prediction import Prediction
-from core.analysis.significance import facts
+from core.analysis.significance import anova, facts
 from core.cli.console import WIDTH, aligned, wrapped
 from core.cli.source import Fitted
 from core.formatting import number
 from core.views import description
+from core.views.checking.tables import anova_cells
 from core.words import tr
 
 INDENT = "  "
@@ -38,14 +39,19 @@ def _heading(fitted: Fitted) -> list[str]:
 def _model_blocks(fitted: Fitted) -> list[list[str]]:
     run = fitted.run
     formulas = [line for equation in equations(run.problem, run.model) for line in _equation_lines(equation)]
-    coefficients = description.coefficients_of(run)
+    level, variance = fitted.state.intervals.level, anova(run.problem, run.last.theta)
+    coefficients, inference = description.coefficients_of(run, level)
+    cells = description.cells_of(description.coefficient_columns(coefficients, inference))
     return [
         formulas + wrapped(" ".join(equation_notes(run.model)), INDENT),
         aligned(description.score_cells(description.scores_of(run, fitted.state.threshold)))
         + _unseen(fitted),
-        aligned(description.coefficient_cells(coefficients), text_columns=2 if coefficients[0].label else 1)
+        aligned(cells, text_columns=2 if coefficients[0].label else 1)
         + wrapped(description.withheld_sentence(run), INDENT),
-        aligned([[fact.name, fact.text] for fact in facts(run.problem, run.last.theta)], text_columns=2),
+        aligned(
+            [[fact.name, fact.text] for fact in facts(run.problem, run.last.theta, level)], text_columns=2
+        ),
+        aligned(anova_cells(variance)) if variance else [],
     ]
 
 

@@ -50,6 +50,12 @@ def summarise(column: Column, target: Column | None) -> Summary:
     return Summary(count, missing, mean, sd, low, high, tuple(counts.tolist()), correlation)
 
 
+def quartiles(values: Floats) -> list[float]:
+    """Returns Q1, the median and Q3. They are interpolated, as by a spreadsheet's QUARTILE and by R."""
+    checkpoint()
+    return np.quantile(values, [0.25, 0.5, 0.75]).tolist()
+
+
 def _rescaled(values: Floats) -> tuple[Floats, float]:
     """Divides by a power of two, which is exact, so that squares neither overflow nor vanish."""
     scale = float(np.ldexp(0.5, np.frexp(max(-values.min(), values.max()))[1]))

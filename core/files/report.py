@@ -19,35 +19,45 @@ from core.analysis.coach.review import review_model
 from core.analysis.coach.run_diagnosis import closeness
 from core.analysis.coach.verdicts import Diagnosis
 from core.analysis.curves import Axis, coefficient_path, error_curve, long_wait
+from core.analysis.effects import feature_effects
 from core.analysis.equation import equation_notes, equations
 from core.analysis.inference import infer
 from core.analysis.landscape import default_axes, make_landscape
 from core.analysis.residuals import row_checks
 from core.analysis.scores import ClassScores, score_rows
-from core.analysis.significance import facts, variance_inflation
+from core.analysis.significance import anova, facts, nested_facts, variance_inflation
 from core.analysis.warnings import run_warnings
-from core.data.messages import kind_name
-from core.data.summary import summarise
 from core.document.coursework import LessonRecord, StepRecord
 from core.document.project import Project, TabState
 from core.document.runs import diagnosis_so_far, is_trained, run_so_far, snapshot
 from core.errors import UserError
 from core.files.atomic import write_text
-from core.formatting import NO_VALUE, listed, number, whole
+from core.formatting import NO_VALUE, listed, whole
 from core.language import in_use
 from core.model.settings import MODEL_SETTINGS, SETTINGS
 from core.progress import checkpoint, paced
-from core.table import Column
 from core.training.problem import Problem
 from core.views import description
 from core.views.checking.choosing import curve_chart, path_chart
 from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
+from core.views.checking.effects import effects_chart, grid_for
 from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
-from core.views.checking.tables import compared, distinct_models, fact_cells, model_cells
+from core.views.checking.tables import (
+    anova_cells,
+    compared,
+    distinct_models,
+    explained_scores,
+    fact_cells,
+    model_cells,
+    other_models,
+    scores_note,
+    summary_cells,
+    unseen_scores,
+)
 from core.views.checking.uncertainty import coefficient_chart
 from core.views.drawing.chart import Chart
 from core.views.drawing.svg import file_page, to_svg
-from core.views.exploring import Survey, correlation_chart, correlations, pair_chart
+from core.views.exploring import Survey, correlation_chart, correlations, logged, pair_chart
 from core.views.ids import EXPLORE_KEYS, SCENE_KEYS
 from core.views.points import MAX_POINTS, ShownRows, choose_shown_rows, sample_note
 from core.views.training.cost import cost_chart
@@ -55,7 +65,7 @@ from core.views.training.fit import fit_chart
 from core.views.training.landscape import aspect_within, contour_chart
 from core.views.training.moment import Moment
 from core.views.training.scenes import chosen_scene
-from core.words import tr, trc, trn
+from core.words import tr, trc
 
 _FOLDER = resources.FOLDER / "report"
 
@@ -111,14 +121,11 @@ class ModelReport:
 
     def brief(self) -> str:
         is_short = self.problem.parameter_count <= MAX_BRIEF_TERMS
-        scores = description.scores_of(self.run, self.state.threshold) if self.has_model else {}
-        of_the_log = tr("These are scores of {target}.", target=self.problem.target.label)
         return section(
             description.title(self.problem),
             tag("p", description.rows_sentence(self.problem), "aside"),
             self._equations() if is_short else "",
-            table(description.score_cells(scores)) if scores else "",
-            tag("p", of_the_log, "aside") if self.problem.target.log else "",
+            self._scores() if self.has_model else "",
             _verdict(self.diagnosis),
         )
 
@@ -126,10 +133,10 @@ class ModelReport:
         state, run, problem = self.state, self.run, self.problem
         kept = [snapshot(other) for other in state.rivals if other is not state.run]
         shown, moment = choose_shown_rows(problem), Moment(run, None, kept, state.threshold)
-        charts = [*training_charts(shown, moment, state.looks.choices)]
+        charts = [*training_charts(shown, moment, state.looks.choices, state.intervals.level)]
         if self.has_model:
             unusual = self.review.unusual_rows if run.status == "converged" else ()
-            charts += checking_charts(shown, moment, unusual)
+            charts += checking_charts(shown, moment, unusual, state.intervals.level)
         warnings = [tag("li", str(text)) for text in run_warnings(run)]
         parts = [
             tag("h2", description.title(problem)),
@@ -158,13 +165,33 @@ class ModelReport:
         )
         return "".join([*formulas, tag("p", " ".join(equation_notes(model)), "aside")])
 
+    def _scores(self) -> str:
+        threshold, unseen = self.state.threshold, self.review.unseen
+        unseen = unseen if self.problem.is_at_optimum(self.run.last.theta) else None
+        scores = description.scores_of(self.run, threshold)
+        cells = explained_scores(
+            self.problem, scores["train"], unseen and unseen_scores(unseen, threshold), scores.get("test")
+        )
+        # The scores go across, which takes less of the first page.
+        across = [list(line) for line in zip(*cells, strict=True)][:-1]
+        across[0][0] = ""
+        return table(across) + tag("p", scores_note(self.problem, unseen), "aside")
+
     def _coefficients(self) -> str:
-        lines, tests = description.coefficients_of(self.run), facts(self.problem, self.run.last.theta)
-        rows = description.explained_coefficients(lines, variance_inflation(self.problem))
-        withheld = tag("p", description.withheld_sentence(self.run), "aside")
-        return section(
-            tr("Coefficients"), table(rows, range(2 if lines[0].label else 1, len(rows[0]) - 1)), withheld
-        ) + section(tr("Tests"), table(fact_cells(tests), ()) if tests else "")
+        run, problem, level = self.run, self.problem, self.state.intervals.level
+        lines, inference = description.coefficients_of(run, level)
+        columns = description.coefficient_columns(lines, inference, variance_inflation(problem))
+        meanings = description.Heading(tr("what it means"), [line.sentence for line in lines], str)
+        numbers = range(2 if lines[0].label else 1, len(columns))
+        withheld = tag("p", description.withheld_sentence(run), "aside")
+        tests, variance = facts(problem, run.last.theta, level), anova(problem, run.last.theta)
+        tests += nested_facts(problem, other_models(self.state.kept, run), level) if inference else []
+        parts = [
+            section(tr("Coefficients"), table(description.cells_of([*columns, meanings]), numbers), withheld),
+            section(tr("Tests"), table(fact_cells(tests), ()) if tests else ""),
+            section(tr("ANOVA"), table(anova_cells(variance)) if variance else ""),
+        ]
+        return "".join(parts)
 
     def _choosing(self) -> str:
         """Cross-validates, if the user asked for it, kept another model, or set a penalty or degree."""
@@ -211,21 +238,13 @@ class ModelReport:
     def _data(self) -> str:
         problem, source = self.problem, self.problem.table
         columns = [source.column(name) for name in (problem.target.name, *(problem.spec.features or ()))]
-        heading = [
-            tr("column"),
-            tr("kind"),
-            tr("values"),
-            tr("blanks"),
-            tr("mean"),
-            tr("SD"),
-            tr("lowest"),
-            tr("highest"),
-        ]
+        formulas = [f"{column.name} = {column.formula}" for column in columns if column.formula]
         return section(
             tr("Data"),
             tag("p", " ".join(map(str, problem.design.row_use.why))),
             figures(exploring_charts(problem, self.state.looks.choices)),
-            table([heading, *map(_column_cells, columns)], range(2, 8)),
+            table(summary_cells(columns), range(1, 10)),
+            *(tag("p", formula, "aside") for formula in formulas),
             tag("p", source.about, "written"),
         )
 
@@ -233,22 +252,6 @@ class ModelReport:
 def _verdict(diagnosis: Diagnosis) -> str:
     fix = tr("What may help: {fix}.", fix=diagnosis.fix.label) if diagnosis.fix else ""
     return around("p", [tag("b", diagnosis.headline), tag("span", f" {diagnosis.why} {fix}".rstrip())])
-
-
-def _column_cells(column: Column) -> list[str]:
-    summary = summarise(column, None)
-    kind = (
-        trn("{count} label", "{count} labels", len(column.levels))
-        if column.levels
-        else kind_name(column.kind)
-    )
-    values = (summary.mean, summary.sd, summary.low, summary.high)
-    cells = [number(value) for value in values]
-    if column.kind == "date":
-        cells = [NO_VALUE if day is None else formatting.shown_date(day // 1) for day in values]
-        cells[1] = trn("{count} day", "{count} days", round(summary.sd or 0))
-    kind = f"= {column.formula}" if column.formula else kind
-    return [column.name, kind, whole(summary.count), whole(summary.missing), *cells]
 
 
 def figures(charts: Iterable[Chart]) -> str:
@@ -259,11 +262,13 @@ def figures(charts: Iterable[Chart]) -> str:
     return around("div", parts, "figures") if parts else ""
 
 
-def training_charts(shown: ShownRows, moment: Moment, choices: Mapping[str, str]) -> Iterator[Chart]:
+def training_charts(
+    shown: ShownRows, moment: Moment, choices: Mapping[str, str], level: float
+) -> Iterator[Chart]:
     """Yields the fit, the cost and the landscape. The tab's `choices` keep each as the user left it."""
     problem, run = shown.problem, moment.run
     scene = chosen_scene(shown, *(choices.get(key, "") for key in SCENE_KEYS))
-    yield fit_chart(scene, moment, inference=infer(problem, run.last.theta)).without("trail")
+    yield fit_chart(scene, moment, inference=infer(problem, run.last.theta, level)).without("trail")
     cost = choices.get("cost.option", "").split()
     yield cost_chart(
         moment, "log" in cost, "epochs" in cost or run.plan.method.epochs is not None, "even" in cost
@@ -274,8 +279,12 @@ def training_charts(shown: ShownRows, moment: Moment, choices: Mapping[str, str]
     yield contour_chart(landscape, moment)
 
 
-def checking_charts(shown: ShownRows, moment: Moment, unusual: tuple[int, ...]) -> Iterator[Chart]:
+def checking_charts(
+    shown: ShownRows, moment: Moment, unusual: tuple[int, ...], level: float
+) -> Iterator[Chart]:
     problem, model, theta = shown.problem, moment.model, moment.step.theta
+    effects = feature_effects(problem, model)
+    yield effects_chart(problem, effects, grid_for(PAGE, effects))
     if not problem.target.classes:
         yield errors_chart(shown, model, unusual=unusual)
     else:
@@ -283,14 +292,14 @@ def checking_charts(shown: ShownRows, moment: Moment, unusual: tuple[int, ...]) 
         assert isinstance(scores, ClassScores)
         yield confusion_chart(problem, scores.confusion)
         yield roc_chart(problem, model, moment.threshold, scores.auc)
-        yield calibration_chart(problem, model)
+        yield calibration_chart(problem, model, level)
     if problem.is_at_optimum(theta) and not (checks := row_checks(problem, theta, MAX_POINTS)).withheld:
         note = sample_note(len(checks.rows), len(problem.train))
         if not problem.target.classes:
             yield qq_chart(checks, note)
         yield leverage_chart(checks, note)
     if len(problem.recipe.terms) > 1:
-        yield coefficient_chart(problem, model, infer(problem, theta), MAX_COEFFICIENTS)
+        yield coefficient_chart(problem, model, infer(problem, theta, level), MAX_COEFFICIENTS)
 
 
 def choosing_charts(problem: Problem) -> list[Chart]:
@@ -306,7 +315,9 @@ def choosing_charts(problem: Problem) -> list[Chart]:
 
 def exploring_charts(problem: Problem, choices: Mapping[str, str]) -> Iterator[Chart]:
     table, features = problem.table, problem.spec.features or ()
-    survey = Survey(table, problem.target.name, problem.target if problem.target.classes else None)
+    survey = Survey(
+        table, problem.target.name, problem.target if problem.target.classes else None, logged(problem.spec)
+    )
     across, up, split = (name if name in table.names else "" for name in map(choices.get, EXPLORE_KEYS))
     if across:
         yield pair_chart(survey, across, up or survey.target_name, split or "")

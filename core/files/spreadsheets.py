@@ -24,6 +24,7 @@ from core.files.csv_output import (
     text_strip,
     write_csv,
 )
+from core.model.settings import USUAL_LEVEL
 from core.solvers.twin import Step
 from core.table import Column, Floats, Indices, Table
 from core.training.run import Run
@@ -101,12 +102,13 @@ def write_history(run: Run, path: Path) -> None:
     write_csv(path, unique_names(header)[0], batches, dialect.delimiter)
 
 
-def write_coefficients(run: Run, path: Path) -> None:
+def write_coefficients(run: Run, path: Path, level: float = USUAL_LEVEL) -> None:
     """Writes the coefficients at the run's last step. A figure that would mislead there is left empty."""
     problem, target = run.problem, run.problem.target
-    lines = coefficient_table(problem, run.model, infer(problem, run.last.theta))
+    lines = coefficient_table(problem, run.model, infer(problem, run.last.theta, level))
     delimiter, mark = dialect_for(path, problem.table.reading.used)
-    figures = {"coefficient": "value", "std_error": "std_error", "low_95": "low", "high_95": "high"}
+    figures = {"coefficient": "value", "std_error": "std_error"}
+    figures |= {f"{end}_{100 * level:g}": end for end in ("low", "high")}
     figures |= {"p_value": "p_value"} | ({"odds_ratio": "odds_ratio"} if len(target.classes) == 2 else {})
     numbers = np.array([[getattr(line, name) for name in figures.values()] for line in lines], float)
     strips = [
@@ -115,8 +117,9 @@ def write_coefficients(run: Run, path: Path) -> None:
         ),
         number_strip(numbers, delimiter, mark),
         text_strip([[line.sentence] for line in lines], delimiter),
+        number_strip(np.array([[line.t_value] for line in lines], float), delimiter, mark),
     ]
-    header = [*(["class"] if target.outputs > 1 else []), "term", *figures, "meaning"]
+    header = [*(["class"] if target.outputs > 1 else []), "term", *figures, "meaning", "t_value"]
     write_csv(path, header, [strips], delimiter)
 
 

@@ -1,15 +1,19 @@
 """Describes a run in words and in tables of text, for the window, the report and the terminal."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 from core.analysis.coefficients import Coefficient, coefficient_table
 from core.analysis.equation import Equation
 from core.analysis.held_out import HeldOut
-from core.analysis.inference import infer, withheld
+from core.analysis.inference import Inference, infer, withheld
 from core.analysis.races import labels
 from core.analysis.scores import Scores, score_name, score_rows, score_text, score_values
-from core.formatting import NO_VALUE, number, whole
+from core.analysis.significance import SMALLEST_P
+from core.formatting import number, percent, whole
 from core.model.settings import OPTIMIZER_LABELS
 from core.table import Floats
 from core.training.plan import Plan
@@ -21,7 +25,6 @@ from core.words import later, tr, trc, trn
 # A table of text is a header and then its rows.
 Cells = list[list[str]]
 
-SMALLEST_P = 0.001
 OUTCOMES = {
     None: later("unfinished"),
     "converged": later("converged"),
@@ -120,43 +123,55 @@ def unseen_sentence(unseen: HeldOut, threshold: float) -> str:
     return tr("On unseen rows ({folds}): {scores}.", **words)
 
 
-def coefficients_of(run: Run) -> list[Coefficient]:
-    return coefficient_table(run.problem, run.model, infer(run.problem, run.last.theta))
+def coefficients_of(run: Run, level: float) -> tuple[list[Coefficient], Inference | None]:
+    inference = infer(run.problem, run.last.theta, level)
+    return coefficient_table(run.problem, run.model, inference), inference
 
 
-def coefficient_cells(
-    table: Sequence[Coefficient], inflation: dict[str, float | None] | None = None
-) -> Cells:
-    """Returns a table with a row for each coefficient. A column with nothing in it is left out."""
-    columns = (
-        [(trc("of a target", "class"), [line.label or NO_VALUE for line in table])] if table[0].label else []
-    )
-    columns += [
-        (tr("term"), [line.shown_term for line in table]),
-        (tr("coefficient"), [number(line.value, 6) for line in table]),
+class Heading(NamedTuple):
+    """This is a column of the coefficient table: its name, a value for each line, and how one is written."""
+
+    name: str
+    values: Sequence[Any]
+    written: Callable[[Any], str] = number
+
+
+def coefficient_columns(
+    table: Sequence[Coefficient],
+    inference: Inference | None,
+    inflation: Mapping[str, float | None] | None = None,
+    bootstrap: Mapping[tuple[str | None, str], float] | None = None,
+) -> list[Heading]:
+    """Returns the columns of the coefficient table. One with nothing in it is left out."""
+    columns = [
+        Heading(trc("of a target", "class"), [line.label for line in table], str),
+        Heading(tr("term"), [line.shown_term for line in table], str),
+        Heading(tr("coefficient"), [line.value for line in table], partial(number, digits=6)),
     ]
-    if any(line.std_error is not None for line in table):
+    if bootstrap:
+        columns.append(Heading(tr("bootstrap std. error"), [bootstrap.get((c.label, c.term)) for c in table]))
+    if inference:
+        # Translators: the t statistic, with its degrees of freedom.
+        statistic = tr("t ({df} df)", df=int(inference.df)) if math.isfinite(inference.df) else "z"
         columns += [
-            (tr("std. error"), [number(line.std_error) for line in table]),
-            (tr("95% from"), [number(line.low) for line in table]),
-            (trc("95% from … to", "to"), [number(line.high) for line in table]),
-            (tr("p-value"), [_p_value(line.p_value) for line in table]),
+            Heading(tr("std. error"), [line.std_error for line in table]),
+            Heading(statistic, [line.t_value for line in table]),
+            Heading(tr("p-value"), [line.p_value for line in table], p_value_text),
+            Heading(tr("{level} from", level=percent(inference.level)), [line.low for line in table]),
+            Heading(trc("95% from … to", "to"), [line.high for line in table]),
         ]
-    if any(line.odds_ratio is not None for line in table):
-        columns.append((tr("odds ratio"), [number(line.odds_ratio) for line in table]))
+    columns.append(Heading(tr("odds ratio"), [line.odds_ratio for line in table]))
     if inflation and len(inflation) > 1:
-        columns.append((tr("VIF"), [number(inflation.get(line.term), 3) for line in table]))
-    return [list(row) for row in zip(*([name, *cells] for name, cells in columns), strict=True)]
+        columns.append(Heading(tr("VIF"), [inflation.get(c.term) for c in table], partial(number, digits=3)))
+    return [column for column in columns if any(value is not None for value in column.values)]
 
 
-def explained_coefficients(table: Sequence[Coefficient], inflation: dict[str, float | None] | None) -> Cells:
-    meanings = [tr("what it means"), *(line.sentence for line in table)]
-    return [
-        [*row, meaning] for row, meaning in zip(coefficient_cells(table, inflation), meanings, strict=True)
-    ]
+def cells_of(columns: Sequence[Heading]) -> Cells:
+    texts = ([name, *map(written, values)] for name, values, written in columns)
+    return [list(row) for row in zip(*texts, strict=True)]
 
 
-def _p_value(value: float | None) -> str:
+def p_value_text(value: float | None) -> str:
     return f"<{number(SMALLEST_P)}" if value is not None and value < SMALLEST_P else number(value, 2)
 
 

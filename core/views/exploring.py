@@ -6,15 +6,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from core import formatting
+from core.data.summary import quartiles
 from core.formatting import percent, regional, whole
+from core.model.features import Log, positive_log
 from core.model.rows import sample_places
+from core.model.settings import Spec
 from core.model.target import Target
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Table
 from core.views.columns import class_names, column_axis
-from core.views.drawing.axis import Axis, named
+from core.views.drawing.axis import Axis, named, span
 from core.views.drawing.chart import (
     Area,
     Bar,
@@ -53,7 +57,7 @@ ROWS_TO_JUDGE_BY = 20_000
 GROUP_WIDTH = 0.76
 # A whisker reaches the furthest row within this many box lengths.
 WHISKER = 1.5
-BINS = 24
+BINS = 40
 
 Drawn = tuple[Axis, Axis, list[Mark], list[str]]
 
@@ -78,15 +82,21 @@ class Survey:
     target_name: str
     # This is given if the target is classes, which may have been made from a number.
     classes: Target | None = None
+    # The model takes the logs of these columns, so they are plotted on log scales.
+    logs: frozenset[str] = frozenset()
     _groups: dict[str, Groups | None] = field(default_factory=dict)
 
     @cached_property
     def rows(self) -> Indices:
         return np.delete(np.arange(self.table.rows), list(self.table.excluded))
 
-    def sample(self, limit: int = MAX_POINTS) -> Indices:
-        """Returns a random sample of indices into `rows`."""
-        return sample_places(len(self.rows), limit)
+    def sample(self, names: Sequence[str], limit: int = MAX_POINTS) -> Indices:
+        """Returns a random sample of indices into `rows`, with the lowest and highest of these columns."""
+        at = sample_places(len(self.rows), limit)
+        for values in map(self.values, names if len(at) < len(self.rows) else ()):
+            if not np.isnan(values).all():
+                at = np.union1d(at, [np.nanargmin(values), np.nanargmax(values)])
+        return at
 
     def note(self, shown: int) -> str:
         return sample_note(shown, len(self.rows))
@@ -106,7 +116,20 @@ class Survey:
     def values(self, name: str) -> Floats:
         checkpoint()
         values = self.column(name).values
-        return values[self.rows] if self.table.excluded else values
+        values = values[self.rows] if self.table.excluded else values
+        return np.where(values > 0, values, np.nan) if self.is_logged(name) else values
+
+    def is_logged(self, name: str) -> bool:
+        return name in self.logs and self.column(name).kind == "number"
+
+    def modelled(self, name: str, at: Indices) -> Floats:
+        """Returns the values at these indices into `rows`, or their logs if the model takes those."""
+        values = self.column(name).values[self.rows[at]]
+        return positive_log(values) if self.is_logged(name) else values
+
+    def axis(self, name: str, values: ArrayLike) -> Axis:
+        axis = column_axis(self.column(name), values)
+        return span(axis.label, values, scale="log") if self.is_logged(name) else axis
 
     def groups(self, name: str) -> Groups | None:
         """Returns the groups that a column makes of the rows, or None if it is an amount."""
@@ -125,6 +148,10 @@ class Survey:
         )
         of_row = np.where(np.isin(values, kept), np.searchsorted(kept, values), np.nan)
         return Groups(tuple(names), of_row, len(distinct) - len(kept)) if len(kept) else None
+
+
+def logged(spec: Spec) -> frozenset[str]:
+    return frozenset([*spec.log_features, *([spec.target] if spec.log_target and spec.target else [])])
 
 
 def has_few_values(column: Column, limit: int = FEW_VALUES) -> bool:
@@ -167,12 +194,30 @@ def pair_chart(survey: Survey, across: str, up: str, split: str = "") -> Chart:
     return Chart(title, x, y, marks, keys + remarks(*notes))
 
 
+def box_chart(survey: Survey, name: str, split: str = "") -> Chart:
+    """Draws a box plot of a number: one box, or one for each label of the column `split`."""
+    everyone = Groups((tr("all rows"),), np.zeros(len(survey.rows)))
+    groups = survey.groups(split) if split and split != name else None
+    x, y, marks, notes = _boxes(survey, split if groups else "", groups or everyone, name, everyone)
+    known = survey.values(name)[~np.isnan(survey.values(name))]
+    if len(known) and not groups and survey.column(name).kind == "number":
+        lower, median, upper = quartiles(known)
+        notes[0] = tr(
+            "Q1 = {lower}, median = {median}, Q3 = {upper}", lower=lower, median=median, upper=upper
+        )
+    return Chart(
+        tr("Box plot"), x, y, marks, remarks(*notes), f"{y.label}: {notes[0]}", np.inf if groups else 1.2
+    )
+
+
 def _places(groups: Floats, parts: Floats, count: int) -> Floats:
     """Returns where each part of a group stands, so that the parts are side by side."""
     return groups + GROUP_WIDTH * ((parts + 0.5) / count - 0.5)
 
 
-def _cells(groups: Groups, parts: Groups) -> Iterator[tuple[Floats, int, Indices]]:
+def _cells(
+    groups: Groups, parts: Groups, width: float = GROUP_WIDTH
+) -> Iterator[tuple[Floats, int, Indices]]:
     """Yields the left and right, the index and the rows of each part of a group that has rows."""
     count = len(parts.names)
     codes = np.nan_to_num(groups.of_row * count + parts.of_row, nan=-1).astype(np.int16) + 1
@@ -180,29 +225,29 @@ def _cells(groups: Groups, parts: Groups) -> Iterator[tuple[Floats, int, Indices
     for code, own in enumerate(np.split(order, ends[:-1])[1:]):
         checkpoint()
         if len(own):
-            middle = _places(*np.divmod(code, count), count)
-            yield middle + np.array([-0.47, 0.47]) * GROUP_WIDTH / count, code % count, own
+            group, part = divmod(code, count)
+            yield group + width * ((part + np.array([0.03, 0.97])) / count - 0.5), part, own
 
 
 def _scatter(survey: Survey, across: str, up: str, parts: Groups) -> Drawn:
-    at = survey.sample()
+    at = survey.sample([across, up])
     at = at[~np.isnan(parts.of_row[at])]
     places, rows = (survey.values(across)[at], survey.values(up)[at]), survey.rows[at]
-    x, y = column_axis(survey.column(across), places[0]), column_axis(survey.column(up), places[1])
+    x, y = survey.axis(across, places[0]), survey.axis(up, places[1])
     places, remark = jittered(places, rows, x, y)
     notes = [survey.note(len(at)), blanks_remark(places), remark]
     return x, y, row_points(places, rows, parts.of_row[at]), notes
 
 
 def _boxes(survey: Survey, across: str, groups: Groups, up: str, parts: Groups) -> Drawn:
-    values, at, count = survey.values(up), survey.sample(), len(parts.names)
+    values, at, count = survey.values(up), survey.sample([up]), len(parts.names)
     rows = survey.rows[at]
     xs = _places(groups.of_row[at], parts.of_row[at], count) + 0.35 * GROUP_WIDTH / count * jitter_of(rows)
     marks, lines, reach = row_points((xs, values[at]), rows, parts.of_row[at]), [], [*values[at]]
     medians = []
     for (left, right), part, own in _cells(groups, parts):
         if len(known := values[own][~np.isnan(values[own])]):
-            lower, median, upper = np.quantile(known, [0.25, 0.5, 0.75])
+            lower, median, upper = quartiles(known)
             near = known[np.abs(known - (lower + upper) / 2) <= (0.5 + WHISKER) * (upper - lower)]
             low, high, middle = near.min(initial=lower), near.max(initial=upper), (left + right) / 2
             marks.insert(
@@ -216,7 +261,7 @@ def _boxes(survey: Survey, across: str, groups: Groups, up: str, parts: Groups) 
         Line(*joined(medians), "ink", width=2.4, tag="median"),
     ]
     notes = [tr("a box holds the middle half, and its line is the median"), survey.note(len(at))]
-    return named(across, groups.names), column_axis(survey.column(up), reach), marks, notes
+    return named(across, groups.names), survey.axis(up, reach), marks, notes
 
 
 def _shares(survey: Survey, across: str, groups: Groups, up: str, outcomes: Groups, parts: Groups) -> Drawn:
@@ -248,19 +293,29 @@ def _shares(survey: Survey, across: str, groups: Groups, up: str, outcomes: Grou
     return named(across, groups.names), Axis(label, 0, 1.1, kind="share"), marks, []
 
 
+def _bin_edges(axis: Axis, known: Floats) -> Floats:
+    """Returns a histogram's edges. They are round numbers, unless the scale is logarithmic."""
+    count = min(BINS, math.ceil(2 * len(known) ** (1 / 3)) + 2)  # Rice's rule, with room for rounding
+    if axis.scale == "log" or not len(known) or known.min() == known.max():
+        return axis.value(np.linspace(0.04, 0.96, count + 1))
+    least = max(float(known.max() / count - known.min() / count), axis.kind == "whole")
+    power = 10.0 ** math.floor(math.log10(least))
+    gap = next(step * power for step in (1, 2, 5, 10) if step * power >= least)
+    steps = np.arange(math.floor(known.min() / gap), math.floor(known.max() / gap + 1e-9) + 2)
+    # Without the rounding, 0.3 would fall short of the edge 3 × 0.1.
+    return np.array([float(f"{edge:.15g}") for edge in steps * gap])
+
+
 def _counts(survey: Survey, name: str, groups: Groups | None, parts: Groups) -> Drawn:
     values, marks = survey.values(name), list[Mark]()
     if groups:
-        x, (first, gap) = named(name, groups.names), (0.0, 1.0)
+        x, edges = named(name, groups.names), np.arange(len(groups.names) + 1) - 0.5
     else:
-        x = column_axis(survey.column(name), values)
-        low, high = x.value([0.04, 0.96])
-        gap = (high - low) / BINS
-        gap = np.ceil(gap) if x.kind == "whole" else gap
-        first, groups = low + gap / 2, Groups((), np.floor((values - low) / gap))
-        x = x.reaching(low + gap * np.nanmax(groups.of_row, initial=0) + gap)
-    for sides, part, own in _cells(groups, parts):
-        sides = first + gap * sides
+        edges = _bin_edges(survey.axis(name, values), values[~np.isnan(values)])
+        x, bins = survey.axis(name, edges), np.searchsorted(edges[1:-1], values, "right")
+        groups = Groups((), np.where(np.isnan(values), np.nan, bins))
+    for sides, part, own in _cells(groups, parts, GROUP_WIDTH if x.levels else 1):
+        sides = np.interp(sides + 0.5, np.arange(len(edges)), edges)
         marks.append(
             Bar(sides, [0, len(own)], class_colour(part), opacity=0.8, rows=survey.rows[own], tag="count")
         )
@@ -298,8 +353,8 @@ def correlations(survey: Survey, first: Sequence[str] = ()) -> Correlations:
     columns = [
         c for c in columns if len(c.levels) <= 2 and (c.is_feature or c is survey.target or c.name in first)
     ]
-    at = survey.rows[survey.sample(min(ROWS_TO_JUDGE_BY, 4_000_000 // max(1, len(columns))))]
-    values = np.array([column.values[at] for column in columns]).reshape(len(columns), len(at))
+    at = sample_places(len(survey.rows), min(ROWS_TO_JUDGE_BY, 4_000_000 // max(1, len(columns))))
+    values = np.array([survey.modelled(column.name, at) for column in columns]).reshape(len(columns), len(at))
     checkpoint()
     target = [i for i, column in enumerate(columns) if column is survey.target]
     strengths = np.nan_to_num(np.abs(_pearson(values[target], values))).sum(axis=0)
@@ -335,8 +390,8 @@ def _correlation_text(correlation: float) -> str:
     return regional(f"{round(correlation, 2) + 0:.2f}").replace("-", "−")
 
 
-def _axes_and_remarks(found: Correlations, count: int) -> tuple[Axis, Axis, list[Key]]:
-    names = found.names[:count]
+def _axes_and_remarks(survey: Survey, found: Correlations, count: int) -> tuple[Axis, Axis, list[Key]]:
+    names = tuple(Log().label(name) if survey.is_logged(name) else name for name in found.names[:count])
     some = trn("{shown} of {count} column", "{shown} of {count} columns", found.columns, shown=count)
     return named("", names), named("", names[::-1]), remarks(some if count < found.columns else "")
 
@@ -355,7 +410,7 @@ def correlation_chart(survey: Survey, found: Correlations, count: int) -> Chart:
                     x, y, "ink", text=_correlation_text(value), place="on", size=11, bold=False, within=0.95
                 )
             )
-    x, y, notes = _axes_and_remarks(found, count)
+    x, y, notes = _axes_and_remarks(survey, found, count)
     keys = [
         Key(tr("rise together"), "data", "square"),
         Key(tr("one rises as the other falls"), "flag", "square"),
@@ -367,13 +422,13 @@ def correlation_chart(survey: Survey, found: Correlations, count: int) -> Chart:
 
 
 def pairs_chart(survey: Survey, found: Correlations, count: int, split: str = "") -> Chart:
-    at, parts = survey.sample(MAX_MATRIX_POINTS), survey.groups(split) if split else None
+    at, parts = survey.sample(found.names[:count], MAX_MATRIX_POINTS), survey.groups(split) if split else None
     parts = parts if parts and len(parts.names) <= MAX_SPLITS else None
     rows, group = survey.rows[at], parts.of_row[at] if parts else np.zeros(len(at))
     # The values are scaled to run from −0.44 to 0.44, so that each cell keeps a margin.
     shares, unmoved = list[Floats](), list[Floats]()
     for dimension, name in enumerate(found.names[:count]):
-        values = raw = survey.values(name)[at]
+        values = raw = survey.modelled(name, at)
         known = np.unique(values[~np.isnan(values)])
         if has_few_values(survey.column(name)) and len(known) > 1:
             values = values + 0.25 * np.diff(known).min() * jitter_of(rows, dimension)
@@ -397,7 +452,7 @@ def pairs_chart(survey: Survey, found: Correlations, count: int, split: str = ""
         marks.append(
             Points(xs, ys, class_colour(k), size=size, shape=shape_of(k), opacity=0.5, rows=repeated)
         )
-    x, y, notes = _axes_and_remarks(found, count)
+    x, y, notes = _axes_and_remarks(survey, found, count)
     keys = group_keys(class_names(split, parts.names)) if parts else []
     description = tr("A scatter plot of each pair of columns.")
     return Chart(tr("Pairs"), x, y, marks, keys + notes + remarks(survey.note(len(at))), description)

@@ -40,8 +40,8 @@ class TypingGrid(TableView):
     row_wanted = Signal(int)  # typing has passed the last row, and would go on in this section
     typing_ended = Signal()
 
-    def __init__(self, name: str, tip: str) -> None:
-        super().__init__(name, tip, editable=True)
+    def __init__(self, name: str, tip: str, editable: bool = True) -> None:
+        super().__init__(name, tip, editable)
         # Where a line of typing with Tab began, for Enter to return to.
         self._first_typed: int | None = None
         self._has_typed = False
@@ -102,34 +102,186 @@ def _with_a_new_row(table: Table) -> Table:
     return editing.insert_rows(table, table.rows, 1)
 
 
-class DataGrid(TypingGrid):
-    column_added = Signal()
+class _LinkedGrid(TypingGrid):
+    """This grid shares its order and its selected rows with the rest of the tab."""
 
-    def __init__(self, workspace: Workspace, only_in_use: bool = False) -> None:
-        tip = tr("Click a heading to sort, type to edit, and right-click to add, delete or exclude rows.")
-        super().__init__(tr("Data table"), tip)
-        self._workspace, self._only_in_use = workspace, only_in_use
+    def __init__(self, workspace: Workspace, name: str, tip: str, editable: bool) -> None:
+        super().__init__(name, tip, editable)
+        self._workspace = workspace
         self._origin: object = None
         self._is_following = False
         self._current_section = 0
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.customContextMenuRequested.connect(self._offer_menu)
+        self._earlier_sort = workspace.looks.sort
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
-        self.horizontalHeader().sectionDoubleClicked.connect(self.rename_column)
-        self.row_wanted.connect(self._add_row_for_typing)
-        self.typing_ended.connect(self._show_table, Qt.ConnectionType.QueuedConnection)
-        self.cells.typed.connect(self._type_cell)
         self.selectionModel().currentColumnChanged.connect(self._follow_cursor)
         self.selectionModel().selectionChanged.connect(self._report_selection)
-        for signal in (workspace.table_changed, workspace.settings_changed, workspace.problem_changed):
-            signal.connect(self._show_table)
         workspace.looks_changed.connect(self._sort)
         workspace.selection_changed.connect(self._show_selection)
-        self._show_table()
+
+    @property
+    def table(self) -> Table:
+        raise NotImplementedError
+
+    def _places(self) -> list[int]:
+        return list(range(len(self.table.columns)))
 
     @property
     def current_section(self) -> int:
         return min(self._current_section, len(self.cells.places) - 1)
+
+    def sort_by(self, section: int) -> None:
+        """Sorts upwards, then downwards at the next call, and then as in the file."""
+        self._current_section = section
+        name, was = self.cells.column_at(section).name, self._workspace.looks.sort
+        self._earlier_sort = was
+        self._workspace.look(sort=None if was == (name, True) else (name, was == (name, False)))
+
+    def _sort(self) -> None:
+        table, sort = self.table, self._workspace.looks.sort
+        column = table.find(sort[0]) if sort else None
+
+        def show(order: Indices | None) -> None:
+            if self.cells.table is table:
+                self.cells.order, self.cells.sorted_by = order, None if order is None else sort
+                self._show_selection()
+                self.redraw()
+
+        if sort == self.cells.sorted_by or not self.isVisible():
+            return
+        if sort and column:
+            work = partial(sort_order, column, sort[1])
+            self._workspace.worker.submit((self, "sort"), work, show, label=tr("Sorting"))
+        else:
+            self._workspace.worker.cancel((self, "sort"))
+            show(None)
+
+    def _show_table(self) -> None:
+        workspace, scrolled = self._workspace, self.verticalScrollBar().value()
+        table, spec, is_edit = self.table, workspace.spec, workspace.origin is self._origin
+        self._origin, self._is_following = workspace.origin, True
+        if not is_edit:
+            self.cells.order = self.cells.sorted_by = None
+        # Other columns would take the cursor away, and with it whatever is half typed.
+        keeps_columns = is_edit and self.is_typing and table.names == self.cells.table.names
+        self.show_table(table, self.cells.places if keeps_columns else self._places())
+        self._is_following = False
+        used: list[Indices] = []
+        design = workspace.prepared.problem.design if workspace.prepared else None
+        if design and design.row_use.used < design.row_use.total:
+            used = [
+                np.sort(rows.index, kind="stable")
+                for rows in (design.train, design.test)
+                if rows and rows.index is not None
+            ]
+        if self.cells.mark(spec.target or "", frozenset(spec.features or ()), used) or not is_edit:
+            self.redraw()
+        self.verticalScrollBar().setValue(scrolled if is_edit else 0)
+        self._sort()
+        if workspace.selected_rows and not self.selectionModel().hasSelection():
+            self._show_selection()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._sort()
+        self._show_selection()
+
+    def _follow_cursor(self, current: QModelIndex) -> None:
+        self._current_section = max(0, current.column())
+
+    def _report_selection(self) -> None:
+        if not self._is_following:
+            self._is_following = True
+            self._workspace.select_rows(self.selected_rows())
+            self._is_following = False
+
+    def _show_selection(self) -> None:
+        if self._is_following or not self.isVisible() or self.cells.table is not self.table:
+            return
+        rows, blocks = self.cells.shown_rows(self._workspace.selected_rows), QItemSelection()
+        starts = np.flatnonzero(np.diff(rows) > 1)[:MAX_SELECTED_BLOCKS] + 1
+        for run in np.split(rows, starts)[:MAX_SELECTED_BLOCKS]:
+            if len(run):
+                blocks.select(
+                    self.cells.index(run[0], 0), self.cells.index(run[-1], len(self.cells.places) - 1)
+                )
+        self._is_following = True
+        self.selectionModel().select(blocks, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if len(rows):
+            first = self.cells.index(rows[0], self.current_section)
+            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.scrollTo(first)
+        self._is_following = False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            copy_cells(self._workspace, self)
+        else:
+            super().keyPressEvent(event)
+
+
+class ResultGrid(_LinkedGrid):
+    """Shows the tab's rows with columns that the app has worked out, so it cannot be edited."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, tr("Predictions"), tr("Click a heading, or press Enter, to sort."), False)
+        self._table = Table("", ())
+
+    @property
+    def table(self) -> Table:
+        return self._table
+
+    def show_result(self, table: Table) -> None:
+        if table is not self._table:
+            # The order may have changed with the values.
+            self._table, self.cells.order, self.cells.sorted_by = table, None, None
+            self._show_table()
+
+    def _show_selection(self) -> None:
+        if self._table.rows == self._workspace.table.rows:
+            super()._show_selection()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.sort_by(self.current_section)
+        else:
+            super().keyPressEvent(event)
+
+
+class DataGrid(_LinkedGrid):
+    column_added = Signal()
+
+    def __init__(self, workspace: Workspace, only_in_use: bool = False) -> None:
+        tip = tr("Click a heading to sort, type to edit, and right-click to add, delete or exclude rows.")
+        super().__init__(workspace, tr("Data table"), tip, editable=True)
+        self._only_in_use = only_in_use
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._offer_menu)
+        self.horizontalHeader().sectionDoubleClicked.connect(self._rename_unsorted)
+        self.row_wanted.connect(self._add_row_for_typing)
+        self.typing_ended.connect(self._show_table, Qt.ConnectionType.QueuedConnection)
+        self.cells.typed.connect(self._type_cell)
+        for signal in (workspace.table_changed, workspace.settings_changed, workspace.problem_changed):
+            signal.connect(self._show_table)
+        self._show_table()
+
+    @property
+    def table(self) -> Table:
+        return self._workspace.table
+
+    def _rename_unsorted(self, section: int) -> None:
+        """Renames a column on a double click, and takes back the sorting that its first click did."""
+        self._workspace.look(sort=self._earlier_sort)
+        self.rename_column(section)
+
+    def _show_table(self) -> None:
+        is_new = self._workspace.origin is not self._origin
+        super()._show_table()
+        if is_new:
+            self._invite_typing()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._invite_typing()
 
     def add_row(self) -> None:
         edit_rows(self._workspace, _with_a_new_row, partial(self._go_to_last_row, 0))
@@ -164,31 +316,6 @@ class DataGrid(TypingGrid):
     def rename_column(self, section: int) -> None:
         ask_for_name(self, self._workspace, self.cells.places[section])
 
-    def sort_by(self, section: int) -> None:
-        """Sorts upwards, then downwards at the next call, and then as in the file."""
-        self._current_section = section
-        name, was = self.cells.column_at(section).name, self._workspace.looks.sort
-        self._workspace.look(sort=None if was == (name, True) else (name, was == (name, False)))
-
-    def _sort(self) -> None:
-        table, sort = self._workspace.table, self._workspace.looks.sort
-        column = table.find(sort[0]) if sort else None
-
-        def show(order: Indices | None) -> None:
-            if self.cells.table is table:
-                self.cells.order, self.cells.sorted_by = order, None if order is None else sort
-                self._show_selection()
-                self.redraw()
-
-        if sort == self.cells.sorted_by or not self.isVisible():
-            return
-        if sort and column:
-            work = partial(sort_order, column, sort[1])
-            self._workspace.worker.submit((self, "sort"), work, show, label=tr("Sorting"))
-        else:
-            self._workspace.worker.cancel((self, "sort"))
-            show(None)
-
     def _places(self) -> list[int]:
         """Returns the table's index of each column to show, from left to right."""
         table, spec = self._workspace.table, self._workspace.spec
@@ -201,79 +328,17 @@ class DataGrid(TypingGrid):
             places if len(places) <= COLUMNS_IN_SIGHT else dict.fromkeys([*target, *features, *places])
         )
 
-    def _show_table(self) -> None:
-        workspace, scrolled = self._workspace, self.verticalScrollBar().value()
-        table, spec, is_edit = workspace.table, workspace.spec, workspace.origin is self._origin
-        self._origin, self._is_following = workspace.origin, True
-        if not is_edit:
-            self.cells.order = self.cells.sorted_by = None
-        # Other columns would take the cursor away, and with it whatever is half typed.
-        keeps_columns = is_edit and self.is_typing and table.names == self.cells.table.names
-        self.show_table(table, self.cells.places if keeps_columns else self._places())
-        self._is_following = False
-        used: list[Indices] = []
-        design = workspace.prepared.problem.design if workspace.prepared else None
-        if design and design.row_use.used < design.row_use.total:
-            used = [
-                np.sort(rows.index, kind="stable")
-                for rows in (design.train, design.test)
-                if rows and rows.index is not None
-            ]
-        if self.cells.mark(spec.target or "", frozenset(spec.features or ()), used) or not is_edit:
-            self.redraw()
-        self.verticalScrollBar().setValue(scrolled if is_edit else 0)
-        self._sort()
-        if workspace.selected_rows and not self.selectionModel().hasSelection():
-            self._show_selection()
-        if not is_edit:
-            self._invite_typing()
-
     def _invite_typing(self) -> None:
         table = self.cells.table
         if self.isVisible() and table.rows < 100 and all(np.isnan(c.values).all() for c in table.columns):
             self.setFocus()
             self.setCurrentIndex(self.cells.index(0, 0))
 
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self._sort()
-        self._show_selection()
-        self._invite_typing()
-
-    def _follow_cursor(self, current: QModelIndex) -> None:
-        self._current_section = max(0, current.column())
-
-    def _report_selection(self) -> None:
-        if not self._is_following:
-            self._is_following = True
-            self._workspace.select_rows(self.selected_rows())
-            self._is_following = False
-
-    def _show_selection(self) -> None:
-        if self._is_following or not self.isVisible() or self.cells.table is not self._workspace.table:
-            return
-        rows, blocks = self.cells.shown_rows(self._workspace.selected_rows), QItemSelection()
-        starts = np.flatnonzero(np.diff(rows) > 1)[:MAX_SELECTED_BLOCKS] + 1
-        for run in np.split(rows, starts)[:MAX_SELECTED_BLOCKS]:
-            if len(run):
-                blocks.select(
-                    self.cells.index(run[0], 0), self.cells.index(run[-1], len(self.cells.places) - 1)
-                )
-        self._is_following = True
-        self.selectionModel().select(blocks, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        if len(rows):
-            first = self.cells.index(rows[0], self.current_section)
-            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
-            self.scrollTo(first)
-        self._is_following = False
-
     def _type_cell(self, row: int, column: int, text: str) -> None:
         try_edit(self._workspace, lambda table: editing.set_cells(table, {(row, column): text}))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
-            copy_cells(self._workspace, self)
-        elif event.matches(QKeySequence.StandardKey.Paste) and self.currentIndex().isValid():
+        if event.matches(QKeySequence.StandardKey.Paste) and self.currentIndex().isValid():
             paste_cells(self._workspace, self)
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             clear_cells(self._workspace, self)

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtGui import QColor, QFont, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from gui.theme import theme
@@ -58,8 +58,11 @@ class _Texts(QAbstractTableModel):
 
 
 class TextTable(QTableView):
-    def __init__(self, name: str, tip: str) -> None:
+    def __init__(self, name: str, tip: str, spreads: bool = False) -> None:
+        """A table that `spreads` shares its spare width among the columns."""
         super().__init__()
+        self._spreads = spreads
+        self._needed: list[int] = []
         described(self, name, tip)
         self.texts = _Texts(self)
         self.setModel(self.texts)
@@ -89,7 +92,7 @@ class TextTable(QTableView):
             texts.endResetModel()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(theme.pixels(21))
-        metrics = self.fontMetrics()
+        metrics, were, self._needed = self.fontMetrics(), self._needed, []
         for j, name in enumerate(header):
             longest = sorted({*name.split("\n"), *(line[j] for line in lines[:200])}, key=len)[-4:]
             width = round(
@@ -97,8 +100,19 @@ class TextTable(QTableView):
             ) + theme.pixels(9)
             width = min(width, theme.pixels(240)) + (24 if texts.colours and not j else 0)
             # Columns only grow while the numbers change, or they would jitter.
-            self.setColumnWidth(j, width if is_reshaped else max(width, self.columnWidth(j)))
+            self._needed.append(width if is_reshaped else max(width, were[j]))
+        self._spread()
         self.viewport().update()
+
+    def _spread(self) -> None:
+        spare = max(0, self.viewport().width() - sum(self._needed)) // max(1, len(self._needed))
+        for j, width in enumerate(self._needed):
+            self.setColumnWidth(j, width + spare * self._spreads)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._spreads:
+            self._spread()
 
     def fit_height(self) -> None:
         """Makes the table exactly as tall as its lines."""

@@ -11,6 +11,7 @@ from core.training.problem import Problem
 from core.views.columns import noise_of, without_noise
 from core.views.drawing.axis import Axis, named, span
 from core.views.drawing.chart import (
+    DASH_DOT,
     SOLID,
     Area,
     Chart,
@@ -73,8 +74,9 @@ def curve_chart(problem: Problem, curve: Curve, can_click: bool = False) -> Char
     x, xs = setting_axis(curve.axis, np.asarray(curve.values, float))
     training, unseen = (without_noise(errors, noise_of(problem)) for errors in (curve.training, curve.unseen))
     lows, highs = np.maximum(unseen - curve.standard_error, 0), unseen + curve.standard_error
+    test = without_noise(curve.test, noise_of(problem))
     top = _highest_of_interest(curve.axis, training, unseen)
-    y = span(error_name(problem), np.minimum([*training, *lows, *highs], top))
+    y = span(error_name(problem), np.minimum([*training, *lows, *highs, *test], top))
     label = trn("unseen rows ({count} fold)", "unseen rows ({count} folds)", curve.folds)
     marks = [
         Area(*band(xs, lows, highs), "model", opacity=0.14, tag="band"),
@@ -82,16 +84,34 @@ def curve_chart(problem: Problem, curve: Curve, can_click: bool = False) -> Char
         Line(xs, training, width=2.4, label=tr("training rows"), label_at=0.15, tag="training"),
         Line(xs, unseen, "model", width=2.8, label=label, label_at=0.15, tag="unseen"),
     ]
+    if problem.test:
+        marks.append(Line(xs, test, "class2", dash=DASH_DOT, label=tr("test rows"), label_at=0.5, tag="test"))
     if curve.axis in ("degree", "rows"):
         marks += [Points(xs, training, size=6), Points(xs, unseen, "model", size=6)]
-    description = tr("Two curves: the error on training rows, and the error on unseen rows.")
+    description = tr(
+        "The error on unseen rows goes from {first} to {last} as {name} grows.",
+        first=number(unseen[0]),
+        last=number(unseen[-1]),
+        name=x.label,
+    )
     if curve.best is not None and curve.done and curve.axis != "rows":
         best = tr("best: {value}", value=float(curve.values[curve.best]))
         place = xs[curve.best], unseen[curve.best]
+        least = tr(
+            "It is least at {value}, where it is {error}.", value=float(place[0]), error=float(place[1])
+        )
+        description += f" {least}"
         marks += [Points(*place, "model", size=13, tag="best"), Label(*place, "ink", text=best, tag="best")]
     title = tr(CHECK_VIEWS.get(curve.axis, CHECK_VIEWS["penalty"]))
-    hint = tr("click a value to use it") if can_click and curve.axis != "rows" else ""
-    return Chart(title, x, y, marks, remarks(hint), description)
+    return Chart(title, x, y, marks, remarks(_hint(problem, curve.axis) if can_click else ""), description)
+
+
+def _hint(problem: Problem, setting: str) -> str:
+    if setting == "l1" and problem.spec.l2:
+        return tr("click a value to use it in place of the ridge")
+    if setting == "l2" and problem.spec.l1:
+        return tr("click a value to use it in place of the lasso")
+    return "" if setting == "rows" else tr("click a value to use it")
 
 
 def path_chart(problem: Problem, setting: str, path: CoefficientPath, can_click: bool = False) -> Chart:
@@ -106,8 +126,11 @@ def path_chart(problem: Problem, setting: str, path: CoefficientPath, can_click:
     ]
     for k, j in reversed(list(enumerate(order[:MAX_NAMED_TERMS]))):
         marks.append(Line(xs, weights[:, j], class_colour(k), label=path.terms[j], label_at=0.2, tag="model"))
-    description = tr("How each weight shrinks towards 0 as the penalty grows.")
-    hint = tr("click a value to use it") if can_click else ""
+    description = tr(
+        "The weights shrink towards 0 as the penalty grows. The largest are those of {terms}.",
+        terms=[path.terms[j] for j in order[:MAX_NAMED_TERMS]],
+    )
+    hint = _hint(problem, setting) if can_click else ""
     return Chart(tr("Coefficient path"), x, y, marks, remarks(hint), description)
 
 
@@ -140,5 +163,9 @@ def folds_chart(found: HeldOut) -> Chart:
         some if len(rounds) < folds.count else "",
     )
     x = Axis(tr("the rows, in the table's order"), -0.5, count - 0.5, kind="bare")
-    description = tr("Each row is held out once. In that round the model learns only from the others.")
+    description = tr(
+        "Each row is held out once. The rounds' errors go from {low} to {high}.",
+        low=number(np.nanmin(by_fold), 3),
+        high=number(np.nanmax(by_fold), 3),
+    )
     return Chart(tr("Folds"), x, named(tr("round: its error"), tuple(names)), marks, keys, description)

@@ -6,6 +6,7 @@ from core.analysis.scores import calibration, ranking, roc_curve
 from core.formatting import number, percent, whole
 from core.model.model import Model, decide, row_scores
 from core.model.rows import Rows
+from core.model.settings import USUAL_LEVEL
 from core.table import Indices
 from core.training.problem import Problem
 from core.views.columns import chance_label, classes_of
@@ -116,13 +117,17 @@ def roc_chart(problem: Problem, model: Model, threshold: float, auc: float | Non
         span(tr("true positive rate (recall)"), [0, 1], kind="share"),
         marks,
         remarks("" if auc is None else tr("AUC {area}", area=number(auc, 3)), *notes),
-        tr("The further the curve bows above the diagonal, the better the model ranks the rows."),
+        tr(
+            "The area under the curve is {area}. Guessing gets 0.5, and a perfect model 1.",
+            area=number(auc, 3),
+        ),
     )
 
 
-def calibration_chart(problem: Problem, model: Model) -> Chart:
+def calibration_chart(problem: Problem, model: Model, level: float = USUAL_LEVEL) -> Chart:
     rows, notes = _judged_rows(problem)
-    groups = calibration(model, rows)
+    groups = calibration(model, rows, level)
+    worst = np.abs(groups.observed - groups.predicted).argmax()
     xs = groups.predicted
     marks = [
         guide([0, 1], [0, 1], tr("chances that are exactly right")),
@@ -135,6 +140,13 @@ def calibration_chart(problem: Problem, model: Model) -> Chart:
         span(chance_label(problem), [0, 1], kind="share"),
         span(tr("how often it came true"), [0, 1], kind="share"),
         marks,
-        remarks(*notes, tr("each point is a group of rows, with its 95% range")),
-        tr("If the chances can be trusted, the points lie near the diagonal."),
+        remarks(
+            *notes,
+            tr("each point is a group of rows, with its {level} confidence interval", level=percent(level)),
+        ),
+        tr(
+            "The group furthest from the diagonal was given a chance of {chance}, and {share} came true.",
+            chance=percent(xs[worst]),
+            share=percent(groups.observed[worst]),
+        ),
     )

@@ -1,10 +1,11 @@
-"""Plots each row's error against the prediction, a column, the normal curve or the leverage."""
+"""These plots show each row's residual, which is its actual value minus the predicted one."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from core.analysis.residuals import RowChecks, qq_points
+from core.formatting import number
 from core.model.model import Model
 from core.table import Floats, Indices
 from core.views.columns import chance_label, classes_of, column_axis, noise_of, target_axis, without_noise
@@ -28,8 +29,35 @@ USUAL_RESIDUAL = 3
 FAR_OFF, MAX_FAR_OFF = 4, 3
 
 
+def actual_chart(shown: ShownRows, model: Model) -> Chart:
+    """Plots each row's actual value against its prediction, on like axes."""
+    problem, rows, name = shown.problem, shown.table_rows, shown.problem.target.name
+    places = model.values_from(shown.scores(model)[0]), shown.actual
+    x, y = (
+        target_axis(problem, np.concatenate(places), label)
+        for label in (tr("predicted {name}", name=name), tr("actual {name}", name=name))
+    )
+    if problem.target.log:
+        x, y = (span(axis.label, np.concatenate(places), scale="log") for axis in (x, y))
+    residuals = without_noise(shown.y - model.loss.predict(shown.scores(model)[0]), noise_of(problem))
+    marks = [
+        *row_points(places, rows, 0, shown.is_test),
+        guide(x.ends, x.ends, tr("no error"), dash=SOLID, colour="model", width=2),
+        *flagged(places, rows, _far_off(rows, residuals)),
+    ]
+    worst = np.nan_to_num(np.abs(residuals)).argmax()
+    description = tr(
+        "Actual against predicted values. Row {number} is furthest off: {actual}, predicted as {predicted}.",
+        number=int(rows[worst]) + 1,
+        actual=number(places[1][worst]),
+        predicted=number(places[0][worst]),
+    )
+    keys = held_out_keys(shown.is_test, False) + remarks(shown.note)
+    return Chart(tr("Errors"), x, y, marks, keys, description)
+
+
 def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Sequence[int] = ()) -> Chart:
-    """Plots the errors against the prediction, or against any column of the table that `against` names."""
+    """Plots the residuals against the prediction, or against any column of the table that `against` names."""
     problem, rows, scores = shown.problem, shown.table_rows, shown.scores(model)
     classes = classes_of(problem)
     if not problem.target.classes:
@@ -38,16 +66,16 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
         x = target_axis(problem, xs, tr("predicted {name}", name=problem.target.name))
         if problem.target.log:
             x = span(x.label, xs, scale="log")
-            y = span(tr("error of {name}", name=problem.target.label), [0, *errors])
+            y = span(tr("residual: log(actual) − log(predicted)"), [0, *errors])
         else:
-            y = target_axis(problem, [0, *errors], tr("actual − predicted"))
+            y = target_axis(problem, [0, *errors], tr("residual: actual − predicted"))
     else:
         chances = model.chances_from(scores)
         which = np.ones(len(rows), int) if len(classes) == 2 else chances.argmax(axis=0)
         xs = chances[which, np.arange(len(rows))]
         errors = (shown.y == which) - xs
         x = span(chance_label(problem), [0, 1], kind="share")
-        y = span(tr("what happened − its chance"), [-1, 1])
+        y = span(tr("residual: what happened − its chance"), [-1, 1])
     if against:
         column = problem.table.column(against)
         xs = column.values[rows]
@@ -61,8 +89,11 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
     ]
     keys = group_keys(classes) + held_out_keys(shown.is_test, bool(classes))
     keys += remarks(shown.note, blanks_remark((xs, xs)) if against else "", remark)
-    description = tr("Each row's error against {name}. A sound fit shows no pattern.", name=x.label)
-    return Chart(tr("Errors"), x, y, marks, keys, description)
+    low, high = (number(end) for end in np.sort(np.nan_to_num(errors))[[0, -1]].tolist())
+    description = tr(
+        "The residuals against {name}. They go from {low} to {high}.", name=x.label, low=low, high=high
+    )
+    return Chart(tr("Residuals"), x, y, marks, keys, description)
 
 
 def _far_off(rows: Indices, errors: Floats) -> list[int]:
@@ -90,7 +121,7 @@ def _average_error(xs: Floats, errors: Floats) -> list[Mark]:
     group = np.searchsorted(np.quantile(xs, np.linspace(0, 1, count + 1)[1:-1]), xs)
     sizes = np.bincount(group)
     across, up = (np.bincount(group, values)[sizes > 0] / sizes[sizes > 0] for values in (xs, errors))
-    return [Line(across, up, "model", label=tr("average error"), label_at=1, tag="average")]
+    return [Line(across, up, "model", label=tr("average residual"), label_at=1, tag="average")]
 
 
 def qq_chart(checks: RowChecks, note: str = "") -> Chart:
@@ -99,25 +130,40 @@ def qq_chart(checks: RowChecks, note: str = "") -> Chart:
     x = span(tr("expected of a normal curve"), points.expected)
     y = span(tr("studentized residual"), np.concatenate(places))
     marks = [
-        guide(x.ends, x.ends, tr("normal errors")),
+        guide(x.ends, x.ends, tr("normal residuals")),
         *row_points(places, points.rows),
         *flagged(places, points.rows, rows_that_matter(checks)),
     ]
-    description = tr("The errors in order of size. If they follow a normal curve, they lie along the line.")
+    description = tr(
+        "The studentized residuals go from {low} to {high}. Normal ones would reach about ±{expected}.",
+        low=number(points.observed.min(initial=0), 3),
+        high=number(points.observed.max(initial=0), 3),
+        expected=number(points.expected.max(initial=0), 3),
+    )
     return Chart(tr("Q-Q plot"), x, y, marks, remarks(note), description)
 
 
 def leverage_chart(checks: RowChecks, note: str = "") -> Chart:
-    assert checks.leverage is not None and checks.studentized is not None
+    assert checks.leverage is not None and checks.studentized is not None and checks.cooks is not None
+    largest, strongest = (np.nan_to_num(np.abs(each)).argmax() for each in (checks.studentized, checks.cooks))
     places = checks.leverage, checks.studentized
     x = span(tr("leverage: how unusual a row's features are"), np.append(checks.leverage, 0))
     y = span(tr("studentized residual"), np.append(checks.studentized, [-USUAL_RESIDUAL, USUAL_RESIDUAL]))
     marks = [
         guide(x.ends, 0, dash=SOLID),
-        guide(x.ends, USUAL_RESIDUAL, tr("unusually large error")),
+        guide(x.ends, USUAL_RESIDUAL, tr("unusually large residual")),
         guide(x.ends, -USUAL_RESIDUAL),
         *row_points(places, checks.rows),
-        *flagged(places, checks.rows, rows_that_matter(checks)),
+        *flagged(
+            places, checks.rows, [*checks.rows[[strongest, largest]].tolist(), *rows_that_matter(checks)]
+        ),
     ]
-    description = tr("A row that is far to the right and far from 0 pulls the fit hard.")
-    return Chart(tr("Leverage"), x, y, marks, remarks(note), description)
+    found = [
+        tr("largest studentized residual: row {number}", number=int(checks.rows[largest]) + 1),
+        tr(
+            "highest Cook's distance: row {number} ({distance})",
+            number=int(checks.rows[strongest]) + 1,
+            distance=number(checks.cooks[strongest], 2),
+        ),
+    ]
+    return Chart(tr("Leverage"), x, y, marks, remarks(*found, note), "; ".join(found))

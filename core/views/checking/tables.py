@@ -4,33 +4,122 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from string import ascii_uppercase
 
-from core.analysis.held_out import error_name
+import numpy as np
+
+from core.analysis.held_out import HeldOut, error_name
 from core.analysis.model_comparison import Comparison, compare_models
-from core.analysis.scores import Scores, score_meaning, score_name, score_text, score_values
-from core.analysis.significance import Fact, nested_test
-from core.formatting import listed, number
+from core.analysis.scores import (
+    LinearScores,
+    ScoreId,
+    Scores,
+    score,
+    score_meaning,
+    score_name,
+    score_text,
+    score_values,
+)
+from core.analysis.significance import Anova, Fact, nested_test
+from core.data.display import shown_amount
+from core.data.rows import level_counts
+from core.data.summary import quartiles, summarise
+from core.formatting import NO_VALUE, listed, number, shown_date, whole
 from core.model.settings import MODEL_SETTINGS, Method, unusual_phrases
+from core.progress import paced
+from core.table import Column
 from core.training.problem import Problem
 from core.training.run import Run
-from core.views.description import Cells
+from core.views.description import Cells, p_value_text
 from core.words import tr, trc, trn
 
 MAX_NAMED_FEATURES = 3
+MAX_COUNTED_LABELS = 8
 
 
-def explained_scores(train: Scores, test: Scores | None) -> Cells:
-    """Returns a table with a row for each score, which ends in what the score means."""
-    values = [score_values(train), *([score_values(test, is_training=False)] if test else [])]
-    header = [
-        trc("a measure of the fit", "score"),
-        tr("training rows"),
-        *([tr("test rows")] if test else []),
-        tr("what it means"),
-    ]
+def unseen_scores(unseen: HeldOut, threshold: float) -> Scores:
+    problem, scored = unseen.problem, unseen.is_scored
+    return score(problem.best_model, unseen.scores[:, scored], problem.train.y()[scored], threshold)
+
+
+def explained_scores(problem: Problem, train: Scores, unseen: Scores | None, test: Scores | None) -> Cells:
+    """Returns a table with a row for each score in the target's own units, which ends in what it means."""
+    parts = {tr("training rows"): train, tr("unseen rows"): unseen, tr("test rows"): test}
+    values = {name: _in_own_units(own, own is train) for name, own in parts.items() if own}
+    target = problem.table.column(problem.target.name)
+
+    def text(id: ScoreId, value: float | None) -> str:
+        return shown_amount(target, value) if id in ("rmse", "mae") else score_text(id, value)
+
     rows = (
-        [score_name(id), *(score_text(id, own[id]) for own in values), score_meaning(id)] for id in values[0]
+        [score_name(id), *(text(id, own[id]) for own in values.values()), score_meaning(id)]
+        for id in _in_own_units(train, True)
     )
-    return [header, *rows]
+    return [[trc("a measure of the fit", "score"), *values, tr("what it means")], *rows]
+
+
+def _in_own_units(scores: Scores, is_training: bool) -> dict[ScoreId, float | None]:
+    if not isinstance(scores, LinearScores):
+        return score_values(scores, is_training)
+    own = scores.unlogged or scores
+    return {"rmse": own.rmse, "mae": own.mae, "mse": own.mse, **score_values(own, is_training)}
+
+
+def scores_note(problem: Problem, unseen: HeldOut | None) -> str:
+    notes = []
+    if problem.target.log:
+        notes.append(tr("These are scores of {target} itself, not of its log.", target=problem.target.name))
+    if unseen:
+        # Translators: {folds} is such as "10 folds".
+        notes.append(tr("Unseen rows are scored by cross-validation ({folds}).", folds=unseen.folds.text))
+    return " ".join(notes)
+
+
+def anova_cells(found: Anova) -> Cells:
+    def line(name: str, squares: float, df: int, *test: str) -> list[str]:
+        return [name, whole(df), number(squares, 6), number(squares / df, 6), *(test or ("", ""))]
+
+    total = found.model_squares + found.residual_squares, found.model_df + found.residual_df
+    return [
+        [
+            trc("of variation", "source"),
+            tr("degrees of freedom"),
+            tr("sum of squares"),
+            tr("mean square"),
+            "F",
+            tr("p-value"),
+        ],
+        line(tr("regression"), found.model_squares, found.model_df, number(found.f), p_value_text(found.p)),
+        line(tr("residual"), found.residual_squares, found.residual_df),
+        line(trc("sum of squares", "total"), *total),
+    ]
+
+
+def other_models(runs: Iterable[Run], current: Run) -> list[Problem]:
+    return [own[0].problem for own in distinct_models([*runs, current]) if current not in own]
+
+
+def summary_cells(columns: Sequence[Column]) -> Cells:
+    """Returns a table with a row for each column: its five-number summary, or the counts of its labels."""
+    figures = [tr("mean"), tr("SD"), tr("lowest"), tr("Q1"), tr("median"), tr("Q3"), tr("highest")]
+    header = [tr("column"), tr("values"), tr("blanks"), *figures, tr("labels")]
+    return [header, *map(_summary_line, paced(columns))]
+
+
+def _summary_line(column: Column) -> list[str]:
+    summary = summarise(column, None)
+    start = [column.name, whole(summary.count), whole(summary.missing)]
+    if column.levels or not summary.count:
+        counts = level_counts(column) if column.levels else np.empty(0, np.intp)
+        commonest = np.argsort(-counts, kind="stable")[:MAX_COUNTED_LABELS].tolist()
+        texts = [f"{column.levels[k]} ({whole(int(counts[k]))})" for k in commonest]
+        rest = len(counts) - len(commonest)
+        texts += [trn("{count} other", "{count} others", rest)] if rest else []
+        return [*start, *[""] * 7, trc("list", ", ").join(texts)]
+    values = [summary.mean, summary.sd, summary.low, *quartiles(column.known()), summary.high]
+    cells = [number(value) for value in values]
+    if column.kind == "date":
+        cells = [NO_VALUE if day is None else shown_date(day // 1) for day in values]
+        cells[1] = trn("{count} day", "{count} days", round(summary.sd or 0))
+    return [*start, *cells, ""]
 
 
 def fact_cells(facts: Sequence[Fact]) -> Cells:

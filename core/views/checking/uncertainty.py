@@ -7,7 +7,7 @@ import numpy as np
 
 from core.analysis.bootstrap import Bootstrap
 from core.analysis.inference import Inference
-from core.formatting import number
+from core.formatting import number, percent
 from core.model.model import Model
 from core.table import Floats
 from core.training.problem import Problem
@@ -53,7 +53,12 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
     largest = trn(
         "the largest {shown} of {count}", "the largest {shown} of {count}", len(names), shown=len(order)
     )
-    notes = tr("a 95% interval that crosses 0 could mean no effect") if inference else ""
+    notes = ""
+    if inference:
+        notes = tr(
+            "a {level} confidence interval that crosses 0 could mean no effect",
+            level=percent(inference.level),
+        )
     if inference and inference.is_overdispersed:
         notes = tr("the target varies more than a count would, so these intervals are too narrow")
     return Chart(
@@ -101,4 +106,4 @@ def bootstrap_chart(scene: AlongOneFeature, refits: Sequence[Refit]) -> Chart:
             error=number(std_errors[0, own[0]], 3),
         )
     keys = [*remarks(error), *keys, *remarks(scene.held_note, shown.note, remark)]
-    return Chart(tr("How sure is the line?"), scene.x, scene.y, marks, keys, error)
+    return Chart(tr("Bootstrap"), scene.x, scene.y, marks, keys, error)

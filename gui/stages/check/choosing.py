@@ -13,7 +13,8 @@ from core.analysis.curves import (
     coefficient_path,
     error_curve,
     long_wait,
-    spec_at,
+    with_only,
+    without_other_penalty,
 )
 from core.analysis.folds import make_folds
 from core.analysis.held_out import held_out
@@ -138,9 +139,8 @@ class _SettingView(PlotView):
         super().refresh()
 
     def use(self, value: float) -> None:
-        change_and_retrain(
-            self.tab, **{self.axis: getattr(spec_at(self.workspace.spec, self.axis, value), self.axis)}
-        )
+        spec = with_only(self.workspace.spec, self.axis, value)
+        change_and_retrain(self.tab, **{name: getattr(spec, name) for name in (*PENALTIES, "degree")})
 
 
 class CurveView(_SettingView):
@@ -165,8 +165,10 @@ class CurveView(_SettingView):
             return self.tab.placeholder
         problem = prepared.problem
         # The curve does not depend on where the model stands on it, so a click does not start it again.
-        key = problem.table, axis, problem.spec if axis == "rows" else spec_at(problem.spec, axis, 1)
-        self.curve = curve = validation.once_allowed(key, problem, axis, lambda: error_curve(problem, axis))
+        key = problem.table, axis, with_only(problem.spec, axis, 1)
+        self.curve = curve = validation.once_allowed(
+            key, problem, axis, lambda: error_curve(without_other_penalty(problem, axis), axis)
+        )
         validation.show_state(bool(curve and curve.done), curve.progress if curve else 0)
         self._footer.setEnabled(True)
         has_best = curve is not None and curve.done and curve.best is not None
@@ -188,7 +190,8 @@ class PathView(_SettingView):
             return self.tab.placeholder
         problem = prepared.problem
         path = self._path.of(
-            (problem.table, axis, spec_at(problem.spec, axis, 1)), lambda: coefficient_path(problem, axis)
+            (problem.table, axis, with_only(problem.spec, axis, 1)),
+            lambda: coefficient_path(without_other_penalty(problem, axis), axis),
         )
         if path is None:
             return self._path.placeholder

@@ -1,14 +1,20 @@
 """These cards plot how the trained model does: its errors, its classes and how sure its fit is."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from PySide6.QtCore import QTimer
 
 from core.analysis.bootstrap import bootstrap
+from core.analysis.effects import Effects, feature_effects
 from core.analysis.residuals import RowChecks, row_checks
 from core.analysis.scores import ClassScores
+from core.errors import UserError
+from core.model.settings import MAX_LEVEL, MIN_LEVEL
+from core.training.problem import Problem
 from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
-from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
+from core.views.checking.effects import Grid, effect_chart, effect_name, effects_chart, grid_for
+from core.views.checking.errors import actual_chart, errors_chart, leverage_chart, qq_chart
 from core.views.checking.uncertainty import Refit, bootstrap_chart, coefficient_chart, refit_of
 from core.views.drawing.chart import Chart
 from core.views.points import MAX_POINTS, ShownRows, sample_note
@@ -18,11 +24,14 @@ from core.words import tr
 from gui.panels.controls import ThresholdControl
 from gui.panels.view import Calculation, PlotView
 from gui.state.tab_model import TabModel
+from gui.theme import theme
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import holding, row
+from gui.widgets.text_fields import NumberField
 
 # A column of more labels than this would be an axis of nothing but names.
 MAX_LABELS = 60
+OUTCOME_KEY = "effects.class"  # not shown
 # The first refits are drawn slowly enough to follow, and then several at a time.
 MILLISECONDS_FOR_EACH, SLOW_REFITS = 120, 12
 
@@ -48,13 +57,87 @@ class TrainedPlotView(PlotView):
         raise NotImplementedError
 
 
+class LevelControl(NumberField):
+    """Takes the confidence level of every interval, in per cent."""
+
+    def __init__(self, tab: TabModel) -> None:
+        tip = tr("The level of every interval and test, from 50 to 99.9.")
+        super().__init__(tr("Confidence level, %"), tip, self._change)
+        self._workspace = tab.workspace
+        self.label.setMinimumWidth(round(1.1 * self.label.fontMetrics().horizontalAdvance(self.label.text())))
+        self.field.setMaximumWidth(theme.pixels(56))
+        self._workspace.step_changed.connect(self._show)
+        self._show()
+
+    def _change(self, value: float) -> None:
+        if not 100 * MIN_LEVEL <= value <= 100 * MAX_LEVEL:
+            raise UserError(tr("Type a level from 50 to 99.9."))
+        self._workspace.change_intervals(level=round(value / 100, 12))
+
+    def _show(self) -> None:
+        self.show_value(100 * self._workspace.intervals.level)
+
+
+class EffectsView(TrainedPlotView):
+    """Shows the largest effects side by side, or alone the one that its option names."""
+
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tab.workspace.looks_changed, mouse="open")
+        self._effects = Calculation[Effects](self)
+        self._drawn: Problem | None = None
+        self._grid: Grid | None = None
+        self._names: list[str] = []
+        tip = tr("Show the largest effects together, or one feature alone.")
+        self.which = Choice(tr("Feature"), tip, self.choose_option, role="flat")
+        tip = tr("The class whose chance is shown.")
+        self.outcome = Choice(tr("Class"), tip, partial(self.workspace.choose, OUTCOME_KEY), role="flat")
+        self.add_tools(self.outcome, self.which)
+        self.plot.reshaped.connect(self.refresh_if_seen)
+        self.plot.chosen.connect(self._open)
+
+    def _open(self, x: float, y: float) -> None:
+        if self._grid and (panel := self._grid.panel_at(x, y)) is not None:
+            self.choose_option(self._names[panel])
+
+    def refresh(self) -> None:
+        super().refresh()
+        for choice in (self.which, self.outcome):
+            choice.setVisible(self.plot.chart is not None and choice.count() > 2)
+
+    def chart_of(self, shown: ShownRows, moment: Moment) -> Chart | str | None:
+        problem, model = shown.problem, moment.model
+        classes, chosen = problem.target.classes, self.workspace.looks.choices.get(OUTCOME_KEY, "")
+        outcome = classes.index(chosen) if len(classes) > 2 and chosen in classes else None
+        found = self._effects.of(
+            (problem, model.theta.tobytes(), outcome), lambda: feature_effects(problem, model, outcome)
+        )
+        if found is None:
+            # While the same model trains, its last picture stays until the next is ready.
+            return None if self._drawn is problem and self.plot.chart else self._effects.placeholder
+        self._drawn, self._names = problem, [effect_name(problem, each) for each in found.largest_first]
+        self.which.offer([("", tr("the largest")), *zip(self._names, self._names, strict=True)])
+        self.which.show_value(self.option, otherwise=0)
+        self.outcome.offer(zip(classes, problem.target.shown_classes, strict=True))
+        self.outcome.show_value(classes[found.outcome] if classes else None)
+        if self.which.value or len(self._names) == 1:
+            self._grid = None
+            return effect_chart(problem, found, found.largest_first[max(0, self.which.currentIndex() - 1)])
+        self._grid = grid_for(self.plot.page, found)
+        return effects_chart(problem, found, self._grid)
+
+
+class ActualView(TrainedPlotView):
+    def chart_of(self, shown: ShownRows, moment: Moment) -> Chart:
+        return actual_chart(shown, moment.model)
+
+
 class ErrorsView(TrainedPlotView):
-    """Plots each row's error against the prediction, or against the column that its option names."""
+    """Plots each row's residual against the prediction, or against the column that its option names."""
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
-        tip = tr("Errors that bend or fan out along a column show what the model lacks.")
-        self.against = Choice(tr("Errors against"), tip, self.choose_option, role="flat")
+        tip = tr("Residuals that bend or fan out along a column show what the model lacks.")
+        self.against = Choice(tr("Residuals against"), tip, self.choose_option, role="flat")
         self._offered_for: object = None
         self.add_tools(self.against)
 
@@ -144,12 +227,13 @@ class RocView(_ThresholdView):
 
 class CalibrationView(TrainedPlotView):
     def chart_of(self, shown: ShownRows, moment: Moment) -> Chart:
-        return calibration_chart(shown.problem, moment.model)
+        return calibration_chart(shown.problem, moment.model, self.workspace.intervals.level)
 
 
 class CoefficientPlotView(TrainedPlotView):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
+        self.add_tools(LevelControl(tab))
         self.plot.reshaped.connect(self.refresh_if_seen)
 
     def chart_of(self, shown: ShownRows, moment: Moment) -> Chart:

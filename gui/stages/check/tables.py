@@ -1,26 +1,44 @@
 """These cards are tables of the coefficients, the scores and the tests of significance."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from collections.abc import Sequence
+from functools import partial
+from typing import Generic, NamedTuple, TypeVar
 
-from core.analysis.coefficients import coefficient_table
-from core.analysis.significance import Fact, facts, variance_inflation
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QLineEdit
+
+from core.analysis.bootstrap import bootstrap_errors
+from core.analysis.coefficients import INTERCEPT, Coefficient, coefficient_table
+from core.analysis.scores import Scores
+from core.analysis.significance import Fact, anova, facts, nested_facts, variance_inflation
 from core.analysis.warnings import OVERDISPERSED
 from core.model.model import Model
+from core.table import label_key
 from core.training.problem import Problem
-from core.views.checking.tables import explained_scores, fact_cells
-from core.views.description import Cells, explained_coefficients, unseen_sentence, why_no_errors
-from core.words import tr
+from core.views.checking.tables import (
+    anova_cells,
+    explained_scores,
+    fact_cells,
+    other_models,
+    scores_note,
+    unseen_scores,
+)
+from core.views.description import Cells, Heading, cells_of, coefficient_columns, why_no_errors
+from core.words import tr, trn
 from gui.panels.view import Calculation, View
-from gui.stages.check.plots import why_not_checked
+from gui.stages.check.plots import LevelControl, why_not_checked
 from gui.state.tab_model import TabModel
 from gui.theme import theme
+from gui.widgets.controls import described, tick
 from gui.widgets.text import Text
 from gui.widgets.text_table import TextTable
 
 MAX_WRAPPED_ROWS = 35
 # A short table spreads its rows over the card, by at most this much each.
 MAX_PADDING = 40
+
+AnyTable = TypeVar("AnyTable", bound=TextTable)
 
 
 class SentenceTable(TextTable):
@@ -74,10 +92,10 @@ class SentenceTable(TextTable):
         self._fit_to_room()
 
 
-class _TableView(View):
-    def __init__(self, tab: TabModel, name: str, tip: str) -> None:
+class _TableView(View, Generic[AnyTable]):
+    def __init__(self, tab: TabModel, table: AnyTable) -> None:
         super().__init__(tab)
-        self.table, self.note = SentenceTable(name, tip), Text(role="muted")
+        self.table, self.note = table, Text(role="muted")
         self.add((self.table, 1000), self.note, None)
 
     def refresh(self) -> None:
@@ -96,71 +114,189 @@ class _TableView(View):
         return why_no_errors(problem, self.workspace.step.theta) or too_small
 
 
-class CoefficientsView(_TableView):
+class _SortedTable(TextTable):
+    """A click on a heading sorts this table upwards, then downwards, and then not at all."""
+
+    sort_changed = Signal()
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip, spreads=True)
+        self._columns: Sequence[Heading] = ()
+        self._sort: tuple[str, bool] | None = None  # the heading, and whether descending
+        self.horizontalHeader().setSectionsClickable(True)
+        self.horizontalHeader().sectionClicked.connect(self.sort_by)
+
+    def sort_by(self, section: int) -> None:
+        name = self._columns[section].name
+        self._sort = None if self._sort == (name, True) else (name, self._sort == (name, False))
+        self.sort_changed.emit()
+
+    def show_lines(self, columns: Sequence[Heading], cells: Cells, lines: list[int]) -> list[int]:
+        """Shows these of the lines, and returns them in the order that they have on screen."""
+        self._columns, header = columns, list(cells[0])
+        if self._sort and self._sort[0] in header:
+            at, is_descending = header.index(self._sort[0]), self._sort[1]
+            values = columns[at].values
+            known = sorted((k for k in lines if values[k] is not None), key=values.__getitem__)
+            lines = known[:: -1 if is_descending else 1] + [k for k in lines if values[k] is None]
+            header[at] += " ▾" if is_descending else " ▴"
+        wordy = [at for at, column in enumerate(columns) if column.written is str]
+        self.fill(header, [cells[k + 1] for k in lines], wordy)
+        return lines
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self.sort_by(self.currentIndex().column())
+        else:
+            super().keyPressEvent(event)
+
+
+class _Listing(NamedTuple):
+    coefficients: list[Coefficient]
+    columns: list[Heading]
+    cells: Cells
+
+
+class CoefficientsView(_TableView[_SortedTable]):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Coefficients"), tr("Each coefficient, how sure it is, and what it means."))
-        self._cells = Calculation[Cells](self)
+        tip = tr("Select a row to read what it means. Click a heading, or press Enter, to sort.")
+        super().__init__(tab, _SortedTable(tr("Coefficients"), tip))
+        self._listing = Calculation[_Listing](self)
         self._inflation = Calculation[dict[str, float | None]](self)
-        self.sentence = Text()
+        self._bootstrap = Calculation[dict[tuple[str | None, str], float]](self)
+        self._shown: list[Coefficient] = []
+        self._selected: tuple[str | None, str] | None = None
+        self.search = described(
+            QLineEdit(clearButtonEnabled=True, placeholderText=tr("Find a term")),
+            tr("Find a term"),
+            tr("Type a part of its name."),
+        )
+        self.search.setFixedWidth(theme.pixels(120))
+        tip = tr("Also measure each standard error by fitting again to rows drawn at random.")
+        self.bootstrap = tick(tr("Bootstrap"), tip, lambda _: self.refresh())
+        self.level, self.sentence = LevelControl(tab), Text()
+        self.add_tools(self.search, self.bootstrap, self.level)
         self.body.insertWidget(2, self.sentence)
-        self.table.selectionModel().currentRowChanged.connect(self._show_whole_sentence)
+        self.search.textChanged.connect(self.refresh)
+        self.table.sort_changed.connect(self.refresh)
+        self.table.selectionModel().currentRowChanged.connect(self._select)
+        tab.workspace.table_changed.connect(self.search.clear)
 
     def refresh(self) -> None:
         super().refresh()
-        self._show_whole_sentence()
+        self.sentence.setVisible(not self.table.isHidden())
 
     def fill(self, problem: Problem, model: Model) -> str:
-        theta, inference = self.workspace.step.theta, self.tab.results.inference
-        inflation = (
-            None if self.is_quiet else self._inflation.of(problem, lambda: variance_inflation(problem))
-        )
-        cells = self._cells.of(
-            (problem, theta.tobytes(), inference, bool(inflation)),
-            lambda: explained_coefficients(coefficient_table(problem, model, inference), inflation),
-        )
+        inference, inflation, errors = self.tab.results.inference, None, None
+        if not self.is_quiet:
+            inflation = self._inflation.of(problem, lambda: variance_inflation(problem))
+        # The bootstrap measures the best fit, and says nothing of a step on the way to it.
+        self.bootstrap.setEnabled(self.tab.results.is_at_optimum)
+        if has_bootstrap := self.bootstrap.isChecked() and self.bootstrap.isEnabled():
+            errors = self._bootstrap.of(problem, lambda: bootstrap_errors(problem))
+        else:
+            self._bootstrap.forget()
+
+        def listed() -> _Listing:
+            coefficients = coefficient_table(problem, model, inference)
+            columns = coefficient_columns(coefficients, inference, inflation, errors)
+            return _Listing(coefficients, columns, cells_of(columns))
+
+        key = problem, model.theta.tobytes(), inference and inference.level, bool(inflation), bool(errors)
+        listing = self._listing.of(key, listed)
         # A long table takes a moment. Until then the old one is greyed, so that it keeps its place.
-        self.table.setEnabled(cells is not None)
-        if cells is not None:
-            self.table.show_cells(cells, (0, 1) if model.target.outputs > 1 else (0,))
+        self.table.setEnabled(listing is not None)
+        if listing is not None:
+            self._show(listing)
+        slopes = model.coefficients[:, 1:]
+        count = trn(
+            "Not 0: {some} of {count} coefficient, besides the intercept.",
+            "Not 0: {some} of {count} coefficients, besides the intercept.",
+            len(slopes) * len(problem.design.all_terms),
+            some=int((slopes != 0).sum()),
+        )
+        if has_bootstrap and errors is None:
+            return f"{count} {self._bootstrap.placeholder}"
         caution = tr("A coefficient describes these rows. It does not show that one thing causes another.")
-        return self._caveat_on_errors(problem) or caution
+        return f"{count} {caution if errors else self._caveat_on_errors(problem) or caution}"
 
-    def _show_whole_sentence(self) -> None:
-        """Shows the selected sentence whole, because a long table cuts its sentences short."""
-        table, line = self.table, self.table.currentIndex().row()
-        is_cut = line >= 0 and not table.wordWrap() and not table.isHidden()
-        self.sentence.show_text(table.texts.lines[line][-1] if is_cut else "")
+    def _show(self, listing: _Listing) -> None:
+        wanted, table = label_key(self.search.text()), self.table
+        found = [k for k, line in enumerate(listing.coefficients) if wanted in label_key(line.shown_term)]
+        section = max(0, table.currentIndex().column())
+        self._shown = [
+            listing.coefficients[k] for k in table.show_lines(listing.columns, listing.cells, found)
+        ]
+        keys = [(line.label, line.term) for line in self._shown]
+        first = next((at for at, (_, term) in enumerate(keys) if term != INTERCEPT), 0)
+        table.setAutoScroll(False)  # the selection follows its term, but the view stays where it is
+        table.setCurrentIndex(
+            table.texts.index(keys.index(self._selected) if self._selected in keys else first, section)
+        )
+        table.setAutoScroll(True)
+        self._select()
+
+    def _select(self) -> None:
+        if 0 <= (at := self.table.currentIndex().row()) < len(self._shown):
+            line = self._shown[at]
+            self._selected = line.label, line.term
+            self.sentence.setText(line.sentence)
+        else:
+            self.sentence.setText(tr("No term has that in its name."))
 
 
-class ScoresView(_TableView):
+class ScoresView(_TableView[SentenceTable]):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Scores"), tr("Every score of the model at this step."))
+        super().__init__(tab, SentenceTable(tr("Scores"), tr("Every score of the model at this step.")))
+        self._unseen = Calculation[Scores](self)
 
     def fill(self, problem: Problem, model: Model) -> str:
-        if (judgement := self.tab.results.judgement) is None:
+        results, threshold = self.tab.results, self.workspace.threshold
+        if (judgement := results.judgement) is None:
             return self.tab.placeholder
-        self.table.show_cells(explained_scores(judgement.train, judgement.test))
-        notes = []
-        if model.target.log:
-            notes.append(tr("These are scores of {target}.", target=model.target.label))
+        unseen = results.verdict.unseen if results.verdict and results.is_at_optimum else None
+        scores = unseen and self._unseen.of((unseen, threshold), partial(unseen_scores, unseen, threshold))
+        self.table.show_cells(explained_scores(problem, judgement.train, scores, judgement.test))
+        notes = [scores_note(problem, unseen)]
         if not self.workspace.has_ended:
             notes.append(tr("They are for step {number}.", number=self.workspace.step.number))
         if judgement.is_estimate:
             notes.append(tr("They are estimated from a sample while it moves."))
-        verdict = self.tab.results.verdict
-        if verdict and verdict.unseen and self.tab.results.is_at_optimum:
-            notes.append(unseen_sentence(verdict.unseen, self.workspace.threshold))
         return " ".join(filter(None, notes))
 
 
-class SignificanceView(_TableView):
+class SignificanceView(_TableView[SentenceTable]):
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, tr("Tests"), tr("Whether the fit is better than chance would give."))
+        tip = tr("Whether the fit is better than chance would give.")
+        super().__init__(tab, SentenceTable(tr("Tests"), tip))
         self._facts = Calculation[list[Fact]](self)
+        self.add_tools(LevelControl(tab))
+        tab.workspace.run_changed.connect(self.refresh_if_seen)
 
     def fill(self, problem: Problem, model: Model) -> str:
-        theta = self.workspace.step.theta
-        found = self._facts.of((problem, self.tab.results.is_at_optimum), lambda: facts(problem, theta))
+        workspace, is_at_optimum = self.workspace, self.tab.results.is_at_optimum
+        level = workspace.intervals.level
+        others = other_models(workspace.all_kept, workspace.run) if workspace.run and is_at_optimum else []
+        found = self._facts.of(
+            (problem, is_at_optimum, level, *others),
+            lambda: nested_facts(problem, others, level) + facts(problem, model.theta, level),
+        )
         self.table.setVisible(bool(found))
         self.table.show_cells(fact_cells(found or []), wordy=(0, 1))
-        return self._facts.placeholder if found is None else self._caveat_on_errors(problem)
+        hint = "" if others else tr("Keep this model and add a feature, to test the one against the other.")
+        return self._facts.placeholder if found is None else self._caveat_on_errors(problem) or hint
+
+
+class AnovaView(_TableView[TextTable]):
+    def __init__(self, tab: TabModel) -> None:
+        tip = tr("How much of the target's variation the model explains, and how much is left.")
+        super().__init__(tab, TextTable(tr("ANOVA"), tip, spreads=True))
+
+    def fill(self, problem: Problem, model: Model) -> str:
+        found = anova(problem, model.theta)
+        self.table.setVisible(found is not None)
+        if found is None:
+            return why_no_errors(problem, model.theta) or tr("The ANOVA table is only for least squares.")
+        header, *lines = anova_cells(found)
+        self.table.fill(header, lines)
+        return tr("The analysis of variance of {target}, on the training rows.", target=problem.target.label)

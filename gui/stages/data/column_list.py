@@ -12,9 +12,10 @@ from core.data.assess import role_for_target
 from core.data.messages import kind_name, role_name
 from core.data.summary import Summary, summarise
 from core.formatting import percent
+from core.model.features import chosen_baseline
 from core.table import Column
 from core.table import Role as ColumnRole
-from core.words import Message, tr, trn
+from core.words import Message, tr, trc, trn
 from gui.state.workspace import Workspace
 from gui.theme import BLUE, OUTLINE, faded, theme
 from gui.widgets.controls import described
@@ -99,6 +100,8 @@ class _Columns(QAbstractTableModel):
         spec, summary = self.workspace.spec, self.summaries.of(column)
         is_logged = column.name in spec.log_features or (column.name == spec.target and spec.log_target)
         notes = [tr("log")] if is_logged else []
+        if column.levels and (baseline := chosen_baseline(column, spec)) is not None:
+            notes.append(tr("baseline: {label}", label=shortened(column.levels[baseline], 20)))
         role, _ = column_role(self.workspace, column)
         if column.formula:
             notes.append(f"= {shortened(column.formula, 80)}")
@@ -126,9 +129,12 @@ class _Columns(QAbstractTableModel):
         column, part = self.columns[index.row()], index.column()
         if role == Role.DisplayRole:
             return self._text(column, part)
-        if role == Role.AccessibleTextRole and part == ROLE:
+        if role == Role.AccessibleTextRole:
             roles = {_TARGET: tr("Target"), _FEATURE: tr("Feature"), _UNUSED: tr("Not used")}
-            return roles[self.data(index)]
+            # A screen reader reads only the current cell, so each one gives the whole line.
+            mark = index.sibling(index.row(), ROLE).data()
+            words = column.name, roles[mark], _kind_text(column), self._note(column)
+            return trc("list", ", ").join(filter(None, words))
         if role == Role.ForegroundRole and part > NAME:
             return QColor(theme.colours.muted)
         if role == Role.FontRole and part == NAME:

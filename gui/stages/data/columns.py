@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
 
@@ -9,9 +10,11 @@ from core.analysis.warnings import misused_columns
 from core.data import editing
 from core.data.display import shown, shown_amount
 from core.data.messages import kind_name
+from core.data.rows import level_counts
 from core.data.summary import Summary
 from core.formatting import number
 from core.model.defaults import default_features, target_is_settled, why_no_feature
+from core.model.features import MAX_LEVELS, chosen_baseline
 from core.model.settings import SETTINGS
 from core.table import Column, Kind, label_key
 from core.words import quote, tr, trn
@@ -29,7 +32,7 @@ from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import button, described, relabel
 from gui.widgets.layout import column, row
-from gui.widgets.text import Caption, Text, set_role, shortened
+from gui.widgets.text import Caption, Text, set_role, shortened, without_shortcut
 
 KINDS: tuple[Kind, ...] = ("number", "category", "date")
 
@@ -60,6 +63,7 @@ class ColumnsView(View):
         super().__init__(tab, workspace.settings_changed, workspace.table_changed)
         self._order: list[str] = []
         self._ordered_for: object = None
+        self._origin = workspace.origin
         self.extent = Caption(role="muted", elides=True)
         tip = tr("See and change how the file was read.")
         self.reading = button(tr("how it was read"), tip, partial(self.command_asked.emit, "reading"), "link")
@@ -90,6 +94,9 @@ class ColumnsView(View):
 
     def refresh(self) -> None:
         workspace, table = self.workspace, self.workspace.table
+        if self._origin is not workspace.origin:
+            self._origin = workspace.origin
+            self.search.clear()
         rows = trn("{count} row", "{count} rows", table.rows)
         columns = trn("{count} column", "{count} columns", len(table.columns))
         self.extent.setText(f"{shortened(table.name, 60)} · {rows} · {columns}")
@@ -200,11 +207,28 @@ class ColumnsView(View):
             text = tr(SETTINGS["log_target"].label) if is_target else tr("Use its log")
             is_logged = spec.log_target if is_target else name in spec.log_features
             add(text, partial(self._toggle_log, name), is_logged)
+        if own.levels and not is_target:
+            self._offer_baselines(menu, own)
         menu.addSeparator()
         add(tr("Rename this column…"), partial(ask_for_name, self, workspace, index))
         delete = partial(editing.delete_column, index=index)
         add(tr("Delete this column"), partial(try_edit, workspace, delete))
         return menu
+
+    def _offer_baselines(self, menu: QMenu, own: Column) -> None:
+        labels, chosen = QMenu(tr("Baseline label"), menu), chosen_baseline(own, self.workspace.spec)
+        menu.addMenu(labels)
+        commonest = sorted(np.argsort(-level_counts(own), kind="stable")[:MAX_LEVELS].tolist())
+        for place in (None, *commonest):
+            label = None if place is None else own.levels[place]
+            text = tr("automatic") if label is None else without_shortcut(shortened(label))
+            action = labels.addAction(text, partial(self._choose_baseline, own.name, label))
+            action.setCheckable(True)
+            action.setChecked(place == chosen)
+
+    def _choose_baseline(self, name: str, label: str | None) -> None:
+        others = [text for text in self.workspace.spec.baselines if not text.startswith(f"{name}=")]
+        self.workspace.change_spec(baselines=(*others, *([] if label is None else [f"{name}={label}"])))
 
     def _offer_menu(self, name: str, place: QPoint) -> None:
         menu = self.menu_for(name)

@@ -1,21 +1,24 @@
 """These cards explore the table by plotting one pair of columns, every pair, or their correlations."""
 
 from collections.abc import Callable
+from functools import partial
 
 from core.views.drawing.chart import Chart
 from core.views.exploring import (
     MAX_SPLITS,
     Correlations,
     Survey,
+    box_chart,
     correlation_chart,
     correlations,
     has_few_values,
+    logged,
     pair_chart,
     pairs_chart,
 )
 from core.views.ids import EXPLORE_KEYS, EXPLORE_VIEWS
 from core.words import tr
-from gui.panels.view import Calculation, PlotView
+from gui.panels.view import Calculation, PlotView, View
 from gui.plots.plot import Mouse
 from gui.stages.stage import ViewKind
 from gui.state.tab_model import TabModel
@@ -53,8 +56,9 @@ class _SurveyView(PlotView):
             table.find(problem.target.name if problem else workspace.spec.target or "") or table.columns[-1]
         )
         classes = problem.target if problem and problem.target.classes else None
-        if old is None or (old.table, old.target_name, old.classes) != (table, target.name, classes):
-            self._survey = old = Survey(table, target.name, classes)
+        wanted = table, target.name, classes, logged(workspace.spec)
+        if old is None or (old.table, old.target_name, old.classes, old.logs) != wanted:
+            self._survey = old = Survey(*wanted)
             names = (name for name in table.names if has_few_values(table.column(name), MAX_SPLITS))
             self.split.offer(
                 [("", tr("not split")), *((name, tr("split by {name}", name=name)) for name in names)]
@@ -95,6 +99,34 @@ class ExploreView(_SurveyView):
         self.up.show_value("" if up == target else up)
         self.across.show_value(across)
         return self._drawn((survey, across, up, split), lambda: pair_chart(survey, across, up, split))
+
+
+class _OneColumnView(_SurveyView):
+    """Plots the values of one column. At first it is the target, or a feature with many values."""
+
+    def __init__(self, tab: TabModel, draw: Callable[[Survey, str, str], Chart], takes_labels: bool) -> None:
+        super().__init__(tab, "select")
+        self._draw, self._takes_labels = draw, takes_labels
+        self.column = self._choice(tr("Column"), tr("The column whose values are shown."), ACROSS)
+        self.add_tools(self.split)
+
+    def chart_of(self, survey: Survey, features: tuple[str, ...]) -> Chart | str:
+        names = [name for name in survey.table.names if self._takes_labels or not survey.column(name).levels]
+        self.column.setVisible(bool(names))
+        if not names:
+            return tr("This needs a column of numbers.")
+        amounts = (
+            name for name in (survey.target_name, *features) if not has_few_values(survey.column(name))
+        )
+        self.column.offer(zip(names, names, strict=True))
+        name = next(each for each in (self._chosen(ACROSS), *amounts, *names) if each in names)
+        self.column.show_value(name)
+        split = self.split.value
+        return self._drawn((survey, name, split), lambda: self._draw(survey, name, split))
+
+
+def _histogram(survey: Survey, name: str, split: str) -> Chart:
+    return pair_chart(survey, name, name, split)
 
 
 class _MatrixView(_SurveyView):
@@ -154,7 +186,11 @@ class CorrelationsView(_MatrixView):
         self.tools.hide()
 
 
-EXPLORE = {
-    id: ViewKind(EXPLORE_VIEWS[id], make)
-    for id, make in {"explore": ExploreView, "pairs": PairsView, "correlations": CorrelationsView}.items()
+_CARDS: dict[str, Callable[[TabModel], View]] = {
+    "explore": ExploreView,
+    "histogram": partial(_OneColumnView, draw=_histogram, takes_labels=True),
+    "box_plot": partial(_OneColumnView, draw=box_chart, takes_labels=False),
+    "pairs": PairsView,
+    "correlations": CorrelationsView,
 }
+EXPLORE = {id: ViewKind(EXPLORE_VIEWS[id], make) for id, make in _CARDS.items()}

@@ -1,23 +1,35 @@
-"""These cards show the rows, and choose which of them are excluded or kept for testing."""
+"""These cards show the rows, their summary and their predictions, and choose which rows are for testing."""
 
+from functools import partial
 from pathlib import Path
 
+import numpy as np
+
+from core.analysis.residuals import with_predictions
 from core.data.editing import with_test_rows, without_test_rows
 from core.data.formulas import rows_where, written_name
+from core.data.rows import without_rows
 from core.model.settings import SETTINGS
 from core.table import ReadOptions, Table
+from core.views.checking.tables import summary_cells
+from core.views.description import Cells
 from core.words import tr, trn
 from gui.files.dialogs import ask_to_open, tables
 from gui.panels.controls import plain_control
-from gui.panels.data_grid import DataGrid
+from gui.panels.data_grid import DataGrid, ResultGrid
 from gui.panels.rows_used import rows_sentence
 from gui.panels.table_edits import edit_rows, toggle_excluded
-from gui.panels.view import View
+from gui.panels.view import Calculation, View
+from gui.stages.check.plots import why_not_checked
 from gui.state.tab_model import TabModel
 from gui.widgets.controls import button, relabel
 from gui.widgets.layout import Scroll, column, row
 from gui.widgets.text import Caption, Text, shortened
 from gui.widgets.text_fields import FormulaField, TextField
+from gui.widgets.text_table import TextTable
+
+# In the summary, the figures follow the name and the counts of values and blanks.
+FIRST_FIGURE = 3
 
 
 class RowsView(View):
@@ -40,6 +52,70 @@ class RowsView(View):
         )
         for tool in (self.selected, self.exclude):
             tool.setVisible(bool(rows))
+
+
+class SummaryView(View):
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab, tab.workspace.table_changed)
+        self._cells = Calculation[Cells](self)
+        self._shown: Cells | None = None
+        tip = tr("Each column's mean, standard deviation and quartiles, or how many rows have each label.")
+        self.table, self.note = TextTable(tr("Summary"), tip, spreads=True), Text(role="muted")
+        self.add((self.table, 1), self.note)
+
+    def refresh(self) -> None:
+        table = self.workspace.table
+        excluded = np.array(sorted(table.excluded), np.intp)
+
+        def work() -> Cells:
+            return summary_cells([without_rows(c, excluded) if len(excluded) else c for c in table.columns])
+
+        cells = self._cells.of(table, work)
+        self.table.setEnabled(cells is not None)
+        if cells is not None and cells is not self._shown:
+            self._shown = cells
+            self._fill(cells)
+        left_out = trn(
+            "{count} excluded row is not counted.", "{count} excluded rows are not counted.", len(excluded)
+        )
+        self.note.show_text(self._cells.placeholder if cells is None else left_out if len(excluded) else "")
+
+    def _fill(self, cells: Cells) -> None:
+        """Fills the table. A column of labels has their counts across the place of its missing figures."""
+        header, *lines = (line[:-1] for line in cells)
+        self.table.clearSpans()
+        self.table.fill(header, lines)
+        for at, (*_, counts) in enumerate(cells[1:]):
+            if counts:
+                lines[at][FIRST_FIGURE] = counts
+                self.table.setSpan(at, FIRST_FIGURE, 1, len(header) - FIRST_FIGURE)
+
+
+class PredictionsView(View):
+    """Shows the rows beside their predictions and residuals, at the step on show."""
+
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab)
+        self._table = Calculation[Table](self)
+        self.grid, self.note = ResultGrid(tab.workspace), Text(role="muted")
+        self.add((self.grid, 1000), self.note, None)
+
+    def refresh(self) -> None:
+        workspace, reason = self.workspace, why_not_checked(self.tab)
+        run, model, threshold = workspace.run, workspace.model, workspace.threshold
+        table = None
+        if run and model and not reason:
+            key = run.problem, model.theta.tobytes(), threshold
+            table = self._table.of(key, partial(with_predictions, run.problem, model, threshold))
+        self.grid.setVisible(table is not None)
+        if table is None:
+            self.note.setText(reason or self._table.placeholder)
+            return
+        self.grid.show_result(table)
+        if workspace.mode == "linear":
+            self.note.setText(tr("residual: actual − predicted"))
+        else:
+            self.note.setText(tr("residual: what happened − its chance"))
 
 
 class UnseenRowsView(View):
