@@ -9,13 +9,13 @@ import numpy as np
 from core.analysis.distributions import chi_squared_tail, f_tail
 from core.analysis.inference import infer, residual_df, withheld
 from core.errors import UserError
-from core.formatting import listed, number, whole
+from core.formatting import listed, number
 from core.lecture.losses import NumberLoss
 from core.model.settings import USUAL_LEVEL
 from core.model.split import Split
 from core.table import Floats
 from core.training.problem import Problem, prepare
-from core.words import tr, trc, trn
+from core.words import tr, trn
 
 SMALLEST_P = 0.001
 # By the usual rule, a term with a higher VIF is too like the others for its coefficient to be read.
@@ -103,10 +103,7 @@ def _model_df(problem: Problem) -> int:
 
 
 def _result_text(problem: Problem, statistic: float, p: float, extra: int) -> str:
-    if problem.is_least_squares:
-        name = f"F({whole(extra)}{trc('list', ', ')}{whole(residual_df(problem))})"  # not shown
-    else:
-        name = f"χ²({whole(extra)})"  # not shown
+    name = f"F({extra}, {residual_df(problem)})" if problem.is_least_squares else f"χ²({extra})"  # not shown
     return f"{name} = {number(statistic)} ({p_text(p)})"
 
 

@@ -170,7 +170,10 @@ class ModelReport:
         unseen = unseen if self.problem.is_at_optimum(self.run.last.theta) else None
         scores = description.scores_of(self.run, threshold)
         cells = explained_scores(
-            self.problem, scores["train"], unseen and unseen_scores(unseen, threshold), scores.get("test")
+            self.problem,
+            scores["train"],
+            unseen_scores(unseen, threshold) if unseen else None,
+            scores.get("test"),
         )
         # The scores go across, which takes less of the first page.
         across = [list(line) for line in zip(*cells, strict=True)][:-1]

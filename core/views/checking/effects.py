@@ -139,6 +139,9 @@ def _curve_or_bars(problem: Problem, effect: Effect, y: Axis) -> tuple[Axis, Axi
         marks.append(Area(*boxes(xs - 0.38, xs + 0.38, 0, ys), "model", opacity=0.85, tag="model"))
     else:
         bins = STRIP_BINS
+        # A curve ends where it leaves the scale, or it would seem to level off there.
+        is_within = np.pad(ys == amounts, 1)
+        ys = np.where(is_within[:-2] | is_within[1:-1] | is_within[2:] | is_blank, ys, np.nan)
         marks.append(Line(xs, ys, "model", width=2.4, tag="model"))
         if len(xs) <= STRIP_BINS // 2:
             marks.append(Points(xs, ys, "model", size=6))

@@ -77,7 +77,7 @@ def anova_cells(found: Anova) -> Cells:
     def line(name: str, squares: float, df: int, *test: str) -> list[str]:
         return [name, whole(df), number(squares, 6), number(squares / df, 6), *(test or ("", ""))]
 
-    total = found.model_squares + found.residual_squares, found.model_df + found.residual_df
+    total, total_df = found.model_squares + found.residual_squares, found.model_df + found.residual_df
     return [
         [
             trc("of variation", "source"),
@@ -89,7 +89,7 @@ def anova_cells(found: Anova) -> Cells:
         ],
         line(tr("regression"), found.model_squares, found.model_df, number(found.f), p_value_text(found.p)),
         line(tr("residual"), found.residual_squares, found.residual_df),
-        line(trc("sum of squares", "total"), *total),
+        [trc("sum of squares", "total"), whole(total_df), number(total, 6), "", "", ""],
     ]
 
 

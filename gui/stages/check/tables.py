@@ -31,7 +31,7 @@ from gui.stages.check.plots import LevelControl, why_not_checked
 from gui.state.tab_model import TabModel
 from gui.theme import theme
 from gui.widgets.controls import described, tick
-from gui.widgets.text import Text
+from gui.widgets.text import Text, as_tooltip
 from gui.widgets.text_table import TextTable
 
 MAX_WRAPPED_ROWS = 35
@@ -218,7 +218,9 @@ class CoefficientsView(_TableView[_SortedTable]):
         if has_bootstrap and errors is None:
             return f"{count} {self._bootstrap.placeholder}"
         caution = tr("A coefficient describes these rows. It does not show that one thing causes another.")
-        return f"{count} {caution if errors else self._caveat_on_errors(problem) or caution}"
+        caveat = "" if errors else self._caveat_on_errors(problem)
+        self.note.setToolTip(as_tooltip(caution))
+        return f"{count} {caveat or (caution if self.is_enlarged else '')}".strip()
 
     def _show(self, listing: _Listing) -> None:
         wanted, table = label_key(self.search.text()), self.table
@@ -255,7 +257,11 @@ class ScoresView(_TableView[SentenceTable]):
         if (judgement := results.judgement) is None:
             return self.tab.placeholder
         unseen = results.verdict.unseen if results.verdict and results.is_at_optimum else None
-        scores = unseen and self._unseen.of((unseen, threshold), partial(unseen_scores, unseen, threshold))
+        scores = (
+            self._unseen.of((unseen, threshold), partial(unseen_scores, unseen, threshold))
+            if unseen
+            else None
+        )
         self.table.show_cells(explained_scores(problem, judgement.train, scores, judgement.test))
         notes = [scores_note(problem, unseen)]
         if not self.workspace.has_ended:

@@ -39,9 +39,14 @@ def test_every_view_opens_by_its_id_and_shows_something(homes, target, loss):
     homes.train()
     for id in filter(homes.tab.has_view, CHECK_VIEWS):
         view = homes.view(id)
+        if (id, loss) == ("anova", "poisson"):
+            assert "only for least squares" in view.note.text()
+            continue
         assert view.plot.chart.marks if isinstance(view, PlotView) else view.table.texts.lines, id
         assert not view.grab().isNull()
-        assert not isinstance(view, PlotView) or view.plot.accessibleName(), id
+        assert not isinstance(view, PlotView) or (
+            view.plot.accessibleName() and view.plot.chart.description
+        ), id
 
 
 def test_p_values_that_cannot_be_trusted_say_so_where_they_are_shown(homes):
@@ -147,3 +152,50 @@ def test_refits_are_drawn_one_after_another(user):
     user.click(view.again)
     user.wait_until(lambda: seen.add(view.drawn) or view.drawn >= 4)
     assert {1, 2, 3} <= seen and "standard error" in view.plot.chart.keys[0].text
+
+
+def test_check_opens_on_the_errors_and_the_effects_and_a_click_opens_one(homes):
+    homes.tab.show_stage("check")
+    homes.settle()
+    assert set(homes.tab.shown_views) == {"actual", "effects", "scores", "predict", "models"}
+    homes.wait_until(lambda: "unseen rows" in homes.tab.view("scores").table.texts.header)
+    view = homes.tab.view("effects")
+    click(homes, view.plot, *view.plot.chart.x.value([0.8]), *view.plot.chart.y.value([0.2]))
+    assert view.option == view.plot.chart.x.label == "age"
+
+
+def test_one_kind_of_penalty_takes_the_place_of_the_other(homes):
+    unpenalised = homes.tab.model.results.judgement.train.rmse
+    homes.workspace.change_spec(l2=500.0)
+    view = homes.view("penalty")
+    homes.choose(view.penalty, "Lasso penalty λ")
+    assert "in place of the ridge" in view.plot.chart.keys[0].text
+    assert view.curve.training[0] == pytest.approx(unpenalised, rel=1e-4)
+    homes.click(view.use_best)
+    assert homes.workspace.spec.l1 and not homes.workspace.spec.l2
+
+
+def test_coefficients_are_sorted_searched_and_bootstrapped_at_any_level(homes):
+    view = homes.view("coefficients")
+    texts = view.table.texts
+    assert "“size”" in view.sentence.text() and "2 of 2" in view.note.text()
+    view.table.sort_by(1)
+    assert [line[0] for line in texts.lines] == ["age", "size", "intercept"]
+    assert view.table.currentIndex().row() == 1
+    homes.type(view.search, "AG")
+    assert len(texts.lines) == 1 and "“age”" in view.sentence.text()
+    homes.type(view.level.field, "80")
+    homes.click(view.bootstrap)
+    homes.settle()
+    cells = dict(zip(texts.header, texts.lines[0], strict=True))
+    assert "80% from" in cells
+    assert float(cells["bootstrap std. error"]) == pytest.approx(float(cells["std. error"]), rel=0.3)
+    homes.type(view.level.field, "100")
+    assert homes.workspace.intervals.level == 0.8 and "50 to 99.9" in view.level.fault.text()
+
+
+def test_a_kept_model_is_tested_against_the_one_in_use(homes):
+    homes.workspace.keep()
+    homes.workspace.change_spec(features=("size", "age", "town"))
+    homes.train()
+    assert homes.view("tests").table.texts.lines[0][1].startswith("F(2, 55) = ")

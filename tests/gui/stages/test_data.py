@@ -1,9 +1,12 @@
 """Choosing columns, building new ones, and choosing rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.formula.api as smf
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog, QMenu
 
 from gui.stages.data.column_list import KIND, NAME, NOTE, ROLE
 
@@ -165,3 +168,40 @@ def test_rows_are_selected_together_in_a_sorted_grid_and_elsewhere(user, columns
     assert user.workspace.table.excluded == {3, 4, 90}
     rows.grid.selectRow(0)
     assert user.workspace.selected_rows == (flats.area.argmin(),)
+
+
+def test_the_search_ends_with_its_file_and_a_screen_reader_hears_the_name(user, columns):
+    assert line(columns, "town").siblingAtColumn(ROLE).data(Qt.ItemDataRole.AccessibleTextRole)[:4] == "town"
+    columns.search.setText("town")
+    user.open("a,b\n1,2\n2,5\n3,5\n", "other.csv")
+    assert user.view("columns").list.model().rowCount() == 2
+
+
+def test_a_baseline_label_is_chosen_in_the_columns_menu(user, columns, flats):
+    user.workspace.change_spec(features=("town",))
+    last = max(flats.town)
+    labels = (menu := columns.menu_for("town")).findChild(QMenu)
+    next(action for action in labels.actions() if action.text() == last).trigger()
+    user.settle()
+    assert labels in menu.children() and user.workspace.prepared.problem.recipe.features[0].levels[0] == last
+    assert last in line(columns, "town").siblingAtColumn(NOTE).data()
+
+
+def test_a_double_click_on_a_heading_renames_without_sorting(user, columns):
+    header = user.view("grid").grid.horizontalHeader()
+    header.sectionClicked.emit(0)
+    header.sectionDoubleClicked.emit(0)
+    assert user.workspace.looks.sort is None and user.window.findChild(QInputDialog).isVisible()
+
+
+def test_predictions_are_sorted_by_residual_and_select_their_rows(user):
+    user.open("x,y\n" + "".join(f"{x},{2 * x - 40 * (x == 7)}\n" for x in range(20)))
+    assert "Press Train" in user.view("predictions").note.text()
+    user.train()
+    grid = user.view("predictions").grid
+    grid.sort_by(grid.table.names.index("residual"))
+    user.settle()
+    grid.selectRow(0)
+    assert user.workspace.selected_rows == (7,)
+    user.workspace.edit(lambda table: replace(table, excluded=frozenset({19})))
+    assert user.view("summary").table.texts.lines[0][:4] == ["x", "19", "0", "9"]
