@@ -142,7 +142,7 @@ def calibration_chart(problem: Problem, model: Model, level: float = USUAL_LEVEL
         marks,
         remarks(
             *notes,
-            tr("each point is a group of rows, with its {level} confidence interval", level=percent(level)),
+            tr("groups of rows, with {level} intervals", level=percent(level)),
         ),
         tr(
             "The group furthest from the diagonal was given a chance of {chance}, and {share} came true.",
