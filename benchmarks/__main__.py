@@ -12,7 +12,7 @@ from benchmarks.tables import SEED_VARIABLE
 # Each is a module here with `measure(quick: bool) -> Iterator[Row]`.
 SECTIONS = [
     *("fits", "methods", "command", "intelex", "reading", "guesses", "column_guesses", "analysis"),
-    *("validation", "coach", "files", "work", "marking", "plots", "growth", "window"),
+    *("validation", "ranges", "coach", "improve", "files", "work", "marking", "plots", "growth", "window"),
 ]
 # These pin OpenBLAS to an older processor, and it reads them as it loads.
 PINS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")

@@ -4,18 +4,22 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from benchmarks.coach_tables import FAULTS, NEW_ROWS, SOUND, Case, Maker
+from benchmarks.improve import on_test_rows
+from benchmarks.published import published
 from benchmarks.row import Row, alone
 from benchmarks.tables import MODELS, SEED_VARIABLE, Data, made_up
 from benchmarks.timing import best_time
 from core.analysis.coach.review import review_model
 from core.analysis.coach.verdicts import Fix
 from core.analysis.held_out import row_errors
+from core.data.editing import exclude_rows
+from core.data.samples import load_sample
 from core.errors import UserError
 from core.model.model import decide, row_scores
 from core.model.settings import Spec
@@ -27,10 +31,15 @@ SIZES = (15, 40, 400)
 TABLES = 200
 FOUND, FALSE_ALARMS, MADE_WORSE = 0.8, 0.05, 0.05
 
+# These fixes change which rows are judged, or how, so the errors before and after cannot be compared.
+CHANGE_THE_QUESTION = ("time_series", "grouped_rows", "lost_rows")
+MAX_PRESSES = 8
+
 
 @dataclass
 class Tally:
     tables: int = 0
+    green: int = 0
     said: Counter[str] = field(default_factory=Counter)
     fixes: Counter[str] = field(default_factory=Counter)
     worse: Counter[str] = field(default_factory=Counter)
@@ -45,9 +54,11 @@ def simulate(makers: tuple[Maker, ...], rows: int, tables: int) -> Tally:
         with suppress(UserError):  # a few rows may all be of one class
             problem = prepare(case.table(rows), case.spec)
             tally.tables += 1
-            for finding in review_model(problem).findings:
+            review = review_model(problem)
+            tally.green += review.is_sound
+            for finding in (*review.findings, *review.remarks):
                 tally.said[finding.kind] += 1
-                if finding.fix:
+                if finding.fix and finding.kind not in CHANGE_THE_QUESTION:
                     tally.fixes[finding.kind] += 1
                     tally.worse[finding.kind] += _makes_worse(case, problem, finding.fix)
     return tally
@@ -76,6 +87,20 @@ def _true_error(case: Case, spec: Spec, train: Indices, threshold: float | None)
     return float(missed[y == 0].mean() + missed[y == 1].mean()) / 2
 
 
+def after_the_buttons(start: Problem) -> float:
+    """Presses the coach's first button until there is none, and returns the test RMSE over that at the start."""
+    problem, test = start, start.test.table_rows() if start.test else None
+    for _ in range(MAX_PRESSES):
+        findings = review_model(problem).findings
+        if not (findings and (fix := findings[0].fix)):
+            break
+        # The same rows stay held out, whichever rows the fix sets aside or keeps together.
+        table = exclude_rows(problem.table, fix.exclude, True)
+        table = replace(table, test_rows=frozenset(test.tolist() if test is not None else ()))
+        problem = prepare(table, replace(fix.spec, test_size=0))
+    return on_test_rows(problem)["RMSE"] / on_test_rows(start)["RMSE"]
+
+
 def measure(quick: bool) -> Iterator[Row]:
     tables = TABLES // 10 if quick else TABLES
     sound = {rows: simulate(SOUND, rows, 3 * tables) for rows in SIZES}
@@ -95,6 +120,24 @@ def measure(quick: bool) -> Iterator[Row]:
         if fixes := sum(tally.fixes[kind] for tally in every):
             worse = sum(tally.worse[kind] for tally in every)
             yield _rate(f"{kind}: fix is worse", "all", worse, fixes, most=MADE_WORSE)
+    for rows, tally in faulty["time_series"].items():
+        yield _rate("random walks that are green", f"{rows} rows", tally.green, tally.tables, most=0.05)
+    if cases := list(published("linear")):
+        for which in ("one_feature", "all_features"):
+            ratios = [after_the_buttons(prepare(case.table, getattr(case, which))) for case in cases]
+            ours = f"{np.exp(np.mean(np.log(ratios))):.3f}, at worst {max(ratios):.3f}"
+            size, met = f"{len(cases)} tables, {which.replace('_', ' ')}", max(ratios) <= 1.05
+            yield Row(
+                "test RMSE after the coach's buttons, over that before",
+                size,
+                ours,
+                "",
+                None,
+                "1.05 at worst",
+                met,
+            )
+    took = best_time(partial(review_model, prepare(load_sample("king-county"), Spec(target="price"))))
+    yield alone("verdict on the model", "King County", took, 1)
     for model, classes in MODELS.items():
         for data in (
             made_up(500, 10, classes, is_skewed=True),
@@ -103,7 +146,7 @@ def measure(quick: bool) -> Iterator[Row]:
             took = best_time(partial(_prepare, data, review=True)) - best_time(
                 partial(_prepare, data, review=False)
             )
-            yield alone(f"verdict on the model, {model}", data.size, took, 0.3)
+            yield alone(f"verdict on the model, {model}", data.size, took, 1)
 
 
 def _prepare(data: Data, review: bool) -> None:

@@ -18,7 +18,7 @@ NEW_ROWS = 2_000
 class Case:
     """The columns hold the table's rows and then the new ones. The target is `y`."""
 
-    columns: dict[str, Floats]
+    columns: dict[str, np.ndarray]
     settings: dict[str, object] = field(default_factory=dict)
     is_logistic: bool = False
 
@@ -28,8 +28,10 @@ class Case:
 
     def table(self, rows: int | None = None) -> Table:
         def column(name: str, values: Floats) -> Column:
-            if name == "group":
-                return Column(name, "category", values, ("a", "b", "c"))
+            if name in ("group", "subject"):
+                return Column(
+                    name, "category", values, tuple(f"{k:03}" for k in range(int(values.max()) + 1))
+                )
             return Column(name, "number", values)
 
         return Table(
@@ -181,6 +183,47 @@ def shifted_test_rows(rng: Generator, rows: int) -> Case:
     )
 
 
+def sorted_line(rng: Generator, rows: int) -> Case:
+    """The table is sorted by its target or by a feature, which makes no series."""
+    case = line_for_each_group(rng, rows)
+    by = case.columns[str(rng.choice(["y", "x1", "group"]))]
+    order = np.append(np.argsort(by[:rows], kind="stable"), np.arange(rows, len(by)))
+    return Case({name: values[order] for name, values in case.columns.items()})
+
+
+def line_with_idle_columns(rng: Generator, rows: int) -> Case:
+    """A time, a subject and a group are in the table, but nothing depends on them."""
+    case, count = line(rng, rows, 1), np.arange(rows + NEW_ROWS)
+    idle = {"day": count, "subject": count % max(5, rows // 5), "group": rng.integers(3, size=len(count))}
+    return Case(idle | case.columns, {"features": ("x1",)})
+
+
+def reversal(rng: Generator, rows: int) -> Case:
+    group = np.arange(rows + NEW_ROWS) % 3
+    within = rng.normal(size=len(group))
+    y = 50 + within - 5 * group + rng.uniform(0.4, 0.8) * rng.normal(size=len(group))
+    return Case({"x1": 20 + within + 3 * group, "group": group, "y": y}, {"features": ("x1",)})
+
+
+def random_walks(rng: Generator, rows: int) -> Case:
+    """Two series have nothing to do with each other. Half the tables have no column of times."""
+    x, y = rng.normal(size=(2, rows + NEW_ROWS)).cumsum(axis=1)
+    time = {"week": np.arange(len(x))} if rng.random() < 0.5 else {}
+    return Case(time | {"x1": x, "y": y}, {"features": ("x1",)})
+
+
+def repeated_subjects(rng: Generator, rows: int) -> Case:
+    case, count = line(rng, rows, 1), rows // int(rng.integers(3, 6))
+    subject = rng.permutation(rows + NEW_ROWS) % count
+    y = case.columns["y"] + rng.normal(scale=rng.uniform(6, 12), size=count)[subject]
+    return Case(case.columns | {"subject": subject, "y": y}, {"features": ("x1",)})
+
+
+def log_of_counts(rng: Generator, rows: int) -> Case:
+    x = rng.normal(size=rows + NEW_ROWS)
+    return Case({"x1": x, "y": rng.poisson(np.exp(0.2 + 0.6 * x))}, {"log_target": True, "mode": "linear"})
+
+
 SOUND: tuple[Maker, ...] = (
     line,
     line_with_test_rows,
@@ -188,6 +231,8 @@ SOUND: tuple[Maker, ...] = (
     line_for_each_group,
     parabola,
     two_classes,
+    sorted_line,
+    line_with_idle_columns,
 )
 # Each with the fewest rows, of those that are simulated, in which the fault can be seen.
 FAULTS: dict[ModelKind, tuple[Maker, int]] = {
@@ -203,4 +248,8 @@ FAULTS: dict[ModelKind, tuple[Maker, int]] = {
     "unlike_test_rows": (shifted_test_rows, 40),
     "fanning": (growing_errors, 40),
     "collinear": (twins, 15),
+    "reversed_slope": (reversal, 40),
+    "time_series": (random_walks, 40),
+    "grouped_rows": (repeated_subjects, 40),
+    "lost_rows": (log_of_counts, 40),
 }

@@ -1,6 +1,8 @@
 """The coefficient table has a line for each term, with a plain sentence on what it means."""
 
 import math
+from collections import Counter
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from core.analysis.inference import Inference
@@ -11,7 +13,7 @@ from core.model.features import shown_level
 from core.model.model import Model
 from core.model.terms import IS_BLANK, Term
 from core.training.problem import Problem
-from core.words import later, quote, tr
+from core.words import later, quote, tr, trn
 
 INTERCEPT = "intercept"
 # Past this, e^x is no longer a figure that anyone can picture.
@@ -45,7 +47,7 @@ _A_LABEL = (
 class Coefficient:
     label: str | None  # the class, where each has its own coefficients
     term: str
-    value: float
+    value: float | None
     sentence: str
     odds_ratio: float | None = None
     std_error: float | None = None
@@ -55,6 +57,12 @@ class Coefficient:
     t_value: float | None = None
     # `term` is the same in every language, and this is for people.
     shown_term: str = ""
+    # This names the curve that the term is a piece of, if it is one.
+    curve: str = ""
+
+    @property
+    def is_a_whole_curve(self) -> bool:
+        return self.term == self.curve
 
 
 def class_of_each_output(model: Model) -> tuple[str | None, ...]:
@@ -78,6 +86,7 @@ def coefficient_table(problem: Problem, model: Model, inference: Inference | Non
             line = Coefficient(
                 label, name, value, interpreter.sentence(term, value, label), shown_term=shown_name
             )
+            line = replace(line, curve=model.recipe.curve_name(term)) if term else line
             if has_odds and j and term and interpreter.stands_alone(term) and abs(value) < LARGEST_LOG_RATIO:
                 line = replace(line, odds_ratio=math.exp(value))
             if judged and p_values is not None and j is not None:
@@ -87,6 +96,26 @@ def coefficient_table(problem: Problem, model: Model, inference: Inference | Non
                 line = replace(line, t_value=value / error if error else None)
             table.append(line)
     return table
+
+
+def with_curves_folded(table: Sequence[Coefficient], open_curves: Container[str] = ()) -> list[Coefficient]:
+    """Gives each curve one line, which has no value. Its pieces follow that line only if it is open."""
+    pieces = Counter((line.label, line.curve) for line in table)
+    lines = []
+    for line in table:
+        if line.curve and (count := pieces.pop((line.label, line.curve), 0)):
+            name = f"{'▾' if line.curve in open_curves else '▸'} {line.curve}"
+            sentence = trn(
+                "This curve has {count} piece. Click it, or press Space, to open or close it.",
+                "This curve has {count} pieces. Click it, or press Space, to open or close it.",
+                count,
+            )
+            lines.append(
+                Coefficient(line.label, line.curve, None, sentence, shown_term=name, curve=line.curve)
+            )
+        if not line.curve or line.curve in open_curves:
+            lines.append(line)
+    return lines
 
 
 class Interpreter:

@@ -14,13 +14,13 @@ from core.analysis.held_out import (
     LONG_WAIT,
     HeldOut,
     Tally,
+    error_on,
     estimated_seconds,
     fit_fold,
     held_out,
     held_out_by_penalty,
     row_errors,
     seconds_to_fit,
-    training_error,
     usual_folds,
 )
 from core.analysis.refit import Refits, refit
@@ -172,14 +172,6 @@ def without_other_penalty(problem: Problem, axis: Axis) -> Problem:
     return _with_spec(problem, with_only(spec, axis, QUICK_PENALTY[axis]))
 
 
-def _test_error(problem: Problem) -> float:
-    if not (test := problem.test):
-        return math.nan
-    return float(
-        Tally(problem).add(row_errors(problem, row_scores(problem.best_model, test), test.y())).error
-    )
-
-
 def _penalty_series(problem: Problem, axis: PenaltyAxis) -> tuple[Floats, Refits]:
     """Returns the penalties to try, and the fits to all the training rows. Those have the heaviest first."""
     values = penalties(problem, axis)
@@ -212,7 +204,8 @@ def _against_degree(problem: Problem, folds: Folds) -> Iterator[Curve]:
         try:
             whole = _with_spec(problem, spec_at(problem.spec, "degree", degree))
             unseen = held_out(whole, folds).whole()
-            errors[:, at] = training_error(whole), unseen.error, unseen.standard_error, _test_error(whole)
+            training, test = (error_on(whole, rows) for rows in (whole.train, whole.test))
+            errors[:, at] = training, unseen.error, unseen.standard_error, test
             if whole.optimum.lower_bound == 0 and degree >= max(2, problem.spec.degree):
                 # Every higher degree separates the classes too, so none of them has a best fit.
                 yield _curve("degree", values[: at + 1], errors[:, : at + 1], folds, 1)

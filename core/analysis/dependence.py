@@ -63,7 +63,10 @@ def _find(problem: Problem) -> Dependence | None:
         if _is_clear(_autocorrelation(errors[np.argsort(column.values[rows], kind="stable")]), len(y)):
             return Dependence("time_series", column.name)
     r = _autocorrelation(errors)
-    if times or not _is_clear(r, len(y)) or (r < WANDERING and len(y) * (1 - r) > UNIT_ROOT):
+    wanders = (r > WANDERING or len(y) * (1 - r) < UNIT_ROOT) and _autocorrelation(
+        y - y.mean()
+    ) > MIN_CORRELATION
+    if times or not (wanders and _is_clear(r, len(y))):
         return None
     counters = [c for c in columns if c.name not in (spec.features or ()) and runs_like_row_numbers(c, True)]
     if any(_is_sorted(column, rows) for column in problem.table.columns if column not in counters):

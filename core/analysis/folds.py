@@ -40,7 +40,7 @@ class Folds:
             return int(np.count_nonzero(self.fold_of_row < 0))
         return len(self.rows) - int(np.bincount(self.fold_of_row).max())
 
-    def trains(self, fold: int, others: Indices) -> np.ndarray:
+    def trains(self, fold: int | Indices, others: Indices) -> np.ndarray:
         """Says which of these folds, or of the rows that are in them, train the model that predicts `fold`."""
         return others < fold if self.is_in_time_order else others != fold
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.analysis.held_out import USUAL_SECONDS, HeldOut, held_out, seconds_to_fit, usual_folds
+from core.analysis.held_out import USUAL_SECONDS, HeldOut, error_on, held_out, seconds_to_fit, usual_folds
 from core.analysis.judge import Trial
 from core.analysis.moves import MAX_PRODUCTS, MAX_SEARCHED_CELLS, MAX_SEARCHED_TERMS, Moves
 from core.errors import UserError
@@ -34,13 +34,24 @@ class Rung:
 
     words: str
     unseen: HeldOut
+    # The search never looks at these two errors. They are only for showing.
+    training: float
+    test: float | None
+    # This is true once the search has ended on this rung.
+    is_last: bool = False
+
+
+def _rung(words: str, trial: Trial) -> Rung:
+    problem = trial.problem
+    test = error_on(problem, problem.test) if problem.test else None
+    return Rung(words, trial.unseen, error_on(problem, problem.train), test)
 
 
 def improve(problem: Problem) -> Iterator[tuple[Rung, ...]]:
     """Yields the ladder each time that it grows, starting with the given model alone."""
     with np.errstate(all="ignore"):
         moves = Moves(Trial(held_out(problem, usual_folds(problem, USUAL_SECONDS))))
-    ladder: tuple[Rung, ...] = (Rung("", moves.trial.unseen),)
+    ladder: tuple[Rung, ...] = (_rung("", moves.trial),)
     yield ladder
     for done, propose in enumerate(ORDER):
         checkpoint(done / len(ORDER))
@@ -52,7 +63,8 @@ def improve(problem: Problem) -> Iterator[tuple[Rung, ...]]:
                 found = None
         if found:
             moves = Moves(found.gain.trial)
-            yield (ladder := (*ladder, Rung(found.label, found.gain.trial.unseen)))
+            yield (ladder := (*ladder, _rung(found.label, moves.trial)))
+    yield (*ladder[:-1], replace(ladder[-1], is_last=True))
 
 
 def no_gain_sentence() -> str:

@@ -15,7 +15,6 @@ from core.table import Floats
 from core.training.problem import Problem
 from core.words import Message, Wording
 
-LEVEL = 0.95
 # Up to this, standard errors are too small by under a quarter.
 MAX_DISPERSION = 1.5
 

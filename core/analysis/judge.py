@@ -24,6 +24,7 @@ from core.words import tr
 BEYOND_CHANCE = 2.0
 # The coach speaks of a gain of this share of the error, which is enough to be worth a student's attention.
 WORTH_SAYING = 0.05
+LARGE_GAIN = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +100,7 @@ class Gain:
             return 0.0
         t = float(gains.mean() * math.sqrt(len(gains)) / (gains.std(ddof=1) or 1e-300))
         # A few huge gains widen the standard error so much that t misses them. Their ranks do not.
-        return t if t > 2 * BEYOND_CHANCE else max(t, _signed_rank(gains))
+        return max(t, _signed_rank(gains)) if self.share > LARGE_GAIN and t < 2 * BEYOND_CHANCE else t
 
     def is_real(self, at_least: float = WORTH_SAYING, min_z: float = BEYOND_CHANCE) -> bool:
         """Says whether the error falls by this share, and by more than chance, while no measure of it rises."""

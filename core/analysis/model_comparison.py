@@ -2,22 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
 from core.analysis.folds import Folds, make_folds
-from core.analysis.held_out import Tally, held_out, row_errors
-from core.errors import UserError
-from core.model.model import row_scores
-from core.model.settings import FoldCount
+from core.analysis.held_out import error_on, held_out, usual_folds
 from core.table import Floats
-from core.training.problem import Problem, prepare
+from core.training.problem import Problem
 from core.words import tr
-
-# A model overfits when its mean squared error or log loss on unseen rows is this many times that in training.
-OVERFIT = 2.0
 
 
 @dataclass(frozen=True)
@@ -26,8 +20,8 @@ class Entry:
 
     training: float | None = None
     unseen: float | None = None
+    test: float | None = None
     remark: str = ""
-    is_best: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,61 +32,39 @@ class Comparison:
     entries: tuple[Entry, ...]
 
 
-def compare_models(problems: Sequence[Problem], count: FoldCount | None = None) -> Comparison:
-    """Compares the best fit of each. The first gives the table, the target and the folds."""
-    first = problems[0]
-    alike = [_on_the_same_table(problem, first) for problem in problems]
-    trains = (problem.train.table_rows() for problem in alike if isinstance(problem, Problem))
-    folds = make_folds(first, count, reduce(np.intersect1d, trains))
-    results = [_errors(problem, folds) if isinstance(problem, Problem) else problem for problem in alike]
-    scored = [result[1] for result in results if not isinstance(result, str)]
-    with np.errstate(over="ignore", invalid="ignore"):
-        best = (
-            min(scored, key=lambda errors: np.nan_to_num(errors.mean(), nan=math.inf))
-            if len(scored) > 1
-            else None
-        )
-        entries = [Entry(remark=r) if isinstance(r, str) else _entry(first, *r, best) for r in results]
+def compare_models(problems: Sequence[Problem], current: Problem) -> Comparison:
+    """Compares the best fit of each. `current` gives the table, the target and the folds."""
+    reasons = [_why_not_comparable(problem, current) for problem in problems]
+    alike = [problem for problem, reason in zip(problems, reasons, strict=True) if not reason]
+    rows = reduce(np.intersect1d, (problem.train.table_rows() for problem in [current, *alike]))
+    folds = make_folds(current, rows=rows)
+    if not current.spec.folds:
+        folds = replace(folds, held_out=min(usual_folds(problem).held_out for problem in [current, *alike]))
+    entries, errors = [Entry(remark=reason) for reason in reasons], dict[int, Floats]()
+    for k, problem in enumerate(problems):
+        if reasons[k]:
+            continue
+        if (unseen := held_out(problem, folds)).failure:
+            entries[k] = Entry(remark=tr("cannot be fitted without one of the folds"))
+            continue
+        errors[k] = unseen.errors[unseen.is_scored]
+        test = error_on(problem, problem.test) if problem.test else None
+        entries[k] = Entry(error_on(problem, problem.train), unseen.error, test)
+    if len(errors) > 1:
+        with np.errstate(over="ignore", invalid="ignore"):
+            best = min(errors, key=lambda k: np.nan_to_num(errors[k].mean(), nan=math.inf))
+            for k in (k for k in errors if is_about_as_good(errors[k], errors[best])):
+                remark = tr("best on unseen rows") if k == best else tr("about as good as the best")
+                entries[k] = replace(entries[k], remark=remark)
     return Comparison(len(folds.rows), folds, tuple(entries))
 
 
-def _on_the_same_table(problem: Problem, first: Problem) -> Problem | str:
-    """Returns the problem with its rows numbered like the first's, or the reason why that cannot be done."""
-    ours, theirs = first.target, problem.target
+def _why_not_comparable(problem: Problem, current: Problem) -> str:
+    ours, theirs = current.target, problem.target
     if (ours.name, set(ours.classes)) != (theirs.name, set(theirs.classes)):
         return tr("predicts something else")
-    if np.array_equal(
-        problem.table.column(ours.name).values, first.table.column(ours.name).values, equal_nan=True
-    ):
-        return problem
-    try:
-        return prepare(first.table, problem.spec)
-    except UserError:
-        return tr("needs another table")
-
-
-def _errors(problem: Problem, folds: Folds) -> tuple[Floats, Floats] | str:
-    """Returns the error of each dealt row, when it has trained the model and when it has not."""
-    unseen, train = held_out(problem, folds), problem.train
-    if unseen.failure:
-        return tr("cannot be fitted without one of the folds")
-    training, is_dealt = (
-        row_errors(problem, row_scores(problem.best_model, train), train.y()),
-        folds.of(train) >= 0,
-    )
-    return training[is_dealt], unseen.errors[is_dealt]
-
-
-def _entry(problem: Problem, training: Floats, unseen: Floats, best: Floats | None) -> Entry:
-    remark = ""
-    if unseen is best:
-        remark = tr("best on unseen rows")
-    elif not unseen.mean() < OVERFIT * training.mean() + 1e-12 * problem.factor.deviations[-1] ** 2:
-        remark = tr("overfits")
-    elif best is not None and is_about_as_good(unseen, best):
-        remark = tr("about as good as the best")
-    errors = Tally(problem).add(np.array([training, unseen])).error
-    return Entry(float(errors[0]), float(errors[1]), remark, unseen is best)
+    own, other = (each.table.column(ours.name).values for each in (problem, current))
+    return "" if np.array_equal(own, other, equal_nan=True) else tr("fitted to another table")
 
 
 def is_about_as_good(errors: Floats, best: Floats) -> bool:

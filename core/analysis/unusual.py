@@ -32,6 +32,8 @@ FALSE_ALARMS = 0.01
 # A value is stray at this many standard deviations of the others. Among positive ones, its log must be far
 # too, since a skewed column has a long tail by nature.
 STRAY, STRAY_LOG = 6, 4.5
+# However many values lie this many standard deviations out, they are no natural group.
+WILD = 100
 ROWS_FOR_THE_SPREAD = 2_000
 # Among more rows than this, only a stray value can move the fit far.
 MAX_ROWS_LEFT_OUT = 20_000
@@ -146,10 +148,10 @@ def _stray_among(values: Floats, sample: Floats) -> tuple[Indices, float]:
 def _beyond_the_crowd(distances: Floats) -> float:
     """Returns the distance past which a few values stand well apart even from the other far ones."""
     distinct = np.unique(distances)[::-1][: MAX_ROWS + 1]
-    if len(distinct) <= 2:
+    if len(distinct) <= 2 or distances.min() > WILD:
         return 0.0
     gaps = np.flatnonzero(distinct[:-1] > 3 * distinct[1:])
-    return float(distinct[gaps[-1] + 1 if len(gaps) else 0])
+    return min(WILD, float(distinct[gaps[-1] + 1 if len(gaps) else 0]))
 
 
 def _influence_on_least_squares(

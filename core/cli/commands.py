@@ -148,7 +148,7 @@ def export(options: Options) -> int:
     writers: dict[str, Callable[[Path], object]] = {
         "report": lambda output: write_report(project, output),
         "history": lambda output: write_history(run_so_far(replace(state, position=None)), output),
-        "coefficients": lambda output: write_coefficients(run_so_far(state), output),
+        "coefficients": lambda output: write_coefficients(run_so_far(state), output, state.intervals.level),
         "rows": lambda output: write_rows(run_so_far(state), output),
         # These come last, so that the data file beside them avoids the names of the others.
         "script": lambda output: write_script(state, output),

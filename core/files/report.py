@@ -42,13 +42,11 @@ from core.views.checking.choosing import curve_chart, path_chart
 from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
 from core.views.checking.effects import effects_chart, grid_for
 from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
+from core.views.checking.models import compared, distinct_models, model_cells, model_lines
 from core.views.checking.tables import (
     anova_cells,
-    compared,
-    distinct_models,
     explained_scores,
     fact_cells,
-    model_cells,
     other_models,
     scores_note,
     summary_cells,
@@ -205,7 +203,7 @@ class ModelReport:
             if (len(problems) > 1 or problem.spec.folds) and not long_wait(problem):
                 comparison, sentence = compared(problems, problem)
                 parts += [
-                    table(model_cells(problems, problem, comparison), (2, 3)),
+                    table(model_cells(model_lines(problems, problem, comparison)), (1, 2, 3)),
                     tag("p", sentence, "aside"),
                 ]
             parts.append(figures(choosing_charts(problem)))

@@ -105,7 +105,7 @@ class Exporting:
     def coefficients(self) -> None:
         from core.files.spreadsheets import write_coefficients
 
-        write = partial(write_coefficients, run_so_far(self.trained()))
+        write = partial(write_coefficients, run_so_far(state := self.trained()), level=state.intervals.level)
         self.export(tr("Save the coefficients"), trc("file name", "coefficients"), ".csv", write)
 
     def rows(self) -> None:
@@ -185,7 +185,13 @@ class Predicting:
         def work() -> PredictedFile:
             columns = None if keep is None else [keep]
             return predict_file(
-                run.problem, model, self.source, output, threshold=state.threshold, keep=columns
+                run.problem,
+                model,
+                self.source,
+                output,
+                threshold=state.threshold,
+                keep=columns,
+                intervals=state.intervals,
             )
 
         def done(result: PredictedFile) -> None:

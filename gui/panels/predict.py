@@ -58,12 +58,15 @@ class PredictView(View):
         self.result = Text(role="answer", name="predictResult")
         self.result.setAccessibleName(tr("Prediction"))
         self.detail, self.outside = Text(role="muted"), Text(role="caution", name="predictNote")
+        self.other_range = LinkText(self._switch_range)
         self.reasons, self.rows_used = Reasons(), RowsUsed(tab.workspace)
         tip = tr("Predict every row of another table.")
         self.file_button = button(tr("a file…"), tip, self._offer_files, "link")
         self.add_tools(self.file_button)
         answer = self._few, self.fault, self.result, self.outside, self.detail, (self.reasons, 1)
-        self._sides: QBoxLayout = row((Scroll(column(*answer, self.rows_used, spacing=3)), 2), spacing=24)
+        self._sides: QBoxLayout = row(
+            (Scroll(column(*answer, self.other_range, self.rows_used, spacing=3)), 2), spacing=24
+        )
         self.add((self._sides, 1))
         self._add_row()
         self.rows[0].typed.setObjectName("predictInput")
@@ -82,6 +85,19 @@ class PredictView(View):
             tr("Keep only an ID beside the prediction…"), partial(self.command_asked.emit, "predict_ids")
         )
         menu.popup(self.file_button.mapToGlobal(self.file_button.rect().bottomLeft()))
+
+    def _switch_range(self) -> None:
+        self.workspace.change_intervals(
+            range="formula" if self.workspace.intervals.range == "auto" else "auto"
+        )
+
+    def _offer_other_range(self, prediction: Prediction | None) -> None:
+        ranges, words = self.tab.results.ranges, ""
+        if prediction and ranges and ranges.inference and not self.is_quiet:
+            is_textbook = self.workspace.intervals.range == "formula"
+            words = tr("Use the checked range") if is_textbook else tr("Textbook intervals")
+        tip = tr("The textbook's formulas take the errors to be normal, with one spread for all the rows.")
+        self.other_range.offer(words, tip)
 
     def _add_row(self) -> None:
         self.rows.append(FieldRow(self.workspace.type_in, self._enter))
@@ -170,6 +186,7 @@ class PredictView(View):
         cautions = (*prediction.outside, *prediction.notes) if prediction else ()
         self.outside.show_text(" ".join(cautions[: 5 if self.is_enlarged else 1]))
         self.detail.show_text(detail)
+        self._offer_other_range(prediction)
         problem, model = workspace.prepared and workspace.prepared.problem, workspace.model
         if not (prediction and problem and model):
             self.reasons.show_reasons((), 0, None)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QSize, QStringListModel, Qt
-from PySide6.QtWidgets import QCompleter, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QObject, QSize, QStringListModel, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QSizePolicy, QWidget
 
 from core.data.formulas import FUNCTIONS, MAX_CHARACTERS, written_name
 from core.data.typed import how_read, typed_number
@@ -136,6 +137,34 @@ class FormulaField(QLineEdit):
         self.completion.setFilterMode(Qt.MatchFlag.MatchContains)
         self.completion.activated.connect(self._complete)
         self.textEdited.connect(self._suggest)
+        # A popup would take the next click only to close itself. This list takes neither mouse nor keys.
+        self._list = QListView()
+        self.completion.setPopup(self._list)
+        self._list.setParent(self, Qt.WindowType.ToolTip)
+        self.installEventFilter(self)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, current, count = event.key(), self._list.currentIndex(), self.completion.completionCount()
+        is_offering = self._list.isVisible()
+        if is_offering and key in (Qt.Key.Key_Down, Qt.Key.Key_Up):
+            line = current.row() + 1 if key == Qt.Key.Key_Down else max(current.row(), 0) - 1
+            self._list.setCurrentIndex(self._list.model().index(line % count, 0))
+        elif is_offering and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and current.isValid():
+            self._complete(current.data())
+        elif is_offering and key == Qt.Key.Key_Escape:
+            self._list.hide()
+        else:
+            self._list.hide()
+            super().keyPressEvent(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Sees the field's events before the completer, which would hide its loss of the focus."""
+        if event.type() in (QEvent.Type.FocusOut, QEvent.Type.Hide):
+            self._list.hide()
+        elif event.type() == QEvent.Type.ShortcutOverride and self._list.isVisible():
+            event.accept()  # so that Esc closes the list and nothing else
+            return True
+        return False
 
     def offer_names(self, names: Sequence[str]) -> None:
         if names != self._offered:
@@ -156,11 +185,10 @@ class FormulaField(QLineEdit):
         self.completion.setCompletionPrefix(prefix)
         if prefix and self.completion.completionCount() and prefix not in self._offered:
             self.completion.complete()
-        elif popup := self.completion.popup():
-            popup.hide()
+        else:
+            self._list.hide()
 
     def _complete(self, name: str) -> None:
         self.cursorBackward(True, len(self._prefix()))
         self.insert(name)
-        if popup := self.completion.popup():
-            popup.hide()
+        self._list.hide()

@@ -38,7 +38,7 @@ def majority(trial: Trial) -> Diagnosis | None:
     chances, y = problem.best_model.chances_from(scores[:, known]), problem.train.y()[known]
     commonest, called = int(problem.class_counts.argmax()), decide(chances)
     accuracy, baseline = float(np.mean(called == y)), float(np.mean(y == commonest))
-    if baseline < COMMON or 1 - accuracy < NEARLY_AS_MANY * (1 - baseline):
+    if not COMMON <= baseline < 1 or 1 - accuracy < NEARLY_AS_MANY * (1 - baseline):
         return None
     why = tr(
         "It gets {accuracy} of unseen rows right, but always answering “{label}” gets {baseline}.",
@@ -141,10 +141,14 @@ def reversed_slope(moves: Moves) -> Diagnosis | None:
     return Diagnosis("reversed_slope", tr("A slope reverses."), f"{why} {gain.sentence}", fix, look)
 
 
-def dependent_rows(moves: Moves) -> Diagnosis | None:
+def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
     """Finds a series or repeated subjects. Its fix changes how the error is measured, which usually raises it."""
     problem, spec = moves.problem, moves.spec
     if spec.group or spec.order or not (found := dependence(problem) or _subjects_as_feature(problem)):
+        return None
+    # A curve that the model misses also makes neighbours' errors alike.
+    mended = attempt(moves.trial, other_fix.spec) if other_fix and found.kind == "time_series" else None
+    if mended and not dependence(mended.problem):
         return None
     if found.kind == "grouped_rows":
         headline = tr("Several rows come from one subject.")

@@ -65,18 +65,18 @@ def _findings(moves: Moves) -> Iterator[Diagnosis | None]:
         yield from (overfitting, unusual) if complexity.is_crowded(problem) else (unusual,)
         return
     too_simple = complexity.heavy_penalty(moves) or (None if overfitting else shape.bending(moves))
-    dependent = misleading.dependent_rows(moves)
-    # A curve that the model misses also makes neighbours' errors alike, but a series wanders into curves too.
-    yield dependent
-    if dependent and dependent.kind == "time_series" and too_simple and too_simple.kind == "bending":
-        too_simple = None
-    yield (reversal := misleading.reversed_slope(moves))
+    if dependent := misleading.dependent_rows(moves, too_simple.fix if too_simple else None):
+        yield dependent  # no other claim can be checked until the rows are held out rightly
+        return
+    if reversal := misleading.reversed_slope(moves):
+        yield reversal  # a bend is then more likely to be the groups
+        return
     yield too_simple or overfitting
     guessing = None if too_simple or (overfitting and overfitting.fix) else weakness.guessing(moves)
     yield guessing
     yield None if guessing else shape.impossible_predictions(moves)
     yield misleading.majority(moves.trial)
-    yield None if reversal or guessing or overfitting else weakness.weak(moves, has_cause=bool(too_simple))
+    yield None if guessing or overfitting else weakness.weak(moves, has_cause=bool(too_simple))
     yield suspect_data.unlike_test_rows(moves.trial)
     yield None if guessing or overfitting else shape.fanning(moves)
 

@@ -19,6 +19,8 @@ from core.words import tr, trn
 
 # Among many rows nearly everything bends a little. A bend is named if it costs this share of the error.
 PLAIN_BEND = 0.07
+# Several curves are tried, so the best must be this many standard errors better.
+BEND_Z = 2.4
 # For classes it must also add this to McFadden's R²: any extra term lets a penalised model be a little surer.
 CLASS_BEND = 0.04
 # A polynomial runs wild beyond the data, so only a low degree is offered, for a single feature.
@@ -33,7 +35,7 @@ MANY_LOST = 0.1
 
 
 def bending(moves: Moves) -> Diagnosis | None:
-    if not moves.bent or not (found := moves.best(_curves(moves), PLAIN_BEND)):
+    if not moves.bent or not (found := moves.best(_curves(moves), PLAIN_BEND, BEND_Z)):
         return None
     name = moves.bent[0].name
     if not moves.problem.target.classes:
@@ -115,9 +117,7 @@ def impossible_predictions(moves: Moves) -> Diagnosis | None:
     if not len(below := np.flatnonzero(predicted < -0.01 * deviation)):
         return None
     found = _multiplying(moves)
-    is_plain = predicted.min() < -FAR_BELOW * deviation and len(below) >= max(
-        2, MANY_IMPOSSIBLE * len(predicted)
-    )
+    is_plain = predicted.min() < -FAR_BELOW * deviation and len(below) >= MANY_IMPOSSIBLE * len(predicted)
     if not (found or is_plain):
         return None
     why = tr(

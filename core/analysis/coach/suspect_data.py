@@ -29,23 +29,21 @@ from core.words import quote, tr, trn
 
 MAX_NAMED = 5
 MIN_TEST_ROWS = 10
+# A row is ordinary when its unseen error is within this many times the mean of the others'.
+ORDINARY = 5
 # Leaks are looked for in a model that leaves less than this share of the loss of guessing.
 SUSPICIOUSLY_GOOD = 0.5
 
 
 def unusual_rows(moves: Moves) -> Diagnosis | None:
-    """Finds the rows that move the fit far. If logs or curves make them ordinary, it is the model that is wrong."""
+    """Finds the rows that move the fit far. If logs make them ordinary, it is the model that is wrong."""
     problem, found = moves.problem, unusual.unusual_rows(moves.problem)
     if not (rows := found.rows):
         return None
-    is_ordinary_in_logs = False
-    for move in reversed([*moves.logs(moves.spec.features or ())]):
-        if (logged := attempt(moves.trial, move.spec)) and not set(rows) & {
-            *unusual.unusual_rows(logged.problem).rows
-        }:
-            is_ordinary_in_logs = True
-            if not problem.target.classes and (better := moves.best([move], min_z=1)):
-                return bends(moves, better)
+    logs = [] if problem.target.classes else [*moves.logs(moves.spec.features or ())]
+    curing = [move for move in logs if _makes_ordinary(attempt(moves.trial, move.spec), rows)]
+    if better := moves.best(curing, min_z=1):
+        return bends(moves, better)
     numbers = listed(
         [whole(row + 1) for row in (sorted(rows) if len(rows) <= MAX_NAMED else rows)], MAX_NAMED
     )
@@ -65,7 +63,7 @@ def unusual_rows(moves: Moves) -> Diagnosis | None:
             rows=numbers,
             name=found.column,
         )
-    fix, rest = None, None if is_ordinary_in_logs else attempt(moves.trial, moves.spec, without=rows)
+    fix, rest = None, None if curing else attempt(moves.trial, moves.spec, without=rows)
     if rest and (gain := rest.gain_over(moves.trial.errors)).is_real(min_z=1):
         fix = Fix(trn("Try without this row", "Try without these rows", len(rows)), moves.spec, exclude=rows)
         why = f"{why} {gain.sentence}"
@@ -75,6 +73,14 @@ def unusual_rows(moves: Moves) -> Diagnosis | None:
     )
     headline = trn("{count} row has a large influence.", "{count} rows have a large influence.", len(rows))
     return Diagnosis("unusual_rows", headline, why, fix, look)
+
+
+def _makes_ordinary(trial: Trial | None, rows: Sequence[int]) -> bool:
+    if trial is None or set(rows) & set(unusual.unusual_rows(trial.problem).rows):
+        return False
+    problem = trial.problem
+    sizes = trial.by_table_row(np.abs(problem.loss.predict(trial.unseen.scores[0]) - problem.train.y()))
+    return not np.any(sizes[list(rows)] > ORDINARY * np.nanmean(np.delete(sizes, rows)))
 
 
 def leakage(moves: Moves) -> Diagnosis | None:

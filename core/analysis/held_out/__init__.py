@@ -205,16 +205,19 @@ def row_errors(problem: Problem, scores: Floats, y: Floats) -> Floats:
         return problem.loss.judged_error(decode(by_row(scores)), decode(y))
 
 
-def training_error(problem: Problem) -> float:
-    """Returns the best fit's error on the rows that trained it, in the same measure as `held_out`."""
-    errors = row_errors(problem, row_scores(problem.best_model, problem.train), problem.train.y())
-    return float(Tally(problem).add(errors).error)
+def error_on(problem: Problem, rows: Rows | None) -> float:
+    """Returns the best fit's error on its training or test rows, in the measure of `held_out`, or NaN for none."""
+    if rows is None:
+        return math.nan
+    return float(
+        Tally(problem).add(row_errors(problem, row_scores(problem.best_model, rows), rows.y())).error
+    )
 
 
 def error_name(problem: Problem) -> str:
     if problem.target.classes:
         return tr("log loss")
-    return tr("typical error of {target} (RMSE)", target=problem.target.name)
+    return tr("RMSE of {target}", target=problem.target.name)
 
 
 class Tally:

@@ -139,7 +139,9 @@ def folds_chart(found: HeldOut) -> Chart:
     folds, by_fold = found.folds, found.by_fold
     fold_of_row = folds.fold_of_row[:MAX_PICTURED_ROWS]
     count = len(fold_of_row)
-    rounds = np.arange(folds.count) if folds.count <= MAX_ROUNDS else np.unique(fold_of_row)[:MAX_ROUNDS]
+    rounds = (
+        np.arange(folds.count) if folds.count <= MAX_ROUNDS else np.unique(fold_of_row.clip(0))[:MAX_ROUNDS]
+    )
     lines, rows = np.divmod(np.arange(len(rounds) * count), count)
     is_held = fold_of_row[rows] == rounds[lines]
     marks: list[Mark] = [
@@ -150,7 +152,7 @@ def folds_chart(found: HeldOut) -> Chart:
             tag=tag,
         )
         for own, colour, strength, tag in (
-            (~is_held, "data", 0.3, "training"),
+            (folds.trains(rounds[lines], fold_of_row[rows]), "data", 0.3, "training"),
             (is_held, "model", 1.0, "unseen"),
         )
     ]

@@ -197,14 +197,17 @@ class AlongOneFeature(Scene):
         return marks
 
     def bands(self, model: Model, inference: Inference) -> list[Mark]:
-        """Draws the band where 95% of new rows fall and, within it, the band where the true line lies."""
+        """Draws the band where most new rows fall and, within it, the band where the true line lies."""
         has_one_line = self.split_by is None and model.target.outputs == 1
         if not has_one_line or not inference.sigma or inference.is_overdispersed:
             return []
         inputs, places, marks = self._inputs[0], self._places, list[Mark]()
-        kinds = [(inference.mean_interval, tr("95% range of the line"), 0.18, 0.7)]
+        level = percent(inference.level)
+        kinds = [(inference.mean_interval, tr("{level} confidence interval", level=level), 0.18, 0.7)]
         if inference.has_prediction_interval:
-            kinds.insert(0, (inference.prediction_interval, tr("95% range of new rows"), 0.08, 0.1))
+            kinds.insert(
+                0, (inference.prediction_interval, tr("{level} prediction interval", level=level), 0.08, 0.1)
+            )
         for interval, text, opacity, label_at in kinds:
             lows, highs = interval(model, inputs)
             # The label goes with the band's edge, along which it finds a free place.

@@ -6,7 +6,7 @@ from functools import partial
 from core.model.settings import MODES
 from core.views.ids import CHECK_VIEWS, PLOTS_OF_ONE_MODE
 from gui.panels.view import View
-from gui.stages.check import choosing, plots, tables
+from gui.stages.check import choosing, models, plots, tables
 from gui.stages.stage import CONTROLS_WIDTH, Across, Down, Side, Slot, Stage, ViewKind
 from gui.state.tab_model import TabModel
 
@@ -38,7 +38,7 @@ _BOTTOM: _Pane = {
     "tests": tables.SignificanceView,
     "anova": tables.AnovaView,
 }
-_MODELS: _Pane = {"models": choosing.ModelsView}
+_MODELS: _Pane = {"models": models.ModelsView}
 _PLOTS = Across((Slot(*_LEFT, as_list=True), 4), (Slot(*_RIGHT, as_list=True), 5))
 _SIDE = Side(300)
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit
 
 from core.analysis.bootstrap import bootstrap_errors
-from core.analysis.coefficients import INTERCEPT, Coefficient, coefficient_table
+from core.analysis.coefficients import INTERCEPT, Coefficient, coefficient_table, with_curves_folded
 from core.analysis.scores import Scores
 from core.analysis.significance import Fact, anova, facts, nested_facts, variance_inflation
 from core.analysis.warnings import OVERDISPERSED
@@ -118,6 +118,7 @@ class _SortedTable(TextTable):
     """A click on a heading sorts this table upwards, then downwards, and then not at all."""
 
     sort_changed = Signal()
+    opened = Signal()  # Space was pressed on a row
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip, spreads=True)
@@ -147,6 +148,8 @@ class _SortedTable(TextTable):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
             self.sort_by(self.currentIndex().column())
+        elif event.key() == Qt.Key.Key_Space:
+            self.opened.emit()
         else:
             super().keyPressEvent(event)
 
@@ -166,6 +169,7 @@ class CoefficientsView(_TableView[_SortedTable]):
         self._bootstrap = Calculation[dict[tuple[str | None, str], float]](self)
         self._shown: list[Coefficient] = []
         self._selected: tuple[str | None, str] | None = None
+        self._open_curves: set[str] = set()
         self.search = described(
             QLineEdit(clearButtonEnabled=True, placeholderText=tr("Find a term")),
             tr("Find a term"),
@@ -179,6 +183,8 @@ class CoefficientsView(_TableView[_SortedTable]):
         self.body.insertWidget(2, self.sentence)
         self.search.textChanged.connect(self.refresh)
         self.table.sort_changed.connect(self.refresh)
+        self.table.clicked.connect(self._open_or_close)
+        self.table.opened.connect(self._open_or_close)
         self.table.selectionModel().currentRowChanged.connect(self._select)
         tab.workspace.table_changed.connect(self.search.clear)
 
@@ -197,13 +203,15 @@ class CoefficientsView(_TableView[_SortedTable]):
         else:
             self._bootstrap.forget()
 
+        open_curves = frozenset(self._open_curves)
+
         def listed() -> _Listing:
-            coefficients = coefficient_table(problem, model, inference)
+            coefficients = with_curves_folded(coefficient_table(problem, model, inference), open_curves)
             columns = coefficient_columns(coefficients, inference, inflation, errors)
             return _Listing(coefficients, columns, cells_of(columns))
 
         key = problem, model.theta.tobytes(), inference and inference.level, bool(inflation), bool(errors)
-        listing = self._listing.of(key, listed)
+        listing = self._listing.of((key, open_curves), listed)
         # A long table takes a moment. Until then the old one is greyed, so that it keeps its place.
         self.table.setEnabled(listing is not None)
         if listing is not None:
@@ -237,6 +245,14 @@ class CoefficientsView(_TableView[_SortedTable]):
         )
         table.setAutoScroll(True)
         self._select()
+
+    def _open_or_close(self) -> None:
+        if (
+            0 <= (at := self.table.currentIndex().row()) < len(self._shown)
+            and self._shown[at].is_a_whole_curve
+        ):
+            self._open_curves ^= {self._shown[at].curve}
+            self.refresh()
 
     def _select(self) -> None:
         if 0 <= (at := self.table.currentIndex().row()) < len(self._shown):

@@ -100,6 +100,8 @@ class _Columns(QAbstractTableModel):
         spec, summary = self.workspace.spec, self.summaries.of(column)
         is_logged = column.name in spec.log_features or (column.name == spec.target and spec.log_target)
         notes = [tr("log")] if is_logged else []
+        if column.name in spec.curves:
+            notes.append(tr("curve"))
         if column.levels and (baseline := chosen_baseline(column, spec)) is not None:
             notes.append(tr("baseline: {label}", label=shortened(column.levels[baseline], 20)))
         role, _ = column_role(self.workspace, column)

@@ -172,16 +172,13 @@ class ColumnsView(View):
         else:
             toggle_feature(self.workspace, name)
 
-    def _toggle_log(self, name: str) -> None:
+    def _toggle_form(self, name: str, setting: str) -> None:
+        """Turns a feature's log or curve on or off, and makes sure that it is a feature."""
         spec, names = self.workspace.spec, self.workspace.table.names
-        if name == spec.target:
-            self.workspace.change_spec(log_target=not spec.log_target)
-        else:
-            logs, features = set(spec.log_features) ^ {name}, {*(spec.features or ()), name}
-            self.workspace.change_spec(
-                features=tuple(filter(features.__contains__, names)),
-                log_features=tuple(filter(logs.__contains__, names)),
-            )
+        chosen = {"features": {*(spec.features or ()), name}, setting: set(getattr(spec, setting)) ^ {name}}
+        self.workspace.change_spec(
+            **{id: tuple(filter(own.__contains__, names)) for id, own in chosen.items()}
+        )
 
     def menu_for(self, name: str) -> QMenu:
         workspace, spec, menu = self.workspace, self.workspace.spec, QMenu(self)
@@ -203,10 +200,15 @@ class ColumnsView(View):
         if not is_target:
             is_used = name in (spec.features or ())
             add(tr("Use it as a feature"), partial(toggle_feature, workspace, name), is_used)
-        if own.kind == "number" and not (is_target and workspace.mode == "logistic"):
-            text = tr(SETTINGS["log_target"].label) if is_target else tr("Use its log")
-            is_logged = spec.log_target if is_target else name in spec.log_features
-            add(text, partial(self._toggle_log, name), is_logged)
+        if own.kind == "number" and is_target and workspace.mode == "linear":
+            toggle = partial(workspace.change_spec, log_target=not spec.log_target)
+            add(tr(SETTINGS["log_target"].label), toggle, spec.log_target)
+        if own.kind == "number" and not is_target:
+            add(
+                tr("Use its log"), partial(self._toggle_form, name, "log_features"), name in spec.log_features
+            )
+        if own.kind != "category" and not is_target:
+            add(tr("Let it bend"), partial(self._toggle_form, name, "curves"), name in spec.curves)
         if own.levels and not is_target:
             self._offer_baselines(menu, own)
         menu.addSeparator()

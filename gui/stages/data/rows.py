@@ -15,14 +15,14 @@ from core.views.checking.tables import summary_cells
 from core.views.description import Cells
 from core.words import tr, trn
 from gui.files.dialogs import ask_to_open, tables
-from gui.panels.controls import plain_control
+from gui.panels.controls import name_and_tip, plain_control
 from gui.panels.data_grid import DataGrid, ResultGrid
 from gui.panels.rows_used import rows_sentence
 from gui.panels.table_edits import edit_rows, toggle_excluded
 from gui.panels.view import Calculation, View
 from gui.stages.check.plots import why_not_checked
 from gui.state.tab_model import TabModel
-from gui.widgets.controls import button, relabel
+from gui.widgets.controls import Choice, button, relabel
 from gui.widgets.layout import Scroll, column, row
 from gui.widgets.text import Caption, Text, shortened
 from gui.widgets.text_fields import FormulaField, TextField
@@ -134,6 +134,9 @@ class UnseenRowsView(View):
         self.forget_file = button(
             tr("Remove"), tr("Take that file’s rows out again."), self._forget_file, "tool"
         )
+        self.together = {
+            id: Choice(*name_and_tip(id), partial(self._hold_out_by, id)) for id in ("group", "order")
+        }
         content = column(
             Text(
                 tr("The model never learns from test rows, so they show how it does on new rows."),
@@ -147,6 +150,8 @@ class UnseenRowsView(View):
             Caption(tr("Or a second file"), "strong"),
             row(self.choose_file, (self.file_name, 1), self.forget_file),
             self.counts,
+            Caption(tr("Rows that are not independent"), "strong"),
+            *(row(Caption(tr(SETTINGS[id].label)), None, choice) for id, choice in self.together.items()),
             Caption(tr("Rows with blanks"), "strong"),
             plain_control(tab, "missing"),
             self.use,
@@ -159,6 +164,9 @@ class UnseenRowsView(View):
         if rule:
             rows_where(rule, self.workspace.table)  # a mistake is answered beside the field
         self.workspace.change_spec(test_rows=rule or None, test_size=0.0)
+
+    def _hold_out_by(self, id: str, name: str) -> None:
+        self.workspace.change_spec(**{id: name or None})
 
     def _ask_for_file(self) -> None:
         source = self.workspace.source
@@ -184,6 +192,12 @@ class UnseenRowsView(View):
             example = f"{written_name(shortened(own.name))} > {own.text(0) or 0}"
             self._typed_rule.setPlaceholderText(tr("for example: {example}", example=example))
         self.rule.show_text(spec.test_rows or "")
+        for id, choice in self.together.items():
+            names = (
+                c.name for c in table.columns if c.name != spec.target and not (id == "order" and c.levels)
+            )
+            choice.offer([("", tr("no column")), *((name, name) for name in names)])
+            choice.show_value(getattr(spec, id) or "")
         self.file_name.setText(table.test_name)
         self.forget_file.setVisible(bool(table.test_rows))
         for other_way in (self.share, self.rule):

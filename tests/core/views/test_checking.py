@@ -15,7 +15,7 @@ from core.data.editing import set_values
 from core.views.checking.choosing import curve_chart, folds_chart, value_near
 from core.views.checking.classes import confusion_chart, roc_chart
 from core.views.checking.errors import errors_chart, leverage_chart
-from core.views.checking.tables import compared, model_cells
+from core.views.checking.models import compared, model_cells
 from core.views.checking.uncertainty import coefficient_chart
 from core.views.drawing.chart import Label
 from core.views.points import choose_shown_rows, row_places

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import statsmodels.formula.api as smf
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QMenu
+from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
 
 from gui.stages.data.column_list import KIND, NAME, NOTE, ROLE
 
@@ -205,3 +205,12 @@ def test_predictions_are_sorted_by_residual_and_select_their_rows(user):
     assert user.workspace.selected_rows == (7,)
     user.workspace.edit(lambda table: replace(table, excluded=frozenset({19})))
     assert user.view("summary").table.texts.lines[0][:4] == ["x", "19", "0", "9"]
+
+
+def test_offered_names_take_the_keys_but_not_the_next_click(user, columns, qtbot):
+    field = user.view("formula").formula
+    qtbot.keyClicks(field, "2*are")
+    assert field.completion.popup().isVisible() and QApplication.activePopupWidget() is None
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        qtbot.keyClick(field, key)
+    assert field.text() == "2*area" and field.isVisible() and not field.completion.popup().isVisible()
