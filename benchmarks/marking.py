@@ -13,10 +13,13 @@ from core.document.project import TabState
 from core.files.project import save_project
 from core.lessons.course import Attempt, built_in
 from core.lessons.library import built_in_lessons
-from core.lessons.marking import mark_folder
+from core.lessons.marking.folder import read_folder
+from core.lessons.marking.gradebook import write_gradebook
+from core.lessons.marking.marks import NO_MARKS
+from core.lessons.marking.sheet import Sheet
 from core.lessons.tasks import solved
 
-STUDENTS = 30
+STUDENTS = 300
 
 
 def measure(quick: bool) -> Iterator[Row]:
@@ -27,7 +30,9 @@ def measure(quick: bool) -> Iterator[Row]:
     for student in range(STUDENTS):
         named = coursework.named(work, f"Student {student}")
         save_project(replace(project, coursework=named), folder / f"{student}.dlab")
-    seconds = best_time(lambda: mark_folder(folder, scratch("marks.csv")), 1)
+    seconds = best_time(
+        lambda: write_gradebook(Sheet(folder, read_folder(folder), NO_MARKS), scratch("marks.csv")), 1
+    )
     yield alone(f"mark {STUDENTS} hand-ins, each with every lesson and a model", data.size, seconds, 2)
 
 
@@ -41,4 +46,6 @@ def _every_lesson() -> Coursework:
                 attempt.choose(0)
             attempt.outcome = attempt.outcome_of(solved(attempt.exercise))
             work = attempt.noted_in(work)
+            if prompt := attempt.outcome.prompt:
+                work = coursework.wrote(work, attempt.id, prompt, "This is a made-up answer.")
     return coursework.left(work)

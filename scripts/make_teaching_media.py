@@ -1,5 +1,6 @@
 """Makes the pictures of docs/teaching.md with the app itself. Run it where there is a display."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from make_media import MEDIA, fresh_window, wait_for
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from core.document import coursework
@@ -18,7 +20,6 @@ from core.lessons.tasks import solved
 from gui.teaching.menus import Teaching
 
 FOLDER = MEDIA / "teaching"
-STARTS = Qt.MatchFlag.MatchStartsWith | Qt.MatchFlag.MatchRecursive
 # A made-up class: what each student writes about the first lesson.
 WRITING = (
     "The dots are not in a straight line, so some error is always left.",
@@ -84,7 +85,10 @@ def scenes(folder: Path) -> Iterator[tuple[str, QWidget]]:
     yield "marks", marks
     marks.resize(1000, 560)
     marks.tabs.setCurrentIndex(1)
-    marks.steps.setCurrentItem(marks.steps.findItems("3.", STARTS)[0])
+    for score, comment in (("1", "Yes: no line meets every dot."), ("0.5", "Why does that matter?")):
+        marks.written.score.setText(score)
+        marks.written.comment.insert(comment)
+        QTest.keyClick(marks.written.comment, Qt.Key.Key_Return)
     yield "questions", marks
     marks.hide()
 
@@ -107,6 +111,7 @@ def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name) / "Class 10B").mkdir()
+        os.environ["APPDATA" if os.name == "nt" else "XDG_DATA_HOME"] = name  # where the marks go
         for picture, widget in scenes(folder):
             wait_for(lambda: True)
             widget.grab().save(str(FOLDER / f"{picture}.png"))

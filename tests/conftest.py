@@ -14,6 +14,13 @@ def pytest_configure(config):
 
 
 @pytest.fixture(autouse=True)
+def own_marks(monkeypatch, tmp_path_factory):
+    """No test reads or writes the marks of the person who runs it."""
+    folder = tmp_path_factory.getbasetemp() / "marks"
+    monkeypatch.setattr("core.lessons.marking.marks.marks_folder", lambda: folder)
+
+
+@pytest.fixture(autouse=True)
 def in_english():
     """Whatever the system speaks, and whatever the last test left in use."""
     from PySide6.QtCore import QLocale

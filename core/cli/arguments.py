@@ -135,10 +135,21 @@ def _export(command: str) -> Parser:
 
 
 def _mark(command: str) -> Parser:
-    about = tr("Make a table with one row for each project in a folder. Nothing in the folder is changed.")
-    parser = Parser(command, "FOLDER --output CSV", about)
+    about = tr(
+        "Make a gradebook from a folder of hand-ins, with any marks that were given in the window. "
+        "Nothing in the folder is changed."
+    )
+    parser = Parser(command, "FOLDER --output CSV [OPTION ...]", about)
     parser.heading(tr("Options:"))
     parser.option("--output", "CSV", read.file, tr("save the table for a gradebook"))
+    parser.option(
+        "--roster", "CSV", read.file, tr("a class list, which gives the IDs and shows who is missing")
+    )
+    parser.choice(
+        "--format", ("gradebook", "moodle", "canvas"), tr("every column, or what that site imports")
+    )
+    parser.option("--feedback", "FOLDER", read.file, tr("save a page of feedback for each student"))
+    parser.option("--marks", "JSON", read.file, tr("use a saved copy of the marks"))
     return parser
 
 

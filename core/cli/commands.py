@@ -164,7 +164,14 @@ def export(options: Options) -> int:
 
 
 def mark(options: Options) -> int:
-    from core.lessons.marking import mark_folder
+    from msgspec import structs
+
+    from core.lessons.marking.class_list import read_class_list
+    from core.lessons.marking.feedback import write_pages
+    from core.lessons.marking.folder import read_folder
+    from core.lessons.marking.gradebook import WRITERS
+    from core.lessons.marking.marks import read_marks, refuse_among_hand_ins, saved_marks
+    from core.lessons.marking.sheet import Sheet
 
     if not (options["words"] and "output" in options):
         raise UserError(
@@ -172,14 +179,26 @@ def mark(options: Options) -> int:
             tr("Give both, as in {example}.", example="mark hand-ins --output marks.csv"),  # not shown
         )
     _refuse_extra(options["words"][1:])
-    output = options["output"]
-    papers = mark_folder(Path(options["words"][0]), output)
-    console.write_error(
-        *text_output.warning_lines([f"{paper.file}: {paper.fault}" for paper in papers if paper.fault])
-    )
-    console.write_out(
-        trn("Wrote {count} row to {file}.", "Wrote {count} rows to {file}.", len(papers), file=output)
-    )
+    folder, output, roster = Path(options["words"][0]), options["output"], options.get("roster")
+    refuse_to_overwrite(output, roster, options.get("marks"))
+    papers = read_folder(folder, but=[output, roster] if roster else [output])
+    marks = read_marks(options["marks"]) if "marks" in options else saved_marks(folder)
+    if roster:
+        marks = structs.replace(marks, class_list=read_class_list(roster))
+    if marks.given:
+        refuse_among_hand_ins(output, folder)
+    if pages := options.get("feedback"):
+        refuse_among_hand_ins(pages, folder)
+    sheet = Sheet(folder, papers, marks)
+    rows = WRITERS[options.get("format", "gradebook")](sheet, output)
+    problems = [
+        f"{e.paper.file if e.paper else e.person.name}: {e.problem}" for e in sheet.entries if e.problem
+    ]
+    console.write_error(*text_output.warning_lines([*problems, *filter(None, [sheet.reminder])]))
+    console.write_out(trn("Wrote {count} row to {file}.", "Wrote {count} rows to {file}.", rows, file=output))
+    if pages:
+        write_pages(sheet, pages)
+        console.write_out(tr("Wrote {file}.", file=pages))
     return 0
 
 

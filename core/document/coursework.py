@@ -7,7 +7,7 @@ file has them, so that the work can be read and marked without that file, in any
 import re
 from dataclasses import dataclass, field, replace
 
-from core.formatting import NO_VALUE, number, percent
+from core.formatting import NO_VALUE, listed, number, percent
 from core.words import tr
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -114,12 +114,46 @@ class LessonRecord:
         return next(step for step in self.steps if step.id == id)
 
 
+@dataclass(frozen=True)
+class Person:
+    name: str = ""
+    id: str = ""
+
+    def tidied(self) -> "Person":
+        return Person(*(" ".join(text.split())[:MAX_NAME_LENGTH] for text in (self.name, self.id)))
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.id})" if self.id else self.name
+
+    @property
+    def file_stem(self) -> str:
+        """This is the name and the ID, less the characters that some system forbids in a file's name."""
+        return " ".join(re.sub(r'[<>:"/\\|?*\x00-\x1f]', " ", f"{self.name} {self.id}").split()).strip(". ")
+
+
 @dataclass(frozen=True, eq=False)
 class Coursework:
     student: str = ""
     lessons: tuple[LessonRecord, ...] = ()
     # This is the id of the lesson in progress, or "".
     open_lesson: str = ""
+    student_id: str = ""
+    partner: Person = field(default_factory=Person)
+    # This is the time of the last hand-in, in seconds since 1970, or 0.
+    handed_in: float = 0.0
+    # These are the ids of the lessons that a teacher has set. Each has a record in `lessons`.
+    assigned: tuple[str, ...] = ()
+    # This is true only in the file that the teacher hands out, which a student never saves over.
+    is_hand_out: bool = False
+
+    @property
+    def people(self) -> tuple[Person, ...]:
+        return tuple(each for each in (Person(self.student, self.student_id), self.partner) if each.name)
+
+    @property
+    def names(self) -> str:
+        return listed([person.name for person in self.people])
 
     @property
     def taken(self) -> tuple[LessonRecord, ...]:
@@ -132,8 +166,7 @@ class Coursework:
 
     @property
     def file_stem(self) -> str:
-        """This is the student's name, less the characters that some system forbids in a file's name."""
-        return " ".join(re.sub(r'[<>:"/\\|?*\x00-\x1f]', " ", self.student).split()).strip(". ")
+        return " + ".join(filter(None, (person.file_stem for person in self.people)))
 
     def lesson(self, id: str) -> LessonRecord | None:
         return next((lesson for lesson in self.lessons if lesson.id == id), None)
@@ -146,14 +179,17 @@ class Coursework:
 
     def __eq__(self, other: object) -> bool:
         """Compares only the work, since opening a lesson and leaving it makes nothing that can be lost."""
-        return isinstance(other, Coursework) and (self.student, self.taken) == (other.student, other.taken)
+        if not isinstance(other, Coursework):
+            return False
+        return (self.people, self.assigned, self.taken) == (other.people, other.assigned, other.taken)
 
     def __hash__(self) -> int:
         return hash(self.student)
 
 
-def named(work: Coursework, student: str) -> Coursework:
-    return replace(work, student=" ".join(student.split())[:MAX_NAME_LENGTH])
+def named(work: Coursework, student: str, id: str = "", partner: Person | None = None) -> Coursework:
+    first = Person(student, id).tidied()
+    return replace(work, student=first.name, student_id=first.id, partner=(partner or Person()).tidied())
 
 
 def _with_lesson(work: Coursework, lesson: LessonRecord) -> Coursework:

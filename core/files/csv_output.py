@@ -19,6 +19,7 @@ import numpy as np
 from core.data.values.numbers import COMMA, POINT, parse_typed
 from core.errors import UserError
 from core.files.atomic import replacing
+from core.language import in_use
 from core.progress import checkpoint
 from core.table import Floats, ReadOptions
 from core.words import tr
@@ -40,7 +41,12 @@ class Dialect(NamedTuple):
 
 
 def dialect_for(path: Path, read_as: ReadOptions) -> Dialect:
-    """Returns the dialect that the table's spreadsheet expects. One that writes 1,5 splits at semicolons."""
+    """Returns the dialect that the table's spreadsheet expects. One that writes 1,5 splits at semicolons.
+
+    What was not read from anywhere follows the user's region.
+    """
+    if read_as == ReadOptions():
+        read_as = ReadOptions(decimal=in_use.region.decimal)
     mark = COMMA if read_as.decimal == COMMA and read_as.delimiter != COMMA else POINT
     if path.suffix.lower() == ".tsv":
         return Dialect("\t", mark)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from core.document.hand_in import HandIn
 from core.document.project import Project
+from core.errors import UserError
 
 SUFFIX = ".dlab"
 Fingerprint = tuple[int, ...] | None
@@ -49,6 +50,13 @@ def read_hand_in(path: Path) -> HandIn:
     from core.files.format.unpacking import unpack_hand_in
 
     return unpack_hand_in(path)
+
+
+def is_hand_out(path: Path) -> bool:
+    try:
+        return read_hand_in(path).coursework.is_hand_out
+    except UserError:
+        return False
 
 
 def fingerprint(path: Path) -> Fingerprint:

@@ -1,7 +1,7 @@
 """Opens a table, a project or a lesson. If that fails, the window keeps what it had."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -68,6 +68,8 @@ class Opening:
         self._saving, self._preferences = saving, preferences
         # Lessons are above this layer, and say here how one is opened.
         self.open_lesson: Callable[[Path], None] | None = None
+        # This is the last hand-out that was opened, from which the next student can start.
+        self.handed_out: Project | None = None
         saving.reload_asked.connect(self._reload)
 
     def ask_for_file(self) -> None:
@@ -106,6 +108,10 @@ class Opening:
     def _show_saved(self, saved: _SavedProject, path: Path, read_only: bool = False) -> None:
         if path == self._document.path and saved.fingerprint != fingerprint(path):
             self._reload(path, read_only)  # the answer to the question was to save over this very file
+            return
+        if (work := saved.project.coursework).is_hand_out:
+            self.handed_out = replace(saved.project, coursework=replace(work, is_hand_out=False))
+            self._document.start(self.handed_out, is_handed_out=True)
             return
         project = opening.out_of_lesson(saved.project) if read_only else saved.project
         self._document.open(project, path, saved.fingerprint, read_only)

@@ -13,7 +13,8 @@ from PySide6.QtWidgets import QWidget
 from core.document.project import Project
 from core.document.runs import caught_up
 from core.document.unsaved import Disk, Work, is_unsaved
-from core.files.project import SUFFIX, Fingerprint, fingerprint, save_project
+from core.errors import UserError
+from core.files.project import SUFFIX, Fingerprint, fingerprint, is_hand_out, save_project
 from core.lessons.library import SUFFIX as LESSON_SUFFIX
 from core.table import Table
 from core.words import tr, trc
@@ -87,16 +88,26 @@ class Saving(QObject):
         ask(self._window, tr("The file has changed"), question, answers)
 
     def save_as(self, then: Then | None = None) -> None:
-        from core.files.atomic import refuse_to_overwrite
-
         document = self._document
         commit_typing(self._window)
         own_table = document.project.tabs[document.project.current].table
-        stem = document.coursework.file_stem or Path(document.path or own_table.name).stem
-        if path := ask_to_save(self._window, tr("Save the project"), self._preferences.folder, stem, SUFFIX):
-            if document.is_read_only:
-                refuse_to_overwrite(path, document.path)
+        if path := self.ask_where(
+            document.coursework.file_stem or Path(document.path or own_table.name).stem
+        ):
             self.save_to(path, then)
+
+    def ask_where(self, stem: str) -> Path | None:
+        """Asks where the project goes, and refuses a file that is somebody else's."""
+        from core.files.atomic import refuse_to_overwrite
+
+        path = ask_to_save(self._window, tr("Save the project"), self._preferences.folder, stem, SUFFIX)
+        if path and self._document.is_read_only:
+            refuse_to_overwrite(path, self._document.path)
+        if path and is_hand_out(path):
+            raise UserError(
+                tr("{name} is the file that was handed out.", name=path.name), tr("Choose another name.")
+            )
+        return path
 
     def save_to(self, path: Path, then: Then | None = None) -> None:
         document = self._document

@@ -235,9 +235,12 @@ class Document(QObject):
 
     # Other work in the place of this. Whoever calls these has asked the user about what would be lost.
 
-    def start(self, project: Project) -> None:
-        """Starts a project that has no file. Nothing of the earlier project comes along, even by undo."""
-        self._start(project, Disk())
+    def start(self, project: Project, is_handed_out: bool = False) -> None:
+        """Starts a project that has no file. Nothing of the earlier project comes along, even by undo.
+
+        What a teacher has handed out can be had again, so it is not unsaved until it is changed.
+        """
+        self._start(project, Disk(project) if is_handed_out else Disk())
 
     def restore(self, project: Project) -> None:
         """Starts a recovered project, all of which is unsaved."""

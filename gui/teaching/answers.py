@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from PySide6.QtWidgets import QTextBrowser
 
 from core.document.coursework import Coursework, StepRecord
-from core.lessons.marking import ClassAnswers
+from core.lessons.marking.questions import Question
 from core.words import tr
 from gui.state.document import Document
 from gui.teaching.parts import Side, SidePanel
@@ -42,8 +42,8 @@ class Reader(QTextBrowser):
 
 
 def student_page(work: Coursework, notes: str) -> Iterator[str]:
-    if work.student:
-        yield _tag("h3", work.student)
+    if work.people:
+        yield _tag("h3", work.names)
     if notes.strip():
         yield _tag("h4", tr("Notes")) + _tag("p", notes)
     if not work.has_work:
@@ -74,7 +74,7 @@ def _step(step: StepRecord) -> Iterator[str]:
     yield "<p>" + "<br>".join([_tag("b", step.title), *lines]) + "</p>"
 
 
-def question_page(answers: ClassAnswers) -> Iterator[str]:
+def question_page(answers: Question) -> Iterator[str]:
     colours = theme.colours
     yield _tag("h3", answers.step.title)
     if not answers.records:
@@ -94,10 +94,14 @@ def question_page(answers: ClassAnswers) -> Iterator[str]:
     for title, students in ((tr("Challenges passed"), answers.passed), (tr("Help used"), answers.helped)):
         if students:
             yield _tag("h4", f"{title} ({len(students)})") + _tag("p", ", ".join(students))
-    if answers.written:
-        yield _tag("h4", answers.prompt)
-    for student, text in answers.written:
-        yield f"<p>{_tag('span', student, colours.accent)}<br>{_text(text)}</p>"
+
+
+def answer_page(names: str, text: str, earlier: str | None) -> Iterator[str]:
+    colours = theme.colours
+    yield f"<p>{_tag('span', names, colours.accent)}<br>{_text(text or tr('No answer was written.'))}</p>"
+    if earlier is not None:
+        warning = _tag("b", tr("It has changed. The mark was given for this:"), colours.model_text)
+        yield f"<p>{warning}<br>{_tag('span', earlier, colours.muted)}</p>"
 
 
 class AnswersPanel(SidePanel):

@@ -1,29 +1,33 @@
 """Lists the lessons, starts and resumes them, and hands the work in."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtWidgets import QDialog, QInputDialog, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
-from core.document.coursework import LessonRecord, named
+from core.document.coursework import LessonRecord
+from core.document.opening import sample_project
 from core.errors import UserError
+from core.lessons.assignment import for_next_student, lessons_left, next_lesson, unwritten
 from core.lessons.course import Course, built_in, from_source, on_own_table, recorded
-from core.lessons.library import SUFFIX, built_in_lessons, following, numbered_titles
+from core.lessons.library import SUFFIX, built_in_lessons, numbered_titles
 from core.lessons.mistakes import Mistakes
 from core.lessons.reading import read_source
-from core.words import tr, trc
-from gui.files.dialogs import ask_to_open, commit_typing, kind_of_file
+from core.words import tr, trc, trn
+from gui.files.dialogs import Answer, Button, ask, ask_to_open, commit_typing, kind_of_file
 from gui.state.document import Document
+from gui.teaching.hand_in import HandInDialog
 from gui.teaching.host import Host, widget_of
 from gui.teaching.panel import LessonPanel
 from gui.teaching.parts import Side
 from gui.teaching.session import Session
 from gui.theme import theme
-from gui.widgets.controls import button
+from gui.widgets.controls import button, tick
 from gui.widgets.layout import column, row
-from gui.widgets.text import Caption
+from gui.widgets.text import Caption, Text
 from gui.widgets.text_dialog import TextDialog
 from gui.widgets.text_table import TextTable
 
@@ -42,11 +46,15 @@ class Classroom(QObject):
         self.session.changed.connect(self._refresh)
         host.document.replaced.connect(partial(host.worker.cancel, self))
         host.clicker = self._click
+        self._confirmed: object = None
 
     def take(self, id: str, afresh: bool = False, own_table: bool = False) -> None:
         """Starts a lesson from where it was left, or from its first step if it is finished."""
         self._document.require_writable()
         commit_typing(widget_of(self._host))
+        self._once_sure_who(partial(self._take, id, afresh, own_table))
+
+    def _take(self, id: str, afresh: bool, own_table: bool) -> None:
         record, own = self._document.coursework.lesson(id), self._document.project.tabs["linear"]
 
         def work() -> Course:
@@ -58,13 +66,42 @@ class Classroom(QObject):
 
         self._prepare(work, afresh or own_table)
 
+    def _once_sure_who(self, then: Callable[[], object]) -> None:
+        """After a hand-in, asks whether the same student is still here. Another gets a new project."""
+        document, work = self._document, self._document.coursework
+        visit = document.session, work.handed_in
+        if not work.people or document.is_read_only or visit == self._confirmed:
+            then()
+            return
+
+        def go_on() -> None:
+            self._confirmed = visit
+            then()
+
+        def start_again() -> None:
+            given = self._host.opening.handed_out
+            base = given if given and given.coursework.assigned == work.assigned else sample_project()
+            document.start(
+                replace(base, coursework=for_next_student(work)), is_handed_out=bool(work.assigned)
+            )
+            self.list.hide()
+            then()
+
+        question = tr("The answers here belong to {names}. Is that you?", names=work.names)
+        other = partial(self._host.saving.unless_work_is_lost, start_again)
+        answers: list[Answer] = [
+            (Button.No, tr("No, start my own work"), other),
+            (Button.Yes, tr("Yes, continue"), go_on),
+        ]
+        ask(widget_of(self._host), tr("Who is working?"), question, answers)
+
     def ask_for_file(self) -> None:
         if path := ask_for_lesson(self._host):
             self.open_file(path)
 
     def open_file(self, path: Path) -> None:
         """Starts the lesson in a file. The window stays as it is unless the whole lesson can be played."""
-        self._prepare(lambda: from_source(read_source(path), path.name), False)
+        self._once_sure_who(partial(self._prepare, lambda: from_source(read_source(path), path.name), False))
 
     def _prepare(self, work: Callable[[], Course], afresh: bool) -> None:
         def start(course: Course) -> None:
@@ -100,7 +137,6 @@ class Classroom(QObject):
             self._document,
             lambda id, afresh, own_table: guarded(partial(self.take, id, afresh, own_table))(),
             guarded(self.hand_in),
-            guarded(partial(self.ask_name, lambda: None)),
         )
 
     def show_list(self) -> None:
@@ -111,8 +147,8 @@ class Classroom(QObject):
         assert session.course is not None
         if not session.is_last:
             session.go_to(session.index + 1)
-        elif after := following(session.course.id):
-            self.take(after.id)
+        elif after := next_lesson(session.course.id, self._document.coursework):
+            self.take(after)
         else:
             was_trial = session.is_trial
             session.leave()
@@ -124,25 +160,15 @@ class Classroom(QObject):
 
     def hand_in(self) -> None:
         self._document.require_writable()
-        if self._document.coursework.student:
-            self._host.saving.save_as()
-        else:
-            self.ask_name(self._host.saving.save_as)
+        commit_typing(widget_of(self._host))
+        self.list.hide()
+        HandInDialog(self._host, self._go_to_step).open()
 
-    def ask_name(self, then: Callable[[], object]) -> None:
-        dialog = QInputDialog(widget_of(self._host))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle(tr("Your name"))
-        dialog.setLabelText(tr("Type your name. It is saved with your work, and names the file."))
-        dialog.setTextValue(self._document.coursework.student)
-
-        def accept(name: str) -> None:
-            if name.strip():
-                self._document.change_coursework(partial(named, student=name))
-                then()
-
-        dialog.textValueSelected.connect(lambda name: self._host.banner.guarding(partial(accept, name))())
-        dialog.open()
+    def _go_to_step(self, record: LessonRecord, place: int) -> None:
+        own = self._document.project.tabs["linear"]
+        self._host.worker.submit(
+            self, partial(recorded, record, own), partial(self.session.start, place=place), self._refuse
+        )
 
     def swap_focus(self) -> None:
         tab, focused = self._host.tab, widget_of(self._host).focusWidget()
@@ -182,10 +208,15 @@ class Classroom(QObject):
 
 def _progress(record: LessonRecord | None) -> list[str]:
     if record is None or not record.has_work:
-        return ["", ""]
+        return ["", "", ""]
     place = tr("Step {number} of {steps}", number=record.place + 1, steps=len(record.steps))
     has_passed = any(step.is_challenge and step.is_done for step in record.steps)
-    return [tr("✓ Done") if record.is_done else place, tr("✓ Passed") if has_passed else ""]
+    left = len(unwritten(record))
+    return [
+        tr("✓ Done") if record.is_done else place,
+        tr("✓ Passed") if has_passed else "",
+        trn("{count} answer to write", "{count} answers to write", left) if left else "",
+    ]
 
 
 class LessonList(QDialog):
@@ -195,7 +226,6 @@ class LessonList(QDialog):
         document: Document,
         take: Callable[[str, bool, bool], object],
         hand_in: Callable[[], object],
-        rename: Callable[[], object],
     ) -> None:
         """The list calls `take` as `Classroom.take` is called."""
         super().__init__(parent)
@@ -218,16 +248,19 @@ class LessonList(QDialog):
             lambda: self._open(own_table=True),
         )
         self.student = Caption(role="muted", elides=True)
-        self.rename = button(tr("Change the name"), tr("Type another name for this work."), rename, "link")
+        self.left = Text(role="strong")
+        self.all = tick(
+            tr("Show all the lessons"), tr("List the lessons that are not set too."), self._refill
+        )
         self.hand_in = button(
             tr("Hand in…"), tr("Save your work under your name, for your teacher."), hand_in
         )
         box = column(
+            self.left,
             (self.table, 1),
-            row(self.start, self.again, self.own, None),
+            row(self.start, self.again, self.own, None, self.all),
             row(
                 self.student,
-                self.rename,
                 None,
                 self.hand_in,
                 button(tr("Close"), tr("Close this window (Esc)."), self.hide),
@@ -242,16 +275,19 @@ class LessonList(QDialog):
     def show_lessons(self) -> None:
         self._fill()
         work = self._document.coursework
-        undone = (id for id in self._ids if not ((record := work.lesson(id)) and record.is_done))
-        wanted = work.open_lesson or next(undone, self._ids[0])
+        undone = [id for id in self._ids if not ((record := work.lesson(id)) and record.is_done)]
+        wanted = work.open_lesson or [*(each.id for each in lessons_left(work)), *undone, ""][0]
         self.table.selectRow(self._ids.index(wanted) if wanted in self._ids else 0)
         self._show_choices()
         window = self.parentWidget()
         assert window is not None
-        self.resize(QSize(theme.pixels(640), theme.pixels(490)).boundedTo(window.size()))
+        self.resize(QSize(theme.pixels(720), theme.pixels(490)).boundedTo(window.size()))
         self.show()
         self.activateWindow()
         self.table.setFocus()
+
+    def _refill(self, _: bool) -> None:
+        self.show_lessons()
 
     def _follow_work(self) -> None:
         if self.isVisible():
@@ -261,14 +297,26 @@ class LessonList(QDialog):
         work = self._document.coursework
         titles = numbered_titles()
         titles |= {record.id: str(record.title) for record in work.lessons if record.source}
+        assigned = {id: titles[id] for id in work.assigned if id in titles}
+        if assigned:
+            others = {
+                id: title for id, title in titles.items() if id not in assigned and self.all.isChecked()
+            }
+            titles = {id: f"★ {title}" for id, title in assigned.items()} | others
         self._ids = list(titles)
         lines = [[title, *_progress(work.lesson(id))] for id, title in titles.items()]
-        self.table.fill([tr("Lesson"), tr("Progress"), tr("Challenge")], lines, wordy=range(3))
-        self.table.setColumnWidth(0, theme.pixels(350))
-        self.table.setColumnWidth(1, theme.pixels(130))
+        self.table.fill([tr("Lesson"), tr("Progress"), tr("Challenge"), tr("Writing")], lines, wordy=range(4))
+        for place, width in enumerate((320, 110, 100)):
+            self.table.setColumnWidth(place, theme.pixels(width))
         self.table.verticalHeader().setDefaultSectionSize(theme.pixels(24))
-        self.student.setText(work.student)
-        self.rename.setVisible(bool(work.student))
+        self.student.setText(work.names)
+        self.all.setVisible(bool(assigned))
+        summary = tr(
+            "★ Set by your teacher: {set}. Left to do: {left}.",
+            set=len(assigned),
+            left=len(lessons_left(work)),
+        )
+        self.left.show_text(summary if assigned else "")
 
     @property
     def _chosen(self) -> str:

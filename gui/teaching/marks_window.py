@@ -1,25 +1,249 @@
-"""Shows a folder of hand-ins: a row for each student, and the class's answers to each question."""
+"""This window marks a folder of hand-ins, and gives the marks back."""
 
 import textwrap
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QSize, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QTabWidget, QTreeWidget, QTreeWidgetItem
+from msgspec import structs
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QInputDialog,
+    QMenu,
+    QPushButton,
+    QTabWidget,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
+from core.document.coursework import Person
 from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite
-from core.lessons.marking import ClassAnswers, Paper, by_question, headings, read_folder, write_gradebook
-from core.words import tr, trn
-from gui.files.dialogs import ask_to_save
+from core.files.csv_output import dialect_for
+from core.lessons.marking import marks as marks_file
+from core.lessons.marking.class_list import Enrolled, read_class_list
+from core.lessons.marking.feedback import write_for_printing, write_pages
+from core.lessons.marking.folder import read_folder
+from core.lessons.marking.gradebook import headings, write_for_canvas, write_for_moodle, write_gradebook
+from core.lessons.marking.marks import Marks, checked_points, refuse_among_hand_ins
+from core.lessons.marking.sheet import Sheet
+from core.lessons.marking.students import Entry
+from core.table import ReadOptions
+from core.words import tr, trc, trn
+from gui.files.dialogs import ask_to_open, ask_to_save, commit_typing, kind_of_file, tables
 from gui.teaching.answers import Reader, question_page
 from gui.teaching.host import Host, widget_of
+from gui.teaching.written_answers import Change, WrittenAnswers
 from gui.theme import theme
 from gui.widgets.controls import button, described
-from gui.widgets.layout import column, holding, row
-from gui.widgets.text import Text, shortened
+from gui.widgets.layout import column, row
+from gui.widgets.text import Caption, Text, set_role, shortened
+from gui.widgets.text_fields import NumberField
 from gui.widgets.text_table import TextTable
 
 MAX_HEADING_WIDTH = 14
+_FIRST_COLUMNS = ("student", "id", "total", "to_mark", "problem")
+_WORDY_COLUMNS = ("student", "id", "problem", "target", "file")
+_DATA = Qt.ItemDataRole.UserRole
+Guard = Callable[[Callable[[], object]], Callable[[], None]]
+
+
+class MarksWindow(QDialog):
+    def __init__(self, host: Host) -> None:
+        super().__init__(widget_of(host))
+        self.setWindowTitle(tr("Marking"))
+        self._host = host
+        self.sheet = Sheet(host.preferences.folder, [], marks_file.NO_MARKS)
+        self._class_list_file: Path | None = None
+        self.students = StudentsPage(host, self._change, self._guarding)
+        self.written = WrittenAnswers(self._change)
+        self.guesses = GuessesPage(self._change, self._guarding)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.students, tr("Students"))
+        self.tabs.addTab(self.written, tr("Written answers"))
+        self.tabs.addTab(self.guesses, tr("Guesses and challenges"))
+        self.status = Text(role="muted")
+        self.files = self._menu_button(
+            tr("Files"),
+            tr("Read the hand-ins again, or keep a copy of the marks."),
+            (tr("Look for new hand-ins"), lambda: self.mark(self.sheet.folder)),
+            (tr("Another folder…"), self.ask_for_folder),
+            (tr("Save a copy of the marks…"), self._save_copy),
+            (tr("Add marks from a file…"), self._add_marks),
+        )
+        self.class_list = button(
+            tr("Class list…"),
+            tr("Open the list that your gradebook exports, to see who is missing."),
+            self._guarding(self._ask_for_class_list),
+        )
+        marks, feedback = trc("file name", "marks"), trc("file name", "feedback")
+        self.give_back = self._menu_button(
+            tr("Give back"),
+            tr("Save the totals and the feedback."),
+            (tr("Gradebook with every column…"), partial(self._export, marks, ".csv", _write_in_region)),
+            (tr("Marks for Moodle…"), partial(self._export, "Moodle", ".csv", write_for_moodle)),  # not shown
+            (tr("Marks for Canvas…"), partial(self._export, "Canvas", ".csv", write_for_canvas)),  # not shown
+            (tr("A page of feedback for each student…"), self._export_pages),
+            (tr("All the feedback, to print…"), partial(self._export, feedback, ".html", write_for_printing)),
+        )
+        close = button(tr("Close"), tr("Close this window (Esc)."), self.reject)
+        box = column(
+            (self.tabs, 1), row((self.status, 1), self.files, self.class_list, self.give_back, close)
+        )
+        box.setContentsMargins(12, 8, 12, 12)
+        self.setLayout(box)
+        self.tabs.currentChanged.connect(self._turn_page)
+        # A student's work opens in the main window, and must not be under this one.
+        host.document.replaced.connect(self.hide)
+
+    def _menu_button(self, text: str, tip: str, *commands: tuple[str, Callable[[], object]]) -> QPushButton:
+        widget = button(text, tip)
+        menu = QMenu(widget)
+        for title, command in commands:
+            menu.addAction(title, self._guarding(command))
+        widget.setMenu(menu)
+        return widget
+
+    def _guarding(self, command: Callable[[], object]) -> Callable[[], None]:
+        def run() -> None:
+            commit_typing(self)
+            try:
+                command()
+            except UserError as error:
+                self._refuse(error)
+
+        return run
+
+    def _say(self, *sentences: str, role: str = "muted") -> None:
+        self.status.setText(" ".join(filter(None, sentences)))
+        set_role(self.status, role)
+
+    def _refuse(self, error: UserError) -> None:
+        if self.isVisible():
+            self._say(str(error), role="error")
+        else:
+            self._host.banner.refuse(error)
+
+    def reject(self) -> None:
+        self.written.commit()
+        super().reject()
+
+    # The hand-ins and the marks.
+
+    def ask_for_folder(self) -> None:
+        parent = self if self.isVisible() else widget_of(self._host)
+        title = tr("Choose the folder of hand-ins")
+        if name := QFileDialog.getExistingDirectory(parent, title, str(self.sheet.folder)):
+            self.mark(Path(name))
+
+    def mark(self, folder: Path) -> None:
+        def read() -> Sheet:
+            return Sheet(folder, read_folder(folder), marks_file.saved_marks(folder))
+
+        def show(sheet: Sheet) -> None:
+            self.written.commit()
+            # Marks may have been given while the folder was being read.
+            self._show(sheet.under(marks_file.saved_marks(folder)))
+            self.setWindowTitle(f"{tr('Marking')}: {sheet.title}")
+            if self.isHidden():
+                size = QSize(theme.pixels(1200), theme.pixels(640))
+                self.resize(size.boundedTo(widget_of(self._host).size()))
+            self.show()
+            self.activateWindow()
+
+        def done(sheet: Sheet) -> None:
+            self._guarding(partial(show, sheet))()
+
+        self._host.worker.submit(self, read, done, self._refuse, label=tr("Marking"))
+
+    def _change(self, change: Callable[[Marks], Marks]) -> None:
+        self._show(self.sheet.under(marks_file.change_marks(self.sheet.folder, self.sheet.marks, change)))
+
+    def _show(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self._show_page()
+        count = sum(paper.work is not None for paper in sheet.papers)
+        problems = sum(bool(entry.problem) for entry in sheet.entries)
+        self._say(
+            trn("{count} hand-in in “{name}”.", "{count} hand-ins in “{name}”.", count, name=sheet.title),
+            trn("{count} row has a problem.", "{count} rows have a problem.", problems) if problems else "",
+            sheet.reminder,
+            tr("Your marks are saved.") if sheet.marks.given else "",
+        )
+
+    def _show_page(self) -> None:
+        """Fills only the page in front, so that a mark costs little in a large class."""
+        (self.students, self.written, self.guesses)[self.tabs.currentIndex()].show_sheet(self.sheet)
+
+    def _turn_page(self) -> None:
+        self.written.commit()
+        self._show_page()
+        if self.tabs.currentWidget() is self.written:
+            self.written.score.setFocus()
+
+    def _ask_for_class_list(self) -> None:
+        def use(students: tuple[Enrolled, ...]) -> None:
+            self._class_list_file = path
+            self.tabs.setCurrentWidget(self.students)
+            self._guarding(partial(self._change, partial(structs.replace, class_list=students)))()
+
+        if path := ask_to_open(self, tr("Open a class list"), self.sheet.folder.parent, tables()):
+            self._host.worker.submit((self, "class list"), partial(read_class_list, path), use, self._refuse)
+
+    def _save_copy(self) -> None:
+        if path := self._ask_where(trc("file name", "marks"), marks_file.SUFFIX):
+            marks_file.write_marks(self.sheet.marks, path)
+            self._say(tr("{name} is in {folder}.", name=path.name, folder=path.parent))
+
+    def _add_marks(self) -> None:
+        kinds = kind_of_file(tr("Marks"), f"*{marks_file.SUFFIX}")
+        if path := ask_to_open(self, tr("Add marks from a file"), marks_file.marks_folder(), kinds):
+            self._change(partial(marks_file.merged, other=marks_file.read_marks(path)))
+
+    # Giving back.
+
+    def _ask_where(self, word: str, suffix: str) -> Path | None:
+        sheet = self.sheet
+        if path := ask_to_save(
+            self, tr("Save the marks"), sheet.folder.parent, f"{sheet.title} {word}", suffix
+        ):
+            refuse_to_overwrite(path, self._class_list_file, *self._host.document.paths)
+            refuse_among_hand_ins(path, sheet.folder)
+        return path
+
+    def _export(self, word: str, suffix: str, write: Callable[[Sheet, Path], int]) -> None:
+        if path := self._ask_where(word, suffix):
+            self._write(path, write)
+
+    def _export_pages(self) -> None:
+        title = tr("Choose where to make the folder of feedback")
+        if name := QFileDialog.getExistingDirectory(self, title, str(self.sheet.folder.parent)):
+            folder = Path(name, f"{self.sheet.title} {trc('file name', 'feedback')}")
+            refuse_among_hand_ins(folder, self.sheet.folder)
+            self._write(folder, write_pages)
+
+    def _write(self, path: Path, write: Callable[[Sheet, Path], int]) -> None:
+        sheet = self.sheet
+
+        def done(count: int) -> None:
+            left = max(0, len(sheet.counted) - count)
+            lacking = trn(
+                "{count} student is left out, who has no ID or is not in the class list.",
+                "{count} students are left out, who have no ID or are not in the class list.",
+                left,
+            )
+            where = tr("{name} is in {folder}.", name=path.name, folder=path.parent)
+            self._say(where, lacking if left else "", sheet.reminder)
+
+        label = tr("Writing {name}", name=path.name)
+        self._host.worker.submit(path, partial(write, sheet, path), done, self._refuse, label=label)
+
+
+def _write_in_region(sheet: Sheet, path: Path) -> int:
+    return write_gradebook(sheet, path, dialect_for(path, ReadOptions()))
 
 
 def _wrapped(title: str) -> str:
@@ -29,121 +253,154 @@ def _wrapped(title: str) -> str:
     )
 
 
-class MarksWindow(QDialog):
-    def __init__(self, host: Host) -> None:
-        super().__init__(widget_of(host))
-        self.setWindowTitle(tr("Marking"))
-        self._host = host
-        self._folder = host.preferences.folder
-        self.papers: list[Paper] = []
-        self._questions: list[ClassAnswers] = []
+class StudentsPage(QWidget):
+    """This page has a row for each student, and settles whose work a hand-in is."""
+
+    def __init__(self, host: Host, change: Change, guarding: Guard) -> None:
+        super().__init__()
+        self._host, self._change, self._guarding = host, change, guarding
+        self._sheet: Sheet | None = None
         self.table = TextTable(
-            tr("Students"), tr("Click a row to open that student's work, only to read it.")
+            tr("Students"), tr("Double-click a row to open that student's work, only to read it.")
         )
-        self.steps = described(QTreeWidget(), tr("Questions"), tr("Choose a step."))
+        self.problem = Text()
+        self.read = button(tr("Open the work"), tr("Open this hand-in, only to read it."), self._open_work)
+        self.prefer = button(
+            tr("Count this hand-in"),
+            tr("Use it in place of this student's other hand-in."),
+            guarding(self._prefer),
+        )
+        self.owner = button(
+            tr("Whose is it?"), tr("Give this hand-in to another student."), self._ask_for_owner
+        )
+        box = column((self.table, 1), row(self.read, self.owner, self.prefer, (self.problem, 1)))
+        box.setContentsMargins(0, 8, 0, 4)
+        self.setLayout(box)
+        self.table.activated.connect(self._open_work)
+        self.table.selectionModel().currentChanged.connect(self._show_choices)
+
+    @property
+    def _entry(self) -> Entry:
+        place = self.table.currentIndex().row()
+        return self._sheet.entries[place] if self._sheet and place >= 0 else Entry(Person())
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        """Fills the table. A column that is empty for everyone is left out here, but is still saved."""
+        chosen = self._entry.key
+        by_key = {each.key: each for each in headings(sheet) if each.key not in ("out_of", "feedback")}
+        ordered = [*(by_key.pop(key) for key in _FIRST_COLUMNS), *by_key.values()]
+        columns = [(each, [shortened(each.shown(entry), 200) for entry in sheet.entries]) for each in ordered]
+        columns = [(each, cells) for each, cells in columns if any(cells) or each.key == "student"]
+        total = tr("Total out of {most}", most=sheet.out_of)
+        self.table.fill(
+            [_wrapped(total if each.key == "total" else each.title) for each, _ in columns],
+            list(zip(*(cells for _, cells in columns), strict=True)),
+            {j for j, (each, _) in enumerate(columns) if each.key in _WORDY_COLUMNS},
+            {(i, 0) for i, entry in enumerate(sheet.entries) if entry.problem},
+        )
+        self._sheet = sheet
+        self.table.selectRow(
+            next((i for i, each in enumerate(sheet.entries) if chosen and each.key == chosen), 0)
+        )
+        self._show_choices()
+
+    def _show_choices(self) -> None:
+        entry = self._entry
+        self.problem.setText(entry.problem)
+        self.read.setEnabled(bool(entry.key))
+        self.owner.setEnabled(bool(entry.key))
+        self.prefer.setEnabled(entry.is_set_aside)
+
+    def _open_work(self) -> None:
+        if (paper := self._entry.paper) and paper.work:
+            self._host.opening.open_file(paper.path, read_only=True)
+
+    def _prefer(self) -> None:
+        assert self._sheet is not None
+        self._change(partial(self._sheet.students.preferring, chosen=self._entry))
+
+    def _ask_for_owner(self) -> None:
+        assert self._sheet is not None
+        entry, listed = self._entry, [each.person for each in self._sheet.marks.class_list]
+        people = {person.label: person for person in (entry.person, *listed)}
+
+        def give(text: str) -> None:
+            if (owner := people.get(text) or Person(text).tidied()).name:
+                self._change(lambda marks: structs.replace(marks, owners=marks.owners | {entry.key: owner}))
+
+        dialog = QInputDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle(self.owner.text())
+        dialog.setLabelText(tr("Choose a student, or type a name."))
+        dialog.setComboBoxItems(list(people))
+        dialog.setComboBoxEditable(True)
+        dialog.textValueSelected.connect(lambda text: self._guarding(partial(give, text))())
+        dialog.open()
+
+
+class GuessesPage(QWidget):
+    """This page shows how the class guessed, and sets what scores itself and which lessons count."""
+
+    def __init__(self, change: Change, guarding: Guard) -> None:
+        super().__init__()
+        self._change, self._guarding = change, guarding
+        self._sheet: Sheet | None = None
+        self.steps = described(
+            QTreeWidget(), tr("Questions"), tr("Choose a step. Only the ticked lessons count.")
+        )
         self.steps.setHeaderHidden(True)
         self.reader = Reader(tr("Answers"))
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self.table, tr("Students"))
-        self.tabs.addTab(holding(row((self.steps, 1), (self.reader, 2))), tr("Questions"))
-        self.status = Text(role="muted")
-        self.save = button(tr("Save as CSV…"), tr("Save this table for a gradebook."), self._save, "primary")
-        other = button(tr("Another folder…"), tr("Mark the hand-ins in another folder."), self.ask_for_folder)
-        close = button(tr("Close"), tr("Close this window (Esc)."), self.hide)
-        box = column((self.tabs, 1), row((self.status, 1), other, self.save, close))
-        box.setContentsMargins(12, 8, 12, 12)
-        self.setLayout(box)
-        self.table.clicked.connect(self._open_work)
-        self.table.activated.connect(self._open_work)
-        self.steps.currentItemChanged.connect(self._show_question)
-        theme.changed.connect(self._show_question)
-        # A student's work opens in the main window, and must not be under this one.
-        host.document.replaced.connect(self.hide)
-
-    def ask_for_folder(self) -> None:
-        parent = self if self.isVisible() else widget_of(self._host)
-        if name := QFileDialog.getExistingDirectory(
-            parent, tr("Choose the folder of hand-ins"), str(self._folder)
-        ):
-            self.mark(Path(name))
-
-    def mark(self, folder: Path) -> None:
-        def show(papers: list[Paper]) -> None:
-            self._folder, self.papers = folder, papers
-            self._fill_students()
-            self._fill_questions()
-            if self.isHidden():
-                self.resize(
-                    QSize(theme.pixels(1200), theme.pixels(640)).boundedTo(widget_of(self._host).size())
-                )
-            self.show()
-            self.activateWindow()
-
-        self._host.worker.submit(self, lambda: read_folder(folder), show, self._refuse, label=tr("Marking"))
-
-    def _refuse(self, error: UserError) -> None:
-        if self.isVisible():
-            self.status.setText(str(error))
-        else:
-            self._host.banner.refuse(error)
-
-    def _fill_students(self) -> None:
-        """Fills the table. A column that is empty for everyone is left out here, but is still saved."""
-        columns = [(each, [each.shown(paper) for paper in self.papers]) for each in headings(self.papers)]
-        columns = [(each, cells) for each, cells in columns if any(cells) or each.key == "student"]
-        wordy = {
-            j for j, (each, _) in enumerate(columns) if each.key in ("student", "problem", "target", "file")
+        tip = tr("This is what each one adds to a student's total.")
+        titles = {
+            "right_guess": tr("A right guess"),
+            "wrong_guess": tr("A wrong guess"),
+            "challenge": tr("A challenge passed"),
         }
-        lines = [
-            [shortened(cell, 200) for cell in line]
-            for line in zip(*(cells for _, cells in columns), strict=True)
-        ]
-        self.table.fill([_wrapped(each.title) for each, _ in columns], lines, wordy)
-        count = sum(paper.work is not None for paper in self.papers)
-        found = trn(
-            "{count} hand-in in “{name}”.", "{count} hand-ins in “{name}”.", count, name=self._folder.name
-        )
-        self.status.setText(" ".join([found, self.table.accessibleDescription()] if count else [found]))
-        self.save.setEnabled(bool(self.papers))
+        self.weights = {id: NumberField(title, tip, partial(self._weigh, id)) for id, title in titles.items()}
+        side = column((self.steps, 1), Caption(tr("Points"), "strong"), *self.weights.values())
+        box = row((side, 1), (self.reader, 2), spacing=12)
+        box.setContentsMargins(0, 8, 0, 4)
+        self.setLayout(box)
+        self.steps.currentItemChanged.connect(self._show_question)
+        self.steps.itemChanged.connect(self._count)
+        theme.changed.connect(self._show_question)
 
-    def _fill_questions(self) -> None:
+    def show_sheet(self, sheet: Sheet) -> None:
+        is_new = self._sheet is None or sheet.questions is not self._sheet.questions
+        self._sheet = sheet
+        for id, field in self.weights.items():
+            field.show_value(getattr(sheet.marks.weights, id))
+        if is_new:
+            self._list_steps(sheet)
+
+    def _list_steps(self, sheet: Sheet) -> None:
         self.steps.clear()
-        self._questions = by_question(self.papers)
         lessons: dict[str, QTreeWidgetItem] = {}
-        for place, answers in enumerate(self._questions):
-            if answers.lesson.id not in lessons:
-                lessons[answers.lesson.id] = QTreeWidgetItem(
-                    self.steps, [shortened(str(answers.lesson.title), 80)]
-                )
-                lessons[answers.lesson.id].setData(0, Qt.ItemDataRole.UserRole, place)
-            title = shortened(f"{answers.number}. {answers.step.title}", 80)
-            if answers.written:
-                title += " ✎"
-            QTreeWidgetItem(lessons[answers.lesson.id], [title]).setData(0, Qt.ItemDataRole.UserRole, place)
+        for place, question in enumerate(sheet.questions):
+            if (id := question.lesson.id) not in lessons:
+                lessons[id] = QTreeWidgetItem([shortened(str(question.lesson.title), 80)])
+                lessons[id].setData(0, _DATA, place)
+                is_counted = sheet.counts(question.lesson)
+                lessons[id].setCheckState(0, Qt.CheckState.Checked if is_counted else Qt.CheckState.Unchecked)
+            QTreeWidgetItem(lessons[id], [shortened(question.title, 80)]).setData(0, _DATA, place)
+        self.steps.addTopLevelItems(list(lessons.values()))
         self.steps.expandAll()
         if first := self.steps.topLevelItem(0):
             self.steps.setCurrentItem(first.child(0) or first)
-        self._show_question()
 
     def _show_question(self) -> None:
-        item = self.steps.currentItem()
-        place = item.data(0, Qt.ItemDataRole.UserRole) if item else len(self._questions)
-        self.reader.show_page(question_page(self._questions[place]) if place < len(self._questions) else [])
+        item, questions = self.steps.currentItem(), self._sheet.questions if self._sheet else []
+        place = item.data(0, _DATA) if item else len(questions)
+        self.reader.show_page(question_page(questions[place]) if place < len(questions) else [])
 
-    def _open_work(self, index: QModelIndex) -> None:
-        paper = self.papers[index.row()]
-        if paper.work is None:
-            self.status.setText(paper.fault)
-            return
-        self._host.opening.open_file(paper.path, read_only=True)
+    def _weigh(self, id: str, points: float) -> None:
+        new = {id: checked_points(points)}
+        self._change(lambda marks: structs.replace(marks, weights=structs.replace(marks.weights, **new)))
 
-    def _save(self) -> None:
-        try:
-            if path := ask_to_save(
-                self, tr("Save the marks"), self._folder.parent, self._folder.name, ".csv"
-            ):
-                refuse_to_overwrite(path, *self._host.document.paths)
-                write_gradebook(self.papers, path)
-                self.status.setText(tr("The marks are in {name}.", name=path.name))
-        except UserError as error:
-            self._refuse(error)
+    def _count(self, item: QTreeWidgetItem) -> None:
+        assert self._sheet is not None
+        lesson = self._sheet.questions[item.data(0, _DATA)].lesson
+        new = {lesson.id: item.checkState(0) == Qt.CheckState.Checked}
+        self._guarding(
+            partial(self._change, lambda marks: structs.replace(marks, counted=marks.counted | new))
+        )()

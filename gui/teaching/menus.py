@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gui.teaching.answers import AnswersPanel
     from gui.teaching.classroom import Classroom
     from gui.teaching.editor import Editor
+    from gui.teaching.hand_out import HandOutDialog
     from gui.teaching.help_window import HelpWindow
     from gui.teaching.marks_window import MarksWindow
     from gui.teaching.parts import Side
@@ -48,6 +49,7 @@ class Teaching(QObject):
         self._add(lessons, tr("&Hand in…"), lambda: self.classroom.hand_in())
         self._add(lessons, tr("&Go to the lesson, or to its plot"), lambda: self.classroom.swap_focus(), "F6")
         lessons.addSeparator()
+        self._add(lessons, tr("Hand o&ut…"), lambda: self.hand_out.show_lessons())
         self._add(lessons, tr("&Write a lesson"), lambda: self.editor.open())
         self._add(lessons, tr("Add this as a &step"), lambda: self.editor.add_step())
         self._add(lessons, tr("&Mark a folder…"), lambda: self.marks.ask_for_folder())
@@ -104,6 +106,8 @@ class Teaching(QObject):
             self.answers.open()
         elif "answers" in self.__dict__:
             self.answers.shut()
+        if document.coursework.assigned and not (is_resumed or document.is_read_only):
+            self.show_lessons()
 
     @cached_property
     def _side(self) -> "Side":
@@ -122,6 +126,12 @@ class Teaching(QObject):
         from gui.teaching.editor import Editor
 
         return Editor(self._host, self._side, self.classroom.session)
+
+    @cached_property
+    def hand_out(self) -> "HandOutDialog":
+        from gui.teaching.hand_out import HandOutDialog
+
+        return HandOutDialog(self._host)
 
     @cached_property
     def answers(self) -> "AnswersPanel":

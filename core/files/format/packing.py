@@ -14,6 +14,7 @@ from core.document.project import Project, TabState
 from core.document.runs import snapshot
 from core.files.format import schema
 from core.files.format.archive import write_archive
+from core.files.format.sealing import sealed
 from core.model.settings import Mode
 from core.progress import checkpoint
 from core.solvers.twin import Step
@@ -83,6 +84,7 @@ class _Packer:
 
 def pack(project: Project, path: Path) -> None:
     packer, lesson = _Packer(), project.lesson
+    coursework, sources = sealed(project.coursework)
     # Tabs number the runs, runs the problems and problems the tables, so they are packed in that order.
     manifest = schema.Manifest(
         schema.FORMAT,
@@ -90,13 +92,14 @@ def pack(project: Project, path: Path) -> None:
         __version__,
         project.current,
         project.notes,
-        project.coursework,
+        coursework,
         dict(hand_in(project).models),
         packer.tabs(project),
         None if lesson is None else schema.Tabs(lesson.current, packer.tabs(lesson)),
         [packer.run(run) for run in packer.runs],
         [packer.problem(problem) for problem in packer.problems],
         list(packer.tables),
+        sources,
     )
     plain = msgspec.to_builtins(manifest, enc_hook=packer.plain, str_keys=True)
     try:

@@ -28,6 +28,8 @@ STEP_FIELDS = 4
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 _FEW = Meta(max_length=200)
+# This holds the `source` of each of a teacher's lessons, by the lesson's id. See sealing.py.
+Sealed = Annotated[dict[str, bytes], _FEW]
 
 
 class Problem(Struct):
@@ -97,6 +99,7 @@ class MarkingCover(Cover):
     """This also tells whether a tab was saved before its fit was ready, and so is missing from `models`."""
 
     tabs: dict[Mode, DueFit]
+    sealed: Sealed = {}
 
 
 class Manifest(Cover):
@@ -105,3 +108,4 @@ class Manifest(Cover):
     runs: Annotated[list[Run], _FEW]
     problems: Annotated[list[Problem], _FEW]
     tables: Annotated[list[Table], _FEW]
+    sealed: Sealed = {}

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,7 @@ from core.document.runs import caught_up
 from core.errors import UserError
 from core.files.format import schema, version_1
 from core.files.format.archive import Archive, Damaged, open_archive, require
+from core.files.format.sealing import unsealed
 from core.lecture.optimizers import RULES
 from core.model.model import Scaler, learn_scaler
 from core.model.settings import OPTIMIZER_LABELS, Mode
@@ -50,10 +52,19 @@ def unpack(path: Path) -> Project:
 
 def unpack_hand_in(path: Path) -> HandIn:
     with open_archive(path) as archive:
-        cover = _read_manifest(archive, schema.MarkingCover)
+        cover = _marking_cover(archive)
         if cover.version == 1 or any(tab.due == "refit" for tab in cover.tabs.values()):
             return hand_in(caught_up(_project(archive)))
-        return HandIn(cover.coursework, cover.notes, cover.current, cover.models)
+        return HandIn(unsealed(cover.coursework, cover.sealed), cover.notes, cover.current, cover.models)
+
+
+def _marking_cover(archive: Archive) -> schema.MarkingCover:
+    """Skips the rest of a sound manifest of this version, which is several times as quick as reading it."""
+    with suppress(*_MISSHAPEN, RecursionError):
+        cover = msgspec.json.decode(archive.manifest(), type=schema.MarkingCover)
+        if (cover.format, cover.version) == (schema.FORMAT, schema.VERSION):
+            return cover
+    return _read_manifest(archive, schema.MarkingCover)
 
 
 def _project(archive: Archive) -> Project:
@@ -89,7 +100,7 @@ class _Unpacker:
         if saved.lesson:
             lesson = Project(self._tabs(saved.lesson.tabs, saved.lesson.current), saved.lesson.current)
         tabs = self._tabs(saved.tabs, saved.current)
-        return Project(tabs, saved.current, saved.notes, saved.coursework, lesson)
+        return Project(tabs, saved.current, saved.notes, unsealed(saved.coursework, saved.sealed), lesson)
 
     def _tabs(self, saved: Mapping[Mode, schema.Tab], current: Mode) -> dict[Mode, TabState]:
         require(current in saved, later("Its current tab is missing."))

@@ -26,3 +26,20 @@ def test_a_folder_becomes_a_gradebook_and_stays_as_it_was(lab):
 )
 def test_refusals(lab, command):
     lab(command).assert_refused("folder")
+
+
+def test_a_class_list_adds_ids_and_the_missing(lab):
+    Path("class").mkdir()
+    lab("fit homes.csv --features size --save class/A_Student.dlab")
+    Path("list.csv").write_text("id,name\n007,Student A\n008,Student B\n")
+    status, _, err = lab("mark class --roster list.csv --output marks.csv --feedback pages")
+    marks = pd.read_csv("marks.csv", dtype=str, keep_default_na=False)
+    assert marks[["id", "total", "problem"]].to_numpy().tolist() == [
+        ["007", "0", ""],
+        ["008", "", "Nothing was handed in."],
+    ]
+    assert (status, "Student B" in err) == (0, True)
+    assert [path.name for path in Path("pages").iterdir()] == ["Student A 007.html"]
+    lab("mark class --roster list.csv --output list.csv").assert_refused("overwrite")
+    lab("mark class --roster homes.csv --output marks.csv").assert_refused("class list")
+    lab("mark class --marks list.csv --output marks.csv").assert_refused("marks")

@@ -138,7 +138,7 @@ def test_the_list_has_ticks_and_goes_on_where_the_student_stopped(student):
     student.press(student.panel.leave)
     student.window.lessons_asked.emit()
     chooser = student.teaching.classroom.list
-    assert [line[1:] for line in chooser.table.texts.lines[:3]] == [
+    assert [line[1:3] for line in chooser.table.texts.lines[:3]] == [
         ["✓ Done", ""],
         ["Step 2 of 5", ""],
         ["", ""],

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from core.lessons.marking import mark_folder
+from core.cli.app import run_command
+from gui.teaching.hand_in import HandInDialog
 
 PLANTS = "water;height\n1,5;4\n2;7\n3;8\n4,5;13\n6;15\n"
 WATER, HEIGHT = [1.5, 2, 3, 4.5, 6], [4, 7, 8, 13, 15]
@@ -92,14 +93,14 @@ def take(student, lesson, folder, name, guess, written, rate):
     student.go_on()
 
     user.command("Hand in")
-    asked = next(dialog for dialog in user.window.findChildren(QInputDialog) if dialog.isVisible())
-    assert not asked.textValue()
+    asked = next(dialog for dialog in user.window.findChildren(HandInDialog) if dialog.isVisible())
+    assert not asked.name.text()
     # The file gets the name that is suggested for it.
     user._monkeypatch.setattr(
         QFileDialog, "getSaveFileName", lambda *a: (str(folder / type(folder)(a[2]).name), "")
     )
-    asked.setTextValue(name)
-    asked.accept()
+    asked.name.setText(name)
+    asked.save.click()
     student.settle()
 
 
@@ -117,30 +118,31 @@ def test_a_lesson_is_written_taken_by_three_students_and_marked(enrol, tmp_path,
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
     teacher.user.command("Mark a folder")
     marks = teacher.teaching.marks
-    table = marks.table.texts
+    table = marks.students.table.texts
     columns = {
         " ".join(title.split()): [line[j] for line in table.lines] for j, title in enumerate(table.header)
     }
     assert columns["Student"] == ["Student A", "Student B", "Student C", "photo"]
-    assert (
-        columns["Lessons done"] == ["1", "1", "1", ""]
-        and "not a Descent Lab" in columns["Problem with the file"][3]
-    )
+    assert columns["Lessons done"] == ["1", "1", "1", ""] and "not a Descent Lab" in columns["Problem"][3]
     assert columns["Guesses right"][:3] == ["1", "0", "0"] and columns["Help used"][:3] == ["0", "0", "1"]
     assert columns["Growing: challenge"][:3] == ["1", "0", "1"]
-    page = marks.reader.toPlainText()
+    marks.tabs.setCurrentWidget(marks.written)
+    assert [line[2] for line in marks.written.table.texts.lines] == ["It is <i>large</i>.", "=1+1"]
+    marks.tabs.setCurrentWidget(marks.guesses)
+    page = marks.guesses.reader.toPlainText() + marks.written.reader.toPlainText()
     assert all(
-        text in page
-        for text in ("<b>Plants</b> & water", "Yes ✓", "It is <i>large</i>.", "=1+1", "Help used (1)")
+        text in page for text in ("<b>Plants</b> & water", "Yes ✓", "It is <i>large</i>.", "Help used (1)")
     )
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "marks.csv"), ""))
-    teacher.press(marks.save)
-    mark_folder(folder, tmp_path / "same.csv")
+    pick(marks.give_back.menu(), "Gradebook")
+    teacher.settle()
+    assert run_command(["mark", str(folder), "--output", str(tmp_path / "same.csv")]) == 0
     assert (tmp_path / "marks.csv").read_bytes() == (tmp_path / "same.csv").read_bytes()
 
-    marks.table.clicked.emit(table.index(1, 0))
-    teacher.settle()
+    marks.tabs.setCurrentWidget(marks.students)
+    marks.students.table.selectRow(1)
+    teacher.press(marks.students.read)
     if question := teacher.user.question:
         teacher.press(question.button(QMessageBox.StandardButton.Discard))
     answers = teacher.teaching.answers
@@ -161,7 +163,7 @@ def test_a_gradebook_never_replaces_the_table_that_is_open(student, tmp_path):
     marks.mark(folder)
     student.settle()
     user.answer_dialogs(saves=table)
-    student.press(marks.save)
+    pick(marks.give_back.menu(), "Gradebook")
     assert table.read_bytes() == before and "would overwrite" in marks.status.text()
 
 

@@ -217,8 +217,9 @@ class Walk:
         marks = self.user.window.findChild(Teaching).marks
         marks.mark(self.folder)
         self.user.settle()
-        place = self.pick(place for place, paper in enumerate(marks.papers) if paper.work)
-        marks.table.clicked.emit(marks.table.texts.index(place, 0))
+        place = self.pick(place for place, entry in enumerate(marks.sheet.entries) if entry.key)
+        marks.students.table.selectRow(place)
+        marks.students.read.click()
         self.user.settle()
         marks.hide()
         if not self.user.question and self.chance.random() < 0.5:

@@ -1,0 +1,1 @@
+"""Marks a class's hand-ins, and gives the marks back."""

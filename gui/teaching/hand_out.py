@@ -1,0 +1,100 @@
+"""This dialog saves the lessons that a teacher sets, and a table if she likes, as one file for students."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem
+
+from core.errors import UserError
+from core.files.atomic import refuse_to_overwrite
+from core.files.project import SUFFIX, save_project
+from core.lessons.assignment import hand_out
+from core.lessons.course import Course, built_in, from_source
+from core.lessons.library import numbered_titles
+from core.lessons.reading import read_source
+from core.words import tr, trc
+from gui.files.dialogs import ask_to_save, commit_typing
+from gui.teaching.classroom import ask_for_lesson
+from gui.teaching.host import Host, widget_of
+from gui.theme import theme
+from gui.widgets.controls import button, described, tick
+from gui.widgets.layout import column, row
+from gui.widgets.text import Text, shortened, without_shortcut
+
+
+class HandOutDialog(QDialog):
+    def __init__(self, host: Host) -> None:
+        super().__init__(widget_of(host))
+        self.setWindowTitle(tr("Hand out lessons"))
+        self._host = host
+        self._own: dict[str, Course] = {}
+        self.lessons = described(
+            QListWidget(), tr("Lessons"), tr("Tick the lessons to set. Space ticks one.")
+        )
+        self._items: dict[str, QListWidgetItem] = {}
+        for id, title in numbered_titles().items():
+            self._list(id, title, Qt.CheckState.Unchecked)
+        self.table = tick("", tr("Students get its rows and its target, but not your model."), lambda _: None)
+        self.status = Text(tr("The file holds none of your own answers or notes."), "muted")
+        self.add = button(tr("Add a lesson file…"), tr("Set a lesson that you wrote."), self._add)
+        self.save = button(tr("Save…"), tr("Save one file to give to every student."), self._save, "primary")
+        close = button(tr("Close"), tr("Close this window (Esc)."), self.hide)
+        box = column((self.lessons, 1), self.table, self.status, row(self.add, None, self.save, close))
+        box.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(box)
+
+    def show_lessons(self) -> None:
+        project = self._host.document.project
+        text = tr("Include the table “{name}”", name=shortened(project.tabs[project.current].table.name))
+        self.table.setText(without_shortcut(text))
+        self.table.setAccessibleName(text)
+        self.table.setChecked(False)
+        self.resize(QSize(theme.pixels(480), theme.pixels(500)).boundedTo(widget_of(self._host).size()))
+        self.open()
+
+    def _list(self, id: str, title: str, state: Qt.CheckState) -> None:
+        if id not in self._items:
+            self._items[id] = QListWidgetItem(self.lessons)
+        self._items[id].setText(title)
+        self._items[id].setCheckState(state)
+
+    def _refuse(self, error: UserError) -> None:
+        self.status.setText(shortened(str(error), 400))
+
+    def _add(self) -> None:
+        def add(course: Course) -> None:
+            self._own[course.id] = course
+            self._list(course.id, course.lesson.title, Qt.CheckState.Checked)
+            self.lessons.setCurrentItem(self._items[course.id])
+
+        if path := ask_for_lesson(self._host):
+            label = tr("Opening the lesson")
+            self._host.worker.submit(
+                self, lambda: from_source(read_source(path), path.name), add, self._refuse, label=label
+            )
+
+    def _save(self) -> None:
+        host = self._host
+        commit_typing(widget_of(host))
+        project, own = host.document.project, dict(self._own)
+        shared = project.tabs[project.current] if self.table.isChecked() else None
+        ids = [id for id, item in self._items.items() if item.checkState() == Qt.CheckState.Checked]
+        try:
+            if not (ids or shared):
+                raise UserError(tr("Tick at least one lesson, or the table."))
+            stem = trc("file name", "homework")
+            if not (path := ask_to_save(self, self.windowTitle(), host.preferences.folder, stem, SUFFIX)):
+                return
+            refuse_to_overwrite(path, *host.document.paths)
+        except UserError as error:
+            self._refuse(error)
+            return
+
+        def write() -> None:
+            save_project(hand_out([own.get(id) or built_in(id) for id in ids], shared), path)
+
+        def done(_: None) -> None:
+            self.hide()
+            host.banner.say(
+                tr("Saved."), tr("Give {name} to your students. A double-click opens it.", name=path.name)
+            )
+
+        host.worker.submit(path, write, done, self._refuse, label=tr("Saving {name}", name=path.name))
