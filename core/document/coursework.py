@@ -15,7 +15,7 @@ STRONG = "**"
 MAX_NAME_LENGTH = 80
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Figure:
     """A figure is a number that a lesson states."""
 
@@ -24,10 +24,11 @@ class Figure:
     digits: int = 4
 
     def __str__(self) -> str:
-        return percent(self.value) if self.is_share else re.sub("^-", "−", number(self.value, self.digits))
+        digits = min(max(1, self.digits), 17)  # it may come from an edited file
+        return percent(self.value) if self.is_share else re.sub("^-", "−", number(self.value, digits))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Prose:
     """This is a lesson's text, with the numbers for its {facts}. Nothing in it is ever evaluated."""
 
@@ -52,7 +53,7 @@ class Prose:
         return self.marked_up.replace(STRONG, "")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Guess:
     # A guess is the position of a choice, or a typed number.
     choice: int | None = None
@@ -65,7 +66,7 @@ class Guess:
         return str(self.words) if self.number is None else str(Figure(self.number, digits=10))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class StepRecord:
     id: str
     title: Prose

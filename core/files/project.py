@@ -53,8 +53,12 @@ def read_hand_in(path: Path) -> HandIn:
 
 
 def is_hand_out(path: Path) -> bool:
+    from core.files.format.archive import open_archive
+    from core.files.format.unpacking import marking_cover
+
     try:
-        return read_hand_in(path).coursework.is_hand_out
+        with open_archive(path) as archive:
+            return marking_cover(archive).coursework.is_hand_out
     except UserError:
         return False
 

@@ -165,6 +165,7 @@ class Classroom(QObject):
         HandInDialog(self._host, self._go_to_step).open()
 
     def _go_to_step(self, record: LessonRecord, place: int) -> None:
+        self._host.banner.dismiss()
         own = self._document.project.tabs["linear"]
         self._host.worker.submit(
             self, partial(recorded, record, own), partial(self.session.start, place=place), self._refuse

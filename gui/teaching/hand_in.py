@@ -105,6 +105,7 @@ class HandInDialog(QDialog):
         if path:
             document.change_coursework(lambda _: replace(work, handed_in=time.time()))
             self.accept()
+            self._host.banner.dismiss()
             saving.save_to(path)
 
 

@@ -63,7 +63,7 @@ class MarksWindow(QDialog):
         self.guesses = GuessesPage(self._change, self._guarding)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.students, tr("Students"))
-        self.tabs.addTab(self.written, tr("Written answers"))
+        self.tabs.addTab(self.written, trc("title", "Written answers"))
         self.tabs.addTab(self.guesses, tr("Guesses and challenges"))
         self.status = Text(role="muted")
         self.files = self._menu_button(
@@ -89,6 +89,7 @@ class MarksWindow(QDialog):
             (tr("A page of feedback for each student…"), self._export_pages),
             (tr("All the feedback, to print…"), partial(self._export, feedback, ".html", write_for_printing)),
         )
+        set_role(self.give_back, "primary")
         close = button(tr("Close"), tr("Close this window (Esc)."), self.reject)
         box = column(
             (self.tabs, 1), row((self.status, 1), self.files, self.class_list, self.give_back, close)
@@ -100,7 +101,7 @@ class MarksWindow(QDialog):
         host.document.replaced.connect(self.hide)
 
     def _menu_button(self, text: str, tip: str, *commands: tuple[str, Callable[[], object]]) -> QPushButton:
-        widget = button(text, tip)
+        widget = button(f"{text} ▾", tip)
         menu = QMenu(widget)
         for title, command in commands:
             menu.addAction(title, self._guarding(command))
@@ -153,6 +154,7 @@ class MarksWindow(QDialog):
                 self.resize(size.boundedTo(widget_of(self._host).size()))
             self.show()
             self.activateWindow()
+            self._focus_page()
 
         def done(sheet: Sheet) -> None:
             self._guarding(partial(show, sheet))()
@@ -181,6 +183,9 @@ class MarksWindow(QDialog):
     def _turn_page(self) -> None:
         self.written.commit()
         self._show_page()
+        self._focus_page()
+
+    def _focus_page(self) -> None:
         if self.tabs.currentWidget() is self.written:
             self.written.score.setFocus()
 
@@ -191,7 +196,7 @@ class MarksWindow(QDialog):
             self._guarding(partial(self._change, partial(structs.replace, class_list=students)))()
 
         if path := ask_to_open(self, tr("Open a class list"), self.sheet.folder.parent, tables()):
-            self._host.worker.submit((self, "class list"), partial(read_class_list, path), use, self._refuse)
+            self._host.worker.submit(self.class_list, partial(read_class_list, path), use, self._refuse)
 
     def _save_copy(self) -> None:
         if path := self._ask_where(trc("file name", "marks"), marks_file.SUFFIX):

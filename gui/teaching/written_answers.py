@@ -15,7 +15,7 @@ from core.lessons.marking.marks import Marks, Remark, checked_points, with_marks
 from core.lessons.marking.questions import Question
 from core.lessons.marking.sheet import Answer, Sheet
 from core.lessons.schema import MAX_TEXT
-from core.words import tr, trn
+from core.words import tr, trc, trn
 from gui.teaching.answers import Reader, answer_page
 from gui.theme import theme
 from gui.widgets.controls import Choice, described, tick
@@ -27,7 +27,6 @@ from gui.widgets.text_table import TextTable
 # This saves a change to the marks and shows it, or raises a UserError.
 Change = Callable[[Callable[[Marks], Marks]], None]
 
-_LATIN = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"  # not shown
 _Key = Qt.Key
 
 
@@ -70,7 +69,7 @@ class WrittenAnswers(QWidget):
         )
         self.together.setChecked(True)
         self.prompt, self.model_answer = Text(role="strong"), Text(role="muted")
-        self.table = TextTable(tr("Written answers"), tr("Click an answer to mark it."))
+        self.table = TextTable(trc("title", "Written answers"), tr("Click an answer to mark it."))
         self.reader = Reader(tr("Answers"))
         self.score = _MarkField(
             tr("Score"),
@@ -84,7 +83,7 @@ class WrittenAnswers(QWidget):
         self.comment = _MarkField(
             tr("Comment"), tr("The student reads this on their page of feedback."), self._key
         )
-        self.fault = Text(role="error")
+        self.fault, self.finished = Text(role="error"), Text(role="strong")
         self.remarks = TextTable(
             tr("Earlier comments"), tr("Click one, or press its letter, to give it again.")
         )
@@ -93,7 +92,9 @@ class WrittenAnswers(QWidget):
             "and Page Up and Page Down the question."
         )
         fields = row(Caption(tr("Score")), self.score, Caption(tr("Comment")), (self.comment, 1))
-        marking = column((self.reader, 2), fields, self.fault, (self.remarks, 3), Text(keys, "muted"))
+        marking = column(
+            (self.reader, 2), fields, self.fault, (self.remarks, 3), self.finished, Text(keys, "muted")
+        )
         box = column(
             row(self.question, None, self.together, self.points, spacing=16),
             self.prompt,
@@ -167,6 +168,7 @@ class WrittenAnswers(QWidget):
         )
         self.table.setColumnWidth(0, theme.pixels(90))
         self.table.setColumnWidth(1, theme.pixels(150))
+        self.finished.show_text(tr("✓ Every answer here is marked.") if self._groups and not flagged else "")
         letters = _letters()
         lines = [
             [letters[i : i + 1], number(each.score), each.comment] for i, each in enumerate(self._remarks)
@@ -260,7 +262,7 @@ class WrittenAnswers(QWidget):
         letter = event.text().upper()
         if not (len(letter) == 1 and letter.isalpha()):
             return self._key(event)
-        if (place := max(_letters().find(letter), _LATIN.find(letter))) >= 0 and not event.isAutoRepeat():
+        if (place := _letters().find(letter)) >= 0 and not event.isAutoRepeat():
             self._reuse(place)
         return True
 

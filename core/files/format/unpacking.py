@@ -52,13 +52,13 @@ def unpack(path: Path) -> Project:
 
 def unpack_hand_in(path: Path) -> HandIn:
     with open_archive(path) as archive:
-        cover = _marking_cover(archive)
+        cover = marking_cover(archive)
         if cover.version == 1 or any(tab.due == "refit" for tab in cover.tabs.values()):
             return hand_in(caught_up(_project(archive)))
         return HandIn(unsealed(cover.coursework, cover.sealed), cover.notes, cover.current, cover.models)
 
 
-def _marking_cover(archive: Archive) -> schema.MarkingCover:
+def marking_cover(archive: Archive) -> schema.MarkingCover:
     """Skips the rest of a sound manifest of this version, which is several times as quick as reading it."""
     with suppress(*_MISSHAPEN, RecursionError):
         cover = msgspec.json.decode(archive.manifest(), type=schema.MarkingCover)

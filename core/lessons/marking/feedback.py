@@ -71,6 +71,7 @@ def _step(sheet: Sheet, question: Question, entry: Entry) -> Iterator[str]:
     record = sheet.record(question, entry)
     if record and record.guess:
         tick = {True: " ✓", False: " ✗", None: ""}[record.guess.was_right]
+        yield tag("div", str(record.question), "aside")
         yield tag("div", tr("First guess: {guess}", guess=record.guess) + tick)
         if record.guess.was_right is False and record.answer:
             yield tag("div", tr("The answer: {answer}", answer=record.answer), "aside")
@@ -83,7 +84,9 @@ def _step(sheet: Sheet, question: Question, entry: Entry) -> Iterator[str]:
     answer = sheet.answers(question).get(entry)
     if answer and answer.text and record:
         yield tag("div", str(record.prompt), "aside") + tag("div", answer.text, "written")
-        if answer.needs_a_look:
+        if answer.earlier is not None:
+            yield tag("div", tr("The mark is for an earlier answer."), "aside")
+        elif answer.needs_a_look:
             yield tag("div", tr("This answer has not been marked yet."), "aside")
     elif question.prompt:
         yield tag("div", tr("No answer was written."), "aside")

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -39,6 +39,13 @@ def _wording(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split()).rstrip(".。")
 
 
+def _assigned_lessons(entries: Sequence[Entry]) -> set[str]:
+    """Goes by the majority, so that one student who hands in last week's file changes nobody else's total."""
+    lists = [ids for entry in entries if entry.paper and (ids := entry.paper.coursework.assigned)]
+    counts = Counter(id for ids in lists for id in set(ids))
+    return {id for id, count in counts.items() if 2 * count >= len(lists)}
+
+
 class Sheet:
     def __init__(self, folder: Path, papers: Sequence[Paper], marks: Marks) -> None:
         self.folder, self.papers, self.marks = folder, papers, marks
@@ -48,7 +55,7 @@ class Sheet:
         self.counted = [entry for entry in self.entries if entry.counts]
         self.questions = by_question(self.entries)
         self.lessons = list({question.lesson.id: question.lesson for question in self.questions}.values())
-        self._assigned = {id for e in self.counted if e.paper for id in e.paper.coursework.assigned}
+        self._assigned = _assigned_lessons(self.counted)
         self._records = {question.key: dict(question.records) for question in self.questions}
         self._answers: dict[str, dict[Entry, Answer]] = {}
         self._weigh()

@@ -85,6 +85,8 @@ class Students:
         enrolled = None if place is None else self._marks.class_list[place]
         id = next((entry.person.id for entry in (used, *others) if entry.person.id), "")
         person = enrolled.person if enrolled else Person(used.person.name, id)
+        if not doubt and any(_lessons(each) - _lessons(used) for each in others):
+            doubt = tr("This student’s other hand-in has lessons that this one lacks.")
         again = tr(
             "This name occurs more than once. The hand-in that counts is {file}.", file=used.paper.file
         )
@@ -100,6 +102,10 @@ class Students:
         own = {entry.key for entry in self.entries if entry.key and self.identity(entry.author) == student}
         kept = {key: time for key, time in marks.preferred.items() if key not in own}
         return structs.replace(marks, preferred=kept | {chosen.key: chosen.paper.time[0]})
+
+
+def _lessons(entry: Entry) -> set[str]:
+    return {lesson.id for lesson in entry.paper.coursework.taken} if entry.paper else set()
 
 
 def _with_clashes(entries: list[Entry]) -> list[Entry]:

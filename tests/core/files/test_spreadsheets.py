@@ -7,10 +7,12 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
+from core import language
 from core.data.read.reader import read_table, read_text
 from core.files.csv_output import copied_strip, text_strip
 from core.files.spreadsheets import write_coefficients, write_history, write_rows, write_table
 from core.model.settings import Method
+from core.table import Reading
 from tests.core.files.made_up import homes, homes_text, hostile_table, read_csv, trained
 
 
@@ -113,3 +115,11 @@ def test_each_rows_diagnostics_agree_with_statsmodels(tmp_path):
     found = pd.read_csv(tmp_path / "rows.csv")
     np.testing.assert_allclose(found.residual, frame.price - peer.predict(frame), rtol=1e-4)
     np.testing.assert_allclose(found[found.test == 0][list(expected)].T, list(expected.values()), rtol=1e-4)
+
+
+def test_a_table_that_was_read_from_nowhere_follows_the_region(tmp_path):
+    read = read_text("x,y\n1.5,2\n3,4\n", "table")
+    language.use_region(language.Region(",", " "))
+    for table, line in ((read, "1.5,2"), (replace(read, reading=Reading()), "1,5;2")):
+        write_table(table, tmp_path / "out.csv")
+        assert (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()[1] == line

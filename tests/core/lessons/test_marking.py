@@ -407,3 +407,8 @@ def test_a_hand_out_hides_its_answers_and_its_lessons_count_even_if_not_begun(tm
     assert (totals(sheet), sheet.out_of) == (dict.fromkeys("ABC", 0), 3)
     assert str(sheet.written[0].model_answer) == "Secret: the slope is 2."
     assert "handed out" in sheet.entries[-1].problem
+    last_week = replace(whole_lesson(), student="D", assigned=("line-and-cost",))
+    save_project(replace(project, coursework=last_week), tmp_path / "D.dlab")
+    save_project(replace(project, coursework=Coursework("A", handed_in=5)), tmp_path / "A again.dlab")
+    sheet = sheet_of(tmp_path)
+    assert sheet.out_of == 3 and "lessons that this one lacks" in sheet.counted[0].problem
