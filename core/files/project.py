@@ -8,6 +8,7 @@ from pathlib import Path
 
 from core.document.hand_in import HandIn
 from core.document.project import Project
+from core.errors import UserError
 
 SUFFIX = ".dlab"
 Fingerprint = tuple[int, ...] | None
@@ -49,6 +50,17 @@ def read_hand_in(path: Path) -> HandIn:
     from core.files.format.unpacking import unpack_hand_in
 
     return unpack_hand_in(path)
+
+
+def is_hand_out(path: Path) -> bool:
+    from core.files.format.archive import open_archive
+    from core.files.format.unpacking import marking_cover
+
+    try:
+        with open_archive(path) as archive:
+            return marking_cover(archive).coursework.is_hand_out
+    except UserError:
+        return False
 
 
 def fingerprint(path: Path) -> Fingerprint:
