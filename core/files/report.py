@@ -78,7 +78,7 @@ def write_report(project: Project, path: Path) -> None:
     """Reports each tab that has been trained, the current one first, at its current step."""
     order = sorted(project.tabs, key=lambda mode: mode != project.current)
     states = [project.tabs[mode] for mode in order if is_trained(project.tabs[mode])]
-    notes, student, lessons = project.notes.strip(), project.coursework.student, project.coursework.taken
+    notes, student, lessons = project.notes.strip(), project.coursework.names, project.coursework.taken
     if not (states or notes or lessons):
         raise UserError(tr("There is nothing to report yet."), tr("Train a model first."))
     with np.errstate(all="ignore"):  # a diverged run is reported too
@@ -95,10 +95,15 @@ def write_report(project: Project, path: Path) -> None:
             *(model.in_full() for model in models),
             lesson_steps(lessons),
         ]
+    write_page(student or (states[0].table.name if states else tr("Report")), body, path)
+
+
+def write_page(title: str, body: Iterable[str], path: Path) -> None:
+    """Writes a page in the report's style. The parts of its `body` are HTML already."""
     today = formatting.shown_date((datetime.now() - formatting.EPOCH).days)
     page = Template((_FOLDER / "page.html").read_text(encoding="utf-8")).substitute(
         language=escape(in_use.language),
-        title=escape(student or (states[0].table.name if states else tr("Report"))),
+        title=escape(title),
         style=(_FOLDER / "style.css").read_text(encoding="utf-8"),
         made=f"Descent Lab {__version__}, {today}",  # not shown
         body="".join(body),

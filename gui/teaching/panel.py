@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 from core.data.display import cell_text
 from core.document.coursework import STRONG
 from core.errors import UserError
+from core.lessons.assignment import next_lesson
 from core.lessons.course import Attempt
-from core.lessons.library import following
 from core.lessons.schema import MAX_CHOICES
 from core.lessons.staging import Exercise
 from core.model.settings import Mode
@@ -56,7 +56,7 @@ class LessonPanel(SidePanel):
     def __init__(self, session: Session, document: Document, go_on: Callable[[], object]) -> None:
         super().__init__("lessonPanel")
         self.setAccessibleName(tr("Lesson"))
-        self._session = session
+        self._session, self._document = session, document
         self._shown: object = None
         self.lesson_title, self.place = Text(role="muted"), Caption(role="muted")
         self.step_title, self.introduction = Text(role="large", name="lessonTitle"), Text(name="lessonText")
@@ -175,7 +175,7 @@ class LessonPanel(SidePanel):
                 part.hide()
         self.back.setEnabled(session.index > 0)
         self.next.setEnabled(session.can_go_on)
-        has_next = following(course.id) is not None
+        has_next = next_lesson(course.id, self._document.coursework) is not None
         _relabel(
             self.next, tr("Next") if not session.is_last else tr("Next lesson") if has_next else tr("Finish")
         )

@@ -85,7 +85,10 @@ class SheetGrid:
                 best, self.sheet, self._cells, self._merged = score, choice, cells, merged
             if score == 3:
                 break
-        self.head = head_of(_as_text(_cell_rows(self._cells, self._merged)))
+        self.head = head_of(self.rows())
+
+    def rows(self) -> Iterator[Row]:
+        return _as_text(_cell_rows(self._cells, self._merged))
 
     def blocks(self, body: Body, plain: Mapping[int, str]) -> Iterator[Block]:
         rows, line = _cell_rows(self._cells, self._merged), 1
