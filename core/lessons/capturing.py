@@ -5,7 +5,10 @@ import io
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from core.analysis.races import MAX_KEPT, comparable
+from core.data.editing import delete_rows
 from core.data.samples import SAMPLES, load_sample
 from core.document.changes import with_run
 from core.document.project import TabState
@@ -15,6 +18,7 @@ from core.lessons.reading import check_size
 from core.lessons.schema import MAX_CELLS, Cell, ColumnKind, Settings, Setup
 from core.lessons.settings import (
     TASK_SETTINGS,
+    cell_text,
     changed_cells,
     differences,
     setting_value,
@@ -40,6 +44,8 @@ def setup_of(state: TabState) -> Setup:
         for run in state.kept
         if run is not state.run and run.problem.table is state.table and comparable(run.problem.spec, spec)
     ]
+    compared = tuple(_change(state, with_run(state, run)) for run in others[: MAX_KEPT - 1])
+    state = _without_blank_rows(state)
     return Setup(
         **_data(state.table),
         **settings,
@@ -53,8 +59,18 @@ def setup_of(state: TabState) -> Setup:
         typed=_typed(state) or None,
         start=_start_of(state),
         trained=(state.is_finished and state.step_number > 0) or None,
-        compare=tuple(_change(state, with_run(state, run)) for run in others[: MAX_KEPT - 1]) or None,
+        compare=compared or None,
     )
+
+
+def _without_blank_rows(state: TabState) -> TabState:
+    """Numbers the rows as the lesson will, which drops a typed table's blank rows when it reads them."""
+    table = state.table
+    is_blank = np.ones(table.rows, bool)
+    for column in table.columns:
+        is_blank &= np.isnan(column.values)
+        is_blank[list(column.strays)] = False
+    return replace(state, table=delete_rows(table, np.flatnonzero(is_blank))) if is_blank.any() else state
 
 
 def _start_of(state: TabState) -> tuple[float, ...] | None:
@@ -70,9 +86,12 @@ def _starts_at_random(state: TabState) -> bool:
 
 def task_between(before: TabState, after: TabState) -> dict[str, Any]:
     """Gives the fields of a Task that leads from the one state to the other."""
-    after = built(after)
+    after = _without_blank_rows(built(after))
     if (before.mode, before.spec.target) != (after.mode, after.spec.target):
-        raise UserError(tr("A task cannot change what is predicted."), tr("Add a new step for that."))
+        raise UserError(
+            tr("The task and the start of its step must have the same target column."),
+            tr("Add a new step for that."),
+        )
     if _starts_at_random(after) and _start_of(before) is None:
         raise UserError(tr("A task cannot ask for a random start."), tr("Add a new step for that."))
     raced = [run for run in after.raced if run not in before.kept and run.status]
@@ -114,7 +133,7 @@ def _change(before: TabState, after: TabState) -> Settings:
 
 def _cell(table: Table, row: int, name: str) -> Cell:
     column = table.column(name)
-    text = column.text(row)
+    text = cell_text(column, row)
     is_number = column.kind == "number" and text and row not in column.strays
     return Cell(row=row + 1, column=name, value=float(column.values[row]) if is_number else text)
 

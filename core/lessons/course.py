@@ -15,6 +15,7 @@ from core.lessons.reading import parse_lesson, read_source
 from core.lessons.rehearsal import mistakes_of_play
 from core.lessons.schema import Lesson
 from core.lessons.staging import OwnTable, set_up
+from core.lessons.tasks import still_to_do
 from core.words import tr, trn
 
 # Even an exact answer is only as exact as the digits that are shown of it.
@@ -95,6 +96,18 @@ def on_own_table(course: Course, state: TabState) -> Course:
     return replace(course, own=own)
 
 
+def _right_guesses(truth: Figure, within: float) -> tuple[float, float]:
+    """Returns the lowest and the highest typed guess that count as right."""
+    value = truth.value * (100 if truth.is_share else 1)
+    miss = max(within, MIN_TOLERANCE) * abs(value)
+    return value - miss, value + miss
+
+
+def tolerance_sentence(truth: Figure, within: float) -> str:
+    low, high = map(Figure, _right_guesses(truth, within))
+    return tr("Guesses from {low} to {high} count as right.", low=low, high=high)
+
+
 @dataclass(frozen=True)
 class Outcome:
     state: TabState
@@ -107,7 +120,8 @@ class Outcome:
 class Attempt:
     """An attempt holds a student's guess at one step, and the outcome of its task.
 
-    Making one is slow, and so are `readings` and `outcome_of`. The rest is for the window's thread.
+    Making one is slow, and so are `readings`, `still_to_do` and `outcome_of`. The rest is for the
+    window's thread.
     """
 
     def __init__(self, course: Course, index: int) -> None:
@@ -116,14 +130,16 @@ class Attempt:
         self.step = step = self.exercise.step
         self.guess: Guess | None = None
         self.has_skipped_guess = False
+        self._was_trained = False
         self.outcome: Outcome | None = None
         before = self.exercise.before
         self.title = course.prose(step.title)
-        self.introduction, self.task = self._prose(step.say, before), self._prose(step.task.say or "", before)
-        self.question = self._prose(step.guess.question if step.guess else "", before)
-        self.choices = [self._prose(choice, before) for choice in step.guess.choices] if step.guess else []
+        self.introduction, self.task = self.prose(step.say, before), self.prose(step.task.say or "", before)
+        self.question = self.prose(step.guess.question if step.guess else "", before)
+        self.choices = [self.prose(choice, before) for choice in step.guess.choices] if step.guess else []
 
-    def _prose(self, text: str, state: TabState) -> Prose:
+    def prose(self, text: str, state: TabState) -> Prose:
+        """Gives one of the step's texts, with the facts of this state."""
         return self.course.prose(
             text, {name: figure(name, self.exercise, state) for name in placeholders(text)}
         )
@@ -140,6 +156,20 @@ class Attempt:
     def shows_best(self) -> bool:
         when = self.exercise.setup.best or ("after" if self.step.show else "always")
         return when == "always" or (when == "after" and self.outcome is not None)
+
+    def follow(self, state: TabState) -> None:
+        """Takes note of each state that the tab passes through."""
+        self._was_trained |= state.step_number > 0 and not self.exercise.setup.trained
+
+    def start_again(self) -> None:
+        self._was_trained = False
+
+    def still_to_do(self, state: TabState) -> str:
+        """Returns the next thing to do. A trained line that is then nudged was not found by hand."""
+        task = self.step.task
+        if self._was_trained and task.until == "by hand" and (task.goal or task.within):  # not shown
+            return tr("This task must be done without training. Choose “Set this step up again”.")
+        return still_to_do(self.exercise, state)
 
     def readings(self, state: TabState) -> list[tuple[str, str]]:
         """Returns the facts to watch, as titles and values. They include those of the task's goal."""
@@ -179,7 +209,7 @@ class Attempt:
         elif asked:
             truth = figure(str(asked.answer), self.exercise, state)
             answer = Prose("{answer}", {"answer": truth})  # not shown
-        explanation, prompt = self._prose(self.step.explain, state), self._prose(self.step.write or "", state)
+        explanation, prompt = self.prose(self.step.explain, state), self.prose(self.step.write or "", state)
         return Outcome(state, explanation, prompt, answer, truth)
 
     def is_right(self, guess: Guess | None) -> bool | None:
@@ -190,8 +220,8 @@ class Attempt:
             return guess.choice == asked.right_choice
         if outcome.truth is None or guess.number is None:
             return None
-        truth = outcome.truth.value * (100 if outcome.truth.is_share else 1)
-        return abs(guess.number - truth) <= max(asked.within, MIN_TOLERANCE) * abs(truth)
+        lowest, highest = _right_guesses(outcome.truth, asked.within)
+        return lowest <= guess.number <= highest
 
     def noted_in(self, work: Coursework) -> Coursework:
         """Adds this attempt's guess and outcome to the work, unless an earlier attempt left its own."""

@@ -120,6 +120,7 @@ def draft_of(course: Course) -> Lesson:
             say=own(step.say),
             explain=own(step.explain),
             write=own(step.write) or None,
+            model_answer=own(step.model_answer) or None,
             setup=overlaid(lesson.setup, step.setup),
             guess=asked,
             task=structs.replace(step.task, say=own(step.task.say) or None),
@@ -198,4 +199,6 @@ def _without_empty_texts(group: dict[str, Any]) -> dict[str, Any]:
     kept = {name: value for name, value in group.items() if value not in ("", {}, ())}
     if isinstance(kept.get("step"), tuple):
         kept["step"] = [_without_empty_texts(step) for step in kept["step"]]
+    if "guess" in kept:
+        kept["guess"] = _without_empty_texts(kept["guess"])
     return kept

@@ -180,11 +180,11 @@ FACTS = {
     "epochs": Fact(later("Epochs"), lambda r: r.run.passes(r.step.number)),
     "rate": Fact(SETTINGS["rate"].label, lambda r: r.run.plan.rate),
     "rate_limit": Fact(later("Limit of the rate"), lambda r: r.run.plan.stable_below),
-    "rmse": Fact(later("Typical error in training"), lambda r: r.score("rmse")),
+    "rmse": Fact(later("RMSE in training"), lambda r: r.score("rmse")),
     "mae": Fact(later("Average error in training"), lambda r: r.score("mae")),
     "r2": Fact(later("R² in training"), lambda r: r.score("r2")),
     "accuracy": Fact(later("Accuracy in training"), lambda r: r.score("accuracy"), is_share=True),
-    "test_rmse": Fact(later("Typical error in the test"), lambda r: r.test_score("rmse")),
+    "test_rmse": Fact(later("RMSE in the test"), lambda r: r.test_score("rmse")),
     "test_r2": Fact(later("R² in the test"), lambda r: r.test_score("r2")),
     "test_accuracy": Fact(later("Accuracy in the test"), lambda r: r.test_score("accuracy"), is_share=True),
     "cv_error": Fact(
@@ -196,7 +196,7 @@ FACTS = {
     "prediction": Fact(later("Prediction"), FactReader.prediction, digits=5),
     "chance": Fact(later("Chance"), FactReader.chance, is_share=True),
     "threshold": Fact(later("Threshold"), lambda r: r.state.threshold),
-    "boundary": Fact(later("Where yes starts"), FactReader.boundary),
+    "boundary": Fact(later("Decision boundary"), FactReader.boundary),
     "false_alarms": Fact(later("False alarms"), lambda r: r.confusion_count(0, 1)),
     "misses": Fact(later("Misses"), lambda r: r.confusion_count(1, 0)),
     "rows": Fact(later("Training rows"), lambda r: r.rows),
@@ -206,7 +206,7 @@ FACTS = {
     "features": Fact(later("Number of features"), lambda r: len(r.problem.spec.features or ())),
     "degree": Fact(SETTINGS["degree"].label, lambda r: r.problem.spec.degree),
     "penalty": Fact(SETTINGS["l2"].label, lambda r: r.problem.spec.l2),
-    "parameters": Fact(later("Numbers learned"), lambda r: len(r.step.theta)),
+    "parameters": Fact(later("Number of parameters"), lambda r: len(r.step.theta)),
     "left_out": Fact(
         later("Terms left out"), lambda r: len(r.problem.design.all_terms) - len(r.problem.recipe.terms)
     ),
@@ -220,7 +220,7 @@ FACTS = {
     "gradient_w": Fact(later("Gradient for w"), lambda r: r.gradient(r.term)),
     "move_b": Fact(later("Last change in b"), lambda r: r.move(0)),
     "move_w": Fact(later("Last change in w"), lambda r: r.move(r.term)),
-    "angle": Fact(later("Degrees away from the bottom"), FactReader.angle),
+    "angle": Fact(later("Angle between downhill and the optimum"), FactReader.angle),
 }
 
 
@@ -228,7 +228,7 @@ def check_name(name: str) -> tuple[str, str, str]:
     """Splits a name of the form [prefix.]fact[:term]. After the prefix "task" comes a setting."""
     parts = _NAME.fullmatch(name.strip())
     prefix, fact, term = parts.groups("") if parts else ("", "", "")
-    known = [*TASK_SETTINGS, "threshold", "typed"] if prefix == "task" else list(FACTS)
+    known = [*TASK_SETTINGS, "threshold", "typed", "goal"] if prefix == "task" else list(FACTS)
     if fact not in known or not (prefix == "task" or _PREFIX.fullmatch(prefix)):
         advice = "" if fact in known else did_you_mean(fact, known)
         raise UserError(tr("“{name}” is not a fact.", name=name[:60]), advice)
@@ -244,6 +244,8 @@ def fact_title(name: str) -> str:
 def figure(name: str, exercise: Exercise, state: TabState) -> Figure | None:
     """Returns the value of the named fact, or None if this run has no such number."""
     prefix, fact, term = check_name(name)
+    if (prefix, fact) == ("task", "goal"):
+        return _goal(exercise)
     if prefix == "task":
         asked = typed_value(exercise.goal, term) if fact == "typed" else setting_value(fact, exercise.goal)
         return Figure(float(asked), digits=10) if isinstance(asked, int | float) else None
@@ -253,6 +255,16 @@ def figure(name: str, exercise: Exercise, state: TabState) -> Figure | None:
     if value is None or not math.isfinite(value):
         return None
     return Figure(float(value), FACTS[fact].is_share, FACTS[fact].digits)
+
+
+def _goal(exercise: Exercise) -> Figure | None:
+    """Returns the number in the task's first goal, so that the words need not repeat it."""
+    goals = exercise.step.task.goal
+    if not goals or isinstance((goal := Condition.read(goals[0])).bound, str):
+        return None
+    fact = FACTS.get(check_name(goal.fact)[1])
+    is_share = fact is not None and fact.is_share
+    return Figure(goal.bound / (100 if is_share else 1), is_share, digits=10)
 
 
 def _reader(prefix: str, exercise: Exercise, state: TabState, term: str) -> FactReader | None:
@@ -340,3 +352,5 @@ def step_texts(step: LessonStep) -> Iterator[tuple[str, str]]:
     yield "explain", step.explain
     if step.write:
         yield "write", step.write
+    if step.model_answer:
+        yield "model_answer", step.model_answer

@@ -17,7 +17,15 @@ from core.progress import checkpoint
 from core.views.ids import PLOTS_OF_ONE_MODE
 from core.words import tr
 
-_READ_AFTER_THE_TASK = ("explain", "write", "watch", "guess.answer", "guess.because", "task.goal")
+_READ_AFTER_THE_TASK = (
+    "explain",
+    "write",
+    "model_answer",
+    "watch",
+    "guess.answer",
+    "guess.because",
+    "task.goal",
+)
 
 
 def mistakes_of_play(lesson: Lesson, own: OwnTable | None = None) -> list[Mistake]:

@@ -17,6 +17,7 @@ MAX_UPDATES = 100_000
 MAX_TITLE = 80
 MAX_TEXT = 2_000
 MAX_CELLS = 100
+MAX_POINTS = 1_000
 LARGEST = 1e30
 
 PLOTS = (
@@ -167,7 +168,7 @@ class LessonStep(_Strict, frozen=True, kw_only=True):
     write: Paragraphs | None = None
     # These are for the teacher: a good answer to `write`, and the most points that an answer can earn.
     model_answer: Paragraphs | None = None
-    points: Annotated[float, Meta(gt=0, le=1_000)] = 1.0
+    points: Annotated[float, Meta(gt=0, le=MAX_POINTS)] = 1.0
     show: Plots = ()
     controls: Annotated[tuple[Control, ...], Meta(max_length=6)] = ()
     watch: Labels = ()

@@ -6,7 +6,9 @@ from typing import Any
 from core.analysis.prediction_fields import read_fields
 from core.document.project import TabState
 from core.formatting import number
+from core.lessons.schema import MAX_CELLS
 from core.model.settings import SETTINGS, USUAL_FOLDS, OneOf, Switch
+from core.table import Column
 from core.words import later, quote, tr
 
 START_AGAIN = later("Choose “Set this step up again”.")
@@ -82,16 +84,21 @@ def _is_same(one: Any, other: Any) -> bool:
     return bool(one == other)
 
 
+def cell_text(column: Column, row: int) -> str:
+    """Returns a cell's text. Past the end of the table it is blank, like the row that typing adds there."""
+    return column.text(row) if row < len(column.values) else ""
+
+
 def changed_cells(state: TabState, wanted: TabState) -> list[tuple[int, str]] | None:
-    """Lists the row and column name of each cell that differs, or returns None if the shapes differ."""
+    """Lists the row and column name of each cell that differs, or returns None for another table."""
     table, other = state.table, wanted.table
-    if (table.names, table.rows) != (other.names, other.rows):
+    if table.names != other.names or abs(table.rows - other.rows) > MAX_CELLS:
         return None
     return [
         (row, ours.name)
         for ours, theirs in zip(table.columns, other.columns, strict=True)
         if ours is not theirs
         and (ours.values.tobytes(), ours.levels) != (theirs.values.tobytes(), theirs.levels)
-        for row in range(table.rows)
-        if ours.text(row) != theirs.text(row)
+        for row in range(max(table.rows, other.rows))
+        if cell_text(ours, row) != cell_text(theirs, row)
     ]

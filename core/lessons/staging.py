@@ -242,7 +242,9 @@ def _require_rows(table: Table, rows: Iterable[int], field: str) -> None:
 
 
 def edited(table: Table, settings: Settings, field: str) -> Table:
-    _require_rows(table, [cell.row for cell in settings.cells or ()], f"{field}.cells")
+    # Cells may also make new rows, straight after the last.
+    rows = {cell.row for cell in settings.cells or ()}
+    _require_rows(table, [row for row in rows if row - 1 not in {*rows, table.rows}], f"{field}.cells")
     _require_rows(table, settings.exclude or (), f"{field}.exclude")
     with in_field(f"{field}.cells"):
         for cell in settings.cells or ():

@@ -76,12 +76,17 @@ def _ask(name: str, exercise: Exercise, state: TabState) -> str:
     goal = exercise.goal
     if name == "cells":
         cells, asked = changed_cells(state, goal), changed_cells(exercise.before, goal)
+        if cells is None:
+            return tr(START_AGAIN)
         if not cells or cells[0] not in (asked or ()):
             return tr("Undo your edits to the table.")
         row, column = cells[0]
         value = goal.table.column(column).text(row)
         return tr("In row {row}, change “{name}” to “{value}”.", row=row + 1, name=column, value=value)
     if name == "exclude":
+        # An excluded row is not on the plot, so the student could not find it to include it.
+        if state.table.excluded - goal.table.excluded - exercise.before.table.excluded:
+            return tr("You excluded the wrong row. Choose “Set this step up again”.")
         if rows := state.table.excluded - goal.table.excluded:
             return tr("Include row {row}.", row=min(rows) + 1)
         return tr("Exclude row {row}.", row=min(goal.table.excluded - state.table.excluded) + 1)

@@ -49,13 +49,13 @@ class Editor(SidePanel):
         self.outline = Outline(self._edit_lesson, self._open_step, self.add_step, self._start_from)
         self.form = StepForm(self._edit_step, self._take_result)
         self.show_start = button(
-            tr("Show the start in the window"),
+            tr("Show how this step starts"),
             tr("Your own work comes back when you leave this step."),
             self._show_start,
             "link",
         )
         self.take_start = button(
-            tr("Use the window as the start"),
+            tr("Start this step from what is shown now"),
             tr("The step will begin with what is on show now."),
             self._take_start,
             "link",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from core.data.display import cell_text
@@ -31,6 +32,8 @@ MAX_DOTS = 8
 
 MAX_ROWS, MAX_COLUMNS = 8, 4
 MAX_READINGS = 12
+# On a small projector the window has no room to grow, but the lesson must still be read from the back.
+MIN_PRESENTED_SCALE = 1.3
 _TYPED = "typed:"
 
 
@@ -142,14 +145,15 @@ class LessonPanel(SidePanel):
             self.page.setFocus()
 
     def _restyle(self) -> None:
+        scale = max(theme.scale, MIN_PRESENTED_SCALE if theme.presenting else 0)
         # The border is equal on all sides, or Qt would wrap the words for one width and show them at another.
         self.page.setStyleSheet(
             "QScrollArea { border: 2px solid transparent; }"
             f"QScrollArea:focus {{ border-left-color: {theme.colours.accent}; }}"
-            f"QLabel {{ font-size: {theme.pixels(15)}px; }}"
-            f'QLabel[role="large"] {{ font-size: {theme.pixels(19)}px; }}'
+            f"QLabel {{ font-size: {round(15 * scale)}px; }}"
+            f'QLabel[role="large"] {{ font-size: {round(19 * scale)}px; }}'
         )  # not shown
-        self.prompt.setStyleSheet(f"font-size: {theme.pixels(15)}px;")  # not shown
+        self.prompt.setStyleSheet(f"font-size: {round(15 * scale)}px;")  # not shown
         self._shown = None
         self.refresh()
 
@@ -182,7 +186,10 @@ class LessonPanel(SidePanel):
         _relabel(self.everything, tr("Show less") if is_whole else tr("Show everything"))
         self.everything.setVisible(bool(attempt and attempt.plots and not attempt.wants_guess))
         set_tab_order((self.page, self._writing, self.everything, self.leave, self.back, self.next))
-        told = (self.step_title, self.introduction, self.question, self.task, self.verdict, self.explanation)
+        told = (
+            *(self.step_title, self.introduction, self.question),
+            *(self.task, self.verdict, self.explanation, self.prompt),
+        )
         self.page.setAccessibleDescription(" ".join(t.text() for t in told if t.isVisibleTo(self)))
         if attempt and self.isVisible():
             announce(self.page, self.page.accessibleDescription())
@@ -205,7 +212,7 @@ class LessonPanel(SidePanel):
         self.rows.show_table(exercise.before.table if "rows" in exercise.controls else None)
         write(self.question, STRONG + str(attempt.question) + STRONG if attempt.question else "")
         self.guess.setVisible(attempt.wants_guess)
-        self.guess.ask([str(choice) for choice in attempt.choices])
+        self.guess.ask(str(attempt.question), [str(choice) for choice in attempt.choices])
         self.own_guess.show_text(tr("Your guess: {guess}", guess=attempt.guess) if attempt.guess else "")
 
         self.task_kind.setText(tr("Challenge") if is_challenge else tr("Try it"))
@@ -221,6 +228,7 @@ class LessonPanel(SidePanel):
         self._writing.setVisible(bool(prompt))
         write(self.prompt, prompt and STRONG + prompt + STRONG)
         self.writing.setVisible(bool(prompt) and not theme.presenting)
+        self.writing.setAccessibleName(prompt or tr("Your answer"))
         self.writing.show_text(session.step_record.written)
         ending = attempt.course.prose(attempt.course.lesson.remember if outcome and session.is_last else "")
         write(self.remember, f"{STRONG}{tr('Remember.')}{STRONG} {ending.marked_up}" if ending else "")
@@ -237,11 +245,16 @@ class LessonPanel(SidePanel):
 
 
 class GuessBox(QWidget):
-    """Takes a student's guess, which is one of a few choices or a number."""
+    """Takes a student's guess, which is one of a few choices or a number.
+
+    The box itself takes the focus before its choices do. So none of them looks chosen or answers to a stray
+    key, and a screen reader starts with the question, which is the box's name.
+    """
 
     def __init__(self, chosen: Callable[[int], object], typed: Callable[[str], object]) -> None:
         super().__init__()
         self._typed = typed
+        self.setAccessibleDescription(tr("The arrow keys go through the choices, and Enter chooses one."))
         self.choices = [ChoiceButton(partial(chosen, position)) for position in range(MAX_CHOICES)]
         self.field = Field(tr("Your guess"), tr("Type a number, and press Enter."))
         self.field.setObjectName("lessonGuess")
@@ -253,8 +266,10 @@ class GuessBox(QWidget):
         self._number = holding(column(row(self.field, self.submit, None), self.fault, spacing=2))
         self.setLayout(column(*self.choices, self._number, spacing=5))
 
-    def ask(self, choices: Sequence[str]) -> None:
+    def ask(self, question: str, choices: Sequence[str]) -> None:
         """Asks for one of the choices or, with none, for a number."""
+        for asker in (self, self.field):
+            asker.setAccessibleName(question or tr("Your guess"))
         for i, each in enumerate(self.choices):
             each.setVisible(i < len(choices))
             if i < len(choices):
@@ -265,7 +280,19 @@ class GuessBox(QWidget):
 
     @property
     def first(self) -> QWidget:
-        return self.choices[0] if self._number.isHidden() else self.field
+        return self if self._number.isHidden() else self.field
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        if next and self.hasFocus():
+            self.choices[0].setFocus(Qt.FocusReason.TabFocusReason)
+            return True
+        return super().focusNextPrevChild(next)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Down and self.hasFocus():
+            self.focusNextPrevChild(True)
+        else:
+            super().keyPressEvent(event)
 
     def _say(self, fault: str) -> None:
         self.fault.show_text(fault)

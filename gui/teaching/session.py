@@ -91,7 +91,9 @@ class Session(QObject):
             self._attempts[place] = attempt
             attempt.guess = self.step_record.guess
             attempt.has_skipped_guess = self.step_record.has_work
-            self._show(attempt, None)
+            # The lesson may have lost the step that the tab was left in.
+            is_same_step = [step.id for step in record.steps[record.place :][:1]] in ([], [attempt.id])
+            self._show(attempt, None if is_same_step else attempt.exercise.before)
 
         self._submit(work, show)
 
@@ -139,6 +141,7 @@ class Session(QObject):
         self._note(attempt.noted_in)
         # Whatever was tried before the guess is taken back.
         is_untouched = attempt.exercise.is_untouched(self.watcher.state_of(attempt))
+        attempt.start_again()
         self._show(attempt, None if is_untouched else attempt.exercise.before)
 
     def write(self, text: str) -> None:
@@ -200,6 +203,7 @@ class Session(QObject):
         """Shows a step in this state. With no state, the tab stays as it is."""
         if state:
             self._document.show_lesson(state)
+            attempt.start_again()
         self.display.show(attempt)
         self._hint("")
         self.watcher.look_now()

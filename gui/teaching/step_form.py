@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from core.document.coursework import Figure
 from core.errors import UserError
 from core.formatting import exact
+from core.lessons.course import tolerance_sentence
 from core.lessons.facts import FACTS, Condition
 from core.lessons.rehearsal import Preview
-from core.lessons.schema import MAX_TITLE, PLOTS, LessonStep, Question
-from core.words import tr
+from core.lessons.schema import MAX_POINTS, MAX_TITLE, PLOTS, LessonStep, Question
+from core.words import tr, trc
 from gui.teaching.host import HostTab
 from gui.teaching.parts import WritingBox, tinted
 from gui.widgets.controls import Choice, button, described, tick
@@ -21,9 +22,22 @@ from gui.widgets.layout import column, holding, row
 from gui.widgets.text import Text, shortened, without_shortcut
 from gui.widgets.text_fields import NumberField
 
+# A new question starts with this tolerance, which is enough for a rounded answer.
+FIRST_TOLERANCE = 0.02
+
 
 def _label(text: str) -> Text:
     return Text(text, role="strong")
+
+
+def _answer_among(choices: tuple[str, ...], earlier: Question) -> int | str:
+    """Follows the right answer through an edit of the choices. It is "" when it must be chosen again."""
+    if earlier.right_choice is None:
+        return "" if choices or earlier.choices else earlier.answer
+    right = earlier.choices[earlier.right_choice]
+    if right in choices:
+        return choices.index(right) + 1
+    return earlier.right_choice + 1 if len(choices) == len(earlier.choices) else ""
 
 
 class FactsBox(QWidget):
@@ -94,12 +108,17 @@ class StepForm(QWidget):
         self.choices = WritingBox(tr("Choices"), tip, self._write_guess, lines=3)
         self.choices.setPlaceholderText(tip)
         self.answer = Choice(
-            tr("Right answer"), tr("The right choice, or the number to guess."), self._write_guess
+            tr("Right answer"),
+            tr("The right choice, or the number to guess."),
+            lambda answer: self._change_guess(answer=answer),
         )
+        tip = tr("A typed guess is right if it misses the answer by no more than this percentage.")
+        self.within = NumberField(tr("Tolerance (%)"), tip, self._set_tolerance)
+        self.right_guesses = Text(role="muted")
         self.task = FactsBox(tr("Task"), tr("What the student must do. It may be empty."), self._write_task)
         self.asked = Text(role="muted")
         self.take_result = button(
-            tr("Use the window as the result"), tr("The student must make the same changes."), take_result
+            tr("Record what I did"), tr("The student must make the same changes."), take_result
         )
         self.challenge = tick(tr("This is a challenge"), tr("It has a goal, and no help."), self._write_goal)
         self.goal = Choice(tr("Goal"), tr("The number that the student must reach."), self._write_goal)
@@ -118,17 +137,27 @@ class StepForm(QWidget):
         self.write = FactsBox(
             tr("Written question"),
             tr("What the student answers in words. It may be empty."),
-            lambda text: self._change(write=text or None),
+            self._write_prompt,
             True,
         )
-        self._guessing = holding(column(self.choices, _label(tr("Right answer")), self.answer, spacing=3))
+        self.model_answer = FactsBox(
+            tr("Model answer"),
+            tr("A good answer, for marking and for the answer key. Students do not see it."),
+            lambda text: self._change(model_answer=text or None),
+            True,
+        )
+        tip = tr("The most that the written answer can earn.")
+        self.points = NumberField(trc("for an answer", "Points"), tip, self._set_points)
+        self._marking = holding(column(self.model_answer, self.points, spacing=3))
+        answering = (_label(tr("Right answer")), self.answer, self.within, self.right_guesses)
+        self._guessing = holding(column(self.choices, *answering, spacing=3))
         self._goal = holding(column(row((self.goal, 2), (self.side, 1)), self.limit, spacing=3))
         how = Text(tr("Do the task in the window yourself, then press this button."))
         self.setLayout(
             column(
                 *(_label(tr("Title")), self.title, self.say, self.question, self._guessing, self.task),
                 tinted("calm", how, row(self.take_result, None), self.asked),
-                *(self.challenge, self._goal, self.explain, self.write),
+                *(self.challenge, self._goal, self.explain, self.write, self._marking),
                 *(_label(tr("Plots")), row(*((plot, 1) for plot in self.plots))),
                 *(_label(tr("Number to watch")), self.watch),
             )
@@ -142,6 +171,7 @@ class StepForm(QWidget):
             self.task: step.task.say,
             self.explain: step.explain,
             self.write: step.write,
+            self.model_answer: step.model_answer,
         }
         for field, text in (texts | {self.question: asked.question if asked else ""}).items():
             field.box.show_text(text or "")
@@ -153,10 +183,11 @@ class StepForm(QWidget):
             choice.offer([("", none), *plots])
             choice.show_value(id)
         self.challenge.setChecked(step.task.challenge)
+        self.points.show_value(step.points)
         self.show_preview(None)
 
     def show_preview(self, preview: Preview | None, fault: str = "") -> None:
-        for field in (self.say, self.question, self.task, self.explain, self.write):
+        for field in (self.say, self.question, self.task, self.explain, self.write, self.model_answer):
             field.preview = preview
         self.asked.show_text(" ".join(preview.asked) if preview else fault)
         self._facts = [(name, tr(FACTS[name].title)) for name in (preview.after if preview else FACTS)]
@@ -172,10 +203,9 @@ class StepForm(QWidget):
         self.watch.offer([("", tr("No number")), *self._with_facts(watched)])
         self.watch.show_value(watched)
         self._guessing.setVisible(step.guess is not None)
-        if asked := step.guess:
-            choices = [(place, shortened(text, 60)) for place, text in enumerate(asked.choices, 1)]
-            self.answer.offer(choices or self._with_facts(str(asked.answer)))
-            self.answer.show_value(asked.answer)
+        if step.guess:
+            self._show_answer(step.guess)
+        self._marking.setVisible(bool(step.write))
         self._goal.setVisible(bool(step.task.goal))
         try:
             goal = Condition.read(step.task.goal[0] if step.task.goal else "cost < 0")  # not shown
@@ -186,6 +216,16 @@ class StepForm(QWidget):
         self.goal.show_value(goal.fact)
         self.side.show_value("<" if goal.is_below else ">")
         self.limit.show_value(self._limit)
+
+    def _show_answer(self, asked: Question) -> None:
+        choices = [(place, shortened(text, 60)) for place, text in enumerate(asked.choices, 1)]
+        self.answer.offer([("", tr("Not chosen yet")), *(choices or self._with_facts(str(asked.answer)))])
+        self.answer.show_value(asked.answer)
+        self.within.setVisible(not choices)
+        self.within.show_value(100 * asked.within)
+        preview = self.explain.preview
+        truth = preview.after.get(str(asked.answer)) if preview and not choices else None
+        self.right_guesses.show_text(tolerance_sentence(truth, asked.within) if truth else "")
 
     def _change(self, **fields: Any) -> None:
         assert self._step is not None
@@ -206,18 +246,35 @@ class StepForm(QWidget):
     def _choose_watch(self, name: str) -> None:
         self._change(watch=(name,) if name else ())
 
-    def _write_guess(self, _: object) -> None:
+    def _write_prompt(self, text: str) -> None:
+        self._change(write=text or None)
+        self._show_lists()
+
+    def _set_points(self, points: float) -> None:
+        if not 0 < points <= MAX_POINTS:
+            raise UserError(tr("Type a number above 0, and no more than {most}.", most=MAX_POINTS))
+        self._change(points=points)
+        self.points.show_value(points)
+
+    def _write_guess(self, _: str) -> None:
         assert self._step is not None
-        question, earlier = self.question.box.toPlainText(), self._step.guess
+        question = self.question.box.toPlainText()
         choices = tuple(filter(None, map(str.strip, self.choices.toPlainText().splitlines())))
-        answer = self.answer.value
-        if not (isinstance(answer, int) and answer <= len(choices) if choices else isinstance(answer, str)):
-            answer = 1 if choices else "cost"
-        asked = structs.replace(
-            earlier or Question(question="", answer=1), question=question, choices=choices, answer=answer
-        )
+        earlier = self._step.guess or Question(question="", answer="", within=FIRST_TOLERANCE)
+        answer = _answer_among(choices, earlier)
+        asked = structs.replace(earlier, question=question, choices=choices, answer=answer)
         self._change(guess=asked if question.strip() else None)
         self._show_lists()
+
+    def _change_guess(self, **fields: Any) -> None:
+        assert self._step is not None and self._step.guess is not None
+        self._change(guess=structs.replace(self._step.guess, **fields))
+        self._show_lists()
+
+    def _set_tolerance(self, percentage: float) -> None:
+        if percentage < 0:
+            raise UserError(tr("Type a number that is 0 or more."))
+        self._change_guess(within=percentage / 100)
 
     def _set_limit(self, limit: float) -> None:
         self._limit = limit

@@ -7,7 +7,6 @@ from PySide6.QtGui import QMouseEvent
 
 from core.document.project import TabState
 from core.lessons.course import Attempt, Outcome
-from core.lessons.tasks import still_to_do
 from core.words import tr
 from gui.teaching.host import Host, widget_of
 
@@ -60,7 +59,8 @@ class Watcher(QObject):
         return self._document.tabs[attempt.exercise.mode].workspace.state()
 
     def _follow_change(self) -> None:
-        if self._attempt():
+        if attempt := self._attempt():
+            attempt.follow(self.state_of(attempt))
             self._check_soon()
             if not self._reading.isActive():
                 self._reading.start()
@@ -88,7 +88,7 @@ class Watcher(QObject):
         state = tab.workspace.state()
 
         def judge() -> str | Outcome:
-            left = still_to_do(attempt.exercise, state)
+            left = attempt.still_to_do(state)
             return left or attempt.outcome_of(state if attempt.task else attempt.exercise.before)
 
         def show(verdict: str | Outcome) -> None:

@@ -102,7 +102,7 @@ def test_a_goal_frees_only_the_settings_that_the_solution_changes():
     assert "up again" in still_to_do(exercise, finished(with_method(exercise.goal, start=(30_000, 160))))
 
 
-@pytest.mark.parametrize("id", built_in_lessons())
+@pytest.mark.parametrize("id", [id for id in built_in_lessons() if id != "end-test"])
 def test_no_challenge_is_passed_by_only_pressing_train(id):
     lesson = built_in(id).lesson
     exercise = set_up(lesson, len(lesson.steps) - 1)

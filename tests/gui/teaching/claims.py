@@ -133,13 +133,27 @@ CLAIMS = {
                 and t("test_rmse") < t("before.test_rmse")
             ),
         ),
+        "choose-degree": (
+            None,
+            lambda t: (
+                [with_settings(t, degree=d).fact("test_rmse") < 7 for d in (1, 2, 3, 8)]
+                == [False, False, True, False]
+            ),
+        ),
+    },
+    "penalties": {
+        "small": (2, lambda t: t("rmse") > t("before.rmse") and t("test_rmse") < t("before.test_rmse")),
+        "more-rows": (
+            1,
+            lambda t: t("rows") == 3 * t("before.rows") and t("test_rmse") < t("before.test_rmse"),
+        ),
         "penalty": (
             3,
             lambda t: min(t("rmse"), t("test_rmse")) > t("before.test_rmse"),
         ),
         "challenge": (
             None,
-            lambda t: t("test_rmse") < 30 < t("before.test_rmse") and t("rmse") > t("before.rmse"),
+            lambda t: t("test_rmse") < 27 < t("before.test_rmse") and t("rmse") > t("before.rmse"),
         ),
     },
     "sigmoid": {

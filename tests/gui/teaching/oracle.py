@@ -216,6 +216,8 @@ class Truth:
 
     def __call__(self, name):
         whose, _, fact = name.rpartition(".")
+        if name == "task.goal":
+            return float(self.asked["goal"][0].split()[-1])
         if whose == "task":
             return next(iter(self.asked["typed"].values())) if fact == "typed" else self.asked[fact]
         if whose in ("start", "best"):

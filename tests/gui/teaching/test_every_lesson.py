@@ -18,7 +18,7 @@ from tests.core.views.drawn import words
 from tests.gui.teaching.claims import CLAIMS
 from tests.gui.teaching.oracle import Experiment, Truth, changed, overlaid
 
-LESSONS = [
+*LESSONS, END_TEST = [
     tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted((FOLDER / "lessons").glob("*.toml"))
 ]
 NUMBER = r"[<>]?−?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e-?\d+)?%?"
@@ -177,7 +177,7 @@ def do_task(student, task, before):
 def play_step(student, lesson, step, table=None):
     panel, guess, task = student.panel, step.get("guess"), step["task"]
     settings = overlaid(lesson["setup"] | ({"table": table} if table else {}), step.get("setup", {}))
-    asked = changed(settings, task.get("change", {}))
+    asked = changed(settings, task.get("change", {})) | {"goal": task.get("goal")}
     before = Experiment(settings, None if settings.get("trained") else 0)
     others = [Experiment(settings | change) for change in settings.get("compare", [])]
     at_first, (right, is_true) = Truth(before, before, others, asked), CLAIMS[lesson["id"]][step["id"]]
@@ -257,8 +257,30 @@ def test_a_lesson_is_as_true_on_the_class_table(student, lesson):
 
 
 def test_every_lesson_has_a_written_answer_and_ends_with_a_challenge():
-    assert [lesson["id"] for lesson in LESSONS] == list(CLAIMS) and len(LESSONS) == 14
+    assert [lesson["id"] for lesson in LESSONS][7::7] == ["overfitting", "penalties"]
+    assert {lesson["id"] for lesson in LESSONS} == set(CLAIMS)
     for lesson in LESSONS:
         *steps, last = lesson["step"]
         assert last["task"]["challenge"] and any("write" in step for step in steps)
         assert all("guess" in step for step in steps)
+
+
+def test_every_written_question_has_a_model_answer():
+    steps = [step for lesson in (*LESSONS, END_TEST) for step in lesson["step"]]
+    assert all(("write" in step) == ("model_answer" in step) for step in steps)
+
+
+def test_the_end_test_needs_no_task_and_its_numbers_are_true(student):
+    student.start(len(LESSONS) + 1)
+    for step, right in zip(END_TEST["step"], ["0.75", 1, 3, 2, 1, 3, 2], strict=True):
+        student.wait_for_the_step()
+        settings = overlaid(END_TEST["setup"], step["setup"])
+        run = Experiment(settings, None if settings.get("trained") else 0)
+        truth = Truth(run, run, [], settings)
+        assert_states_the_truth(student.panel.introduction.text(), step["say"], truth)
+        assert not student.panel.do_it.isVisible()
+        student.guess(right)
+        student.wait_for_the_explanation()
+        assert_states_the_truth(student.panel.explanation.text(), step["explain"], truth)
+        student.go_on()
+    assert all(step.guess.was_right for step in student.work.lesson("end-test").steps)

@@ -208,7 +208,8 @@ def test_a_clicker_drives_a_lesson_in_present(student, user):
 
 def test_a_step_can_be_done_by_keyboard(student, user, qtbot):
     student.start(3)
-    qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Space)
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Space):
+        qtbot.keyClick(user.window.focusWidget(), key)
     assert student.panel.task.isVisible()
     user.command("Go to the lesson")
     assert user.window.focusWidget() is student.plot("fit")

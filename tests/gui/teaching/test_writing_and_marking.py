@@ -30,7 +30,7 @@ def write_a_lesson(teacher, path):
     pick(form.say.facts, "Training rows")
     form.question.box.setPlainText("Will a rate of 1 arrive?")
     form.choices.setPlainText("No\nYes")
-    form.answer.setCurrentIndex(1)
+    user.choose(form.answer, "Yes")
     form.task.box.setPlainText("Use a rate of 1.")
     user.workspace.change_method(rate=1)
     teacher.train()
