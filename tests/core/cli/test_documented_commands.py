@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[3]
 BLOCK = re.compile(r"^ *```(?:console|sh|bash|shell)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(
     r"^ *(?:\$ )?(?:descent-lab|python3? (?:main|scripts/start)\.py) "
-    r"((?:fit|predict|export|mark|samples)\b.*)",
+    r"((?:fit|predict|export|mark|worksheet|samples)\b.*)",
     re.MULTILINE,
 )
 
@@ -26,7 +26,7 @@ PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) 
 
 def test_the_manual_shows_every_command():
     shown = {command.split()[0] for page in PAGES for command in commands_in(page)}
-    assert shown == {"fit", "predict", "export", "mark", "samples"}
+    assert shown == {"fit", "predict", "export", "mark", "worksheet", "samples"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

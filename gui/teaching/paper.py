@@ -1,0 +1,59 @@
+"""This dialog saves any lesson as a worksheet, or as the key to one."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog
+
+from core.files.atomic import refuse_to_overwrite
+from core.lessons.library import numbered_titles
+from core.lessons.worksheet import lesson_named, write_worksheet
+from core.words import tr, trc
+from gui.teaching.classroom import ask_for_lesson
+from gui.teaching.host import Host, widget_of
+from gui.widgets.controls import Choice, button
+from gui.widgets.layout import column, row
+from gui.widgets.text import Text
+
+
+class PaperDialog(QDialog):
+    def __init__(self, host: Host) -> None:
+        super().__init__(widget_of(host))
+        self.setWindowTitle(tr("Save a worksheet"))
+        self._host = host
+        lessons = [(str(number), title) for number, title in enumerate(numbered_titles().values(), 1)]
+        self.lesson = Choice(
+            tr("Lesson"), tr("Choose a lesson."), lambda _: None, [*lessons, ("", tr("A lesson file…"))]
+        )
+        self.worksheet = button(
+            tr("Save the worksheet…"),
+            tr("It has each step's picture and question, and room to write."),
+            host.banner.guarding(partial(self._save, False)),
+            "primary",
+        )
+        self.key = button(
+            tr("Save the answer key…"),
+            tr("It has the pictures after each task, the explanations and the model answers."),
+            host.banner.guarding(partial(self._save, True)),
+        )
+        close = button(tr("Close"), tr("Close this window (Esc)."), self.hide)
+        how = Text(tr("Open the saved page in a browser to print it."), role="muted")
+        box = column(self.lesson, how, row(self.worksheet, self.key, None, close))
+        box.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(box)
+
+    def _save(self, key: bool) -> None:
+        host, number = self._host, self.lesson.value
+        source = None if number else ask_for_lesson(host)
+        if not (number or source):
+            return
+        word = trc("file name", "answer key") if key else trc("file name", "worksheet")
+        # The suggested name starts with that of the lesson's file, or with a built-in lesson's number.
+        beside = source or host.preferences.folder / f"{tr('Lesson')} {number}"
+        if path := host.exporting.ask_where(self.windowTitle(), word, ".html", beside):
+            refuse_to_overwrite(path, source)
+            host.exporting.write(path, partial(_write, number or str(source), key))
+
+
+def _write(name: str, key: bool, path: Path) -> None:
+    write_worksheet(lesson_named(name), path, key)
