@@ -71,6 +71,19 @@ def test_a_student_who_excludes_the_wrong_dot_is_told_how_to_get_it_back(student
     assert student.panel.again.isVisible()
 
 
+def test_no_student_is_drawn_above_a_chance_of_one_and_a_colour_means_one_class(student):
+    student.start(9)
+    student.session.go_to(1)
+    student.wait_for_the_step()
+    student.user.settle()
+    heights = [y for mark in student.plot("fit").chart.tagged("rows") for y in mark.ys]
+    assert len(set(heights)) > 2 and min(heights) >= 0 and max(heights) <= 1
+    go_to_the_challenge(student, 9)
+    student.user.settle()
+    no, yes = student.plot("confusion").chart.marks[:2]
+    assert (no.colour, yes.colour) == ("class0", "class1") and no.ys.min() >= yes.ys.max()
+
+
 def test_present_enlarges_the_lesson_on_a_small_projector(student):
     student.start(1)
     student.window.resize(1024, 768)
