@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import cast
 
 from core.analysis.bootstrap import bootstrap
-from core.analysis.curves import Axis, PenaltyAxis, coefficient_path, error_curve
+from core.analysis.curves import Axis, PenaltyAxis, coefficient_path, error_curve, long_wait
 from core.analysis.folds import make_folds
 from core.analysis.held_out import held_out
 from core.analysis.inference import infer
@@ -23,7 +23,6 @@ from core.files.report import MAX_COEFFICIENTS, MAX_CORRELATED, PAGE, around, fi
 from core.formatting import whole
 from core.lessons.schema import Setup
 from core.lessons.staging import run_of
-from core.table import Table
 from core.views import description
 from core.views.checking.choosing import curve_chart, folds_chart, path_chart
 from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
@@ -49,16 +48,21 @@ from core.views.training.scenes import along, chosen_scene
 from core.words import tr
 
 # A table is printed in blocks that stand side by side.
-BLOCK_ROWS, MAX_ROWS, MAX_COLUMNS = 15, 30, 6
+BLOCK_ROWS, MAX_ROWS, MAX_COLUMNS = 15, 30, 5
 MAX_PAIRED = 4
 
 
-def rows_of(source: Table) -> str:
-    count, columns = min(source.rows, MAX_ROWS), source.columns[:MAX_COLUMNS]
+def rows_of(state: TabState) -> str:
+    """Prints the first rows. Of a wide table it prints only the target and the first features."""
+    source, spec = state.table, state.spec
+    count, columns = min(source.rows, MAX_ROWS), source.columns
+    if len(columns) > MAX_COLUMNS:
+        names = [*(spec.features or ())[: MAX_COLUMNS - 1], run_of(state).problem.target.name]
+        count, columns = min(count, BLOCK_ROWS), tuple(map(source.column, names))
     heading = [tr("row"), *(column.name for column in columns)]
     rows = [[whole(row + 1), *(cell_text(column, row) for column in columns)] for row in range(count)]
     blocks = [table([heading, *rows[first : first + BLOCK_ROWS]]) for first in range(0, count, BLOCK_ROWS)]
-    return around("div", [*blocks, tag("p", sample_note(count, source.rows), "aside")], "rows")
+    return around("div", blocks, "rows") + tag("p", sample_note(count, source.rows), "aside")
 
 
 class Pictures:
@@ -78,7 +82,7 @@ class Pictures:
             except UserError as error:  # too few rows for folds, say
                 view = tag("p", str(error), "aside")
             if isinstance(view, str):
-                tables.append(view)
+                tables.append(around("div", [view]))
             else:
                 charts.append(view if self._shows_best else view.without("best", "downhill"))
         return around("div", [figures(charts), *tables], "pictures")
@@ -94,7 +98,7 @@ class Pictures:
             case "landscape" | "profile" | "surface":
                 return self._landscape(id)
             case "table":
-                return rows_of(state.table)
+                return rows_of(state)
             case "step":
                 worked = work_step(moment.run, moment.index)
                 return table([worked.header, *worked.lines]) + tag("p", "\n".join(worked.updates), "written")
@@ -140,6 +144,10 @@ class Pictures:
             problems = list(dict.fromkeys([*(run.problem for run in self._state.kept), problem]))
             return table(model_cells(problems, problem, compared(problems, problem)[0]), (2, 3))
         axis = penalty if id == "penalty" else cast(Axis, id)
+        if long_wait(problem, axis=axis):
+            return tag(
+                "p", tr("This plot is left out, because it would take too long to calculate."), "aside"
+            )
         return curve_chart(problem, deque(error_curve(problem, axis), maxlen=1)[0])
 
     def _exploring(self, id: str) -> Chart:
@@ -177,7 +185,9 @@ class Pictures:
             case "coefficient_plot":
                 return coefficient_chart(problem, model, infer(problem, theta), MAX_COEFFICIENTS)
             case "coefficients":
-                return table(description.explained_coefficients(description.coefficients_of(run), None))
+                lines = description.coefficients_of(run)
+                note = tag("p", sample_note(min(len(lines), MAX_ROWS), len(lines)), "aside")
+                return table(description.coefficient_cells(lines[:MAX_ROWS])) + note
             case "scores":
                 return table(description.score_cells(description.scores_of(run, threshold)))
             case "tests" if tests := facts(problem, theta):
