@@ -22,6 +22,8 @@ MIN_Z, MAX_P = 2.3, 0.001
 # With no column of times, the residuals must wander like a random walk. Their correlation r is then above
 # this, or rows × (1 − r) is below this, which is near the 1% point of Phillips and Ouliaris's test (1990).
 WANDERING, UNIT_ROOT = 0.85, 35
+# Neighbours' targets, and their predictions, must then have this correlation too.
+SMOOTH = 0.55
 # A column needs this many groups if its name says that they are subjects, and this many if not.
 MIN_SUBJECTS, MIN_GROUPS = 5, 10
 
@@ -48,9 +50,8 @@ def _find(problem: Problem) -> Dependence | None:
         return None
     train, spec = problem.train.subset(np.arange(min(len(problem.train), MAX_ROWS))), problem.spec
     rows, y = train.table_rows(), train.y()
-    errors = problem.loss.derivative(by_row(row_scores(problem.best_model, train)), y).reshape(len(y), -1)[
-        :, 0
-    ]
+    scores = by_row(row_scores(problem.best_model, train))
+    errors = problem.loss.derivative(scores, y).reshape(len(y), -1)[:, 0]
     # One wild row, or two side by side, must not decide.
     errors = np.clip(errors, *np.quantile(errors, [0.02, 0.98]))
     errors -= errors.mean()
@@ -62,11 +63,9 @@ def _find(problem: Problem) -> Dependence | None:
     for column in times:
         if _is_clear(_autocorrelation(errors[np.argsort(column.values[rows], kind="stable")]), len(y)):
             return Dependence("time_series", column.name)
-    r = _autocorrelation(errors)
-    wanders = (r > WANDERING or len(y) * (1 - r) < UNIT_ROOT) and _autocorrelation(
-        y - y.mean()
-    ) > MIN_CORRELATION
-    if times or not (wanders and _is_clear(r, len(y))):
+    r, fitted = _autocorrelation(errors), scores.reshape(len(y), -1)[:, 0]
+    is_smooth = all(_autocorrelation(values - values.mean()) > SMOOTH for values in (y, fitted))
+    if times or not (is_smooth and _is_clear(r, len(y))) or (r < WANDERING and len(y) * (1 - r) > UNIT_ROOT):
         return None
     counters = [c for c in columns if c.name not in (spec.features or ()) and runs_like_row_numbers(c, True)]
     if any(_is_sorted(column, rows) for column in problem.table.columns if column not in counters):

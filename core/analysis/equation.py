@@ -17,7 +17,8 @@ DIGITS = np.arange(4, 17)
 @dataclass(frozen=True)
 class Equation:
     left: str
-    # Each part is a sign, a size and a term. The intercept comes last and has no term, and a curve has no size.
+    # Each part is a sign, a size and a term. The intercept comes last and has
+    # no term, and a curve has no size.
     parts: tuple[tuple[str, str, str], ...]
 
     def __str__(self) -> str:
@@ -91,7 +92,8 @@ def equation_notes(model: Model) -> list[str]:
     if any(feature.knots for feature in features):
         notes.append(
             tr(
-                "A curve is a sum of straight pieces. Each coefficient is the slope between two values, and the curve "
+                "A curve is a sum of straight pieces. Each coefficient is the slope "
+                "between two values, and the curve "
                 "is level beyond its ends."
             )
         )

@@ -165,7 +165,8 @@ def _labels_without_terms(problem: Problem, values: Sequence[float]) -> Iterator
     for i, (feature, value) in enumerate(zip(problem.recipe.features, values, strict=True)):
         if feature.rare_scores and value < 0:
             yield tr(
-                "This label of “{name}” is too rare to have a coefficient. The chance comes from its few rows alone.",
+                "This label of “{name}” is too rare to have a coefficient. The chance "
+                "comes from its few rows alone.",
                 name=feature.name,
             )
         elif i in used and feature.levels and value > 0 and Part(i, int(value)) not in kept:

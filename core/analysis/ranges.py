@@ -26,7 +26,8 @@ from core.training.problem import Problem
 Source = Literal["formula", "errors"]
 
 MAX_ROWS, MAX_CELLS = 100_000, 5_000_000
-# The model of the errors' size has this ridge penalty, and sees no term or size beyond this many times the usual.
+# The model of the errors' size has this ridge penalty, and sees no term or size
+# beyond this many times the usual.
 SPREAD_RIDGE, FAR = 300, 3
 # A window holds enough rows for this many to fall outside the range, and up to a tenth of them all.
 MIN_MISSES, MAX_MISSES = 5, 25
@@ -43,7 +44,8 @@ class Ranges:
     # Both are in the units that were fitted.
     predictions: Floats
     errors: Floats
-    # A row's spread is e to its standardised terms times these weights. `spreads` has those of the rows above.
+    # A row's spread is e to its standardised terms times these weights.
+    # `spreads` has those of the rows above.
     spread_weights: Floats
     spreads: Floats
 
@@ -82,7 +84,8 @@ class Ranges:
         size = min(count, round(np.clip(count / 10, MIN_MISSES / outside, MAX_MISSES / outside)))
         starts = np.linspace(0, count - size, math.ceil(2 * (count - size) / size) + 1).astype(np.intp)
         windows = starts[:, None] + np.arange(size)
-        # This method counts the new row as one more, which is what makes the range hold (conformal prediction).
+        # This method counts the new row as one more, which is what makes the
+        # range hold (conformal prediction).
         ends = np.quantile(
             (self.errors / self.spreads)[windows], [outside / 2, 1 - outside / 2], axis=1, method="weibull"
         )

@@ -22,6 +22,7 @@ def _overview() -> str:
         ("predict SOURCE [VALUE ...]", tr("predict from typed values, or for a whole table")),
         ("export PROJECT", tr("write a report, a script, a notebook or a CSV file")),
         ("mark FOLDER", tr("sum up the projects that a class has handed in")),
+        ("worksheet LESSON", tr("save a lesson as a page to print")),
         ("samples", tr("list the tables that come with the app")),
         ("--version", ""),
     ]
@@ -159,11 +160,27 @@ def _mark(command: str) -> Parser:
     return parser
 
 
+def _worksheet(command: str) -> Parser:
+    about = tr("Save a lesson as a page to print. LESSON is a lesson file, or a built-in lesson's number.")
+    parser = Parser(command, "LESSON --output HTML [--key]", about)
+    parser.heading(tr("Options:"))
+    parser.option("--output", "HTML", read.file, tr("where the page goes"))
+    parser.switch("--key", tr("write the teacher's answer key instead"))
+    return parser
+
+
 def _samples(command: str) -> Parser:
     return Parser(command, "[NAME]", tr("List the tables that come with the app, or describe one."))
 
 
-COMMANDS = {"fit": _fit, "predict": _predict, "export": _export, "mark": _mark, "samples": _samples}
+COMMANDS = {
+    "fit": _fit,
+    "predict": _predict,
+    "export": _export,
+    "mark": _mark,
+    "worksheet": _worksheet,
+    "samples": _samples,
+}
 
 
 def parse(words: Sequence[str]) -> tuple[str, Options]:

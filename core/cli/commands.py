@@ -211,6 +211,22 @@ def mark(options: Options) -> int:
     return 0
 
 
+def worksheet(options: Options) -> int:
+    from core.lessons.worksheet import lesson_named, write_worksheet
+
+    if not (options["words"] and "output" in options):
+        raise UserError(
+            tr("A worksheet needs a lesson, and a file for the page."),
+            tr("Give both, as in {example}.", example="worksheet 1 --output sheet.html"),  # not shown
+        )
+    _refuse_extra(options["words"][1:])
+    name, output = options["words"][0], options["output"]
+    refuse_to_overwrite(output, Path(name))
+    write_worksheet(lesson_named(name), output, "key" in options)
+    console.write_out(tr("Wrote {file}.", file=output))
+    return 0
+
+
 def samples(options: Options) -> int:
     from core.data.samples import SAMPLES, load_sample
 

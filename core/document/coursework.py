@@ -81,6 +81,8 @@ class StepRecord:
     prompt: Prose = field(default_factory=Prose)
     written: str = ""
     is_challenge: bool = False
+    # The lesson no longer has this step, so its work is kept but it need not be done.
+    is_removed: bool = False
 
     @property
     def has_work(self) -> bool:
@@ -108,7 +110,9 @@ class LessonRecord:
     @property
     def is_done(self) -> bool:
         """This is true once every step is done, apart from the challenges."""
-        is_worked_through = all(step.is_done for step in self.steps if not step.is_challenge)
+        is_worked_through = all(
+            step.is_done for step in self.steps if not (step.is_challenge or step.is_removed)
+        )
         return is_worked_through and self.has_work and self.has_every_step
 
     def step(self, id: str) -> StepRecord:
@@ -202,8 +206,8 @@ def opened(work: Coursework, blank: LessonRecord) -> Coursework:
     """Puts this lesson in progress, at `blank.place`. Earlier work stays, even on steps that it has lost."""
     earlier = work.lesson(blank.id)
     worked = {step.id: step for step in earlier.steps if step.has_work} if earlier else {}
-    steps = [worked.pop(step.id, step) for step in blank.steps]
-    lesson = replace(blank, steps=(*steps, *worked.values()))
+    steps = [replace(worked.pop(step.id, step), is_removed=False) for step in blank.steps]
+    lesson = replace(blank, steps=(*steps, *(replace(step, is_removed=True) for step in worked.values())))
     return replace(_with_lesson(work, lesson), open_lesson=lesson.id)
 
 

@@ -9,6 +9,7 @@ from core.words import tr
 from resources import FOLDER
 
 SUFFIX = ".toml"
+END_TEST = "end-test"
 
 
 @dataclass(frozen=True)
@@ -36,5 +37,6 @@ def numbered_titles() -> dict[str, str]:
 
 
 def following(id: str) -> BuiltIn | None:
-    lessons = built_in_lessons()
+    """Returns the next lesson. No lesson leads on to the end test, which waits for the teacher to set it."""
+    lessons = {id: lesson for id, lesson in built_in_lessons().items() if id != END_TEST}
     return dict(zip(lessons, list(lessons.values())[1:], strict=False)).get(id)

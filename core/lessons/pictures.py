@@ -6,6 +6,7 @@ from typing import cast
 
 from core.analysis.bootstrap import bootstrap
 from core.analysis.curves import Axis, PenaltyAxis, coefficient_path, error_curve, long_wait
+from core.analysis.effects import feature_effects
 from core.analysis.folds import make_folds
 from core.analysis.held_out import held_out
 from core.analysis.inference import infer
@@ -13,7 +14,7 @@ from core.analysis.landscape import default_axes, make_landscape
 from core.analysis.prediction_fields import feature_values, read_fields
 from core.analysis.residuals import row_checks
 from core.analysis.scores import ClassScores, score_rows
-from core.analysis.significance import facts
+from core.analysis.significance import anova, facts
 from core.analysis.worked_step import work_step
 from core.data.display import cell_text
 from core.document.project import TabState
@@ -23,14 +24,17 @@ from core.files.report import MAX_COEFFICIENTS, MAX_CORRELATED, PAGE, around, fi
 from core.formatting import whole
 from core.lessons.schema import Setup
 from core.lessons.staging import run_of
+from core.model.settings import USUAL_LEVEL
 from core.views import description
 from core.views.checking.choosing import curve_chart, folds_chart, path_chart
 from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
-from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
-from core.views.checking.tables import compared, fact_cells, model_cells
+from core.views.checking.effects import effects_chart, grid_for
+from core.views.checking.errors import actual_chart, errors_chart, leverage_chart, qq_chart
+from core.views.checking.models import compared, model_cells, model_lines
+from core.views.checking.tables import anova_cells, fact_cells
 from core.views.checking.uncertainty import bootstrap_chart, coefficient_chart, refit_of
 from core.views.drawing.chart import Chart
-from core.views.exploring import Survey, correlation_chart, correlations, pair_chart, pairs_chart
+from core.views.exploring import Survey, box_chart, correlation_chart, correlations, pair_chart, pairs_chart
 from core.views.ids import EXPLORE_VIEWS
 from core.views.points import MAX_POINTS, choose_shown_rows, sample_note
 from core.views.training.cost import cost_chart
@@ -142,7 +146,9 @@ class Pictures:
             return path_chart(problem, penalty, coefficient_path(problem, penalty))
         if id == "models":
             problems = list(dict.fromkeys([*(run.problem for run in self._state.kept), problem]))
-            return table(model_cells(problems, problem, compared(problems, problem)[0]), (2, 3))
+            return table(
+                model_cells(model_lines(problems, problem, compared(problems, problem)[0])), (1, 2, 3)
+            )
         axis = penalty if id == "penalty" else cast(Axis, id)
         if long_wait(problem, axis=axis):
             return tag(
@@ -157,6 +163,10 @@ class Pictures:
         )
         if id == "explore":
             return pair_chart(survey, features[0], survey.target_name)
+        if id == "histogram":
+            return pair_chart(survey, features[0], "")
+        if id == "box_plot":
+            return box_chart(survey, features[0])
         found = correlations(survey, features)
         if id == "pairs":
             return pairs_chart(survey, found, min(len(found.names), MAX_PAIRED))
@@ -168,6 +178,13 @@ class Pictures:
         match id:
             case "residuals":
                 return errors_chart(self._shown, model)
+            case "actual":
+                return actual_chart(self._shown, model)
+            case "effects":
+                effects = feature_effects(problem, model)
+                return effects_chart(problem, effects, grid_for(PAGE, effects))
+            case "anova" if variance := anova(problem, theta):
+                return table(anova_cells(variance))
             case "calibration":
                 return calibration_chart(problem, model)
             case "confusion" | "roc":
@@ -185,9 +202,12 @@ class Pictures:
             case "coefficient_plot":
                 return coefficient_chart(problem, model, infer(problem, theta), MAX_COEFFICIENTS)
             case "coefficients":
-                lines = description.coefficients_of(run)
+                lines, inference = description.coefficients_of(run, USUAL_LEVEL)
                 note = tag("p", sample_note(min(len(lines), MAX_ROWS), len(lines)), "aside")
-                return table(description.coefficient_cells(lines[:MAX_ROWS])) + note
+                return (
+                    table(description.cells_of(description.coefficient_columns(lines[:MAX_ROWS], inference)))
+                    + note
+                )
             case "scores":
                 return table(description.score_cells(description.scores_of(run, threshold)))
             case "tests" if tests := facts(problem, theta):

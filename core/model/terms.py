@@ -42,7 +42,8 @@ class Part(NamedTuple):
 
     feature: int
     level: int | None = None
-    # A ramp follows the feature between these two knots, and is level on either side. Ramps add up to a curve.
+    # A ramp follows the feature between these two knots, and is level on
+    # either side. Ramps add up to a curve.
     piece: tuple[float, float] | None = None
 
 

@@ -31,7 +31,10 @@ def _offers(tab: TabModel, found: Diagnosis, show_view: Callable[[str, str], obj
     def look_at(look: Look) -> None:
         if look.rows:
             tab.workspace.select_rows(look.rows)
-        show_view(CARDS.get(look.view, look.view), look.column or "")
+        if look.view == "improve":
+            show_view("models", "improve")
+        else:
+            show_view(CARDS.get(look.view, look.view), look.column or "")
 
     offers: list[Offer] = [(found.look.label, partial(look_at, found.look))] if found.look else []
     return [*offers, (found.fix.label, partial(tab.playback.apply_fix, found.fix))] if found.fix else offers

@@ -6,6 +6,7 @@ from typing import Protocol, cast
 from PySide6.QtCore import SignalInstance
 from PySide6.QtWidgets import QWidget
 
+from gui.files.exporting import Exporting
 from gui.files.opening import Opening
 from gui.files.saving import Saving
 from gui.panels.banner import Banner
@@ -31,6 +32,7 @@ class Host(Protocol):
     banner: Banner
     opening: Opening
     saving: Saving
+    exporting: Exporting
     preferences: Preferences
     clicker: Callable[[int], bool]
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from gui.teaching.hand_out import HandOutDialog
     from gui.teaching.help_window import HelpWindow
     from gui.teaching.marks_window import MarksWindow
+    from gui.teaching.paper import PaperDialog
     from gui.teaching.parts import Side
 
 
@@ -52,6 +53,7 @@ class Teaching(QObject):
         self._add(lessons, tr("Hand o&ut…"), lambda: self.hand_out.show_lessons())
         self._add(lessons, tr("&Write a lesson"), lambda: self.editor.open())
         self._add(lessons, tr("Add this as a &step"), lambda: self.editor.add_step())
+        self._add(lessons, tr("Save a wor&ksheet…"), lambda: self.paper.show())
         self._add(lessons, tr("&Mark a folder…"), lambda: self.marks.ask_for_folder())
 
         self._add(help_menu, tr("&Help"), partial(self.show_help, "first-use"), "F1")
@@ -144,6 +146,12 @@ class Teaching(QObject):
         from gui.teaching.marks_window import MarksWindow
 
         return MarksWindow(self._host)
+
+    @cached_property
+    def paper(self) -> "PaperDialog":
+        from gui.teaching.paper import PaperDialog
+
+        return PaperDialog(self._host)
 
     @cached_property
     def help(self) -> "HelpWindow":

@@ -72,7 +72,8 @@ def overfitting(moves: Moves) -> Diagnosis | None:
         if not (found or is_plain or is_crowded(problem)):
             return None
         why = tr(
-            "It has learned noise: its error is {times} times as large on unseen rows as on its training rows.",
+            "It has learned noise: its error is {times} times as large on "
+            "unseen rows as on its training rows.",
             times=number(float(problem.loss.pooled_error(unseen / training)), 2),
         )
     if not found:

@@ -162,7 +162,8 @@ def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
     else:
         headline = tr("The rows are a time series.")
         why = tr(
-            "Rows that are close in time have similar errors, so the future is harder to predict than it seems. "
+            "Rows that are close in time have similar errors, so the future is "
+            "harder to predict than it seems. "
             "Two series often move together by chance."
         )
         if found.column is None:

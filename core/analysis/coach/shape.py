@@ -144,7 +144,8 @@ def lost_rows(moves: Moves) -> Diagnosis | None:
         return None
     name = max(lost, key=lost.__getitem__)
     why = tr(
-        "“{name}” is not above 0 in {share} of the rows, so they have no log and the model knows nothing of them.",
+        "“{name}” is not above 0 in {share} of the rows, so they have no log and "
+        "the model knows nothing of them.",
         name=name,
         share=percent(lost[name] / (count + use.used)),
     )

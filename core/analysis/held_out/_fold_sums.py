@@ -167,7 +167,8 @@ class _FoldSums:
             least_l2 and problem.spec.curves
         ):
             return None
-        # The fold's own scaling decides how much each weight is charged. Any charge holds a constant term at 0.
+        # The fold's own scaling decides how much each weight is charged. Any
+        # charge holds a constant term at 0.
         deviations = np.sqrt(np.where(is_constant, 1, variances))
         charges = np.append(0, deviations if problem.spec.scaling == "standard" else 1 / self._scaler.scale)
         least_eigenvalue = rows * len(gram) / MAX_CONDITION_NUMBER

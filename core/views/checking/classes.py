@@ -55,7 +55,7 @@ def confusion_chart(problem: Problem, counts: Indices, note: str = "") -> Chart:
     shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).ravel()
     marks: list[Mark] = [
         Tiles(*cells(predicted[own], size - 1 - actual[own]), colour, strengths=0.05 + 0.4 * shares[own])
-        for own, colour in ((actual == predicted, "data"), (actual != predicted, "flag"))
+        for own, colour in ((actual == k, class_colour(k)) for k in range(size))
     ]
     for i, j in zip(actual.tolist(), predicted.tolist(), strict=True):
         place, text = (j, size - 1 - i, "ink"), whole(int(counts[i, j]))

@@ -142,7 +142,10 @@ class AlongOneFeature(Scene):
             self.y = self._chance_axis(min(-0.11, heights.min() - strip))
         else:
             self.y = target_axis(self.problem, heights)
-        self._points = jittered((xs, heights), shown.table_rows, self.x, self.y)
+        (xs_apart, heights), remark = jittered((xs, heights), shown.table_rows, self.x, self.y)
+        if len(target.classes) == 2:  # no row may seem to have a chance below 0% or above 100%
+            heights = 1 - np.abs(1 - np.abs(heights))
+        self._points = (xs_apart, heights), remark
         self._places, values = grid_along(self.x, CURVE_POINTS)
         self.split_by = _splitting_feature(self, feature)
         self._levels = () if self.split_by is None else feature_axis(self.problem, self.split_by, xs).levels
