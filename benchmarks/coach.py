@@ -88,7 +88,7 @@ def _true_error(case: Case, spec: Spec, train: Indices, threshold: float | None)
 
 
 def after_the_buttons(start: Problem) -> float:
-    """Presses the coach's first button until there is none, and returns the test RMSE over that at the start."""
+    """Presses the coach's first button until there is none. Returns the last test RMSE over the first."""
     problem, test = start, start.test.table_rows() if start.test else None
     for _ in range(MAX_PRESSES):
         findings = review_model(problem).findings

@@ -1,4 +1,4 @@
-"""Measures how often the 95% range holds on rows that the model has not seen, in each third of the predictions."""
+"""Measures how often the 95% range holds on unseen rows, in each third of the predictions."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""The textbook's tests take the rows to be independent. A time series, or several rows of one subject, are not."""
+"""The textbook's tests need independent rows. A time series is not that, nor are one subject's rows."""
 
 import math
 from typing import Literal, NamedTuple
@@ -82,7 +82,7 @@ def _is_clear(correlation: float, rows: int) -> bool:
 
 
 def _may_be_times(column: Column, rows: Indices) -> bool:
-    """Says whether the column is named or written like a time. A date may repeat, but other times hardly do."""
+    """Says whether the column is named or written like a time. Only a date may repeat much."""
     if column.kind == "category" or not (column.kind == "date" or column.name in TIMES):
         return False
     values = column.values[rows]

@@ -41,7 +41,7 @@ class Folds:
         return len(self.rows) - int(np.bincount(self.fold_of_row).max())
 
     def trains(self, fold: int | Indices, others: Indices) -> np.ndarray:
-        """Says which of these folds, or of the rows that are in them, train the model that predicts `fold`."""
+        """Says which of these folds, or of their rows, train the model that predicts `fold`."""
         return others < fold if self.is_in_time_order else others != fold
 
     @property

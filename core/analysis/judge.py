@@ -103,7 +103,7 @@ class Gain:
         return max(t, _signed_rank(gains)) if self.share > LARGE_GAIN and t < 2 * BEYOND_CHANCE else t
 
     def is_real(self, at_least: float = WORTH_SAYING, min_z: float = BEYOND_CHANCE) -> bool:
-        """Says whether the error falls by this share, and by more than chance, while no measure of it rises."""
+        """Says whether the error falls by this share and by more than chance, and no measure of it rises."""
         return self.share >= at_least and min(self.pooled, self.mean) >= 0 and self.z > min_z
 
     @property

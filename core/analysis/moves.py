@@ -110,7 +110,24 @@ class Moves:
         may_fill = spec.missing != "skip" and not (spec.test_size and has_skipped)
         columns = (column for column in table.columns if column.name not in barred and is_of_use(column))
         columns = (column for column in columns if may_fill or not column.has_missing)
-        return [column for column in columns if not gives_the_answer(self.problem, column)]
+        fair = self._with_room([column for column in columns if not gives_the_answer(self.problem, column)])
+        # Several together may give the answer away, as the parts of a total do.
+        while fair:
+            plain = replace(self.adding(fair), degree=1, terms=(), curves=())
+            leaks = formula_columns(self.screen.encoded(plain), self.problem)
+            if len(rest := [column for column in fair if column.name not in leaks]) == len(fair):
+                break
+            fair = rest
+        return fair
+
+    def _with_room(self, columns: Sequence[Column]) -> list[Column]:
+        """Returns as many of the columns as the model has room for. Those with the most labels go first."""
+        sizes = {}
+        for column in sorted(columns, key=lambda column: len(column.levels)):
+            feature = learn_feature(column, self.screen.rows.table_rows(), self.spec, column.has_missing)
+            sizes[column] = max(1, len(feature.levels) - 1) + feature.marks_blanks
+        fitting = set(_within(sizes, self._room))
+        return [column for column in columns if column in fitting]
 
     def adding(self, columns: Sequence[Column]) -> Spec:
         missing = "fill" if any(column.has_missing for column in columns) else self.spec.missing
@@ -126,38 +143,22 @@ class Moves:
     def one_column(self) -> Iterator[Move]:
         blocks = ((column, self.block_of(column)) for column in self.unused)
         for column in self.screen.select(blocks, limit=1, min_z=0):
-            if not formula_columns(self.screen.encoded(spec := self.adding([column])), self.problem):
-                yield Move(tr("Add “{name}”", name=column.name), spec)
+            yield Move(tr("Add “{name}”", name=column.name), self.adding([column]))
 
     def all_columns(self) -> Iterator[Move]:
-        columns, room = [], self._room
-        for column in (
-            sorted(self.unused, key=lambda column: len(column.levels)) if self.spec.degree == 1 else ()
-        ):
-            size = len(
-                learn_feature(column, self.screen.rows.table_rows(), self.spec, column.has_missing).levels
-            )
-            if (room := room - max(1, size - 1) - column.has_missing) >= 0:
-                columns.append(column)
-        columns.sort(key=self.problem.table.columns.index)
-        # Several together may give the answer away, as the parts of a total do.
-        while columns and (leaks := formula_columns(self.screen.encoded(self.adding(columns)), self.problem)):
-            fair = [column for column in columns if column.name not in leaks]
-            columns = fair if len(fair) < len(columns) else []
-        if len(columns) < 2:
+        if (count := len(self.unused)) < 2 or self.spec.degree > 1:
             return
-        spec = self.adding(columns)
-        parameters = len(self.screen.encoded(spec).recipe.terms) * self.problem.target.outputs
-        rows = self.problem.class_counts.min() if self.problem.target.classes else len(self.problem.train)
-        classes = len(self.problem.target.classes)
-        has_best_fit = not (classes and any(one_sided_labels(self.screen.encoded(spec), classes)))
-        if rows >= ROWS_FOR_EACH_TERM * parameters and has_best_fit and not spec.is_penalised:
-            yield Move(trn("Add {count} more column", "Add {count} more columns", len(columns)), spec)
+        problem, spec = self.problem, self.adding(self.unused)
+        sample, classes = self.screen.encoded(spec), len(problem.target.classes)
+        rows = problem.class_counts.min() if classes else len(problem.train)
+        has_enough_rows = rows >= ROWS_FOR_EACH_TERM * len(sample.recipe.terms) * problem.target.outputs
+        if has_enough_rows and not (
+            spec.is_penalised or (classes and any(one_sided_labels(sample, classes)))
+        ):
+            yield Move(trn("Add {count} more column", "Add {count} more columns", count), spec)
         else:
             label = trn(
-                "Add {count} more column, with a penalty",
-                "Add {count} more columns, with a penalty",
-                len(columns),
+                "Add {count} more column, with a penalty", "Add {count} more columns, with a penalty", count
             )
             yield Move(label, self._with_ridge(spec))
 
@@ -209,7 +210,7 @@ class Moves:
 
     @cached_property
     def _curvable(self) -> dict[int, Feature]:
-        """These are the straight number features that could bend, each as a curve. The most important are first."""
+        """These are the straight features that could bend, each as a curve, in order of importance."""
         features, inputs = self.problem.recipe.features, self.screen.rows.inputs()
         straight = [i for i in self._by_importance if not (features[i].levels or features[i].knots)]
         curved = {i: replace(features[i], knots=learn_knots(inputs[i])) for i in straight[:CURVED_FEATURES]}

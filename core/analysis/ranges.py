@@ -76,7 +76,7 @@ class Ranges:
         return low, high
 
     def _windows(self, level: float) -> Floats:
-        """Returns the middle predictions of overlapping windows of rows, and the quantiles of their errors."""
+        """Returns the middle predictions of overlapping windows of rows, and their errors' quantiles."""
         count, outside = len(self.errors), 1 - level
         if count * outside < 2:  # too few for such a quantile, so the errors are taken to be normal
             half = critical_value(outside, count - 1) * math.sqrt(np.mean(self.errors**2))
@@ -132,7 +132,7 @@ def _standardised(problem: Problem, inputs: Inputs) -> Floats:
 
 
 def _fit_spread(terms: Floats, sizes: Floats) -> tuple[Floats, Floats]:
-    """Fits the errors' relative sizes by ridge regression. Each row's own spread is found with it left out."""
+    """Fits the errors' relative sizes by ridge regression. A row's own spread is found without it."""
     if len(sizes) < MIN_ROWS or not sizes.any():
         return np.zeros(len(terms)), np.ones(len(sizes))
     excess = np.minimum(sizes / sizes.mean(), 1 + FAR)

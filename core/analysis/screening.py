@@ -1,7 +1,7 @@
 """Screening guesses quickly which terms and which penalty are worth a trial. The judge has the last word.
 
 It works on a sample of the rows, and on the weighted least squares problem that stands in for the model near
-its best fit, as in one step of Newton's method. There, ridge regression's leave-one-out errors have a formula.
+its best fit, as in one step of Newton's method. There, leave-one-out errors have a formula.
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence

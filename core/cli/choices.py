@@ -153,10 +153,10 @@ def _spec_changes(state: TabState, options: Options) -> Options:
         changes["baselines"] = tuple(changes["baselines"])
     if "target" in changes:
         changes["target"] = table.column(changes["target"]).name
-    if "features" not in changes:
-        changes["drop"] = (*spec.drop, *changes.get("drop", ()))
+    still_dropped = (name for name in spec.drop if name not in changes.get("features", ()))
+    changes["drop"] = (*still_dropped, *changes.get("drop", ()))
 
-    defaults: Options = {"drop": ()}
+    defaults: Options = {}
     if spec.features is not None:
         added = (table.column(name).name for name, _ in options.get("column", ()))
         defaults["features"] = (*spec.features, *added)

@@ -164,7 +164,7 @@ class Pictures:
         if id == "explore":
             return pair_chart(survey, features[0], survey.target_name)
         if id == "histogram":
-            return pair_chart(survey, features[0], "")
+            return pair_chart(survey, features[0], features[0])
         if id == "box_plot":
             return box_chart(survey, features[0])
         found = correlations(survey, features)

@@ -161,7 +161,7 @@ def _name(features: Sequence[Feature], parts: Sequence[Part], spell: Callable[[s
 def parts_of(
     features: Sequence[Feature], i: int, factors: Sequence[int], has_baseline: bool = False
 ) -> list[Part]:
-    """Lists the parts that a feature can be in a term with these factors. In a product, a curve is coarser."""
+    """Lists the parts that a feature can be in a term of these factors. In a product, a curve is coarser."""
     feature = features[i]
     if feature.levels:
         return [Part(i, level) for level in range(not has_baseline, len(feature.levels))]

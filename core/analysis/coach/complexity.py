@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.analysis.coach.verdicts import Diagnosis, Look, fix_of
-from core.analysis.coach.weakness import explained
+from core.analysis.coach.weakness import explained, tells_classes_apart
 from core.analysis.held_out import row_errors
 from core.analysis.influence import ALONE, effective_parameters, influence_on
 from core.analysis.judge import WORTH_SAYING, attempt
@@ -28,7 +28,6 @@ MIN_ROWS_EACH = 2
 ONE_SIDED = 1.64
 # A model memorises if more than this share of the rows have a leverage of 1.
 MEMORISED = 0.3
-TOLD_APART = 0.5  # McFadden's R²
 
 
 def memorises(problem: Problem) -> bool:
@@ -86,7 +85,7 @@ def overfitting(moves: Moves) -> Diagnosis | None:
 
 
 def _simpler(moves: Moves, errors: np.ndarray) -> Better | None:
-    """Returns a lower degree or, if that is clearly better, a penalty. Neither may leave the model guessing."""
+    """Returns a lower degree or, if clearly better, a penalty. Neither may leave the model guessing."""
     spec, best = moves.spec, None
     degrees = (
         Move(tr("Lower the degree to {degree}", degree=degree), replace(spec, degree=degree))
@@ -105,10 +104,7 @@ def _simpler(moves: Moves, errors: np.ndarray) -> Better | None:
 
 
 def heavy_penalty(moves: Moves) -> Diagnosis | None:
-    if not moves.spec.is_penalised:
-        return None
-    # Classes that are told apart well always gain from less penalty, but only by growing too sure.
-    if moves.problem.target.classes and explained(moves.trial) > TOLD_APART:
+    if not moves.spec.is_penalised or tells_classes_apart(moves.trial):
         return None
     if not (found := moves.best(_lighter_penalties(moves), min_z=ONE_SIDED)):
         return None

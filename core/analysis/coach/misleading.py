@@ -142,7 +142,7 @@ def reversed_slope(moves: Moves) -> Diagnosis | None:
 
 
 def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
-    """Finds a series or repeated subjects. Its fix changes how the error is measured, which usually raises it."""
+    """Finds a series or repeated subjects. The fix changes how the error is measured."""
     problem, spec = moves.problem, moves.spec
     if spec.group or spec.order or not (found := dependence(problem) or _subjects_as_feature(problem)):
         return None
@@ -174,7 +174,7 @@ def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
 
 
 def _subjects_as_feature(problem: Problem) -> Dependence | None:
-    """Finds a feature that names the subjects. The model learns each of them, and can say nothing of a new one."""
+    """Finds a feature that names the subjects, with which the model can say nothing of a new one."""
     rows = problem.train.sample(20_000)
     for column in map(problem.table.column, problem.spec.features or ()):
         is_subject = column.levels and column.name in SUBJECTS and may_be_subjects(column, rows.table_rows())

@@ -93,6 +93,13 @@ def _summary(trial: Trial) -> str:
             guessing=percent(float(commonest.mean())),
         )
     gain = trial.gain_over(trial.guessing)
+    if gain.pooled > 0:
+        return tr(
+            "On rows that it has not seen, its typical error is {error}, against {guessing} for guessing.",
+            error=amount(problem, unseen.error),
+            guessing=amount(problem, float(np.sqrt(np.mean(gain.before**2)))),
+        )
+    # A few wild rows can rule the RMSE of a model that is good for all the others.
     return tr(
         "On rows that it has not seen, it is off by {error} on average, against {guessing} for guessing.",
         error=amount(problem, float(gain.after.mean())),

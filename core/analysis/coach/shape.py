@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look, fix_of, improve_look
-from core.analysis.coach.weakness import explained
+from core.analysis.coach.weakness import explained, tells_classes_apart
 from core.analysis.influence import influence_on
 from core.analysis.judge import amount, attempt, ranks
 from core.analysis.moves import Better, Move, Moves
@@ -35,7 +35,9 @@ MANY_LOST = 0.1
 
 
 def bending(moves: Moves) -> Diagnosis | None:
-    if not moves.bent or not (found := moves.best(_curves(moves), PLAIN_BEND, BEND_Z)):
+    if tells_classes_apart(moves.trial) or not moves.bent:
+        return None
+    if not (found := moves.best(_curves(moves), PLAIN_BEND, BEND_Z)):
         return None
     name = moves.bent[0].name
     if not moves.problem.target.classes:
@@ -137,7 +139,7 @@ def impossible_predictions(moves: Moves) -> Diagnosis | None:
 
 
 def lost_rows(moves: Moves) -> Diagnosis | None:
-    """Finds a log that has cost many rows. Its fix brings them back, which no comparison of errors can weigh."""
+    """Finds a log that has cost many rows. The fix brings them back, so it quotes no gain."""
     spec, use = moves.spec, moves.problem.design.row_use
     lost = {str(note.values["name"]): note.values["count"] for note in use.why if note.id == NO_LOG.id}
     if (count := sum(lost.values())) < MANY_LOST * (count + use.used):

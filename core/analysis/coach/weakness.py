@@ -16,6 +16,7 @@ from core.words import tr
 # These are shares of the loss of guessing that a model removes: R², or McFadden's.
 NEXT_TO_NOTHING = 0.005
 WEAK = {"linear": 0.1, "logistic": 0.04}
+TOLD_APART = 0.7
 SIGNIFICANCE_LEVEL = 0.05
 # Other columns clearly help when they take this share off the error.
 CLEAR_HELP = 0.1
@@ -29,8 +30,13 @@ def explained(trial: Trial) -> float:
     return gain if trial.problem.target.classes else 1 - (1 - gain) ** 2
 
 
+def tells_classes_apart(trial: Trial) -> bool:
+    """Says whether a classifier is so good that a lower log loss would only make it surer."""
+    return bool(trial.problem.target.classes) and explained(trial) > TOLD_APART
+
+
 def _robust_gain(trial: Trial) -> float:
-    """Returns the gain over guessing in a measure that a few wild rows cannot rule: the MAE or the Brier score."""
+    """Returns the gain over guessing in the MAE or the Brier score, which a few wild rows cannot rule."""
     gain = trial.gain_over(trial.guessing)
     if trial.problem.target.classes:
         return float(1 - np.square(np.expm1(-gain.after)).sum() / np.square(np.expm1(-gain.before)).sum())
@@ -78,8 +84,10 @@ def guessing(moves: Moves) -> Diagnosis | None:
 
 
 def weak(moves: Moves, has_cause: bool) -> Diagnosis | None:
-    """Finds a model that other columns would clearly help, or one that is weak for no cause that was found."""
+    """Finds a model that other columns would clearly help, or one that is weak for no known cause."""
     trial, problem = moves.trial, moves.problem
+    if tells_classes_apart(trial):
+        return None
     share = max(0.0, explained(trial))
     is_weak = (
         max(share, 0 if problem.is_least_squares else _robust_gain(trial)) < WEAK[problem.spec.mode or ""]

@@ -206,7 +206,7 @@ def row_errors(problem: Problem, scores: Floats, y: Floats) -> Floats:
 
 
 def error_on(problem: Problem, rows: Rows | None) -> float:
-    """Returns the best fit's error on its training or test rows, in the measure of `held_out`, or NaN for none."""
+    """Returns the best fit's error on some rows, in the measure of `held_out`. It is NaN for no rows."""
     if rows is None:
         return math.nan
     return float(

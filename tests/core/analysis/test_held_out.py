@@ -215,8 +215,8 @@ def test_models_are_compared_on_the_same_rows_in_the_targets_units():
     y = np.exp(2 * x.sum(axis=1) + 0.1 * rng.normal(size=60))
     x[:10, 1] = np.nan
     data = table_of(x, y)
-    specs = [Spec(log_target=True), Spec(features=("x1",)), Spec(target="x1")]
-    found = compare_models([prepare(data, spec) for spec in specs], 5)
+    specs = [Spec(log_target=True, folds=5), Spec(features=("x1",)), Spec(target="x1")]
+    found = compare_models(problems := [prepare(data, spec) for spec in specs], problems[0])
     logged = np.exp(cross_val_predict(LinearRegression(), x[10:], np.log(y[10:]), cv=folds(5)))
     plain = np.empty(60)
     for _, held in folds(5).split(x[10:]):
@@ -224,7 +224,7 @@ def test_models_are_compared_on_the_same_rows_in_the_targets_units():
         plain[held + 10] = LinearRegression().fit(x[train, :1], y[train]).predict(x[held + 10, :1])
     expected = [np.sqrt(np.mean((predicted - y[10:]) ** 2)) for predicted in (logged, plain[10:])]
     assert [entry.unseen for entry in found.entries] == [*map(pytest.approx, expected), None]
-    assert found.rows == 50 and [entry.is_best for entry in found.entries] == [True, False, False]
+    assert found.rows == 50 and [entry.remark[:4] for entry in found.entries] == ["best", "", "pred"]
 
 
 def test_folds_that_cannot_be_made_get_a_plain_message():
@@ -277,7 +277,7 @@ def test_the_coach_the_models_and_the_curves_quote_one_figure(spec):
     problem = prepare(load_sample("houses"), Spec(target="price", features=("size",), **spec))
     review, error = review_model(problem), cross_validate(problem).error
     assert review.unseen.error == error
-    assert compare_models([problem]).entries[0].unseen == pytest.approx(error)
+    assert compare_models([problem], problem).entries[0].unseen == pytest.approx(error)
     assert next(error_curve(problem, "degree")).unseen[0] == pytest.approx(error)
     assert 40_000 < error < 80_000  # in dollars, also where the log was fitted
     assert not review.summary or number(error, 3) in review.summary
@@ -285,7 +285,7 @@ def test_the_coach_the_models_and_the_curves_quote_one_figure(spec):
 
 def test_a_slow_model_holds_out_only_some_folds_and_says_so(monkeypatch):
     x, y = random_rows(15, 200, classes=2)
-    monkeypatch.setattr(held_out_module, "seconds_to_fit", lambda *_: 0.3)
+    monkeypatch.setattr(held_out_module, "seconds_to_fit", lambda *_: 0.9)
     found = held_out(problem_of(x, y))
     held = np.concatenate([test for _, test in list(folds(10).split(x))[:3]])
     chances = cross_val_predict(peer(0, 2), x, y, cv=folds(10), method="predict_proba")

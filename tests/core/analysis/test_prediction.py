@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from core.analysis.inference import infer
 from core.analysis.prediction import predict
 from core.analysis.prediction_fields import feature_values, fields, read_fields
+from core.analysis.ranges import make_ranges
 from core.data.formulas import evaluate
 from core.data.read.reader import read_text
 from core.errors import UserError
@@ -22,7 +22,7 @@ def answer(problem, threshold=0.5, **texts):
     assert not faults
     theta = problem.optimum.theta
     values = feature_values(problem, given)
-    return predict(problem, problem.model(theta), values, infer(problem, theta), threshold)
+    return predict(problem, problem.model(theta), values, make_ranges(problem, theta), threshold)
 
 
 def test_a_price_and_a_note_outside_the_data():
@@ -51,7 +51,7 @@ def test_the_intervals_of_a_log_target_are_in_its_own_units():
     peer = sm.OLS(y / 20, sm.add_constant(x)).fit().get_prediction([1, 2])
     assert [ours.low, ours.high] == pytest.approx(np.exp(peer.conf_int(obs=True)[0]))
     assert [ours.mean_low, ours.mean_high] == pytest.approx(np.exp(peer.conf_int()[0]))
-    assert "is a median" in " ".join(ours.details) and "average" not in " ".join(ours.details)
+    assert "a median" in ours.details[-1] and ours.range == "formula"
 
 
 def test_a_class_its_chance_and_the_threshold():

@@ -16,6 +16,7 @@ from core.analysis.equation import equation_notes, equations
 from core.analysis.held_out import _fold_sums, held_out
 from core.analysis.inference import infer
 from core.analysis.prediction import predict
+from core.analysis.ranges import make_ranges
 from core.analysis.residuals import row_checks
 from core.analysis.scores import score_rows
 from core.analysis.significance import model_tests
@@ -127,9 +128,9 @@ def test_the_worked_step_shows_e_to_the_score():
 def test_an_interval_is_given_only_if_the_rows_vary_as_counts_do(kind, is_warned):
     x, y = made_up(kind)
     problem, expected = poisson(x, y), peer(x, y)
-    answer = predict(problem, problem.best_model, x[0], infer(problem, problem.optimum.theta))
+    answer = predict(problem, problem.best_model, x[0], make_ranges(problem, problem.optimum.theta))
     said = " ".join(map(str, problem_warnings(problem)))
-    assert answer.value == pytest.approx(expected.fittedvalues[0]) and answer.low is None
+    assert answer.value == pytest.approx(expected.fittedvalues[0]) and answer.range == "errors"
     assert (answer.mean_low is None) == ("too small" in said) == is_warned
 
 

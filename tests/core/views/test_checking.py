@@ -12,14 +12,17 @@ from core.analysis.held_out import held_out
 from core.analysis.inference import infer
 from core.analysis.residuals import row_checks
 from core.data.editing import set_values
+from core.model.settings import Spec
+from core.training.problem import prepare
 from core.views.checking.choosing import curve_chart, folds_chart, value_near
 from core.views.checking.classes import confusion_chart, roc_chart
 from core.views.checking.errors import errors_chart, leverage_chart
-from core.views.checking.models import compared, model_cells
+from core.views.checking.models import compared, model_lines
 from core.views.checking.uncertainty import coefficient_chart
 from core.views.drawing.chart import Label
 from core.views.points import choose_shown_rows, row_places
 from tests.core.files.made_up import homes, trained
+from tests.core.tables import problem_of, random_rows
 from tests.core.views.drawn import line, words
 
 
@@ -91,13 +94,23 @@ def test_a_click_on_the_curve_finds_the_value_under_it():
     assert value_near("l2", curve.values, 1.05 * unseen.xs[7]) == curve.values[7]
 
 
-def test_models_keep_their_order_and_a_nested_pair_is_tested():
+def test_models_keep_their_order_and_one_of_another_table_gets_no_errors():
     table = homes()
     small, large = (
         trained(table, target="price", features=names).run.problem for names in (("size",), ("size", "age"))
     )
-    comparison, sentence = compared([small, large], large)
-    _, first, second = model_cells([small, large], large, comparison)
-    assert (first[:2], second[:2]) == (["A", "size"], ["B (in use)", "size and age"])
-    assert float(first[2]) == pytest.approx(np.sqrt(ols(table, "size").ssr / 60), rel=1e-3)
-    assert "B extends A." in sentence
+    other = problem_of(*random_rows(1))
+    other = prepare(
+        replace(
+            other.table, columns=(other.table.columns[0], replace(other.table.columns[-1], name="price"))
+        ),
+        Spec(),
+    )
+    first, second, third = model_lines(
+        [small, large, other], large, compared([small, large, other], large)[0]
+    )
+    assert (
+        first.words.startswith("A: size,") and second.words.startswith("B: size and age") and second.is_in_use
+    )
+    assert first.training == pytest.approx(np.sqrt(ols(table, "size").ssr / 60))
+    assert (third.unseen, third.remark) == (None, "fitted to another table")

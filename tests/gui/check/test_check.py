@@ -5,6 +5,7 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabWidget
 
 from core.analysis import curves
 from core.views.ids import CHECK_VIEWS
@@ -128,12 +129,48 @@ def test_kept_models_are_compared_and_can_be_gone_back_to(homes):
     homes.click(view.keep)
     homes.workspace.change_spec(features=("age",))
     homes.settle()
-    kept, current = view.table.texts.lines
-    assert (kept[1], kept[-1], current[1]) == ("size and age", "best on unseen rows", "age")
-    view.table.selectRow(0)
+    kept, current = view.list.lines
+    assert (kept.words, kept.remark, current.words) == ("A: size and age", "best on unseen rows", "B: age")
+    view.list.setCurrentRow(0)
     homes.click(view.use)
     homes.settle()
     assert homes.workspace.spec.features == ("size", "age")
+
+
+def test_improve_grows_a_ladder_whose_rung_is_one_step_of_undo(user, qtbot):
+    user.sample("penguins")
+    user.window.findChild(QTabWidget, "modeTabs").setCurrentIndex(0)
+    user.workspace.choose_target("body_mass_g")
+    user.settle()
+    before, view = user.workspace.spec, user.view("models")
+    user.tab.playback.set_full_speed(True)
+    user.click(view.improve)
+    user.settle()
+    first, *_, best = view.list.lines
+    assert first.is_in_use and best.unseen < 0.9 * first.unseen and view.improve.text() == "Improve"
+    place = view.list.visualItemRect(view.list.item(len(view.ladder) - 1)).center()
+    qtbot.mouseClick(view.list.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    user.settle()
+    assert (
+        user.workspace.has_ended
+        and view.list.lines[-1].is_in_use
+        and len(view.list.lines) == len(view.ladder)
+    )
+    assert user.tab.model.results.verdict.unseen.error == pytest.approx(best.unseen)
+    user.command("Undo")
+    assert user.workspace.spec == before
+
+
+def test_a_curve_is_one_entry_one_field_and_one_row_that_opens(user):
+    user.workspace.change_spec(curves=("size",))
+    user.settle()
+    user.train()
+    assert user.find("equationText").text().startswith("price = curve(size)") and user.workspace.spec.l2 > 0
+    view = user.view("coefficients")
+    assert [line[0] for line in view.table.texts.lines] == ["intercept", "▸ curve(size)"]
+    view.table.opened.emit()
+    user.settle()
+    assert view.table.texts.lines[2][0].startswith("size[")
 
 
 def test_a_labelled_row_can_be_clicked(user):

@@ -1,5 +1,6 @@
 """The verdict on the model. benchmarks/coach.py measures its rates on many more tables."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import KFold, cross_val_predict
 
 from benchmarks.coach import simulate
-from benchmarks.coach_tables import FAULTS, SOUND, line_through_a_curve, rare_class
+from benchmarks.coach_tables import FAULTS, SOUND, line_through_a_curve, log_of_counts, rare_class, twins
 from core.analysis.coach.review import review_model
 from core.analysis.coach.run_diagnosis import diagnose
 from core.analysis.held_out import held_out
@@ -132,9 +133,11 @@ def test_moving_the_threshold_answers_the_majority_verdict():
     assert diagnose(run, review=review, threshold=found.fix.threshold).kind != "majority"
 
 
-def test_negative_prices_are_offered_the_log():
-    findings = review_model(prepare(load_sample("king-county"), Spec())).findings
-    assert any(found.kind == "impossible_predictions" and found.fix.spec.log_target for found in findings)
+def test_no_fix_for_king_countys_sizes_raises_the_rmse():
+    houses = load_sample("king-county")
+    review = review_model(prepare(houses, Spec(features=("sqft_living",))))
+    errors = [held_out(prepare(houses, found.fix.spec)).error for found in review.findings if found.fix]
+    assert errors and max(errors) < review.unseen.error
 
 
 @pytest.mark.parametrize(
@@ -146,11 +149,61 @@ def test_every_kind_of_cost_is_judged(spec):
     assert review_model(problem_of(np.column_stack([x, x[:, 0] + x[:, 1]]), y, **spec)).is_sound
 
 
-def test_a_sample_gets_its_share_of_the_penalty():
-    x, y = random_rows(3, 20_000, features=1)
-    trials = Bench(held_out(problem_of(x, y, l2=20_000)))
-    # On a scaled term, a penalty of one for each row halves the slope.
-    assert trials.is_sample
-    assert trials.current.problem.best_model.coefficients[0, 1] == pytest.approx(
-        np.polyfit(x[:, 0], y, 1)[0] / 2, 0.1
-    )
+def test_a_large_tables_figures_are_of_all_its_rows_in_any_order():
+    x, y = random_rows(3, 30_000, features=1, strength=0.3)
+    unseen = cross_val_predict(LinearRegression(), x, y, cv=KFold(10, shuffle=True, random_state=42))
+    explained = 1 - np.mean((unseen - y) ** 2) / y.var()
+    for order in (np.arange(len(y)), np.argsort(y)):
+        (found,) = review_model(problem_of(x[order], y[order])).findings
+        assert found.kind == "weak"
+        assert float(re.search(r"only ([\d.]+)%", found.why)[1]) == pytest.approx(100 * explained, abs=0.06)
+
+
+def test_the_group_that_reverses_a_slope_is_named():
+    spec = Spec(target="bill_depth_mm", features=("flipper_length_mm",))
+    found = said(prepare(load_sample("penguins"), spec))
+    assert (found.kind, found.fix.spec.features[-1]) == ("reversed_slope", "species")
+    assert "falls as “flipper_length_mm” rises. Within each “species”, it rises" in found.why
+
+
+@pytest.mark.parametrize("kind", ["sum", "product", "recoded"])
+def test_columns_that_together_give_the_answer_are_named(kind):
+    a, b, other = np.random.default_rng(6).uniform(5, 50, (3, 80))
+    y = {
+        "sum": (a + b).round(),
+        "product": (a * b).round(),
+        "recoded": np.where(a > 30, "x", np.where(b > 30, "y", "z")),
+    }
+    if kind == "recoded":
+        a, b = y[kind] == "x", y[kind] == "y"
+    found = said(prepare(table(a=a.round(1) if kind == "sum" else a, other=other, b=b, y=y[kind]), Spec()))
+    assert (found.kind, found.fix.spec.features) == ("leakage", ("other",))
+    assert "“a” and “b”" in found.why
+
+
+def test_logs_are_tried_before_rows_are_deleted():
+    rng = np.random.default_rng(8)
+    body = np.exp(rng.uniform(-3, 6, 40) + 4 * (np.arange(40) < 2))
+    found = said(prepare(table(body=body, y=body**0.75 * rng.lognormal(0, 0.4, 40)), Spec()))
+    assert found.fix.spec.log_target and found.fix.spec.log_features and not found.fix.exclude
+
+
+def test_many_wild_targets_are_named():
+    x, y = random_rows(5, 3_000, features=1, strength=3)
+    y[:12] = np.resize([6e4, 8e4, 9e4, 99_999], 12)
+    assert sorted(said(problem_of(x, y)).fix.exclude) == list(range(12))
+
+
+def test_degree_8_on_12_rows_is_never_green():
+    x = np.linspace(0, 1, 12)
+    assert said(problem_of(x[:, None], np.sin(6 * x), degree=8)).kind == "overfitting"
+
+
+def test_collinearity_alone_leaves_the_coach_green():
+    found = said(made(twins, 400))
+    assert (found.kind, found.tone, found.others[0].kind) == ("converged", "good", "collinear")
+
+
+def test_a_log_that_loses_the_zeros_is_offered_the_poisson_loss():
+    found = said(made(log_of_counts, 200))
+    assert (found.kind, found.fix.spec.loss, found.fix.spec.log_target) == ("lost_rows", "poisson", False)
