@@ -40,7 +40,8 @@ def _equation_parts(lines: list[Equation], length: int) -> list[Part]:
             parts += [
                 (lead, ""),
                 (size, "model"),
-                (term and f"{_NO_BREAK_SPACE}×{_NO_BREAK_SPACE}{shortened(term)}", ""),
+                (f"{_NO_BREAK_SPACE}×{_NO_BREAK_SPACE}" if size and term else "", ""),
+                (shortened(term), ""),
             ]
     return parts
 

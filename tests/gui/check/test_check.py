@@ -43,6 +43,9 @@ def test_every_view_opens_by_its_id_and_shows_something(homes, target, loss):
         if (id, loss) == ("anova", "poisson"):
             assert "only for least squares" in view.note.text()
             continue
+        if id == "models":
+            assert view.list.lines[0].unseen > 0
+            continue
         assert view.plot.chart.marks if isinstance(view, PlotView) else view.table.texts.lines, id
         assert not view.grab().isNull()
         assert not isinstance(view, PlotView) or (

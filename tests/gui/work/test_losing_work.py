@@ -63,7 +63,7 @@ def test_using_a_kept_model_keeps_the_rows_that_were_typed_since(user):
     change(user, degree=2)
     user.window.show_stage("check")
     models = user.view("models")
-    models.table.selectRow(0)
+    models.list.setCurrentRow(0)
     user.click(models.use)
     user.settle()
     assert user.workspace.table.column("price").values.tolist() == [500, 720, 880]
