@@ -1,5 +1,6 @@
 """Curves, and the search that uses them. benchmarks/improve.py measures it on published tables."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -28,7 +29,7 @@ def test_a_curve_is_a_penalised_fit_of_its_ramps_and_is_level_beyond_the_data(cl
     y = Y > 20 if classes else Y
     problem = prepare(table(a=A, b=B, y=y), Spec(curves=("a",), l2=2))
     knots = problem.recipe.features[0].knots
-    x = np.column_stack([*(np.clip(A, low, high) for low, high in zip(knots, knots[1:], strict=False)), B])
+    x = np.column_stack([*(np.clip(A, low, high) for low, high in itertools.pairwise(knots)), B])
     peer = make_pipeline(StandardScaler(), LogisticRegression(C=0.5, tol=1e-10) if classes else Ridge(2))
     method = "decision_function" if classes else "predict"
     assert_allclose(problem.best_model.scores([A, B])[0], getattr(peer.fit(x, y), method)(x), atol=1e-4)
