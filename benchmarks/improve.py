@@ -97,9 +97,8 @@ def measure(quick: bool) -> Iterator[Row]:
             mean, target = float(np.exp(np.mean(np.log(values)))), TARGETS.get(name)
             work = f"Improve, {name} over boosted trees'" if target else f"Improve, {mode}: {name}"
             goal, met = (f"{target} or less", mean <= target) if target else ("", None)
-            yield Row(
-                work, f"{len(values)} tables", f"{mean:.3f}, at worst {max(values):.2f}", "", None, goal, met
-            )
+            figure = f"{mean:.3f}, median {np.median(values):.2f}, at worst {max(values):.2f}"
+            yield Row(work, f"{len(values)} tables", figure, "", None, goal, met)
     for maker in (pure_noise, line):
         seed, count = int(os.environ.get(SEED_VARIABLE, 0)), 30 if quick else 300
         cases = (

@@ -1,11 +1,13 @@
 """Measures how often the 95% range holds on unseen rows, in each third of the predictions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from benchmarks.improve import ladder_of
 from benchmarks.published import Published, published
 from benchmarks.row import Row
+from core.analysis.prediction_fields import inputs_knowing_only
 from core.analysis.ranges import make_ranges
 from core.model.settings import Intervals
 from core.table import Floats
@@ -14,13 +16,19 @@ from core.training.problem import Problem, prepare
 THIRDS = ("lowest", "middle", "highest")
 
 
-def on_test_rows(problem: Problem, intervals: Intervals) -> Floats | None:
-    """Returns the coverage of each third, the share that start below 0, and the interval score."""
+def on_test_rows(problem: Problem, intervals: Intervals, typed: Sequence[str] = ()) -> Floats | None:
+    """Returns the coverage of each third, the share that start below 0, and the interval score.
+
+    If some fields are `typed`, the others are left empty.
+    """
     ranges, model, test = make_ranges(problem, problem.optimum.theta), problem.best_model, problem.test
     if not (ranges and test and ranges.source(intervals)):
         return None
-    (low, high), y = ranges.around(model, test.inputs(), intervals), problem.target.decode(test.y())
-    order = np.lexsort([np.random.default_rng(0).random(len(y)), model.values(test.inputs())])
+    inputs, rows = test.inputs(), test.table_rows()
+    if typed:
+        ranges, inputs = ranges.knowing_only(typed), inputs_knowing_only(problem, rows, typed)
+    (low, high), y = ranges.around(model, inputs, intervals), problem.target.decode(test.y())
+    order = np.lexsort([np.random.default_rng(0).random(len(y)), model.values(inputs)])
     coverage = [third.mean() for third in np.array_split(((low <= y) & (y <= high))[order], 3)]
     # This is Gneiting and Raftery's (2007): the width, plus 40 times the distance of any miss.
     score = np.mean(high - low + 40 * (np.maximum(low - y, 0) + np.maximum(y - high, 0)))
@@ -52,3 +60,12 @@ def rows_for(cases: Iterable[Published]) -> Iterator[Row]:
 def measure(quick: bool) -> Iterator[Row]:
     if cases := list(published("linear")):
         yield from rows_for(cases)
+        improved = [ladder_of(prepare(case.table, case.one_feature))[-1].unseen.problem for case in cases]
+        for size, is_partial in (("after Improve", False), ("after Improve, with one field typed", True)):
+            found = [
+                on_test_rows(problem, Intervals(), (case.one_feature.features or ()) if is_partial else ())
+                for case, problem in zip(cases, improved, strict=True)
+            ]
+            thirds = np.mean([each[:3] for each in found if each is not None], axis=0)
+            ours, met = ", ".join(f"{third:.1%}" for third in thirds), all(abs(thirds - 0.9525) <= 0.0175)
+            yield Row("95% range holds in each third", size, ours, "", None, "93.5% to 97%", met)

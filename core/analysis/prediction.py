@@ -108,6 +108,10 @@ def _with_range(
         found = replace(found, low=float(ends[0]), high=float(ends[1]), range=source)
         if source == "formula":
             sentences.append(tr("{level} prediction interval: {low} to {high}.", **words(*ends)))
+        elif ranges.has_empty_fields:
+            sentences.append(
+                tr("{level} range, allowing for the empty fields: {low} to {high}.", **words(*ends))
+            )
         else:
             sentences.append(
                 tr("{level} range, from the errors on unseen rows: {low} to {high}.", **words(*ends))

@@ -1,6 +1,6 @@
 """To get a prediction, a user types the table's own columns. Formula columns are worked out."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -11,7 +11,7 @@ from core.data.formulas import sources_of, with_formulas
 from core.errors import UserError
 from core.model.features import BLANK, OTHER, Feature, picked, shown_level
 from core.model.terms import Inputs
-from core.table import Column, Floats, Kind, Table, label_key, match_labels
+from core.table import Column, Floats, Indices, Kind, Table, label_key, match_labels
 from core.training.problem import Problem
 from core.words import QUOTED, Message, Wording, tr
 
@@ -195,6 +195,15 @@ def inputs_from(problem: Problem, values: Mapping[str, Floats]) -> Inputs:
     if formulas := [feature.name for feature in features if feature.name not in values]:
         rows = with_formulas(rows, table, formulas)
     return [feature.read(rows.column(feature.name)) for feature in features]
+
+
+def inputs_knowing_only(problem: Problem, rows: Indices, given: Container[str]) -> Inputs:
+    """Returns the inputs for these rows of the table, with usual values in the fields that are not given."""
+    values = {
+        field.name: field.column.values[rows] if field.name in given else np.full(len(rows), field.usual)
+        for field in fields(problem)
+    }
+    return inputs_from(problem, values)
 
 
 def feature_values(problem: Problem, given: Mapping[str, float]) -> list[float]:

@@ -6,7 +6,8 @@ widened or narrowed for features that go with large or small errors.
 """
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -17,17 +18,19 @@ from core.analysis.distributions import chi_squared_tail, critical_value
 from core.analysis.held_out import HeldOut, held_out
 from core.analysis.inference import Inference, infer_as_if_independent
 from core.analysis.judge import ranks
+from core.analysis.prediction_fields import fields, inputs_knowing_only
 from core.model.model import Model
 from core.model.settings import USUAL_LEVEL, Intervals
 from core.model.terms import Inputs
-from core.table import Floats
+from core.table import Floats, Indices
 from core.training.problem import Problem
 
 Source = Literal["formula", "errors"]
 
 MAX_ROWS, MAX_CELLS = 100_000, 5_000_000
-# The model of the errors' size has this ridge penalty, and sees no term or size
-# beyond this many times the usual.
+# A range that allows for empty fields is worked out as the user types, so it looks at fewer rows.
+TYPING_ROWS = 5_000
+# The model of the errors' size has this ridge penalty, and sees nothing beyond this many times the usual.
 SPREAD_RIDGE, FAR = 300, 3
 # A window holds enough rows for this many to fall outside the range, and up to a tenth of them all.
 MIN_MISSES, MAX_MISSES = 5, 25
@@ -40,14 +43,32 @@ class Ranges:
     problem: Problem
     # This is None where the formula does not apply, as under a penalty.
     inference: Inference | None
-    # These are rows' predictions by the best fit, in rising order, and each one's error when it was unseen.
-    # Both are in the units that were fitted.
+    # These are some training rows, their predictions by the best fit in rising order, and each one's error
+    # when it was unseen. Both are in the units that were fitted.
+    places: Indices
     predictions: Floats
     errors: Floats
-    # A row's spread is e to its standardised terms times these weights.
-    # `spreads` has those of the rows above.
+    # A row's spread is e to its standardised terms times these weights. `spreads` has those of these rows.
     spread_weights: Floats
     spreads: Floats
+    has_empty_fields: bool = False
+    _by_empty_fields: dict[frozenset[str], "Ranges"] = field(default_factory=dict)
+
+    def knowing_only(self, given: Container[str]) -> "Ranges":
+        """Returns the ranges for a row of which only these fields are known.
+
+        An empty field is predicted at its usual value. The training rows are predicted in the same way, so
+        their errors include all that the empty fields would have told.
+        """
+        problem = self.problem
+        empty = frozenset(each.name for each in fields(problem) if not (each.idle or each.name in given))
+        if empty and empty not in self._by_empty_fields:
+            some = np.random.default_rng(0).permutation(len(self.places))[:TYPING_ROWS]
+            inputs = inputs_knowing_only(problem, problem.train.table_rows(self.places[some]), given)
+            outcomes = (self.predictions + self.errors)[some]
+            ranges = _from_rows(problem, self.places[some], inputs, outcomes)
+            self._by_empty_fields[empty] = replace(ranges, has_empty_fields=True)
+        return self._by_empty_fields.get(empty, self)
 
     def source(self, intervals: Intervals) -> Source | None:
         """Says where the range comes from, or None if there is none."""
@@ -84,8 +105,7 @@ class Ranges:
         size = min(count, round(np.clip(count / 10, MIN_MISSES / outside, MAX_MISSES / outside)))
         starts = np.linspace(0, count - size, math.ceil(2 * (count - size) / size) + 1).astype(np.intp)
         windows = starts[:, None] + np.arange(size)
-        # This method counts the new row as one more, which is what makes the
-        # range hold (conformal prediction).
+        # This method counts the new row as one more, which makes the range hold (conformal prediction).
         ends = np.quantile(
             (self.errors / self.spreads)[windows], [outside / 2, 1 - outside / 2], axis=1, method="weibull"
         )
@@ -119,11 +139,24 @@ def make_ranges(problem: Problem, theta: Floats, unseen: HeldOut | None = None) 
     places = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(errors)))
     places = places[: min(MAX_ROWS, MAX_CELLS // problem.parameter_count)]
     inputs = problem.train.inputs(places)
-    predictions = problem.loss.predict(problem.best_model.scores(inputs)[0])
-    order = np.argsort(predictions, kind="stable")
-    errors, terms = errors[places][order], _standardised(problem, inputs)[:, order]
-    inference = infer_as_if_independent(problem, theta)
-    return Ranges(problem, inference, predictions[order], errors, *_fit_spread(terms, np.abs(errors)))
+    ranges = _from_rows(problem, places, inputs, _best_predictions(problem, inputs) + errors[places])
+    return replace(ranges, inference=infer_as_if_independent(problem, theta))
+
+
+def _best_predictions(problem: Problem, inputs: Inputs) -> Floats:
+    return problem.loss.predict(problem.best_model.scores(inputs)[0])
+
+
+def _from_rows(problem: Problem, places: Indices, inputs: Inputs, outcomes: Floats) -> Ranges:
+    """Makes ranges from some rows. An outcome is a row's own prediction plus its error when it was unseen."""
+    with np.errstate(all="ignore"):
+        predictions = _best_predictions(problem, inputs)
+        order = np.argsort(predictions, kind="stable")
+        order = order[np.isfinite(predictions[order])]
+        errors, terms = (outcomes - predictions)[order], _standardised(problem, inputs)[:, order]
+    return Ranges(
+        problem, None, places[order], predictions[order], errors, *_fit_spread(terms, np.abs(errors))
+    )
 
 
 def _standardised(problem: Problem, inputs: Inputs) -> Floats:

@@ -14,7 +14,8 @@ from core.words import Message, Wording
 WATCHABLE_WORK, WATCHABLE_STEPS = 60_000_000, 4_000
 # This many plain steps are shown before a faster method takes over.
 SHOWN_STEPS = 100
-# Past this, finding a safe rate takes longer than the whole fit.
+# Past this, finding a safe rate takes longer than the whole fit. That is worth it only for curves, whose many
+# pieces still make a model that a class wants to watch.
 MAX_WATCHED_PARAMETERS = 400
 # A method that uses curvature has this many steps to arrive.
 MAX_CURVATURE_STEPS = 40
@@ -49,7 +50,8 @@ class Choice(NamedTuple):
 def first_choice(problem: Problem, method: Method, theta: Floats) -> Choice:
     if method.rate is not None or method.falling_rate:
         return Choice("batch", RATE_CHOSEN())
-    if _affordable_steps(problem) < SHOWN_STEPS or problem.parameter_count > MAX_WATCHED_PARAMETERS:
+    is_too_wide = problem.parameter_count > MAX_WATCHED_PARAMETERS and not problem.spec.curves
+    if _affordable_steps(problem) < SHOWN_STEPS or is_too_wide:
         if bfgs_steps := problem.optimum.bfgs_steps:
             return Choice("bfgs", LARGE(), MAX_CURVATURE_STEPS if theta.any() else bfgs_steps)
         return _with_curvature(problem, LARGE())

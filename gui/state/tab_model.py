@@ -148,9 +148,11 @@ class Results(QObject):
             self.given, self.faults = read_fields(problem, workspace.typed)
             if self.given and not self.faults and not self.needs_training:
                 try:
-                    values = feature_values(problem, self.given)
+                    values, ranges = feature_values(problem, self.given), self.ranges
+                    if ranges and workspace.intervals.range != "formula":
+                        ranges = ranges.knowing_only(self.given)
                     self.prediction = predict(
-                        problem, model, values, self.ranges, workspace.threshold, workspace.intervals
+                        problem, model, values, ranges, workspace.threshold, workspace.intervals
                     )
                     self.values = values
                 except UserError as error:

@@ -6,6 +6,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from core.analysis.prediction import predict
+from core.analysis.prediction_fields import feature_values
 from core.analysis.ranges import make_ranges
 from core.model.settings import Intervals
 from tests.core.tables import problem_of, random_rows
@@ -64,3 +65,17 @@ def test_the_textbooks_intervals_are_one_choice_away_at_any_level():
 def test_outside_the_data_it_says_that_it_cannot_be_checked():
     problem = problem_of(*prices(4, 600))
     assert "cannot be checked" in predict(problem, problem.best_model, [1e6], ranges_of(problem)).details[0]
+
+
+def test_with_a_field_left_empty_it_holds_whatever_that_field_might_be():
+    rng = np.random.default_rng(6)
+    size = rng.normal(size=4_000)
+    x = np.column_stack([size, size + rng.normal(size=4_000)])
+    problem = problem_of(x, x @ [1, 2] + rng.normal(0, 0.5, 4_000))
+    ranges, (first, second) = ranges_of(problem), problem.spec.features
+    assert ranges.knowing_only({first, second}) is ranges
+    found = predict(
+        problem, problem.best_model, feature_values(problem, {first: 1}), ranges.knowing_only({first})
+    )
+    # Given a size of 1, the target is normal with a mean of 3 and a variance of 2² + 0.5².
+    assert_allclose([found.low, found.high], 3 + 1.96 * 4.25**0.5 * np.array([-1, 1]), atol=0.5)
