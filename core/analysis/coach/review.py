@@ -63,6 +63,8 @@ def _findings(moves: Moves) -> Iterator[Diagnosis | None]:
     if unusual or complexity.memorises(problem):
         # Wild rows are enough to make a small model look overfitted.
         yield from (overfitting, unusual) if complexity.is_crowded(problem) else (unusual,)
+        if unusual and unusual.kind == "bending":
+            yield shape.impossible_predictions(moves)
         return
     too_simple = complexity.heavy_penalty(moves) or (None if overfitting else shape.bending(moves))
     if dependent := misleading.dependent_rows(moves, too_simple.fix if too_simple else None):

@@ -11,7 +11,7 @@ from core.analysis import unusual
 from core.analysis.coach.shape import bends
 from core.analysis.coach.verdicts import Diagnosis, Fix, Look
 from core.analysis.held_out import row_errors
-from core.analysis.judge import Trial, attempt
+from core.analysis.judge import BEYOND_CHANCE, LARGE_GAIN, Trial, attempt
 from core.analysis.leakage import EXACT, LEFT_OVER, formula_columns, left_over
 from core.analysis.moves import Moves
 from core.analysis.prediction_fields import importances
@@ -64,7 +64,9 @@ def unusual_rows(moves: Moves) -> Diagnosis | None:
             name=found.column,
         )
     fix, rest = None, None if curing else attempt(moves.trial, moves.spec, without=rows)
-    if rest and (gain := rest.gain_over(moves.trial.errors)).is_real(min_z=1):
+    gain = rest and rest.gain_over(moves.trial.errors)
+    # The rows may be true cases that will come again, so a small gain needs the full evidence.
+    if gain and gain.is_real(min_z=1 if gain.share > LARGE_GAIN else BEYOND_CHANCE):
         fix = Fix(trn("Try without this row", "Try without these rows", len(rows)), moves.spec, exclude=rows)
         why = f"{why} {gain.sentence}"
     column = None if found.column == problem.target.name else found.column
