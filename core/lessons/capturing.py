@@ -39,6 +39,8 @@ def setup_of(state: TabState) -> Setup:
     settings = {
         name: value for name in _NAMES if (value := setting_value(name, state)) != setting_value(name, plain)
     }
+    if spec.curves:  # left out, it would be the penalty that smooths them
+        settings["penalty"] = spec.l2
     others = [
         run
         for run in state.kept
@@ -54,6 +56,9 @@ def setup_of(state: TabState) -> Setup:
         positive=spec.positive,
         above=spec.above,
         test_rows=spec.test_rows,
+        group=spec.group,
+        order=spec.order,
+        range=None if state.intervals.range == "auto" else state.intervals.range,
         held_out=tuple(row + 1 for row in sorted(state.table.test_rows)) or None,
         exclude=_excluded(state) or None,
         typed=_typed(state) or None,
@@ -117,6 +122,8 @@ def _change(before: TabState, after: TabState) -> Settings:
     # In a lesson file, naming a method makes the rate automatic unless that is named too.
     if "method" in change or change.get("rate", 0) is None:
         change |= {"method": after.method.optimizer, "rate": after.method.rate}
+    if "curves" in change and not (before.spec.curves or after.spec.is_penalised):
+        change["penalty"] = 0.0
     if "exclude" in names:
         change["exclude"] = _excluded(after)
     if "typed" in names:

@@ -13,6 +13,7 @@ from core.analysis.folds import make_folds
 from core.analysis.held_out import held_out
 from core.analysis.prediction import Prediction, predict
 from core.analysis.prediction_fields import feature_values, read_fields
+from core.analysis.ranges import Ranges, make_ranges
 from core.analysis.scores import Scores, score_rows
 from core.document.coursework import PLACEHOLDER, Figure
 from core.document.project import TabState
@@ -138,9 +139,21 @@ class FactReader:
     def typed(self) -> float | None:
         return typed_value(self.state, self.name)
 
-    def _predicted(self) -> Prediction:
-        given = read_fields(self.problem, self.state.typed)[0]
-        return predict(self.problem, self.model, feature_values(self.problem, given))
+    def _predicted(self, ranges: Ranges | None = None) -> Prediction:
+        values = feature_values(self.problem, read_fields(self.problem, self.state.typed)[0])
+        return predict(self.problem, self.model, values, ranges, intervals=self.state.intervals)
+
+    def with_range(self) -> Prediction:
+        return self._predicted(make_ranges(self.problem, self.step.theta))
+
+    def inside(self) -> int | None:
+        """Counts the test rows whose target is inside their range."""
+        rows, ranges = self.problem.test, make_ranges(self.problem, self.step.theta)
+        if rows is None or ranges is None or ranges.source(self.state.intervals) is None:
+            return None
+        low, high = ranges.around(self.model, rows.inputs(), self.state.intervals)
+        y = self.problem.target.decode(rows.y())
+        return int(np.count_nonzero((low <= y) & (y <= high)))
 
     def prediction(self) -> float | None:
         return None if self.problem.target.classes else float(self._predicted().value)
@@ -194,6 +207,9 @@ FACTS = {
     "typed": Fact(later("Typed value"), FactReader.typed, digits=10),
     # A prediction has as many digits as in the window.
     "prediction": Fact(later("Prediction"), FactReader.prediction, digits=5),
+    "low": Fact(later("Lower end of the interval"), lambda r: r.with_range().low),
+    "high": Fact(later("Upper end of the interval"), lambda r: r.with_range().high),
+    "inside": Fact(later("Test rows inside their interval"), FactReader.inside),
     "chance": Fact(later("Chance"), FactReader.chance, is_share=True),
     "threshold": Fact(later("Threshold"), lambda r: r.state.threshold),
     "boundary": Fact(later("Decision boundary"), FactReader.boundary),

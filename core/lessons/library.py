@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from core.words import tr
+from core.words import later, tr
 from resources import FOLDER
 
 SUFFIX = ".toml"
 END_TEST = "end-test"
+END_TEST_IS_PUBLIC = later(
+    "Anyone who has the app can read the end test and its answers. Change its questions before you use it for "
+    "marks."
+)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from core.analysis.curves import Axis, PenaltyAxis, coefficient_path, error_curv
 from core.analysis.effects import feature_effects
 from core.analysis.folds import make_folds
 from core.analysis.held_out import held_out
+from core.analysis.improve import improve
 from core.analysis.inference import infer
 from core.analysis.landscape import default_axes, make_landscape
 from core.analysis.prediction_fields import feature_values, read_fields
@@ -22,15 +23,14 @@ from core.document.runs import run_so_far
 from core.errors import UserError
 from core.files.report import MAX_COEFFICIENTS, MAX_CORRELATED, PAGE, around, figures, table, tag
 from core.formatting import whole
-from core.lessons.schema import Setup
-from core.lessons.staging import run_of
+from core.lessons.staging import Exercise, run_of
 from core.model.settings import USUAL_LEVEL
 from core.views import description
 from core.views.checking.choosing import curve_chart, folds_chart, path_chart
 from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
 from core.views.checking.effects import effects_chart, grid_for
 from core.views.checking.errors import actual_chart, errors_chart, leverage_chart, qq_chart
-from core.views.checking.models import compared, model_cells, model_lines
+from core.views.checking.models import compared, ladder_lines, model_cells, model_lines
 from core.views.checking.tables import anova_cells, fact_cells
 from core.views.checking.uncertainty import bootstrap_chart, coefficient_chart, refit_of
 from core.views.drawing.chart import Chart
@@ -72,8 +72,11 @@ def rows_of(state: TabState) -> str:
 class Pictures:
     """These are the views of one state of a step. Unless it `shows_best`, they keep the answers back."""
 
-    def __init__(self, state: TabState, setup: Setup, shows_best: bool) -> None:
-        self._state, self._setup, self._shows_best = state, setup, shows_best
+    def __init__(self, state: TabState, exercise: Exercise, shows_best: bool) -> None:
+        self._state, self._setup, self._shows_best = state, exercise.setup, shows_best
+        # This is the model that Improve started from, once it has been pressed.
+        is_improved = exercise.step.task.until == "improved" and state is not exercise.before
+        self._improved = run_of(exercise.before).problem if is_improved else None
         self._moment = Moment(run_of(state), state.position, state.kept, state.threshold)
         self._problem = self._moment.run.problem
         self._shown = choose_shown_rows(self._problem)
@@ -144,6 +147,9 @@ class Pictures:
             return folds_chart(held_out(problem, make_folds(problem)).whole())
         if id == "path":
             return path_chart(problem, penalty, coefficient_path(problem, penalty))
+        if id == "models" and self._improved:
+            *_, ladder = improve(self._improved)
+            return table(model_cells(ladder_lines(ladder, problem)), (1, 2, 3))
         if id == "models":
             problems = list(dict.fromkeys([*(run.problem for run in self._state.kept), problem]))
             return table(

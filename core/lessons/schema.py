@@ -34,7 +34,7 @@ PLOTS = (
 )
 _TASK_SETTINGS = [each for each in SETTINGS.values() if each.is_in_lessons]
 CONTROLS = (
-    *("rows", "features", "exclude"),
+    *("rows", "features", "curves", "exclude"),
     *(each.lesson_key for each in _TASK_SETTINGS if each.has_plain_control),
     *("parameters", "threshold", "predict"),
 )
@@ -59,7 +59,7 @@ Count = Annotated[int, Meta(ge=1, le=10_000_000)]
 Plots = Annotated[tuple[Plot, ...], Meta(max_length=MAX_PLOTS)]
 Labels = Annotated[tuple[Label, ...], Meta(max_length=5)]
 
-Until = Literal["trained", "step", "by hand", "new start", "race"]
+Until = Literal["trained", "step", "by hand", "new start", "race", "improved"]
 
 
 class _Strict(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -124,6 +124,9 @@ class Setup(Settings):
     positive: str | None = None
     above: Number | None = None
     test_rows: Label | None = None
+    group: str | None = None
+    order: str | None = None
+    range: Literal["auto", "formula"] | None = None
     start: tuple[Number, ...] | Literal["flat"] | None = None
     trained: bool | None = None
     compare: Annotated[tuple[Settings, ...], Meta(max_length=MAX_KEPT - 1)] | None = None

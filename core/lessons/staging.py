@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
+from core.analysis.improve import improve
 from core.analysis.prediction_fields import fields, read_fields
 from core.analysis.races import comparable
 from core.data.editing import exclude_rows, set_cells, set_values
 from core.data.read.reader import read_text
 from core.data.samples import SAMPLES, load_sample
-from core.document.changes import with_method
+from core.document.changes import with_method, with_settings
 from core.document.opening import sample_spec
 from core.document.project import Origin, TabState
 from core.document.runs import built, finished
@@ -25,7 +26,8 @@ from core.language import in_use
 from core.lessons.mistakes import Mistake, in_field
 from core.lessons.schema import CONTROLS, ColumnKind, Lesson, LessonStep, Settings, Setup
 from core.lessons.settings import TASK_SETTINGS, control_of, differences
-from core.model.settings import Method, Mode, Spec
+from core.model.defaults import smoothing_penalty
+from core.model.settings import Intervals, Method, Mode, Spec
 from core.table import Notation, ReadOptions, Table
 from core.training.problem import Problem
 from core.training.run import Run
@@ -34,9 +36,10 @@ from core.words import quote, tr, trn
 # These name a table's columns or rows, so they do not carry over to another table.
 _OF_A_TABLE = (
     *("sample", "table", "columns", "held_out", "mode", "target", "positive", "above", "test_rows"),
-    *("features", "terms", "log_features", "cells", "exclude", "typed"),
+    *("features", "terms", "log_features", "curves", "group", "order", "cells", "exclude", "typed"),
 )
-_OF_THE_TARGET = ("target", "mode", "positive", "above", "test_rows")
+_OF_THE_QUESTION = ("target", "mode", "positive", "above", "test_rows", "group", "order")
+_NAMING_COLUMNS = {"target", "group", "order", "features", "log_features", "curves"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +66,16 @@ class Exercise:
 
     @cached_property
     def changes(self) -> list[str]:
-        return differences(self.before, self.goal)
+        """Lists what the student must change. A first curve brings its own penalty."""
+        names = differences(self.before, self.goal)
+        brings_penalty = "curves" in names and self.step.task.change.penalty is None
+        return [name for name in names if not (name == "penalty" and brings_penalty)]
 
     @cached_property
     def controls(self) -> list[str]:
         """Lists the controls that the task needs, and those that the step asks for."""
+        if self.step.task.until == "improved":
+            return ["improve"]
         needed = {*self.step.controls, *map(control_of, self.changes)}
         race = [f"race_{self.step.task.race}"] if self.step.task.until == "race" else []
         return [control for control in CONTROLS if control in needed] + race
@@ -98,6 +106,9 @@ def set_up(lesson: Lesson, index: int, own: OwnTable | None = None) -> Exercise:
     before = replace(before, kept=kept, raced=kept)
     change = step.task.change
     goal = _state(overlaid(setup, change), edited(table, change, "task.change"), "task.change", before)
+    if step.task.until == "improved":
+        *_, ladder = improve(run_of(goal).problem)
+        goal = built(with_settings(goal, ladder[-1].unseen.problem.spec, replace(goal.method, rate=None)))
     return Exercise(step, setup, trained(before) if setup.trained else before, goal)
 
 
@@ -130,7 +141,8 @@ def _state(setup: Setup, table: Table, field: str, earlier: TabState | None = No
     """Builds the state of a tab from a setup. It takes its start and its kept runs from `earlier`."""
     with in_field(field):
         state = TabState(table, _spec(setup, table, field), _method(setup), position=0)
-        state = built(replace(state, origin=earlier.origin if earlier else Origin(None, table, True)))
+        origin = earlier.origin if earlier else Origin(None, table, True)
+        state = built(replace(state, origin=origin, intervals=Intervals(range=setup.range or "auto")))
         problem = run_of(state).problem
         state = replace(state, spec=replace(problem.spec, keep_redundant=False))
         if earlier is None:
@@ -157,12 +169,16 @@ def _method(setup: Setup) -> Method:
 
 
 def _spec(setup: Setup, table: Table, field: str) -> Spec:
-    given = _part(setup, of_method=False) | _given(**{name: getattr(setup, name) for name in _OF_THE_TARGET})
-    for name in sorted(given.keys() & {"target", "features", "log_features"}):
+    given = _part(setup, of_method=False) | _given(
+        **{name: getattr(setup, name) for name in _OF_THE_QUESTION}
+    )
+    for name in sorted(given.keys() & _NAMING_COLUMNS):
         with in_field(f"{field}.{name}"):
-            for column in [given[name]] if name == "target" else given[name]:
+            for column in [given[name]] if isinstance(given[name], str) else given[name]:
                 table.column(column)
-    return replace(sample_spec(SAMPLES[setup.sample]) if setup.sample else Spec(), **given)
+    spec = replace(sample_spec(SAMPLES[setup.sample]) if setup.sample else Spec(), **given)
+    is_smoothed = spec.curves and not spec.is_penalised and "l2" not in given
+    return replace(spec, l2=smoothing_penalty(table, spec)) if is_smoothed else spec
 
 
 def _start(setup: Setup, problem: Problem) -> tuple[float, ...] | None:

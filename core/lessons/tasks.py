@@ -20,13 +20,13 @@ from core.lessons.staging import Exercise, run_of, trained
 from core.table import Floats
 from core.training.descend import descend
 from core.training.planning import can_fit
-from core.training.run import Run
-from core.words import tr
+from core.words import later, tr
 
 # These are asked for last, since they change how a trained model is read.
 _OF_READING = ("threshold", "typed")
 
 MAX_HALVINGS = 30
+IMPROVE = later("Press Improve, then click the last model in its list.")
 
 
 def still_to_do(exercise: Exercise, state: TabState) -> str:
@@ -36,6 +36,8 @@ def still_to_do(exercise: Exercise, state: TabState) -> str:
 
 def instructions(exercise: Exercise) -> list[str]:
     """Spells out the whole task, for its author to check."""
+    if exercise.step.task.until == "improved":
+        return [tr(IMPROVE)]
     asked = [_ask(name, exercise, exercise.before) for name in exercise.changes]
     has_last_part = exercise.needs_training or exercise.step.task.until != "trained"
     return asked + (list(_progress(exercise, exercise.goal))[:1] if has_last_part else [])
@@ -55,8 +57,10 @@ def _wants(exercise: Exercise, state: TabState) -> Iterator[str]:
     """Yields what is still to do, in the order in which it should be done."""
     task, goal = exercise.step.task, exercise.goal
     wrong = [name for name in differences(state, goal) if name not in _free(exercise)]
+    if task.until == "improved" and set(wrong) & set(exercise.changes):
+        yield tr(IMPROVE)
     yield from (_ask(name, exercise, state) for name in wrong if name not in _OF_READING)
-    if state.run is None or _question(state.run) != _question(run_of(goal)):
+    if state.run is None or _question(state) != _question(goal):
         yield tr(START_AGAIN)
     if len({plan.method for plan in run_of(state).plans}) > 1:
         yield tr("Press Reset, because the settings changed in the middle of the run.")
@@ -67,9 +71,10 @@ def _wants(exercise: Exercise, state: TabState) -> Iterator[str]:
             yield condition.ask(exercise, state)
 
 
-def _question(run: Run) -> tuple[object, ...]:
-    spec = run.problem.spec
-    return spec.target, spec.above, spec.test_rows, run.problem.target.classes
+def _question(state: TabState) -> tuple[object, ...]:
+    problem = run_of(state).problem
+    spec, classes = problem.spec, problem.target.classes
+    return spec.target, spec.above, spec.test_rows, spec.group, spec.order, classes, state.intervals
 
 
 def _ask(name: str, exercise: Exercise, state: TabState) -> str:
@@ -145,7 +150,7 @@ def solved(exercise: Exercise) -> TabState:
     if not task.say:
         return exercise.before
     run = run_of(goal).branch(0)
-    if task.until == "trained":
+    if task.until in ("trained", "improved"):
         return trained(goal)
     if task.until == "step":
         while run.last.number < task.step and run.status is None:

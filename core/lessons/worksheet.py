@@ -91,7 +91,7 @@ def _answers(attempt: Attempt) -> list[str]:
 def _laid_out(attempt: Attempt, state: TabState, asking: list[str], doing: list[str]) -> str:
     """Puts the words beside a single plot, or else in two columns below the pictures."""
     exercise, plots = attempt.exercise, attempt.plots or ("fit", "cost")
-    pictures = Pictures(state, exercise.setup, attempt.shows_best).html(plots)
+    pictures = Pictures(state, exercise, attempt.shows_best).html(plots)
     readings = (f"{title}: {value}" for title, value in attempt.readings(state) if value != NO_VALUE)
     rows = rows_of(state) if "rows" in exercise.controls else ""
     asking = [rows, tag("p", " · ".join(readings), "aside"), *asking]

@@ -8,7 +8,7 @@ from core.files.atomic import refuse_to_overwrite
 from core.files.project import SUFFIX, save_project
 from core.lessons.assignment import hand_out
 from core.lessons.course import Course, built_in, from_source
-from core.lessons.library import numbered_titles
+from core.lessons.library import END_TEST, END_TEST_IS_PUBLIC, numbered_titles
 from core.lessons.reading import read_source
 from core.words import tr, trc
 from gui.files.dialogs import ask_to_save, commit_typing
@@ -34,10 +34,14 @@ class HandOutDialog(QDialog):
             self._list(id, title, Qt.CheckState.Unchecked)
         self.table = tick("", tr("Students get its rows and its target, but not your model."), lambda _: None)
         self.status = Text(tr("The file holds none of your own answers or notes."), "muted")
+        self.caution = Text(role="caution")
+        self.lessons.itemChanged.connect(self._show_caution)
+        self._show_caution()
         self.add = button(tr("Add a lesson file…"), tr("Set a lesson that you wrote."), self._add)
         self.save = button(tr("Save…"), tr("Save one file to give to every student."), self._save, "primary")
         close = button(tr("Close"), tr("Close this window (Esc)."), self.hide)
-        box = column((self.lessons, 1), self.table, self.status, row(self.add, None, self.save, close))
+        buttons = row(self.add, None, self.save, close)
+        box = column((self.lessons, 1), self.table, self.status, self.caution, buttons)
         box.setContentsMargins(12, 12, 12, 12)
         self.setLayout(box)
 
@@ -55,6 +59,10 @@ class HandOutDialog(QDialog):
             self._items[id] = QListWidgetItem(self.lessons)
         self._items[id].setText(title)
         self._items[id].setCheckState(state)
+
+    def _show_caution(self) -> None:
+        has_test = self._items[END_TEST].checkState() == Qt.CheckState.Checked
+        self.caution.show_text(tr(END_TEST_IS_PUBLIC) if has_test else "")
 
     def _refuse(self, error: UserError) -> None:
         self.status.setText(shortened(str(error), 400))

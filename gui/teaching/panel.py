@@ -14,24 +14,25 @@ from core.lessons.assignment import next_lesson
 from core.lessons.course import Attempt
 from core.lessons.schema import MAX_CHOICES
 from core.lessons.staging import Exercise
-from core.model.settings import Mode
+from core.model.settings import SETTINGS, Mode
 from core.table import Table
-from core.words import tr, trc
-from gui.panels.controls import make_control
+from core.words import quote, tr, trc
+from gui.panels.controls import Control, make_control
 from gui.state.document import Document
+from gui.state.tab_model import TabModel
 from gui.state.workspace import Workspace
 from gui.teaching.parts import ChoiceButton, SidePanel, WritingBox, tinted, write
 from gui.teaching.session import Session
 from gui.theme import theme
-from gui.widgets.controls import button, described
+from gui.widgets.controls import button, described, tick
 from gui.widgets.layout import Scroll, column, holding, row, set_tab_order
-from gui.widgets.text import Caption, Text, announce, set_role
+from gui.widgets.text import Caption, Text, announce, set_role, shortened, without_shortcut
 from gui.widgets.text_fields import Field
 
 MAX_DOTS = 8
 
 MAX_ROWS, MAX_COLUMNS = 8, 4
-MAX_READINGS = 12
+MAX_READINGS, MAX_CURVES = 12, 8
 # On a small projector the window has no room to grow, but the lesson must still be read from the back.
 MIN_PRESENTED_SCALE = 1.3
 _TYPED = "typed:"
@@ -63,7 +64,8 @@ class LessonPanel(SidePanel):
         self._shown: object = None
         self.lesson_title, self.place = Text(role="muted"), Caption(role="muted")
         self.step_title, self.introduction = Text(role="large", name="lessonTitle"), Text(name="lessonText")
-        self.rows, self.readings, self.controls = SmallTable(), Readings(), StepControls(document)
+        self.rows, self.readings = SmallTable(), Readings()
+        self.controls = StepControls(document, session.display.improve)
         self.question, self.own_guess = Text(name="lessonQuestion"), Text(role="muted")
         self.guess = GuessBox(session.choose, session.type_guess)
         self.task_kind = Caption(role="heading")
@@ -323,16 +325,52 @@ class TypedValue(QWidget):
                 self.field.setText(text)
 
 
+class CurvesControl(Control):
+    """This has a tick for each feature that could bend."""
+
+    def __init__(self, tab: TabModel) -> None:
+        super().__init__(tab)
+        self._names: list[str] = []
+        self.ticks = [tick("", tr(SETTINGS["curves"].help), self._change) for _ in range(MAX_CURVES)]
+        self.lay_out(*self.ticks)
+
+    def _change(self, _: bool) -> None:
+        ticked = {name for name, box in zip(self._names, self.ticks, strict=False) if box.isChecked()}
+        unlisted = set(self.workspace.spec.curves) - set(self._names)
+        features = self.workspace.spec.features or ()
+        self.workspace.change_spec(curves=tuple(name for name in features if name in ticked | unlisted))
+
+    def refresh(self) -> None:
+        table, spec = self.workspace.table, self.workspace.spec
+        self._names = [name for name in spec.features or () if table.column(name).kind != "category"]
+        del self._names[MAX_CURVES:]
+        for place, box in enumerate(self.ticks):
+            box.setVisible(place < len(self._names))
+        for name, box in zip(self._names, self.ticks, strict=False):
+            words = tr("Let {names} bend", names=quote(shortened(name)))
+            box.setText(without_shortcut(words))
+            box.setAccessibleName(words)
+            box.setChecked(name in spec.curves)
+
+
 class StepControls(QWidget):
     """Shows the controls that a step needs. Each is made once, and then only shown or hidden."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, improve: Callable[[], object]) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._improve = document, improve
         self._made: dict[tuple[Mode, str], QWidget] = {}
         self._box = column(spacing=6)
         self.setLayout(self._box)
         self.shown: dict[str, QWidget] = {}
+
+    def _make(self, id: str, tab: TabModel) -> QWidget:
+        if id.startswith(_TYPED):
+            return TypedValue(tab.workspace, id.removeprefix(_TYPED))
+        if id == "improve":
+            tip = tr("Search for a better model: more columns, a log, a penalty, curves and products.")
+            return button(tr("Improve"), tip, self._improve)
+        return CurvesControl(tab) if id == "curves" else make_control(id, tab)
 
     def show_controls(self, exercise: Exercise, is_wanted: bool) -> None:
         mode, tab = exercise.mode, self._document.tabs[exercise.mode]
@@ -346,10 +384,7 @@ class StepControls(QWidget):
             ]
         for id in ids:
             if (mode, id) not in self._made:
-                is_typed = id.startswith(_TYPED)
-                self._made[mode, id] = (
-                    TypedValue(tab.workspace, id[len(_TYPED) :]) if is_typed else make_control(id, tab)
-                )
+                self._made[mode, id] = self._make(id, tab)
         shown = {id: self._made[mode, id] for id in ids}
         if shown != self.shown:
             for control in self.shown.values():

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog
 
 from core.files.atomic import refuse_to_overwrite
-from core.lessons.library import numbered_titles
+from core.lessons.library import END_TEST, END_TEST_IS_PUBLIC, numbered_titles
 from core.lessons.worksheet import lesson_named, write_worksheet
 from core.words import tr, trc
 from gui.teaching.classroom import ask_for_lesson
@@ -22,8 +22,10 @@ class PaperDialog(QDialog):
         self.setWindowTitle(tr("Save a worksheet"))
         self._host = host
         lessons = [(str(number), title) for number, title in enumerate(numbered_titles().values(), 1)]
+        self.caution = Text(role="caution")
+        self.caution.hide()
         self.lesson = Choice(
-            tr("Lesson"), tr("Choose a lesson."), lambda _: None, [*lessons, ("", tr("A lesson file…"))]
+            tr("Lesson"), tr("Choose a lesson."), self._show_caution, [*lessons, ("", tr("A lesson file…"))]
         )
         self.worksheet = button(
             tr("Save the worksheet…"),
@@ -38,9 +40,13 @@ class PaperDialog(QDialog):
         )
         close = button(tr("Close"), tr("Close this window (Esc)."), self.hide)
         how = Text(tr("Open the saved page in a browser to print it."), role="muted")
-        box = column(self.lesson, how, row(self.worksheet, self.key, None, close))
+        box = column(self.lesson, how, self.caution, row(self.worksheet, self.key, None, close))
         box.setContentsMargins(12, 12, 12, 12)
         self.setLayout(box)
+
+    def _show_caution(self, number: str) -> None:
+        is_test = number == str(list(numbered_titles()).index(END_TEST) + 1)
+        self.caution.show_text(tr(END_TEST_IS_PUBLIC) if is_test else "")
 
     def _save(self, key: bool) -> None:
         host, number = self._host, self.lesson.value

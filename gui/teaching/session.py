@@ -266,6 +266,11 @@ class Display:
         for id in options.keys() & set(tab.shown_views):
             tab.view(id).choose_option(options[id] or "")
 
+    def improve(self) -> None:
+        if "models" not in self._host.tab.shown_views:
+            self._host.tab.show_view("models")
+        self._host.tab.view("models").set_option("improve")
+
     def show_result(self, attempt: Attempt) -> None:
         self._host.tab.hide_answers(not attempt.shows_best)
 

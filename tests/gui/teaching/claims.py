@@ -4,7 +4,9 @@
 """
 
 import numpy as np
+import pandas as pd
 from pytest import approx
+from scipy.stats import norm
 
 from tests.gui.teaching.oracle import Experiment
 
@@ -41,6 +43,29 @@ def share_across(t):
 def falls_then_rises(t):
     errors = [with_settings(t, degree=degree, folds=10).fact("cv_error") for degree in (1, 2, 8)]
     return errors[0] > errors[1] < errors[2]
+
+
+def width(run, size):
+    return np.ptp(run.intervals(pd.DataFrame({"size": [size]})))
+
+
+def true_share_inside(run, size):
+    """Of all the houses of this size that the made-up table's rule could give."""
+    low, high = norm(2 * size, 0.22 * 2 * size).cdf(run.intervals(pd.DataFrame({"size": [size]})))[:, 0]
+    return high - low
+
+
+def slopes_in_each_place(t):
+    return [np.polyfit(rows["size"], rows.y, 1)[0] for _, rows in t.now.train.groupby("place")]
+
+
+def changes_are_unrelated(t):
+    changes = t.before.train.diff().dropna()
+    return abs(changes.birds.corr(changes.y)) * len(changes) ** 0.5 < 2
+
+
+def best_without_both_curves(t):
+    return min(with_settings(t, curves=curves).fact("test_rmse") for curves in ([], ["age"], ["km"]))
 
 
 CLAIMS = {
@@ -218,5 +243,54 @@ CLAIMS = {
         "units": (1, lambda t: t("slope") > 1.25 * t("before.slope") and round(3070 * 0.3048**2) == 285),
         "leak": (2, lambda t: t("rmse") < t("before.rmse") / 1000),
         "challenge": (None, lambda t: t("rmse") < 125_000 < t("before.rmse")),
+    },
+    "trust": {
+        "formula": (
+            3,
+            lambda t: (
+                t("low") < 0 < t.now.y.min()
+                and true_share_inside(t.now, 35) > 0.999
+                and width(t.now, 35) == approx(width(t.now, 180), rel=0.02)
+            ),
+        ),
+        "fails": (
+            1,
+            lambda t: (
+                t("inside") < 34
+                and 0.95 * t("test_rows") == 38
+                and t.now.test["size"].min() >= 160
+                and true_share_inside(t.now, 180) < 0.85
+            ),
+        ),
+        "holds": (
+            3,
+            lambda t: (
+                width(t.now, 180) > 1.25 * width(with_settings(t, range="formula"), 180)
+                and t("inside") >= 37
+                and true_share_inside(t.now, 180) == approx(0.95, abs=0.02)
+            ),
+        ),
+        "groups": (
+            3,
+            lambda t: t("before.slope") < 0 < min(t("slope:size"), *slopes_in_each_place(t)),
+        ),
+        "series": (
+            3,
+            lambda t: t("before.r2") > 0.8 and t("test_rmse") > 2.5 * t("rmse") and changes_are_unrelated(t),
+        ),
+        "challenge": (
+            None,
+            lambda t: 380 < t("high") < 400 and t("prediction") == approx(2 * t("typed"), rel=0.03),
+        ),
+    },
+    "better-model": {
+        "bend": (1, lambda t: t("rmse") < t("before.rmse") and t("test_rmse") < 0.7 * t("before.test_rmse")),
+        "beyond": (
+            2,
+            lambda t: t("prediction") == t("before.prediction") and t("before.typed") == t("highest"),
+        ),
+        "improve": (1, lambda t: t("test_rmse") < t("before.test_rmse") / 2),
+        "effects": (2, lambda t: t("test_rmse") == approx(t("before.test_rmse"), rel=0.02)),
+        "challenge": (None, lambda t: t("test_rmse") < 13 < best_without_both_curves(t)),
     },
 }

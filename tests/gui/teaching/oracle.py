@@ -3,14 +3,16 @@
 import io
 import math
 import tomllib
-from functools import cache
+from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import statsmodels.api as sm
 from scipy import optimize, special
 from sklearn import metrics
-from sklearn.linear_model import LinearRegression, LogisticRegression, QuantileRegressor
-from sklearn.model_selection import KFold, cross_val_predict, train_test_split
+from sklearn.linear_model import LinearRegression, LogisticRegression, QuantileRegressor, Ridge
+from sklearn.model_selection import KFold, LeaveOneOut, cross_val_predict, train_test_split
 from sklearn.preprocessing import PolynomialFeatures
 
 from resources import FOLDER
@@ -18,6 +20,8 @@ from resources import FOLDER
 SAMPLES = tomllib.loads((FOLDER / "samples" / "samples.toml").read_text(encoding="utf-8"))
 # "Converged" is every coefficient within this share of the optimum's.
 CLOSE_ENOUGH = 2e-8
+# Curves have this ridge penalty, unless another is given.
+SMOOTHING = 2
 
 
 @cache
@@ -26,12 +30,21 @@ def sample_rows(name):
 
 
 def overlaid(base, over):
-    replaced = {"sample", "table", "features", "target"} if {"sample", "table"} & over.keys() else set()
+    of_a_table = {"sample", "table", "features", "target", "held_out"}
+    replaced = of_a_table if {"sample", "table"} & over.keys() else set()
     return {name: value for name, value in base.items() if name not in replaced} | over
 
 
 def changed(settings, change):
     return settings | change | {"cells": settings.get("cells", []) + change.get("cells", [])}
+
+
+def knots_of(values):
+    """A curve has the cube root of the rows as pieces, between quantiles that crowd towards the ends."""
+    shares = np.linspace(0, 1, round(len(values) ** (1 / 3)) + 1)[1:-1]
+    inside = values[values.between(values.min(), values.max(), "neither")]
+    inner = np.quantile(inside, (shares + np.sin(np.pi / 2 * shares) ** 2) / 2, method="nearest")
+    return [values.min(), *inner, values.max()]
 
 
 class Experiment:
@@ -40,7 +53,8 @@ class Experiment:
     def __init__(self, settings, steps=None):
         self.settings = settings
         self.rate, self.threshold = settings.get("rate"), settings.get("threshold", 0.5)
-        self.degree, self.penalty = settings.get("degree", 1), settings.get("penalty", 0)
+        self.degree = settings.get("degree", 1)
+        self.penalty = settings.get("penalty", SMOOTHING if settings.get("curves") else 0)
         self.method, self.loss = settings.get("method", "batch"), settings.get("loss", "squared")
         self._read()
         self.optimum = self._optimum()
@@ -56,7 +70,10 @@ class Experiment:
     def _frame(self):
         settings = self.settings
         if "table" in settings:
-            frame = pd.read_csv(io.StringIO(settings["table"])).astype(float)
+            frame = pd.read_csv(io.StringIO(settings["table"]))
+            for name in frame.select_dtypes(exclude="number"):  # of two labels
+                frame[name] = frame[name] == frame[name].max()
+            frame = frame.astype(float)
             features, target = frame.columns[:-1], settings.get("target", frame.columns[-1])
         else:
             frame, sample = sample_rows(settings["sample"]), SAMPLES[settings["sample"]]
@@ -85,12 +102,16 @@ class Experiment:
         settings, frame = self.settings, self._frame()
         self.train, self.test = frame, frame[:0]
         if share := settings.get("test_size"):
+            # A table in time order is sorted already.
             self.train, self.test = train_test_split(
-                frame, test_size=share, random_state=settings.get("seed", 42)
+                frame, test_size=share, random_state=settings.get("seed", 42), shuffle="order" not in settings
             )
+        if held_out := [row - 1 for row in settings.get("held_out", [])]:
+            self.train, self.test = frame.drop(held_out), frame.loc[held_out]
+        self.knots = {name: knots_of(self.train[name]) for name in settings.get("curves", [])}
         self.rows, self.test_rows = len(self.train), len(self.test)
         self.powers = PolynomialFeatures(self.degree, include_bias=False)
-        terms = self.powers.fit_transform(self.train[self.names].to_numpy())
+        terms = self.powers.fit_transform(self.in_pieces(self.train))
         self.kept = np.linalg.matrix_rank((terms - terms.mean(axis=0)) / terms.std(axis=0))
         self.left_out, self.parameters = terms.shape[1] - self.kept, self.kept + 1
         self.centre, self.spread = terms.mean(axis=0)[: self.kept], terms.std(axis=0)[: self.kept]
@@ -101,8 +122,14 @@ class Experiment:
         self.rows_per_step = sizes.get(self.method, self.rows)
         self.steps_per_epoch = math.ceil(self.rows / self.rows_per_step)
 
+    def in_pieces(self, frame):
+        knots = {name: self.knots.get(name, [-np.inf, np.inf]) for name in self.names}
+        return np.array(
+            [frame[name].clip(*ends) for name in knots for ends in pairwise(knots[name])], float
+        ).T
+
     def scaled(self, frame):
-        terms = self.powers.transform(frame[self.names].to_numpy(float))[:, : self.kept]
+        terms = self.powers.transform(self.in_pieces(frame))[:, : self.kept]
         return np.column_stack([np.ones(len(terms)), (terms - self.centre) / self.spread])
 
     def _optimum(self):
@@ -161,6 +188,30 @@ class Experiment:
         slopes = theta[1:] / self.spread
         return np.append(theta[0] - slopes @ self.centre, slopes)
 
+    def intervals(self, frame):
+        """The lower and the upper ends of the rows' 95% prediction intervals."""
+        x = self.scaled(frame)
+        if self.settings.get("range") == "formula":
+            return sm.OLS(self.y, self.x).fit().get_prediction(x).conf_int(obs=True).T
+        centres, ends, spread = self._errors_by_prediction
+        fitted, spreads = x @ self.optimum, np.exp(spread.predict(x[:, 1:]))
+        return np.array([fitted + spreads * np.interp(fitted, centres, end) for end in ends])
+
+    @cached_property
+    def _errors_by_prediction(self):
+        """Quantiles of the unseen errors over their spreads, in overlapping windows of 100 rows."""
+        folds = KFold(10, shuffle=True, random_state=42)
+        errors = self.y - cross_val_predict(LinearRegression(), self.x, self.y, cv=folds)
+        sizes = np.minimum(np.abs(errors) / np.abs(errors).mean(), 4)
+        terms, sizes, spread = self.x[:, 1:], sizes - sizes.mean(), Ridge(300, fit_intercept=False)
+        errors /= np.exp(cross_val_predict(spread, terms, sizes, cv=LeaveOneOut()))
+        fitted, shuffled = self.x @ self.optimum, np.random.default_rng(0).permutation(self.rows)
+        order = shuffled[np.argsort(fitted[shuffled], kind="stable")]
+        starts = np.linspace(0, self.rows - 100, math.ceil(self.rows / 50) - 1).astype(int)
+        windows = [order[start : start + 100] for start in starts]
+        ends = [np.quantile(errors[window], [0.025, 0.975], method="weibull") for window in windows]
+        return fitted[order[starts + 50]], np.transpose(ends), spread.fit(terms, sizes)
+
     def fact(self, name, theta=None):
         """As it is written: a percentage is out of 100."""
         name, _, term = name.partition(":")
@@ -194,6 +245,10 @@ class Experiment:
             "move_w": lambda: theta[1] - self.path[-2][1],
             "rmse": lambda: metrics.root_mean_squared_error(self.y, fitted),
             "mae": lambda: metrics.mean_absolute_error(self.y, fitted),
+            "r2": lambda: metrics.r2_score(self.y, fitted),
+            "low": lambda: self.intervals(pd.DataFrame([self.settings["typed"]]))[0, 0],
+            "high": lambda: self.intervals(pd.DataFrame([self.settings["typed"]]))[1, 0],
+            "inside": lambda: self.test.y.between(*self.intervals(self.test)).sum(),
             "test_rmse": lambda: metrics.root_mean_squared_error(self.test.y, self.scaled(self.test) @ theta),
             "test_r2": lambda: metrics.r2_score(self.test.y, self.scaled(self.test) @ theta),
             "cv_error": cv_error,

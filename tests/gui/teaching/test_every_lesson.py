@@ -58,7 +58,8 @@ def assert_states_the_truth(shown, english, truth):
 def assert_shows_one_thing(student, plots):
     tab, window = student.user.tab, student.window
     assert tab.shown_views == tuple(plots)
-    area = sum(student.plot(id).width() * student.plot(id).height() for id in plots if id != "table")
+    shown = [tab.view(id) if id == "models" else student.plot(id) for id in plots if id != "table"]
+    area = sum(each.width() * each.height() for each in shown)
     assert area >= 0.4 * window.width() * window.height()
     assert student.panel.page.widget().width() <= student.panel.page.viewport().width()
 
@@ -117,6 +118,10 @@ def make_change(student, name, value, before):
             chooser.menu.hide()
             next(action for action in chooser.menu.actions() if action.text() == feature).trigger()
             student.settle()
+    elif name == "curves":
+        for box in student.panel.controls.shown["curves"].ticks:
+            if any(feature in box.text() for feature in value):
+                student.press(box)
     elif name == "exclude":
         point = before.train.loc[value[0] - 1].tolist()
         student.drag("fit", point, point)
@@ -165,6 +170,17 @@ def do_task(student, task, before):
         place = before.optimum + before.optimum[1] / 3
         student.drag("landscape", place, place)
         return Experiment(settings | {"start": user.workspace.method.start})
+    if until == "improved":
+        student.set("improve", None)
+        models = tab.view("models")
+        user.wait_until(lambda: models.ladder and models.ladder[-1].is_last)
+        for rung in range(1, len(models.ladder)):
+            assert not student.panel.explanation.isVisible()
+            place = models.list.visualItemRect(models.list.item(rung)).center()
+            user.qtbot.mouseClick(models.list.viewport(), Qt.MouseButton.LeftButton, pos=place)
+            student.settle()
+        spec = user.workspace.spec
+        return Experiment(settings | {"features": spec.features, "curves": spec.curves, "penalty": spec.l2})
     if until == "race":
         student.set("race_rates", None)
     elif "**Train**" in task["say"]:
@@ -272,7 +288,7 @@ def test_every_written_question_has_a_model_answer():
 
 def test_the_end_test_needs_no_task_and_its_numbers_are_true(student):
     student.start(len(LESSONS) + 1)
-    for step, right in zip(END_TEST["step"], ["0.75", 1, 3, 2, 1, 3, 2], strict=True):
+    for step, right in zip(END_TEST["step"], ["0.75", 1, 3, 2, 1, 3, 2, 3, 2], strict=True):
         student.wait_for_the_step()
         settings = overlaid(END_TEST["setup"], step["setup"])
         run = Experiment(settings, None if settings.get("trained") else 0)
