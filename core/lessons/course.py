@@ -150,7 +150,10 @@ class Attempt:
 
     @property
     def plots(self) -> tuple[str, ...]:
-        return self.step.show if self.wants_guess else self.step.task.show or self.step.show
+        step = self.step
+        plots = step.show if self.wants_guess else step.task.show or step.show
+        lacks_models = step.task.until == "improved" and plots and "models" not in plots
+        return ("models", plots[0]) if lacks_models and not self.wants_guess else plots
 
     @property
     def shows_best(self) -> bool:

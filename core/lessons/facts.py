@@ -144,7 +144,9 @@ class FactReader:
         return predict(self.problem, self.model, values, ranges, intervals=self.state.intervals)
 
     def with_range(self) -> Prediction:
-        return self._predicted(make_ranges(self.problem, self.step.theta))
+        """Predicts for the typed values. Until there is one, the prediction has no range."""
+        is_typed = bool(typed_values(self.state))
+        return self._predicted(make_ranges(self.problem, self.step.theta) if is_typed else None)
 
     def inside(self) -> int | None:
         """Counts the test rows whose target is inside their range."""

@@ -13,6 +13,7 @@ from core.analysis.improve import improve
 from core.analysis.inference import infer
 from core.analysis.landscape import default_axes, make_landscape
 from core.analysis.prediction_fields import feature_values, read_fields
+from core.analysis.ranges import make_ranges
 from core.analysis.residuals import row_checks
 from core.analysis.scores import ClassScores, score_rows
 from core.analysis.significance import anova, facts
@@ -48,6 +49,7 @@ from core.views.training.landscape import (
     surface_chart,
 )
 from core.views.training.moment import Moment
+from core.views.training.range_band import with_range
 from core.views.training.scenes import along, chosen_scene
 from core.words import tr
 
@@ -120,12 +122,16 @@ class Pictures:
 
     def _fit(self) -> Chart:
         given = read_fields(self._problem, self._state.typed)[0]
+        scene = chosen_scene(self._shown, "", "", "")
         chart = fit_chart(
-            chosen_scene(self._shown, "", "", ""),
+            scene,
             self._moment,
             values=feature_values(self._problem, given) if given else None,
             squares=self._setup.tool == "squares",
         )
+        if self._setup.tool == "range" and self._shows_best:
+            ranges = make_ranges(self._problem, self._moment.step.theta)
+            chart = with_range(chart, scene, self._moment.model, ranges, self._state.intervals)
         # Someone who fits by hand is not shown the answer.
         is_by_hand = self._setup.tool == "line" and not self._moment.index
         return chart.without("trail", "best") if is_by_hand else chart.without("trail")

@@ -131,7 +131,7 @@ class Setup(Settings):
     trained: bool | None = None
     compare: Annotated[tuple[Settings, ...], Meta(max_length=MAX_KEPT - 1)] | None = None
     best: Literal["never", "after", "always"] | None = None
-    tool: Literal["line", "points", "squares"] | None = None
+    tool: Literal["line", "points", "squares", "range"] | None = None
     log_scale: bool | None = None
 
 

@@ -49,6 +49,7 @@ def _free(exercise: Exercise) -> set[str]:
     free = {"typed" if control == "predict" else control for control in exercise.controls} | {
         *exercise.changes
     }
+    free |= {"penalty"} if "curves" in free else set()  # a first curve brings one
     raced = {"method", "rate", "batch_size", "falling_rate", *(["scaling"] if task.race == "scaling" else [])}
     return (free if task.goal else set()) | (raced if task.until == "race" else set())
 
@@ -95,6 +96,8 @@ def _ask(name: str, exercise: Exercise, state: TabState) -> str:
         if rows := state.table.excluded - goal.table.excluded:
             return tr("Include row {row}.", row=min(rows) + 1)
         return tr("Exclude row {row}.", row=min(goal.table.excluded - state.table.excluded) + 1)
+    if name == "curves" and (straight := [f for f in goal.spec.curves if f not in state.spec.curves]):
+        return tr("Let “{name}” bend.", name=straight[0])
     if name == "typed":
         field = next(
             f for f in {**goal.typed, **state.typed} if state.typed.get(f, "") != goal.typed.get(f, "")

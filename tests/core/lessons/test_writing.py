@@ -18,7 +18,7 @@ from core.lessons.draft import empty_draft, new_step, source_of
 from core.lessons.schema import Task
 from core.lessons.staging import set_up
 from core.lessons.tasks import still_to_do
-from core.model.settings import Method, Spec
+from core.model.settings import Intervals, Method, Spec
 
 HOMES = """sold;area;kind;zip;price
 03.02.2021;41,5;"a \"\"b\"\"";10115;120 €
@@ -50,6 +50,17 @@ def test_the_file_holds_the_table_as_the_teacher_had_it():
     assert copy.column("price").notation.currency == "€"
 
 
+@pytest.mark.parametrize(
+    "setting", [{"group": "rooms"}, {"order": "rooms"}, {"curves": ("size",), "l2": 0.0}]
+)
+def test_a_step_keeps_the_teacher_s_groups_order_curves_and_kind_of_range(setting):
+    state = with_spec(sample_project().tabs["linear"], test_size=0.25, **setting)
+    state = built(replace(state, intervals=Intervals(range="formula")))
+    exercise = exercise_between(state, finished(state))
+    assert (exercise.before.spec, exercise.before.intervals) == (state.spec, state.intervals)
+    assert "again" in still_to_do(exercise, replace(finished(exercise.before), intervals=Intervals()))
+
+
 def stepped(state):
     return replace(finished(state), position=3)
 
@@ -58,6 +69,8 @@ def stepped(state):
     ("until", "do"),
     [
         ("trained", lambda s: finished(with_spec(s, degree=2, l2=0.5))),
+        ("trained", lambda s: finished(with_spec(s, curves=("size",)))),
+        ("trained", lambda s: finished(with_spec(with_spec(s, curves=("size",)), l2=0.0))),
         ("trained", lambda s: finished(with_method(s, optimizer="adam"))),
         ("trained", lambda s: finished(with_method(s, rate=None))),
         ("trained", lambda s: replace(finished(s), typed={"size": "1200"})),

@@ -217,7 +217,8 @@ def play_step(student, lesson, step, table=None):
         others = [Experiment(settings | {"rate": run.plan.rate}) for run in student.user.workspace.kept]
     truth = Truth(now, before, others, asked)
     assert_states_the_truth(panel.explanation.text(), step["explain"], truth)
-    assert_shows_one_thing(student, task.get("show", step["show"]))
+    models = ["models"] if task.get("until") == "improved" else []
+    assert_shows_one_thing(student, models + task.get("show", step["show"]))
     assert is_true(truth), step["id"]
     assert panel.writing.isVisible() == ("write" in step)
     if "write" in step:

@@ -295,3 +295,31 @@ def test_a_value_typed_in_one_step_leaves_no_trace_in_the_next(student):
     student.start(1)
     student.skip(4)
     assert student.user.workspace.typed == {}
+
+
+def test_a_curve_is_asked_for_by_name_and_its_penalty_is_never_mentioned(student):
+    student.session.start(built_in("better-model"), 4)
+    student.wait_for_the_step()
+    student.user.workspace.change_spec(features=("age", "km"))
+    student.settle()
+    student.train()
+    student.wait_for_hint("must be below 13")
+    first = Attempt(built_in("better-model"), 0)
+    assert first.still_to_do(first.exercise.before) == "Let “age” bend."
+
+
+def test_improve_done_for_the_student_shows_its_list(student):
+    student.session.start(built_in("better-model"), 2)
+    student.wait_for_the_step()
+    student.have_it_done()
+    models = student.user.tab.view("models")
+    student.user.wait_until(lambda: len(models.ladder) > 1 and models.list.lines[-1].is_in_use)
+    assert models.isVisible() and len(models.list.lines) == len(models.ladder)
+
+
+def test_a_teacher_is_told_that_the_end_test_is_no_secret(student):
+    paper, hand_out = student.teaching.paper, student.teaching.hand_out
+    assert paper.caution.isHidden() and hand_out.caution.isHidden()
+    paper.lesson.setCurrentIndex(paper.lesson.count() - 2)
+    hand_out.lessons.item(hand_out.lessons.count() - 1).setCheckState(Qt.CheckState.Checked)
+    assert all("Anyone who has the app" in each.caution.text() for each in (paper, hand_out))
