@@ -170,6 +170,7 @@ class Session(QObject):
         playback = self._document.tabs[exercise.mode].playback
         is_in_a_hurry = playback.is_playing
         if exercise.step.task.until == "improved" and exercise.is_untouched(self.watcher.state_of(attempt)):
+            self.display.show(attempt)
             self.display.improve()  # so that its list is there to be explained
 
         def show(state: TabState) -> None:
