@@ -68,9 +68,6 @@ def scenes(folder: Path) -> Iterator[tuple[str, QWidget]]:
     window.tab.playback.train()
     wait_for(teaching.classroom.panel.explanation.isVisible)
     yield "step", window
-    teaching.show_lessons()
-    yield "list", teaching.classroom.list
-    teaching.classroom.list.hide()
     session.leave()
 
     for student in range(len(WRITING)):

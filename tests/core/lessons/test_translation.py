@@ -1,4 +1,5 @@
 import gettext
+import re
 
 import pytest
 
@@ -9,6 +10,7 @@ from core.lessons.help_pages import load_pages, search
 from core.lessons.library import built_in_lessons
 from core.lessons.tasks import solved
 from core.lessons.texts import translatable_texts
+from core.words import tr
 
 
 class Bracketing(gettext.NullTranslations):
@@ -69,3 +71,13 @@ def test_typed_values_and_cells_are_read_alike_in_a_region_of_decimal_commas(spe
     english = explanations()
     speak()
     assert explanations() == english
+
+
+@pytest.mark.parametrize("code", language.languages())
+def test_no_lesson_spells_out_a_decimal_mark_which_depends_on_the_region(code):
+    language.use_language(code)
+    try:
+        texts = [tr(text) for path, text in translatable_texts() if path.suffix == ".toml"]
+    finally:
+        language.use_language(language.ENGLISH)
+    assert texts and not [text for text in texts if re.search(r"\d[.,]\d", text)]
