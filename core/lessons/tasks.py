@@ -20,7 +20,7 @@ from core.lessons.staging import Exercise, run_of, trained
 from core.table import Floats
 from core.training.descend import descend
 from core.training.planning import can_fit
-from core.words import later, tr
+from core.words import later, quote, tr
 
 # These are asked for last, since they change how a trained model is read.
 _OF_READING = ("threshold", "typed")
@@ -97,7 +97,7 @@ def _ask(name: str, exercise: Exercise, state: TabState) -> str:
             return tr("Include row {row}.", row=min(rows) + 1)
         return tr("Exclude row {row}.", row=min(goal.table.excluded - state.table.excluded) + 1)
     if name == "curves" and (straight := [f for f in goal.spec.curves if f not in state.spec.curves]):
-        return tr("Let “{name}” bend.", name=straight[0])
+        return tr("Let {names} bend.", names=tuple(map(quote, straight)))
     if name == "typed":
         field = next(
             f for f in {**goal.typed, **state.typed} if state.typed.get(f, "") != goal.typed.get(f, "")

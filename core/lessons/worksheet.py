@@ -43,7 +43,7 @@ def write_worksheet(lesson: Course, path: Path, key: bool) -> None:
             attempt = Attempt(lesson, index)
             heading = tag("h2", f"{index + 1}. {attempt.title}")
             parts.append(around("section", [heading, *(_answers(attempt) if key else _questions(attempt))]))
-    title = tr("{title}: answer key", title=title) if key else title
+    title = tr("Answer key: {title}", title=title) if key else title
     write_page(title, [around("main", parts, "worksheet")], path)
 
 

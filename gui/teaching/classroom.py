@@ -168,7 +168,7 @@ class Classroom(QObject):
         self._host.banner.dismiss()
         own = self._document.project.tabs["linear"]
         self._host.worker.submit(
-            self, partial(recorded, record, own), partial(self.session.start, place=place), self._refuse
+            self, partial(recorded, record, own), partial(self.session.return_to, place=place), self._refuse
         )
 
     def swap_focus(self) -> None:

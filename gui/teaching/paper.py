@@ -47,6 +47,7 @@ class PaperDialog(QDialog):
     def _show_caution(self, number: str) -> None:
         is_test = number == str(list(numbered_titles()).index(END_TEST) + 1)
         self.caution.show_text(tr(END_TEST_IS_PUBLIC) if is_test else "")
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     def _save(self, key: bool) -> None:
         host, number = self._host, self.lesson.value

@@ -74,6 +74,12 @@ class Session(QObject):
         self._begin(course, place, is_trial)
         self.go_to(self.index)
 
+    def return_to(self, course: Course, place: int) -> None:
+        """Opens a step that has work left. If that is only its writing, the task is not asked for again."""
+        self._document.require_writable()
+        self._begin(course, place, False)
+        self.go_to(self.index, skips_done_task=True)
+
     def resume(self) -> None:
         """Resumes the lesson that a project was saved in. Its tabs are already as they were left."""
         self._forget()
@@ -104,7 +110,7 @@ class Session(QObject):
         self._note(partial(coursework.opened, blank=course.blank_record(self.index)))
         self.course = course
 
-    def go_to(self, index: int) -> None:
+    def go_to(self, index: int, skips_done_task: bool = False) -> None:
         course = self.course
         assert course is not None
         self.index, self.to_do = index, ""
@@ -113,9 +119,12 @@ class Session(QObject):
 
         def show(attempt: Attempt) -> None:
             self._attempts[index] = attempt
-            if not self.step_record.is_done:
+            is_done = self.step_record.is_done
+            if skips_done_task or not is_done:
                 attempt.guess = self.step_record.guess
             self._show(attempt, attempt.outcome.state if attempt.outcome else attempt.exercise.before)
+            if skips_done_task and is_done:
+                self.do_it()
 
         if self.attempt:
             show(self.attempt)

@@ -263,7 +263,7 @@ CLAIMS = {
             ),
         ),
         "holds": (
-            3,
+            2,
             lambda t: (
                 width(t.now, 180) > 1.25 * width(with_settings(t, range="formula"), 180)
                 and t("inside") >= 37
@@ -271,7 +271,7 @@ CLAIMS = {
             ),
         ),
         "groups": (
-            3,
+            1,
             lambda t: t("before.slope") < 0 < min(t("slope:size"), *slopes_in_each_place(t)),
         ),
         "series": (

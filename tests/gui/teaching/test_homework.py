@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 
 from core import language
 from core.files.project import load_project
+from core.lessons.course import built_in
 from gui.teaching.hand_in import HandInDialog
 
 Key, Button = Qt.Key, QMessageBox.StandardButton
@@ -117,8 +118,6 @@ def test_the_whole_loop(enrol, tmp_path, monkeypatch):
     (reminder,) = dialog.reminders
     assert "Second" in reminder.words.text()
     student.press(reminder)
-    student.wait_for_the_step()
-    student.guess(1)
     student.wait_for_the_explanation()
     student.panel.writing.setPlainText("Again <b>up</b>")
     hand_in(student, folder / "a.dlab", "Student A")
@@ -193,3 +192,16 @@ def test_the_whole_loop(enrol, tmp_path, monkeypatch):
     pages = {path.stem: path.read_text(encoding="utf-8") for path in (tmp_path / "Week 1 feedback").iterdir()}
     assert len(pages) == 5 and all(page.count("Student ") == 1 for page in pages.values())
     assert {path.suffix for path in folder.iterdir()} == {".dlab"}
+
+
+def test_a_reminder_to_write_leads_straight_to_the_box_and_counts_as_no_help(student):
+    student.session.start(built_in("line-and-cost"), 2)
+    student.wait_for_the_step()
+    student.guess(2)
+    student.train()
+    student.wait_for_the_explanation()
+    done = student.session.step_record
+    student.press(student.panel.leave)
+    student.press(next(each for each in open_hand_in(student).reminders if "Write" in each.words.text()))
+    student.user.wait_until(student.panel.writing.isVisible)
+    assert student.session.step_record == done and not done.was_helped

@@ -181,7 +181,7 @@ def test_a_worksheet_and_its_key_are_saved_from_the_menu(student, tmp_path):
     student.user.command("Save a worksheet")
     dialog = student.teaching.paper
     student.user.choose(dialog.lesson, "3. One step by hand")
-    for button, title in ((dialog.worksheet, "by hand</h1>"), (dialog.key, "by hand: answer key</h1>")):
+    for button, title in ((dialog.worksheet, "by hand</h1>"), (dialog.key, "key: One step by hand</h1>")):
         student.user.answer_dialogs(saves=tmp_path / "page.html")
         student.press(button)
         assert title in (tmp_path / "page.html").read_text(encoding="utf-8")
