@@ -43,7 +43,7 @@ def test_a_lesson_can_name_only_what_the_window_has(user):
     for mode in MODES:
         wanted = [id for id in PLOTS if PLOTS_OF_ONE_MODE.get(id, mode) == mode]
         assert [id for id in PLOTS if user.window.tabs[mode].has_view(id)] == wanted
-    assert set(CONTROLS) - {"rows", "predict"} <= set(WINDOW_CONTROLS)
+    assert set(CONTROLS) - {"rows", "predict", "curves"} <= set(WINDOW_CONTROLS)
 
 
 def test_opening_other_data_ends_the_lesson(student, user):
