@@ -9,9 +9,11 @@ from core.analysis.curves import Axis, PenaltyAxis, coefficient_path, error_curv
 from core.analysis.effects import feature_effects
 from core.analysis.folds import make_folds
 from core.analysis.held_out import held_out
+from core.analysis.improve import improve
 from core.analysis.inference import infer
 from core.analysis.landscape import default_axes, make_landscape
 from core.analysis.prediction_fields import feature_values, read_fields
+from core.analysis.ranges import make_ranges
 from core.analysis.residuals import row_checks
 from core.analysis.scores import ClassScores, score_rows
 from core.analysis.significance import anova, facts
@@ -22,15 +24,14 @@ from core.document.runs import run_so_far
 from core.errors import UserError
 from core.files.report import MAX_COEFFICIENTS, MAX_CORRELATED, PAGE, around, figures, table, tag
 from core.formatting import whole
-from core.lessons.schema import Setup
-from core.lessons.staging import run_of
+from core.lessons.staging import Exercise, run_of
 from core.model.settings import USUAL_LEVEL
 from core.views import description
 from core.views.checking.choosing import curve_chart, folds_chart, path_chart
 from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
 from core.views.checking.effects import effects_chart, grid_for
 from core.views.checking.errors import actual_chart, errors_chart, leverage_chart, qq_chart
-from core.views.checking.models import compared, model_cells, model_lines
+from core.views.checking.models import compared, ladder_lines, model_cells, model_lines
 from core.views.checking.tables import anova_cells, fact_cells
 from core.views.checking.uncertainty import bootstrap_chart, coefficient_chart, refit_of
 from core.views.drawing.chart import Chart
@@ -48,6 +49,7 @@ from core.views.training.landscape import (
     surface_chart,
 )
 from core.views.training.moment import Moment
+from core.views.training.range_band import with_range
 from core.views.training.scenes import along, chosen_scene
 from core.words import tr
 
@@ -72,8 +74,11 @@ def rows_of(state: TabState) -> str:
 class Pictures:
     """These are the views of one state of a step. Unless it `shows_best`, they keep the answers back."""
 
-    def __init__(self, state: TabState, setup: Setup, shows_best: bool) -> None:
-        self._state, self._setup, self._shows_best = state, setup, shows_best
+    def __init__(self, state: TabState, exercise: Exercise, shows_best: bool) -> None:
+        self._state, self._setup, self._shows_best = state, exercise.setup, shows_best
+        # This is the model that Improve started from, once it has been pressed.
+        is_improved = exercise.step.task.until == "improved" and state is not exercise.before
+        self._improved = run_of(exercise.before).problem if is_improved else None
         self._moment = Moment(run_of(state), state.position, state.kept, state.threshold)
         self._problem = self._moment.run.problem
         self._shown = choose_shown_rows(self._problem)
@@ -117,12 +122,16 @@ class Pictures:
 
     def _fit(self) -> Chart:
         given = read_fields(self._problem, self._state.typed)[0]
+        scene = chosen_scene(self._shown, "", "", "")
         chart = fit_chart(
-            chosen_scene(self._shown, "", "", ""),
+            scene,
             self._moment,
             values=feature_values(self._problem, given) if given else None,
             squares=self._setup.tool == "squares",
         )
+        if self._setup.tool == "range" and self._shows_best:
+            ranges = make_ranges(self._problem, self._moment.step.theta)
+            chart = with_range(chart, scene, self._moment.model, ranges, self._state.intervals)
         # Someone who fits by hand is not shown the answer.
         is_by_hand = self._setup.tool == "line" and not self._moment.index
         return chart.without("trail", "best") if is_by_hand else chart.without("trail")
@@ -144,6 +153,9 @@ class Pictures:
             return folds_chart(held_out(problem, make_folds(problem)).whole())
         if id == "path":
             return path_chart(problem, penalty, coefficient_path(problem, penalty))
+        if id == "models" and self._improved:
+            *_, ladder = improve(self._improved)
+            return table(model_cells(ladder_lines(ladder, problem)), (1, 2, 3))
         if id == "models":
             problems = list(dict.fromkeys([*(run.problem for run in self._state.kept), problem]))
             return table(

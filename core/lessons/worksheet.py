@@ -43,7 +43,7 @@ def write_worksheet(lesson: Course, path: Path, key: bool) -> None:
             attempt = Attempt(lesson, index)
             heading = tag("h2", f"{index + 1}. {attempt.title}")
             parts.append(around("section", [heading, *(_answers(attempt) if key else _questions(attempt))]))
-    title = tr("{title}: answer key", title=title) if key else title
+    title = tr("Answer key: {title}", title=title) if key else title
     write_page(title, [around("main", parts, "worksheet")], path)
 
 
@@ -91,7 +91,7 @@ def _answers(attempt: Attempt) -> list[str]:
 def _laid_out(attempt: Attempt, state: TabState, asking: list[str], doing: list[str]) -> str:
     """Puts the words beside a single plot, or else in two columns below the pictures."""
     exercise, plots = attempt.exercise, attempt.plots or ("fit", "cost")
-    pictures = Pictures(state, exercise.setup, attempt.shows_best).html(plots)
+    pictures = Pictures(state, exercise, attempt.shows_best).html(plots)
     readings = (f"{title}: {value}" for title, value in attempt.readings(state) if value != NO_VALUE)
     rows = rows_of(state) if "rows" in exercise.controls else ""
     asking = [rows, tag("p", " · ".join(readings), "aside"), *asking]
