@@ -19,10 +19,11 @@ from core.words import tr, trn
 WORTH_A_RUNG = 0.005
 # This is the one-sided 5% level. A useless move is worse on average, so it passes far less often than that.
 MIN_Z = 1.64
-# The log of the target is tried again after the curves, which keep its predictions from exploding.
+# Columns are tried again after the curves, because a bend can hide what they add. So is the log of the
+# target, because curves keep its predictions from exploding.
 ORDER = (
-    *(Moves.all_columns, Moves.one_column, Moves.log_target, Moves.log_link, Moves.ridge),
-    *(Moves.curves, Moves.log_target_with_curves, Moves.products),
+    *(Moves.all_columns, Moves.one_column, Moves.log_target, Moves.log_link, Moves.ridge, Moves.curves),
+    *(Moves.all_columns, Moves.one_column, Moves.curves, Moves.log_target_with_curves, Moves.products),
 )
 # A search that is estimated at more seconds than this says how long it will take.
 WORTH_A_WARNING = 15
@@ -53,8 +54,12 @@ def improve(problem: Problem) -> Iterator[tuple[Rung, ...]]:
         moves = Moves(Trial(held_out(problem, usual_folds(problem, USUAL_SECONDS))))
     ladder: tuple[Rung, ...] = (_rung("", moves.trial),)
     yield ladder
+    tried = set()
     for done, propose in enumerate(ORDER):
         checkpoint(done / len(ORDER))
+        if propose in tried:
+            continue
+        tried.add(propose)
         found = None
         with np.errstate(all="ignore"), suppress(UserError):  # a move may pass one of the model's limits
             found = moves.best(propose(moves), WORTH_A_RUNG, MIN_Z)
@@ -62,7 +67,7 @@ def improve(problem: Problem) -> Iterator[tuple[Rung, ...]]:
             if found and not found.gain.trial.gain_over(found.gain.trial.guessing).is_real(WORTH_A_RUNG):
                 found = None
         if found:
-            moves = Moves(found.gain.trial)
+            moves, tried = Moves(found.gain.trial), {propose}
             yield (ladder := (*ladder, _rung(found.label, moves.trial)))
     yield (*ladder[:-1], replace(ladder[-1], is_last=True))
 

@@ -51,10 +51,13 @@ def distinct_models(runs: Iterable[Run]) -> list[list[Run]]:
 
 
 def _described(problem: Problem, others: Sequence[Problem] = ()) -> str:
-    names = [feature.label for feature in problem.recipe.features]
+    names = [
+        tr("curve({names})", names=feature.label) if feature.knots else feature.label
+        for feature in problem.recipe.features
+    ]
     is_many = len(names) > MAX_NAMED_FEATURES
-    # The features' labels show their logs already.
-    settings = (each for each in MODEL_SETTINGS if each.id != "log_features")
+    # The features' names show their logs and curves already.
+    settings = (each for each in MODEL_SETTINGS if is_many or each.id not in ("log_features", "curves"))
     traits = [trn("{count} feature", "{count} features", len(names)) if is_many else listed(names)]
     traits += unusual_phrases(settings, problem.spec, Method())
     if problem.design.row_use.filled:

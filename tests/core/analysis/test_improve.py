@@ -47,6 +47,12 @@ def test_it_climbs_to_the_true_error_and_states_it_truly():
     assert ladder[-1].test == pytest.approx(errors[-1], rel=0.07)
 
 
+def test_a_column_that_a_bend_was_hiding_is_added_after_the_curve():
+    a, b, noise = A[:150], B[:150], NOISE[:150]
+    ladder = ladder_of(prepare(table(a=a, b=b, y=40 * np.cos(2 * a) + 2 * b + noise), Spec(features=("a",))))
+    assert [rung.unseen.problem.spec.features for rung in ladder[1:3]] == [("a",), ("a", "b")]
+
+
 def test_it_never_sees_the_test_rows():
     spec = Spec(features=("a",), test_size=0.3)
     spoiled = Y.copy()
