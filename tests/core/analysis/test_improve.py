@@ -49,7 +49,7 @@ def test_it_climbs_to_the_true_error_and_states_it_truly():
 
 def test_a_column_that_a_bend_was_hiding_is_added_after_the_curve():
     a, b, noise = A[:150], B[:150], NOISE[:150]
-    ladder = ladder_of(prepare(table(a=a, b=b, y=40 * np.cos(2 * a) + 2 * b + noise), Spec(features=("a",))))
+    ladder = ladder_of(prepare(table(a=a, b=b, y=20 * np.abs(a) + 2 * b + noise / 2), Spec(features=("a",))))
     assert [rung.unseen.problem.spec.features for rung in ladder[1:3]] == [("a",), ("a", "b")]
 
 
