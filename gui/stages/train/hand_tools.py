@@ -162,10 +162,10 @@ class HandTools(QWidget):
             self._workspace.start_at(theta)
 
     def _move_point(self, scene: Scene, row: int, pixel: QPointF, edit: Edit) -> None:
-        workspace, now = self._workspace, self._scene
+        workspace, now, labels = self._workspace, self._scene, (scene.x.label, scene.y.label)
         # There is no scene while a point that has just been added is being fitted.
-        is_same_model = now.problem.spec == scene.problem.spec if now else workspace.is_building
-        if is_same_model and row < workspace.table.rows:
+        is_same_plot = (now.x.label, now.y.label) == labels if now else workspace.is_building
+        if is_same_plot and row < workspace.table.rows:
             cells = by_hand.cells_at(scene, *self._plot.value_at(pixel), row=row)
             edit(lambda table: set_values(table, row, cells), workspace.table is not self._table_before_drag)
 
