@@ -8,10 +8,10 @@ import numpy as np
 from core.lecture.objective import Objective
 from core.model.factor import qr_triangle
 from core.progress import checkpoint
-from core.solvers.twin import LeastSquares
+from core.solvers.twin import LeastSquares, Step
 from core.table import Floats
 from core.training.problem import Problem
-from core.training.run import MAX_COST
+from core.training.run import MAX_COST, Run
 from core.words import tr, trn
 
 # Any cost but least squares reads every row at every grid point, so it gets a sample and a coarser grid.
@@ -20,6 +20,8 @@ FINE_GRID, COARSE_GRID = 121, 41
 # Up to so many rows of numbers, the creases of single rows can be seen, and the fine grid is quick.
 FEW_ROWS = 200
 CONTOURS = 11
+# Plots make room for so many swings of a rising cost, until it is this many times the first.
+SWINGS, MAX_RISE = 4, 50
 
 
 def parameter_name(problem: Problem, index: int) -> str:
@@ -45,6 +47,18 @@ def default_axes(problem: Problem) -> tuple[int, int]:
     return across + 1, up + 1
 
 
+def opening(run: Run) -> list[Step]:
+    """Returns the steps that plots keep in view: the start, and the first swings if the cost rises."""
+    start, *swings = run.steps[: SWINGS + 1]
+    if not any(step.cost > 1.001 * start.cost for step in swings):
+        return [start]
+    return [start, *(step for step in swings if step.cost <= MAX_RISE * start.cost)]
+
+
+def opening_thetas(run: Run) -> Floats:
+    return np.array([step.theta for step in opening(run)])
+
+
 @dataclass(frozen=True, eq=False)
 class Landscape:
     problem: Problem
@@ -53,6 +67,8 @@ class Landscape:
     xs: Floats
     ys: Floats
     costs: Floats  # ys × xs
+    # A profile goes this far each way from the optimum. The contours may go further, to fill their plot.
+    reaches: Floats
 
     @property
     def labels(self) -> tuple[str, str]:
@@ -90,9 +106,10 @@ class Landscape:
             notes.append(tr("scaled parameters"))
         return notes
 
-    def holds(self, theta: Floats) -> bool:
-        x, y = theta[list(self.axes)]
-        return bool(self.xs[0] <= x <= self.xs[-1] and self.ys[0] <= y <= self.ys[-1])
+    def filled_by(self, thetas: Floats, as_profile: bool = False) -> float:
+        """Returns how far the furthest of these is from the middle, where the edge is at 1."""
+        half = self.reaches if as_profile else np.ptp([self.xs, self.ys], axis=1) / 2
+        return float((np.abs(thetas - self.problem.optimum.theta)[..., list(self.axes)] / half).max())
 
     def on_surface(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """Returns the points' places from −1 to 1, kept within the edges, and their costs from 0 to 1."""
@@ -112,6 +129,10 @@ class Landscape:
         theta = self.problem.optimum.theta.copy()
         theta[list(self.axes)] = x, y
         return theta
+
+    def cost_at(self, x: float, y: float) -> float:
+        best = self.problem.optimum.theta
+        return float(costs_along(self.objective, best, self.axes, np.array([x]), np.array([y]))[0, 0])
 
     @cached_property
     def heights(self) -> Floats:
@@ -134,27 +155,30 @@ class Landscape:
 
     def profile(self, theta: Floats, axis: int) -> tuple[Floats, Floats]:
         """Returns the cost as one of the two parameters (0 or 1) varies and all the others stay at θ."""
-        values, varied, other = (self.xs, self.ys)[axis], self.axes[axis], self.axes[1 - axis]
+        varied, other = self.axes[axis], self.axes[1 - axis]
+        values = self.problem.optimum.theta[varied] + self.reaches[axis] * np.linspace(-1, 1, len(self.xs))
         with np.errstate(over="ignore", invalid="ignore"):
             return values, costs_along(self.objective, theta, (varied, other), values, theta[[other]])[0]
 
 
 def make_landscape(problem: Problem, axes: tuple[int, int], start: Floats, aspect: float = 1.6) -> Landscape:
-    """Frames the optimum, zero, the start and an overshoot. `aspect` is the width over the height."""
+    """Frames the optimum, the start and an overshoot. `aspect` is the width over the height.
+
+    `start` may also be several steps × parameters, such as `opening_thetas` gives.
+    """
     objective = problem.twin
     best, chosen = problem.optimum.theta, list(axes)
     # The other parameters stay where they are, so how far they have to go does not count.
-    is_drawn = np.isin(np.arange(objective.size), chosen)
-    reach = max(objective.rms_score(way * is_drawn) for way in (best, best - start))
-    reach = max(reach, 1e-3 * objective.rms_score(best), 1e-100 if problem.loss.link == "identity" else 1.0)
-    natural = reach / objective.term_sizes[chosen]
-    half = 1.25 * np.maximum(np.abs(best), np.abs(best - start))[chosen]
+    ways = np.atleast_2d(best - start) * np.isin(np.arange(objective.size), chosen)
+    least = max(1e-3 * objective.rms_score(best), 1e-100 if problem.loss.link == "identity" else 1.0)
+    natural = max(least, *map(objective.rms_score, ways)) / objective.term_sizes[chosen]
+    reaches = np.maximum(1.25 * np.abs(ways).max(axis=0)[chosen], 0.25 * natural)
     if problem.spec.scaling == "none":
-        half = np.maximum(half, 0.8 * natural)
+        half = reaches = np.maximum(reaches, 0.8 * natural)
     else:
         # One scale on both axes, so that a round bowl looks round.
         shape = np.array([aspect, 1])
-        half = max((half / shape).max(), 0.25 * natural.min()) * shape
+        half = (reaches / shape).max() * shape
     is_quick = problem.is_least_squares or (not problem.target.classes and len(problem.train) <= FEW_ROWS)
     points = FINE_GRID if is_quick else COARSE_GRID
     xs, ys = (
@@ -164,7 +188,7 @@ def make_landscape(problem: Problem, axes: tuple[int, int], start: Floats, aspec
     drawn: Objective = objective
     if not problem.is_least_squares:
         drawn = objective.plain(problem.train.sample(SAMPLE_SCORES // objective.shape[0]))
-    return Landscape(problem, drawn, axes, xs, ys, costs_along(drawn, best, axes, xs, ys))
+    return Landscape(problem, drawn, axes, xs, ys, costs_along(drawn, best, axes, xs, ys), reaches)
 
 
 def costs_along(objective: Objective, theta: Floats, axes: tuple[int, int], xs: Floats, ys: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Makes axes in the file's own names and units, and hides errors that are only rounding."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,7 @@ from core.data.display import unit_name
 from core.model.features import shown_level
 from core.table import Column, Floats, yes_or_no
 from core.training.problem import Problem
-from core.views.drawing.axis import Axis, named, span
+from core.views.drawing.axis import Axis, log_floor, named, span
 from core.words import tr
 
 # Errors this small beside the target's range are what rounding leaves of a perfect fit.
@@ -31,7 +32,8 @@ def column_axis(column: Column, values: ArrayLike, label: str = "") -> Axis:
     if not len(known) or (known != np.round(known)).any() or not np.ptp(known):
         return span(label, known)
     # A few whole numbers need room at the ends, like labels.
-    return span(label, [known.min() - 0.25, known.max() + 0.25], kind="whole")
+    axis = span(label, [known.min() - 0.25, known.max() + 0.25], kind="whole")
+    return replace(axis, log_floor=log_floor(known))
 
 
 def feature_axis(problem: Problem, index: int, values: Floats) -> Axis:

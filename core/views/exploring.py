@@ -1,14 +1,15 @@
 """These plots explore a table before any model is fitted: one pair of columns, or every pair at once."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from core import formatting
+from core.analysis.sampling import sample_with_extremes
 from core.data.summary import quartiles
 from core.formatting import percent, regional, whole
 from core.model.features import Log, positive_log
@@ -37,9 +38,11 @@ from core.views.drawing.chart import (
     shape_of,
 )
 from core.views.drawing.colours import class_colour
+from core.views.drawing.reading import told
 from core.views.points import (
     MAX_POINTS,
     blanks_remark,
+    cells_told,
     group_keys,
     jitter_of,
     jittered,
@@ -61,7 +64,6 @@ BINS = 40
 
 Drawn = tuple[Axis, Axis, list[Mark], list[str]]
 
-MAX_MATRIX_POINTS = 500
 MAX_COLUMNS, MAX_WITH_NUMBERS = 40, 28
 MATRIX_BINS = 12
 
@@ -91,12 +93,11 @@ class Survey:
         return np.delete(np.arange(self.table.rows), list(self.table.excluded))
 
     def sample(self, names: Sequence[str], limit: int = MAX_POINTS) -> Indices:
-        """Returns a random sample of indices into `rows`, with the lowest and highest of these columns."""
-        at = sample_places(len(self.rows), limit)
-        for values in map(self.values, names if len(at) < len(self.rows) else ()):
-            if not np.isnan(values).all():
-                at = np.union1d(at, [np.nanargmin(values), np.nanargmax(values)])
-        return at
+        """Returns the indices into `rows` that are plotted. They hold the extremes of these columns."""
+        return sample_with_extremes(len(self.rows), limit, map(self.values, names))
+
+    def about_row(self, names: Iterable[str], row: int) -> list[str]:
+        return cells_told(map(self.table.column, filter(None, dict.fromkeys(names))), row)
 
     def note(self, shown: int) -> str:
         return sample_note(shown, len(self.rows))
@@ -186,12 +187,13 @@ def pair_chart(survey: Survey, across: str, up: str, split: str = "") -> Chart:
         x, y, marks, notes = _boxes(survey, up, outcomes, across, parts)
     else:
         x, y, marks, notes = _scatter(survey, across, up, parts)
-    if any(isinstance(mark, Bar) for mark in marks):
-        keys = [replace(key, shape="square") for key in keys]
+    shapes = {key.colour: key.shape for key in keys}
+    marks = [replace(m, shape=shapes.get(m.colour, "")) if isinstance(m, Bar) else m for m in marks]
     if rare := sum(each.left_out for each in {groups, outcomes} if each):
         notes.append(trn("{count} rarer label is not shown", "{count} rarer labels are not shown", rare))
     title = tr("{up} against {across}", up=y.label, across=x.label)
-    return Chart(title, x, y, marks, keys + remarks(*notes))
+    about_row = partial(survey.about_row, (across, up, split))
+    return Chart(title, x, y, marks, keys + remarks(*notes), about_row=about_row)
 
 
 def box_chart(survey: Survey, name: str, split: str = "") -> Chart:
@@ -205,9 +207,9 @@ def box_chart(survey: Survey, name: str, split: str = "") -> Chart:
         notes[0] = tr(
             "Q1 = {lower}, median = {median}, Q3 = {upper}", lower=lower, median=median, upper=upper
         )
-    return Chart(
-        tr("Box plot"), x, y, marks, remarks(*notes), f"{y.label}: {notes[0]}", np.inf if groups else 1.2
-    )
+    description, widest = f"{y.label}: {notes[0]}", np.inf if groups else 1.2
+    about_row = partial(survey.about_row, (name, split))
+    return Chart(tr("Box plot"), x, y, marks, remarks(*notes), description, widest, about_row=about_row)
 
 
 def _places(groups: Floats, parts: Floats, count: int) -> Floats:
@@ -243,7 +245,7 @@ def _boxes(survey: Survey, across: str, groups: Groups, up: str, parts: Groups) 
     values, at, count = survey.values(up), survey.sample([up]), len(parts.names)
     rows = survey.rows[at]
     xs = _places(groups.of_row[at], parts.of_row[at], count) + 0.35 * GROUP_WIDTH / count * jitter_of(rows)
-    marks, lines, reach = row_points((xs, values[at]), rows, parts.of_row[at]), [], [*values[at]]
+    marks, lines, reach = row_points((xs, values[at]), rows, parts.of_row[at]), [], []
     medians = []
     for (left, right), part, own in _cells(groups, parts):
         if len(known := values[own][~np.isnan(values[own])]):
@@ -261,7 +263,7 @@ def _boxes(survey: Survey, across: str, groups: Groups, up: str, parts: Groups) 
         Line(*joined(medians), "ink", width=2.4, tag="median"),
     ]
     notes = [tr("a box holds the middle half, and its line is the median"), survey.note(len(at))]
-    return named(across, groups.names), survey.axis(up, reach), marks, notes
+    return named(across, groups.names), survey.axis(up, np.append(values[at], reach)), marks, notes
 
 
 def _shares(survey: Survey, across: str, groups: Groups, up: str, outcomes: Groups, parts: Groups) -> Drawn:
@@ -315,9 +317,11 @@ def _counts(survey: Survey, name: str, groups: Groups | None, parts: Groups) -> 
         x, bins = survey.axis(name, edges), np.searchsorted(edges[1:-1], values, "right")
         groups = Groups((), np.where(np.isnan(values), np.nan, bins))
     for sides, part, own in _cells(groups, parts, GROUP_WIDTH if x.levels else 1):
-        sides = np.interp(sides + 0.5, np.arange(len(edges)), edges)
+        low, high = (x.text_of(edge) for edge in edges[round(sides.mean()) :][:2].tolist())
+        label = "" if x.levels else tr("{name}: from {low} to {high}", name=x.label, low=low, high=high)
+        sides, rows = np.interp(sides + 0.5, np.arange(len(edges)), edges), survey.rows[own]
         marks.append(
-            Bar(sides, [0, len(own)], class_colour(part), opacity=0.8, rows=survey.rows[own], tag="count")
+            Bar(sides, [0, len(own)], class_colour(part), opacity=0.8, rows=rows, label=label, tag="count")
         )
         if x.levels:
             text = whole(len(own))
@@ -325,7 +329,12 @@ def _counts(survey: Survey, name: str, groups: Groups | None, parts: Groups) -> 
                 Label(sides.mean(), len(own), "ink", text=text, place="on", drop=-9, within=np.ptp(sides))
             )
     top = max((mark.ys.max() for mark in marks), default=1)
-    return x, Axis(tr("rows"), 0, 1.12 * top, kind="whole"), marks, [blanks_remark((values, values))]
+    return (
+        x,
+        Axis(tr("rows"), 0, 1.12 * top, kind="whole", log_floor=0.8),
+        marks,
+        [blanks_remark((values, values))],
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -416,13 +425,19 @@ def correlation_chart(survey: Survey, found: Correlations, count: int) -> Chart:
         Key(tr("one rises as the other falls"), "flag", "square"),
     ]
     description = tr("The correlation of each pair of columns, from −1 to 1.")
-    return Chart(
-        tr("Correlations"), x, y, marks, keys + notes + remarks(survey.note(found.rows)), description
-    )
+    keys += notes + remarks(survey.note(found.rows))
+
+    def about_place(across: float, up: float) -> list[str]:
+        one, other = map(found.names.index, found.pair_at(across, up, count))
+        return [x.levels[one], x.levels[other], told("r", formatting.number(found.values[one, other], 3))]
+
+    return Chart(tr("Correlations"), x, y, marks, keys, description, about_place=about_place)
 
 
 def pairs_chart(survey: Survey, found: Correlations, count: int, split: str = "") -> Chart:
-    at, parts = survey.sample(found.names[:count], MAX_MATRIX_POINTS), survey.groups(split) if split else None
+    # A row has a point in each cell.
+    at = survey.sample(found.names[:count], MAX_POINTS // max(1, count * (count - 1)))
+    parts = survey.groups(split) if split else None
     parts = parts if parts and len(parts.names) <= MAX_SPLITS else None
     rows, group = survey.rows[at], parts.of_row[at] if parts else np.zeros(len(at))
     # The values are scaled to run from −0.44 to 0.44, so that each cell keeps a margin.
@@ -455,4 +470,6 @@ def pairs_chart(survey: Survey, found: Correlations, count: int, split: str = ""
     x, y, notes = _axes_and_remarks(survey, found, count)
     keys = group_keys(class_names(split, parts.names)) if parts else []
     description = tr("A scatter plot of each pair of columns.")
-    return Chart(tr("Pairs"), x, y, marks, keys + notes + remarks(survey.note(len(at))), description)
+    keys += notes + remarks(survey.note(len(at)))
+    about_row = partial(survey.about_row, (*found.names[:count], split))
+    return Chart(tr("Pairs"), x, y, marks, keys, description, about_row=about_row)

@@ -1,31 +1,39 @@
 """Chooses the rows that get a point on a plot, and draws them so that each can be seen and selected."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core.analysis.sampling import sample_with_extremes
+from core.data.display import shown
+from core.formatting import percent
 from core.model.features import picked
 from core.model.model import Model
 from core.model.rows import Rows
-from core.progress import checkpoint
-from core.table import Floats, Indices
+from core.table import Column, Floats, Indices
 from core.training.problem import Problem
+from core.views.columns import classes_of
 from core.views.drawing.axis import Axis
 from core.views.drawing.chart import Bar, Chart, Curve, Key, Label, Mark, Points, shape_of
 from core.views.drawing.colours import class_colour
+from core.views.drawing.reading import told
 from core.words import tr, trn
 
-MAX_POINTS = 2_000
+MAX_POINTS = 50_000
+# Every point is predicted again at each step, so a model of many terms gets fewer, though at least so many.
+MAX_TERM_VALUES, MIN_POINTS = 2_500_000, 2_000
 # Looking for every feature's extremes is worth it only for the first few.
 FEATURES_WITH_EXTREMES = 12
 
 # Points are spread once this share of them would be hidden behind others.
-HIDDEN_SHARE = 0.12
+HIDDEN_SHARE, ROWS_TO_JUDGE_BY = 0.12, 2_000
 # They are spread only along an axis with so few values that each stays clear of the next.
 MAX_SPREAD_VALUES = 30
 MAX_LABELLED = 6
+# Up to so many points have this size and opacity.
+POINT_STYLES = {20: (12, 0.85), 400: (8, 0.6), 4_000: (6, 0.45)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +60,24 @@ class ShownRows:
     def note(self) -> str:
         return sample_note(len(self.y), self.problem.rows_used)
 
+    def about(self, row: int, names: Sequence[str], model: Model | None = None) -> list[str]:
+        """Tells a row's cells in these columns and in the target, and then what the model predicts."""
+        table, target = self.problem.table, self.problem.target
+        lines = cells_told(map(table.column, dict.fromkeys([*names, target.name])), row)
+        if model is None:
+            return lines
+        scores = self.scores(model)[:, self.table_rows == row]
+        if not target.classes:
+            predicted = shown(table.column(target.name), float(model.values_from(scores[0])[0]))
+            return [*lines, told(tr("predicted"), predicted)]
+        chances = model.chances_from(scores)[:, 0]
+        k = 1 if len(chances) == 2 else int(np.nan_to_num(chances).argmax())
+        return [*lines, told(tr("chance of {label}", label=classes_of(self.problem)[k]), percent(chances[k]))]
+
+
+def cells_told(columns: Iterable[Column], row: int) -> list[str]:
+    return [told(column.name, shown(column, float(column.values[row]), 7)) for column in columns]
+
 
 def sample_note(shown: int, total: int) -> str:
     many = trn("showing {shown} of {count} row", "showing {shown} of {count} rows", total, shown=shown)
@@ -60,7 +86,8 @@ def sample_note(shown: int, total: int) -> str:
 
 def choose_shown_rows(problem: Problem) -> ShownRows:
     """Chooses all of a small table, or a random sample with the extremes, so that no outlier hides."""
-    share = min(1.0, MAX_POINTS / problem.rows_used)
+    limit = min(MAX_POINTS, max(MIN_POINTS, MAX_TERM_VALUES // problem.parameter_count))
+    share = min(1.0, limit / problem.rows_used)
     train = _with_extremes(problem.train, share)
     test = _with_extremes(problem.test, share) if problem.test else train[:0]
     rows = np.concatenate([train, test])
@@ -69,21 +96,13 @@ def choose_shown_rows(problem: Problem) -> ShownRows:
 
 
 def _with_extremes(rows: Rows, share: float) -> Indices:
-    sample = rows.sample(max(1, round(share * len(rows))))
-    chosen = sample.table_rows(np.arange(len(sample)))
-    if sample is rows:
-        return chosen
-    extremes = []
-    for column in (rows.all_y, *rows.all_inputs[:FEATURES_WITH_EXTREMES]):
-        checkpoint()
-        values = picked(column, rows.index)
-        extremes += [np.nanargmin(values), np.nanargmax(values)] if not np.isnan(values).all() else []
-    return np.union1d(chosen, rows.table_rows(np.array(extremes)))
+    columns = (picked(each, rows.index) for each in (rows.all_y, *rows.all_inputs[:FEATURES_WITH_EXTREMES]))
+    return rows.table_rows(sample_with_extremes(len(rows), max(1, round(share * len(rows))), columns))
 
 
 def point_style(count: int) -> tuple[float, float]:
     """Returns the size and the opacity that suit this many points."""
-    return (12, 0.85) if count <= 20 else (8, 0.6) if count <= 400 else (6, 0.45)
+    return next((style for most, style in POINT_STYLES.items() if count <= most), (4, 0.4))
 
 
 def row_points(
@@ -93,23 +112,35 @@ def row_points(
     is_test: ArrayLike = False,
     is_wrong: ArrayLike = False,
 ) -> list[Mark]:
-    """Draws rows in their group's colour and shape. Test rows are hollow, and mistakes are crosses."""
+    """Draws rows in their group's colour and shape. Test rows are hollow, and mistakes are crossed out."""
     (xs, ys), (size, opacity) = places, point_style(len(rows))
-    kinds = np.zeros(len(rows)) + 4 * np.nan_to_num(groups) + 2 * np.asarray(is_wrong) + is_test
+    kinds = (np.zeros(len(rows)) + 2 * np.nan_to_num(groups) + is_test).astype(int)
     marks: list[Mark] = []
-    for kind in sorted(set(kinds.astype(int).tolist()), key=lambda kind: (kind & 2, kind)):
-        own, group, wrong, hollow = kinds == kind, kind // 4, bool(kind & 2), bool(kind & 1)
+    for kind in np.flatnonzero(np.bincount(kinds)).tolist():
+        own, (group, hollow) = np.flatnonzero(kinds == kind), divmod(kind, 2)
         marks.append(
             Points(
                 xs[own],
                 ys[own],
                 class_colour(group),
-                size=size + 3 * wrong,
-                opacity=min(0.95, opacity + 0.25 * hollow + 0.5 * wrong),
-                shape="cross" if wrong else shape_of(group),
-                hollow=hollow,
+                size=size,
+                opacity=min(0.95, opacity + 0.25 * hollow),
+                shape=shape_of(group),
+                hollow=bool(hollow),
                 rows=rows[own],
-                tag="mistakes" if wrong else "rows",
+                tag="rows",
+            )
+        )
+    if len(wrong := np.flatnonzero(is_wrong)):
+        marks.append(
+            Points(
+                xs[wrong],
+                ys[wrong],
+                "ink",
+                size=1.4 * size,
+                opacity=opacity + 0.1,
+                shape="cross",
+                tag="mistakes",
             )
         )
     return marks
@@ -138,7 +169,7 @@ def jitter_of(rows: Indices, dimension: int = 0) -> Floats:
 def jittered(places: Curve, rows: Indices, x: Axis, y: Axis, only_up: bool = False) -> tuple[Curve, str]:
     """Moves points a little apart where many coincide. Returns them with a remark that says so."""
     across, up = x.share(places[0]), y.share(places[1])
-    cells = np.round(across * 200) * 1000 + np.round(up * 100)
+    cells = np.round(across[:ROWS_TO_JUDGE_BY] * 200) * 1000 + np.round(up[:ROWS_TO_JUDGE_BY] * 100)
     cells = cells[np.isfinite(cells)]
     if len(set(cells.tolist())) >= (1 - HIDDEN_SHARE) * len(cells):
         return places, ""
@@ -169,7 +200,7 @@ def flagged(places: Curve, rows: Indices, flags: Sequence[int]) -> list[Mark]:
 
 def row_places(chart: Chart) -> tuple[Indices, Floats, Floats]:
     """Returns the row, the x and the y of every point that stands for a row."""
-    own = [(m.rows, m.xs, m.ys) for m in chart.marks if isinstance(m, Points) and m.rows is not None]
+    own = [(m.rows, m.xs, m.ys) for m in chart.dots]
     rows, xs, ys = map(np.concatenate, zip((np.empty(0, np.intp),) * 3, *own, strict=True))
     return rows, xs, ys
 
@@ -188,7 +219,7 @@ def with_selection(chart: Chart, selected: Indices) -> Chart:
         marks.append(replace(mark, opacity=0.3 * mark.opacity) if fades else mark)
         if isinstance(mark, Bar):
             top = mark.ys[0] + np.ptp(mark.ys) * own.sum() / max(1, len(own))
-            over.append(replace(mark, ys=[mark.ys[0], top], tag="selected"))
+            over.append(replace(mark, ys=[mark.ys[0], top], shape="", tag="selected"))
         elif fades:
             over.append(replace(mark, xs=mark.xs[own], ys=mark.ys[own], opacity=0.9, tag="selected"))
         elif own.any():

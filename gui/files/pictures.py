@@ -15,6 +15,7 @@ from core.errors import UserError
 from core.views.drawing.chart import Chart
 from core.views.drawing.colours import DARK, LIGHT, Palette
 from core.views.drawing.frame import Text, fitted
+from core.views.ids import EXTRAS
 from core.views.training.scenes import Scene
 from core.words import later, tr
 from gui.files.exporting import Exporting
@@ -34,11 +35,6 @@ MIN_PIXELS, MAX_PIXELS = 300, 5000
 # However many pixels a picture has, its text and marks are as on a plot with this many.
 USUAL_AREA = 680 * 380
 PREVIEW = (560, 340)
-OPTIONAL = {
-    "trail": (later("Ghost lines"), later("The faint lines of earlier steps.")),
-    "band": (later("Bands"), later("The shaded ranges and intervals.")),
-    "best": (later("Best possible"), later("What the best fit would be.")),
-}
 if TYPE_CHECKING:
     from core.views.training.film import Film, Still
 SECONDS_PER_FRAME = 0.12
@@ -85,7 +81,9 @@ class PictureDialog(QDialog):
             described(QSpinBox(minimum=MIN_PIXELS, maximum=MAX_PIXELS, value=value), name, name)
             for name, value in ((tr("Width in pixels"), 1920), (tr("Height in pixels"), 1080))
         ]
-        self.ticks = {tag: tick(tr(name), tr(tip), self._preview) for tag, (name, tip) in OPTIONAL.items()}
+        self.ticks = {tag: tick(tr(name), tr(tip), self._preview) for tag, (name, tip) in EXTRAS.items()}
+        tip = tr("Only the rows, so that a class can draw its own line.")
+        self.dots_alone = tick(tr("Dots alone"), tip, self._preview)
         self.dark = tick(tr("Dark background"), tr("For a dark slide."), self._preview)
         self.copy = button(tr("Copy"), tr("Copy it, to paste into a slide."), self._copy)
         self.png = button(
@@ -107,7 +105,7 @@ class PictureDialog(QDialog):
         for box in self.ticks.values():
             box.setChecked(True)
         cancel = button(tr("Cancel"), tr("Close this without taking a picture."), self.reject)
-        choices = column(form, *self.ticks.values(), self.dark, None)
+        choices = column(form, self.dots_alone, *self.ticks.values(), self.dark, None)
         body = column(
             row(self._picture, choices, spacing=14),
             row(None, cancel, self.copy, self.svg, self.png),
@@ -119,6 +117,7 @@ class PictureDialog(QDialog):
 
     def picture(self, shrink: float = 1.0) -> Picture:
         chart = self.which.value.without(*(tag for tag, box in self.ticks.items() if not box.isChecked()))
+        chart = chart.dots_alone() if self.dots_alone.isChecked() and chart.dots else chart
         width, height = (round(side.value() * shrink) for side in self.sides)
         return Picture(chart, width, height, DARK if self.dark.isChecked() else LIGHT)
 
@@ -131,6 +130,8 @@ class PictureDialog(QDialog):
         self.purpose.show_value(size if size in SIZES else None)
         for tag, box in self.ticks.items():
             box.setVisible(bool(self.which.value.tagged(tag)))
+            box.setEnabled(not (self.dots_alone.isChecked() and self.which.value.dots))
+        self.dots_alone.setVisible(bool(self.which.value.dots))
         ratio = 2 * self.devicePixelRatioF()
         pixmap = QPixmap.fromImage(
             self.picture(ratio * min(PREVIEW[0] / size[0], PREVIEW[1] / size[1])).image()
@@ -157,15 +158,16 @@ class Pictures(QObject):
         super().__init__(window)
         self._window, self._document, self._banner, self._exporting = window, document, banner, exporting
 
-    def _plots(self) -> list[Plot]:
-        """Returns the plots on show, with the focused one first and the others by size."""
-        plots = [plot for plot in self._window.findChildren(Plot) if plot.isVisible() and plot.chart]
-        if not plots:
-            raise UserError(tr("There is no plot on show."), tr("Open the plot that you want first."))
-        return sorted(plots, key=lambda plot: (not plot.hasFocus(), -plot.width() * plot.height()))
+    def _charts(self) -> list[Chart]:
+        """Returns the plots as they are seen, with the focused one first and the others by size."""
+        plots = [plot for plot in self._window.findChildren(Plot) if plot.isVisible()]
+        plots.sort(key=lambda plot: (not plot.hasFocus(), -plot.width() * plot.height()))
+        if charts := [plot.as_seen(plot.chart).without("focus") for plot in plots if plot.chart]:
+            return charts
+        raise UserError(tr("There is no plot on show."), tr("Open the plot that you want first."))
 
     def ask(self) -> PictureDialog:
-        dialog = PictureDialog(self._window, [plot.chart for plot in self._plots() if plot.chart])
+        dialog = PictureDialog(self._window, self._charts())
         dialog.copy_asked.connect(self._copy)
         dialog.save_asked.connect(self._save)
         dialog.open()
@@ -173,9 +175,7 @@ class Pictures(QObject):
 
     def copy(self) -> None:
         """Copies the focused plot, or else the largest, at the size of a slide."""
-        chart = self._plots()[0].chart
-        assert chart is not None
-        self._copy(Picture(chart))
+        self._copy(Picture(self._charts()[0]))
 
     def _copy(self, picture: Picture) -> None:
         QGuiApplication.clipboard().setImage(picture.image())

@@ -1,7 +1,8 @@
 """Draws any chart. Each kind of mark has its own kind of graphics item, whose coordinates are in pixels."""
 
+import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,30 +19,55 @@ from PySide6.QtGui import (
     QPen,
     QPolygonF,
     QResizeEvent,
+    QTransform,
 )
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsPathItem, QGraphicsRectItem
 
 from core.language import cached_in_this_language
-from core.views.drawing.chart import SHAPES, Area, Chart, Image, Line, Mark, Points, Tiles
+from core.views.drawing.chart import CROWD, SHAPES, Area, Chart, Image, Line, Mark, Points, Tiles
 from core.views.drawing.colours import Palette, palette
-from core.views.drawing.frame import Box, Frame, Page, Text
+from core.views.drawing.frame import LINE_HEIGHT, Box, Frame, Page, Text, fitted
 from core.views.drawing.layout import frame_of, image_box, image_pixels, lay_out
+from core.views.drawing.reading import Reading
 from gui.theme import faded, theme
 
 # A mark with more points than this is cached as a picture while it stands still.
 MAX_POINTS_UNCACHED = 300
 # A line with no more corners than this is drawn whole, which is neater.
 MAX_CORNERS_UNSPLIT = 48
+# The paper that shows through a crowd of points falls e-fold with this many levels of its image.
+LEVELS_PER_FOLD = 50
+OUTLINE, READING_SIZE = 1.3, 12
 # A plot this large or larger has bigger text and marks, as on a projector.
 LARGE_WIDTH, LARGE_HEIGHT, LARGE_SCALE = 900, 560, 1.2
 
 
 @cache
-def _symbol(shape: str) -> QPainterPath | str:
+def _symbol(shape: str) -> QPainterPath:
     path = QPainterPath()
-    path.addPolygon([QPointF(*corner) for corner in SHAPES[shape]])
-    path.closeSubpath()
-    return path if SHAPES[shape] else "o"
+    if SHAPES[shape]:
+        path.addPolygon([QPointF(*corner) for corner in SHAPES[shape]])
+        path.closeSubpath()
+    else:
+        path.addEllipse(QPointF(), 0.5, 0.5)
+    return path
+
+
+@lru_cache(64)
+def _stamp(shape: str, size: float, outline: float, opacity: float) -> np.ndarray:
+    """Returns how much one marker darkens each pixel of a square round it, in levels of a crowd's image."""
+    side = 2 * math.ceil(0.62 * size + outline / 2) + 1
+    image = QImage(side, side, QImage.Format.Format_ARGB32)
+    image.fill(0)
+    path = QTransform().translate(side / 2, side / 2).scale(size, size).map(_symbol(shape))
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if outline:
+            painter.strokePath(path, QPen(QColor("black"), outline))
+        else:
+            painter.fillPath(path, QColor("black"))
+    covered = (np.frombuffer(image.constBits(), np.uint32).reshape(side, side) >> 24) / 255
+    return np.round(-LEVELS_PER_FOLD * np.log1p(-min(opacity, 0.99) * covered)).astype(np.int32)
 
 
 class Layer:
@@ -64,6 +90,7 @@ class Layer:
             palette,
             scale,
             is_on_screen,
+            bounds,
             [value for value in values.values() if not isinstance(value, np.ndarray)],
         )
         if bounds != self._bounds:
@@ -74,12 +101,18 @@ class Layer:
             self.draw(mark, palette, scale, style != self._drawn_style)
             self._drawn_style, self._drawn_coordinates = style, coordinates
             self.update()
-        is_cached = (
-            is_on_screen and is_still and (mark.xs.size > MAX_POINTS_UNCACHED or isinstance(mark, Image))
-        )
+        is_slow = mark.xs.size > MAX_POINTS_UNCACHED or isinstance(mark, Image)
+        is_cached = is_on_screen and is_still and is_slow and not isinstance(self, CrowdLayer)
         mode = QGraphicsItem.CacheMode.DeviceCoordinateCache if is_cached else QGraphicsItem.CacheMode.NoCache
         if mode != self.cacheMode():
             self.setCacheMode(mode)
+
+    def seen(self, points: Points, scale: float) -> np.ndarray:
+        """Says which of the points reach into the plot."""
+        box = self._bounds
+        return Box(box.left(), box.top(), box.right(), box.bottom()).holds(
+            points.xs, points.ys, points.size * scale
+        )
 
     def boundingRect(self) -> QRectF:
         return self._bounds
@@ -109,16 +142,52 @@ class PointsLayer(Layer, pg.ScatterPlotItem):
     def draw(self, points: Points, palette: Palette, scale: float, is_new_style: bool) -> None:
         if is_new_style:
             colour = faded(palette.of(points.colour), points.opacity)
-            pen, brush = (pg.mkPen(colour, width=1.3 * scale), None) if points.hollow else (None, colour)
+            pen, brush = (pg.mkPen(colour, width=OUTLINE * scale), None) if points.hollow else (None, colour)
             self.setData(
                 size=points.size * scale, symbol=_symbol(points.shape), pen=pen, brush=brush, antialias=True
             )
-        known = np.isfinite(points.xs + points.ys)
-        self.setData(points.xs[known], points.ys[known])
+        seen = self.seen(points, scale)
+        self.setData(points.xs[seen], points.ys[seen])
 
     def viewRect(self) -> QRectF:
         """Returns the area outside which points are skipped. A picture can be larger than the widget."""
         return self._bounds
+
+
+class CrowdLayer(Layer, QGraphicsItem):
+    """Draws a great many points as one image, by adding up their ink. That is ten times as fast."""
+
+    def draw(self, points: Points, palette: Palette, scale: float, is_new_style: bool) -> None:
+        self._points, self._scale = points, scale
+        self._images: dict[float, tuple[QPointF, QImage]] = {}
+        if is_new_style:
+            rgb = int(palette.of(points.colour)[1:], 16)
+            self._colours = [round(-255 * math.expm1(-k / LEVELS_PER_FOLD)) << 24 | rgb for k in range(256)]
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        ratio = painter.device().devicePixelRatioF()
+        if ratio not in self._images:
+            self._images[ratio] = self._image(ratio)
+        painter.drawImage(*self._images[ratio])
+
+    def _image(self, ratio: float) -> tuple[QPointF, QImage]:
+        points, scale, seen = self._points, self._scale * ratio, self.seen(self._points, self._scale)
+        if not seen.any():
+            return QPointF(), QImage()
+        stamp = _stamp(points.shape, points.size * scale, OUTLINE * scale * points.hollow, points.opacity)
+        xs, ys = ((ratio * values[seen] // 1).astype(np.intp) for values in (points.xs, points.ys))
+        left, top, side = int(xs.min()), int(ys.min()), len(stamp)
+        width, height = int(xs.max()) - left + side, int(ys.max()) - top + side
+        corners, counts = np.unique((ys - top) * width + xs - left, return_counts=True)
+        ink, counts = np.zeros(height * width, np.int32), counts.astype(np.int32)
+        for down, across in np.argwhere(stamp).tolist():
+            np.add.at(ink[down * width + across :], corners, counts * stamp[down, across])
+        levels = np.minimum(ink, 255, out=ink).astype(np.uint8)
+        image = QImage(levels.data, width, height, width, QImage.Format.Format_Indexed8)
+        image.setColorTable(self._colours)
+        image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+        image.setDevicePixelRatio(ratio)
+        return QPointF(left - side // 2, top - side // 2) / ratio, image
 
 
 class AreaLayer(Layer, QGraphicsPathItem):
@@ -201,10 +270,11 @@ class _Stack(QGraphicsRectItem):
         self.setRect(within)
         used = dict.fromkeys(self._layers, 0)
         for depth, mark in enumerate(marks):
-            kind = type(mark), mark.tag
+            is_crowd = isinstance(mark, Points) and len(mark.xs) >= CROWD
+            kind = CrowdLayer if is_crowd else LAYERS[type(mark)], mark.tag
             layers, index = self._layers.setdefault(kind, []), used.get(kind, 0)
             if index == len(layers):
-                layers.append(LAYERS[type(mark)]())
+                layers.append(kind[0]())
                 layers[index].setParentItem(self)
             used[kind] = index + 1
             layers[index].show_mark(mark, colours, scale, within, is_on_screen)
@@ -263,10 +333,14 @@ class Canvas(pg.GraphicsView):
     @property
     def frame(self) -> Frame:
         assert self.chart is not None
-        return frame_of(self.chart, self.page)
+        return frame_of(self.as_seen(self.chart), self.page)
+
+    def as_seen(self, chart: Chart) -> Chart:
+        """Returns the chart on the axes that the user has chosen."""
+        return chart
 
     def as_drawn(self, chart: Chart) -> Chart:
-        """Returns the chart with whatever the mouse adds to it."""
+        """Returns the chart as it is seen, with whatever the mouse adds to it."""
         return chart
 
     def _arrange(self, chart: Chart, page: Page, colours: Palette, is_on_screen: bool) -> Sequence[Text]:
@@ -326,3 +400,23 @@ def paint_texts(painter: QPainter, texts: Sequence[Text], colours: Palette) -> N
             QPointF(-text.anchor * measure(text.text, text.size, text.bold), 0.36 * text.size), text.text
         )
         painter.resetTransform()
+
+
+def paint_reading(painter: QPainter, reading: Reading, beside: QPointF, page: Page) -> None:
+    """Rings the point that was read, and writes the reading in a box that stays on the page."""
+    colours, size, gap = palette(theme.colours.name), READING_SIZE * page.scale, 6 * page.scale
+    if reading.point:
+        painter.setPen(QPen(QColor(colours.ink), 1.5))
+        painter.drawEllipse(QPointF(*reading.point), gap, gap)
+    lines = [fitted(line, page.width - 3 * gap, size, measure) for line in reading.lines]
+    width = max(measure(line, size, False) for line in lines) + 2 * gap
+    height = len(lines) * LINE_HEIGHT * size + gap
+    left, top = beside.x() + 2.5 * gap, beside.y() - height - 2 * gap
+    left = left if left + width < page.width else max(1, beside.x() - width - 2.5 * gap)
+    top = top if top > 0 else max(1, min(beside.y() + 3 * gap, page.height - height - 1))
+    painter.setPen(QColor(colours.frame))
+    painter.setBrush(faded(colours.paper, 0.95))
+    painter.drawRoundedRect(QRectF(round(left) + 0.5, round(top) + 0.5, round(width), round(height)), 4, 4)
+    heights = top + gap / 2 + (np.arange(len(lines)) + 0.5) * LINE_HEIGHT * size
+    texts = [Text(line, left + gap, y, size, "ink", anchor=0) for line, y in zip(lines, heights, strict=True)]
+    paint_texts(painter, texts, colours)

@@ -1,13 +1,15 @@
 """A plot is a chart that answers the mouse and the keyboard."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Literal
+from functools import partial
+from typing import Literal, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
+    QContextMenuEvent,
     QFocusEvent,
     QHelpEvent,
     QKeyEvent,
@@ -18,22 +20,40 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
-from core.table import Floats, Indices
+from core.table import Indices
 from core.views.drawing.chart import Area, Bar, Chart, Mark, Points, boxes
+from core.views.drawing.lens import Lens, loggable_sides
+from core.views.drawing.reading import Reading, nearest, read
 from core.views.points import row_places, with_selection
-from core.words import trc
-from gui.plots.canvas import Canvas, rect_of
+from core.words import tr, trc
+from gui.plots.canvas import Canvas, paint_reading, rect_of
 from gui.theme import theme
-from gui.widgets.text import as_tooltip
+from gui.widgets.controls import button, described
+from gui.widgets.text import announce, as_tooltip
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 HIT_RADIUS = 9  # pixels within which the mouse is on a point
 PIXELS_PER_KEY = 8
+# A press that moves less than this many pixels is a click.
+CLICK_PIXELS = 5
+# A key or a notch of the wheel zooms by this much, and a key pans by this share of the plot.
+ZOOM, PAN = 1.3, 0.15
+ZOOM_KEYS = {"+": ZOOM, "=": ZOOM, "-": 1 / ZOOM}
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 Place = tuple[float, float]
 Mouse = Literal["select", "choose", "open", "tool"]
+
+
+class Switch(NamedTuple):
+    """A switch is a line of a plot's menu that can be ticked."""
+
+    name: str
+    tip: str
+    is_on: bool
+    switched: Callable[[bool], object]
 
 
 def _as_array(rows: Sequence[int]) -> Indices:
@@ -43,7 +63,10 @@ def _as_array(rows: Sequence[int]) -> Indices:
 
 
 class Plot(Canvas):
-    """What the mouse does depends on `mouse`. The arrow keys and Enter do the same with a pointer."""
+    """Tells what is pointed at, zooms and pans. What a click or a drag does depends on `mouse`.
+
+    The arrow keys and Enter do the same with a pointer.
+    """
 
     # "select": a click picks a row, and a drag those in a box.
     rows_selected = Signal(object)
@@ -68,6 +91,22 @@ class Plot(Canvas):
         self._selected_array: Indices | None = None  # made when first drawn
         self._pointer: Place | None = None
         self._box: tuple[QPointF, QPointF] | None = None
+        self.lens = Lens()
+        self._seen: tuple[Chart, Lens, Chart] | None = None
+        self._switches: Sequence[Switch] = ()
+        # These are where the mouse rests, where it was pressed, and where it last was in a pan.
+        self._resting: QPointF | None = None
+        self._press: QPointF | None = None
+        self._grip: QPointF | None = None
+        # In a zoomed plot a click that does something waits, in case it is half of a double click.
+        self._late_click = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
+        self._late_click.timeout.connect(lambda: self._click(self._clicked))
+        self._clicked = QPointF()
+        self.menu_button = button("•••", "", self._open_menu, "tool")
+        described(self.menu_button, tr("Plot menu"), tr("Choose what the plot shows, or zoom (M)."))
+        self.menu_button.setParent(self)
+        self.menu_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.menu_button.hide()
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAcceptDrops(False)
@@ -77,12 +116,31 @@ class Plot(Canvas):
     def show_chart(self, chart: Chart) -> None:
         if self.holds_axes and self.chart:
             chart = replace(chart, x=self.chart.x, y=self.chart.y, keys=self.chart.keys)
+        if self._seen:
+            self.lens = self.lens.carried_over(self._seen[0], chart)
         super().show_chart(chart)
+        self._place_menu_button()
 
     def show_message(self, message: str) -> None:
         """Shows the message, unless a drag is going on through a moment without a model."""
         if not self.holds_axes:
             super().show_message(message)
+            self._place_menu_button()
+
+    def offer(self, switches: Sequence[Switch]) -> None:
+        """Sets the card's own lines of the menu. With any, the menu's button is always in sight."""
+        self._switches = switches
+
+    def look_through(self, lens: Lens) -> None:
+        if lens != self.lens:
+            self.lens = lens
+            self.redraw()
+            self._place_menu_button()
+
+    def as_seen(self, chart: Chart) -> Chart:
+        if self._seen is None or self._seen[:2] != (chart, self.lens):
+            self._seen = chart, self.lens, self.lens.applied(chart)
+        return self._seen[2]
 
     def show_selection(self, rows: Sequence[int]) -> None:
         if rows is not self._selected:
@@ -95,6 +153,7 @@ class Plot(Canvas):
 
     def as_drawn(self, chart: Chart) -> Chart:
         over: list[Mark] = []
+        chart = self.as_seen(chart) if self.hasFocus() else self.as_seen(chart).without("focus")
         if self._pointer:
             over.append(Points(*self._pointer, "ink", size=12, hollow=True, tag="pointer"))
         if self._box:
@@ -116,25 +175,87 @@ class Plot(Canvas):
     def pixel_at(self, x: float, y: float) -> QPointF:
         return QPointF(float(self.frame.across(x)), float(self.frame.down(y)))
 
-    def _row_pixels(self) -> tuple[Indices, Floats, Floats]:
-        assert self.chart is not None
-        rows, xs, ys = row_places(self.chart)
-        return rows, self.frame.across(xs), self.frame.down(ys)
-
     def row_at(self, pixel: QPointF) -> int | None:
-        rows, xs, ys = self._row_pixels()
-        distances = np.nan_to_num(np.hypot(xs - pixel.x(), ys - pixel.y()), nan=np.inf)
-        return (
-            int(rows[distances.argmin()])
-            if distances.min(initial=np.inf) <= theme.pixels(HIT_RADIUS)
-            else None
-        )
+        assert self.chart is not None
+        found = nearest(self.chart.dots, self.frame, (pixel.x(), pixel.y()), theme.pixels(HIT_RADIUS))
+        return None if found is None or found[0].rows is None else int(found[0].rows[found[1]])
 
     def pixel_of(self, row: int) -> QPointF | None:
-        rows, xs, ys = self._row_pixels()
-        return next(map(QPointF, xs[rows == row], ys[rows == row]), None)
+        assert self.chart is not None
+        rows, xs, ys = row_places(self.chart)
+        return next(map(self.pixel_at, xs[rows == row], ys[rows == row]), None)
+
+    @property
+    def reading(self) -> Reading:
+        """Gives what the mouse rests on, or else what the keyboard's pointer is on."""
+        pixel = self._pointed
+        if self.chart is None or pixel is None:
+            return Reading([])
+        return read(self.as_seen(self.chart), self.frame, (pixel.x(), pixel.y()), theme.pixels(HIT_RADIUS))
+
+    @property
+    def _pointed(self) -> QPointF | None:
+        pixel = self._resting
+        if pixel is None and self.chart and self._pointer and self.mouse != "tool":
+            pixel = self.pixel_at(*self._pointer)
+        return pixel if pixel is not None and self.area().adjusted(-1, -1, 1, 1).contains(pixel) else None
+
+    def _rest_at(self, pixel: QPointF | None) -> None:
+        self._resting = pixel
+        self.viewport().update()
+
+    def _move_view(self, zoom: float = 1, about: QPointF | None = None, by: Place = (0, 0)) -> None:
+        """Zooms about a pixel, or about the middle, and pans by shares of the plot."""
+        if self.chart:
+            area = self.area()
+            about = area.center() if about is None else about
+            shares = (about.x() - area.left()) / area.width(), (area.bottom() - about.y()) / area.height()
+            self.look_through(self.lens.moved(self.chart, zoom, shares, by))
+
+    def _show_all(self) -> None:
+        self.look_through(replace(self.lens, window=None))
+
+    def _set_log(self, side: int, is_log: bool) -> None:
+        self.look_through(self.lens.with_log(side, is_log))
+
+    def menu(self) -> QMenu:
+        """Makes the plot's menu, which is deleted when it closes."""
+        menu = QMenu(self, toolTipsVisible=True)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        names, tip = (tr("Log scale across"), tr("Log scale up")), tr("Give each tenfold step the same room.")
+        logs = [
+            Switch(names[side], tip, side in self.lens.logs, partial(self._set_log, side))
+            for side in (loggable_sides(self.chart) if self.chart else ())
+        ]
+        for group in (self._switches, logs):
+            for switch in group:
+                action = menu.addAction(switch.name, partial(switch.switched, not switch.is_on))
+                action.setToolTip(as_tooltip(switch.tip))
+                action.setCheckable(True)
+                action.setChecked(switch.is_on)
+            menu.addSeparator()
+        is_zoomed = self.lens.window is not None
+        for name, key, act, is_possible in (
+            (tr("Zoom in"), "+", partial(self._move_view, ZOOM**2), True),
+            (tr("Zoom out"), "−", partial(self._move_view, ZOOM**-2), is_zoomed),
+            (tr("Show all"), "0", self._show_all, is_zoomed),
+        ):
+            menu.addAction(f"{name}\t{key}", act).setEnabled(is_possible)
+        return menu
+
+    def _open_menu(self) -> None:
+        self.menu().popup(self.mapToGlobal(self.menu_button.geometry().bottomLeft()))
+
+    def _place_menu_button(self) -> None:
+        """Puts the button in the corner below the axes, where it covers nothing."""
+        is_wanted = self._switches or self.lens != Lens() or self.underMouse() or self.hasFocus()
+        width, height = theme.pixels(32), theme.pixels(16)
+        self.menu_button.setGeometry(self.width() - width - 1, self.height() - height - 1, width, height)
+        self.menu_button.setVisible(bool(self.chart and is_wanted))
 
     def _click(self, pixel: QPointF) -> None:
+        if self.chart is None:
+            return
         if self.mouse != "select":
             self._point_at(None)
             self.chosen.emit(*self.value_at(pixel))
@@ -146,10 +267,11 @@ class Plot(Canvas):
     def _select(self, box: QRectF) -> None:
         """Selects the rows of the points in the box, and of the bars that it touches."""
         assert self.chart is not None
-        rows, xs, ys = self._row_pixels()
-        inside = [rows[(box.left() <= xs) & (xs <= box.right()) & (box.top() <= ys) & (ys <= box.bottom())]]
-        for bar in self.chart.marks:
-            if isinstance(bar, Bar) and box.intersects(QRectF(*map(self.pixel_at, bar.xs, bar.ys))):
+        (left, top), (right, bottom) = self.value_at(box.topLeft()), self.value_at(box.bottomRight())
+        rows, xs, ys = row_places(self.chart)
+        inside = [rows[(left <= xs) & (xs <= right) & (bottom <= ys) & (ys <= top)]]
+        for bar in (mark for mark in self.chart.marks if isinstance(mark, Bar)):
+            if left <= bar.xs[1] and bar.xs[0] <= right and bottom <= bar.ys[1] and bar.ys[0] <= top:
                 inside.append(bar.rows)
         self.rows_selected.emit(tuple(np.unique(np.concatenate(inside)).tolist()))
 
@@ -159,51 +281,88 @@ class Plot(Canvas):
         self.hovered.emit(place)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        pixel, is_right_button = event.position(), event.button() == Qt.MouseButton.RightButton
+        pixel, pressed = event.position(), event.button()
         if not self.area().contains(pixel):
             return
-        if self.mouse == "tool":
-            self.pressed.emit(pixel, is_right_button)
-        elif self.mouse != "choose" and not is_right_button:
-            self._box = pixel, pixel
-        elif not is_right_button:
-            self._click(pixel)
+        self._rest_at(None)
+        if pressed == Qt.MouseButton.MiddleButton:
+            self._grip = pixel
+        elif self.mouse == "tool":
+            self.pressed.emit(pixel, pressed == Qt.MouseButton.RightButton)
+        elif pressed == Qt.MouseButton.LeftButton:
+            self._press = pixel
+            if self.lens.window and not event.modifiers() & SHIFT:
+                self._grip = pixel
+            elif self.mouse != "choose":
+                self._box = pixel, pixel
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event)
+        if self.lens.window:
+            self._late_click.stop()
+            self._show_all()
+        elif self.mouse == "tool":
+            self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         pixel = event.position()
         if self.chart is None:
             return
-        if self._box:
+        if self._grip is not None:
+            moved, self._grip, area = pixel - self._grip, pixel, self.area()
+            self._move_view(by=(-moved.x() / area.width(), moved.y() / area.height()))
+        elif self._box:
             self._box = self._box[0], pixel
             self.redraw()
-        elif self.mouse == "choose":
-            self.hovered.emit(self.value_at(pixel) if self.area().contains(pixel) else None)
-        elif event.buttons() & Qt.MouseButton.LeftButton:
+        elif self.mouse == "tool" and event.buttons() & Qt.MouseButton.LeftButton:
             self.dragged.emit(pixel)
+        else:
+            self._rest_at(pixel)
+            if self.mouse == "choose":
+                self.hovered.emit(self.value_at(pixel) if self.area().contains(pixel) else None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        box, self._box = self._box, None
-        if box and self.chart:
+        press, box, self._press, self._box, self._grip = self._press, self._box, None, None, None
+        if press is not None and self.chart:
             self.redraw()
-            if (event.position() - box[0]).manhattanLength() < 5:
-                self._click(box[0])
+            if (event.position() - press).manhattanLength() >= CLICK_PIXELS:
+                if box:
+                    self._select(QRectF(press, event.position()).normalized())
+            elif self.lens.window and self.mouse != "select":
+                self._clicked = press
+                self._late_click.start()
             else:
-                self._select(QRectF(box[0], event.position()).normalized())
+                self._click(press)
         self.released.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Zooms. A turn that changes nothing is left for whatever scrolls behind the plot."""
+        before = self.lens
+        if self.area().contains(event.position()) and not self.holds_axes:
+            self._move_view(ZOOM ** (event.angleDelta().y() / 120), event.position())
+        event.setAccepted(self.lens != before)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Opens the menu, unless the right button belongs to a tool."""
+        if self.chart and (self.mouse != "tool" or event.reason() != QContextMenuEvent.Reason.Mouse):
+            self.menu().popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
         if self.chart is None:
             event.ignore()
+        elif key in ARROWS and event.modifiers() & SHIFT:
+            right, up = ARROWS[Qt.Key(key)]
+            self._move_view(by=(PAN * right, PAN * up))
         elif key in ARROWS and self.mouse == "tool":
             self.nudged.emit(*ARROWS[Qt.Key(key)])
         elif key in ARROWS:
-            right, up = ARROWS[Qt.Key(key)]
-            start = self.pixel_at(*self._pointer) if self._pointer else self.area().center()
-            self._point_at(self.value_at(start + QPointF(right, -up) * PIXELS_PER_KEY))
+            self._move_pointer(*ARROWS[Qt.Key(key)])
+        elif event.text() in ZOOM_KEYS:
+            self._move_view(ZOOM_KEYS[event.text()], self._pointed)
+        elif key in (Qt.Key.Key_0, Qt.Key.Key_Home):
+            self._show_all()
+        elif key == Qt.Key.Key_M:
+            self._open_menu()
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._pointer:
             self._click(self.pixel_at(*self._pointer))
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and self.mouse == "tool":
@@ -211,21 +370,33 @@ class Plot(Canvas):
         else:
             event.ignore()
 
+    def _move_pointer(self, right: int, up: int) -> None:
+        self._resting = None
+        start = self.area().center() if self._pointed is None else self._pointed
+        self._point_at(self.value_at(start + QPointF(right, -up) * PIXELS_PER_KEY))
+        announce(self, trc("list", ", ").join(self.reading.lines))
+
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if event is not None:  # pyqtgraph passes None while it is being built
+            self._place_menu_button()
             self.reshaped.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if self.hasFocus():
-            with QPainter(self.viewport()) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        reading = self.reading
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.hasFocus():
                 painter.setPen(QPen(QColor(theme.colours.accent), 1.5))
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 4, 4)
+            if reading.lines and (pixel := self._pointed) is not None:
+                paint_reading(painter, reading, pixel, self.page)
 
     def viewportEvent(self, event: QEvent) -> bool:
         """Shows the whole legend as a tooltip, since a small plot may have cut it short."""
+        if event.type() == QEvent.Type.Leave and self.chart:  # perhaps only for the menu's button
+            self._rest_at(None)
         if isinstance(event, QHelpEvent) and self.chart and event.y() < self.area().top():
             words = trc("list", ", ").join(key.text for key in self.chart.keys)
             QToolTip.showText(event.globalPos(), as_tooltip(words) if words else "", self)
@@ -233,15 +404,18 @@ class Plot(Canvas):
         return super().viewportEvent(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self.viewport().update()
+        self._place_menu_button()
+        self.redraw()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._point_at(None)
-        self.viewport().update()
+        self._place_menu_button()
+        self.redraw()
+
+    def enterEvent(self, event: QEvent) -> None:
+        self._place_menu_button()
 
     def leaveEvent(self, event: QEvent) -> None:
+        self._place_menu_button()
         if self.mouse == "choose":
             self._point_at(None)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()

@@ -28,6 +28,7 @@ from core.views.drawing.chart import (
     remarks,
 )
 from core.views.drawing.frame import Page, estimated_width, ticks
+from core.views.drawing.reading import told
 from core.words import tr, trn
 
 # The strip that shows where the rows are has this many parts, and takes this share of a plot's height.
@@ -75,7 +76,7 @@ class Grid:
 
 def grid_for(page: Page, found: Effects) -> Grid:
     # The chart's margins, key and title take about this much of the page.
-    width, height = page.width / page.scale - 20, page.height / page.scale - 50
+    width, height = page.width / page.scale - 10, page.height / page.scale - 36
     return Grid(max(width, 2 * GUTTER), max(height, ABOVE + BELOW), len(found.largest_first))
 
 
@@ -208,6 +209,16 @@ def _range_text(problem: Problem, effect: Effect) -> str:
     return tr("{name}: from {low} to {high}", name=effect_name(problem, effect), low=low, high=high)
 
 
+def _about_effect(problem: Problem, effect: Effect, *shares: float) -> list[str]:
+    """Tells the change at the values nearest to a place, which is given as shares of the axes."""
+    lines, at = [], []
+    for which, share in enumerate(shares[: len(effect.features)]):
+        axis, places = _side(problem, effect, which)
+        at.append(np.nan_to_num(np.abs(axis.share(places) - share), nan=np.inf).argmin())
+        lines.append(told(axis.label, axis.text_of(float(places[at[-1]]))))
+    return [*lines, _amount_text(problem, float(effect.amounts[tuple(at)]))]
+
+
 def _usual_text(problem: Problem, found: Effects) -> str:
     column = problem.table.column(problem.target.name)
     value = percent(found.usual) if problem.target.classes else shown(column, found.usual)
@@ -220,7 +231,17 @@ def effect_chart(problem: Problem, found: Effects, effect: Effect) -> Chart:
     x, y, marks = _drawn(problem, effect, scale)
     extent = _range_text(problem, effect)
     keys = _keys(marks) + remarks(_usual_text(problem, found), "" if y is scale else extent)
-    return Chart(tr("What each feature does"), x, y, marks, keys, f"{scale.label}. {extent}.")
+    return Chart(
+        tr("What each feature does"),
+        x,
+        y,
+        marks,
+        keys,
+        f"{scale.label}. {extent}.",
+        about_place=lambda across, up: _about_effect(
+            problem, effect, float(x.share(across)), float(y.share(up))
+        ),
+    )
 
 
 def effects_chart(problem: Problem, found: Effects, grid: Grid) -> Chart:
@@ -235,6 +256,13 @@ def effects_chart(problem: Problem, found: Effects, grid: Grid) -> Chart:
     count = len(found.largest_first)
     largest = trn("the largest {shown} of {count}", "the largest {shown} of {count}", count, shown=grid.shown)
     ranges = [_range_text(problem, effect) for effect in effects[:NAMED_IN_DESCRIPTION]]
+
+    def about_place(x: float, y: float) -> list[str]:
+        if (panel := grid.panel_at(x, y)) is None:
+            return []
+        left, bottom, width, height = grid.box(panel)
+        return _about_effect(problem, effects[panel], (x - left) / width, (y - bottom) / height)
+
     return Chart(
         tr("What each feature does"),
         Axis(scale.label, 0, grid.width, kind="bare"),
@@ -243,6 +271,7 @@ def effects_chart(problem: Problem, found: Effects, grid: Grid) -> Chart:
         _keys(marks) + remarks(largest if grid.shown < count else ""),
         ". ".join([scale.label, *ranges, ""]).strip(),
         grid=False,
+        about_place=about_place,
     )
 
 

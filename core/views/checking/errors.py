@@ -11,6 +11,7 @@ from core.table import Floats, Indices
 from core.views.columns import chance_label, classes_of, column_axis, noise_of, target_axis, without_noise
 from core.views.drawing.axis import span
 from core.views.drawing.chart import SOLID, Chart, Line, Mark, guide, remarks
+from core.views.drawing.reading import told
 from core.views.points import (
     ShownRows,
     blanks_remark,
@@ -53,7 +54,9 @@ def actual_chart(shown: ShownRows, model: Model) -> Chart:
         predicted=number(places[0][worst]),
     )
     keys = held_out_keys(shown.is_test, False) + remarks(shown.note)
-    return Chart(tr("Errors"), x, y, marks, keys, description)
+    return Chart(
+        tr("Errors"), x, y, marks, keys, description, about_row=lambda row: shown.about(row, (), model)
+    )
 
 
 def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Sequence[int] = ()) -> Chart:
@@ -66,9 +69,9 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
         x = target_axis(problem, xs, tr("predicted {name}", name=problem.target.name))
         if problem.target.log:
             x = span(x.label, xs, scale="log")
-            y = span(tr("residual: log(actual) − log(predicted)"), [0, *errors])
+            y = span(tr("residual: log(actual) − log(predicted)"), np.append(errors, 0))
         else:
-            y = target_axis(problem, [0, *errors], tr("residual: actual − predicted"))
+            y = target_axis(problem, np.append(errors, 0), tr("residual: actual − predicted"))
     else:
         chances = model.chances_from(scores)
         which = np.ones(len(rows), int) if len(classes) == 2 else chances.argmax(axis=0)
@@ -89,17 +92,22 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
     ]
     keys = group_keys(classes) + held_out_keys(shown.is_test, bool(classes))
     keys += remarks(shown.note, blanks_remark((xs, xs)) if against else "", remark)
-    low, high = (number(end) for end in np.sort(np.nan_to_num(errors))[[0, -1]].tolist())
+    low, high = number(np.fmin.reduce(errors)), number(np.fmax.reduce(errors))
     description = tr(
         "The residuals against {name}. They go from {low} to {high}.", name=x.label, low=low, high=high
     )
-    return Chart(tr("Residuals"), x, y, marks, keys, description)
+
+    def about_row(row: int) -> list[str]:
+        residual = told(tr("residual"), number(errors[rows == row][0]))
+        return [*shown.about(row, [against] if against else [], model), residual]
+
+    return Chart(tr("Residuals"), x, y, marks, keys, description, about_row=about_row)
 
 
 def _far_off(rows: Indices, errors: Floats) -> list[int]:
     sizes = np.nan_to_num(np.abs(errors))
-    worst = np.argsort(-sizes)[:MAX_FAR_OFF]
-    return rows[worst[sizes[worst] > FAR_OFF * np.sqrt(np.mean(sizes**2))]].tolist()
+    far = np.flatnonzero(sizes > FAR_OFF * np.sqrt(np.mean(sizes**2)))
+    return rows[far[np.argsort(-sizes[far])[:MAX_FAR_OFF]]].tolist()
 
 
 def rows_that_matter(checks: RowChecks) -> list[int]:

@@ -106,4 +106,4 @@ def bootstrap_chart(scene: AlongOneFeature, refits: Sequence[Refit]) -> Chart:
             error=number(std_errors[0, own[0]], 3),
         )
     keys = [*remarks(error), *keys, *remarks(scene.held_note, shown.note, remark)]
-    return Chart(tr("Bootstrap"), scene.x, scene.y, marks, keys, error)
+    return Chart(tr("Bootstrap"), scene.x, scene.y, marks, keys, error, about_row=scene.about_row)

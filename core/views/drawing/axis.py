@@ -1,15 +1,21 @@
 """An axis is one side of a plot: what it shows, from where to where, and on what scale."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core import formatting
 from core.table import Floats
 from core.words import tr
 
 MARGIN = 0.05
+# An axis that stays between these is taken to show years, which are not grouped.
+YEARS = (1400, 2300)
+# A log scale is offered if at least this share of the values are above 0.
+MOSTLY_POSITIVE = 0.9
 # Each scale has a function to evenly spaced places, and its inverse. "log1p" is a log scale that starts at 0.
 _SCALES: dict[str, tuple[Any, Any]] = {
     "linear": (np.asarray, np.asarray),
@@ -28,6 +34,8 @@ class Axis:
     kind: Literal["number", "whole", "share", "date", "bare"] = "number"
     # These name the places 0, 1, 2…
     levels: tuple[str, ...] = ()
+    # A log scale would start at this value. It is None if the values do not suit one.
+    log_floor: float | None = field(default=None, compare=False)
 
     @property
     def title(self) -> str:
@@ -50,6 +58,22 @@ class Axis:
         with np.errstate(over="ignore"):
             return back(low + np.asarray(shares) * (high - low))
 
+    @property
+    def shows_years(self) -> bool:
+        return YEARS[0] < self.low and self.high < YEARS[1]
+
+    def text_of(self, value: float) -> str:
+        """Writes a value with the digits that tell it from its neighbours on this axis."""
+        if self.levels:
+            return self.levels[min(max(round(value), 0), len(self.levels) - 1)]
+        if self.kind == "share":
+            return formatting.percent(min(max(value, 0), 1))
+        if self.kind == "date":
+            return formatting.shown_date(round(value))
+        if self.shows_years and self.high - self.low > 20:
+            return f"{value:.0f}"
+        return formatting.number(value, 4 + int(math.log10(max(1, abs(value) / (self.high - self.low)))))
+
     def reaching(self, value: float) -> "Axis":
         """Returns the axis, made longer if it must be to hold this value."""
         if self.levels or self.low <= value <= self.high or not abs(value) < 1e100:
@@ -60,15 +84,20 @@ class Axis:
 
 def span(label: str, values: ArrayLike, **style: Any) -> Axis:
     """Returns an axis that holds every finite value, with a margin."""
-    is_log = style.get("scale") == "log"
     known = np.asarray(values, float).ravel()
-    known = known[(np.abs(known) < 1e300) & ((known > 0) | (not is_log))]
+    known = known[np.abs(known) < 1e300]
+    known = known[known > 0] if style.get("scale") == "log" else known
     low, high = (float(known.min()), float(known.max())) if len(known) else (1.0, 1.0)
     if high - low <= 1e-13 * abs(high):
         reach = 0.1 * abs(high) or 1.0
         low, high = low - reach, high + reach
     low, high = Axis(label, low, high, **style).value([-MARGIN, 1 + MARGIN]).tolist()
-    return Axis(label, low, high, **style)
+    return Axis(label, low, high, log_floor=log_floor(known), **style)
+
+
+def log_floor(values: Floats) -> float | None:
+    positive = values[values > 0]
+    return float(positive.min()) if len(positive) > MOSTLY_POSITIVE * len(values) else None
 
 
 def named(label: str, levels: tuple[str, ...]) -> Axis:

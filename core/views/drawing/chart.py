@@ -1,6 +1,6 @@
 """A chart is a plot as plain values: two axes, and marks in their units. Later marks are drawn on top."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal
 
@@ -11,8 +11,19 @@ from core.table import Floats, Indices
 from core.views.drawing.axis import Axis
 
 Curve = tuple[Floats, Floats]
+# This many points are too many to draw one by one.
+CROWD = 1_000
 # These are the lengths of dash and gap, in line widths.
 SOLID, DASHED, DOTTED, DASH_DOT = (), (4.0, 3.0), (1.0, 2.0), (5.0, 1.5, 1.0, 1.5)
+_DASHES = (
+    SOLID,
+    DASH_DOT,
+    DOTTED,
+    (9.0, 2.0),
+    (2.2, 1.4),
+    (6.0, 1.5, 1.0, 1.5, 1.0, 1.5),
+    (1.0, 1.0, 1.0, 4.0),
+)
 
 # A marker is given by its corners, in a box of size 1 with y downwards. A circle has none.
 _PLUS = [
@@ -36,17 +47,21 @@ SHAPES: dict[str, list[tuple[float, float]]] = {
     "diamond": [(0, -0.62), (0.62, 0), (0, 0.62), (-0.62, 0)],
     "wedge": [(0, 0.62), (0.6, -0.44), (-0.6, -0.44)],
     "plus": [(x / 7, y / 7) for x, y in _PLUS],
-    "cross": [((x + y) / 10, (x - y) / 10) for x, y in _PLUS],
 }
+_CLASS_SHAPES = list(SHAPES)
+# A cross is laid over another marker, so it is thin enough to let that show.
+SHAPES["cross"] = [
+    ((x + y) / 11, (x - y) / 11) for x, y in (np.where(np.abs(_PLUS) == 1, 0.45, 1.1) * _PLUS).tolist()
+]
 
 
 def shape_of(index: int) -> str:
     """Returns a class's marker, so that classes differ in shape as well as in colour."""
-    return list(SHAPES)[index % len(SHAPES)]
+    return _CLASS_SHAPES[index % len(_CLASS_SHAPES)]
 
 
 def dash_of(index: int) -> tuple[float, ...]:
-    return (SOLID, DASH_DOT, DOTTED)[index % 3]
+    return _DASHES[index % len(_DASHES)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +109,10 @@ class Bar(Mark):
     """A bar stands for some table rows. `xs` holds its left and right, and `ys` its bottom and top."""
 
     rows: Indices
+    # Bars of several classes each carry their class's marker.
+    shape: str = ""
+    # This says which values the bar counts, where its place on the axis does not.
+    label: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,12 +177,26 @@ class Chart:
     # Its width is at most this many times its height.
     widest: float = np.inf
     grid: bool = True
+    # These give the lines to show for a row, or for a place, where the axes' values would not do.
+    about_row: Callable[[int], list[str]] | None = None
+    about_place: Callable[[float, float], list[str]] | None = None
 
     def tagged(self, tag: str) -> list[Mark]:
         return [mark for mark in self.marks if mark.tag == tag]
 
     def without(self, *tags: str) -> "Chart":
         return replace(self, marks=[mark for mark in self.marks if mark.tag not in tags])
+
+    @property
+    def dots(self) -> list[Points]:
+        """These are the points that stand for rows."""
+        return [mark for mark in self.marks if isinstance(mark, Points) and mark.rows is not None]
+
+    def dots_alone(self) -> "Chart":
+        """Returns the rows with nothing drawn on them, so that a class can draw its own line."""
+        dots = [mark for mark in self.dots if mark.tag != "unusual"]
+        keys = [key for key in self.keys if key.shape not in ("", "cross")]
+        return replace(self, marks=dots, keys=keys, description="")
 
 
 def remarks(*texts: str) -> list[Key]:

@@ -14,6 +14,7 @@ class Palette:
     model_text: str
     best: str
     # The first is for plain data, and the second for rows that need a look.
+    # The first four stay apart for someone who cannot tell red from green.
     classes: tuple[str, ...]
 
     def of(self, colour: str) -> str:
@@ -43,7 +44,7 @@ LIGHT = Palette(
     model="#e06a00",
     model_text="#b85200",
     best="#667183",
-    classes=("#2b6cd4", "#c23a7d", "#00876c", "#8a7400", "#7549c9", "#0e8aa6", "#3c4452", "#96502a"),
+    classes=("#2b6cd4", "#c23a7d", "#2e6b12", "#2b3240", "#7549c9", "#0e8aa6", "#8a7400", "#96502a"),
 )
 DARK = Palette(
     paper="#1c222c",
@@ -54,7 +55,7 @@ DARK = Palette(
     model="#ff9a3d",
     model_text="#ffad61",
     best="#aab4c3",
-    classes=("#6aa5ff", "#f283b8", "#3ccfa6", "#dcc94f", "#b397ff", "#5ed3ee", "#d5dae2", "#c9957a"),
+    classes=("#6aa5ff", "#e873ab", "#b4ee86", "#eef1f6", "#b397ff", "#5ed3ee", "#dcc94f", "#c9957a"),
 )
 
 

@@ -19,7 +19,7 @@ from core.words import trc
 
 # A measure takes a text, its size in pixels and whether it is bold, and gives its width in pixels.
 Measure = Callable[[str, float, bool], float]
-LINE_HEIGHT = 1.35
+LINE_HEIGHT, TITLE_HEIGHT = 1.35, 1.25
 _MAX_LETTERS = 200
 
 TICK_SIZE, TITLE_SIZE = 11.5, 12.5
@@ -27,8 +27,6 @@ MAX_KEY_LINES = 3
 SLANT = 40
 
 Ticks = list[tuple[float, str]]
-# An axis that stays between these is taken to show years, which are not grouped.
-YEARS = (1400, 2300)
 # Each gap between dates is a unit of NumPy's calendar and a count of that unit.
 _CALENDAR = [("D", 1), ("D", 2), ("D", 7), ("D", 14), ("M", 1), ("M", 3), ("M", 6)] + [
     ("Y", step * 10**power) for power in range(4) for step in (1, 2, 5)
@@ -49,6 +47,15 @@ class Box(NamedTuple):
     @property
     def height(self) -> float:
         return self.bottom - self.top
+
+    def holds(self, xs: ArrayLike, ys: ArrayLike, margin: float = 0) -> np.ndarray:
+        across, down = np.subtract(xs, self.left - margin), np.subtract(ys, self.top - margin)
+        return (
+            (across >= 0)
+            & (across <= self.width + 2 * margin)
+            & (down >= 0)
+            & (down <= self.height + 2 * margin)
+        )
 
 
 @dataclass(frozen=True)
@@ -133,13 +140,13 @@ class Frame:
 def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: bool, page: Page) -> Frame:
     scale, measure = page.scale, page.measure
     size, title_size = TICK_SIZE * scale, TITLE_SIZE * scale
-    line, title_line = LINE_HEIGHT * size, LINE_HEIGHT * title_size + 2 * scale
+    line, title_line = LINE_HEIGHT * size, TITLE_HEIGHT * title_size
 
     def width(text: str) -> float:
         return measure(text, size, False)
 
     marks, texts, key_bottom = _key(keys, page)
-    top, right = key_bottom + 8 * scale, page.width - 12 * scale
+    top, right = key_bottom + 3 * scale, page.width - 3 * scale
     # Names that have no room side by side are slanted.
     names = [
         fitted(level, min(max(0.45 * page.height, 50 * scale), 170 * scale), size, measure)
@@ -147,14 +154,14 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
     ]
     at_the_side = max((width(level[:40]) for level in y.levels), default=50 * scale) + 40 * scale
     is_slanted = len(names) > 3 and (max(map(width, names)) + 4) * len(names) > page.width - at_the_side
-    upright = 0 if x.kind == "bare" else line + 4 * scale
+    upright = 0 if x.kind == "bare" else line
     below = 0.65 * max(map(width, names)) + line if is_slanted else upright
-    bottom = max(top + 10, page.height - below - (title_line if x.label else 0) - 2)
+    bottom = max(top + 10, page.height - below - (title_line if x.label else 0) - 1)
 
     up_titles = wrapped(y.title, page.height - round(top) - 2, title_size, measure)
     up_ticks = ticks(y, bottom - top, lambda _: line * (0.9 if y.levels else 2.3))
     up_ticks = [(value, fitted(text, 0.3 * page.width, size, measure)) for value, text in up_ticks]
-    beside = max((width(text) for _, text in up_ticks), default=0) + 8 * scale + title_line * len(up_titles)
+    beside = max((width(text) for _, text in up_ticks), default=0) + 6 * scale + title_line * len(up_titles)
     spare = max(0, right - beside - widest * (bottom - top)) / 2
     area = Box(round(beside + spare), round(top), round(max(right - spare, beside + 10)), round(bottom))
     frame = Frame(x, y, area, marks, texts)
@@ -167,15 +174,16 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
             x, area.width, lambda text: max(width(text) + 22 * scale, 64 * scale, area.width / 12)
         )
     for value, text in across_ticks:
-        at, under = float(frame.across(value)), area.bottom + 3 * scale + line / 2
+        at, under = float(frame.across(value)), area.bottom + 2 * scale + line / 2
         if is_slanted:
             name = fitted(names[int(value)], 1.3 * at, size, measure)
-            texts.append(Text(name, at + 3, under - 3, size, anchor=1, turn=-SLANT))
+            texts.append(Text(name, at + 3, under - 2, size, anchor=1, turn=-SLANT))
         else:
             text = fitted(text, slot - 4, size, measure) if x.levels else text
             texts.append(Text(text, _within(at, width(text), 0, page.width), under, size))
     for value, text in up_ticks:
-        texts.append(Text(text, area.left - 5 * scale, float(frame.down(value)), size, anchor=1))
+        at = max(float(frame.down(value)), key_bottom + size / 2)
+        texts.append(Text(text, area.left - 4 * scale, at, size, anchor=1))
 
     if x.label:
         title = fitted(x.title, page.width - 4, title_size, measure)
@@ -233,9 +241,8 @@ def ticks(axis: Axis, pixels: float, room: Callable[[str], float]) -> Ticks:
         return []
     if axis.levels:
         stride = math.ceil(max(map(room, axis.levels)) * (axis.high - axis.low) / pixels)
-        return [(float(at), level) for at, level in enumerate(axis.levels)][
-            :: max(1, min(stride, len(axis.levels) - 1))
-        ]
+        seen = [(float(at), level) for at, level in enumerate(axis.levels) if axis.low <= at <= axis.high]
+        return seen[:: max(1, min(stride, len(seen) - 1))]
     chosen: Ticks = []
     for offered in _fewer_and_fewer(axis):
         if len(offered) < 2:
@@ -303,13 +310,13 @@ def _tick_text(axis: Axis, value: float, power: int, largest: float) -> str:
         return formatting.regional(f"{100 * value:.{max(0, -power - 2)}f}%")
     if value == 0:
         return "0"
-    if YEARS[0] < axis.low and axis.high < YEARS[1] and power >= 0:
+    if axis.shows_years and power >= 0:
         return f"{value:.0f}"
     digits = math.floor(math.log10(abs(value))) - power + 1
     if largest >= 1e12 or largest < 1e-4:
         mantissa, exponent = f"{value:.{max(0, digits - 1)}e}".split("e")
         text = formatting.regional(f"{mantissa}e{int(exponent)}")
-    elif largest >= 1e4 and abs(value) >= 1e3 and power >= 3 and digits <= 4:
+    elif largest >= 1e4 and power >= 3 and digits <= 4:
         text = _in_short(value, digits)
     else:
         text = formatting.regional(f"{value:,.{max(0, -power)}f}")
@@ -317,8 +324,14 @@ def _tick_text(axis: Axis, value: float, power: int, largest: float) -> str:
 
 
 def _in_short(value: float, digits: int) -> str:
-    if abs(value) >= 1e9:
-        return trc("thousands of millions", "{number}B", number=formatting.number(value / 1e9, digits))
-    if abs(value) >= 1e6:
-        return trc("millions", "{number}M", number=formatting.number(value / 1e6, digits))
-    return trc("thousands", "{number}k", number=formatting.number(value / 1e3, digits))
+    """Writes a large number in the largest of the language's units that it reaches."""
+    # Translators: 3 if large numbers are counted in thousands and millions, or 4 if in 万 and 亿.
+    zeros = 4 if trc("zeros in each unit of large numbers", "3") == "4" else 3
+    units = min(3, math.floor(math.log10(abs(value))) // zeros)
+    number = formatting.number(value / 10 ** (zeros * units), digits)
+    return (
+        number,
+        trc("first unit of large numbers", "{number}k", number=number),
+        trc("second unit of large numbers", "{number}M", number=number),
+        trc("third unit of large numbers", "{number}B", number=number),
+    )[units]

@@ -24,9 +24,11 @@ from core.views.drawing.colours import Palette
 from core.views.drawing.frame import LINE_HEIGHT, Box, Frame, Page, Text, fitted, make_frame
 
 ARROW_PIXELS = 38
-# Whatever lies more than this many plots away is moved nearer, since it would be slow to draw or drawn
-# wrongly.
-FAR = 12
+# Whatever lies more than this many plots away is cut off, since it would be slow to draw or drawn wrongly.
+FAR = 3
+# No sum of pixels overflows if each is below this.
+_VERY_FAR = 1e12
+BAR_MARKER = 7
 
 CELL = 5  # pixels on a side of the squares in which ink is counted
 PLACES_ALONG = np.linspace(0.02, 0.98, 17)
@@ -67,23 +69,51 @@ def _in_pixels(mark: Mark, frame: Frame, scale: float) -> list[Mark]:
     if isinstance(mark, Arrow):
         return [_arrow(mark, ARROW_PIXELS * scale)]
     if isinstance(mark, Bar):
-        return [Area(*boxes(*mark.xs, *mark.ys), mark.colour, opacity=mark.opacity, tag=mark.tag)]
+        return _bar(mark, area, scale)
     if isinstance(mark, Squares):
         return _squares(mark, area)
-    if isinstance(mark, Label) and mark.within is not None:
-        return [replace(mark, within=mark.within * area.width / (frame.x.high - frame.x.low))]
-    return [_moved_nearer(mark, area)]
+    if isinstance(mark, Label):
+        within = mark.within and mark.within * area.width / (frame.x.high - frame.x.low)
+        return [replace(mark, within=within)] if area.holds(mark.xs, mark.ys, 1).all() else []
+    return [mark if isinstance(mark, Points | Image) else _cut(mark, area)]
 
 
-def _moved_nearer(mark: Mark, area: Box) -> Mark:
-    across, down = (mark.xs - area.left) / area.width, (mark.ys - area.top) / area.height
-    away = np.maximum(np.abs(across), np.abs(down))
-    if not (away > FAR).any():
+def _cut(mark: Mark, area: Box) -> Mark:
+    """Cuts off the far parts of an outline or a line, and leaves the part in view where it was."""
+    reach = FAR * np.array([area.width, area.height])
+    low, high = area[:2] - reach, area[2:] + reach
+    places = np.stack([mark.xs, mark.ys], axis=-1)
+    if not ((places < low) | (places > high)).any():
         return mark
-    # A curve that only leaves upwards keeps its x, so that the part in view keeps its place.
-    shrink = np.where(np.abs(across) > FAR, FAR / away, 1)
-    xs, ys = across * shrink, np.clip(down * shrink, -FAR, FAR)
-    return replace(mark, xs=area.left + xs * area.width, ys=area.top + ys * area.height)
+    if isinstance(mark, Line):
+        places = _line_within(places.clip(-_VERY_FAR, _VERY_FAR), low, high)
+    places = places.clip(low, high)
+    return replace(mark, xs=places[..., 0], ys=places[..., 1])
+
+
+def _line_within(corners: Floats, low: Floats, high: Floats) -> Floats:
+    """Clips each segment to a box, by Liang and Barsky's method. `corners` is corners × (x, y)."""
+    starts, ways = corners[:-1], np.diff(corners, axis=0)
+    at_low, at_high = (low - starts) / ways, (high - starts) / ways
+    enters = np.minimum(at_low, at_high).max(axis=1, initial=0)
+    leaves = np.maximum(at_low, at_high).min(axis=1, initial=1)
+    pieces = starts[:, None] + np.column_stack([np.nan * enters, enters, leaves])[..., None] * ways[:, None]
+    is_seen = enters <= leaves
+    # A segment that goes on from the one before needs neither a gap nor its start.
+    is_new = is_seen & ~np.append(False, (is_seen & (leaves == 1))[:-1])
+    return pieces[np.column_stack([is_new, is_new, is_seen])]
+
+
+def _bar(bar: Bar, area: Box, scale: float) -> list[Mark]:
+    """Draws a bar. Its marker goes inside it, or on top if the bar is small."""
+    marks = [_cut(Area(*boxes(*bar.xs, *bar.ys), bar.colour, opacity=bar.opacity, tag=bar.tag), area)]
+    if bar.shape:
+        size, top = BAR_MARKER * scale, bar.ys.min()
+        if min(np.ptp(bar.xs), np.ptp(bar.ys)) > 1.5 * size:
+            marks.append(Points(bar.xs.mean(), top + 0.9 * size, "paper", size=BAR_MARKER, shape=bar.shape))
+        else:
+            marks.append(Points(bar.xs.mean(), top, bar.colour, size=BAR_MARKER, shape=bar.shape))
+    return marks
 
 
 def _arrow(mark: Arrow, longest: float) -> Line:
@@ -95,7 +125,7 @@ def _arrow(mark: Arrow, longest: float) -> Line:
 
 
 def _squares(mark: Squares, area: Box) -> list[Mark]:
-    top, bottom = np.sort(np.clip(mark.ys, -FAR * area.height, FAR * area.height), axis=0)
+    top, bottom = np.sort(np.clip(mark.ys, -4 * FAR * area.height, 4 * FAR * area.height), axis=0)
     side = bottom - top
     # Each goes to the right of its error, or to the left if it would not fit there.
     left = np.where(mark.xs + side > area.right, np.maximum(mark.xs - side, area.left), mark.xs)
@@ -179,9 +209,8 @@ class _InkMap:
                 self._ink[self._cells(*self.inside(_traced(mark)))] += 1
 
     def inside(self, places: Curve) -> Curve:
-        (xs, ys), area = places, self._area
-        own = (area.left <= xs) & (xs <= area.right) & (area.top <= ys) & (ys <= area.bottom)
-        return xs[own], ys[own]
+        own = self._area.holds(*places)
+        return places[0][own], places[1][own]
 
     def _cells(self, xs: Floats, ys: Floats) -> tuple[np.ndarray, np.ndarray]:
         rows, columns = self._ink.shape

@@ -4,9 +4,12 @@ import base64
 import io
 import math
 import re
+from dataclasses import replace
 from html import escape
 
-from core.views.drawing.chart import SHAPES, Chart, Image, Line, Mark, Points, Tiles
+import numpy as np
+
+from core.views.drawing.chart import CROWD, SHAPES, Chart, Image, Line, Mark, Points, Tiles
 from core.views.drawing.colours import LIGHT, Palette
 from core.views.drawing.frame import Box, Page, Text, estimated_width
 from core.views.drawing.layout import image_box, image_pixels, lay_out
@@ -33,12 +36,22 @@ def to_svg(chart: Chart, page: Page, palette: Palette = LIGHT) -> str:
             f'<rect width="{page.width:g}" height="{page.height:g}" fill="{palette.paper}"/>',
             *(_mark(mark, page.scale, palette) for mark in sheet.frame.marks),
             f'<clipPath id="{clip}"><rect {_box(area)}/></clipPath><g clip-path="url(#{clip})">',
-            *(_mark(mark, page.scale, palette) for mark in sheet.marks),
+            *(_mark(_thinned(mark, area, page.scale), page.scale, palette) for mark in sheet.marks),
             "</g>",
             *(_text(text, palette) for text in sheet.texts),
             "</svg>",
         ]
     )
+
+
+def _thinned(mark: Mark, area: Box, scale: float) -> Mark:
+    """Keeps one of a crowd's points from each spot too small to tell them apart in, so the file stays small."""
+    if not isinstance(mark, Points) or len(mark.xs) < CROWD:
+        return mark
+    spot, seen = 0.4 * mark.size * scale, np.flatnonzero(area.holds(mark.xs, mark.ys, mark.size * scale))
+    spots = (mark.xs[seen] // spot) + 1j * (mark.ys[seen] // spot)
+    kept = seen[np.unique(spots, return_index=True)[1]]
+    return replace(mark, xs=mark.xs[kept], ys=mark.ys[kept])
 
 
 def _plain(text: str) -> str:

@@ -11,7 +11,8 @@ from core.table import Floats
 from core.training.run import Run
 from core.views.columns import cost_noise, without_noise
 from core.views.drawing.axis import Axis, span
-from core.views.drawing.chart import DASHED, DOTTED, Chart, Label, Line, Mark, Points, guide
+from core.views.drawing.chart import DASHED, DOTTED, Chart, Label, Line, Mark, Points, guide, remarks
+from core.views.drawing.reading import told
 from core.views.training.moment import Moment
 from core.words import tr
 
@@ -79,7 +80,20 @@ def cost_chart(moment: Moment, log: bool = False, epochs: bool = False, even_ste
         cost=cost,
         number=moment.step.number,
     )
-    return Chart(tr("Cost"), x, y, marks, description=description)
+
+    def about_place(across: float, _: float) -> list[str]:
+        """Tells each run's cost at its step nearest to the pointer, of those that are drawn."""
+        lines = []
+        for of, label in [*((other, style["label"]) for other, style in moment.rivals), (run, name)]:
+            record = _record(of)[:, : moment.index_in(of) + 1]
+            at = record[:, np.abs(record[int(epochs)] - across).argmin()].tolist()
+            lines.append(f"{told(x.label, number(at[int(epochs)]))}, {told(label or y.label, number(at[2]))}")
+        return lines + ([told(tr("test rows"), number(at[3]))] if run.problem.test else [])
+
+    spec = run.problem.spec
+    is_scaled_penalty = (spec.l1 or spec.l2) and spec.scaling != "none"
+    keys = remarks(tr("includes a penalty on the scaled weights") if is_scaled_penalty else "")
+    return Chart(tr("Cost"), x, y, marks, keys, description, about_place=about_place)
 
 
 def _step_axis(runs: list[Run], epochs: bool, even_steps: bool) -> Axis:

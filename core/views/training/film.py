@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.analysis.equation import equations
-from core.analysis.landscape import Landscape, default_axes, make_landscape
+from core.analysis.landscape import Landscape, default_axes, make_landscape, opening_thetas
 from core.document.runs import snapshot
 from core.training.run import Run
 from core.views.drawing.chart import Chart
@@ -54,7 +54,7 @@ def make_film(run: Run, kept: Sequence[Run], threshold: float, scene: Scene | No
     if scene is None or scene.problem is not problem:
         scene = default_scene(choose_shown_rows(problem))
     aspect = aspect_within(file_page(LANDSCAPE.width, LANDSCAPE.height, 1.1), problem)
-    landscape = make_landscape(problem, default_axes(problem), run.steps[0].theta, aspect)
+    landscape = make_landscape(problem, default_axes(problem), opening_thetas(run), aspect)
     return Film(
         snapshot(run), [snapshot(other) for other in kept if other is not run], threshold, scene, landscape
     )

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from core.analysis.inference import Inference
+from core.analysis.landscape import opening
 from core.formatting import number, percent
 from core.model.model import decide
 from core.table import Floats
@@ -37,6 +39,8 @@ TRAIL = (0, 1, 2, 3, 4, 6, 8, 11, 15, 25, 50, 100, 250)
 MAX_SQUARES = 200
 # The y axis reaches 0 if the data keeps this share of the height: at any time, and before training.
 ALWAYS_WITH_ZERO, UNTRAINED_WITH_ZERO = 1 / 4, 1 / 12
+# To follow a diverging line, the axis goes no further than this many times the data's height.
+MAX_SWING = 25
 
 # For each scene, this caches the lines that do not change from frame to frame.
 _still_lines: WeakKeyDictionary[Scene, dict[object, Curve]] = WeakKeyDictionary()
@@ -50,11 +54,14 @@ def fit_chart(
     inference: Inference | None = None,
     preview: Floats | None = None,
     squares: bool = False,
-    handles: bool = False,
+    handle: int | None = None,
     hint: str = "",
 ) -> Chart:
-    """Draws a scene. `values` are a prediction's features, and `preview` is another model's parameters."""
-    y = _height_axis(scene, moment, handles)
+    """Draws a scene. `values` are a prediction's features, and `preview` is another model's parameters.
+
+    If a `handle` is given the line has two, and that is the one that the keyboard moves.
+    """
+    y = _height_axis(scene, moment, handle is not None)
     if values is not None and isinstance(scene, AlongOneFeature):
         # The axes reach out to where the prediction will end up, and so hold still on its way there.
         across, up = scene.place(scene.best, values)
@@ -72,24 +79,35 @@ def fit_chart(
     marks += _trail(scene, moment) if len(lines) == 1 and not squares else []
     marks += row_points(places, shown.table_rows, groups, shown.is_test, _mistakes(scene, moment))
     keys = keys + held_out_keys(shown.is_test, bool(keys))
-    keys += [Key(tr("mistake"), "muted", "cross")] if scene.problem.target.classes else []
+    keys += [Key(tr("mistake"), "ink", "cross")] if scene.problem.target.classes else []
     marks += [*_best_and_rivals(scene, moment), *lines, *_out_of_sight(scene.x, y, lines, moment)]
     if preview is not None:
         marks.append(_preview(scene, preview, threshold))
     if values is not None:
         marks += _prediction(*scene.place(model, values), scene.x, y)
-    if handles:
-        marks.append(Points(*line_handles(scene, model, y), "model", size=18, shape="square", tag="handles"))
+    if handle is not None:
+        xs, ys = line_handles(scene, model, y)
+        marks.append(Points(xs, ys, "model", size=18, shape="square", tag="handles"))
+        marks.append(Points(xs[handle], ys[handle], "ink", size=27, shape="square", hollow=True, tag="focus"))
     blanks = blanks_remark(places) if scene.lines_move else ""
     keys += remarks(hint, scene.held_note, shown.note, blanks, remark)
-    return Chart(tr(scene.title), scene.x, y, marks, keys, _description(scene, moment, lines), scene.widest)
+    description, about_row = _description(scene, moment, lines), partial(scene.about_row, model=model)
+    return Chart(tr(scene.title), scene.x, y, marks, keys, description, scene.widest, about_row=about_row)
 
 
 def _height_axis(scene: Scene, moment: Moment, by_hand: bool) -> Axis:
-    """Returns a y axis that holds 0, where descent starts: always, or during the run if space is short."""
+    """Returns a y axis that holds the first swings of a diverging line, or else 0, where descent starts.
+
+    If space is short, it holds 0 only during the run.
+    """
     if scene.problem.target.classes:
         return scene.y
     wide = scene.y.reaching(0)
+    if len(swings := opening(moment.run)) > 1:
+        heights = np.concatenate([_still_line(scene, scene.problem, step.theta, 0.5)[1] for step in swings])
+        shares = np.nan_to_num(scene.y.share(heights)).clip(-MAX_SWING, MAX_SWING)
+        low, high = scene.y.value([shares.min(), shares.max()]).tolist()
+        return scene.y.reaching(low).reaching(high)
     share = (scene.y.high - scene.y.low) / (wide.high - wide.low)
     is_on_its_way = not (by_hand or moment.has_ended or moment.run.plans[0].method.start)
     has_begun = moment.index > 0 or share >= UNTRAINED_WITH_ZERO
@@ -104,11 +122,13 @@ def _name_of_line(scene: Scene, moment: Moment) -> str:
 
 
 def _still_line(scene: Scene, problem: Problem, theta: Floats, threshold: float) -> Curve:
+    """Returns the part of the scene that moves with the parameters: its lines, or else its points."""
     known = _still_lines.setdefault(scene, {})
     if (key := (problem, theta.tobytes(), threshold)) not in known:
         if len(known) > 200:
             known.clear()
-        known[key] = scene.curve(problem.model(theta), threshold)
+        model = problem.model(theta)
+        known[key] = scene.curve(model, threshold) if scene.lines_move else scene.points(model)[0]
     return known[key]
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.analysis.landscape import Landscape
+from core.analysis.landscape import Landscape, opening
 from core.analysis.races import thetas_in
 from core.formatting import number
 from core.table import Floats
@@ -26,6 +26,7 @@ from core.views.drawing.chart import (
     remarks,
 )
 from core.views.drawing.frame import Page
+from core.views.drawing.reading import told
 from core.views.training.moment import Moment
 from core.words import tr, trc
 
@@ -69,8 +70,8 @@ def _axis(landscape: Landscape, side: int) -> Axis:
 
 def aspect_within(page: Page, problem: Problem) -> float:
     """Estimates the width over the height that the contours will have on this page."""
-    below = 66 if problem.parameter_count > 2 else 50
-    return max(30, page.width - 76 * page.scale) / max(30, page.height - below * page.scale)
+    below = 51 if problem.parameter_count > 2 else 35
+    return max(30, page.width - 56 * page.scale) / max(30, page.height - below * page.scale)
 
 
 def contour_chart(landscape: Landscape, moment: Moment) -> Chart:
@@ -100,15 +101,23 @@ def contour_chart(landscape: Landscape, moment: Moment) -> Chart:
         up=y.label,
         y=here[1],
     )
-    return Chart(tr("Cost landscape"), x, y, marks, remarks(*landscape.notes), description, grid=False)
+
+    def about_place(across: float, up: float) -> list[str]:
+        lines = [told(x.label, x.text_of(across)), told(y.label, y.text_of(up))]
+        return [*lines, told(tr("cost"), number(landscape.cost_at(across, up)))]
+
+    keys = remarks(*landscape.notes)
+    return Chart(tr("Cost landscape"), x, y, marks, keys, description, grid=False, about_place=about_place)
 
 
 def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart:
     side, step, start = landscape.axes.index(parameter), moment.step, moment.run.steps[0]
-    x, steps = _axis(landscape, side), moment.run.steps[: moment.index + 1][-MAX_PATH_STEPS:]
-    top = max(float(landscape.profile(start.theta, side)[1].max()), start.cost) or 1.0
+    values, costs = landscape.profile(start.theta, side)
+    x = Axis(landscape.labels[side], float(values[0]), float(values[-1]))
+    steps, highest = moment.run.steps[: moment.index + 1][-MAX_PATH_STEPS:], float(costs.max())
     if landscape.problem.loss.link == "log":  # this cost soon grows too large to draw beside the run's
-        top = min(top, 3 * start.cost)
+        highest = min(highest, 3 * start.cost)
+    top = max(highest, *(each.cost for each in opening(moment.run))) or 1.0
     here, gradient = float(step.theta[parameter]), float(step.gradient[parameter])
     if abs(gradient) <= FLAT * top / (x.high - x.low):
         gradient = 0.0

@@ -64,7 +64,7 @@ class Moment:
     @property
     def rivals(self) -> list[Rival]:
         return [
-            Rival(run, {"colour": run_colour(k), "dash": dash_of(k), "label": name, "tag": "kept"})
+            Rival(run, {"colour": run_colour(k), "dash": dash_of(k + 1), "label": name, "tag": "kept"})
             for k, (run, name) in enumerate(self._names.items())
             if run is not self.run
         ]

@@ -25,6 +25,7 @@ CURVE_POINTS = 200
 
 MAP_POINTS = 72
 MAX_GROUPS = 6
+MAX_TOLD = 3
 
 
 class Scene(ABC):
@@ -61,6 +62,12 @@ class Scene(ABC):
     def curve(self, model: Model, threshold: float) -> Curve:
         """Joins all of the model's lines into one curve."""
         return joined((line.xs, line.ys) for line in self.lines(model, threshold))
+
+    def about_row(self, row: int, model: Model | None = None) -> list[str]:
+        """Tells a row's values of the features on the axes, or of all of them if they are few."""
+        features = self.problem.recipe.features
+        own = range(len(features)) if len(features) <= MAX_TOLD else self.features
+        return self.shown.about(row, [features[i].name for i in own], model)
 
     @property
     def groups(self) -> tuple[Floats | int, list[Key]]:
@@ -187,7 +194,7 @@ class AlongOneFeature(Scene):
         # Where the points have the colours of two classes, the groups' lines take others.
         first = 2 if len(classes) == 2 else 0
         return [
-            Line(self._places, own, class_colour(first + k), dash=dash_of(k) if classes else (), label=name)
+            Line(self._places, own, class_colour(first + k), dash=dash_of(k), label=name)
             for k, (own, name) in enumerate(zip(heights, names, strict=True))
         ]
 

@@ -106,5 +106,6 @@ class RaceView(CostView):
             self.table.fill(header, lines, wordy=(0, 1))
             self.table.fit_height()
         if isinstance(chart, Chart) and len(runs) == 1 and not self.is_quiet:
-            return replace(chart, keys=remarks(tr("Start a race, or keep this run and change a setting.")))
+            hint = tr("Start a race, or keep this run and change a setting.")
+            return replace(chart, keys=[*chart.keys, *remarks(hint)])
         return chart

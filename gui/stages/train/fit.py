@@ -1,21 +1,27 @@
 """The Fit card plots the data with the model on it."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from core.table import Floats
 from core.views.drawing.chart import Chart
-from core.views.ids import SCENE_KEYS
+from core.views.ids import EXTRAS, SCENE_KEYS
 from core.views.points import ShownRows
 from core.views.training.fit import fit_chart
-from core.views.training.scenes import Scene, chosen_scene, scene_kinds
+from core.views.training.scenes import AlongOneFeature, Scene, chosen_scene, scene_kinds
 from core.words import tr
 from gui.panels.controls import ThresholdControl
 from gui.panels.view import PlotView
+from gui.plots.plot import Switch
 from gui.stages.train.hand_tools import HandTools
 from gui.state.tab_model import TabModel
 from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice
 from gui.widgets.layout import row
+
+# Under this key a tab remembers the tags of the extras that are switched on.
+EXTRAS_KEY = "fit.extras"  # not shown
 
 
 class FitView(PlotView):
@@ -50,6 +56,23 @@ class FitView(PlotView):
         self._preview = theta
         self.refresh_if_seen()
 
+    @property
+    def _extras(self) -> set[str]:
+        """Gives the extras on show. A lesson has only the best line, which it hides when it must."""
+        return {"best"} if self.is_quiet else set(self.workspace.looks.choices.get(EXTRAS_KEY, "").split())
+
+    def switch(self, tag: str, is_on: bool) -> None:
+        extras = self._extras | {tag} if is_on else self._extras - {tag}
+        self.workspace.choose(EXTRAS_KEY, " ".join(sorted(extras)))
+
+    def _switches(self, scene: Scene) -> list[Switch]:
+        tags = EXTRAS if isinstance(scene, AlongOneFeature) else ["best"] if scene.lines_move else []
+        return [
+            Switch(tr(name), tr(tip), tag in self._extras, partial(self.switch, tag))
+            for tag, (name, tip) in EXTRAS.items()
+            if tag in tags and not self.is_quiet
+        ]
+
     def chart(self) -> Chart | str:
         prepared, moment, results, hand = self.workspace.prepared, self.moment, self.tab.results, self.hand
         self.scene = scene = self.chooser.scene_for(prepared.shown) if prepared and moment else None
@@ -61,6 +84,7 @@ class FitView(PlotView):
         if scene is None or moment is None:
             self._preview = None
             return self.tab.placeholder
+        self.plot.offer(self._switches(scene))
         # A square's area is its row's share of the cost, which is not so for any other loss.
         is_cost_squared = scene.problem.spec.loss == "squared"
         can_preview = self._preview is not None and len(self._preview) == len(moment.step.theta)
@@ -68,12 +92,12 @@ class FitView(PlotView):
             scene,
             moment,
             values=results.values if results.prediction else None,
-            inference=None if self.is_quiet else results.inference,
+            inference=results.inference if "band" in self._extras else None,
             preview=self._preview if can_preview else None,
             squares=self._shows_squares or (hand.tool == "line" and is_cost_squared),
-            handles=hand.tool == "line",
+            handle=hand.handle if hand.tool == "line" else None,
             hint="" if self.is_quiet and hand.tool == "line" else hand.hint,
-        )
+        ).without(*EXTRAS.keys() - self._extras)
         # Someone who fits by hand is not shown the answer until they train.
         return chart.without("best") if hand.tool == "line" and not moment.index else chart
 

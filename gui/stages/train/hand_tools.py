@@ -36,7 +36,7 @@ class HandTools(QWidget):
         super().__init__()
         self._workspace, self._plot = workspace, plot
         self._scene: Scene | None = None
-        self._handle = 0
+        self.handle = 0
         self._holding_handle = False
         # A point that is being dragged has its row, and the scene in which it was picked up.
         self._held: tuple[Scene, int] | None = None
@@ -112,7 +112,7 @@ class HandTools(QWidget):
         if scene is None:
             return
         if handles := self._handles():
-            self._handle = int(abs(handles[1].x() - pixel.x()) < abs(handles[0].x() - pixel.x()))
+            self.handle = int(abs(handles[1].x() - pixel.x()) < abs(handles[0].x() - pixel.x()))
             self._holding_handle = True
             self._drag(pixel)
             return
@@ -140,7 +140,7 @@ class HandTools(QWidget):
             return
         self._hand = pixel
         if handles := self._handles():
-            pixel = QPointF(handles[self._handle].x(), pixel.y())
+            pixel = QPointF(handles[self.handle].x(), pixel.y())
         self._plot.show_pointer(self._plot.value_at(pixel))
         self._catch_up()
 
@@ -158,7 +158,7 @@ class HandTools(QWidget):
 
     def _move_handle(self, pixel: QPointF) -> None:
         if self._scene and (model := self._workspace.model) and self._handles():
-            theta = by_hand.theta_with_handle(self._scene, model, self._handle, self._plot.value_at(pixel)[1])
+            theta = by_hand.theta_with_handle(self._scene, model, self.handle, self._plot.value_at(pixel)[1])
             self._workspace.start_at(theta)
 
     def _move_point(self, scene: Scene, row: int, pixel: QPointF, edit: Edit) -> None:
@@ -185,9 +185,11 @@ class HandTools(QWidget):
     def _nudge(self, right: int, up: int) -> None:
         scene, selected = self._scene, self._workspace.selected_row
         move = QPointF(right, -up) * NUDGE_PIXELS
-        if handles := self._handles():
-            self._handle = self._handle if not right else int(right > 0)
-            self._move_handle(handles[self._handle] + move)
+        if (handles := self._handles()) and right:
+            self.handle = int(right > 0)
+            self.changed.emit()
+        elif handles:
+            self._move_handle(handles[self.handle] + move)
         elif scene and selected is not None and (pixel := self._plot.pixel_of(selected)) is not None:
             self._table_before_drag = self._workspace.table
             self._move_point(scene, selected, pixel + move, self._workspace.edit)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, Qt, QTimer
 
-from core.analysis.landscape import Landscape, default_axes, make_landscape, parameter_names
+from core.analysis.landscape import Landscape, default_axes, make_landscape, opening_thetas, parameter_names
 from core.model.settings import Spec
 from core.training.run import Run
 from core.views.drawing.chart import Chart
@@ -43,6 +43,8 @@ LOOKS = {
 }
 # A lower card keeps its height for the plot. Enlarging it brings the choice of parameters.
 ROOM_FOR_CHOICES = 300
+# A run that starts nearer to the middle than this share of the way to the edge gets a closer landscape.
+SMALLEST_RUN = 0.2
 
 
 class LandscapeView(PlotView):
@@ -105,12 +107,14 @@ class LandscapeView(PlotView):
 
     def _fetch(self, run: Run) -> None:
         """Asks for a new landscape only if the old will not do, so it holds still as a start is chosen."""
-        problem, axes, start, old = run.problem, self._axes(run), run.steps[0].theta, self.landscape
+        problem, axes, start, old = run.problem, self._axes(run), opening_thetas(run), self.landscape
         aspect = aspect_within(self.plot.page, problem) if self.option == "contours" else 1.6
         if old is not None and (old.problem is not problem or old.axes != axes):
             self.landscape = old = None
-        if old is not None and old.holds(start) and abs(aspect / self._aspect - 1) < 0.04:
-            return
+        if old is not None and abs(aspect / self._aspect - 1) < 0.04:
+            least = SMALLEST_RUN if len(run.steps) > 1 else 0
+            if least <= old.filled_by(start, self.option == "profile") <= 1:
+                return
         if self._asked == (asked := (problem, axes, start.tobytes(), round(aspect, 1))):
             return
         self._asked, self._aspect = asked, aspect
