@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 
 from core.errors import UserError
 from core.views.drawing.chart import Chart
+from core.views.drawing.lens import Lens
 from core.views.training.moment import Moment
 from core.words import tr
 from gui.plots.plot import Mouse, Plot
@@ -86,6 +87,7 @@ class PlotView(View):
     ) -> None:
         super().__init__(tab, *signals)
         self.plot = Plot(name, mouse)
+        self._columns: object = None
         self.add((self.plot, 1))
         self.plot.rows_selected.connect(self.workspace.select_rows)
         self.workspace.selection_changed.connect(self._show_selection)
@@ -104,6 +106,9 @@ class PlotView(View):
         return Moment(run, workspace.position, workspace.kept, workspace.threshold) if run else None
 
     def refresh(self) -> None:
+        if self._columns != (columns := self.workspace.table.names):  # another table starts unzoomed
+            self._columns = columns
+            self.plot.look_through(Lens())
         chart = self.chart()
         if isinstance(chart, str):
             self.plot.show_message(chart)

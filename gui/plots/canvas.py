@@ -35,8 +35,8 @@ from gui.theme import faded, theme
 MAX_POINTS_UNCACHED = 300
 # A line with no more corners than this is drawn whole, which is neater.
 MAX_CORNERS_UNSPLIT = 48
-# The paper that shows through a crowd of points falls e-fold with this many levels of its image.
-LEVELS_PER_FOLD = 50
+# Each marker that covers a pixel of a crowd's image adds this many of its 255 levels.
+LEVELS = 4
 OUTLINE, READING_SIZE = 1.3, 12
 # A plot this large or larger has bigger text and marks, as on a projector.
 LARGE_WIDTH, LARGE_HEIGHT, LARGE_SCALE = 900, 560, 1.2
@@ -54,8 +54,8 @@ def _symbol(shape: str) -> QPainterPath:
 
 
 @lru_cache(64)
-def _stamp(shape: str, size: float, outline: float, opacity: float) -> np.ndarray:
-    """Returns how much one marker darkens each pixel of a square round it, in levels of a crowd's image."""
+def _stamp(shape: str, size: float, outline: float) -> np.ndarray:
+    """Returns how much of each pixel in a square one marker covers, in levels."""
     side = 2 * math.ceil(0.62 * size + outline / 2) + 1
     image = QImage(side, side, QImage.Format.Format_ARGB32)
     image.fill(0)
@@ -67,7 +67,7 @@ def _stamp(shape: str, size: float, outline: float, opacity: float) -> np.ndarra
         else:
             painter.fillPath(path, QColor("black"))
     covered = (np.frombuffer(image.constBits(), np.uint32).reshape(side, side) >> 24) / 255
-    return np.round(-LEVELS_PER_FOLD * np.log1p(-min(opacity, 0.99) * covered)).astype(np.int32)
+    return np.round(LEVELS * covered).astype(np.int32)
 
 
 class Layer:
@@ -155,14 +155,16 @@ class PointsLayer(Layer, pg.ScatterPlotItem):
 
 
 class CrowdLayer(Layer, QGraphicsItem):
-    """Draws a great many points as one image, by adding up their ink. That is ten times as fast."""
+    """Draws a great many points as one image, by counting the markers over each pixel."""
 
     def draw(self, points: Points, palette: Palette, scale: float, is_new_style: bool) -> None:
         self._points, self._scale = points, scale
         self._images: dict[float, tuple[QPointF, QImage]] = {}
         if is_new_style:
-            rgb = int(palette.of(points.colour)[1:], 16)
-            self._colours = [round(-255 * math.expm1(-k / LEVELS_PER_FOLD)) << 24 | rgb for k in range(256)]
+            # The colour deepens with the log of the count, so both a lone point and the densest part show.
+            counts, rgb = np.arange(256) / LEVELS, int(palette.of(points.colour)[1:], 16)
+            opacities = points.opacity * np.minimum(counts, 1 + 0.36 * np.log(np.maximum(counts, 1)))
+            self._colours = [round(255 * min(1, opacity)) << 24 | rgb for opacity in opacities.tolist()]
 
     def paint(self, painter: QPainter, *_: object) -> None:
         ratio = painter.device().devicePixelRatioF()
@@ -174,7 +176,7 @@ class CrowdLayer(Layer, QGraphicsItem):
         points, scale, seen = self._points, self._scale * ratio, self.seen(self._points, self._scale)
         if not seen.any():
             return QPointF(), QImage()
-        stamp = _stamp(points.shape, points.size * scale, OUTLINE * scale * points.hollow, points.opacity)
+        stamp = _stamp(points.shape, points.size * scale, OUTLINE * scale * points.hollow)
         xs, ys = ((ratio * values[seen] // 1).astype(np.intp) for values in (points.xs, points.ys))
         left, top, side = int(xs.min()), int(ys.min()), len(stamp)
         width, height = int(xs.max()) - left + side, int(ys.max()) - top + side

@@ -102,7 +102,7 @@ class Plot(Canvas):
         self._late_click = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
         self._late_click.timeout.connect(lambda: self._click(self._clicked))
         self._clicked = QPointF()
-        self.menu_button = button("•••", "", self._open_menu, "tool")
+        self.menu_button = button("···", "", self._open_menu, "tool")
         described(self.menu_button, tr("Plot menu"), tr("Choose what the plot shows, or zoom (M)."))
         self.menu_button.setParent(self)
         self.menu_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -116,7 +116,7 @@ class Plot(Canvas):
     def show_chart(self, chart: Chart) -> None:
         if self.holds_axes and self.chart:
             chart = replace(chart, x=self.chart.x, y=self.chart.y, keys=self.chart.keys)
-        if self._seen:
+        if self._seen and self.lens != Lens():
             self.lens = self.lens.carried_over(self._seen[0], chart)
         super().show_chart(chart)
         self._place_menu_button()
@@ -200,11 +200,11 @@ class Plot(Canvas):
             pixel = self.pixel_at(*self._pointer)
         return pixel if pixel is not None and self.area().adjusted(-1, -1, 1, 1).contains(pixel) else None
 
-    def _rest_at(self, pixel: QPointF | None) -> None:
+    def rest_at(self, pixel: QPointF | None) -> None:
         self._resting = pixel
         self.viewport().update()
 
-    def _move_view(self, zoom: float = 1, about: QPointF | None = None, by: Place = (0, 0)) -> None:
+    def move_view(self, zoom: float = 1, about: QPointF | None = None, by: Place = (0, 0)) -> None:
         """Zooms about a pixel, or about the middle, and pans by shares of the plot."""
         if self.chart:
             area = self.area()
@@ -212,7 +212,7 @@ class Plot(Canvas):
             shares = (about.x() - area.left()) / area.width(), (area.bottom() - about.y()) / area.height()
             self.look_through(self.lens.moved(self.chart, zoom, shares, by))
 
-    def _show_all(self) -> None:
+    def show_all(self) -> None:
         self.look_through(replace(self.lens, window=None))
 
     def _set_log(self, side: int, is_log: bool) -> None:
@@ -236,9 +236,9 @@ class Plot(Canvas):
             menu.addSeparator()
         is_zoomed = self.lens.window is not None
         for name, key, act, is_possible in (
-            (tr("Zoom in"), "+", partial(self._move_view, ZOOM**2), True),
-            (tr("Zoom out"), "−", partial(self._move_view, ZOOM**-2), is_zoomed),
-            (tr("Show all"), "0", self._show_all, is_zoomed),
+            (tr("Zoom in"), "+", partial(self.move_view, ZOOM**2), True),
+            (tr("Zoom out"), "−", partial(self.move_view, ZOOM**-2), is_zoomed),
+            (tr("Show all"), "0", self.show_all, is_zoomed),
         ):
             menu.addAction(f"{name}\t{key}", act).setEnabled(is_possible)
         return menu
@@ -284,7 +284,7 @@ class Plot(Canvas):
         pixel, pressed = event.position(), event.button()
         if not self.area().contains(pixel):
             return
-        self._rest_at(None)
+        self.rest_at(None)
         if pressed == Qt.MouseButton.MiddleButton:
             self._grip = pixel
         elif self.mouse == "tool":
@@ -299,7 +299,7 @@ class Plot(Canvas):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.lens.window:
             self._late_click.stop()
-            self._show_all()
+            self.show_all()
         elif self.mouse == "tool":
             self.mousePressEvent(event)
 
@@ -309,14 +309,14 @@ class Plot(Canvas):
             return
         if self._grip is not None:
             moved, self._grip, area = pixel - self._grip, pixel, self.area()
-            self._move_view(by=(-moved.x() / area.width(), moved.y() / area.height()))
+            self.move_view(by=(-moved.x() / area.width(), moved.y() / area.height()))
         elif self._box:
             self._box = self._box[0], pixel
             self.redraw()
         elif self.mouse == "tool" and event.buttons() & Qt.MouseButton.LeftButton:
             self.dragged.emit(pixel)
         else:
-            self._rest_at(pixel)
+            self.rest_at(pixel)
             if self.mouse == "choose":
                 self.hovered.emit(self.value_at(pixel) if self.area().contains(pixel) else None)
 
@@ -338,7 +338,7 @@ class Plot(Canvas):
         """Zooms. A turn that changes nothing is left for whatever scrolls behind the plot."""
         before = self.lens
         if self.area().contains(event.position()) and not self.holds_axes:
-            self._move_view(ZOOM ** (event.angleDelta().y() / 120), event.position())
+            self.move_view(ZOOM ** (event.angleDelta().y() / 120), event.position())
         event.setAccepted(self.lens != before)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -352,15 +352,15 @@ class Plot(Canvas):
             event.ignore()
         elif key in ARROWS and event.modifiers() & SHIFT:
             right, up = ARROWS[Qt.Key(key)]
-            self._move_view(by=(PAN * right, PAN * up))
+            self.move_view(by=(PAN * right, PAN * up))
         elif key in ARROWS and self.mouse == "tool":
             self.nudged.emit(*ARROWS[Qt.Key(key)])
         elif key in ARROWS:
             self._move_pointer(*ARROWS[Qt.Key(key)])
         elif event.text() in ZOOM_KEYS:
-            self._move_view(ZOOM_KEYS[event.text()], self._pointed)
+            self.move_view(ZOOM_KEYS[event.text()], self._pointed)
         elif key in (Qt.Key.Key_0, Qt.Key.Key_Home):
-            self._show_all()
+            self.show_all()
         elif key == Qt.Key.Key_M:
             self._open_menu()
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._pointer:
@@ -396,7 +396,7 @@ class Plot(Canvas):
     def viewportEvent(self, event: QEvent) -> bool:
         """Shows the whole legend as a tooltip, since a small plot may have cut it short."""
         if event.type() == QEvent.Type.Leave and self.chart:  # perhaps only for the menu's button
-            self._rest_at(None)
+            self.rest_at(None)
         if isinstance(event, QHelpEvent) and self.chart and event.y() < self.area().top():
             words = trc("list", ", ").join(key.text for key in self.chart.keys)
             QToolTip.showText(event.globalPos(), as_tooltip(words) if words else "", self)

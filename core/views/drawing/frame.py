@@ -146,7 +146,7 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
         return measure(text, size, False)
 
     marks, texts, key_bottom = _key(keys, page)
-    top, right = key_bottom + 3 * scale, page.width - 3 * scale
+    top, right = max(key_bottom + 3 * scale, size / 2), page.width - 3 * scale
     # Names that have no room side by side are slanted.
     names = [
         fitted(level, min(max(0.45 * page.height, 50 * scale), 170 * scale), size, measure)
@@ -182,8 +182,7 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
             text = fitted(text, slot - 4, size, measure) if x.levels else text
             texts.append(Text(text, _within(at, width(text), 0, page.width), under, size))
     for value, text in up_ticks:
-        at = max(float(frame.down(value)), key_bottom + size / 2)
-        texts.append(Text(text, area.left - 4 * scale, at, size, anchor=1))
+        texts.append(Text(text, area.left - 4 * scale, float(frame.down(value)), size, anchor=1))
 
     if x.label:
         title = fitted(x.title, page.width - 4, title_size, measure)

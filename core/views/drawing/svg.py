@@ -45,7 +45,7 @@ def to_svg(chart: Chart, page: Page, palette: Palette = LIGHT) -> str:
 
 
 def _thinned(mark: Mark, area: Box, scale: float) -> Mark:
-    """Keeps one of a crowd's points from each spot too small to tell them apart in, so the file stays small."""
+    """Drops the points of a crowd that lie almost on top of another, so that the file stays small."""
     if not isinstance(mark, Points) or len(mark.xs) < CROWD:
         return mark
     spot, seen = 0.4 * mark.size * scale, np.flatnonzero(area.holds(mark.xs, mark.ys, mark.size * scale))

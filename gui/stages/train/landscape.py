@@ -126,6 +126,7 @@ class LandscapeView(PlotView):
 
         def done(landscape: Landscape) -> None:
             self.landscape = landscape
+            self.plot.show_all()
             self._redraw_soon.start()
 
         if self._shown_spec == problem.spec:
