@@ -109,6 +109,7 @@ class PlotView(View):
         if self._columns != (columns := self.workspace.table.names):  # another table starts unzoomed
             self._columns = columns
             self.plot.look_through(Lens())
+        self.plot.gives_readings = not self.hides_answers
         chart = self.chart()
         if isinstance(chart, str):
             self.plot.show_message(chart)

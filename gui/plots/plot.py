@@ -87,6 +87,7 @@ class Plot(Canvas):
         super().__init__()
         self.mouse = mouse
         self.holds_axes = False
+        self.gives_readings = True
         self._selected: Sequence[int] = ()
         self._selected_array: Indices | None = None  # made when first drawn
         self._pointer: Place | None = None
@@ -99,9 +100,9 @@ class Plot(Canvas):
         self._press: QPointF | None = None
         self._grip: QPointF | None = None
         # In a zoomed plot a click that does something waits, in case it is half of a double click.
+        self._clicked = QPointF()
         self._late_click = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
         self._late_click.timeout.connect(lambda: self._click(self._clicked))
-        self._clicked = QPointF()
         self.menu_button = button("···", "", self._open_menu, "tool")
         described(self.menu_button, tr("Plot menu"), tr("Choose what the plot shows, or zoom (M)."))
         self.menu_button.setParent(self)
@@ -189,7 +190,7 @@ class Plot(Canvas):
     def reading(self) -> Reading:
         """Gives what the mouse rests on, or else what the keyboard's pointer is on."""
         pixel = self._pointed
-        if self.chart is None or pixel is None:
+        if self.chart is None or pixel is None or not self.gives_readings:
             return Reading([])
         return read(self.as_seen(self.chart), self.frame, (pixel.x(), pixel.y()), theme.pixels(HIT_RADIUS))
 

@@ -1,5 +1,8 @@
 """Contrast, names, screen readers, the keyboard and large text."""
 
+from itertools import combinations
+
+import numpy as np
 import pytest
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QAccessible, QColor
@@ -33,6 +36,15 @@ def test_contrast_meets_wcag_aa(c):
     assert [pair for pair in texts if contrast(*pair) < 4.5] == []
     marks = c.model, c.good, OUTLINE, BLUE, *palette(c.name).classes
     assert [ink for ink in marks if contrast(ink, c.card) < 3] == []
+
+
+@pytest.mark.parametrize("name", ["light", "dark"])
+def test_the_first_classes_stay_apart_under_deuteranopia(name):
+    """The matrix is that of Machado, Oliveira and Fernandes (2009)."""
+    seen = np.array([[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]])
+    lights = np.array([QColor(colour).getRgbF()[:3] for colour in palette(name).classes[:4]]) ** 2.2
+    colours = (lights @ seen.T).clip(0, 1) ** (1 / 2.2)
+    assert min(np.linalg.norm(one - other) for one, other in combinations(colours, 2)) > 0.2
 
 
 def test_every_control_has_a_name_and_a_tooltip_and_every_plot_a_description(user):

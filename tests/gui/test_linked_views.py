@@ -5,6 +5,7 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QWheelEvent
 
 from core.analysis.races import RACING_METHODS
 from core.document import runs as building
@@ -291,3 +292,85 @@ def test_a_slow_cost_follows_a_dragged_line_to_where_the_hand_stops(two_houses, 
     user.wait_until(lambda: user.workspace.step.theta @ [1, 1.8] == pytest.approx(300))
     assert user.workspace.step.theta @ [1, 1.2] == pytest.approx(0, abs=1e-9)
     plot.released.emit()
+
+
+def from_menu(plot, text):
+    next(action for action in plot.menu().actions() if action.text().startswith(text)).trigger()
+
+
+def turn_wheel(plot, pixel, notches):
+    plain = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    plot.wheelEvent(QWheelEvent(pixel, pixel, QPoint(), QPoint(0, 120 * notches), *plain, False))
+
+
+def test_the_fit_plot_shows_its_extras_only_when_they_are_switched_on(user):
+    def extras():
+        return {mark.tag for mark in plot.chart.marks} & {"band", "trail", "best"}
+
+    plot = user.find("fitPlot")
+    assert extras() == set() and plot.menu_button.isVisible()
+    from_menu(plot, "Best possible")
+    assert extras() == {"best"}
+    user.train()
+    assert extras() == set()
+    from_menu(plot, "Bands")
+    from_menu(plot, "Earlier lines")
+    assert extras() == {"band", "trail"}
+    from_menu(plot, "Bands")
+    assert extras() == {"trail"}
+
+
+def test_the_mouse_reads_zooms_pans_and_goes_back(two_houses, qtbot):
+    plot = two_houses.find("fitPlot")
+    whole, house = plot.frame.x, plot.pixel_at(2, 500)
+    qtbot.mouseMove(plot.viewport(), house.toPoint())
+    two_houses.wait_until(lambda: plot.reading.lines[:3] == ["row 2", "size: 2", "price: 500"])
+    turn_wheel(plot, house, 3)
+    close = plot.frame.x
+    assert np.ptp(close.ends) == pytest.approx(np.ptp(whole.ends) / 1.3**3) and plot.row_at(house) == 1
+    drag(qtbot, plot, (1.6, 450), (1.9, 450))
+    assert plot.frame.x.low == pytest.approx(close.low - 0.3, abs=0.02)
+    assert not two_houses.workspace.selected_rows
+    qtbot.mouseDClick(plot.viewport(), LEFT, pos=plot.area().center().toPoint())
+    assert plot.frame.x == whole
+
+
+def test_the_keyboard_reads_zooms_pans_and_goes_back(two_houses, qtbot):
+    plot = two_houses.find("fitPlot")
+    whole = plot.frame.x
+    qtbot.keyClicks(plot, "++")
+    close = plot.frame.x
+    qtbot.keyClick(plot, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
+    assert whole.low < close.low < plot.frame.x.low
+    qtbot.keyClicks(plot, "0")
+    qtbot.keyClick(plot, Qt.Key.Key_Up)
+    assert plot.frame.x == whole and plot.reading.lines[0] == "size: 1.5"
+
+
+def test_a_double_click_leaves_a_zoomed_landscape_without_starting_there(two_houses, qtbot):
+    plot = two_houses.find("landscapePlot")
+    turn_wheel(plot, plot.area().center(), 2)
+    qtbot.mouseClick(plot.viewport(), LEFT, pos=plot.area().center().toPoint())
+    qtbot.mouseDClick(plot.viewport(), LEFT, pos=plot.area().center().toPoint())
+    qtbot.wait(600)
+    assert plot.lens.window is None and two_houses.workspace.method.start is None
+
+
+def test_a_log_scale_lasts_through_training_but_not_into_another_table(user):
+    plot = user.find("fitPlot")
+    from_menu(plot, "Log scale up")
+    user.train()
+    assert (plot.frame.x.scale, plot.frame.y.scale) == ("linear", "log")
+    user.sample("king-county")
+    assert plot.frame.y.scale == "linear"
+    assert sum(len(dots.rows) for dots in plot.chart.dots) == user.workspace.table.rows
+
+
+def test_the_handle_that_the_keyboard_moves_is_marked(two_houses, qtbot):
+    plot = two_houses.find("fitPlot")
+    two_houses.click(two_houses.view("fit").hand.line)
+    assert not plot.as_drawn(plot.chart).tagged("focus")
+    plot.setFocus()
+    for key, x in ((Qt.Key.Key_Right, 1.8), (Qt.Key.Key_Left, 1.2)):
+        qtbot.keyClick(plot, key)
+        assert places(plot, "focus")[0] == pytest.approx([x])

@@ -7,7 +7,9 @@ import pytest
 from PIL import Image
 from PySide6.QtGui import QGuiApplication
 
-from gui.files.pictures import PictureDialog
+from core.views.drawing.axis import Axis
+from core.views.drawing.chart import CROWD, Chart, Points
+from gui.files.pictures import Picture, PictureDialog, pixels
 
 ORANGE = (0xE0, 0x6A, 0x00)
 
@@ -16,6 +18,8 @@ ORANGE = (0xE0, 0x6A, 0x00)
 def dialog(user):
     user.train()
     user.tab.playback.go_to(5)
+    for tag in ("trail", "best"):
+        user.view("fit").switch(tag, True)
     user.command("Save a picture")
     return user.window.findChild(PictureDialog)
 
@@ -39,6 +43,26 @@ def test_an_svg_leaves_out_what_was_unticked(user, dialog):
     root = ElementTree.parse(user.folder / "fit.svg").getroot()
     assert {"model", "trail"} <= (tags := {each.get("class") for each in root.iter()}) and "best" not in tags
     assert "step 5" in "".join(root.itertext())
+
+
+def test_a_picture_can_be_the_dots_alone(user, dialog):
+    user.click(dialog.dots_alone)
+    root = ElementTree.fromstring(dialog.picture().svg())
+    assert {each.get("class") for each in root.iter()} == {None, "rows"}
+    assert sum(each.tag.endswith("circle") for each in root.iter()) == 160
+    assert "step" not in "".join(root.itertext())
+
+
+@pytest.mark.parametrize("hollow", [False, True])
+def test_a_crowd_is_drawn_where_single_points_would_be(qapp, hollow):
+    def ink(count):
+        points = Points([0.2] * count + [0.9], [0.3] * count + [0.8], size=9, shape="triangle", hollow=hollow)
+        image = Picture(Chart("", Axis("", 0, 1), Axis("", 0, 1), [points]), 680, 380).image()
+        red, _, blue = pixels(image).astype(int).transpose(2, 0, 1)
+        places = np.argwhere(blue - red > 90)
+        return [places.min(axis=0), places.max(axis=0)]
+
+    np.testing.assert_allclose(ink(CROWD), ink(1), atol=2)
 
 
 def test_any_plot_on_show_can_be_copied(user, dialog):

@@ -31,6 +31,13 @@ def test_what_ticks_say(axis, expected):
     assert " ".join(texts(axis)) == expected
 
 
+def test_a_language_may_count_in_ten_thousands(monkeypatch):
+    own = {"3": "4", "{number}k": "{number}万", "{number}M": "{number}亿"}
+    monkeypatch.setattr(in_use.catalogue, "pgettext", lambda _, text: own.get(text, text))
+    assert texts(Axis("", 0, 16_000), 300) == ["0", "5,000", "1万", "1.5万"]
+    assert texts(Axis("", 0, 1.6e8), 300) == ["0", "5,000万", "1亿", "1.5亿"]
+
+
 def test_a_log_axis_says_so():
     assert Axis("cost", 1, 10, "log").title == Axis("cost", 0, 10, "log1p").title == "cost (log scale)"
     assert Axis("cost", 1, 10).title == "cost"

@@ -84,7 +84,8 @@ def test_the_threshold_is_labelled_regions_are_shaded_and_mistakes_are_marked():
     intercept, slope = run.model.coefficients[0]
     border = (np.log(0.7 / 0.3) - intercept) / slope
     wrong = np.flatnonzero((size >= border) != homes().column("sold").values)
-    assert sorted(row for mark in chart.tagged("mistakes") for row in mark.rows) == wrong.tolist()
+    assert chart.tagged("mistakes")[0].xs.tolist() == size[wrong].tolist()
+    assert [dots.shape for dots in chart.dots] == ["circle", "triangle"]
     regions = next(mark for mark in chart.marks if isinstance(mark, Image))
     assert regions.which.mean() == pytest.approx(1 - chart.x.share(border), abs=0.01)
     assert "threshold 70%" in words(chart)
