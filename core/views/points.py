@@ -138,7 +138,7 @@ def row_points(
                 ys[wrong],
                 "ink",
                 size=1.4 * size,
-                opacity=opacity + 0.1,
+                opacity=opacity,
                 shape="cross",
                 tag="mistakes",
             )

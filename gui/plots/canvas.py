@@ -342,7 +342,7 @@ class Canvas(pg.GraphicsView):
         return chart
 
     def as_drawn(self, chart: Chart) -> Chart:
-        """Returns the chart as it is seen, with whatever the mouse adds to it."""
+        """Returns the chart as it is seen, with the selected rows marked."""
         return chart
 
     def _arrange(self, chart: Chart, page: Page, colours: Palette, is_on_screen: bool) -> Sequence[Text]:

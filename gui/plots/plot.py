@@ -23,13 +23,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from core.table import Indices
-from core.views.drawing.chart import Area, Bar, Chart, Mark, Points, boxes
+from core.views.drawing.chart import Bar, Chart, Points
+from core.views.drawing.colours import palette
 from core.views.drawing.lens import Lens, loggable_sides
 from core.views.drawing.reading import Reading, nearest, read
 from core.views.points import row_places, with_selection
 from core.words import tr, trc
 from gui.plots.canvas import Canvas, paint_reading, rect_of
-from gui.theme import theme
+from gui.theme import faded, theme
 from gui.widgets.controls import button, described
 from gui.widgets.text import announce, as_tooltip
 
@@ -90,7 +91,7 @@ class Plot(Canvas):
         self.gives_readings = True
         self._selected: Sequence[int] = ()
         self._selected_array: Indices | None = None  # made when first drawn
-        self._pointer: Place | None = None
+        self.pointer: Place | None = None
         self._box: tuple[QPointF, QPointF] | None = None
         self.lens = Lens()
         self._seen: tuple[Chart, Lens, Chart] | None = None
@@ -149,22 +150,16 @@ class Plot(Canvas):
             self.redraw()
 
     def show_pointer(self, place: Place | None) -> None:
-        self._pointer = place
-        self.redraw()
+        self.pointer = place
+        self.viewport().update()
 
     def as_drawn(self, chart: Chart) -> Chart:
-        over: list[Mark] = []
         chart = self.as_seen(chart) if self.hasFocus() else self.as_seen(chart).without("focus")
-        if self._pointer:
-            over.append(Points(*self._pointer, "ink", size=12, hollow=True, tag="pointer"))
-        if self._box:
-            (left, top), (right, bottom) = map(self.value_at, self._box)
-            over.append(Area(*boxes(left, right, bottom, top), "ink", opacity=0.1, tag="box"))
         if self._selected and any(isinstance(m, Points | Bar) and m.rows is not None for m in chart.marks):
             if self._selected_array is None:
                 self._selected_array = _as_array(self._selected)
             chart = with_selection(chart, self._selected_array)
-        return replace(chart, marks=[*chart.marks, *over])
+        return chart
 
     def area(self) -> QRectF:
         """Returns the rectangle inside the axes, in the widget's pixels."""
@@ -197,8 +192,8 @@ class Plot(Canvas):
     @property
     def _pointed(self) -> QPointF | None:
         pixel = self._resting
-        if pixel is None and self.chart and self._pointer and self.mouse != "tool":
-            pixel = self.pixel_at(*self._pointer)
+        if pixel is None and self.chart and self.pointer and self.mouse != "tool":
+            pixel = self.pixel_at(*self.pointer)
         return pixel if pixel is not None and self.area().adjusted(-1, -1, 1, 1).contains(pixel) else None
 
     def rest_at(self, pixel: QPointF | None) -> None:
@@ -250,7 +245,7 @@ class Plot(Canvas):
     def _place_menu_button(self) -> None:
         """Puts the button in the corner below the axes, where it covers nothing."""
         is_wanted = self._switches or self.lens != Lens() or self.underMouse() or self.hasFocus()
-        width, height = theme.pixels(32), theme.pixels(16)
+        width, height = theme.pixels(30), theme.pixels(14)
         self.menu_button.setGeometry(self.width() - width - 1, self.height() - height - 1, width, height)
         self.menu_button.setVisible(bool(self.chart and is_wanted))
 
@@ -277,7 +272,7 @@ class Plot(Canvas):
         self.rows_selected.emit(tuple(np.unique(np.concatenate(inside)).tolist()))
 
     def _point_at(self, place: Place | None) -> None:
-        if place or self._pointer:
+        if place or self.pointer:
             self.show_pointer(place)
         self.hovered.emit(place)
 
@@ -313,7 +308,7 @@ class Plot(Canvas):
             self.move_view(by=(-moved.x() / area.width(), moved.y() / area.height()))
         elif self._box:
             self._box = self._box[0], pixel
-            self.redraw()
+            self.viewport().update()
         elif self.mouse == "tool" and event.buttons() & Qt.MouseButton.LeftButton:
             self.dragged.emit(pixel)
         else:
@@ -324,7 +319,7 @@ class Plot(Canvas):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         press, box, self._press, self._box, self._grip = self._press, self._box, None, None, None
         if press is not None and self.chart:
-            self.redraw()
+            self.viewport().update()
             if (event.position() - press).manhattanLength() >= CLICK_PIXELS:
                 if box:
                     self._select(QRectF(press, event.position()).normalized())
@@ -364,8 +359,8 @@ class Plot(Canvas):
             self.show_all()
         elif key == Qt.Key.Key_M:
             self._open_menu()
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._pointer:
-            self._click(self.pixel_at(*self._pointer))
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.pointer:
+            self._click(self.pixel_at(*self.pointer))
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and self.mouse == "tool":
             self.delete_pressed.emit()
         else:
@@ -384,13 +379,19 @@ class Plot(Canvas):
             self.reshaped.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Paints what follows the mouse over the chart, which then need not be laid out again."""
         super().paintEvent(event)
-        reading = self.reading
+        reading, ink = self.reading, palette(theme.colours.name).ink
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.hasFocus():
                 painter.setPen(QPen(QColor(theme.colours.accent), 1.5))
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 4, 4)
+            if self._box:
+                painter.fillRect(QRectF(*self._box).normalized() & self.area(), faded(ink, 0.1))
+            if self.pointer and self.chart:
+                painter.setPen(QPen(QColor(ink), 1.5))
+                painter.drawEllipse(self.pixel_at(*self.pointer), theme.pixels(6), theme.pixels(6))
             if reading.lines and (pixel := self._pointed) is not None:
                 paint_reading(painter, reading, pixel, self.page)
 

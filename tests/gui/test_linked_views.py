@@ -245,13 +245,13 @@ def test_a_slow_fit_follows_a_dragged_point_without_blanking_the_plots(two_house
     user, plot = two_houses, two_houses.find("fitPlot")
     for price in (450, 400, 350):
         plot.dragged.emit(plot.pixel_at(2, price))
-        assert np.ravel(places(plot, "pointer")) == pytest.approx([2, price])
+        assert plot.pointer == pytest.approx([2, price])
         assert not any(user.find(name).message for name in ("fitPlot", "costPlot", "landscapePlot"))
     may_fit.set()
     user.wait_until(lambda: user.find("equationText").text() == "price = 50 × size + 250")
     plot.released.emit()
     user.settle()
-    assert not plot.as_drawn(plot.chart).tagged("pointer")
+    assert plot.pointer is None
     user.command("Undo")
     assert user.workspace.table.column("price").values.tolist() == [300, 500]
 

@@ -72,6 +72,8 @@ class Axis:
             return formatting.shown_date(round(value))
         if self.shows_years and self.high - self.low > 20:
             return f"{value:.0f}"
+        if self.scale == "linear" and abs(value) < 1e-9 * (self.high - self.low):
+            return "0"
         return formatting.number(value, 4 + int(math.log10(max(1, abs(value) / (self.high - self.low)))))
 
     def reaching(self, value: float) -> "Axis":

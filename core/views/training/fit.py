@@ -53,6 +53,7 @@ def fit_chart(
     values: Sequence[float] | None = None,
     inference: Inference | None = None,
     preview: Floats | None = None,
+    trail: bool = True,
     squares: bool = False,
     handle: int | None = None,
     hint: str = "",
@@ -76,7 +77,7 @@ def fit_chart(
         marks += scene.bands(model, inference)
     if squares and isinstance(scene, AlongOneFeature) and not scene.problem.target.classes:
         marks.append(_squares(scene, moment))
-    marks += _trail(scene, moment) if len(lines) == 1 and not squares else []
+    marks += _trail(scene, moment) if trail and len(lines) == 1 and not squares else []
     marks += row_points(places, shown.table_rows, groups, shown.is_test, _mistakes(scene, moment))
     keys = keys + held_out_keys(shown.is_test, bool(keys))
     keys += [Key(tr("mistake"), "ink", "cross")] if scene.problem.target.classes else []

@@ -94,6 +94,7 @@ class FitView(PlotView):
             values=results.values if results.prediction else None,
             inference=results.inference if "band" in self._extras else None,
             preview=self._preview if can_preview else None,
+            trail="trail" in self._extras,
             squares=self._shows_squares or (hand.tool == "line" and is_cost_squared),
             handle=hand.handle if hand.tool == "line" else None,
             hint="" if self.is_quiet and hand.tool == "line" else hand.hint,
