@@ -221,7 +221,7 @@ class Plot(Canvas):
         names, tip = (tr("Log scale across"), tr("Log scale up")), tr("Give each tenfold step the same room.")
         logs = [
             Switch(names[side], tip, side in self.lens.logs, partial(self._set_log, side))
-            for side in (loggable_sides(self.chart) if self.chart else ())
+            for side in (loggable_sides(self.chart) if self.chart and self.mouse != "tool" else ())
         ]
         for group in (self._switches, logs):
             for switch in group:

@@ -1,16 +1,19 @@
 """Every view shows the same step, and the mouse on one reaches the others."""
 
 import threading
+from itertools import product
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 
 from core.analysis.races import RACING_METHODS
 from core.document import runs as building
 from core.model.settings import LOSS_LABELS
 from core.views.drawing.chart import Label
+from core.views.drawing.lens import Lens
+from gui.shell.mode_tab import stage
 from tests.core.views.drawn import line
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -374,3 +377,25 @@ def test_the_handle_that_the_keyboard_moves_is_marked(two_houses, qtbot):
     for key, x in ((Qt.Key.Key_Right, 1.8), (Qt.Key.Key_Left, 1.2)):
         qtbot.keyClick(plot, key)
         assert places(plot, "focus")[0] == pytest.approx([x])
+
+
+@pytest.mark.parametrize("sample", ["houses", "penguins"])
+def test_every_plot_can_be_read_all_over_when_zoomed_and_on_log_scales(user, sample):
+    user.sample(sample)
+    user.workspace.change_spec(features=(*user.workspace.spec.features, user.workspace.table.names[1]))
+    user.settle()
+    user.train()
+    for id in (
+        id for each in ("data", "train", "check") for id in stage(each).views if user.tab.has_view(id)
+    ):
+        plot = getattr(user.view(id), "plot", None)
+        if plot is None or plot.chart is None:
+            continue
+        for lens in (Lens(), Lens(frozenset({0, 1})), Lens().moved(plot.chart, 1000, (0.9, 0.1))):
+            plot.look_through(lens)
+            area, told = plot.area(), []
+            for across, down in product((0, 0.3, 0.5, 1), repeat=2):
+                plot.rest_at(area.topLeft() + QPointF(across * area.width(), down * area.height()))
+                told += plot.reading.lines
+            plot.viewport().repaint()
+            assert told or id == "surface" or lens.window, id

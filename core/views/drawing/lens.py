@@ -6,7 +6,7 @@ import numpy as np
 
 from core.table import Floats
 from core.views.drawing.axis import Axis, span
-from core.views.drawing.chart import Chart, Image, Line, Mark, remarks
+from core.views.drawing.chart import Area, Chart, Image, Line, Mark, remarks
 from core.words import trn
 
 MAX_ZOOM = 200
@@ -89,11 +89,19 @@ def _on_log_scales(chart: Chart, sides: list[int]) -> Chart:
     x, y = axes = [_log_axis(axis) if side in sides else axis for side, axis in enumerate((chart.x, chart.y))]
     marks = list[Mark](chart.marks)
     for side in sides:
-        corners = axes[side].value(np.linspace(0, 1, BENDS))
-        marks = [_with_corners(mark, side, corners) if isinstance(mark, Line) else mark for mark in marks]
+        marks = [_on_log_scale(mark, side, axes[side]) for mark in marks]
     lost = sum(int((np.array([dots.xs, dots.ys])[sides] <= 0).any(axis=0).sum()) for dots in chart.dots)
     remark = trn("{count} row at 0 or below is not shown", "{count} rows at 0 or below are not shown", lost)
     return replace(chart, x=x, y=y, marks=marks, keys=[*chart.keys, *remarks(remark if lost else "")])
+
+
+def _on_log_scale(mark: Mark, side: int, axis: Axis) -> Mark:
+    if isinstance(mark, Line):
+        return _with_corners(mark, side, axis.value(np.linspace(0, 1, BENDS)))
+    if isinstance(mark, Area):  # a corner at 0 or below would have no place, and the outline would break
+        own = np.maximum((mark.xs, mark.ys)[side], axis.low / 2)
+        return replace(mark, ys=own) if side else replace(mark, xs=own)
+    return mark
 
 
 def _with_corners(line: Line, side: int, values: Floats) -> Line:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from core.data.editing import delete_rows, set_values
 from core.table import Table
 from core.views.columns import classes_of
+from core.views.drawing.lens import Lens
 from core.views.training import by_hand
 from core.views.training.scenes import ClassMap, Scene
 from core.words import later, tr
@@ -85,6 +86,8 @@ class HandTools(QWidget):
 
     def _take(self, tool: str) -> None:
         self.tool, self._plot.mouse = tool, "tool" if tool else "select"
+        if tool and self._plot.lens.logs:  # a handle at 0 would have no place on a log scale
+            self._plot.look_through(Lens())
         self.line.setChecked(tool == "line")
         self.points.setChecked(tool == "points")
 

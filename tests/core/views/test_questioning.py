@@ -12,7 +12,7 @@ from core.training.descend import descend
 from core.training.problem import prepare
 from core.training.run import start_run
 from core.views.drawing.axis import Axis
-from core.views.drawing.chart import DASHED, SOLID, Chart, Line, Points
+from core.views.drawing.chart import DASHED, SOLID, Area, Chart, Line, Points
 from core.views.drawing.layout import frame_of, lay_out
 from core.views.drawing.lens import Lens, loggable_sides
 from core.views.drawing.reading import read
@@ -105,6 +105,13 @@ def test_a_log_scale_bends_a_straight_line_and_counts_the_rows_it_loses():
     assert (seen.x.scale, seen.y.scale) == ("log", "linear")
     assert bent.ys == pytest.approx(bent.xs / 2) and np.count_nonzero(bent.xs < 100) > 20
     assert "1 row at 0 or below is not shown" in words(seen) and "x (log scale)" in to_svg(seen, PAGE)
+
+
+def test_a_band_that_goes_below_zero_stays_whole_on_a_log_scale():
+    chart = pair_chart(Survey(table(x=HEIGHT, y=SHOE), "y"), "x", "y")
+    chart = replace(chart, marks=[Area([160, 180, 180, 160], [-5, 38, 42, 40])])
+    (outline,) = lay_out(Lens(frozenset({1})).applied(chart), PAGE).marks
+    assert np.isfinite(outline.ys).all()
 
 
 def test_a_sample_keeps_every_row_that_lies_beyond_it():
