@@ -398,4 +398,4 @@ def test_every_plot_can_be_read_all_over_when_zoomed_and_on_log_scales(user, sam
                 plot.rest_at(area.topLeft() + QPointF(across * area.width(), down * area.height()))
                 told += plot.reading.lines
             plot.viewport().repaint()
-            assert told or id == "surface" or lens.window, id
+            assert told or lens.window, id

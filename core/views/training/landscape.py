@@ -1,6 +1,7 @@
 """Draws the cost landscape with the path of descent: from above, along one parameter, or as a surface."""
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -68,6 +69,12 @@ def _axis(landscape: Landscape, side: int) -> Axis:
     return Axis(landscape.labels[side], float(values[0]), float(values[-1]))
 
 
+def _about_place(landscape: Landscape, *place: float) -> list[str]:
+    axes = _axis(landscape, 0), _axis(landscape, 1)
+    lines = [told(axis.label, axis.text_of(value)) for axis, value in zip(axes, place, strict=True)]
+    return [*lines, told(tr("cost"), number(landscape.cost_at(*place)))]
+
+
 def aspect_within(page: Page, problem: Problem) -> float:
     """Estimates the width over the height that the contours will have on this page."""
     below = 51 if problem.parameter_count > 2 else 35
@@ -101,11 +108,7 @@ def contour_chart(landscape: Landscape, moment: Moment) -> Chart:
         up=y.label,
         y=here[1],
     )
-
-    def about_place(across: float, up: float) -> list[str]:
-        lines = [told(x.label, x.text_of(across)), told(y.label, y.text_of(up))]
-        return [*lines, told(tr("cost"), number(landscape.cost_at(across, up)))]
-
+    about_place = partial(_about_place, landscape)
     keys = remarks(*landscape.notes)
     return Chart(tr("Cost landscape"), x, y, marks, keys, description, grid=False, about_place=about_place)
 
@@ -173,6 +176,18 @@ def surface_chart(landscape: Landscape, moment: Moment, turn: float, tilt: float
     for label, (a, b) in zip(landscape.labels, ((0, 1.1), (1.1, 0)), strict=True):
         across, up, distance = project([a, -a], [b, -b], 0)
         marks.append(Label(across[distance.argmin()], up[distance.argmin()], "ink", text=label, bold=False))
+
+    def about_place(x: float, y: float) -> list[str]:
+        """Tells of the middle of the front tile at this place."""
+        is_there = (
+            (xs.min(axis=1) <= x) & (x <= xs.max(axis=1)) & (ys.min(axis=1) <= y) & (y <= ys.max(axis=1))
+        )
+        if not is_there.any():
+            return []
+        tile = np.where(is_there, away[:, 0], np.inf).argmin()
+        shares = ((_corners(grid)[tile].mean() + 1) / 2 for grid in (u, v))
+        return _about_place(landscape, *(float(_axis(landscape, k).value(at)) for k, at in enumerate(shares)))
+
     return Chart(
         tr("Cost surface"),
         Axis("", -1.65, 1.65, kind="bare"),
@@ -181,6 +196,7 @@ def surface_chart(landscape: Landscape, moment: Moment, turn: float, tilt: float
         remarks(tr("height is cost"), *landscape.notes),
         tr("The cost as a surface, with the path on it."),
         widest=2.0,
+        about_place=about_place,
     )
 
 
