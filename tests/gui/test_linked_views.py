@@ -1,15 +1,19 @@
 """Every view shows the same step, and the mouse on one reaches the others."""
 
 import threading
+from itertools import product
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
 
 from core.analysis.races import RACING_METHODS
 from core.document import runs as building
 from core.model.settings import LOSS_LABELS
 from core.views.drawing.chart import Label
+from core.views.drawing.lens import Lens
+from gui.shell.mode_tab import stage
 from tests.core.views.drawn import line
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -244,13 +248,13 @@ def test_a_slow_fit_follows_a_dragged_point_without_blanking_the_plots(two_house
     user, plot = two_houses, two_houses.find("fitPlot")
     for price in (450, 400, 350):
         plot.dragged.emit(plot.pixel_at(2, price))
-        assert np.ravel(places(plot, "pointer")) == pytest.approx([2, price])
+        assert plot.pointer == pytest.approx([2, price])
         assert not any(user.find(name).message for name in ("fitPlot", "costPlot", "landscapePlot"))
     may_fit.set()
     user.wait_until(lambda: user.find("equationText").text() == "price = 50 × size + 250")
     plot.released.emit()
     user.settle()
-    assert not plot.as_drawn(plot.chart).tagged("pointer")
+    assert plot.pointer is None
     user.command("Undo")
     assert user.workspace.table.column("price").values.tolist() == [300, 500]
 
@@ -291,3 +295,107 @@ def test_a_slow_cost_follows_a_dragged_line_to_where_the_hand_stops(two_houses, 
     user.wait_until(lambda: user.workspace.step.theta @ [1, 1.8] == pytest.approx(300))
     assert user.workspace.step.theta @ [1, 1.2] == pytest.approx(0, abs=1e-9)
     plot.released.emit()
+
+
+def from_menu(plot, text):
+    next(action for action in plot.menu().actions() if action.text().startswith(text)).trigger()
+
+
+def turn_wheel(plot, pixel, notches):
+    plain = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    plot.wheelEvent(QWheelEvent(pixel, pixel, QPoint(), QPoint(0, 120 * notches), *plain, False))
+
+
+def test_the_fit_plot_shows_its_extras_only_when_they_are_switched_on(user):
+    def extras():
+        return {mark.tag for mark in plot.chart.marks} & {"band", "trail", "best"}
+
+    plot = user.find("fitPlot")
+    assert extras() == set() and plot.menu_button.isVisible()
+    from_menu(plot, "Best possible")
+    assert extras() == {"best"}
+    user.train()
+    assert extras() == set()
+    from_menu(plot, "Bands")
+    from_menu(plot, "Earlier lines")
+    assert extras() == {"band", "trail"}
+    from_menu(plot, "Bands")
+    assert extras() == {"trail"}
+
+
+def test_the_mouse_reads_zooms_pans_and_goes_back(two_houses, qtbot):
+    plot = two_houses.find("fitPlot")
+    whole, house = plot.frame.x, plot.pixel_at(2, 500)
+    qtbot.mouseMove(plot.viewport(), house.toPoint())
+    two_houses.wait_until(lambda: plot.reading.lines[:3] == ["row 2", "size: 2", "price: 500"])
+    turn_wheel(plot, house, 3)
+    close = plot.frame.x
+    assert np.ptp(close.ends) == pytest.approx(np.ptp(whole.ends) / 1.3**3) and plot.row_at(house) == 1
+    drag(qtbot, plot, (1.6, 450), (1.9, 450))
+    assert plot.frame.x.low == pytest.approx(close.low - 0.3, abs=0.02)
+    assert not two_houses.workspace.selected_rows
+    qtbot.mouseDClick(plot.viewport(), LEFT, pos=plot.area().center().toPoint())
+    assert plot.frame.x == whole
+
+
+def test_the_keyboard_reads_zooms_pans_and_goes_back(two_houses, qtbot):
+    plot = two_houses.find("fitPlot")
+    whole = plot.frame.x
+    qtbot.keyClicks(plot, "++")
+    close = plot.frame.x
+    qtbot.keyClick(plot, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
+    assert whole.low < close.low < plot.frame.x.low
+    qtbot.keyClicks(plot, "0")
+    qtbot.keyClick(plot, Qt.Key.Key_Up)
+    assert plot.frame.x == whole and plot.reading.lines[0] == "size: 1.5"
+
+
+def test_a_double_click_leaves_a_zoomed_landscape_without_starting_there(two_houses, qtbot):
+    plot = two_houses.find("landscapePlot")
+    turn_wheel(plot, plot.area().center(), 2)
+    qtbot.mouseClick(plot.viewport(), LEFT, pos=plot.area().center().toPoint())
+    qtbot.mouseDClick(plot.viewport(), LEFT, pos=plot.area().center().toPoint())
+    qtbot.wait(600)
+    assert plot.lens.window is None and two_houses.workspace.method.start is None
+
+
+def test_a_log_scale_lasts_through_training_but_not_into_another_table(user):
+    plot = user.find("fitPlot")
+    from_menu(plot, "Log scale up")
+    user.train()
+    assert (plot.frame.x.scale, plot.frame.y.scale) == ("linear", "log")
+    user.sample("king-county")
+    assert plot.frame.y.scale == "linear"
+    assert sum(len(dots.rows) for dots in plot.chart.dots) == user.workspace.table.rows
+
+
+def test_the_handle_that_the_keyboard_moves_is_marked(two_houses, qtbot):
+    plot = two_houses.find("fitPlot")
+    two_houses.click(two_houses.view("fit").hand.line)
+    assert not plot.as_drawn(plot.chart).tagged("focus")
+    plot.setFocus()
+    for key, x in ((Qt.Key.Key_Right, 1.8), (Qt.Key.Key_Left, 1.2)):
+        qtbot.keyClick(plot, key)
+        assert places(plot, "focus")[0] == pytest.approx([x])
+
+
+@pytest.mark.parametrize("sample", ["houses", "penguins"])
+def test_every_plot_can_be_read_all_over_when_zoomed_and_on_log_scales(user, sample):
+    user.sample(sample)
+    user.workspace.change_spec(features=(*user.workspace.spec.features, user.workspace.table.names[1]))
+    user.settle()
+    user.train()
+    for id in (
+        id for each in ("data", "train", "check") for id in stage(each).views if user.tab.has_view(id)
+    ):
+        plot = getattr(user.view(id), "plot", None)
+        if plot is None or plot.chart is None:
+            continue
+        for lens in (Lens(), Lens(frozenset({0, 1})), Lens().moved(plot.chart, 1000, (0.9, 0.1))):
+            plot.look_through(lens)
+            area, told = plot.area(), []
+            for across, down in product((0, 0.3, 0.5, 1), repeat=2):
+                plot.rest_at(area.topLeft() + QPointF(across * area.width(), down * area.height()))
+                told += plot.reading.lines
+            plot.viewport().repaint()
+            assert told or lens.window, id

@@ -1,11 +1,12 @@
 """Draws the cost landscape with the path of descent: from above, along one parameter, or as a surface."""
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.analysis.landscape import Landscape
+from core.analysis.landscape import Landscape, opening
 from core.analysis.races import thetas_in
 from core.formatting import number
 from core.table import Floats
@@ -26,6 +27,7 @@ from core.views.drawing.chart import (
     remarks,
 )
 from core.views.drawing.frame import Page
+from core.views.drawing.reading import told
 from core.views.training.moment import Moment
 from core.words import tr, trc
 
@@ -67,10 +69,16 @@ def _axis(landscape: Landscape, side: int) -> Axis:
     return Axis(landscape.labels[side], float(values[0]), float(values[-1]))
 
 
+def _about_place(landscape: Landscape, *place: float) -> list[str]:
+    axes = _axis(landscape, 0), _axis(landscape, 1)
+    lines = [told(axis.label, axis.text_of(value)) for axis, value in zip(axes, place, strict=True)]
+    return [*lines, told(tr("cost"), number(landscape.cost_at(*place)))]
+
+
 def aspect_within(page: Page, problem: Problem) -> float:
     """Estimates the width over the height that the contours will have on this page."""
-    below = 66 if problem.parameter_count > 2 else 50
-    return max(30, page.width - 76 * page.scale) / max(30, page.height - below * page.scale)
+    below = 51 if problem.parameter_count > 2 else 35
+    return max(30, page.width - 56 * page.scale) / max(30, page.height - below * page.scale)
 
 
 def contour_chart(landscape: Landscape, moment: Moment) -> Chart:
@@ -100,15 +108,19 @@ def contour_chart(landscape: Landscape, moment: Moment) -> Chart:
         up=y.label,
         y=here[1],
     )
-    return Chart(tr("Cost landscape"), x, y, marks, remarks(*landscape.notes), description, grid=False)
+    about_place = partial(_about_place, landscape)
+    keys = remarks(*landscape.notes)
+    return Chart(tr("Cost landscape"), x, y, marks, keys, description, grid=False, about_place=about_place)
 
 
 def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart:
     side, step, start = landscape.axes.index(parameter), moment.step, moment.run.steps[0]
-    x, steps = _axis(landscape, side), moment.run.steps[: moment.index + 1][-MAX_PATH_STEPS:]
-    top = max(float(landscape.profile(start.theta, side)[1].max()), start.cost) or 1.0
+    values, costs = landscape.profile(start.theta, side)
+    x = Axis(landscape.labels[side], float(values[0]), float(values[-1]))
+    steps, highest = moment.run.steps[: moment.index + 1][-MAX_PATH_STEPS:], float(costs.max())
     if landscape.problem.loss.link == "log":  # this cost soon grows too large to draw beside the run's
-        top = min(top, 3 * start.cost)
+        highest = min(highest, 3 * start.cost)
+    top = max(highest, *(each.cost for each in opening(moment.run))) or 1.0
     here, gradient = float(step.theta[parameter]), float(step.gradient[parameter])
     if abs(gradient) <= FLAT * top / (x.high - x.low):
         gradient = 0.0
@@ -164,6 +176,18 @@ def surface_chart(landscape: Landscape, moment: Moment, turn: float, tilt: float
     for label, (a, b) in zip(landscape.labels, ((0, 1.1), (1.1, 0)), strict=True):
         across, up, distance = project([a, -a], [b, -b], 0)
         marks.append(Label(across[distance.argmin()], up[distance.argmin()], "ink", text=label, bold=False))
+
+    def about_place(x: float, y: float) -> list[str]:
+        """Tells of the middle of the front tile at this place."""
+        is_there = (
+            (xs.min(axis=1) <= x) & (x <= xs.max(axis=1)) & (ys.min(axis=1) <= y) & (y <= ys.max(axis=1))
+        )
+        if not is_there.any():
+            return []
+        tile = np.where(is_there, away[:, 0], np.inf).argmin()
+        shares = ((_corners(grid)[tile].mean() + 1) / 2 for grid in (u, v))
+        return _about_place(landscape, *(float(_axis(landscape, k).value(at)) for k, at in enumerate(shares)))
+
     return Chart(
         tr("Cost surface"),
         Axis("", -1.65, 1.65, kind="bare"),
@@ -172,6 +196,7 @@ def surface_chart(landscape: Landscape, moment: Moment, turn: float, tilt: float
         remarks(tr("height is cost"), *landscape.notes),
         tr("The cost as a surface, with the path on it."),
         widest=2.0,
+        about_place=about_place,
     )
 
 
