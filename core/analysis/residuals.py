@@ -3,15 +3,17 @@
 import math
 from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from core.analysis.inference import overdispersion
 from core.analysis.influence import effective_parameters, externally_studentized, influence_on, residual_sd
+from core.analysis.sampling import sample_with_extremes
 from core.analysis.unusual import unusual_rows
 from core.data.read.names import unique_names
 from core.model.model import Model, decide, row_scores
-from core.model.rows import Rows, sample_places
+from core.model.rows import Rows
 from core.table import Column, Floats, Indices, Table
 from core.training.problem import Problem
 from core.words import Message, Wording, tr
@@ -40,6 +42,8 @@ class RowChecks:
     leverage: Floats | None = None
     cooks: Floats | None = None
     withheld: Message | None = None
+    # A sample has more than its share of extremes, so it keeps each residual's rank among all the rows.
+    shares_below: Floats | None = None
 
     @property
     def residuals(self) -> Floats:
@@ -69,17 +73,17 @@ def row_checks(problem: Problem, theta: Floats, limit: int | None = None) -> Row
         elif dispersion := overdispersion(problem):
             studentized, cooks = studentized / dispersion**0.5, cooks / dispersion
         figures += [studentized, found.leverage, cooks]
-    numbers = rows.table_rows()
-    if limit is not None and limit < len(rows):
-        is_kept = np.isin(numbers, unusual)
-        is_kept[sample_places(len(rows), limit)] = True
-        is_kept[[np.nan_to_num(np.abs(values)).argmax() for values in figures]] = True
-        numbers, figures = numbers[is_kept], [values[is_kept] for values in figures]
-    fitted, actual, *influence = figures
-    if reason:
-        return RowChecks(numbers, fitted, actual, unusual, withheld=reason)
-    studentized, leverage, cooks = influence
-    return RowChecks(numbers, fitted, actual, unusual, studentized, leverage, cooks)
+    names = ("rows", "fitted", "actual", "studentized", "leverage", "cooks")
+    columns: dict[str, Any] = dict(zip(names, [rows.table_rows(), *figures], strict=False))
+    checks = RowChecks(unusual=unusual, withheld=reason, **columns)
+    if limit is None or limit >= len(rows):
+        return checks
+    kept = sample_with_extremes(len(rows), limit, figures)
+    kept = np.union1d(kept, np.flatnonzero(np.isin(checks.rows, unusual)))
+    errors = _scaled_residuals(checks)
+    in_order = np.sort(errors[np.isfinite(errors)])
+    shares = np.searchsorted(in_order, errors[kept], "right") / (len(in_order) + 1)
+    return replace(checks, shares_below=shares, **{name: values[kept] for name, values in columns.items()})
 
 
 def fitted_and_actual(model: Model, rows: Rows) -> tuple[Floats, Floats]:
@@ -135,12 +139,18 @@ def _why_no_influence(problem: Problem, theta: Floats) -> Message | None:
     return None if problem.is_at_optimum(theta) else NOT_THERE()
 
 
-def qq_points(checks: RowChecks) -> QQ:
+def _scaled_residuals(checks: RowChecks) -> Floats:
     errors = checks.studentized
     if errors is None or not np.isfinite(errors).any():
         errors = checks.residuals - checks.residuals.mean()
         errors = errors / (errors.std() or 1.0)
+    return errors
+
+
+def qq_points(checks: RowChecks) -> QQ:
+    errors = _scaled_residuals(checks)
     known = np.flatnonzero(np.isfinite(errors))
     order = known[np.argsort(errors[known], kind="stable")]
     shares = np.arange(1, len(order) + 1) / (len(order) + 1)
+    shares = shares if checks.shares_below is None else checks.shares_below[order]
     return QQ(checks.rows[order], np.array(list(map(NormalDist().inv_cdf, shares.tolist()))), errors[order])

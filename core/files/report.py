@@ -22,7 +22,8 @@ from core.analysis.curves import Axis, coefficient_path, error_curve, long_wait
 from core.analysis.effects import feature_effects
 from core.analysis.equation import equation_notes, equations
 from core.analysis.inference import infer
-from core.analysis.landscape import default_axes, make_landscape
+from core.analysis.landscape import default_axes, make_landscape, opening_thetas
+from core.analysis.ranges import make_ranges
 from core.analysis.residuals import row_checks
 from core.analysis.scores import ClassScores, score_rows
 from core.analysis.significance import anova, facts, nested_facts, variance_inflation
@@ -34,7 +35,7 @@ from core.errors import UserError
 from core.files.atomic import write_text
 from core.formatting import NO_VALUE, listed, whole
 from core.language import in_use
-from core.model.settings import MODEL_SETTINGS, SETTINGS
+from core.model.settings import MODEL_SETTINGS, SETTINGS, Intervals
 from core.progress import checkpoint, paced
 from core.training.problem import Problem
 from core.views import description
@@ -58,6 +59,7 @@ from core.views.drawing.svg import file_page, to_svg
 from core.views.exploring import Survey, correlation_chart, correlations, logged, pair_chart
 from core.views.ids import EXPLORE_KEYS, SCENE_KEYS
 from core.views.points import MAX_POINTS, ShownRows, choose_shown_rows, sample_note
+from core.views.training.bands import bands_of
 from core.views.training.cost import cost_chart
 from core.views.training.fit import fit_chart
 from core.views.training.landscape import aspect_within, contour_chart
@@ -136,7 +138,7 @@ class ModelReport:
         state, run, problem = self.state, self.run, self.problem
         kept = [snapshot(other) for other in state.rivals if other is not state.run]
         shown, moment = choose_shown_rows(problem), Moment(run, None, kept, state.threshold)
-        charts = [*training_charts(shown, moment, state.looks.choices, state.intervals.level)]
+        charts = [*training_charts(shown, moment, state.looks.choices, state.intervals)]
         if self.has_model:
             unusual = self.review.unusual_rows if run.status == "converged" else ()
             charts += checking_charts(shown, moment, unusual, state.intervals.level)
@@ -269,18 +271,20 @@ def figures(charts: Iterable[Chart]) -> str:
 
 
 def training_charts(
-    shown: ShownRows, moment: Moment, choices: Mapping[str, str], level: float
+    shown: ShownRows, moment: Moment, choices: Mapping[str, str], intervals: Intervals
 ) -> Iterator[Chart]:
     """Yields the fit, the cost and the landscape. The tab's `choices` keep each as the user left it."""
     problem, run = shown.problem, moment.run
     scene = chosen_scene(shown, *(choices.get(key, "") for key in SCENE_KEYS))
-    yield fit_chart(scene, moment, inference=infer(problem, run.last.theta, level)).without("trail")
+    inference = infer(problem, run.last.theta, intervals.level)
+    bands = bands_of(make_ranges(problem, run.last.theta), intervals, inference)
+    yield fit_chart(scene, moment, bands=bands).without("trail")
     cost = choices.get("cost.option", "").split()
     yield cost_chart(
         moment, "log" in cost, "epochs" in cost or run.plan.method.epochs is not None, "even" in cost
     )
     landscape = make_landscape(
-        problem, default_axes(problem), run.steps[0].theta, aspect_within(PAGE, problem)
+        problem, default_axes(problem), opening_thetas(run), aspect_within(PAGE, problem)
     )
     yield contour_chart(landscape, moment)
 

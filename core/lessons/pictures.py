@@ -11,7 +11,7 @@ from core.analysis.folds import make_folds
 from core.analysis.held_out import held_out
 from core.analysis.improve import improve
 from core.analysis.inference import infer
-from core.analysis.landscape import default_axes, make_landscape
+from core.analysis.landscape import default_axes, make_landscape, opening_thetas
 from core.analysis.prediction_fields import feature_values, read_fields
 from core.analysis.ranges import make_ranges
 from core.analysis.residuals import row_checks
@@ -38,6 +38,7 @@ from core.views.drawing.chart import Chart
 from core.views.exploring import Survey, box_chart, correlation_chart, correlations, pair_chart, pairs_chart
 from core.views.ids import EXPLORE_VIEWS
 from core.views.points import MAX_POINTS, choose_shown_rows, sample_note
+from core.views.training.bands import bands_of
 from core.views.training.cost import cost_chart
 from core.views.training.fit import fit_chart
 from core.views.training.landscape import (
@@ -49,7 +50,6 @@ from core.views.training.landscape import (
     surface_chart,
 )
 from core.views.training.moment import Moment
-from core.views.training.range_band import with_range
 from core.views.training.scenes import along, chosen_scene
 from core.words import tr
 
@@ -122,23 +122,22 @@ class Pictures:
 
     def _fit(self) -> Chart:
         given = read_fields(self._problem, self._state.typed)[0]
-        scene = chosen_scene(self._shown, "", "", "")
+        has_range = self._setup.tool == "range" and self._shows_best
+        ranges = make_ranges(self._problem, self._moment.step.theta) if has_range else None
         chart = fit_chart(
-            scene,
+            chosen_scene(self._shown, "", "", ""),
             self._moment,
             values=feature_values(self._problem, given) if given else None,
+            bands=bands_of(ranges, self._state.intervals),
             squares=self._setup.tool == "squares",
         )
-        if self._setup.tool == "range" and self._shows_best:
-            ranges = make_ranges(self._problem, self._moment.step.theta)
-            chart = with_range(chart, scene, self._moment.model, ranges, self._state.intervals)
         # Someone who fits by hand is not shown the answer.
         is_by_hand = self._setup.tool == "line" and not self._moment.index
         return chart.without("trail", "best") if is_by_hand else chart.without("trail")
 
     def _landscape(self, id: str) -> Chart:
         problem, moment = self._problem, self._moment
-        start, aspect = moment.run.steps[0].theta, aspect_within(PAGE, problem)
+        start, aspect = opening_thetas(moment.run), aspect_within(PAGE, problem)
         landscape = make_landscape(problem, default_axes(problem), start, aspect)
         if id == "surface":
             return surface_chart(landscape, moment, FIRST_TURN, FIRST_TILT)

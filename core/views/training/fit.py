@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.analysis.inference import Inference
 from core.analysis.landscape import opening
 from core.formatting import number, percent
 from core.model.model import decide
@@ -29,6 +28,7 @@ from core.views.drawing.chart import (
     remarks,
 )
 from core.views.points import blanks_remark, held_out_keys, row_points
+from core.views.training.bands import Band
 from core.views.training.by_hand import line_handles
 from core.views.training.moment import Moment
 from core.views.training.scenes import AlongOneFeature, ClassMap, Scene
@@ -51,7 +51,7 @@ def fit_chart(
     moment: Moment,
     *,
     values: Sequence[float] | None = None,
-    inference: Inference | None = None,
+    bands: Sequence[Band] = (),
     preview: Floats | None = None,
     trail: bool = True,
     squares: bool = False,
@@ -73,8 +73,10 @@ def fit_chart(
     if len(lines) == 1 and scene.lines_move:
         lines = [replace(lines[0], label=_name_of_line(scene, moment), label_at=0.97)]
     marks = scene.background(model, threshold)
-    if inference and isinstance(scene, AlongOneFeature):
-        marks += scene.bands(model, inference)
+    if isinstance(scene, AlongOneFeature):
+        for mark in (mark for each in bands for mark in scene.shaded(model, each)):
+            marks.append(mark)
+            y = y.reaching(float(np.nanmin(mark.ys))).reaching(float(np.nanmax(mark.ys)))
     if squares and isinstance(scene, AlongOneFeature) and not scene.problem.target.classes:
         marks.append(_squares(scene, moment))
     marks += _trail(scene, moment) if trail and len(lines) == 1 and not squares else []

@@ -7,7 +7,6 @@ from typing import ClassVar
 
 import numpy as np
 
-from core.analysis.inference import Inference
 from core.formatting import percent
 from core.lecture.losses import logit, sigmoid
 from core.model.model import Model, decide
@@ -19,6 +18,7 @@ from core.views.drawing.axis import Axis, span
 from core.views.drawing.chart import Area, Curve, Image, Key, Line, Mark, band, dash_of, guide, joined
 from core.views.drawing.colours import class_colour
 from core.views.points import ShownRows, group_keys, jittered
+from core.views.training.bands import Band
 from core.words import later, tr
 
 CURVE_POINTS = 200
@@ -206,25 +206,17 @@ class AlongOneFeature(Scene):
             marks.insert(0, self._regions(model.probabilities(self._inputs[0]), threshold))
         return marks
 
-    def bands(self, model: Model, inference: Inference) -> list[Mark]:
-        """Draws the band where most new rows fall and, within it, the band where the true line lies."""
-        has_one_line = self.split_by is None and model.target.outputs == 1
-        if not has_one_line or not inference.sigma or inference.is_overdispersed:
+    def shaded(self, model: Model, each: Band) -> list[Mark]:
+        """Draws a band, if there is one line. It stops at the ends of the data, where checking stops."""
+        if self.split_by is not None or model.target.outputs > 1:
             return []
-        inputs, places, marks = self._inputs[0], self._places, list[Mark]()
-        level = percent(inference.level)
-        kinds = [(inference.mean_interval, tr("{level} confidence interval", level=level), 0.18, 0.7)]
-        if inference.has_prediction_interval:
-            kinds.insert(
-                0, (inference.prediction_interval, tr("{level} prediction interval", level=level), 0.08, 0.1)
-            )
-        for interval, text, opacity, label_at in kinds:
-            lows, highs = interval(model, inputs)
-            # The label goes with the band's edge, along which it finds a free place.
-            heights = lows if label_at > 0.5 else highs
-            edge = Line(places, heights, "model", opacity=0, label=text, label_at=label_at, tag="band")
-            marks += [Area(*band(places, lows, highs), "model", opacity=opacity, tag="band"), edge]
-        return marks
+        inputs, (lowest, _, highest) = self._inputs[0], self.problem.design.extents[self.features[0]]
+        inside = (lowest <= inputs[self.features[0]]) & (inputs[self.features[0]] <= highest)
+        places, lows, highs = (values[inside] for values in (self._places, *each.ends(model, inputs)))
+        # The label goes with the band's edge, along which it finds a free place.
+        heights, label_at, opacity = (lows, 0.7, 0.18) if each.is_of_the_mean else (highs, 0.2, 0.1)
+        edge = Line(places, heights, "model", opacity=0, label=each.label, label_at=label_at, tag="band")
+        return [Area(*band(places, lows, highs), "model", opacity=opacity, tag="band"), edge]
 
     def place(self, model: Model, values: Sequence[float]) -> tuple[float, float]:
         if not model.target.classes:

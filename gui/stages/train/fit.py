@@ -8,6 +8,7 @@ from core.table import Floats
 from core.views.drawing.chart import Chart
 from core.views.ids import EXTRAS, SCENE_KEYS
 from core.views.points import ShownRows
+from core.views.training.bands import bands_of
 from core.views.training.fit import fit_chart
 from core.views.training.scenes import AlongOneFeature, Scene, chosen_scene, scene_kinds
 from core.words import tr
@@ -25,7 +26,7 @@ EXTRAS_KEY = "fit.extras"  # not shown
 
 
 class FitView(PlotView):
-    """Plots the fit. Its options are "line" and "points" for the hand tools, and "squares" for the errors."""
+    """Plots the fit. Its options are the hand tools "line" and "points", or "squares" or "range" to draw."""
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, name=tr("Fit plot"))
@@ -34,7 +35,6 @@ class FitView(PlotView):
         self.chooser = SceneChooser(tab.workspace)
         self.hand = HandTools(tab.workspace, self.plot)
         self.threshold = ThresholdControl(tab)
-        self._shows_squares = False
         self._preview: Floats | None = None
         self.add_tools(self.chooser, self.hand)
         self.add(self.threshold)
@@ -45,10 +45,10 @@ class FitView(PlotView):
 
     @property
     def option(self) -> str:
-        return self.hand.tool or ("squares" if self._shows_squares else "")
+        return self.hand.tool or self._option
 
     def set_option(self, option: str) -> None:
-        self._shows_squares = option == "squares"
+        self._option = option if option in ("squares", "range") else ""
         self.hand.choose(option)
 
     def _point_at(self, theta: Floats | None) -> None:
@@ -58,8 +58,10 @@ class FitView(PlotView):
 
     @property
     def _extras(self) -> set[str]:
-        """Gives the extras on show. A lesson has only the best line, which it hides when it must."""
-        return {"best"} if self.is_quiet else set(self.workspace.looks.choices.get(EXTRAS_KEY, "").split())
+        """Gives the extras on show. A lesson has the best line, which it hides when it must."""
+        chosen = set(self.workspace.looks.choices.get(EXTRAS_KEY, "").split())
+        has_range = self._option == "range" and not self.hides_answers
+        return ({"best"} if self.is_quiet else chosen) | ({"band"} if has_range else set())
 
     def switch(self, tag: str, is_on: bool) -> None:
         extras = self._extras | {tag} if is_on else self._extras - {tag}
@@ -88,14 +90,15 @@ class FitView(PlotView):
         # A square's area is its row's share of the cost, which is not so for any other loss.
         is_cost_squared = scene.problem.spec.loss == "squared"
         can_preview = self._preview is not None and len(self._preview) == len(moment.step.theta)
+        has_bands, inference = "band" in self._extras, None if self._option == "range" else results.inference
         chart = fit_chart(
             scene,
             moment,
             values=results.values if results.prediction else None,
-            inference=results.inference if "band" in self._extras else None,
+            bands=bands_of(results.ranges, self.workspace.intervals, inference) if has_bands else (),
             preview=self._preview if can_preview else None,
             trail="trail" in self._extras,
-            squares=self._shows_squares or (hand.tool == "line" and is_cost_squared),
+            squares=self._option == "squares" or (hand.tool == "line" and is_cost_squared),
             handle=hand.handle if hand.tool == "line" else None,
             hint="" if self.is_quiet and hand.tool == "line" else hand.hint,
         ).without(*EXTRAS.keys() - self._extras)

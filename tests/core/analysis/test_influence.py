@@ -148,3 +148,10 @@ def test_a_row_within_every_range_can_be_outside_the_data():
     problem = problem_of(x, rng.normal(size=100))
     assert is_outside(problem, [np.array([1.6, 4.5]), np.array([470.0, 470])]).tolist() == [True, False]
     assert not is_outside(problem, list(x.T)).any()
+
+
+def test_a_sample_lies_on_the_qq_plot_where_its_rows_lie_among_all():
+    problem = problem_of(*random_rows(1, 2000))
+    whole, sample = qq_points(checks_of(problem)), qq_points(checks_of(problem, limit=50))
+    assert sample.rows[[0, -1]].tolist() == whole.rows[[0, -1]].tolist() and len(sample.rows) < 1000
+    assert_allclose(sample.expected, whole.expected[np.isin(whole.rows, sample.rows)])

@@ -3,14 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.analysis.inference import infer
 from core.analysis.races import race
+from core.analysis.ranges import make_ranges
 from core.data.editing import add_formula
 from core.data.read.reader import read_text
-from core.model.settings import Method
+from core.model.settings import Intervals, Method
 from core.training.descend import descend
 from core.views.drawing.chart import Area, Image
 from core.views.points import choose_shown_rows, row_places
+from core.views.training.bands import bands_of
 from core.views.training.by_hand import cells_at, has_editable_points
 from core.views.training.cost import cost_chart
 from core.views.training.fit import fit_chart
@@ -104,10 +105,11 @@ def test_the_bands_are_those_of_statsmodels():
     import statsmodels.api as sm
 
     run = run_of(homes(), target="price", features=("size",))
-    chart = fit_of(run, inference=infer(run.problem, run.last.theta))
+    ranges = make_ranges(run.problem, run.last.theta)
+    chart = fit_of(run, bands=bands_of(ranges, Intervals(range="formula"), ranges.inference))
     rows, mean = (mark for mark in chart.tagged("band") if isinstance(mark, Area))
     fitted = sm.OLS(homes().column("price").values, sm.add_constant(homes().column("size").values)).fit()
-    expected = fitted.get_prediction([1, chart.x.low]).summary_frame().iloc[0]
+    expected = fitted.get_prediction([1, rows.xs[0]]).summary_frame().iloc[0]
     assert [rows.ys[0], rows.ys[-1], mean.ys[0], mean.ys[-1]] == pytest.approx(
         expected[["obs_ci_lower", "obs_ci_upper", "mean_ci_lower", "mean_ci_upper"]].tolist()
     )

@@ -6,6 +6,7 @@ import tomllib
 from dataclasses import replace
 from decimal import Decimal
 
+import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QTableView
@@ -101,6 +102,8 @@ def assert_gives_nothing_away(student, step, ahead):
         assert not student.plot("landscape").chart.tagged("downhill")
     if step["id"] in ("training", "level"):  # they ask where it will end
         assert not any(student.plot(id).chart.tagged("best") for id in step["show"])
+    if step["id"] in ("formula", "fails", "holds"):  # they ask about the interval
+        assert not student.plot("fit").chart.tagged("band")
     if "rate_limit" in step["explain"]:
         assert f"{ahead.fact('rate_limit'):.2g}" not in re.findall(NUMBER, seen)
 
@@ -220,6 +223,10 @@ def play_step(student, lesson, step, table=None):
     models = ["models"] if task.get("until") == "improved" else []
     assert_shows_one_thing(student, models + task.get("show", step["show"]))
     assert is_true(truth), step["id"]
+    if settings.get("tool") == "range":
+        student.user.wait_until(lambda: student.plot("fit").chart.tagged("band"))
+        edge = student.plot("fit").chart.tagged("band")[-1]
+        assert edge.ys == pytest.approx(now.intervals(pd.DataFrame({"size": edge.xs}))[1])
     assert panel.writing.isVisible() == ("write" in step)
     if "write" in step:
         panel.writing.setPlainText(step["id"])

@@ -150,7 +150,7 @@ def test_every_kind_of_cost_is_judged(spec):
 
 
 def test_a_large_tables_figures_are_of_all_its_rows_in_any_order():
-    x, y = random_rows(3, 30_000, features=1, strength=0.3)
+    x, y = random_rows(3, 30_000, features=1, strength=3)
     unseen = cross_val_predict(LinearRegression(), x, y, cv=KFold(10, shuffle=True, random_state=42))
     explained = 1 - np.mean((unseen - y) ** 2) / y.var()
     for order in (np.arange(len(y)), np.argsort(y)):
