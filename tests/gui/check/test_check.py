@@ -142,6 +142,7 @@ def test_kept_models_are_compared_and_can_be_gone_back_to(homes):
 
 def test_improve_grows_a_ladder_whose_rung_is_one_step_of_undo(user, qtbot):
     user.sample("penguins")
+    user.command("Use this table in the other tab")
     user.window.findChild(QTabWidget, "modeTabs").setCurrentIndex(0)
     user.workspace.choose_target("body_mass_g")
     user.settle()
