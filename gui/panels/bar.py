@@ -49,7 +49,7 @@ class Bar(QFrame):
         self._stepping = holding(row(self.step, self.reset, (self.timeline, 1), self.counter))
         self._transport = holding(row(self.train, (self._stepping, 1)))
         self._box = column(self._transport, (self.coach, 1), spacing=8)
-        self._box.setContentsMargins(8, 5, 7, 5)
+        self._box.setContentsMargins(8, 3, 4, 3)
         self.setLayout(self._box)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         for signal in (workspace.step_changed, playback.changed, theme.changed):

@@ -12,8 +12,8 @@ from core.words import tr, trn
 from gui.panels.rows_used import rows_sentence
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
-from gui.theme import theme
-from gui.widgets.controls import button
+from gui.theme import TEXT_SIZES, theme
+from gui.widgets.controls import button, relabel
 from gui.widgets.layout import Scroll, column
 from gui.widgets.notice import Notice, Offer
 from gui.widgets.text import Caption, Text
@@ -41,11 +41,18 @@ def _offers(tab: TabModel, found: Diagnosis, show_view: Callable[[str, str], obj
 
 
 class CoachLine(Notice):
+    """The line keeps its height, so that the panes above stay put. Its card has whatever does not fit."""
+
     view_asked = Signal(str, str)  # a card's id, and its option
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__("statusText")
         self._tab, self._is_of_rows = tab, False
+        self._others = ""  # counts what else the card has to say
+        self.line.setContentsMargins(11, 0, 7, 0)
+        self.more = button("", tr("See all that the coach has to say."), self._show_card, "tool")
+        self.line.addWidget(self.more)
+        self.message.cut_changed.connect(self._place_buttons)
         self.message.setAccessibleName(tr("Coach"))
         tab.results.changed.connect(self._refresh)
         theme.changed.connect(self._keep_room)
@@ -59,10 +66,27 @@ class CoachLine(Notice):
             self._refresh()
 
     def _keep_room(self) -> None:
-        """Keeps room for two lines, so that the plots above do not jump as the text changes."""
-        self.setMinimumHeight(theme.pixels(36) + 6)
+        self.message.keep_room(3, TEXT_SIZES["body"], TEXT_SIZES["small"])
+
+    def _show_card(self) -> None:
+        self.view_asked.emit("advice", "")
+
+    def _place_buttons(self) -> None:
+        """Leaves to the card the first of the buttons, if they would crowd the words."""
+        relabel(self.more, self._others or tr("More…"))
+        offered = shown = self.buttons[: len(self._offers)]
+        while len(shown) > 1 and self._crowds_words([*shown, self.more]):
+            shown = shown[1:]
+        for each in offered:
+            each.setVisible(each in shown)
+        self.more.setVisible(bool(self._others) or self.message.is_cut or shown != offered)
 
     def _refresh(self) -> None:
+        self._others = ""
+        self._say_now()
+        self._place_buttons()
+
+    def _say_now(self) -> None:
         workspace = self._tab.workspace
         run, found = workspace.run, _diagnosis(self._tab)
         if workspace.error:
@@ -82,8 +106,7 @@ class CoachLine(Notice):
             if not workspace.position and workspace.method.start and not offers:
                 offers = [(tr("Forget this start"), partial(workspace.change_method, start=None))]
             if found.others:
-                rest = trn("{count} more…", "{count} more…", len(found.others))
-                offers.append((rest, partial(self.view_asked.emit, "advice", "")))
+                self._others = trn("{count} more…", "{count} more…", len(found.others))
             self.say(found.headline, found.why, found.tone, offers)
 
     def _say_rows(self, use: RowUse) -> None:
@@ -92,8 +115,7 @@ class CoachLine(Notice):
             [(use.other_text, partial(workspace.change_spec, missing=use.other))] if use.other else []
         )
         if warnings := workspace.prepared and workspace.prepared.warnings:
-            notes = trn("{count} note…", "{count} notes…", len(warnings))
-            offers.append((notes, partial(self.view_asked.emit, "advice", "")))
+            self._others = trn("{count} note…", "{count} notes…", len(warnings))
         why = str(use.why[-1]) if use.why else tr("Press Train, or change the columns first.")
         if use.filled:
             why = trn("Blanks were filled in {count} row.", "Blanks were filled in {count} rows.", use.filled)
@@ -132,4 +154,5 @@ class AdviceView(View):
             notice.say(found.headline, found.why, found.tone, _offers(self.tab, found, self.ask_for))
         warnings = prepared.warnings if prepared else []
         self._notes_title.setVisible(bool(warnings))
-        self.notes.setText("\n\n".join(map(str, warnings)) if prepared else self.tab.placeholder)
+        error = self.workspace.error
+        self.notes.setText("\n\n".join(map(str, warnings)) if prepared else str(error or self.tab.placeholder))

@@ -64,10 +64,10 @@ class PredictView(View):
         self.file_button = button(tr("a file…"), tip, self._offer_files, "link")
         self.add_tools(self.file_button)
         answer = self._few, self.fault, self.result, self.outside, self.detail, (self.reasons, 1)
-        self._sides: QBoxLayout = row(
-            (Scroll(column(*answer, self.other_range, self.rows_used, spacing=3)), 2), spacing=24
-        )
+        page = Scroll(column(*answer, self.other_range, self.rows_used, spacing=3), keeps_width=True)
+        self._sides: QBoxLayout = row((page, 2), spacing=24)
         self.add((self._sides, 1))
+        self.lend_right_margin()
         self._add_row()
         self.rows[0].typed.setObjectName("predictInput")
 
@@ -93,7 +93,7 @@ class PredictView(View):
 
     def _offer_other_range(self, prediction: Prediction | None) -> None:
         ranges, words = self.tab.results.ranges, ""
-        if prediction and ranges and ranges.inference and not self.is_quiet:
+        if prediction and ranges and ranges.inference and not (self.is_quiet or theme.presenting):
             is_textbook = self.workspace.intervals.range == "formula"
             words = tr("Use the checked range") if is_textbook else tr("Textbook intervals")
         tip = tr("The textbook's formulas take the errors to be normal, with one spread for all the rows.")

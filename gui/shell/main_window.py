@@ -49,6 +49,7 @@ from resources import FOLDER
 
 # This is left for the title bar and borders, whose size is not known until the window is on the screen.
 FRAME = QSize(16, 48)
+MIN_SIZE = QSize(860, 420)
 MIN_STATUS_WIDTH = 260
 TEXT_STEP = 0.1
 
@@ -67,10 +68,8 @@ class MainWindow(QMainWindow):
         self._was_maximised = False
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
         self.setAcceptDrops(True)
-        self.setMinimumSize(860, 500)  # fixed, so that no label can push the window past a small screen
-        self.resize(
-            (self.screen().availableSize() - FRAME).boundedTo(QSize(1600, 940)).expandedTo(QSize(1020, 540))
-        )
+        self.setMinimumSize(MIN_SIZE)  # fixed, so that no label can push the window past a small screen
+        self.resize((self.screen().availableSize() - FRAME).boundedTo(QSize(1600, 940)))
 
         self.worker = Worker(self)
         self.document = document = Document(self.worker, self)

@@ -1,5 +1,6 @@
 """Works out the results of the step on show, and hands them to the cards with the rest of their tab."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -10,6 +11,7 @@ from core.analysis.inference import Inference, infer
 from core.analysis.prediction import Prediction, predict
 from core.analysis.prediction_fields import feature_values, read_fields
 from core.analysis.ranges import Ranges, make_ranges
+from core.analysis.scores import ScoreId
 from core.errors import UserError
 from core.training.problem import Problem
 from core.words import tr
@@ -37,6 +39,7 @@ class Results(QObject):
         self._inferred: tuple[Inference | None] | None = None
         self._ranges: tuple[Ranges | None] | None = None
         self._reviewed: tuple[Review | None] | None = None
+        self._unseen: Mapping[ScoreId, float] | None = None
         # Each slow result is noted with the problem that it was asked for, so a frame does not ask again.
         self._asked: dict[str, Problem] = {}
         self._review_soon = QTimer(self, interval=40, singleShot=True)
@@ -51,6 +54,11 @@ class Results(QObject):
     def verdict(self) -> Review | None:
         """Gives the coach's review of the model, which arrives after the first run that ends."""
         return self._reviewed[0] if self._reviewed else None
+
+    @property
+    def unseen(self) -> Mapping[ScoreId, float] | None:
+        """Gives the scores on unseen rows that the coach quotes, if they are those of the model on show."""
+        return self._unseen if self.is_at_optimum and self._workspace.threshold == 0.5 else None
 
     @property
     def needs_training(self) -> bool:
@@ -102,18 +110,21 @@ class Results(QObject):
         for job in self._asked:
             self._workspace.worker.cancel((self, job))
         self._asked, self._inferred, self._ranges, self._reviewed = {}, None, None, None
+        self._unseen = None
 
     def _review(self) -> None:
         problem = self._asked["review"]
 
-        def done(review: Review | None) -> None:
-            self._reviewed = (review,)
+        def work() -> tuple[Review, Mapping[ScoreId, float] | None]:
+            review = review_model(problem)
+            return review, review.unseen.figures() if review.unseen else None
+
+        def done(review: Review | None, unseen: Mapping[ScoreId, float] | None = None) -> None:
+            self._reviewed, self._unseen = (review,), unseen
             self.changed.emit()
 
         # A review that could not be made is no clean bill of health.
-        self._workspace.worker.submit(
-            (self, "review"), lambda: review_model(problem), done, lambda _: done(None)
-        )
+        self._workspace.worker.submit((self, "review"), work, lambda found: done(*found), lambda _: done(None))
 
     def _judge_every_row(self) -> None:
         workspace = self._workspace

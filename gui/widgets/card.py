@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Signal
+from PySide6.QtCore import QEvent, QMargins, QSignalBlocker, Signal
 from PySide6.QtWidgets import QFrame, QTabBar, QWidget
 
 from core.words import tr
 from gui.widgets.controls import Choice, W, button, described
 from gui.widgets.layout import Item, column, fill, holding, row
 from gui.widgets.text import Caption, set_role, without_shortcut
+
+MARGIN = 10
 
 
 class Card(QFrame):
@@ -35,12 +37,17 @@ class Card(QFrame):
         self.enlarge_button.setCheckable(True)
         self.show_enlarged(False)
         self.header = row(self.title, None, self.tools, self.enlarge_button)
-        self.body = column(self.header, spacing=4)
-        self.body.setContentsMargins(11, 7, 11, 8)
+        self.body = column(self.header, spacing=3)
+        self.body.setContentsMargins(MARGIN, 5, MARGIN, 5)
         self.setLayout(self.body)
 
     def add(self, *items: Item) -> None:
         fill(self.body, *items)
+
+    def lend_right_margin(self) -> None:
+        """Lets the body reach the right edge, so that its scroll bar stands in the margin."""
+        self.body.setContentsMargins(self.body.contentsMargins() - QMargins(0, 0, MARGIN, 0))
+        self.header.setContentsMargins(0, 0, MARGIN, 0)
 
     def add_tools(self, *tools: Item) -> None:
         fill(self._tool_row, *tools)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from gui.widgets.text import set_role
@@ -13,7 +14,9 @@ from gui.widgets.text import set_role
 Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
 Box = TypeVar("Box", bound=QBoxLayout)
 
-GAP = 7
+GAP = 6
+# This is the width that it has in resources/window.qss.
+SCROLL_BAR_WIDTH = 10
 MAX_NESTING = 12
 
 
@@ -90,8 +93,10 @@ def set_tab_order(holders: Iterable[QWidget]) -> None:
 class Scroll(QScrollArea):
     """Scrolls its content, and asks to be as tall as that. Nothing in it may scroll too."""
 
-    def __init__(self, content: QLayout) -> None:
+    def __init__(self, content: QLayout, keeps_width: bool = False) -> None:
+        """With `keeps_width`, the scroll bar's room is always kept, so that its coming moves nothing."""
         super().__init__()
+        self._keeps_width = keeps_width
         self.content = holding(content)
         set_role(self.content, "scrolled")
         self.setWidget(self.content)
@@ -101,7 +106,12 @@ class Scroll(QScrollArea):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def sizeHint(self) -> QSize:
-        return QSize(100, natural_height(self.content, self.width()))
+        return QSize(100, natural_height(self.content, self.width() - SCROLL_BAR_WIDTH * self._keeps_width))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._keeps_width:
+            self.content.setFixedWidth(max(0, self.width() - SCROLL_BAR_WIDTH))
+        super().resizeEvent(event)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, 40)

@@ -9,18 +9,18 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QSizePolicy
 from gui.theme import theme
 from gui.widgets.controls import button, described
 from gui.widgets.layout import holding, row
-from gui.widgets.text import Text, announce, set_role, shortened, without_shortcut
+from gui.widgets.text import FittedText, announce, set_role, shortened, without_shortcut
 
 Offer = tuple[str, Callable[[], object]]
 MAX_DETAIL_LENGTH, MAX_OFFER_LENGTH = 600, 60
 # With less room for the words, at the normal size of text, the buttons go under them.
-MIN_TEXT_WIDTH = 300
+MIN_TEXT_WIDTH = 260
 
 
 class Notice(QFrame):
     def __init__(self, text_name: str) -> None:
         super().__init__()
-        self.message = Text(name=text_name)
+        self.message = FittedText(name=text_name)
         self.tone = self._headline = ""
         self._offers: Sequence[Offer] = ()
         self.buttons: list[QPushButton] = []
@@ -30,7 +30,7 @@ class Notice(QFrame):
         self.line.setContentsMargins(11, 3, 7, 3)
         self.setLayout(self.line)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.say("", "")
+        self._button_holder.hide()
 
     def say(self, headline: str, detail: str, tone: str = "calm", offers: Sequence[Offer] = ()) -> None:
         """Shows a message, and has a screen reader say it if new. `tone` is calm, good, warning or bad."""
@@ -41,7 +41,7 @@ class Notice(QFrame):
             announce(self.message, self.message.text())
         self.tone, self._headline = tone, headline
         was, self._offers = [text for text, _ in self._offers], offers
-        if was != [text for text, _ in offers] or not offers:
+        if was != [text for text, _ in offers]:
             self._show_offers()
 
     def _show_offers(self) -> None:
@@ -60,9 +60,12 @@ class Notice(QFrame):
         self._button_row.addWidget(widget, 0, Qt.AlignmentFlag.AlignVCenter)
         return widget
 
+    def _crowds_words(self, buttons: Sequence[QPushButton]) -> bool:
+        taken = sum(widget.sizeHint().width() + 6 for widget in buttons)
+        return self.width() - taken < theme.pixels(MIN_TEXT_WIDTH)
+
     def _place_buttons(self) -> None:
-        buttons = sum(widget.sizeHint().width() + 6 for widget in self.buttons[: len(self._offers)])
-        is_stacked = self.width() - buttons < theme.pixels(MIN_TEXT_WIDTH)
+        is_stacked = self._crowds_words(self.buttons[: len(self._offers)])
         direction = QBoxLayout.Direction
         self.line.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
 

@@ -1,11 +1,13 @@
 """In these labels, whatever a user wrote stays text, however long it is."""
 
 import html
+import math
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPalette, QResizeEvent
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPalette, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from gui.theme import repolish, theme
@@ -17,6 +19,8 @@ MAX_NAME_LENGTH, LONGEST_LINE, MAX_TEXT_LENGTH = 40, 300, 4_000
 # Qt wraps only between words. Chinese and Japanese have no spaces, and wrap anywhere.
 _LONG_WORD = re.compile(r"[^ \t\n\u2e80-\ud7ff\uff00-\uffef]{25,}")
 _MAX_WORD_LENGTH, _PIECE_LENGTH = 120, 12
+_BREAK = re.compile(r"[ \n\u2e80-\ud7ff]")
+_ANY_HEIGHT = 2**24 - 1
 _Ink = QPalette.ColorRole
 _INKS = {
     "heading": _Ink.PlaceholderText,
@@ -52,6 +56,24 @@ def _wrappable(text: str) -> str:
 
 def _escaped(text: str) -> str:
     return html.escape(_wrappable(text)).replace("\n", "<br>")
+
+
+def _html(parts: Sequence[Part]) -> str:
+    tags = {"": "{}", "strong": "<b>{}</b>", "model": f'<b style="color: {theme.colours.model_text}">{{}}</b>'}
+    return "".join(tags[style].format(_escaped(text)) for text, style in parts)
+
+
+def _sized(markup: str, pixels: int) -> str:
+    return f'<div style="font-size: {pixels}px">{markup}</div>'
+
+
+def _first(parts: Sequence[Part], length: int) -> list[Part]:
+    """Returns so many characters of the parts, and … for the rest."""
+    kept = []
+    for text, style in parts:
+        kept.append((text[: max(0, length)], style))
+        length -= len(text)
+    return [*kept, ("\N{NO-BREAK SPACE}…", "")]
 
 
 def as_tooltip(text: str) -> str:
@@ -99,21 +121,72 @@ class Text(QLabel):
             self._render()
 
     def _render(self) -> None:
-        if any(style for _, style in self._parts):
-            tags = {"": "{}", "strong": "<b>{}</b>"}
-            tags["model"] = f'<b style="color: {theme.colours.model_text}">{{}}</b>'
-            self.setTextFormat(Qt.TextFormat.RichText)
-            super().setText("".join(tags[style].format(_escaped(text)) for text, style in self._parts))
-        else:
-            self.setTextFormat(Qt.TextFormat.PlainText)
-            super().setText(_wrappable("".join(text for text, _ in self._parts)))
+        markup = self._markup()
+        self.setTextFormat(Qt.TextFormat.RichText if markup else Qt.TextFormat.PlainText)
+        super().setText(markup or _wrappable("".join(text for text, _ in self._parts)))
         if self.accessibleName():  # a screen reader is given the name in place of the words
             self.setAccessibleDescription(shortened(self.text(), MAX_TEXT_LENGTH))
+
+    def _markup(self) -> str:
+        return _html(self._parts) if any(style for _, style in self._parts) else ""
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and any(style == "model" for _, style in self._parts):
             self._render()
         super().changeEvent(event)
+
+
+class FittedText(Text):
+    """Keeps one height whatever it says, so that nothing around it moves.
+
+    Words that do not fit are set smaller, and then cut short with …. The tooltip then has them all.
+    """
+
+    cut_changed = Signal()
+
+    def __init__(self, role: str = "", name: str = "") -> None:
+        self._lines, self._sizes, self.is_cut = 0, (0,), False
+        super().__init__(role=role, name=name)
+
+    def keep_room(self, lines: int, *sizes: int) -> None:
+        """Keeps room for so many lines at the last of these sizes of text. With 0 it grows as it needs."""
+        pixels = tuple(map(theme.pixels, sizes))
+        if (lines, pixels) != (self._lines, self._sizes):
+            self._lines, self._sizes = lines, pixels
+            room = self._height_of(_sized("<br>".join("x" * lines), pixels[-1])) if lines else 0
+            self.setMinimumHeight(room)
+            self.setMaximumHeight(room or _ANY_HEIGHT)
+            self._render()
+
+    def _height_of(self, markup: str) -> int:
+        page = QTextDocument(documentMargin=0, defaultFont=self.font(), textWidth=self.width())
+        page.setHtml(markup)
+        return math.ceil(page.size().height())
+
+    def _fits(self, markup: str) -> bool:
+        return not self._lines or self._height_of(markup) <= self.maximumHeight()
+
+    def _markup(self) -> str:
+        if not self._sizes[0]:
+            return super()._markup()
+        whole = next(filter(self._fits, (_sized(_html(self._parts), size) for size in self._sizes)), "")
+        self.setToolTip("" if whole else as_tooltip(self.text()))
+        if self.is_cut != (not whole):
+            self.is_cut = not whole
+            self.cut_changed.emit()
+        return whole or self._cut_short()
+
+    def _cut_short(self) -> str:
+        def up_to(end: int) -> str:
+            return _sized(_html(_first(self._parts, end)), self._sizes[-1])
+
+        words = "".join(text for text, _ in self._parts)[:LONGEST_LINE]
+        ends = [0, *(gap.start() for gap in _BREAK.finditer(words))]
+        return up_to(ends[bisect_left(ends, True, 1, key=lambda end: not self._fits(up_to(end))) - 1])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._lines:
+            self._render()
 
 
 class SmallTable(Text):

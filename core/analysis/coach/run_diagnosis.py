@@ -103,8 +103,8 @@ class _RunCoach:
             )
         else:
             why = trn(
-                "After {count} step the cost is at its lowest: no other parameters do better.",
-                "After {count} steps the cost is at its lowest: no other parameters do better.",
+                "After {count} step the model fits these rows as well as it can.",
+                "After {count} steps the model fits these rows as well as it can.",
                 self.step.number,
             )
         return Diagnosis("converged", tr("Converged."), f"{why} {self._taking_over()}".strip(), tone="calm")

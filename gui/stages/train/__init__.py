@@ -34,7 +34,7 @@ _CONTROLS = Down((Slot("training"), "fit"), (Slot("model"), "fit"), (Slot("predi
 TRAIN = Stage(
     _VIEWS,
     layout=Across(
-        (Slot("table", guests=("settings",)), Side(256, max_share=0.19)),
+        (Slot("table", guests=("settings",)), Side(232, max_share=0.24)),
         (Down((Slot("fit", "step", "race", guests=("advice",)), 3), (_SMALL_PLOTS, 2)), 1),
         (_CONTROLS, CONTROLS_WIDTH),
     ),

@@ -1,25 +1,29 @@
 """The Model card gives the equation at this step and how well it does. Enlarged, it gives both in full."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Qt
 
 from core.analysis.coach.run_diagnosis import closeness
 from core.analysis.coefficients import Interpreter
 from core.analysis.equation import Equation, equation_notes, equations
-from core.analysis.scores import ClassScores, Scores, score_name, score_text, score_values
-from core.data.display import shown_amount
+from core.analysis.judge import amount
+from core.analysis.scores import ClassScores, ScoreId, Scores, score_name, score_text, score_values
 from core.formatting import number, percent
 from core.model.model import Model
+from core.model.redundancy import target_is_constant
 from core.training.problem import Problem
 from core.words import tr, trn
 from gui.panels.view import View
 from gui.state.prepared import Judgement
 from gui.state.tab_model import TabModel
-from gui.widgets.controls import button, relabel
+from gui.theme import TEXT_SIZES
+from gui.widgets.controls import button, described, relabel
 from gui.widgets.layout import Scroll, column, row
-from gui.widgets.text import Part, Text, set_role, shortened
+from gui.widgets.text import Caption, FittedText, Part, Text, shortened
 
-# The equation may take this many characters in a low window, in a usual one, and enlarged.
-BRIEF_LENGTH, USUAL_LENGTH, FULL_LENGTH = 60, 90, 2_500
+# So many characters of the equation are written, in the pane and enlarged.
+USUAL_LENGTH, FULL_LENGTH = 130, 2_500
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 
 
@@ -46,23 +50,31 @@ def _equation_parts(lines: list[Equation], length: int) -> list[Part]:
     return parts
 
 
-def _quality_sentence(problem: Problem, judgement: Judgement) -> str:
-    scores, is_test = judgement.test or judgement.train, judgement.test is not None
-    mark = "≈" if judgement.is_estimate else ""
+def _quality_sentence(problem: Problem, judgement: Judgement, unseen: Mapping[ScoreId, float] | None) -> str:
+    """Quotes the test rows, or else the unseen rows as the coach does, or else the training rows."""
+    scores, figures = judgement.test or judgement.train, None if judgement.test else unseen
+    mark = "≈" if judgement.is_estimate and not figures else ""
     if isinstance(scores, ClassScores):
-        share = mark + percent(scores.accuracy)
-        if is_test:
+        share = mark + percent(figures["accuracy"] if figures else scores.accuracy)
+        if judgement.test:
             return tr("It is right about {share} of the test rows.", share=share)
+        if figures:
+            return tr("It is right about {share} of unseen rows.", share=share)
         return tr("It is right about {share} of the rows.", share=share)
-    if problem.target.log:
-        error = mark + number(scores.rmse, 3)
-        if is_test:
-            return tr("On the test rows, the typical error of the log is {error}.", error=error)
-        return tr("The typical error of the log is {error}.", error=error)
-    error = mark + shown_amount(problem.table.column(problem.target.name), scores.rmse, 3)
-    if is_test:
+    error = mark + amount(problem, figures["rmse"] if figures else (scores.unlogged or scores).rmse)
+    if judgement.test:
         return tr("On the test rows, the typical error is {error}.", error=error)
+    if figures:
+        return tr("On unseen rows, the typical error is {error}.", error=error)
     return tr("The typical error is {error}.", error=error)
+
+
+def _correlation_text(problem: Problem) -> str:
+    """Gives Pearson's r of a straight line's two variables, over the training rows."""
+    if problem.target.classes or len(problem.recipe.terms) != 1 or target_is_constant(problem.factor):
+        return ""
+    x, y = (problem.factor.triangle / problem.factor.deviations).T
+    return f"r = {number(round(float(x @ y), 3) + 0, 3)}"  # not shown
 
 
 def _listed_scores(scores: Scores, is_training: bool) -> str:
@@ -73,22 +85,23 @@ def _listed_scores(scores: Scores, is_training: bool) -> str:
 
 
 class ModelView(View):
-    refreshes_unseen = True
+    depends_on_neighbours = refreshes_unseen = True
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
-        self.equation = Text(role="large", name="equationText")
+        self.equation = FittedText(name="equationText")
         self.equation.setAccessibleName(tr("Equation"))
-        self.quality, self.details = Text(role="muted"), Text(role="large")
+        self.quality, self.details = FittedText(role="muted"), Text(role="large")
+        tip = tr("The correlation, from −1 to 1. Near 0, the points do not follow a straight line.")
+        self.correlation = described(Caption(role="muted"), "", tip)
         tip = tr("See its errors, coefficients and scores.")
         self.check = button(tr("Check this model"), tip, self._check, "link")
         tip = tr("See what you should know about the rows and columns of this model.")
         self.notes = button("", tip, lambda: self.ask_for("advice"), "link")
-        self.add_tools(self.notes)
+        self.add_tools(self.correlation, self.notes)
         texts = column(self.equation, self.quality, row(self.check, None), self.details, None, spacing=3)
         self._page = Scroll(texts)
         self.add((self._page, 1))
-        self._tallest_for: object = None
         self._written: tuple[object, list[Equation]] = None, []
 
     def _check(self) -> None:
@@ -100,7 +113,13 @@ class ModelView(View):
         warnings = workspace.prepared.warnings if workspace.prepared else []
         relabel(self.notes, trn("{count} note", "{count} notes", len(warnings)))
         self.notes.setVisible(bool(warnings))
-        is_usual = not (self.is_brief or self.is_quiet or self.is_enlarged)
+        self.correlation.setText(_correlation_text(run.problem) if run and not self.hides_answers else "")
+        # Above another card, it keeps one height through a run.
+        is_alone = self.is_enlarged or not (self.is_quiet or "predict" in self.neighbours)
+        sizes = ("big",) if self.is_enlarged else ("large", "body")
+        self.equation.keep_room(0 if is_alone else 3, *(TEXT_SIZES[size] for size in sizes))
+        self.quality.keep_room(0 if is_alone else 2, TEXT_SIZES["small"])
+        is_usual = not (self.is_quiet or self.is_enlarged) and (is_alone or not self.is_brief)
         self.quality.setVisible(is_usual)
         self.check.setVisible(is_usual and workspace.error is None)
         self.details.setVisible(self.is_enlarged)
@@ -114,12 +133,10 @@ class ModelView(View):
             for text in (self.quality, self.details):
                 text.setText("")
             return
-        length = FULL_LENGTH if self.is_enlarged else BRIEF_LENGTH if self.is_brief else USUAL_LENGTH
-        set_role(self.equation, "big" if self.is_enlarged else "large" if len(model.theta) == 2 else "")
+        length = FULL_LENGTH if self.is_enlarged else USUAL_LENGTH
         self.equation.set_parts(_equation_parts(self._equations(run.problem, model), length))
-        self._hold_height((run.problem, self.equation.width(), self.equation.font().pixelSize(), length))
         self.quality.setText(
-            _quality_sentence(run.problem, judgement)
+            _quality_sentence(run.problem, judgement, self.tab.results.unseen)
             if workspace.is_trained
             else tr("It is not trained yet.")
         )
@@ -131,16 +148,6 @@ class ModelView(View):
         if self._written[0] is not self.workspace.step:
             self._written = self.workspace.step, equations(problem, model)
         return self._written[1]
-
-    def _hold_height(self, of: object) -> None:
-        """Keeps the equation from shrinking during a run, or the card below would jump about."""
-        least = (
-            self.equation.minimumHeight() if of == self._tallest_for and self.tab.playback.is_playing else 0
-        )
-        self._tallest_for = of
-        self.equation.setMinimumHeight(0)
-        if self.tab.playback.is_playing:
-            self.equation.setMinimumHeight(max(least, self.equation.heightForWidth(self.equation.width())))
 
     def _details(self, problem: Problem, model: Model, judgement: Judgement) -> list[str]:
         lines = equation_notes(model)
