@@ -18,9 +18,11 @@ from core.formatting import number, percent
 
 LONGEST_STALL, A_FRAME, MAX_BYTES, MAX_IDLE = 0.1, 0.033, 500e6, 0.001
 MAX_NAMED = 4
+LEAST_SHARES = {"the first screen": 0.32, "Present": 0.45}
 # Each has a row of its own: the longest stall of the actions whose names have these words.
 KINDS_OF_ACTION = {
-    "training": "train at watch speed",
+    "training and the coach's verdict": "train at",
+    "Improve": "Improve",
     "changing stage": "go to",
     "enlarging a pane": "enlarge",
     "changing theme": "theme",
@@ -110,6 +112,12 @@ def _launch(orange: str | None) -> Iterator[Row]:
         yield row("Orange's descent widget", min(times[2]), 2)
 
 
+def _room() -> Iterator[Row]:
+    for screen, share in _of_kind(_probe(scratch("unused.csv"), "room"), "share").items():
+        least, work = LEAST_SHARES[screen], f"window: inside the plots' axes, of {screen}"
+        yield Row(work, "1366 × 768", percent(share), target=percent(least), met=share >= least)
+
+
 def _show_and_hold(rows: int, orange: str | None) -> Iterator[Row]:
     size, table, turns = shape(rows, 2), csv_file(rows, 1, 0), range(2)
     ours = min(_probe(table, "show_loaded_table")["seconds: show"] for _ in turns)
@@ -147,7 +155,7 @@ def _worst(work: str, size: str, times: dict[str, float], within: float) -> Row:
 
 
 def _use(name: str, size: str, table: Path, *parts: str) -> Iterator[Row]:
-    figures, title = _probe(table, "main_job", *parts), f"window, {name}"
+    figures, title = _probe(table, "main_job", "improving", *parts), f"window, {name}"
     stalls, frames = _of_kind(figures, "stall"), _of_kind(figures, "frame")
     for work, words in KINDS_OF_ACTION.items():
         if own := {action: seconds for action, seconds in stalls.items() if words in action}:
@@ -185,6 +193,7 @@ def measure(quick: bool) -> Iterator[Row]:
     columns, cards = (200, ()) if quick else (1_000, ("cards",))
     all_of_it = ("gestures", "stages", *cards, "building", "long_run", "editing", "files", "racing", "lesson")
     yield from _launch(orange)
+    yield from _room()
     yield from _show_and_hold(rows, orange)
     yield from _use("linear", shape(100, 10), csv_file(100, 10, 0), *all_of_it, "idle")
     yield from _use(

@@ -23,6 +23,7 @@ from gui.app import open_window
 from gui.files import recovery
 from gui.panels.controls import use_all_features
 from gui.panels.status_strip import GOOD_NEWS_SECONDS
+from gui.plots.plot import Plot
 from gui.process import ended_by_ctrl_c
 from gui.shell.mode_tab import stage
 from gui.stages.stage import StageId
@@ -33,6 +34,7 @@ Action = Callable[[], object]
 BETWEEN_INPUTS_MS, INPUTS = 8, 30
 # Work that goes on for longer is not waited for, since only its stalls are wanted.
 SECONDS_FOR_A_CARD, SECONDS_FOR_A_STAGE, SECONDS_FOR_ANYTHING = 0.5, 2.0, 90.0
+SECONDS_TO_IMPROVE = 20.0
 STAGES: tuple[StageId, ...] = ("data", "check", "train")
 
 
@@ -91,6 +93,25 @@ class Probe:
             loop.exec()
         self.figures[f"frame: {name}"] = statistics.quantiles(times, n=10)[-1]
         self.lasting(lambda: None)
+
+    def room(self) -> None:
+        """How much of a 1366 by 768 screen the first sample's plots have."""
+        window = self.window
+        self._train()
+        self.lasting(partial(window.resize, 1366, 768))
+        self.figures["share: the first screen"] = plot_share(window)
+        window.is_presenting = True  # without filling this machine's own screen
+        window.menuBar().hide()
+        self.lasting(window.restyle)
+        self.figures["share: Present"] = plot_share(window)
+
+    def improving(self) -> None:
+        """With the one feature that the table opened with. Training has timed the coach's verdict."""
+        self._view("models")
+        self._patience = SECONDS_TO_IMPROVE
+        self.time("Improve", self._find("improveButton").click)
+        self._patience = SECONDS_FOR_ANYTHING
+        self.time("leave Improve", partial(self.window.show_stage, "train"))
 
     def main_job(self) -> None:
         window = self.window
@@ -290,6 +311,13 @@ class Probe:
             lambda: self.window.opening.open_table(lambda: table),
             lambda: workspace.table is table and workspace.run is not None,
         )
+
+
+def plot_share(window: QWidget) -> float:
+    """The share of the window that lies inside the axes of its plots."""
+    window.grab()  # a plot lays out its axes as it is painted
+    areas = [plot.area() for plot in window.findChildren(Plot) if plot.isVisible()]
+    return sum(area.width() * area.height() for area in areas) / (window.width() * window.height())
 
 
 def _answer_dialogs(opens: Path, saves: Path) -> None:

@@ -49,7 +49,7 @@ class Bar(QFrame):
         self._stepping = holding(row(self.step, self.reset, (self.timeline, 1), self.counter))
         self._transport = holding(row(self.train, (self._stepping, 1)))
         self._box = column(self._transport, (self.coach, 1), spacing=8)
-        self._box.setContentsMargins(8, 3, 4, 3)
+        self._box.setContentsMargins(6, 3, 4, 3)
         self.setLayout(self._box)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         for signal in (workspace.step_changed, playback.changed, theme.changed):
@@ -77,7 +77,8 @@ class Bar(QFrame):
         is_stacked = has_both and self.width() < theme.pixels(WIDTH_FOR_ONE_LINE)
         direction = QBoxLayout.Direction
         self._box.setDirection(direction.BottomToTop if is_stacked else direction.LeftToRight)
-        self._box.setSpacing(4 if is_stacked else 8)
+        self._box.setSpacing(3 if is_stacked else 8)
+        self.coach.keep_room(2 if is_stacked else 3)
         self._box.setStretchFactor(self._transport, self.coach.isHidden())
         self.timeline.setMinimumWidth(round(0.13 * self.width()) if has_both and not is_stacked else 60)
 

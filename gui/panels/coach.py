@@ -12,7 +12,7 @@ from core.words import tr, trn
 from gui.panels.rows_used import rows_sentence
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
-from gui.theme import TEXT_SIZES, theme
+from gui.theme import TEXT_SIZES
 from gui.widgets.controls import button, relabel
 from gui.widgets.layout import Scroll, column
 from gui.widgets.notice import Notice, Offer
@@ -49,14 +49,11 @@ class CoachLine(Notice):
         super().__init__("statusText")
         self._tab, self._is_of_rows = tab, False
         self._others = ""  # counts what else the card has to say
-        self.line.setContentsMargins(11, 0, 7, 0)
         self.more = button("", tr("See all that the coach has to say."), self._show_card, "tool")
         self.line.addWidget(self.more)
         self.message.cut_changed.connect(self._place_buttons)
         self.message.setAccessibleName(tr("Coach"))
         tab.results.changed.connect(self._refresh)
-        theme.changed.connect(self._keep_room)
-        self._keep_room()
         self._refresh()
 
     def describe_rows(self, of_rows: bool) -> None:
@@ -65,8 +62,10 @@ class CoachLine(Notice):
             self._is_of_rows = of_rows
             self._refresh()
 
-    def _keep_room(self) -> None:
-        self.message.keep_room(3, TEXT_SIZES["body"], TEXT_SIZES["small"])
+    def keep_room(self, lines: int) -> None:
+        margin = 2 if lines < 3 else 0  # few messages need a third line
+        self.line.setContentsMargins(11, margin, 7, margin)
+        self.message.keep_room(lines, TEXT_SIZES["body"], TEXT_SIZES["small"])
 
     def _show_card(self) -> None:
         self.view_asked.emit("advice", "")
@@ -155,4 +154,6 @@ class AdviceView(View):
         warnings = prepared.warnings if prepared else []
         self._notes_title.setVisible(bool(warnings))
         error = self.workspace.error
-        self.notes.setText("\n\n".join(map(str, warnings)) if prepared else str(error or self.tab.placeholder))
+        self.notes.setText(
+            "\n\n".join(map(str, warnings)) if prepared else str(error or self.tab.placeholder)
+        )

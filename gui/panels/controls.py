@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from core.analysis.first_choices import middle_value
@@ -146,8 +146,8 @@ def plain_control(tab: TabModel, id: str) -> SettingControl:
 class MethodControl(SettingControl):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, "optimizer")
-        self.choice = Choice("", "", self.change)
-        self.lay_out(row(Caption(self.name), (self.choice, 1)))
+        self.choice, self._label = Choice("", "", self.change), Caption(self.name)
+        self.lay_out(row(self._label, (self.choice, 1)))
         tab.workspace.step_changed.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -163,6 +163,16 @@ class MethodControl(SettingControl):
         self.choice.show_value(workspace.method.optimizer)
         if tip != self.choice.accessibleDescription():
             described(self.choice, self.name, tip)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """Drops the label sooner than cut the method's name short."""
+        self._label.setVisible(
+            self._label.sizeHint().width() + 6 + self.choice.width_needed() <= self.width()
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
 
 
 class RateControl(SettingControl):

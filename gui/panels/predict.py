@@ -37,6 +37,7 @@ from gui.widgets.text_table import LEFT, NO_PARENT, RIGHT, Index, Role
 MAX_FIELDS = 6
 # At the normal size of text, the answer with its reasons and a field with its bar need these heights.
 ANSWER_HEIGHT, FIELD_HEIGHT = 150, 48
+LEAST_HEIGHT, SECOND_FIELD = 112, 36
 NAME, VALUE, REMARK = range(3)
 # The bars need this many lines for their heading and two of them.
 LINES_FOR_BARS = 4
@@ -71,6 +72,15 @@ class PredictView(View):
         self._add_row()
         self.rows[0].typed.setObjectName("predictInput")
 
+    def heightForWidth(self, width: int) -> int:
+        """Asks for room for a field or two, the answer and its range, whatever it is showing."""
+        return theme.pixels(
+            LEAST_HEIGHT + (SECOND_FIELD if len(self.workspace.spec.features or ()) > 1 else 0)
+        )
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
     def focus_first(self) -> None:
         if self.all_fields and self.is_enlarged:
             self.all_fields.setFocus()
@@ -93,7 +103,8 @@ class PredictView(View):
 
     def _offer_other_range(self, prediction: Prediction | None) -> None:
         ranges, words = self.tab.results.ranges, ""
-        if prediction and ranges and ranges.inference and not (self.is_quiet or theme.presenting):
+        has_room = self.height() > theme.pixels(ANSWER_HEIGHT + FIELD_HEIGHT)
+        if prediction and ranges and ranges.inference and has_room and not self.is_quiet:
             is_textbook = self.workspace.intervals.range == "formula"
             words = tr("Use the checked range") if is_textbook else tr("Textbook intervals")
         tip = tr("The textbook's formulas take the errors to be normal, with one spread for all the rows.")

@@ -63,7 +63,7 @@ class MainWindow(QMainWindow):
         self.is_presenting = self.is_showing_only = False
         # A presenter's clicker calls this with +1 or -1. It returns whether it had a use for that.
         self.clicker: Callable[[int], bool] = lambda _: False
-        self._wants_table = True
+        self._wants_table = {False: True, True: False}  # by whether it is presenting
         self._side: QWidget | None = None
         self._was_maximised = False
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
@@ -120,6 +120,7 @@ class MainWindow(QMainWindow):
         tab = ModeTab(self.document.tabs[mode])
         self.mode_tabs.addTab(tab, "")
         tab.shown_changed.connect(self._show_stage)
+        tab.table_needed.connect(self._show_table)
         tab.view_built.connect(self._take_commands)
         tab.workspace.kept_settings_used.connect(self._offer_kept_table)
         return tab
@@ -238,8 +239,14 @@ class MainWindow(QMainWindow):
         self.preferences.save()
 
     def toggle_data(self) -> None:
-        self._wants_table = not self._wants_table
+        self._wants_table[self.is_presenting] ^= True
         self.arrange()
+
+    def _show_table(self) -> None:
+        self._wants_table[self.is_presenting] = True
+        self.arrange()
+        if not self.is_showing_only:
+            self.tab.grid.setFocus()
 
     def show_only(
         self, views: Sequence[str], bar: Collection[str] = ("transport",), quiet: bool = True
@@ -260,7 +267,7 @@ class MainWindow(QMainWindow):
         self.is_presenting = not self.is_presenting
         self.menuBar().setVisible(not self.is_presenting)
         if self.is_presenting:
-            self._was_maximised = self.isMaximized()
+            self._was_maximised, self._wants_table[True] = self.isMaximized(), self.tab.has_blank_table
             self.showFullScreen()
         elif self._was_maximised:
             self.showMaximized()
@@ -290,9 +297,8 @@ class MainWindow(QMainWindow):
         """Shares out the window's room. Call it after showing or hiding the side panel."""
         side = self._side if self._side and not self._side.isHidden() else None
         presenting = self.is_presenting
-        sizes = share_out(
-            self.width(), self.height(), self.preferences.text_size, presenting, side is not None
-        )
+        text_size, wants_table = self.preferences.text_size, self._wants_table[presenting]
+        sizes = share_out(self.width(), self.height(), text_size, presenting, side is not None, wants_table)
         if restyle or sizes.scale != theme.scale:
             self.worker.make_way()
             theme.apply(self, self.preferences.scheme, sizes.scale, presenting)
@@ -301,9 +307,7 @@ class MainWindow(QMainWindow):
         if side:
             side.setFixedWidth(sizes.side)
         for tab in self.tabs.values():
-            tab.set_room(
-                "narrow" if sizes.room == "full" and not self._wants_table else sizes.room, sizes.is_brief
-            )
+            tab.set_room(sizes.room, sizes.is_brief)
             tab.set_top_margin(self.is_showing_only)
         text, tip = (tr("Present"), tr("Fill the screen for a projector (F5)."))
         if presenting:

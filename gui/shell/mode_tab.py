@@ -75,6 +75,7 @@ def _layout_of_only(views: Sequence[str]) -> Node:
 class ModeTab(QWidget):
     shown_changed = Signal()
     view_built = Signal(object)
+    table_needed = Signal()  # there is a new one to type in
 
     def __init__(self, model: TabModel) -> None:
         super().__init__()
@@ -105,6 +106,11 @@ class ModeTab(QWidget):
     def _asked(self) -> tuple[str, ...]:
         """Gives the cards that have been asked for, the latest first."""
         return tuple(self.workspace.looks.choices.get("views", "").split())
+
+    @property
+    def has_blank_table(self) -> bool:
+        table = self.workspace.table
+        return self.workspace.origin.is_built_in and not any(column.filled for column in table.columns)
 
     def build_train(self) -> None:
         """Builds Train's cards. That is quicker before styling, and lets scripts find them in either tab."""
@@ -234,6 +240,8 @@ class ModeTab(QWidget):
             self._origin, self.enlarged = self.workspace.origin, None
             for view in self._views.values():
                 self._restore_option(view)
+            if self.workspace.is_in_front and self.has_blank_table:
+                self.table_needed.emit()
         self._arrange()
 
     def _restore_option(self, view: View) -> None:
@@ -244,7 +252,9 @@ class ModeTab(QWidget):
         if self._only:
             return self._only[0]
         own = stage(id)
-        return {"full": own.layout, "narrow": own.narrow or own.layout, "compact": own.compact}[self._room]
+        narrow = own.narrow or own.layout
+        layouts = {"full": own.layout, "presented": own.presented or narrow, "narrow": narrow}
+        return layouts.get(self._room, own.compact)
 
     def _has_place(self, view: str, id: StageId) -> bool:
         return any(view in slot.ids for slot in slots(self._layout(id)))
@@ -277,7 +287,7 @@ class ModeTab(QWidget):
         is_enlarged = view.id == self.enlarged
         was = view.is_quiet, view.is_enlarged, view.is_brief
         view.is_quiet, view.is_brief, view.neighbours = is_quiet, self._is_brief, self.shown_views
-        view.tools.setVisible(not is_quiet)
+        view.offer_tools(not is_quiet)
         view.enlarge_button.setVisible(is_enlarged or (bool(kind and kind.can_enlarge) and not is_quiet))
         view.show_enlarged(is_enlarged)
         titles = {id: self.view_title(id) for id in (siblings if view.id in siblings else [view.id])}

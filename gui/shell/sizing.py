@@ -12,14 +12,14 @@ from gui.stages.stage import Across, Node, Share, Side, Slot, slots
 from gui.theme import theme
 from gui.widgets.layout import GAP, natural_height
 
-Room = Literal["full", "narrow", "compact"]
+Room = Literal["full", "presented", "narrow", "compact"]
 
 # Each arrangement needs this many pixels at the normal size of text. Larger text gets fewer panes.
 FULL_WIDTH, NARROW_WIDTH, MIN_WIDTH = 1000, 760, 640
 ROOMY_HEIGHT, FULL_HEIGHT, MIN_HEIGHT = 660, 520, 330
 SIDE_WIDTH, MIN_SIDE_WIDTH = 340, 250
 # Presenting makes the text as large as it would be if a window of this size were stretched over the screen.
-PRESENTED_WIDTH, PRESENTED_HEIGHT = 780, 585
+PRESENTED_WIDTH, PRESENTED_HEIGHT = 780, 610
 # A side column grows with the window beyond this width.
 USUAL_WIDTH = 1560
 MAX_SIDE_SHARE = 0.42
@@ -33,7 +33,9 @@ class Sizes:
     is_brief: bool  # whether the cards have to keep to what matters most
 
 
-def share_out(width: int, height: int, text_size: float, presenting: bool, has_side: bool) -> Sizes:
+def share_out(
+    width: int, height: int, text_size: float, presenting: bool, has_side: bool, wants_table: bool
+) -> Sizes:
     presented_width = PRESENTED_WIDTH + (MIN_SIDE_WIDTH if has_side else 0)
     stretch = max(1.0, min(width / presented_width, height / PRESENTED_HEIGHT))
     max_scale = max(1.0, min(width / MIN_WIDTH, height / MIN_HEIGHT))
@@ -44,7 +46,11 @@ def share_out(width: int, height: int, text_size: float, presenting: bool, has_s
     across = (width - side) / scale
     if across < NARROW_WIDTH or height / scale < FULL_HEIGHT:
         return Sizes(scale, side, "compact", True)
-    room: Room = "narrow" if presenting or across < FULL_WIDTH else "full"
+    room: Room = "narrow"
+    if wants_table and (presenting or across >= FULL_WIDTH):
+        room = "full"
+    elif presenting and across >= FULL_WIDTH:
+        room = "presented"
     return Sizes(scale, side, room, height / scale < ROOMY_HEIGHT)
 
 
@@ -95,7 +101,8 @@ class Board(QWidget):
 
     def _fixed_size(self, part: Node, share: Share, area: QRect) -> int:
         if share == "fit":
-            return max(natural_height(card, area.width()) for card in self._cards_in(part))
+            cards = self._cards_in(part)
+            return max(natural_height(card, area.width() // len(cards)) for card in cards)
         if isinstance(share, Side):
             usual = min(
                 share.pixels * max(theme.scale, self.width() / USUAL_WIDTH), share.max_share * self.width()

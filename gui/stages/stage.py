@@ -63,8 +63,10 @@ class Stage:
     layout: Node
     # This layout has fewer panes, for large text.
     compact: Node
-    # This one lies between the two, and is used for Present and beside a lesson.
+    # This one lies between the two, and is used beside a lesson and on a narrow projector.
     narrow: Node | None = None
+    # This one gives most of a wide projector to the plots.
+    presented: Node | None = None
 
 
 def slots(node: Node) -> list[Slot]:

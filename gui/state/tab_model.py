@@ -124,7 +124,9 @@ class Results(QObject):
             self.changed.emit()
 
         # A review that could not be made is no clean bill of health.
-        self._workspace.worker.submit((self, "review"), work, lambda found: done(*found), lambda _: done(None))
+        self._workspace.worker.submit(
+            (self, "review"), work, lambda found: done(*found), lambda _: done(None)
+        )
 
     def _judge_every_row(self) -> None:
         workspace = self._workspace

@@ -7,11 +7,12 @@ from PySide6.QtCore import QEvent, QMargins, QSignalBlocker, Signal
 from PySide6.QtWidgets import QFrame, QTabBar, QWidget
 
 from core.words import tr
+from gui.theme import theme
 from gui.widgets.controls import Choice, W, button, described
 from gui.widgets.layout import Item, column, fill, holding, row
 from gui.widgets.text import Caption, set_role, without_shortcut
 
-MARGIN = 10
+MARGIN, MIN_TITLE_WIDTH = 10, 70
 
 
 class Card(QFrame):
@@ -29,6 +30,7 @@ class Card(QFrame):
         self.id = ""
         self._siblings: dict[str, str] = {}
         self._as_list = False
+        self._offers_tools = True
         self.title = Caption(role="strong", elides=True)
         self._heading: QWidget = self.title
         self._tool_row = row(spacing=6)
@@ -51,6 +53,10 @@ class Card(QFrame):
 
     def add_tools(self, *tools: Item) -> None:
         fill(self._tool_row, *tools)
+
+    def offer_tools(self, is_offered: bool) -> None:
+        self._offers_tools = is_offered
+        self._choose_heading()
 
     @property
     def is_enlarged(self) -> bool:
@@ -104,9 +110,16 @@ class Card(QFrame):
 
     def _choose_heading(self) -> None:
         heading: QWidget = self.title
+        room, tools = self.width() - 2 * MARGIN - 6, self.tools.sizeHint().width()
+        is_crowded = False
+        if not self.enlarge_button.isHidden():
+            room -= self.enlarge_button.sizeHint().width() + 6
+            # Tools that would be cut off wait until the card is enlarged.
+            title = min(self.title.sizeHint().width(), theme.pixels(MIN_TITLE_WIDTH))
+            is_crowded = tools + title > room and not self.is_enlarged
+        self.tools.setVisible(self._offers_tools and not is_crowded)
         if len(self._siblings) > 1:
-            others = [each for each in (self.tools, self.enlarge_button) if not each.isHidden()]
-            room = self.width() - 28 - sum(each.sizeHint().width() + 6 for each in others)
+            room -= 0 if self.tools.isHidden() else tools + 6
             self._tabs.ensurePolished()
             heading = self._tabs
             if self._as_list or self._tabs.sizeHint().width() > room:

@@ -142,11 +142,14 @@ class Choice(QComboBox):
         texts = (self.itemText(i) for i in range(min(self.count(), 60)))
         return max(map(self.fontMetrics().horizontalAdvance, texts), default=0)
 
+    def width_needed(self) -> int:
+        """Returns the width at which the current text is whole."""
+        return self.fontMetrics().horizontalAdvance(self.currentText()) + theme.pixels(20) + 14
+
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()
         if self.property("role") in ("flat", "heading"):  # no box, so it is as wide as what it shows
-            width = metrics.horizontalAdvance(self.currentText()) + theme.pixels(20) + 14
-            return QSize(min(width, theme.pixels(240)), metrics.height() + 6)
+            return QSize(min(self.width_needed(), theme.pixels(240)), metrics.height() + 6)
         return QSize(
             min(self._text_width() + theme.pixels(40), theme.pixels(self._widest)), metrics.height() + 9
         )

@@ -59,7 +59,11 @@ def _escaped(text: str) -> str:
 
 
 def _html(parts: Sequence[Part]) -> str:
-    tags = {"": "{}", "strong": "<b>{}</b>", "model": f'<b style="color: {theme.colours.model_text}">{{}}</b>'}
+    tags = {
+        "": "{}",
+        "strong": "<b>{}</b>",
+        "model": f'<b style="color: {theme.colours.model_text}">{{}}</b>',
+    }
     return "".join(tags[style].format(_escaped(text)) for text, style in parts)
 
 

@@ -28,8 +28,10 @@ _VIEWS = {
     "advice": ViewKind(later("Advice and notes"), AdviceView),
     "predict": ViewKind(later("Predict"), PredictView),
 }
+_LARGE_PLOT = Slot("fit", "step", "race", "table", guests=("advice",))
 _SMALL_PLOTS = Across((Slot("cost"), 1), (Slot("landscape"), 1))
 _CONTROLS = Down((Slot("training"), "fit"), (Slot("model"), "fit"), (Slot("predict"), 1))
+_CONTROLS_IN_A_ROW = Across((Slot("training"), 8), (Slot("model"), 6), (Slot("predict"), 10))
 
 TRAIN = Stage(
     _VIEWS,
@@ -40,8 +42,12 @@ TRAIN = Stage(
     ),
     narrow=Across(
         (Slot(NOTHING, guests=("settings",)), Side(224)),
-        (Down((Slot("fit", "step", "race", "table", guests=("advice",)), 3), (_SMALL_PLOTS, 2)), 1),
+        (Down((_LARGE_PLOT, 3), (_SMALL_PLOTS, 2)), 1),
         (_CONTROLS, CONTROLS_WIDTH),
+    ),
+    presented=Across(
+        (Down((_LARGE_PLOT, 1), (_CONTROLS_IN_A_ROW, "fit")), 1),
+        (Down((Slot("cost"), 1), (Slot("landscape", guests=("settings",)), 1)), Side(296)),
     ),
     compact=Across(
         (Slot("fit", "cost", "landscape", "step", "race", "table", "settings", as_list=True), 1),

@@ -1,9 +1,20 @@
 """Room for the plots and for every word, on every stage."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QHeaderView, QLabel, QTabBar, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QHeaderView,
+    QLabel,
+    QMenu,
+    QTabBar,
+    QWidget,
+)
 
+from benchmarks.window_probe import plot_share
+from core import language
 from gui.panels.view import View
 from gui.shell.mode_tab import stage
 from gui.theme import theme
@@ -23,11 +34,6 @@ NAMES = (
     "predictInput",
     "predictResult",
 )
-
-
-def plot_share(user, names=PLOTS):
-    plots = [plot for name in names if (plot := user.find(name)).isVisible()]
-    return sum(plot.width() * plot.height() for plot in plots) / (user.window.width() * user.window.height())
 
 
 def visible(user, kind):
@@ -71,20 +77,76 @@ def resize(user, width, height):
     user.settle()
 
 
-@pytest.mark.parametrize("size", [(1366, 768), (1280, 660)])
-def test_plots_cover_30_percent_of_train(user, size):
-    resize(user, *size)
-    for mode in user.window.tabs:
-        user.window.show_mode(mode)
-        user.train()
-        assert plot_share(user) >= 0.30 and user.find("dataTable").isVisible()
+def present(user, monkeypatch, *size):
+    monkeypatch.setattr(user.window, "showFullScreen", lambda: user.window.resize(*size))
+    user.qtbot.keyClick(user.window, Qt.Key.Key_F5)
+    user.settle()
+
+
+def test_plots_have_32_percent_of_the_first_screen_inside_their_axes(user):
+    resize(user, 1366, 768)
+    user.train()
+    assert plot_share(user.window) >= 0.32 and user.find("dataTable").isVisible()
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (1024, 768)])
+def test_present_shows_a_new_table_and_takes_typing(user, monkeypatch, size):
+    present(user, monkeypatch, *size)
+    user.command("New empty table")
+    assert user.window.focusWidget() is user.find("dataTable") and list(faults(user)) == []
+    for key in "1\t3\r2\t5\r":
+        user.qtbot.keyClick(user.window.focusWidget(), key)
+        user.settle()
+    assert user.workspace.table.column("y").filled == 2
+    assert user.find("dataTable").isVisible() and user.find("fitPlot").isVisible()
+
+
+@pytest.mark.parametrize("size", [(1366, 728), (1093, 560), (910, 450), "present"])
+@pytest.mark.parametrize("features", [1, 40])
+def test_nothing_moves_through_a_run(user, wide, monkeypatch, size, features):
+    def places():
+        finish_layouts()
+        parts = (*visible(user, View), *map(user.find, ("predictInput", "trainButton", "timeline")))
+        return tuple((part.mapTo(user.window, QPoint()).toTuple(), part.size().toTuple()) for part in parts)
+
+    present(user, monkeypatch, 1366, 768) if size == "present" else resize(user, *size)
+    # The curve gives the coach much to say, and the typed value is far outside the data.
+    user.open(wide.assign(price=np.exp(wide.price / 2000) * 1e9).to_csv(index=False))
+    user.workspace.change_spec(features=tuple(wide.columns[40 - features : 40]))
+    user.view("predict")
+    user.find("predictInput").setText("900")
+    user.settle()
+    seen = {places()}
+    user.tab.model.results.changed.connect(lambda: seen.add(places()))
+    user.train()
+    user.find("timeline").setValue(1)
+    user.tab.bar.coach.say("A long verdict.", "It goes on. " * 40, offers=[("A long offer " * 4, print)] * 2)
+    assert len(seen | {places()}) == 1 and user.find("predictResult").text()
+    assert list(faults(user)) == [] and user.tab.bar.coach.more.isVisible()
+
+
+@pytest.mark.parametrize("code", ["en", "ru", "es"])
+def test_the_window_fits_a_small_laptop_at_150_percent(launch, code):
+    language.use_language(code)
+    user = launch()
+    choice = user.tab.view("training").method.choice
+    assert choice.width() >= choice.width_needed()
+    resize(user, 910, 450)
+    user.train()
+    for id in STAGES:
+        user.window.show_stage(id)
+        user.settle()
+        assert list(faults(user)) == [] and user.find("trainButton").isVisible()
+        user.tab.focus_prediction()
+        assert user.find("predictInput").isVisible()
+    user.window.findChild(QMenu, "lessonsMenu").actions()[0].trigger()
+    user.settle()
+    assert list(faults(user)) == [] and user.window.size().toTuple() == (910, 450)
 
 
 def test_present_gives_plots_45_percent_and_keeps_the_controls_of_a_demonstration(user, qtbot, monkeypatch):
-    monkeypatch.setattr(user.window, "showFullScreen", lambda: user.window.resize(1366, 768))
-    qtbot.keyClick(user.window, Qt.Key.Key_F5)
-    user.settle()
-    assert theme.scale > 1.2 and plot_share(user) >= 0.45 and list(faults(user)) == []
+    present(user, monkeypatch, 1366, 768)
+    assert theme.scale > 1.2 and plot_share(user.window) >= 0.45 and list(faults(user)) == []
     shown = {widget.accessibleName() for widget in visible(user, QWidget)}
     assert {"Learning rate α", "Method", "Fit by hand", "Edit points", "Equation"} <= shown
     for key, step in ((Qt.Key.Key_PageDown, 1), (Qt.Key.Key_PageDown, 2), (Qt.Key.Key_PageUp, 1)):
@@ -98,7 +160,9 @@ def test_present_gives_plots_45_percent_and_keeps_the_controls_of_a_demonstratio
         assert user.window.is_presenting == is_presenting and len(user.tab.shown_views) > 1
 
 
-@pytest.mark.parametrize(("size", "text"), [((1366, 728), 1), ((1093, 560), 1), ((1366, 728), 2)])
+@pytest.mark.parametrize(
+    ("size", "text"), [((1366, 728), 1), ((1093, 560), 1), ((910, 450), 1), ((1366, 728), 2)]
+)
 def test_nothing_is_cut_off_or_scrolls_twice_with_forty_features(user, wide, size, text):
     resize(user, *size)
     user.window.set_text_size(text)
