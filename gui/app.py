@@ -1,11 +1,11 @@
 """Starts the window. Qt is imported late, so that its failing to load can be explained."""
 
+import builtins
 import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
@@ -26,7 +26,7 @@ _ERROR_ICON = 0x10
 
 
 def run_window(path: Path | None = None, language: str | None = None) -> int:
-    _import_before_qt()
+    _prepare_for_qt()
     try:
         app = _application()
     except ImportError as error:
@@ -44,16 +44,16 @@ def run_window(path: Path | None = None, language: str | None = None) -> int:
 
 
 def open_window(path: Path | None = None, language: str | None = None) -> "MainWindow":
-    _import_before_qt()
+    _prepare_for_qt()
     _application()
     return _launch(path, language).window
 
 
-def _import_before_qt() -> None:
-    """Imports the largest modules first, because PySide reads the source of each one imported after it."""
+def _prepare_for_qt() -> None:
     gc.disable()  # start-up makes much and frees nothing
-    for name in ("core.document.opening", "core.analysis.coach.review"):
-        import_module(name)
+    from core.lanes import keep_blas_to_one_thread
+
+    keep_blas_to_one_thread()  # now, because it looks at every library that is loaded
 
 
 def _launch(path: Path | None, language: str | None) -> "Launcher":
@@ -67,6 +67,9 @@ def _launch(path: Path | None, language: str | None) -> "Launcher":
 def _application() -> "QApplication":
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
+
+    # PySide reads the source of every module imported after it, to offer a `__feature__` that is not used here.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
     def explain(kind: QtMsgType, _: object, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:  # Qt would abort, and blame its plugins

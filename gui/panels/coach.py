@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 
 from core.analysis.coach.run_diagnosis import diagnose
 from core.analysis.coach.verdicts import Diagnosis, Look
@@ -50,7 +50,7 @@ class CoachLine(Notice):
         self._tab, self._is_of_rows = tab, False
         self._others = ""  # counts what else the card has to say
         self.more = button("", tr("See all that the coach has to say."), self._show_card, "tool")
-        self.line.addWidget(self.more)
+        self.line.addWidget(self.more, 0, Qt.AlignmentFlag.AlignVCenter)
         self.message.cut_changed.connect(self._place_buttons)
         self.message.setAccessibleName(tr("Coach"))
         tab.results.changed.connect(self._refresh)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -38,13 +39,15 @@ MAX_COLUMNS_MEASURED, MAX_ROWS_MEASURED = 100, 30
 COLUMNS_ON_A_SCREEN = 25
 # An edit of no more rows than this, such as dragging a point, repaints only those.
 MAX_ROWS_REPAINTED = 3
-_SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
+_SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected.value, QStyle.StateFlag.State_HasFocus.value
+_ONE_LINE, _ELIDED = Qt.TextFlag.TextSingleLine.value, Qt.TextElideMode.ElideRight
+_RULE, _colour = faded(OUTLINE, 0.15), cache(QColor)
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def shown_cell(column: Column, row: int) -> str:
     value = float(column.values[row])
-    is_amount = column.kind == "number" and column.role not in ("id", "code") and not np.isnan(value)
+    is_amount = column.kind == "number" and column.role not in ("id", "code") and not math.isnan(value)
     return shown(column, value, 10) if is_amount else shortened(cell_text(column, row), LONGEST_LINE)
 
 
@@ -224,21 +227,20 @@ class _CellDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model, colours, area = self._model, theme.colours, option.rect
         column, row = model.column_at(index.column()), model.table_row(index.row())
-        is_left_out, is_selected = model.is_left_out(row), option.state & _SELECTED
+        is_left_out, state = model.is_left_out(row), option.state.value
+        is_selected = state & _SELECTED
         if background := colours.accent if is_selected else model.ground(column, row):
-            painter.fillRect(area, QColor(background))
-        painter.fillRect(area.x(), area.bottom(), area.width(), 1, faded(OUTLINE, 0.15))
+            painter.fillRect(area, _colour(background))
+        painter.fillRect(area.x(), area.bottom(), area.width(), 1, _RULE)
         painter.setPen(
-            QColor(colours.on_accent if is_selected else colours.muted if is_left_out else colours.text)
+            _colour(colours.on_accent if is_selected else colours.muted if is_left_out else colours.text)
         )
         font = option.font
         font.setStrikeOut(is_left_out)
         painter.setFont(font)
-        text = option.fontMetrics.elidedText(
-            shown_cell(column, row), Qt.TextElideMode.ElideRight, area.width() - 8
-        )
-        painter.drawText(area.adjusted(4, 0, -4, 0), alignment_of(column) | Qt.TextFlag.TextSingleLine, text)
-        if option.state & _FOCUSED:
+        text = option.fontMetrics.elidedText(shown_cell(column, row), _ELIDED, area.width() - 8)
+        painter.drawText(area.adjusted(4, 0, -4, 0), alignment_of(column).value | _ONE_LINE, text)
+        if state & _FOCUSED:
             painter.drawRect(area.adjusted(1, 1, -2, -2))
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:

@@ -75,7 +75,8 @@ def _first(parts: Sequence[Part], length: int) -> list[Part]:
     """Returns so many characters of the parts, and … for the rest."""
     kept = []
     for text, style in parts:
-        kept.append((text[: max(0, length)], style))
+        if length > 0:
+            kept.append((text[:length], style))
         length -= len(text)
     return [*kept, ("\N{NO-BREAK SPACE}…", "")]
 
@@ -149,7 +150,9 @@ class FittedText(Text):
     cut_changed = Signal()
 
     def __init__(self, role: str = "", name: str = "") -> None:
-        self._lines, self._sizes, self.is_cut = 0, (0,), False
+        self._lines, self._sizes = 0, (0,)
+        self._fitted: object = None
+        self._chosen = 0  # among the ways to show the words
         super().__init__(role=role, name=name)
 
     def keep_room(self, lines: int, *sizes: int) -> None:
@@ -167,26 +170,35 @@ class FittedText(Text):
         page.setHtml(markup)
         return math.ceil(page.size().height())
 
-    def _fits(self, markup: str) -> bool:
-        return not self._lines or self._height_of(markup) <= self.maximumHeight()
+    @property
+    def is_cut(self) -> bool:
+        return self._chosen >= len(self._sizes)
 
     def _markup(self) -> str:
         if not self._sizes[0]:
             return super()._markup()
-        whole = next(filter(self._fits, (_sized(_html(self._parts), size) for size in self._sizes)), "")
-        self.setToolTip("" if whole else as_tooltip(self.text()))
-        if self.is_cut != (not whole):
-            self.is_cut = not whole
-            self.cut_changed.emit()
-        return whole or self._cut_short()
+        words = "".join(text for text, _ in self._parts)
+        ends = [0, *(gap.start() for gap in _BREAK.finditer(words[:LONGEST_LINE]))]
+        last = len(self._sizes) + len(ends) - 1
 
-    def _cut_short(self) -> str:
-        def up_to(end: int) -> str:
-            return _sized(_html(_first(self._parts, end)), self._sizes[-1])
+        def way(i: int) -> str:
+            """The words are whole in each size, and then ever shorter."""
+            if i < len(self._sizes):
+                return _sized(_html(self._parts), self._sizes[i])
+            return _sized(_html(_first(self._parts, ends[last - i])), self._sizes[-1])
 
-        words = "".join(text for text, _ in self._parts)[:LONGEST_LINE]
-        ends = [0, *(gap.start() for gap in _BREAK.finditer(words))]
-        return up_to(ends[bisect_left(ends, True, 1, key=lambda end: not self._fits(up_to(end))) - 1])
+        def fits(i: int) -> bool:
+            return i >= last or not self._lines or self._height_of(way(i)) <= self.maximumHeight()
+
+        if self._fitted != (wanted := (words, self.width(), self._lines, self._sizes)):
+            self._fitted, was_cut, guess = wanted, self.is_cut, min(self._chosen, last)
+            # From one frame of a run to the next, the answer seldom changes.
+            is_same = fits(guess) and not (guess and fits(guess - 1))
+            self._chosen = guess if is_same else bisect_left(range(last), True, key=fits)
+            self.setToolTip(as_tooltip(self.text()) if self.is_cut else "")
+            if was_cut != self.is_cut:
+                self.cut_changed.emit()
+        return way(self._chosen)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._lines:

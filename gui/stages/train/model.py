@@ -9,7 +9,7 @@ from core.analysis.coefficients import Interpreter
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.judge import amount
 from core.analysis.scores import ClassScores, ScoreId, Scores, score_name, score_text, score_values
-from core.formatting import number, percent
+from core.formatting import percent, regional
 from core.model.model import Model
 from core.model.redundancy import target_is_constant
 from core.training.problem import Problem
@@ -74,7 +74,7 @@ def _correlation_text(problem: Problem) -> str:
     if problem.target.classes or len(problem.recipe.terms) != 1 or target_is_constant(problem.factor):
         return ""
     x, y = (problem.factor.triangle / problem.factor.deviations).T
-    return f"r = {number(round(float(x @ y), 3) + 0, 3)}"  # not shown
+    return "r = " + regional(f"{round(float(x @ y), 3) + 0:.3f}").replace("-", "−")  # not shown
 
 
 def _listed_scores(scores: Scores, is_training: bool) -> str:

@@ -17,7 +17,7 @@ from gui.widgets.layout import Scroll, column
 from gui.widgets.text import Caption, SmallTable, Text, shortened
 
 # At the normal size of text, each column and the card's margins with its scroll bar need this much room.
-CELL_ROOM, MARGINS = 7, 40
+CELL_ROOM, MARGINS = 8, 40
 # ziamath reads its font through one shared cursor, and two jobs may typeset at once.
 _typesetting = Lock()
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
 
 from gui.stages.data.column_list import KIND, NAME, NOTE, ROLE
+from gui.widgets.text import Text
 
 
 @pytest.fixture
@@ -94,7 +95,7 @@ def test_the_rows_used_are_beside_every_result_with_the_other_choice(user, colum
     assert user.find("statusText").text().startswith("160 of 200 rows")
     for stage, card in (("train", "table"), ("check", "predict")):
         user.window.show_stage(stage)
-        told = user.tab.view(card).findChild(type(user.find("statusText")), "rowsText")
+        told = user.tab.view(card).findChild(Text, "rowsText")
         assert told.isVisible() and told.text().startswith("160 of 200 rows")
     user.click(user.tab.view("predict").rows_used.other)
     user.settle()
