@@ -51,6 +51,8 @@ def open_window(path: Path | None = None, language: str | None = None) -> "MainW
 
 def _prepare_for_qt() -> None:
     gc.disable()  # start-up makes much and frees nothing
+    import numpy  # noqa: F401 - it loads BLAS
+
     from core.lanes import keep_blas_to_one_thread
 
     keep_blas_to_one_thread()  # now, because it looks at every library that is loaded
@@ -68,7 +70,7 @@ def _application() -> "QApplication":
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
-    # PySide reads the source of every module imported after it, to offer a `__feature__` that is not used here.
+    # PySide reads the source of every module imported after it, for a `__feature__` that is not used here.
     builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
     def explain(kind: QtMsgType, _: object, message: str) -> None:

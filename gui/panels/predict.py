@@ -1,7 +1,7 @@
 """The Predict card takes a value for each feature, gives the answer, and shows what each value adds to it."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, QRect, QRectF, Qt
@@ -422,19 +422,25 @@ class Bars(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.explanation: Explanation | None = None
+        self._explain: Callable[[int], Explanation | None] | None = None
 
     def show_parts(self, explain: Callable[[int], Explanation | None] | None) -> None:
         """Shows the explanation that `explain` gives when it is told how many parts fit."""
-        room = self.height() // theme.pixels(BAR_HEIGHT) - 1
+        self._explain = explain
+        vars(self).pop("explanation", None)
+        self.update()
+
+    @cached_property
+    def explanation(self) -> Explanation | None:
+        """It is worked out only when it is painted, since the card may be resized several times first."""
+        explain, room = self._explain, self.height() // theme.pixels(BAR_HEIGHT) - 1
         found = explain(room) if explain and room > 0 else None
         if found and explain:  # the heading may have taken more than a line
             room = (self.height() - self._heading_height(found)) // theme.pixels(BAR_HEIGHT)
             found = found if len(found.parts) <= room else explain(room) if room > 0 else None
-        self.explanation = found
         lines = [found.typical_text, *(f"{part.name}: {part.text}" for part in found.parts)] if found else []
         described(self, tr("Why this answer"), "\n".join(lines))
-        self.update()
+        return found
 
     def _heading_height(self, found: Explanation) -> int:
         area, metrics = QRect(0, 0, self.width(), 0), QFontMetrics(theme.font(12))

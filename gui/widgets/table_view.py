@@ -199,7 +199,9 @@ def _longest_cell(column: Column) -> str:
     """Returns the longest text among a column's first rows and, in a short column, its extremes."""
     first = column.values[:MAX_ROWS_MEASURED].tolist()
     rows: Sequence[int] = range(len(first))
-    if column.kind == "number" and first:
+    if column.levels:
+        rows = list({value: row for row, value in enumerate(first)}.values())
+    elif column.kind == "number" and first:
         # Writing a number for people is slow, so only the one with wanted digits is written.
         rows = [max(rows, key=lambda row: len(f"{first[row]:.10g}"))]
         rows += [row for row, value in enumerate(first) if math.isnan(value)][:1]  # it may hold a stray word
