@@ -26,6 +26,7 @@ KINDS_OF_ACTION = {
     "changing stage": "go to",
     "enlarging a pane": "enlarge",
     "changing theme": "theme",
+    "changing the size of text": "text size",
     "an edit": "edit a cell",
     "an undo": "undo",
     "the check for unsaved work": "unsaved",

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 from core.data.formulas import written_name
 from core.data.messages import kind_name
 from core.data.read.reader import read_table
+from core.document.project import other_mode
 from core.formatting import exact
 from core.model.settings import Method
 from core.model.terms import term_text
@@ -143,6 +144,10 @@ class Probe:
             self.time(f"go to {id}, next time", partial(window.show_stage, id))
             for scheme in ("dark", "light"):
                 self.time(f"{scheme} theme in {id}", partial(window.set_scheme, scheme))
+        for size in (1.2, 1.0):
+            self.time(f"text size {size}", partial(window.set_text_size, size))
+        for mode in (other_mode(tab.workspace.mode), tab.workspace.mode):
+            self.time(f"go to the {mode} tab", partial(window.show_mode, mode))
         self._patience = SECONDS_FOR_ANYTHING
 
     def cards(self) -> None:

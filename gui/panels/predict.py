@@ -410,6 +410,7 @@ class Reasons(QWidget):
             if height <= self.height() - (for_bars if count > self._needed else 0):
                 break
         self.words.setGeometry(0, 0, self.width(), height)
+        self.words.setVisible(bool(count))
         self.bars.setGeometry(0, height, self.width(), self.height() - height)
         self.bars.show_parts(self._explain)
 
