@@ -297,8 +297,9 @@ class MainWindow(QMainWindow):
         """Shares out the window's room. Call it after showing or hiding the side panel."""
         side = self._side if self._side and not self._side.isHidden() else None
         presenting = self.is_presenting
-        text_size, wants_table = self.preferences.text_size, self._wants_table[presenting]
-        sizes = share_out(self.width(), self.height(), text_size, presenting, side is not None, wants_table)
+        sizes = share_out(
+            self.width(), self.height(), self.preferences.text_size, presenting, side is not None
+        )
         if restyle or sizes.scale != theme.scale:
             self.worker.make_way()
             theme.apply(self, self.preferences.scheme, sizes.scale, presenting)
@@ -307,7 +308,7 @@ class MainWindow(QMainWindow):
         if side:
             side.setFixedWidth(sizes.side)
         for tab in self.tabs.values():
-            tab.set_room(sizes.room, sizes.is_brief)
+            tab.set_room(sizes.room, sizes.is_brief, self._wants_table[presenting])
             tab.set_top_margin(self.is_showing_only)
         text, tip = (tr("Present"), tr("Fill the screen for a projector (F5)."))
         if presenting:

@@ -28,6 +28,7 @@ from gui.stages.stage import (
 )
 from gui.stages.train import TRAIN
 from gui.state.tab_model import TabModel
+from gui.theme import theme
 from gui.widgets.layout import GAP, column, holding, set_tab_order
 
 # In a lesson these go in a narrow column beside the plots.
@@ -85,6 +86,7 @@ class ModeTab(QWidget):
         self.enlarged: str | None = None
         self._room: Room = "full"
         self._is_brief = self._hides_answers = False
+        self._wants_table = True
         self._only: tuple[Node, Collection[str], bool] | None = None
         self._arranged: object = None
         self._views: dict[str, View] = {}
@@ -186,8 +188,8 @@ class ModeTab(QWidget):
                 view.hides_answers = hidden
                 view.refresh_if_seen()
 
-    def set_room(self, room: Room, is_brief: bool) -> None:
-        self._room, self._is_brief = room, is_brief
+    def set_room(self, room: Room, is_brief: bool, wants_table: bool) -> None:
+        self._room, self._is_brief, self._wants_table = room, is_brief, wants_table
         self._arrange()
 
     def set_top_margin(self, has_margin: bool) -> None:
@@ -251,10 +253,14 @@ class ModeTab(QWidget):
     def _layout(self, id: StageId) -> Node:
         if self._only:
             return self._only[0]
-        own = stage(id)
-        narrow = own.narrow or own.layout
-        layouts = {"full": own.layout, "presented": own.presented or narrow, "narrow": narrow}
-        return layouts.get(self._room, own.compact)
+        own, room = stage(id), self._room
+        if id == "train" and room == "full" and not self._wants_table:
+            room = "narrow"
+        elif id == "train" and room != "compact" and theme.presenting and self._wants_table:
+            room = "full"
+        return {"presented": own.presented, "narrow": own.narrow, "compact": own.compact}.get(
+            room
+        ) or own.layout
 
     def _has_place(self, view: str, id: StageId) -> bool:
         return any(view in slot.ids for slot in slots(self._layout(id)))

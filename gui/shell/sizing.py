@@ -33,9 +33,7 @@ class Sizes:
     is_brief: bool  # whether the cards have to keep to what matters most
 
 
-def share_out(
-    width: int, height: int, text_size: float, presenting: bool, has_side: bool, wants_table: bool
-) -> Sizes:
+def share_out(width: int, height: int, text_size: float, presenting: bool, has_side: bool) -> Sizes:
     presented_width = PRESENTED_WIDTH + (MIN_SIDE_WIDTH if has_side else 0)
     stretch = max(1.0, min(width / presented_width, height / PRESENTED_HEIGHT))
     max_scale = max(1.0, min(width / MIN_WIDTH, height / MIN_HEIGHT))
@@ -46,11 +44,7 @@ def share_out(
     across = (width - side) / scale
     if across < NARROW_WIDTH or height / scale < FULL_HEIGHT:
         return Sizes(scale, side, "compact", True)
-    room: Room = "narrow"
-    if wants_table and (presenting or across >= FULL_WIDTH):
-        room = "full"
-    elif presenting and across >= FULL_WIDTH:
-        room = "presented"
+    room: Room = "narrow" if across < FULL_WIDTH else "presented" if presenting else "full"
     return Sizes(scale, side, room, height / scale < ROOMY_HEIGHT)
 
 

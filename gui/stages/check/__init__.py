@@ -40,15 +40,16 @@ _BOTTOM: _Pane = {
 }
 _MODELS: _Pane = {"models": models.ModelsView}
 _PLOTS = Across((Slot(*_LEFT, as_list=True), 4), (Slot(*_RIGHT, as_list=True), 5))
-_SIDE = Side(300)
+_ANSWERS = Down((Slot("predict"), 1), (Slot(*_MODELS), 1))
 
 CHECK = Stage(
     {
         id: ViewKind(CHECK_VIEWS[id], make, (PLOTS_OF_ONE_MODE[id],) if id in PLOTS_OF_ONE_MODE else MODES)
         for id, make in (_LEFT | _RIGHT | _BOTTOM | _MODELS).items()
     },
-    layout=Across(
-        (Down((_PLOTS, 3), (Slot(*_BOTTOM), 2)), 1), (Down((Slot("predict"), 1), (Slot(*_MODELS), 1)), _SIDE)
+    layout=Across((Down((_PLOTS, 3), (Slot(*_BOTTOM), 2)), 1), (_ANSWERS, Side(300))),
+    narrow=Across(
+        (Down((Slot(*_LEFT, *_RIGHT, as_list=True), 3), (Slot(*_BOTTOM), 2)), 1), (_ANSWERS, CONTROLS_WIDTH)
     ),
     compact=Across(
         (Slot(*_LEFT, *_RIGHT, *_BOTTOM, *_MODELS, as_list=True), 1), (Slot("predict"), CONTROLS_WIDTH)
