@@ -103,8 +103,8 @@ class _RunCoach:
             )
         else:
             why = trn(
-                "After {count} step the model fits these rows as well as it can.",
-                "After {count} steps the model fits these rows as well as it can.",
+                "After {count} step, more training would not improve the model.",
+                "After {count} steps, more training would not improve the model.",
                 self.step.number,
             )
         return Diagnosis("converged", tr("Converged."), f"{why} {self._taking_over()}".strip(), tone="calm")
