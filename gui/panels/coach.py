@@ -51,7 +51,8 @@ class CoachLine(Notice):
         self._others = ""  # counts what else the card has to say
         self.more = button("", tr("See all that the coach has to say."), self._show_card, "tool")
         self.line.addWidget(self.more, 0, Qt.AlignmentFlag.AlignVCenter)
-        self.message.cut_changed.connect(self._place_buttons)
+        # Words may be cut in the middle of a layout, which would miss a button that was shown then.
+        self.message.cut_changed.connect(self._place_buttons, Qt.ConnectionType.QueuedConnection)
         self.message.setAccessibleName(tr("Coach"))
         tab.results.changed.connect(self._refresh)
         self._refresh()

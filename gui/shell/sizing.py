@@ -19,7 +19,7 @@ FULL_WIDTH, NARROW_WIDTH, MIN_WIDTH = 1000, 760, 640
 ROOMY_HEIGHT, FULL_HEIGHT, MIN_HEIGHT = 660, 520, 330
 SIDE_WIDTH, MIN_SIDE_WIDTH = 340, 250
 # Presenting makes the text as large as it would be if a window of this size were stretched over the screen.
-PRESENTED_WIDTH, PRESENTED_HEIGHT = 780, 610
+PRESENTED_WIDTH, PRESENTED_HEIGHT = 780, 585
 # A side column grows with the window beyond this width.
 USUAL_WIDTH = 1560
 MAX_SIDE_SHARE = 0.42
@@ -99,7 +99,8 @@ class Board(QWidget):
             return max(natural_height(card, area.width() // len(cards)) for card in cards)
         if isinstance(share, Side):
             usual = min(
-                share.pixels * max(theme.scale, self.width() / USUAL_WIDTH), share.max_share * self.width()
+                share.pixels * max(theme.scale, self.width() / USUAL_WIDTH),
+                share.max_share * theme.scale * self.width(),
             )
             needed = max(card.minimumSizeHint().width() for card in self._cards_in(part))
             return round(min(max(usual, needed), MAX_SIDE_SHARE * area.width()))

@@ -22,7 +22,7 @@ class Side:
     """A side column is this many pixels wide at the normal size of text."""
 
     pixels: int
-    max_share: float = 1.0  # of the window, unless its card cannot be narrower
+    max_share: float = 1.0  # of the window at that size, unless its card cannot be narrower
 
 
 # A number is a part of the room that the others leave. "fit" is the height that the card asks for.

@@ -150,7 +150,8 @@ class FittedText(Text):
     cut_changed = Signal()
 
     def __init__(self, role: str = "", name: str = "") -> None:
-        self._lines, self._sizes = 0, (0,)
+        self._lines = 0
+        self._sizes: tuple[int, ...] = (0,)
         self._fitted: object = None
         self._chosen = 0  # among the ways to show the words
         super().__init__(role=role, name=name)

@@ -36,7 +36,7 @@ _CONTROLS_IN_A_ROW = Across((Slot("training"), 8), (Slot("model"), 6), (Slot("pr
 TRAIN = Stage(
     _VIEWS,
     layout=Across(
-        (Slot("table", guests=("settings",)), Side(250, max_share=0.24)),
+        (Slot("table", guests=("settings",)), Side(256, max_share=0.19)),
         (Down((Slot("fit", "step", "race", guests=("advice",)), 3), (_SMALL_PLOTS, 2)), 1),
         (_CONTROLS, CONTROLS_WIDTH),
     ),
