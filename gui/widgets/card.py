@@ -116,7 +116,7 @@ class Card(QFrame):
             room -= self.enlarge_button.sizeHint().width() + 6
             # Tools that would be cut off wait until the card is enlarged.
             title = min(self.title.sizeHint().width(), theme.pixels(MIN_TITLE_WIDTH))
-            is_crowded = tools + title > room and not self.is_enlarged
+            is_crowded = self.tools.minimumSizeHint().width() + title > room and not self.is_enlarged
         self.tools.setVisible(self._offers_tools and not is_crowded)
         if len(self._siblings) > 1:
             room -= 0 if self.tools.isHidden() else tools + 6
