@@ -19,12 +19,14 @@ _TABLES = {
     "predictions": ViewKind(later("Predictions"), PredictionsView),
 }
 _OTHERS = {"formula": ViewKind(later("Formula column"), FormulaView, can_enlarge=False)}
-_LEFT = Slot(*_CHOICES)
-_RIGHT = Down((Slot(*EXPLORE, guests=("formula", "advice")), 8), (Slot(*_TABLES), 7))
+_ONE_PANE = Slot(*_CHOICES, *_TABLES, *EXPLORE, guests=("formula", "advice"))
 
 DATA = Stage(
     _CHOICES | _TABLES | _OTHERS | EXPLORE,
-    layout=Across((_LEFT, 2), (_RIGHT, 3)),
-    narrow=Across((_LEFT, 1), (_RIGHT, 1)),
-    compact=Slot(*_CHOICES, *_TABLES, *EXPLORE, guests=("formula", "advice")),
+    layout=Across(
+        (Slot(*_CHOICES), 2),
+        (Down((Slot(*EXPLORE, guests=("formula", "advice")), 8), (Slot(*_TABLES), 7)), 3),
+    ),
+    narrow=_ONE_PANE,
+    compact=_ONE_PANE,
 )
