@@ -1,7 +1,7 @@
 """The Predict card takes a value for each feature, gives the answer, and shows what each value adds to it."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, QRect, QRectF, Qt
@@ -37,6 +37,7 @@ from gui.widgets.text_table import LEFT, NO_PARENT, RIGHT, Index, Role
 MAX_FIELDS = 6
 # At the normal size of text, the answer with its reasons and a field with its bar need these heights.
 ANSWER_HEIGHT, FIELD_HEIGHT = 150, 48
+LEAST_HEIGHT, SECOND_FIELD = 112, 36
 NAME, VALUE, REMARK = range(3)
 # The bars need this many lines for their heading and two of them.
 LINES_FOR_BARS = 4
@@ -64,12 +65,21 @@ class PredictView(View):
         self.file_button = button(tr("a file…"), tip, self._offer_files, "link")
         self.add_tools(self.file_button)
         answer = self._few, self.fault, self.result, self.outside, self.detail, (self.reasons, 1)
-        self._sides: QBoxLayout = row(
-            (Scroll(column(*answer, self.other_range, self.rows_used, spacing=3)), 2), spacing=24
-        )
+        page = Scroll(column(*answer, self.other_range, self.rows_used, spacing=3), keeps_width=True)
+        self._sides: QBoxLayout = row((page, 2), spacing=24)
         self.add((self._sides, 1))
+        self.lend_right_margin()
         self._add_row()
         self.rows[0].typed.setObjectName("predictInput")
+
+    def heightForWidth(self, width: int) -> int:
+        """Asks for room for a field or two, the answer and its range, whatever it is showing."""
+        return theme.pixels(
+            LEAST_HEIGHT + (SECOND_FIELD if len(self.workspace.spec.features or ()) > 1 else 0)
+        )
+
+    def hasHeightForWidth(self) -> bool:
+        return True
 
     def focus_first(self) -> None:
         if self.all_fields and self.is_enlarged:
@@ -93,7 +103,8 @@ class PredictView(View):
 
     def _offer_other_range(self, prediction: Prediction | None) -> None:
         ranges, words = self.tab.results.ranges, ""
-        if prediction and ranges and ranges.inference and not self.is_quiet:
+        has_room = self.height() > theme.pixels(ANSWER_HEIGHT + FIELD_HEIGHT)
+        if prediction and ranges and ranges.inference and has_room and not self.is_quiet:
             is_textbook = self.workspace.intervals.range == "formula"
             words = tr("Use the checked range") if is_textbook else tr("Textbook intervals")
         tip = tr("The textbook's formulas take the errors to be normal, with one spread for all the rows.")
@@ -399,6 +410,7 @@ class Reasons(QWidget):
             if height <= self.height() - (for_bars if count > self._needed else 0):
                 break
         self.words.setGeometry(0, 0, self.width(), height)
+        self.words.setVisible(bool(count))
         self.bars.setGeometry(0, height, self.width(), self.height() - height)
         self.bars.show_parts(self._explain)
 
@@ -411,19 +423,25 @@ class Bars(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.explanation: Explanation | None = None
+        self._explain: Callable[[int], Explanation | None] | None = None
 
     def show_parts(self, explain: Callable[[int], Explanation | None] | None) -> None:
         """Shows the explanation that `explain` gives when it is told how many parts fit."""
-        room = self.height() // theme.pixels(BAR_HEIGHT) - 1
+        self._explain = explain
+        vars(self).pop("explanation", None)
+        self.update()
+
+    @cached_property
+    def explanation(self) -> Explanation | None:
+        """It is worked out only when it is painted, since the card may be resized several times first."""
+        explain, room = self._explain, self.height() // theme.pixels(BAR_HEIGHT) - 1
         found = explain(room) if explain and room > 0 else None
         if found and explain:  # the heading may have taken more than a line
             room = (self.height() - self._heading_height(found)) // theme.pixels(BAR_HEIGHT)
             found = found if len(found.parts) <= room else explain(room) if room > 0 else None
-        self.explanation = found
         lines = [found.typical_text, *(f"{part.name}: {part.text}" for part in found.parts)] if found else []
         described(self, tr("Why this answer"), "\n".join(lines))
-        self.update()
+        return found
 
     def _heading_height(self, found: Explanation) -> int:
         area, metrics = QRect(0, 0, self.width(), 0), QFontMetrics(theme.font(12))

@@ -28,6 +28,7 @@ from gui.stages.stage import (
 )
 from gui.stages.train import TRAIN
 from gui.state.tab_model import TabModel
+from gui.theme import theme
 from gui.widgets.layout import GAP, column, holding, set_tab_order
 
 # In a lesson these go in a narrow column beside the plots.
@@ -75,6 +76,7 @@ def _layout_of_only(views: Sequence[str]) -> Node:
 class ModeTab(QWidget):
     shown_changed = Signal()
     view_built = Signal(object)
+    table_needed = Signal()  # there is a new one to type in
 
     def __init__(self, model: TabModel) -> None:
         super().__init__()
@@ -84,6 +86,7 @@ class ModeTab(QWidget):
         self.enlarged: str | None = None
         self._room: Room = "full"
         self._is_brief = self._hides_answers = False
+        self._wants_table = True
         self._only: tuple[Node, Collection[str], bool] | None = None
         self._arranged: object = None
         self._views: dict[str, View] = {}
@@ -105,6 +108,11 @@ class ModeTab(QWidget):
     def _asked(self) -> tuple[str, ...]:
         """Gives the cards that have been asked for, the latest first."""
         return tuple(self.workspace.looks.choices.get("views", "").split())
+
+    @property
+    def has_blank_table(self) -> bool:
+        table = self.workspace.table
+        return self.workspace.origin.is_built_in and not any(column.filled for column in table.columns)
 
     def build_train(self) -> None:
         """Builds Train's cards. That is quicker before styling, and lets scripts find them in either tab."""
@@ -180,8 +188,8 @@ class ModeTab(QWidget):
                 view.hides_answers = hidden
                 view.refresh_if_seen()
 
-    def set_room(self, room: Room, is_brief: bool) -> None:
-        self._room, self._is_brief = room, is_brief
+    def set_room(self, room: Room, is_brief: bool, wants_table: bool) -> None:
+        self._room, self._is_brief, self._wants_table = room, is_brief, wants_table
         self._arrange()
 
     def set_top_margin(self, has_margin: bool) -> None:
@@ -234,6 +242,8 @@ class ModeTab(QWidget):
             self._origin, self.enlarged = self.workspace.origin, None
             for view in self._views.values():
                 self._restore_option(view)
+            if self.workspace.is_in_front and self.has_blank_table:
+                self.table_needed.emit()
         self._arrange()
 
     def _restore_option(self, view: View) -> None:
@@ -243,8 +253,14 @@ class ModeTab(QWidget):
     def _layout(self, id: StageId) -> Node:
         if self._only:
             return self._only[0]
-        own = stage(id)
-        return {"full": own.layout, "narrow": own.narrow or own.layout, "compact": own.compact}[self._room]
+        own, room = stage(id), self._room
+        if id == "train" and room == "full" and not self._wants_table:
+            room = "narrow"
+        elif id == "train" and room != "compact" and theme.presenting and self._wants_table:
+            room = "full"
+        return {"presented": own.presented, "narrow": own.narrow, "compact": own.compact}.get(
+            room
+        ) or own.layout
 
     def _has_place(self, view: str, id: StageId) -> bool:
         return any(view in slot.ids for slot in slots(self._layout(id)))
@@ -277,7 +293,7 @@ class ModeTab(QWidget):
         is_enlarged = view.id == self.enlarged
         was = view.is_quiet, view.is_enlarged, view.is_brief
         view.is_quiet, view.is_brief, view.neighbours = is_quiet, self._is_brief, self.shown_views
-        view.tools.setVisible(not is_quiet)
+        view.offer_tools(not is_quiet)
         view.enlarge_button.setVisible(is_enlarged or (bool(kind and kind.can_enlarge) and not is_quiet))
         view.show_enlarged(is_enlarged)
         titles = {id: self.view_title(id) for id in (siblings if view.id in siblings else [view.id])}

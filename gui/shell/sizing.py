@@ -12,7 +12,7 @@ from gui.stages.stage import Across, Node, Share, Side, Slot, slots
 from gui.theme import theme
 from gui.widgets.layout import GAP, natural_height
 
-Room = Literal["full", "narrow", "compact"]
+Room = Literal["full", "presented", "narrow", "compact"]
 
 # Each arrangement needs this many pixels at the normal size of text. Larger text gets fewer panes.
 FULL_WIDTH, NARROW_WIDTH, MIN_WIDTH = 1000, 760, 640
@@ -44,7 +44,7 @@ def share_out(width: int, height: int, text_size: float, presenting: bool, has_s
     across = (width - side) / scale
     if across < NARROW_WIDTH or height / scale < FULL_HEIGHT:
         return Sizes(scale, side, "compact", True)
-    room: Room = "narrow" if presenting or across < FULL_WIDTH else "full"
+    room: Room = "narrow" if across < FULL_WIDTH else "presented" if presenting else "full"
     return Sizes(scale, side, room, height / scale < ROOMY_HEIGHT)
 
 
@@ -95,10 +95,12 @@ class Board(QWidget):
 
     def _fixed_size(self, part: Node, share: Share, area: QRect) -> int:
         if share == "fit":
-            return max(natural_height(card, area.width()) for card in self._cards_in(part))
+            cards = self._cards_in(part)
+            return max(natural_height(card, area.width() // len(cards)) for card in cards)
         if isinstance(share, Side):
             usual = min(
-                share.pixels * max(theme.scale, self.width() / USUAL_WIDTH), share.max_share * self.width()
+                share.pixels * max(theme.scale, self.width() / USUAL_WIDTH),
+                share.max_share * theme.scale * self.width(),
             )
             needed = max(card.minimumSizeHint().width() for card in self._cards_in(part))
             return round(min(max(usual, needed), MAX_SIDE_SHARE * area.width()))

@@ -22,7 +22,7 @@ class Side:
     """A side column is this many pixels wide at the normal size of text."""
 
     pixels: int
-    max_share: float = 1.0  # of the window, unless its card cannot be narrower
+    max_share: float = 1.0  # of the window at that size, unless its card cannot be narrower
 
 
 # A number is a part of the room that the others leave. "fit" is the height that the card asks for.
@@ -63,8 +63,10 @@ class Stage:
     layout: Node
     # This layout has fewer panes, for large text.
     compact: Node
-    # This one lies between the two, and is used for Present and beside a lesson.
+    # This one lies between the two, and is used beside a lesson and on a narrow projector.
     narrow: Node | None = None
+    # This one gives most of a wide projector to the plots.
+    presented: Node | None = None
 
 
 def slots(node: Node) -> list[Slot]:

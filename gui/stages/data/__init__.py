@@ -19,6 +19,7 @@ _TABLES = {
     "predictions": ViewKind(later("Predictions"), PredictionsView),
 }
 _OTHERS = {"formula": ViewKind(later("Formula column"), FormulaView, can_enlarge=False)}
+_ONE_PANE = Slot(*_CHOICES, *_TABLES, *EXPLORE, guests=("formula", "advice"))
 
 DATA = Stage(
     _CHOICES | _TABLES | _OTHERS | EXPLORE,
@@ -26,5 +27,6 @@ DATA = Stage(
         (Slot(*_CHOICES), 2),
         (Down((Slot(*EXPLORE, guests=("formula", "advice")), 8), (Slot(*_TABLES), 7)), 3),
     ),
-    compact=Slot(*_CHOICES, *_TABLES, *EXPLORE, guests=("formula", "advice")),
+    narrow=_ONE_PANE,
+    compact=_ONE_PANE,
 )
