@@ -320,7 +320,7 @@ def after_choosing(problem: Problem, auto: Collection[str]) -> HeldOut:
             train.table_rows(np.flatnonzero(own))
             for own in (folds.trains(fold, fold_of_row), fold_of_row == fold)
         )
-        hidden = frozenset(np.setdiff1d(np.arange(problem.table.rows), rest).tolist())
+        hidden = frozenset(np.delete(np.arange(problem.table.rows), rest).tolist())
         table = replace(problem.table, excluded=hidden, test_rows=frozenset())
         start = replace(problem.spec, test_size=0, test_rows=None, folds=min(OUTER_FOLDS, len(rest)))
         with suppress(UserError):

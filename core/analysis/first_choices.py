@@ -62,7 +62,7 @@ def _never_held_out(table: Table, target: Column, spec: Spec) -> Indices:
     """Returns rows that still train if up to half are held out later."""
     rows = np.flatnonzero(~np.isnan(target.values))
     if table.excluded:
-        rows = np.setdiff1d(rows, list(table.excluded))
+        rows = np.setdiff1d(rows, list(table.excluded), assume_unique=True)
     if not (table.test_rows or spec.test_rows):
         held_out = math.ceil(max(0.5, spec.test_size) * len(rows))
         return rows[shuffled(len(rows), spec.seed)[held_out:][-_SAMPLE_SIZE:]]

@@ -13,7 +13,7 @@ import numpy as np
 from core.analysis.held_out import USUAL_SECONDS, HeldOut, held_out, usual_folds
 from core.data.display import shown_amount
 from core.errors import UserError
-from core.formatting import number
+from core.formatting import number, percent
 from core.model.settings import Spec
 from core.model.split import Split
 from core.table import Floats, Indices
@@ -109,6 +109,15 @@ class Gain:
     @property
     def sentence(self) -> str:
         problem, before, after = self.trial.problem, self._pooled(self.before), self._pooled(self.after)
+        if len(problem.target.classes) == 2:
+            # The likelier class is the right one when the log loss is below that of an even chance.
+            was, now = (float(np.mean(errors < math.log(2))) for errors in (self.before, self.after))
+            if now > was:
+                return tr(
+                    "With the suggested change it gets {after} of unseen rows right, against {before} now.",
+                    before=percent(was),
+                    after=percent(now),
+                )
         if problem.target.classes:
             return tr(
                 "The suggested change takes the log loss on unseen rows from {before} to {after}.",
@@ -117,7 +126,7 @@ class Gain:
             )
         if self.pooled > WORTH_SAYING / 2:
             return tr(
-                "The suggested change lowers the RMSE on unseen rows from {before} to {after}.",
+                "The suggested change lowers the typical error on unseen rows from {before} to {after}.",
                 before=amount(problem, before),
                 after=amount(problem, after),
             )
@@ -136,7 +145,7 @@ def attempt(current: Trial, spec: Spec, without: Iterable[int] = (), keeps_rows:
     """
     problem, left_out = current.problem, list(without)
     rows, test = problem.train.table_rows(), _test_rows(problem)
-    rows = np.setdiff1d(rows, left_out) if left_out else rows
+    rows = rows[~np.isin(rows, left_out)] if left_out else rows
     try:
         other = prepare(
             problem.table, spec, rows=Split(rows, test if len(test) else None) if left_out else None

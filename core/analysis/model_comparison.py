@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -36,7 +36,9 @@ def compare_models(problems: Sequence[Problem], current: Problem) -> Comparison:
     """Compares the best fit of each. `current` gives the table, the target and the folds."""
     reasons = [_why_not_comparable(problem, current) for problem in problems]
     alike = [problem for problem, reason in zip(problems, reasons, strict=True) if not reason]
-    rows = reduce(np.intersect1d, (problem.train.table_rows() for problem in [current, *alike]))
+    # Looking for repeats among a million rows would hold Python's lock, and stall the window.
+    in_both = partial(np.intersect1d, assume_unique=True)
+    rows = reduce(in_both, (problem.train.table_rows() for problem in alike), current.train.table_rows())
     folds = make_folds(current, rows=rows)
     if not current.spec.folds:
         folds = replace(folds, held_out=min(usual_folds(problem).held_out for problem in [current, *alike]))

@@ -86,6 +86,7 @@ class EffectsView(TrainedPlotView):
         self._effects = Calculation[Effects](self)
         self._drawn: Problem | None = None
         self._grid: Grid | None = None
+        self._panels: tuple[Effects, Grid, Chart] | None = None  # the last drawn, which is slow to make
         self._names: list[str] = []
         tip = tr("Show the largest effects together, or one feature alone.")
         self.which = Choice(tr("Feature"), tip, self.choose_option, role="flat")
@@ -123,7 +124,9 @@ class EffectsView(TrainedPlotView):
             self._grid = None
             return effect_chart(problem, found, found.largest_first[max(0, self.which.currentIndex() - 1)])
         self._grid = grid_for(self.plot.page, found)
-        return effects_chart(problem, found, self._grid)
+        if self._panels is None or self._panels[0] is not found or self._panels[1] != self._grid:
+            self._panels = found, self._grid, effects_chart(problem, found, self._grid)
+        return self._panels[2]
 
 
 class ActualView(TrainedPlotView):

@@ -5,7 +5,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPoint, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.data.assess import role_for_target
@@ -20,7 +20,7 @@ from gui.state.workspace import Workspace
 from gui.theme import BLUE, OUTLINE, faded, theme
 from gui.widgets.controls import described
 from gui.widgets.text import as_tooltip, shortened
-from gui.widgets.text_table import NO_PARENT, Index, Role
+from gui.widgets.text_table import LEFT, NO_PARENT, Index, Role
 
 MAX_AT_ONCE = 40
 ROLE, NAME, SHAPE, KIND, NOTE = range(5)
@@ -137,12 +137,6 @@ class _Columns(QAbstractTableModel):
             mark = index.sibling(index.row(), ROLE).data()
             words = column.name, roles[mark], _kind_text(column), self._note(column)
             return trc("list", ", ").join(filter(None, words))
-        if role == Role.ForegroundRole and part > NAME:
-            return QColor(theme.colours.muted)
-        if role == Role.FontRole and part == NAME:
-            bold = QFont()
-            bold.setBold(True)
-            return bold
         if role == Role.ToolTipRole:
             tips = {
                 NAME: column.name,
@@ -177,9 +171,14 @@ class _Painter(QStyledItemDelegate):
                 _paint_histogram(
                     painter, area.adjusted(4, area.height() / 6, -8, -area.height() / 6), summary.histogram
                 )
-        else:
-            option.state &= ~option.state.State_HasFocus
-            super().paint(painter, option, index)
+        else:  # Qt's own painting asks the model seven questions about each cell
+            font, is_name = option.font, index.column() == NAME
+            font.setBold(is_name)
+            painter.setFont(font)
+            painter.setPen(QColor(colours.text if is_name else colours.muted))
+            room = option.rect.adjusted(3, 0, -1, 0)
+            text = painter.fontMetrics().elidedText(index.data(), Qt.TextElideMode.ElideRight, room.width())
+            painter.drawText(room, LEFT | Qt.TextFlag.TextSingleLine, text)
 
 
 def _paint_mark(painter: QPainter, area: QRectF, mark: str) -> None:
@@ -201,11 +200,12 @@ def _paint_mark(painter: QPainter, area: QRectF, mark: str) -> None:
 
 
 def _paint_histogram(painter: QPainter, area: QRectF, counts: Sequence[int]) -> None:
+    colour, most = faded(theme.colours.data, 0.75), max(counts, default=0)
     for i, count in enumerate(counts):
         width = area.width() / len(counts)
-        height = max(1.0, area.height() * count / max(counts)) if count else 0
+        height = max(1.0, area.height() * count / most) if count else 0
         bar = QRectF(area.left() + i * width, area.bottom() - height, width - 1, height)
-        painter.fillRect(bar, faded(theme.colours.data, 0.75))
+        painter.fillRect(bar, colour)
 
 
 class ColumnList(QTableView):
