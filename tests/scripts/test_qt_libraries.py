@@ -5,15 +5,17 @@ import sys
 
 import pytest
 
+from gui import system_libraries
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs system libraries")
 
 
 @pytest.fixture
-def commands(qt_libraries, monkeypatch, tmp_path):
+def commands(monkeypatch, tmp_path):
     """What is run on a Debian system that lacks one library and has no font."""
     ran = []
-    monkeypatch.setattr(qt_libraries, "LIBRARIES", {"libabsent.so.0": "libabsent0"})
-    monkeypatch.setattr(qt_libraries, "FONT_FOLDERS", [tmp_path])
+    monkeypatch.setattr(system_libraries, "LIBRARIES", {"libabsent.so.0": "libabsent0"})
+    monkeypatch.setattr(system_libraries, "FONT_FOLDERS", [tmp_path])
     monkeypatch.setattr(shutil, "which", lambda name: name == "apt-get")
     monkeypatch.setattr(subprocess, "run", lambda command, **_: ran.append(command))
     return ran
