@@ -1,3 +1,3 @@
 """This is Descent Lab without its window. It reads tables, fits models and writes results."""
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"

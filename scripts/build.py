@@ -1,10 +1,10 @@
 """Builds the offline copy for this system in dist/, and on Windows its installer: python scripts/build.py"""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import qt_libraries
@@ -34,7 +34,7 @@ def build_installer(app: Path) -> None:
     usual_place = Path(os.environ.get("PROGRAMFILES(X86)", ""), "NSIS")
     if not (makensis := shutil.which("makensis") or shutil.which("makensis", path=usual_place)):
         sys.exit("The installer needs NSIS. Install it with `winget install NSIS.NSIS`, then run this again.")
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+    version = runpy.run_path(str(ROOT / "core" / "__init__.py"))["__version__"]
     installer = OUTPUT / f"descent-lab-{version}-setup.exe"
     values = {"APP": app, "OUTPUT": installer, "ICON": WORK / "descent-lab" / "icon.ico", "VERSION": version}
     definitions = [f"-D{name}={value}" for name, value in values.items()]
