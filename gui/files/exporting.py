@@ -1,7 +1,7 @@
 """Exports the report, scripts, tables of results, and predictions for a whole file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -140,6 +140,7 @@ class Predicting:
     ask_where: AskWhere
     state: TabState
     source: Path
+    as_probability: bool = False
 
     def with_every_column(self) -> None:
         self._write(
@@ -157,8 +158,14 @@ class Predicting:
         self.worker.submit((self.source, "names"), partial(input_names, self.source), found, label=label)
 
     def _with_column(self, name: str, names: tuple[str, ...]) -> None:
-        title = tr("Save “{name}” and the prediction", name=name)
-        self._write(title, name, (tr("Use another column…"), partial(self._ask_for_column, names)))
+        offers: list[Offer] = [(tr("Use another column…"), partial(self._ask_for_column, names))]
+        if self.state.run and self.state.run.problem.target.classes:
+            other = replace(self, as_probability=not self.as_probability)
+            text = (
+                tr("Save the class instead…") if self.as_probability else tr("Save the probability instead…")
+            )
+            offers.append((text, partial(other._with_column, name, names)))
+        self._write(tr("Save “{name}” and the prediction", name=name), name, *offers)
 
     def _ask_for_column(self, names: tuple[str, ...]) -> None:
         dialog = QInputDialog(self.window)
@@ -171,7 +178,7 @@ class Predicting:
         )
         dialog.open()
 
-    def _write(self, title: str, keep: str | None, offer: Offer) -> None:
+    def _write(self, title: str, keep: str | None, *offers: Offer) -> None:
         from core.files.atomic import refuse_to_overwrite
         from core.files.predictions import PredictedFile, predict_file
 
@@ -192,11 +199,12 @@ class Predicting:
                 threshold=state.threshold,
                 keep=columns,
                 intervals=state.intervals,
+                as_probability=self.as_probability,
             )
 
         def done(result: PredictedFile) -> None:
-            offers = [(offer[0], self.banner.guarding(offer[1]))]
-            self.banner.say(tr("Saved {name}.", name=output.name), result.summary, offers=offers)
+            guarded = [(text, self.banner.guarding(command)) for text, command in offers]
+            self.banner.say(tr("Saved {name}.", name=output.name), result.summary, offers=guarded)
 
         self.worker.submit(output, work, done, label=tr("Predicting {name}", name=self.source.name))
 

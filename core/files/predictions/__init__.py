@@ -56,11 +56,17 @@ def predict_file(
     threshold: float = 0.5,
     keep: Sequence[str] | None = None,
     intervals: Intervals = USUAL_INTERVALS,
+    as_probability: bool = False,
 ) -> PredictedFile:
     """Writes the source's rows as they are, each with its prediction and a note. Given `keep`, it writes
-    only those columns and the prediction.
+    only those columns and the prediction, which `as_probability` makes a probability instead of a class.
     """
     refuse_to_overwrite(output, source)
+    if as_probability and not model.target.classes:
+        raise UserError(
+            tr("This model predicts a number, so it has no probability to write."),
+            tr("Only a logistic model gives probabilities."),
+        )
     # The bar follows the writing, which takes most of the time. The reading before it shows no share.
     outer = copy_context()
     with watched_by(lambda _: outer.run(checkpoint)):
@@ -68,7 +74,7 @@ def predict_file(
         dialect = dialect_for(output, new.used)
         if dialect.delimiter == ";" and problem.table.reading.used.decimal == COMMA:
             dialect = Dialect(";", COMMA)  # a file of whole numbers shows no mark of its own
-        predictor = _Predictor(problem, model, new, threshold, dialect, keep, intervals)
+        predictor = _Predictor(problem, model, new, threshold, dialect, keep, intervals, as_probability)
     # A submission is read by a program, which may take a byte order mark for part of the first name.
     names = "".join([*predictor.header(), *model.target.classes])
     is_ascii = keep is not None and names.isascii() and new.text is not None and new.text.isascii()
@@ -86,10 +92,12 @@ class _Predictor:
         dialect: Dialect,
         keep: Sequence[str] | None,
         intervals: Intervals,
+        as_probability: bool,
     ) -> None:
         self._problem, self._model, self._new, self._threshold = problem, model, new, threshold
         self._dialect = dialect
         self._kept = None if keep is None else [new.position(name) for name in keep]
+        self._only_probability = as_probability and keep is not None
         ranges = make_ranges(problem, model.theta) if keep is None else None
         self._ranges, self._intervals = ranges if ranges and ranges.source(intervals) else None, intervals
         self._copied = CopiedRows(new, dialect.delimiter)
@@ -112,7 +120,10 @@ class _Predictor:
             level = f"{100 * self._intervals.level:g}"
             added += [f"low_{level}", f"high_{level}", "note"] if self._ranges else ["note"]
         else:
-            own, added = [own[position] for position in self._kept], [target.name]
+            own = [own[position] for position in self._kept]
+            # A competition wants one probability for two classes, and one for each of three or more.
+            is_each = self._only_probability and len(target.classes) > 2
+            added = list(target.classes) if is_each else [target.name]
         # A column of the same name, such as the predictions of an earlier time, gives way to these.
         renamed = unique_names([*added, *own])[0][len(added) :]
         return [*(other if name in added else name for name, other in zip(own, renamed, strict=True)), *added]
@@ -139,7 +150,9 @@ class _Predictor:
         notes, which = self._remarks.add(remarks)
         self._tally(scores, places, usable)
         strips = []
-        if model.target.classes:
+        if self._only_probability:
+            figures = figures[1:] if len(figures) == 2 else figures
+        elif model.target.classes:
             strips.append(self._labels[np.where(usable, decide(figures, self._threshold), -1)].tolist())
         if self._ranges:
             figures = np.vstack([figures, *self._ranges.around(model, inputs, self._intervals)])
@@ -164,7 +177,15 @@ class _Predictor:
             predicted=self._predicted,
             path=str(output),
         )
-        remarks = self._remarks.summary(self._model.target.name)
+        target = self._model.target
+        remarks = [*self._remarks.summary(target.name)]
+        if self._only_probability and len(target.classes) == 2:
+            meaning = tr(
+                "The column “{name}” holds the probability of “{label}”.",
+                name=target.name,
+                label=target.classes[1],
+            )
+            remarks.insert(0, meaning)
         notes = [str(summed_up(found))] if (found := self._new.notes) else []
         return PredictedFile(self._rows, self._predicted, (done, *remarks, self._scores_sentence(), *notes))
 

@@ -113,6 +113,24 @@ def test_a_submission_has_the_kept_columns_and_the_targets_own_name(predict, tmp
         predict(DOUBLE, "size\n1\n", keep=["key"])
 
 
+def test_a_competition_can_have_the_probability_instead_of_the_class(predict):
+    frame = pd.read_csv(io.StringIO(homes_text())).eval("hit = (sold == 'yes') * 1")
+    wanted = {"content": homes_text(), "keep": ["day"], "as_probability": True}
+    found, summary = predict(trained(homes(), target="sold", features=("size",)), **wanted)
+    assert list(found) == ["day", "sold"] and "probability of “yes”" in summary
+    expected = smf.logit("hit ~ size", frame).fit(disp=0).predict(frame)
+    np.testing.assert_allclose(numbers(found["sold"]), expected, atol=1e-6)
+
+    found, _ = predict(trained(homes(), target="town", features=("size",)), **wanted)
+    towns, frame["code"] = np.unique(frame.town, return_inverse=True)
+    assert sorted(found) == sorted(["day", *towns]) and len(towns) > 2
+    expected = smf.mnlogit("code ~ size", frame).fit(disp=0).predict(frame)
+    np.testing.assert_allclose([numbers(found[town]) for town in towns], expected.T, atol=1e-5)
+
+    with pytest.raises(UserError, match="predicts a number"):
+        predict(DOUBLE, **wanted)
+
+
 def test_the_summary_says_what_is_impossible_and_why_there_are_no_scores(predict):
     _, summary = predict(DOUBLE, "size\n-5\n1500\n")
     assert "1 prediction is negative" in summary and "no column “price”" in summary
