@@ -35,11 +35,13 @@ def build_installer(app: Path) -> None:
     if not (makensis := shutil.which("makensis") or shutil.which("makensis", path=usual_place)):
         sys.exit("The installer needs NSIS. Install it with `winget install NSIS.NSIS`, then run this again.")
     version = runpy.run_path(str(ROOT / "core" / "__init__.py"))["__version__"]
-    installer = OUTPUT / f"descent-lab-{version}-setup.exe"
-    values = {"APP": app, "OUTPUT": installer, "ICON": WORK / "descent-lab" / "icon.ico", "VERSION": version}
-    definitions = [f"-D{name}={value}" for name, value in values.items()]
-    if subprocess.call([makensis, "-V2", *definitions, RECIPES / "installer.nsi"]):
-        sys.exit("The installer could not be made. The reason is above.")
+    installer, uninstaller = OUTPUT / f"descent-lab-{version}-setup.exe", WORK / "Uninstall.exe"
+    icon = WORK / "descent-lab" / "icon.ico"
+    values = {"APP": app, "UNINSTALLER": uninstaller, "ICON": icon, "VERSION": version}
+    command = [makensis, "-V2", "-INPUTCHARSET", "UTF8", *(f"-D{k}={v}" for k, v in values.items())]
+    for recipe, output in (("uninstaller.nsi", uninstaller), ("installer.nsi", installer)):
+        if subprocess.call([*command, f"-DOUTPUT={output}", RECIPES / recipe]):
+            sys.exit("The installer could not be made. The reason is above.")
     print(f"Built {installer} ({installer.stat().st_size / 1e6:.0f} MB).")
 
 

@@ -66,12 +66,29 @@ Image.open(icon).save(work / "icon.ico")  # for the installer
 code = PYZ(analysis.pure)
 
 
+def version_resource(name):
+    """What Windows shows under Properties. The installer reads the version too."""
+    from PyInstaller.utils.win32 import versioninfo as info
+
+    numbers = (*map(int, __version__.split(".")), 0)
+    texts = {
+        **dict.fromkeys(("CompanyName", "LegalCopyright"), "The Descent Lab authors"),
+        **dict.fromkeys(("ProductName", "FileDescription"), "Descent Lab"),
+        **dict.fromkeys(("ProductVersion", "FileVersion"), __version__),
+        "OriginalFilename": f"{name}.exe",
+    }
+    english, unicode = 0x0409, 1200
+    table = info.StringTable(f"{english:04X}{unicode:04X}", [info.StringStruct(*pair) for pair in texts.items()])
+    parts = [info.StringFileInfo([table]), info.VarFileInfo([info.VarStruct("Translation", [english, unicode])])]
+    return info.VSVersionInfo(info.FixedFileInfo(numbers, numbers), parts)
+
+
 def program(name, console):
     wanted = None if sys.platform == "linux" else icon  # a Linux program holds no icon
     # The folders have names of their own, so that the uninstaller never takes another program's for them.
     return EXE(
         code, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=wanted,
-        contents_directory="_descent-lab",
+        contents_directory="_descent-lab", version=version_resource(name) if sys.platform == "win32" else None,
     )
 
 

@@ -1,80 +1,158 @@
-; The Windows installer. It needs no administrator, and writes only to the user's own folders and keys.
-; scripts/build.py defines APP (the built folder), OUTPUT, ICON and VERSION.
+; The Windows installer. It installs for one user, or with /AllUsers for everyone.
+; It unpacks beside the old version and then swaps the two, so a failure leaves the old one as it was.
+; scripts/build.py also defines APP (the built folder) and UNINSTALLER.
 
-Unicode true
-RequestExecutionLevel user
-ManifestDPIAware true
 SetCompressor /SOLID lzma
-!include MUI2.nsh
-
-!define NAME "Descent Lab"
-!define PROGRAM "$INSTDIR\${NAME}.exe"
-!define KIND "DescentLab.Project"
-!define CLASSES "Software\Classes"
-!define LISTED "Software\Microsoft\Windows\CurrentVersion\Uninstall\DescentLab"
-!define MUI_ICON "${ICON}"
-!define MUI_UNICON "${ICON}"
-
-Name "${NAME}"
-OutFile "${OUTPUT}"
-InstallDir "$LOCALAPPDATA\Programs\${NAME}"
-InstallDirRegKey HKCU "${LISTED}" InstallLocation
+AllowSkipFiles off
+!include setup.nsh
+!insertmacro Describe Setup
+; First in the archive, or a run with nothing to install would unpack everything to reach it.
+ReserveFile /plugin System.dll
 
 !insertmacro MUI_PAGE_INSTFILES
 !define MUI_FINISHPAGE_RUN "${PROGRAM}"
 !insertmacro MUI_PAGE_FINISH
-!insertmacro MUI_UNPAGE_CONFIRM
-!insertmacro MUI_UNPAGE_INSTFILES
-!insertmacro MUI_LANGUAGE English
-!insertmacro MUI_LANGUAGE Russian
-!insertmacro MUI_LANGUAGE SimpChinese
-!insertmacro MUI_LANGUAGE Spanish
+!insertmacro Languages
 
-; Only what the installer put there: a project that was saved beside the program stays.
-!macro RemoveProgram
-    RMDir /r "$INSTDIR\_descent-lab"
-    RMDir /r "$INSTDIR\descent-lab-licences"
-    Delete "${PROGRAM}"
-    Delete "$INSTDIR\descent-lab.exe"
-!macroend
+Var Registered ; the folder of the copy that Windows knew of before
+Var MadeFolder ; the outermost folder that this run made
+Var Progress
 
-!macro TellExplorer
-    System::Call "shell32::SHChangeNotify(i 0x08000000, i 0, p 0, p 0)"
-!macroend
+Function .onInit
+    SetRegView 64
+    StrCpy $1 "$LOCALAPPDATA\Programs"
+    ${GetParameters} $0
+    ClearErrors
+    ${GetOptions} $0 /AllUsers $0
+    ${IfNot} ${Errors}
+        StrCpy $AllUsers yes
+        SetShellVarContext all
+        StrCpy $1 "$PROGRAMFILES64"
+    ${EndIf}
+    ReadRegStr $Registered SHCTX "${LISTED}" InstallLocation
+    ${If} $INSTDIR == "" ; no /D was given
+        StrCpy $INSTDIR $Registered
+    ${EndIf}
+    ${If} $INSTDIR == ""
+        StrCpy $INSTDIR "$1\${NAME}"
+    ${EndIf}
+FunctionEnd
 
 Section
-    !insertmacro RemoveProgram
-    SetOutPath "$INSTDIR"
+    Call RequireRights
+    ; The program is asked for its version, because a roaming profile carries the registry but not the files.
+    ${GetFileVersion} "${PROGRAM}" $0
+    ${IfNot} ${Silent}
+    ${OrIf} $0 != "${VERSION}.0"
+        Call MakeFolder
+        Call ClaimFolder
+        Call Unpack
+        Call Swap
+    ${EndIf}
+    ReadRegStr $0 SHCTX "${LISTED}" DisplayVersion
+    ${If} $Progress != ""
+    ${OrIf} $0 != "${VERSION}"
+    ${OrIf} $Registered != $INSTDIR
+        Call Register
+    ${EndIf}
+    ${If} $Lock != ""
+        RMDir /r "${OLD}"
+    ${EndIf}
+    Call ReleaseFolder
+SectionEnd
+
+Function MakeFolder
+    StrCpy $0 $INSTDIR
+    ${DoUntil} ${FileExists} "$0\*"
+        StrCpy $MadeFolder $0
+        ${GetParent} $0 $0
+    ${LoopUntil} $0 == ""
+    CreateDirectory "$INSTDIR"
+FunctionEnd
+
+Function Unpack
+    SetOutPath "${NEW}"
     File /r "${APP}\*"
-    WriteUninstaller "$INSTDIR\Uninstall.exe"
-    CreateShortcut "$SMPROGRAMS\${NAME}.lnk" "${PROGRAM}"
+    File /oname=Uninstall.exe "${UNINSTALLER}"
+    SetOutPath "$INSTDIR"
+FunctionEnd
 
-    WriteRegStr HKCU "${CLASSES}\.dlab" "" "${KIND}"
-    WriteRegStr HKCU "${CLASSES}\${KIND}" "" "${NAME}"
-    WriteRegStr HKCU "${CLASSES}\${KIND}\DefaultIcon" "" "${PROGRAM},0"
-    WriteRegStr HKCU "${CLASSES}\${KIND}\shell\open\command" "" '"${PROGRAM}" "%1"'
-    !insertmacro TellExplorer
+Function Swap
+    StrCpy $Progress "old is leaving"
+    ClearErrors
+    !insertmacro MoveOut "${OLD}"
+    !insertmacro Move Uninstall.exe "$INSTDIR" "${OLD}"
+    ${IfNot} ${Errors}
+        StrCpy $Progress "new is coming"
+        !insertmacro Move Uninstall.exe "${NEW}" "$INSTDIR"
+        !insertmacro MoveIn "${NEW}"
+        ${IfNotThen} ${Errors} ${|} Return ${|}
+    ${EndIf}
+    ${Fail} IN_USE "$INSTDIR"
+FunctionEnd
 
-    WriteRegStr HKCU "${LISTED}" DisplayName "${NAME}"
-    WriteRegStr HKCU "${LISTED}" DisplayVersion "${VERSION}"
-    WriteRegStr HKCU "${LISTED}" DisplayIcon "${PROGRAM}"
-    WriteRegStr HKCU "${LISTED}" InstallLocation "$INSTDIR"
-    WriteRegStr HKCU "${LISTED}" UninstallString '"$INSTDIR\Uninstall.exe"'
-    WriteRegStr HKCU "${LISTED}" QuietUninstallString '"$INSTDIR\Uninstall.exe" /S'
-    WriteRegDWORD HKCU "${LISTED}" NoModify 1
-    WriteRegDWORD HKCU "${LISTED}" NoRepair 1
-SectionEnd
+!macro Shortcut folder
+    ClearErrors
+    CreateDirectory "${folder}"
+    CreateShortcut /NoWorkingDir "${folder}\${NAME}.lnk" "${PROGRAM}"
+    ${IfNot} ${FileExists} "${folder}\${NAME}.lnk"
+        ${Fail} CANNOT_WRITE "${folder}"
+    ${EndIf}
+!macroend
 
-Section Uninstall
-    !insertmacro RemoveProgram
-    Delete "$INSTDIR\Uninstall.exe"
-    RMDir "$INSTDIR"
-    Delete "$SMPROGRAMS\${NAME}.lnk"
+Function Register
+    !insertmacro Shortcut "$SMPROGRAMS"
+    ${If} $AllUsers == yes
+        !insertmacro Shortcut "$DESKTOP"
+    ${EndIf}
 
-    ReadRegStr $0 HKCU "${CLASSES}\.dlab" ""
-    StrCmp $0 "${KIND}" 0 +2
-        DeleteRegKey HKCU "${CLASSES}\.dlab"
-    DeleteRegKey HKCU "${CLASSES}\${KIND}"
-    DeleteRegKey HKCU "${LISTED}"
-    !insertmacro TellExplorer
-SectionEnd
+    ClearErrors
+    WriteRegStr SHCTX "${CLASSES}\.dlab" "" "${KIND}"
+    WriteRegStr SHCTX "${CLASSES}\${KIND}" "" "${NAME}"
+    WriteRegStr SHCTX "${CLASSES}\${KIND}\DefaultIcon" "" "${PROGRAM},0"
+    WriteRegStr SHCTX "${CLASSES}\${KIND}\shell\open\command" "" '"${PROGRAM}" "%1"'
+    ${IfNot} ${Errors}
+        WriteRegStr SHCTX "${LISTED}" DisplayName "${NAME}"
+        WriteRegStr SHCTX "${LISTED}" Publisher "${PUBLISHER}"
+        WriteRegStr SHCTX "${LISTED}" DisplayIcon "${PROGRAM}"
+        WriteRegStr SHCTX "${LISTED}" InstallLocation "$INSTDIR"
+        WriteRegStr SHCTX "${LISTED}" UninstallString '"$INSTDIR\Uninstall.exe"'
+        WriteRegStr SHCTX "${LISTED}" QuietUninstallString '"$INSTDIR\Uninstall.exe" /S'
+        WriteRegDWORD SHCTX "${LISTED}" NoModify 1
+        WriteRegDWORD SHCTX "${LISTED}" NoRepair 1
+        WriteRegStr SHCTX "${LISTED}" DisplayVersion "${VERSION}"
+        ${IfNot} ${Errors}
+            ${RefreshShellIcons}
+            Return
+        ${EndIf}
+    ${EndIf}
+    ${Fail} CANNOT_WRITE "Windows Registry"
+FunctionEnd
+
+Function Undo
+    ${If} $Progress == "new is coming"
+        ${IfThen} $Registered == "" ${|} Call Unregister ${|}
+        !insertmacro MoveOut "${NEW}"
+        !insertmacro Move Uninstall.exe "$INSTDIR" "${NEW}"
+    ${EndIf}
+    ${If} $Progress != ""
+        !insertmacro Move Uninstall.exe "${OLD}" "$INSTDIR"
+        !insertmacro MoveIn "${OLD}"
+    ${EndIf}
+    Call ReleaseFolder
+    ${If} $MadeFolder != ""
+        StrCpy $0 $INSTDIR
+        ${Do}
+            RMDir $0
+            ${IfThen} $0 == $MadeFolder ${|} ${Break} ${|}
+            ${GetParent} $0 $0
+        ${LoopUntil} $0 == ""
+    ${EndIf}
+FunctionEnd
+
+; NSIS stops by itself when it cannot write a file, as on a full disk.
+Function .onInstFailed
+    ${If} $Reason == ""
+        ${Fail} CANNOT_WRITE "$INSTDIR"
+    ${EndIf}
+FunctionEnd

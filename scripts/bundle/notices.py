@@ -1,5 +1,6 @@
 """Collects the licence of everything in the offline copy."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
+from typing import Any
 
 _HERE = Path(__file__).parent
 _LICENCE_NAME = re.compile(r"licen[cs]e|copying|notice|authors", re.IGNORECASE)
@@ -36,10 +38,28 @@ def _packages(bundled: set[Path]) -> Iterator[tuple[str, str]]:
     for package in distributions():
         files = [Path(str(file.locate())) for file in package.files or ()]
         if not bundled.isdisjoint(files):
-            texts = [
-                _read(f) for f in files if _LICENCE_NAME.match(f.name) and f.suffix not in (".py", ".pyc")
-            ]
-            yield f"{package.name}-{package.version}", "\n\n".join([_summary(package), *texts])
+            yield f"{package.name}-{package.version}", package_notice(package)
+
+
+def package_notice(package: Distribution) -> str:
+    texts = [_summary(package)]
+    for file in package.files or ():
+        if _LICENCE_NAME.search(str(file)) and file.suffix not in (".py", ".pyi", ".pyc"):
+            texts.append(f"==== {file} ====\n\n{_read(Path(str(file.locate())))}")
+        elif file.match("sboms/*.cyclonedx.json"):
+            texts += _crates(json.loads(file.read_text()))
+    return "\n\n".join(texts)
+
+
+def _crates(bill: dict[str, Any]) -> Iterator[str]:
+    """A wheel that is written in Rust lists the crates compiled into it, but lacks their licences' texts."""
+    for crate in bill["components"]:
+        if crate.get("scope") != "excluded":  # those only help to build it
+            authors = crate.get("author") or f"the authors of {crate['name']}"
+            lines = [f"It includes {crate['name']} {crate['version']}, copyright {authors}."]
+            lines += [f"Licence: {licence['expression']}" for licence in crate["licenses"]]
+            links = crate.get("externalReferences", ())
+            yield "\n".join([*lines, *(f"Source: {link['url']}" for link in links if link["type"] == "vcs")])
 
 
 def _summary(package: Distribution) -> str:
