@@ -5,6 +5,7 @@
 SetCompressor /SOLID lzma
 AllowSkipFiles off
 !include setup.nsh
+!include WordFunc.nsh
 !insertmacro Describe Setup
 ; First in the archive, or a run with nothing to install would unpack everything to reach it.
 ReserveFile /plugin System.dll
@@ -30,10 +31,18 @@ Function .onInit
         StrCpy $1 "$PROGRAMFILES64"
     ${EndIf}
     ReadRegStr $Registered SHCTX "${LISTED}" InstallLocation
-    ${If} $INSTDIR == "" ; no /D was given
+
+    ; NSIS would quietly ignore a /D that is in quotes, or that names a missing drive.
+    System::Call "kernel32::GetCommandLineW() w .r0"
+    ClearErrors
+    ${WordFind} $0 "/D=" "E+1}" $0
+    ${IfNot} ${Errors}
+        ${WordReplace} $0 '"' "" "+" $0
+        System::Call "kernel32::GetFullPathNameW(w r0, i ${NSIS_MAX_STRLEN}, w .r0, p 0)"
+        StrCpy $INSTDIR $0
+    ${ElseIf} $Registered != ""
         StrCpy $INSTDIR $Registered
-    ${EndIf}
-    ${If} $INSTDIR == ""
+    ${Else}
         StrCpy $INSTDIR "$1\${NAME}"
     ${EndIf}
 FunctionEnd

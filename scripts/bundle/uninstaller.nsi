@@ -3,7 +3,14 @@
 
 !include setup.nsh
 !insertmacro Describe Uninstaller
-SilentInstall silent
+Caption "${NAME}"
+!define MUI_PAGE_HEADER_TEXT "${NAME}"
+!define MUI_PAGE_HEADER_SUBTEXT ""
+!define MUI_INSTFILESPAGE_FINISHHEADER_TEXT "$(DONE)"
+!define MUI_INSTFILESPAGE_FINISHHEADER_SUBTEXT ""
+!define MUI_INSTFILESPAGE_ABORTHEADER_TEXT "${NAME}"
+!define MUI_INSTFILESPAGE_ABORTHEADER_SUBTEXT ""
+!insertmacro MUI_PAGE_INSTFILES
 !insertmacro Languages
 !insertmacro Sentence ASK \
     "Remove ${NAME}? Your projects and settings will stay." \
@@ -22,19 +29,10 @@ Function .onInit
         StrCpy $AllUsers yes
         SetShellVarContext all
     ${EndIf}
+    ${IfCmd} MessageBox MB_YESNO|MB_ICONQUESTION "$(ASK)" /SD IDYES IDNO ${||} Abort ${|}
 FunctionEnd
 
 Section
-    ; It has no pages, but shows its messages unless /S is given.
-    ${GetParameters} $0
-    ClearErrors
-    ${GetOptions} $0 /S $0
-    ${IfThen} ${Errors} ${|} SetSilent normal ${|}
-    ${If} ${Cmd} `MessageBox MB_YESNO|MB_ICONQUESTION "$(ASK)" /SD IDYES IDNO`
-        SetErrorLevel 1
-        Quit
-    ${EndIf}
-
     Call RequireRights
     Call ClaimFolder
     StrCpy $IsMoving yes
@@ -49,13 +47,15 @@ Section
         Call Unregister
     ${EndIf}
     Call ReleaseFolder
-    MessageBox MB_ICONINFORMATION "$(DONE)" /SD IDOK
+SectionEnd
 
-    ; A program cannot delete its own file, so a helper does that once this one has ended.
+; A program cannot delete its own file, so a second one does that once this one has ended.
+Function .onInstSuccess
+    SetOutPath "$TEMP"
     GetTempFileName $0
     WriteUninstaller $0
     Exec '"$0" /S _?=$INSTDIR'
-SectionEnd
+FunctionEnd
 
 Function Undo
     ${If} $IsMoving == yes
@@ -66,7 +66,6 @@ FunctionEnd
 
 SilentUnInstall silent
 Section Uninstall
-    SetOutPath "$TEMP"
     ${For} $0 1 100
         ${IfThen} ${FileExists} "${PROGRAM}" ${|} Quit ${|} ; it has been installed again already
         ClearErrors
