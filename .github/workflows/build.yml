@@ -60,7 +60,7 @@ jobs:
         env:
           MSYS_NO_PATHCONV: "1" # or bash would take /S for a path
         run: |
-          dist/*-setup.exe /S /AllUsers
+          "$(ls dist/*-setup.exe)" /S /AllUsers
           "$PROGRAMFILES/Descent Lab/descent-lab.exe" fit --sample two-houses
           "$PROGRAMFILES/Descent Lab/Uninstall.exe" /S
           test ! -e "$PROGRAMFILES/Descent Lab/_descent-lab"

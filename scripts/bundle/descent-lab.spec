@@ -103,8 +103,8 @@ folder = COLLECT(*programs, files, name="descent-lab")
 
 sources = [source for _, source, _ in (*analysis.pure, *files)]
 if sys.platform == "darwin":
-    write_notices(sources, work / "licences")
-    texts = [(path.relative_to(work).as_posix(), str(path), "DATA") for path in work.glob("licences/*")]
+    write_notices(sources, work / "descent-lab-licences")
+    texts = [(path.relative_to(work).as_posix(), str(path), "DATA") for path in work.glob("descent-lab-licences/*")]
     project = {"CFBundleTypeName": "Descent Lab project", "CFBundleTypeExtensions": ["dlab"]}
     documents = [{**project, "CFBundleTypeRole": "Editor", "LSHandlerRank": "Owner"}]
     plist = {"CFBundleDocumentTypes": documents, "CFBundleLocalizations": languages(), "LSBackgroundOnly": False}

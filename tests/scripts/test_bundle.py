@@ -13,7 +13,7 @@ RECIPES = Path(__file__).parents[2] / "scripts" / "bundle"
 @pytest.mark.parametrize(
     ("package", "wanted"),
     [
-        ("pandas", ["ULTRAJSON_LICENSE", "ESN Social Software", "HAVEN_MIT"]),
+        ("pandas", ["ULTRAJSON_LICENSE", "Electronic Arts", "HAVEN_MIT"]),
         (
             "python-calamine",
             ["It includes calamine", "Johann Tuffe", "It includes quick-xml", "Licence: Zlib"],
