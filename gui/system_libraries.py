@@ -39,10 +39,10 @@ def missing() -> list[str]:
 def install_command(lacking: list[str]) -> str | None:
     if shutil.which("apt-get"):
         packages = " ".join(LIBRARIES.get(name, "fonts-dejavu-core") for name in lacking)
-        return f"apt-get update; apt-get install -y --no-install-recommends {packages}"
+        return f"apt-get update; apt-get install -y --no-install-recommends {packages}"  # not shown
     if manager := next(filter(shutil.which, ("dnf", "zypper")), None):  # both find a package by its library
         wanted = ('"font(:lang=en)"' if name == FONT else f'"{name}()(64bit)"' for name in lacking)
-        return f"{manager} install -y {' '.join(wanted)}"
+        return f"{manager} install -y {' '.join(wanted)}"  # not shown
     return None
 
 
