@@ -1,10 +1,10 @@
 """Builds the offline copy for this system in dist/, and on Windows its installer: python scripts/build.py"""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import qt_libraries
@@ -34,12 +34,14 @@ def build_installer(app: Path) -> None:
     usual_place = Path(os.environ.get("PROGRAMFILES(X86)", ""), "NSIS")
     if not (makensis := shutil.which("makensis") or shutil.which("makensis", path=usual_place)):
         sys.exit("The installer needs NSIS. Install it with `winget install NSIS.NSIS`, then run this again.")
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
-    installer = OUTPUT / f"descent-lab-{version}-setup.exe"
-    values = {"APP": app, "OUTPUT": installer, "ICON": WORK / "descent-lab" / "icon.ico", "VERSION": version}
-    definitions = [f"-D{name}={value}" for name, value in values.items()]
-    if subprocess.call([makensis, "-V2", *definitions, RECIPES / "installer.nsi"]):
-        sys.exit("The installer could not be made. The reason is above.")
+    version = runpy.run_path(str(ROOT / "core" / "__init__.py"))["__version__"]
+    installer, uninstaller = OUTPUT / f"descent-lab-{version}-setup.exe", WORK / "Uninstall.exe"
+    icon = WORK / "descent-lab" / "icon.ico"
+    values = {"APP": app, "UNINSTALLER": uninstaller, "ICON": icon, "VERSION": version}
+    command = [makensis, "-V2", "-INPUTCHARSET", "UTF8", *(f"-D{k}={v}" for k, v in values.items())]
+    for recipe, output in (("uninstaller.nsi", uninstaller), ("installer.nsi", installer)):
+        if subprocess.call([*command, f"-DOUTPUT={output}", RECIPES / recipe]):
+            sys.exit("The installer could not be made. The reason is above.")
     print(f"Built {installer} ({installer.stat().st_size / 1e6:.0f} MB).")
 
 
