@@ -118,8 +118,13 @@ def _say_qt_has_no_screen() -> None:
 
 
 def _advice() -> str:
-    if sys.platform == "linux":
-        return tr("`python scripts/start.py` names the system libraries to install.")
+    from gui.system_libraries import install_command, missing
+
+    if sys.platform == "linux" and (lacking := missing()):
+        if command := install_command(lacking):
+            as_root = f"sudo sh -c '{command}'"  # not shown
+            return tr("To install what is missing, run `{command}`.", command=as_root)
+        return tr("Install the packages that hold these files: {names}.", names=", ".join(lacking))
     if sys.platform == "win32":
         return tr("It needs Windows 10 or later. If this is one, install Descent Lab again.")
     return tr("Check that this system is new enough, and install Descent Lab again.")

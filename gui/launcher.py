@@ -120,12 +120,7 @@ def _english_name(code: str) -> str:
 def tell_of_translations(banner: Banner) -> None:
     banner.say(
         tr("The translations were made by a language model, and no native speaker has checked them."),
-        tr(
-            "To correct a sentence, change it in {file} and send that to the project. The manual's page "
-            "{page} says how.",
-            file=f"resources/locale/{'*' if in_use.language == ENGLISH else in_use.language}.po",
-            page="translating.md",
-        ),
+        tr("If a sentence is wrong, send it to the project with your correction."),
     )
 
 

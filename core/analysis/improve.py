@@ -51,7 +51,7 @@ def _rung(words: str, trial: Trial) -> Rung:
 def improve(problem: Problem) -> Iterator[tuple[Rung, ...]]:
     """Yields the ladder each time that it grows, starting with the given model alone."""
     with np.errstate(all="ignore"):
-        moves = Moves(Trial(held_out(problem, usual_folds(problem, USUAL_SECONDS))))
+        moves = Moves(Trial.of(held_out(problem, usual_folds(problem, USUAL_SECONDS))))
     ladder: tuple[Rung, ...] = (_rung("", moves.trial),)
     yield ladder
     tried = set()

@@ -4,9 +4,9 @@ Both models are cross-validated on all the training rows, and compared row by ro
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -31,11 +31,17 @@ LARGE_GAIN = 0.15
 class Trial:
     """A trial is a model's best fit, with its predictions of rows that it has not seen."""
 
-    unseen: HeldOut
+    problem: Problem
+    # The predictions are slow, and a trial may be turned down without them.
+    cross_validate: Callable[[], HeldOut]
 
-    @property
-    def problem(self) -> Problem:
-        return self.unseen.problem
+    @classmethod
+    def of(cls, unseen: HeldOut) -> "Trial":
+        return cls(unseen.problem, lambda: unseen)
+
+    @cached_property
+    def unseen(self) -> HeldOut:
+        return self.cross_validate()
 
     @property
     def spec(self) -> Spec:
@@ -161,7 +167,7 @@ def attempt(current: Trial, spec: Spec, without: Iterable[int] = (), keeps_rows:
     # Folds that the current model has not predicted could not be compared.
     if folds.count == current.unseen.folds.count:
         folds = replace(folds, held_out=min(folds.held_out, current.unseen.folds.held_out))
-    return Trial(held_out(other, folds))
+    return Trial(other, partial(held_out, other, folds))
 
 
 def _test_rows(problem: Problem) -> Indices:

@@ -123,6 +123,7 @@ def _predict(command: str) -> Parser:
     parser.option("--input", "TABLE", read.file, tr("predict every row of this table"))
     parser.option("--output", "CSV", read.file, tr("where its rows and predictions go"))
     parser.option("--keep", "A,B", str, tr("write only these columns and the prediction"), action="append")
+    parser.switch("--probability", tr("with --keep, write the probability instead of the class"))
     _add_model(parser)
     return parser
 

@@ -50,6 +50,10 @@ def predict(options: Options) -> int:
         )
     if "keep" in options and "input" not in options:
         raise UserError(tr("--keep is for predicting a file."), tr("Add --input and --output."))
+    if options.get("probability") and "keep" not in options:
+        raise UserError(
+            tr("--probability goes with --keep."), tr("Add --keep and the name of the ID column.")
+        )
     if "input" in options:
         _refuse_extra(words)
         refuse_to_overwrite(options["output"], path, options["input"], options.get("test_file"))
@@ -79,6 +83,7 @@ def _predict_file(fitted: Fitted, options: Options, reading: ReadOptions) -> Non
         fitted.state.threshold,
         keep,
         fitted.state.intervals,
+        as_probability=bool(options.get("probability")),
     )
     if "json" in options:
         counts = {"rows": done.rows, "predicted": done.predicted}

@@ -142,3 +142,14 @@ def test_no_display_gets_one_plain_sentence(pytestconfig):
         [sys.executable, "main.py"], cwd=pytestconfig.rootpath, env=bare, capture_output=True, text=True
     )
     assert done.returncode == 2 and "no display" in done.stderr and done.stderr.count("\n") == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs system libraries")
+@pytest.mark.parametrize(("manager", "named"), [("apt-get", "libabsent0"), ("pacman", "libabsent.so.0")])
+def test_a_missing_library_is_named(monkeypatch, capsys, manager, named):
+    from gui import app
+
+    monkeypatch.setattr("gui.system_libraries.LIBRARIES", {"libabsent.so.0": "libabsent0"})
+    monkeypatch.setattr("shutil.which", lambda name: name == manager)
+    app._say_qt_will_not_load(ImportError("no Qt"))
+    assert named in capsys.readouterr().err

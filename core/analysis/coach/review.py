@@ -27,7 +27,7 @@ def review_model(problem: Problem, unseen: HeldOut | None = None) -> Review:
         review = Review(unseen=unseen if unseen.is_scored.any() else None)
         if not problem.target.classes and target_is_constant(problem.factor):
             return review
-        moves = Moves(Trial(unseen))
+        moves = Moves(Trial.of(unseen))
         if findings := tuple(finding for finding in _findings(moves) if finding):
             rows = unusual_rows(problem).rows if findings[0].kind == "unusual_rows" else ()
             return replace(review, findings=findings, unusual_rows=rows)

@@ -61,6 +61,19 @@ def test_two_columns_for_a_competition(user):
     assert output.read_text(encoding="utf-8-sig").startswith("size,price")
 
 
+def test_a_competition_can_have_the_probability(user):
+    user.open("x,won\n" + "0,no\n0,no\n0,no\n0,yes\n1,no\n1,yes\n1,yes\n1,yes\n" * 3)
+    user.train()
+    source, output = user.folder / "new.csv", user.folder / "out.csv"
+    source.write_text("Id,x\n7,0\n8,1\n")
+    user.command("Predictions with only an ID", opens=source, saves=output)
+    take_offer(user, "Save the probability instead")
+    _, *rows = csv.reader(output.read_text().splitlines())
+    assert [float(cell) for row in rows for cell in row] == pytest.approx([7, 0.25, 8, 0.75], abs=1e-4)
+    take_offer(user, "Save the class instead")
+    assert output.read_text().split() == ["Id,won", "7,no", "8,yes"]
+
+
 def test_an_export_does_not_overwrite_the_table_that_is_open(user):
     path = user.open(HOMES)
     user.train()
