@@ -2,8 +2,8 @@
 
 BLAS has threads of its own, which fight the lanes for the cores and can make a pass ten times as long. Their
 number belongs to the whole process, and it is not safe to change it while another thread is inside BLAS. So
-a program with one thread limits BLAS for the length of each pass, and a program with several, such as the
-window, calls `keep_blas_to_one_thread` before it starts them.
+the window and the command line call `keep_blas_to_one_thread` as they start. For any other caller, BLAS is
+limited for the length of each pass.
 """
 
 import os

@@ -94,6 +94,8 @@ def _run(words: Sequence[str]) -> int:
         return 0
     # NumPy loads only now, so that --help is quick and Ctrl-C during the wait is caught.
     from core.cli import commands
+    from core.lanes import keep_blas_to_one_thread
 
+    keep_blas_to_one_thread()  # on a busy computer, its threads can make small fits fifty times as slow
     status: int = getattr(commands, command)(options)
     return status
