@@ -112,7 +112,10 @@ def _say_qt_has_no_screen() -> None:
         _say(tr("Descent Lab cannot open its window: there is no display."))
     else:
         _say(
-            tr("Descent Lab cannot open its window: a library is missing, or the display refused it."),
+            tr(
+                "Descent Lab cannot open its window: a system library is missing, or the display is not "
+                "available."
+            ),
             _advice(),
         )
 
@@ -126,7 +129,7 @@ def _advice() -> str:
             return tr("To install what is missing, run `{command}`.", command=as_root)
         return tr("Install the packages that hold these files: {names}.", names=", ".join(lacking))
     if sys.platform == "win32":
-        return tr("It needs Windows 10 or later. If this is one, install Descent Lab again.")
+        return tr("It needs Windows 10 or later. If you already have that, install Descent Lab again.")
     return tr("Check that this system is new enough, and install Descent Lab again.")
 
 

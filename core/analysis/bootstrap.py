@@ -56,7 +56,7 @@ def bootstrap(problem: Problem, refits: int = REFITS) -> Iterator[Bootstrap]:
             return
     if not models:
         raise UserError(
-            tr("No random draw of the rows has a best fit."), tr("Add more rows, or add a penalty.")
+            tr("None of the bootstrap samples has a best fit."), tr("Add more rows, or add a penalty.")
         )
 
 

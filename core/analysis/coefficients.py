@@ -21,16 +21,18 @@ LARGEST_LOG_RATIO = 30
 
 # For each kind of change in a feature: what it adds, takes off, does to the odds, and does to a score.
 _A_RISE = (
-    later("Each rise of {step} in “{name}” adds {amount} to the predicted “{target}”."),
-    later("Each rise of {step} in “{name}” takes {amount} off the predicted “{target}”."),
-    later("Each rise of {step} in “{name}” multiplies the odds that “{target}” is “{outcome}” by {amount}."),
-    later("Each rise of {step} in “{name}” changes the score for “{outcome}” by {amount}."),
+    later("When “{name}” rises by {step}, the predicted “{target}” rises by {amount}."),
+    later("When “{name}” rises by {step}, the predicted “{target}” falls by {amount}."),
+    later(
+        "When “{name}” rises by {step}, the odds that “{target}” is “{outcome}” are multiplied by {amount}."
+    ),
+    later("When “{name}” rises by {step}, the score for “{outcome}” changes by {amount}."),
 )
 _DOUBLING = (
-    later("Doubling “{name}” adds {amount} to the predicted “{target}”."),
-    later("Doubling “{name}” takes {amount} off the predicted “{target}”."),
-    later("Doubling “{name}” multiplies the odds that “{target}” is “{outcome}” by {amount}."),
-    later("Doubling “{name}” changes the score for “{outcome}” by {amount}."),
+    later("When “{name}” doubles, the predicted “{target}” rises by {amount}."),
+    later("When “{name}” doubles, the predicted “{target}” falls by {amount}."),
+    later("When “{name}” doubles, the odds that “{target}” is “{outcome}” are multiplied by {amount}."),
+    later("When “{name}” doubles, the score for “{outcome}” changes by {amount}."),
 )
 _A_LABEL = (
     later("Where “{name}” is “{label}” and not “{baseline}”, the predicted “{target}” is {amount} higher."),
@@ -156,10 +158,10 @@ class Interpreter:
             return tr("The predicted “{target}” is {value} when every term is 0.", target=name, value=value)
         if term not in self._kept:
             if self._problem.design.dependencies[term]:
-                return tr("Left out: it can be worked out from the other terms.")
+                return tr("Left out: it can be calculated from the other terms.")
             return tr("Left out: it is the same in every training row.")
         if self._problem.spec.l1 and not value:
-            return tr("With the L1 penalty this coefficient is exactly 0, so the term plays no part.")
+            return tr("The lasso penalty has made this coefficient exactly 0, so the term has no effect.")
         if not self.stands_alone(term):
             return self._part_of_a_whole(term)
         return " ".join(filter(None, [self._effect(term, value, outcome), self._about_the_others(term)]))
@@ -168,7 +170,10 @@ class Interpreter:
         partners = sorted(self._partners[term.factors[0]])
         names = [self._features[i].name for i in partners]
         if len(names) == 1:
-            return tr("One part of a curve in “{name}”: read its terms together, on the plot.", name=names[0])
+            return tr(
+                "This is one part of a curve in “{name}”. Look at the plot to see the whole curve.",
+                name=names[0],
+            )
         return tr(
             "The effects of {names} depend on each other, so their terms must be read together.",
             names=[quote(name) for name in names],
@@ -211,5 +216,8 @@ class Interpreter:
         suspects = range(len(self._features)) if own in self._formulas else self._formulas
         bound = self._bound.get(term, set()) | {i for i in suspects if self._sources[i] & self._sources[own]}
         if names := [quote(self._features[i].name) for i in sorted(bound - {own})]:
-            return tr("It cannot be read alone, because it is tied to {names}.", names=names)
-        return tr("This is with the other features unchanged.") if len(self._features) > 1 else ""
+            return tr(
+                "This coefficient means little alone, because its term can be calculated from {names}.",
+                names=names,
+            )
+        return tr("This assumes that the other features do not change.") if len(self._features) > 1 else ""

@@ -72,7 +72,9 @@ def explain(
 
     if target.classes:
         label = target.shown_classes[named]
-        heading = tr("Chance of “{label}” for a typical row: {chance}", label=label, chance=percent(typical))
+        heading = tr(
+            "Probability of “{label}” for a typical row: {chance}", label=label, chance=percent(typical)
+        )
         rounded = [round(amount, 3) for amount in amounts]
         sizes = [percent(abs(amount)) for amount in rounded]
     else:

@@ -345,7 +345,9 @@ def _best_penalties(
 def _best(problem: Problem, spec: Spec, axis: Axis, count: FoldCount | None) -> tuple[float, Spec]:
     (curve,) = deque(error_curve(problem, axis, count), maxlen=1)
     if curve.best is None:
-        raise UserError(tr("Cross-validation gave no error to compare."), tr("Choose the value yourself."))
+        raise UserError(
+            tr("Cross-validation could not measure an error for any value."), tr("Choose the value yourself.")
+        )
     return float(curve.unseen[curve.best]), spec_at(spec, axis, curve.values[curve.best])
 
 

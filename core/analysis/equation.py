@@ -92,23 +92,27 @@ def equation_notes(model: Model) -> list[str]:
     if any(feature.knots for feature in features):
         notes.append(
             tr(
-                "A curve is a sum of straight pieces. Each coefficient is the slope "
-                "between two values, and the curve "
-                "is level beyond its ends."
+                "A curve is made of straight pieces. Each coefficient is the slope of one piece. Beyond its "
+                "two ends, the curve is flat."
             )
         )
     if any(feature.marks_blanks for feature in features):
-        notes.append(tr("A blank number counts as its median, and makes its “(blank)” term 1."))
+        notes.append(tr("A blank is replaced by the column's median, and its “(blank)” term is then 1."))
     if len(target.classes) == 2:
         notes.append(
             tr(
-                "The chance that “{name}” is “{label}” is 1 / (1 + e^−score).",
+                "The probability that “{name}” is “{label}” is 1 / (1 + e^−score).",
                 name=target.name,
                 label=target.shown_classes[1],
             )
         )
     elif target.classes:
-        notes.append(tr("Each class's chance is its share of e^score."))
+        notes.append(
+            tr(
+                "The probability of a class is its e^score divided by the sum of e^score over all the "
+                "classes."
+            )
+        )
     elif target.log:
         notes.append(tr("The predicted “{name}” is e to this power. It is a median.", name=target.name))
     elif model.score_is_log:

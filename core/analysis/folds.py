@@ -108,11 +108,11 @@ def _check_count(rows: int, count: int) -> None:
     if not 2 <= count <= rows:
         raise UserError(
             trn(
-                "The training rows cannot be dealt into {count} fold.",
-                "The training rows cannot be dealt into {count} folds.",
+                "The training rows cannot be split into {count} fold.",
+                "The training rows cannot be split into {count} folds.",
                 count,
             ),
-            tr("Each fold needs a row of its own. Use from 2 to {rows} folds.", rows=rows),
+            tr("Each fold needs at least one row. Use from 2 to {rows} folds.", rows=rows),
         )
     if rows - math.ceil(rows / count) < 2:
         raise UserError(tr("Holding out a fold leaves only one row to train on."), tr("Use more folds."))

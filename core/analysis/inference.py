@@ -31,12 +31,13 @@ OTHER_LOSS = Wording(
 )
 REDUNDANT = Wording(
     "inference.redundant",
-    "There are no standard errors: some terms can be worked out from others, so many models fit equally "
+    "There are no standard errors: some terms can be calculated from others, so many models fit equally "
     "well.",
 )
 NO_SPARE_ROWS = Wording(
     "inference.no_spare_rows",
-    "There are no standard errors: no rows are left over to measure the scatter with.",
+    "There are no standard errors: the model has as many parameters as rows, so the size of its errors "
+    "cannot be estimated.",
 )
 TIME_SERIES = Wording(
     "inference.time_series",
@@ -48,7 +49,9 @@ GROUPED = Wording(
     "There are no standard errors or p-values: rows with the same “{name}” have similar errors, and the "
     "formulas need independent rows.",
 )
-NOT_THERE = Wording("inference.not_there", "There are no standard errors: this step is not at the optimum.")
+NOT_THERE = Wording(
+    "inference.not_there", "There are no standard errors, because training has not reached the best fit."
+)
 
 
 @dataclass(frozen=True, eq=False)

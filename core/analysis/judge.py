@@ -126,7 +126,7 @@ class Gain:
                 )
         if problem.target.classes:
             return tr(
-                "The suggested change takes the log loss on unseen rows from {before} to {after}.",
+                "The suggested change moves the log loss on unseen rows from {before} to {after}.",
                 before=number(before, 3),
                 after=number(after, 3),
             )
@@ -137,7 +137,8 @@ class Gain:
                 after=amount(problem, after),
             )
         return tr(
-            "The suggested change takes the mean error (MAE) on unseen rows from {before} to {after}.",
+            "The suggested change moves the mean absolute error (MAE) on unseen rows from {before} to "
+            "{after}.",
             before=amount(problem, float(self.before.mean())),
             after=amount(problem, float(self.after.mean())),
         )

@@ -96,7 +96,9 @@ class Landscape:
         if self.problem.parameter_count > 2:
             is_endless = self.problem.optimum.separated
             notes.append(
-                tr("a slice through the last step") if is_endless else tr("a slice through the optimum")
+                tr("other parameters fixed at the last step")
+                if is_endless
+                else tr("other parameters fixed at the best fit")
             )
         if not self.problem.is_least_squares and (rows := len(self.objective.y)) < len(self.problem.train):
             notes.append(trn("from a sample of {count} row", "from a sample of {count} rows", rows))

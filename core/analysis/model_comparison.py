@@ -64,7 +64,7 @@ def compare_models(problems: Sequence[Problem], current: Problem) -> Comparison:
 def _why_not_comparable(problem: Problem, current: Problem) -> str:
     ours, theirs = current.target, problem.target
     if (ours.name, set(ours.classes)) != (theirs.name, set(theirs.classes)):
-        return tr("predicts something else")
+        return tr("has a different target")
     own, other = (each.table.column(ours.name).values for each in (problem, current))
     return "" if np.array_equal(own, other, equal_nan=True) else tr("fitted to another table")
 

@@ -238,7 +238,7 @@ class Moves:
         is_small = len(self.problem.train) < MANY_ROWS and not self.problem.best_model.score_is_log
         for features in (self.bent, every) if is_small and len(self.bent) < len(every) else (every,):
             if names := _within({feature.name: len(feature.knots) for feature in features}, self._room):
-                label = tr("Let {names} bend", names=listed([quote(name) for name in names], MAX_NAMED))
+                label = tr("Fit curves to {names}", names=listed([quote(name) for name in names], MAX_NAMED))
                 yield Move(label, self._with_ridge(replace(self.spec, curves=(*self.spec.curves, *names))))
 
     def log_target_with_curves(self) -> Iterator[Move]:
@@ -267,7 +267,7 @@ class Moves:
         }
         if names := _within(chosen, self._room):
             label = tr(
-                "Add products: {names}", names=listed([" × ".join(pair) for pair in names], MAX_NAMED - 1)
+                "Add interactions: {names}", names=listed([" × ".join(pair) for pair in names], MAX_NAMED - 1)
             )
             spec = replace(self.spec, terms=(*self.spec.terms, *map(term_text, names)))
             yield Move(label, self._with_ridge(spec))

@@ -55,7 +55,7 @@ def predict(
     inputs = [np.array([value], float) for value in values]
     answer = model.probabilities(inputs) if model.target.classes else model.values(inputs)
     if not np.isfinite(answer).all():
-        raise UserError(tr("The answer is too large to work out."), tr("Try values nearer the data."))
+        raise UserError(tr("The answer is too large to calculate."), tr("Try values nearer the data."))
     if model.target.classes:
         found = _class_answer(model, answer, threshold)
     else:
@@ -72,7 +72,7 @@ def _class_answer(model: Model, chances: Floats, threshold: float) -> Prediction
     label = target.classes[decide(chances, threshold)[0]]
     details = tuple(
         tr(
-            "The chance that “{name}” is “{label}” is {chance}.",
+            "The probability that “{name}” is “{label}” is {chance}.",
             name=target.name,
             label=target.shown(likely),
             chance=percent(by_class[likely]),
@@ -89,7 +89,7 @@ def _number_answer(problem: Problem, model: Model, value: float) -> Prediction:
     if model.target.log or isinstance(model.loss, Absolute):
         found = replace(found, details=(tr("This model predicts a median, not an average."),))
     if is_impossible(problem, np.array(value)):
-        below = tr("This is below 0, which “{name}” never is in the table.", name=column.name)
+        below = tr("This is below 0, but “{name}” is never below 0 in the table.", name=column.name)
         found = replace(found, notes=(below,))
     return found
 
@@ -117,7 +117,7 @@ def _with_range(
                 tr("{level} range, from the errors on unseen rows: {low} to {high}.", **words(*ends))
             )
         if is_outside:
-            sentences[0] += " " + tr("Outside the data, it cannot be checked.")
+            sentences[0] += " " + tr("This is outside the data, so the range cannot be checked.")
     if (inference := ranges.inference) and not inference.is_overdispersed:
         ends = np.ravel(replace(inference, level=intervals.level).mean_interval(model, inputs))
         found = replace(found, mean_low=float(ends[0]), mean_high=float(ends[1]))
@@ -159,7 +159,7 @@ def _outside(problem: Problem, inputs: Inputs) -> Iterator[str]:
             high=shown(column, high, 6),
         )
     if not beyond and is_outside(problem, inputs)[0]:
-        yield tr("Together, these values are outside the data: no training row is like this one.")
+        yield tr("No training row has a combination of values like this one.")
 
 
 def _labels_without_terms(problem: Problem, values: Sequence[float]) -> Iterator[str]:
@@ -169,14 +169,14 @@ def _labels_without_terms(problem: Problem, values: Sequence[float]) -> Iterator
     for i, (feature, value) in enumerate(zip(problem.recipe.features, values, strict=True)):
         if feature.rare_scores and value < 0:
             yield tr(
-                "This label of “{name}” is too rare to have a coefficient. The chance "
-                "comes from its few rows alone.",
+                "This label of “{name}” is too rare to have a coefficient. The probability comes only from "
+                "the few rows that have it.",
                 name=feature.name,
             )
         elif i in used and feature.levels and value > 0 and Part(i, int(value)) not in kept:
             yield tr(
-                "In “{name}”, the label “{label}” gives the same answer as “{baseline}”: other terms already "
-                "stand for it.",
+                "In “{name}”, the label “{label}” gives the same answer as “{baseline}”, because other "
+                "terms already include its effect.",
                 name=feature.name,
                 label=shown_level(feature.levels[int(value)]),
                 baseline=shown_level(feature.levels[0]),

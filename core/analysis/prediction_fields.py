@@ -16,12 +16,12 @@ from core.training.problem import Problem
 from core.words import QUOTED, Message, Wording, tr
 
 WORKED_OUT = Wording(
-    "field.worked_out", "“{name}” is not in the model, because it can be worked out from {others}."
+    "field.worked_out", "“{name}” is not in the model, because it can be calculated from {others}."
 )
 NEVER_VARIES = Wording(
     "field.constant", "“{name}” is not in the model, because it is the same in every training row."
 )
-REMOVED = Wording("field.removed", "“{name}” is not in the model, because the L1 penalty has removed it.")
+REMOVED = Wording("field.removed", "“{name}” is not in the model, because the lasso penalty has removed it.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +166,7 @@ def read_field(problem: Problem, field: Field, text: str) -> float:
     if (value := typed.read_typed(field.column, text)) is None:
         headline = tr("“{text}” is not a number.", text=text)
         if field.kind == "date":
-            headline = tr("“{text}” is not a clear date.", text=text)
+            headline = tr("“{text}” cannot be read as a date.", text=text)
         raise UserError(headline, tr("Type one like {example}.", example=field.usual_text))
     if feature and feature.log and value <= 0:
         raise UserError(
@@ -184,7 +184,7 @@ def _read_label(field: Field, feature: Feature | None, text: str) -> float:
             return field.choices[level]
     raise UserError(
         tr("The model has not learned the label “{text}” of “{name}”.", text=text, name=field.name),
-        tr("It knows {labels}.", labels=[shown_level(level) for level in field.levels]),
+        tr("The labels that it knows are {labels}.", labels=[shown_level(level) for level in field.levels]),
     )
 
 
@@ -213,7 +213,7 @@ def feature_values(problem: Problem, given: Mapping[str, float]) -> list[float]:
     for feature, value in zip(problem.recipe.features, values, strict=True):
         if feature.name not in row and (np.isnan(value) or (feature.log and value <= 0)):
             raise UserError(
-                tr("“{name}” cannot be worked out from these values.", name=feature.label),
+                tr("“{name}” cannot be calculated from these values.", name=feature.label),
                 tr("Its formula is {formula}.", formula=problem.table.column(feature.name).formula),
             )
     return values

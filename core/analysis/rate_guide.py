@@ -24,7 +24,7 @@ class RateGuide:
     def text(self) -> str:
         if self.is_exact:
             return tr("diverges above {rate}", rate=number(self.limit, 5))
-        return tr("a guide: unstable above {rate}", rate=number(self.limit, 2))
+        return tr("may diverge above {rate}", rate=number(self.limit, 2))
 
 
 def rate_guide(problem: Problem, plan: Plan, theta: Floats) -> RateGuide:

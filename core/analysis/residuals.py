@@ -19,13 +19,16 @@ from core.training.problem import Problem
 from core.words import Message, Wording, tr
 
 SEPARATED = Wording(
-    "influence.separated", "The classes are separated, so there is no best fit for a row to move."
+    "influence.separated",
+    "The classes are separated, so there is no best fit, and a row's influence cannot be measured.",
 )
-NO_BEST_FIT = Wording("influence.no_best_fit", "There is no best fit for a row to move.")
+NO_BEST_FIT = Wording(
+    "influence.no_best_fit", "There is no best fit, so a row's influence cannot be measured."
+)
 OTHER_LOSS = Wording("influence.other_loss", "A row's influence on the fit cannot be measured for this loss.")
 PERFECT = Wording("influence.perfect", "The fit is perfect, so there are no errors to compare.")
 NOT_THERE = Wording(
-    "influence.not_there", "A row's pull is measured at the best fit, and this step is not there."
+    "influence.not_there", "A row's influence is measured at the best fit, and training has not reached it."
 )
 
 
@@ -113,7 +116,11 @@ def with_predictions(problem: Problem, model: Model, threshold: float) -> Table:
             residuals[at] = target.values[at] - predicted[at]
     added = [Column(tr("predicted"), "category" if classes else "number", predicted, classes)]
     if classes:
-        name = tr("chance of {label}", label=classes[1]) if len(classes) == 2 else tr("chance of its class")
+        name = (
+            tr("probability of {label}", label=classes[1])
+            if len(classes) == 2
+            else tr("probability of its class")
+        )
         added.append(Column(name, "number", chances))
     added.append(Column(tr("residual"), "number", residuals))
     names = unique_names([*table.names, *(column.name for column in added)])[0][len(table.names) :]

@@ -39,30 +39,29 @@ NAMES_AND_MEANINGS: dict[ScoreId, tuple[str, str]] = {
     "r2": (
         later("R²"),
         later(
-            "The share of the variation that the model explains: 1 is all, and 0 is as good as the average."
+            "The share of the variation that the model explains. 1 is all of it, and 0 is no better than "
+            "guessing the average."
         ),
     ),
     "rmse": (
         later("RMSE"),
-        later("The typical size of an error, with large errors counting more. Lower is better."),
+        later("Root mean squared error: the typical size of an error. Lower is better."),
     ),
     "mse": (later("MSE"), later("The mean squared error, which is RMSE squared. Lower is better.")),
-    "mae": (later("MAE"), later("The average size of an error. Lower is better.")),
+    "mae": (later("MAE"), later("Mean absolute error: the average size of an error. Lower is better.")),
     "adjusted_r2": (
         later("Adjusted R²"),
-        later("R² on the training rows, lowered for what each extra term would add just by chance."),
+        later("R² on the training rows, reduced to allow for the number of terms."),
     ),
     "accuracy": (later("Accuracy"), later("The share of rows whose class the model gets right.")),
-    "baseline": (later("Majority"), later("The accuracy of always answering with the commonest class.")),
+    "baseline": (later("Majority"), later("The accuracy of always answering with the most common class.")),
     "log_loss": (
         later("Log loss"),
-        later("Grows when the model gives the true class a low chance. Lower is better."),
+        later("It is large when the model gives the true class a low probability. Lower is better."),
     ),
     "auc": (
         later("AUC"),
-        later(
-            "How often a row of a class gets a higher chance of it than another row does. Guessing gets 0.5."
-        ),
+        later("How often a positive row gets a higher probability than a negative row. Guessing gets 0.5."),
     ),
     "precision": (
         later("Precision"),

@@ -149,15 +149,15 @@ def nested_test(smaller: Problem, larger: Problem, level: float = USUAL_LEVEL) -
     terms = len(larger.recipe.terms) - len(smaller.recipe.terms)
     if p < 1 - level:
         sentence = trn(
-            "The extra term improves the fit by more than chance would ({p}).",
-            "The {count} extra terms improve the fit by more than chance would ({p}).",
+            "The extra term improves the fit significantly ({p}).",
+            "The {count} extra terms improve the fit significantly ({p}).",
             terms,
             p=p_text(p),
         )
     else:
         sentence = trn(
-            "The extra term improves the fit no more than chance often does ({p}).",
-            "The {count} extra terms improve the fit no more than chance often does ({p}).",
+            "The extra term does not improve the fit significantly ({p}).",
+            "The {count} extra terms do not improve the fit significantly ({p}).",
             terms,
             p=p_text(p),
         )
@@ -173,9 +173,9 @@ def nested_facts(problem: Problem, others: Iterable[Problem], level: float = USU
             shared = _term_names(smaller)
             extra = listed([larger.recipe.shown(t) for t in larger.recipe.terms if t.name not in shared], 4)
             if larger is problem:
-                which = tr("A kept model lacks {terms}.", terms=extra)
+                which = tr("The kept model does not have {terms}.", terms=extra)
             else:
-                which = tr("A kept model also has {terms}.", terms=extra)
+                which = tr("The kept model also has {terms}.", terms=extra)
             found.append(Fact("nested", tr("Nested models"), test.text, f"{which} {test.sentence}"))
     return found
 
@@ -201,9 +201,10 @@ def facts(problem: Problem, theta: Floats, level: float = USUAL_LEVEL) -> list[F
     ]
     if tests.aic is not None:
         aic = tr(
-            "The fit, with a charge for each parameter: of two models on the same rows, the lower is better."
+            "A score for the fit that adds a penalty for each parameter. For two models of the same rows, "
+            "lower is better."
         )
-        bic = tr("Like AIC, but the charge grows with the number of rows, so it prefers smaller models.")
+        bic = tr("Like AIC, but its penalty grows with the number of rows, so it prefers smaller models.")
         found += [
             Fact("aic", tr("AIC"), number(tests.aic, 5), aic),
             Fact("bic", tr("BIC"), number(tests.bic, 5), bic),
@@ -219,9 +220,14 @@ def _whole_model(problem: Problem, tests: ModelTests, level: float) -> Fact | No
     if statistic is None or p is None:
         return None
     if p < 1 - level:
-        sentence = tr("Features that had nothing to do with the target would rarely fit this well by chance.")
+        sentence = tr(
+            "The model is significant: features unrelated to the target would rarely fit this well by chance."
+        )
     else:
-        sentence = tr("Features that had nothing to do with the target could easily fit this well by chance.")
+        sentence = tr(
+            "The model is not significant: features unrelated to the target could easily fit this well by "
+            "chance."
+        )
     return Fact(id, name, _result_text(problem, statistic, p, _model_df(problem)), sentence)
 
 
@@ -235,8 +241,7 @@ def _each_term(problem: Problem, theta: Floats, level: float) -> Fact | None:
         # Translators: how many of the terms pass the test.
         tr("{some} of {all}", some=int((p_values < 1 - level).sum()), all=len(p_values)),
         tr(
-            "So many coefficients are further from 0 than chance would usually put them: their p-value is "
-            "below {limit}.",
+            "This is how many coefficients are significantly different from 0, with a p-value below {limit}.",
             limit=1 - level,
         ),
     )
@@ -257,13 +262,13 @@ def _inflation(problem: Problem) -> Fact | None:
     worst = max(known, key=lambda term: known[term])
     if known[worst] > HIGH_VIF:
         sentence = tr(
-            "“{term}” is so like the other terms that its standard error is {times} times what it would be "
-            "alone.",
+            "“{term}” is so strongly correlated with the other terms that its standard error is {times} "
+            "times as large as it would be otherwise.",
             term=problem.recipe.shown(worst),
             times=number(math.sqrt(known[worst]), 2),
         )
     else:
-        sentence = tr("No term is so like the others that its VIF passes {limit}.", limit=HIGH_VIF)
+        sentence = tr("No term has a variance inflation factor (VIF) above {limit}.", limit=HIGH_VIF)
     return Fact("vif", tr("Highest VIF"), number(known[worst], 3), sentence)
 
 

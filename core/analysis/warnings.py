@@ -24,17 +24,18 @@ IN_FULL = 3
 _SAMPLE_SIZE = 2000
 _CLEAR_T_VALUE = 3.5
 
-DIVERGED = Wording("run.diverged", "The run diverged: its steps are too long. Use a smaller rate.")
-UNFINISHED = Wording("run.unfinished", "The run stopped before it reached the optimum.")
+DIVERGED = Wording("run.diverged", "The run diverged: its steps are too long. Use a smaller learning rate.")
+UNFINISHED = Wording("run.unfinished", "The run stopped before it reached the best fit.")
 PERFECT = Wording(
     "perfect.fit",
     "The best fit is perfect: it passes through every training row. Either there are no more rows than "
-    "parameters, or the target was worked out from the features.",
+    "parameters, or the target was calculated from the features.",
 )
 SEPARATED = Wording(
     "separated.classes",
-    "The classes are separated, for some or all of the rows, so no best fit exists. The model can classify, "
-    "but its coefficients and chances are too sure. A penalty gives a best fit.",
+    "The classes are separated, for some or all of the rows, so there is no best fit. The model can "
+    "classify, but its coefficients are too large and its probabilities too extreme. A penalty gives a best "
+    "fit.",
 )
 ALWAYS_ZERO = Wording(
     "separated.zeros",
@@ -46,14 +47,14 @@ OVERDISPERSED = Wording(
     "The target varies more than a count would by chance. The predictions can be used, but the standard "
     "errors are about {times} times too small, so do not trust the p-values or the intervals.",
 )
-ONE_SIDED = Wording("separated.labels", "Not every class is found among the rows with {labels}.")
+ONE_SIDED = Wording("separated.labels", "The rows with {labels} do not include every class.")
 UNEQUAL = Wording(
     "unequal.classes",
-    "The classes are very unequal: the rarest is {rarest} of the rows, and always guessing the commonest is "
-    "right {commonest} of the time. Judge the model by recall and precision, not accuracy.",
+    "The classes are very unequal: the rarest is {rarest} of the rows, and always guessing the most common "
+    "is right {commonest} of the time. Judge the model by recall and precision, not accuracy.",
 )
 # Translators: follows a few sentences that each say the same thing about another column.
-LIKEWISE = Wording("likewise", "There is more of this kind in {names}.")
+LIKEWISE = Wording("likewise", "The same is true of {names}.")
 
 
 class _Paragraph(Wording):

@@ -77,7 +77,7 @@ def _shares(problem: Problem, theta: Floats, rows: Indices, count: int) -> tuple
     predicted = problem.loss.predict(scores).reshape(len(rows), -1)[:, 0]
     terms = map(problem.recipe.shown, problem.recipe.terms[: count - 1])
     header = [tr("row"), *terms, "y", "ŷ", problem.loss.symbol]
-    header += [tr("share of {parameter}", parameter=parameter_name(problem, j)) for j in range(count)]
+    header += [tr("gradient of {parameter}", parameter=parameter_name(problem, j)) for j in range(count)]
     each_row = zip(problem.train.table_rows(rows), some.X[:, :count], truth, predicted, errors, strict=True)
     return header, [
         [whole(row + 1), *_numbers(*x[1:], y, y_hat, error, *(error * x))]
@@ -150,10 +150,15 @@ class _Shown:
 def _notes(problem: Problem, plan: Plan, count: int) -> list[str]:
     rule = plan.rule
     notes = [tr("A row's error is ŷ − y: the prediction minus the actual value.")]
-    notes += [tr("A row's share is its {error} times its x; for b, x is 1.", error=problem.loss.symbol)]
+    notes += [
+        tr(
+            "A row's part of the gradient is its {error} times its x. For b, x is 1.",
+            error=problem.loss.symbol,
+        )
+    ]
     if problem.target.classes:
         label = problem.target.shown_classes[-problem.target.outputs]
-        notes.append(tr("y is 1 for {label}, and ŷ is the model's chance of it.", label=label))
+        notes.append(tr("y is 1 for {label}, and ŷ is the model's probability of it.", label=label))
     if problem.loss.link == "log":
         notes.append(tr("ŷ is e to the power of the row's score."))
     if delta := problem.huber_delta:
@@ -161,10 +166,10 @@ def _notes(problem: Problem, plan: Plan, count: int) -> list[str]:
     if rule.legend:
         notes.append(tr(rule.legend))
     if problem.spec.l1 and not rule.uses_curvature:
-        notes.append(tr("The L1 penalty then shrinks each weight towards 0, and stops it there."))
+        notes.append(tr("The lasso penalty then shrinks each weight towards 0, and stops it there."))
     elif problem.spec.l1 and plan.has_rate:
         notes.append(
-            tr("The direction also allows for the L1 penalty, so it can end with weights of exactly 0.")
+            tr("The step also takes account of the lasso penalty, so some weights can end at exactly 0.")
         )
     if problem.spec.scaling != "none":
         notes.append(tr("x, b and w are scaled: turn scaling off to check this against the table."))

@@ -65,7 +65,9 @@ def run_command(words: Sequence[str]) -> int:
         )
     except Exception as error:
         detail = f"{type(error).__name__}: {error}"
-        console.write_error(tr("Descent Lab stopped on a fault of its own ({detail}).", detail=detail))
+        console.write_error(
+            tr("Descent Lab stopped because of an error in the program ({detail}).", detail=detail)
+        )
     finally:
         _use_language(None)
     return BAD_INPUT

@@ -21,7 +21,7 @@ def _overview() -> str:
         ("fit SOURCE", tr("fit a model and describe it")),
         ("predict SOURCE [VALUE ...]", tr("predict from typed values, or for a whole table")),
         ("export PROJECT", tr("write a report, a script, a notebook or a CSV file")),
-        ("mark FOLDER", tr("sum up the projects that a class has handed in")),
+        ("mark FOLDER", tr("make a gradebook from the projects that a class has handed in")),
         ("worksheet LESSON", tr("save a lesson as a page to print")),
         ("samples", tr("list the tables that come with the app")),
         ("--version", ""),
@@ -29,7 +29,7 @@ def _overview() -> str:
     notes = [
         tr("SOURCE is a table, a project, or --sample NAME."),
         tr("For a command's options: {command}", command=f"{PROGRAM} COMMAND --help"),
-        tr("Add --language CODE for another language than English."),
+        tr("Add --language CODE for a language other than English."),
     ]
     purpose = tr("Watch gradient descent fit a linear or logistic model to your own table.")
     table = console.aligned([[f"{PROGRAM} {use}", meaning] for use, meaning in uses], text_columns=2)
@@ -45,7 +45,12 @@ def _add_source(parser: Parser) -> None:
     parser.option("--sample", "NAME", str, tr("use a table that comes with the app as SOURCE"))
     _add_tab(parser)
     parser.switch("--json", tr("print JSON instead of text"))
-    parser.option("--threshold", "P", read.share, tr("the chance that makes a row positive (default: 0.5)"))
+    parser.option(
+        "--threshold",
+        "P",
+        read.share,
+        tr("the probability from which a row is called positive (default: 0.5)"),
+    )
     parser.option("--level", "P", read.share, tr("the confidence level of every interval (default: 0.95)"))
     parser.choice("--range", ("auto", "formula"), tr("formula gives the textbook's prediction interval"))
 
@@ -92,7 +97,7 @@ def _add_setting(parser: Parser, setting: Setting) -> None:
 
 def _add_reading(parser: Parser) -> None:
     add = parser.option
-    parser.heading(tr("How to read the table (default: worked out from the file):"))
+    parser.heading(tr("How to read the table (default: calculated from the file):"))
     add("--encoding", "NAME", str, tr("such as utf-8 or cp1252"))
     add("--delimiter", "C", str, tr("the character between cells"))
     add("--decimal", "C", str, tr("a point or a comma"))
@@ -121,7 +126,7 @@ def _predict(command: str) -> Parser:
     parser = Parser(command, "SOURCE [OPTION ...] [VALUE ...]", about)
     _add_source(parser)
     parser.option("--input", "TABLE", read.file, tr("predict every row of this table"))
-    parser.option("--output", "CSV", read.file, tr("where its rows and predictions go"))
+    parser.option("--output", "CSV", read.file, tr("the file for its rows and predictions"))
     parser.option("--keep", "A,B", str, tr("write only these columns and the prediction"), action="append")
     parser.switch("--probability", tr("with --keep, write the probability instead of the class"))
     _add_model(parser)
@@ -154,7 +159,9 @@ def _mark(command: str) -> Parser:
         "--roster", "CSV", read.file, tr("a class list, which gives the IDs and shows who is missing")
     )
     parser.choice(
-        "--format", ("gradebook", "moodle", "canvas"), tr("every column, or what that site imports")
+        "--format",
+        ("gradebook", "moodle", "canvas"),
+        tr("write every column, or only those that Moodle or Canvas imports"),
     )
     parser.option("--feedback", "FOLDER", read.file, tr("save a page of feedback for each student"))
     parser.option("--marks", "JSON", read.file, tr("use a saved copy of the marks"))

@@ -95,7 +95,7 @@ def refuse_impossible(options: Options) -> None:
     if not 0 < options.get("threshold", 0.5) < 1:
         raise UserError(
             tr("The threshold cannot be {value}.", value=options["threshold"]),
-            tr("Use a chance between 0 and 1."),
+            tr("Use a probability between 0 and 1."),
         )
     if "huber_delta" in options and options.get("loss", "huber") != "huber":
         raise UserError(tr("--huber-delta is only for the Huber loss."), tr("Leave it out."))

@@ -74,7 +74,10 @@ class Parser:
 def _error_message(error: argparse.ArgumentError) -> str:
     if isinstance(error.__context__, argparse.ArgumentTypeError):
         return f"{error.argument_name}: {error.message}"
-    return tr("{option} lacks its value, or has one that it does not take.", option=error.argument_name)
+    return tr(
+        "{option} needs a value that is missing, or was given a value that it does not take.",
+        option=error.argument_name,
+    )
 
 
 def suggestion(word: str, known: Sequence[str]) -> str:

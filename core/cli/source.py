@@ -105,7 +105,8 @@ def is_table(path: Path | None) -> bool:
 def chosen_tab(project: Project, tab: Mode | None) -> TabState:
     if tab is not None and tab not in project.tabs:
         raise UserError(
-            tr("The project has no {mode} tab.", mode=tab), tr("Leave out --tab to use the one that it has.")
+            tr("The project has no {mode} tab.", mode=tab),
+            tr("Leave out --tab to use the project's other tab."),
         )
     trained = (mode for mode in (project.current, *project.tabs) if is_trained(project.tabs[mode]))
     return project.tabs[tab or next(trained, project.current)]
@@ -149,8 +150,8 @@ def _open(path: Path | None, options: Options) -> tuple[TabState, Project | None
     is_about_another_file = options.keys() & {"input", "test_file"} and "kinds" not in options
     if not is_table(path) and given(ReadOptions, options) and not is_about_another_file:
         raise UserError(
-            tr("A sample or a project has been read already."),
-            tr("Leave out the options for reading a table."),
+            tr("Options for reading a table do not apply to a sample or a project."),
+            tr("Leave those options out."),
         )
     if path is not None and is_project(path):
         project = load_project(path)

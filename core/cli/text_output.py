@@ -31,9 +31,7 @@ def fit_lines(fitted: Fitted) -> list[str]:
 def _ladder(fitted: Fitted) -> list[str]:
     if len(fitted.ladder) < 2:
         return wrapped(no_gain_sentence()) if fitted.ladder else []
-    rows = [
-        [rung.words or tr("The model that you gave"), number(rung.unseen.error)] for rung in fitted.ladder
-    ]
+    rows = [[rung.words or tr("Your starting model"), number(rung.unseen.error)] for rung in fitted.ladder]
     return aligned([[tr("Improve"), error_name(fitted.run.problem)], *rows])
 
 
@@ -87,7 +85,7 @@ def _verdict(fitted: Fitted, diagnosis: Diagnosis, remark: str = "") -> list[str
         lines += wrapped(tr("What may help: {fix}.", fix=diagnosis.fix.label), INDENT)
         lines.append(INDENT + shlex.join(fitted.options_for(diagnosis.fix)))
     if diagnosis.look and diagnosis.look.view == "improve":
-        lines += wrapped(tr("--improve may find a model that is better still."), INDENT)
+        lines += wrapped(tr("--improve may find an even better model."), INDENT)
     return lines
 
 

@@ -65,7 +65,7 @@ def _named(wanted: Sequence[Field], word: str) -> tuple[Field, str]:
     raise UserError(
         tr("“{name}” is not a feature of this model.", name=splits[0][0])
         if splits
-        else tr("“{word}” names no feature.", word=word),
+        else tr("“{word}” does not say which feature it is for.", word=word),
         tr("Give NAME=VALUE for {names}.", names=listed([field.name for field in wanted], 20)),
     )
 

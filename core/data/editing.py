@@ -135,7 +135,7 @@ def change_kind(table: Table, index: int, kind: Kind) -> Table:
         return table
     if column.formula:
         raise UserError(
-            tr("“{name}” is worked out by a formula, so it holds numbers.", name=column.name),
+            tr("“{name}” is calculated by a formula, so it holds numbers.", name=column.name),
             tr("Clear its formula first to keep only its values."),
         )
     table = _with_kinds(table, {**used.kinds, column.name: kind})
@@ -168,7 +168,7 @@ def delete_column(table: Table, index: int) -> Table:
     name = table.columns[index].name
     if users := [QUOTED(text=c.name) for c in table.columns if name in formulas.named_in(c.formula, table)]:
         raise UserError(
-            tr("“{name}” is needed to work out {others}.", name=name, others=tuple(users)),
+            tr("“{name}” is needed to calculate {others}.", name=name, others=tuple(users)),
             tr("Change or delete each formula that uses it first."),
         )
     table = _with_kinds(table, {key: kind for key, kind in table.reading.used.kinds.items() if key != name})
@@ -224,7 +224,7 @@ def _without_formulas(table: Table, indices: Collection[int]) -> list[int]:
 
 def _follows_formula(column: Column) -> UserError:
     return UserError(
-        tr("“{name}” is worked out by a formula.", name=column.name),
+        tr("“{name}” is calculated by a formula.", name=column.name),
         tr("Change the formula, or the columns that it uses."),
     )
 

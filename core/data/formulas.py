@@ -147,7 +147,10 @@ class Syntax:
             if not needs_value and sign in ("", "("):
                 raise FormulaError(
                     token.start,
-                    tr("A sign is missing before “{text}”.", text=formula[token.start : token.end]),
+                    tr(
+                        "An operator, such as + or *, is missing before “{text}”.",
+                        text=formula[token.start : token.end],
+                    ),
                     tr("Write * to multiply. Put a name that has spaces in backticks, as in `floor area`."),
                 )
             if sign not in ("", "(", "+", "-", "not") if needs_value else sign == "not":
@@ -160,7 +163,10 @@ class Syntax:
 
     def _misplaced(self, formula: str, token: Token) -> FormulaError:
         return FormulaError(
-            token.start, tr("“{text}” cannot stand here.", text=formula[token.start : token.end])
+            token.start,
+            tr(
+                "“{text}” is not allowed at this place in the formula.", text=formula[token.start : token.end]
+            ),
         )
 
 
@@ -175,7 +181,7 @@ def _too_long(position: int) -> FormulaError:
 def _unexpected(text: str, position: int) -> FormulaError:
     if text in "`\"'“”„«‘":
         return FormulaError(
-            position, tr("The mark {mark} is never closed.", mark=text), tr("Add the closing one.")
+            position, tr("The {mark} is never closed.", mark=text), tr("Add the closing one.")
         )
     advice = tr("Use + - * / ^, comparisons such as == and <, and the words and, or, not.")
     if text == ",":
@@ -329,7 +335,7 @@ def evaluate(formula: str, table: Table, name: str = "") -> Column:
     values = _Evaluation(formula, table, is_new=True).values()
     for token in tokens(formula):
         if token.sort == "name" and name in _needed(table, [token.text]):
-            raise FormulaError(token.start, tr("“{name}” cannot be worked out from itself.", name=name))
+            raise FormulaError(token.start, tr("“{name}” cannot be calculated from itself.", name=name))
     return Column(name, "number", values, formula=formula.strip())
 
 

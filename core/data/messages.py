@@ -12,7 +12,8 @@ ONE_SHEET = Wording("reading.one_sheet", "Of the sheets {sheets}, only “{sheet
 RENAMED = Wording("reading.renamed", "More than one column is named “{name}”, so a later one is now “{new}”.")
 TRANSPOSED = Wording(
     "reading.transposed",
-    "The names seem to be down the side. Each variable needs a column, so transpose the table.",
+    "The variables seem to be in rows, with their names down the side. Each variable needs a column, so "
+    "swap the rows and columns (transpose the table).",
 )
 YEARS_ACROSS = Wording(
     "reading.years_across",
@@ -28,12 +29,13 @@ NUMBERS_AS_NAMES = Wording(
 )
 ROW_NAMES = Wording(
     "reading.row_names",
-    "The header has one name too few, so the first column was taken for the names of the rows.",
+    "The header has one name fewer than the rows have cells, so the first column was read as row names.",
 )
 # `row` is its place in the table as it was read.
 DOUBTFUL_ROW = Wording(
     "reading.doubtful_row",
-    "Line {line} (“{text}”) was read as data. If it is a total, a summary or the full marks, leave it out.",
+    "Line {line} (“{text}”) was read as data. If it is a total, a summary or the highest possible marks, "
+    "leave it out.",
 )
 SWALLOWED = Wording(
     "reading.swallowed",
@@ -90,19 +92,19 @@ EMPTY_COLUMN = Wording("reading.empty_column", "Column {number} is empty, and wa
 EMPTY = Wording("role.empty", "“{name}” has no values.")
 CONSTANT = Wording("role.constant", "“{name}” is the same in every row.")
 ONE_VALUE = Wording("role.one_value", "“{name}” has only one value.")
-ROW_ID = Wording("role.id", "“{name}” is a row ID: it tells the rows apart and measures nothing.")
+ROW_ID = Wording("role.id", "“{name}” is a row ID, not a measurement.")
 UNRELATED_COUNTER = Wording(
     "role.unrelated_counter",
-    "“{name}” goes up by one in each row, and no link with the other columns was found. "
-    "It was taken for row numbers.",
+    "“{name}” goes up by one in each row and seems unrelated to the other columns, so it was read as row "
+    "numbers.",
 )
-CODE = Wording("role.code", "“{name}” holds codes: they name something and measure nothing.")
+CODE = Wording("role.code", "“{name}” holds codes, not measurements.")
 ALL_DIFFERENT = Wording("role.all_different", "“{name}” is different in every row, like an ID or free text.")
 FREE_TEXT = Wording("role.free_text", "“{name}” is free text.")
 MANY_LABELS = CountedWording(
     "role.many_labels",
-    "“{name}” has {count} different label. If you choose it, its rarer labels are pooled.",
-    "“{name}” has {count} different labels. If you choose it, its rarer labels are pooled.",
+    "“{name}” has {count} different label. If you choose it, its rarer labels are grouped as one.",
+    "“{name}” has {count} different labels. If you choose it, its rarer labels are grouped as one.",
 )
 MOSTLY_EMPTY = CountedWording(
     "role.mostly_empty",
@@ -151,19 +153,19 @@ NA_LABEL = Wording("column.na_label", "“NA” in “{name}” was read as a la
 NA_MISSING = Wording("column.na_missing", "“NA” in “{name}” was read as a missing value.")
 GUESSED_POINT = Wording(
     "column.guessed_point",
-    "The numbers in “{name}” do not settle which decimal mark they use. It was taken to be a point, "
-    "so “{text}” is {value}. If that is wrong, set the decimal mark.",
+    "The numbers in “{name}” could use either decimal mark. They were read with a point, so “{text}” is "
+    "{value}. If that is wrong, set the decimal mark.",
 )
 GUESSED_COMMA = Wording(
     "column.guessed_comma",
-    "The numbers in “{name}” do not settle which decimal mark they use. It was taken to be a comma, "
-    "so “{text}” is {value}. If that is wrong, set the decimal mark.",
+    "The numbers in “{name}” could use either decimal mark. They were read with a comma, so “{text}” is "
+    "{value}. If that is wrong, set the decimal mark.",
 )
 UNIT = Wording("column.unit", "The numbers in “{name}” were read without the “{unit}” beside them.")
 ONE_UNIT = Wording("column.one_unit", "In “{name}”, {units} were read as the same unit.")
 CONVERTED = Wording(
     "column.converted",
-    "In “{name}”, other units were converted to that of most cells, so “{text}” is {value}.",
+    "In “{name}”, all the values were converted to the most common unit, so “{text}” is {value}.",
 )
 BARE_NUMBERS = CountedWording(
     "column.bare_numbers",
@@ -171,9 +173,11 @@ BARE_NUMBERS = CountedWording(
     "“{name}” has {count} numbers without the “{unit}” of the others. They were read as if they had it.",
 )
 MULTIPLES = Wording(
-    "column.multiples", "In “{name}”, large numbers are written in short, so “{text}” was read as {value}."
+    "column.multiples", "In “{name}”, large numbers are abbreviated, so “{text}” was read as {value}."
 )
-FLAGS = Wording("column.flags", "In “{name}”, marks after the numbers were ignored, so “{text}” is {value}.")
+FLAGS = Wording(
+    "column.flags", "In “{name}”, symbols after the numbers were ignored, so “{text}” is {value}."
+)
 TIMES = Wording("column.times", "The times in “{name}” were read as numbers, so “{text}” is {value}.")
 INCHES = Wording("column.inches", "The lengths in “{name}” were read in inches, so “{text}” is {value}.")
 GUESSED_DAY_FIRST = Wording(
@@ -205,8 +209,8 @@ QUARTERS = Wording(
 )
 PAST_MIDNIGHT = Wording(
     "column.past_midnight",
-    "The times in “{name}” lie on both sides of midnight. "
-    "Those after it count as later, so {text} is {value}.",
+    "The times in “{name}” are both before and after midnight. Times after midnight count on from 24:00, so "
+    "{text} is {value}.",
 )
 FRACTIONS = Wording(
     "column.fractions",
@@ -242,16 +246,17 @@ ROW_NUMBERS = Wording(
 )
 CODED_GROUPS = Wording(
     "column.coded_groups",
-    "The numbers in “{name}” may stand for groups, but count as amounts. "
-    "If they are groups, change the column’s kind to labels.",
+    "The numbers in “{name}” may be codes for groups, but the model treats them as amounts. If they are "
+    "groups, change the column’s kind to labels.",
 )
 FREQUENCIES = Wording(
     "column.frequencies",
-    "“{name}” may count how many cases each row stands for. The model counts each row only once. "
-    "To fit the cases, give each case a row of its own.",
+    "“{name}” may be a frequency: how many cases each row stands for. The model counts each row only once, "
+    "so give each case its own row.",
 )
 BROKEN_FORMULA = Wording(
-    "column.broken_formula", "The formula of “{name}” no longer fits its columns, so it gives no values."
+    "column.broken_formula",
+    "The formula of “{name}” no longer works with the columns that it uses, so it gives no values.",
 )
 
 # The ids of the findings are in order, from the one that can change an answer most.

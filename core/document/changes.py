@@ -177,7 +177,7 @@ def keeping(state: TabState) -> TabState:
         return state
     if len(state.kept_by_hand) >= MAX_KEPT_RUNS:
         raise UserError(
-            tr("A tab can keep no more runs than {most}.", most=MAX_KEPT_RUNS),
+            tr("A tab can keep at most {most} runs.", most=MAX_KEPT_RUNS),
             tr("Remove one of them first."),
         )
     state = without_kept(state, [run := state.run])

@@ -151,7 +151,8 @@ def _mode_to_keep(target: Path) -> int | None:
         with suppress(OSError):
             if _is_same_file(status, os.fstat(stream)):
                 raise UserError(
-                    tr("{path} is where this command’s messages go.", path=target), tr("Choose another name.")
+                    tr("{path} is already being used for this command’s messages.", path=target),
+                    tr("Choose another name."),
                 )
     # Renaming would get round the protection that someone has put on the file.
     if not (mode & 0o222 and os.access(target, os.W_OK)):

@@ -62,7 +62,10 @@ def write_csv(
 ) -> None:
     if path.suffix.lower() in _WORKBOOKS:
         raise UserError(
-            tr("{name} would hold CSV, which a spreadsheet does not open under that name.", name=path.name),
+            tr(
+                "{name} would be a CSV file with the wrong extension, so a spreadsheet would not open it.",
+                name=path.name,
+            ),
             tr("End the name with .csv."),
         )
     with replacing(path) as file:

@@ -236,7 +236,7 @@ class ModelReport:
             (tr("Start"), tr("chosen by hand") if method.start else SETTINGS["init"].shown(method.init)),
             (tr("Method"), description.method_sentence(run)),
             (tr("Cost"), description.cost_text(run)),
-            (tr("How close"), closeness(run) if self.has_model else ""),
+            (tr("Distance from the best fit"), closeness(run) if self.has_model else ""),
         ]
         return section(
             tr("Settings"),

@@ -112,7 +112,9 @@ class NumberLoss(Loss):
 class Squared(NumberLoss):
     """Half the squared error gives least squares, whose line follows the mean."""
 
-    explanation = later("The loss is half the squared error, so one large error outweighs many small ones.")
+    explanation = later(
+        "The loss is half the squared error, so one large error counts for more than many small ones."
+    )
     max_curvature = 1.0
     is_likelihood = True
 
@@ -129,7 +131,10 @@ class Squared(NumberLoss):
 class Absolute(NumberLoss):
     """The size of the error gives least absolute deviations, whose line follows the median."""
 
-    explanation = later("The loss is the size of the error, so a far point pulls no harder than a near one.")
+    explanation = later(
+        "The loss is the absolute value of the error, so an outlier pulls the line no more than any other "
+        "point."
+    )
     formula = r"\mathrm{sign}(\hat{y}_i - y_i)"  # not shown
     symbol = "sign(ŷ − y)"  # not shown
     max_derivative = 1.0
@@ -150,7 +155,7 @@ class Huber(NumberLoss):
     """Huber's loss (1964) is squared for errors up to δ, and straight beyond."""
 
     explanation = later(
-        "The loss is squared for errors up to δ and straight beyond it, so outliers pull only gently."
+        "The loss is squared for errors up to δ and linear for larger ones, so outliers have less effect."
     )
     formula = r"\mathrm{clip}(\hat{y}_i - y_i, -\delta, \delta)"  # not shown
     symbol = "clip(ŷ − y)"  # not shown
@@ -235,7 +240,7 @@ class Logistic(ClassLoss):
     """With two classes, ŷ = sigmoid(score) is the chance that y is 1."""
 
     explanation = later(
-        "The sigmoid turns the score into the chance of the second class. The loss is the log loss."
+        "The sigmoid turns the score into the probability of the second class. The loss is the log loss."
     )
     max_curvature = 0.25
 
@@ -265,7 +270,9 @@ class Logistic(ClassLoss):
 class Softmax(ClassLoss):
     """With three classes or more, each one's chance is e to its score, as a share of the sum of these."""
 
-    explanation = later("Softmax turns the scores of the classes into chances. The loss is the log loss.")
+    explanation = later(
+        "Softmax turns the scores of the classes into probabilities. The loss is the log loss."
+    )
     max_curvature = 0.5
 
     def __init__(self, classes: int) -> None:

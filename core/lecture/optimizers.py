@@ -46,7 +46,7 @@ class Rule(ABC):
 class Plain(Rule):
     """Plain descent steps straight against the gradient of all the rows."""
 
-    explanation = later("Each step goes downhill, and the steps shrink as the ground flattens.")
+    explanation = later("Each step goes downhill, and the steps get smaller as the cost gets flatter.")
     formula = r"\theta \leftarrow \theta - \alpha \, g"  # not shown
 
     def direction(self, theta: Floats, g: Floats) -> Floats:
@@ -76,7 +76,7 @@ class Momentum(Rule):
     """Momentum (Polyak, 1964) rolls downhill like a heavy ball."""
 
     explanation = later(
-        "Each step keeps some of the last one's speed, so it may roll past the bottom and back."
+        "Each step keeps some of the speed of the last one, so it may go past the minimum and come back."
     )
     formula = r"v \leftarrow \beta \, v + g \qquad \theta \leftarrow \theta - \alpha \, v"  # not shown
     legend = later("v is the velocity, and β is the share of it that is kept.")
@@ -123,7 +123,8 @@ class RMSProp(Rule):
     """RMSProp (Tieleman and Hinton, 2012) is AdaGrad with a memory that fades."""
 
     explanation = later(
-        "Each parameter's gradient is divided by its recent size, so all move at about one pace."
+        "Each parameter's gradient is divided by its recent size, so all the parameters move at about the "
+        "same speed."
     )
     formula = (
         r"s \leftarrow 0.9 \, s + 0.1 \, g^2 \qquad "
@@ -190,11 +191,12 @@ class Newton(CurvatureRule):
     """Newton's method jumps to the bottom of the bowl that has this gradient and this curvature."""
 
     explanation = later(
-        "Each step uses the curvature as well as the gradient, and jumps to where the bottom should be."
+        "Each step uses the curvature as well as the gradient, and jumps to where the minimum should be."
     )
     formula = r"\theta \leftarrow \theta - \alpha \, H^{-1} g"  # not shown
     legend = later(
-        "H⁻¹g is the gradient divided by the curvature H. An automatic α is 1, or less if that is too far."
+        "H⁻¹g is the gradient divided by the curvature H. An automatic α is 1, or less if that step would "
+        "be too long."
     )
 
     # This solves H·direction = g at θ. core/solvers supplies it, since H is often too close to having no
@@ -212,7 +214,8 @@ class BFGS(CurvatureRule):
     explanation = later("Like Newton's method, but it learns the curvature from how the gradient changes.")
     formula = r"\theta \leftarrow \theta - \alpha \, B^{-1} g"  # not shown
     legend = later(
-        "B is the curvature that the steps so far suggest. An automatic α is 1, unless that fits badly."
+        "B is the curvature, estimated from the steps so far. An automatic α is 1, unless that step would "
+        "be too long or too short."
     )
     max_pairs: ClassVar[int] = 100
 

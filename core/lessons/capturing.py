@@ -94,11 +94,14 @@ def task_between(before: TabState, after: TabState) -> dict[str, Any]:
     after = _without_blank_rows(built(after))
     if (before.mode, before.spec.target) != (after.mode, after.spec.target):
         raise UserError(
-            tr("The task and the start of its step must have the same target column."),
-            tr("Add a new step for that."),
+            tr("The student's task cannot change the target column."),
+            tr("Add a new step that starts with the new target."),
         )
     if _starts_at_random(after) and _start_of(before) is None:
-        raise UserError(tr("A task cannot ask for a random start."), tr("Add a new step for that."))
+        raise UserError(
+            tr("The student's task cannot use a random start."),
+            tr("Add a new step that starts with the new target."),
+        )
     raced = [run for run in after.raced if run not in before.kept and run.status]
     has_new_start = after.method.start not in (None, before.method.start)
     change = _change(before, after)
@@ -132,7 +135,8 @@ def _change(before: TabState, after: TabState) -> Settings:
         cells = changed_cells(before, after)
         if cells is None or len(cells) > MAX_CELLS:
             raise UserError(
-                tr("A task can change only a few cells of the table."), tr("Add a new step for that.")
+                tr("The student's task can change only a few cells of the table."),
+                tr("Add a new step that starts with the new target."),
             )
         change["cells"] = tuple(_cell(after.table, row, name) for row, name in cells)
     return Settings(**change)

@@ -90,7 +90,7 @@ def on_own_table(course: Course, state: TabState) -> Course:
     own = OwnTable(table, spec.target, numbers[0])
     if mistakes_of_play(course.lesson, own):
         raise UserError(
-            tr("Some of what this lesson says would not be true of your table."),
+            tr("Some statements in this lesson would be false for your table."),
             tr("Choose another feature, or take the lesson on its usual table."),
         )
     return replace(course, own=own)

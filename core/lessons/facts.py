@@ -188,13 +188,13 @@ class Fact:
 
 FACTS = {
     "cost": Fact(later("Cost"), FactReader.cost),
-    "gap": Fact(later("Above the lowest cost"), FactReader.gap, is_share=True),
+    "gap": Fact(later("Cost above the minimum"), FactReader.gap, is_share=True),
     "slope": Fact(later("Slope w"), lambda r: r.coefficient(r.term)),
     "intercept": Fact(later("Intercept b"), lambda r: r.coefficient(0)),
     "steps": Fact(later("Steps taken"), lambda r: r.step.number),
     "epochs": Fact(later("Epochs"), lambda r: r.run.passes(r.step.number)),
     "rate": Fact(SETTINGS["rate"].label, lambda r: r.run.plan.rate),
-    "rate_limit": Fact(later("Limit of the rate"), lambda r: r.run.plan.stable_below),
+    "rate_limit": Fact(later("Largest stable learning rate"), lambda r: r.run.plan.stable_below),
     "rmse": Fact(later("RMSE in training"), lambda r: r.score("rmse")),
     "mae": Fact(later("Average error in training"), lambda r: r.score("mae")),
     "r2": Fact(later("R² in training"), lambda r: r.score("r2")),
@@ -212,7 +212,7 @@ FACTS = {
     "low": Fact(later("Lower end of the interval"), lambda r: r.with_range().low),
     "high": Fact(later("Upper end of the interval"), lambda r: r.with_range().high),
     "inside": Fact(later("Test rows inside their interval"), FactReader.inside),
-    "chance": Fact(later("Chance"), FactReader.chance, is_share=True),
+    "chance": Fact(later("Probability"), FactReader.chance, is_share=True),
     "threshold": Fact(later("Threshold"), lambda r: r.state.threshold),
     "boundary": Fact(later("Decision boundary"), FactReader.boundary),
     "false_alarms": Fact(later("False alarms"), lambda r: r.confusion_count(0, 1)),
@@ -238,7 +238,7 @@ FACTS = {
     "gradient_w": Fact(later("Gradient for w"), lambda r: r.gradient(r.term)),
     "move_b": Fact(later("Last change in b"), lambda r: r.move(0)),
     "move_w": Fact(later("Last change in w"), lambda r: r.move(r.term)),
-    "angle": Fact(later("Angle between downhill and the optimum"), FactReader.angle),
+    "angle": Fact(later("Angle between downhill and the best fit"), FactReader.angle),
 }
 
 
@@ -249,7 +249,9 @@ def check_name(name: str) -> tuple[str, str, str]:
     known = [*TASK_SETTINGS, "threshold", "typed", "goal"] if prefix == "task" else list(FACTS)
     if fact not in known or not (prefix == "task" or _PREFIX.fullmatch(prefix)):
         advice = "" if fact in known else did_you_mean(fact, known)
-        raise UserError(tr("“{name}” is not a fact.", name=name[:60]), advice)
+        raise UserError(
+            tr("“{name}” is not the name of a number that a lesson can show.", name=name[:60]), advice
+        )
     return prefix, fact, term
 
 
@@ -350,7 +352,7 @@ class Condition:
 def placeholders(text: str) -> list[str]:
     if re.search("[{}]", PLACEHOLDER.sub("", text)):
         advice = tr("Write a fact like {example}.", example="{cost}")  # not shown
-        raise UserError(tr("A curly bracket has no partner."), advice)
+        raise UserError(tr("A curly bracket is not closed, or not opened."), advice)
     return PLACEHOLDER.findall(tidied(text))
 
 

@@ -31,7 +31,9 @@ _READ_AFTER_THE_TASK = (
 def mistakes_of_play(lesson: Lesson, own: OwnTable | None = None) -> list[Mistake]:
     found: list[Mistake] = []
     if "{" in (lesson.remember or ""):
-        found.append(Mistake("remember", tr("This belongs to no step, so it cannot state a fact.")))
+        found.append(
+            Mistake("remember", tr("This text is outside the steps, so it cannot show a number from a run."))
+        )
     ids = [lesson.step_id(index) for index in range(len(lesson.steps))]
     for index, step in enumerate(lesson.steps):
         checkpoint(index / len(lesson.steps))
@@ -105,8 +107,8 @@ def _play(exercise: Exercise, found: list[Mistake]) -> None:
 def _check_task(exercise: Exercise, after: TabState) -> None:
     if not still_to_do(exercise, exercise.before):
         raise UserError(
-            tr("The task is done before the student starts."),
-            tr("Ask for a change, or start the step before training."),
+            tr("The task is already complete when the step starts."),
+            tr("Ask the student to change something, or start the step before training."),
         )
     if left := still_to_do(exercise, after):
         raise UserError(tr("The task cannot be done with these settings."), left)
@@ -114,7 +116,7 @@ def _check_task(exercise: Exercise, after: TabState) -> None:
 
 def _require(name: str, exercise: Exercise, state: TabState) -> None:
     if figure(name, exercise, state) is None:
-        raise UserError(tr("This run has no “{name}”.", name=name), tr("Use another fact."))
+        raise UserError(tr("This run has no “{name}”.", name=name), tr("Use another number."))
 
 
 @dataclass(frozen=True)

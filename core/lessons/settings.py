@@ -21,7 +21,7 @@ _OTHER_CONTROLS = {"terms": None, "log_features": None, "cells": None, "typed": 
 _OWN_SENTENCES = {
     ("scaling", "standard"): later("Turn scaling on."),
     ("scaling", "none"): later("Turn scaling off."),
-    ("rate", None): later("Let the app choose the rate."),
+    ("rate", None): later("Let the app choose the learning rate."),
     ("folds", "loo"): later("Use one fold for each row."),
     ("folds", None): START_AGAIN,
     ("missing", "auto"): START_AGAIN,

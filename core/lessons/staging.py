@@ -216,7 +216,7 @@ def _compared(setup: Setup, change: Settings, before: TabState) -> Run:
     if change.cells or change.exclude or not comparable(state.spec, before.spec):
         raise Mistake(
             "setup.compare",
-            tr("Runs side by side must use the same rows and features."),
+            tr("Runs that are compared must use the same rows and features."),
             tr("Change only the method and its settings, the degree, the penalty or the scaling."),
         )
     return run_of(finished(state))

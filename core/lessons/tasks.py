@@ -97,7 +97,7 @@ def _ask(name: str, exercise: Exercise, state: TabState) -> str:
             return tr("Include row {row}.", row=min(rows) + 1)
         return tr("Exclude row {row}.", row=min(goal.table.excluded - state.table.excluded) + 1)
     if name == "curves" and (straight := [f for f in goal.spec.curves if f not in state.spec.curves]):
-        return tr("Let {names} bend.", names=tuple(map(quote, straight)))
+        return tr("Fit curves to {names}.", names=tuple(map(quote, straight)))
     if name == "typed":
         field = next(
             f for f in {**goal.typed, **state.typed} if state.typed.get(f, "") != goal.typed.get(f, "")
@@ -116,7 +116,10 @@ def _progress(exercise: Exercise, state: TabState) -> Iterator[str]:
         if shown.number or not has_own_start:
             yield tr("Move the line yourself.")
         if task.within and shown.cost > (1 + task.within) * run.problem.optimum.cost:
-            yield tr("The cost must be less than {share} above the lowest.", share=percent(task.within))
+            yield tr(
+                "The cost must be less than {share} above the lowest possible cost.",
+                share=percent(task.within),
+            )
         return
     if task.until == "new start":  # not shown
         if not has_own_start:

@@ -32,19 +32,29 @@ SMOOTHING_ROWS = 2
 # A name may end in a unit, as in "Price ($)" and "Цена, руб."
 _UNIT = re.compile(r"\s*(?:[(\[][^(\[]*[)\]]|,[^,]{1,12})$")
 
-_NO_AMOUNTS = Wording("left_out.id", "Left out of the features for being an ID or a code: {names}.")
-_EMPTY = Wording("left_out.empty", "Left out of the features for being over half empty: {names}.")
+_NO_AMOUNTS = Wording(
+    "left_out.id", "These are not used as features, because they are IDs or codes: {names}."
+)
+_EMPTY = Wording(
+    "left_out.empty", "These are not used as features, because they are over half empty: {names}."
+)
 _LEFT_OUT = {
     "id": _NO_AMOUNTS,
     "code": _NO_AMOUNTS,
     "empty": _EMPTY,
     "mostly_empty": _EMPTY,
-    "constant": Wording("left_out.constant", "Left out of the features for having only one value: {names}."),
-    "free_text": Wording("left_out.free_text", "Left out of the features for being free text: {names}."),
-    "many_labels": Wording("left_out.labels", "Left out of the features for having many labels: {names}."),
+    "constant": Wording(
+        "left_out.constant", "These are not used as features, because they have only one value: {names}."
+    ),
+    "free_text": Wording(
+        "left_out.free_text", "These are not used as features, because they are free text: {names}."
+    ),
+    "many_labels": Wording(
+        "left_out.labels", "These are not used as features, because they have too many labels: {names}."
+    ),
 }
 _GIVES_AWAY = Wording(
-    "left_out.formula", "Left out of the features for being tied to the target by a formula: {names}."
+    "left_out.formula", "These are not used as features, because a formula links them to the target: {names}."
 )
 _GUESSED = Wording(
     "target.guessed",
@@ -194,7 +204,7 @@ def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
     group, order = (name and table.column(name).name for name in (spec.group, spec.order))
     if order and table.column(order).kind == "category":
         raise UserError(
-            tr("“{name}” holds labels, so it gives no time order.", name=order),
+            tr("“{name}” holds labels, so it cannot put the rows in time order.", name=order),
             tr("Choose a column of dates or numbers."),
         )
     usual = tuple(name for name in default_features(table, target.name) if name not in {*dropped, group})
@@ -226,7 +236,7 @@ def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
     for name in curves:
         if name not in features or table.column(name).kind == "category":
             raise UserError(
-                tr("“{name}” is not a number feature, so it cannot be a curve.", name=name),
+                tr("“{name}” is not a numeric feature, so a curve cannot be fitted to it.", name=name),
                 tr("Choose among the features that hold numbers or dates."),
             )
     asks_for_classes = spec.above is not None or spec.positive is not None

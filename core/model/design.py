@@ -38,13 +38,13 @@ RECENTRED = Wording(
 )
 POOLED = CountedWording(
     "pooled.labels",
-    "“{name}” has very many labels, so {count} rare one was pooled as “(other)”.",
-    "“{name}” has very many labels, so the {count} rarest were pooled as “(other)”.",
+    "“{name}” has very many labels, so {count} rare one was grouped as “(other)”.",
+    "“{name}” has very many labels, so the {count} rarest were grouped as “(other)”.",
 )
 UNSEEN = Wording(
     "unseen.labels",
-    "Some test rows have a label that no training row has, in {columns}. Each is scored like its column's "
-    "baseline: the label that has no term.",
+    "Some test rows have a label that no training row has, in {columns}. They are predicted as if they had "
+    "the baseline label.",
 )
 
 # If a label with more rows than this lacks a class, that is a finding and no accident.
@@ -55,14 +55,14 @@ MAX_RARE_SHARE = 0.1
 SET_ASIDE = CountedWording(
     "rare.set_aside",
     "The label “{label}” of “{name}” has only {count} row, too few to give it a coefficient. That row is "
-    "left out of the fit, and alone gives the chances of a new row with this label.",
-    "The label “{label}” of “{name}” has only {count} rows, and not every class is among them. They are "
-    "left out of the fit, and alone give the chances of a new row with this label.",
+    "left out of the fit, and only it is used to predict a new row with this label.",
+    "The label “{label}” of “{name}” has only {count} rows, which do not include every class. They are left "
+    "out of the fit, and only they are used to predict a new row with this label.",
 )
 UNMARKED = CountedWording(
     "rare.unmarked",
-    "“{name}” has only {count} blank, too few for a term of its own, so it was filled with the usual value.",
-    "“{name}” has only {count} blanks, too few for a term of their own, so they were filled with the usual "
+    "“{name}” has only {count} blank, too few to estimate its effect, so it was filled with the usual value.",
+    "“{name}” has only {count} blanks, too few to estimate their effect, so they were filled with the usual "
     "value.",
 )
 

@@ -75,7 +75,8 @@ def factorise(rows: Rows) -> Factor:
     if not np.abs(triangle).max() + np.abs(means).max() < MAX_VALUE:
         raise UserError(
             tr(
-                "The numbers in this model pass {limit}, which is too large to square safely.",
+                "Some numbers in this model are above {limit}, which is too large for the computer to "
+                "calculate with.",
                 limit=MAX_VALUE,
             ),
             tr("Use larger units, a log or a lower degree."),
@@ -84,7 +85,8 @@ def factorise(rows: Rows) -> Factor:
     if np.any((sizes > 0) & (sizes < MIN_VALUE)):
         raise UserError(
             tr(
-                "A column of this model stays below {limit}, too small to square safely.",
+                "All the numbers in one column of this model are below {limit}, which is too small for the "
+                "computer to calculate with.",
                 limit=MIN_VALUE,
             ),
             tr("Use smaller units, a log or a lower degree."),

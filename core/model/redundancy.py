@@ -20,31 +20,37 @@ SPREAD_ROUNDING = 1e-13
 
 TOO_FEW_ROWS = CountedWording(
     "unsettled.rows",
-    "{count} row cannot settle this many terms ({terms}) and an intercept.",
-    "{count} rows cannot settle this many terms ({terms}) and an intercept.",
+    "{count} row cannot determine so many coefficients: there is the intercept, and the number of terms is "
+    "{terms}.",
+    "{count} rows cannot determine so many coefficients: there is the intercept, and the number of terms is "
+    "{terms}.",
 )
 SURPLUS = Wording("unsettled.dropped", "Left out: {names}. Add rows, use fewer terms, or add a penalty.")
-PENALTY_CHOOSES = Wording("unsettled.penalty", "The penalty chooses among the many models that fit.")
+PENALTY_CHOOSES = Wording(
+    "unsettled.penalty", "Many models fit equally well, and the penalty chooses one of them."
+)
 START_CHOOSES = Wording(
     "unsettled.start", "Many models fit equally well. Which one descent finds depends on where it starts."
 )
-CONSTANT = Wording("constant.dropped", "Left out for being the same in every training row: {names}.")
+CONSTANT = Wording(
+    "constant.dropped", "These were left out, because they are the same in every training row: {names}."
+)
 DROPPED = Wording(
     "redundant.dropped",
-    "“{name}” was left out: it can be worked out from {others}, so it adds nothing.",
+    "“{name}” was left out: it can be calculated from {others}, so it adds nothing.",
 )
 TOO_ALIKE = Wording(
     "redundant.too_alike",
-    "“{name}” was left out: the computer has too few digits to tell it apart from {others}, so the curve "
-    "has a lower degree.",
+    "“{name}” was left out, because it is too similar to {others} for the computer to tell them apart. So "
+    "the curve has a lower degree.",
 )
 SHARED = Wording(
     "redundant.shared",
-    "“{name}” can be worked out from {others}, so they share one effect and their coefficients cannot be "
-    "read alone.",
+    "“{name}” can be calculated from {others}. They share one effect, so their separate coefficients mean "
+    "little.",
 )
 NO_INVERSE = Wording(
-    "redundant.no_inverse", "With such a term, the textbook's matrix inverse does not exist."
+    "redundant.no_inverse", "With such a term, the matrix in the normal equation has no inverse."
 )
 
 

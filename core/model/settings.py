@@ -123,7 +123,7 @@ class Method:
                 tr("Steps and epochs both say how long to train."), tr("Give only one of the two.")
             )
         if self.start is not None and not all(map(math.isfinite, self.start)):
-            raise UserError(tr("The start holds something that is not a number."), tr("Use only numbers."))
+            raise UserError(tr("One of the starting values is not a number."), tr("Use only numbers."))
 
     @property
     def has_length(self) -> bool:
@@ -307,7 +307,7 @@ _ROWS = (
         "positive",
         Written("LABEL"),
         later("Class to predict"),
-        later("Which rows count as the positive class."),
+        later("Choose which label is the positive class."),
         resets=_OF_THE_TARGET,
         **_NOT_A_TASK,
     ),
@@ -347,14 +347,14 @@ _ROWS = (
             {"auto": later("Automatic"), "skip": later("Skip those rows"), "fill": later("Fill the blanks")}
         ),
         later("Blanks"),
-        later("What happens to a row that has a blank feature."),
+        later("Choose what happens to a row in which a feature is blank."),
         **_ELSEWHERE,
     ),
     Setting(
         "rare_labels",
         OneOf({"auto": later("Automatic"), "keep": later("Keep rare labels")}),
         later("Rare labels"),
-        later("Whether even the rarest label gets a term of its own."),
+        later("Choose whether even the rarest labels get their own coefficients."),
         **_NOT_A_TASK,
     ),
     Setting(
@@ -375,7 +375,7 @@ _ROWS = (
         "curves",
         Written("A,B", is_list=True),
         later("Curves"),
-        later("Let these number features bend, in a few straight pieces."),
+        later("Fit a curve, made of a few straight pieces, to each of these numeric features."),
         keeps_question=True,
         **_ELSEWHERE,
     ),
@@ -383,7 +383,10 @@ _ROWS = (
         "log_target",
         Switch(),
         later("Use the log of the target"),
-        later("Fit the logarithm, so that features multiply the prediction and it is never negative."),
+        later(
+            "Fit the logarithm of the target. Each feature then changes the prediction by a percentage, and "
+            "it is never negative."
+        ),
         applies=_is_linear,
         **_ELSEWHERE,
     ),
@@ -406,7 +409,7 @@ _ROWS = (
         "huber_delta",
         Number(1e-100, 1e100, words=_AUTO),
         later("Huber δ"),
-        later("Errors larger than this count by their size, and smaller ones by their square."),
+        later("Errors smaller than this are squared. Larger errors count by their absolute value."),
         applies=lambda spec, method: spec.loss == "huber",
         **_OF_THE_COST,
     ),
@@ -446,7 +449,7 @@ _ROWS = (
     Setting(
         "group",
         Written("COLUMN"),
-        later("Keep together by"),
+        later("Group by"),
         later("Rows with the same value in this column, such as one person's, are held out together."),
         resets=("order",),
         **_NOT_A_TASK,
@@ -455,7 +458,10 @@ _ROWS = (
         "order",
         Written("COLUMN"),
         later("Time order"),
-        later("Rows are predicted only from earlier rows, by this column. The test rows are the last."),
+        later(
+            "This column gives the time. Each row is predicted only from earlier rows, and the test rows "
+            "are the latest."
+        ),
         resets=("group",),
         **_NOT_A_TASK,
     ),
@@ -463,7 +469,7 @@ _ROWS = (
         "seed",
         Number(0, 2**32 - 1, is_whole=True),
         later("Seed"),
-        later("This number decides everything that is random."),
+        later("The same seed always gives the same random choices."),
         keeps_terms=True,
     ),
     Setting(
@@ -484,14 +490,14 @@ _ROWS = (
             }
         ),
         later("Scaling"),
-        later("How the features are given a common size."),
+        later("Choose how the features are rescaled to a similar size."),
         **_OF_THE_COST,
     ),
     Setting(
         "optimizer",
         OneOf(OPTIMIZER_LABELS),
         later("Method"),
-        later("How each step is chosen."),
+        later("Choose how each step is calculated."),
         lesson_alias="method",
         **_ELSEWHERE,
     ),
@@ -499,7 +505,7 @@ _ROWS = (
         "rate",
         Number(0, excluding=(0,), words=_AUTO),
         later("Learning rate α"),
-        later("Each step is this number times the gradient."),
+        later("Each step is the gradient multiplied by this number."),
         applies=_has_rate,
         **_ELSEWHERE,
     ),
@@ -514,7 +520,7 @@ _ROWS = (
         "epochs",
         Number(0, MAX_STEPS, is_whole=True, words=_AUTO),
         later("Epochs"),
-        later("Go through all the rows this many times, in place of a number of steps."),
+        later("Go through all the rows this many times, instead of a number of steps."),
         resets=("steps",),
     ),
     Setting(
@@ -527,8 +533,8 @@ _ROWS = (
     Setting(
         "falling_rate",
         Switch(),
-        later("Let the rate fall"),
-        later("Make the rate smaller as the run goes on."),
+        later("Lower the rate gradually"),
+        later("Make the learning rate smaller as the run goes on."),
         applies=_has_rate,
     ),
     Setting(
@@ -593,5 +599,5 @@ def unusual_phrases(settings: Iterable[Setting], spec: Spec, method: Method) -> 
 def loss_is_not_for_classes(loss: str) -> UserError:
     return UserError(
         tr("The loss “{name}” is for numbers, so logistic regression cannot use it.", name=loss),
-        tr("Leave the loss out: classes are always fitted with the log loss."),
+        tr("Do not choose a loss: logistic regression always uses the log loss."),
     )

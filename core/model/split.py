@@ -50,10 +50,10 @@ SKIPPED = CountedWording(
 )
 FILLED = CountedWording(
     "rows.filled",
-    "Blanks were filled in {count} row, in {columns}. A number gets its median in the training rows, and "
-    "a term ending in “(blank)” learns how such rows differ.",
-    "Blanks were filled in {count} rows, in {columns}. A number gets its median in the training rows, and "
-    "a term ending in “(blank)” learns how such rows differ.",
+    "Blanks were filled in {count} row, in {columns}. A missing number is replaced by the median of the "
+    "training rows. A term ending in “(blank)” measures how those rows differ.",
+    "Blanks were filled in {count} rows, in {columns}. A missing number is replaced by the median of the "
+    "training rows. A term ending in “(blank)” measures how those rows differ.",
 )
 # Translators: a column, and how many of its cells are meant.
 NAME_AND_COUNT = Wording("name_and_count", "“{name}” ({count})")
@@ -174,7 +174,7 @@ def _check_has_logs(logged: Sequence[Column]) -> None:
         if column.kind != "number":
             raise UserError(
                 tr("“{name}” does not hold numbers, so it has no log.", name=column.name),
-                tr("Use it as it is."),
+                tr("Use the column without a log."),
             )
 
 
@@ -263,7 +263,9 @@ def _rule_rows(table: Table, rows: Indices, rule: str) -> np.ndarray:
     if not is_test.any():
         raise UserError(tr("The rule “{rule}” holds out none of the usable rows.", rule=rule), advice)
     if is_test.all():
-        raise UserError(tr("The rule “{rule}” holds out every row, so none can train.", rule=rule), advice)
+        raise UserError(
+            tr("The rule “{rule}” holds out every row, so there are none to train on.", rule=rule), advice
+        )
     if np.count_nonzero(~is_test) < 2:
         raise UserError(tr("The rule “{rule}” leaves only one row to train on.", rule=rule), advice)
     return is_test
@@ -273,8 +275,11 @@ def _test_file_rows(table: Table, rows: Indices) -> np.ndarray:
     is_test = np.isin(rows, list(table.test_rows))
     if not is_test.any():
         raise UserError(
-            tr("No row of {name} can be scored.", name=table.test_name),
-            tr("A test row needs the target and the features. Without a target, predict the file instead."),
+            tr("No row of {name} can be used as a test row.", name=table.test_name),
+            tr(
+                "A test row needs both the target and the features. If the file has no target, make "
+                "predictions for it instead."
+            ),
         )
     if np.count_nonzero(~is_test) < 2:
         raise UserError(

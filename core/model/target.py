@@ -100,7 +100,9 @@ def _labels(column: Column, values: Floats) -> dict[float, str]:
     if len(distinct) > MAX_CLASSES:
         advice = tr("Choose another target.")
         if column.kind == "number":
-            advice = tr("Use linear regression, or make two classes by choosing a value to be above.")
+            advice = tr(
+                "Use linear regression, or make two classes: above a value that you choose, and not above it."
+            )
         raise UserError(
             tr(
                 "“{name}” has more than {limit} values: too many classes.",
@@ -151,7 +153,8 @@ def _check_kind(column: Column, spec: Spec) -> None:
         )
     if spec.mode != "linear" and spec.log_target:
         raise UserError(
-            tr("A class has no logarithm."), tr("Use the log of the target with linear regression only.")
+            tr("The target is a class, so it has no logarithm."),
+            tr("Use the log of the target with linear regression only."),
         )
 
 

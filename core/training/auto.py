@@ -20,25 +20,28 @@ MAX_WATCHED_PARAMETERS = 400
 # A method that uses curvature has this many steps to arrive.
 MAX_CURVATURE_STEPS = 40
 
-RATE_CHOSEN = Wording(
-    "auto.rate_chosen", "You chose how the rate is set, and plain descent is the method that uses it."
-)
+RATE_CHOSEN = Wording("auto.rate_chosen", "You chose the learning rate, so batch descent is used.")
 ROUND_BOWL = Wording("auto.round_bowl", "Each step will move the model a little closer to the data.")
-PLAIN_FIRST = Wording("auto.plain_first", "Plain descent sets off first, and a faster method will take over.")
-LARGE = Wording("auto.large", "The problem is so large that a few careful steps beat hundreds of plain ones.")
-NARROW = Wording("auto.narrow", "The bowl is a narrow valley, where plain descent would crawl.")
-TOO_NARROW = Wording(
-    "auto.too_narrow", "The valley is too narrow for plain descent or momentum to finish soon."
+PLAIN_FIRST = Wording("auto.plain_first", "Batch descent starts, and then a faster method takes over.")
+LARGE = Wording(
+    "auto.large",
+    "There is so much data that a few steps of a faster method are quicker than hundreds of simple ones.",
 )
-SEPARATED = Wording("auto.separated", "The classes are separated, so plain descent would go on for ever.")
-ENDLESS = Wording("auto.endless", "There is no best fit, so plain descent would go on for ever.")
+NARROW = Wording("auto.narrow", "The cost is a narrow valley, where batch descent would be very slow.")
+TOO_NARROW = Wording(
+    "auto.too_narrow",
+    "The cost is such a narrow valley that batch descent and momentum would both be very slow.",
+)
+SEPARATED = Wording("auto.separated", "The classes are separated, so batch descent would never finish.")
+ENDLESS = Wording("auto.endless", "There is no best fit, so batch descent would never finish.")
 FAR_TARGET = Wording(
-    "auto.far_target", "The target is so far from 0 that plain steps get lost in its rounding."
+    "auto.far_target", "The target is so far from 0 that small steps would be lost in rounding errors."
 )
 KINKED = Wording(
-    "auto.kinked", "This cost has corners, where gradient descent jumps to and fro and never settles."
+    "auto.kinked",
+    "This cost function has corners, where gradient descent jumps back and forth and never converges.",
 )
-NOT_ARRIVED = Wording("auto.not_arrived", "The method before this one did not arrive in time.")
+NOT_ARRIVED = Wording("auto.not_arrived", "The previous method did not converge soon enough.")
 
 
 class Choice(NamedTuple):

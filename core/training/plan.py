@@ -57,7 +57,7 @@ class Plan:
 class Exact(CurvatureRule):
     """This is no descent, and is never asked for a direction. Its one step is the solvers' optimum."""
 
-    explanation = later("There is no descent: the parameters go straight to the lowest cost.")
+    explanation = later("There is no descent: the best fit is calculated directly.")
     formula = r"\theta \leftarrow \theta^{*}"  # not shown
     legend = explanation
 

@@ -75,7 +75,7 @@ def _planned(
     if length > MAX_STEPS:
         raise UserError(
             tr(
-                "So many epochs would take {steps} steps, and the limit is {limit}.",
+                "That many epochs would take {steps} steps, and the limit is {limit}.",
                 steps=length,
                 limit=MAX_STEPS,
             ),

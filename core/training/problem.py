@@ -181,7 +181,7 @@ def _make_loss(design: Design) -> Loss:
     if kind is not Squared and cells > MAX_KEPT_CELLS / 3:
         raise UserError(
             tr(
-                "This loss can take up to {limit} rows × terms, and the model has {size}.",
+                "With this loss, rows × terms can be at most {limit}, and here it is {size}.",
                 limit=MAX_KEPT_CELLS // 3,
                 size=cells,
             ),

@@ -103,7 +103,9 @@ def start_run(problem: Problem, method: Method) -> Run:
         if theta.any() or problem.objective is not problem.twin:
             first = Step(0, theta, problem.objective.cost(theta), problem.objective.gradient(theta))
     if not first.cost < MAX_COST:
-        raise UserError(tr("The cost at that start is too large to work with."), tr("Use smaller numbers."))
+        raise UserError(
+            tr("With those starting values, the cost is too large to calculate."), tr("Use smaller numbers.")
+        )
     run = Run(problem, (make_plan(problem, method, theta),), [])
     run.record(first)
     return run

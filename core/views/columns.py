@@ -57,8 +57,8 @@ def chance_label(problem: Problem) -> str:
     """Returns the axis label for the one chance that stands for a row."""
     classes = classes_of(problem)
     if len(classes) == 2:
-        return tr("chance of {label}", label=classes[1])
-    return tr("chance of the likeliest class")
+        return tr("probability of {label}", label=classes[1])
+    return tr("probability of the most likely class")
 
 
 def target_axis(problem: Problem, values: ArrayLike, label: str = "") -> Axis:

@@ -28,7 +28,7 @@ Cells = list[list[str]]
 OUTCOMES = {
     None: later("unfinished"),
     "converged": later("converged"),
-    "step_limit": later("stopped short"),
+    "step_limit": later("did not converge"),
     "diverged": later("diverged"),
     "separated": later("no best fit"),
 }
@@ -180,7 +180,7 @@ def why_no_errors(problem: Problem, theta: Floats) -> str:
     if reason := withheld(problem, theta):
         return str(reason)
     if problem.design.perfect:
-        return tr("There are no standard errors: the fit is perfect, so there is no scatter.")
+        return tr("There are no standard errors: the fit is perfect, so every residual is 0.")
     return ""
 
 

@@ -262,7 +262,10 @@ def _boxes(survey: Survey, across: str, groups: Groups, up: str, parts: Groups) 
         Line(*joined(lines), "ink", width=1, opacity=0.7),
         Line(*joined(medians), "ink", width=2.4, tag="median"),
     ]
-    notes = [tr("a box holds the middle half, and its line is the median"), survey.note(len(at))]
+    notes = [
+        tr("a box holds the middle half of the values, and its line is the median"),
+        survey.note(len(at)),
+    ]
     return named(across, groups.names), survey.axis(up, np.append(values[at], reach)), marks, notes
 
 

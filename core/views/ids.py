@@ -42,6 +42,6 @@ EXPLORE_VIEWS = {
 # A plot can be drawn with or without the marks of these tags. Each has a name and a tip.
 EXTRAS = {
     "band": (later("Bands"), later("The shaded ranges and intervals.")),
-    "trail": (later("Earlier lines"), later("The faint lines of earlier steps.")),
+    "trail": (later("Earlier lines"), later("Show the lines of earlier steps.")),
     "best": (later("Best possible"), later("What the best fit would be.")),
 }

@@ -72,7 +72,10 @@ class ShownRows:
             return [*lines, told(tr("predicted"), predicted)]
         chances = model.chances_from(scores)[:, 0]
         k = 1 if len(chances) == 2 else int(np.nan_to_num(chances).argmax())
-        return [*lines, told(tr("chance of {label}", label=classes_of(self.problem)[k]), percent(chances[k]))]
+        return [
+            *lines,
+            told(tr("probability of {label}", label=classes_of(self.problem)[k]), percent(chances[k])),
+        ]
 
 
 def cells_told(columns: Iterable[Column], row: int) -> list[str]:
@@ -181,7 +184,7 @@ def jittered(places: Curve, rows: Indices, x: Axis, y: Axis, only_up: bool = Fal
             reach = min(0.3 * np.diff(values).min(initial=1), 0.8 * edge, 0.12)
             moved[dimension] = axis.value(shares + reach * jitter_of(rows, dimension))
     is_moved = moved[0] is not places[0] or moved[1] is not places[1]
-    return (moved[0], moved[1]), tr("points spread apart") if is_moved else ""
+    return (moved[0], moved[1]), tr("points are spread slightly so that all can be seen") if is_moved else ""
 
 
 def flagged(places: Curve, rows: Indices, flags: Sequence[int]) -> list[Mark]:

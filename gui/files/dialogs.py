@@ -48,7 +48,7 @@ def ask_to_save(parent: QWidget, title: str, folder: Path, stem: str, suffix: st
     if (path := Path(name + suffix)).exists():
         raise UserError(
             tr("{name} already exists.", name=path.name),
-            tr("Type that whole name to replace it, or choose another."),
+            tr("Type the name with its extension to replace that file, or choose another name."),
         )
     return path
 

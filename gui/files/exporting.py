@@ -49,7 +49,7 @@ class Exporting:
         def done(beside: object) -> None:
             where = tr("{name} is in {folder}.", name=path.name, folder=path.parent)
             if isinstance(beside, Path):
-                also = tr("Keep {name} beside it: that is its data.", name=beside.name)
+                also = tr("Its data is in {name}. Keep the two files together.", name=beside.name)
                 self._banner.say(tr("Saved."), f"{where} {also}")
             else:
                 self._banner.say(tr("Saved."), where, "good")
@@ -68,7 +68,7 @@ class Exporting:
         self._document.pause()
         workspace = self._document.workspace
         if workspace.is_building:
-            raise UserError(tr("The model is still being worked out."), tr("Try that again in a moment."))
+            raise UserError(tr("The model is still being calculated."), tr("Try that again in a moment."))
         if workspace.run is None or not (workspace.is_trained or len(workspace.run.steps) > 1):
             raise UserError(tr("There is no trained model in this tab yet."), tr("Press Train first."))
         return workspace.state()
@@ -119,7 +119,7 @@ class Exporting:
         if state.run and state.run.status == "diverged":
             raise UserError(
                 tr("This run diverged, so its predictions mean nothing."),
-                tr("Train with a smaller rate first."),
+                tr("Train with a smaller learning rate first."),
             )
         title = tr("Choose the table to predict")
         if source := ask_to_open(self._window, title, self._preferences.folder, tables()):
@@ -171,7 +171,7 @@ class Predicting:
         dialog = QInputDialog(self.window)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle(tr("Save the predictions"))
-        dialog.setLabelText(tr("Which column says who or what each row is?"))
+        dialog.setLabelText(tr("Which column identifies each row?"))
         dialog.setComboBoxItems(names)
         dialog.textValueSelected.connect(
             lambda name: self.banner.guarding(partial(self._with_column, name, names))()

@@ -217,7 +217,7 @@ class Opening:
             self._banner.say(
                 tr("This is a new project."),
                 tr("The earlier notes, lesson answers and other tab stay in their own file."),
-                offers=[(tr("Bring them along"), bring)],
+                offers=[(tr("Copy them into this project"), bring)],
             )
 
     def _join(self, new: Project) -> None:

@@ -71,18 +71,18 @@ class PictureDialog(QDialog):
         self.setWindowTitle(tr("Picture of a plot"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.which = Choice(
-            tr("Plot"), tr("The plot to take."), self._preview, [(c, c.title) for c in charts]
+            tr("Plot"), tr("Choose the plot for the picture."), self._preview, [(c, c.title) for c in charts]
         )
         sizes = [(size, tr(name)) for size, name in SIZES.items()]
         self.purpose = Choice(
-            tr("Size"), tr("A usual size."), self._resize, [*sizes, (None, tr("Your own size"))]
+            tr("Size"), tr("Choose a common size."), self._resize, [*sizes, (None, tr("Your own size"))]
         )
         self.sides = [
             described(QSpinBox(minimum=MIN_PIXELS, maximum=MAX_PIXELS, value=value), name, name)
             for name, value in ((tr("Width in pixels"), 1920), (tr("Height in pixels"), 1080))
         ]
         self.ticks = {tag: tick(tr(name), tr(tip), self._preview) for tag, (name, tip) in EXTRAS.items()}
-        tip = tr("Only the rows, so that a class can draw its own line.")
+        tip = tr("Show only the dots, so that a class can draw its own line.")
         self.dots_alone = tick(tr("Dots alone"), tip, self._preview)
         self.dark = tick(tr("Dark background"), tr("For a dark slide."), self._preview)
         self.copy = button(tr("Copy"), tr("Copy it, to paste into a slide."), self._copy)
@@ -164,7 +164,7 @@ class Pictures(QObject):
         plots.sort(key=lambda plot: (not plot.hasFocus(), -plot.width() * plot.height()))
         if charts := [plot.as_seen(plot.chart).without("focus") for plot in plots if plot.chart]:
             return charts
-        raise UserError(tr("There is no plot on show."), tr("Open the plot that you want first."))
+        raise UserError(tr("No plot is showing."), tr("Open the plot that you want first."))
 
     def ask(self) -> PictureDialog:
         dialog = PictureDialog(self._window, self._charts())

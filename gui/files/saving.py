@@ -81,9 +81,9 @@ class Saving(QObject):
             "{name} has been changed by another window or program. Which version do you want?", name=path.name
         )
         answers: list[Answer] = [
-            (Button.Save, tr("Both: save mine as…"), self._banner.guarding(partial(self.save_as, then))),
-            (Button.Yes, tr("Mine: replace the file"), partial(self.save_to, path, then)),
-            (Button.Open, tr("The file’s: discard mine"), partial(self.reload_asked.emit, path)),
+            (Button.Save, tr("Keep both: save mine as…"), self._banner.guarding(partial(self.save_as, then))),
+            (Button.Yes, tr("Keep mine: replace the file"), partial(self.save_to, path, then)),
+            (Button.Open, tr("Use the file: discard mine"), partial(self.reload_asked.emit, path)),
         ]
         ask(self._window, tr("The file has changed"), question, answers)
 
@@ -105,7 +105,8 @@ class Saving(QObject):
             refuse_to_overwrite(path, self._document.path)
         if path and is_hand_out(path):
             raise UserError(
-                tr("{name} is the file that was handed out.", name=path.name), tr("Choose another name.")
+                tr("{name} is the file that your teacher handed out.", name=path.name),
+                tr("Choose another name."),
             )
         return path
 
@@ -182,7 +183,10 @@ class Saving(QObject):
             if draft.is_renamed:
                 self._say_until_saved(
                     tr("It has a new title, so {name} is saved as a new lesson.", name=path.name),
-                    tr("Students’ answers to “{title}” are kept apart from it.", title=draft.saved_title),
+                    tr(
+                        "Students’ answers to “{title}” will not count for the new lesson.",
+                        title=draft.saved_title,
+                    ),
                     [(tr("It is the same lesson"), keep_old_id)],
                     tone="calm",
                 )

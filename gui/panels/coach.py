@@ -92,19 +92,22 @@ class CoachLine(Notice):
         if workspace.error:
             self.say(workspace.error.headline, workspace.error.advice, "warning")
         elif run is None or found is None:
-            self.say(tr("Working."), tr("Reading the rows and finding the best fit to compare with."))
+            self.say(tr("Working."), tr("Reading the rows and calculating the best fit."))
         elif self._is_of_rows:
             self._say_rows(run.problem.design.row_use)
         elif self._has_new_settings():
             step = workspace.step.number
             self.say(
                 tr("New settings."),
-                tr("Train goes on from step {step} with them. Reset starts again.", step=step),
+                tr(
+                    "Press Train to continue from step {step} with these settings, or Reset to start again.",
+                    step=step,
+                ),
             )
         else:
             offers = _offers(self._tab, found, self.view_asked.emit)
             if not workspace.position and workspace.method.start and not offers:
-                offers = [(tr("Forget this start"), partial(workspace.change_method, start=None))]
+                offers = [(tr("Clear the starting values"), partial(workspace.change_method, start=None))]
             if found.others:
                 self._others = trn("{count} more…", "{count} more…", len(found.others))
             self.say(found.headline, found.why, found.tone, offers)

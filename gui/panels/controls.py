@@ -183,7 +183,9 @@ class RateControl(SettingControl):
         self.number = NumberField(self.name, self.tip, self.change)
         self.field, self.slider = self.number.field, RateSlider(self.change, has_zones=guides)
         self.automatic = tick(
-            tr("Choose it for me"), tr("Work out a safe rate from the data."), self._choose_automatic
+            tr("Choose it for me"),
+            tr("Calculate a safe learning rate from the data."),
+            self._choose_automatic,
         )
         self.lay_out(self.number, self.slider, self.automatic)
         self.automatic.setVisible(guides)
@@ -236,7 +238,7 @@ class FoldsControl(ChoiceControl):
         rows = len(prepared.problem.train) if prepared else self.workspace.table.rows
         value = value or min(USUAL_FOLDS, rows)
         counts = {count for count in OFFERED_FOLDS if count <= rows} | ({value} - {"loo"})
-        self.options = {count: whole(count) for count in sorted(counts)} | {"loo": tr("One for each row")}
+        self.options = {count: whole(count) for count in sorted(counts)} | {"loo": tr("Leave one out")}
         super().show_value(value)
 
 
@@ -247,7 +249,7 @@ class ScaledControl(Control):
         super().__init__(tab)
         self.tick = tick(
             tr("Scale the features"),
-            tr("Give every feature the same spread, which makes the bowl rounder and descent quicker."),
+            tr("Give every feature the same spread. This makes gradient descent quicker."),
             lambda on: tab.workspace.change_spec(scaling="standard" if on else "none"),
         )
         self.lay_out(self.tick)
@@ -259,7 +261,7 @@ class ScaledControl(Control):
 class SpeedControl(Control):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
-        tip = tr("Show each step as soon as it is worked out, without slowing down.")
+        tip = tr("Show each step as soon as it is calculated, without slowing down.")
         self.tick = tick(tr("Full speed"), tip, tab.playback.set_full_speed)
         tab.playback.changed.connect(self.refresh)
         self.lay_out(self.tick)
@@ -271,7 +273,7 @@ class SpeedControl(Control):
 class ThresholdControl(Control):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
-        tip = tr("A row is called positive when its chance is at least this.")
+        tip = tr("A row is called positive when its probability is at least this.")
         self.slider = slider(tr("Threshold"), tip, lambda place: tab.workspace.set_threshold(place / 100))
         self.slider.blockSignals(True)
         self.slider.setRange(1, 99)
@@ -287,7 +289,7 @@ class ThresholdControl(Control):
 
 
 def race(tab: TabModel, kind: Race) -> QWidget:
-    tip = tr("Run them from the same start, and replay them together.")
+    tip = tr("Run several methods or settings from the same start, and watch them together.")
     return button(tr(RACES[kind]), tip, partial(tab.playback.race, kind))
 
 

@@ -106,8 +106,8 @@ class PredictView(View):
         has_room = self.height() > theme.pixels(ANSWER_HEIGHT + FIELD_HEIGHT)
         if prediction and ranges and ranges.inference and has_room and not self.is_quiet:
             is_textbook = self.workspace.intervals.range == "formula"
-            words = tr("Use the checked range") if is_textbook else tr("Textbook intervals")
-        tip = tr("The textbook's formulas take the errors to be normal, with one spread for all the rows.")
+            words = tr("Back to the usual range") if is_textbook else tr("Textbook intervals")
+        tip = tr("The textbook's formulas assume normal errors, with the same spread for all the rows.")
         self.other_range.offer(words, tip)
 
     def _add_row(self) -> None:
@@ -128,7 +128,7 @@ class PredictView(View):
         workspace, results = self.workspace, self.tab.results
         problem = workspace.prepared.problem if workspace.prepared else None
         if problem is None and workspace.error is None:
-            self._show_answer(None, tr("Working it out…"))  # the fields stay, and keep the focus
+            self._show_answer(None, tr("Calculating…"))  # the fields stay, and keep the focus
             return
         own = fields(problem) if problem else ()
         is_listed = self.is_enlarged and len(own) > MAX_FIELDS
@@ -230,9 +230,11 @@ class PredictView(View):
         if workspace.run and workspace.run.status == "diverged":
             return tr("This run diverges, so do not trust the answer.")
         if not workspace.step.number:
-            return tr("This is for the parameters that you set.") if workspace.method.start else ""
+            return tr("This prediction uses the parameters that you set.") if workspace.method.start else ""
         if not workspace.has_ended:
-            return tr("So far, at step {step}. Training is not finished.", step=workspace.step.number)
+            return tr(
+                "This is the prediction at step {step}. Training is not finished.", step=workspace.step.number
+            )
         return ""
 
 
@@ -248,11 +250,11 @@ class FieldRow(QWidget):
         self._typed_in = typed_in
         self.name, self.remark = Caption(elides=True), Text(role="muted")
         self.typed = text_fields.Field(
-            "", tr("Type a value to predict for. Left empty, it has its usual value.")
+            "", tr("Type a value for the prediction. If you leave it empty, its usual value is used.")
         )
         self.typed.textChanged.connect(self._report)
         self.typed.returnPressed.connect(entered)
-        self.labels = Choice("", tr("Choose a label to predict for."), self._report, widest=130)
+        self.labels = Choice("", tr("Choose a label for the prediction."), self._report, widest=130)
         self.setLayout(column(row((self.name, 1), self.typed, self.labels), self.remark, spacing=1))
 
     def take_focus(self) -> None:
@@ -336,7 +338,7 @@ class _Editors(QStyledItemDelegate):
             workspace.type_in(field.name, text)
 
         if field.levels:
-            choice = Choice(name, tr("Choose a label to predict for."), report, label_options(field))
+            choice = Choice(name, tr("Choose a label for the prediction."), report, label_options(field))
             choice.show_value(text)
             choice.setParent(parent)
             return choice

@@ -99,8 +99,8 @@ class ReadingDialog(QDialog):
             field: Choice(name, tip, partial(self._choose, field))
             for field, name, tip in (
                 ("encoding", tr("Encoding"), tr("Choose the one in which the names look right.")),
-                ("delimiter", tr("Delimiter"), tr("What stands between the cells.")),
-                ("decimal", tr("Decimal mark"), tr("What stands before the decimals.")),
+                ("delimiter", tr("Delimiter"), tr("The character between the cells.")),
+                ("decimal", tr("Decimal mark"), tr("The character before the decimals.")),
                 ("header_row", tr("Header"), tr("The line that names the columns.")),
                 ("day_first", tr("Date order"), tr("How to read a date like 01/02/2024.")),
                 ("sheet", tr("Sheet"), tr("The sheet of the workbook.")),
@@ -117,7 +117,7 @@ class ReadingDialog(QDialog):
             grid.addWidget(Caption(choice.accessibleName(), "muted"), 2 * line, place)
             grid.addWidget(choice, 2 * line + 1, place)
             grid.setColumnStretch(place, 1)
-        self.preview = TableView(tr("Preview"), tr("The table as these choices read it."))
+        self.preview = TableView(tr("Preview"), tr("This is how the table is read with these choices."))
         self.findings = described(
             QPlainTextEdit(readOnly=True),
             tr("Left out or guessed"),

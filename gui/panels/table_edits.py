@@ -28,7 +28,7 @@ def edit_rows(
     def finish(make: Callable[[Table], Table]) -> None:
         try:
             if workspace.table is not table:
-                raise UserError(tr("The table changed before that was done."), tr("Try it again."))
+                raise UserError(tr("The table changed before that could finish."), tr("Try it again."))
             workspace.edit(make)
         except UserError as error:
             worker.refuse(error)

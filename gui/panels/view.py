@@ -149,7 +149,7 @@ class Calculation(QObject, Generic[T]):
         """Gives the sentence to show while there is no result."""
         if self.error:
             return str(self.error)
-        return tr("Working it out…") if self.is_running else tr("Stopped.")
+        return tr("Calculating…") if self.is_running else tr("Stopped.")
 
     def of(self, key: object, work: Callable[[], T]) -> T | None:
         return self.latest_of(key, lambda: [work()])

@@ -218,7 +218,10 @@ class Plot(Canvas):
         """Makes the plot's menu, which is deleted when it closes."""
         menu = QMenu(self, toolTipsVisible=True)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        names, tip = (tr("Log scale across"), tr("Log scale up")), tr("Give each tenfold step the same room.")
+        names, tip = (
+            (tr("Log scale on the x-axis"), tr("Log scale on the y-axis")),
+            tr("On a log scale, 1, 10 and 100 are equally far apart."),
+        )
         logs = [
             Switch(names[side], tip, side in self.lens.logs, partial(self._set_log, side))
             for side in (loggable_sides(self.chart) if self.chart and self.mouse != "tool" else ())

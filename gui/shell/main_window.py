@@ -235,7 +235,7 @@ class MainWindow(QMainWindow):
         self.arrange()
         if not self.is_presenting and theme.scale < self.preferences.text_size:
             self.preferences.text_size = theme.scale
-            self.banner.say(tr("The text is as large as this window has room for."), tone="good")
+            self.banner.say(tr("The window has no room for larger text."), tone="good")
         self.preferences.save()
 
     def toggle_data(self) -> None:

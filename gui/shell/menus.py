@@ -109,7 +109,7 @@ class Menus(QObject):
             text = without_shortcut(f"{path.name}  ({path.parent.name})")
             self.add(menu, text, partial(self._opening.open_file, path))
         menu.addSeparator()
-        forget = self.add(menu, tr("Forget these"), self._preferences.forget_recent)
+        forget = self.add(menu, tr("Clear this list"), self._preferences.forget_recent)
         forget.setEnabled(bool(self._preferences.recent))
 
     def _fill_samples(self) -> None:

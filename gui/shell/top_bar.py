@@ -26,9 +26,9 @@ class StageSwitch(QFrame):
         self.setObjectName("stageSwitch")
         set_role(self, "switch")
         tips = {
-            "data": tr("What have I got, and what will be used? (Ctrl+3)"),
-            "train": tr("How does descent get there? (Ctrl+4)"),
-            "check": tr("Is the model any good, and which is best? (Ctrl+5)"),
+            "data": tr("Look at the table, and choose what the model uses (Ctrl+3)."),
+            "train": tr("Watch gradient descent fit the model (Ctrl+4)."),
+            "check": tr("See how good the model is, and improve it (Ctrl+5)."),
         }
         self.buttons = {
             id: button(name, tips[id], partial(chosen, id), "stage") for id, name in stage_names().items()

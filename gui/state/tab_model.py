@@ -187,5 +187,5 @@ class TabModel:
     def placeholder(self) -> str:
         """Gives the sentence to show in place of a result while there is none."""
         if self.workspace.error:
-            return tr("No model yet: the line under the plots says what is missing.")
-        return tr("Working it out…")
+            return tr("There is no model yet. The message at the bottom of the window says why.")
+        return tr("Calculating…")

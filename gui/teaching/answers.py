@@ -100,7 +100,9 @@ def answer_page(names: str, text: str, earlier: str | None) -> Iterator[str]:
     colours = theme.colours
     yield f"<p>{_tag('span', names, colours.accent)}<br>{_text(text or tr('No answer was written.'))}</p>"
     if earlier is not None:
-        warning = _tag("b", tr("It has changed. The mark was given for this:"), colours.model_text)
+        warning = _tag(
+            "b", tr("This answer has changed. The mark was given for this earlier one:"), colours.model_text
+        )
         yield f"<p>{warning}<br>{_tag('span', earlier, colours.muted)}</p>"
 
 

@@ -154,7 +154,7 @@ class Classroom(QObject):
             session.leave()
             if not was_trial:
                 self._host.banner.say(
-                    tr("The lesson is finished, and your own work is back."),
+                    tr("The lesson is finished. You are back in your own work."),
                     offers=[(tr("Hand in…"), self._host.banner.guarding(self.hand_in))],
                 )
 
@@ -251,7 +251,9 @@ class LessonList(QDialog):
         self.student = Caption(role="muted", elides=True)
         self.left = Text(role="strong")
         self.all = tick(
-            tr("Show all the lessons"), tr("List the lessons that are not set too."), self._refill
+            tr("Show all the lessons"),
+            tr("Also list the lessons that your teacher has not set."),
+            self._refill,
         )
         self.hand_in = button(
             tr("Hand in…"), tr("Save your work under your name, for your teacher."), hand_in
@@ -313,7 +315,7 @@ class LessonList(QDialog):
         self.student.setText(work.names)
         self.all.setVisible(bool(assigned))
         summary = tr(
-            "★ Set by your teacher: {set}. Left to do: {left}.",
+            "★ Lessons set by your teacher: {set}. Not finished: {left}.",
             set=len(assigned),
             left=len(lessons_left(work)),
         )

@@ -56,7 +56,7 @@ class Editor(SidePanel):
         )
         self.take_start = button(
             tr("Start this step from what is shown now"),
-            tr("The step will begin with what is on show now."),
+            tr("The step will start with the table and settings that you see now."),
             self._take_start,
             "link",
         )
@@ -75,7 +75,7 @@ class Editor(SidePanel):
             guarded(host.saving.save_draft),
             "primary",
         )
-        close = button(tr("Close"), tr("Hide the editor. The lesson stays in it."), self._shut, "link")
+        close = button(tr("Close"), tr("Hide the editor. Your lesson is not lost."), self._shut, "link")
         self.lay_out(
             row((self._place, 1), close), (self.page, 1), row(self.done, None, self.try_it, self.save)
         )
@@ -184,7 +184,7 @@ class Editor(SidePanel):
         if len(self.draft.steps) < MAX_STEPS:
             self._capture(add)
         else:
-            self._refuse(UserError(tr("A lesson can have no more steps than {most}.", most=MAX_STEPS)))
+            self._refuse(UserError(tr("A lesson can have at most {most} steps.", most=MAX_STEPS)))
         self.open()
 
     @property
@@ -235,7 +235,12 @@ class Editor(SidePanel):
         """Lists the mistakes that would stop a student from opening the file that has been saved."""
 
         def tell(mistakes: UserError) -> None:
-            self._refuse(UserError(tr("It is saved, but students cannot open it yet."), mistakes.advice))
+            self._refuse(
+                UserError(
+                    tr("The lesson is saved, but students cannot open it until you correct its mistakes."),
+                    mistakes.advice,
+                )
+            )
 
         self.outline.show_lesson(self.draft)  # it may have taken its title from the file
         self.mistakes.hide()
@@ -291,7 +296,7 @@ class Outline(QWidget):
         self._lesson = empty_draft()
         self._removed: tuple[int, LessonStep] | None = None
         self.title = described(
-            QLineEdit(maxLength=MAX_TITLE), tr("Title"), tr("It must not give the answer away.")
+            QLineEdit(maxLength=MAX_TITLE), tr("Title"), tr("Do not give the answer away in the title.")
         )
         self.title.textEdited.connect(lambda text: self._change(title=text))
         tip = tr("What the student reads at the end. It may be empty.")
@@ -302,7 +307,9 @@ class Outline(QWidget):
         self.lines: list[_Line] = []
         self._list = column(spacing=4)
         self.add = button(
-            tr("Add this as a step"), tr("The step will begin with what is on show now."), add_step
+            tr("Add this as a step"),
+            tr("The step will start with the table and settings that you see now."),
+            add_step,
         )
         self.put_back = button(
             tr("Put the removed step back"), tr("Undo the last removal."), self._put_back, "link"

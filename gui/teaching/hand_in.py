@@ -43,8 +43,8 @@ class HandInDialog(QDialog):
         if work.people:
             earlier.setText(
                 tr(
-                    "These answers were handed in before by {names}. If that is not you, "
-                    "press Cancel and start a lesson to begin your own.",
+                    "These answers were already handed in by {names}. If that is not you, press Cancel. "
+                    "Then start a lesson to begin your own work.",
                     names=work.names,
                 )
             )

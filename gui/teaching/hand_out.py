@@ -27,17 +27,19 @@ class HandOutDialog(QDialog):
         self._host = host
         self._own: dict[str, Course] = {}
         self.lessons = described(
-            QListWidget(), tr("Lessons"), tr("Tick the lessons to set. Space ticks one.")
+            QListWidget(), tr("Lessons"), tr("Tick the lessons for your students. Press Space to tick one.")
         )
         self._items: dict[str, QListWidgetItem] = {}
         for id, title in numbered_titles().items():
             self._list(id, title, Qt.CheckState.Unchecked)
-        self.table = tick("", tr("Students get its rows and its target, but not your model."), lambda _: None)
+        self.table = tick(
+            "", tr("Students get the table and its target column, but not your model."), lambda _: None
+        )
         self.status = Text(tr("The file holds none of your own answers or notes."), "muted")
         self.caution = Text(role="caution")
         self.lessons.itemChanged.connect(self._show_caution)
         self._show_caution()
-        self.add = button(tr("Add a lesson file…"), tr("Set a lesson that you wrote."), self._add)
+        self.add = button(tr("Add a lesson file…"), tr("Hand out a lesson that you wrote."), self._add)
         self.save = button(tr("Save…"), tr("Save one file to give to every student."), self._save, "primary")
         close = button(tr("Close"), tr("Close this window (Esc)."), self.hide)
         buttons = row(self.add, None, self.save, close)

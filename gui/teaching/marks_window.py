@@ -236,8 +236,8 @@ class MarksWindow(QDialog):
         def done(count: int) -> None:
             left = max(0, len(sheet.counted) - count)
             lacking = trn(
-                "{count} student is left out, who has no ID or is not in the class list.",
-                "{count} students are left out, who have no ID or are not in the class list.",
+                "{count} student is left out, because they have no ID or is not in the class list.",
+                "{count} students are left out, because they have no ID or are not in the class list.",
                 left,
             )
             where = tr("{name} is in {folder}.", name=path.name, folder=path.parent)
@@ -272,7 +272,7 @@ class StudentsPage(QWidget):
         self.read = button(tr("Open the work"), tr("Open this hand-in, only to read it."), self._open_work)
         self.prefer = button(
             tr("Count this hand-in"),
-            tr("Use it in place of this student's other hand-in."),
+            tr("Use it instead of this student's other hand-in."),
             guarding(self._prefer),
         )
         self.owner = button(
@@ -355,7 +355,7 @@ class GuessesPage(QWidget):
         )
         self.steps.setHeaderHidden(True)
         self.reader = Reader(tr("Answers"))
-        tip = tr("This is what each one adds to a student's total.")
+        tip = tr("These are the points that each one adds to a student's total.")
         titles = {
             "right_guess": tr("A right guess"),
             "wrong_guess": tr("A wrong guess"),

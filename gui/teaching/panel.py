@@ -114,7 +114,7 @@ class LessonPanel(SidePanel):
         )
         self.again = button(
             tr("Set this step up again"),
-            tr("Put back this step's data and settings."),
+            tr("Restore this step's data and settings."),
             session.set_up_again,
             "link",
         )
@@ -347,7 +347,7 @@ class CurvesControl(Control):
         for place, box in enumerate(self.ticks):
             box.setVisible(place < len(self._names))
         for name, box in zip(self._names, self.ticks, strict=False):
-            words = tr("Let {names} bend", names=quote(shortened(name)))
+            words = tr("Fit curves to {names}", names=quote(shortened(name)))
             box.setText(without_shortcut(words))
             box.setAccessibleName(words)
             box.setChecked(name in spec.curves)
@@ -368,7 +368,7 @@ class StepControls(QWidget):
         if id.startswith(_TYPED):
             return TypedValue(tab.workspace, id.removeprefix(_TYPED))
         if id == "improve":
-            tip = tr("Search for a better model: more columns, a log, a penalty, curves and products.")
+            tip = tr("Search for a better model: more columns, a log, a penalty, curves and interactions.")
             return button(tr("Improve"), tip, self._improve)
         return CurvesControl(tab) if id == "curves" else make_control(id, tab)
 

@@ -55,7 +55,9 @@ class FactsBox(QWidget):
         self.facts.setStyleSheet("QMenu { menu-scrollable: 1; }")  # not shown
         self.facts.aboutToShow.connect(self._list_facts)
         insert = button(
-            tr("Insert a number ▾"), tr("The lesson will show its value in the student's run."), role="link"
+            tr("Insert a number ▾"),
+            tr("The lesson will show this number as it is in the student's own run."),
+            role="link",
         )
         insert.setMenu(self.facts)
         self.setLayout(column(row((_label(title), 1), insert), self.box, spacing=2))
@@ -89,7 +91,7 @@ class StepForm(QWidget):
         self._step: LessonStep | None = None
         self._facts: list[tuple[Any, str]] = []
         self.title = described(
-            QLineEdit(maxLength=MAX_TITLE), tr("Title"), tr("It must not give the answer away.")
+            QLineEdit(maxLength=MAX_TITLE), tr("Title"), tr("Do not give the answer away in the title.")
         )
         self.title.setPlaceholderText(self.title.accessibleDescription())
         self.title.textEdited.connect(lambda text: self._change(title=text))
@@ -104,7 +106,7 @@ class StepForm(QWidget):
         self.question = FactsBox(
             tr("Question"), tr("What the student guesses. It may be empty."), self._write_guess
         )
-        tip = tr("One choice on each line. With none, the student types a number.")
+        tip = tr("Write one choice on each line. If there are no choices, the student types a number.")
         self.choices = WritingBox(tr("Choices"), tip, self._write_guess, lines=3)
         self.choices.setPlaceholderText(tip)
         self.answer = Choice(
@@ -124,7 +126,10 @@ class StepForm(QWidget):
         self.goal = Choice(tr("Goal"), tr("The number that the student must reach."), self._write_goal)
         sides = [("<", tr("Below")), (">", tr("Above"))]
         self.side = Choice(
-            tr("Below or above"), tr("The side of the limit that passes."), self._write_goal, sides
+            tr("Below or above"),
+            tr("Choose whether the number must be below or above the limit."),
+            self._write_goal,
+            sides,
         )
         self.limit = NumberField(tr("Limit"), tr("The number that the student must reach."), self._set_limit)
         self._limit = 0.0

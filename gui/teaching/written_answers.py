@@ -88,8 +88,8 @@ class WrittenAnswers(QWidget):
             tr("Earlier comments"), tr("Click one, or press its letter, to give it again.")
         )
         keys = tr(
-            "Enter saves and goes on. Tab goes to the comment. ↑ and ↓ choose the answer, "
-            "and Page Up and Page Down the question."
+            "Enter saves and goes to the next answer. Tab goes to the comment. ↑ and ↓ choose the answer. "
+            "Page Up and Page Down choose the question."
         )
         fields = row(Caption(tr("Score")), self.score, Caption(tr("Comment")), (self.comment, 1))
         marking = column(

@@ -219,7 +219,7 @@ class RateSlider(QSlider):
 
     def show_rate(self, rate: float, guide: RateGuide) -> None:
         if self._has_zones:
-            zones = tr("Grey rates are slow, green ones are good, and red ones overshoot.")
+            zones = tr("Grey learning rates are slow, green ones are good, and red ones are too large.")
             described(self, self.accessibleName(), f"{zones}\n{guide.text}")
         limit = math.log10(guide.limit)
         slow = min(math.log10(guide.slow_below), limit - 0.5)

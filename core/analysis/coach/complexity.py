@@ -50,7 +50,7 @@ def is_crowded(problem: Problem) -> bool:
 def overfitting(moves: Moves) -> Diagnosis | None:
     trial, problem = moves.trial, moves.problem
     if is_memorised := memorises(problem):
-        why = tr("It has about as many parameters as rows, so it could fit any numbers at all.")
+        why = tr("It has about as many parameters as rows, so it could fit any data, even noise.")
         found = _simpler(moves, trial.guessing)
     elif len(problem.recipe.terms) < MIN_TERMS or not trial.unseen.is_scored.any():
         return None
@@ -108,8 +108,8 @@ def heavy_penalty(moves: Moves) -> Diagnosis | None:
         return None
     if not (found := moves.best(_lighter_penalties(moves), min_z=ONE_SIDED)):
         return None
-    why = tr("It holds the weights so near 0 that the model cannot follow the data.")
-    headline, look = tr("The penalty is too heavy."), Look(tr("Show me"), "penalty")
+    why = tr("It keeps the weights so close to 0 that the model cannot follow the data.")
+    headline, look = tr("The penalty is too strong."), Look(tr("Show me"), "penalty")
     return Diagnosis("heavy_penalty", headline, f"{why} {found.gain.sentence}", fix_of(found), look)
 
 

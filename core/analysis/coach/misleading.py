@@ -54,7 +54,7 @@ def majority(trial: Trial) -> Diagnosis | None:
         )
         act = tr(
             "The suggested change finds {after} of the “{label}” rows instead of {before}, with more false "
-            "alarms.",
+            "positives.",
             label=problem.target.shown_classes[1 - commonest],
             before=percent(float(np.mean(called[y != commonest] != commonest))),
             after=percent(float(np.mean(moved[y != commonest] != commonest))),
@@ -93,18 +93,22 @@ def collinear(problem: Problem) -> Diagnosis | None:
         problem.recipe.features[terms[plain[j]].factors[0]].name for j in (worst, likeness.argmax())
     )
     why = tr(
-        "“{name}” can nearly be worked out from the others, so the model cannot tell which matters.",
+        "“{name}” can almost be calculated from the other features, so the model cannot tell which one "
+        "matters.",
         name=name,
     )
     if likeness.max() > 0.9:
         why = tr(
-            "“{name}” and “{other}” say nearly the same, so the model cannot tell which matters.",
+            "“{name}” and “{other}” are very strongly correlated, so the model cannot tell which one "
+            "matters.",
             name=name,
             other=other,
         )
     act = tr("You can use the predictions, but to read the coefficients, leave out “{name}”.", name=name)
     look = Look(tr("Show the coefficients"), "coefficients")
-    return Diagnosis("collinear", tr("Some features are too alike."), f"{why} {act}", look=look, tone="calm")
+    return Diagnosis(
+        "collinear", tr("Some features are strongly correlated."), f"{why} {act}", look=look, tone="calm"
+    )
 
 
 def reversed_slope(moves: Moves) -> Diagnosis | None:
@@ -138,7 +142,9 @@ def reversed_slope(moves: Moves) -> Diagnosis | None:
     why = tr(why, target=problem.target.name, name=name, group=column.name)
     fix = Fix(tr("Add “{name}”", name=column.name), other.spec)
     look = Look(tr("Show me"), "column", column=name)
-    return Diagnosis("reversed_slope", tr("A slope reverses."), f"{why} {gain.sentence}", fix, look)
+    return Diagnosis(
+        "reversed_slope", tr("A slope changes direction within groups."), f"{why} {gain.sentence}", fix, look
+    )
 
 
 def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
@@ -151,23 +157,23 @@ def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
     if mended and not dependence(mended.problem):
         return None
     if found.kind == "grouped_rows":
-        headline = tr("Several rows come from one subject.")
+        headline = tr("Several rows are about the same person or thing.")
         why = tr(
-            "Rows with the same “{name}” are alike, so a new one is harder to predict than it seems.",
+            "Rows with the same “{name}” are alike. So the model will do worse for a new “{name}” than its "
+            "error suggests.",
             name=found.column,
         )
         features = tuple(name for name in spec.features or () if name != found.column)
         fixed = replace(spec, group=found.column, features=features)
-        label = tr("Keep each “{name}” together", name=found.column)
+        label = tr("Hold out rows by “{name}”", name=found.column)
     else:
         headline = tr("The rows are a time series.")
         why = tr(
-            "Rows that are close in time have similar errors, so the future is "
-            "harder to predict than it seems. "
-            "Two series often move together by chance."
+            "Rows that are close in time have similar errors, so the model will do worse on the future than "
+            "its error suggests. Two time series often move together by chance."
         )
         if found.column is None:
-            act = tr("Add a column that numbers the rows, to test the model on later ones.")
+            act = tr("Add a column of row numbers. Then you can test the model on later rows.")
             return Diagnosis(found.kind, headline, f"{why} {act}")
         fixed, label = replace(spec, order=found.column), tr("Test in order of “{name}”", name=found.column)
     return Diagnosis(found.kind, headline, why, Fix(label, fixed) if fixed.features else None)

@@ -32,7 +32,9 @@ def review_model(problem: Problem, unseen: HeldOut | None = None) -> Review:
             rows = unusual_rows(problem).rows if findings[0].kind == "unusual_rows" else ()
             return replace(review, findings=findings, unusual_rows=rows)
         if len(problem.train) < MIN_ROWS:
-            return replace(review, summary=tr("There are too few rows to check it on unseen ones."))
+            return replace(
+                review, summary=tr("There are too few rows to test the model on rows that it has not seen.")
+            )
         if not _can_be_judged(moves.trial):
             return review
         remarks = tuple(filter(None, [misleading.collinear(problem)]))

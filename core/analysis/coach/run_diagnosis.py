@@ -120,10 +120,14 @@ class _RunCoach:
     def _diverged(self) -> Diagnosis:
         limit = self.plan.stable_below
         if limit and self.rate > limit:
-            cause = tr("The rate {rate} is above {limit}.", rate=self.rate, limit=number(limit, 5))
+            cause = tr(
+                "The learning rate {rate} is above the stable limit of {limit}.",
+                rate=self.rate,
+                limit=number(limit, 5),
+            )
         else:
-            cause = tr("The rate {rate} is too large.", rate=self.rate)
-        effect = tr("Each step jumps across the valley and lands higher up the other side.")
+            cause = tr("The learning rate {rate} is too large.", rate=self.rate)
+        effect = tr("Each step jumps past the lowest cost and lands at a higher cost than before.")
         return Diagnosis("diverged", tr("Diverged."), f"{cause} {effect}", self.fixes.safe_rate(), tone="bad")
 
     def _is_near_the_bound(self) -> bool:
@@ -131,20 +135,20 @@ class _RunCoach:
 
     def _separated(self) -> Diagnosis:
         why = tr(
-            "A boundary splits some or all of the rows by class with no mistakes. So larger weights always "
-            "lower the cost, there is no best fit, and the chances come out too sure."
+            "A boundary splits some or all of the rows by class with no mistakes. Larger weights then "
+            "always lower the cost, so there is no best fit. The probabilities end up too close to 0 or 1."
         )
         fix = self.fixes.other_model(tr("Add a penalty"), replace(self.problem.spec, l2=1.0))
         if not self.problem.target.classes:
             return Diagnosis("separated", tr("There is no best fit."), str(ALWAYS_ZERO()), fix)
-        return Diagnosis("separated", tr("Separated."), why, fix)
+        return Diagnosis("separated", tr("The classes are separated."), why, fix)
 
     def _overshooting(self) -> Diagnosis | None:
         plan, step, before = self.plan, self.step, self.before
         unstable = self.rate > (plan.stable_below or math.inf)
         if unstable and step.cost > before.cost:
             why = tr(
-                "At the rate {rate} this step jumped so far past the bottom that the cost rose.",
+                "At the learning rate {rate}, this step jumped so far past the minimum that the cost rose.",
                 rate=self.rate,
             )
             return Diagnosis("overshooting", tr("Overshooting."), why, self.fixes.safe_rate())
@@ -161,12 +165,15 @@ class _RunCoach:
             return None
         if plan.optimizer == "batch" and not unstable and self.problem.curvature.condition_number > NARROW:
             why = tr(
-                "The valley curves {times} times more across than along, so the steps bounce between its "
-                "walls and gain little.",
+                "The cost is a narrow valley, curved {times} times more in one direction than in another. "
+                "The steps bounce from side to side and make little progress.",
                 times=number(self.problem.curvature.condition_number, 2),
             )
             return Diagnosis("zigzagging", tr("Zigzagging."), why, self.fixes.rounder_bowl())
-        why = tr("At the rate {rate} each step jumps past the bottom and has to turn back.", rate=self.rate)
+        why = tr(
+            "At the learning rate {rate}, each step jumps past the minimum and has to turn back.",
+            rate=self.rate,
+        )
         return Diagnosis("overshooting", tr("Overshooting."), why, self.fixes.safe_rate())
 
     def _turns_back(self) -> bool:
@@ -193,7 +200,7 @@ class _RunCoach:
         is_stuck = not is_stochastic and len(recent) > 20 and self.step.cost >= recent[0].cost * (1 - 1e-13)
         if plan.method.falling_rate or not (rises >= 2 or is_stuck):
             return None
-        fix = self.fixes.with_method(tr("Let the rate fall"), falling_rate=True)
+        fix = self.fixes.with_method(tr("Lower the rate gradually"), falling_rate=True)
         if not is_stochastic:
             earlier, later = (np.mean(half) for half in np.array_split([step.cost for step in recent], 2))
             best = self.problem.optimum.cost
@@ -205,11 +212,11 @@ class _RunCoach:
                 or self.problem.optimum.separated
             ):
                 return None
-            why = tr("The steps do not shrink near the bottom, so they keep jumping over it.")
+            why = tr("The steps do not get smaller near the minimum, so they keep jumping over it.")
             return Diagnosis("zigzagging", tr("Zigzagging."), f"{why} {closeness(self.run, self.index)}", fix)
         cause = trn(
-            "Each step sees only {count} row, so the cost sometimes rises and never quite settles.",
-            "Each step sees only {count} rows, so the cost sometimes rises and never quite settles.",
+            "Each step uses only {count} row, so the cost sometimes rises and never stays at its minimum.",
+            "Each step uses only {count} rows, so the cost sometimes rises and never stays at its minimum.",
             plan.batch_size,
         )
         why = f"{cause} {closeness(self.run, self.index)}"
@@ -223,7 +230,7 @@ class _RunCoach:
         elif plan.optimizer == "batch" and problem.loss.is_smooth:
             slow = self._slow_pace()
         elif self._has_slowed() and self._replanned(plan.method.rate).out_of_reach:
-            slow = tr("At this pace the best fit is out of reach.")
+            slow = tr("At this speed it will not reach the best fit.")
         if not slow:
             return None
         automatic = self._replanned(rate=None)
@@ -233,15 +240,16 @@ class _RunCoach:
             or automatic.rate * problem.curvature.smallest_eigenvalue * TOO_MANY_STEPS > E_FOLDS
         )
         if is_brisk and not automatic.out_of_reach and automatic.rate >= MUCH_FASTER * plan.rate:
-            cause = tr("The rate is far smaller than it needs to be.")
+            cause = tr("The learning rate is much smaller than it could be.")
             label = tr("Use a faster rate ({rate})", rate=automatic.rate)
             fix = self.fixes.automatic_rate(label, automatic.rate)
         else:
             cause = tr(
-                "The valley is long and thin, and a rate that is safe across it barely moves along it."
+                "The cost is a long, narrow valley. A learning rate that is safe on its steep sides makes "
+                "very little progress along it."
             )
             fix = self.fixes.rounder_bowl()
-        return Diagnosis("crawling", tr("Crawling."), f"{slow} {cause}", fix)
+        return Diagnosis("crawling", tr("Very slow."), f"{slow} {cause}", fix)
 
     def _replanned(self, rate: float | None) -> Plan:
         start = self.run.steps[self.run.index_at(self.plan.first_step)].theta
@@ -258,7 +266,7 @@ class _RunCoach:
         """Separated classes have no best fit to measure the way to, so only the cost can tell."""
         best = self.problem.optimum.cost
         if self.status and self.step.number and self.step.cost - best > (self.run.steps[0].cost - best) / 2:
-            return tr("The cost has not yet fallen half as far as it can.") if self.plan.method.rate else ""
+            return tr("The cost is not yet halfway down to its minimum.") if self.plan.method.rate else ""
         return ""
 
     def _slow_pace(self) -> str:
@@ -272,10 +280,10 @@ class _RunCoach:
         if plan.method.falling_rate and not self._replanned(plan.method.rate).out_of_reach:
             return ""  # slowing down is what was asked for
         if pace < 1e-12:
-            return tr("At this pace it takes trillions of steps to get ten times closer.")
+            return tr("At this speed it takes trillions of steps to get ten times closer to the best fit.")
         return trn(
-            "At this pace it takes about {count} step to get ten times closer.",
-            "At this pace it takes about {count} steps to get ten times closer.",
+            "At this speed it takes about {count} step to get ten times closer to the best fit.",
+            "At this speed it takes about {count} steps to get ten times closer to the best fit.",
             int(float(f"{math.log(10) / pace:.2g}")),
         )
 
@@ -295,7 +303,7 @@ def closeness(run: Run, index: int = -1) -> str:
         return tr("The cost is {times} times the lowest possible.", times=number(excess + 1, 2))
     if excess > 1e-6:
         return tr("The cost is {share}% above the lowest possible.", share=number(100 * excess, 2))
-    return tr("The cost is almost the lowest possible, but the parameters are not there yet.")
+    return tr("The cost is almost the lowest possible, but the parameters have not reached the best fit yet.")
 
 
 # A run that needs more steps than this is crawling.

@@ -46,17 +46,21 @@ def bending(moves: Moves) -> Diagnosis | None:
         return None
     why = tr("The classes change with “{name}” in a way that this model cannot follow.", name=name)
     look = Look(tr("Show me"), "column", column=name)
-    return Diagnosis("bending", tr("The pattern bends."), f"{why} {found.gain.sentence}", fix_of(found), look)
+    return Diagnosis(
+        "bending", tr("The pattern is curved."), f"{why} {found.gain.sentence}", fix_of(found), look
+    )
 
 
 def bends(moves: Moves, found: Better, name: str | None = None) -> Diagnosis:
-    why = tr("The data follow a curve that this model cannot make.")
+    why = tr("The data follow a curve that this model cannot fit.")
     look = (
         improve_look()
         if len(moves.problem.recipe.features) > 1
         else Look(tr("Show me"), "errors", column=name)
     )
-    return Diagnosis("bending", tr("The errors bend."), f"{why} {found.gain.sentence}", fix_of(found), look)
+    return Diagnosis(
+        "bending", tr("The residuals follow a curve."), f"{why} {found.gain.sentence}", fix_of(found), look
+    )
 
 
 def _curves(moves: Moves) -> Iterator[Move]:
@@ -92,12 +96,12 @@ def fanning(moves: Moves) -> Diagnosis | None:
     if not abs(np.corrcoef(ranks(sizes), ranks(predicted))[0, 1]) * math.sqrt(len(sizes)) > FAN_Z:
         return None
     why = tr(
-        "They are about {times} times as large for low predictions as for high ones.",
+        "The errors are about {times} times as large for low predictions as for high ones.",
         times=number(low / high, 2),
     )
     if high > low:
         why = tr(
-            "They are about {times} times as large for high predictions as for low ones.",
+            "The errors are about {times} times as large for high predictions as for low ones.",
             times=number(high / low, 2),
         )
     found = _multiplying(moves) if high > low else None
@@ -105,7 +109,9 @@ def fanning(moves: Moves) -> Diagnosis | None:
         found.gain.sentence if found else tr("You can use the predictions, but do not rely on the p-values.")
     )
     look = Look(tr("Show me"), "errors")
-    return Diagnosis("fanning", tr("The errors fan out."), f"{why} {act}", fix_of(found), look)
+    return Diagnosis(
+        "fanning", tr("The spread of the errors is not constant."), f"{why} {act}", fix_of(found), look
+    )
 
 
 def impossible_predictions(moves: Moves) -> Diagnosis | None:
@@ -130,7 +136,7 @@ def impossible_predictions(moves: Moves) -> Diagnosis | None:
     act = (
         found.gain.sentence
         if found
-        else tr("A straight line has no floor, so do not trust its lowest predictions.")
+        else tr("A straight line can go below 0, so do not trust its lowest predictions.")
     )
     rows = tuple(problem.train.table_rows(below).tolist())
     look = Look(trn("Show the row", "Show the rows", len(below)), "errors", rows)
@@ -146,13 +152,13 @@ def lost_rows(moves: Moves) -> Diagnosis | None:
         return None
     name = max(lost, key=lost.__getitem__)
     why = tr(
-        "“{name}” is not above 0 in {share} of the rows, so they have no log and "
-        "the model knows nothing of them.",
+        "“{name}” is 0 or less in {share} of the rows. Those values have no logarithm, so the model leaves "
+        "those rows out.",
         name=name,
         share=percent(lost[name] / (count + use.used)),
     )
     logs = tuple(other for other in spec.log_features if other != name)
     plain = replace(spec, log_features=logs, log_target=spec.log_target and name != spec.target)
-    candidates = [*(moves.log_link() if name == spec.target else ()), Move(tr("Do without the log"), plain)]
+    candidates = [*(moves.log_link() if name == spec.target else ()), Move(tr("Do not use the log"), plain)]
     fixes = (Fix(*move) for move in candidates if attempt(moves.trial, move.spec, keeps_rows=False))
-    return Diagnosis("lost_rows", tr("The log has cost many rows."), why, next(fixes, None))
+    return Diagnosis("lost_rows", tr("Many rows are left out because of the log."), why, next(fixes, None))

@@ -48,17 +48,17 @@ def unusual_rows(moves: Moves) -> Diagnosis | None:
         [whole(row + 1) for row in (sorted(rows) if len(rows) <= MAX_NAMED else rows)], MAX_NAMED
     )
     why = trn(
-        "Row {rows} is far from the pattern of the others. Check whether it is a mistake or a true case.",
-        "Rows {rows} are far from the pattern of the others. Check whether they are mistakes or true cases.",
+        "Row {rows} is far from the pattern of the others. Check whether it is a mistake or a real value.",
+        "Rows {rows} are far from the pattern of the others. Check whether they are mistakes or real values.",
         len(rows),
         rows=numbers,
     )
     if found.column:
         why = trn(
             "In row {rows}, “{name}” is far from all its other values. Check whether it is a mistake or a "
-            "true case.",
+            "real value.",
             "In rows {rows}, “{name}” is far from all its other values. Check whether they are mistakes or "
-            "true cases.",
+            "real values.",
             len(rows),
             rows=numbers,
             name=found.column,
@@ -97,17 +97,17 @@ def leakage(moves: Moves) -> Diagnosis | None:
     others = _without(moves, leaks) if leaks else None
     if others and ((exact and len(leaks) < len(features)) or _falls_far_short(moves, others)):
         why = trn(
-            "{names} alone gives the answer almost exactly. If it is worked out from the answer, or known "
-            "only afterwards, the model is of no use on new rows.",
-            "Each of {names} alone gives the answer almost exactly. If they are worked out from the answer, "
-            "or known only afterwards, the model is of no use on new rows.",
+            "{names} alone gives the answer almost exactly. If it is calculated from the answer, or known "
+            "only afterwards, the model is useless for new rows.",
+            "Each of {names} alone gives the answer almost exactly. If they are calculated from the answer, "
+            "or known only afterwards, the model is useless for new rows.",
             len(leaks),
             names=tuple(map(quote, leaks)),
         )
     elif len(leaks := formula_columns(problem.train, problem)) > 1:
         others = _without(moves, leaks)
         why = tr(
-            "“{name}” can be worked out from {names}, so the model has only found its formula. If some of "
+            "“{name}” can be calculated from {names}, so the model has only found its formula. If some of "
             "them would not be known for a new row, leave them out.",
             name=problem.target.name,
             names=tuple(map(quote, leaks)),
@@ -164,14 +164,14 @@ def separation(problem: Problem) -> Diagnosis | None:
         )
     elif names := _separating_features(problem):
         why = tr(
-            "Some or all of the rows are split by class, with no mistakes, by {names}.",
+            "The classes can be told apart with no mistakes, in some or all of the rows, using {names}.",
             names=[*map(quote, names)],
         )
     else:
         return None
-    effect = tr("So the model grows ever more sure of those rows, and there is no best fit.")
+    effect = tr("So the weights can always grow to lower the cost, and there is no best fit.")
     look = Look(tr("Show me"), "column", column=names[0])
-    return Diagnosis("separated", tr("Separated."), f"{why} {effect}", look=look)
+    return Diagnosis("separated", tr("The classes are separated."), f"{why} {effect}", look=look)
 
 
 def _separating_features(problem: Problem) -> list[str]:
@@ -197,8 +197,8 @@ def unlike_test_rows(trial: Trial) -> Diagnosis | None:
     if not errors.mean() - 2 * errors.std() / math.sqrt(len(errors)) > 1.5 * usual:
         return None
     why = tr(
-        "The model's errors on them are {times} times as large as on unseen training rows. Something differs "
-        "between the two groups, so train on rows like those that you want to predict.",
+        "The errors on the test rows are {times} times as large as cross-validation expects. The two groups "
+        "of rows differ, so train on rows like those that you want to predict.",
         times=number(errors.mean() / usual, 2),
     )
     look = Look(tr("Show the scores"), "scores")

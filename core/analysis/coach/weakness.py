@@ -70,7 +70,7 @@ def guessing(moves: Moves) -> Diagnosis | None:
         return None
     why = tr("On unseen rows, always answering with the average does about as well.")
     if problem.target.classes:
-        why = tr("On unseen rows, giving every row the same chances does about as well.")
+        why = tr("On unseen rows, giving every row the same probabilities does about as well.")
     elif problem.spec.order:
         why = tr("On later rows, answering with the average or the last known value does about as well.")
     found = _more_columns(moves, CLEAR_HELP / 2) or moves.best(moves.logs(problem.spec.features or ()))
@@ -105,7 +105,7 @@ def weak(moves: Moves, has_cause: bool) -> Diagnosis | None:
             share=percent(share),
             target=problem.target.name,
         )
-    act = tr("There is a pattern, but it is too faint to predict one row well.")
+    act = tr("There is a pattern, but it is too weak to predict a single row well.")
     return Diagnosis(
         "weak", tr("The model is weak."), f"{why} {act}", look=Look(tr("Show the scores"), "scores")
     )

@@ -123,7 +123,7 @@ def detect_encoding(data: Bytes, name: str) -> str:
     )["encoding"]
     if found is None:
         raise UserError(
-            tr("{file} is not a table of text or a workbook.", file=name),
+            tr("{file} is not a text table or a workbook.", file=name),
             tr("Open a CSV, TSV, text, ARFF, xlsx, xls or ods file, or choose the file’s encoding."),
         )
     return found

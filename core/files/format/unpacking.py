@@ -33,16 +33,16 @@ from core.words import VERBATIM, Message, later, tr
 
 Item = TypeVar("Item")
 
-_BAD_TABLE = later("One of its tables is not whole.")
-_BAD_MODEL = later("One of its models does not fit its data.")
+_BAD_TABLE = later("One of its tables is incomplete.")
+_BAD_MODEL = later("One of its models does not match its data.")
 
 Part = TypeVar("Part", bound=schema.Cover)
 
 # Migrating or converting a record of the wrong shape can raise these.
 _MISSHAPEN = (msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
 
-_BAD_STEPS = later("The steps of one of its runs are impossible.")
-_BAD_PLAN = later("The method of one of its runs is impossible.")
+_BAD_STEPS = later("The steps saved for one of its runs are not valid.")
+_BAD_PLAN = later("The method saved for one of its runs is not valid.")
 
 
 def unpack(path: Path) -> Project:

@@ -205,8 +205,8 @@ class _Predictor:
             values = score_values(score(self._model, scores, y, self._threshold), is_training=False)
         phrases = [f"{score_name(id)} {score_text(id, value)}" for id, value in values.items()]
         return trn(
-            "Against the known “{name}” of {count} row: {scores}.",
-            "Against the known “{name}” of {count} rows: {scores}.",
+            "Compared with the known “{name}” of {count} row: {scores}.",
+            "Compared with the known “{name}” of {count} rows: {scores}.",
             len(y),
             name=self._model.target.label,
             scores=phrases[:_MAX_SCORES],

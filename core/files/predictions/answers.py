@@ -67,15 +67,15 @@ _KINDS = {
         ),
     ),
     "too_large": _Words(
-        later("No prediction: the answer is too large to work out."),
+        later("No prediction: the answer is too large to calculate."),
         CountedWording(
             "predicted.too_large",
-            "{count} row has no prediction, because its answer is too large to work out.",
-            "{count} rows have no prediction, because their answers are too large to work out.",
+            "{count} row has no prediction, because its answer is too large to calculate.",
+            "{count} rows have no prediction, because their answers are too large to calculate.",
         ),
     ),
     "impossible": _Words(
-        later("The prediction is below 0, which the target never is."),
+        later("The prediction is below 0, but the target is never below 0 in the table."),
         CountedWording(
             "predicted.impossible",
             "{count} prediction is negative, which looks impossible: “{target}” is never below 0 in the "
@@ -85,7 +85,7 @@ _KINDS = {
         ),
     ),
     "blank": _Words(
-        later("Missing, so filled: {names}."),
+        later("These values were missing, so they were filled in: {names}."),
         CountedWording(
             "predicted.blank",
             "Missing values were filled in {count} row, in {columns}.",
@@ -93,7 +93,7 @@ _KINDS = {
         ),
     ),
     "unseen": _Words(
-        later("A label that the model has not learned, so filled: {names}."),
+        later("These have a label that the model has not learned, so they were filled in: {names}."),
         CountedWording(
             "predicted.unseen",
             "Labels that the model has not learned were filled in {count} row, in {columns}.",
@@ -101,7 +101,7 @@ _KINDS = {
         ),
     ),
     "no_log": _Words(
-        later("Not above 0 and without a log, so filled: {names}."),
+        later("These are 0 or less and have no logarithm, so they were filled in: {names}."),
         CountedWording(
             "predicted.no_log",
             "Values that are not above 0, and so have no log, were filled in {count} row, in {columns}.",
@@ -109,7 +109,7 @@ _KINDS = {
         ),
     ),
     "no_result": _Words(
-        later("Outside the data: the formula has no result here, so filled: {names}."),
+        later("Outside the data. These formulas have no result here, so they were filled in: {names}."),
         CountedWording(
             "predicted.no_result",
             "A formula has no result in {count} row, which was filled, in {columns}.",

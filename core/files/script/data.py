@@ -108,7 +108,7 @@ class Data:
                 for name in self._derived
             )
             yield Section(
-                tr("The formula columns"), tr("These are worked out from the others."), lines(*code)
+                tr("The formula columns"), tr("These are calculated from the others."), lines(*code)
             )
         if self._problem.test:
             yield Section(
@@ -167,7 +167,7 @@ class Data:
         )
         notes = [tr("Each term is a column of X, and gets a coefficient of its own.")]
         if len(problem.design.all_terms) > len(recipe.terms):
-            notes.append(tr("Terms that the others determine are left out."))
+            notes.append(tr("Terms that can be calculated from the others are left out."))
         definitions = ""
         if has_fills(problem):
             notes.append(tr("A blank is filled with the median of the training rows."))

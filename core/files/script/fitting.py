@@ -40,9 +40,14 @@ def scaling_code(problem: Problem, has_test: bool) -> str:
 
 def scaling_section(problem: Problem) -> Section:
     explanations = {
-        "standard": tr("Z holds ones for the intercept, and then the terms, scaled to mean 0 and spread 1."),
-        "minmax": tr("Z holds ones for the intercept, and then the terms, scaled to run from 0 to 1."),
-        "none": tr("Z holds ones for the intercept, and then the terms as they are."),
+        "standard": tr(
+            "Z has a column of ones for the intercept, and then the terms, scaled to mean 0 and standard "
+            "deviation 1."
+        ),
+        "minmax": tr(
+            "Z has a column of ones for the intercept, and then the terms, scaled to run from 0 to 1."
+        ),
+        "none": tr("Z has a column of ones for the intercept, and then the terms as they are."),
     }
     code = scaling_code(problem, problem.test is not None)
     return Section(tr("The rows that descent works on"), explanations[problem.spec.scaling], code)
@@ -138,12 +143,12 @@ def descent_sections(run: Run) -> list[Section]:
         if updates := end - plan.first_step:
             sentences = [tr(plan.rule.explanation)]
             if plan.halves_after is not None:
-                sentences.append(tr("The rate falls as the steps go by."))
+                sentences.append(tr("The learning rate gets smaller as the run goes on."))
             if plan.stable_below is None and plan.has_rate and not plan.batch_size:
                 sentences.append(
                     tr(
-                        "Where steps hop to and fro, rounding grows, so a long run can end a hop away "
-                        "from the app's."
+                        "When the steps jump back and forth, rounding errors grow. So a long run can end "
+                        "slightly away from the app's result."
                     )
                 )
             code = steps_code(run.problem, plan, updates)
@@ -272,8 +277,8 @@ def validation_section(problem: Problem) -> Section:
     ]
     if any(feature.levels for feature in problem.recipe.features):
         notes.append(
-            tr("The app also groups the labels anew in each fold, so rare ones can change its result.")
+            tr("The app also groups rare labels again in each fold, so its result can differ a little.")
         )
     if problem.huber_delta and not spec.huber_delta:
-        notes.append(tr("The app also chooses δ anew in each fold, which can change its result a little."))
+        notes.append(tr("The app also chooses δ again in each fold, so its result can differ a little."))
     return Section(tr("Cross-validation"), " ".join(notes), code)

@@ -99,7 +99,10 @@ class ClassList:
             return None, tr("This name is not in the class list.")
         (place,) = found
         if place not in named:
-            return place, tr("Only the ID matches. The hand-in says “{name}”.", name=person.name)
+            return place, tr(
+                "The ID is in the class list, but with another name. The hand-in says “{name}”.",
+                name=person.name,
+            )
         if with_id and place not in with_id:
             return place, tr("The hand-in gives another student’s ID, {id}.", id=person.id)
         return place, ""

@@ -85,7 +85,7 @@ def _step(sheet: Sheet, question: Question, entry: Entry) -> Iterator[str]:
     if answer and answer.text and record:
         yield tag("div", str(record.prompt), "aside") + tag("div", answer.text, "written")
         if answer.earlier is not None:
-            yield tag("div", tr("The mark is for an earlier answer."), "aside")
+            yield tag("div", tr("The student has changed this answer since it was marked."), "aside")
         elif answer.needs_a_look:
             yield tag("div", tr("This answer has not been marked yet."), "aside")
     elif question.prompt:

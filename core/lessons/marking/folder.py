@@ -99,7 +99,7 @@ def _entries(folder: Path) -> Iterator[tuple[Path, str]]:
         checkpoint()
         current = waiting.popleft()
         if (real := Path(os.path.realpath(current))) in read:
-            yield current, tr("This link leads back to files that are already listed.")
+            yield current, tr("This shortcut leads to files that are already listed.")
             continue
         read.add(real)
         try:

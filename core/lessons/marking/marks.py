@@ -117,7 +117,7 @@ def read_marks(path: Path) -> Marks:
             return msgspec.json.decode(path.read_bytes(), type=Marks)
     raise UserError(
         tr("{path} cannot be read as marks, and has been left as it is.", path=path),
-        tr("Put a copy of the marks in its place, or move it away to start again."),
+        tr("Replace it with a saved copy of the marks, or move it away to start again."),
     )
 
 

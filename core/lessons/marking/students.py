@@ -86,7 +86,7 @@ class Students:
         id = next((entry.person.id for entry in (used, *others) if entry.person.id), "")
         person = enrolled.person if enrolled else Person(used.person.name, id)
         if not doubt and any(_lessons(each) - _lessons(used) for each in others):
-            doubt = tr("This student’s other hand-in has lessons that this one lacks.")
+            doubt = tr("This student’s other hand-in has lessons that this one does not have.")
         again = tr(
             "This name occurs more than once. The hand-in that counts is {file}.", file=used.paper.file
         )

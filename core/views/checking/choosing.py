@@ -108,9 +108,9 @@ def curve_chart(problem: Problem, curve: Curve, can_click: bool = False) -> Char
 
 def _hint(problem: Problem, setting: str) -> str:
     if setting == "l1" and problem.spec.l2:
-        return tr("click a value to use it in place of the ridge")
+        return tr("click a value to use it instead of the ridge penalty")
     if setting == "l2" and problem.spec.l1:
-        return tr("click a value to use it in place of the lasso")
+        return tr("click a value to use it instead of the lasso penalty")
     return "" if setting == "rows" else tr("click a value to use it")
 
 
@@ -157,17 +157,17 @@ def folds_chart(found: HeldOut) -> Chart:
         )
     ]
     names = (f"{number(k + 1)}: {number(by_fold[k], 3)}" for k in rounds[::-1].tolist())
-    keys = [Key(tr("trains the model"), "data", "square"), Key(tr("held out"), "model", "square")]
-    some = trn("{shown} of {count} round", "{shown} of {count} rounds", folds.count, shown=len(rounds))
+    keys = [Key(tr("used for training"), "data", "square"), Key(tr("held out"), "model", "square")]
+    some = trn("{shown} of {count} fold", "{shown} of {count} folds", folds.count, shown=len(rounds))
     keys += remarks(
-        tr("error over all rounds: {error}", error=found.error),
+        tr("error over all folds: {error}", error=found.error),
         sample_note(count, len(folds.rows)),
         some if len(rounds) < folds.count else "",
     )
     x = Axis(tr("the rows, in the table's order"), -0.5, count - 0.5, kind="bare")
     description = tr(
-        "Each row is held out once. The rounds' errors go from {low} to {high}.",
+        "Each row is held out once. The errors of the folds go from {low} to {high}.",
         low=number(np.nanmin(by_fold), 3),
         high=number(np.nanmax(by_fold), 3),
     )
-    return Chart(tr("Folds"), x, named(tr("round: its error"), tuple(names)), marks, keys, description)
+    return Chart(tr("Folds"), x, named(tr("fold: its error"), tuple(names)), marks, keys, description)

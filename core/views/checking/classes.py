@@ -69,15 +69,15 @@ def confusion_chart(problem: Problem, counts: Indices, note: str = "") -> Chart:
     wrong, total = int(counts.sum() - counts.trace()), int(counts.sum())
     summary = (
         trn(
-            "wrong about {wrong} of {count} test row",
-            "wrong about {wrong} of {count} test rows",
+            "mistakes: {wrong} of {count} test row",
+            "mistakes: {wrong} of {count} test rows",
             total,
             wrong=wrong,
         )
         if problem.test
         else trn(
-            "wrong about {wrong} of {count} training row",
-            "wrong about {wrong} of {count} training rows",
+            "mistakes: {wrong} of {count} training row",
+            "mistakes: {wrong} of {count} training rows",
             total,
             wrong=wrong,
         )
@@ -130,7 +130,7 @@ def calibration_chart(problem: Problem, model: Model, level: float = USUAL_LEVEL
     worst = np.abs(groups.observed - groups.predicted).argmax()
     xs = groups.predicted
     marks = [
-        guide([0, 1], [0, 1], tr("chances that are exactly right")),
+        guide([0, 1], [0, 1], tr("perfect calibration")),
         Line(*segments(xs, groups.low, xs, groups.high), "model", width=1.4, opacity=0.6, tag="band"),
         Line(xs, groups.observed, "model", tag="model"),
         Points(xs, groups.observed, "model", size=10),
@@ -138,14 +138,15 @@ def calibration_chart(problem: Problem, model: Model, level: float = USUAL_LEVEL
     return Chart(
         tr("Calibration"),
         span(chance_label(problem), [0, 1], kind="share"),
-        span(tr("how often it came true"), [0, 1], kind="share"),
+        span(tr("share that really were this class"), [0, 1], kind="share"),
         marks,
         remarks(
             *notes,
             tr("groups of rows, with {level} intervals", level=percent(level)),
         ),
         tr(
-            "The group furthest from the diagonal was given a chance of {chance}, and {share} came true.",
+            "The group furthest from the diagonal was given a probability of {chance}, and its actual share "
+            "was {share}.",
             chance=percent(xs[worst]),
             share=percent(groups.observed[worst]),
         ),

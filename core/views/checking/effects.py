@@ -87,7 +87,9 @@ def effect_name(problem: Problem, effect: Effect) -> str:
 def _amount_axis(problem: Problem, found: Effects, amounts: Floats) -> Axis:
     """Returns the axis of the changes, with room at its foot for the strip. A chance changes in points."""
     if problem.target.classes:
-        label = tr("change in the chance of {label} (% points)", label=classes_of(problem)[found.outcome])
+        label = tr(
+            "change in the probability of {label} (% points)", label=classes_of(problem)[found.outcome]
+        )
     else:
         column = problem.table.column(problem.target.name)
         label = with_unit(tr("change in the predicted {name}", name=column.name), column)
@@ -189,10 +191,10 @@ def _keys(marks: list[Mark]) -> list[Key]:
     tags = {mark.tag for mark in marks}
     keys = [
         ("strip", Key(tr("where the rows are"), "data", "square")),
-        ("map", Key(tr("together they add"), "model", "square")),
-        ("map", Key(tr("together they take off"), "class4", "square")),
+        ("map", Key(tr("together they raise it"), "model", "square")),
+        ("map", Key(tr("together they lower it"), "class4", "square")),
         ("blank", Key(tr("(blank)"), "model", "circle", hollow=True)),
-        ("cut", Key(tr("rare, and off the scale"), "ink", "triangle")),
+        ("cut", Key(tr("rare, and outside the plot"), "ink", "triangle")),
     ]
     return [key for tag, key in keys if tag in tags]
 

@@ -48,7 +48,8 @@ def actual_chart(shown: ShownRows, model: Model) -> Chart:
     ]
     worst = np.nan_to_num(np.abs(residuals)).argmax()
     description = tr(
-        "Actual against predicted values. Row {number} is furthest off: {actual}, predicted as {predicted}.",
+        "Actual against predicted values. Row {number} has the largest error: it is {actual}, and was "
+        "predicted as {predicted}.",
         number=int(rows[worst]) + 1,
         actual=number(places[1][worst]),
         predicted=number(places[0][worst]),
@@ -78,7 +79,7 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
         xs = chances[which, np.arange(len(rows))]
         errors = (shown.y == which) - xs
         x = span(chance_label(problem), [0, 1], kind="share")
-        y = span(tr("residual: what happened − its chance"), [-1, 1])
+        y = span(tr("residual: outcome − probability"), [-1, 1])
     if against:
         column = problem.table.column(against)
         xs = column.values[rows]
@@ -135,7 +136,7 @@ def _average_error(xs: Floats, errors: Floats) -> list[Mark]:
 def qq_chart(checks: RowChecks, note: str = "") -> Chart:
     points = qq_points(checks)
     places = points.expected, points.observed
-    x = span(tr("expected of a normal curve"), points.expected)
+    x = span(tr("expected from a normal distribution"), points.expected)
     y = span(tr("studentized residual"), np.concatenate(places))
     marks = [
         guide(x.ends, x.ends, tr("normal residuals")),
@@ -143,7 +144,8 @@ def qq_chart(checks: RowChecks, note: str = "") -> Chart:
         *flagged(places, points.rows, rows_that_matter(checks)),
     ]
     description = tr(
-        "The studentized residuals go from {low} to {high}. Normal ones would reach about ±{expected}.",
+        "The studentized residuals go from {low} to {high}. With a normal distribution they would reach "
+        "about ±{expected}.",
         low=number(points.observed.min(initial=0), 3),
         high=number(points.observed.max(initial=0), 3),
         expected=number(points.expected.max(initial=0), 3),

@@ -6,6 +6,7 @@ from string import ascii_uppercase
 
 from core.analysis.held_out import error_name
 from core.analysis.improve import Rung
+from core.analysis.judge import amount
 from core.analysis.model_comparison import Comparison, compare_models
 from core.formatting import listed, number
 from core.model.settings import MODEL_SETTINGS, Method, unusual_phrases
@@ -21,6 +22,7 @@ MAX_NAMED_FEATURES = 3
 class ModelLine:
     """An error is None until it is known, and the test error is None without test rows."""
 
+    problem: Problem
     words: str
     is_in_use: bool
     training: float | None = None
@@ -28,13 +30,17 @@ class ModelLine:
     test: float | None = None
     remark: str = ""
 
+    def written(self, error: float | None) -> str:
+        return number(error) if error is None or self.problem.target.classes else amount(self.problem, error)
+
     def figures(self, in_full: bool = True) -> str:
         if self.unseen is None:
             return ""
-        parts = [number(self.unseen)]
+        training, unseen, test = map(self.written, (self.training, self.unseen, self.test))
+        parts = [unseen]
         if in_full:
-            parts = [tr("training {error}", error=self.training), tr("unseen {error}", error=self.unseen)]
-        return " · ".join(parts if self.test is None else [*parts, tr("test {error}", error=self.test)])
+            parts = [tr("training {error}", error=training), tr("unseen {error}", error=unseen)]
+        return " · ".join(parts if self.test is None else [*parts, tr("test {error}", error=test)])
 
     @property
     def sentence(self) -> str:
@@ -73,6 +79,7 @@ def ladder_lines(ladder: Sequence[Rung], current: Problem) -> list[ModelLine]:
     in_use = replace(current.spec, keep_redundant=False)
     return [
         ModelLine(
+            rung.unseen.problem,
             rung.words or _described(rung.unseen.problem),
             replace(rung.unseen.problem.spec, keep_redundant=False) == in_use,
             rung.training,
@@ -89,7 +96,9 @@ def model_lines(
     lines = []
     for k, problem in enumerate(problems):
         words = _described(problem, [*problems, current])
-        line = ModelLine(f"{_letter(k)}: {words}" if len(problems) > 1 else words, problem is current)
+        line = ModelLine(
+            problem, f"{_letter(k)}: {words}" if len(problems) > 1 else words, problem is current
+        )
         if comparison:
             entry = comparison.entries[k]
             line = replace(
@@ -102,7 +111,8 @@ def model_lines(
 def model_cells(lines: Sequence[ModelLine]) -> Cells:
     header = [tr("model"), tr("training error"), tr("unseen error"), tr("test error"), ""]
     rows = (
-        [line.words, *map(number, (line.training, line.unseen, line.test)), line.remark] for line in lines
+        [line.words, *map(line.written, (line.training, line.unseen, line.test)), line.remark]
+        for line in lines
     )
     return [header, *rows]
 
@@ -112,8 +122,8 @@ def compared(problems: Sequence[Problem], current: Problem) -> tuple[Comparison,
     comparison = compare_models(problems, current)
     # Translators: {folds} is such as "10 folds".
     return comparison, trn(
-        "Measure: {error}. Each best fit is scored on {count} row ({folds}).",
-        "Measure: {error}. Each best fit is scored on {count} rows ({folds}).",
+        "The error shown is the {error}. Each model is tested on {count} row ({folds}).",
+        "The error shown is the {error}. Each model is tested on {count} rows ({folds}).",
         comparison.rows,
         error=error_name(current),
         folds=comparison.folds.text,

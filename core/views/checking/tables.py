@@ -95,7 +95,7 @@ def other_models(runs: Iterable[Run], current: Run) -> list[Problem]:
 
 def summary_cells(columns: Sequence[Column]) -> Cells:
     """Returns a table with a row for each column: its five-number summary, or the counts of its labels."""
-    figures = [tr("mean"), tr("SD"), tr("lowest"), tr("Q1"), tr("median"), tr("Q3"), tr("highest")]
+    figures = [tr("mean"), tr("SD"), tr("minimum"), tr("Q1"), tr("median"), tr("Q3"), tr("maximum")]
     header = [tr("column"), tr("values"), tr("blanks"), *figures, tr("labels")]
     return [header, *map(_summary_line, paced(columns))]
 

@@ -45,9 +45,9 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
         half = inference.critical_value * (inference.std_errors[:, 1:] * spreads).ravel()[order]
         marks.append(Line(*segments(effects - half, heights, effects + half, heights), "model", tag="band"))
     marks.append(Points(effects, heights, "model", size=9, tag="model"))
-    label = tr("change in {name} for one standard deviation", name=model.score_label)
+    label = tr("change in {name} when the feature rises by one standard deviation", name=model.score_label)
     if problem.target.classes:
-        label = tr("change in the score for one standard deviation")
+        label = tr("change in the score when the feature rises by one standard deviation")
     x = span(label, [0, *effects, *(effects - half), *(effects + half)])
     y = named("", tuple(names[i] for i in order))
     largest = trn(
@@ -56,7 +56,7 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
     notes = ""
     if inference:
         notes = tr(
-            "a {level} confidence interval that crosses 0 could mean no effect",
+            "a {level} confidence interval that includes 0 could mean no effect",
             level=percent(inference.level),
         )
     if inference and inference.is_overdispersed:
@@ -92,11 +92,11 @@ def bootstrap_chart(scene: AlongOneFeature, refits: Sequence[Refit]) -> Chart:
         Line(*joined(refit.line for refit in refits[:-1]), "model", width=1, opacity=0.22, tag="trail"),
         guide(*best, tr("fit to all rows"), dash=DASHED, width=1.6, label_at=0.1, tag="best"),
         *(
-            Line(*refit.line, "model", label=tr("refit {number}", number=len(refits)))
+            Line(*refit.line, "model", label=tr("bootstrap sample {number}", number=len(refits)))
             for refit in refits[-1:]
         ),
     ]
-    error = tr("each line fits a random draw of the rows")
+    error = tr("each line is fitted to a random sample of the rows")
     own = [j for j, term in enumerate(problem.recipe.terms, 1) if term.factors == scene.features]
     if refits and (std_errors := refits[-1].std_errors) is not None and own and problem.target.outputs == 1:
         error = tr(

@@ -99,7 +99,11 @@ class Scene(ABC):
 
     def _chance_axis(self, low: float = -0.11) -> Axis:
         classes = classes_of(self.problem)
-        label = tr("chance of each class") if len(classes) > 2 else tr("chance of {label}", label=classes[1])
+        label = (
+            tr("probability of each class")
+            if len(classes) > 2
+            else tr("probability of {label}", label=classes[1])
+        )
         return Axis(label, low, 1.11, kind="share")
 
     def _regions(self, chances: Floats, threshold: float, rows: int = 1) -> Image:
@@ -315,7 +319,7 @@ class PredictedAgainstActual(Scene):
         return []
 
     def background(self, model: Model, threshold: float) -> list[Mark]:
-        return [guide(self.x.ends, self.x.ends, tr("exactly right"))]
+        return [guide(self.x.ends, self.x.ends, tr("no error"))]
 
     def place(self, model: Model, values: Sequence[float]) -> tuple[float, float]:
         value = float(model.values(one_row(values))[0])
@@ -326,7 +330,7 @@ class ScoreAgainstChance(Scene):
     """Plots the chance against the one score that the sigmoid takes, for two classes and any features."""
 
     id = "score"
-    title = later("Score against chance")
+    title = later("Score against probability")
     lines_move = False
 
     def __init__(self, shown: ShownRows) -> None:

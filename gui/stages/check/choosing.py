@@ -65,7 +65,7 @@ class Validation(Calculation[T]):
         self._allowed: object = None
         self.folds = _RetrainingFolds(view.tab)
         self.stop = button(tr("Cancel"), tr("Stop here."), self.cancel, "tool")
-        self.start = button(tr("Work it out"), tr("Start the cross-validation."), self._start, "tool")
+        self.start = button(tr("Calculate"), tr("Start the cross-validation."), self._start, "tool")
         tip = tr("Keep some rows out of all training, to test on at the end.")
         self.test_rows = button(tr("Test rows…"), tip, lambda: view.ask_for("test_rows"), "link")
         set_role(self.folds.choice, "flat")

@@ -61,7 +61,7 @@ class LevelControl(NumberField):
     """Takes the confidence level of every interval, in per cent."""
 
     def __init__(self, tab: TabModel) -> None:
-        tip = tr("The level of every interval and test, from 50 to 99.9.")
+        tip = tr("The confidence level of every interval and test, in percent.")
         super().__init__(tr("Confidence level, %"), tip, self._change)
         self._workspace = tab.workspace
         self.label.setMinimumWidth(round(1.1 * self.label.fontMetrics().horizontalAdvance(self.label.text())))
@@ -71,7 +71,7 @@ class LevelControl(NumberField):
 
     def _change(self, value: float) -> None:
         if not 100 * MIN_LEVEL <= value <= 100 * MAX_LEVEL:
-            raise UserError(tr("Type a level from 50 to 99.9."))
+            raise UserError(tr("Type a level that is at least 50 and below 100."))
         self._workspace.change_intervals(level=round(value / 100, 12))
 
     def _show(self) -> None:
@@ -90,7 +90,7 @@ class EffectsView(TrainedPlotView):
         self._names: list[str] = []
         tip = tr("Show the largest effects together, or one feature alone.")
         self.which = Choice(tr("Feature"), tip, self.choose_option, role="flat")
-        tip = tr("The class whose chance is shown.")
+        tip = tr("The class whose probability is shown.")
         self.outcome = Choice(tr("Class"), tip, partial(self.workspace.choose, OUTCOME_KEY), role="flat")
         self.add_tools(self.outcome, self.which)
         self.plot.reshaped.connect(self.refresh_if_seen)
@@ -139,7 +139,9 @@ class ErrorsView(TrainedPlotView):
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
-        tip = tr("Residuals that bend or fan out along a column show what the model lacks.")
+        tip = tr(
+            "If the residuals curve or spread out along a column, the model is missing something about it."
+        )
         self.against = Choice(tr("Residuals against"), tip, self.choose_option, role="flat")
         self._offered_for: object = None
         self.add_tools(self.against)
@@ -173,7 +175,7 @@ class _RowChecksView(TrainedPlotView):
     def chart_of(self, shown: ShownRows, moment: Moment) -> Chart | str:
         problem = shown.problem
         if not (self.tab.results.is_at_optimum or problem.optimum.separated):
-            return tr("This is measured at the best fit, and this step is not there.")
+            return tr("This is measured at the best fit, and training has not reached it.")
         checks = self._checks.of(problem, lambda: row_checks(problem, problem.optimum.theta, MAX_POINTS))
         if checks is None:
             return self._checks.placeholder
@@ -254,11 +256,14 @@ class BootstrapView(PlotView):
         self._scene: AlongOneFeature | None = None
         self.drawn = 0
         self.across = Choice(
-            tr("Feature across"), tr("The feature along the bottom."), self.choose_option, role="flat"
+            tr("Feature on the x-axis"),
+            tr("Choose the feature on the horizontal axis."),
+            self.choose_option,
+            role="flat",
         )
-        tip = tr("Draw the refits again, one after another.")
+        tip = tr("Draw the bootstrap fits again, one after another.")
         self.again = button(tr("Replay"), tip, lambda: self.set_option(self.option), "tool")
-        self.stop = button(tr("Cancel"), tr("Stop refitting."), self._refits.cancel, "tool")
+        self.stop = button(tr("Cancel"), tr("Stop the bootstrap."), self._refits.cancel, "tool")
         self._footer = holding(row(self.across, None, self.stop, self.again))
         self.add(self._footer)
         self._next = QTimer(self, interval=MILLISECONDS_FOR_EACH, singleShot=True)

@@ -176,7 +176,10 @@ class CoefficientsView(_TableView[_SortedTable]):
             tr("Type a part of its name."),
         )
         self.search.setFixedWidth(theme.pixels(120))
-        tip = tr("Also measure each standard error by fitting again to rows drawn at random.")
+        tip = tr(
+            "Also estimate each standard error with the bootstrap, which fits the model to many random "
+            "samples of the rows."
+        )
         self.bootstrap = tick(tr("Bootstrap"), tip, lambda _: self.refresh())
         self.level, self.sentence = LevelControl(tab), Text()
         self.add_tools(self.search, self.bootstrap, self.level)
@@ -218,8 +221,8 @@ class CoefficientsView(_TableView[_SortedTable]):
             self._show(listing)
         slopes = model.coefficients[:, 1:]
         count = trn(
-            "Not 0: {some} of {count} coefficient, besides the intercept.",
-            "Not 0: {some} of {count} coefficients, besides the intercept.",
+            "Coefficients that are not 0: {some} of {count}, not counting the intercept.",
+            "Coefficients that are not 0: {some} of {count}, not counting the intercept.",
             len(slopes) * len(problem.design.all_terms),
             some=int((slopes != 0).sum()),
         )
@@ -281,15 +284,15 @@ class ScoresView(_TableView[SentenceTable]):
         self.table.show_cells(explained_scores(problem, judgement.train, scores, judgement.test))
         notes = [scores_note(problem, unseen)]
         if not self.workspace.has_ended:
-            notes.append(tr("They are for step {number}.", number=self.workspace.step.number))
+            notes.append(tr("These scores are for step {number}.", number=self.workspace.step.number))
         if judgement.is_estimate:
-            notes.append(tr("They are estimated from a sample while it moves."))
+            notes.append(tr("While training runs, they are estimated from a sample."))
         return " ".join(filter(None, notes))
 
 
 class SignificanceView(_TableView[SentenceTable]):
     def __init__(self, tab: TabModel) -> None:
-        tip = tr("Whether the fit is better than chance would give.")
+        tip = tr("These tests say whether the fit is better than chance.")
         super().__init__(tab, SentenceTable(tr("Tests"), tip))
         self._facts = Calculation[list[Fact]](self)
         self.add_tools(LevelControl(tab))
@@ -305,7 +308,7 @@ class SignificanceView(_TableView[SentenceTable]):
         )
         self.table.setVisible(bool(found))
         self.table.show_cells(fact_cells(found or []), wordy=(0, 1))
-        hint = "" if others else tr("Keep this model and add a feature, to test the one against the other.")
+        hint = "" if others else tr("Keep this model and add a feature, to test whether that feature helps.")
         return self._facts.placeholder if found is None else self._caveat_on_errors(problem) or hint
 
 

@@ -141,7 +141,7 @@ class _Columns(QAbstractTableModel):
             tips = {
                 NAME: column.name,
                 ROLE: tr("Click to use this column as a feature, or to stop using it."),
-                KIND: tr("Click to change its kind or its role."),
+                KIND: tr("Click to change how this column is read or used."),
             }
             _, reason = column_role(self.workspace, column)
             return as_tooltip(tips.get(part) or str(reason or self._note(column)))
@@ -217,7 +217,9 @@ class ColumnList(QTableView):
         super().__init__(showGrid=False)
         self.setTabKeyNavigation(False)
         described(
-            self, tr("Columns"), tr("Space uses a column as a feature. Enter changes its kind or its role.")
+            self,
+            tr("Columns"),
+            tr("Press Space to use a column as a feature, or Enter to change how it is read or used."),
         )
         self.summaries = Summaries(self, workspace)
         self.lines = _Columns(self, workspace, self.summaries)

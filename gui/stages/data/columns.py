@@ -81,7 +81,7 @@ class ColumnsView(View):
         self.all_features = button(
             "", tr("Use every column that can be a feature, or none."), self._use_all, "tool"
         )
-        tip = tr("Work out a new column from the others, with a formula.")
+        tip = tr("Calculate a new column from the others, with a formula.")
         self.new_column = button(tr("New column…"), tip, partial(self.ask_for, "formula", ""), "tool")
         self.list, self.about_column = ColumnList(workspace), Text(role="muted", name="columnText")
         self.add_tools(self.reading, self.about)
@@ -208,7 +208,7 @@ class ColumnsView(View):
                 tr("Use its log"), partial(self._toggle_form, name, "log_features"), name in spec.log_features
             )
         if own.kind != "category" and not is_target:
-            add(tr("Let it bend"), partial(self._toggle_form, name, "curves"), name in spec.curves)
+            add(tr("Fit a curve to it"), partial(self._toggle_form, name, "curves"), name in spec.curves)
         if own.levels and not is_target:
             self._offer_baselines(menu, own)
         menu.addSeparator()

@@ -79,8 +79,14 @@ class ExploreView(_SurveyView):
 
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, "select")
-        self.up = self._choice(tr("Column up"), tr("The column up the side. At first it is the target."), UP)
-        self.across = self._choice(tr("Column across"), tr("The column along the bottom."), ACROSS)
+        self.up = self._choice(
+            tr("Column on the y-axis"),
+            tr("Choose the column on the vertical axis. At first it is the target."),
+            UP,
+        )
+        self.across = self._choice(
+            tr("Column on the x-axis"), tr("Choose the column on the horizontal axis."), ACROSS
+        )
         self.add_tools(self.split)
         self._offered: object = None
 

@@ -111,7 +111,7 @@ class FormulaView(View):
             lambda: change(table),
             partial(self._put_in, table),
             lambda error: self._say(str(error), "error"),
-            label=tr("Working out the column"),
+            label=tr("Calculating the column"),
         )
 
     def _put_in(self, old: Table, new: Table) -> None:

@@ -115,7 +115,7 @@ class PredictionsView(View):
         if workspace.mode == "linear":
             self.note.setText(tr("residual: actual − predicted"))
         else:
-            self.note.setText(tr("residual: what happened − its chance"))
+            self.note.setText(tr("residual: outcome − probability"))
 
 
 class UnseenRowsView(View):

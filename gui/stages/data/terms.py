@@ -40,7 +40,7 @@ class TermsView(View):
             plain_control(tab, "degree"),
             spacing=9,
         )
-        self.terms = TextTable(tr("Terms"), tr("Everything that gets a weight of its own."))
+        self.terms = TextTable(tr("Terms"), tr("Each of these terms has its own coefficient."))
         self.terms.horizontalHeader().setStretchLastSection(True)
         self.add(Scroll(content), (self.terms, 1))
 
@@ -103,7 +103,7 @@ def _meaning(factors: list[Column]) -> str:
     one, other = sorted(factors[:2], key=lambda own: bool(own.levels))
     names = {"one": shortened(one.name), "other": shortened(other.name)}
     if one is other:
-        return tr("A power lets the line bend along “{one}”.", one=names["one"])
+        return tr("A power of “{one}” lets the line curve.", one=names["one"])
     if other.levels and not one.levels:
         return tr("Each label of “{other}” gets its own slope for “{one}”.", **names)
     return tr("The effect of “{one}” can then depend on “{other}”.", **names)

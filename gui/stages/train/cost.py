@@ -27,13 +27,13 @@ class CostView(PlotView):
         self.plot.setObjectName(name)
         self._along = ""
         self.along = Choice(
-            tr("Along the bottom"),
+            tr("Horizontal axis"),
             tr("Count steps, or passes over all the rows (epochs)."),
             self._choose,
-            [("steps", tr("steps")), ("even", tr("steps, evenly")), ("epochs", tr("epochs"))],
+            [("steps", tr("steps")), ("even", tr("steps, evenly spaced")), ("epochs", tr("epochs"))],
             "flat",
         )
-        tip = tr("Show each tenfold fall in the cost as the same drop.")
+        tip = tr("Use a logarithmic scale, so that small changes late in the run can be seen.")
         self.log_scale = tick(tr("log scale"), tip, lambda _: self._choose(self._along))
         self.add_tools(self.along, self.log_scale)
 
@@ -69,7 +69,7 @@ class RaceView(CostView):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, "racePlot")
         workspace = tab.workspace
-        tip = tr("Run several from the same start, and replay them together.")
+        tip = tr("Run several methods or settings from the same start, and watch them together.")
         self.start = button(tr("Start a race"), tip, role="tool")
         menu = QMenu(self.start)
         self.races = {
@@ -77,7 +77,10 @@ class RaceView(CostView):
         }
         self.start.setMenu(menu)
         self.keep = button(
-            tr("Keep this run"), tr("Keep it on the plots, to compare with."), workspace.keep, "tool"
+            tr("Keep this run"),
+            tr("Keep this run on the plots, to compare it with the next one."),
+            workspace.keep,
+            "tool",
         )
         self.clear = button(tr("Remove kept runs"), tr("Take them off the plots."), self._clear, "tool")
         self.show_table = button(tr("Table"), tr("Show how each run ended."), self.refresh, "tool")

@@ -114,9 +114,17 @@ class SceneChooser(QWidget):
         self._workspace = workspace
         self.kind = Choice(tr("Kind of plot"), tr("What the Fit plot shows."), self._choose, role="flat")
         self.across = Choice(
-            tr("Feature across"), tr("The feature along the bottom."), self._choose, role="flat"
+            tr("Feature on the x-axis"),
+            tr("Choose the feature on the horizontal axis."),
+            self._choose,
+            role="flat",
         )
-        self.up = Choice(tr("Feature up"), tr("The feature up the side."), self._choose, role="flat")
+        self.up = Choice(
+            tr("Feature on the y-axis"),
+            tr("Choose the feature on the vertical axis."),
+            self._choose,
+            role="flat",
+        )
         self.setLayout(row(self.kind, self.across, self.up, spacing=4))
         self._scene: Scene | None = None
         self._chosen: list[str] = []

@@ -25,7 +25,7 @@ LIVE_ROWS = 5_000
 NUDGE_PIXELS = 5
 HINTS = {
     "line": later("Drag a handle, then Train from there."),
-    "points": later("Click adds, drag moves, right-click deletes."),
+    "points": later("Click to add a point, drag to move it, and right-click to delete it."),
 }
 
 

@@ -60,11 +60,13 @@ class LandscapeView(PlotView):
         self._names: list[str] = []
         self._named: object = None
         looks = [(id, tr(name)) for id, (name, _, _) in LOOKS.items()]
-        tip = tr("Look from above, from the side, or along one parameter.")
+        tip = tr("Choose contours, a surface, or the cost against one parameter.")
         self.look = Choice(tr("Landscape view"), tip, self.choose_option, looks, "flat")
         axis_choice = partial(Choice, chosen=lambda _: self.refresh(), role="flat")
-        self.across = axis_choice(tr("Parameter across"), tr("The parameter along the bottom."))
-        self.up = axis_choice(tr("Parameter up"), tr("The parameter up the side."))
+        self.across = axis_choice(
+            tr("Parameter on the x-axis"), tr("Choose the parameter on the horizontal axis.")
+        )
+        self.up = axis_choice(tr("Parameter on the y-axis"), tr("Choose the parameter on the vertical axis."))
         self._choices = holding(row(self.across, self.up, None, spacing=4))
         self.add_tools(self.look)
         self.add(self._choices)

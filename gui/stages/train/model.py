@@ -57,10 +57,10 @@ def _quality_sentence(problem: Problem, judgement: Judgement, unseen: Mapping[Sc
     if isinstance(scores, ClassScores):
         share = mark + percent(figures["accuracy"] if figures else scores.accuracy)
         if judgement.test:
-            return tr("It is right about {share} of the test rows.", share=share)
+            return tr("It gets {share} of the test rows right.", share=share)
         if figures:
-            return tr("It is right about {share} of unseen rows.", share=share)
-        return tr("It is right about {share} of the rows.", share=share)
+            return tr("It gets {share} of unseen rows right.", share=share)
+        return tr("It gets {share} of the rows right.", share=share)
     error = mark + amount(problem, figures["rmse"] if figures else (scores.unlogged or scores).rmse)
     if judgement.test:
         return tr("On the test rows, the typical error is {error}.", error=error)
@@ -129,7 +129,7 @@ class ModelView(View):
             bar.ScrollBarAsNeeded if self.is_enlarged else bar.ScrollBarAlwaysOff
         )
         if run is None or model is None or judgement is None:
-            self.equation.setText(tr("There is no model yet.") if workspace.error else tr("Working it out…"))
+            self.equation.setText(tr("There is no model yet.") if workspace.error else tr("Calculating…"))
             for text in (self.quality, self.details):
                 text.setText("")
             return

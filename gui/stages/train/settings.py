@@ -73,7 +73,7 @@ class SettingsView(View):
         self.controls = controls = {
             id: make_control(id, tab) for id in ("speed", *(each.id for each in _UNDER_MORE))
         }
-        self.done = button(tr("Close"), tr("Put these settings away."), self.close_asked.emit, "link")
+        self.done = button(tr("Close"), tr("Hide these settings."), self.close_asked.emit, "link")
         self.add_tools(self.done)
         self.add((Scroll(column(*controls.values(), None, spacing=5)), 1))
 

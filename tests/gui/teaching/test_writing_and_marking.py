@@ -51,7 +51,7 @@ def write_a_lesson(teacher, path):
     teacher.train()
     teacher.press(form.take_result)
     teacher.press(form.challenge)
-    form.goal.setCurrentIndex(form.goal.findText("Above the lowest cost"))
+    form.goal.setCurrentIndex(form.goal.findText("Cost above the minimum"))
     teacher.type(form.limit.field, "5")
     teacher.press(editor.done)
     keys(editor.outline.title, "Growing")
