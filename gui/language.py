@@ -7,10 +7,20 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
 from core.language import ENGLISH, Region, closest_language, own_name, use_language, use_region
+from core.words import later, tr
 
 _DATE_PARTS = {"y": "{year:04}", "M": "{month:02}", "d": "{day:02}"}
 # Left to itself, Qt may draw Chinese with a Japanese font, in which many characters have other shapes.
 _FONTS = {"zh": ["Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC", "Noto Sans SC"]}  # not shown
+# Qt's own catalogues lack these labels of its file dialog in some languages.
+_QT_GAPS = (later("&Look in:"), later("Files of &type:"))
+
+
+class _QtTranslator(QTranslator):
+    def translate(
+        self, context: str, text: str, disambiguation: str | None = None, n: int = -1
+    ) -> str | None:
+        return tr(text) if text in _QT_GAPS else super().translate(context, text, disambiguation, n) or None
 
 
 def region_of(locale: QLocale) -> Region:
@@ -65,6 +75,6 @@ def _translate_qt(language: str) -> None:
         app.removeTranslator(old)
         old.setParent(None)
     if language != ENGLISH:
-        translator, folder = QTranslator(app), QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        translator, folder = _QtTranslator(app), QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
         if translator.load(QLocale(language), "qtbase", "_", folder):
             app.installTranslator(translator)

@@ -7,6 +7,7 @@ import numpy as np
 
 from core import formatting
 from core.data.display import shown, unambiguous
+from core.data.values.cells import tidy
 from core.data.values.dates import LATEST_YEAR, scan_date
 from core.data.values.number_formats import NumberFormat
 from core.data.values.numbers import BARE, COMMA, OTHER_MARK, POINT, Affixes, parse_typed, scan_number
@@ -22,7 +23,7 @@ _OTHER_SIZES = {("m:ss", BARE): 1 / 60, ("h:mm:ss", Affixes(form="m:ss")): 60}
 def region_mark(text: str) -> str:
     """Returns the decimal mark to expect. Where spaces part the thousands, 1.200 cannot be twelve hundred."""
     region = in_use.region
-    return COMMA if region.decimal == COMMA and (region.group == POINT or COMMA in text) else POINT
+    return COMMA if region.decimal == COMMA and (region.group == POINT or COMMA in tidy(text)) else POINT
 
 
 def typed_number(text: str) -> float | None:

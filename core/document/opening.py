@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from core.analysis.first_choices import first_spec
 from core.data.editing import empty_table
-from core.data.samples import SAMPLES, Sample, load_sample
+from core.data.samples import SAMPLES, Sample
 from core.document.changes import with_table
 from core.document.coursework import left
 from core.document.project import Origin, Project, Source, TabState, ViewState, other_mode
-from core.document.unsaved import Disk, has_own_choices, is_on_disk
+from core.document.unsaved import Disk, has_own_choices, is_on_disk, is_same_table
 from core.model.defaults import default_mode, default_target, target_is_settled
 from core.model.settings import MODES, Mode, Spec
 from core.table import Table
@@ -26,7 +26,8 @@ def built_in(state: TabState) -> TabState:
 
 
 def sample_state(name: str) -> TabState:
-    return built_in(TabState(load_sample(name), sample_spec(SAMPLES[name])))
+    sample = SAMPLES[name].localised()
+    return built_in(TabState(sample.table(), sample_spec(sample)))
 
 
 def beside_a_sample(state: TabState) -> Project:
@@ -37,6 +38,15 @@ def beside_a_sample(state: TabState) -> Project:
 
 def sample_project(name: str = FIRST_SAMPLES["linear"]) -> Project:
     return beside_a_sample(sample_state(name))
+
+
+def is_first_screen(project: Project) -> bool:
+    """Says whether the project holds only the samples that a new window opens with, as they come."""
+    return not (project.lesson or project.is_personal) and all(
+        not (state.is_customised or state.kept)
+        and is_same_table(state.table, sample_state(FIRST_SAMPLES[mode]).table)
+        for mode, state in project.tabs.items()
+    )
 
 
 def empty_project(current: Mode) -> Project:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from core.analysis.first_choices import first_spec
 from core.document.coursework import Coursework, LessonRecord, StepRecord
 from core.document.opening import sample_project, with_both_tabs
 from core.document.project import Project, TabState
 from core.errors import UserError
+from core.language import cached_in_this_language
 from core.lessons.course import Course, built_in
 from core.lessons.library import following
 from core.lessons.reading import parse_lesson
@@ -47,7 +47,7 @@ def next_lesson(id: str, work: Coursework) -> str | None:
     return after.id if (after := following(id)) else None
 
 
-@lru_cache(64)
+@cached_in_this_language(64)
 def recorded_lesson(id: str, source: str) -> Lesson | None:
     """Returns the lesson of a record, without playing it, or None if this release cannot read it."""
     try:

@@ -163,6 +163,11 @@ def _data(table: Table) -> dict[str, Any]:
     for name, sample in SAMPLES.items():
         if table.name == sample.title and _as_csv(load_sample(name)) == _as_csv(table):
             return {"sample": name}
+    return whole_table(table)
+
+
+def whole_table(table: Table) -> dict[str, Any]:
+    """Returns the fields of a Setup that hold this table."""
     check_size(table.rows * len(table.columns), table.name)
     text = _as_csv(table)
     check_size(len(text.encode(errors="replace")), table.name)

@@ -11,6 +11,7 @@ from core.errors import UserError
 from core.formatting import NO_VALUE
 from core.lessons.facts import Condition, fact_title, figure, placeholders, tidied
 from core.lessons.library import built_in_lessons
+from core.lessons.localising import localised
 from core.lessons.reading import parse_lesson, read_source
 from core.lessons.rehearsal import mistakes_of_play
 from core.lessons.schema import Lesson
@@ -55,7 +56,7 @@ class Course:
 def built_in(id: str) -> Course:
     if (entry := built_in_lessons().get(id)) is None:
         raise UserError(tr("This version of Descent Lab does not have that lesson."))
-    return Course(parse_lesson(read_source(entry.path), entry.path.name, rehearsed=False))
+    return Course(localised(parse_lesson(read_source(entry.path), entry.path.name, rehearsed=False)))
 
 
 def from_source(source: str, name: str) -> Course:

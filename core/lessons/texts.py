@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from core.data.samples import table_words
 from core.lessons.course import built_in
 from core.lessons.facts import step_texts, tidied
 from core.lessons.help_pages import help_files, reworded
@@ -19,6 +20,14 @@ def translatable_texts() -> Iterator[tuple[Path, str]]:
         yield from ((entry.path, tidied(text)) for text in [*texts, lesson.remember] if text)
     for path in help_files():
         yield from ((path, text) for text in _help_texts(path))
+
+
+def translatable_words() -> Iterator[tuple[Path, str]]:
+    """Yields each column name and label of the lessons' own tables, with its file."""
+    for id, entry in built_in_lessons().items():
+        lesson = built_in(id).lesson
+        for setup in (lesson.setup, *(step.setup for step in lesson.steps)):
+            yield from ((entry.path, word) for word in table_words(setup.table or ""))
 
 
 def _help_texts(path: Path) -> list[str]:

@@ -99,7 +99,11 @@ class Session(QObject):
             attempt.has_skipped_guess = self.step_record.has_work
             # The lesson may have lost the step that the tab was left in.
             is_same_step = [step.id for step in record.steps[record.place :][:1]] in ([], [attempt.id])
-            self._show(attempt, None if is_same_step else attempt.exercise.before)
+            before = attempt.exercise.before
+            if project.shown.tabs[before.mode].table.names == before.table.names:
+                self._show(attempt, None if is_same_step else before)
+            else:  # it was left in another language, whose names the task does not know
+                self.go_to(place, skips_done_task=True)
 
         self._submit(work, show)
 

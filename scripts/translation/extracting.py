@@ -50,18 +50,21 @@ def _add_source(template: Catalog, path: Path) -> None:
             )
 
 
-def _resource_texts() -> Iterator[tuple[str, str]]:
-    """Each text of the samples, lessons and help, with where it is from."""
-    yield from (("resources/samples/samples.toml", text) for text in samples.translatable_texts())
-    yield from ((path.relative_to(ROOT).as_posix(), text) for path, text in texts.translatable_texts())
+def _resource_texts() -> Iterator[tuple[Path, str, str | None]]:
+    """Yields each text of the samples, lessons and help, with its file and its context."""
+    listing = ROOT / "resources/samples/samples.toml"
+    yield from ((listing, text, None) for text in samples.translatable_texts())
+    yield from ((listing, word, samples.TABLE_WORD) for word in samples.translatable_words())
+    yield from ((path, text, None) for path, text in texts.translatable_texts())
+    yield from ((path, word, samples.TABLE_WORD) for path, word in texts.translatable_words())
 
 
 def extract() -> Catalog:
     template = Catalog(project="Descent Lab")
     for path in source_files():
         _add_source(template, path)
-    for place, text in _resource_texts():
-        template.add(text, locations=[(place, 0)])
+    for path, text, context in _resource_texts():
+        template.add(text, locations=[(path.relative_to(ROOT).as_posix(), 0)], context=context)
     for message in template:
         message.flags -= {"python-format", "python-brace-format"}  # "95% of" is no format
     return template

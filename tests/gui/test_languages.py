@@ -3,12 +3,13 @@
 import pytest
 from PySide6.QtCore import QCoreApplication, QLocale
 from PySide6.QtGui import QFileOpenEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QFileDialog, QLabel, QMenu
 
 from core import formatting, language
 from core.data.editing import set_cells
+from core.lessons.course import built_in
 from gui import language as window_language
-from gui.launcher import Launcher
+from gui.launcher import Launcher, _teaching_of
 
 
 @pytest.fixture
@@ -91,3 +92,38 @@ def test_a_missing_font_is_named_in_english(user, start, monkeypatch):
     monkeypatch.setattr(window_language, "can_show", lambda code: code != "zh")
     start("zh_CN")
     assert "no font for Chinese" in user.message and user.find("trainButton").text() == "Train"
+
+
+def test_the_first_screen_takes_the_new_language_unless_it_was_changed(user, start):
+    launcher = start()
+    choose_language(user, launcher, "Español")
+    assert user.workspace.spec.target == "precio" and not user.window.document.is_unsaved
+    user.workspace.change_spec(degree=2)
+    choose_language(user, launcher, "English")
+    assert (user.workspace.spec.target, user.workspace.spec.degree) == ("precio", 2)
+
+
+def test_a_lesson_goes_on_in_another_language_with_its_answers(user, start):
+    def session():
+        return _teaching_of(user.window).classroom.session
+
+    launcher = start("es_MX")
+    session().start(built_in("line-and-cost"), 3)
+    user.wait_until(lambda: session().attempt)
+    session().type_guess("7")
+    assert user.workspace.table.names == ("tamaño", "precio")
+    choose_language(user, launcher, "English")
+    user.wait_until(lambda: user.workspace.table.names == ("size", "price"))
+    assert session().index == 3 and session().attempt.guess.number == 7
+    session().do_it()
+    user.wait_until(lambda: session().attempt.outcome)
+    choose_language(user, launcher, "Español")
+    user.wait_until(lambda: session().attempt and session().attempt.outcome)
+    assert user.workspace.table.names == ("tamaño", "precio") and session().step_record.is_done
+
+
+def test_the_file_dialog_has_no_english_label(user, start):
+    start("ru_RU")
+    dialog = QFileDialog(user.window, options=QFileDialog.Option.DontUseNativeDialog)
+    labels = [label.text() for label in dialog.findChildren(QLabel)]
+    assert len(labels) == 3 and not any(label.isascii() for label in labels)

@@ -11,6 +11,7 @@ _TIDY = (
     {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # full-width forms
     | dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f\u3000"), ord(" "))
     | dict.fromkeys(map(ord, "−–—‐‑"), ord("-"))
+    | dict.fromkeys(map(ord, "。｡"), ord("."))  # what the point's key types in Chinese
     | dict.fromkeys(map(ord, "’ʼ"), ord("'"))
     | dict.fromkeys(map(ord, "\u200b\u200e\u200f\u061c\ufeff"))
     | {zero + digit: ord("0") + digit for zero in (0x660, 0x6F0) for digit in range(10)}  # Arabic and Persian

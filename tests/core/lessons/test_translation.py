@@ -4,12 +4,16 @@ import re
 import pytest
 
 from core import language
+from core.data.samples import SAMPLES, load_sample, with_own_words
+from core.document.opening import sample_state
 from core.language import Region
 from core.lessons.course import Attempt, built_in, from_source
+from core.lessons.draft import draft_of, source_of
 from core.lessons.help_pages import load_pages, search
 from core.lessons.library import built_in_lessons
+from core.lessons.rehearsal import mistakes_of_play
 from core.lessons.tasks import solved
-from core.lessons.texts import translatable_texts
+from core.lessons.texts import translatable_texts, translatable_words
 from core.words import tr
 
 
@@ -81,3 +85,56 @@ def test_no_lesson_spells_out_a_decimal_mark_which_depends_on_the_region(code):
     finally:
         language.use_language(language.ENGLISH)
     assert texts and not [text for text in texts if re.search(r"\d[.,]\d", text)]
+
+
+OTHER_LANGUAGES = language.languages()[1:]
+
+
+def stated_numbers(id):
+    course, numbers = built_in(id), {}
+    for index, step in enumerate(course.lesson.steps):
+        attempt = Attempt(course, index)
+        outcome = attempt.outcome_of(solved(attempt.exercise))
+        assert not attempt.still_to_do(outcome.state)
+        recorded = (attempt.question, attempt.task, outcome.explanation, outcome.answer)
+        numbers[step.id] = [{name: str(value) for name, value in each.facts.items()} for each in recorded]
+    return numbers
+
+
+@pytest.mark.parametrize("id", [id for id in built_in_lessons() if id != "real-houses"])
+def test_a_lesson_has_the_same_answers_on_its_translated_tables(id):
+    english = stated_numbers(id)
+    for code in OTHER_LANGUAGES:
+        language.use_language(code)
+        assert stated_numbers(id) == english
+
+
+@pytest.mark.parametrize("code", OTHER_LANGUAGES)
+def test_each_name_in_a_table_is_one_word_that_a_formula_can_use(code):
+    words = {word for _, word in translatable_words()}
+    language.use_language(code)
+    assert all(with_own_words(word).isidentifier() for word in words)
+
+
+def test_only_made_up_samples_are_translated_and_only_for_the_window():
+    language.use_language("es")
+    houses, feet = sample_state("houses"), load_sample("houses").column("size")
+    size, _, price = houses.table.columns
+    assert (houses.spec.features, houses.spec.target) == (("tamaño",), "precio")
+    assert (size.notation.unit, price.notation.currency, feet.notation.unit) == ("m²", "", "ft²")
+    assert size.values == pytest.approx(feet.values * 0.3048**2, abs=0.501)
+    assert "tamaño: superficie en metros cuadrados" in houses.table.about
+    assert sample_state("study-hours").table.column("aprobó").levels == ("no", "sí")
+    assert sample_state("king-county").spec.target == SAMPLES["king-county"].target
+    assert built_in("real-houses").lesson.steps[2].task.change.typed == {"sqft_living": 100}
+    assert built_in("end-test").lesson.steps[6].setup.typed == {"tamaño": 139}
+
+
+@pytest.mark.parametrize("id", ["sigmoid", "trust"])
+def test_a_teachers_copy_keeps_its_names_and_plays_in_any_language(id):
+    language.use_language("ru")
+    source = source_of(draft_of(built_in(id)))
+    language.use_language("zh")
+    course = from_source(source, "mine.toml")
+    assert not mistakes_of_play(course.lesson)
+    assert Attempt(course, 1).exercise.before.table.names[0] in ("часы", "площадь")

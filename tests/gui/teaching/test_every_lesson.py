@@ -10,6 +10,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QTableView
 
+from core.data.samples import table_words, with_own_words
 from core.language import ENGLISH, languages, use_language
 from core.training.descend import DENSE_STEPS
 from core.words import tr
@@ -108,19 +109,23 @@ def assert_gives_nothing_away(student, step, ahead):
 def make_change(student, name, value, before):
     """Returns what the student really did, where a mouse cannot be exact."""
     user = student.user
+
+    def named(column):
+        return column if column in user.workspace.table.names else with_own_words(column)
+
     if name == "typed":
         ((feature, number),) = value.items()
-        student.set(f"typed:{feature}", number)
+        student.set(f"typed:{named(feature)}", number)
     elif name == "features":
         chooser = student.panel.controls.shown["features"]
-        for feature in set(value) ^ set(user.workspace.spec.features):
+        for feature in set(map(named, value)) ^ set(user.workspace.spec.features):
             user.click(chooser.add)
             chooser.menu.hide()
             next(action for action in chooser.menu.actions() if action.text() == feature).trigger()
             student.settle()
     elif name == "curves":
         for box in student.panel.controls.shown["curves"].ticks:
-            if any(feature in box.text() for feature in value):
+            if any(named(feature) in box.text() for feature in value):
                 student.press(box)
     elif name == "exclude":
         point = before.train.loc[value[0] - 1].tolist()
@@ -129,15 +134,15 @@ def make_change(student, name, value, before):
     elif name == "cells" and "table" in user.tab.shown_views:
         (cell,), model = value, user.tab.grid.model()
         names = [model.headerData(j, Qt.Orientation.Horizontal) for j in range(model.columnCount())]
-        model.setData(model.index(cell["row"] - 1, names.index(cell["column"])), str(cell["value"]))
+        model.setData(model.index(cell["row"] - 1, names.index(named(cell["column"]))), str(cell["value"]))
         student.settle()
     elif name == "cells":
         for cell in value:
             x, y = before.train.loc[cell["row"] - 1].tolist()
             student.drag("fit", (x, y), (x, cell["value"]))
-        columns = user.workspace.table.columns
+        columns = zip(before.train.columns, user.workspace.table.columns, strict=True)
         value = [
-            {"row": i + 1, "column": c.name, "value": v} for c in columns for i, v in enumerate(c.values)
+            {"row": i + 1, "column": old, "value": v} for old, c in columns for i, v in enumerate(c.values)
         ]
     elif name == "scaling":
         student.set("scaled", None)
@@ -180,7 +185,9 @@ def do_task(student, task, before):
             user.qtbot.mouseClick(models.list.viewport(), Qt.MouseButton.LeftButton, pos=place)
             student.settle()
         spec = user.workspace.spec
-        return Experiment(settings | {"features": spec.features, "curves": spec.curves, "penalty": spec.l2})
+        english = dict(zip(user.workspace.table.names, table_words(settings["table"]), strict=True))
+        features, curves = ([english[name] for name in names] for names in (spec.features, spec.curves))
+        return Experiment(settings | {"features": features, "curves": curves, "penalty": spec.l2})
     if until == "race":
         student.set("race_rates", None)
     elif "**Train**" in task["say"]:
