@@ -4,7 +4,7 @@ A placeholder's value is written as people read it: a number in the region's mar
 c". Text is put in as it is.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
@@ -58,6 +58,15 @@ def later(english: str) -> str:
 def quote(text: str) -> str:
     """Puts a user's name or label in the quotation marks of the language."""
     return tr("“{text}”", text=text)
+
+
+def join_sentences(sentences: Iterable[str]) -> str:
+    """Joins sentences, less any empty ones. No space follows a Chinese mark, which has its own gap."""
+    text = ""
+    for sentence in filter(None, sentences):
+        needs_space = text and not text.rstrip("*”").endswith(tuple("。！？：；）"))
+        text += f" {sentence}" if needs_space else sentence
+    return text
 
 
 @dataclass(frozen=True)

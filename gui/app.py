@@ -10,7 +10,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from core.words import tr
+from core.words import join_sentences, tr
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -121,7 +121,7 @@ def _advice() -> str:
 
 
 def _say(*sentences: str) -> None:
-    text = " ".join([*sentences, tr("The fit and predict commands need no window.")])
+    text = join_sentences([*sentences, tr("The fit and predict commands need no window.")])
     if sys.stderr is not None:
         print(text, file=sys.stderr, flush=True)
     elif sys.platform == "win32":  # a program that was started from its icon has no console

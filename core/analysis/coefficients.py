@@ -13,7 +13,7 @@ from core.model.features import shown_level
 from core.model.model import Model
 from core.model.terms import IS_BLANK, Term
 from core.training.problem import Problem
-from core.words import later, quote, tr, trn
+from core.words import join_sentences, later, quote, tr, trn
 
 INTERCEPT = "intercept"
 # Past this, e^x is no longer a figure that anyone can picture.
@@ -162,7 +162,7 @@ class Interpreter:
             return tr("With the L1 penalty this coefficient is exactly 0, so the term plays no part.")
         if not self.stands_alone(term):
             return self._part_of_a_whole(term)
-        return " ".join(filter(None, [self._effect(term, value, outcome), self._about_the_others(term)]))
+        return join_sentences([self._effect(term, value, outcome), self._about_the_others(term)])
 
     def _part_of_a_whole(self, term: Term) -> str:
         partners = sorted(self._partners[term.factors[0]])

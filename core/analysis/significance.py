@@ -15,7 +15,7 @@ from core.model.settings import USUAL_LEVEL
 from core.model.split import Split
 from core.table import Floats
 from core.training.problem import Problem, prepare
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 
 SMALLEST_P = 0.001
 # By the usual rule, a term with a higher VIF is too like the others for its coefficient to be read.
@@ -176,7 +176,9 @@ def nested_facts(problem: Problem, others: Iterable[Problem], level: float = USU
                 which = tr("A kept model lacks {terms}.", terms=extra)
             else:
                 which = tr("A kept model also has {terms}.", terms=extra)
-            found.append(Fact("nested", tr("Nested models"), test.text, f"{which} {test.sentence}"))
+            found.append(
+                Fact("nested", tr("Nested models"), test.text, join_sentences([which, test.sentence]))
+            )
     return found
 
 

@@ -16,7 +16,7 @@ from core.model.design import one_sided_labels
 from core.table import Column, Table
 from core.training.problem import Problem
 from core.training.run import Run
-from core.words import QUOTED, Message, Wording
+from core.words import QUOTED, Message, Wording, join_sentences
 
 RARE_CLASS = 0.1
 # Of the sentences that say the same of different columns, this many are given in full.
@@ -58,7 +58,7 @@ LIKEWISE = Wording("likewise", "There is more of this kind in {names}.")
 
 class _Paragraph(Wording):
     def say(self, values: Mapping[str, Any]) -> str:
-        return " ".join(map(str, values["sentences"]))
+        return join_sentences(map(str, values["sentences"]))
 
 
 _PARAGRAPH = _Paragraph("paragraph", "")

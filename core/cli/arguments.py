@@ -8,7 +8,7 @@ from core.cli import option_values as read
 from core.cli.parser import Answered, Options, Parser, suggestion
 from core.errors import UserError
 from core.model.settings import MODES, SETTINGS, Number, OneOf, Setting, Switch
-from core.words import tr
+from core.words import join_sentences, tr
 
 PROGRAM = "descent-lab"
 # Cross-validation chooses each of these settings if its option holds this word.
@@ -75,7 +75,7 @@ def _add_model(parser: Parser) -> None:
 def _add_setting(parser: Parser, setting: Setting) -> None:
     name, kind, about = f"--{setting.id.replace('_', '-')}", setting.kind, tr(setting.help)
     if setting.default and not isinstance(kind, Switch):
-        about += " " + tr("The default is {value}.", value=str(setting.default))
+        about = join_sentences([about, tr("The default is {value}.", value=str(setting.default))])
     if isinstance(kind, Switch):
         parser.switch(name, about, has_opposite=True)
     elif isinstance(kind, OneOf):

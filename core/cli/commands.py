@@ -18,7 +18,7 @@ from core.files.atomic import refuse_to_overwrite
 from core.files.project import load_project, save_project
 from core.model.settings import Mode
 from core.table import ReadOptions
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 
 DIVERGED = 1
 
@@ -56,7 +56,7 @@ def predict(options: Options) -> int:
     fitted = fit_source(path, options)
     if fitted.run.status == "diverged":
         headline, advice = tr("The run diverged, so there is no prediction."), tr("Use a smaller rate.")
-        console.write_error(f"{headline} {fitted.diagnosis.why} {advice}")
+        console.write_error(join_sentences([headline, fitted.diagnosis.why, advice]))
         return DIVERGED
     if "input" in options:
         _predict_file(fitted, options, ReadOptions() if is_table(path) else read_options(options))

@@ -14,7 +14,7 @@ from core.cli.source import Fitted
 from core.formatting import number
 from core.views import description
 from core.views.checking.tables import anova_cells
-from core.words import tr
+from core.words import join_sentences, tr
 
 INDENT = "  "
 
@@ -56,7 +56,7 @@ def _model_blocks(fitted: Fitted) -> list[list[str]]:
     coefficients, inference = description.coefficients_of(run, level)
     cells = description.cells_of(description.coefficient_columns(coefficients, inference))
     return [
-        formulas + wrapped(" ".join(equation_notes(run.model)), INDENT),
+        formulas + wrapped(join_sentences(equation_notes(run.model)), INDENT),
         aligned(description.score_cells(description.scores_of(run, fitted.state.threshold)))
         + _unseen(fitted),
         aligned(cells, text_columns=2 if coefficients[0].label else 1)
@@ -82,7 +82,7 @@ def _coach(fitted: Fitted) -> list[str]:
 
 
 def _verdict(fitted: Fitted, diagnosis: Diagnosis, remark: str = "") -> list[str]:
-    lines = wrapped(f"{diagnosis.headline} {diagnosis.why} {remark}")
+    lines = wrapped(join_sentences([diagnosis.headline, diagnosis.why, remark]))
     if diagnosis.fix:
         lines += wrapped(tr("What may help: {fix}.", fix=diagnosis.fix.label), INDENT)
         lines.append(INDENT + shlex.join(fitted.options_for(diagnosis.fix)))

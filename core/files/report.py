@@ -63,7 +63,7 @@ from core.views.training.fit import fit_chart
 from core.views.training.landscape import aspect_within, contour_chart
 from core.views.training.moment import Moment
 from core.views.training.scenes import chosen_scene
-from core.words import tr, trc
+from core.words import join_sentences, tr, trc
 
 _FOLDER = resources.FOLDER / "report"
 
@@ -166,7 +166,7 @@ class ModelReport:
         formulas = (
             around("p", [" ".join(tag("span", piece) for piece in own)], "equation") for own in pieces
         )
-        return "".join([*formulas, tag("p", " ".join(equation_notes(model)), "aside")])
+        return "".join([*formulas, tag("p", join_sentences(equation_notes(model)), "aside")])
 
     def _scores(self) -> str:
         threshold, unseen = self.state.threshold, self.review.unseen
@@ -247,7 +247,7 @@ class ModelReport:
         formulas = [f"{column.name} = {column.formula}" for column in columns if column.formula]
         return section(
             tr("Data"),
-            tag("p", " ".join(map(str, problem.design.row_use.why))),
+            tag("p", join_sentences(map(str, problem.design.row_use.why))),
             figures(exploring_charts(problem, self.state.looks.choices)),
             table(summary_cells(columns), range(1, 10)),
             *(tag("p", formula, "aside") for formula in formulas),
@@ -257,7 +257,8 @@ class ModelReport:
 
 def _verdict(diagnosis: Diagnosis) -> str:
     fix = tr("What may help: {fix}.", fix=diagnosis.fix.label) if diagnosis.fix else ""
-    return around("p", [tag("b", diagnosis.headline), tag("span", f" {diagnosis.why} {fix}".rstrip())])
+    rest = join_sentences([diagnosis.headline, diagnosis.why, fix]).removeprefix(diagnosis.headline)
+    return around("p", [tag("b", diagnosis.headline), tag("span", rest)])
 
 
 def figures(charts: Iterable[Chart]) -> str:

@@ -15,7 +15,7 @@ from core.lessons.mistakes import Mistake, Mistakes, did_you_mean
 from core.lessons.old_fields import translate_old_fields
 from core.lessons.rehearsal import mistakes_of_play
 from core.lessons.schema import LARGEST, MAX_BYTES, MAX_STEPS, Lesson, LessonStep, Setup
-from core.words import quote, tr
+from core.words import join_sentences, quote, tr
 
 
 def read_source(path: Path) -> str:
@@ -116,7 +116,9 @@ def _in_value(value: Any, annotation: Any, field: str) -> Iterator[Mistake]:
         kind = inspect.type_info(annotation)
         kinds = [k for k in getattr(kind, "types", [kind]) if not isinstance(k, inspect.NoneType)]
         inner = list(_inside(value, kinds[0], field))
-        advice = " ".join(_expected(each) for each in kinds[:1] if not isinstance(each, inspect.UnionType))
+        advice = join_sentences(
+            _expected(each) for each in kinds[:1] if not isinstance(each, inspect.UnionType)
+        )
         yield from inner or [Mistake(field, tr("This value is not allowed here."), advice)]
 
 
@@ -159,5 +161,5 @@ def _expected(kind: inspect.Type) -> str:
                 sentences.append(tr("The limit on its length is {most}.", most=kind.max_length))
             if not isinstance(kind.item_type, inspect.StructType):
                 sentences.append(_expected(kind.item_type))
-            return " ".join(sentences)
+            return join_sentences(sentences)
     return tr("Write names and their values in curly brackets.")

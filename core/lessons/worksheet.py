@@ -15,7 +15,7 @@ from core.lessons.pictures import Pictures, rows_of
 from core.lessons.reading import read_source
 from core.lessons.tasks import instructions, solved
 from core.progress import checkpoint
-from core.words import tr
+from core.words import join_sentences, tr
 
 LINES_FOR_A_RESULT, LINES_FOR_AN_ANSWER = 1, 3
 
@@ -77,7 +77,7 @@ def _answers(attempt: Attempt) -> list[str]:
         )
     doing = [_task(attempt)] if attempt.task else []
     if step.task.goal and attempt.exercise.changes:
-        solution = " ".join(instructions(attempt.exercise))
+        solution = join_sentences(instructions(attempt.exercise))
         doing.append(tag("p", tr("One solution: {solution}", solution=solution), "aside"))
     parts = [_laid_out(attempt, after, asking, [*doing, _answer(outcome.explanation)])]
     if step.write:

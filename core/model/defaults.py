@@ -16,7 +16,7 @@ from core.model.split import check_has_values, too_few_rows
 from core.model.target import MAX_CLASSES
 from core.model.terms import term_columns, term_text
 from core.table import Column, Table, label_key
-from core.words import QUOTED, Message, Wording, tr
+from core.words import QUOTED, Message, Wording, join_sentences, tr
 
 # These are in order of preference, each in English, Russian, Chinese and Spanish.
 TARGET_NAMES = (  # not shown
@@ -214,7 +214,7 @@ def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
             raise too_few_rows(table, table.rows)
         raise UserError(
             tr("There is no feature to predict “{name}” from.", name=target.name),
-            " ".join([*map(str, left_out), tr("Choose at least one other column.")]),
+            join_sentences([*map(str, left_out), tr("Choose at least one other column.")]),
         )
     logs = tuple(dict.fromkeys(table.column(name).name for name in spec.log_features))
     if unused := [name for name in logs if name not in inputs]:

@@ -15,7 +15,7 @@ from core.errors import UserError
 from core.model.settings import Spec
 from core.progress import checkpoint
 from core.table import Column, Indices, Table
-from core.words import CountedWording, Message, Wording, tr, trn
+from core.words import CountedWording, Message, Wording, join_sentences, tr, trn
 
 # Left to itself, the app skips rows with blanks if this share of the rows with a target is still there.
 ENOUGH_KEPT = 0.75
@@ -196,7 +196,9 @@ def too_few_rows(table: Table, used: int, why: Sequence[Message] = (), can_fill:
             used,
             name=table.name,
         ),
-        " ".join([*map(str, why), tr("Fill the blanks instead.") if can_fill else tr("Add more rows.")]),
+        join_sentences(
+            [*map(str, why), tr("Fill the blanks instead.") if can_fill else tr("Add more rows.")]
+        ),
     )
 
 

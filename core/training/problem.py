@@ -24,7 +24,7 @@ from core.solvers.interior_point import straight_loss_optimum
 from core.solvers.optimum import Optimum, find_optimum, uncentred
 from core.solvers.twin import LeastSquares, Twin, make_twin
 from core.table import Floats, Indices, Table
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 
 # Up to this many rows × parameters, the lecture's own objective takes the steps. Beyond, its twin is quicker.
 CLASSROOM_CELLS = 20_000
@@ -148,7 +148,9 @@ class Problem:
                     len(start),
                     needed=self.parameter_count,
                 ),
-                order if self.target.outputs == 1 else f"{order} {tr('Do that for each class in turn.')}",
+                order
+                if self.target.outputs == 1
+                else join_sentences([order, tr("Do that for each class in turn.")]),
             )
         with np.errstate(over="ignore", invalid="ignore"):  # a start that is too far out is refused later
             return self.scaler.rescale(np.reshape(np.array(start, float), self.twin.shape)).ravel()

@@ -12,7 +12,7 @@ from core.document.project import TabState
 from core.document.runs import caught_up, run_so_far, snapshot
 from core.errors import UserError
 from core.table import Table
-from core.words import tr, trc
+from core.words import join_sentences, tr, trc
 from gui.files.dialogs import ask_to_open, ask_to_save, commit_typing, tables
 from gui.panels.banner import Banner
 from gui.state.document import Document
@@ -50,7 +50,7 @@ class Exporting:
             where = tr("{name} is in {folder}.", name=path.name, folder=path.parent)
             if isinstance(beside, Path):
                 also = tr("Keep {name} beside it: that is its data.", name=beside.name)
-                self._banner.say(tr("Saved."), f"{where} {also}")
+                self._banner.say(tr("Saved."), join_sentences([where, also]))
             else:
                 self._banner.say(tr("Saved."), where, "good")
 

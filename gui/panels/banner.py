@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
-from core.words import tr
+from core.words import join_sentences, tr
 from gui.panels.status_strip import StatusStrip
 from gui.state.worker import Worker
 from gui.widgets.layout import column
@@ -26,7 +26,7 @@ class Banner(QWidget):
     def say(self, headline: str, detail: str = "", tone: str = "calm", offers: Sequence[Offer] = ()) -> None:
         """Shows a message until it is dismissed. Good news needs no answer, and goes to the strip."""
         if tone == "good":
-            self.strip.tell(f"✓ {headline} {detail}")
+            self.strip.tell(f"✓ {join_sentences([headline, detail])}")
             if self.notice.tone == "bad":
                 self.dismiss()
             return

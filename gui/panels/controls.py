@@ -23,7 +23,7 @@ from core.model.target import class_labels
 from core.table import Column, Floats
 from core.training.plan import rule_named
 from core.training.problem import Problem
-from core.words import tr, trc, trn
+from core.words import join_sentences, tr, trc, trn
 from gui.panels.table_edits import toggle_excluded
 from gui.state.tab_model import TabModel
 from gui.state.workspace import Workspace
@@ -450,7 +450,7 @@ class ParametersControl(Control):
         if is_short:
             gradient = "; ".join(number(part, DIGITS) for part in _file_gradient(run.problem, step.gradient))
             words.append(tr("The gradient is ({gradient}).", gradient=gradient))
-        self.there.setText(" ".join(words))
+        self.there.setText(join_sentences(words))
 
 
 # These need more than the usual control of their kind, or are no row of the table of settings.

@@ -22,7 +22,7 @@ from core.analysis.prediction import Prediction
 from core.analysis.prediction_fields import Field, fields
 from core.data.typed import how_read
 from core.model.features import shown_level
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 from gui.panels.rows_used import RowsUsed
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
@@ -184,7 +184,7 @@ class PredictView(View):
         self.result.show_text(prediction.text if prediction else "")
         set_role(self.result, "answer" if len(self.result.text()) < 16 else "long_answer")
         cautions = (*prediction.outside, *prediction.notes) if prediction else ()
-        self.outside.show_text(" ".join(cautions[: 5 if self.is_enlarged else 1]))
+        self.outside.show_text(join_sentences(cautions[: 5 if self.is_enlarged else 1]))
         self.detail.show_text(detail)
         self._offer_other_range(prediction)
         problem, model = workspace.prepared and workspace.prepared.problem, workspace.model
@@ -192,7 +192,7 @@ class PredictView(View):
             self.reasons.show_reasons((), 0, None)
             return
         sentences = prediction.details if workspace.step.number and not detail else ()
-        self.result.setToolTip(as_tooltip(" ".join(sentences)))
+        self.result.setToolTip(as_tooltip(join_sentences(sentences)))
         given, threshold = self.tab.results.given, workspace.threshold
         self.reasons.show_reasons(
             sentences,
@@ -394,7 +394,7 @@ class Reasons(QWidget):
     def _fit_to_room(self) -> None:
         for_bars = theme.pixels(BAR_HEIGHT) * LINES_FOR_BARS if self._explain else 0
         for count in range(len(self._sentences), -1, -1):
-            self.words.setText(" ".join(self._sentences[:count]))
+            self.words.setText(join_sentences(self._sentences[:count]))
             height = self.words.heightForWidth(self.width()) if count else 0
             if height <= self.height() - (for_bars if count > self._needed else 0):
                 break

@@ -12,7 +12,7 @@ from core.data.messages import MORE_LINES, kind_name
 from core.data.read.decoding import foreign_words
 from core.errors import UserError
 from core.table import Kind, ReadOptions, Table
-from core.words import tr, trc, trn
+from core.words import join_sentences, tr, trc, trn
 from gui.state.worker import Worker
 from gui.theme import theme
 from gui.widgets.controls import Choice, LinkText, button, described
@@ -197,7 +197,7 @@ class ReadingDialog(QDialog):
         ]
         if not self._read:
             sentences.append(tr("To read it another way, open the file again."))
-        self._say(" ".join(sentences))
+        self._say(join_sentences(sentences))
 
     def _show_choices(self, table: Table) -> None:
         reading = table.reading

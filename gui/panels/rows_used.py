@@ -8,7 +8,7 @@ from core.data.messages import ENCODING
 from core.data.read.non_data_rows import doubtful_rows, without_doubtful_rows
 from core.model.split import RowUse
 from core.table import Table
-from core.words import quote, tr, trn
+from core.words import join_sentences, quote, tr, trn
 from gui.panels.reading import encoding_name
 from gui.state.workspace import Workspace
 from gui.widgets.controls import LinkText
@@ -49,7 +49,7 @@ class RowsUsed(QWidget):
         if use is None and self._workspace.error is None:
             self.count.setText("…")
             return
-        why = " ".join(map(str, use.why)) if use else ""
+        why = join_sentences(map(str, use.why)) if use else ""
         self.count.show_text(rows_sentence(use, table) if use else "")
         self.count.setToolTip(as_tooltip(why))
         is_short = use and use.used < use.total + table.reading.rows_left_out
@@ -81,6 +81,6 @@ class ReadingGuesses(QWidget):
         if guess:
             encoding = tr("Encoding guessed: {name}. Change…", name=encoding_name(guess.values["encoding"]))
         self.left_out.offer(left_out, tr("List the lines that were left out in reading, and why."))
-        self.doubtful.offer(doubtful, " ".join(map(str, doubts)))
+        self.doubtful.offer(doubtful, join_sentences(map(str, doubts)))
         self.encoding.offer(encoding, str(guess or ""))
         self.setHidden(not (left_out or doubtful or encoding))

@@ -32,7 +32,7 @@ from core.lessons.marking.marks import Marks, checked_points, refuse_among_hand_
 from core.lessons.marking.sheet import Sheet
 from core.lessons.marking.students import Entry
 from core.table import ReadOptions
-from core.words import tr, trc, trn
+from core.words import join_sentences, tr, trc, trn
 from gui.files.dialogs import ask_to_open, ask_to_save, commit_typing, kind_of_file, tables
 from gui.teaching.answers import Reader, question_page
 from gui.teaching.host import Host, widget_of
@@ -119,7 +119,7 @@ class MarksWindow(QDialog):
         return run
 
     def _say(self, *sentences: str, role: str = "muted") -> None:
-        self.status.setText(" ".join(filter(None, sentences)))
+        self.status.setText(join_sentences(sentences))
         set_role(self.status, role)
 
     def _refuse(self, error: UserError) -> None:

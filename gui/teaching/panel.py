@@ -16,7 +16,7 @@ from core.lessons.schema import MAX_CHOICES
 from core.lessons.staging import Exercise
 from core.model.settings import SETTINGS, Mode
 from core.table import Table
-from core.words import quote, tr, trc
+from core.words import join_sentences, quote, tr, trc
 from gui.panels.controls import Control, make_control
 from gui.state.document import Document
 from gui.state.tab_model import TabModel
@@ -192,7 +192,7 @@ class LessonPanel(SidePanel):
             *(self.step_title, self.introduction, self.question),
             *(self.task, self.verdict, self.explanation, self.prompt),
         )
-        self.page.setAccessibleDescription(" ".join(t.text() for t in told if t.isVisibleTo(self)))
+        self.page.setAccessibleDescription(join_sentences(t.text() for t in told if t.isVisibleTo(self)))
         if attempt and self.isVisible():
             announce(self.page, self.page.accessibleDescription())
         if had_focus:
@@ -233,7 +233,10 @@ class LessonPanel(SidePanel):
         self.writing.setAccessibleName(prompt or tr("Your answer"))
         self.writing.show_text(session.step_record.written)
         ending = attempt.course.prose(attempt.course.lesson.remember if outcome and session.is_last else "")
-        write(self.remember, f"{STRONG}{tr('Remember.')}{STRONG} {ending.marked_up}" if ending else "")
+        write(
+            self.remember,
+            join_sentences([STRONG + tr("Remember.") + STRONG, ending.marked_up]) if ending else "",
+        )
         if outcome:
             was_right = attempt.is_right(attempt.guess)
             set_role(self._result, "good" if was_right or is_challenge else "calm")

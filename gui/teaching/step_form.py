@@ -14,7 +14,7 @@ from core.lessons.course import tolerance_sentence
 from core.lessons.facts import FACTS, Condition
 from core.lessons.rehearsal import Preview
 from core.lessons.schema import MAX_POINTS, MAX_TITLE, PLOTS, LessonStep, Question
-from core.words import tr, trc
+from core.words import join_sentences, tr, trc
 from gui.teaching.host import HostTab
 from gui.teaching.parts import WritingBox, tinted
 from gui.widgets.controls import Choice, button, described, tick
@@ -189,7 +189,7 @@ class StepForm(QWidget):
     def show_preview(self, preview: Preview | None, fault: str = "") -> None:
         for field in (self.say, self.question, self.task, self.explain, self.write, self.model_answer):
             field.preview = preview
-        self.asked.show_text(" ".join(preview.asked) if preview else fault)
+        self.asked.show_text(join_sentences(preview.asked) if preview else fault)
         self._facts = [(name, tr(FACTS[name].title)) for name in (preview.after if preview else FACTS)]
         self._show_lists()
 

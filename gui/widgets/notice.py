@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QSizePolicy
 
+from core.words import join_sentences
 from gui.theme import theme
 from gui.widgets.controls import button, described
 from gui.widgets.layout import holding, row
@@ -35,7 +36,8 @@ class Notice(QFrame):
     def say(self, headline: str, detail: str, tone: str = "calm", offers: Sequence[Offer] = ()) -> None:
         """Shows a message, and has a screen reader say it if new. `tone` is calm, good, warning or bad."""
         headline, detail = shortened(headline, MAX_DETAIL_LENGTH), shortened(detail, MAX_DETAIL_LENGTH)
-        self.message.set_parts([(headline, "strong"), (f" {detail}", "")])
+        rest = join_sentences([headline, detail]).removeprefix(headline)
+        self.message.set_parts([(headline, "strong"), (rest, "")])
         set_role(self, tone)
         if headline and headline != self._headline and self.isVisible():
             announce(self.message, self.message.text())

@@ -7,7 +7,7 @@ from babel.messages.mofile import write_mo
 from core import language
 from core.views.drawing.axis import Axis
 from core.views.drawing.chart import Chart
-from core.words import QUOTED, CountedWording, tr, trc, trn
+from core.words import QUOTED, CountedWording, join_sentences, tr, trc, trn
 from tests.core.views.drawn import words
 
 SEEN = CountedWording("test.seen", "{count} row in {names}", "{count} rows in {names}")
@@ -69,3 +69,15 @@ def test_a_plot_that_was_drawn_before_follows_a_change_of_region():
     assert "0.4" in words(chart)
     language.use_region(language.Region(",", " "))
     assert "0,4" in words(chart)
+
+
+@pytest.mark.parametrize(
+    ("sentences", "joined"),
+    [
+        (["One.", "", "Two."], "One. Two."),
+        (["一。", "**二！**", "“三。”", "四。"], "一。**二！**“三。”四。"),
+        (["Not translated.", "二。", ""], "Not translated. 二。"),
+    ],
+)
+def test_sentences_are_joined_as_their_language_does(sentences, joined):
+    assert join_sentences(sentences) == joined

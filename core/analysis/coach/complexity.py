@@ -14,7 +14,7 @@ from core.analysis.moves import Better, Move, Moves
 from core.formatting import number
 from core.model.model import row_scores
 from core.training.problem import Problem
-from core.words import tr
+from core.words import join_sentences, tr
 
 # Overfitting is looked into when the loss on unseen rows is this many times that on the training rows…
 SUSPECT_GAP = {"linear": 1.5, "logistic": 1.25}
@@ -76,9 +76,9 @@ def overfitting(moves: Moves) -> Diagnosis | None:
             times=number(float(problem.loss.pooled_error(unseen / training)), 2),
         )
     if not found:
-        why = " ".join([why, tr("Use more rows or fewer terms.")])
+        why = join_sentences([why, tr("Use more rows or fewer terms.")])
     elif not is_memorised:
-        why = f"{why} {found.gain.sentence}"
+        why = join_sentences([why, found.gain.sentence])
     is_degree = moves.spec.degree > (found.spec.degree if found else 1)
     look = Look(tr("Show me"), "degree" if is_degree else "penalty" if found else "rows")
     return Diagnosis("overfitting", tr("The model overfits."), why, fix_of(found), look)
@@ -110,7 +110,9 @@ def heavy_penalty(moves: Moves) -> Diagnosis | None:
         return None
     why = tr("It holds the weights so near 0 that the model cannot follow the data.")
     headline, look = tr("The penalty is too heavy."), Look(tr("Show me"), "penalty")
-    return Diagnosis("heavy_penalty", headline, f"{why} {found.gain.sentence}", fix_of(found), look)
+    return Diagnosis(
+        "heavy_penalty", headline, join_sentences([why, found.gain.sentence]), fix_of(found), look
+    )
 
 
 def _lighter_penalties(moves: Moves) -> Iterator[Move]:

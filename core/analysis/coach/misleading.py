@@ -15,7 +15,7 @@ from core.data.name_hints import SUBJECTS
 from core.formatting import percent
 from core.model.model import decide
 from core.training.problem import Problem
-from core.words import later, tr
+from core.words import join_sentences, later, tr
 
 # The accuracy says nothing when the model makes this share of the mistakes that the commonest class would…
 NEARLY_AS_MANY = 0.9
@@ -60,7 +60,7 @@ def majority(trial: Trial) -> Diagnosis | None:
             after=percent(float(np.mean(moved[y != commonest] != commonest))),
         )
     look = Look(tr("Show the scores"), "scores")
-    return Diagnosis("majority", tr("The accuracy is misleading."), f"{why} {act}", fix, look)
+    return Diagnosis("majority", tr("The accuracy is misleading."), join_sentences([why, act]), fix, look)
 
 
 def _finds_more(y: np.ndarray, before: np.ndarray, after: np.ndarray) -> bool:
@@ -104,7 +104,9 @@ def collinear(problem: Problem) -> Diagnosis | None:
         )
     act = tr("You can use the predictions, but to read the coefficients, leave out “{name}”.", name=name)
     look = Look(tr("Show the coefficients"), "coefficients")
-    return Diagnosis("collinear", tr("Some features are too alike."), f"{why} {act}", look=look, tone="calm")
+    return Diagnosis(
+        "collinear", tr("Some features are too alike."), join_sentences([why, act]), look=look, tone="calm"
+    )
 
 
 def reversed_slope(moves: Moves) -> Diagnosis | None:
@@ -138,7 +140,9 @@ def reversed_slope(moves: Moves) -> Diagnosis | None:
     why = tr(why, target=problem.target.name, name=name, group=column.name)
     fix = Fix(tr("Add “{name}”", name=column.name), other.spec)
     look = Look(tr("Show me"), "column", column=name)
-    return Diagnosis("reversed_slope", tr("A slope reverses."), f"{why} {gain.sentence}", fix, look)
+    return Diagnosis(
+        "reversed_slope", tr("A slope reverses."), join_sentences([why, gain.sentence]), fix, look
+    )
 
 
 def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
@@ -168,7 +172,7 @@ def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
         )
         if found.column is None:
             act = tr("Add a column that numbers the rows, to test the model on later ones.")
-            return Diagnosis(found.kind, headline, f"{why} {act}")
+            return Diagnosis(found.kind, headline, join_sentences([why, act]))
         fixed, label = replace(spec, order=found.column), tr("Test in order of “{name}”", name=found.column)
     return Diagnosis(found.kind, headline, why, Fix(label, fixed) if fixed.features else None)
 

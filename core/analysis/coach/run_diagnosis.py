@@ -17,7 +17,7 @@ from core.training.planning import make_plan
 from core.training.problem import Problem
 from core.training.rates import E_FOLDS
 from core.training.run import Run
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 
 # A valley is narrow when it curves this many times more across than along.
 NARROW = 10
@@ -41,11 +41,13 @@ def diagnose(run: Run, index: int = -1, review: Review | None = None, threshold:
         if found.kind != "majority" or threshold == 0.5
     ]
     if said.kind == "converged" and not findings:
-        why = f"{said.why} {review.summary}".strip() if threshold == 0.5 else said.why
+        why = join_sentences([said.why, review.summary]) if threshold == 0.5 else said.why
         return replace(said, why=why, tone="good" if review.is_sound else "calm", others=review.remarks)
     if said.kind == "converged":
         return replace(
-            findings[0], headline=f"{said.headline} {findings[0].headline}", others=tuple(findings[1:])
+            findings[0],
+            headline=join_sentences([said.headline, findings[0].headline]),
+            others=tuple(findings[1:]),
         )
     cause = findings[0] if findings and findings[0].kind in ("leakage", "separated") else None
     if said.kind == "separated" and cause:
@@ -78,13 +80,13 @@ class _RunCoach:
     def _ready(self) -> Diagnosis:
         why = self.plan.reason or tr(self.plan.rule.explanation)
         return Diagnosis(
-            "ready", tr("Ready."), " ".join([tr("Press Train to start."), str(why)]), tone="calm"
+            "ready", tr("Ready."), join_sentences([tr("Press Train to start."), str(why)]), tone="calm"
         )
 
     def _descending(self) -> Diagnosis:
         why = tr(self.plan.rule.explanation)
         if taking_over := self._taking_over():
-            why = f"{self.plan.reason} {taking_over}"
+            why = join_sentences([str(self.plan.reason), taking_over])
         return Diagnosis("descending", tr("Descending."), why, tone="calm")
 
     def _taking_over(self) -> str:
@@ -107,11 +109,13 @@ class _RunCoach:
                 "After {count} steps the cost is at its lowest: no other parameters do better.",
                 self.step.number,
             )
-        return Diagnosis("converged", tr("Converged."), f"{why} {self._taking_over()}".strip(), tone="calm")
+        return Diagnosis(
+            "converged", tr("Converged."), join_sentences([why, self._taking_over()]), tone="calm"
+        )
 
     def _stopped(self) -> Diagnosis:
         steps = trn("It took {count} step.", "It took {count} steps.", self.step.number)
-        why = f"{steps} {closeness(self.run, self.index)}"
+        why = join_sentences([steps, closeness(self.run, self.index)])
         if not self.plan.method.has_length:
             return Diagnosis("stopped", tr("Stopped."), why, self.fixes.better_method(), tone="calm")
         fix = self.fixes.with_method(tr("Run to the end"), steps=None, epochs=None)
@@ -124,7 +128,9 @@ class _RunCoach:
         else:
             cause = tr("The rate {rate} is too large.", rate=self.rate)
         effect = tr("Each step jumps across the valley and lands higher up the other side.")
-        return Diagnosis("diverged", tr("Diverged."), f"{cause} {effect}", self.fixes.safe_rate(), tone="bad")
+        return Diagnosis(
+            "diverged", tr("Diverged."), join_sentences([cause, effect]), self.fixes.safe_rate(), tone="bad"
+        )
 
     def _is_near_the_bound(self) -> bool:
         return self.step.cost <= self.problem.optimum.cost + SHOWS_SEPARATION
@@ -206,13 +212,15 @@ class _RunCoach:
             ):
                 return None
             why = tr("The steps do not shrink near the bottom, so they keep jumping over it.")
-            return Diagnosis("zigzagging", tr("Zigzagging."), f"{why} {closeness(self.run, self.index)}", fix)
+            return Diagnosis(
+                "zigzagging", tr("Zigzagging."), join_sentences([why, closeness(self.run, self.index)]), fix
+            )
         cause = trn(
             "Each step sees only {count} row, so the cost sometimes rises and never quite settles.",
             "Each step sees only {count} rows, so the cost sometimes rises and never quite settles.",
             plan.batch_size,
         )
-        why = f"{cause} {closeness(self.run, self.index)}"
+        why = join_sentences([cause, closeness(self.run, self.index)])
         return Diagnosis("noisy", tr("Noisy."), why, fix, tone="calm")
 
     def _crawling(self) -> Diagnosis | None:
@@ -241,7 +249,7 @@ class _RunCoach:
                 "The valley is long and thin, and a rate that is safe across it barely moves along it."
             )
             fix = self.fixes.rounder_bowl()
-        return Diagnosis("crawling", tr("Crawling."), f"{slow} {cause}", fix)
+        return Diagnosis("crawling", tr("Crawling."), join_sentences([slow, cause]), fix)
 
     def _replanned(self, rate: float | None) -> Plan:
         start = self.run.steps[self.run.index_at(self.plan.first_step)].theta

@@ -15,7 +15,7 @@ from core.analysis.moves import Better, Move, Moves
 from core.formatting import number, percent
 from core.model.model import row_scores
 from core.model.split import NO_LOG
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 
 # Among many rows nearly everything bends a little. A bend is named if it costs this share of the error.
 PLAIN_BEND = 0.07
@@ -46,7 +46,9 @@ def bending(moves: Moves) -> Diagnosis | None:
         return None
     why = tr("The classes change with “{name}” in a way that this model cannot follow.", name=name)
     look = Look(tr("Show me"), "column", column=name)
-    return Diagnosis("bending", tr("The pattern bends."), f"{why} {found.gain.sentence}", fix_of(found), look)
+    return Diagnosis(
+        "bending", tr("The pattern bends."), join_sentences([why, found.gain.sentence]), fix_of(found), look
+    )
 
 
 def bends(moves: Moves, found: Better, name: str | None = None) -> Diagnosis:
@@ -56,7 +58,9 @@ def bends(moves: Moves, found: Better, name: str | None = None) -> Diagnosis:
         if len(moves.problem.recipe.features) > 1
         else Look(tr("Show me"), "errors", column=name)
     )
-    return Diagnosis("bending", tr("The errors bend."), f"{why} {found.gain.sentence}", fix_of(found), look)
+    return Diagnosis(
+        "bending", tr("The errors bend."), join_sentences([why, found.gain.sentence]), fix_of(found), look
+    )
 
 
 def _curves(moves: Moves) -> Iterator[Move]:
@@ -105,7 +109,7 @@ def fanning(moves: Moves) -> Diagnosis | None:
         found.gain.sentence if found else tr("You can use the predictions, but do not rely on the p-values.")
     )
     look = Look(tr("Show me"), "errors")
-    return Diagnosis("fanning", tr("The errors fan out."), f"{why} {act}", fix_of(found), look)
+    return Diagnosis("fanning", tr("The errors fan out."), join_sentences([why, act]), fix_of(found), look)
 
 
 def impossible_predictions(moves: Moves) -> Diagnosis | None:
@@ -135,7 +139,7 @@ def impossible_predictions(moves: Moves) -> Diagnosis | None:
     rows = tuple(problem.train.table_rows(below).tolist())
     look = Look(trn("Show the row", "Show the rows", len(below)), "errors", rows)
     headline = tr("Some predictions are impossible.")
-    return Diagnosis("impossible_predictions", headline, f"{why} {act}", fix_of(found), look)
+    return Diagnosis("impossible_predictions", headline, join_sentences([why, act]), fix_of(found), look)
 
 
 def lost_rows(moves: Moves) -> Diagnosis | None:

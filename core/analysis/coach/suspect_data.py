@@ -25,7 +25,7 @@ from core.model.settings import Spec
 from core.model.split import Split
 from core.model.terms import term_columns
 from core.training.problem import Problem, prepare
-from core.words import quote, tr, trn
+from core.words import join_sentences, quote, tr, trn
 
 MAX_NAMED = 5
 MIN_TEST_ROWS = 10
@@ -68,7 +68,7 @@ def unusual_rows(moves: Moves) -> Diagnosis | None:
     # The rows may be true cases that will come again, so a small gain needs the full evidence.
     if gain and gain.is_real(min_z=1 if gain.share > LARGE_GAIN else BEYOND_CHANCE):
         fix = Fix(trn("Try without this row", "Try without these rows", len(rows)), moves.spec, exclude=rows)
-        why = f"{why} {gain.sentence}"
+        why = join_sentences([why, gain.sentence])
     column = None if found.column == problem.target.name else found.column
     look = Look(
         trn("Show the row", "Show the rows", len(rows)), "column" if column else "errors", rows, column
@@ -171,7 +171,7 @@ def separation(problem: Problem) -> Diagnosis | None:
         return None
     effect = tr("So the model grows ever more sure of those rows, and there is no best fit.")
     look = Look(tr("Show me"), "column", column=names[0])
-    return Diagnosis("separated", tr("Separated."), f"{why} {effect}", look=look)
+    return Diagnosis("separated", tr("Separated."), join_sentences([why, effect]), look=look)
 
 
 def _separating_features(problem: Problem) -> list[str]:

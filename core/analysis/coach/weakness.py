@@ -11,7 +11,7 @@ from core.analysis.judge import Trial
 from core.analysis.moves import Better, Moves
 from core.analysis.significance import null_cost
 from core.formatting import percent
-from core.words import tr
+from core.words import join_sentences, tr
 
 # These are shares of the loss of guessing that a model removes: R², or McFadden's.
 NEXT_TO_NOTHING = 0.005
@@ -80,7 +80,9 @@ def guessing(moves: Moves) -> Diagnosis | None:
     elif len(problem.train) < ENOUGH_ROWS:
         act = tr("It needs other features, or more rows.")
     look = Look(tr("Show the scores"), "scores")
-    return Diagnosis("guessing", tr("No better than guessing."), f"{why} {act}", fix_of(found), look)
+    return Diagnosis(
+        "guessing", tr("No better than guessing."), join_sentences([why, act]), fix_of(found), look
+    )
 
 
 def weak(moves: Moves, has_cause: bool) -> Diagnosis | None:
@@ -107,5 +109,8 @@ def weak(moves: Moves, has_cause: bool) -> Diagnosis | None:
         )
     act = tr("There is a pattern, but it is too faint to predict one row well.")
     return Diagnosis(
-        "weak", tr("The model is weak."), f"{why} {act}", look=Look(tr("Show the scores"), "scores")
+        "weak",
+        tr("The model is weak."),
+        join_sentences([why, act]),
+        look=Look(tr("Show the scores"), "scores"),
     )

@@ -28,7 +28,7 @@ from core.progress import checkpoint
 from core.solvers.twin import has_only_ridge_and_lasso
 from core.table import Floats, Indices
 from core.training.problem import Problem, prepare
-from core.words import tr
+from core.words import join_sentences, tr
 
 # Unless the user has asked for folds, no more of them are held out than fit in about this many seconds.
 USUAL_SECONDS = 3.0
@@ -189,7 +189,7 @@ def fit_fold(problem: Problem, split: Split, spec: Spec | None = None) -> tuple[
     try:
         fitted = prepare(problem.table, spec or problem.spec, rows=split)
     except UserError as error:
-        advice = " ".join([error.headline, tr("Use more rows or more folds.")])
+        advice = join_sentences([error.headline, tr("Use more rows or more folds.")])
         raise UserError(tr("The model cannot be fitted with one of the folds held out."), advice) from error
     assert fitted.test is not None
     return fitted, fitted.test

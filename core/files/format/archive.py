@@ -12,7 +12,7 @@ from core.errors import UserError
 from core.files.atomic import replacing
 from core.progress import checkpoint
 from core.table import Floats
-from core.words import later, tr
+from core.words import join_sentences, later, tr
 
 MANIFEST = "project.json"
 FLOAT = "<f8"
@@ -132,7 +132,7 @@ def open_archive(path: Path) -> Iterator[Archive]:
         ) from None
     except Damaged as reason:
         headline = tr("{name} is damaged.", name=path.name)
-        raise UserError(f"{headline} {reason}", tr("Open another copy of it.")) from None
+        raise UserError(join_sentences([headline, str(reason)]), tr("Open another copy of it.")) from None
     except MemoryError:
         raise UserError(tr("There is not enough memory to open {name}.", name=path.name)) from None
 

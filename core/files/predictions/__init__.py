@@ -25,7 +25,7 @@ from core.model.settings import USUAL_INTERVALS, Intervals
 from core.progress import checkpoint, watched_by
 from core.table import Floats, Indices, ReadOptions
 from core.training.problem import Problem
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 
 _DEFAULT_READING = ReadOptions()
 _MAX_SCORES = 3
@@ -39,7 +39,7 @@ class PredictedFile:
 
     @property
     def summary(self) -> str:
-        return " ".join(self.sentences)
+        return join_sentences(self.sentences)
 
 
 def input_names(source: Path, options: ReadOptions = _DEFAULT_READING) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ from core.model.terms import Inputs
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Table, match_labels
 from core.training.problem import Problem
-from core.words import CountedWording, later, quote, tr
+from core.words import CountedWording, join_sentences, later, quote, tr
 
 
 class Remark(NamedTuple):
@@ -125,7 +125,7 @@ def _note(remarks: Sequence[Remark]) -> str:
     names: dict[str, list[str]] = {}
     for kind, name in remarks:
         names.setdefault(kind, []).append(quote(name))
-    return " ".join(
+    return join_sentences(
         tr(words.note, names=listed(names[kind], len(names[kind])))
         for kind, words in _KINDS.items()
         if kind in names

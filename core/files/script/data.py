@@ -27,7 +27,7 @@ from core.formatting import exact
 from core.model.split import shuffled
 from core.table import Floats
 from core.training.problem import Problem
-from core.words import tr
+from core.words import join_sentences, tr
 
 # The names that the script keeps for itself while the columns are in use.
 _OWN_NAMES = {"np", "sys", "Path", "data", "terms", "classes", "X", "filled", "train", "test", "shuffled"}
@@ -143,7 +143,7 @@ class Data:
             f"{unpacked} = data.T",
             f"classes = {bracketed(map(quoted, classes))}" if (classes := problem.target.classes) else "",
         )
-        return Section(tr("The data"), " ".join(notes), code)
+        return Section(tr("The data"), join_sentences(notes), code)
 
     def _split(self) -> str:
         if self._rule or self._marker:
@@ -188,7 +188,7 @@ class Data:
             self._target(),
             "X_test, y_test, X, y = X[test], y[test], X[train], y[train]" if problem.test else "",
         )
-        return Section(tr("The terms and the target"), " ".join(notes), blocks(definitions, code))
+        return Section(tr("The terms and the target"), join_sentences(notes), blocks(definitions, code))
 
     def _target(self) -> str:
         target = self._problem.target

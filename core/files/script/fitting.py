@@ -12,7 +12,7 @@ from core.training.descend import new_rule
 from core.training.plan import Plan
 from core.training.problem import Problem
 from core.training.run import Run
-from core.words import tr
+from core.words import join_sentences, tr
 
 
 def scores_of(problem: Problem) -> str:
@@ -96,7 +96,7 @@ def model_section(problem: Problem) -> Section:
     sentences = [tr("A row's score is a weighted sum of its terms."), tr(problem.loss.explanation)]
     if values:
         sentences.append(tr("Large weights add a penalty."))
-    return Section(tr("The model and its cost"), " ".join(sentences), code)
+    return Section(tr("The model and its cost"), join_sentences(sentences), code)
 
 
 def result_section(problem: Problem) -> Section:
@@ -147,7 +147,7 @@ def descent_sections(run: Run) -> list[Section]:
                     )
                 )
             code = steps_code(run.problem, plan, updates)
-            sections.append(Section(tr(OPTIMIZER_LABELS[plan.optimizer]), " ".join(sentences), code))
+            sections.append(Section(tr(OPTIMIZER_LABELS[plan.optimizer]), join_sentences(sentences), code))
     return sections
 
 
@@ -276,4 +276,4 @@ def validation_section(problem: Problem) -> Section:
         )
     if problem.huber_delta and not spec.huber_delta:
         notes.append(tr("The app also chooses δ anew in each fold, which can change its result a little."))
-    return Section(tr("Cross-validation"), " ".join(notes), code)
+    return Section(tr("Cross-validation"), join_sentences(notes), code)

@@ -30,7 +30,7 @@ from core.views.drawing.chart import (
 from core.views.drawing.colours import class_colour
 from core.views.ids import CHECK_VIEWS
 from core.views.points import sample_note
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 
 # Errors up to this many times the least one stay in view. Far worse ones would flatten the dip.
 HEADROOM = {"l2": 1.4, "l1": 1.4, "degree": 2.5, "rows": 2.5}
@@ -100,7 +100,7 @@ def curve_chart(problem: Problem, curve: Curve, can_click: bool = False) -> Char
         least = tr(
             "It is least at {value}, where it is {error}.", value=float(place[0]), error=float(place[1])
         )
-        description += f" {least}"
+        description = join_sentences([description, least])
         marks += [Points(*place, "model", size=13, tag="best"), Label(*place, "ink", text=best, tag="best")]
     title = tr(CHECK_VIEWS.get(curve.axis, CHECK_VIEWS["penalty"]))
     return Chart(title, x, y, marks, remarks(_hint(problem, curve.axis) if can_click else ""), description)

@@ -26,7 +26,7 @@ from core.training.problem import Problem
 from core.training.run import Run
 from core.views.checking.models import distinct_models
 from core.views.description import Cells, p_value_text
-from core.words import tr, trc, trn
+from core.words import join_sentences, tr, trc, trn
 
 MAX_COUNTED_LABELS = 8
 
@@ -66,7 +66,7 @@ def scores_note(problem: Problem, unseen: HeldOut | None) -> str:
     if unseen:
         # Translators: {folds} is such as "10 folds".
         notes.append(tr("Unseen rows are scored by cross-validation ({folds}).", folds=unseen.folds.text))
-    return " ".join(notes)
+    return join_sentences(notes)
 
 
 def anova_cells(found: Anova) -> Cells:

@@ -30,7 +30,7 @@ from core.views.points import blanks_remark, held_out_keys, row_points
 from core.views.training.by_hand import line_handles
 from core.views.training.moment import Moment
 from core.views.training.scenes import AlongOneFeature, ClassMap, Scene
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 
 # These earlier steps stay on the plot as a faint trail.
 TRAIL = (0, 1, 2, 3, 4, 6, 8, 11, 15, 25, 50, 100, 250)
@@ -190,7 +190,6 @@ def _description(scene: Scene, moment: Moment, lines: list[Line]) -> str:
     )
     if isinstance(scene, AlongOneFeature):
         left, right = map(number, lines[0].ys[[0, -1]])
-        text += " " + tr(
-            "The line runs from {left} on the left to {right} on the right.", left=left, right=right
-        )
+        ends = tr("The line runs from {left} on the left to {right} on the right.", left=left, right=right)
+        text = join_sentences([text, ends])
     return text

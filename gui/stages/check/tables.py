@@ -25,7 +25,7 @@ from core.views.checking.tables import (
     unseen_scores,
 )
 from core.views.description import Cells, Heading, cells_of, coefficient_columns, why_no_errors
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 from gui.panels.view import Calculation, View
 from gui.stages.check.plots import LevelControl, why_not_checked
 from gui.state.tab_model import TabModel
@@ -224,11 +224,11 @@ class CoefficientsView(_TableView[_SortedTable]):
             some=int((slopes != 0).sum()),
         )
         if has_bootstrap and errors is None:
-            return f"{count} {self._bootstrap.placeholder}"
+            return join_sentences([count, self._bootstrap.placeholder])
         caution = tr("A coefficient describes these rows. It does not show that one thing causes another.")
         caveat = "" if errors else self._caveat_on_errors(problem)
         self.note.setToolTip(as_tooltip(caution))
-        return f"{count} {caveat or (caution if self.is_enlarged else '')}".strip()
+        return join_sentences([count, caveat or (caution if self.is_enlarged else "")])
 
     def _show(self, listing: _Listing) -> None:
         wanted, table = label_key(self.search.text()), self.table
@@ -284,7 +284,7 @@ class ScoresView(_TableView[SentenceTable]):
             notes.append(tr("They are for step {number}.", number=self.workspace.step.number))
         if judgement.is_estimate:
             notes.append(tr("They are estimated from a sample while it moves."))
-        return " ".join(filter(None, notes))
+        return join_sentences(notes)
 
 
 class SignificanceView(_TableView[SentenceTable]):

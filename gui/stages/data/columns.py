@@ -17,7 +17,7 @@ from core.model.defaults import default_features, target_is_settled, why_no_feat
 from core.model.features import MAX_LEVELS, chosen_baseline
 from core.model.settings import SETTINGS
 from core.table import Column, Kind, label_key
-from core.words import quote, tr, trn
+from core.words import join_sentences, quote, tr, trn
 from gui.panels.controls import (
     TargetControl,
     choose_features,
@@ -146,7 +146,7 @@ class ColumnsView(View):
         figures = _figures(own, summary) if summary else []
         words = [str(reason)] if reason else [*figures, *map(str, findings[:1])]
         self.about_column.set_parts(
-            [(shortened(own.name), "strong"), (f" · {shortened(' '.join(words), 260)}", "")]
+            [(shortened(own.name), "strong"), (f" · {shortened(join_sentences(words), 260)}", "")]
         )
         self.about_column.setMinimumHeight(0 if self.is_brief else theme.pixels(34))
 

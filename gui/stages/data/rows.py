@@ -13,7 +13,7 @@ from core.model.settings import SETTINGS
 from core.table import ReadOptions, Table
 from core.views.checking.tables import summary_cells
 from core.views.description import Cells
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 from gui.files.dialogs import ask_to_open, tables
 from gui.panels.controls import name_and_tip, plain_control
 from gui.panels.data_grid import DataGrid, ResultGrid
@@ -212,4 +212,4 @@ class UnseenRowsView(View):
             train, test = len(prepared.problem.train), len(prepared.problem.test)
             learns = trn("The model learns from {count} row.", "The model learns from {count} rows.", train)
             tested = trn("It is tested on {count} row.", "It is tested on {count} rows.", test)
-            self.counts.setText(f"{learns} {tested}")
+            self.counts.setText(join_sentences([learns, tested]))

@@ -9,7 +9,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.analysis.worked_step import WorkedStep, work_step
-from core.words import tr
+from core.words import join_sentences, tr
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
 from gui.theme import theme
@@ -65,7 +65,7 @@ class StepView(View):
         header, *lines = self._fitting([worked.header, *worked.lines], len(worked.updates))
         self.rows.fill(header, lines)
         self.updates.setText("\n".join(worked.updates))
-        self.notes.setText(" ".join(worked.notes))
+        self.notes.setText(join_sentences(worked.notes))
 
     def _fitting(self, cells: list[list[str]], parameters: int) -> list[list[str]]:
         """Returns the cells without the columns of the last parameters, if the card is too narrow
