@@ -80,7 +80,8 @@ class Sample:
 
     def table(self) -> Table:
         table = read_text(self.named(self.text), self.title, ReadOptions(delimiter=","))
-        units, names = self.entry.get("units", {}), self.text.partition("\n")[0].split(",")
+        units = {name: self.named(unit) for name, unit in self.entry.get("units", {}).items()}
+        names = self.text.partition("\n")[0].split(",")
         columns = (
             _in_unit(replace(column, values=self.converted(name, column.values)), units.get(name, ""))
             for name, column in zip(names, table.columns, strict=True)
@@ -106,6 +107,7 @@ def translatable_texts() -> Iterator[str]:
 def translatable_words() -> Iterator[str]:
     for sample in SAMPLES.values():
         yield from table_words(sample.text) if sample.entry.get("is_made_up") else ()
+        yield from table_words(" ".join(sample.entry.get("metric", {}).get("units", {}).values()))
 
 
 def load_sample(name: str) -> Table:

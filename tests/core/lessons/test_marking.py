@@ -16,6 +16,7 @@ from core.document.opening import sample_project
 from core.document.runs import finished
 from core.errors import UserError
 from core.files.project import load_project, save_project
+from core.language import use_language
 from core.lessons.assignment import hand_out
 from core.lessons.course import Attempt, built_in, from_source
 from core.lessons.marking import folder as folders
@@ -412,3 +413,14 @@ def test_a_hand_out_hides_its_answers_and_its_lessons_count_even_if_not_begun(tm
     save_project(replace(project, coursework=Coursework("A", handed_in=5)), tmp_path / "A again.dlab")
     sheet = sheet_of(tmp_path)
     assert sheet.out_of == 3 and "lessons that this one lacks" in sheet.counted[0].problem
+
+
+def test_hand_ins_made_in_different_languages_hold_the_same_answers(tmp_path):
+    for code in ("en", "ru", "zh"):
+        use_language(code)
+        work = first_lesson("Student A", 2, 5, written="No line hits all.")
+        save_project(replace(sample_project(), coursework=work), tmp_path / f"{code}.dlab")
+    use_language("es")
+    english, *others = (load_project(path) for path in sorted(tmp_path.glob("*.dlab")))
+    assert [other.coursework for other in others] == [english.coursework] * 2
+    assert [other.tabs["linear"].spec.target for other in others] == ["цена", "价格"]

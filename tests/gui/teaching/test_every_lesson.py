@@ -140,7 +140,7 @@ def make_change(student, name, value, before):
         for cell in value:
             x, y = before.train.loc[cell["row"] - 1].tolist()
             student.drag("fit", (x, y), (x, cell["value"]))
-        columns = zip(before.train.columns, user.workspace.table.columns, strict=True)
+        columns = zip(table_words(before.settings["table"]), user.workspace.table.columns, strict=True)
         value = [
             {"row": i + 1, "column": old, "value": v} for old, c in columns for i, v in enumerate(c.values)
         ]
