@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QLocale, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QMenu
 
+from core.document.opening import is_first_screen, sample_project
 from core.errors import UserError
 from core.language import ENGLISH, closest_language, in_use, languages, own_name
 from core.words import tr
@@ -57,8 +59,13 @@ class Launcher(QObject):
         old.preferences.language = language
         old.preferences.save()
         old.document.pause()
+        is_new = not (old.document.path or old.document.history.future) and is_first_screen(
+            old.document.project
+        )
         self._make_window(language)
         self.window.saving.take_over(old.saving)
+        if is_new and not self.window.document.is_unsaved:
+            self.window.document.start(replace(sample_project(), current=old.document.mode))
         _teaching_of(self.window).take_over(_teaching_of(old))
         self.window.restoreGeometry(old.saveGeometry())
         self.window.show()

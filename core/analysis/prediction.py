@@ -117,7 +117,9 @@ def _with_range(
                 tr("{level} range, from the errors on unseen rows: {low} to {high}.", **words(*ends))
             )
         if is_outside:
-            sentences[0] = join_sentences([sentences[0], tr("Outside the data, it cannot be checked.")])
+            sentences[0] = join_sentences(
+                [sentences[0], tr("This is outside the data, so the range cannot be checked.")]
+            )
     if (inference := ranges.inference) and not inference.is_overdispersed:
         ends = np.ravel(replace(inference, level=intervals.level).mean_interval(model, inputs))
         found = replace(found, mean_low=float(ends[0]), mean_high=float(ends[1]))

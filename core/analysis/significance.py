@@ -175,7 +175,7 @@ def nested_facts(problem: Problem, others: Iterable[Problem], level: float = USU
             if larger is problem:
                 which = tr("The kept model does not have {terms}.", terms=extra)
             else:
-                which = tr("A kept model also has {terms}.", terms=extra)
+                which = tr("The kept model also has {terms}.", terms=extra)
             found.append(
                 Fact("nested", tr("Nested models"), test.text, join_sentences([which, test.sentence]))
             )

@@ -59,7 +59,10 @@ def predict(options: Options) -> int:
         refuse_to_overwrite(options["output"], path, options["input"], options.get("test_file"))
     fitted = fit_source(path, options)
     if fitted.run.status == "diverged":
-        headline, advice = tr("The run diverged, so there is no prediction."), tr("Use a smaller rate.")
+        headline, advice = (
+            tr("The run diverged, so there is no prediction."),
+            tr("Use a smaller learning rate."),
+        )
         console.write_error(join_sentences([headline, fitted.diagnosis.why, advice]))
         return DIVERGED
     if "input" in options:

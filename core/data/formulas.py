@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.data import messages
+from core.data.values.cells import tidy
 from core.data.values.dates import parse_typed_date
 from core.data.values.numbers import parse_typed
 from core.errors import UserError
@@ -28,16 +29,16 @@ MAX_CHARACTERS = 1000
 MAX_DEPTH = 100
 
 _TOKEN = re.compile(
-    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))"
+    r"(?P<number>(?:[0-9０-９]+[.．。]?[0-9０-９]*|[.．。][0-9０-９]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))"
     r"|(?P<word>\w[\w.]*)"
     r"|`(?P<name>(?:[^`]|``)+)`"
     r"|[\"“”„«](?P<text>[^\"“”»]*)[\"“”»]|['‘](?P<single>[^'’]*)['’]"
-    r"|(?P<sign>\*\*|[=!<>]=|<>|[-+*/^<>=()×·÷−≤≥≠（）])"
+    r"|(?P<sign>\*\*|[=!<>]=|<>|[-+*/^<>=()×·÷−≤≥≠（）－＋＊／＾＜＞＝])"
     r"|(?P<other>\S)"
 )
 _IN_PYTHON = {
     **{"^": "**", "=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="},
-    **{"×": "*", "·": "*", "÷": "/", "−": "-", "（": "(", "）": ")"},
+    **{"×": "*", "·": "*", "÷": "/"},
 }
 _KEYWORDS = ("and", "or", "not")
 
@@ -76,6 +77,7 @@ def tokens(formula: str) -> Iterator[Token]:
     for found in _TOKEN.finditer(formula):
         group = found.lastgroup or ""
         text, (start, end) = found[group], found.span()
+        text = tidy(text) if group in ("number", "sign") else text
         if group == "other":
             raise _unexpected(text, start)
         if group == "sign" or (group == "word" and text.lower() in _KEYWORDS):

@@ -351,7 +351,7 @@ class Condition:
 
 def placeholders(text: str) -> list[str]:
     if re.search("[{}]", PLACEHOLDER.sub("", text)):
-        advice = tr("Write a fact like {example}.", example="{cost}")  # not shown
+        advice = tr("Write a name like {example}.", example="{cost}")  # not shown
         raise UserError(tr("A curly bracket is not closed, or not opened."), advice)
     return PLACEHOLDER.findall(tidied(text))
 

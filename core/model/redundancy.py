@@ -20,10 +20,8 @@ SPREAD_ROUNDING = 1e-13
 
 TOO_FEW_ROWS = CountedWording(
     "unsettled.rows",
-    "{count} row cannot determine so many coefficients: there is the intercept, and the number of terms is "
-    "{terms}.",
-    "{count} rows cannot determine so many coefficients: there is the intercept, and the number of terms is "
-    "{terms}.",
+    "{count} row is too few for an intercept and this many terms ({terms}).",
+    "{count} rows are too few for an intercept and this many terms ({terms}).",
 )
 SURPLUS = Wording("unsettled.dropped", "Left out: {names}. Add rows, use fewer terms, or add a penalty.")
 PENALTY_CHOOSES = Wording(

@@ -533,7 +533,7 @@ _ROWS = (
     Setting(
         "falling_rate",
         Switch(),
-        later("Lower the rate gradually"),
+        later("Use a falling rate"),
         later("Make the learning rate smaller as the run goes on."),
         applies=_has_rate,
     ),

@@ -49,7 +49,7 @@ class Exporting:
         def done(beside: object) -> None:
             where = tr("{name} is in {folder}.", name=path.name, folder=path.parent)
             if isinstance(beside, Path):
-                also = tr("Keep {name} beside it: that is its data.", name=beside.name)
+                also = tr("Its data is in {name}. Keep the two files together.", name=beside.name)
                 self._banner.say(tr("Saved."), join_sentences([where, also]))
             else:
                 self._banner.say(tr("Saved."), where, "good")

@@ -431,7 +431,10 @@ class ParametersControl(Control):
             self._start(*values[:index], value, *values[index + 1 :])
 
     def _set_all(self, text: str) -> None:
-        values, count = [typed_number(part.strip()) for part in text.split(";")], len(self._values())
+        values, count = (
+            [typed_number(part.strip()) for part in text.replace("；", ";").split(";")],
+            len(self._values()),
+        )
         if len(values) != count or None in values:
             raise UserError(
                 trn("Type {count} number.", "Type {count} numbers, with a semicolon between them.", count)

@@ -361,7 +361,7 @@ def test_a_double_click_leaves_a_zoomed_landscape_without_starting_there(two_hou
 
 def test_a_log_scale_lasts_through_training_but_not_into_another_table(user):
     plot = user.find("fitPlot")
-    from_menu(plot, "Log scale up")
+    from_menu(plot, "Log scale on the y")
     user.train()
     assert (plot.frame.x.scale, plot.frame.y.scale) == ("linear", "log")
     user.sample("king-county")

@@ -184,7 +184,7 @@ def test_closing_in_mid_run_stops_the_worker(user):
     ("content", "cause"),
     [
         (b"", "empty"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "not a table"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "not a text table"),
         ("size,price\n1,300\n", "at least 2"),
         ("size,sold\n1,yes\n2,yes\n3,yes\n", "one class"),
         ("size\n1\n2\n3\n", "one column"),

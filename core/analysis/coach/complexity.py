@@ -108,8 +108,8 @@ def heavy_penalty(moves: Moves) -> Diagnosis | None:
         return None
     if not (found := moves.best(_lighter_penalties(moves), min_z=ONE_SIDED)):
         return None
-    why = tr("It holds the weights so near 0 that the model cannot follow the data.")
-    headline, look = tr("The penalty is too heavy."), Look(tr("Show me"), "penalty")
+    why = tr("It keeps the weights so close to 0 that the model cannot follow the data.")
+    headline, look = tr("The penalty is too strong."), Look(tr("Show me"), "penalty")
     return Diagnosis(
         "heavy_penalty", headline, join_sentences([why, found.gain.sentence]), fix_of(found), look
     )

@@ -107,7 +107,11 @@ def collinear(problem: Problem) -> Diagnosis | None:
     act = tr("You can use the predictions, but to read the coefficients, leave out “{name}”.", name=name)
     look = Look(tr("Show the coefficients"), "coefficients")
     return Diagnosis(
-        "collinear", tr("Some features are too alike."), join_sentences([why, act]), look=look, tone="calm"
+        "collinear",
+        tr("Some features are strongly correlated."),
+        join_sentences([why, act]),
+        look=look,
+        tone="calm",
     )
 
 
@@ -143,7 +147,11 @@ def reversed_slope(moves: Moves) -> Diagnosis | None:
     fix = Fix(tr("Add “{name}”", name=column.name), other.spec)
     look = Look(tr("Show me"), "column", column=name)
     return Diagnosis(
-        "reversed_slope", tr("A slope reverses."), join_sentences([why, gain.sentence]), fix, look
+        "reversed_slope",
+        tr("A slope changes direction within groups."),
+        join_sentences([why, gain.sentence]),
+        fix,
+        look,
     )
 
 
@@ -173,7 +181,7 @@ def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
             "its error suggests. Two time series often move together by chance."
         )
         if found.column is None:
-            act = tr("Add a column that numbers the rows, to test the model on later ones.")
+            act = tr("Add a column of row numbers. Then you can test the model on later rows.")
             return Diagnosis(found.kind, headline, join_sentences([why, act]))
         fixed, label = replace(spec, order=found.column), tr("Test in order of “{name}”", name=found.column)
     return Diagnosis(found.kind, headline, why, Fix(label, fixed) if fixed.features else None)

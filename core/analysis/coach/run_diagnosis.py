@@ -130,8 +130,8 @@ class _RunCoach:
                 limit=number(limit, 5),
             )
         else:
-            cause = tr("The rate {rate} is too large.", rate=self.rate)
-        effect = tr("Each step jumps across the valley and lands higher up the other side.")
+            cause = tr("The learning rate {rate} is too large.", rate=self.rate)
+        effect = tr("Each step jumps past the lowest cost and lands at a higher cost than before.")
         return Diagnosis(
             "diverged", tr("Diverged."), join_sentences([cause, effect]), self.fixes.safe_rate(), tone="bad"
         )
@@ -206,7 +206,7 @@ class _RunCoach:
         is_stuck = not is_stochastic and len(recent) > 20 and self.step.cost >= recent[0].cost * (1 - 1e-13)
         if plan.method.falling_rate or not (rises >= 2 or is_stuck):
             return None
-        fix = self.fixes.with_method(tr("Lower the rate gradually"), falling_rate=True)
+        fix = self.fixes.with_method(tr("Use a falling rate"), falling_rate=True)
         if not is_stochastic:
             earlier, later = (np.mean(half) for half in np.array_split([step.cost for step in recent], 2))
             best = self.problem.optimum.cost
@@ -218,7 +218,7 @@ class _RunCoach:
                 or self.problem.optimum.separated
             ):
                 return None
-            why = tr("The steps do not shrink near the bottom, so they keep jumping over it.")
+            why = tr("The steps do not get smaller near the minimum, so they keep jumping over it.")
             return Diagnosis(
                 "zigzagging", tr("Zigzagging."), join_sentences([why, closeness(self.run, self.index)]), fix
             )
@@ -257,7 +257,7 @@ class _RunCoach:
                 "very little progress along it."
             )
             fix = self.fixes.rounder_bowl()
-        return Diagnosis("crawling", tr("Crawling."), join_sentences([slow, cause]), fix)
+        return Diagnosis("crawling", tr("Very slow."), join_sentences([slow, cause]), fix)
 
     def _replanned(self, rate: float | None) -> Plan:
         start = self.run.steps[self.run.index_at(self.plan.first_step)].theta

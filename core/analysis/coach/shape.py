@@ -47,7 +47,11 @@ def bending(moves: Moves) -> Diagnosis | None:
     why = tr("The classes change with “{name}” in a way that this model cannot follow.", name=name)
     look = Look(tr("Show me"), "column", column=name)
     return Diagnosis(
-        "bending", tr("The pattern bends."), join_sentences([why, found.gain.sentence]), fix_of(found), look
+        "bending",
+        tr("The pattern is curved."),
+        join_sentences([why, found.gain.sentence]),
+        fix_of(found),
+        look,
     )
 
 
@@ -59,7 +63,11 @@ def bends(moves: Moves, found: Better, name: str | None = None) -> Diagnosis:
         else Look(tr("Show me"), "errors", column=name)
     )
     return Diagnosis(
-        "bending", tr("The errors bend."), join_sentences([why, found.gain.sentence]), fix_of(found), look
+        "bending",
+        tr("The residuals follow a curve."),
+        join_sentences([why, found.gain.sentence]),
+        fix_of(found),
+        look,
     )
 
 
@@ -109,7 +117,13 @@ def fanning(moves: Moves) -> Diagnosis | None:
         found.gain.sentence if found else tr("You can use the predictions, but do not rely on the p-values.")
     )
     look = Look(tr("Show me"), "errors")
-    return Diagnosis("fanning", tr("The errors fan out."), join_sentences([why, act]), fix_of(found), look)
+    return Diagnosis(
+        "fanning",
+        tr("The spread of the errors is not constant."),
+        join_sentences([why, act]),
+        fix_of(found),
+        look,
+    )
 
 
 def impossible_predictions(moves: Moves) -> Diagnosis | None:

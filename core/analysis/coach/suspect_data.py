@@ -171,7 +171,7 @@ def separation(problem: Problem) -> Diagnosis | None:
         return None
     effect = tr("So the weights can always grow to lower the cost, and there is no best fit.")
     look = Look(tr("Show me"), "column", column=names[0])
-    return Diagnosis("separated", tr("Separated."), join_sentences([why, effect]), look=look)
+    return Diagnosis("separated", tr("The classes are separated."), join_sentences([why, effect]), look=look)
 
 
 def _separating_features(problem: Problem) -> list[str]:

@@ -280,5 +280,5 @@ def validation_section(problem: Problem) -> Section:
             tr("The app also groups rare labels again in each fold, so its result can differ a little.")
         )
     if problem.huber_delta and not spec.huber_delta:
-        notes.append(tr("The app also chooses δ anew in each fold, which can change its result a little."))
+        notes.append(tr("The app also chooses δ again in each fold, so its result can differ a little."))
     return Section(tr("Cross-validation"), join_sentences(notes), code)

@@ -96,7 +96,7 @@ def bootstrap_chart(scene: AlongOneFeature, refits: Sequence[Refit]) -> Chart:
             for refit in refits[-1:]
         ),
     ]
-    error = tr("each line is fitted to a random sample of the rows")
+    error = tr("each line fits a random sample of rows")
     own = [j for j, term in enumerate(problem.recipe.terms, 1) if term.factors == scene.features]
     if refits and (std_errors := refits[-1].std_errors) is not None and own and problem.target.outputs == 1:
         error = tr(

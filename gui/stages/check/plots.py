@@ -71,7 +71,7 @@ class LevelControl(NumberField):
 
     def _change(self, value: float) -> None:
         if not 100 * MIN_LEVEL <= value <= 100 * MAX_LEVEL:
-            raise UserError(tr("Type a level that is at least 50 and below 100."))
+            raise UserError(tr("Type a level from 50 to 99.9."))
         self._workspace.change_intervals(level=round(value / 100, 12))
 
     def _show(self) -> None:

@@ -286,7 +286,7 @@ class ScoresView(_TableView[SentenceTable]):
         if not self.workspace.has_ended:
             notes.append(tr("These scores are for step {number}.", number=self.workspace.step.number))
         if judgement.is_estimate:
-            notes.append(tr("They are estimated from a sample while it moves."))
+            notes.append(tr("While training runs, they are estimated from a sample."))
         return join_sentences(notes)
 
 

@@ -52,9 +52,9 @@ def test_nor_are_a_formula_and_its_source():
 @pytest.mark.parametrize(
     ("y", "spec", "sentence"),
     [
-        ([9, 7, 3], {}, "Each rise of 1 in “x” takes 2 off the predicted “y”."),
-        ([1, 2, 8], {"log_target": True}, "Each rise of 1 in “x” adds 100% to the predicted “y”."),
-        ([1, 6, 11], {"log_features": ("x",)}, "Doubling “x” adds 5 to the predicted “y”."),
+        ([9, 7, 3], {}, "When “x” rises by 1, the predicted “y” falls by 2."),
+        ([1, 2, 8], {"log_target": True}, "When “x” rises by 1, the predicted “y” rises by 100%."),
+        ([1, 6, 11], {"log_features": ("x",)}, "When “x” doubles, the predicted “y” rises by 5."),
     ],
 )
 def test_the_size_of_an_effect(y, spec, sentence):

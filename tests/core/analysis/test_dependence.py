@@ -68,5 +68,5 @@ def test_a_table_that_is_merely_sorted_is_no_series(by):
 
 
 def test_labels_give_no_order():
-    with pytest.raises(UserError, match="no time order"):
+    with pytest.raises(UserError, match="in time order"):
         prepare(GROUPED, Spec(order="subject"))

@@ -224,12 +224,12 @@ def test_models_are_compared_on_the_same_rows_in_the_targets_units():
         plain[held + 10] = LinearRegression().fit(x[train, :1], y[train]).predict(x[held + 10, :1])
     expected = [np.sqrt(np.mean((predicted - y[10:]) ** 2)) for predicted in (logged, plain[10:])]
     assert [entry.unseen for entry in found.entries] == [*map(pytest.approx, expected), None]
-    assert found.rows == 50 and [entry.remark[:4] for entry in found.entries] == ["best", "", "pred"]
+    assert found.rows == 50 and [entry.remark[:4] for entry in found.entries] == ["best", "", "has "]
 
 
 def test_folds_that_cannot_be_made_get_a_plain_message():
     x, _ = random_rows(10, 12)
-    with pytest.raises(UserError, match="cannot be dealt into 13 folds"):
+    with pytest.raises(UserError, match="cannot be split into 13 folds"):
         make_folds(problem_of(x, x[:, 0] ** 2), 13)
     with pytest.raises(UserError, match="class “1” are in one fold"):
         make_folds(problem_of(x, np.arange(12) == 3, l2=1), 3)

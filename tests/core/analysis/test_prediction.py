@@ -37,7 +37,7 @@ def test_a_price_and_a_note_outside_the_data():
 def test_values_that_are_each_inside_can_be_outside_together():
     problem = prepare(table(a=A, b=A + 0.1 * B, y=NOISE), Spec())
     assert not answer(problem, a="1", b="1").outside
-    assert "Together" in answer(problem, a="1", b="-1").outside[0]
+    assert "combination" in answer(problem, a="1", b="-1").outside[0]
 
 
 def test_the_answer_carries_the_files_currency():
@@ -58,7 +58,7 @@ def test_a_class_its_chance_and_the_threshold():
     # Three of the four rows at 1 are positive, and one of the four at 0.
     problem = problem_of(np.repeat([[0.0], [1]], 4, axis=0), np.array([0, 0, 0, 1, 0, 1, 1, 1]))
     assert answer(problem, x1="1").text == "1 (75%)"
-    assert answer(problem, x1="1").details[0] == "The chance that “y” is “1” is 75%."
+    assert answer(problem, x1="1").details[0] == "The probability that “y” is “1” is 75%."
     assert answer(problem, 0.8, x1="1").text == "0 (25%)"
 
 
@@ -71,7 +71,10 @@ def test_fields_come_in_order_of_effect_and_an_idle_one_says_why():
 
 def test_a_field_that_the_lasso_removed_says_so():
     problem = prepare(table(a=A, b=B, y=5 * A + 0.1 * NOISE), Spec(l1=20))
-    assert [(field.name, "L1" in str(field.idle)) for field in fields(problem)] == [("a", False), ("b", True)]
+    assert [(field.name, "lasso" in str(field.idle)) for field in fields(problem)] == [
+        ("a", False),
+        ("b", True),
+    ]
 
 
 def test_a_label_without_a_term_says_so():
@@ -86,7 +89,7 @@ def test_the_user_types_the_columns_that_a_formula_comes_from():
     problem = prepare(replace(rows, columns=(*rows.columns, *added)), Spec(features=("ratio", "is_v")))
     assert {field.name for field in fields(problem)} == {"a", "b", "g"}
     assert answer(problem, a="6", b="4", g="v").value == pytest.approx(11.5)
-    with pytest.raises(UserError, match="“ratio” cannot be worked out"):
+    with pytest.raises(UserError, match="“ratio” cannot be calculated"):
         answer(problem, a="6", b="0")
 
 

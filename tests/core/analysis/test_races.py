@@ -45,7 +45,7 @@ def test_momentums_limit_holds_for_a_rate_chosen_by_hand():
 
 def test_a_logistic_limit_is_called_a_guide():
     run = run_on(problem_of(*random_rows(3, classes=2)))
-    assert "a guide" in rate_guide(run.problem, run.plan, run.steps[0].theta).text
+    assert "may diverge" in rate_guide(run.problem, run.plan, run.steps[0].theta).text
 
 
 def test_the_guide_under_auto_is_for_the_plain_descent_that_a_typed_rate_gets():

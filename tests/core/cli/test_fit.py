@@ -185,7 +185,7 @@ def test_an_untrained_tab_gives_way_or_is_trained(lab):
         ("fit two.csv --tab linear", "Only a project"),
         ("fit two.csv --save ./two.csv", "overwrite"),
         ("fit two.csv --save nowhere/p.dlab", "could not be saved"),
-        ("fit --sample iris --decimal ,", "read already"),
+        ("fit --sample iris --decimal ,", "do not apply"),
         ("fit --sample irises", "iris"),
         ("fit none.csv", "no file"),
         ("fit .", "folder"),

@@ -60,7 +60,7 @@ def test_bad_input_is_refused_under_a_memory_cap(text, options, words):
 @linux
 def test_a_picture_is_refused():
     Image.linear_gradient("L").save("picture.csv", "PNG")
-    run_capped("fit picture.csv").assert_refused("not a table")
+    run_capped("fit picture.csv").assert_refused("not a text table")
 
 
 @linux

@@ -61,7 +61,7 @@ def test_values(formula, values):
         ("sin(a)", 0, "no function"),
         ("__import__('os')", 0, "no function"),
         ("a[0]", 1, "cannot hold"),
-        ("sqrt(*a)", 5, "cannot stand"),
+        ("sqrt(*a)", 5, "not allowed at this place"),
         ("a+" * 600 + "a", 1000, "too long"),
         ("-" * 900 + "a", 0, "too long"),
         ("(" * 300 + "a" + ")" * 300, 100, "too long"),
@@ -129,7 +129,7 @@ def test_formulas_follow_a_new_name(chained, name):
 def test_what_would_break_a_formula_is_refused(chained):
     for edit, words in (
         (lambda: editing.set_formula(chained, 6, "c + 1"), "from itself"),
-        (lambda: editing.delete_column(chained, 0), "needed to work out “b”"),
+        (lambda: editing.delete_column(chained, 0), "needed to calculate “b”"),
         (lambda: editing.set_cells(chained, {(0, 6): "1"}), "worked out by a formula"),
         (lambda: editing.change_kind(chained, 6, "category"), "holds numbers"),
     ):

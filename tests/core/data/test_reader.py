@@ -88,7 +88,7 @@ def test_pounds_in_a_legacy_file(read):
         ("\ufeff \n,,\n", {}, "empty"),
         ("\n" * 200_000, {}, "empty"),
         ("size,price\n", {}, "no rows"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a table"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a text table"),
         ('[{"a": 1}]', {}, "JSON"),
         ('x,y\n1,2\n2,"3\n4,5\n', {}, "line 3 is never closed"),
         ("x,y\n1,5,300\n2,5,400\n", {}, "fewer names"),

@@ -82,8 +82,13 @@ def test_rows_that_cannot_be_predicted_keep_their_places(predict):
     assert found["b"][4] == "1,9"
     assert numbers(found["predicted_y"]) == [11, None, 12, 11, None, 14, 15, 16, 17, None, None]
     assert "7 of 11" in summary and "filled in 3 rows, in “b” (2) and “a” (1)" in summary
-    assert [found["note"][row] for row in (0, 2)] == ["", "Missing, so filled: “b”."]
-    assert found["note"][5] == "Missing, so filled: “b”. Outside the data: “a”."
+    assert [found["note"][row] for row in (0, 2)] == [
+        "",
+        "These values were missing, so they were filled in: “b”.",
+    ]
+    assert (
+        found["note"][5] == "These values were missing, so they were filled in: “b”. Outside the data: “a”."
+    )
     assert all(found["note"][row].startswith("No prediction") for row in (1, 4, 9, 10))
 
 

@@ -113,7 +113,7 @@ def test_the_equation_and_its_sentences_are_of_the_log():
     model = problem.best_model
     assert equations(problem, model)[0].left == "log(y)"
     assert "e to this power" in equation_notes(model)[-1]
-    assert f"adds {100 * np.expm1(slopes[2]):.3g}% to" in coefficient_table(problem, model, None)[2].sentence
+    assert f"rises by {100 * np.expm1(slopes[2]):.3g}%" in coefficient_table(problem, model, None)[2].sentence
 
 
 def test_the_worked_step_shows_e_to_the_score():

@@ -95,7 +95,7 @@ def test_each_change_is_asked_for_until_it_is_made(change, hint):
 def test_a_goal_frees_only_the_settings_that_the_solution_changes():
     task = 'change = { rate = 0.5 }, goal = ["gap < 1"], challenge = true,'
     exercise = attempt_at('sample = "houses", rate = 0.01, steps = 10', task).exercise
-    assert still_to_do(exercise, trained(exercise.before)) == "“Above the lowest cost” must be below 1%."
+    assert still_to_do(exercise, trained(exercise.before)) == "“Cost above the minimum” must be below 1%."
     assert still_to_do(exercise, finished(with_method(exercise.before, rate=1.2))) == ""
     assert "“Steps” to 10" in still_to_do(exercise, finished(with_method(exercise.before, steps=5_000)))
     assert "up again" in still_to_do(exercise, finished(with_spec(exercise.goal, target="rooms")))
@@ -149,7 +149,7 @@ def test_a_typed_value_counts_however_it_is_written():
         ("1,2\n2,3\n3,5\n", "at least 4 rows"),
         ("a,2\nb,3\na,5\nb,1\n", "one number from another"),
         # The flat line from which the lesson starts is already the best.
-        ("1,1\n2,2\n3,2\n4,1\n", "would not be true"),
+        ("1,1\n2,2\n3,2\n4,1\n", "would be false"),
     ],
 )
 def test_a_lesson_does_not_start_on_a_table_that_it_would_misdescribe(rows, words):

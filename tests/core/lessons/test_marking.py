@@ -182,7 +182,7 @@ def test_linked_subfolders_are_read_once_and_a_loop_gets_a_row(folder, tmp_path)
         "1.dlab",
         "linked/c.dlab",
     ]
-    loops = {paper.file for paper in papers if "leads back" in paper.fault}
+    loops = {paper.file for paper in papers if "already listed" in paper.fault}
     assert loops == {"a shortcut", "above", "linked/back"}
 
 
@@ -288,7 +288,7 @@ def test_namesakes_and_nameless_files_are_never_merged(tmp_path):
         ("Numero Dos", "", 1, ""),
         ("甲 学生", "", 2, ""),
         ("Alumno Uno", "8", 0, "another student’s ID"),
-        ("Nick", "7", 0, "Only the ID"),
+        ("Nick", "7", 0, "with another name"),
         ("Same Name", "", None, "Several"),
         ("Same Name", "11", 4, ""),
         ("Alumno", "", None, "not in the class list"),
@@ -412,7 +412,7 @@ def test_a_hand_out_hides_its_answers_and_its_lessons_count_even_if_not_begun(tm
     save_project(replace(project, coursework=last_week), tmp_path / "D.dlab")
     save_project(replace(project, coursework=Coursework("A", handed_in=5)), tmp_path / "A again.dlab")
     sheet = sheet_of(tmp_path)
-    assert sheet.out_of == 3 and "lessons that this one lacks" in sheet.counted[0].problem
+    assert sheet.out_of == 3 and "lessons that this one does not have" in sheet.counted[0].problem
 
 
 def test_hand_ins_made_in_different_languages_hold_the_same_answers(tmp_path):

@@ -79,13 +79,13 @@ def test_emptiness_is_judged_among_the_rows_that_have_the_target():
 def test_groups_coded_1_2_3(name, effects, is_said):
     table = table_of(**{name: RUN % 3 + 1}, a=A, y=np.take(effects, RUN % 3) + NOISE)
     words = said(table, target="y")
-    assert ("may stand for groups" in words or "an ID or a code" in words) == is_said
+    assert ("may be codes for groups" in words or "IDs or codes" in words) == is_said
 
 
 @pytest.mark.parametrize("name", ["count", "Freq", "n", "Частота", "frecuencia", "人数"])
 def test_a_frequency_table_is_pointed_out(name):
     counts = {name: RUN * 7 % 31}
-    assert f"“{name}” may count" in said(table_of(dose=(RUN + 1) // 2, bought=RUN % 2, **counts))
+    assert f"“{name}” may be a frequency" in said(table_of(dose=(RUN + 1) // 2, bought=RUN % 2, **counts))
     assert "may count" not in said(table_of(dose=RUN % 3, bought=RUN % 2, **counts))
 
 

@@ -146,18 +146,18 @@ def test_a_faint_lasso_on_nearly_collinear_powers_does_as_well_as_none(loss):
 def test_a_lasso_whose_optimum_is_lost_in_rounding_has_not_converged(optimizer):
     run = run_on(problem_of(*years(1990), degree=15, l1=1, scaling="none"), optimizer=optimizer)
     assert run.status == "step_limit"
-    assert "stopped before it reached the optimum" in said(run)
+    assert "stopped before it reached the best fit" in said(run)
 
 
 def test_a_power_lost_to_rounding_is_not_called_redundant():
     run = run_on(problem_of(*years(2005), degree=6, log_features=("x1",)))
-    assert "too few digits" in said(run)
+    assert "too similar to" in said(run)
     assert "worked out" not in said(run)
 
 
 def test_a_power_of_a_feature_with_few_values_is_redundant():
     run = run_on(problem_of(*years(2022), degree=3))
-    assert "^3” was left out: it can be worked out from" in said(run)
+    assert "^3” was left out: it can be calculated from" in said(run)
 
 
 @pytest.mark.parametrize("rows", [30, 30_000])
@@ -166,7 +166,7 @@ def test_the_later_of_columns_that_determine_each_other_is_left_out(rows, classe
     x, y = random_rows(4, rows, classes=classes)
     run = run_on(problem_of(np.insert(x, 2, 0.1 * x[:, 0] + x[:, 1] / 3 + 32, axis=1), y))
     peer = (sm.Logit if classes else sm.OLS)(y, sm.add_constant(x)).fit(disp=0)
-    assert "“x3” was left out: it can be worked out from “x1” and “x2”" in said(run)
+    assert "“x3” was left out: it can be calculated from “x1” and “x2”" in said(run)
     assert_allclose(run.model.coefficients[0], peer.params, rtol=1e-6)
 
 
@@ -189,7 +189,7 @@ def test_more_terms_than_rows():
     x, y = random_rows(6, rows=5, features=9)
     run = run_on(problem_of(x, y))
     assert_allclose(run.model.values(list(x.T)), y)
-    assert "5 rows cannot settle" in said(run)
+    assert "5 rows are too few" in said(run)
     assert withheld(run.problem, run.last.theta).id == "inference.no_spare_rows"
     assert len(problem_of(x, y, l2=1).recipe.terms) == 9
 

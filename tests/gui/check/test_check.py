@@ -68,7 +68,7 @@ def test_an_untrained_model_is_not_scored_and_sureness_waits_for_the_optimum(use
     assert "p-value" in view.table.texts.header
     user.tab.playback.go_to(3)
     user.settle()
-    assert "not at the optimum" in view.note.text() and "p-value" not in view.table.texts.header
+    assert "not reached the best fit" in view.note.text() and "p-value" not in view.table.texts.header
 
 
 def test_a_click_on_a_curve_uses_that_value_and_trains_again(homes):
@@ -124,7 +124,7 @@ def test_folds_are_chosen_here_and_too_many_are_answered_in_place(homes):
     assert view.validation.folds.choice.currentText() == "7"
     homes.workspace.change_spec(folds=61)
     homes.settle()
-    assert "cannot be dealt into 61 folds" in view.plot.message
+    assert "cannot be split into 61 folds" in view.plot.message
 
 
 def test_kept_models_are_compared_and_can_be_gone_back_to(homes):
@@ -210,7 +210,7 @@ def test_one_kind_of_penalty_takes_the_place_of_the_other(homes):
     homes.workspace.change_spec(l2=500.0)
     view = homes.view("penalty")
     homes.choose(view.penalty, "Lasso penalty λ")
-    assert "in place of the ridge" in view.plot.chart.keys[0].text
+    assert "instead of the ridge" in view.plot.chart.keys[0].text
     assert view.curve.training[0] == pytest.approx(unpenalised, rel=1e-4)
     homes.click(view.use_best)
     assert homes.workspace.spec.l1 and not homes.workspace.spec.l2

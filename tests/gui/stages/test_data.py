@@ -59,7 +59,7 @@ def test_a_column_that_may_hold_coded_groups_says_so(user, flats):
     user.window.show_stage("data")
     columns = user.tab.view("columns")
     columns.list.setCurrentIndex(line(columns, "region"))
-    assert "may stand for groups" in columns.about_column.text()
+    assert "may be codes for groups" in columns.about_column.text()
 
 
 def test_each_column_shows_its_kind_blanks_and_reason_and_can_be_found_and_ticked(user, columns, qtbot):

@@ -106,7 +106,7 @@ def test_the_whole_loop(enrol, tmp_path, monkeypatch):
     student.user.open(homework)
     listing = student.teaching.classroom.list
     assert listing.isVisible() and [line[0] for line in listing.table.texts.lines] == ["★ First", "★ Second"]
-    assert "Left to do: 2" in listing.left.text() and not student.window.document.is_unsaved
+    assert "Not finished: 2" in listing.left.text() and not student.window.document.is_unsaved
     work_through(student, 1, "They rise.", "")
     dialog = open_hand_in(student)
     student.press(dialog.save)

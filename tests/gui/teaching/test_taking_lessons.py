@@ -305,7 +305,7 @@ def test_a_curve_is_asked_for_by_name_and_its_penalty_is_never_mentioned(student
     student.train()
     student.wait_for_hint("must be below 13")
     first = Attempt(built_in("better-model"), 0)
-    assert first.still_to_do(first.exercise.before) == "Let “age” bend."
+    assert first.still_to_do(first.exercise.before) == "Fit curves to “age”."
 
 
 def test_improve_done_for_the_student_shows_its_list(student):

@@ -94,7 +94,7 @@ def test_a_lesson_that_was_saved_with_mistakes_opens_in_the_editor(launch):
     write_step(user, "Houses.")
     ask_six_choices(user)
     path = save_lesson(user, "six.toml")
-    assert "students cannot open it yet" in editor_of(user).mistakes.text()
+    assert "students cannot open it until" in editor_of(user).mistakes.text()
     edit_lesson_file(later, path)
     assert editor_of(later).draft.steps[0].guess.choices == tuple("abcdef")
 

@@ -158,7 +158,7 @@ def test_kept_runs_outlast_every_change_and_are_saved(user):
 
 
 @pytest.mark.parametrize(
-    ("choice", "on_disk"), [("Both", "theirs"), ("Mine", "mine"), ("The file", "theirs")]
+    ("choice", "on_disk"), [("Keep both", "theirs"), ("Keep mine", "mine"), ("Use the file", "theirs")]
 )
 def test_two_windows_on_one_project_do_not_overwrite_each_other(launch, choice, on_disk):
     first, second = launch(), launch()
@@ -171,7 +171,7 @@ def test_two_windows_on_one_project_do_not_overwrite_each_other(launch, choice, 
     answer(first, choice)
     assert load_project(path).notes == on_disk and not first.window.isWindowModified()
     assert first.window.document.notes == load_project(first.window.document.path).notes
-    assert (first.folder / "copy.dlab").exists() == (choice == "Both")
+    assert (first.folder / "copy.dlab").exists() == (choice == "Keep both")
 
 
 def test_a_project_that_is_deleted_while_open_is_unsaved_again(user):

@@ -53,7 +53,7 @@ def test_the_run_comes_before_the_model():
     problem = made(line_through_a_curve, 40)
     found = said(problem, rate=5.0)
     assert (found.kind, found.others[0].kind) == ("diverged", "bending")
-    assert said(problem).headline == "Converged. The errors bend."
+    assert said(problem).headline == "Converged. The residuals follow a curve."
 
 
 def test_a_fix_says_by_how_much_it_helps_on_unseen_rows():

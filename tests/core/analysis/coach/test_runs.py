@@ -168,7 +168,10 @@ def test_a_rate_near_the_automatic_one_is_not_blamed():
 
 
 def test_a_diverged_run_names_the_rate_and_its_limit():
-    assert "rate 0.6 is above 0.58359" in diagnose(run_on(two_houses(scaling="none"), rate=0.6)).why
+    assert (
+        "rate 0.6 is above the stable limit of 0.58359"
+        in diagnose(run_on(two_houses(scaling="none"), rate=0.6)).why
+    )
 
 
 def test_closeness():
