@@ -10,6 +10,7 @@ from benchmarks.row import Row
 from core.analysis.prediction_fields import inputs_knowing_only
 from core.analysis.ranges import make_ranges
 from core.model.settings import Intervals
+from core.model.terms import Inputs
 from core.table import Floats
 from core.training.problem import Problem, prepare
 
@@ -24,9 +25,9 @@ def on_test_rows(problem: Problem, intervals: Intervals, typed: Sequence[str] = 
     ranges, model, test = make_ranges(problem, problem.optimum.theta), problem.best_model, problem.test
     if not (ranges and test and ranges.source(intervals)):
         return None
-    inputs, rows = test.inputs(), test.table_rows()
+    inputs: Inputs = test.inputs()
     if typed:
-        ranges, inputs = ranges.knowing_only(typed), inputs_knowing_only(problem, rows, typed)
+        ranges, inputs = ranges.knowing_only(typed), inputs_knowing_only(problem, test.table_rows(), typed)
     (low, high), y = ranges.around(model, inputs, intervals), problem.target.decode(test.y())
     order = np.lexsort([np.random.default_rng(0).random(len(y)), model.values(inputs)])
     coverage = [third.mean() for third in np.array_split(((low <= y) & (y <= high))[order], 3)]

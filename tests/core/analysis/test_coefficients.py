@@ -10,7 +10,7 @@ from core.training.problem import prepare
 from tests.core.tables import table
 
 A, B, C, NOISE = np.random.default_rng(4).normal(size=(4, 80))
-UNCHANGED = "other features unchanged"
+UNCHANGED = "other features do not change"
 
 
 def lines(rows, **spec):

@@ -243,7 +243,7 @@ def test_notes_and_answers_come_along_when_that_is_asked_for(user, is_saved):
     if is_saved:
         save(user)
     user.command("New empty table")
-    take_offer(user, "Bring") if is_saved else answer(user, "Put it in this project")
+    take_offer(user, "Copy them") if is_saved else answer(user, "Put it in this project")
     document = user.window.document
     assert (document.notes, document.coursework, document.path) == ("secret notes", ANSWERS, None)
     assert [state.table.name for state in document.project.tabs.values()] == ["New table", "secret exams.csv"]
