@@ -217,7 +217,7 @@ class Interpreter:
         bound = self._bound.get(term, set()) | {i for i in suspects if self._sources[i] & self._sources[own]}
         if names := [quote(self._features[i].name) for i in sorted(bound - {own})]:
             return tr(
-                "This coefficient means little alone, because its term can be calculated from {names}.",
+                "This coefficient means little alone, because its feature changes together with {names}.",
                 names=names,
             )
         return tr("This assumes that the other features do not change.") if len(self._features) > 1 else ""

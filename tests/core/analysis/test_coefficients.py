@@ -40,7 +40,7 @@ def test_a_part_of_a_curve_or_product_has_no_odds_ratio():
 def test_features_that_must_change_together_are_not_said_to_stay(l2):
     found = lines(table(a=A, b=B, total=A + B, c=C, y=A + NOISE), l2=l2)
     assert [term for term, line in found.items() if UNCHANGED in line.sentence] == ["c"]
-    assert "tied to “total”" in found["a"].sentence
+    assert "together with “total”" in found["a"].sentence
 
 
 def test_nor_are_a_formula_and_its_source():

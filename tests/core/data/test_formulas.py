@@ -130,7 +130,7 @@ def test_what_would_break_a_formula_is_refused(chained):
     for edit, words in (
         (lambda: editing.set_formula(chained, 6, "c + 1"), "from itself"),
         (lambda: editing.delete_column(chained, 0), "needed to calculate “b”"),
-        (lambda: editing.set_cells(chained, {(0, 6): "1"}), "worked out by a formula"),
+        (lambda: editing.set_cells(chained, {(0, 6): "1"}), "calculated by a formula"),
         (lambda: editing.change_kind(chained, 6, "category"), "holds numbers"),
     ):
         with pytest.raises(UserError, match=words):
