@@ -11,18 +11,19 @@ import numpy as np
 
 from benchmarks.coach_tables import FAULTS, NEW_ROWS, SOUND, Case, Maker
 from benchmarks.improve import on_test_rows
-from benchmarks.published import published
+from benchmarks.published import published, published_series
 from benchmarks.row import Row, alone
 from benchmarks.tables import MODELS, SEED_VARIABLE, Data, made_up
 from benchmarks.timing import best_time
 from core.analysis.coach.review import review_model
 from core.analysis.coach.verdicts import Fix
+from core.analysis.dependence import dependence
 from core.analysis.held_out import row_errors
 from core.data.editing import exclude_rows
 from core.data.samples import load_sample
 from core.errors import UserError
 from core.model.model import decide, row_scores
-from core.model.settings import Spec
+from core.model.settings import MODES, Spec
 from core.model.split import Split
 from core.table import Indices
 from core.training.problem import Problem, prepare
@@ -101,6 +102,27 @@ def after_the_buttons(start: Problem) -> float:
     return on_test_rows(problem)["RMSE"] / on_test_rows(start)["RMSE"]
 
 
+def on_published_tables() -> Iterator[Row]:
+    if not (cases := {mode: list(published(mode)) for mode in MODES})["linear"]:
+        return
+    for which in ("one_feature", "all_features"):
+        ratios = [after_the_buttons(prepare(case.table, getattr(case, which))) for case in cases["linear"]]
+        work, size = "test RMSE after the coach's buttons, over that before", which.replace("_", " ")
+        ours = f"{np.exp(np.mean(np.log(ratios))):.3f}, at worst {max(ratios):.3f}"
+        yield Row(work, f"{len(ratios)} tables, {size}", ours, "", None, "1.05 at worst", max(ratios) <= 1.05)
+    every = [case for own in cases.values() for case in own]
+    alarms = [
+        dependence(prepare(case.table, spec))
+        for case in every
+        for spec in (case.one_feature, case.all_features)
+    ]
+    yield _rate("rows called dependent", "published tables", sum(map(bool, alarms)), len(alarms), most=0.05)
+    reviews = [review_model(prepare(*series)) for series in published_series()]
+    named = sum(any(finding.kind == "time_series" for finding in review.findings) for review in reviews)
+    for work, count in (("named", named), ("green", sum(review.is_sound for review in reviews))):
+        yield Row(f"published time series that are {work}", f"{len(reviews)} tables", str(count))
+
+
 def measure(quick: bool) -> Iterator[Row]:
     tables = TABLES // 10 if quick else TABLES
     sound = {rows: simulate(SOUND, rows, 3 * tables) for rows in SIZES}
@@ -122,20 +144,7 @@ def measure(quick: bool) -> Iterator[Row]:
             yield _rate(f"{kind}: fix is worse", "all", worse, fixes, most=MADE_WORSE)
     for rows, tally in faulty["time_series"].items():
         yield _rate("random walks that are green", f"{rows} rows", tally.green, tally.tables, most=0.05)
-    if cases := list(published("linear")):
-        for which in ("one_feature", "all_features"):
-            ratios = [after_the_buttons(prepare(case.table, getattr(case, which))) for case in cases]
-            ours = f"{np.exp(np.mean(np.log(ratios))):.3f}, at worst {max(ratios):.3f}"
-            size, met = f"{len(cases)} tables, {which.replace('_', ' ')}", max(ratios) <= 1.05
-            yield Row(
-                "test RMSE after the coach's buttons, over that before",
-                size,
-                ours,
-                "",
-                None,
-                "1.05 at worst",
-                met,
-            )
+    yield from on_published_tables()
     took = best_time(partial(review_model, prepare(load_sample("king-county"), Spec(target="price"))))
     yield alone("verdict on the model", "King County", took, 1)
     for model, classes in MODELS.items():
