@@ -167,7 +167,7 @@ def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
     if found.kind == "grouped_rows":
         headline = tr("Several rows are about the same person or thing.")
         why = tr(
-            "Rows with the same “{name}” are alike. So the model will do worse for a new “{name}” than its "
+            "Rows with the same “{name}” are alike. So the model may do worse for a new “{name}” than its "
             "error suggests.",
             name=found.column,
         )
@@ -177,7 +177,7 @@ def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
     else:
         headline = tr("The rows are a time series.")
         why = tr(
-            "Rows that are close in time have similar errors, so the model will do worse on the future than "
+            "Rows that are close in time have similar errors, so the model may do worse on the future than "
             "its error suggests. Two time series often move together by chance."
         )
         if found.column is None:
