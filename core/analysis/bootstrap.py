@@ -26,27 +26,27 @@ DRAWS_FOR_EACH_REFIT = 5
 @dataclass(frozen=True, eq=False)
 class Bootstrap:
     models: tuple[Model, ...]
-    # The spread of each coefficient over those models, laid out as the problem's own. NaN if too few have it.
+    # This is each coefficient's spread over those models. It is NaN for one that too few of them have.
     std_errors: Floats | None
 
 
 def bootstrap(problem: Problem, refits: int = REFITS) -> Iterator[Bootstrap]:
     """Yields the bootstrap as it grows, one model at a time. A draw with no best fit is passed over."""
-    train, spec = problem.train, problem.spec
+    train, spec, classes = problem.train, problem.spec, len(problem.target.classes)
     random, models, coefficients = np.random.default_rng(spec.seed), list[Model](), list[Floats]()
     place = {term: j for j, term in enumerate(problem.recipe.terms, 1)}
     for _ in range(DRAWS_FOR_EACH_REFIT * refits):
         drawn = train.subset(np.sort(random.integers(len(train), size=len(train))))
-        if len(problem.target.classes) > len(np.unique(drawn.y()) if problem.target.classes else ()):
+        if classes and len(np.unique(drawn.y())) < classes:
             continue
         if isinstance(problem.loss, NumberLoss) and not problem.loss.accepts(drawn.y()):
             continue
         fits = refit(problem, drawn, [spec.lambdas])
-        can_separate = problem.target.classes and not spec.is_penalised
+        if not fits.recipe.terms:
+            continue
         # A row that is put in the wrong class adds at least log 2 to the total loss.
-        if not fits.recipe.terms or (
-            can_separate and Tally(problem).add_rows(fits, drawn).error[0] * len(drawn) < math.log(2)
-        ):
+        can_separate = classes and not spec.is_penalised
+        if can_separate and Tally(problem).add_rows(fits, drawn).error[0] * len(drawn) < math.log(2):
             continue
         models.append(fits.model(0))
         coefficients.append(np.full(problem.twin.shape, np.nan))

@@ -19,7 +19,7 @@ INTERCEPT = "intercept"
 # Past this, e^x is no longer a figure that anyone can picture.
 LARGEST_LOG_RATIO = 30
 
-# For each kind of change in a feature: what it adds, takes off, does to the odds, and does to a score.
+# Each kind of change in a feature has four sentences: it adds, takes off, moves the odds or moves a score.
 _A_RISE = (
     later("When “{name}” rises by {step}, the predicted “{target}” rises by {amount}."),
     later("When “{name}” rises by {step}, the predicted “{target}” falls by {amount}."),
@@ -85,10 +85,9 @@ def coefficient_table(problem: Problem, model: Model, inference: Inference | Non
             j = position.get(term)
             value = 0.0 if j is None else float(model.coefficients[k, j])
             name, shown_name = (term.name, model.recipe.shown(term)) if term else (INTERCEPT, tr("intercept"))
-            line = Coefficient(
-                label, name, value, interpreter.sentence(term, value, label), shown_term=shown_name
-            )
-            line = replace(line, curve=model.recipe.curve_name(term)) if term else line
+            sentence = interpreter.sentence(term, value, label)
+            curve = model.recipe.curve_name(term) if term else ""
+            line = Coefficient(label, name, value, sentence, shown_term=shown_name, curve=curve)
             if has_odds and j and term and interpreter.stands_alone(term) and abs(value) < LARGEST_LOG_RATIO:
                 line = replace(line, odds_ratio=math.exp(value))
             if judged and p_values is not None and j is not None:
@@ -112,9 +111,8 @@ def with_curves_folded(table: Sequence[Coefficient], open_curves: Container[str]
                 "This curve has {count} pieces. Click it, or press Space, to open or close it.",
                 count,
             )
-            lines.append(
-                Coefficient(line.label, line.curve, None, sentence, shown_term=name, curve=line.curve)
-            )
+            whole = Coefficient(line.label, line.curve, None, sentence, shown_term=name, curve=line.curve)
+            lines.append(whole)
         if not line.curve or line.curve in open_curves:
             lines.append(line)
     return lines
@@ -126,12 +124,12 @@ class Interpreter:
     def __init__(self, problem: Problem, model: Model) -> None:
         self._problem, self._model, self._features = problem, model, model.recipe.features
         self._kept = set(model.recipe.terms)
-        # For each feature in a power or a product, every feature in such a term with it.
+        # This maps each feature in a power or a product to every feature in such a term with it.
         self._partners: dict[int, set[int]] = {}
         for term in model.recipe.terms:
             for i in term.factors if len(term.factors) > 1 or term.is_of_a_curve else ():
                 self._partners.setdefault(i, set()).update(term.factors)
-        # For each term, the features that cannot stay as they are when it changes.
+        # This maps each term to the features that cannot stay as they are when it changes.
         self._bound: dict[Term, set[int]] = {}
         for term, causes in problem.design.dependencies.items():
             for cause in causes:

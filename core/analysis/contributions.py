@@ -60,9 +60,8 @@ def explain(
     if not np.isfinite(answers).all():
         return None
     forwards, backwards = np.diff(answers.reshape(2, -1))
-    ranked = sorted(
-        zip(names, ((forwards + backwards[::-1]) / 2).tolist(), strict=True), key=lambda p: -abs(p[1])
-    )
+    changes = ((forwards + backwards[::-1]) / 2).tolist()
+    ranked = sorted(zip(names, changes, strict=True), key=lambda pair: -abs(pair[1]))
     if limit and len(ranked) > limit:
         rest = [amount for _, amount in ranked[limit - 1 :]]
         # Translators: the features that are summed up in one bar.

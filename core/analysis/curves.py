@@ -15,13 +15,12 @@ from core.analysis.held_out import (
     HeldOut,
     Tally,
     error_on,
+    errors_on,
     estimated_seconds,
     fit_fold,
     held_out,
     held_out_by_penalty,
-    row_errors,
     seconds_to_fit,
-    usual_folds,
 )
 from core.analysis.refit import Refits, refit
 from core.errors import UserError
@@ -35,6 +34,7 @@ from core.words import tr, trn
 
 PenaltyAxis = Literal["l2", "l1"]
 Axis = Literal["l2", "l1", "degree", "rows"]
+PENALTY_AXES: tuple[Axis, ...] = ("l2", "l1")
 
 PENALTIES = 40
 USUAL_DEGREES = 10
@@ -81,11 +81,8 @@ def penalties(problem: Problem, axis: PenaltyAxis) -> Floats:
 def terms_at(problem: Problem, degree: int) -> int:
     spec, features = problem.spec, problem.recipe.features
     numbers = sum(feature.kind != "category" for feature in features[: len(spec.features or ())])
-    return (
-        len(problem.design.all_terms)
-        + math.comb(numbers + degree, numbers)
-        - math.comb(numbers + spec.degree, numbers)
-    )
+    added = math.comb(numbers + degree, numbers) - math.comb(numbers + spec.degree, numbers)
+    return len(problem.design.all_terms) + added
 
 
 def degrees(problem: Problem, fewest_rows: int) -> Floats:
@@ -95,19 +92,14 @@ def degrees(problem: Problem, fewest_rows: int) -> Floats:
     highest = min(MAX_DEGREE, max(USUAL_DEGREES, spec.degree + 2))
     if terms_at(problem, 2) == terms_at(problem, 1):  # labels have no powers
         highest = 1
-    return np.array(
-        [d for d in range(1, highest + 1) if d <= spec.degree or terms_at(problem, d) <= max_terms], float
-    )
+    tried = [d for d in range(1, highest + 1) if d <= spec.degree or terms_at(problem, d) <= max_terms]
+    return np.array(tried, float)
 
 
 def sizes(problem: Problem, fewest_rows: int) -> Floats:
     """Returns the numbers of rows to train on, up to all that a fold has."""
-    least = max(
-        fewest_rows // 20,
-        min(problem.parameter_count + 3, fewest_rows // 3),
-        2 * len(problem.target.classes),
-        2,
-    )
+    enough_to_fit = min(problem.parameter_count + 3, fewest_rows // 3)
+    least = max(fewest_rows // 20, enough_to_fit, 2 * len(problem.target.classes), 2)
     return np.array(sorted(set(np.geomspace(min(least, fewest_rows), fewest_rows, SIZES).round())))
 
 
@@ -142,9 +134,11 @@ class Curve:
 def error_curve(problem: Problem, axis: Axis, count: FoldCount | None = None) -> Iterator[Curve]:
     """Yields the curve as far as it is known, until it is done."""
     folds = folds_for(problem, axis, count)
-    if axis in ("l2", "l1"):
-        return _against_penalty(problem, "l2" if axis == "l2" else "l1", folds)
-    return _against_degree(problem, folds) if axis == "degree" else _against_rows(problem, folds)
+    if axis == "degree":
+        return _against_degree(problem, folds)
+    if axis == "rows":
+        return _against_rows(problem, folds)
+    return _against_penalty(problem, axis, folds)
 
 
 def folds_for(problem: Problem, axis: Axis | None, count: FoldCount | None) -> Folds:
@@ -230,12 +224,8 @@ def _against_rows(problem: Problem, folds: Folds) -> Iterator[Curve]:
             with suppress(UserError):  # so few rows may lack a class
                 split = Split(folds.rows[chosen], np.sort(np.append(folds.rows[is_held], test_rows)))
                 fitted, held = fit_fold(problem, split)
-                own, others = (
-                    row_errors(problem, row_scores(fitted.best_model, rows), rows.y())
-                    for rows in (fitted.train, held)
-                )
-                is_test = np.isin(held.table_rows(), test_rows)
-                training.add(own)
+                others, is_test = errors_on(fitted, held), np.isin(held.table_rows(), test_rows)
+                training.add(errors_on(fitted, fitted.train))
                 unseen.add(others[~is_test])
                 test.add(others[is_test])
         errors[:, at] = training.error, unseen.error, unseen.standard_error, test.error
@@ -245,17 +235,16 @@ def _against_rows(problem: Problem, folds: Folds) -> Iterator[Curve]:
 def long_wait(problem: Problem, count: FoldCount | None = None, axis: Axis | None = None) -> str | None:
     """Returns a sentence to show first, if the curve along this axis, or `held_out` itself, would be slow."""
     folds, rows, size = folds_for(problem, axis, count), len(problem.train), problem.parameter_count
-    one_fit = seconds_to_fit(problem, rows, size)
+    one_fit, fewest_rows = seconds_to_fit(problem, rows, size), folds.fewest_to_train
     seconds = max(one_fit, estimated_seconds(problem, folds))
     if axis == "degree":
-        counts = (
-            terms_at(problem, int(d)) * problem.target.outputs
-            for d in degrees(problem, folds.fewest_to_train)
+        terms = (terms_at(problem, int(degree)) for degree in degrees(problem, fewest_rows))
+        seconds *= (
+            sum(seconds_to_fit(problem, rows, each * problem.target.outputs) for each in terms) / one_fit
         )
-        seconds *= sum(seconds_to_fit(problem, rows, each) for each in counts) / one_fit
     elif axis == "rows":
         seconds = folds.count * sum(
-            seconds_to_fit(problem, some, size) for some in sizes(problem, folds.fewest_to_train)
+            seconds_to_fit(problem, some, size) for some in sizes(problem, fewest_rows)
         )
     elif axis == "l2" and problem.is_least_squares:
         seconds *= PENALTIES if folds.is_leave_one_out else 1
@@ -275,9 +264,6 @@ def long_wait(problem: Problem, count: FoldCount | None = None, axis: Axis | Non
         "This may take about {count} minutes. Fewer folds, rows or features would be quicker.",
         round(seconds / 60),
     )
-
-
-PENALTY_AXES: tuple[Axis, ...] = ("l2", "l1")
 
 
 def resolve(table: Table, spec: Spec, auto: Collection[str], count: FoldCount | None = None) -> Spec:
@@ -310,27 +296,22 @@ def after_choosing(problem: Problem, auto: Collection[str]) -> HeldOut:
     The settings are chosen again without each fold. On a table so large that this would change nothing, they
     are not.
     """
-    folds, train = usual_folds(problem), problem.train
+    train = problem.train
     if len(train) > ROWS_TO_BE_SURE * problem.parameter_count:
-        return held_out(problem, folds)
+        return held_out(problem)
     folds = deal_folds(problem, min(OUTER_FOLDS, len(train)))
-    scores, fold_of_row = np.full((problem.target.outputs, len(train)), np.nan), folds.of(train)
+    scores = np.full((problem.target.outputs, len(train)), np.nan)
+    unchosen = replace(problem.spec, **{name: SETTINGS[name].default for name in auto})
     for fold in range(folds.held_out):
-        rest, held = (
-            train.table_rows(np.flatnonzero(own))
-            for own in (folds.trains(fold, fold_of_row), fold_of_row == fold)
-        )
-        hidden = frozenset(np.delete(np.arange(problem.table.rows), rest).tolist())
+        split = folds.split(train, fold)
+        assert split.train is not None
+        hidden = frozenset(np.delete(np.arange(problem.table.rows), split.train).tolist())
         table = replace(problem.table, excluded=hidden, test_rows=frozenset())
-        start = replace(problem.spec, test_size=0, test_rows=None, folds=min(OUTER_FOLDS, len(rest)))
         with suppress(UserError):
-            fitted, rows = fit_fold(problem, Split(rest, held), resolve(table, _unchosen(start, auto), auto))
-            scores[:, fold_of_row == fold] = row_scores(fitted.best_model, rows)
+            start = replace(unchosen, test_size=0, test_rows=None, folds=min(OUTER_FOLDS, len(split.train)))
+            fitted, rows = fit_fold(problem, split, resolve(table, start, auto))
+            scores[:, folds.of(train) == fold] = row_scores(fitted.best_model, rows)
     return HeldOut(problem, folds, scores)
-
-
-def _unchosen(spec: Spec, auto: Collection[str]) -> Spec:
-    return replace(spec, **{name: SETTINGS[name].default for name in auto})
 
 
 def _best_penalties(

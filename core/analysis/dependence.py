@@ -2,7 +2,6 @@
 
 import math
 from typing import Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from core.data.assess import runs_like_row_numbers
 from core.data.name_hints import SUBJECTS, TIMES
 from core.model.model import by_row, row_scores
 from core.table import Column, Floats, Indices
-from core.training.problem import Problem
+from core.training.problem import Problem, once_per_problem
 
 # Only so many rows are looked at. They are the first, because neighbours matter.
 MIN_ROWS, MAX_ROWS = 15, 20_000
@@ -34,18 +33,10 @@ class Dependence(NamedTuple):
     column: str | None
 
 
-_found: WeakKeyDictionary[Problem, Dependence | None] = WeakKeyDictionary()
-
-
+@once_per_problem
+@np.errstate(all="ignore")
 def dependence(problem: Problem) -> Dependence | None:
     """Returns the reason why the best fit's residuals are alike in some rows, if they are."""
-    if problem not in _found:
-        with np.errstate(all="ignore"):
-            _found[problem] = _find(problem)
-    return _found[problem]
-
-
-def _find(problem: Problem) -> Dependence | None:
     if len(problem.train) < MIN_ROWS or problem.design.perfect or problem.optimum.separated:
         return None
     train, spec = problem.train.subset(np.arange(min(len(problem.train), MAX_ROWS))), problem.spec

@@ -21,11 +21,11 @@ def two_sided(statistic: float, df: float = math.inf) -> float:
 
 @cache
 def critical_value(chance: float, df: float = math.inf) -> float:
-    """The t whose `two_sided` chance this is."""
+    """Returns the t whose `two_sided` chance this is."""
     value = -NormalDist().inv_cdf(chance / 2)
     if math.isinf(df):
         return value
-    # Newton's method. The tail is convex and the normal's value is too low, so it never overshoots.
+    # This is Newton's method. The tail is convex and the normal's value is too low, so it never overshoots.
     log_peak = -_log_beta(df / 2, 0.5) - math.log(df) / 2
     for _ in range(200):
         density = math.exp(log_peak - (df + 1) / 2 * math.log1p(value * value / df))
@@ -50,7 +50,7 @@ def f_tail(f: float, df_model: float, df_resid: float) -> float:
 
 
 def chi_squared_tail(value: float, df: int) -> float:
-    """A finite sum, since the degrees of freedom are a whole number."""
+    """Returns the chance of a χ² at least this large. For a whole `df`, that is a finite sum."""
     if value <= 0:
         return 1.0
     half = value / 2

@@ -10,6 +10,7 @@ import numpy as np
 
 from core.model.features import Feature
 from core.model.model import Model
+from core.model.rows import slices_of
 from core.progress import checkpoint
 from core.table import Floats, Indices
 from core.training.problem import Problem
@@ -65,9 +66,8 @@ def feature_effects(problem: Problem, model: Model, outcome: int | None = None) 
 
     def predicted(own: tuple[int, ...], places: list[Floats]) -> Floats:
         answers = []
-        for start in range(0, places[0].size, ROWS_AT_ONCE):
-            checkpoint()
-            tried = [values.ravel()[start : start + ROWS_AT_ONCE] for values in places]
+        for part in slices_of(places[0].size, ROWS_AT_ONCE):
+            tried = [values.ravel()[part] for values in places]
             rows = np.repeat(usual, len(tried[0]), axis=1)
             rows[list(own)] = tried
             answers.append(model.probabilities(list(rows))[outcome] if classes else model.values(list(rows)))

@@ -17,8 +17,7 @@ DIGITS = np.arange(4, 17)
 @dataclass(frozen=True)
 class Equation:
     left: str
-    # Each part is a sign, a size and a term. The intercept comes last and has
-    # no term, and a curve has no size.
+    # Each part is a sign, a size and a term. A curve has no size. The intercept is last, and has no term.
     parts: tuple[tuple[str, str, str], ...]
 
     def __str__(self) -> str:
@@ -75,9 +74,8 @@ def _fewest_digits(problem: Problem, coefficients: Floats, unit: float) -> int:
     decimals = DIGITS[:, None] - 1 - magnitudes
     shifts = 10 ** np.where(magnitudes < 15, np.maximum(0, decimals), decimals)  # as `number` rounds
     roundings = np.nan_to_num(np.round(coefficients * shifts) / shifts - coefficients, posinf=0, neginf=0)
-    errors = np.hypot(
-        roundings[:, 0] + roundings[:, 1:] @ means, np.linalg.norm(roundings[:, 1:] @ triangle.T, axis=1)
-    )
+    mean_errors = roundings[:, 0] + roundings[:, 1:] @ means
+    errors = np.hypot(mean_errors, np.linalg.norm(roundings[:, 1:] @ triangle.T, axis=1))
     return int(DIGITS[errors <= unit].min(initial=DIGITS[-1]))
 
 

@@ -12,7 +12,7 @@ from core.model.target import MAX_CLASSES, class_labels
 from core.table import Column, Indices, Table
 
 _SAMPLE_SIZE = 20_000
-# How seldom chance alone may decide which feature a table opens with.
+# Chance alone may decide which feature a table opens with only this seldom.
 _SIGNIFICANCE_LEVEL = 0.01
 
 
@@ -79,13 +79,12 @@ def _first_feature(candidates: list[Column], target: Column, rows: Indices) -> C
 
     Cross-validation holds out every row in turn, and would flatter a feature that had won by luck.
     """
-    found = [_association(candidate, target, rows) for candidate in candidates]
-    clear = [
-        (share, -place)
-        for place, (share, p_value) in enumerate(found)
-        if p_value < _SIGNIFICANCE_LEVEL / len(candidates)
-    ]
-    return candidates[-max(clear)[1]] if clear else candidates[0]
+    best, best_share = candidates[0], -math.inf
+    for candidate in candidates:
+        share, p_value = _association(candidate, target, rows)
+        if p_value < _SIGNIFICANCE_LEVEL / len(candidates) and share > best_share:
+            best, best_share = candidate, share
+    return best
 
 
 def _association(feature: Column, target: Column, rows: Indices) -> tuple[float, float]:
@@ -101,10 +100,8 @@ def _association(feature: Column, target: Column, rows: Indices) -> tuple[float,
         x = x - x.mean()
         if "category" in (feature.kind, target.kind):
             sizes = np.bincount(groups := y.astype(np.intp))
-            explained, df = (
-                np.nansum(np.bincount(groups, x) ** 2 / sizes),
-                len(np.flatnonzero(sizes)) - 1,
-            )
+            explained = np.nansum(np.bincount(groups, x) ** 2 / sizes)
+            df = int(np.count_nonzero(sizes)) - 1
         else:
             y = y - y.mean()
             explained = (x @ y) ** 2 / (y @ y)

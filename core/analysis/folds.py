@@ -12,7 +12,7 @@ import numpy as np
 from core.errors import UserError
 from core.model.rows import Rows
 from core.model.settings import USUAL_FOLDS, FoldCount
-from core.model.split import shuffled, turns
+from core.model.split import Split, shuffled, turns
 from core.table import Indices
 from core.training.problem import Problem
 from core.words import tr, trn
@@ -57,6 +57,11 @@ class Folds:
         of_table = np.full(len(rows.all_y), -1)
         of_table[self.rows] = self.fold_of_row
         return of_table if rows.index is None else of_table[rows.index]
+
+    def split(self, train: Rows, fold: int) -> Split:
+        """Returns the rows that train while this fold is held out, and the fold's own."""
+        fold_of_row, rows = self.of(train), train.table_rows()
+        return Split(rows[self.trains(fold, fold_of_row)], rows[fold_of_row == fold])
 
 
 def deal_folds(problem: Problem, count: FoldCount, rows: Indices | None = None) -> Folds:

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.analysis import distributions
 from core.analysis.dependence import dependence
+from core.analysis.influence import residual_sd
 from core.model.model import Model, row_scores
 from core.model.settings import USUAL_LEVEL
 from core.model.terms import Inputs
@@ -18,9 +19,6 @@ from core.words import Message, Wording
 # Up to this, standard errors are too small by under a quarter.
 MAX_DISPERSION = 1.5
 
-SEPARATED = Wording(
-    "inference.separated", "There are no standard errors: the classes are separated, so there is no best fit."
-)
 NO_BEST_FIT = Wording("inference.no_best_fit", "There are no standard errors, because there is no best fit.")
 PENALISED = Wording(
     "inference.penalised",
@@ -57,11 +55,11 @@ NOT_THERE = Wording(
 @dataclass(frozen=True, eq=False)
 class Inference:
     problem: Problem
-    # Outputs × coefficients, in the file's units.
+    # These are outputs × coefficients, in the file's units.
     std_errors: Floats
-    # The residual standard error of a linear model, and 1 for a logistic one.
+    # This is the residual standard error of least squares, and 1 for any other model.
     sigma: float
-    # S, where SSᵀ is the covariance of the scaled parameters.
+    # This is S, where SSᵀ is the covariance of the scaled parameters.
     covariance_root: Floats
     level: float = USUAL_LEVEL
 
@@ -138,7 +136,7 @@ def withheld(problem: Problem, theta: Floats) -> Message | None:
     """Returns the reason why standard errors, and the tests that rest on them, would mislead here."""
     spec = problem.spec
     if problem.optimum.separated:
-        return SEPARATED() if problem.target.classes else NO_BEST_FIT()
+        return NO_BEST_FIT()
     if spec.is_penalised:
         return PENALISED()
     if not problem.loss.is_likelihood:
@@ -161,22 +159,16 @@ def infer(problem: Problem, theta: Floats, level: float = USUAL_LEVEL) -> Infere
 def infer_as_if_independent(problem: Problem, theta: Floats) -> Inference | None:
     """Gives what the textbook's formulas give, even for rows that are not independent."""
     reason = withheld(problem, theta)
-    return (
-        None
-        if reason and reason.id not in (TIME_SERIES.id, GROUPED.id)
-        else _by_formula(problem, USUAL_LEVEL)
-    )
+    if reason and reason.id not in (TIME_SERIES.id, GROUPED.id):
+        return None
+    return _by_formula(problem, USUAL_LEVEL)
 
 
 def _by_formula(problem: Problem, level: float) -> Inference:
     twin, rows = problem.twin, len(problem.train)
     sigma = 1.0
     if problem.is_least_squares:
-        sigma = (
-            0.0
-            if problem.design.perfect
-            else math.sqrt(2 * rows * problem.optimum.cost / residual_df(problem))
-        )
+        sigma = 0.0 if problem.design.perfect else residual_sd(problem)[0]
     root = twin.inverse_hessian_root(problem.optimum.theta) * (sigma / math.sqrt(rows))
     directions = root.T.reshape(-1, *twin.shape)
     if twin.shape[0] > 1:

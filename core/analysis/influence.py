@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.model.model import by_row
-from core.model.rows import Rows
-from core.progress import checkpoint
+from core.model.rows import Rows, slices_of
 from core.table import Floats
 from core.training.problem import Problem
 
@@ -29,9 +28,7 @@ def influence_on(problem: Problem, rows: Rows) -> Influence:
     """Measures these training rows at the best fit. Only the leverage means anything for a robust loss."""
     model, loss, root = problem.best_model, problem.loss, inverse_hessian_root(problem)
     at_once, parts = max(16, CELLS_AT_ONCE // (problem.parameter_count * problem.target.outputs)), []
-    for start in range(0, len(rows), at_once):
-        checkpoint()
-        part = slice(start, start + at_once)
+    for part in slices_of(len(rows), at_once):
         terms, y = problem.scaler.apply(problem.recipe, rows.inputs(part)), rows.y(part)
         scores = by_row(model.weights @ terms)
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -75,9 +72,8 @@ def _of_many_scores(terms: Floats, root: Floats, errors: Floats, chances: Floats
     hat = (chances[:, :, None] * (identity - chances[:, None, :])) @ score_variance
     left_out = np.linalg.solve((1 + ALONE) * identity - hat, errors[:, :, None])[:, :, 0]
     pearson = np.sqrt(np.abs(np.nansum(errors * left_out / chances, axis=1)))
-    return Influence(
-        np.einsum("naa->n", hat), pearson, np.einsum("na,nab,nb->n", left_out, score_variance, left_out)
-    )
+    shift = np.einsum("na,nab,nb->n", left_out, score_variance, left_out)
+    return Influence(np.einsum("naa->n", hat), pearson, shift)
 
 
 def effective_parameters(problem: Problem) -> float:

@@ -94,12 +94,10 @@ class Landscape:
     def notes(self) -> list[str]:
         notes = []
         if self.problem.parameter_count > 2:
-            is_endless = self.problem.optimum.separated
-            notes.append(
-                tr("other parameters fixed at the last step")
-                if is_endless
-                else tr("other parameters fixed at the best fit")
-            )
+            if self.problem.optimum.separated:
+                notes.append(tr("other parameters fixed at the last step"))
+            else:
+                notes.append(tr("other parameters fixed at the best fit"))
         if not self.problem.is_least_squares and (rows := len(self.objective.y)) < len(self.problem.train):
             notes.append(trn("from a sample of {count} row", "from a sample of {count} rows", rows))
         if self.problem.twin.shape[0] > 1 and self._output is not None:
@@ -116,10 +114,8 @@ class Landscape:
     def on_surface(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """Returns the points' places from −1 to 1, kept within the edges, and their costs from 0 to 1."""
         cells = len(self.xs) - 1
-        i, j = (
-            np.interp(p, axis, np.arange(cells + 1))
-            for p, axis in zip(points.T, (self.xs, self.ys), strict=True)
-        )
+        i = np.interp(points[:, 0], self.xs, np.arange(cells + 1))
+        j = np.interp(points[:, 1], self.ys, np.arange(cells + 1))
         left, low = np.minimum(i.astype(int), cells - 1), np.minimum(j.astype(int), cells - 1)
         costs = self.heights**2
         below, above = (
@@ -183,10 +179,7 @@ def make_landscape(problem: Problem, axes: tuple[int, int], start: Floats, aspec
         half = (reaches / shape).max() * shape
     is_quick = problem.is_least_squares or (not problem.target.classes and len(problem.train) <= FEW_ROWS)
     points = FINE_GRID if is_quick else COARSE_GRID
-    xs, ys = (
-        np.linspace(middle - way, middle + way, points)
-        for middle, way in zip(best[chosen], half, strict=True)
-    )
+    xs, ys = np.linspace(best[chosen] - half, best[chosen] + half, points, axis=1)
     drawn: Objective = objective
     if not problem.is_least_squares:
         drawn = objective.plain(problem.train.sample(SAMPLE_SCORES // objective.shape[0]))

@@ -39,9 +39,8 @@ def left_over(problem: Problem, column: Column) -> float:
     if len(y) < MIN_ROWS or counts.min() < MIN_OF_A_CLASS:
         return 1.0
     if is_label:
-        cells = np.bincount(
-            (values * len(counts) + y).astype(np.intp), minlength=(len(column.levels) + 1) * len(counts)
-        )
+        pairs = (values * len(counts) + y).astype(np.intp)
+        cells = np.bincount(pairs, minlength=(len(column.levels) + 1) * len(counts))
         wrong = len(y) - cells.reshape(-1, len(counts)).max(axis=1).sum()
     else:  # in the column's order, with ties scrambled, each class should be one stretch
         in_order = y[np.lexsort((np.sin(np.arange(len(y)) ** 2.0), values))].astype(np.intp)
@@ -67,9 +66,8 @@ def formula_columns(rows: Rows, problem: Problem) -> list[str]:
     """Returns the features of these rows that the target is a sum or a product of, allowing for rounding."""
     rows, target = rows.sample(SAMPLE_ROWS), problem.target
     features, inputs = rows.recipe.features, rows.inputs()
-    owners = [term.factors[0] for term in rows.recipe.terms if len(term.parts) == 1]
-    terms = rows.recipe.expand(inputs, np.zeros(len(rows.recipe.terms)))
-    terms = terms[[len(term.parts) == 1 for term in rows.recipe.terms]]
+    plain = rows.recipe.keeping(j for j, term in enumerate(rows.recipe.terms) if len(term.parts) == 1)
+    terms, owners = plain.expand(inputs), [term.factors[0] for term in plain.terms]
     y = problem.train.all_y[rows.table_rows()]
     if target.classes:  # a class may have been recoded as 0 and 1
         found = {i for k in range(len(target.classes)) for i in _exact_fit(terms, owners, 1.0 * (y == k), 0)}

@@ -20,7 +20,7 @@ from core.model.design import one_sided_labels
 from core.model.features import Feature, learn_feature, learn_knots
 from core.model.settings import LOSS_LABELS, Spec
 from core.model.split import NO_FEATURE, SKIPPED
-from core.model.terms import IS_BLANK, MAX_TERMS, Part, parts_of, term_text
+from core.model.terms import MAX_TERMS, parts_of, term_text
 from core.table import Column, Floats
 from core.words import quote, tr, trn
 
@@ -137,8 +137,7 @@ class Moves:
     def block_of(self, column: Column) -> Floats:
         rows = self.screen.rows.table_rows()
         feature = learn_feature(column, rows, self.spec, column.has_missing)
-        parts = [*parts_of([feature], 0, [0]), *([Part(0, IS_BLANK)] if feature.marks_blanks else [])]
-        return self.screen.columns([feature], [feature.read(column)[rows]], ((part,) for part in parts))
+        return self.screen.block(feature, feature.read(column)[rows], feature.marks_blanks)
 
     def one_column(self) -> Iterator[Move]:
         blocks = ((column, self.block_of(column)) for column in self.unused)
@@ -152,9 +151,8 @@ class Moves:
         sample, classes = self.screen.encoded(spec), len(problem.target.classes)
         rows = problem.class_counts.min() if classes else len(problem.train)
         has_enough_rows = rows >= ROWS_FOR_EACH_TERM * len(sample.recipe.terms) * problem.target.outputs
-        if has_enough_rows and not (
-            spec.is_penalised or (classes and any(one_sided_labels(sample, classes)))
-        ):
+        can_do_without_penalty = has_enough_rows and not (classes and any(one_sided_labels(sample, classes)))
+        if can_do_without_penalty and not spec.is_penalised:
             yield Move(trn("Add {count} more column", "Add {count} more columns", count), spec)
         else:
             label = trn(
@@ -174,9 +172,8 @@ class Moves:
 
     def log_target(self) -> Iterator[Move]:
         if spec := self._with_log_target:
-            yield Move(
-                tr("Use the log of “{name}”", name=spec.target), self._with_ridge(spec) if spec.l2 else spec
-            )
+            label = tr("Use the log of “{name}”", name=spec.target)
+            yield Move(label, self._with_ridge(spec) if spec.l2 else spec)
 
     def log_link(self) -> Iterator[Move]:
         """Yields the loss for counts, or for amounts with zeros, which have no log."""
@@ -220,13 +217,7 @@ class Moves:
     def bent(self) -> list[Feature]:
         """These features seem to bend, the most first."""
         inputs = self.screen.rows.inputs()
-        blocks = (
-            (
-                feature,
-                self.screen.columns([feature], [inputs[i]], ((p,) for p in parts_of([feature], 0, [0]))),
-            )
-            for i, feature in self._curvable.items()
-        )
+        blocks = ((feature, self.screen.block(feature, inputs[i])) for i, feature in self._curvable.items())
         return list(self.screen.select(blocks, CURVED_FEATURES, MIN_Z_OF_A_CURVE))
 
     def curves(self) -> Iterator[Move]:
@@ -250,10 +241,11 @@ class Moves:
     def products(self) -> Iterator[Move]:
         features, inputs = self.problem.recipe.features, self.screen.rows.inputs()
         present = {frozenset(term.factors) for term in self.problem.recipe.terms}
-        pairs = sorted(combinations(range(len(top := self._by_importance[:MULTIPLIED_FEATURES])), 2), key=sum)
+        top = self._by_importance[:MULTIPLIED_FEATURES]
+        pairs = sorted(combinations(top, 2), key=lambda pair: sum(map(top.index, pair)))
         terms = {
             pair: list(product(*(parts_of(features, i, pair) for i in pair)))
-            for pair in ((top[a], top[b]) for a, b in pairs)
+            for pair in pairs
             if frozenset(pair) not in present
         }
         blocks = (
@@ -266,11 +258,9 @@ class Moves:
             for pair in self.screen.select(blocks, MAX_PRODUCTS, MIN_Z_OF_A_PRODUCT)
         }
         if names := _within(chosen, self._room):
-            label = tr(
-                "Add interactions: {names}", names=listed([" × ".join(pair) for pair in names], MAX_NAMED - 1)
-            )
+            shown = listed([" × ".join(pair) for pair in names], MAX_NAMED - 1)
             spec = replace(self.spec, terms=(*self.spec.terms, *map(term_text, names)))
-            yield Move(label, self._with_ridge(spec))
+            yield Move(tr("Add interactions: {names}", names=shown), self._with_ridge(spec))
 
 
 def _within(sizes: dict[Key, int], room: int) -> list[Key]:

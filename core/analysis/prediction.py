@@ -26,13 +26,13 @@ MAX_CHANCES = 4
 @dataclass(frozen=True)
 class Prediction:
     value: float | str
-    # The answer for people: "$198,400", or "yes (75%)".
+    # This is the answer for people: "$198,400", or "yes (75%)".
     text: str
-    # Whole sentences on how sure it is, the most useful first.
+    # These whole sentences say how sure it is, the most useful first.
     details: tuple[str, ...] = ()
-    # A sentence for each way in which the row lies outside the training data.
+    # There is a sentence for each way in which the row lies outside the training data.
     outside: tuple[str, ...] = ()
-    # Other reasons to doubt the answer.
+    # These are other reasons to doubt the answer.
     notes: tuple[str, ...] = ()
     # These are the range, where it came from, and the confidence interval of the mean.
     low: float | None = None
@@ -106,20 +106,13 @@ def _with_range(
     sentences = []
     if source and np.isfinite(ends := np.ravel(ranges.around(model, inputs, intervals))).all():
         found = replace(found, low=float(ends[0]), high=float(ends[1]), range=source)
+        wording = later("{level} range, from the errors on unseen rows: {low} to {high}.")
         if source == "formula":
-            sentences.append(tr("{level} prediction interval: {low} to {high}.", **words(*ends)))
+            wording = later("{level} prediction interval: {low} to {high}.")
         elif ranges.has_empty_fields:
-            sentences.append(
-                tr("{level} range, allowing for the empty fields: {low} to {high}.", **words(*ends))
-            )
-        else:
-            sentences.append(
-                tr("{level} range, from the errors on unseen rows: {low} to {high}.", **words(*ends))
-            )
-        if is_outside:
-            sentences[0] = join_sentences(
-                [sentences[0], tr("This is outside the data, so the range cannot be checked.")]
-            )
+            wording = later("{level} range, allowing for the empty fields: {low} to {high}.")
+        caution = tr("This is outside the data, so the range cannot be checked.") if is_outside else ""
+        sentences.append(join_sentences([tr(wording, **words(*ends)), caution]))
     if (inference := ranges.inference) and not inference.is_overdispersed:
         ends = np.ravel(replace(inference, level=intervals.level).mean_interval(model, inputs))
         found = replace(found, mean_low=float(ends[0]), mean_high=float(ends[1]))
@@ -128,8 +121,7 @@ def _with_range(
             if model.target.log:
                 middle = later("{level} confidence interval of the median: {low} to {high}.")
             sentences.append(tr(middle, **words(*ends)))
-    is_perfect = problem.design.perfect
-    return found if is_perfect else replace(found, details=(*sentences, *found.details))
+    return found if problem.design.perfect else replace(found, details=(*sentences, *found.details))
 
 
 def is_impossible(problem: Problem, predictions: Floats) -> np.ndarray:
@@ -140,12 +132,8 @@ def is_impossible(problem: Problem, predictions: Floats) -> np.ndarray:
 
 def beyond_range(problem: Problem, inputs: Inputs) -> dict[int, np.ndarray]:
     """Marks, for each number feature, the rows that are past its least or greatest training value."""
-    used, features = {i for term in problem.recipe.terms for i in term.factors}, problem.recipe.features
-    return {
-        i: (inputs[i] < low) | (inputs[i] > high)
-        for i, (low, _, high) in enumerate(problem.design.extents)
-        if i in used and features[i].kind != "category"
-    }
+    extents = problem.design.extents
+    return {i: (inputs[i] < extents[i][0]) | (inputs[i] > extents[i][2]) for i in problem.recipe.used_numbers}
 
 
 def _outside(problem: Problem, inputs: Inputs) -> Iterator[str]:

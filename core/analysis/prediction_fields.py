@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
+from itertools import compress
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from core.errors import UserError
 from core.model.features import BLANK, OTHER, Feature, picked, shown_level
 from core.model.terms import Inputs
 from core.table import Column, Floats, Indices, Kind, Table, label_key, match_labels
-from core.training.problem import Problem
+from core.training.problem import Problem, once_per_problem
 from core.words import QUOTED, Message, Wording, tr
 
 WORKED_OUT = Wording(
@@ -29,11 +29,11 @@ class Field:
     """Its values are held as its column holds them, so a label is an index into the column's levels."""
 
     column: Column
-    # The labels on offer, and the value that each stands for.
+    # These are the labels on offer, and the value that each stands for.
     choices: Mapping[str, float]
-    # The mean of the training rows, or their commonest label.
+    # This is the mean of the training rows, or their commonest label.
     usual: float
-    # Why no value here would change the answer.
+    # If no value here would change the answer, this says why.
     idle: Message | None
 
     @property
@@ -62,18 +62,8 @@ class Field:
         return display.shown(self.column, round(value) if self.kind == "date" else value, digits)
 
 
-_fields: WeakKeyDictionary[Problem, tuple[Field, ...]] = WeakKeyDictionary()
-
-
-def fields(problem: Problem) -> tuple[Field, ...]:
-    """Those that matter most come first. The best fit decides, so they hold still during a run."""
-    if problem not in _fields:
-        _fields[problem] = _make_fields(problem)
-    return _fields[problem]
-
-
 def needed_columns(problem: Problem) -> list[str]:
-    """Those that a table must have to be predicted, in the training table's order."""
+    """Returns the columns that a table must have to be predicted, in the training table's order."""
     needed = {field.name for field in fields(problem) if not field.idle or field.idle.id == REMOVED.id}
     return [name for name in problem.table.names if name in needed]
 
@@ -93,34 +83,41 @@ def importances(problem: Problem) -> dict[str, float]:
     return {feature.name: abs(float(total)) for feature, total in zip(recipe.features, totals, strict=True)}
 
 
-def _make_fields(problem: Problem) -> tuple[Field, ...]:
-    table, recipe, importance = problem.table, problem.recipe, importances(problem)
-    behind = [sources_of(table, feature.name) for feature in recipe.features]
-    place = {feature.name: i for i, feature in enumerate(recipe.features)}
-    weights, found = problem.best_model.coefficients[:, 1:], []
+@once_per_problem
+def fields(problem: Problem) -> tuple[Field, ...]:
+    """Lists those that matter most first. The best fit decides, so they hold still during a run."""
+    recipe, importance = problem.recipe, importances(problem)
     features_of: dict[str, set[int]] = {}
-    for i, names in enumerate(behind):
-        for name in names:
+    for i, feature in enumerate(recipe.features):
+        for name in sources_of(problem.table, feature.name):
             features_of.setdefault(name, set()).add(i)
-    is_used = np.zeros((2, len(behind)), bool)  # whether a feature has a term, and one with a weight
-    for term, own in zip(recipe.terms, weights.T, strict=True):
-        is_used[: 1 + bool(own.any()), term.factors] = True
-    for name, features in features_of.items():
-        column, idle = table.column(name), None
-        has_term, has_weight = (own[list(features)].any() for own in is_used)
-        if not has_term:
-            idle = _why_left_out(problem, name, features)
-        elif problem.spec.l1 and not has_weight:
-            idle = REMOVED(name=name)
-        if name in place:
-            choices, usual = _choices(recipe.features[place[name]]), problem.design.extents[place[name]][1]
-            usual = choices[recipe.features[place[name]].levels[int(usual)]] if choices else usual
-        else:
-            choices = {label: float(at) for at, label in enumerate(column.levels)}
-            usual = _usual(column, picked(column.values, problem.train.index))
-        total = sum(importance[recipe.features[i].name] for i in features)
-        found.append((idle is not None, -total, Field(column, choices, usual, idle)))
-    return tuple(field for *_, field in sorted(found, key=lambda entry: entry[:2]))
+    has_weight = map(np.any, problem.best_model.coefficients[:, 1:].T)
+    with_term = {i for term in recipe.terms for i in term.factors}
+    with_weight = {i for term in compress(recipe.terms, has_weight) for i in term.factors}
+
+    def why_idle(name: str, own: set[int]) -> Message | None:
+        if not own & with_term:
+            return _why_left_out(problem, name, own)
+        return REMOVED(name=name) if problem.spec.l1 and not own & with_weight else None
+
+    def rank(field: Field) -> tuple[bool, float]:
+        return field.idle is not None, -sum(
+            importance[recipe.features[i].name] for i in features_of[field.name]
+        )
+
+    found = (_field(problem, name, why_idle(name, own)) for name, own in features_of.items())
+    return tuple(sorted(found, key=rank))
+
+
+def _field(problem: Problem, name: str, idle: Message | None) -> Field:
+    column = problem.table.column(name)
+    for feature, (_, usual, _) in zip(problem.recipe.features, problem.design.extents, strict=True):
+        if feature.name == name:
+            choices = _choices(feature)
+            return Field(column, choices, choices[feature.levels[int(usual)]] if choices else usual, idle)
+    # The model has this column only through a formula.
+    choices = {label: float(at) for at, label in enumerate(column.levels)}
+    return Field(column, choices, _usual(column, picked(column.values, problem.train.index)), idle)
 
 
 def _choices(feature: Feature) -> dict[str, float]:
@@ -146,7 +143,7 @@ def _why_left_out(problem: Problem, name: str, own: set[int]) -> Message:
 
 
 def read_fields(problem: Problem, texts: Mapping[str, str]) -> tuple[dict[str, float], dict[str, UserError]]:
-    """The value of each field that has one, and what is wrong with each that cannot be read."""
+    """Returns the value of each field that has one, and what is wrong with each that cannot be read."""
     given, faults = {}, {}
     for field in fields(problem):
         if field.idle is None and (text := texts.get(field.name, "").strip()):

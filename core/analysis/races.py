@@ -1,4 +1,4 @@
-"""Runs side by side: what to race, and what to call each."""
+"""A race shows several runs side by side. This chooses what to race, and what to call each run."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -57,11 +57,10 @@ def _route_traits(run: Run) -> list[str]:
 def _model_traits(problem: Problem) -> list[str]:
     spec = replace(problem.spec, huber_delta=problem.huber_delta)
     features = spec.features or ()
+    counted = trn("{count} feature", "{count} features", len(features))
     return [
         problem.target.label,
-        ", ".join(features)
-        if len(features) <= 2
-        else trn("{count} feature", "{count} features", len(features)),
+        ", ".join(features) if len(features) <= 2 else counted,
         *(setting.phrase(getattr(spec, setting.id)) for setting in MODEL_SETTINGS),
         trn("{count} row", "{count} rows", len(problem.train)),
     ]

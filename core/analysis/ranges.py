@@ -77,18 +77,17 @@ class Ranges:
             return "formula"
         return "errors" if len(self.errors) > 2 and not self.problem.design.perfect else None
 
+    @np.errstate(over="ignore", invalid="ignore")
     def around(self, model: Model, inputs: Inputs, intervals: Intervals) -> tuple[Floats, Floats]:
         """Returns the ends of each row's range, in the target's own units."""
         if self.inference and self.source(intervals) == "formula":
             low, high = replace(self.inference, level=intervals.level).prediction_interval(model, inputs)
         else:
             centres, *ends = self._windows(intervals.level)
-            with np.errstate(over="ignore", invalid="ignore"):
-                fitted = model.loss.predict(model.scores(inputs)[0])
-                spread = np.exp(self.spread_weights @ _standardised(self.problem, inputs))
-                low, high = (
-                    model.target.decode(fitted + spread * np.interp(fitted, centres, end)) for end in ends
-                )
+            fitted = _fitted(model, inputs)
+            spread = np.exp(self.spread_weights @ _standardised(self.problem, inputs))
+            offsets = (spread * np.interp(fitted, centres, end) for end in ends)
+            low, high = (model.target.decode(fitted + offset) for offset in offsets)
         is_textbook = intervals.range == self.source(intervals)
         if not is_textbook and self.problem.table.column(model.target.name).bounds[0] >= 0:
             # A straight line can go so far below 0 that its whole range does.
@@ -96,19 +95,20 @@ class Ranges:
             low, high = np.maximum(low, 0), np.where(low < 0, np.maximum(high, least_high), high)
         return low, high
 
+    def _normal_half_width(self, level: float) -> float:
+        return critical_value(1 - level, len(self.errors) - 1) * math.sqrt(np.mean(self.errors**2))
+
     def _windows(self, level: float) -> Floats:
         """Returns the middle predictions of overlapping windows of rows, and their errors' quantiles."""
         count, outside = len(self.errors), 1 - level
         if count * outside < 2:  # too few for such a quantile, so the errors are taken to be normal
-            half = critical_value(outside, count - 1) * math.sqrt(np.mean(self.errors**2))
+            half = self._normal_half_width(level)
             return np.array([[0], [-half], [half]])
         size = min(count, round(np.clip(count / 10, MIN_MISSES / outside, MAX_MISSES / outside)))
         starts = np.linspace(0, count - size, math.ceil(2 * (count - size) / size) + 1).astype(np.intp)
-        windows = starts[:, None] + np.arange(size)
+        windows = (self.errors / self.spreads)[starts[:, None] + np.arange(size)]
         # This method counts the new row as one more, which makes the range hold (conformal prediction).
-        ends = np.quantile(
-            (self.errors / self.spreads)[windows], [outside / 2, 1 - outside / 2], axis=1, method="weibull"
-        )
+        ends = np.quantile(windows, [outside / 2, 1 - outside / 2], axis=1, method="weibull")
         return np.vstack([self.predictions[starts + size // 2], ends])
 
     @cached_property
@@ -120,8 +120,7 @@ class Ranges:
         if count < MIN_ROWS or self.problem.design.perfect:
             return True
         growth = np.nan_to_num(np.corrcoef(np.arange(count), ranks(np.abs(self.errors)))[0, 1])
-        half = critical_value(outside, count - 1) * math.sqrt(np.mean(self.errors**2))
-        thirds = np.array_split(self.errors, 3)
+        half, thirds = self._normal_half_width(USUAL_LEVEL), np.array_split(self.errors, 3)
         misses = np.array([np.count_nonzero(side * third > half) for third in thirds for side in (-1, 1)])
         expected = count / 3 * outside / 2
         # Each count is nearly Poisson, and this is their deviance.
@@ -139,24 +138,24 @@ def make_ranges(problem: Problem, theta: Floats, unseen: HeldOut | None = None) 
     places = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(errors)))
     places = places[: min(MAX_ROWS, MAX_CELLS // problem.parameter_count)]
     inputs = problem.train.inputs(places)
-    ranges = _from_rows(problem, places, inputs, _best_predictions(problem, inputs) + errors[places])
+    ranges = _from_rows(problem, places, inputs, _fitted(problem.best_model, inputs) + errors[places])
     return replace(ranges, inference=infer_as_if_independent(problem, theta))
 
 
-def _best_predictions(problem: Problem, inputs: Inputs) -> Floats:
-    return problem.loss.predict(problem.best_model.scores(inputs)[0])
+def _fitted(model: Model, inputs: Inputs) -> Floats:
+    """Returns the predictions in the units that were fitted."""
+    return model.loss.predict(model.scores(inputs)[0])
 
 
 def _from_rows(problem: Problem, places: Indices, inputs: Inputs, outcomes: Floats) -> Ranges:
     """Makes ranges from some rows. An outcome is a row's own prediction plus its error when it was unseen."""
     with np.errstate(all="ignore"):
-        predictions = _best_predictions(problem, inputs)
+        predictions = _fitted(problem.best_model, inputs)
         order = np.argsort(predictions, kind="stable")
         order = order[np.isfinite(predictions[order])]
         errors, terms = (outcomes - predictions)[order], _standardised(problem, inputs)[:, order]
-    return Ranges(
-        problem, None, places[order], predictions[order], errors, *_fit_spread(terms, np.abs(errors))
-    )
+    weights, spreads = _fit_spread(terms, np.abs(errors))
+    return Ranges(problem, None, places[order], predictions[order], errors, weights, spreads)
 
 
 def _standardised(problem: Problem, inputs: Inputs) -> Floats:

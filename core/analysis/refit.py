@@ -52,17 +52,16 @@ def refit(problem: Problem, rows: Rows, series: Sequence[Lambdas]) -> Refits:
     factor = factorise(rows)
     varies = np.flatnonzero(factor.deviations[:-1] > rounding(factor)[:-1]).tolist()
     if len(varies) < len(rows.recipe.terms):
-        recipe = replace(rows.recipe, terms=tuple(rows.recipe.terms[j] for j in varies))
-        rows, factor = replace(rows, recipe=recipe), factor.keeping(varies)
+        rows, factor = replace(rows, recipe=rows.recipe.keeping(varies)), factor.keeping(varies)
     # The intercept has no penalty, so centring changes no fit.
     scaler = Scaler(factor.means[:-1], learn_scaler(problem.spec.scaling, rows, factor).scale)
     if problem.is_least_squares and all(map(has_only_ridge_and_lasso, series)):
-        return Refits(problem, rows.recipe, scaler, series, _least_squares(factor, scaler, series))
-    solvable = [{**lambdas, "l2": lambdas.get("l2") or SLIGHTEST_L2} for lambdas in series]
-    twin = make_twin(rows, scaler, problem.loss, solvable[-1], factor)
-    return Refits(
-        problem, rows.recipe, scaler, series, np.reshape([*optima(twin, solvable)], (-1, *twin.shape))
-    )
+        weights = _least_squares(factor, scaler, series)
+    else:
+        solvable = [{**lambdas, "l2": lambdas.get("l2") or SLIGHTEST_L2} for lambdas in series]
+        twin = make_twin(rows, scaler, problem.loss, solvable[-1], factor)
+        weights = np.reshape([*optima(twin, solvable)], (-1, *twin.shape))
+    return Refits(problem, rows.recipe, scaler, series, weights)
 
 
 def _least_squares(factor: Factor, scaler: Scaler, series: Sequence[Lambdas]) -> Floats:

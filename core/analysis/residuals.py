@@ -13,15 +13,11 @@ from core.analysis.sampling import sample_with_extremes
 from core.analysis.unusual import unusual_rows
 from core.data.read.names import unique_names
 from core.model.model import Model, decide, row_scores
-from core.model.rows import Rows
+from core.model.rows import Rows, Selection
 from core.table import Column, Floats, Indices, Table
 from core.training.problem import Problem
 from core.words import Message, Wording, tr
 
-SEPARATED = Wording(
-    "influence.separated",
-    "The classes are separated, so there is no best fit, and a row's influence cannot be measured.",
-)
 NO_BEST_FIT = Wording(
     "influence.no_best_fit", "There is no best fit, so a row's influence cannot be measured."
 )
@@ -35,12 +31,12 @@ NOT_THERE = Wording(
 @dataclass(frozen=True, eq=False)
 class RowChecks:
     rows: Indices  # of the table
-    # In the units that were fitted. With two classes, the positive one's chance and whether the row has it;
-    # with more, the chance of the row's own class, and 1.
+    # These are in the units that were fitted. With two classes, they are the positive one's chance and
+    # whether the row has it. With more, they are the chance of the row's own class, and 1.
     fitted: Floats
     actual: Floats
     unusual: tuple[int, ...]
-    # NaN for a row that has a term to itself. For classes, the standardized Pearson residual.
+    # This is NaN for a row that has a term to itself. For classes, it is the standardized Pearson residual.
     studentized: Floats | None = None
     leverage: Floats | None = None
     cooks: Floats | None = None
@@ -64,29 +60,35 @@ class QQ:
 
 def row_checks(problem: Problem, theta: Floats, limit: int | None = None) -> RowChecks:
     """Checks every training row. A `limit` keeps a sample of that size, and the rows that stand out."""
-    unusual, rows = unusual_rows(problem).rows, problem.train
-    figures = [*fitted_and_actual(problem.model(theta), rows)]
-    if not (reason := _why_no_influence(problem, theta)):
-        found = influence_on(problem, rows)
-        studentized, cooks = found.standardized, found.shift / effective_parameters(problem)
-        if problem.is_least_squares:
-            sigma, df_resid = residual_sd(problem)
-            with np.errstate(divide="ignore", invalid="ignore"):
-                studentized, cooks = externally_studentized(studentized / sigma, df_resid), cooks / sigma**2
-        elif dispersion := overdispersion(problem):
-            studentized, cooks = studentized / dispersion**0.5, cooks / dispersion
-        figures += [studentized, found.leverage, cooks]
-    names = ("rows", "fitted", "actual", "studentized", "leverage", "cooks")
-    columns: dict[str, Any] = dict(zip(names, [rows.table_rows(), *figures], strict=False))
-    checks = RowChecks(unusual=unusual, withheld=reason, **columns)
+    unusual, rows, reason = unusual_rows(problem).rows, problem.train, _why_no_influence(problem, theta)
+    fitted, actual = fitted_and_actual(problem.model(theta), rows)
+    figures = {"fitted": fitted, "actual": actual} | ({} if reason else _influence_figures(problem))
+
+    def checks_of(which: Selection) -> RowChecks:
+        own: dict[str, Any] = {name: values[which] for name, values in figures.items()}
+        return RowChecks(rows.table_rows()[which], unusual=unusual, withheld=reason, **own)
+
+    checks = checks_of(slice(None))
     if limit is None or limit >= len(rows):
         return checks
-    kept = sample_with_extremes(len(rows), limit, figures)
+    kept = sample_with_extremes(len(rows), limit, figures.values())
     kept = np.union1d(kept, np.flatnonzero(np.isin(checks.rows, unusual)))
     errors = _scaled_residuals(checks)
     in_order = np.sort(errors[np.isfinite(errors)])
     shares = np.searchsorted(in_order, errors[kept], "right") / (len(in_order) + 1)
-    return replace(checks, shares_below=shares, **{name: values[kept] for name, values in columns.items()})
+    return replace(checks_of(kept), shares_below=shares)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def _influence_figures(problem: Problem) -> dict[str, Floats]:
+    found = influence_on(problem, problem.train)
+    studentized, cooks = found.standardized, found.shift / effective_parameters(problem)
+    if problem.is_least_squares:
+        sigma, df_resid = residual_sd(problem)
+        studentized, cooks = externally_studentized(studentized / sigma, df_resid), cooks / sigma**2
+    elif dispersion := overdispersion(problem):
+        studentized, cooks = studentized / dispersion**0.5, cooks / dispersion
+    return {"studentized": studentized, "leverage": found.leverage, "cooks": cooks}
 
 
 def fitted_and_actual(model: Model, rows: Rows) -> tuple[Floats, Floats]:
@@ -115,13 +117,10 @@ def with_predictions(problem: Problem, model: Model, threshold: float) -> Table:
             predicted[at] = model.values_from(scores[0])
             residuals[at] = target.values[at] - predicted[at]
     added = [Column(tr("predicted"), "category" if classes else "number", predicted, classes)]
-    if classes:
-        name = (
-            tr("probability of {label}", label=classes[1])
-            if len(classes) == 2
-            else tr("probability of its class")
-        )
-        added.append(Column(name, "number", chances))
+    if len(classes) == 2:
+        added.append(Column(tr("probability of {label}", label=classes[1]), "number", chances))
+    elif classes:
+        added.append(Column(tr("probability of its class"), "number", chances))
     added.append(Column(tr("residual"), "number", residuals))
     names = unique_names([*table.names, *(column.name for column in added)])[0][len(table.names) :]
     added = [replace(c, name=name, values=_rounded(c.values)) for c, name in zip(added, names, strict=True)]
@@ -138,7 +137,7 @@ def _rounded(values: Floats) -> Floats:
 
 def _why_no_influence(problem: Problem, theta: Floats) -> Message | None:
     if problem.optimum.separated:
-        return SEPARATED() if problem.target.classes else NO_BEST_FIT()
+        return NO_BEST_FIT()
     if not problem.loss.is_likelihood:
         return OTHER_LOSS()
     if problem.design.perfect:

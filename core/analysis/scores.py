@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -10,30 +10,21 @@ from core.analysis.distributions import critical_value
 from core.formatting import number, percent
 from core.lecture.losses import ClassLoss
 from core.model.model import Model, by_row, decide, row_scores
-from core.model.rows import Rows
+from core.model.rows import Rows, slices_of
 from core.model.settings import USUAL_LEVEL
 from core.progress import checkpoint
 from core.table import Floats, Indices
 from core.words import later, tr
 
-ScoreId = Literal[
-    "r2",
-    "rmse",
-    "mse",
-    "mae",
-    "adjusted_r2",
-    "accuracy",
-    "baseline",
-    "log_loss",
-    "auc",
-    "precision",
-    "recall",
-    "f1",
-]
+LinearScoreId = Literal["r2", "rmse", "mse", "mae", "adjusted_r2"]
+ClassScoreId = Literal["accuracy", "baseline", "log_loss", "auc", "precision", "recall", "f1"]
+ScoreId = LinearScoreId | ClassScoreId
+
+MAX_BINS, ROWS_IN_A_BIN = 10, 10
 
 # The three that matter most come first.
 LINEAR_SCORES: tuple[ScoreId, ...] = ("r2", "rmse", "mae", "adjusted_r2")
-CLASS_SCORES: tuple[ScoreId, ...] = ("accuracy", "baseline", "log_loss", "auc", "precision", "recall", "f1")
+CLASS_SCORES: tuple[ScoreId, ...] = get_args(ClassScoreId)
 SHARES: tuple[ScoreId, ...] = ("accuracy", "baseline", "precision", "recall")
 NAMES_AND_MEANINGS: dict[ScoreId, tuple[str, str]] = {
     "r2": (
@@ -109,10 +100,10 @@ Scores = LinearScores | ClassScores
 
 
 def score_rows(model: Model, rows: Rows, threshold: float = 0.5) -> Scores:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return score(model, row_scores(model, rows), rows.y(), threshold)
+    return score(model, row_scores(model, rows), rows.y(), threshold)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def score(model: Model, scores: Floats, y: Floats, threshold: float = 0.5) -> Scores:
     """Scores some rows. `y` is as `Target.encode` gives it, with nothing missing."""
     if isinstance(model.loss, ClassLoss):
@@ -120,8 +111,7 @@ def score(model: Model, scores: Floats, y: Floats, threshold: float = 0.5) -> Sc
     fitted = _linear_scores(model.loss.predict(scores[0]), y, len(model.theta))
     if not model.target.log:
         return fitted
-    with np.errstate(over="ignore", invalid="ignore"):
-        unlogged = _linear_scores(model.values_from(scores[0]), model.target.decode(y), len(model.theta))
+    unlogged = _linear_scores(model.values_from(scores[0]), model.target.decode(y), len(model.theta))
     return replace(fitted, unlogged=unlogged)
 
 
@@ -137,10 +127,8 @@ def _linear_scores(predicted: Floats, y: Floats, parameters: int) -> LinearScore
 def _class_scores(loss: ClassLoss, scores: Floats, y: Floats, threshold: float) -> ClassScores:
     classes = max(2, len(scores))
     probabilities, confusion = np.empty((classes, len(y))), np.zeros((classes, classes), np.intp)
-    total_loss, at_once = 0.0, 50_000 // classes
-    for start in range(0, len(y), at_once):
-        checkpoint()
-        part = slice(start, start + at_once)
+    total_loss = 0.0
+    for part in slices_of(len(y), 50_000 // classes):
         own = by_row(scores[:, part])
         probabilities[:, part] = loss.probabilities(own).T
         total_loss += float(loss.value(own, y[part]).sum())
@@ -210,9 +198,6 @@ def score_text(id: ScoreId, value: float | None) -> str:
     return percent(value) if id in SHARES else number(value)
 
 
-MAX_BINS, ROWS_IN_A_BIN = 10, 10
-
-
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """A calibration plot has a point for each group of rows with like chances."""
@@ -220,7 +205,7 @@ class Calibration:
     predicted: Floats  # their mean chance
     observed: Floats  # the share of them for which it came true
     counts: Indices
-    # The Wilson interval of that share.
+    # These are the ends of the Wilson interval of that share.
     low: Floats
     high: Floats
 

@@ -16,7 +16,7 @@ from core.model.model import by_row, row_scores
 from core.model.rows import Rows, encode_rows
 from core.model.settings import Spec
 from core.model.split import Split
-from core.model.terms import Inputs, Part, Recipe, Term
+from core.model.terms import IS_BLANK, Inputs, Part, Recipe, Term, parts_of
 from core.progress import checkpoint
 from core.table import Floats
 from core.training.problem import Problem
@@ -76,16 +76,23 @@ class Screen:
         self, features: Sequence[Feature], inputs: Inputs, terms: Iterable[tuple[Part, ...]]
     ) -> Floats:
         recipe = Recipe(tuple(features), tuple(Term("", parts) for parts in terms))
-        return self._weighted(recipe.expand(inputs, np.zeros(len(recipe.terms))))
+        return self._weighted(recipe.expand(inputs))
+
+    def block(self, feature: Feature, values: Floats, with_blanks: bool = False) -> Floats:
+        """Returns the columns of one feature's own terms."""
+        parts = [*parts_of([feature], 0, [0]), *([Part(0, IS_BLANK)] if with_blanks else [])]
+        return self.columns([feature], [values], ((part,) for part in parts))
 
     def _matrix(self, rows: Rows) -> Floats:
-        return self.columns(rows.recipe.features, rows.inputs(), (term.parts for term in rows.recipe.terms))
+        return self._weighted(rows.recipe.expand(rows.inputs()))
+
+    def _centred(self, response: Floats) -> Floats:
+        return response - self._intercept @ (self._intercept.T @ response)
 
     def t_values(self, more: Floats | None = None) -> Floats:
         """Returns the t of each of the model's terms, with these further columns in the model."""
         X = self._own_matrix if more is None else np.hstack([self._own_matrix, more])
-        response = (self._scores + self._residuals)[:, 0]
-        response = response - self._intercept[:, 0] * (self._intercept[:, 0] @ response)
+        response = self._centred(self._scores + self._residuals)[:, 0]
         inverse = np.linalg.inv(X.T @ X + self._ridge * np.eye(X.shape[1]))
         weights = inverse @ (response @ X)
         variance = np.square(response - X @ weights).sum() / max(1, len(X) - X.shape[1] - 1)
@@ -97,18 +104,16 @@ class Screen:
         X, response = self._matrix(rows), self._scores + self._residuals
         if spec.log_target != self.problem.spec.log_target:
             response = rows.y()[:, None] * self._roots
-        response = response - self._intercept @ (self._intercept.T @ response)
+        response = self._centred(response)
         checkpoint()
         eigenvalues, axes = np.linalg.eigh(X.T @ X)
         penalties = np.array([float(f"{value:.1g}") for value in PENALTIES * self._mean_weight])
         rotated, shrinking = X @ axes, 1 / (np.abs(eigenvalues)[:, None] + penalties)
         kept = 1 - np.minimum(self._intercept**2 + rotated**2 @ shrinking, MAX_LEVERAGE)
-        errors = sum(
-            np.square((column[:, None] - rotated @ ((column @ rotated)[:, None] * shrinking)) / kept).sum(
-                axis=0
-            )
-            for column in response.T
-        )
+        errors = np.zeros(len(penalties))
+        for column in response.T:
+            fitted = rotated @ ((column @ rotated)[:, None] * shrinking)
+            errors += np.square((column[:, None] - fitted) / kept).sum(axis=0)
         return float(penalties[np.argmin(errors)])
 
     def _basis(self, X: Floats) -> Floats:
@@ -143,16 +148,13 @@ class Screen:
                 gains = before - _left_out(residuals - own @ (own.T @ residuals), leverage + own_leverage)
                 is_clear = bool(gains.mean() * len(gains) ** 0.5 > min_z * gains.std())
                 shortlist.append(_Candidate(is_clear, float(gains.sum()), key, block))
-                shortlist = sorted(shortlist, key=lambda one: (one.is_clear, one.gain), reverse=True)[
-                    :SHORTLIST
-                ]
+                shortlist.sort(key=lambda one: (one.is_clear, one.gain), reverse=True)
+                del shortlist[SHORTLIST:]
             if not (shortlist and shortlist[0].is_clear):
                 return
-            yield shortlist[0].key
-            basis, candidates = (
-                self._basis(shortlist[0].block),
-                [(one.key, one.block) for one in shortlist[1:]],
-            )
+            best, *others = shortlist
+            yield best.key
+            basis, candidates = self._basis(best.block), [(one.key, one.block) for one in others]
             residuals = residuals - basis @ (basis.T @ residuals)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.analysis.distributions import chi_squared_tail, f_tail
 from core.analysis.inference import infer, residual_df, withheld
+from core.analysis.influence import residual_sd
 from core.errors import UserError
 from core.formatting import listed, number
 from core.lecture.losses import NumberLoss
@@ -24,22 +25,20 @@ HIGH_VIF = 10
 
 @dataclass(frozen=True)
 class ModelTests:
-    """Least squares has the F test, and other models the likelihood ratio. What does not apply is None."""
+    """This tests the model against one with no terms, by F for least squares or else the likelihood ratio."""
 
-    residual_error: float | None = None
-    f: float | None = None
-    f_p: float | None = None
-    likelihood_ratio: float | None = None
-    likelihood_p: float | None = None
-    aic: float | None = None
-    bic: float | None = None
+    statistic: float
+    p: float
+    aic: float
+    bic: float
+    # Only least squares has this.
+    residual_error: float | None
 
 
 @dataclass(frozen=True)
 class NestedTest:
     statistic: float  # F, or the likelihood ratio
     p: float
-    extra_terms: int
     sentence: str
     # This gives the statistic with its degrees of freedom and its p-value.
     text: str
@@ -82,9 +81,8 @@ def null_cost(problem: Problem) -> float:
     if problem.is_least_squares:
         return float(problem.factor.deviations[-1] ** 2 / 2)
     y, mean = problem.train.y(), problem.factor.means[-1]
-    return float(
-        problem.loss.value(np.full(len(y), math.log(mean) if problem.loss.link == "log" else mean), y).mean()
-    )
+    score = math.log(mean) if problem.loss.link == "log" else mean
+    return float(problem.loss.value(np.full(len(y), score), y).mean())
 
 
 def _against(problem: Problem, smaller_cost: float, extra: int) -> tuple[float, float]:
@@ -115,29 +113,25 @@ def anova(problem: Problem, theta: Floats) -> Anova | None:
     return Anova(max(0.0, total - residual), _model_df(problem), residual, residual_df(problem), f, p)
 
 
-def model_tests(problem: Problem, theta: Floats) -> ModelTests:
+def model_tests(problem: Problem, theta: Floats) -> ModelTests | None:
     if not _has_tests(problem, theta):
-        return ModelTests()
+        return None
     rows, cost, parameters = len(problem.train), problem.optimum.cost, _parameters(problem)
     statistic, p = _against(problem, null_cost(problem), _model_df(problem))
     log_likelihood = -rows * ((math.log(4 * math.pi * cost) + 1) / 2 if problem.is_least_squares else cost)
     if isinstance(problem.loss, NumberLoss):
         log_likelihood += problem.loss.saturated_log_likelihood(problem.train.y())
     aic, bic = 2 * parameters - 2 * log_likelihood, math.log(rows) * parameters - 2 * log_likelihood
-    if problem.is_least_squares:
-        return ModelTests(math.sqrt(2 * rows * cost / residual_df(problem)), statistic, p, aic=aic, bic=bic)
-    return ModelTests(likelihood_ratio=statistic, likelihood_p=p, aic=aic, bic=bic)
+    return ModelTests(statistic, p, aic, bic, residual_sd(problem)[0] if problem.is_least_squares else None)
 
 
 def nested_test(smaller: Problem, larger: Problem, level: float = USUAL_LEVEL) -> NestedTest | None:
     """Tests a model against one that has all its terms and more, on the larger model's rows."""
-    if (smaller.target, smaller.spec.loss) != (larger.target, larger.spec.loss) or not _term_names(
-        smaller
-    ) < _term_names(larger):
+    is_same_kind = (smaller.target, smaller.spec.loss) == (larger.target, larger.spec.loss)
+    if not (is_same_kind and _term_names(smaller) < _term_names(larger)):
         return None
-    if smaller.table is not larger.table or not np.array_equal(
-        smaller.train.table_rows(), larger.train.table_rows()
-    ):
+    has_same_rows = np.array_equal(smaller.train.table_rows(), larger.train.table_rows())
+    if smaller.table is not larger.table or not has_same_rows:
         try:
             smaller = prepare(larger.table, smaller.spec, rows=Split(larger.train.index))
         except UserError:
@@ -161,7 +155,7 @@ def nested_test(smaller: Problem, larger: Problem, level: float = USUAL_LEVEL) -
             terms,
             p=p_text(p),
         )
-    return NestedTest(statistic, p, terms, sentence, _result_text(larger, statistic, p, extra))
+    return NestedTest(statistic, p, sentence, _result_text(larger, statistic, p, extra))
 
 
 def nested_facts(problem: Problem, others: Iterable[Problem], level: float = USUAL_LEVEL) -> list[Fact]:
@@ -176,9 +170,8 @@ def nested_facts(problem: Problem, others: Iterable[Problem], level: float = USU
                 which = tr("The kept model does not have {terms}.", terms=extra)
             else:
                 which = tr("The kept model also has {terms}.", terms=extra)
-            found.append(
-                Fact("nested", tr("Nested models"), test.text, join_sentences([which, test.sentence]))
-            )
+            sentence = join_sentences([which, test.sentence])
+            found.append(Fact("nested", tr("Nested models"), test.text, sentence))
     return found
 
 
@@ -194,34 +187,27 @@ def p_text(p: float) -> str:
 
 def facts(problem: Problem, theta: Floats, level: float = USUAL_LEVEL) -> list[Fact]:
     """Returns the tests that mean something for this model, each with one sentence."""
-    tests = model_tests(problem, theta)
+    inflation_fact = _inflation(problem)
+    if not (tests := model_tests(problem, theta)):
+        return [inflation_fact] if inflation_fact else []
+    aic = tr(
+        "A score for the fit that adds a penalty for each parameter. For two models of the same rows, "
+        "lower is better."
+    )
+    bic = tr("Like AIC, but its penalty grows with the number of rows, so it prefers smaller models.")
     found = [
         _whole_model(problem, tests, level),
         _each_term(problem, theta, level),
         _residual_error(problem, tests),
-        _inflation(problem),
+        inflation_fact,
+        Fact("aic", tr("AIC"), number(tests.aic, 5), aic),
+        Fact("bic", tr("BIC"), number(tests.bic, 5), bic),
     ]
-    if tests.aic is not None:
-        aic = tr(
-            "A score for the fit that adds a penalty for each parameter. For two models of the same rows, "
-            "lower is better."
-        )
-        bic = tr("Like AIC, but its penalty grows with the number of rows, so it prefers smaller models.")
-        found += [
-            Fact("aic", tr("AIC"), number(tests.aic, 5), aic),
-            Fact("bic", tr("BIC"), number(tests.bic, 5), bic),
-        ]
     return [fact for fact in found if fact]
 
 
-def _whole_model(problem: Problem, tests: ModelTests, level: float) -> Fact | None:
-    id, name, statistic, p = "f_test", tr("F test"), tests.f, tests.f_p
-    if p is None:
-        id, name = "likelihood_ratio", tr("Likelihood ratio test")
-        statistic, p = tests.likelihood_ratio, tests.likelihood_p
-    if statistic is None or p is None:
-        return None
-    if p < 1 - level:
+def _whole_model(problem: Problem, tests: ModelTests, level: float) -> Fact:
+    if tests.p < 1 - level:
         sentence = tr(
             "The model is significant: features unrelated to the target would rarely fit this well by chance."
         )
@@ -230,11 +216,14 @@ def _whole_model(problem: Problem, tests: ModelTests, level: float) -> Fact | No
             "The model is not significant: features unrelated to the target could easily fit this well by "
             "chance."
         )
-    return Fact(id, name, _result_text(problem, statistic, p, _model_df(problem)), sentence)
+    text = _result_text(problem, tests.statistic, tests.p, _model_df(problem))
+    if problem.is_least_squares:
+        return Fact("f_test", tr("F test"), text, sentence)
+    return Fact("likelihood_ratio", tr("Likelihood ratio test"), text, sentence)
 
 
 def _each_term(problem: Problem, theta: Floats, level: float) -> Fact | None:
-    if problem.design.perfect or problem.target.outputs > 1 or not (inference := infer(problem, theta)):
+    if problem.target.outputs > 1 or not (inference := infer(problem, theta)):
         return None
     p_values = inference.p_values(problem.model(theta).coefficients)[0, 1:]
     return Fact(

@@ -6,21 +6,21 @@ judged against the fit to the rest.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from core.analysis.distributions import critical_value
 from core.analysis.influence import externally_studentized, influence_on, inverse_hessian_root, residual_sd
 from core.errors import UserError
+from core.model.features import picked
 from core.model.model import by_row, row_scores
 from core.model.rows import Rows
 from core.model.split import Split
 from core.progress import checkpoint
 from core.table import Floats, Indices
-from core.training.problem import Problem, prepare
+from core.training.problem import Problem, once_per_problem, prepare
 
 MIN_ROWS, MIN_DF_RESID = 6, 3
 # More than this share of the rows are a group of their own, and nothing unusual.
@@ -42,28 +42,20 @@ MAX_ROWS_LEFT_OUT = 20_000
 @dataclass(frozen=True)
 class Unusual:
     rows: tuple[int, ...] = ()  # of the table, the worst first
-    # The column in which each of them has a stray value, if there is one.
+    # This is the column in which each of them has a stray value, if there is one.
     column: str | None = None
 
 
 class _Strays(NamedTuple):
     column: str
     rows: Indices  # places among the training rows
-    # Whether they hold most of the column's variance, and so set its coefficient whatever the other rows say.
+    # This is true if they hold most of the column's variance, and so set its coefficient by themselves.
     rule_the_column: bool
 
 
-_found: WeakKeyDictionary[Problem, Unusual] = WeakKeyDictionary()
-
-
+@once_per_problem
+@np.errstate(all="ignore")
 def unusual_rows(problem: Problem) -> Unusual:
-    if problem not in _found:
-        with np.errstate(all="ignore"):
-            _found[problem] = _find(problem)
-    return _found[problem]
-
-
-def _find(problem: Problem) -> Unusual:
     train = problem.train
     if len(train) < MIN_ROWS or problem.design.perfect:
         return Unusual()
@@ -78,8 +70,10 @@ def _find(problem: Problem) -> Unusual:
         rest = prepare(problem.table, problem.spec, rows=Split(rows[~is_suspect], rows[suspects]))
     except UserError:
         return Unusual()
-    judge = _influence_on_least_squares if problem.is_least_squares else _influence_on_any_loss
-    influences = judge(problem, rest, suspects, strays)
+    if problem.is_least_squares:
+        influences = _influence_on_least_squares(problem, rest, suspects, strays)
+    else:
+        influences = _influence_on_any_loss(problem, rest)
     influential = suspects[np.argsort(-influences, kind="stable")[: np.count_nonzero(influences)]]
     columns = (stray.column for stray in strays if len(influential) and set(influential) <= set(stray.rows))
     return Unusual(tuple(rows[influential].tolist()), next(columns, None))
@@ -109,17 +103,15 @@ def _far_from_the_fit(problem: Problem) -> Indices:
 
 
 def _stray_values(problem: Problem) -> Iterator[_Strays]:
-    train, recipe = problem.train, problem.recipe
-    used = {part.feature for term in recipe.terms for part in term.parts if part.level is None}
-    columns = [
-        (recipe.features[i].name, train.all_inputs[i], recipe.features[i].transform) for i in sorted(used)
-    ]
+    train, features = problem.train, problem.recipe.features
+    used = {part.feature for term in problem.recipe.terms for part in term.parts if part.level is None}
+    columns = [(features[i].name, train.all_inputs[i], features[i].transform) for i in sorted(used)]
     if problem.is_least_squares:
         columns.insert(0, (problem.target.name, train.all_y, lambda values: values))
     few = train.table_rows(np.arange(0, len(train), len(train) // ROWS_FOR_THE_SPREAD + 1))
     for name, column, transform in columns:
         checkpoint()
-        values = transform(column if train.index is None else column[train.index])
+        values = transform(picked(column, train.index))
         rows, share = _stray_among(values, np.sort(transform(column[few])))
         if 0 < len(rows) <= max(1, LARGEST_SHARE * len(train)) and share > 0.2:
             yield _Strays(name, rows, share > 0.85)
@@ -164,9 +156,8 @@ def _influence_on_least_squares(
     terms = rest.scaler.apply(rest.recipe, rest.test.inputs())
     variance = np.square(inverse_hessian_root(rest).T @ terms).sum(axis=0)
     predicted = rest.optimum.theta @ terms
-    sigmas = np.maximum(
-        _residual_sd_near(rest, predicted), max(sigma, 1e-9 * rest.factor.deviations[-1], 1e-100)
-    )
+    least_sigma = max(sigma, 1e-9 * rest.factor.deviations[-1], 1e-100)
+    sigmas = np.maximum(_residual_sd_near(rest, predicted), least_sigma)
     t = np.abs(rest.test.y() - predicted) / (sigmas * np.sqrt(1 + variance))
     # A row whose squared error equals all the others' together spoils every score, wherever it lies.
     influences = t**2 * np.maximum(variance / (1 + variance), _far_enough(problem) / df_resid)
@@ -190,15 +181,12 @@ def _residual_sd_near(problem: Problem, predicted: Floats) -> Floats:
     return np.sqrt((sums[first + count] - sums[first]) / count)
 
 
-def _influence_on_any_loss(problem: Problem, rest: Problem, suspects: Indices, _: list[_Strays]) -> Floats:
+def _influence_on_any_loss(problem: Problem, rest: Problem) -> Floats:
     """Returns the loss of each suspect that the rest would get badly wrong, if together they harm the fit."""
-    if rest.test is None:
-        return np.zeros(len(suspects))
+    assert rest.test is not None
     usual = rest.train.sample(MAX_ROWS_LEFT_OUT)
     without, theirs = _fitted_errors(rest, usual), _fitted_errors(rest, rest.test)
-    with_them = _fitted_errors(
-        problem, Rows(problem.recipe, problem.train.all_inputs, usual.all_y, usual.table_rows())
-    )
+    with_them = _fitted_errors(problem, replace(problem.train, index=usual.table_rows()))
     variance = 0.5 if problem.target.classes else without.mean()
     harm = len(rest.train) * (with_them.mean() - without.mean()) / variance
     return np.where((harm > _far_enough(problem)) & (theirs > 9 * variance), theirs, 0)

@@ -64,7 +64,7 @@ class _Paragraph(Wording):
 
 _PARAGRAPH = _Paragraph("paragraph", "")
 
-# The kinds, as the first part of a message's id, by how much they can change the answer.
+# A kind is the first part of a message's id. Those that can change the answer most come first.
 _KINDS = (
     *("target", "unsettled", "separated", "perfect", "rows", "reading", "column", "left_out"),
     *("rare", "unseen", "redundant", "pooled", "unequal", "recentred"),

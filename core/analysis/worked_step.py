@@ -1,4 +1,4 @@
-"""One update, written out so that a student can check it. Every number is worked out forwards."""
+"""One update is written out here, so that a student can check each number from the ones before it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ PARAMETERS_SHOWN = 3
 class WorkedStep:
     title: str
     formula: str  # LaTeX
-    # The first rows' shares of the gradient, then their sum and the gradient itself.
+    # These are the first rows' shares of the gradient, then their sum and the gradient itself.
     header: list[str]
     lines: list[list[str]]
     updates: list[str]
@@ -129,9 +129,8 @@ def _updates(
             f"{name} ← {start} − {_shown(descent.rate)} × {direction} = {middle}",
         ]
         if shrinkage := moved[j] - new[j]:
-            parts.append(
-                f"{name} ← {middle} {'−' if shrinkage > 0 else '+'} {_shown(abs(shrinkage))} = {end}"
-            )
+            sign = "−" if shrinkage > 0 else "+"
+            parts.append(f"{name} ← {middle} {sign} {_shown(abs(shrinkage))} = {end}")
         updates.append(";  ".join(filter(None, parts)))
     return new, updates
 
@@ -148,18 +147,15 @@ class _Shown:
 
 
 def _notes(problem: Problem, plan: Plan, count: int) -> list[str]:
-    rule = plan.rule
-    notes = [tr("A row's error is ŷ − y: the prediction minus the actual value.")]
-    notes += [
-        tr(
-            "A row's part of the gradient is its {error} times its x. For b, x is 1.",
-            error=problem.loss.symbol,
-        )
+    rule, loss = plan.rule, problem.loss
+    notes = [
+        tr("A row's error is ŷ − y: the prediction minus the actual value."),
+        tr("A row's part of the gradient is its {error} times its x. For b, x is 1.", error=loss.symbol),
     ]
     if problem.target.classes:
         label = problem.target.shown_classes[-problem.target.outputs]
         notes.append(tr("y is 1 for {label}, and ŷ is the model's probability of it.", label=label))
-    if problem.loss.link == "log":
+    if loss.link == "log":
         notes.append(tr("ŷ is e to the power of the row's score."))
     if delta := problem.huber_delta:
         notes.append(tr("“clip” keeps an error between −δ and δ, and δ is {delta}.", delta=delta))

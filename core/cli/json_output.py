@@ -107,15 +107,14 @@ def _parameters(run: Run) -> dict[str, Any]:
 
 def _tests(run: Run) -> dict[str, Any]:
     tests, variance = model_tests(run.problem, run.last.theta), anova(run.problem, run.last.theta)
-    ratio = {"statistic": tests.likelihood_ratio, "p": tests.likelihood_p}
     return {
         "vif": variance_inflation(run.problem),
-        "residual_error": tests.residual_error,
-        "f_test": None if tests.f is None else {"f": tests.f, "p": tests.f_p},
+        "residual_error": tests and tests.residual_error,
+        "f_test": variance and {"f": variance.f, "p": variance.p},
         "anova": variance and asdict(variance),
-        "likelihood_test": None if tests.likelihood_ratio is None else ratio,
-        "aic": tests.aic,
-        "bic": tests.bic,
+        "likelihood_test": {"statistic": tests.statistic, "p": tests.p} if tests and not variance else None,
+        "aic": tests and tests.aic,
+        "bic": tests and tests.bic,
     }
 
 

@@ -1,6 +1,7 @@
 """Chooses the target, mode and features that a table gets when nobody else does."""
 
 import re
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from core.data.name_hints import EARLIER, EVENTS, GROUPS, OUTCOMES, POSSIBLE_OUT
 from core.data.rows import sampled
 from core.errors import UserError
 from core.lecture.losses import NUMBER_LOSSES
+from core.model.rows import input_columns
 from core.model.settings import Mode, Spec
 from core.model.split import check_has_values, too_few_rows
 from core.model.target import MAX_CLASSES
@@ -164,7 +166,7 @@ def default_features(table: Table, target: str) -> tuple[str, ...]:
     return tuple(c.name for c in table.columns if c is not own and not _reason_to_leave_out(table, c, own))
 
 
-def _left_out_notes(table: Table, target: Column, dropped: set[str]) -> list[Message]:
+def _left_out_notes(table: Table, target: Column, dropped: Container[str]) -> list[Message]:
     names: dict[Wording, list[Message]] = {}
     for column in table.columns:
         is_open = column is not target and column.name not in dropped
@@ -178,8 +180,7 @@ def smoothing_penalty(table: Table, spec: Spec) -> float:
 
     That depends on the loss's curvature, and so for some losses on the target's units.
     """
-    target = default_target(table) if spec.target is None else table.column(spec.target)
-    loss, y = NUMBER_LOSSES[spec.loss], sampled(target)
+    loss, y = NUMBER_LOSSES[spec.loss], sampled(_target_of(table, spec))
     y = np.log(y[y > 0]) if spec.log_target else y
     curvature = 1.0
     if len(y) and loss.link == "log":
@@ -199,26 +200,54 @@ def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
                 "If the file has more, choose its delimiter."
             ),
         )
-    target = default_target(table) if spec.target is None else table.column(spec.target)
-    dropped = {table.column(name).name for name in spec.drop}
-    group, order = (name and table.column(name).name for name in (spec.group, spec.order))
+    target = _target_of(table, spec)
+    dropped = _spelled(table, spec.drop)
+    group, order = (table.column(name).name if name else None for name in (spec.group, spec.order))
     if order and table.column(order).kind == "category":
         raise UserError(
             tr("“{name}” holds labels, so it cannot put the rows in time order.", name=order),
             tr("Choose a column of dates or numbers."),
         )
-    usual = tuple(name for name in default_features(table, target.name) if name not in {*dropped, group})
-    named = usual if spec.features is None else (table.column(name).name for name in spec.features)
-    features = tuple(name for name in dict.fromkeys(named) if name not in dropped)
+    usual = tuple(name for name in default_features(table, target.name) if name not in (*dropped, group))
+    named = usual if spec.features is None else _spelled(table, spec.features)
+    features = tuple(name for name in named if name not in dropped)
     left_out = _left_out_notes(table, target, dropped) if features == usual else []
-    terms = [term_columns(table, text) for text in spec.terms]
-    inputs = {*features, *(name for factors in terms for name in factors)}
+    asks_for_classes = spec.above is not None or spec.positive is not None
+    done = replace(
+        spec,
+        target=target.name,
+        features=features,
+        drop=tuple(sorted(dropped)),
+        mode=spec.mode or ("logistic" if asks_for_classes else default_mode(target)),
+        terms=tuple(dict.fromkeys(term_text(term_columns(table, text)) for text in spec.terms)),
+        log_features=_spelled(table, spec.log_features),
+        curves=_spelled(table, spec.curves),
+        group=group,
+        order=order,
+    )
+    _check_inputs(table, done, left_out)
+    guessed = [] if spec.target is not None or target_is_settled(table) else [_GUESSED(name=target.name)]
+    return done, [*guessed, *left_out]
+
+
+def _target_of(table: Table, spec: Spec) -> Column:
+    return default_target(table) if spec.target is None else table.column(spec.target)
+
+
+def _spelled(table: Table, names: Iterable[str]) -> tuple[str, ...]:
+    """Returns the names as the table spells them, each once."""
+    return tuple(dict.fromkeys(table.column(name).name for name in names))
+
+
+def _check_inputs(table: Table, spec: Spec, left_out: list[Message]) -> None:
+    """Refuses a complete spec whose features, logs or curves make no model."""
+    target, inputs = _target_of(table, spec), [column.name for column in input_columns(table, spec)]
     if target.name in inputs:
         raise UserError(
             tr("“{name}” is the target, so it cannot be a feature too.", name=target.name),
             tr("Leave it out."),
         )
-    if not features:
+    if not spec.features:
         check_has_values([target])
         if table.rows < 2:
             raise too_few_rows(table, table.rows)
@@ -226,22 +255,14 @@ def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
             tr("There is no feature to predict “{name}” from.", name=target.name),
             join_sentences([*map(str, left_out), tr("Choose at least one other column.")]),
         )
-    logs = tuple(dict.fromkeys(table.column(name).name for name in spec.log_features))
-    if unused := [name for name in logs if name not in inputs]:
+    if unused := [name for name in spec.log_features if name not in inputs]:
         raise UserError(
             tr("“{name}” is not a feature, so its log cannot be used.", name=unused[0]),
             tr("Add it to the features."),
         )
-    curves = tuple(dict.fromkeys(table.column(name).name for name in spec.curves))
-    for name in curves:
-        if name not in features or table.column(name).kind == "category":
+    for name in spec.curves:
+        if name not in spec.features or table.column(name).kind == "category":
             raise UserError(
                 tr("“{name}” is not a numeric feature, so a curve cannot be fitted to it.", name=name),
                 tr("Choose among the features that hold numbers or dates."),
             )
-    asks_for_classes = spec.above is not None or spec.positive is not None
-    mode = spec.mode or ("logistic" if asks_for_classes else default_mode(target))
-    done = replace(spec, target=target.name, features=features, drop=tuple(sorted(dropped)), mode=mode)
-    done = replace(done, log_features=logs, curves=curves, group=group or None, order=order or None)
-    guessed = [] if spec.target is not None or target_is_settled(table) else [_GUESSED(name=target.name)]
-    return replace(done, terms=tuple(dict.fromkeys(map(term_text, terms)))), [*guessed, *left_out]

@@ -92,9 +92,8 @@ class Design:
     def extents(self) -> tuple[tuple[float, float, float], ...]:
         """These are each feature's lowest, mean (for labels, commonest) and highest training value."""
         extents = []
-        for feature, inputs in zip(self.train.recipe.features, self.train.all_inputs, strict=True):
-            checkpoint()
-            values = feature.filled(picked(inputs, self.train.index))
+        for feature, inputs in self.train.by_feature():
+            values = feature.filled(inputs)
             typical = np.bincount(values.astype(np.intp)).argmax() if feature.levels else values.mean()
             low, high = float(values.min()), float(values.max())
             extents.append((low, min(max(float(typical), low), high), high))
@@ -129,9 +128,8 @@ def make_design(table: Table, spec: Spec, rows: Split | None = None) -> Design:
     if not kept:
         raise _nothing_to_learn(train)
     if dropped:
-        recipe = replace(train.recipe, terms=tuple(all_terms[j] for j in kept))
+        recipe, factor = train.recipe.keeping(kept), factor.keeping(kept)
         train, test = replace(train, recipe=recipe), test and replace(test, recipe=recipe)
-        factor = factor.keeping(kept)
     if not target.classes and target_is_constant(factor):
         notes.append(CONSTANT_TARGET(name=target.name))
     dependencies = {all_terms[j]: tuple(all_terms[i] for i in causes) for j, causes in determined.items()}
@@ -236,9 +234,9 @@ def without_rare_labels(
     A new row with that label is predicted from the label's own rows. A blank is not a label of the user's,
     so its rows stay and only its term goes.
     """
-    if not target.classes or spec.is_penalised or spec.rare_labels == "keep":
-        return train, test, []
     untouched: tuple[Rows, Rows | None, list[Message]] = train, test, []
+    if not target.classes or spec.is_penalised or spec.rare_labels == "keep":
+        return untouched
     allowed = max(1, int(MAX_RARE_SHARE * len(train)))
     fewest, classes = len(train) - allowed, len(target.classes)
     unmarked, notes, rare = set[str](), list[Message](), list[tuple[OneSided, Floats]]()
@@ -248,7 +246,7 @@ def without_rare_labels(
         blanks = [one for one in found if one.label == BLANK and one.name not in unmarked]
         unmarked.update(one.name for one in blanks)
         notes += [UNMARKED(name=one.name, count=one.rows) for one in blanks]
-        for one in () if blanks else found:
+        for one in () if blanks else found:  # dropping a blank's term may be enough, so it is tried first
             kept &= ~one.among
             rare.append((one, train.y()[one.among]))
             notes.append(SET_ASIDE(name=one.name, label=one.label, count=one.rows))
@@ -260,10 +258,9 @@ def without_rare_labels(
         # Laplace's rule of succession gives each class a chance, as if it had one more row.
         scores = np.log(np.bincount(y.astype(np.intp), minlength=classes) + 1)
         scores = scores if classes > 2 else scores[1:] - scores[0]
-        train, test = (
-            _with_rare_label(table, train, one, scores),
-            test and _with_rare_label(table, test, one, scores),
-        )
+        train = _with_rare_label(table, train, one, scores)
+    # The test rows have the same terms and columns as the training rows.
+    test = test and replace(train, index=test.index)
     return (train, test, notes) if train.recipe.terms else untouched
 
 

@@ -95,6 +95,7 @@ def factorise(rows: Rows) -> Factor:
 
 
 def _triangle(over_blocks: OverBlocks, rows: int, width: int) -> tuple[Floats, bool]:
+    """Returns the factor R of the blocks, and whether their columns are known to be far from collinear."""
     if rows * width > QUICK_CELLS:
         products = np.sum(over_blocks(_products), axis=0)
         if (triangle := _by_cholesky(products)) is not None:

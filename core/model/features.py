@@ -1,10 +1,8 @@
 """A feature is a column as the model takes it: a number with its transforms, or one-hot encoded labels."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Container
-from dataclasses import dataclass, field
-from typing import Self
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -31,120 +29,6 @@ MIN_PIECES, MAX_PIECES = 3, 16
 LEVEL_SHARE, MAX_LEVEL_ROWS = 0.005, 5
 
 
-class Transform(ABC):
-    """A transform is one step in preparing a number column. It is learned from the training rows."""
-
-    @staticmethod
-    @abstractmethod
-    def is_wanted(column: Column, spec: Spec) -> bool: ...
-
-    @classmethod
-    @abstractmethod
-    def learn(cls, training: Floats, spec: Spec) -> Self | None:
-        """Learns from the values that earlier transforms leave. Returns None if there is nothing to do."""
-
-    @abstractmethod
-    def apply(self, values: Floats) -> Floats: ...
-
-    @abstractmethod
-    def code(self, values: str) -> str:
-        """Returns `apply` as NumPy source, for the exported script."""
-
-    def label(self, name: str) -> str:
-        """Returns what the result is called in a term's name."""
-        return name
-
-
-@dataclass(frozen=True)
-class Fill(Transform):
-    """This imputes missing values with the median."""
-
-    median: float
-
-    @staticmethod
-    def is_wanted(column: Column, spec: Spec) -> bool:
-        return column.has_missing
-
-    @classmethod
-    def learn(cls, training: Floats, spec: Spec) -> Self:
-        return cls(median_of(training))
-
-    def apply(self, values: Floats) -> Floats:
-        return np.where(np.isnan(values), self.median, values)
-
-    def code(self, values: str) -> str:
-        return f"np.nan_to_num({values}, nan={exact(self.median)})"  # not shown
-
-
-@dataclass(frozen=True)
-class Log(Transform):
-    @staticmethod
-    def is_wanted(column: Column, spec: Spec) -> bool:
-        return column.name in spec.log_features
-
-    @classmethod
-    def learn(cls, training: Floats, spec: Spec) -> Self:
-        return cls()
-
-    def apply(self, values: Floats) -> Floats:
-        return positive_log(values)
-
-    def code(self, values: str) -> str:
-        return f"np.log({values})"
-
-    def label(self, name: str) -> str:
-        return f"log({name})"
-
-
-@dataclass(frozen=True)
-class Shift(Transform):
-    origin: float
-
-    def apply(self, values: Floats) -> Floats:
-        return values - self.origin
-
-    def code(self, values: str) -> str:
-        return f"({values} {'-' if self.origin > 0 else '+'} {exact(abs(self.origin))})"
-
-
-class DaysSince(Shift):
-    """A date counts from the earliest one."""
-
-    @staticmethod
-    def is_wanted(column: Column, spec: Spec) -> bool:
-        return column.kind == "date"
-
-    @classmethod
-    def learn(cls, training: Floats, spec: Spec) -> Self:
-        return cls(float(training.min()))
-
-
-class Recentre(Shift):
-    """Powers of a number that is far from 0, such as a year, are taken about a round number among them."""
-
-    @staticmethod
-    def is_wanted(column: Column, spec: Spec) -> bool:
-        # Moving the origin changes no fit, unless a penalty weighs the coefficients.
-        is_plain = column.kind == "number" and column.name not in spec.log_features
-        return is_plain and spec.degree > 1 and not spec.is_penalised
-
-    @classmethod
-    def learn(cls, training: Floats, spec: Spec) -> Self | None:
-        values = training[:: len(training) // 20_000 + 1]
-        with np.errstate(over="ignore", invalid="ignore"):
-            middle, spread = float(values.mean()), float((values - values[0]).std())
-        if not 0 < spread < 2 * abs(middle) / MAX_CANCELLATION ** (1 / spec.degree):
-            return None
-        return cls(round(middle, -math.floor(math.log10(spread))))
-
-    def label(self, name: str) -> str:
-        return f"({name}{'-' if self.origin > 0 else '+'}{exact(abs(self.origin))})"
-
-
-# They are applied in this order.
-TRANSFORMS: tuple[type[Transform], ...] = (Fill, Log, DaysSince, Recentre)
-
-
 def positive_log(values: Floats) -> Floats:
     return np.log(np.where(values > 0, values, np.nan))
 
@@ -165,7 +49,13 @@ class Feature:
     name: str
     kind: Kind
     levels: tuple[str, ...] = ()  # the first is the baseline
-    transforms: tuple[Transform, ...] = ()
+    # A number is prepared in three steps. Its blanks get this value, which is the training rows' median.
+    fill: float | None = None
+    # Then its log may be taken.
+    log: bool = False
+    # Then it is counted from here. A date counts days from the earliest one, and the powers of a number that
+    # is far from 0, such as a year, are taken about a round number among its values.
+    origin: float = 0.0
     # This is true of a number whose blanks have an indicator term of their own.
     marks_blanks: bool = False
     # These are the labels of the table's column. `places` has the level of each, and then of a blank, or NaN.
@@ -178,23 +68,10 @@ class Feature:
 
     @property
     def label(self) -> str:
-        name = self.name
-        for transform in self.transforms:
-            name = transform.label(name)
-        return name
-
-    @property
-    def log(self) -> bool:
-        return Log() in self.transforms
-
-    @property
-    def origin(self) -> float:
-        """A date counts days from here, and so does a number whose powers need it."""
-        return next((t.origin for t in self.transforms if isinstance(t, Shift)), 0.0)
-
-    @property
-    def fill(self) -> float | None:
-        return next((t.median for t in self.transforms if isinstance(t, Fill)), None)
+        """This is what the prepared number is called in a term's name."""
+        if self.kind == "number" and self.origin:
+            return f"({self.name}{'-' if self.origin > 0 else '+'}{exact(abs(self.origin))})"
+        return f"log({self.name})" if self.log else self.name
 
     @property
     def pooled(self) -> int:
@@ -213,17 +90,27 @@ class Feature:
         return column.by_level(places, blank)
 
     def filled(self, values: Floats) -> Floats:
-        return values if self.fill is None else self.transforms[0].apply(values)
+        return values if self.fill is None else np.where(np.isnan(values), self.fill, values)
 
     def transform(self, values: Floats) -> Floats:
-        for transform in self.transforms:
-            values = transform.apply(values)
-        return values
+        values = self.filled(values)
+        if self.log:
+            values = positive_log(values)
+        return values - self.origin if self.origin else values
+
+    def filled_code(self, variable: str) -> str:
+        if self.fill is None:
+            return variable
+        return f"np.nan_to_num({variable}, nan={exact(self.fill)})"  # not shown
 
     def code(self, variable: str) -> str:
-        for transform in self.transforms:
-            variable = transform.code(variable)
-        return variable
+        """Returns `transform` as NumPy source, for the exported script."""
+        code = self.filled_code(variable)
+        if self.log:
+            code = f"np.log({code})"
+        return (
+            f"({code} {'-' if self.origin > 0 else '+'} {exact(abs(self.origin))})" if self.origin else code
+        )
 
 
 def learn_knots(training: Floats) -> tuple[float, ...]:
@@ -249,7 +136,7 @@ def picked(values: Floats, rows: Indices | None) -> Floats:
 def learn_feature(
     column: Column, train: Indices | None, spec: Spec, has_blanks: bool, unmarked: Container[str] = ()
 ) -> Feature:
-    """Learns a column's levels or transforms from the training rows.
+    """Learns a column's levels, or how its numbers are prepared, from the training rows.
 
     `has_blanks` is about the rows that the model uses. The blanks of an `unmarked` column get no term.
     """
@@ -257,18 +144,28 @@ def learn_feature(
     may_mark = has_blanks and column.name not in unmarked
     if column.kind == "category":
         return _learn_levels(column, picked(column.values, train), spec, has_blanks, may_mark)
-    wanted = [
-        kind for kind in TRANSFORMS if kind.is_wanted(column, spec) and (has_blanks or kind is not Fill)
-    ]
-    if not wanted:
-        return Feature(column.name, column.kind)
-    training, transforms = picked(column.values, train), []
-    marks_blanks = may_mark and bool(np.isnan(training).any())
-    for kind in wanted:
-        if transform := kind.learn(training, spec):
-            transforms.append(transform)
-            training = transform.apply(training)
-    return Feature(column.name, column.kind, transforms=tuple(transforms), marks_blanks=marks_blanks)
+    feature = Feature(column.name, column.kind, log=column.name in spec.log_features)
+    if has_blanks:
+        training = picked(column.values, train)
+        marks_blanks = may_mark and bool(np.isnan(training).any())
+        feature = replace(feature, fill=median_of(training), marks_blanks=marks_blanks)
+    if column.kind == "date":
+        return replace(feature, origin=float(feature.transform(picked(column.values, train)).min()))
+    # Moving the origin changes no fit, unless a penalty weighs the coefficients.
+    if spec.degree > 1 and not (feature.log or spec.is_penalised):
+        training = feature.filled(picked(column.values, train))
+        return replace(feature, origin=_origin_of_powers(training, spec.degree))
+    return feature
+
+
+def _origin_of_powers(training: Floats, degree: int) -> float:
+    """Returns a round number among the values if their powers would be too alike, and otherwise 0."""
+    values = training[:: len(training) // 20_000 + 1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        middle, spread = float(values.mean()), float((values - values[0]).std())
+    if not 0 < spread < 2 * abs(middle) / MAX_CANCELLATION ** (1 / degree):
+        return 0.0
+    return round(middle, -math.floor(math.log10(spread)))
 
 
 def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool, may_mark: bool) -> Feature:
@@ -291,9 +188,8 @@ def _learn_levels(column: Column, training: Floats, spec: Spec, has_blanks: bool
 
 def chosen_baseline(column: Column, spec: Spec) -> int | None:
     """Returns the place among the column's labels of the baseline that the user chose, if there is one."""
-    chosen = [
-        text.removeprefix(f"{column.name}=") for text in spec.baselines if text.startswith(f"{column.name}=")
-    ]
+    prefix = f"{column.name}="
+    chosen = [text.removeprefix(prefix) for text in spec.baselines if text.startswith(prefix)]
     return match_labels(chosen, column.levels)[-1] if chosen else None
 
 

@@ -44,15 +44,19 @@ class Scaler:
         return weights
 
 
+def standard_scaler(factor: Factor) -> Scaler:
+    return Scaler(factor.means[:-1], factor.deviations[:-1])
+
+
 def learn_scaler(scaling: Scaling, train: Rows, factor: Factor) -> Scaler:
     count = len(train.recipe.terms)
     if scaling == "standard":
-        return Scaler(factor.means[:-1], factor.deviations[:-1])
+        return standard_scaler(factor)
     if scaling == "none":
         return Scaler(np.zeros(count), np.ones(count))
     low, high = np.full(count, np.inf), np.full(count, -np.inf)
     for part in train.slices():
-        terms = train.recipe.expand(train.inputs(part), np.zeros(count))
+        terms = train.recipe.expand(train.inputs(part))
         low, high = np.minimum(low, terms.min(axis=1)), np.maximum(high, terms.max(axis=1))
     return Scaler(low, high - low)
 

@@ -71,23 +71,23 @@ def determined_columns(factor: Factor) -> dict[int, list[int]]:
     combinations = np.zeros((size, size))  # each direction as a combination of columns
     kept = 0
     determined: dict[int, list[int]] = {}
-    for j, column in enumerate(factor.triangle.T):
+    for j in range(size):
         checkpoint()
-        combination = np.zeros(size)
-        combination[j] = 1
-        residual = column
+        # The factor is triangular, so nothing so far reaches past this column's place.
+        earlier, residual = directions[:kept, : j + 1], factor.triangle[: j + 1, j]
+        overlaps = np.zeros(kept)
         for _ in range(2):  # Gram-Schmidt is accurate only when done twice
-            overlap = directions[:kept] @ residual
-            residual = residual - overlap @ directions[:kept]
-            combination -= overlap @ combinations[:kept]
+            overlap = earlier @ residual
+            residual, overlaps = residual - overlap @ earlier, overlaps + overlap
+        combination = np.append(-overlaps @ combinations[:kept, :j], 1)
         length = np.sqrt(residual @ residual)
         if deviations[j] <= noise[j]:
             determined[j] = []
-        elif length <= np.abs(combination) @ noise or kept == factor.count - 1:
+        elif length <= np.abs(combination) @ noise[: j + 1] or kept == factor.count - 1:
             matters = np.abs(combination[:j]) * deviations[:j] > 1e-6 * deviations[j]
             determined[j] = np.flatnonzero(matters).tolist()
         else:
-            directions[kept], combinations[kept] = residual / length, combination / length
+            directions[kept, : j + 1], combinations[kept, : j + 1] = residual / length, combination / length
             kept += 1
     return determined
 
@@ -115,9 +115,9 @@ def redundancy_notes(
     # A whole column matters more than one of a column's labels.
     for j in sorted(determined, key=lambda j: terms[j].is_indicator):
         if causes := determined[j]:
-            wording = (
-                SHARED if j not in dropped else TOO_ALIKE if _is_from_rounding(train, j, causes) else DROPPED
-            )
+            wording = SHARED
+            if j in dropped:
+                wording = TOO_ALIKE if _is_from_rounding(train, j, causes) else DROPPED
             yield wording(name=terms[j].name, others=tuple(QUOTED(text=terms[i].name) for i in causes))
     if is_any_dropped:
         yield NO_INVERSE()

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from core.lanes import LANES, Result, in_lanes
-from core.model.features import learn_feature, learn_knots, picked
+from core.model.features import Feature, learn_feature, learn_knots, picked
 from core.model.settings import Spec
 from core.model.split import Split
 from core.model.target import Target
@@ -32,6 +32,13 @@ WIDEST_IN_LANES = 120
 
 def in_pieces(blocks: Iterable[Floats], rows: int) -> Iterator[Floats]:
     return (block[..., start : start + rows] for block in blocks for start in range(0, block.shape[-1], rows))
+
+
+def slices_of(count: int, size: int) -> Iterator[slice]:
+    """Yields the slices that cover this many rows, `size` at a time, with a checkpoint before each."""
+    for start in range(0, count, size):
+        checkpoint()
+        yield slice(start, start + size)
 
 
 def sample_places(count: int, limit: int) -> Indices:
@@ -64,6 +71,12 @@ class Rows:
         if isinstance(rows, slice):
             return [values[rows] for values in self.all_inputs]
         return [values.take(rows) for values in self.all_inputs]
+
+    def by_feature(self) -> Iterator[tuple[Feature, Floats]]:
+        """Yields each feature with its inputs in these rows."""
+        for feature, inputs in zip(self.recipe.features, self.all_inputs, strict=True):
+            checkpoint()
+            yield feature, picked(inputs, self.index)
 
     def y(self, which: Selection = slice(None)) -> Floats:
         return self.all_y[self._in_table(which)]
@@ -109,7 +122,7 @@ class Rows:
     def shift(self) -> Floats:
         """This is roughly the mean of each term and of y. Subtracting it first preserves accuracy."""
         spread_out = slice(None, None, len(self) // 256 + 1)
-        terms = self.recipe.expand(self.inputs(spread_out), np.zeros(len(self.recipe.terms)))
+        terms = self.recipe.expand(self.inputs(spread_out))
         return np.append(terms.mean(axis=1), self.y(spread_out).mean())
 
     def over_blocks(self, work: Callable[[Iterator[Floats]], Result]) -> list[Result]:
@@ -159,17 +172,15 @@ def encode_rows(
     train, test = split
     columns = input_columns(table, spec)
 
-    def has_blanks(column: Column) -> bool:
+    def learned(column: Column) -> Feature:
         parts = [train] if test is None else [train, test]
-        return column.has_missing and any(np.isnan(picked(column.values, rows)).any() for rows in parts)
+        has_blanks = column.has_missing and any(np.isnan(picked(column.values, rows)).any() for rows in parts)
+        feature = learn_feature(column, train, spec, has_blanks, unmarked)
+        if column.name in spec.curves:
+            return replace(feature, knots=learn_knots(picked(column.values, train)))
+        return feature
 
-    features = [learn_feature(column, train, spec, has_blanks(column), unmarked) for column in columns]
-    features = [
-        replace(feature, knots=learn_knots(picked(column.values, train)))
-        if column.name in spec.curves
-        else feature
-        for feature, column in zip(features, columns, strict=True)
-    ]
+    features = [learned(column) for column in columns]
     place = {column.name: i for i, column in enumerate(columns)}
     chosen = [tuple(place[name] for name in term_columns(table, term)) for term in spec.terms]
     recipe = make_recipe(features, len(spec.features or ()), spec.degree, chosen)

@@ -180,11 +180,9 @@ class Number:
             return tr("Use a number above {lowest}.", lowest=self.lowest)
         if math.isfinite(self.highest):
             return tr("Use a number from {lowest} to {highest}.", lowest=self.lowest, highest=self.highest)
-        return (
-            tr("Use {lowest} or more.", lowest=self.lowest)
-            if self.lowest > -math.inf
-            else tr("Use a number.")
-        )
+        if math.isfinite(self.lowest):
+            return tr("Use {lowest} or more.", lowest=self.lowest)
+        return tr("Use a number.")
 
 
 @dataclass(frozen=True)

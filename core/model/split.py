@@ -132,7 +132,9 @@ def usable_rows(table: Table, spec: Spec, features: Sequence[Column]) -> tuple[I
     used, other_used = _count(usable), _count(fillable if policy == "skip" else whole)
     if used < 2:
         raise too_few_rows(table, used, why, can_fill=other_used >= 2)
-    other: Policy | None = None if not filled or other_used < 2 else "fill" if policy == "skip" else "skip"
+    other: Policy | None = None
+    if filled and other_used >= 2:
+        other = "fill" if policy == "skip" else "skip"
     use = RowUse(total, used, policy, tuple(why), filled if policy == "fill" else 0, other, other_used)
     return None if used == table.rows else np.flatnonzero(usable), use
 

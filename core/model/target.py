@@ -130,10 +130,9 @@ def learn_target(column: Column, used: Floats, spec: Spec) -> Target:
         return Target(column.name, classes=tuple(labels), labels=column.levels)
     positive = _positive(column, labels, spec.positive)
     others = [label for label in labels if label != positive]
-    negative = f"not {positive}" if len(others) > 1 else others[0]  # not shown
-    return Target(
-        column.name, classes=(negative, positive), against_rest=len(others) > 1, labels=column.levels
-    )
+    is_many = len(others) > 1
+    negative = f"not {positive}" if is_many else others[0]  # not shown
+    return Target(column.name, classes=(negative, positive), against_rest=is_many, labels=column.levels)
 
 
 def _check_kind(column: Column, spec: Spec) -> None:

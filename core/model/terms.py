@@ -7,10 +7,10 @@ in a name is doubled.
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import chain, combinations_with_replacement, pairwise, product
+from itertools import combinations_with_replacement, pairwise, product
 from operator import mul
 from typing import NamedTuple
 
@@ -42,8 +42,7 @@ class Part(NamedTuple):
 
     feature: int
     level: int | None = None
-    # A ramp follows the feature between these two knots, and is level on
-    # either side. Ramps add up to a curve.
+    # A ramp follows the feature between these two knots, and is level outside. Ramps add up to a curve.
     piece: tuple[float, float] | None = None
 
 
@@ -80,13 +79,26 @@ class Recipe:
     features: tuple[Feature, ...]
     terms: tuple[Term, ...]
 
-    def expand(self, inputs: Inputs, about: Floats, out: Floats | None = None) -> Floats:
-        """Returns the terms' values as terms × rows, with `about` subtracted from each term."""
+    @property
+    def has_products(self) -> bool:
+        return any(len(term.parts) > 1 for term in self.terms)
+
+    @cached_property
+    def used_numbers(self) -> list[int]:
+        """These are the places of the features that hold numbers or dates, and are in some term."""
+        used = {i for term in self.terms for i in term.factors}
+        return [i for i in sorted(used) if self.features[i].kind != "category"]
+
+    def keeping(self, terms: Iterable[int]) -> "Recipe":
+        return replace(self, terms=tuple(self.terms[j] for j in terms))
+
+    def expand(self, inputs: Inputs, about: Floats | None = None, out: Floats | None = None) -> Floats:
+        """Returns the terms' values as terms × rows, with any `about` subtracted from each term."""
+        if about is None:
+            about = np.zeros(len(self.terms))
         if out is None:
             out = np.empty((len(self.terms), len(inputs[0])))
-        transformed = list(inputs)
-        for i in self._transformed:
-            transformed[i] = self.features[i].transform(inputs[i])
+        transformed = [feature.transform(own) for feature, own in zip(self.features, inputs, strict=True)]
 
         def values(part: Part) -> Floats:
             own = transformed[part.feature]
@@ -106,10 +118,6 @@ class Recipe:
         """These are each ramp's two knots, transformed as its feature is."""
         ramps = {part for term in self.terms for part in term.parts if part.piece}
         return {part: self.features[part.feature].transform(np.array(part.piece)).tolist() for part in ramps}
-
-    @cached_property
-    def _transformed(self) -> list[int]:
-        return [i for i, feature in enumerate(self.features) if feature.transforms]
 
     def shown(self, term: Term) -> str:
         """Returns the term's name in the user's language."""
@@ -198,15 +206,15 @@ def make_recipe(
     higher = math.comb(len(numbers) + degree, degree) - 1 - len(numbers)
     _check_size(features, len(firsts) + higher + sum(math.prod(map(len, choices(f))) for f in chosen))
 
-    def products() -> Iterator[tuple[Part, ...]]:
-        for power in range(2, degree + 1):
-            yield from combinations_with_replacement(map(Part, numbers), power)
-        for factors in chosen:
-            yield from product(*choices(factors))
+    products: list[tuple[Part, ...]] = [(part,) for part in firsts]
+    for power in range(2, degree + 1):
+        products += combinations_with_replacement(map(Part, numbers), power)
+    for factors in chosen:
+        products += product(*choices(factors))
 
     # b*a is a*b.
     distinct: dict[tuple[Part, ...], tuple[Part, ...]] = {}
-    for parts in chain(((part,) for part in firsts), products()):
+    for parts in products:
         distinct.setdefault(tuple(sorted(parts, key=lambda part: part.feature)), parts)
     terms = [Term(_name(features, parts), parts) for parts in distinct.values()]
     return Recipe(tuple(features), _uniquely_named(terms))

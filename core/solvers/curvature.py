@@ -66,9 +66,8 @@ def measure_curvature(twin: Twin, optimum: Optimum) -> Curvature:
     flat = int((eigenvalues < 1e-13 * largest)[:-1].sum()) if twin.l1 else outputs * redundant + class_shifts
     crossed = np.zeros((twin.size, len(eigenvalues) - flat))
     crossed[moving] = eigenvectors[:, flat:]
-    return Curvature(
-        lipschitz, of_one_row, largest, np.maximum(eigenvalues[flat:], 1e-17 * lipschitz), crossed
-    )
+    eigenvalues = np.maximum(eigenvalues[flat:], 1e-17 * lipschitz)
+    return Curvature(lipschitz, of_one_row, largest, eigenvalues, crossed)
 
 
 def _largest_eigenvalue(matrix: Floats) -> float:

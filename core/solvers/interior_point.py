@@ -48,8 +48,7 @@ def straight_loss_optimum(twin: Twin, delta: float) -> Floats:
 def _solve(A: Floats, b: Floats, bound: float, softness: Floats, ridge: Floats) -> tuple[Floats, Floats]:
     theta = np.zeros(A.shape[1])
     spread = float(np.abs(b).mean())
-    # The slack that each dual variable has above and below, and the parts of each error that are above and
-    # below 0.
+    # Each dual variable has some slack above and below, and each error has a part above and below 0.
     slack, parts = np.full((2, len(b)), bound), np.maximum([-b, b], 0) + spread
     for _ in range(MAX_ROUNDS):
         checkpoint()

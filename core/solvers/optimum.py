@@ -28,8 +28,7 @@ TOLERANCE = 1e-9
 MAX_NEWTON_STEPS = 150
 # Above this much work for a gradient, working out the Hessian at every step costs more than it saves.
 QUASI_NEWTON_WORK = 200_000
-# Rows with a margin past this add almost nothing to the gradient, so only the true Hessian can vouch for
-# them.
+# Rows with a margin past this add almost nothing to the gradient, so they need the true Hessian.
 FAINT_MARGIN = 12
 # From this near, margins are known well enough for that, and two of Newton's steps would finish.
 NEARLY_THERE = 2e-3
@@ -75,9 +74,8 @@ class Optimum:
 
 
 def find_optimum(twin: Twin) -> Optimum:
-    with np.errstate(
-        over="ignore", invalid="ignore"
-    ):  # the line search turns back from a cost that overflows
+    # The line search turns back from a cost that overflows.
+    with np.errstate(over="ignore", invalid="ignore"):
         if isinstance(twin, RowSums) and twin.loss.link != "identity":
             optimum = _search_from_zero(twin)
         else:
@@ -92,9 +90,8 @@ def _solve_with_identity_link(twin: Twin) -> Optimum:
     """Solves the normal equation or, for another cost, goes on from its solution by Newton's method."""
     zero = twin.step_at(0, np.zeros(twin.size))
     if isinstance(twin, LeastSquares) and not twin.l1:
-        return Optimum(
-            (zero, twin.step_at(1, zero.theta - twin.divide_by_hessian(zero.theta, zero.gradient)))
-        )
+        best = zero.theta - twin.divide_by_hessian(zero.theta, zero.gradient)
+        return Optimum((zero, twin.step_at(1, best)))
 
     def tolerance(theta: Floats) -> float:
         return TOLERANCE * twin.factor.deviations[-1] + 10 * twin.score_rounding(theta)

@@ -24,9 +24,8 @@ def optima(twin: Twin, series: Iterable[Lambdas], tolerance: float = 1e-5) -> It
         theta = quadratic.minimum(lambdas, tolerance) if quadratic else None
         if theta is None:
             theta = find_optimum(twin.with_lambdas(lambdas)).theta
-            quadratic = (
-                _LocalQuadratic(twin, theta) if can_follow and has_only_ridge_and_lasso(lambdas) else None
-            )
+            is_followed = can_follow and has_only_ridge_and_lasso(lambdas)
+            quadratic = _LocalQuadratic(twin, theta) if is_followed else None
         yield theta
 
 

@@ -224,11 +224,7 @@ class Twin(Objective, ABC):
 
     def score_rounding(self, theta: Floats) -> float:
         """Returns how much of `rms_score` could be rounding."""
-        return 1e-15 * float(np.linalg.norm(np.abs(theta.reshape(self.shape)) @ self._root_sizes))
-
-    @cached_property
-    def _root_sizes(self) -> Floats:
-        return np.abs(self.root.T)
+        return 1e-15 * float(np.linalg.norm(np.abs(theta.reshape(self.shape)) @ np.abs(self.root.T)))
 
 
 class LeastSquares(Twin):
@@ -349,9 +345,8 @@ class RowSums(Twin):
 
     def loss_hessian(self, theta: Floats) -> Floats:
         basis = self._preconditioned.basis
-        return self._for_each_output(
-            basis, self._for_each_output(basis, self._preconditioned_hessian(theta)).T
-        )
+        on_one_side = self._for_each_output(basis, self._preconditioned_hessian(theta))
+        return self._for_each_output(basis, on_one_side.T)
 
     def loss_as_squares(self, theta: Floats) -> tuple[Floats, Floats]:
         basis = self._preconditioned.basis
@@ -391,9 +386,8 @@ class RowSums(Twin):
         except np.linalg.LinAlgError:  # rounding has left a flat direction a little below 0
             eigenvalues, eigenvectors = np.linalg.eigh(hessian)
             root = eigenvectors / np.sqrt(np.maximum(eigenvalues, 1e-14))
-        return self._for_each_output(
-            np.asarray(np.linalg.inv(self._preconditioned.basis)).T, root / scale[:, None]
-        )
+        to_weights = np.asarray(np.linalg.inv(self._preconditioned.basis)).T
+        return self._for_each_output(to_weights, root / scale[:, None])
 
 
 def _total_and_derivative(loss: Loss, scores: Floats, y: Floats) -> tuple[float, Floats]:

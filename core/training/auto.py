@@ -7,7 +7,7 @@ from core.model.settings import Method
 from core.table import Floats
 from core.training.plan import Plan
 from core.training.problem import Problem
-from core.training.rates import E_FOLDS, batch_rate
+from core.training.rates import E_FOLDS, batch_rate, has_bounded_curvature
 from core.words import Message, Wording
 
 # This much is spent on a run that is worth watching. Work is counted as `Twin.work` is.
@@ -60,9 +60,8 @@ def first_choice(problem: Problem, method: Method, theta: Floats) -> Choice:
         return _with_curvature(problem, LARGE())
     rate, way = batch_rate(problem), problem.twin.rms_score(problem.optimum.theta - theta)
     # It has to shrink the distance to the optimum, at a pace that a loss with straight parts also limits.
-    steps = E_FOLDS / (rate * problem.curvature.smallest_eigenvalue) + way / (
-        rate * problem.loss.max_derivative
-    )
+    steps = E_FOLDS / (rate * problem.curvature.smallest_eigenvalue)
+    steps += way / (rate * problem.loss.max_derivative)
     if _obstacle(problem) is None and steps <= _affordable_steps(problem):
         return Choice("batch", ROUND_BOWL(), None if method.has_length else 2 * _affordable_steps(problem))
     return Choice("batch", PLAIN_FIRST(), SHOWN_STEPS)
@@ -78,14 +77,11 @@ def next_choice(problem: Problem, before: Plan) -> Choice:
         return _with_curvature(problem, NOT_ARRIVED())
     pace = batch_rate(problem) * problem.curvature.smallest_eigenvalue
     # Momentum needs about the square root of the steps that plain descent needs.
-    if E_FOLDS * max(1.3 / math.sqrt(pace), 20) <= _affordable_steps(problem) and _suits_momentum(problem):
+    steps = E_FOLDS * max(1.3 / math.sqrt(pace), 20)
+    # Its β is tuned only for a smooth cost whose curvature has a bound.
+    if steps <= _affordable_steps(problem) and has_bounded_curvature(problem) and not problem.spec.l1:
         return Choice("momentum", NARROW(), 2 * _affordable_steps(problem))
     return _with_curvature(problem, NARROW() if problem.spec.l1 else TOO_NARROW())
-
-
-def _suits_momentum(problem: Problem) -> bool:
-    """Its β is tuned only for a smooth cost whose curvature has a bound."""
-    return not problem.spec.l1 and math.isfinite(problem.loss.max_curvature)
 
 
 def _affordable_steps(problem: Problem) -> int:

@@ -136,14 +136,12 @@ class Descent:
         optimum, plan, number = self._problem.optimum, self._plan, self._last.number
         if self._problem.loss.link == "identity" or self._thetas or plan.method.rate is not None:
             return None
-        if number + 1 >= len(optimum.path) or not np.array_equal(
-            self._last.theta, optimum.path[number].theta
-        ):
+        path = optimum.path
+        if number + 1 >= len(path) or not np.array_equal(self._last.theta, path[number].theta):
             return None
-        is_same_rule = (
-            plan.rule is BFGS and not plan.first_step if number < optimum.bfgs_steps else plan.rule is Newton
-        )
-        return optimum.path[number + 1] if is_same_rule else None
+        if number < optimum.bfgs_steps:
+            return path[number + 1] if plan.rule is BFGS and not plan.first_step else None
+        return path[number + 1] if plan.rule is Newton else None
 
 
 def new_rule(plan: Plan) -> Rule:

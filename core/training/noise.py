@@ -78,9 +78,8 @@ class Forecast:
     def safe_rate(self) -> float:
         """This is 1 over a bound on a batch's curvature, which lies between the table's and one row's."""
         curvature = self.problem.curvature
-        return 1 / (
-            curvature.lipschitz + self.mean_variance_share * curvature.of_one_row * self._row_sizes[0]
-        )
+        from_noise = self.mean_variance_share * curvature.of_one_row * self._row_sizes[0]
+        return 1 / (curvature.lipschitz + from_noise)
 
     def noise_cost(self, rates: Floats) -> Floats:
         """Returns what the noise adds to the cost at the end of an epoch, at each of these rates."""
@@ -103,15 +102,13 @@ class Forecast:
 def tune_for_noise(problem: Problem, plan: Plan, theta: Floats) -> Plan:
     """Chooses the rate that ends closest to the optimum in the steps allowed, and how long to run."""
     curvature, method, separated = problem.curvature, plan.method, problem.optimum.separated
-    plan = replace(
-        plan, batch_size=min(1 if plan.rule is Stochastic else method.batch_size, len(problem.train))
-    )
+    batch_size = 1 if plan.rule is Stochastic else method.batch_size
+    plan = replace(plan, batch_size=min(batch_size, len(problem.train)))
     forecast, epoch = Forecast(problem, theta, plan.batch_size), plan.updates_per_epoch(len(problem.train))
     # A step's work is its arithmetic, fetching its rows, and its share of the shuffle.
     arithmetic = 5_000 * problem.target.outputs if problem.target.classes else 2_000
-    max_steps = max(
-        epoch, min(500_000, MAX_UNSURE_WORK // (arithmetic + 100 * plan.batch_size + 20_000 // epoch))
-    )
+    work = arithmetic + 100 * plan.batch_size + 20_000 // epoch
+    max_steps = max(epoch, min(500_000, MAX_UNSURE_WORK // work))
     hover = max(HOVER * problem.optimum.cost, 0.002 if separated else 0)
 
     rate = method.rate
@@ -123,9 +120,8 @@ def tune_for_noise(problem: Problem, plan: Plan, theta: Floats) -> Plan:
         rate = round_down(rates[0 if problem.design.perfect else np.argmin(excess)])
     typical_curvature = limiting_curvature(problem) + forecast.mean_variance_share * curvature.trace
     plan = replace(plan, rate=rate, stable_below=2 * max(1 / typical_curvature, forecast.safe_rate))
-    if problem.design.perfect or not (
-        forecast.mean_variance_share or separated
-    ):  # with no noise, it converges
+    # With no noise, it converges.
+    if problem.design.perfect or not (forecast.mean_variance_share or separated):
         return within_reach(problem, replace(plan, limit=max_steps), rate * curvature.smallest_eigenvalue)
 
     steps = 20_000.0

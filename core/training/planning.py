@@ -40,9 +40,8 @@ def make_plan(problem: Problem, method: Method, theta: Floats, first_step: int =
 
 def plan_after(problem: Problem, before: Plan, theta: Floats, steps_taken: int) -> Plan:
     """Returns the plan that `auto` hands over to, after this many of the steps that the user allowed."""
-    return _planned(
-        problem, before.method, next_choice(problem, before), theta, before.last_step, steps_taken
-    )
+    choice = next_choice(problem, before)
+    return _planned(problem, before.method, choice, theta, before.last_step, steps_taken)
 
 
 def can_fit(problem: Problem, optimizer: str) -> bool:
@@ -102,10 +101,8 @@ def _cut_short(problem: Problem, plan: Plan) -> Plan:
 
 def _halving_time(problem: Problem, plan: Plan) -> float:
     """Returns the steps after which a falling rate has halved. It must first cross the flattest direction."""
-    crossing = (
-        30
-        if plan.stable_below is None
-        else 1 / max(plan.rate * problem.curvature.smallest_eigenvalue, 1e-300)
-    )
+    crossing = 30.0
+    if plan.stable_below is not None:
+        crossing = 1 / max(plan.rate * problem.curvature.smallest_eigenvalue, 1e-300)
     crossings = 3 if 0 < plan.batch_size < len(problem.train) else 10  # noise is worth quieting early
     return float(math.ceil(min(max(crossings * crossing, 10), plan.limit / 10)))

@@ -1,17 +1,19 @@
 """A problem is a table and a spec made ready for descent: the cost, its scaling and its optimum."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, wraps
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from core.errors import UserError
+from core.lanes import Result
 from core.lecture.losses import NUMBER_LOSSES, Absolute, Huber, Logistic, Loss, Softmax, Squared
 from core.lecture.objective import Objective
 from core.model.design import MAX_KEPT_CELLS, Design, make_design
 from core.model.factor import Factor
-from core.model.model import Model, Scaler, learn_scaler
+from core.model.model import Model, Scaler, learn_scaler, standard_scaler
 from core.model.redundancy import target_is_constant
 from core.model.rows import Rows
 from core.model.settings import Method, Spec, loss_is_not_for_classes, spec_for
@@ -140,7 +142,9 @@ class Problem:
         """Returns a `Method.start` as scaled parameters."""
         if len(start) != self.parameter_count:
             names = tuple(term.name for term in self.recipe.terms)
-            order = tr("Give the intercept first, and then a number for each term: {terms}.", terms=names)
+            advice = tr("Give the intercept first, and then a number for each term: {terms}.", terms=names)
+            if self.target.outputs > 1:
+                advice = join_sentences([advice, tr("Do that for each class in turn.")])
             raise UserError(
                 trn(
                     "The start has {count} number, but this model needs {needed}.",
@@ -148,12 +152,23 @@ class Problem:
                     len(start),
                     needed=self.parameter_count,
                 ),
-                order
-                if self.target.outputs == 1
-                else join_sentences([order, tr("Do that for each class in turn.")]),
+                advice,
             )
         with np.errstate(over="ignore", invalid="ignore"):  # a start that is too far out is refused later
             return self.scaler.rescale(np.reshape(np.array(start, float), self.twin.shape)).ravel()
+
+
+def once_per_problem(work: Callable[[Problem], Result]) -> Callable[[Problem], Result]:
+    """Keeps a function's result for as long as its problem lives. The result must not hold the problem."""
+    results: WeakKeyDictionary[Problem, Result] = WeakKeyDictionary()
+
+    @wraps(work)
+    def kept(problem: Problem) -> Result:
+        if problem not in results:
+            results[problem] = work(problem)
+        return results[problem]
+
+    return kept
 
 
 def prepare(table: Table, spec: Spec, scaler: Scaler | None = None, rows: Split | None = None) -> Problem:
@@ -166,9 +181,8 @@ def prepare(table: Table, spec: Spec, scaler: Scaler | None = None, rows: Split 
     twin = make_twin(train, scaler, loss, spec.lambdas, factor, redundant)
     if spec.scaling == "none" and (spec.l1 or not isinstance(twin, LeastSquares)):
         # Far from 0, the rounding of the intercept would drown the weights in a search that takes steps.
-        centred = make_twin(
-            train, Scaler(factor.means[:-1], scaler.scale), loss, spec.lambdas, factor, redundant
-        )
+        centring = replace(scaler, centre=factor.means[:-1])
+        centred = make_twin(train, centring, loss, spec.lambdas, factor, redundant)
         return Problem(table, design, twin, uncentred(find_optimum(centred), centred))
     return Problem(table, design, twin, find_optimum(twin))
 
@@ -205,7 +219,7 @@ def _make_loss(design: Design) -> Loss:
 def _robust_residual_sd(design: Design) -> float:
     """Returns the median size of an absolute fit's errors, scaled to be the SD of errors that are normal."""
     factor, sample = design.factor, design.train.sample(max(2_000, 5 * len(design.factor.means)))
-    twin = make_twin(sample, Scaler(factor.means[:-1], factor.deviations[:-1]), Absolute(), {})
+    twin = make_twin(sample, standard_scaler(factor), Absolute(), {})
     plain = twin.plain(sample)
     errors = np.sort(np.abs(plain.X @ straight_loss_optimum(twin, 0) - plain.y))
     # Such a fit goes right through as many rows as it has parameters, so those are left out.

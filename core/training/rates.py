@@ -8,6 +8,7 @@ over the largest eigenvalue, and its pace is α times the smallest. Most rates h
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import islice, repeat
 
 import numpy as np
@@ -83,7 +84,7 @@ def _tune_momentum(problem: Problem, plan: Plan, theta: Floats) -> Plan:
     if rate is None:
         rate = round_down(min(1 / problem.curvature.lipschitz, 0.05 / smallest))
         rate = _checked_by_trial(problem, Momentum, rate)
-        if _has_bounded_curvature(problem) and not (problem.optimum.separated or problem.spec.l1):
+        if has_bounded_curvature(problem) and not (problem.optimum.separated or problem.spec.l1):
             # With this β the flattest direction is critically damped (Polyak, 1964).
             beta = 1 - round_down(1 - (1 - math.sqrt(rate * smallest)) ** 2)
             beta = round(min(max(Momentum.beta, beta), 0.9999), 6)
@@ -110,14 +111,8 @@ def _stride(problem: Problem, theta: Floats, strides: float, caution: float) -> 
     return rate * (1 + EPSILON / (min(error, problem.loss.max_derivative * 10) * sizes.max()))
 
 
-def _tune_adagrad(problem: Problem, plan: Plan, theta: Floats) -> Plan:
-    # Its steps only ever shrink, so the first are bold.
-    rate = plan.method.rate or round_down(_stride(problem, theta, strides=3, caution=0.5))
-    return replace(plan, rate=rate, limit=unsure_step_limit(problem))
-
-
-def _tune_adam(problem: Problem, plan: Plan, theta: Floats) -> Plan:
-    rate = plan.method.rate or round_down(_stride(problem, theta, strides=30, caution=2))
+def _tune_by_stride(problem: Problem, plan: Plan, theta: Floats, strides: float, caution: float) -> Plan:
+    rate = plan.method.rate or round_down(_stride(problem, theta, strides, caution))
     return replace(plan, rate=rate, limit=unsure_step_limit(problem))
 
 
@@ -162,9 +157,8 @@ def tune_by_trial(problem: Problem, plan: Plan, theta: Floats) -> Plan:
     start = max(theta, np.zeros_like(theta), key=problem.objective.cost)
     guesses = 1 / problem.curvature.lipschitz, _stride(problem, start, strides=3, caution=0.5)
     rates = (guess * 2.0**power for guess in guesses for power in range(-10, 3))
-    return replace(
-        plan, rate=round_down(min(rates, key=lambda rate: _try(problem, plan.rule, rate, start)) / 2)
-    )
+    best = min(rates, key=lambda rate: _try(problem, plan.rule, rate, start))
+    return replace(plan, rate=round_down(best / 2))
 
 
 def _try(problem: Problem, rule: type[Rule], rate: float, start: Floats) -> float:
@@ -180,13 +174,13 @@ def _try(problem: Problem, rule: type[Rule], rate: float, start: Floats) -> floa
     return max(costs[-steps // 5 :])
 
 
-def _has_bounded_curvature(problem: Problem) -> bool:
+def has_bounded_curvature(problem: Problem) -> bool:
     return math.isfinite(problem.loss.max_curvature)
 
 
 def _checked_by_trial(problem: Problem, rule: type[Rule], rate: float) -> float:
     """Halves a rate until it survives a trial with room to spare, if the curvature has no bound."""
-    if _has_bounded_curvature(problem) or not problem.loss.is_smooth:
+    if has_bounded_curvature(problem) or not problem.loss.is_smooth:
         return rate
     for _ in range(40):
         if _try(problem, rule, 1.5 * rate, np.zeros(problem.parameter_count)) < math.inf:
@@ -199,9 +193,10 @@ def _checked_by_trial(problem: Problem, rule: type[Rule], rate: float) -> float:
 TUNERS: dict[str, Callable[[Problem, Plan, Floats], Plan]] = {
     "batch": _tune_batch,
     "momentum": _tune_momentum,
-    "adagrad": _tune_adagrad,
+    # AdaGrad's steps only ever shrink, so its first are bold.
+    "adagrad": partial(_tune_by_stride, strides=3, caution=0.5),
     "rmsprop": _tune_rmsprop,
-    "adam": _tune_adam,
+    "adam": partial(_tune_by_stride, strides=30, caution=2),
     "newton": _tune_newton,
     "bfgs": _tune_bfgs,
     "exact": lambda problem, plan, theta: replace(plan, limit=1),

@@ -12,7 +12,7 @@ from core import formatting
 from core.analysis.sampling import sample_with_extremes
 from core.data.summary import quartiles
 from core.formatting import percent, regional, whole
-from core.model.features import Log, positive_log
+from core.model.features import positive_log
 from core.model.rows import sample_places
 from core.model.settings import Spec
 from core.model.target import Target
@@ -403,7 +403,7 @@ def _correlation_text(correlation: float) -> str:
 
 
 def _axes_and_remarks(survey: Survey, found: Correlations, count: int) -> tuple[Axis, Axis, list[Key]]:
-    names = tuple(Log().label(name) if survey.is_logged(name) else name for name in found.names[:count])
+    names = tuple(f"log({name})" if survey.is_logged(name) else name for name in found.names[:count])
     some = trn("{shown} of {count} column", "{shown} of {count} columns", found.columns, shown=count)
     return named("", names), named("", names[::-1]), remarks(some if count < found.columns else "")
 

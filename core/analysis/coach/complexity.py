@@ -5,16 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.coach.verdicts import Diagnosis, Look, fix_of
+from core.analysis.coach.verdicts import Diagnosis, offering, show_me
 from core.analysis.coach.weakness import explained, tells_classes_apart
-from core.analysis.held_out import row_errors
+from core.analysis.held_out import errors_on
 from core.analysis.influence import ALONE, effective_parameters, influence_on
 from core.analysis.judge import WORTH_SAYING, attempt
 from core.analysis.moves import Better, Move, Moves
 from core.formatting import number
-from core.model.model import row_scores
 from core.training.problem import Problem
-from core.words import join_sentences, tr
+from core.words import tr
 
 # Overfitting is looked into when the loss on unseen rows is this many times that on the training rows…
 SUSPECT_GAP = {"linear": 1.5, "logistic": 1.25}
@@ -39,49 +38,42 @@ def memorises(problem: Problem) -> bool:
 
 
 def is_crowded(problem: Problem) -> bool:
-    rows = len(problem.train) / MIN_ROWS_EACH
-    return (
-        len(problem.recipe.terms) >= MIN_TERMS
-        and rows < problem.parameter_count
-        and rows < effective_parameters(problem)
-    )
+    """Says whether the model has too few rows for each parameter."""
+    most = len(problem.train) / MIN_ROWS_EACH
+    is_large = len(problem.recipe.terms) >= MIN_TERMS and problem.parameter_count > most
+    return is_large and effective_parameters(problem) > most
 
 
 def overfitting(moves: Moves) -> Diagnosis | None:
     trial, problem = moves.trial, moves.problem
-    if is_memorised := memorises(problem):
+    if memorises(problem):
         why = tr("It has about as many parameters as rows, so it could fit any data, even noise.")
         found = _simpler(moves, trial.guessing)
-    elif len(problem.recipe.terms) < MIN_TERMS or not trial.unseen.is_scored.any():
+        said = _overfits(moves, found, why)
+        return replace(said, why=why) if found else said  # it has no error of its own to compare with
+    if len(problem.recipe.terms) < MIN_TERMS or not (scored := trial.unseen.is_scored).any():
         return None
-    else:
-        scored = trial.unseen.is_scored
-        training = row_errors(problem, row_scores(problem.best_model, problem.train), problem.train.y())[
-            scored
-        ].mean()
-        unseen = trial.unseen.errors[scored].mean()
-        cost = (1 - explained(trial)) * (1 - training / unseen)
-        is_suspect = unseen > SUSPECT_GAP[problem.spec.mode or ""] * training and cost > SUSPECT_LOSS_OF_R2
-        if not (is_suspect or is_crowded(problem)):
-            return None
-        found = _simpler(moves, trial.errors)
-        is_plain = cost > PLAIN_LOSS_OF_R2 and (
-            unseen > PLAIN_GAP * training or explained(trial) < WORTH_SAYING
-        )
-        if not (found or is_plain or is_crowded(problem)):
-            return None
-        why = tr(
-            "It has learned noise: its error is {times} times as large on "
-            "unseen rows as on its training rows.",
-            times=number(float(problem.loss.pooled_error(unseen / training)), 2),
-        )
-    if not found:
-        why = join_sentences([why, tr("Use more rows or fewer terms.")])
-    elif not is_memorised:
-        why = join_sentences([why, found.gain.sentence])
+    training, unseen = errors_on(problem, problem.train)[scored].mean(), trial.unseen.errors[scored].mean()
+    cost = (1 - explained(trial)) * (1 - training / unseen)
+    is_suspect = unseen > SUSPECT_GAP[problem.spec.mode or ""] * training and cost > SUSPECT_LOSS_OF_R2
+    if not (is_suspect or is_crowded(problem)):
+        return None
+    found = _simpler(moves, trial.errors)
+    is_wide = unseen > PLAIN_GAP * training or explained(trial) < WORTH_SAYING
+    if not (found or (is_wide and cost > PLAIN_LOSS_OF_R2) or is_crowded(problem)):
+        return None
+    why = tr(
+        "It has learned noise: its error is {times} times as large on unseen rows as on its training rows.",
+        times=number(float(problem.loss.pooled_error(unseen / training)), 2),
+    )
+    return _overfits(moves, found, why)
+
+
+def _overfits(moves: Moves, found: Better | None, why: str) -> Diagnosis:
     is_degree = moves.spec.degree > (found.spec.degree if found else 1)
-    look = Look(tr("Show me"), "degree" if is_degree else "penalty" if found else "rows")
-    return Diagnosis("overfitting", tr("The model overfits."), why, fix_of(found), look)
+    look = show_me("degree" if is_degree else "penalty" if found else "rows")
+    act = tr("Use more rows or fewer terms.")
+    return offering(found, "overfitting", tr("The model overfits."), why, look, act)
 
 
 def _simpler(moves: Moves, errors: np.ndarray) -> Better | None:
@@ -109,27 +101,19 @@ def heavy_penalty(moves: Moves) -> Diagnosis | None:
     if not (found := moves.best(_lighter_penalties(moves), min_z=ONE_SIDED)):
         return None
     why = tr("It keeps the weights so close to 0 that the model cannot follow the data.")
-    headline, look = tr("The penalty is too strong."), Look(tr("Show me"), "penalty")
-    return Diagnosis(
-        "heavy_penalty", headline, join_sentences([why, found.gain.sentence]), fix_of(found), look
-    )
+    return offering(found, "heavy_penalty", tr("The penalty is too strong."), why, show_me("penalty"))
 
 
 def _lighter_penalties(moves: Moves) -> Iterator[Move]:
     spec, problem = moves.spec, moves.problem
     if not spec.l1:
-        yield from (
-            move for move in moves.ridge() if move.spec.l2 < spec.l2 / 5 or spec.scaling != "standard"
-        )
+        is_rescaled = spec.scaling != "standard"
+        yield from (move for move in moves.ridge() if move.spec.l2 < spec.l2 / 5 or is_rescaled)
         return
     # Much heavier than this, and every lasso penalty does the same: it leaves nothing.
     spreads = problem.factor.deviations[:-1] / problem.scaler.scale
     l1 = min(spec.l1, len(problem.train) * float(spreads.min() * problem.factor.deviations[-1]))
     for times in (10, 100, 10_000):
         lighter = replace(spec, l2=float(f"{spec.l2 / times:.1g}"), l1=float(f"{l1 / times:.1g}"))
-        label = (
-            tr("Lower both penalties")
-            if spec.l2
-            else tr("Lower the penalty to {penalty}", penalty=lighter.l1)
-        )
-        yield Move(label, lighter)
+        label = tr("Lower the penalty to {penalty}", penalty=lighter.l1)
+        yield Move(tr("Lower both penalties") if spec.l2 else label, lighter)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.coach.verdicts import Diagnosis, Fix, Look
+from core.analysis.coach.verdicts import Diagnosis, Fix, Look, offering, scores_look, show_me
 from core.analysis.dependence import Dependence, are_alike_in_groups, dependence, may_be_subjects
 from core.analysis.inference import infer
 from core.analysis.judge import BEYOND_CHANCE, Trial, attempt
-from core.analysis.moves import Moves
+from core.analysis.moves import Better, Moves
 from core.analysis.significance import HIGH_VIF, inflation
 from core.data.name_hints import SUBJECTS
 from core.formatting import percent
@@ -49,9 +49,8 @@ def majority(trial: Trial) -> Diagnosis | None:
     fix, act = None, tr("Judge it by its recall and its AUC instead.")
     threshold = min(max(round(float(y.mean()), 2), 0.01), 0.99)
     if len(chances) == 2 and _finds_more(y, called, moved := decide(chances, threshold)):
-        fix = Fix(
-            tr("Move the threshold to {threshold}", threshold=threshold), problem.spec, threshold=threshold
-        )
+        label = tr("Move the threshold to {threshold}", threshold=threshold)
+        fix = Fix(label, problem.spec, threshold=threshold)
         act = tr(
             "The suggested change finds {after} of the “{label}” rows instead of {before}, with more false "
             "positives.",
@@ -59,8 +58,8 @@ def majority(trial: Trial) -> Diagnosis | None:
             before=percent(float(np.mean(called[y != commonest] != commonest))),
             after=percent(float(np.mean(moved[y != commonest] != commonest))),
         )
-    look = Look(tr("Show the scores"), "scores")
-    return Diagnosis("majority", tr("The accuracy is misleading."), join_sentences([why, act]), fix, look)
+    headline = tr("The accuracy is misleading.")
+    return Diagnosis("majority", headline, join_sentences([why, act]), fix, scores_look())
 
 
 def _finds_more(y: np.ndarray, before: np.ndarray, after: np.ndarray) -> bool:
@@ -74,9 +73,8 @@ def collinear(problem: Problem) -> Diagnosis | None:
     """Powers, products and the indicators of one label are alike by their nature, and are not judged."""
     terms = problem.recipe.terms
     in_products = {i for term in terms if len(term.parts) > 1 or term.is_of_a_curve for i in term.factors}
-    plain = [
-        j for j, term in enumerate(terms) if not term.is_indicator and not in_products & set(term.factors)
-    ]
+    alone = (j for j, term in enumerate(terms) if in_products.isdisjoint(term.factors))
+    plain = [j for j in alone if not terms[j].is_indicator]
     if len(plain) < 2 or not (inference := infer(problem, problem.optimum.theta)):
         return None
     columns = problem.factor.triangle[:, plain] / problem.factor.deviations[plain]
@@ -89,9 +87,8 @@ def collinear(problem: Problem) -> Diagnosis | None:
         return None
     likeness = np.abs(columns[:, worst] @ columns)
     likeness[worst] = 0
-    name, other = (
-        problem.recipe.features[terms[plain[j]].factors[0]].name for j in (worst, likeness.argmax())
-    )
+    names = [problem.recipe.features[terms[j].factors[0]].name for j in plain]
+    name, other = names[worst], names[likeness.argmax()]
     why = tr(
         "“{name}” can almost be calculated from the other features, so the model cannot tell which one "
         "matters.",
@@ -106,23 +103,16 @@ def collinear(problem: Problem) -> Diagnosis | None:
         )
     act = tr("You can use the predictions, but to read the coefficients, leave out “{name}”.", name=name)
     look = Look(tr("Show the coefficients"), "coefficients")
-    return Diagnosis(
-        "collinear",
-        tr("Some features are strongly correlated."),
-        join_sentences([why, act]),
-        look=look,
-        tone="calm",
-    )
+    headline = tr("Some features are strongly correlated.")
+    return Diagnosis("collinear", headline, join_sentences([why, act]), look=look, tone="calm")
 
 
 def reversed_slope(moves: Moves) -> Diagnosis | None:
     """Finds an unused column within whose groups a feature's slope has the other sign (Simpson's paradox)."""
     problem, terms = moves.problem, moves.problem.recipe.terms
     factors = [i for term in terms for i in term.factors]
-    slopes = [
-        j for j, term in enumerate(terms) if not term.is_indicator and factors.count(term.factors[0]) == 1
-    ]
-    slopes = [j for j in slopes if len(terms[j].parts) == 1]
+    numbers = (j for j, term in enumerate(terms) if len(term.parts) == 1 and not term.is_indicator)
+    slopes = [j for j in numbers if factors.count(terms[j].factors[0]) == 1]
     if problem.target.outputs > 1 or not slopes:
         return None
     found = []
@@ -144,15 +134,9 @@ def reversed_slope(moves: Moves) -> Diagnosis | None:
         why = later("Over all the rows, “{target}” rises with “{name}”. Within each “{group}”, it falls.")
     name = problem.recipe.features[terms[j].factors[0]].name
     why = tr(why, target=problem.target.name, name=name, group=column.name)
-    fix = Fix(tr("Add “{name}”", name=column.name), other.spec)
-    look = Look(tr("Show me"), "column", column=name)
-    return Diagnosis(
-        "reversed_slope",
-        tr("A slope changes direction within groups."),
-        join_sentences([why, gain.sentence]),
-        fix,
-        look,
-    )
+    adding = Better(tr("Add “{name}”", name=column.name), gain)
+    headline = tr("A slope changes direction within groups.")
+    return offering(adding, "reversed_slope", headline, why, show_me("column", name))
 
 
 def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:

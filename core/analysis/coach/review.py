@@ -20,32 +20,30 @@ from core.words import tr
 MIN_ROWS = 8
 
 
+@np.errstate(all="ignore")
 def review_model(problem: Problem, unseen: HeldOut | None = None) -> Review:
     """Reviews the best fit. `unseen` stands in for its usual cross-validation."""
-    with np.errstate(all="ignore"):
-        unseen = unseen or held_out(problem)
-        review = Review(unseen=unseen if unseen.is_scored.any() else None)
-        if not problem.target.classes and target_is_constant(problem.factor):
-            return review
-        moves = Moves(Trial.of(unseen))
-        if findings := tuple(finding for finding in _findings(moves) if finding):
-            rows = unusual_rows(problem).rows if findings[0].kind == "unusual_rows" else ()
-            return replace(review, findings=findings, unusual_rows=rows)
-        if len(problem.train) < MIN_ROWS:
-            return replace(
-                review, summary=tr("There are too few rows to test the model on rows that it has not seen.")
-            )
-        if not _can_be_judged(moves.trial):
-            return review
-        remarks = tuple(filter(None, [misleading.collinear(problem)]))
-        return replace(review, summary=_summary(moves.trial), is_sound=True, remarks=remarks)
+    unseen = unseen or held_out(problem)
+    review = Review(unseen=unseen if unseen.is_scored.any() else None)
+    if not problem.target.classes and target_is_constant(problem.factor):
+        return review
+    moves = Moves(Trial.of(unseen))
+    if findings := tuple(finding for finding in _findings(moves) if finding):
+        rows = unusual_rows(problem).rows if findings[0].kind == "unusual_rows" else ()
+        return replace(review, findings=findings, unusual_rows=rows)
+    if len(problem.train) < MIN_ROWS:
+        summary = tr("There are too few rows to test the model on rows that it has not seen.")
+        return replace(review, summary=summary)
+    if not _can_be_judged(moves.trial):
+        return review
+    remarks = tuple(filter(None, [misleading.collinear(problem)]))
+    return replace(review, summary=_summary(moves.trial), is_sound=True, remarks=remarks)
 
 
 def _can_be_judged(trial: Trial) -> bool:
     problem = trial.problem
-    return bool(
-        len(problem.train) >= MIN_ROWS and trial.unseen.is_scored.any() and not problem.optimum.separated
-    )
+    has_enough_rows = len(problem.train) >= MIN_ROWS and bool(trial.unseen.is_scored.any())
+    return has_enough_rows and not problem.optimum.separated
 
 
 def _findings(moves: Moves) -> Iterator[Diagnosis | None]:
@@ -61,13 +59,14 @@ def _findings(moves: Moves) -> Iterator[Diagnosis | None]:
             yield complexity.overfitting(moves)
         return
     yield shape.lost_rows(moves)
-    overfitting = complexity.overfitting(moves)
     if unusual or complexity.memorises(problem):
         # Wild rows are enough to make a small model look overfitted.
-        yield from (overfitting, unusual) if complexity.is_crowded(problem) else (unusual,)
+        yield complexity.overfitting(moves) if complexity.is_crowded(problem) else None
+        yield unusual
         if unusual and unusual.kind == "bending":
             yield shape.impossible_predictions(moves)
         return
+    overfitting = complexity.overfitting(moves)
     too_simple = complexity.heavy_penalty(moves) or (None if overfitting else shape.bending(moves))
     if dependent := misleading.dependent_rows(moves, too_simple.fix if too_simple else None):
         yield dependent  # no other claim can be checked until the rows are held out rightly

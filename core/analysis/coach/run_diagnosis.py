@@ -21,6 +21,8 @@ from core.words import join_sentences, tr, trn
 
 # A valley is narrow when it curves this many times more across than along.
 NARROW = 10
+# A run that needs more steps than this is crawling.
+TOO_MANY_STEPS = 10_000
 # A rate is blamed for crawling only if one this many times larger is safe.
 MUCH_FASTER = 3
 # With separated classes, a run has shown it once its cost is this near the lower bound.
@@ -44,11 +46,8 @@ def diagnose(run: Run, index: int = -1, review: Review | None = None, threshold:
         why = join_sentences([said.why, review.summary]) if threshold == 0.5 else said.why
         return replace(said, why=why, tone="good" if review.is_sound else "calm", others=review.remarks)
     if said.kind == "converged":
-        return replace(
-            findings[0],
-            headline=join_sentences([said.headline, findings[0].headline]),
-            others=tuple(findings[1:]),
-        )
+        headline = join_sentences([said.headline, findings[0].headline])
+        return replace(findings[0], headline=headline, others=tuple(findings[1:]))
     cause = findings[0] if findings and findings[0].kind in ("leakage", "separated") else None
     if said.kind == "separated" and cause:
         return replace(cause, fix=cause.fix or said.fix, others=tuple(findings[1:]))
@@ -78,10 +77,9 @@ class _RunCoach:
         return found or (self._stopped() if self.status else self._descending())
 
     def _ready(self) -> Diagnosis:
-        why = self.plan.reason or tr(self.plan.rule.explanation)
-        return Diagnosis(
-            "ready", tr("Ready."), join_sentences([tr("Press Train to start."), str(why)]), tone="calm"
-        )
+        how = str(self.plan.reason or tr(self.plan.rule.explanation))
+        why = join_sentences([tr("Press Train to start."), how])
+        return Diagnosis("ready", tr("Ready."), why, tone="calm")
 
     def _descending(self) -> Diagnosis:
         why = tr(self.plan.rule.explanation)
@@ -109,9 +107,8 @@ class _RunCoach:
                 "After {count} steps, more training would not improve the model.",
                 self.step.number,
             )
-        return Diagnosis(
-            "converged", tr("Converged."), join_sentences([why, self._taking_over()]), tone="calm"
-        )
+        why = join_sentences([why, self._taking_over()])
+        return Diagnosis("converged", tr("Converged."), why, tone="calm")
 
     def _stopped(self) -> Diagnosis:
         steps = trn("It took {count} step.", "It took {count} steps.", self.step.number)
@@ -132,9 +129,8 @@ class _RunCoach:
         else:
             cause = tr("The learning rate {rate} is too large.", rate=self.rate)
         effect = tr("Each step jumps past the lowest cost and lands at a higher cost than before.")
-        return Diagnosis(
-            "diverged", tr("Diverged."), join_sentences([cause, effect]), self.fixes.safe_rate(), tone="bad"
-        )
+        why = join_sentences([cause, effect])
+        return Diagnosis("diverged", tr("Diverged."), why, self.fixes.safe_rate(), tone="bad")
 
     def _is_near_the_bound(self) -> bool:
         return self.step.cost <= self.problem.optimum.cost + SHOWS_SEPARATION
@@ -150,30 +146,25 @@ class _RunCoach:
         return Diagnosis("separated", tr("The classes are separated."), why, fix)
 
     def _overshooting(self) -> Diagnosis | None:
-        plan, step, before = self.plan, self.step, self.before
+        problem, plan, step = self.problem, self.plan, self.step
         unstable = self.rate > (plan.stable_below or math.inf)
-        if unstable and step.cost > before.cost:
+        if unstable and step.cost > self.before.cost:
             why = tr(
                 "At the learning rate {rate}, this step jumped so far past the minimum that the cost rose.",
                 rate=self.rate,
             )
             return Diagnosis("overshooting", tr("Overshooting."), why, self.fixes.safe_rate())
-        if (
-            plan.optimizer not in ("batch", "newton")
-            or plan.method.rate is None
-            or not self.problem.loss.is_smooth
-        ):
+        has_typed_rate = plan.optimizer in ("batch", "newton") and plan.method.rate is not None
+        if not (has_typed_rate and problem.loss.is_smooth):
             return None
-        has_arrived = step.cost <= self.problem.optimum.cost * (1 + 1e-9) or self.problem.is_at_optimum(
-            step.theta
-        )
+        has_arrived = step.cost <= problem.optimum.cost * (1 + 1e-9) or problem.is_at_optimum(step.theta)
         if has_arrived or not (self._turns_back() or (unstable and self.status)):
             return None
-        if plan.optimizer == "batch" and not unstable and self.problem.curvature.condition_number > NARROW:
+        if plan.optimizer == "batch" and not unstable and problem.curvature.condition_number > NARROW:
             why = tr(
                 "The cost is a narrow valley, curved {times} times more in one direction than in another. "
                 "The steps bounce from side to side and make little progress.",
-                times=number(self.problem.curvature.condition_number, 2),
+                times=number(problem.curvature.condition_number, 2),
             )
             return Diagnosis("zigzagging", tr("Zigzagging."), why, self.fixes.rounder_bowl())
         why = tr(
@@ -192,10 +183,8 @@ class _RunCoach:
             return self.rate > 1
         # The step before was not recorded, but the curvature says what becomes of the gradient.
         curvature = self.problem.curvature
-        return bool(
-            np.square(self.step.gradient @ curvature.eigenvectors) @ (1 - self.rate * curvature.eigenvalues)
-            < 0
-        )
+        squares = np.square(self.step.gradient @ curvature.eigenvectors)
+        return bool(squares @ (1 - self.rate * curvature.eigenvalues) < 0)
 
     def _unsettled(self) -> Diagnosis | None:
         plan = self.plan
@@ -209,19 +198,13 @@ class _RunCoach:
         fix = self.fixes.with_method(tr("Use a falling rate"), falling_rate=True)
         if not is_stochastic:
             earlier, later = (np.mean(half) for half in np.array_split([step.cost for step in recent], 2))
-            best = self.problem.optimum.cost
-            is_settling = len(recent) <= 20 or later - best < 0.7 * (earlier - best)
-            if (
-                is_settling
-                or not self.status
-                or plan.stable_below is not None
-                or self.problem.optimum.separated
-            ):
+            optimum = self.problem.optimum
+            is_settling = len(recent) <= 20 or later - optimum.cost < 0.7 * (earlier - optimum.cost)
+            if is_settling or not self.status or plan.stable_below is not None or optimum.separated:
                 return None
-            why = tr("The steps do not get smaller near the minimum, so they keep jumping over it.")
-            return Diagnosis(
-                "zigzagging", tr("Zigzagging."), join_sentences([why, closeness(self.run, self.index)]), fix
-            )
+            cause = tr("The steps do not get smaller near the minimum, so they keep jumping over it.")
+            why = join_sentences([cause, closeness(self.run, self.index)])
+            return Diagnosis("zigzagging", tr("Zigzagging."), why, fix)
         cause = trn(
             "Each step uses only {count} row, so the cost sometimes rises and never stays at its minimum.",
             "Each step uses only {count} rows, so the cost sometimes rises and never stays at its minimum.",
@@ -261,9 +244,8 @@ class _RunCoach:
 
     def _replanned(self, rate: float | None) -> Plan:
         start = self.run.steps[self.run.index_at(self.plan.first_step)].theta
-        return make_plan(
-            self.problem, replace(self.plan.method, optimizer=self.plan.optimizer, rate=rate), start
-        )
+        method = replace(self.plan.method, optimizer=self.plan.optimizer, rate=rate)
+        return make_plan(self.problem, method, start)
 
     def _has_slowed(self) -> bool:
         halfway = self.run.steps[self.run.index_at((self.plan.first_step + self.step.number) / 2)]
@@ -273,8 +255,9 @@ class _RunCoach:
     def _slow_fall(self) -> str:
         """Separated classes have no best fit to measure the way to, so only the cost can tell."""
         best = self.problem.optimum.cost
-        if self.status and self.step.number and self.step.cost - best > (self.run.steps[0].cost - best) / 2:
-            return tr("The cost is not yet halfway down to its minimum.") if self.plan.method.rate else ""
+        is_far = self.step.cost - best > (self.run.steps[0].cost - best) / 2
+        if is_far and self.status and self.step.number and self.plan.method.rate:
+            return tr("The cost is not yet halfway down to its minimum.")
         return ""
 
     def _slow_pace(self) -> str:
@@ -314,10 +297,6 @@ def closeness(run: Run, index: int = -1) -> str:
     return tr("The cost is almost the lowest possible, but the parameters have not reached the best fit yet.")
 
 
-# A run that needs more steps than this is crawling.
-TOO_MANY_STEPS = 10_000
-
-
 class RunFixes:
     def __init__(self, run: Run, plan: Plan) -> None:
         self.run, self.problem, self.plan = run, run.problem, plan
@@ -342,26 +321,24 @@ class RunFixes:
         return self.automatic_rate(tr("Use a safe rate ({rate})", rate=rate), rate)
 
     def rounder_bowl(self) -> Fix:
-        spec = self.problem.spec
-        if (
-            spec.scaling != "standard"
-            and E_FOLDS * _condition_number_once_scaled(self.problem) < TOO_MANY_STEPS
-        ):
-            return self.other_model(tr("Scale the features"), replace(spec, scaling="standard"))
-        return self.automatic_method()
+        is_unscaled = self.problem.spec.scaling != "standard"
+        if is_unscaled and E_FOLDS * _condition_number_once_scaled(self.problem) < TOO_MANY_STEPS:
+            return self._scaling()
+        return self._automatic_method()
 
     def better_method(self) -> Fix | None:
         """Offers the automatic method or, where that is what stopped, scaling."""
-        method, spec = self.plan.method, self.problem.spec
+        method = self.plan.method
         if method.optimizer != "auto" or method.rate is not None or method.falling_rate:
-            return self.automatic_method()
-        scaled = replace(spec, scaling="standard")
-        return None if spec == scaled else self.other_model(tr("Scale the features"), scaled)
+            return self._automatic_method()
+        return None if self.problem.spec.scaling == "standard" else self._scaling()
 
-    def automatic_method(self) -> Fix:
-        return self.with_method(
-            tr("Choose the method for me"), optimizer="auto", rate=None, falling_rate=False
-        )
+    def _scaling(self) -> Fix:
+        return self.other_model(tr("Scale the features"), replace(self.problem.spec, scaling="standard"))
+
+    def _automatic_method(self) -> Fix:
+        label = tr("Choose the method for me")
+        return self.with_method(label, optimizer="auto", rate=None, falling_rate=False)
 
 
 def _as_chosen(spec: Spec) -> Spec:

@@ -7,7 +7,14 @@ from itertools import chain
 
 import numpy as np
 
-from core.analysis.coach.verdicts import Diagnosis, Fix, Look, fix_of, improve_look
+from core.analysis.coach.verdicts import (
+    Diagnosis,
+    Fix,
+    Look,
+    improve_look,
+    offering,
+    show_me,
+)
 from core.analysis.coach.weakness import explained, tells_classes_apart
 from core.analysis.influence import influence_on
 from core.analysis.judge import amount, attempt, ranks
@@ -15,7 +22,7 @@ from core.analysis.moves import Better, Move, Moves
 from core.formatting import number, percent
 from core.model.model import row_scores
 from core.model.split import NO_LOG
-from core.words import join_sentences, tr, trn
+from core.words import later, tr, trn
 
 # Among many rows nearly everything bends a little. A bend is named if it costs this share of the error.
 PLAIN_BEND = 0.07
@@ -45,30 +52,13 @@ def bending(moves: Moves) -> Diagnosis | None:
     if explained(found.gain.trial) - explained(moves.trial) < CLASS_BEND:
         return None
     why = tr("The classes change with “{name}” in a way that this model cannot follow.", name=name)
-    look = Look(tr("Show me"), "column", column=name)
-    return Diagnosis(
-        "bending",
-        tr("The pattern is curved."),
-        join_sentences([why, found.gain.sentence]),
-        fix_of(found),
-        look,
-    )
+    return offering(found, "bending", tr("The pattern is curved."), why, show_me("column", name))
 
 
 def bends(moves: Moves, found: Better, name: str | None = None) -> Diagnosis:
     why = tr("The data follow a curve that this model cannot fit.")
-    look = (
-        improve_look()
-        if len(moves.problem.recipe.features) > 1
-        else Look(tr("Show me"), "errors", column=name)
-    )
-    return Diagnosis(
-        "bending",
-        tr("The residuals follow a curve."),
-        join_sentences([why, found.gain.sentence]),
-        fix_of(found),
-        look,
-    )
+    look = improve_look() if len(moves.problem.recipe.features) > 1 else show_me("errors", name)
+    return offering(found, "bending", tr("The residuals follow a curve."), why, look)
 
 
 def _curves(moves: Moves) -> Iterator[Move]:
@@ -93,37 +83,21 @@ def fanning(moves: Moves) -> Diagnosis | None:
     if not problem.is_least_squares or len(problem.train) < FAN_ROWS:
         return None
     rows = problem.train.sample(50_000)
-    sizes, predicted = (
-        np.abs(influence_on(problem, rows).standardized),
-        row_scores(problem.best_model, rows)[0],
-    )
+    sizes = np.abs(influence_on(problem, rows).standardized)
+    predicted = row_scores(problem.best_model, rows)[0]
     sizes, predicted = sizes[np.isfinite(sizes)], predicted[np.isfinite(sizes)]
     low, _, high = (third.mean() for third in np.array_split(sizes[np.argsort(predicted, kind="stable")], 3))
-    if not max(high / low, low / high) > FAN:
+    if not (times := max(high / low, low / high)) > FAN:
         return None
     if not abs(np.corrcoef(ranks(sizes), ranks(predicted))[0, 1]) * math.sqrt(len(sizes)) > FAN_Z:
         return None
-    why = tr(
-        "The errors are about {times} times as large for low predictions as for high ones.",
-        times=number(low / high, 2),
-    )
+    wording = later("The errors are about {times} times as large for low predictions as for high ones.")
     if high > low:
-        why = tr(
-            "The errors are about {times} times as large for high predictions as for low ones.",
-            times=number(high / low, 2),
-        )
+        wording = later("The errors are about {times} times as large for high predictions as for low ones.")
     found = _multiplying(moves) if high > low else None
-    act = (
-        found.gain.sentence if found else tr("You can use the predictions, but do not rely on the p-values.")
-    )
-    look = Look(tr("Show me"), "errors")
-    return Diagnosis(
-        "fanning",
-        tr("The spread of the errors is not constant."),
-        join_sentences([why, act]),
-        fix_of(found),
-        look,
-    )
+    headline, why = tr("The spread of the errors is not constant."), tr(wording, times=number(times, 2))
+    act = tr("You can use the predictions, but do not rely on the p-values.")
+    return offering(found, "fanning", headline, why, show_me("errors"), act)
 
 
 def impossible_predictions(moves: Moves) -> Diagnosis | None:
@@ -145,15 +119,10 @@ def impossible_predictions(moves: Moves) -> Diagnosis | None:
         name=problem.target.name,
         lowest=amount(problem, float(predicted.min())),
     )
-    act = (
-        found.gain.sentence
-        if found
-        else tr("A straight line can go below 0, so do not trust its lowest predictions.")
-    )
+    act = tr("A straight line can go below 0, so do not trust its lowest predictions.")
     rows = tuple(problem.train.table_rows(below).tolist())
     look = Look(trn("Show the row", "Show the rows", len(below)), "errors", rows)
-    headline = tr("Some predictions are impossible.")
-    return Diagnosis("impossible_predictions", headline, join_sentences([why, act]), fix_of(found), look)
+    return offering(found, "impossible_predictions", tr("Some predictions are impossible."), why, look, act)
 
 
 def lost_rows(moves: Moves) -> Diagnosis | None:

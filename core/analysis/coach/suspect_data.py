@@ -9,8 +9,8 @@ import numpy as np
 
 from core.analysis import unusual
 from core.analysis.coach.shape import bends
-from core.analysis.coach.verdicts import Diagnosis, Fix, Look
-from core.analysis.held_out import row_errors
+from core.analysis.coach.verdicts import Diagnosis, Fix, Look, View, scores_look, show_me
+from core.analysis.held_out import errors_on
 from core.analysis.judge import BEYOND_CHANCE, LARGE_GAIN, Trial, attempt
 from core.analysis.leakage import EXACT, LEFT_OVER, formula_columns, left_over
 from core.analysis.moves import Moves
@@ -20,7 +20,6 @@ from core.errors import UserError
 from core.formatting import listed, number, whole
 from core.model.design import one_sided_labels
 from core.model.features import shown_level
-from core.model.model import row_scores
 from core.model.settings import Spec
 from core.model.split import Split
 from core.model.terms import term_columns
@@ -44,9 +43,8 @@ def unusual_rows(moves: Moves) -> Diagnosis | None:
     curing = [move for move in logs if _makes_ordinary(attempt(moves.trial, move.spec), rows)]
     if better := moves.best(curing, min_z=1):
         return bends(moves, better)
-    numbers = listed(
-        [whole(row + 1) for row in (sorted(rows) if len(rows) <= MAX_NAMED else rows)], MAX_NAMED
-    )
+    in_order = sorted(rows) if len(rows) <= MAX_NAMED else rows  # of many, the worst are named
+    numbers = listed([whole(row + 1) for row in in_order], MAX_NAMED)
     why = trn(
         "Row {rows} is far from the pattern of the others. Check whether it is a mistake or a real value.",
         "Rows {rows} are far from the pattern of the others. Check whether they are mistakes or real values.",
@@ -70,9 +68,8 @@ def unusual_rows(moves: Moves) -> Diagnosis | None:
         fix = Fix(trn("Try without this row", "Try without these rows", len(rows)), moves.spec, exclude=rows)
         why = join_sentences([why, gain.sentence])
     column = None if found.column == problem.target.name else found.column
-    look = Look(
-        trn("Show the row", "Show the rows", len(rows)), "column" if column else "errors", rows, column
-    )
+    view: View = "column" if column else "errors"
+    look = Look(trn("Show the row", "Show the rows", len(rows)), view, rows, column)
     headline = trn("{count} row has a large influence.", "{count} rows have a large influence.", len(rows))
     return Diagnosis("unusual_rows", headline, why, fix, look)
 
@@ -117,7 +114,7 @@ def leakage(moves: Moves) -> Diagnosis | None:
     headline = trn("A feature may give the answer away.", "Features may give the answer away.", len(leaks))
     label = tr("Leave out {names}", names=listed([quote(name) for name in leaks], 2))
     fix = Fix(label, others) if others else None
-    return Diagnosis("leakage", headline, why, fix, Look(tr("Show me"), "column", column=leaks[0]))
+    return Diagnosis("leakage", headline, why, fix, show_me("column", leaks[0]))
 
 
 def _without(moves: Moves, names: Sequence[str]) -> Spec | None:
@@ -151,9 +148,8 @@ def separation(problem: Problem) -> Diagnosis | None:
     """Names the label, or the few features, that separate the classes."""
     if not (problem.optimum.separated and problem.target.classes):
         return None
-    label = max(
-        one_sided_labels(problem.train, len(problem.target.classes)), key=lambda one: one.rows, default=None
-    )
+    one_sided = one_sided_labels(problem.train, len(problem.target.classes))
+    label = max(one_sided, key=lambda one: one.rows, default=None)
     if label and label.rows and len(problem.target.classes) == 2:
         names = [label.name]
         why = tr(
@@ -170,15 +166,16 @@ def separation(problem: Problem) -> Diagnosis | None:
     else:
         return None
     effect = tr("So the weights can always grow to lower the cost, and there is no best fit.")
-    look = Look(tr("Show me"), "column", column=names[0])
+    look = show_me("column", names[0])
     return Diagnosis("separated", tr("The classes are separated."), join_sentences([why, effect]), look=look)
 
 
 def _separating_features(problem: Problem) -> list[str]:
+    """Returns as few of the three most important features as separate the classes, or none."""
+    if problem.target.outputs > 10:
+        return []
     importance, names = importances(problem), list[str]()
-    for name in (
-        sorted(importance, key=lambda name: -importance[name])[:3] if problem.target.outputs <= 10 else ()
-    ):
+    for name in sorted(importance, key=lambda name: -importance[name])[:3]:
         names.append(name)
         spec = replace(problem.spec, features=tuple(names), log_features=(), curves=(), terms=())
         with suppress(UserError):
@@ -192,7 +189,7 @@ def unlike_test_rows(trial: Trial) -> Diagnosis | None:
     problem, test = trial.problem, trial.problem.test
     if test is None or len(test) < MIN_TEST_ROWS:
         return None
-    errors = problem.loss.pooled_error(row_errors(problem, row_scores(problem.best_model, test), test.y()))
+    errors = problem.loss.pooled_error(errors_on(problem, test))
     usual = float(np.nanmean(trial.errors))
     if not errors.mean() - 2 * errors.std() / math.sqrt(len(errors)) > 1.5 * usual:
         return None
@@ -201,5 +198,4 @@ def unlike_test_rows(trial: Trial) -> Diagnosis | None:
         "of rows differ, so train on rows like those that you want to predict.",
         times=number(errors.mean() / usual, 2),
     )
-    look = Look(tr("Show the scores"), "scores")
-    return Diagnosis("unlike_test_rows", tr("The test rows are different."), why, look=look)
+    return Diagnosis("unlike_test_rows", tr("The test rows are different."), why, look=scores_look())

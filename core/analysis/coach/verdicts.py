@@ -6,7 +6,7 @@ from typing import Literal
 from core.analysis.held_out import HeldOut
 from core.analysis.moves import Better
 from core.model.settings import Method, Spec
-from core.words import tr
+from core.words import join_sentences, tr
 
 RunKind = Literal[
     "ready",
@@ -63,12 +63,16 @@ class Look:
     column: str | None = None
 
 
-def fix_of(found: Better | None) -> Fix | None:
-    return None if found is None else Fix(found.label, found.spec)
-
-
 def improve_look() -> Look:
     return Look(tr("Improve"), "improve")
+
+
+def scores_look() -> Look:
+    return Look(tr("Show the scores"), "scores")
+
+
+def show_me(view: View, column: str | None = None) -> Look:
+    return Look(tr("Show me"), view, column=column)
 
 
 @dataclass(frozen=True)
@@ -83,13 +87,23 @@ class Diagnosis:
     others: tuple["Diagnosis", ...] = ()
 
 
+def offering(
+    found: Better | None, kind: Kind, headline: str, why: str, look: Look, otherwise: str = ""
+) -> Diagnosis:
+    """Returns a diagnosis that offers the move and quotes its gain. With no move, it says `otherwise`."""
+    if found is None:
+        return Diagnosis(kind, headline, join_sentences([why, otherwise]), look=look)
+    fix = Fix(found.label, found.spec)
+    return Diagnosis(kind, headline, join_sentences([why, found.gain.sentence]), fix, look)
+
+
 @dataclass(frozen=True)
 class Review:
     """A review is the verdict on a problem's best fit, whichever run finds it."""
 
     findings: tuple[Diagnosis, ...] = ()  # the gravest first
     unusual_rows: tuple[int, ...] = ()
-    # With no findings: how it does on unseen rows, or why that cannot be told.
+    # With no findings, this says how it does on unseen rows, or why that cannot be told.
     summary: str = ""
     is_sound: bool = False
     # These are worth knowing, but do not make the model unsound.

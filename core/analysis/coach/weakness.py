@@ -4,7 +4,7 @@ from itertools import chain
 
 import numpy as np
 
-from core.analysis.coach.verdicts import Diagnosis, Look, fix_of, improve_look
+from core.analysis.coach.verdicts import Diagnosis, improve_look, offering, scores_look
 from core.analysis.distributions import chi_squared_tail, f_tail
 from core.analysis.influence import effective_parameters
 from core.analysis.judge import Trial
@@ -75,14 +75,9 @@ def guessing(moves: Moves) -> Diagnosis | None:
         why = tr("On later rows, answering with the average or the last known value does about as well.")
     found = _more_columns(moves, CLEAR_HELP / 2) or moves.best(moves.logs(problem.spec.features or ()))
     act = tr("It needs other features.")
-    if found:
-        act = found.gain.sentence
-    elif len(problem.train) < ENOUGH_ROWS:
+    if len(problem.train) < ENOUGH_ROWS:
         act = tr("It needs other features, or more rows.")
-    look = Look(tr("Show the scores"), "scores")
-    return Diagnosis(
-        "guessing", tr("No better than guessing."), join_sentences([why, act]), fix_of(found), look
-    )
+    return offering(found, "guessing", tr("No better than guessing."), why, scores_look(), act)
 
 
 def weak(moves: Moves, has_cause: bool) -> Diagnosis | None:
@@ -91,13 +86,10 @@ def weak(moves: Moves, has_cause: bool) -> Diagnosis | None:
     if tells_classes_apart(trial):
         return None
     share = max(0.0, explained(trial))
-    is_weak = (
-        max(share, 0 if problem.is_least_squares else _robust_gain(trial)) < WEAK[problem.spec.mode or ""]
-    )
+    robust_share = 0 if problem.is_least_squares else _robust_gain(trial)
+    is_weak = max(share, robust_share) < WEAK[problem.spec.mode or ""]
     if found := _more_columns(moves, CLEAR_HELP / 2 if is_weak else CLEAR_HELP):
-        return Diagnosis(
-            "weak", tr("Other columns would help."), found.gain.sentence, fix_of(found), improve_look()
-        )
+        return offering(found, "weak", tr("Other columns would help."), "", improve_look())
     if has_cause or not is_weak:
         return None
     why = tr("These features say little about “{name}”.", name=problem.target.name)
@@ -108,9 +100,4 @@ def weak(moves: Moves, has_cause: bool) -> Diagnosis | None:
             target=problem.target.name,
         )
     act = tr("There is a pattern, but it is too weak to predict a single row well.")
-    return Diagnosis(
-        "weak",
-        tr("The model is weak."),
-        join_sentences([why, act]),
-        look=Look(tr("Show the scores"), "scores"),
-    )
+    return Diagnosis("weak", tr("The model is weak."), join_sentences([why, act]), look=scores_look())

@@ -21,7 +21,7 @@ from core.analysis.refit import Refits, refit
 from core.analysis.scores import ScoreId
 from core.errors import UserError
 from core.model.model import by_row, decide, row_scores
-from core.model.rows import Rows, encode_rows
+from core.model.rows import Rows, encode_rows, slices_of
 from core.model.settings import USUAL_FOLDS, Spec
 from core.model.split import Split
 from core.progress import checkpoint
@@ -98,9 +98,8 @@ def held_out(problem: Problem, folds: Folds | None = None) -> HeldOut:
     """Cross-validates the problem's best fit. Its test rows take no part."""
     folds = folds or usual_folds(problem)
     scores, failure = np.full((problem.target.outputs, len(problem.train)), np.nan), None
-    own = Refits(
-        problem, problem.recipe, problem.scaler, [problem.spec.lambdas], problem.best_model.weights[None]
-    )
+    weights = problem.best_model.weights[None]
+    own = Refits(problem, problem.recipe, problem.scaler, [problem.spec.lambdas], weights)
     left, fold_of_row = np.arange(folds.count) < folds.held_out, folds.of(problem.train)
     for places, found in _by_shortcut(own, folds, left):
         scores[:, places] = found[0]
@@ -108,7 +107,7 @@ def held_out(problem: Problem, folds: Folds | None = None) -> HeldOut:
         checkpoint(fold / folds.count)
         if (is_held := fold_of_row == fold).any():
             try:
-                scores[:, is_held] = _refitted_scores(problem, _split(problem.train, folds, fold))
+                scores[:, is_held] = _refitted_scores(problem, folds.split(problem.train, fold))
             except UserError as error:
                 failure = failure or error
     return HeldOut(problem, folds, scores, failure)
@@ -127,7 +126,7 @@ def held_out_by_penalty(fits: Refits, folds: Folds) -> Iterator[tuple["Tally", f
     if left.sum() < folds.held_out:
         yield tally, 1 - int(left.sum()) / folds.held_out
     for fold in np.flatnonzero(left).tolist():
-        rest, rows = _encoded(problem, _split(train, folds, fold))
+        rest, rows = _encoded(problem, folds.split(train, fold))
         left[fold] = False
         yield tally.add_rows(refit(problem, rest, fits.series), rows), 1 - int(left.sum()) / folds.held_out
 
@@ -140,11 +139,8 @@ def _by_shortcut(fits: Refits, folds: Folds, left: np.ndarray) -> Iterator[tuple
     problem = fits.problem
     if fits.recipe != problem.recipe or not all(map(has_only_ridge_and_lasso, fits.series)):
         return
-    if (
-        folds.is_leave_one_out
-        and _leave_one_out.applies(problem)
-        and not any("l1" in own for own in fits.series)
-    ):
+    has_lasso = any("l1" in own for own in fits.series)
+    if folds.is_leave_one_out and _leave_one_out.applies(problem) and not has_lasso:
         residuals = _leave_one_out.residuals(problem, [own.get("l2", 0.0) for own in fits.series])
         fold_of_row = folds.of(problem.train)
         places = np.flatnonzero(~np.isnan(residuals).any(axis=0) & (fold_of_row >= 0))
@@ -152,12 +148,6 @@ def _by_shortcut(fits: Refits, folds: Folds, left: np.ndarray) -> Iterator[tuple
         yield places, (problem.train.y(places) - residuals[:, places])[:, None]
     elif _fold_sums.applies(problem, folds):
         yield from _fold_sums.scores(fits, folds, left)
-
-
-def _split(train: Rows, folds: Folds, fold: int) -> Split:
-    fold_of_row = folds.of(train)
-    parts = folds.trains(fold, fold_of_row), fold_of_row == fold
-    return Split(*(train.table_rows(np.flatnonzero(part)) for part in parts))
 
 
 def _encoded(problem: Problem, split: Split) -> tuple[Rows, Rows]:
@@ -205,13 +195,16 @@ def row_errors(problem: Problem, scores: Floats, y: Floats) -> Floats:
         return problem.loss.judged_error(decode(by_row(scores)), decode(y))
 
 
+def errors_on(problem: Problem, rows: Rows) -> Floats:
+    """Returns the `row_errors` of the best fit on some rows."""
+    return row_errors(problem, row_scores(problem.best_model, rows), rows.y())
+
+
 def error_on(problem: Problem, rows: Rows | None) -> float:
     """Returns the best fit's error on some rows, in the measure of `held_out`. It is NaN for no rows."""
     if rows is None:
         return math.nan
-    return float(
-        Tally(problem).add(row_errors(problem, row_scores(problem.best_model, rows), rows.y())).error
-    )
+    return float(Tally(problem).add(errors_on(problem, rows)).error)
 
 
 def error_name(problem: Problem) -> str:
@@ -235,9 +228,7 @@ class Tally:
         return self
 
     def add_rows(self, fits: Refits, rows: Rows) -> Self:
-        for start in range(0, len(rows), ROWS_AT_ONCE):
-            checkpoint()
-            part = slice(start, start + ROWS_AT_ONCE)
+        for part in slices_of(len(rows), ROWS_AT_ONCE):
             self.add(row_errors(self._problem, fits.scores(rows.inputs(part)), rows.y(part)))
         return self
 

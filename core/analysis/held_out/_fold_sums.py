@@ -13,8 +13,8 @@ import numpy as np
 
 from core.analysis.folds import Folds
 from core.analysis.refit import Refits
-from core.model.features import BLANK, baseline_place, picked
-from core.model.model import Scaler, by_row
+from core.model.features import BLANK, Feature, baseline_place, picked
+from core.model.model import by_row, standard_scaler
 from core.progress import checkpoint
 from core.solvers.newton import proximal_direction
 from core.solvers.twin import has_only_ridge_and_lasso, make_twin
@@ -46,35 +46,34 @@ def applies(problem: Problem, folds: Folds) -> bool:
 
 def has_same_terms(problem: Problem, folds: Folds) -> np.ndarray:
     """Says for each fold whether the other rows would learn terms that give the same fit as the problem's."""
-    train, spec, same = problem.train, problem.spec, np.ones(folds.count, bool)
-    has_products = any(len(term.parts) > 1 for term in problem.recipe.terms)
+    spec, has_products, same = problem.spec, problem.recipe.has_products, np.ones(folds.count, bool)
     for feature in () if spec.curves else problem.recipe.features:
-        # A term that marks the blanks undoes any change of their fill, but not under a penalty or in a
-        # product.
-        fill_matters = feature.fill is not None and (
-            spec.is_penalised or has_products or not feature.marks_blanks
-        )
+        # A term that marks the blanks undoes any change of their fill, unless it is penalised or multiplied.
+        undoes_fill = feature.marks_blanks and not (spec.is_penalised or has_products)
+        fill_matters = feature.fill is not None and not undoes_fill
         if fill_matters or feature.pooled or (feature.kind == "date" and has_products):
             return np.zeros(folds.count, bool)
         if feature.levels:
-            labels = picked((column := problem.table.column(feature.name)).values, train.index)
-            if BLANK not in feature.levels and np.isnan(labels).any():  # they follow the commonest label
-                return np.zeros(folds.count, bool)
-            # The last code stands for a blank, and the first row of the counts for rows that are in no fold.
-            width, codes = (
-                len(feature.labels) + 1,
-                np.nan_to_num(labels, nan=len(feature.labels)).astype(np.intp),
-            )
-            held = np.bincount((folds.of(train) + 1) * width + codes, minlength=(folds.count + 1) * width)
-            counts = held.reshape(-1, width).sum(axis=0)
-            trains = [folds.trains(fold, np.arange(-1, folds.count)) for fold in range(folds.count)]
-            rest = np.array(trains) @ held.reshape(-1, width)
-            same &= ((rest > 0) == (counts > 0)).all(axis=1)
-            if spec.is_penalised and counts[:-1].any():
-                baseline = baseline_place(column, counts[:-1], spec)
-                same &= [
-                    own[:-1].any() and baseline_place(column, own[:-1], spec) == baseline for own in rest
-                ]
+            same &= _has_same_levels(problem, folds, feature)
+    return same
+
+
+def _has_same_levels(problem: Problem, folds: Folds, feature: Feature) -> np.ndarray:
+    """Says for each fold whether the other rows have all this feature's labels, and the same baseline."""
+    spec, column = problem.spec, problem.table.column(feature.name)
+    labels = picked(column.values, problem.train.index)
+    if BLANK not in feature.levels and np.isnan(labels).any():  # such blanks follow the commonest label
+        return np.zeros(folds.count, bool)
+    # The last code stands for a blank, and the first row of `held` for the rows that are in no fold.
+    width = len(feature.labels) + 1
+    cells = (folds.of(problem.train) + 1) * width + np.nan_to_num(labels, nan=width - 1).astype(np.intp)
+    held = np.bincount(cells, minlength=(folds.count + 1) * width).reshape(-1, width)
+    trains = np.array([folds.trains(fold, np.arange(-1, folds.count)) for fold in range(folds.count)])
+    counts, rest = held.sum(axis=0), trains @ held
+    same = ((rest > 0) == (counts > 0)).all(axis=1)
+    if spec.is_penalised and counts[:-1].any():
+        baseline = baseline_place(column, counts[:-1], spec)
+        same &= [own.any() and baseline_place(column, own, spec) == baseline for own in rest[:, :-1]]
     return same
 
 
@@ -101,7 +100,7 @@ def scores(fits: Refits, folds: Folds, left: np.ndarray) -> Iterator[tuple[Indic
 class _FoldSums:
     def __init__(self, fits: Refits, folds: Folds) -> None:
         self._fits, self._problem = fits, (problem := fits.problem)
-        self._scaler = Scaler(problem.factor.means[:-1], problem.factor.deviations[:-1])
+        self._scaler = standard_scaler(problem.factor)
         self._weights = self._scaler.rescale(fits.scaler.unscale(fits.weights))
         # Rows that are in no fold are counted as one more, which is never held out.
         self._fold_of_row = (folds.of(problem.train) % (folds.count + 1)).astype(np.uint8)
@@ -123,10 +122,8 @@ class _FoldSums:
     def _sums_of_block(self, part: slice) -> tuple[Floats, Floats, Floats]:
         """Returns each fold's XᵀX and summed gradients, and the largest size of each column of X."""
         problem, weights, width = self._problem, self._weights, self._weights.shape[-1]
-        grams, gradients = (
-            np.zeros((self._fold_count, width, width)),
-            np.zeros((self._fold_count, *weights.shape)),
-        )
+        grams = np.zeros((self._fold_count, width, width))
+        gradients = np.zeros((self._fold_count, *weights.shape))
         extremes = np.zeros(width)
         for fold, places, X in self.by_fold(part):
             grams[fold], y = X @ X.T, problem.train.y(places)
@@ -143,13 +140,10 @@ class _FoldSums:
     def _hessians(self) -> list[Floats]:
         """These are of the mean loss of all the rows, which on a large table is close to that of any fold."""
         problem, hessians = self._problem, list[Floats]()
-        twin, hessian_at = make_twin(problem.train, self._scaler, problem.loss, {}, None), None
+        twin, hessian_at = make_twin(problem.train, self._scaler, problem.loss, {}), None
         gram = self._grams.sum(axis=0) / len(problem.train)
         for weights in self._weights:
-            moved = (
-                np.inf if hessian_at is None else np.vdot((weights - hessian_at) @ gram, weights - hessian_at)
-            )
-            if moved > STALE**2:
+            if hessian_at is None or np.vdot((weights - hessian_at) @ gram, weights - hessian_at) > STALE**2:
                 hessian_at, hessian = weights, twin.loss_hessian(weights.ravel())
             hessians.append(hessian)
         return hessians
@@ -163,12 +157,10 @@ class _FoldSums:
             return None
         variances = np.diag(gram)[1:] / rows - (gram[0, 1:] / rows) ** 2
         least_l2 = min(lambdas.get("l2", 0.0) for lambdas in self._fits.series)
-        if (is_constant := variances < 1 / MAX_CONDITION_NUMBER).any() and not (
-            least_l2 and problem.spec.curves
-        ):
+        is_constant = variances < 1 / MAX_CONDITION_NUMBER
+        if is_constant.any() and not (least_l2 and problem.spec.curves):
             return None
-        # The fold's own scaling decides how much each weight is charged. Any
-        # charge holds a constant term at 0.
+        # The fold's own scaling decides how much each weight is charged. Any charge holds a constant at 0.
         deviations = np.sqrt(np.where(is_constant, 1, variances))
         charges = np.append(0, deviations if problem.spec.scaling == "standard" else 1 / self._scaler.scale)
         least_eigenvalue = rows * len(gram) / MAX_CONDITION_NUMBER

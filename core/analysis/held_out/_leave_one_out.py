@@ -11,9 +11,9 @@ import numpy as np
 
 from core.analysis.influence import influence_on
 from core.model.factor import Factor, factorise
-from core.model.features import Fill, baseline_place, median_of, picked
+from core.model.features import baseline_place, median_of, picked
 from core.model.model import row_scores
-from core.model.rows import Rows
+from core.model.rows import Rows, slices_of
 from core.model.settings import Scaling
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices
@@ -34,14 +34,9 @@ def applies(problem: Problem) -> bool:
         return False
     features = problem.recipe.features
     # Without a penalty or a product, the term that marks the blanks undoes any change of their fill.
-    fills_matter = (
-        not spec.l2 and _has_products(problem) and any(feature.fill is not None for feature in features)
-    )
+    has_fills = any(feature.fill is not None for feature in features)
+    fills_matter = has_fills and problem.recipe.has_products and not spec.l2
     return not (fills_matter or any(feature.pooled for feature in features))
-
-
-def _has_products(problem: Problem) -> bool:
-    return any(len(term.parts) > 1 for term in problem.recipe.terms)
 
 
 def residuals(problem: Problem, penalties: Sequence[float]) -> Floats:
@@ -65,19 +60,14 @@ def residuals(problem: Problem, penalties: Sequence[float]) -> Floats:
 
 def _sets_the_terms(problem: Problem) -> np.ndarray:
     """Marks each row that is its label's only one, or decides a baseline or a date's origin."""
-    train = problem.train
-    sets = np.zeros(len(train), bool)
-    for feature, inputs in zip(problem.recipe.features, train.all_inputs, strict=True):
-        values = picked(inputs, train.index)
+    sets = np.zeros(len(problem.train), bool)
+    for feature, values in problem.train.by_feature():
         if feature.levels:
             sets |= np.bincount(codes := values.astype(np.intp))[codes] == 1
             sets |= _moves_the_baseline(problem, problem.table.column(feature.name))
-        elif (
-            feature.kind == "date"
-            and _has_products(problem)
-            and np.count_nonzero(values == feature.origin) == 1
-        ):
-            sets |= values == feature.origin
+        elif feature.kind == "date" and problem.recipe.has_products:
+            is_origin = values == feature.origin
+            sets |= is_origin & (np.count_nonzero(is_origin) == 1)
     return sets
 
 
@@ -87,9 +77,8 @@ def _moves_the_baseline(problem: Problem, column: Column) -> np.ndarray:
     if not counts.any():
         return np.zeros(len(labels), bool)
     baseline, fewer = baseline_place(column, counts, spec), counts - np.eye(len(counts), dtype=np.intp)
-    return np.isin(
-        labels, [k for k in np.flatnonzero(counts > 1) if baseline_place(column, fewer[k], spec) != baseline]
-    )
+    deciding = [k for k in np.flatnonzero(counts > 1) if baseline_place(column, fewer[k], spec) != baseline]
+    return np.isin(labels, deciding)
 
 
 def _by_fills(train: Rows) -> Iterator[tuple[Rows, Indices]]:
@@ -107,7 +96,7 @@ def _by_fills(train: Rows) -> Iterator[tuple[Rows, Indices]]:
     for group, values in enumerate(fills.tolist()):
         changed = list(features)
         for i, median in zip(gappy, values, strict=True):
-            changed[i] = replace(features[i], transforms=(Fill(median), *features[i].transforms[1:]))
+            changed[i] = replace(features[i], fill=median)
         recipe = replace(train.recipe, features=tuple(changed))
         yield replace(train, recipe=recipe), np.flatnonzero(groups.ravel() == group)
 
@@ -130,8 +119,7 @@ def _ridge_errors(some: Rows, factor: Factor, scaling: Scaling, penalties: Seque
     # Without it, a row is this much further from the mean, and the others' squares are over fewer rows.
     stretch = rows / (rows - 1)
     errors, at_once = np.full((len(penalties), len(some)), np.nan), max(16, CELLS_AT_ONCE // len(scale))
-    for start in range(0, len(some), at_once):
-        part = slice(start, start + at_once)
+    for part in slices_of(len(some), at_once):
         terms = some.recipe.expand(some.inputs(part), factor.means[:-1]).T / scale
         x, y, shares = terms @ axes.T, some.y(part) - factor.means[-1], is_scaled * terms**2 / (rows - 1)
         for k, l2 in enumerate(penalties):
@@ -144,8 +132,8 @@ def _ridge_errors(some: Rows, factor: Factor, scaling: Scaling, penalties: Seque
                 checkpoint()
                 found = stretch * (y[at] - (x[at] * sums) @ (1 / diagonal)) / rest[at]
                 slopes = (sums - x[at] * found[:, None]) / diagonal
-                moves = ~(np.abs(found - errors[k, start + at]) <= SETTLED * factor.deviations[-1])
-                errors[k, start + at] = found
+                moves = ~(np.abs(found - errors[k, part.start + at]) <= SETTLED * factor.deviations[-1])
+                errors[k, part.start + at] = found
                 if not len(at := at[moves]):
                     break
                 sums = moments + weight * (shares[at] * (slopes[moves] @ axes)) @ axes.T

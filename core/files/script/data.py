@@ -173,7 +173,7 @@ class Data:
             notes.append(tr("A blank is filled with the median of the training rows."))
             for feature, variable in zip(recipe.features, variables, strict=True):
                 if feature.fill is not None:
-                    terms = terms.replace(feature.transforms[0].code(variable), f"filled({variable}, train)")
+                    terms = terms.replace(feature.filled_code(variable), f"filled({variable}, train)")
             definitions = blocks(
                 function(
                     "filled(values, train)", "return np.nan_to_num(values, nan=np.nanmedian(values[train]))"

@@ -8,7 +8,7 @@ from scipy import stats
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from core.analysis.bootstrap import bootstrap
-from core.analysis.significance import ModelTests, facts, model_tests, nested_test, variance_inflation
+from core.analysis.significance import facts, model_tests, nested_test, variance_inflation
 from core.model.settings import Spec
 from core.training.problem import prepare
 from tests.core.tables import problem_of, random_rows, table_of, two_houses
@@ -23,7 +23,7 @@ def test_a_linear_model():
     problem, peer = problem_of(x, y), sm.OLS(y, sm.add_constant(x)).fit()
     ours = whole(problem)
     assert_allclose(
-        [ours.f, ours.f_p, ours.aic, ours.bic, ours.residual_error],
+        [ours.statistic, ours.p, ours.aic, ours.bic, ours.residual_error],
         [peer.fvalue, peer.f_pvalue, peer.aic, peer.bic, peer.scale**0.5],
     )
     expected = [variance_inflation_factor(sm.add_constant(x), j) for j in (1, 2, 3)]
@@ -37,9 +37,9 @@ def test_a_linear_model():
 def test_a_logistic_model(classes):
     x, y = random_rows(2, classes=classes)
     ours, peer = whole(problem_of(x, y)), sm.MNLogit(y, sm.add_constant(x)).fit(disp=0)
-    assert ours.f is None
+    assert ours.residual_error is None
     assert_allclose(
-        [ours.likelihood_ratio, ours.likelihood_p, ours.aic, ours.bic],
+        [ours.statistic, ours.p, ours.aic, ours.bic],
         [peer.llr, peer.llr_pvalue, peer.aic, peer.bic],
         rtol=1e-5,
     )
@@ -47,7 +47,7 @@ def test_a_logistic_model(classes):
 
 def test_tests_that_mean_nothing_are_none():
     x, y = random_rows(3)
-    assert whole(problem_of(x, y, l2=1)) == whole(two_houses()) == ModelTests()
+    assert whole(problem_of(x, y, l2=1)) is None and whole(two_houses()) is None
     x[:, 1] = 2 * x[:, 0]
     kept, dropped = variance_inflation(problem_of(x, y, l2=1)), variance_inflation(problem_of(x, y))
     assert (kept["x1"], kept["x2"], dropped["x2"]) == (None, None, None)
@@ -67,9 +67,10 @@ def test_nested_models_are_compared_on_the_same_rows(classes):
         for part in (x[7:, :1], x[7:])
     )
     ratio = 2 * (all_of_them.llf - few.llf)
-    expected = (ratio, stats.chi2.sf(ratio, 2), 2) if classes else all_of_them.compare_f_test(few)
+    expected = (ratio, stats.chi2.sf(ratio, 2)) if classes else all_of_them.compare_f_test(few)[:2]
     ours = nested_test(smaller, larger)
-    assert_allclose([ours.statistic, ours.p, ours.extra_terms], expected, rtol=1e-6)
+    assert_allclose([ours.statistic, ours.p], expected, rtol=1e-6)
+    assert ours.sentence.startswith("The 2 extra terms")
     assert nested_test(larger, smaller) is None
 
 

@@ -66,7 +66,7 @@ def test_it_equals_statsmodels(kind, scaling):
     )
     assert 2 * len(y) * run.last.cost == pytest.approx(expected.deviance)
     assert tests.aic == pytest.approx(expected.aic)
-    assert tests.likelihood_ratio == pytest.approx(expected.null_deviance - expected.deviance)
+    assert tests.statistic == pytest.approx(expected.null_deviance - expected.deviance)
     assert score_rows(run.model, problem.train).rmse == pytest.approx(
         np.sqrt(np.mean(expected.resid_response**2))
     )
