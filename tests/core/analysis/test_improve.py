@@ -77,5 +77,5 @@ def test_a_postal_code_is_used_as_labels():
 
 @pytest.mark.parametrize("maker", [pure_noise, line])
 def test_noise_and_a_true_line_keep_the_plain_model(maker):
-    cases = (maker(np.random.default_rng(seed), 80) for seed in range(20))
-    assert sum(len(ladder_of(prepare(case.table(80), case.spec))) > 1 for case in cases) <= 1
+    cases = (maker(np.random.default_rng(seed), 80) for seed in range(40))
+    assert sum(len(ladder_of(prepare(case.table(80), case.spec))) > 1 for case in cases) <= 2

@@ -95,14 +95,13 @@ class LookAhead(Rule):
         return g + 0.9 * self.velocity
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("classes", "unit"), [(0, 1e-4), (0, 1e4), (2, 1), (3, 1)])
 @pytest.mark.parametrize("scaling", ["standard", "minmax", "none"])
-@pytest.mark.parametrize("unit", [1e-4, 1e4])
-def test_a_new_rule_gets_a_safe_rate_without_deriving_one(kind, scaling, unit, monkeypatch):
+def test_a_new_rule_gets_a_safe_rate_without_deriving_one(classes, scaling, unit, monkeypatch):
     monkeypatch.setitem(RULES, "look_ahead", LookAhead)
     monkeypatch.setitem(settings.OPTIMIZER_LABELS, "look_ahead", "")
-    x, y = random_rows(2, 80, classes=KINDS[kind])
-    problem = problem_of(x, y if KINDS[kind] else y * unit, scaling=scaling)
+    x, y = random_rows(2, 80, classes=classes)
+    problem = problem_of(x, y if classes else y * unit, scaling=scaling)
     run = run_on(problem, optimizer="look_ahead", steps=None if scaling == "standard" else 1_500)
     assert run.status == "converged" or (scaling != "standard" and run.status == "step_limit")
     assert run.last.cost < run.steps[0].cost

@@ -16,9 +16,9 @@ def kinds(run):
 
 def fixed(run, kind):
     """The run that the button starts, when it is pressed as soon as the diagnosis appears."""
-    found = [d for index in range(len(run.steps)) if (d := diagnose(run, index)).kind == kind]
+    found = next((d for index in range(len(run.steps)) if (d := diagnose(run, index)).kind == kind), None)
     assert found, kinds(run)
-    return fit(run.problem.table, found[0].fix.spec, found[0].fix.method)
+    return fit(run.problem.table, found.fix.spec, found.fix.method)
 
 
 def plain(classes=0, **spec):
@@ -72,10 +72,15 @@ AILING = {
 }
 
 
-@pytest.mark.parametrize("cause", AILING)
-def test_it_appears_and_its_fix_cures_it(cause):
-    kind, make = AILING[cause]
-    cured = fixed(make(), kind)
+@pytest.fixture(scope="module", params=AILING)
+def ailing(request):
+    kind, make = AILING[request.param]
+    return kind, make()
+
+
+def test_it_appears_and_its_fix_cures_it(ailing):
+    kind, run = ailing
+    cured = fixed(run, kind)
     assert kind not in kinds(cured)
     assert diagnose(cured).kind == "converged" or cured.plan.method.steps == cured.last.number
 
@@ -114,9 +119,8 @@ def test_healthy_runs_are_left_alone(kind, optimizer):
     assert diagnose(run).kind in ends
 
 
-@pytest.mark.parametrize("cause", AILING)
-def test_only_a_converged_run_says_so(cause):
-    run = AILING[cause][1]()
+def test_only_a_converged_run_says_so(ailing):
+    _, run = ailing
     for index in [*range(0, len(run.steps), 20), len(run.steps) - 1]:
         found = diagnose(run, index)
         has_converged = run.status == "converged" and index == len(run.steps) - 1
