@@ -45,7 +45,7 @@ def assessed(
     columns: Sequence[Column], changed: Container[int], lines: Indices | None = None
 ) -> tuple[Column, ...]:
     """Brings the roles and findings up to date. Cells are named by their `lines` in a file, else by row."""
-    found = [_with_findings(c, lines) if index in changed else c for index, c in enumerate(columns)]
+    found = [with_findings(c, lines) if index in changed else c for index, c in enumerate(columns)]
     return with_roles(found, changed)
 
 
@@ -227,7 +227,7 @@ def _holds_codes(column: Column) -> bool:
     return bool(code_hint(column.name, labels)) or any(map(is_padded_code, labels))
 
 
-def _with_findings(column: Column, lines: Indices | None) -> Column:
+def with_findings(column: Column, lines: Indices | None) -> Column:
     checkpoint()
     kept = [finding for finding in column.findings if finding.id not in _FOUND_HERE]
     findings = (*kept, *_strays(column, lines), *_typos(column), *_missing_codes(column))

@@ -1,7 +1,7 @@
 """Sets how large a table may be, and refuses larger ones."""
 
 from core.errors import UserError
-from core.words import tr, trn
+from core.words import tr
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 5_000
@@ -13,44 +13,20 @@ MAX_SHEET_CELLS = 20_000_000
 
 def check_shape(name: str, rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
     if columns > MAX_COLUMNS:
-        raise too_large(
-            trn(
-                "{file} has {count} column, and the limit is {most}.",
-                "{file} has {count} columns, and the limit is {most}.",
-                columns,
-                file=name,
-                most=MAX_COLUMNS,
-            )
-        )
+        raise _too_large(tr("{file} has too many columns. The limit is {most}.", file=name, most=MAX_COLUMNS))
     if rows > MAX_ROWS:
-        raise too_large(
-            trn(
-                "{file} has {count} row, and the limit is {most}.",
-                "{file} has {count} rows, and the limit is {most}.",
-                rows,
-                file=name,
-                most=MAX_ROWS,
-            )
-        )
+        raise _too_large(tr("{file} has too many rows. The limit is {most}.", file=name, most=MAX_ROWS))
     if rows * columns > max_cells:
-        raise too_large(
-            trn(
-                "{file} has {count} cell, and the limit is {most}.",
-                "{file} has {count} cells, and the limit is {most}.",
-                rows * columns,
-                file=name,
-                most=max_cells,
-            )
-        )
+        raise _too_large(tr("{file} has too many cells. The limit is {most}.", file=name, most=max_cells))
 
 
 def check_bytes(name: str, size: int) -> None:
     if size > MAX_BYTES:
-        sizes = {"size": round(size / 1e9, 1), "most": MAX_BYTES / 1e9}
-        raise too_large(tr("{file} holds {size} GB of data, and the limit is {most} GB.", file=name, **sizes))
+        sizes = {"file": name, "size": round(size / 1e9, 1), "most": MAX_BYTES / 1e9}
+        raise _too_large(tr("{file} holds {size} GB of data, and the limit is {most} GB.", **sizes))
 
 
-def too_large(headline: str) -> UserError:
+def _too_large(headline: str) -> UserError:
     return UserError(headline, tr("Keep only the rows and columns that you need."))
 
 

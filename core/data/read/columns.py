@@ -21,7 +21,7 @@ from core.data.values.numbers import COMMA, DASH, POINT
 from core.data.values.times_of_day import past_midnight
 from core.data.values.units import LETTER_POWERS
 from core.progress import checkpoint
-from core.table import Column, Indices, Kind, Notation, ReadOptions
+from core.table import Column, Indices, Kind, Notation, ReadOptions, Table
 from core.words import Wording
 
 # A pass takes the marks of the columns that may come as numbers, and gives each block's columns.
@@ -34,14 +34,11 @@ class ColumnReader:
     """Reads all the columns of a table together, since one may show how another is written."""
 
     def __init__(
-        self,
-        names: Sequence[str],
-        kinds: Mapping[int, Kind],
-        options: ReadOptions,
-        like: Mapping[int, Column] | None = None,
+        self, names: Sequence[str], kinds: Mapping[int, Kind], options: ReadOptions, like: Table | None = None
     ) -> None:
-        """Prepares to read. `like` has, by position, the columns of a table that these are more rows of."""
-        self._names, self._options, self._like = names, options, like or {}
+        """Prepares to read. `like` is a table that these are more rows of, where the names match."""
+        self._names, self._options = names, options
+        self._like = {at: column for at, name in enumerate(names) if like and (column := like.find(name))}
         self._kinds = {index: column.kind for index, column in self._like.items()} | dict(kinds)
         self.notations = {index: column.notation for index, column in self._like.items()}
         self._numbers: dict[int, NumberCollector] = {}

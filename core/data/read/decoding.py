@@ -13,12 +13,11 @@ from typing import BinaryIO
 import numpy as np
 
 from core import language
-from core.data import messages
 from core.data.values.cells import shortened
 from core.errors import UserError
 from core.progress import checkpoint
 from core.table import Table
-from core.words import Message, tr
+from core.words import tr
 
 SLICE_BYTES = 200_000
 
@@ -160,9 +159,9 @@ def count_lines(utf8: Bytes) -> int:
     return ends + (utf8[-1:] != b"\n")
 
 
-def guess_warnings(encoding: str) -> list[Message]:
-    """Returns the warning that a guessed code page needs. Unicode needs none."""
-    return [] if codecs.lookup(encoding).name.startswith("utf") else [messages.ENCODING(encoding=encoding)]
+def is_code_page(encoding: str | None) -> bool:
+    """Tells a code page, which can only be guessed, from Unicode."""
+    return encoding is not None and not codecs.lookup(encoding).name.startswith("utf")
 
 
 def foreign_words(table: Table) -> bytes:

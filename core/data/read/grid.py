@@ -60,6 +60,12 @@ class Misfits:
     # In a table of one column, an empty line is a missing value.
     gaps: list[int] = field(default_factory=list)
 
+    def add(self, more: "Misfits") -> None:
+        self.empty += more.empty
+        self.short += more.short
+        self.long += more.long
+        self.gaps += more.gaps
+
 
 @dataclass(frozen=True)
 class Block(Generic[CellsType]):
@@ -83,14 +89,18 @@ class Passes:
 
     def __init__(self, grid: Grid, body: Body) -> None:
         self._grid, self.body = grid, body
-        self.lines: list[Indices] = []
-        self.misfits: list[Misfits] = []
+        self._lines: list[Indices] = []
+        self.misfits = Misfits()
+
+    @property
+    def lines(self) -> Indices:
+        return np.concatenate(self._lines)
 
     def run(self, plain: Mapping[int, str]) -> Iterator[Sequence[Cells]]:
-        self.lines, self.misfits = [], []
+        self._lines, self.misfits = [], Misfits()
         for block in self._grid.blocks(self.body, plain):
-            self.lines.append(block.lines)
-            self.misfits.append(block.misfits)
+            self._lines.append(block.lines)
+            self.misfits.add(block.misfits)
             yield block.columns
 
 

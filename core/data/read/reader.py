@@ -1,31 +1,31 @@
 """Reads a file, or pasted cells, into a Table, and records what was left out or looks wrong."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 
 from core.data import limits, messages
 from core.data.assess import assessed
 from core.data.read.columns import ColumnReader
-from core.data.read.decoding import Bytes, FileBytes, detect_encoding, guess_warnings
+from core.data.read.decoding import Bytes, FileBytes, detect_encoding, is_code_page
 from core.data.read.delimited import TextGrid
 from core.data.read.dialect import DELIMITERS, counts_rows
-from core.data.read.grid import HEAD_ROWS, Grid, Misfits, Passes, Row, block_of
+from core.data.read.grid import HEAD_ROWS, Grid, Passes, Row, block_of
 from core.data.read.layout import find_layout
 from core.data.read.names import YEAR_NAME, default_names, unique_names
 from core.data.read.non_data_rows import NonDataRows, find_non_data_rows, find_second_table, row_text
+from core.data.read.opening import opened
 from core.data.read.profile import value_type
 from core.data.rows import without_rows
 from core.data.values.cells import shortened
 from core.data.values.numbers import OTHER_MARK
 from core.errors import UserError
 from core.progress import paced
-from core.table import Column, Indices, Kind, Reading, ReadOptions, Table, label_key
+from core.table import Column, Indices, Reading, ReadOptions, Table, label_key
 from core.words import Message, Wording, tr
 
 _AUTOMATIC = ReadOptions()
@@ -37,117 +37,101 @@ _MAX_NAMED_LINES = 7
 
 def read_table(path: Path, options: ReadOptions = _AUTOMATIC, like: Table | None = None) -> Table:
     """Reads a file. With `like`, the columns that have that table's names are read as more rows of them."""
-    with _opened(path) as data:
-        if data[:4] in _WORKBOOK_STARTS:
-            table = _read_workbook(data[:], path.name, options, like)
-        else:
-            encoding = options.encoding or detect_encoding(data, path.name)
-            findings = [] if options.encoding else guess_warnings(encoding)
-            table = _read_delimited(data, path.name, replace(options, encoding=encoding), findings, like)
-    return replace(table, reading=replace(table.reading, given=options))
+    with open_table(path, options) as file:
+        return _read(file, options, like)
 
 
 def read_text(text: str, name: str, options: ReadOptions = _AUTOMATIC) -> Table:
-    table = _read_delimited(text.encode(errors="replace"), name, replace(options, encoding="utf-8"), [], None)
-    return replace(table, reading=replace(table.reading, given=options))
+    file = _delimited(text.encode(errors="replace"), name, replace(options, encoding="utf-8"))
+    return _read(file, options, None)
+
+
+class TableFile:
+    """Holds a file's grid, and where its names and its data are. Its columns have not been read yet."""
+
+    def __init__(self, grid: Grid, name: str, options: ReadOptions, sheets: tuple[str, ...] = ()) -> None:
+        if options.decimal not in (None, *OTHER_MARK):
+            raise UserError(
+                tr("“{text}” cannot be a decimal mark.", text=shortened(options.decimal or "")),
+                tr("Use a point or a comma."),
+            )
+        if not grid.head:
+            raise UserError(tr("{file} is empty.", file=name), tr("Choose a file that holds a table."))
+        limits.check_shape(name, 1, max(len(row.cells) for row in grid.head))
+        self.grid, self.name, self.options, self.sheets = grid, name, options, sheets
+        self.layout = find_layout(grid, options)
+        _refuse_unsplit(name, grid.head)
+        self.header = self.layout.names or [""] * self.layout.body.width
+        self.sample = block_of(grid.head, self.layout.body).columns
+
+    def guesses(self, given: ReadOptions) -> list[Message]:
+        """Names the code page or the sheet, if the reader chose it and the user did not."""
+        if self.options.encoding and not given.encoding and is_code_page(self.options.encoding):
+            return [messages.ENCODING(encoding=self.options.encoding)]
+        if given.sheet is None and len(self.sheets) > 1:
+            return [messages.ONE_SHEET(sheets=self.sheets, sheet=self.options.sheet)]
+        return []
+
+    def no_rows(self) -> UserError:
+        return UserError(tr("{file} has no rows of data.", file=self.name), tr("Add rows below the header."))
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[FileBytes]:
-    try:
-        if not path.exists():
+def open_table(path: Path, options: ReadOptions) -> Iterator[TableFile]:
+    with opened(path) as file:
+        data = FileBytes(file, path)
+        limits.check_bytes(path.name, len(data))
+        if data[:4] in _WORKBOOK_STARTS:
+            yield _workbook(data[:], path.name, options)
+            return
+        encoding = options.encoding or detect_encoding(data, path.name)
+        try:
+            yield _delimited(data, path.name, replace(options, encoding=encoding))
+        except UnicodeError:
             raise UserError(
-                tr("There is no file at {path}.", path=str(path)), tr("Check its name and folder.")
-            )
-        if not path.is_file():
-            raise UserError(
-                tr("{path} is a folder or a device, not a file.", path=str(path)),
-                tr("Choose a file that holds a table."),
-            )
-        with path.open("rb") as file:
-            data = FileBytes(file, path)
-            limits.check_bytes(path.name, len(data))
-            yield data
-    except MemoryError:
-        raise limits.too_large(tr("There is not enough memory to read {file}.", file=path.name)) from None
-    except OSError as error:
-        raise UserError(
-            tr(
-                "{file} cannot be opened: {cause}.",
-                file=path.name,
-                cause=(error.strerror or str(error)).lower(),
-            ),
-            tr("Close it in any other program, and check that you are allowed to read it."),
-        ) from None
+                tr("{file} is not all in the encoding {encoding}.", file=path.name, encoding=encoding),
+                tr("Choose another encoding, or save the file again as CSV in UTF-8."),
+            ) from None
 
 
-def _read_workbook(data: bytes, name: str, options: ReadOptions, like: Table | None) -> Table:
+def _workbook(data: bytes, name: str, options: ReadOptions) -> TableFile:
     from core.data.read.workbook import SheetGrid
 
     grid = SheetGrid(data, name, options.sheet)
-    is_guess = options.sheet is None and len(grid.sheets) > 1
-    findings = [messages.ONE_SHEET(sheets=grid.sheets, sheet=grid.sheet)] if is_guess else []
     options = replace(options, sheet=grid.sheet, encoding=None, delimiter=None)
-    table = _read_grid(grid, name, options, findings, like)
-    return replace(table, reading=replace(table.reading, sheets=grid.sheets))
+    return TableFile(grid, name, options, grid.sheets)
 
 
-def _read_delimited(
-    data: Bytes, name: str, options: ReadOptions, findings: list[Message], like: Table | None
-) -> Table:
+def _delimited(data: Bytes, name: str, options: ReadOptions) -> TableFile:
     assert options.encoding
-    try:
-        grid = TextGrid(data, name, options.encoding, options.delimiter)
-        options = replace(
-            options,
-            delimiter=grid.delimiter,
-            header_row=grid.header_line or options.header_row,
-            sheet=None,
-            kinds={**grid.kinds, **options.kinds},
-        )
-        return _read_grid(grid, name, options, findings, like)
-    except UnicodeError:
-        raise UserError(
-            tr("{file} is not all in the encoding {encoding}.", file=name, encoding=options.encoding),
-            tr("Choose another encoding, or save the file again as CSV in UTF-8."),
-        ) from None
+    grid = TextGrid(data, name, options.encoding, options.delimiter)
+    header_row, kinds = grid.header_line or options.header_row, {**grid.kinds, **options.kinds}
+    options = replace(options, delimiter=grid.delimiter, header_row=header_row, sheet=None, kinds=kinds)
+    return TableFile(grid, name, options)
 
 
-def _read_grid(
-    grid: Grid, name: str, options: ReadOptions, findings: list[Message], like: Table | None
-) -> Table:
-    """Finds the names, reads the columns, leaves out the rows that are not data, and assesses the rest."""
-    if options.decimal not in (None, *OTHER_MARK):
-        raise UserError(
-            tr("“{text}” cannot be a decimal mark.", text=shortened(options.decimal or "")),
-            tr("Use a point or a comma."),
-        )
-    if not grid.head:
-        raise UserError(tr("{file} is empty.", file=name), tr("Choose a file that holds a table."))
-    limits.check_shape(name, 1, max(len(row.cells) for row in grid.head))
-    layout = find_layout(grid, options)
-    _refuse_unsplit(name, grid.head)
-    header = layout.names or [""] * layout.body.width
-    sample = block_of(grid.head, layout.body).columns
-    names, renamed = unique_names(layout.names or default_names(sample))
-    record = _Omissions([*findings, *layout.findings, *renamed])
+def _read(file: TableFile, given: ReadOptions, like: Table | None) -> Table:
+    """Reads the columns, leaves out the rows that are not data, and assesses the rest."""
+    grid, layout, header, options = file.grid, file.layout, file.header, file.options
+    names, renamed = unique_names(layout.names or default_names(file.sample))
+    record = _Omissions([*file.guesses(given), *layout.findings, *renamed])
     record.leave_out(layout.above, rows=0)
     record.leave_out(layout.below, rows=len(layout.below))
 
-    known = {index: column for index, name in enumerate(names) if like and (column := like.find(name))}
-    kinds = _kinds(names, options.kinds)
+    # A name that is not here is passed over, since it may belong to another header row.
+    wanted = {label_key(name): kind for name, kind in options.kinds.items()}
+    kinds = {index: wanted[key] for index, key in enumerate(map(label_key, names)) if key in wanted}
     if layout.has_row_names and not counts_rows([row for row in grid.head if row.line > layout.header_line]):
         kinds.setdefault(0, "category")
-    reader = ColumnReader(names, kinds, options, known)
+    reader = ColumnReader(names, kinds, options, like)
     passes = Passes(grid, layout.body)
-    columns = reader.read(sample, passes.run)
-    lines = np.concatenate(passes.lines)
+    columns, lines = reader.read(file.sample, passes.run), passes.lines
 
     if not options.all_rows and (second := find_second_table(columns, header, lines)) is not None:
         record.leave_out([messages.SECOND_TABLE(line=int(lines[second]))], rows=len(lines) - second)
         passes = Passes(grid, replace(layout.body, last_line=int(lines[second - 1])))
         sample = block_of(grid.head, passes.body).columns
-        columns, lines = reader.read(sample, passes.run), np.concatenate(passes.lines)
+        columns, lines = reader.read(sample, passes.run), passes.lines
 
     non_data = NonDataRows() if options.all_rows else find_non_data_rows(columns, header, lines)
     left_out = {
@@ -155,7 +139,7 @@ def _read_grid(
         for row, wording in sorted(non_data.left_out.items())
     }
     doubtful_lines = lines[sorted(non_data.doubtful)]
-    if dropped := sorted(non_data.left_out.keys() | _trailing_gaps(lines, passes.misfits)):
+    if dropped := sorted(non_data.left_out.keys() | _trailing_gaps(lines, set(passes.misfits.gaps))):
         columns = [without_rows(column, np.array(dropped, np.intp)) for column in columns]
         lines = np.delete(lines, dropped)
     if left_out and len(grid.head) < HEAD_ROWS:  # in a short table they may have outvoted the data
@@ -167,7 +151,7 @@ def _read_grid(
     record.add_misfits(passes, left_out)
     columns = record.without_nameless(columns, header)
     if not len(lines) or not columns:
-        raise UserError(tr("{file} has no rows of data.", file=name), tr("Add rows below the header."))
+        raise file.no_rows()
     record.findings += [
         messages.DOUBTFUL_ROW(line=int(lines[row]), text=shortened(row_text(columns, row)), row=row)
         for row in np.searchsorted(lines, doubtful_lines).tolist()
@@ -176,27 +160,13 @@ def _read_grid(
     used = replace(
         options, decimal=reader.decimal_mark(), day_first=reader.day_first, header_row=layout.header_line
     )
-    reading = Reading(
-        used, omissions=tuple(record.omissions), findings=tuple(record.findings), rows_left_out=record.rows
-    )
-    return Table(name, assessed(columns, range(len(columns)), lines), reading=reading)
+    reading = Reading(used, file.sheets, tuple(record.omissions), tuple(record.findings), given, record.rows)
+    return Table(file.name, assessed(columns, range(len(columns)), lines), reading=reading)
 
 
-def _trailing_gaps(lines: Indices, misfits: Sequence[Misfits]) -> set[int]:
+def _trailing_gaps(lines: Indices, gaps: Container[int]) -> set[int]:
     """Returns the rows that are only empty lines at the end of a table of one column."""
-    gaps = {line for part in misfits for line in part.gaps}
     return set(takewhile(lambda row: lines[row] in gaps, reversed(range(len(lines)))))
-
-
-def _kinds(names: Sequence[str], kinds: Mapping[str, Kind]) -> dict[int, Kind]:
-    """Returns the kinds by position. An unknown name is passed over, since it may be another header row's."""
-    if unknown := set(kinds.values()) - set(get_args(Kind)):
-        raise UserError(
-            tr("“{text}” is not a kind of column.", text=shortened(min(unknown))),
-            tr("Use number, date or category."),
-        )
-    wanted = {label_key(name): kind for name, kind in kinds.items()}
-    return {index: wanted[key] for index, name in enumerate(names) if (key := label_key(name)) in wanted}
 
 
 class _Omissions:
@@ -216,14 +186,14 @@ class _Omissions:
             self.findings.append(messages.MORE_LINES(count=more))
 
     def add_misfits(self, passes: Passes, non_data_lines: Container[int]) -> None:
-        if empty := [line for part in passes.misfits for line in part.empty]:
+        if empty := passes.misfits.empty:
             self.omissions.append(_about_lines(messages.EMPTY_LINES, empty))
-        long = [line for part in passes.misfits for line in part.long]
+        long = passes.misfits.long
         if long and passes.body.keeps_long_rows:
             self.findings.append(_about_lines(messages.CUT_LINES, long))
         elif long:
             self.leave_out([_about_lines(messages.LONG_LINES, long)], rows=len(long))
-        if short := [line for part in passes.misfits for line in part.short if line not in non_data_lines]:
+        if short := [line for line in passes.misfits.short if line not in non_data_lines]:
             self.findings.append(_about_lines(messages.SHORT_LINES, short))
 
     def without_nameless(self, columns: Sequence[Column], header: Sequence[str]) -> list[Column]:

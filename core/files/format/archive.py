@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from core.data.read.opening import opened
 from core.errors import UserError
 from core.files.atomic import replacing
 from core.progress import checkpoint
@@ -111,12 +112,9 @@ def _zip_faults() -> Iterator[None]:
 @contextmanager
 def open_archive(path: Path) -> Iterator[Archive]:
     try:
-        if not path.is_file():
-            raise UserError(
-                tr("There is no project file at {path}.", path=path), tr("Check its name and folder.")
-            )
-        _check_size(path, path.stat().st_size - _MAX_COMPRESSED_BYTES)  # the zip's own index takes some room
-        with path.open("rb") as file:
+        with opened(path) as file:
+            # The zip's own index takes some room.
+            _check_size(path, path.stat().st_size - _MAX_COMPRESSED_BYTES)
             if file.read(2) != b"PK":
                 raise UserError(
                     tr("{name} is not a Descent Lab project.", name=path.name),
@@ -125,16 +123,9 @@ def open_archive(path: Path) -> Iterator[Archive]:
             with _zip_faults():
                 archive = zipfile.ZipFile(file)
             yield Archive(archive, path)
-    except OSError as error:
-        raise UserError(
-            tr("{name} cannot be opened ({cause}).", name=path.name, cause=error.strerror or error),
-            tr("Check that you are allowed to read it, and that no other program has it open."),
-        ) from None
     except Damaged as reason:
         headline = tr("{name} is damaged.", name=path.name)
         raise UserError(join_sentences([headline, str(reason)]), tr("Open another copy of it.")) from None
-    except MemoryError:
-        raise UserError(tr("There is not enough memory to open {name}.", name=path.name)) from None
 
 
 def checksums(path: Path) -> tuple[int, ...] | None:

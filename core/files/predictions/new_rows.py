@@ -1,6 +1,7 @@
 """Reads a file of rows to predict as the model's table was read, and notes the line that each came from."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -9,14 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from core.analysis.prediction_fields import needed_columns
+from core.data.assess import with_findings
 from core.data.read.columns import ColumnReader
-from core.data.read.decoding import count_lines, guess_warnings
+from core.data.read.decoding import is_code_page
 from core.data.read.delimited import TextGrid
-from core.data.read.grid import Grid, Passes, block_of
-from core.data.read.layout import find_layout
+from core.data.read.grid import Passes
 from core.data.read.names import default_names, unique_names
 from core.data.read.non_data_rows import find_non_data_rows, find_second_table
-from core.data.read.reader import read_table
+from core.data.read.reader import open_table
 from core.errors import UserError
 from core.formatting import listed
 from core.table import Column, Indices, ReadOptions, Table
@@ -29,46 +30,55 @@ NAMED_TWICE = Wording(
 
 
 class NewRows:
+    """Unlike `read_table`, this keeps every column, and only marks the rows that are not data."""
+
     def __init__(self, path: Path, options: ReadOptions, problem: Problem) -> None:
-        self._problem, self._file_name, self._needed = problem, path.name, needed_columns(problem)
-        if options.day_first is None:
-            options = replace(options, day_first=problem.table.reading.used.day_first)
-        ordinary = _read_as_usual(path, options, problem.table)
-        self.used = replace(ordinary.reading.used, day_first=options.day_first)
-        self.grid = self._open(path)
-        # The file in UTF-8, unless it is a workbook.
-        self.text = self.grid.data if isinstance(self.grid, TextGrid) else None
-        self.layout = find_layout(self.grid, self.used)
-        self._sample = block_of(self.grid.head, self.layout.body).columns
-        self._names = unique_names(self.layout.names or self._names_by_position())[0]
-        self._header = Table("", tuple(Column(name, "number", np.empty(0)) for name in self._names))
-        if missing := [quote(name) for name in self._needed if not self._header.find(name)]:
-            raise UserError(
-                tr(
-                    "{file} has no column named {names}, which the model needs.",
-                    file=path.name,
-                    names=listed(missing, 20),
-                ),
-                tr(
-                    "If that is what you want to predict, make it the target. The model predicts “{target}”.",
-                    target=problem.target.name,
-                )
-                if len(missing) == 1 and self._header.find(problem.target.name)
-                else self._its_columns(),
+        self._problem, self._needed, taught = problem, needed_columns(problem), problem.table.reading.used
+        encoding = options.encoding or _taught_code_page(path, options, taught.encoding)
+        day_first = taught.day_first if options.day_first is None else options.day_first
+        with open_table(path, replace(options, encoding=encoding, day_first=day_first)) as file:
+            self.grid, self.layout = file.grid, file.layout
+            # This is the file in UTF-8, unless it is a workbook.
+            self.text = file.grid.data if isinstance(file.grid, TextGrid) else None
+            self._names = unique_names(file.layout.names or self._names_by_position(file.sample))[0]
+            reader = ColumnReader(self._names, {}, file.options, problem.table)
+            passes = Passes(file.grid, file.layout.body)
+            columns, self.lines = reader.read(file.sample, passes.run), passes.lines
+        if not len(self.lines):
+            raise file.no_rows()
+        self.used = replace(file.options, decimal=reader.decimal_mark())
+        aside = frozenset(() if options.all_rows else _non_data_rows(columns, file.header, self.lines))
+        self.table = Table(path.name, tuple(columns), aside)
+        self._refuse_missing_columns()
+        self._guesses = file.guesses(options)
+
+    def _refuse_missing_columns(self) -> None:
+        table, target = self.table, self._problem.target.name
+        if not (missing := [quote(name) for name in self._needed if not table.find(name)]):
+            return
+        advice = tr("Its columns are {names}.", names=listed(table.names, 20))
+        if len(missing) == 1 and table.find(target):
+            advice = tr(
+                "If that is what you want to predict, make it the target. The model predicts “{target}”.",
+                target=target,
             )
-        self.table, self.lines = self._reused(ordinary) or self._read(options.decimal)
-        self._is_encoding_guessed = not options.encoding
+        headline = tr(
+            "{file} has no column named {names}, which the model needs.",
+            file=table.name,
+            names=listed(missing, 20),
+        )
+        raise UserError(headline, advice)
 
     @property
     def notes(self) -> list[Message]:
         """These say what was guessed or doubted in reading the columns that the model uses."""
-        encoding, written = self.used.encoding, Counter(self.layout.names or ())
+        written, notes = Counter(self.layout.names or ()), list(self._guesses)
         columns = {name: self.table.column(name) for name in self._needed}
-        return [
-            *(guess_warnings(encoding) if encoding and self._is_encoding_guessed else ()),
-            *(NAMED_TWICE(name=name) for name, column in columns.items() if written[column.name] > 1),
-            *(finding for c in columns.values() if c.kind != "category" for finding in c.findings),
-        ]
+        notes += [NAMED_TWICE(name=name) for name, column in columns.items() if written[column.name] > 1]
+        for column in (column for column in columns.values() if column.kind != "category"):
+            strays = {row: text for row, text in column.strays.items() if row not in self.table.excluded}
+            notes += with_findings(column.described(strays=strays), self.lines).findings
+        return notes
 
     @cached_property
     def header(self) -> list[str]:
@@ -79,28 +89,13 @@ class NewRows:
         return names
 
     def position(self, name: str) -> int:
-        found = self._header.find(name)
-        if found is None or (position := self._names.index(found.name)) >= len(self.header):
-            raise UserError(
-                tr("{file} has no column named “{name}”.", file=self._file_name, name=name),
-                self._its_columns(),
-            )
-        return position
+        written = replace(self.table, columns=self.table.columns[: len(self.header)])
+        return written.columns.index(written.column(name))
 
-    def _its_columns(self) -> str:
-        return tr("Its columns are {names}.", names=listed(self._names, 20))
-
-    def _open(self, path: Path) -> Grid:
-        if self.used.encoding is None:
-            from core.data.read.workbook import SheetGrid
-
-            return SheetGrid(path.read_bytes(), path.name, self.used.sheet)
-        return TextGrid(path.read_bytes(), path.name, self.used.encoding, self.used.delimiter)
-
-    def _names_by_position(self) -> list[str]:
+    def _names_by_position(self, sample: Sequence[Sequence[str]]) -> list[str]:
         """Without a header, columns stand as in a training file that had none, or as the one feature."""
-        names, trained = default_names(self._sample), self._problem.table
-        filled = [index for index, cells in enumerate(self._sample) if any(map(str.strip, cells))]
+        names, trained = default_names(sample), self._problem.table
+        filled = [index for index, cells in enumerate(sample) if any(map(str.strip, cells))]
         orders = [self._needed]
         if trained.reading.used.header_row == 0:
             own = [column.name for column in trained.columns if not column.formula]
@@ -111,30 +106,13 @@ class NewRows:
         given = dict(zip(filled, order, strict=False))
         return [given.get(index, name) for index, name in enumerate(names)]
 
-    def _reused(self, table: Table) -> tuple[Table, Indices] | None:
-        """A tidy file needs no second reading: each line is a row."""
-        if self.text is None or table.reading.omissions or list(table.names) != self._names:
-            return None
-        lines = np.arange(self.layout.body.first_line, count_lines(self.text) + 1)
-        return (table, lines) if len(lines) == table.rows else None
 
-    def _read(self, decimal: str | None) -> tuple[Table, Indices]:
-        """Unlike `read_table`, this keeps every column, and only marks the rows that are not data."""
-        known = (self._problem.table.find(name) for name in self._names)
-        like = {position: column for position, column in enumerate(known) if column}
-        reader = ColumnReader(self._names, {}, replace(self.used, decimal=decimal), like)
-        passes = Passes(self.grid, self.layout.body)
-        columns = reader.read(self._sample, passes.run)
-        self.used = replace(self.used, decimal=reader.decimal_mark())
-        header, lines = self.layout.names or [""] * len(columns), np.concatenate(passes.lines)
-        if self.used.all_rows:
-            return Table(self._file_name, tuple(columns)), lines
-        # A row of numbers alone may add up by chance, so it is predicted like any other.
-        suspects = find_non_data_rows(columns, header, lines).left_out
-        non_data_rows = [row for row in suspects if any(_holds_text(column, row) for column in columns)]
-        if (second := find_second_table(columns, header, lines)) is not None:
-            non_data_rows += range(second, len(lines))
-        return Table(self._file_name, tuple(columns), excluded=frozenset(non_data_rows)), lines
+def _non_data_rows(columns: Sequence[Column], header: Sequence[str], lines: Indices) -> list[int]:
+    # A row of numbers alone may add up by chance, so it is predicted like any other.
+    suspects = find_non_data_rows(columns, header, lines).left_out
+    rows = [row for row in suspects if any(_holds_text(column, row) for column in columns)]
+    second = find_second_table(columns, header, lines)
+    return rows if second is None else [*rows, *range(second, len(lines))]
 
 
 def _holds_text(column: Column, row: int) -> bool:
@@ -145,12 +123,12 @@ def _is_empty(column: Column) -> bool:
     return not column.strays and bool(np.isnan(column.values).all())
 
 
-def _read_as_usual(path: Path, options: ReadOptions, training: Table) -> Table:
-    table = read_table(path, options, like=training)
-    found, taught = table.reading.used.encoding, training.reading.used.encoding
-    # A legacy code page is only ever a guess, and the training file's was right for these names.
-    are_legacy = all(encoding and guess_warnings(encoding) for encoding in (found, taught))
-    if are_legacy and found != taught and not options.encoding:
-        with suppress(UserError):
-            return read_table(path, replace(options, encoding=taught), like=training)
-    return table
+def _taught_code_page(path: Path, options: ReadOptions, taught: str | None) -> str | None:
+    """Returns the training file's code page if it can read this file, since it was right for these names."""
+    if not is_code_page(taught):
+        return None
+    with suppress(UserError), open_table(path, options) as file:
+        if is_code_page(file.options.encoding):
+            with open_table(path, replace(options, encoding=taught)):
+                return taught
+    return None

@@ -92,7 +92,7 @@ def test_pounds_in_a_legacy_file(read):
         ('[{"a": 1}]', {}, "JSON"),
         ('x,y\n1,2\n2,"3\n4,5\n', {}, "line 3 is never closed"),
         ("x,y\n1,5,300\n2,5,400\n", {}, "fewer names"),
-        ("1," * 100_000, {}, "100,001 columns"),
+        ("1," * 100_000, {}, "too many columns. The limit is 5,000"),
         ("1" * 5_000_000, {}, "millions of characters"),
         (b"x,y\n\xe9,2\n", {"encoding": "utf-8"}, "encoding utf-8"),
         ("x,y\n1,2\n", {"encoding": "hex"}, "not the name of an encoding"),
@@ -124,7 +124,7 @@ def test_files_that_cannot_be_opened(tmp_path, monkeypatch):
 def test_limits(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 5)
     assert read("x,y\n" + "1,2\n" * 5).rows == 5
-    with pytest.raises(UserError, match="6 rows"):
+    with pytest.raises(UserError, match="too many rows"):
         read("x,y\n" + "1,2\n" * 6)
     monkeypatch.setattr(limits, "MAX_BYTES", 5)
     with pytest.raises(UserError, match="GB"):

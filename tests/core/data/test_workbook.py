@@ -101,7 +101,7 @@ def test_xls_and_ods(read, cells):
 
 def test_a_vast_range_is_refused_before_it_is_laid_out(read):
     for book in (xlsx(Data={"A1": 1, "ZZ1000000": 2}), ods(ods_row(1, repeats=10**6, cell_repeats=1000))):
-        with pytest.raises(UserError, match="cells, and the limit"):
+        with pytest.raises(UserError, match="too many cells"):
             read(book)
 
 

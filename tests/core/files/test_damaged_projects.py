@@ -83,7 +83,7 @@ def test_each_fault_is_refused_with_its_reason(parts, spoil, reason):
 
 def test_other_files_are_refused(tmp_path):
     path = tmp_path / "work.dlab"
-    with pytest.raises(UserError, match="no project file"):
+    with pytest.raises(UserError, match="no file"):
         load_project(path)
     path.write_text("x,y\n1,2\n")
     with pytest.raises(UserError, match="not a Descent Lab project"):
