@@ -4,7 +4,7 @@ from core.words import join_sentences
 
 
 class UserError(Exception):
-    """A user can put this error right. It says what is wrong and what to do, in plain sentences."""
+    """This is an error that a user can put right. It says what is wrong and what to do."""
 
     def __init__(self, headline: str, advice: str = "") -> None:
         super().__init__(join_sentences([headline, advice]))

@@ -1,4 +1,4 @@
-"""A table as the rest of the app sees it: typed columns, and a record of how they were read."""
+"""Defines a table as the rest of the app sees it: typed columns, and a record of how they were read."""
 
 import math
 import re
@@ -29,7 +29,7 @@ _GENOTYPE = re.compile(r"(?:([a-zа-я])\1){1,4}")
 
 
 def label_key(text: str) -> str:
-    """What is left of a label or a name once case, outer spaces and Unicode form are ignored."""
+    """Returns what is left of a label or a name once case, outer spaces and Unicode form are ignored."""
     return unicodedata.normalize("NFKC", text).strip().casefold()
 
 
@@ -39,7 +39,7 @@ def yes_or_no(label: str) -> bool | None:
 
 
 def word_key(label: str) -> str:
-    """As `label_key`, but the case of a genotype such as Tt or AaBb is all that tells it from the others."""
+    """Works like `label_key`, but takes 3.0 for 3, and keeps the case of a genotype such as Tt or AaBb."""
     key = label_key(label)
     if _GENOTYPE.fullmatch(key):
         return unicodedata.normalize("NFKC", label).strip()
@@ -47,18 +47,20 @@ def word_key(label: str) -> str:
 
 
 def match_labels(labels: Iterable[str], levels: Sequence[str]) -> list[int | None]:
-    """Each label's place among the levels: as it is written, else loosely if only one level fits."""
+    """Finds each label among the levels: as it is written, or else loosely if only one level fits."""
     labels = list(labels)
     exact = {level: place for place, level in enumerate(levels)}
     places = [exact.get(unicodedata.normalize("NFC", label).strip()) for label in labels]
+
+    def initial(text: str) -> str | None:
+        return label_key(text)[:1] if text in exact or len(text.strip()) == 1 else None
+
     likenesses: list[Callable[[str], object]] = [word_key]
     # Y is yes only among answers. Beside X and Z it is a letter.
     if len(levels) <= 3 and {True, False} <= set(map(yes_or_no, levels)):
         likenesses.append(yes_or_no)
     if 1 < len(levels) <= _MAX_INITIALS and min(map(len, levels)) > 2:  # M is Male
-        likenesses.append(
-            lambda text: label_key(text)[:1] if text in exact or len(text.strip()) == 1 else None
-        )
+        likenesses.append(initial)
     for likeness in likenesses:
         if None not in places:
             break
@@ -85,6 +87,15 @@ class Notation:
     # For times on both sides of midnight, the value from which the later ones count on: 24 makes 1:00 25.
     midnight: float = 0.0
 
+    @property
+    def has_unit(self) -> bool:
+        return bool(self.currency or self.unit)
+
+    @property
+    def is_in_parts(self) -> bool:
+        """This is true of times, and of feet and inches."""
+        return self.form not in ("plain", "year")
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -96,7 +107,7 @@ class Column:
     values: Floats
     # A category's labels, in sorted order.
     levels: tuple[str, ...] = ()
-    # Row → text of the cells that are not of this kind. Their values are missing.
+    # A "stray" is a cell that is not of this kind. This has their texts by row. Their values are missing.
     strays: Mapping[int, str] = field(default_factory=dict)
     role: Role = "feature"
     # Why it has that role.
@@ -160,7 +171,7 @@ class Column:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a file. None means "work it out"."""
+    """Says how to read a file. The reader works out whatever is None."""
 
     encoding: str | None = None
     delimiter: str | None = None  # " " stands for runs of spaces
@@ -174,7 +185,7 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Reading:
-    """What the reader found, and what it left out."""
+    """Records what the reader found, and what it left out."""
 
     used: ReadOptions = field(default_factory=ReadOptions)
     sheets: tuple[str, ...] = ()
@@ -215,7 +226,7 @@ class Table:
         return loosely | {column.name: column for column in self.columns}
 
     def find(self, name: str) -> Column | None:
-        """The column of exactly this name, else the first that differs only in case or spacing."""
+        """Returns the column of exactly this name, or else the first that differs only in case or spacing."""
         return self._by_name.get(name) or self._by_name.get(label_key(name))
 
     def column(self, name: str) -> Column:

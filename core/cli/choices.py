@@ -64,10 +64,8 @@ def options_between(old: Spec | Method, new: Spec | Method, tuned: Iterable[str]
             words.append(name if value else f"--no{name[1:]}")
         elif isinstance(kind, Written) and kind.is_list:
             words += [name, ""] if set(getattr(old, id)) - set(value) else []
-            if id == "terms":
-                words += [name, ",".join(value)] if value else []
-            elif value:
-                words += [name, ",".join(_listed_name(each) for each in value)]
+            if value:
+                words += [name, ",".join(value if id == "terms" else map(_listed_name, value))]
         elif isinstance(kind, Number):
             words += [name, AUTO if value is None else value if isinstance(value, str) else exact(value)]
         else:

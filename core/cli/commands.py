@@ -59,10 +59,8 @@ def predict(options: Options) -> int:
         refuse_to_overwrite(options["output"], path, options["input"], options.get("test_file"))
     fitted = fit_source(path, options)
     if fitted.run.status == "diverged":
-        headline, advice = (
-            tr("The run diverged, so there is no prediction."),
-            tr("Use a smaller learning rate."),
-        )
+        headline = tr("The run diverged, so there is no prediction.")
+        advice = tr("Use a smaller learning rate.")
         console.write_error(join_sentences([headline, fitted.diagnosis.why, advice]))
         return DIVERGED
     if "input" in options:
@@ -143,12 +141,7 @@ def export(options: Options) -> int:
     from core.files.script import write_notebook, write_script
     from core.files.spreadsheets import write_coefficients, write_history, write_rows
 
-    if not options["words"]:
-        raise UserError(
-            tr("There is no project to export."), tr("Name one that the window or fit --save has saved.")
-        )
-    _refuse_extra(options["words"][1:])
-    path = Path(options["words"][0])
+    path = Path(_only_word(options, "export work.dlab --report report.html"))  # not shown
     project = load_project(path)
     state = chosen_tab(project, options.get("tab"))
     if "tab" in options:
@@ -190,13 +183,8 @@ def mark(options: Options) -> int:
     from core.lessons.marking.marks import read_marks, refuse_among_hand_ins, saved_marks
     from core.lessons.marking.sheet import Sheet
 
-    if not (options["words"] and "output" in options):
-        raise UserError(
-            tr("Marking needs a folder of projects, and a file for the table."),
-            tr("Give both, as in {example}.", example="mark hand-ins --output marks.csv"),  # not shown
-        )
-    _refuse_extra(options["words"][1:])
-    folder, output, roster = Path(options["words"][0]), options["output"], options.get("roster")
+    folder = Path(_only_word(options, "mark hand-ins --output marks.csv", needs_output=True))  # not shown
+    output, roster = options["output"], options.get("roster")
     refuse_to_overwrite(output, roster, options.get("marks"))
     papers = read_folder(folder, but=[output, roster] if roster else [output])
     marks = read_marks(options["marks"]) if "marks" in options else saved_marks(folder)
@@ -222,13 +210,8 @@ def mark(options: Options) -> int:
 def worksheet(options: Options) -> int:
     from core.lessons.worksheet import lesson_named, write_worksheet
 
-    if not (options["words"] and "output" in options):
-        raise UserError(
-            tr("A worksheet needs a lesson, and a file for the page."),
-            tr("Give both, as in {example}.", example="worksheet 1 --output sheet.html"),  # not shown
-        )
-    _refuse_extra(options["words"][1:])
-    name, output = options["words"][0], options["output"]
+    name = _only_word(options, "worksheet 1 --output sheet.html", needs_output=True)  # not shown
+    output = options["output"]
     refuse_to_overwrite(output, Path(name))
     write_worksheet(lesson_named(name), output, "key" in options)
     console.write_out(tr("Wrote {file}.", file=output))
@@ -261,6 +244,16 @@ def _source(options: Options) -> tuple[Path | None, list[str]]:
             tr("There is no data to work on."), tr("Name a table or a project, or use --sample NAME.")
         )
     return Path(words[0]), words[1:]
+
+
+def _only_word(options: Options, example: str, needs_output: bool = False) -> str:
+    """Returns the one argument of a command, and shows an example if something is missing."""
+    if not options["words"] or (needs_output and "output" not in options):
+        raise UserError(
+            tr("A part of the command is missing."), tr("Type one like {example}.", example=example)
+        )
+    _refuse_extra(options["words"][1:])
+    return str(options["words"][0])
 
 
 def _refuse_extra(words: Sequence[str]) -> None:

@@ -57,12 +57,9 @@ def or_words(
 def one_of(choices: Iterable[str]) -> Callable[[str], str]:
     def read(text: str) -> str:
         if text not in choices:
+            names = ", ".join(choices)
             raise ArgumentTypeError(
-                tr(
-                    "“{text}” is not a choice here. The choices are {names}.",
-                    text=text,
-                    names=", ".join(choices),
-                )
+                tr("“{text}” is not a choice here. The choices are {names}.", text=text, names=names)
             )
         return text
 

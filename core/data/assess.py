@@ -33,11 +33,8 @@ _MISSING_CODES = (
 _SERIAL_DATES = (36_526, 51_136)
 # These are found afresh after an edit. The reader's findings outlive it.
 _FOUND_HERE = {
-    wording.id
-    for wording in (
-        *(messages.STRAY_NUMBERS, messages.STRAY_DATES, messages.MISSING_CODE, messages.TYPO),
-        messages.SERIALS_AMONG_DECIMALS,
-    )
+    *(messages.STRAY_NUMBERS.id, messages.STRAY_DATES.id, messages.MISSING_CODE.id, messages.TYPO.id),
+    messages.SERIALS_AMONG_DECIMALS.id,
 }
 
 
@@ -151,7 +148,7 @@ def _is_row_id(column: Column) -> bool:
 
 def runs_like_row_numbers(column: Column, is_first: bool) -> bool:
     """Tells whether the column runs 1, 2, 3 down the table, under a name that is not that of a quantity."""
-    if column.kind != "number" or column.formula or column.notation.unit or column.notation.currency:
+    if column.kind != "number" or column.formula or column.notation.has_unit:
         return False
     is_counter = column.name in ("n", "N", "i", "X")  # R calls its row numbers X
     if not is_counter and (not is_first or column.filled < _MIN_NUMBERED_ROWS or column.name in QUANTITIES):
@@ -191,7 +188,7 @@ def could_be_coded_groups(column: Column) -> bool:
     low, high = column.bounds
     if column.kind != "number" or column.formula or low not in (0, 1) or not low + 2 <= high <= _MAX_GROUPS:
         return False
-    if column.notation.unit or column.notation.currency or column.name in QUANTITIES:
+    if column.notation.has_unit or column.name in QUANTITIES:
         return False
     values = sampled(column)
     return _is_whole(values) and 3 <= len(np.unique(values)) <= len(values) / 2
@@ -228,6 +225,7 @@ def _holds_codes(column: Column) -> bool:
 
 
 def with_findings(column: Column, lines: Indices | None) -> Column:
+    """Finds what looks wrong among the column's cells."""
     checkpoint()
     kept = [finding for finding in column.findings if finding.id not in _FOUND_HERE]
     findings = (*kept, *_strays(column, lines), *_typos(column), *_missing_codes(column))
@@ -238,12 +236,7 @@ def with_findings(column: Column, lines: Indices | None) -> Column:
 def _notation(column: Column) -> Notation:
     """Marks a column of years as such, so that they are written with no mark between the thousands."""
     notation, (low, high) = column.notation, column.bounds
-    if (
-        column.kind != "number"
-        or notation.form not in ("plain", "year")
-        or notation.currency
-        or notation.unit
-    ):
+    if column.kind != "number" or notation.is_in_parts or notation.has_unit:
         return notation
     fits = 1000 <= high <= 2300 if hint(column.name) == "year" else 1850 <= low <= high <= 2100
     return replace(notation, form="year" if fits and _is_whole(sampled(column)) else "plain")

@@ -168,7 +168,9 @@ def as_kind(column: Column, kind: Kind, options: ReadOptions) -> Column:
     notation = each.notation if kind == "number" else replace(column.notation, decimal=mark, day_first=order)
     changed = Column(column.name, kind, values, each.levels, strays=strays, notation=notation)
     now, places = cell_texts(changed, mark)
-    differs = np.array(texts, object)[positions] != np.array(now, object)[places]
+    # Rows are compared as numbers, because comparing a million texts would hold Python's lock.
+    old_places = {text: place for place, text in enumerate(paced(texts))}
+    differs = np.array([old_places.get(text, -1) for text in paced(now)], np.intp)[places] != positions
     return replace(changed, written=_by_row(texts, positions, differs), findings=each.findings)
 
 
@@ -190,8 +192,8 @@ def _text(column: Column, value: float, mark: str) -> str:
         return column.levels[int(value)]
     if column.kind == "date":
         return formatting.date(value)
-    is_plain = column.notation.form in ("plain", "year")
-    return (formatting.exact(value) if is_plain else in_parts(column.notation, value, 6)).replace(POINT, mark)
+    text = in_parts(column.notation, value, 6) if column.notation.is_in_parts else formatting.exact(value)
+    return text.replace(POINT, mark)
 
 
 def _by_row(texts: list[str], positions: Indices, chosen: np.ndarray) -> dict[int, str]:

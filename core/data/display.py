@@ -36,7 +36,7 @@ def shown_amount(column: Column, value: float | None, digits: int = 4) -> str:
     if value is None or not math.isfinite(value):
         return formatting.NO_VALUE
     notation = _notation(column)
-    if notation.form not in ("plain", "year") and abs(value) < _MAX_TIME:
+    if notation.is_in_parts and abs(value) < _MAX_TIME:
         return formatting.regional(in_parts(notation, value, 0 if abs(value) >= 1 else 1)) + notation.unit
     number = formatting.number(abs(value), digits)
     if notation.currency and len(number.partition(in_use.region.decimal)[2]) == 1 and "e" not in number:
@@ -47,7 +47,7 @@ def shown_amount(column: Column, value: float | None, digits: int = 4) -> str:
 def with_headings_unit(column: Column) -> Column:
     """Gives the column the unit in its name, as in "Rent (€)", for an answer that stands alone."""
     notation, found = column.notation, _IN_BRACKETS.search(column.name)
-    if not found or notation.currency or notation.unit or notation.form != "plain":
+    if not found or notation.has_unit or notation.form != "plain":
         return column
     if is_currency(found[1]):
         return replace(column, notation=replace(notation, currency=found[1]))
@@ -72,7 +72,7 @@ def cell_text(column: Column, row: int) -> str:
         return column.text(row)
     if column.kind == "date":
         return formatting.shown_date(value)
-    if column.notation.form not in ("plain", "year") and abs(value) < _MAX_TIME:
+    if column.notation.is_in_parts and abs(value) < _MAX_TIME:
         return formatting.regional(in_parts(column.notation, value, places=3))
     if column.formula:  # 0.1 + 0.2 is shown as 0.3
         value = float(f"{value:.15g}")

@@ -101,17 +101,17 @@ class Syntax:
     """Parses a formula into a tree whose leaves are all ast.Name. `token` gives what each stands for."""
 
     def __init__(self, formula: str) -> None:
-        self._tokens = list(tokens(formula))
+        self._formula, self._tokens = formula, list(tokens(formula))
         if not self._tokens:
             raise FormulaError(0, tr("The formula is empty."), tr("Type one, such as a + b."))
         self._check_brackets()
         parts = [token.text if token.sort == "sign" else "_" for token in self._tokens]
         self._starts = list(accumulate((len(part) + 1 for part in parts[:-1]), initial=0))
-        self._check_order(formula)
+        self._check_order()
         try:
             self.tree = ast.parse(" ".join(parts), mode="eval").body
         except SyntaxError as error:
-            raise self._misplaced(formula, self._token_at((error.offset or 1) - 1)) from None
+            raise self._misplaced(self._token_at((error.offset or 1) - 1)) from None
         except (RecursionError, MemoryError):
             raise _too_long(0) from None
         level: list[ast.AST] = [self.tree]
@@ -141,7 +141,7 @@ class Syntax:
         if opened:
             raise FormulaError(opened[-1], tr("A bracket is never closed."), tr("Add the closing one."))
 
-    def _check_order(self, formula: str) -> None:
+    def _check_order(self) -> None:
         """Checks that values and signs take turns, which rules out Python's tuples, calls and stars."""
         needs_value = True
         for token in self._tokens:
@@ -149,27 +149,23 @@ class Syntax:
             if not needs_value and sign in ("", "("):
                 raise FormulaError(
                     token.start,
-                    tr(
-                        "An operator, such as + or *, is missing before “{text}”.",
-                        text=formula[token.start : token.end],
-                    ),
+                    tr("An operator, such as + or *, is missing before “{text}”.", text=self._typed(token)),
                     tr("Write * to multiply. Put a name that has spaces in backticks, as in `floor area`."),
                 )
             if sign not in ("", "(", "+", "-", "not") if needs_value else sign == "not":
-                raise self._misplaced(formula, token)
+                raise self._misplaced(token)
             needs_value = token.sort == "function" or sign not in ("", ")")
         if needs_value:
             raise FormulaError(
-                len(formula), tr("The formula ends too soon."), tr("Add a number or a column’s name.")
+                len(self._formula), tr("The formula ends too soon."), tr("Add a number or a column’s name.")
             )
 
-    def _misplaced(self, formula: str, token: Token) -> FormulaError:
-        return FormulaError(
-            token.start,
-            tr(
-                "“{text}” is not allowed at this place in the formula.", text=formula[token.start : token.end]
-            ),
-        )
+    def _typed(self, token: Token) -> str:
+        return self._formula[token.start : token.end]
+
+    def _misplaced(self, token: Token) -> FormulaError:
+        headline = tr("“{text}” is not allowed at this place in the formula.", text=self._typed(token))
+        return FormulaError(token.start, headline)
 
 
 def _too_long(position: int) -> FormulaError:
@@ -196,6 +192,10 @@ def _known(result: Any, *operands: Floats) -> Floats:
     return np.where(reduce(np.logical_and, map(np.isfinite, (*operands, result))), result, np.nan)
 
 
+def _applied(sign: ast.AST, *operands: Floats) -> Floats:
+    return _known(_SIGNS[type(sign)](*operands), *operands)
+
+
 def _joined(operands: list[Floats], is_or: bool) -> Floats:
     """Works out an "or" or an "and". One part can settle it, even if another part is blank."""
     settles = reduce(np.logical_or, (np.abs(part) > 0 if is_or else part == 0 for part in operands))
@@ -215,11 +215,9 @@ class _Evaluation:
         checkpoint()
         match node:
             case ast.BinOp(left, sign, right):
-                operands = [self._numbers(left), self._numbers(right)]
-                return _known(_SIGNS[type(sign)](*operands), *operands)
+                return _applied(sign, self._numbers(left), self._numbers(right))
             case ast.UnaryOp(sign, operand):
-                values = self._numbers(operand)
-                return _known(_SIGNS[type(sign)](values), values)
+                return _applied(sign, self._numbers(operand))
             case ast.BoolOp(sign, parts):
                 return _joined([self._numbers(part) for part in parts], isinstance(sign, ast.Or))
             case ast.Compare(left, signs, rest):
@@ -254,10 +252,11 @@ class _Evaluation:
             return column.values
         if None not in (answers := [yes_or_no(level) for level in column.levels]):
             return column.by_level(list(map(bool, answers)))
+        example = f'{written_name(column.name)} == "{column.levels[0]}"'
         raise FormulaError(
             token.start,
             tr("“{name}” holds labels, not numbers.", name=column.name),
-            tr("Compare it with a label, as in {example}.", example=_example(column)),
+            tr("Compare it with a label, as in {example}.", example=example),
         )
 
     def _column(self, token: Token) -> Column:
@@ -272,12 +271,11 @@ class _Evaluation:
     def _compared(self, left: ast.expr, sign: ast.cmpop, right: ast.expr) -> Floats:
         self._refuse_bare_date(left, right)
         self._refuse_bare_date(right, left)
+        pair = []
         if isinstance(left, ast.Name) and isinstance(right, ast.Name):
             one, other = self._syntax.token(left), self._syntax.token(right)
-            if pair := self._as_written(one, other, sign) or self._as_written(other, one, sign)[::-1]:
-                return _known(_SIGNS[type(sign)](*pair), *pair)
-        pair = [self._numbers(left), self._numbers(right)]
-        return _known(_SIGNS[type(sign)](*pair), *pair)
+            pair = self._as_written(one, other, sign) or self._as_written(other, one, sign)[::-1]
+        return _applied(sign, *(pair or map(self._numbers, (left, right))))
 
     def _refuse_bare_date(self, name: ast.expr, other: ast.expr) -> None:
         """Refuses a date without quotation marks: 2023-07-01 is a subtraction, and 1990 a day in 1975."""
@@ -315,10 +313,6 @@ class _Evaluation:
                 tr("Its labels are {labels}.", labels=column.levels),
             )
         return [column.values, np.array(-1.0 if place is None else place)]
-
-
-def _example(column: Column) -> str:
-    return f'{written_name(column.name)} == "{next(iter(column.levels), "")}"'
 
 
 def _quoted_value(column: Column, token: Token) -> float:
@@ -411,9 +405,8 @@ def followed(table: Table, changed: Collection[str]) -> Table:
     for column in map(table.column, _needed(table, (c.name for c in table.columns if c.formula))):
         if column.formula and not stale.isdisjoint([column.name, *named_in(column.formula, table)]):
             try:
-                column = replace(
-                    column, values=_Evaluation(column.formula, table, is_new=False).values(), findings=()
-                )
+                values = _Evaluation(column.formula, table, is_new=False).values()
+                column = replace(column, values=values, findings=())
             except FormulaError:
                 broken = (messages.BROKEN_FORMULA(name=column.name),)
                 column = replace(column, values=np.full(table.rows, np.nan), findings=broken)

@@ -79,9 +79,8 @@ def category_column(
     cleaned = [clean_label(text) for text in paced(texts)]
     if all(_WHOLE_FLOAT.fullmatch(label) for label in cleaned):  # as pandas writes codes that have blanks
         cleaned = [label.removesuffix(".0") for label in cleaned]
-    for label, count in zip(
-        paced(cleaned), np.bincount(positions, minlength=len(texts)).tolist(), strict=True
-    ):
+    uses = np.bincount(positions, minlength=len(texts)).tolist()
+    for label, count in zip(paced(cleaned), uses, strict=True):
         counts[label] += count
     signs = {sign for sign, partner in _PAIRED_SIGNS if partner in counts}
     labels = [
@@ -119,15 +118,9 @@ def _canonical_labels(labels: list[str], counts: Counter[str]) -> dict[str, str]
         key = word_key(label)
         usual = first.setdefault(key, label)
         # The case of a letter or two may be meant, as in Mg and mg, unless it is a rare typo.
-        is_word = (
-            len(key) > 2
-            or key in _SHORT_WORDS
-            or yes_or_no(key) is not None
-            or label.lower() == label.upper()
-        )
-        canonical[label] = (
-            usual if is_word or counts[label] <= max(counts[usual] > 2, counts[usual] / 10) else label
-        )
+        is_word = len(key) > 2 or key in _SHORT_WORDS or yes_or_no(key) is not None
+        is_typo = counts[label] <= max(counts[usual] > 2, counts[usual] / 10)
+        canonical[label] = usual if is_word or is_typo or label.lower() == label.upper() else label
     if len(words := list(dict.fromkeys(canonical.values()))) <= _MAX_SYNONYMS:
         meant = _answers(words) or _initials(words)
         canonical = {label: meant.get(word, word) for label, word in canonical.items()}
@@ -138,11 +131,8 @@ def _answers(words: list[str]) -> dict[str, str]:
     """Maps Y, yes and true to one label, where the column holds answers."""
     answers = {word: {"1": True, "0": False}.get(word, yes_or_no(word)) for word in words}
     spelled = [word for word in words if yes_or_no(word) is not None]
-    if (
-        set(answers.values()) - {None} != {True, False}
-        or not spelled
-        or list(answers.values()).count(None) > 1
-    ):
+    meanings = Counter(answers.values())
+    if not (spelled and meanings[True] and meanings[False]) or meanings[None] > 1:
         return {}
     usual: dict[bool | None, str] = {}
     for word in sorted(spelled, key=lambda word: len(word) == 1):
@@ -164,10 +154,10 @@ def _merges(name: str, canonical: dict[str, str]) -> Iterator[Message]:
     if merged := [(label, usual) for label, usual in canonical.items() if label != usual]:
         pairs = [messages.BECAME(text=shortened(a), label=shortened(b)) for a, b in merged[:_NAMED_MERGES]]
         yield messages.MERGED(name=name, pairs=messages.and_more(pairs, len(merged)))
-    short = sorted({label for label in canonical.values() if len(label) <= 8})
-    keys = Counter(map(str.lower, short))
-    if apart := [QUOTED(text=label) for label in short if keys[label.lower()] > 1][:_NAMED_MERGES]:
-        yield messages.KEPT_APART(name=name, labels=tuple(apart))
+    short = {label for label in paced(canonical.values()) if len(label) <= 8}
+    keys = Counter(map(str.lower, paced(short)))
+    if apart := sorted(label for label in paced(short) if keys[label.lower()] > 1)[:_NAMED_MERGES]:
+        yield messages.KEPT_APART(name=name, labels=tuple(QUOTED(text=label) for label in apart))
 
 
 def _is_na_a_label(others: list[str], share: float, na_is_missing: bool) -> bool:

@@ -24,8 +24,8 @@ _CHUNK_BYTES = 1 << 20
 _MAX_COMPRESSED_BYTES = 8_000_000
 # zipfile raises these for a broken archive. The last covers a password and unknown features.
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
-_PART_MISSING = later("A part of it is missing.")
-_CHANGED = later("It has been cut short or changed.")
+PART_MISSING = later("A part of it is missing.")
+CHANGED = later("It has been cut short or changed.")
 
 
 class Damaged(Exception):
@@ -72,14 +72,14 @@ class Archive:
         self._archive, self.name = archive, path.name
         self._arrays: dict[str, Floats] = {}
         self._members = {member.filename: member for member in archive.infolist()}
-        require(MANIFEST in self._members, _PART_MISSING)
+        require(MANIFEST in self._members, PART_MISSING)
         self._total, self._done = sum(member.file_size for member in archive.infolist()), 0
         _check_size(path, self._total, self._members[MANIFEST].file_size)
 
     def _read(self, name: str) -> np.ndarray:
-        require(name in self._members, _PART_MISSING)
+        require(name in self._members, PART_MISSING)
         member = self._members[name]
-        require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), _CHANGED)
+        require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), CHANGED)
         content = np.empty(member.file_size, np.uint8)
         with _zip_faults(), self._archive.open(member) as file:
             for start in range(0, len(content), _CHUNK_BYTES):
@@ -96,7 +96,7 @@ class Archive:
         """Reads an array only once, so tables that shared a column when they were saved share it again."""
         if name not in self._arrays:
             content = self._read(name)
-            require(len(content) % 8 == 0, _CHANGED)
+            require(len(content) % 8 == 0, CHANGED)
             self._arrays[name] = content.view(FLOAT).astype(float, copy=False)
         return self._arrays[name]
 
@@ -106,7 +106,7 @@ def _zip_faults() -> Iterator[None]:
     try:
         yield
     except _ZIP_FAULTS:
-        raise Damaged(tr(_CHANGED)) from None
+        raise Damaged(tr(CHANGED)) from None
 
 
 @contextmanager

@@ -61,21 +61,13 @@ class _Packer:
 
     def _tab(self, state: TabState) -> schema.Tab:
         return schema.Tab(
-            self.tables[state.table],
-            state.spec,
-            state.method,
-            None if state.run is None else self.runs[state.run],
-            state.position,
-            tuple(self.runs[run] for run in state.kept),
-            state.threshold,
-            dict(state.typed),
-            tuple(self.runs[run] for run in state.raced),
-            state.due,
-            state.is_customised,
-            state.looks,
-            state.selected,
+            table=self.tables[state.table],
+            run=None if state.run is None else self.runs[state.run],
+            kept=tuple(self.runs[run] for run in state.kept),
+            raced=tuple(self.runs[run] for run in state.raced),
+            typed=dict(state.typed),
             is_built_in=state.origin.is_built_in and state.origin.table is state.table,
-            intervals=state.intervals,
+            **{name: getattr(state, name) for name in schema.PLAIN_TAB_FIELDS},
         )
 
     def tabs(self, project: Project) -> dict[Mode, schema.Tab]:

@@ -69,6 +69,12 @@ class Tab(Struct):
     intervals: Intervals = USUAL_INTERVALS
 
 
+# These fields of a Tab are copied from and to its TabState as they are.
+PLAIN_TAB_FIELDS = (
+    *("spec", "method", "position", "threshold", "due", "is_customised", "looks", "selected", "intervals"),
+)
+
+
 class Tabs(Struct):
     current: Mode
     tabs: dict[Mode, Tab]

@@ -5,11 +5,11 @@ The text is only compressed. That stops a glance, and not a student who can prog
 
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 
 from core.document.coursework import Coursework
-from core.files.format.archive import Damaged
+from core.files.format.archive import CHANGED, Damaged
 from core.words import tr
 
 # This is above the limit on a lesson's file.
@@ -31,13 +31,10 @@ def unsealed(work: Coursework, sources: Mapping[str, bytes]) -> Coursework:
     return replace(work, lessons=tuple(lessons))
 
 
-@lru_cache(16)  # a whole class hands in the same lessons
 def _text(source: bytes) -> str:
     unpacker = zlib.decompressobj()
-    try:
+    with suppress(zlib.error, UnicodeError):
         text = unpacker.decompress(source, _MAX_BYTES)
         if unpacker.eof:
             return text.decode()
-    except (zlib.error, UnicodeError):
-        pass
-    raise Damaged(tr("It has been cut short or changed."))
+    raise Damaged(tr(CHANGED))

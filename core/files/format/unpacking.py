@@ -19,7 +19,7 @@ from core.document.project import Origin, Project, TabState
 from core.document.runs import caught_up
 from core.errors import UserError
 from core.files.format import schema, version_1
-from core.files.format.archive import Archive, Damaged, open_archive, require
+from core.files.format.archive import PART_MISSING, Archive, Damaged, open_archive, require
 from core.files.format.sealing import unsealed
 from core.lecture.optimizers import RULES
 from core.model.model import Scaler, learn_scaler
@@ -32,17 +32,13 @@ from core.training.run import Run
 from core.words import VERBATIM, Message, later, tr
 
 Item = TypeVar("Item")
+Part = TypeVar("Part", bound=schema.Cover)
 
 _BAD_TABLE = later("One of its tables is incomplete.")
 _BAD_MODEL = later("One of its models does not match its data.")
-
-Part = TypeVar("Part", bound=schema.Cover)
-
+_BAD_RUN = later("One of its runs is not valid.")
 # Migrating or converting a record of the wrong shape can raise these.
 _MISSHAPEN = (msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
-
-_BAD_STEPS = later("The steps saved for one of its runs are not valid.")
-_BAD_PLAN = later("The method saved for one of its runs is not valid.")
 
 
 def unpack(path: Path) -> Project:
@@ -79,7 +75,7 @@ def _project(archive: Archive) -> Project:
 
 
 def _at(items: Sequence[Item], place: int) -> Item:
-    require(place < len(items), later("It refers to a part that it does not have."))
+    require(place < len(items), PART_MISSING)
     return items[place]
 
 
@@ -103,7 +99,7 @@ class _Unpacker:
         return Project(tabs, saved.current, saved.notes, unsealed(saved.coursework, saved.sealed), lesson)
 
     def _tabs(self, saved: Mapping[Mode, schema.Tab], current: Mode) -> dict[Mode, TabState]:
-        require(current in saved, later("Its current tab is missing."))
+        require(current in saved, PART_MISSING)
         return {mode: self._tab(tab) for mode, tab in saved.items()}
 
     def _tab(self, saved: schema.Tab) -> TabState:
@@ -113,20 +109,12 @@ class _Unpacker:
         require(max(saved.selected, default=-1) < table.rows, _BAD_TABLE)
         return TabState(
             table,
-            saved.spec,
-            saved.method,
-            run,
-            saved.position,
-            tuple(_at(self._runs, place) for place in saved.kept),
-            saved.threshold,
-            saved.typed,
-            tuple(_at(self._runs, place) for place in saved.raced),
-            saved.due,
-            saved.is_customised,
-            saved.looks,
-            saved.selected,
-            self._origin(table, saved.is_built_in),
-            saved.intervals,
+            run=run,
+            kept=tuple(_at(self._runs, place) for place in saved.kept),
+            raced=tuple(_at(self._runs, place) for place in saved.raced),
+            typed=saved.typed,
+            origin=self._origin(table, saved.is_built_in),
+            **{name: getattr(saved, name) for name in schema.PLAIN_TAB_FIELDS},
         )
 
     def _problem(self, saved: schema.Problem) -> Problem:
@@ -226,37 +214,33 @@ def _with_tuples(value: object) -> object:
 def _read_steps(values: Floats, count: int, problem: Problem) -> list[Step]:
     size = problem.parameter_count
     vector_counts = range(2, 3 + max(len(rule.remembers) for rule in RULES.values()))
-    require(
-        len(values) in [count * (schema.STEP_FIELDS + vectors * size) for vectors in vector_counts],
-        _BAD_STEPS,
-    )
+    row_lengths = [schema.STEP_FIELDS + vectors * size for vectors in vector_counts]
+    require(len(values) / count in row_lengths, _BAD_RUN)
     rows = values.reshape(count, -1)
-    numbers, costs, _, memories = rows[:, : schema.STEP_FIELDS].T
+    fields = rows[:, : schema.STEP_FIELDS]
+    numbers, costs, _, memories = fields.T
     vectors = rows[:, schema.STEP_FIELDS :].reshape(count, -1, size)
-    require(np.isfinite(rows[:, :2]).all() and np.isfinite(vectors[:, :2]).all(), _BAD_STEPS)
-    require((costs >= 0).all() and np.isin(memories, range(vectors.shape[1] - 1)).all(), _BAD_STEPS)
+    require(np.isfinite(rows[:, :2]).all() and np.isfinite(vectors[:, :2]).all(), _BAD_RUN)
+    require((costs >= 0).all() and np.isin(memories, range(vectors.shape[1] - 1)).all(), _BAD_RUN)
     is_counted = numbers[0] == 0 and numbers[-1] < 2**53 and (numbers == np.floor(numbers)).all()
-    require(is_counted and (np.diff(numbers) > 0).all(), _BAD_STEPS)
+    require(is_counted and (np.diff(numbers) > 0).all(), _BAD_RUN)
     steps = []
-    for (number, cost, test_cost, kept), own in zip(
-        rows[:, : schema.STEP_FIELDS].tolist(), vectors, strict=True
-    ):
+    for (number, cost, test_cost, kept), own in zip(fields.tolist(), vectors, strict=True):
         checkpoint()
-        memory = tuple(own[2 : 2 + int(kept)])
-        steps.append(
-            Step(int(number), own[0], cost, own[1], memory, None if problem.test is None else test_cost)
-        )
+        theta, gradient, *memory = own
+        test_cost = None if problem.test is None else test_cost
+        steps.append(Step(int(number), theta, cost, gradient, tuple(memory[: int(kept)]), test_cost))
     return steps
 
 
 def _check_plans(run: Run) -> None:
     firsts = [plan.first_step for plan in run.plans]
-    require(firsts[0] == 0 and firsts == sorted(firsts) and firsts[-1] <= run.last.number, _BAD_PLAN)
+    require(firsts[0] == 0 and firsts == sorted(firsts) and firsts[-1] <= run.last.number, _BAD_RUN)
     for plan in run.plans:
-        require(plan.optimizer in OPTIMIZER_LABELS.keys() - {"auto"}, _BAD_PLAN)
-        require(plan.rate > 0 and 0 <= plan.momentum < 1 and 0 <= plan.limit <= 2**53, _BAD_PLAN)
-        require((plan.stable_below or 0) >= 0 and (plan.halves_after or 0) >= 0, _BAD_PLAN)
-        require(plan.rule.takes_batches == bool(plan.batch_size), _BAD_PLAN)
-        require(0 <= plan.batch_size <= len(run.problem.train), _BAD_PLAN)
+        require(plan.optimizer in OPTIMIZER_LABELS.keys() - {"auto"}, _BAD_RUN)
+        require(plan.rate > 0 and 0 <= plan.momentum < 1 and 0 <= plan.limit <= 2**53, _BAD_RUN)
+        require((plan.stable_below or 0) >= 0 and (plan.halves_after or 0) >= 0, _BAD_RUN)
+        require(plan.rule.takes_batches == bool(plan.batch_size), _BAD_RUN)
+        require(0 <= plan.batch_size <= len(run.problem.train), _BAD_RUN)
     for step in run.steps[1:]:
-        require(len(step.memory) == len(run.plan_at(step.number - 1).rule.remembers), _BAD_PLAN)
+        require(len(step.memory) == len(run.plan_at(step.number - 1).rule.remembers), _BAD_RUN)

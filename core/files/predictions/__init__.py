@@ -42,9 +42,9 @@ class PredictedFile:
         return join_sentences(self.sentences)
 
 
-def input_names(source: Path, options: ReadOptions = _DEFAULT_READING) -> tuple[str, ...]:
+def input_names(source: Path) -> tuple[str, ...]:
     """Returns the columns that `keep` can name."""
-    return read_table(source, options).names
+    return read_table(source).names
 
 
 def predict_file(

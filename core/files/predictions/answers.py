@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -223,10 +224,7 @@ def _has_unseen_label(feature: Feature, column: Column) -> np.ndarray:
 
 
 def _any(marks: Iterable[np.ndarray], count: int) -> np.ndarray:
-    found = np.zeros(count, bool)
-    for rows in marks:
-        found |= rows
-    return found
+    return reduce(np.logical_or, marks, np.zeros(count, bool))
 
 
 def answer_rows(

@@ -1,5 +1,6 @@
 """Writes a run as a NumPy script or notebook that repeats it without Descent Lab."""
 
+import filecmp
 import json
 import os
 import re
@@ -23,13 +24,11 @@ from core.files.script.fitting import (
     scaling_section,
     validation_section,
 )
-from core.progress import checkpoint
 from core.training.run import Run
 from core.words import tr, trn
 
 # More than this would bury the code.
 MAX_ROWS_INSIDE, MAX_COLUMNS_INSIDE = 40, 8
-_COMPARED_BYTES = 1 << 20
 
 
 def write_script(state: TabState, path: Path) -> Path | None:
@@ -136,12 +135,8 @@ def _data_beside(data: Data, path: Path) -> Iterator[Path | None]:
 
 
 def _are_equal(one: Path, other: Path) -> bool:
+    filecmp.clear_cache()  # it trusts a file's time, which some drives round
     try:
-        with one.open("rb") as first, other.open("rb") as second:
-            while (piece := first.read(_COMPARED_BYTES)) == second.read(_COMPARED_BYTES):
-                checkpoint()
-                if not piece:
-                    return True
+        return filecmp.cmp(one, other, shallow=False)
     except OSError:
-        pass
-    return False
+        return False

@@ -158,17 +158,13 @@ def descent_sections(run: Run) -> list[Section]:
 
 def _start(run: Run) -> Section:
     theta, is_softmax = run.steps[0].theta, run.problem.target.outputs > 1
-    if not theta.any():
-        return Section(
-            tr("The start"), tr("Every parameter starts at zero."), f"theta = {zeros_code(run.problem)}"
-        )
-    how = (
-        tr("These parameters were chosen by hand.")
-        if run.plans[0].method.start
-        else tr("These parameters were drawn at random.")
-    )
-    values = theta.reshape(run.problem.twin.shape) if is_softmax else theta
-    return Section(tr("The start"), how, f"theta = {array(values)}")
+    how, code = tr("Every parameter starts at zero."), zeros_code(run.problem)
+    if theta.any():
+        how = tr("These parameters were drawn at random.")
+        if run.plans[0].method.start:
+            how = tr("These parameters were chosen by hand.")
+        code = array(theta.reshape(run.problem.twin.shape) if is_softmax else theta)
+    return Section(tr("The start"), how, f"theta = {code}")
 
 
 def steps_code(problem: Problem, plan: Plan, updates: int) -> str:
@@ -203,10 +199,8 @@ def _gradient_update(problem: Problem, plan: Plan) -> tuple[str, str]:
     """Returns what the rule needs before the loop, and its update."""
     copier = Copier(new_rule(plan))
     needs, statements, direction = copier.inline("direction")
-    update = [
-        statements,
-        f"theta = theta - rate * {direction if direction.isidentifier() else f'({direction})'}",
-    ]
+    direction = direction if direction.isidentifier() else f"({direction})"
+    update = [statements, f"theta = theta - rate * {direction}"]
     for name in penalty_methods(problem, "shrink"):
         has_gain = plan.rule.gain is not Rule.gain
         needs = blocks(needs, copier.functions("gain") if has_gain else "")

@@ -19,7 +19,7 @@ class Result(NamedTuple):
 
     def assert_refused(self, words):
         assert (self.status, self.out, self.err.count("\n")) == (2, "", 1), self
-        assert words in self.err and "fault of its own" not in self.err
+        assert words in self.err and "error in the program" not in self.err
 
 
 @pytest.fixture

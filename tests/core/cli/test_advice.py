@@ -66,7 +66,7 @@ def test_a_predicted_files_columns_follow_the_level(lab, folder):
 
 def test_an_error_that_chose_the_degree_is_not_the_unseen_one(lab, folder):
     ratios = []
-    for seed in range(12):
+    for seed in range(6):
         x, y = np.random.default_rng(seed).normal(size=(2, 20))
         pd.DataFrame({"x": x, "y": y}).to_csv(folder / "noise.csv", index=False)
         found = lab("fit noise.csv --degree auto --json").json

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from core.data.samples import Sample
+
 ROOT = Path(__file__).parents[3]
 BLOCK = re.compile(r"^ *```(?:console|sh|bash|shell)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(
@@ -30,8 +32,12 @@ def test_the_manual_shows_every_command():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_commands_of_a_page_work(lab, folder, page):
+def test_the_commands_of_a_page_work(lab, folder, page, monkeypatch):
     """The pages may name any sample's file, such as houses.csv. A command that fails on purpose says so."""
+    whole_text = Sample.text.fget
+    # Improve searches for many seconds on all the rows of a large sample.
+    first_rows = property(lambda sample: "".join(whole_text(sample).splitlines(keepends=True)[:400]))
+    monkeypatch.setattr(Sample, "text", first_rows)
     samples = ROOT / "resources" / "samples"
     shutil.copytree(samples, folder, dirs_exist_ok=True)
     shutil.copytree(samples, folder / "resources" / "samples")

@@ -126,7 +126,7 @@ def test_export_writes_each_file_for_the_chosen_tab(lab):
         ("predict two.csv --input homes.csv --output homes.csv", "overwrite"),
         ("predict homes.csv --input two.csv --output o.csv", "“age”"),
         ("predict two.csv --keep size", "--input"),
-        ("export", "no project"),
+        ("export", "export work.dlab"),
         ("export two.csv --report r.html", "not a Descent Lab project"),
         ("export p.dlab", "nothing to write"),
         ("export p.dlab --report r.html --script p.dlab", "overwrite"),

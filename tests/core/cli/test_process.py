@@ -32,7 +32,6 @@ def run_capped(command):
     return Result(done.returncode, done.stdout, done.stderr)
 
 
-@linux
 @pytest.mark.parametrize(
     ("text", "options", "words"),
     [
@@ -47,20 +46,30 @@ def run_capped(command):
         (None, "--rate nan", "rate"),
         (None, "--test-size 1", "Test rows"),
         (None, "--test-size 0.999", "too few"),
+    ],
+)
+def test_bad_input_is_refused(lab, text, options, words):
+    if text is not None:
+        Path("homes.csv").write_text(text)
+    lab(f"fit homes.csv {options}").assert_refused(words)
+
+
+@linux
+@pytest.mark.parametrize(
+    ("text", "options", "words"),
+    [
         ("a,b,c,d,e,f,y\n1,2,3,4,5,6,7\n2,1,5,2,7,1,8\n", "--degree 10", "terms"),
         pytest.param(("1," * 99_999 + "1\n") * 3, "", "columns", id="100,000 columns"),
     ],
 )
-def test_bad_input_is_refused_under_a_memory_cap(text, options, words):
-    if text is not None:
-        Path("homes.csv").write_text(text)
-    run_capped(f"fit homes.csv {options}").assert_refused(words)
+def test_too_large_a_job_is_refused_under_a_memory_cap(text, options, words):
+    Path("t.csv").write_text(text)
+    run_capped(f"fit t.csv {options}").assert_refused(words)
 
 
-@linux
-def test_a_picture_is_refused():
+def test_a_picture_is_refused(lab):
     Image.linear_gradient("L").save("picture.csv", "PNG")
-    run_capped("fit picture.csv").assert_refused("not a text table")
+    lab("fit picture.csv").assert_refused("not a text table")
 
 
 @linux
@@ -72,7 +81,6 @@ def test_an_archive_that_unpacks_to_gigabytes_is_refused(name, member):
     run_capped(f"fit {name}").assert_refused("too large" if name.endswith("dlab") else "GB")
 
 
-@linux
 @pytest.mark.parametrize(
     ("rows", "slope"),
     [
@@ -82,9 +90,9 @@ def test_an_archive_that_unpacks_to_gigabytes_is_refused(name, member):
         ([(1, 2), ("inf", 9), (2, 4), (4, 8)], 2),
     ],
 )
-def test_extreme_values_get_the_right_answer(rows, slope):
+def test_extreme_values_get_the_right_answer(lab, rows, slope):
     Path("t.csv").write_text("x,y\n" + "".join(f"{x},{y}\n" for x, y in rows))
-    assert run_capped("fit t.csv --json").json["coefficients"]["x"] == pytest.approx(slope)
+    assert lab("fit t.csv --json").json["coefficients"]["x"] == pytest.approx(slope)
 
 
 def test_an_ascii_locale():

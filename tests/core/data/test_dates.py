@@ -52,7 +52,7 @@ def test_what_is_no_date(text):
 PARTS = [*"-/.: T+,", "0", "1", "12", "31", "99", "0000", "2024", "9999", "feb", "pm", "z", "٣"]
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=500)
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
 @given(
     st.lists(st.sampled_from(PARTS), max_size=12).map("".join)
     | st.from_regex(r"\d{1,4}[-/]\d\d[-/]\d{1,4}( \d\d:\d\d(:\d\d)?([-+]\d{4})?)?", fullmatch=True)

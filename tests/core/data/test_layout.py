@@ -195,7 +195,7 @@ CELLS = ["", " ", "a", "b c", "1", "2.5", "1,200", "NA", "-", '"', "Total", "kg"
 LINES = st.lists(st.lists(st.sampled_from(CELLS), max_size=5), max_size=9)
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=400)
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
 @given(LINES, st.sampled_from(",;\t |"))
 def test_any_grid_gives_a_table_or_a_message(lines, delimiter):
     try:

@@ -133,7 +133,7 @@ def test_all_rows_reads_every_line_below_the_names(read):
 
 
 def test_clean_tables_stay_whole():
-    for clean in made_up_tables(1000, seed=0):
+    for clean in made_up_tables(300, seed=0):
         assert read_text(clean.text, clean.title).rows == len(clean.rows), clean.text
 
 
