@@ -103,7 +103,7 @@ def category_column(
             place = known[canonical[label]] if place is None else place
             canonical[label] = canonical[label] if place is None else like.levels[place]
     # NumPy sorts without the GIL. Its default sort of such strings crashes on some orders.
-    unsorted = np.array(list(dict.fromkeys(canonical.values())), np.dtypes.StringDType())
+    unsorted = np.array(list(dict.fromkeys(paced(canonical.values()))), np.dtypes.StringDType())
     levels = np.sort(unsorted, kind="stable").tolist()
     places = {level: float(place) for place, level in enumerate(paced(levels))}
     values = np.array([places.get(canonical.get(label), np.nan) for label in paced(cleaned)])
@@ -114,14 +114,15 @@ def _canonical_labels(labels: list[str], counts: Counter[str]) -> dict[str, str]
     """Maps each label to the commonest of the spellings that are plainly the same word."""
     first: dict[str, str] = {}
     canonical = {}
-    for label in paced(sorted(labels, key=counts.__getitem__, reverse=True)):
+    # A key that is written in Python lets other threads run during the sort.
+    for label in paced(sorted(labels, key=lambda label: -counts[label])):
         key = word_key(label)
         usual = first.setdefault(key, label)
         # The case of a letter or two may be meant, as in Mg and mg, unless it is a rare typo.
         is_word = len(key) > 2 or key in _SHORT_WORDS or yes_or_no(key) is not None
         is_typo = counts[label] <= max(counts[usual] > 2, counts[usual] / 10)
         canonical[label] = usual if is_word or is_typo or label.lower() == label.upper() else label
-    if len(words := list(dict.fromkeys(canonical.values()))) <= _MAX_SYNONYMS:
+    if len(words := list(dict.fromkeys(paced(canonical.values())))) <= _MAX_SYNONYMS:
         meant = _answers(words) or _initials(words)
         canonical = {label: meant.get(word, word) for label, word in canonical.items()}
     return canonical
