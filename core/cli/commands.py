@@ -250,7 +250,8 @@ def _only_word(options: Options, example: str, needs_output: bool = False) -> st
     """Returns the one argument of a command, and shows an example if something is missing."""
     if not options["words"] or (needs_output and "output" not in options):
         raise UserError(
-            tr("A part of the command is missing."), tr("Type one like {example}.", example=example)
+            tr("A part of the command is missing."),
+            tr("Give the whole command, as in {example}.", example=example),
         )
     _refuse_extra(options["words"][1:])
     return str(options["words"][0])
