@@ -249,10 +249,8 @@ def _source(options: Options) -> tuple[Path | None, list[str]]:
 def _only_word(options: Options, example: str, needs_output: bool = False) -> str:
     """Returns the one argument of a command, and shows an example if something is missing."""
     if not options["words"] or (needs_output and "output" not in options):
-        raise UserError(
-            tr("A part of the command is missing."),
-            tr("Give the whole command, as in {example}.", example=example),
-        )
+        advice = tr("Give the whole command, as in {example}.", example=example)
+        raise UserError(tr("A part of the command is missing."), advice)
     _refuse_extra(options["words"][1:])
     return str(options["words"][0])
 
