@@ -22,10 +22,16 @@ def test_a_folder_becomes_a_gradebook_and_stays_as_it_was(lab):
 
 
 @pytest.mark.parametrize(
-    "command", ["mark", "mark .", "mark nowhere --output m.csv", "mark two.csv --output m.csv"]
+    ("command", "words"),
+    [
+        ("mark", "mark hand-ins --output"),
+        ("mark .", "mark hand-ins --output"),
+        ("mark nowhere --output m.csv", "folder"),
+        ("mark two.csv --output m.csv", "folder"),
+    ],
 )
-def test_refusals(lab, command):
-    lab(command).assert_refused("folder")
+def test_refusals(lab, command, words):
+    lab(command).assert_refused(words)
 
 
 def test_a_class_list_adds_ids_and_the_missing(lab):

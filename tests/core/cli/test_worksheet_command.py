@@ -9,4 +9,4 @@ def test_a_lesson_file_is_printed_and_never_overwritten(lab):
         assert lab(f"worksheet mine.toml --output page.html {option}")[0] == 0
         assert ("Descent stops by itself." in Path("page.html").read_text(encoding="utf-8")) == has_answers
     lab("worksheet mine.toml --output mine.toml").assert_refused("overwrite")
-    lab("worksheet 1").assert_refused("needs a lesson")
+    lab("worksheet 1").assert_refused("worksheet 1 --output")

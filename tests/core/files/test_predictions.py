@@ -179,6 +179,12 @@ def test_another_table_below_is_not_predicted_under_the_first_ones_names(predict
     assert numbers(found["predicted_y"]) == [11, 12, 13, 14, None, None, None]
 
 
+@pytest.mark.parametrize(("title", "line"), [("", 4), ("New houses\n", 5)])
+def test_a_cell_that_is_no_number_is_named_with_or_without_a_title(predict, title, line):
+    _, summary = predict(DOUBLE, f"{title}id,size\n1,5\n2,7\n3,oops\n4,9\n")
+    assert f"“oops” on line {line}" in summary
+
+
 def test_a_feature_that_comes_twice_is_named(predict):
     found, summary = predict(DOUBLE, "SIZE,SIZE\n1,5\n2,7\n")
     assert numbers(found["predicted_price"]) == [2, 4] and "named “size”" in summary
