@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from core.data.read.opening import opened
 from core.errors import UserError
 from core.files.atomic import replacing
 from core.progress import checkpoint
@@ -23,8 +24,8 @@ _CHUNK_BYTES = 1 << 20
 _MAX_COMPRESSED_BYTES = 8_000_000
 # zipfile raises these for a broken archive. The last covers a password and unknown features.
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
-_PART_MISSING = later("A part of it is missing.")
-_CHANGED = later("It has been cut short or changed.")
+PART_MISSING = later("A part of it is missing.")
+CHANGED = later("It has been cut short or changed.")
 
 
 class Damaged(Exception):
@@ -71,14 +72,14 @@ class Archive:
         self._archive, self.name = archive, path.name
         self._arrays: dict[str, Floats] = {}
         self._members = {member.filename: member for member in archive.infolist()}
-        require(MANIFEST in self._members, _PART_MISSING)
+        require(MANIFEST in self._members, PART_MISSING)
         self._total, self._done = sum(member.file_size for member in archive.infolist()), 0
         _check_size(path, self._total, self._members[MANIFEST].file_size)
 
     def _read(self, name: str) -> np.ndarray:
-        require(name in self._members, _PART_MISSING)
+        require(name in self._members, PART_MISSING)
         member = self._members[name]
-        require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), _CHANGED)
+        require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), CHANGED)
         content = np.empty(member.file_size, np.uint8)
         with _zip_faults(), self._archive.open(member) as file:
             for start in range(0, len(content), _CHUNK_BYTES):
@@ -95,7 +96,7 @@ class Archive:
         """Reads an array only once, so tables that shared a column when they were saved share it again."""
         if name not in self._arrays:
             content = self._read(name)
-            require(len(content) % 8 == 0, _CHANGED)
+            require(len(content) % 8 == 0, CHANGED)
             self._arrays[name] = content.view(FLOAT).astype(float, copy=False)
         return self._arrays[name]
 
@@ -105,18 +106,15 @@ def _zip_faults() -> Iterator[None]:
     try:
         yield
     except _ZIP_FAULTS:
-        raise Damaged(tr(_CHANGED)) from None
+        raise Damaged(tr(CHANGED)) from None
 
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[Archive]:
     try:
-        if not path.is_file():
-            raise UserError(
-                tr("There is no project file at {path}.", path=path), tr("Check its name and folder.")
-            )
-        _check_size(path, path.stat().st_size - _MAX_COMPRESSED_BYTES)  # the zip's own index takes some room
-        with path.open("rb") as file:
+        with opened(path) as file:
+            # The zip's own index takes some room.
+            _check_size(path, path.stat().st_size - _MAX_COMPRESSED_BYTES)
             if file.read(2) != b"PK":
                 raise UserError(
                     tr("{name} is not a Descent Lab project.", name=path.name),
@@ -125,16 +123,9 @@ def open_archive(path: Path) -> Iterator[Archive]:
             with _zip_faults():
                 archive = zipfile.ZipFile(file)
             yield Archive(archive, path)
-    except OSError as error:
-        raise UserError(
-            tr("{name} cannot be opened ({cause}).", name=path.name, cause=error.strerror or error),
-            tr("Check that you are allowed to read it, and that no other program has it open."),
-        ) from None
     except Damaged as reason:
         headline = tr("{name} is damaged.", name=path.name)
         raise UserError(join_sentences([headline, str(reason)]), tr("Open another copy of it.")) from None
-    except MemoryError:
-        raise UserError(tr("There is not enough memory to open {name}.", name=path.name)) from None
 
 
 def checksums(path: Path) -> tuple[int, ...] | None:
