@@ -3,8 +3,7 @@
 Its first page has the student's own words and results. Each model then follows in full, and then each lesson.
 """
 
-from collections import deque
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from html import escape
@@ -18,14 +17,10 @@ from core import __version__, formatting
 from core.analysis.coach.review import review_model
 from core.analysis.coach.run_diagnosis import closeness
 from core.analysis.coach.verdicts import Diagnosis
-from core.analysis.curves import Axis, coefficient_path, error_curve, long_wait
-from core.analysis.effects import feature_effects
+from core.analysis.curves import Axis, long_wait
 from core.analysis.equation import equation_notes, equations
 from core.analysis.inference import infer
-from core.analysis.landscape import default_axes, make_landscape, opening_thetas
 from core.analysis.ranges import make_ranges
-from core.analysis.residuals import row_checks
-from core.analysis.scores import ClassScores, score_rows
 from core.analysis.significance import anova, facts, nested_facts, variance_inflation
 from core.analysis.warnings import run_warnings
 from core.document.coursework import LessonRecord, StepRecord
@@ -35,14 +30,9 @@ from core.errors import UserError
 from core.files.atomic import write_text
 from core.formatting import NO_VALUE, listed, whole
 from core.language import in_use
-from core.model.settings import MODEL_SETTINGS, SETTINGS, Intervals
+from core.model.settings import MODEL_SETTINGS, SETTINGS
 from core.progress import checkpoint, paced
-from core.training.problem import Problem
 from core.views import description
-from core.views.checking.choosing import curve_chart, path_chart
-from core.views.checking.classes import calibration_chart, confusion_chart, roc_chart
-from core.views.checking.effects import effects_chart, grid_for
-from core.views.checking.errors import errors_chart, leverage_chart, qq_chart
 from core.views.checking.models import compared, distinct_models, model_cells, model_lines
 from core.views.checking.tables import (
     anova_cells,
@@ -53,27 +43,18 @@ from core.views.checking.tables import (
     summary_cells,
     unseen_scores,
 )
-from core.views.checking.uncertainty import coefficient_chart
 from core.views.drawing.chart import Chart
-from core.views.drawing.svg import file_page, to_svg
-from core.views.exploring import Survey, correlation_chart, correlations, logged, pair_chart
-from core.views.ids import EXPLORE_KEYS, SCENE_KEYS
-from core.views.points import MAX_POINTS, ShownRows, choose_shown_rows, sample_note
+from core.views.drawing.svg import to_svg
+from core.views.ids import EXPLORE_KEYS
+from core.views.printed import PAGE, PrintedCharts
 from core.views.training.bands import bands_of
-from core.views.training.cost import cost_chart
-from core.views.training.fit import fit_chart
-from core.views.training.landscape import aspect_within, contour_chart
 from core.views.training.moment import Moment
-from core.views.training.scenes import chosen_scene
 from core.words import join_sentences, tr, trc
 
 _FOLDER = resources.FOLDER / "report"
 
 # A longer equation would crowd the first page.
 MAX_BRIEF_TERMS = 8
-
-PAGE = file_page(480, 320)
-MAX_COEFFICIENTS, MAX_CORRELATED = 14, 9
 
 
 def write_report(project: Project, path: Path) -> None:
@@ -123,6 +104,13 @@ class ModelReport:
         self.diagnosis = diagnosis_so_far(state, self.run, self.review)
         # A diverged run's last numbers mean nothing.
         self.has_model = self.run.status != "diverged"
+        self.kept = [snapshot(other) for other in state.rivals if other is not state.run]
+        self.charts = PrintedCharts(
+            Moment(self.run, None, self.kept, state.threshold),
+            state.looks.choices,
+            state.intervals.level,
+            self.review.unusual_rows if self.run.status == "converged" else (),
+        )
 
     def brief(self) -> str:
         is_short = self.problem.parameter_count <= MAX_BRIEF_TERMS
@@ -135,20 +123,14 @@ class ModelReport:
         )
 
     def in_full(self) -> str:
-        state, run, problem = self.state, self.run, self.problem
-        kept = [snapshot(other) for other in state.rivals if other is not state.run]
-        shown, moment = choose_shown_rows(problem), Moment(run, None, kept, state.threshold)
-        charts = [*training_charts(shown, moment, state.looks.choices, state.intervals)]
-        if self.has_model:
-            unusual = self.review.unusual_rows if run.status == "converged" else ()
-            charts += checking_charts(shown, moment, unusual, state.intervals.level)
+        run, problem, kept = self.run, self.problem, self.kept
         warnings = [tag("li", str(text)) for text in run_warnings(run)]
         parts = [
             tag("h2", description.title(problem)),
             tag("p", description.rows_sentence(problem), "aside"),
             self._equations(),
             *map(_verdict, (self.diagnosis, *self.diagnosis.others)),
-            figures(charts),
+            figures(self._model_charts()),
             section(tr("Warnings"), around("ul", warnings)) if warnings else "",
             self._coefficients() if self.has_model else "",
             self._choosing(),
@@ -159,6 +141,34 @@ class ModelReport:
             self._data(),
         ]
         return around("article", parts)
+
+    def _model_charts(self) -> list[Chart]:
+        problem, theta, intervals = self.problem, self.run.last.theta, self.state.intervals
+        bands = bands_of(make_ranges(problem, theta), intervals, infer(problem, theta, intervals.level))
+        ids, classes = ["cost", "landscape"], problem.target.classes
+        if self.has_model:
+            ids += ["effects", "confusion", "roc", "calibration"] if classes else ["effects", "residuals"]
+            if problem.is_at_optimum(theta) and not self.charts.checks.withheld:
+                ids += ["leverage"] if classes else ["qq", "leverage"]
+            if len(problem.recipe.terms) > 1:
+                ids.append("coefficient_plot")
+        return [self.charts.fit(bands=bands), *map(self.charts.chart, ids)]
+
+    def _choosing_charts(self) -> Iterator[Chart]:
+        """Plots the error against each penalty or degree in use, unless that would take minutes."""
+        spec = self.problem.spec
+        in_use: dict[Axis, object] = {"l2": spec.l2, "l1": spec.l1, "degree": spec.degree > 1}
+        for axis, value in in_use.items():
+            if value and not long_wait(self.problem, axis=axis):
+                yield self.charts.curve(axis)
+                if axis == "l1" or axis == "l2":
+                    yield self.charts.path(axis)
+
+    def _data_charts(self) -> Iterator[Chart]:
+        if self.state.looks.choices.get(EXPLORE_KEYS[0]) in self.problem.table.names:
+            yield self.charts.chart("explore")
+        if len(self.problem.spec.features or ()) > 1 and len(self.charts.correlations.names) > 2:
+            yield self.charts.chart("correlations")
 
     def _equations(self) -> str:
         if not self.has_model:
@@ -213,7 +223,7 @@ class ModelReport:
                     table(model_cells(model_lines(problems, problem, comparison)), (1, 2, 3)),
                     tag("p", sentence, "aside"),
                 ]
-            parts.append(figures(choosing_charts(problem)))
+            parts.append(figures(self._choosing_charts()))
         except UserError as error:
             parts.append(tag("p", str(error), "aside"))
         return section(tr("Cross-validation"), *parts)
@@ -250,7 +260,7 @@ class ModelReport:
         return section(
             tr("Data"),
             tag("p", join_sentences(map(str, problem.design.row_use.why))),
-            figures(exploring_charts(problem, self.state.looks.choices)),
+            figures(self._data_charts()),
             table(summary_cells(columns), range(1, 10)),
             *(tag("p", formula, "aside") for formula in formulas),
             tag("p", source.about, "written"),
@@ -269,71 +279,6 @@ def figures(charts: Iterable[Chart]) -> str:
         checkpoint()
         parts.append(around("figure", [tag("figcaption", chart.title), to_svg(chart, PAGE)]))
     return around("div", parts, "figures") if parts else ""
-
-
-def training_charts(
-    shown: ShownRows, moment: Moment, choices: Mapping[str, str], intervals: Intervals
-) -> Iterator[Chart]:
-    """Yields the fit, the cost and the landscape. The tab's `choices` keep each as the user left it."""
-    problem, run = shown.problem, moment.run
-    scene = chosen_scene(shown, *(choices.get(key, "") for key in SCENE_KEYS))
-    inference = infer(problem, run.last.theta, intervals.level)
-    bands = bands_of(make_ranges(problem, run.last.theta), intervals, inference)
-    yield fit_chart(scene, moment, bands=bands).without("trail")
-    cost = choices.get("cost.option", "").split()
-    yield cost_chart(
-        moment, "log" in cost, "epochs" in cost or run.plan.method.epochs is not None, "even" in cost
-    )
-    landscape = make_landscape(
-        problem, default_axes(problem), opening_thetas(run), aspect_within(PAGE, problem)
-    )
-    yield contour_chart(landscape, moment)
-
-
-def checking_charts(
-    shown: ShownRows, moment: Moment, unusual: tuple[int, ...], level: float
-) -> Iterator[Chart]:
-    problem, model, theta = shown.problem, moment.model, moment.step.theta
-    effects = feature_effects(problem, model)
-    yield effects_chart(problem, effects, grid_for(PAGE, effects))
-    if not problem.target.classes:
-        yield errors_chart(shown, model, unusual=unusual)
-    else:
-        scores = score_rows(model, problem.test or problem.train, moment.threshold)
-        assert isinstance(scores, ClassScores)
-        yield confusion_chart(problem, scores.confusion)
-        yield roc_chart(problem, model, moment.threshold, scores.auc)
-        yield calibration_chart(problem, model, level)
-    if problem.is_at_optimum(theta) and not (checks := row_checks(problem, theta, MAX_POINTS)).withheld:
-        note = sample_note(len(checks.rows), len(problem.train))
-        if not problem.target.classes:
-            yield qq_chart(checks, note)
-        yield leverage_chart(checks, note)
-    if len(problem.recipe.terms) > 1:
-        yield coefficient_chart(problem, model, infer(problem, theta, level), MAX_COEFFICIENTS)
-
-
-def choosing_charts(problem: Problem) -> list[Chart]:
-    """Plots the error against each penalty or degree in use, unless that would take minutes."""
-    spec, charts = problem.spec, []
-    in_use: dict[Axis, object] = {"l2": spec.l2, "l1": spec.l1, "degree": spec.degree > 1}
-    for axis in (axis for axis, value in in_use.items() if value and not long_wait(problem, axis=axis)):
-        charts.append(curve_chart(problem, deque(error_curve(problem, axis), maxlen=1)[0]))
-        if axis == "l1" or axis == "l2":
-            charts.append(path_chart(problem, axis, coefficient_path(problem, axis)))
-    return charts
-
-
-def exploring_charts(problem: Problem, choices: Mapping[str, str]) -> Iterator[Chart]:
-    table, features = problem.table, problem.spec.features or ()
-    survey = Survey(
-        table, problem.target.name, problem.target if problem.target.classes else None, logged(problem.spec)
-    )
-    across, up, split = (name if name in table.names else "" for name in map(choices.get, EXPLORE_KEYS))
-    if across:
-        yield pair_chart(survey, across, up or survey.target_name, split or "")
-    if len(features) > 1 and len((found := correlations(survey, features)).names) > 2:
-        yield correlation_chart(survey, found, min(len(found.names), MAX_CORRELATED))
 
 
 def _out_of(marks: Sequence[object]) -> str:
