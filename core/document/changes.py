@@ -33,9 +33,8 @@ def with_settings(state: TabState, spec: Spec, method: Method) -> TabState:
     """Starts a new run with these settings, less any that no longer make sense."""
     spec = replace(spec, keep_redundant=state.spec.keep_redundant)  # the method decides that
     if spec.features is not None:
-        logs, curves = (
-            tuple(filter(spec.features.__contains__, own)) for own in (spec.log_features, spec.curves)
-        )
+        logs = tuple(name for name in spec.log_features if name in spec.features)
+        curves = tuple(name for name in spec.curves if name in spec.features)
         spec = replace(spec, log_features=logs, curves=curves)
         if spec.drop == state.spec.drop:  # a column that was left out can be chosen again
             added = set(spec.features or ()) - set(state.spec.features or ())
@@ -95,9 +94,8 @@ def with_table(state: TabState, table: Table) -> TabState:
     renamed = dict(zip(old.names, table.names, strict=True)) if len(old.names) == len(table.names) else {}
     names = {name: now for name in old.names if (now := name if name in present else renamed.get(name))}
     sort, spec = state.looks.sort, _carried_over(state, table, names)
-    has_same_terms = spec.above == state.spec.above and len(spec.features or ()) == len(
-        state.spec.features or ()
-    )
+    has_lost_feature = len(spec.features or ()) != len(state.spec.features or ())
+    has_same_terms = spec.above == state.spec.above and not has_lost_feature
     return replace(
         restarted(without_kept(state, state.raced)),
         table=table,

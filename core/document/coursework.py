@@ -65,6 +65,10 @@ class Guess:
     def __str__(self) -> str:
         return str(self.words) if self.number is None else str(Figure(self.number, digits=10))
 
+    @property
+    def sentence(self) -> str:
+        return tr("First guess: {guess}", guess=self) + {True: " ✓", False: " ✗", None: ""}[self.was_right]
+
 
 @dataclass(frozen=True, slots=True)
 class StepRecord:
@@ -164,10 +168,6 @@ class Coursework:
     def taken(self) -> tuple[LessonRecord, ...]:
         """These are the lessons that have work in them, and were not only opened."""
         return tuple(lesson for lesson in self.lessons if lesson.has_work)
-
-    @property
-    def has_work(self) -> bool:
-        return bool(self.taken)
 
     @property
     def file_stem(self) -> str:

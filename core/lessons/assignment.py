@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from core.analysis.first_choices import first_spec
 from core.document.coursework import Coursework, LessonRecord, StepRecord
@@ -10,7 +11,7 @@ from core.document.project import Project, TabState
 from core.errors import UserError
 from core.language import cached_in_this_language
 from core.lessons.course import Course, built_in
-from core.lessons.library import following
+from core.lessons.library import END_TEST, built_in_lessons
 from core.lessons.reading import parse_lesson
 from core.lessons.schema import Lesson, LessonStep
 
@@ -44,7 +45,8 @@ def next_lesson(id: str, work: Coursework) -> str | None:
     if id in work.assigned:
         later = work.assigned[work.assigned.index(id) + 1 :]
         return next((record.id for record in lessons_left(work) if record.id in later), None)
-    return after.id if (after := following(id)) else None
+    # No lesson leads on to the end test, which waits for the teacher to set it.
+    return dict(pairwise(each for each in built_in_lessons() if each != END_TEST)).get(id)
 
 
 @cached_in_this_language(64)

@@ -27,9 +27,10 @@ from core.lessons.settings import (
 from core.model.settings import Method, Spec
 from core.progress import checkpoint
 from core.table import Column, Table
-from core.words import tr
+from core.words import later, tr
 
 _NAMES = (*TASK_SETTINGS, "threshold")
+_ADD_A_STEP = later("Add a new step that starts from what is shown now.")
 
 
 def setup_of(state: TabState) -> Setup:
@@ -93,15 +94,9 @@ def task_between(before: TabState, after: TabState) -> dict[str, Any]:
     """Gives the fields of a Task that leads from the one state to the other."""
     after = _without_blank_rows(built(after))
     if (before.mode, before.spec.target) != (after.mode, after.spec.target):
-        raise UserError(
-            tr("The student's task cannot change the target column."),
-            tr("Add a new step that starts with the new target."),
-        )
+        raise UserError(tr("The student's task cannot change the target column."), tr(_ADD_A_STEP))
     if _starts_at_random(after) and _start_of(before) is None:
-        raise UserError(
-            tr("The student's task cannot use a random start."),
-            tr("Add a new step that starts with the new target."),
-        )
+        raise UserError(tr("The student's task cannot use a random start."), tr(_ADD_A_STEP))
     raced = [run for run in after.raced if run not in before.kept and run.status]
     has_new_start = after.method.start not in (None, before.method.start)
     change = _change(before, after)
@@ -135,8 +130,7 @@ def _change(before: TabState, after: TabState) -> Settings:
         cells = changed_cells(before, after)
         if cells is None or len(cells) > MAX_CELLS:
             raise UserError(
-                tr("The student's task can change only a few cells of the table."),
-                tr("Add a new step that starts with the new target."),
+                tr("The student's task can change only a few cells of the table."), tr(_ADD_A_STEP)
             )
         change["cells"] = tuple(_cell(after.table, row, name) for row, name in cells)
     return Settings(**change)

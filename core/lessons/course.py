@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from core.data.typed import typed_number
 from core.document import coursework
@@ -61,6 +62,10 @@ def built_in(id: str) -> Course:
 
 def from_source(source: str, name: str) -> Course:
     return Course(parse_lesson(source, name), source)
+
+
+def from_file(path: Path) -> Course:
+    return from_source(read_source(path), path.name)
 
 
 def recorded(record: LessonRecord, own_work: TabState) -> Course:
@@ -178,9 +183,9 @@ class Attempt:
     def readings(self, state: TabState) -> list[tuple[str, str]]:
         """Returns the facts to watch, as titles and values. They include those of the task's goal."""
         task = self.step.task
-        goals = [Condition.read(text).fact for text in task.goal] + (
-            ["gap"] if task.within and task.challenge else []
-        )
+        goals = [Condition.read(text).fact for text in task.goal]
+        if task.within and task.challenge:
+            goals.append("gap")
         if "predict" in self.exercise.controls and any(state.typed.values()):
             goals.append("prediction" if state.mode == "linear" else "chance")
         # After a change of settings the run is at step 0, whose numbers say nothing of the change.

@@ -32,7 +32,6 @@ from core.words import later, quote, tr
 
 _NAME = re.compile(r"(?:(\w+)\.)?(\w+)(?::(.+))?")
 _PREFIX = re.compile(r"|before|start|best|fastest|run[1-9]\d?")
-
 _NUMBER = re.compile(r"[-+]?\d+\.?\d*(e[-+]?\d{1,2})?")
 
 

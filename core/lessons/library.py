@@ -38,9 +38,3 @@ def built_in_lessons() -> dict[str, BuiltIn]:
 def numbered_titles() -> dict[str, str]:
     """Returns each lesson's title by its id, in the user's language and after its number."""
     return {id: f"{n}. {tr(each.title)}" for n, (id, each) in enumerate(built_in_lessons().items(), 1)}
-
-
-def following(id: str) -> BuiltIn | None:
-    """Returns the next lesson. No lesson leads on to the end test, which waits for the teacher to set it."""
-    lessons = {id: lesson for id, lesson in built_in_lessons().items() if id != END_TEST}
-    return dict(zip(lessons, list(lessons.values())[1:], strict=False)).get(id)

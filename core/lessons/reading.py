@@ -56,7 +56,7 @@ def lesson_of(data: dict[str, Any], name: str, rehearsed: bool) -> Lesson:
     try:
         lesson = msgspec.convert(data, Lesson)
     except msgspec.ValidationError:
-        found = mistakes_of_form(data)
+        found = list(_in_group(data, Lesson, ""))
         raise Mistakes(name, found + (_in_sound_steps(data) if rehearsed else [])) from None
     if rehearsed and (found := mistakes_of_play(lesson)):
         raise Mistakes(name, found)
@@ -91,12 +91,8 @@ def _in_sound_steps(data: dict[str, Any]) -> list[Mistake]:
     return [mistake.at(list(steps)[mistake.step or 0]) for mistake in found]
 
 
-def mistakes_of_form(data: dict[str, Any]) -> list[Mistake]:
-    """Lists every field that has the wrong name or type. msgspec alone stops at the first."""
-    return list(_in_group(data, Lesson, ""))
-
-
 def _in_group(data: dict[str, Any], kind: type[msgspec.Struct], prefix: str) -> Iterator[Mistake]:
+    """Yields every field that has the wrong name or type. msgspec alone stops at the first."""
     fields = {field.encode_name: field for field in msgspec.structs.fields(kind)}
     for name, value in data.items():
         if name in fields:
@@ -114,12 +110,9 @@ def _in_value(value: Any, annotation: Any, field: str) -> Iterator[Mistake]:
         msgspec.convert(value, annotation)
     except msgspec.ValidationError:
         kind = inspect.type_info(annotation)
-        kinds = [k for k in getattr(kind, "types", [kind]) if not isinstance(k, inspect.NoneType)]
-        inner = list(_inside(value, kinds[0], field))
-        advice = join_sentences(
-            _expected(each) for each in kinds[:1] if not isinstance(each, inspect.UnionType)
-        )
-        yield from inner or [Mistake(field, tr("This value is not allowed here."), advice)]
+        expected = next(k for k in getattr(kind, "types", [kind]) if not isinstance(k, inspect.NoneType))
+        inner = list(_inside(value, expected, field))
+        yield from inner or [Mistake(field, tr("This value is not allowed here."), _expected(expected))]
 
 
 def _inside(value: Any, kind: inspect.Type, field: str) -> Iterator[Mistake]:

@@ -46,9 +46,8 @@ def instructions(exercise: Exercise) -> list[str]:
 def _free(exercise: Exercise) -> set[str]:
     """Returns the settings that the student may give any value."""
     task = exercise.step.task
-    free = {"typed" if control == "predict" else control for control in exercise.controls} | {
-        *exercise.changes
-    }
+    free = {"typed" if control == "predict" else control for control in exercise.controls}
+    free |= set(exercise.changes)
     free |= {"penalty"} if "curves" in free else set()  # a first curve brings one
     raced = {"method", "rate", "batch_size", "falling_rate", *(["scaling"] if task.race == "scaling" else [])}
     return (free if task.goal else set()) | (raced if task.until == "race" else set())

@@ -9,10 +9,9 @@ from core.document.project import TabState
 from core.errors import UserError
 from core.files.report import around, tag, write_page
 from core.formatting import NO_VALUE, number
-from core.lessons.course import Attempt, Course, built_in, from_source, tolerance_sentence
+from core.lessons.course import Attempt, Course, built_in, from_file, tolerance_sentence
 from core.lessons.library import built_in_lessons
 from core.lessons.pictures import Pictures, rows_of
-from core.lessons.reading import read_source
 from core.lessons.tasks import instructions, solved
 from core.progress import checkpoint
 from core.words import join_sentences, tr
@@ -28,7 +27,7 @@ def lesson_named(name: str) -> Course:
     path = Path(name)
     if name.isdecimal() and not path.exists():
         raise UserError(tr("The built-in lessons are numbered from 1 to {last}.", last=len(ids)))
-    return from_source(read_source(path), path.name)
+    return from_file(path)
 
 
 def write_worksheet(lesson: Course, path: Path, key: bool) -> None:
@@ -68,13 +67,8 @@ def _answers(attempt: Attempt) -> list[str]:
     asking = [_question(attempt, step.guess.right_choice if step.guess else None)]
     if step.guess and outcome.truth:
         asking.append(tag("p", tr("The answer: {answer}", answer=outcome.answer), "right"))
-        asking.append(
-            tag(
-                "p",
-                tolerance_sentence(outcome.truth, step.guess.within) if step.guess.within else "",
-                "aside",
-            )
-        )
+        if step.guess.within:
+            asking.append(tag("p", tolerance_sentence(outcome.truth, step.guess.within), "aside"))
     doing = [_task(attempt)] if attempt.task else []
     if step.task.goal and attempt.exercise.changes:
         solution = join_sentences(instructions(attempt.exercise))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -63,7 +62,7 @@ def ask(window: QWidget, title: str, question: str, answers: Sequence[Answer]) -
             box.addButton(standard) if standard else box.addButton(text, QMessageBox.ButtonRole.ActionRole)
         )
         button.setText(text)
-        button.clicked.connect(partial(lambda command, _=False: command(), command))
+        button.clicked.connect(lambda _=False, command=command: command())
         if not place:
             box.setDefaultButton(button)
     box.open()

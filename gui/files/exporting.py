@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core.document.project import TabState
 from core.document.runs import caught_up, run_so_far, snapshot
 from core.errors import UserError
+from core.files.atomic import refuse_to_overwrite
 from core.table import Table
 from core.words import join_sentences, tr, trc
 from gui.files.dialogs import ask_to_open, ask_to_save, commit_typing, tables
@@ -18,6 +18,7 @@ from gui.panels.banner import Banner
 from gui.state.document import Document
 from gui.state.preferences import Preferences
 from gui.state.worker import Worker
+from gui.widgets.dialog import ask_to_choose
 from gui.widgets.notice import Offer
 
 AskWhere = Callable[[str, str, str, Path], Path | None]
@@ -34,8 +35,6 @@ class Exporting:
 
         In the name that is suggested, `word` follows the name of the table, or of `beside`.
         """
-        from core.files.atomic import refuse_to_overwrite
-
         document = self._document
         stem = f"{Path(beside or document.workspace.table.name).stem} {word}"
         folder = beside.parent if beside else self._preferences.folder
@@ -152,7 +151,7 @@ class Predicting:
         from core.files.predictions import input_names
 
         def found(names: tuple[str, ...]) -> None:
-            self.banner.guarding(partial(self._with_column, _likely_id(names, self.state.table), names))()
+            self._with_column(_likely_id(names, self.state.table), names)
 
         label = tr("Opening {name}", name=self.source.name)
         self.worker.submit((self.source, "names"), partial(input_names, self.source), found, label=label)
@@ -168,18 +167,13 @@ class Predicting:
         self._write(tr("Save “{name}” and the prediction", name=name), name, *offers)
 
     def _ask_for_column(self, names: tuple[str, ...]) -> None:
-        dialog = QInputDialog(self.window)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle(tr("Save the predictions"))
-        dialog.setLabelText(tr("Which column identifies each row?"))
-        dialog.setComboBoxItems(names)
-        dialog.textValueSelected.connect(
-            lambda name: self.banner.guarding(partial(self._with_column, name, names))()
-        )
-        dialog.open()
+        def chosen(name: str) -> None:
+            self.banner.guarding(partial(self._with_column, name, names))()
+
+        label = tr("Which column identifies each row?")
+        ask_to_choose(self.window, tr("Save the predictions"), label, names, chosen)
 
     def _write(self, title: str, keep: str | None, *offers: Offer) -> None:
-        from core.files.atomic import refuse_to_overwrite
         from core.files.predictions import PredictedFile, predict_file
 
         if (output := self.ask_where(title, trc("file name", "predicted"), ".csv", self.source)) is None:

@@ -126,7 +126,7 @@ class Opening:
         text = QGuiApplication.clipboard().text()
         if not text.strip():
             raise UserError(tr("There are no cells to paste."), tr("Copy some from a spreadsheet first."))
-        self._open_table(lambda: _read(text, ReadOptions()), text, self._start)
+        self.open_table(lambda: _read(text, ReadOptions()), text)
 
     def open_sample(self, name: str) -> None:
         self._document.worker.submit(
@@ -159,7 +159,7 @@ class Opening:
         dialog = ReadingDialog(
             self._window, self._document.worker, table, partial(_read, origin) if origin else None
         )
-        dialog.chosen.connect(lambda chosen: self._open_table(lambda: chosen, origin, then))
+        dialog.chosen.connect(lambda chosen: self.open_table(lambda: chosen, origin, then))
         dialog.open()
 
     def _read_again(self, new: Project) -> None:
@@ -169,14 +169,13 @@ class Opening:
     def _other_reading(self, source: Source) -> Offer:
         return tr("Choose how to read it…"), partial(self.show_reading, source)
 
-    def open_table(self, read: Callable[[], Table]) -> None:
-        self._open_table(read, None, self._start)
-
-    def _open_table(self, read: Callable[[], Table], source: Source, then: Callable[[Project], None]) -> None:
+    def open_table(
+        self, read: Callable[[], Table], source: Source = None, then: Callable[[Project], None] | None = None
+    ) -> None:
         self._document.worker.submit(
             "open",
             lambda: _new_table(read(), source),
-            lambda new: self._offer(new, source, then),
+            lambda new: self._offer(new, source, then or self._start),
             label=tr("Reading the table"),
         )
 

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QBuffer, QObject, Qt, QTimer
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter, QPixmap
-from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QSpinBox, QWidget
 
 from core.errors import UserError
+from core.files.atomic import replacing
 from core.views.drawing.chart import Chart
 from core.views.drawing.colours import DARK, LIGHT, Palette
 from core.views.drawing.frame import Text, fitted
@@ -24,7 +25,11 @@ from gui.plots.canvas import Canvas, measure, paint_texts
 from gui.plots.plot import Plot
 from gui.state.document import Document
 from gui.widgets.controls import Choice, button, described, tick
+from gui.widgets.dialog import Dialog
 from gui.widgets.layout import column, row
+
+if TYPE_CHECKING:
+    from core.views.training.film import Film, Still
 
 SIZES = {
     (1920, 1080): later("A whole slide"),
@@ -35,8 +40,6 @@ MIN_PIXELS, MAX_PIXELS = 300, 5000
 # However many pixels a picture has, its text and marks are as on a plot with this many.
 USUAL_AREA = 680 * 380
 PREVIEW = (560, 340)
-if TYPE_CHECKING:
-    from core.views.training.film import Film, Still
 SECONDS_PER_FRAME = 0.12
 
 
@@ -62,14 +65,18 @@ class Picture:
         return to_svg(self.chart, file_page(self.width, self.height, self.scale), self.colours)
 
 
-class PictureDialog(QDialog):
-    copy_asked = Signal(object)
-    save_asked = Signal(object, str)  # with the file's suffix
-
-    def __init__(self, parent: QWidget, charts: Sequence[Chart]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("Picture of a plot"))
+class PictureDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        charts: Sequence[Chart],
+        copy: Callable[[Picture], None],
+        save: Callable[[Picture, str], None],
+    ) -> None:
+        """`save` is given the picture and the suffix of its file."""
+        super().__init__(parent, tr("Picture of a plot"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._copy_picture, self._save_picture = copy, save
         self.which = Choice(
             tr("Plot"), tr("Choose the plot for the picture."), self._preview, [(c, c.title) for c in charts]
         )
@@ -104,15 +111,9 @@ class PictureDialog(QDialog):
             side.valueChanged.connect(self._preview)
         for box in self.ticks.values():
             box.setChecked(True)
-        cancel = button(tr("Cancel"), tr("Close this without taking a picture."), self.reject)
         choices = column(form, self.dots_alone, *self.ticks.values(), self.dark, None)
-        body = column(
-            row(self._picture, choices, spacing=14),
-            row(None, cancel, self.copy, self.svg, self.png),
-            spacing=12,
-        )
-        body.setContentsMargins(14, 14, 14, 14)
-        self.setLayout(body)
+        commands = row(None, self.close_button(tr("Cancel")), self.copy, self.svg, self.png)
+        self.lay_out(row(self._picture, choices, spacing=14), commands, spacing=12)
         self._preview()
 
     def picture(self, shrink: float = 1.0) -> Picture:
@@ -141,13 +142,13 @@ class PictureDialog(QDialog):
         self._picture.setPixmap(pixmap)
 
     def _copy(self) -> None:
-        self.copy_asked.emit(self.picture())
+        self._copy_picture(self.picture())
         self.accept()
 
     def _save(self, suffix: str) -> None:
         picture = self.picture()
         self.hide()
-        self.save_asked.emit(picture, suffix)
+        self._save_picture(picture, suffix)
         self.accept()
 
 
@@ -167,9 +168,7 @@ class Pictures(QObject):
         raise UserError(tr("No plot is showing."), tr("Open the plot that you want first."))
 
     def ask(self) -> PictureDialog:
-        dialog = PictureDialog(self._window, self._charts())
-        dialog.copy_asked.connect(self._copy)
-        dialog.save_asked.connect(self._save)
+        dialog = PictureDialog(self._window, self._charts(), self._copy, self._save)
         dialog.open()
         return dialog
 
@@ -182,8 +181,6 @@ class Pictures(QObject):
         self._banner.say(tr("Copied."), tr("Paste the picture into a document or a slide."), "good")
 
     def _save(self, picture: Picture, suffix: str) -> None:
-        from core.files.atomic import replacing
-
         image = picture.image() if suffix == ".png" else None
 
         def write(path: Path) -> None:
@@ -193,10 +190,9 @@ class Pictures(QObject):
             with replacing(path) as file:
                 file.write(picture.svg().encode() if image is None else buffer.data().data())
 
-        try:
-            self._exporting.export(tr("Save the plot"), tr("plot"), suffix, write)
-        except UserError as error:
-            self._banner.refuse(error)
+        self._banner.guarding(
+            lambda: self._exporting.export(tr("Save the plot"), tr("plot"), suffix, write)
+        )()
 
     def animate(self, scene: Scene | None = None) -> None:
         """Saves the run as a GIF. `scene` is the one that the Fit plot shows."""

@@ -1,7 +1,6 @@
 """Saves each kind of work, and asks the user before any of it is lost."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +13,7 @@ from core.document.project import Project
 from core.document.runs import caught_up
 from core.document.unsaved import Disk, Work, is_unsaved
 from core.errors import UserError
+from core.files.atomic import refuse_to_overwrite, write_text
 from core.files.project import SUFFIX, Fingerprint, fingerprint, is_hand_out, save_project
 from core.lessons.library import SUFFIX as LESSON_SUFFIX
 from core.table import Table
@@ -30,17 +30,6 @@ if TYPE_CHECKING:
 Then = Callable[[], object]
 
 
-@dataclass(frozen=True)
-class _GivenUp:
-    """This is the work as it was when the user chose not to save it."""
-
-    project: Project
-    draft: "Draft | None"
-
-    def covers(self, document: Document) -> bool:
-        return document.draft == self.draft and not is_unsaved(document.project, Disk(self.project))
-
-
 class Saving(QObject):
     """Saves the work. Each writer is imported when it is first used, which keeps start-up short."""
 
@@ -51,8 +40,9 @@ class Saving(QObject):
     def __init__(self, window: QWidget, document: Document, banner: Banner, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._document, self._banner, self._preferences = window, document, banner, preferences
-        # Closing can be put off while a file is written, and work done meanwhile is asked about.
-        self._given_up: _GivenUp | None = None
+        # This is the work as it was when the user chose not to save it. Closing can be put off while a file
+        # is written, and work done meanwhile is asked about.
+        self._given_up: tuple[Project, Draft | None] | None = None
         # This is the headline of a message that the next save makes out of date.
         self._passing_headline = ""
         self._close_soon = QTimer(self, interval=50, singleShot=True)
@@ -98,8 +88,6 @@ class Saving(QObject):
 
     def ask_where(self, stem: str) -> Path | None:
         """Asks where the project goes, and refuses a file that is somebody else's."""
-        from core.files.atomic import refuse_to_overwrite
-
         path = ask_to_save(self._window, tr("Save the project"), self._preferences.folder, stem, SUFFIX)
         if path and self._document.is_read_only:
             refuse_to_overwrite(path, self._document.path)
@@ -169,7 +157,6 @@ class Saving(QObject):
 
     def _write_draft(self, draft: "Draft", saved: "Draft", then: Then | None = None) -> None:
         """Writes `saved`, which is what `draft` becomes in its file."""
-        from core.files.atomic import write_text
         from core.lessons.draft import source_of
 
         document, path = self._document, saved.path
@@ -303,8 +290,11 @@ class Saving(QObject):
             self._banner.say(tr("One moment."), tr("The window closes when the file is written."), "good")
             self._close_soon.start()
             return False
-        given_up, self._given_up = self._given_up, None
-        if (given_up and given_up.covers(self._document)) or not self.has_unsaved_work(Work.ALL):
+        if self._given_up:
+            (project, draft), self._given_up = self._given_up, None
+            if self._document.draft == draft and not is_unsaved(self._document.project, Disk(project)):
+                return True
+        if not self.has_unsaved_work(Work.ALL):
             return True
         self.ask_before_losing(self.give_up, Work.ALL)
         return False
@@ -313,7 +303,7 @@ class Saving(QObject):
         """Closes the window without asking."""
         commit_typing(self._window)
         self._document.pause()
-        self._given_up = _GivenUp(self._document.project, self._document.draft)
+        self._given_up = self._document.project, self._document.draft
         self._window.close()
 
     def wait_for_answer(self) -> None:

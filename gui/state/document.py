@@ -67,10 +67,12 @@ class Document(QObject):
         self.worker = worker
         self._project = sample_project()
         self._draft: Draft | None = None
-        self._disk = Disk()
-        self._path: Path | None = None
+        self.disk = Disk()
+        # Save writes the project to this file.
+        self.path: Path | None = None
         self._files: dict[Path, WatchedFile] = {}
-        self._session = object()
+        # This token changes when other work takes this work's place. Late results check it.
+        self.session = object()
         self._own_history = self._lesson_history = History()
         self._dragged_at = 0.0
         self.tabs = {mode: TabModel.around(Workspace(mode, worker, self)) for mode in MODES}
@@ -89,20 +91,6 @@ class Document(QObject):
     def draft(self) -> "Draft | None":
         """Gives the lesson that is being written. It is in no project, since it holds the answers."""
         return self._draft
-
-    @property
-    def disk(self) -> Disk:
-        return self._disk
-
-    @property
-    def path(self) -> Path | None:
-        """Gives the file that Save writes the project to."""
-        return self._path
-
-    @property
-    def session(self) -> object:
-        """Gives a token that changes when other work takes this work's place. Late results check it."""
-        return self._session
 
     @property
     def history(self) -> History:
@@ -130,18 +118,18 @@ class Document(QObject):
 
     @property
     def is_read_only(self) -> bool:
-        return self._disk.is_read_only
+        return self.disk.is_read_only
 
     @property
     def title(self) -> str:
-        name = self._path.name if self._path else self.workspace.table.name
+        name = self.path.name if self.path else self.workspace.table.name
         return tr("{name} (read-only)", name=name) if self.is_read_only else name
 
     @property
     def unsaved(self) -> Work:
         """Gives the parts of the work that differ from what is on disk."""
         parts = Work.NONE
-        if is_unsaved(self._project, self._disk):
+        if is_unsaved(self._project, self.disk):
             parts |= Work.PROJECT
         if self._draft and self._draft.is_unsaved:
             parts |= Work.DRAFT
@@ -177,7 +165,7 @@ class Document(QObject):
         """Records a change that can replace a table, and asks the user first if that is its only copy."""
         self.check_files()
         after = change(self._project)
-        if would_lose(self._project, after, self._disk):
+        if would_lose(self._project, after, self.disk):
             self.loss_ahead.emit(lambda: self.record(change(self._project)))
         else:
             self.record(after)
@@ -249,7 +237,7 @@ class Document(QObject):
         self._start(project, Disk(project, is_read_only=read_only), WatchedFile(path, project, found, found))
 
     def _start(self, project: Project, disk: Disk, file: WatchedFile | None = None) -> None:
-        self._disk, self._path, self._session = disk, file.path if file else None, object()
+        self.disk, self.path, self.session = disk, file.path if file else None, object()
         self._stop_watching(Project, Table)
         if file:
             self._files[file.path] = file
@@ -273,7 +261,7 @@ class Document(QObject):
     def take_table(self, project: Project, can_undo: bool) -> None:
         """Goes on with another table, which Save must not put over the project's own without asking."""
         self.leave_lesson()
-        self._path, self._session, notes = None, object(), self.notes
+        self.path, self.session, notes = None, object(), self.notes
         if can_undo:
             self.record(project)
         else:
@@ -285,7 +273,7 @@ class Document(QObject):
         """Takes all of another window's work, with its undo and what it knows of the files."""
         other.pause()
         self._start(other.project, other.disk)
-        self._draft, self._path, self._files = other.draft, other.path, dict(other._files)
+        self._draft, self.path, self._files = other.draft, other.path, dict(other._files)
         self._own_history, self._lesson_history = other._own_history, other._lesson_history
         self.changed.emit()
 
@@ -302,13 +290,13 @@ class Document(QObject):
         return path in self._files and self._files[path].is_overwritten
 
     def mark_saved(self, project: Project, path: Path, written: Fingerprint) -> None:
-        self._path, self._disk = path, Disk(project, self._disk.tables)
+        self.path, self.disk = path, Disk(project, self.disk.tables)
         self._stop_watching(Project)
         self._watch(path, project, written)
         self.changed.emit()
 
     def mark_table_saved(self, table: Table, path: Path, written: Fingerprint) -> None:
-        self._disk = self._disk.with_table(path, table)
+        self.disk = self.disk.with_table(path, table)
         self._watch(path, table, written)
         self.changed.emit()
 
@@ -331,10 +319,10 @@ class Document(QObject):
     def _lose(self, file: WatchedFile) -> None:
         is_needed = True
         if isinstance(file.content, Project):
-            self._disk = replace(self._disk, project=NOTHING)
+            self.disk = replace(self.disk, project=NOTHING)
         elif isinstance(file.content, Table):
-            self._disk = self._disk.with_table(file.path, None)
-            is_needed = relies_on(self._project, file.content, self._disk)
+            self.disk = self.disk.with_table(file.path, None)
+            is_needed = relies_on(self._project, file.content, self.disk)
         elif self._draft:
             self._draft = replace(self._draft, saved=None)
         self.changed.emit()

@@ -1,7 +1,8 @@
 """Works out the results of the step on show, and hands them to the cards with the rest of their tab."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -13,6 +14,7 @@ from core.analysis.prediction_fields import feature_values, read_fields
 from core.analysis.ranges import Ranges, make_ranges
 from core.analysis.scores import ScoreId
 from core.errors import UserError
+from core.table import Floats
 from core.training.problem import Problem
 from core.words import tr
 from gui.state.playback import Playback
@@ -35,13 +37,10 @@ class Results(QObject):
         self.values: list[float] | None = None
         self.faults: dict[str, UserError] = {}
         self.prediction: Prediction | None = None
-        # Each is a tuple of one once it has arrived, since what arrives may be None.
-        self._inferred: tuple[Inference | None] | None = None
-        self._ranges: tuple[Ranges | None] | None = None
-        self._reviewed: tuple[Review | None] | None = None
-        self._unseen: Mapping[ScoreId, float] | None = None
-        # Each slow result is noted with the problem that it was asked for, so a frame does not ask again.
-        self._asked: dict[str, Problem] = {}
+        # The slow results are asked for once for each problem, and kept by name. What arrives may be None.
+        self._problem: Problem | None = None
+        self._asked: set[str] = set()
+        self._arrived: dict[str, Any] = {}
         self._review_soon = QTimer(self, interval=40, singleShot=True)
         self._review_soon.timeout.connect(self._review)
         self._rest = QTimer(self, interval=120, singleShot=True)
@@ -53,12 +52,13 @@ class Results(QObject):
     @property
     def verdict(self) -> Review | None:
         """Gives the coach's review of the model, which arrives after the first run that ends."""
-        return self._reviewed[0] if self._reviewed else None
+        return self._arrived.get("review")
 
     @property
     def unseen(self) -> Mapping[ScoreId, float] | None:
         """Gives the scores on unseen rows that the coach quotes, if they are those of the model on show."""
-        return self._unseen if self.is_at_optimum and self._workspace.threshold == 0.5 else None
+        is_same_model = self.is_at_optimum and self._workspace.threshold == 0.5
+        return self._arrived.get("unseen") if is_same_model else None
 
     @property
     def needs_training(self) -> bool:
@@ -67,66 +67,71 @@ class Results(QObject):
 
     @property
     def inference(self) -> Inference | None:
-        found = self._inferred[0] if self._inferred and self.is_at_optimum else None
+        found = self._arrived.get("inference") if self.is_at_optimum else None
         return found and replace(found, level=self._workspace.intervals.level)
 
     @property
     def ranges(self) -> Ranges | None:
-        return self._ranges[0] if self._ranges and self.is_at_optimum else None
+        return self._arrived.get("ranges") if self.is_at_optimum else None
 
     @property
     def is_settled(self) -> bool:
         """Says whether nothing more is to come for this step."""
-        estimating = self.judgement is not None and self.judgement.is_estimate
-        reviewing = "review" in self._asked and self._reviewed is None
-        return not (estimating or reviewing) and (
-            bool(self._inferred and self._ranges) or not self.is_at_optimum
-        )
+        awaited = self._asked if self.is_at_optimum else self._asked & {"review"}
+        return awaited <= self._arrived.keys() and not (self.judgement and self.judgement.is_estimate)
 
     def _follow_step(self) -> None:
         workspace = self._workspace
         workspace.worker.cancel((self, "judge"))
         prepared, model = workspace.prepared, workspace.model
         self.judgement, self.is_at_optimum = None, False
-        if any(prepared is None or problem is not prepared.problem for problem in self._asked.values()):
-            self._forget_problem()
+        self._follow_problem(prepared.problem if prepared else None)
         if prepared and model and workspace.run:
             self.judgement = prepared.judge(model, workspace.threshold)
             self.is_at_optimum = prepared.problem.is_at_optimum(workspace.step.theta)
             if self.judgement.is_estimate:
                 self._rest.start()
             if workspace.run.status and "review" not in self._asked:
-                self._asked["review"] = prepared.problem
+                self._asked.add("review")
                 self._review_soon.start()  # not at once: in a drag, the next problem is on its way
-            if self.is_at_optimum and "infer" not in self._asked:
-                self._asked["infer"] = self._asked["ranges"] = prepared.problem
-                self._infer(prepared.problem)
-                if self._inferred:  # it was quick, and has predicted already
+            if self.is_at_optimum and "inference" not in self._asked:
+                self._ask("inference", infer, prepared.problem)
+                self._ask("ranges", make_ranges, prepared.problem)
+                if "inference" in self._arrived:  # it was quick, and has predicted already
                     return
         self._predict()
 
-    def _forget_problem(self) -> None:
-        self._review_soon.stop()
-        for job in self._asked:
-            self._workspace.worker.cancel((self, job))
-        self._asked, self._inferred, self._ranges, self._reviewed = {}, None, None, None
-        self._unseen = None
+    def _follow_problem(self, problem: Problem | None) -> None:
+        if problem is not self._problem:
+            self._review_soon.stop()
+            for name in self._asked:
+                self._workspace.worker.cancel((self, name))
+            self._problem, self._asked, self._arrived = problem, set(), {}
+
+    def _ask(self, name: str, work: Callable[[Problem, Floats], object], problem: Problem) -> None:
+        def done(found: object) -> None:
+            self._arrived[name] = found
+            self._predict()
+
+        self._asked.add(name)
+        self._workspace.worker.submit(
+            (self, name), lambda: work(problem, problem.optimum.theta), done, lambda _: done(None)
+        )
 
     def _review(self) -> None:
-        problem = self._asked["review"]
+        problem = self._problem
+        assert problem is not None
 
-        def work() -> tuple[Review, Mapping[ScoreId, float] | None]:
+        def work() -> dict[str, object]:
             review = review_model(problem)
-            return review, review.unseen.figures() if review.unseen else None
+            return {"review": review, "unseen": review.unseen.figures() if review.unseen else None}
 
-        def done(review: Review | None, unseen: Mapping[ScoreId, float] | None = None) -> None:
-            self._reviewed, self._unseen = (review,), unseen
+        def done(found: dict[str, object]) -> None:
+            self._arrived |= found
             self.changed.emit()
 
-        # A review that could not be made is no clean bill of health.
-        self._workspace.worker.submit(
-            (self, "review"), work, lambda found: done(*found), lambda _: done(None)
-        )
+        # A review that could not be made must not look like one that found nothing wrong.
+        self._workspace.worker.submit((self, "review"), work, done, lambda _: done({"review": None}))
 
     def _judge_every_row(self) -> None:
         workspace = self._workspace
@@ -138,19 +143,6 @@ class Results(QObject):
 
         if prepared and model:
             workspace.worker.submit((self, "judge"), lambda: prepared.judge(model, threshold, True), done)
-
-    def _infer(self, problem: Problem) -> None:
-        def done(inference: Inference | None) -> None:
-            self._inferred = (inference,)
-            self._predict()
-
-        def ranged(ranges: Ranges | None) -> None:
-            self._ranges = (ranges,)
-            self._predict()
-
-        worker, theta = self._workspace.worker, problem.optimum.theta
-        worker.submit((self, "infer"), lambda: infer(problem, theta), done, lambda _: done(None))
-        worker.submit((self, "ranges"), lambda: make_ranges(problem, theta), ranged, lambda _: ranged(None))
 
     def _predict(self) -> None:
         """Predicts from what is typed. Once any field is filled, an empty one stands for its usual value."""

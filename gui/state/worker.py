@@ -151,7 +151,10 @@ class Worker(QObject):
         *,
         label: str = "",
     ) -> None:
-        """Starts `work`. `done` or `failed` is called on the window's thread, perhaps before this returns."""
+        """Starts `work`. `done` is called on the window's thread, perhaps before this returns.
+
+        `failed` is called there if either of them raises a UserError.
+        """
         self.cancel(slot)
         if self._closed:
             return
@@ -232,7 +235,10 @@ class Worker(QObject):
 
 def _report_outcome(job: Job) -> None:
     if job.error is None:
-        job.done(job.result)
+        try:
+            job.done(job.result)
+        except UserError as error:
+            job.failed(error.with_traceback(None))
     elif isinstance(job.error, UserError):
         job.failed(job.error.with_traceback(None))
     elif isinstance(job.error, MemoryError):

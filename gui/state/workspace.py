@@ -62,7 +62,7 @@ class Workspace(QObject):
         # one stays, so that nothing blinks.
         self._ready: Ready | None = None
         self._announced: Prepared | None = None
-        self._error: UserError | None = None
+        self.error: UserError | None = None
         self._is_waiting = True
         self._soon = QTimer(self, interval=BEHIND_MS, singleShot=True)
         self._soon.timeout.connect(self._build)
@@ -117,10 +117,6 @@ class Workspace(QObject):
     def selected_row(self) -> int | None:
         """Gives the selected row, if exactly one is selected."""
         return self.selected_rows[0] if len(self.selected_rows) == 1 else None
-
-    @property
-    def error(self) -> UserError | None:
-        return self._error
 
     @property
     def prepared(self) -> Prepared | None:
@@ -374,7 +370,7 @@ class Workspace(QObject):
         still_suits = problem is not None and is_same_cost and problem.suits(new.method)
         if not (new.run.problem is problem if new.run else still_suits):
             self._ready = None
-        self._error, self._is_waiting = None, True
+        self.error, self._is_waiting = None, True
         if not (new.due == "takeover" and new.run is old.run):
             self.interrupted.emit()
         if new.table is not old.table:
@@ -387,7 +383,7 @@ class Workspace(QObject):
                 self.settings_changed.emit()
 
     def _stop_building(self) -> None:
-        self._is_waiting, self._error = False, None
+        self._is_waiting, self.error = False, None
         self._soon.stop()
         self.worker.cancel((self, "build"))
 
@@ -414,7 +410,7 @@ class Workspace(QObject):
         self.worker.submit((self, "build"), lambda: get_ready(state, had), done, self._refuse)
 
     def _refuse(self, error: UserError) -> None:
-        self._ready, self._error = None, error
+        self._ready, self.error = None, error
         self.interrupted.emit()
         self._announce()
 

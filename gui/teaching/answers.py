@@ -46,7 +46,7 @@ def student_page(work: Coursework, notes: str) -> Iterator[str]:
         yield _tag("h3", work.names)
     if notes.strip():
         yield _tag("h4", tr("Notes")) + _tag("p", notes)
-    if not work.has_work:
+    if not work.taken:
         yield _tag("p", tr("There are no answers yet."))
     for lesson in work.taken:
         yield _tag("h3", lesson.title, theme.colours.accent)
@@ -58,11 +58,7 @@ def student_page(work: Coursework, notes: str) -> Iterator[str]:
 def _step(step: StepRecord) -> Iterator[str]:
     muted, lines = theme.colours.muted, []
     if step.guess:
-        mark = {True: " ✓", False: " ✗", None: ""}[step.guess.was_right]
-        lines += [
-            _tag("span", step.question, muted),
-            _text(tr("First guess: {guess}", guess=step.guess) + mark),
-        ]
+        lines += [_tag("span", step.question, muted), _text(step.guess.sentence)]
     if step.written.strip():
         lines += [_tag("span", step.prompt, muted), _tag("i", step.written)]
     if step.was_helped:

@@ -5,17 +5,16 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QWidget
 
 from core.document.coursework import LessonRecord
 from core.document.opening import sample_project
 from core.errors import UserError
 from core.lessons.assignment import for_next_student, lessons_left, next_lesson, unwritten
-from core.lessons.course import Course, built_in, from_source, on_own_table, recorded
+from core.lessons.course import Course, built_in, from_file, on_own_table, recorded
 from core.lessons.library import SUFFIX, built_in_lessons, numbered_titles
 from core.lessons.mistakes import Mistakes
-from core.lessons.reading import read_source
 from core.words import tr, trc, trn
 from gui.files.dialogs import Answer, Button, ask, ask_to_open, commit_typing, kind_of_file
 from gui.state.document import Document
@@ -25,8 +24,9 @@ from gui.teaching.panel import LessonPanel
 from gui.teaching.parts import Side
 from gui.teaching.session import Session
 from gui.theme import theme
-from gui.widgets.controls import button, tick
-from gui.widgets.layout import column, row
+from gui.widgets.controls import button, relabel, tick
+from gui.widgets.dialog import Dialog
+from gui.widgets.layout import row
 from gui.widgets.text import Caption, Text
 from gui.widgets.text_dialog import TextDialog
 from gui.widgets.text_table import TextTable
@@ -101,7 +101,7 @@ class Classroom(QObject):
 
     def open_file(self, path: Path) -> None:
         """Starts the lesson in a file. The window stays as it is unless the whole lesson can be played."""
-        self._once_sure_who(partial(self._prepare, lambda: from_source(read_source(path), path.name), False))
+        self._once_sure_who(partial(self._prepare, partial(from_file, path), False))
 
     def _prepare(self, work: Callable[[], Course], afresh: bool) -> None:
         def start(course: Course) -> None:
@@ -110,10 +110,7 @@ class Classroom(QObject):
             self.session.start(course, 0 if afresh or record is None or record.is_done else record.place)
             self.panel.focus()
 
-        def done(course: Course) -> None:
-            self._host.banner.guarding(partial(start, course))()
-
-        self._host.worker.submit(self, work, done, self._refuse, label=tr("Opening the lesson"))
+        self._host.worker.submit(self, work, start, self._refuse, label=tr("Opening the lesson"))
 
     def _refuse(self, error: UserError) -> None:
         if isinstance(error, Mistakes):
@@ -138,9 +135,6 @@ class Classroom(QObject):
             lambda id, afresh, own_table: guarded(partial(self.take, id, afresh, own_table))(),
             guarded(self.hand_in),
         )
-
-    def show_list(self) -> None:
-        self.list.show_lessons()
 
     def go_on(self) -> None:
         session = self.session
@@ -167,9 +161,8 @@ class Classroom(QObject):
     def _go_to_step(self, record: LessonRecord, place: int) -> None:
         self._host.banner.dismiss()
         own = self._document.project.tabs["linear"]
-        self._host.worker.submit(
-            self, partial(recorded, record, own), partial(self.session.return_to, place=place), self._refuse
-        )
+        start = partial(self.session.start, place=place, skips_done_task=True)
+        self._host.worker.submit(self, partial(recorded, record, own), start, self._refuse)
 
     def swap_focus(self) -> None:
         tab, focused = self._host.tab, widget_of(self._host).focusWidget()
@@ -220,7 +213,7 @@ def _progress(record: LessonRecord | None) -> list[str]:
     ]
 
 
-class LessonList(QDialog):
+class LessonList(Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -229,8 +222,7 @@ class LessonList(QDialog):
         hand_in: Callable[[], object],
     ) -> None:
         """The list calls `take` as `Classroom.take` is called."""
-        super().__init__(parent)
-        self.setWindowTitle(tr("Lessons"))
+        super().__init__(parent, tr("Lessons"))
         self._document, self._take = document, take
         self._ids: list[str] = []
         self.table = TextTable(tr("Lessons"), tr("Choose a lesson."))
@@ -253,24 +245,17 @@ class LessonList(QDialog):
         self.all = tick(
             tr("Show all the lessons"),
             tr("Also list the lessons that your teacher has not set."),
-            self._refill,
+            lambda _: self.show_lessons(),
         )
         self.hand_in = button(
             tr("Hand in…"), tr("Save your work under your name, for your teacher."), hand_in
         )
-        box = column(
+        self.lay_out(
             self.left,
             (self.table, 1),
             row(self.start, self.again, self.own, None, self.all),
-            row(
-                self.student,
-                None,
-                self.hand_in,
-                button(tr("Close"), tr("Close this window (Esc)."), self.hide),
-            ),
+            row(self.student, None, self.hand_in, self.close_button()),
         )
-        box.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(box)
         self.table.activated.connect(lambda: self._open())
         self.table.selectionModel().currentChanged.connect(self._show_choices)
         document.changed.connect(self._follow_work)
@@ -282,15 +267,10 @@ class LessonList(QDialog):
         wanted = work.open_lesson or [*(each.id for each in lessons_left(work)), *undone, ""][0]
         self.table.selectRow(self._ids.index(wanted) if wanted in self._ids else 0)
         self._show_choices()
-        window = self.parentWidget()
-        assert window is not None
-        self.resize(QSize(theme.pixels(720), theme.pixels(490)).boundedTo(window.size()))
+        self.take_size(720, 490)
         self.show()
         self.activateWindow()
         self.table.setFocus()
-
-    def _refill(self, _: bool) -> None:
-        self.show_lessons()
 
     def _follow_work(self) -> None:
         if self.isVisible():
@@ -328,8 +308,7 @@ class LessonList(QDialog):
     def _show_choices(self) -> None:
         record, entry = self._document.coursework.lesson(self._chosen), built_in_lessons().get(self._chosen)
         can_resume = bool(record and record.place and not record.is_done)
-        self.start.setText(tr("Continue") if can_resume else trc("lesson", "Start"))
-        self.start.setAccessibleName(self.start.text())
+        relabel(self.start, tr("Continue") if can_resume else trc("lesson", "Start"))
         self.again.setVisible(can_resume)
         self.own.setVisible(bool(entry and entry.suits_own_table))
 

@@ -127,11 +127,11 @@ class Editor(SidePanel):
     def _edit_step(self, step: LessonStep) -> None:
         self._edit_lesson(steps=tuple(step if each.id == step.id else each for each in self.draft.steps))
 
-    def _step_with(self, id: str | None, **fields: Any) -> None:
+    def _change_step(self, id: str | None, change: Callable[[LessonStep], LessonStep]) -> None:
         """Puts a job's result in a step, whose texts may have been edited while the job ran."""
         for index, step in enumerate(self.draft.steps):
             if step.id == id:
-                self._edit_step(structs.replace(step, **fields))
+                self._edit_step(change(step))
                 self._show_form(index)
 
     def _open_step(self, index: int | None) -> None:
@@ -187,19 +187,14 @@ class Editor(SidePanel):
             self._refuse(UserError(tr("A lesson can have at most {most} steps.", most=MAX_STEPS)))
         self.open()
 
-    @property
-    def _step(self) -> LessonStep:
-        assert self._index is not None
-        return self.draft.steps[self._index]
-
     def _take_start(self) -> None:
-        id = self._step.id
-        self._capture(lambda setup, _: self._step_with(id, setup=setup))
+        id = self.draft.steps[self._index or 0].id
+        self._capture(lambda setup, _: self._change_step(id, partial(structs.replace, setup=setup)))
 
     def _show_start(self) -> None:
         def show(state: TabState) -> None:
             self._is_showing_start = True
-            self._host.banner.guarding(partial(self._host.document.show_lesson, state))()
+            self._host.document.show_lesson(state)
 
         draft, index = self.draft, self._index or 0
         self._submit(lambda: set_up(draft, index).before, show)
@@ -207,40 +202,34 @@ class Editor(SidePanel):
     def _take_result(self) -> None:
         commit_typing(widget_of(self._host))
         self.mistakes.hide()
-        draft, index, step = self.draft, self._index or 0, self._step
+        draft, index = self.draft, self._index or 0
         state = self._host.document.workspace.state()
 
         def take(asked: dict[str, Any]) -> None:
-            for now in self.draft.steps:
-                if now.id == step.id:
-                    self._step_with(step.id, task=structs.replace(now.task, **asked))
+            self._change_step(
+                draft.steps[index].id,
+                lambda now: structs.replace(now, task=structs.replace(now.task, **asked)),
+            )
 
         self._submit(lambda: task_between(set_up(draft, index).before, state), take)
 
     def _try(self) -> None:
-        draft, place = structs.replace(self.draft, title=self._name), self._index or 0
+        title = self.draft.title.strip() or tr("Lesson")
+        draft, place = structs.replace(self.draft, title=title), self._index or 0
 
         def start(course: Course) -> None:
             self.mistakes.hide()
             self._is_showing_start = False
-            self._host.banner.guarding(partial(self._session.start, course, place, is_trial=True))()
+            self._session.start(course, place, is_trial=True)
 
         self._submit(lambda: from_source(source_of(draft), draft.title), start)
-
-    @property
-    def _name(self) -> str:
-        return self.draft.title.strip() or tr("Lesson")
 
     def _check_saved(self, saved: Draft) -> None:
         """Lists the mistakes that would stop a student from opening the file that has been saved."""
 
         def tell(mistakes: UserError) -> None:
-            self._refuse(
-                UserError(
-                    tr("The lesson is saved, but students cannot open it until you correct its mistakes."),
-                    mistakes.advice,
-                )
-            )
+            headline = tr("The lesson is saved, but students cannot open it until you correct its mistakes.")
+            self._refuse(UserError(headline, mistakes.advice))
 
         self.outline.show_lesson(self.draft)  # it may have taken its title from the file
         self.mistakes.hide()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit
+from PySide6.QtWidgets import QGridLayout, QLineEdit
 
 from core.document.coursework import MAX_NAME_LENGTH, LessonRecord, Person, named
 from core.errors import UserError
@@ -16,16 +16,16 @@ from gui.teaching.host import Host, widget_of
 from gui.teaching.parts import tinted
 from gui.theme import theme
 from gui.widgets.controls import LinkText, button, described
-from gui.widgets.layout import column, row
+from gui.widgets.dialog import Dialog
+from gui.widgets.layout import row
 from gui.widgets.text import Caption, Text
 
 MAX_REMINDERS = 6
 
 
-class HandInDialog(QDialog):
+class HandInDialog(Dialog):
     def __init__(self, host: Host, go_to: Callable[[LessonRecord, int], object]) -> None:
-        super().__init__(widget_of(host))
-        self.setWindowTitle(tr("Hand in your work"))
+        super().__init__(widget_of(host), tr("Hand in your work"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._host, self._go_to, work = host, go_to, host.document.coursework
         grid = QGridLayout()
@@ -39,15 +39,12 @@ class HandInDialog(QDialog):
             grid, 2, 0, tr("Your partner’s name, if you are a pair"), name_tip, work.partner.name
         )
         self.partner_id = _field(grid, 2, 1, tr("Partner’s ID (optional)"), id_tip, work.partner.id)
-        earlier = Text(role="muted")
-        if work.people:
-            earlier.setText(
-                tr(
-                    "These answers were already handed in by {names}. If that is not you, press Cancel. "
-                    "Then start a lesson to begin your own work.",
-                    names=work.names,
-                )
-            )
+        warning = tr(
+            "These answers were already handed in by {names}. If that is not you, press Cancel. "
+            "Then start a lesson to begin your own work.",
+            names=work.names,
+        )
+        earlier = Text(warning, "muted")
         earlier.setHidden(not work.people)
         self.reminders = self._reminders()
         to_do = tinted(
@@ -58,19 +55,19 @@ class HandInDialog(QDialog):
         self.save = button(
             tr("Hand in…"), tr("Save your work under your name, for your teacher."), self._save, "primary"
         )
-        cancel = button(tr("Cancel"), tr("Close this window (Esc)."), self.reject)
-        box = column(grid, earlier, to_do, self.fault, None, row(None, self.save, cancel), spacing=8)
-        box.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(box)
+        cancel = self.close_button(tr("Cancel"))
+        self.lay_out(grid, earlier, to_do, self.fault, None, row(None, self.save, cancel), spacing=8)
         self.save.setDefault(True)
         self.setMinimumWidth(theme.pixels(520))
         self.name.setFocus()
 
     def _reminders(self) -> list[LinkText]:
-        work, found = self._host.document.coursework, []
-        unfinished = [record for record in lessons_left(work) if not record.is_done]
-        for record in unfinished:
-            found.append((tr("Finish “{lesson}”", lesson=record.title), record, record.place))
+        work = self._host.document.coursework
+        found = [
+            (tr("Finish “{lesson}”", lesson=record.title), record, record.place)
+            for record in lessons_left(work)
+            if not record.is_done
+        ]
         for record in work.taken:
             for step in (step for step in unwritten(record) if step.is_done):
                 words = tr(

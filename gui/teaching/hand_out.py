@@ -1,29 +1,27 @@
 """This dialog saves the lessons that a teacher sets, and a table if she likes, as one file for students."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from core.errors import UserError
 from core.files.atomic import refuse_to_overwrite
 from core.files.project import SUFFIX, save_project
 from core.lessons.assignment import hand_out
-from core.lessons.course import Course, built_in, from_source
+from core.lessons.course import Course, built_in, from_file
 from core.lessons.library import END_TEST, END_TEST_IS_PUBLIC, numbered_titles
-from core.lessons.reading import read_source
 from core.words import tr, trc
 from gui.files.dialogs import ask_to_save, commit_typing
 from gui.teaching.classroom import ask_for_lesson
 from gui.teaching.host import Host, widget_of
-from gui.theme import theme
 from gui.widgets.controls import button, described, tick
-from gui.widgets.layout import column, row
+from gui.widgets.dialog import Dialog
+from gui.widgets.layout import row
 from gui.widgets.text import Text, shortened, without_shortcut
 
 
-class HandOutDialog(QDialog):
+class HandOutDialog(Dialog):
     def __init__(self, host: Host) -> None:
-        super().__init__(widget_of(host))
-        self.setWindowTitle(tr("Hand out lessons"))
+        super().__init__(widget_of(host), tr("Hand out lessons"))
         self._host = host
         self._own: dict[str, Course] = {}
         self.lessons = described(
@@ -41,11 +39,8 @@ class HandOutDialog(QDialog):
         self._show_caution()
         self.add = button(tr("Add a lesson file…"), tr("Hand out a lesson that you wrote."), self._add)
         self.save = button(tr("Save…"), tr("Save one file to give to every student."), self._save, "primary")
-        close = button(tr("Close"), tr("Close this window (Esc)."), self.hide)
-        buttons = row(self.add, None, self.save, close)
-        box = column((self.lessons, 1), self.table, self.status, self.caution, buttons)
-        box.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(box)
+        buttons = row(self.add, None, self.save, self.close_button())
+        self.lay_out((self.lessons, 1), self.table, self.status, self.caution, buttons)
 
     def show_lessons(self) -> None:
         project = self._host.document.project
@@ -53,7 +48,7 @@ class HandOutDialog(QDialog):
         self.table.setText(without_shortcut(text))
         self.table.setAccessibleName(text)
         self.table.setChecked(False)
-        self.resize(QSize(theme.pixels(480), theme.pixels(500)).boundedTo(widget_of(self._host).size()))
+        self.take_size(480, 500)
         self.open()
 
     def _list(self, id: str, title: str, state: Qt.CheckState) -> None:
@@ -77,9 +72,7 @@ class HandOutDialog(QDialog):
 
         if path := ask_for_lesson(self._host):
             label = tr("Opening the lesson")
-            self._host.worker.submit(
-                self, lambda: from_source(read_source(path), path.name), add, self._refuse, label=label
-            )
+            self._host.worker.submit(self, lambda: from_file(path), add, self._refuse, label=label)
 
     def _save(self) -> None:
         host = self._host

@@ -1,24 +1,23 @@
 """Shows the help, in a window that can stay open beside the app."""
 
-from PySide6.QtCore import QSize
 from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor, QTextDocument, QTextTable
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from core.lessons.help_pages import load_pages, search
 from core.words import tr, trn
 from gui.theme import theme
-from gui.widgets.controls import button, described
+from gui.widgets.controls import described
+from gui.widgets.dialog import Dialog
 from gui.widgets.layout import column, row
 from gui.widgets.text import Caption
 
 _NO_HTML = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
 
 
-class HelpWindow(QDialog):
+class HelpWindow(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, tr("Descent Lab help"))
         self.setObjectName("helpWindow")
-        self.setWindowTitle(tr("Descent Lab help"))
         self._pages = load_pages()
         self.query = described(
             QLineEdit(), tr("Search the help"), tr("Type words to find in every page (Ctrl+F).")
@@ -33,13 +32,11 @@ class HelpWindow(QDialog):
         )
         self.reader.setToolTip("")
         self.found = Caption(role="muted")
-        box = column(
+        self.lay_out(
             row(column(self.query, self.contents), (self.reader, 1), spacing=10),
-            row(self.found, None, button(tr("Close"), tr("Close the help (Esc)."), self.hide)),
+            row(self.found, None, self.close_button()),
         )
-        box.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(box)
-        self.resize(QSize(theme.pixels(780), theme.pixels(560)).boundedTo(parent.size()))
+        self.take_size(780, 560)
         QShortcut(QKeySequence.StandardKey.Find, self, self.query.setFocus)
         self.query.textChanged.connect(self._refresh)
         self.contents.currentRowChanged.connect(self._turn_page)

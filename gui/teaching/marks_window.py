@@ -6,11 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from msgspec import structs
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
     QFileDialog,
-    QInputDialog,
     QMenu,
     QPushButton,
     QTabWidget,
@@ -39,6 +37,7 @@ from gui.teaching.host import Host, widget_of
 from gui.teaching.written_answers import Change, WrittenAnswers
 from gui.theme import theme
 from gui.widgets.controls import button, described
+from gui.widgets.dialog import Dialog, ask_to_choose
 from gui.widgets.layout import column, row
 from gui.widgets.text import Caption, Text, set_role, shortened
 from gui.widgets.text_fields import NumberField
@@ -51,10 +50,9 @@ _DATA = Qt.ItemDataRole.UserRole
 Guard = Callable[[Callable[[], object]], Callable[[], None]]
 
 
-class MarksWindow(QDialog):
+class MarksWindow(Dialog):
     def __init__(self, host: Host) -> None:
-        super().__init__(widget_of(host))
-        self.setWindowTitle(tr("Marking"))
+        super().__init__(widget_of(host), tr("Marking"))
         self._host = host
         self.sheet = Sheet(host.preferences.folder, [], marks_file.NO_MARKS)
         self._class_list_file: Path | None = None
@@ -90,12 +88,8 @@ class MarksWindow(QDialog):
             (tr("All the feedback, to print…"), partial(self._export, feedback, ".html", write_for_printing)),
         )
         set_role(self.give_back, "primary")
-        close = button(tr("Close"), tr("Close this window (Esc)."), self.reject)
-        box = column(
-            (self.tabs, 1), row((self.status, 1), self.files, self.class_list, self.give_back, close)
-        )
-        box.setContentsMargins(12, 8, 12, 12)
-        self.setLayout(box)
+        commands = self.files, self.class_list, self.give_back, self.close_button()
+        self.lay_out((self.tabs, 1), row((self.status, 1), *commands))
         self.tabs.currentChanged.connect(self._turn_page)
         # A student's work opens in the main window, and must not be under this one.
         host.document.replaced.connect(self.hide)
@@ -145,21 +139,18 @@ class MarksWindow(QDialog):
             return Sheet(folder, read_folder(folder), marks_file.saved_marks(folder))
 
         def show(sheet: Sheet) -> None:
+            commit_typing(self)
             self.written.commit()
             # Marks may have been given while the folder was being read.
             self._show(sheet.under(marks_file.saved_marks(folder)))
             self.setWindowTitle(f"{tr('Marking')}: {sheet.title}")
             if self.isHidden():
-                size = QSize(theme.pixels(1200), theme.pixels(640))
-                self.resize(size.boundedTo(widget_of(self._host).size()))
+                self.take_size(1200, 640)
             self.show()
             self.activateWindow()
             self._focus_page()
 
-        def done(sheet: Sheet) -> None:
-            self._guarding(partial(show, sheet))()
-
-        self._host.worker.submit(self, read, done, self._refuse, label=tr("Marking"))
+        self._host.worker.submit(self, read, show, self._refuse, label=tr("Marking"))
 
     def _change(self, change: Callable[[Marks], Marks]) -> None:
         self._show(self.sheet.under(marks_file.change_marks(self.sheet.folder, self.sheet.marks, change)))
@@ -193,7 +184,7 @@ class MarksWindow(QDialog):
         def use(students: tuple[Enrolled, ...]) -> None:
             self._class_list_file = path
             self.tabs.setCurrentWidget(self.students)
-            self._guarding(partial(self._change, partial(structs.replace, class_list=students)))()
+            self._change(partial(structs.replace, class_list=students))
 
         if path := ask_to_open(self, tr("Open a class list"), self.sheet.folder.parent, tables()):
             self._host.worker.submit(self.class_list, partial(read_class_list, path), use, self._refuse)
@@ -236,7 +227,7 @@ class MarksWindow(QDialog):
         def done(count: int) -> None:
             left = max(0, len(sheet.counted) - count)
             lacking = trn(
-                "{count} student is left out, because they have no ID or is not in the class list.",
+                "{count} student is left out, because they have no ID or are not in the class list.",
                 "{count} students are left out, because they have no ID or are not in the class list.",
                 left,
             )
@@ -333,14 +324,11 @@ class StudentsPage(QWidget):
             if (owner := people.get(text) or Person(text).tidied()).name:
                 self._change(lambda marks: structs.replace(marks, owners=marks.owners | {entry.key: owner}))
 
-        dialog = QInputDialog(self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle(self.owner.text())
-        dialog.setLabelText(tr("Choose a student, or type a name."))
-        dialog.setComboBoxItems(list(people))
+        label = tr("Choose a student, or type a name.")
+        dialog = ask_to_choose(
+            self, self.owner.text(), label, list(people), lambda text: self._guarding(partial(give, text))()
+        )
         dialog.setComboBoxEditable(True)
-        dialog.textValueSelected.connect(lambda text: self._guarding(partial(give, text))())
-        dialog.open()
 
 
 class GuessesPage(QWidget):

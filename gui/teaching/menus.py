@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -34,7 +33,7 @@ class Teaching(QObject):
         super().__init__(widget_of(host))
         self._host = host
         self._lessons: dict[str, QAction] = {}
-        host.opening.open_lesson = self.open_lesson_file
+        host.opening.open_lesson = lambda path: self.classroom.open_file(path)
         host.lessons_asked.connect(self.show_lessons)
         host.document.replaced.connect(self._greet_project)
         host.document.draft_replaced.connect(self._greet_draft)
@@ -56,11 +55,11 @@ class Teaching(QObject):
         self._add(lessons, tr("Save a wor&ksheet…"), lambda: self.paper.show())
         self._add(lessons, tr("&Mark a folder…"), lambda: self.marks.ask_for_folder())
 
-        self._add(help_menu, tr("&Help"), partial(self.show_help, "first-use"), "F1")
-        self._add(help_menu, tr("&Keys"), partial(self.show_help, "keys"))
-        self._add(help_menu, tr("&Glossary"), partial(self.show_help, "glossary"))
+        self._add(help_menu, tr("&Help"), lambda: self.help.show_page("first-use"), "F1")
+        self._add(help_menu, tr("&Keys"), lambda: self.help.show_page("keys"))
+        self._add(help_menu, tr("&Glossary"), lambda: self.help.show_page("glossary"))
         help_menu.addSeparator()
-        self._add(help_menu, tr("&About Descent Lab"), partial(self.show_help, "about"))
+        self._add(help_menu, tr("&About Descent Lab"), lambda: self.help.show_page("about"))
 
     def _add(self, menu: QMenu, text: str, command: Callable[[], object], key: str = "") -> QAction:
         action = menu.addAction(text, self._host.banner.guarding(command))
@@ -79,13 +78,7 @@ class Teaching(QObject):
         self.classroom.take(id)
 
     def show_lessons(self) -> None:
-        self.classroom.show_list()
-
-    def open_lesson_file(self, path: Path) -> None:
-        self.classroom.open_file(path)
-
-    def show_help(self, page: str) -> None:
-        self.help.show_page(page)
+        self.classroom.list.show_lessons()
 
     def take_over(self, old: "Teaching") -> None:
         """Opens the editor if it was open in the window that this one replaces."""
@@ -104,7 +97,7 @@ class Teaching(QObject):
             self.classroom.session.resume()
         elif document.is_in_lesson:
             document.leave_lesson()
-        if (document.coursework.has_work or document.is_read_only) and not is_resumed:
+        if (document.coursework.taken or document.is_read_only) and not is_resumed:
             self.answers.open()
         elif "answers" in self.__dict__:
             self.answers.shut()

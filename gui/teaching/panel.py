@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from core.data.display import cell_text
 from core.document.coursework import STRONG
@@ -24,13 +24,12 @@ from gui.state.workspace import Workspace
 from gui.teaching.parts import ChoiceButton, SidePanel, WritingBox, tinted, write
 from gui.teaching.session import Session
 from gui.theme import theme
-from gui.widgets.controls import button, described, tick
+from gui.widgets.controls import button, described, relabel, tick
 from gui.widgets.layout import Scroll, column, holding, row, set_tab_order
 from gui.widgets.text import Caption, Text, announce, set_role, shortened, without_shortcut
 from gui.widgets.text_fields import Field
 
 MAX_DOTS = 8
-
 MAX_ROWS, MAX_COLUMNS = 8, 4
 MAX_READINGS, MAX_CURVES = 12, 8
 # On a small projector the window has no room to grow, but the lesson must still be read from the back.
@@ -51,11 +50,6 @@ def _verdict(attempt: Attempt) -> str:
     return "\n".join(sentences)
 
 
-def _relabel(widget: QPushButton, text: str) -> None:
-    widget.setText(text)
-    widget.setAccessibleName(text)
-
-
 class LessonPanel(SidePanel):
     def __init__(self, session: Session, document: Document, go_on: Callable[[], object]) -> None:
         super().__init__("lessonPanel")
@@ -64,7 +58,7 @@ class LessonPanel(SidePanel):
         self._shown: object = None
         self.lesson_title, self.place = Text(role="muted"), Caption(role="muted")
         self.step_title, self.introduction = Text(role="large", name="lessonTitle"), Text(name="lessonText")
-        self.rows, self.readings = SmallTable(), Readings()
+        self.rows, self.readings = FirstRows(), Readings()
         self.controls = StepControls(document, session.display.improve)
         self.question, self.own_guess = Text(name="lessonQuestion"), Text(role="muted")
         self.guess = GuessBox(session.choose, session.type_guess)
@@ -182,10 +176,10 @@ class LessonPanel(SidePanel):
         self.back.setEnabled(session.index > 0)
         self.next.setEnabled(session.can_go_on)
         has_next = next_lesson(course.id, self._document.coursework) is not None
-        _relabel(
+        relabel(
             self.next, tr("Next") if not session.is_last else tr("Next lesson") if has_next else tr("Finish")
         )
-        _relabel(self.everything, tr("Show less") if is_whole else tr("Show everything"))
+        relabel(self.everything, tr("Show less") if is_whole else tr("Show everything"))
         self.everything.setVisible(bool(attempt and attempt.plots and not attempt.wants_guess))
         set_tab_order((self.page, self._writing, self.everything, self.leave, self.back, self.next))
         told = (
@@ -415,15 +409,14 @@ class Readings(QWidget):
 
     def show_readings(self, readings: Sequence[tuple[str, str]]) -> None:
         for place, labels in enumerate(self.lines):
-            for label, text in zip(
-                labels, readings[place] if place < len(readings) else ("", ""), strict=True
-            ):
+            texts = readings[place] if place < len(readings) else ("", "")
+            for label, text in zip(labels, texts, strict=True):
                 label.setText(text)
                 label.setVisible(bool(text))
         self.setVisible(bool(readings))
 
 
-class SmallTable(QWidget):
+class FirstRows(QWidget):
     """Shows the table's first rows, for a step that is worked out by hand."""
 
     def __init__(self) -> None:
@@ -440,13 +433,11 @@ class SmallTable(QWidget):
         self.setVisible(table is not None)
         if table is None:
             return
-        texts = {
-            (i, j): text
-            for j, each in enumerate(table.columns[:MAX_COLUMNS])
-            for i, text in enumerate(
-                [each.name, *(cell_text(each, row) for row in range(min(table.rows, MAX_ROWS)))]
-            )
-        }
+        rows = range(min(table.rows, MAX_ROWS))
+        columns = [
+            [each.name, *(cell_text(each, row) for row in rows)] for each in table.columns[:MAX_COLUMNS]
+        ]
+        texts = {(i, j): text for j, cells in enumerate(columns) for i, text in enumerate(cells)}
         for place in sorted(texts.keys() - self._cells.keys()):
             self._cells[place] = Caption(role="" if place[0] else "muted", elides=True)
             self._grid.addWidget(self._cells[place], *place, Qt.AlignmentFlag.AlignRight)

@@ -1,9 +1,6 @@
 """This dialog saves any lesson as a worksheet, or as the key to one."""
 
 from functools import partial
-from pathlib import Path
-
-from PySide6.QtWidgets import QDialog
 
 from core.files.atomic import refuse_to_overwrite
 from core.lessons.library import END_TEST, END_TEST_IS_PUBLIC, numbered_titles
@@ -12,14 +9,14 @@ from core.words import tr, trc
 from gui.teaching.classroom import ask_for_lesson
 from gui.teaching.host import Host, widget_of
 from gui.widgets.controls import Choice, button
-from gui.widgets.layout import column, row
+from gui.widgets.dialog import Dialog
+from gui.widgets.layout import row
 from gui.widgets.text import Text
 
 
-class PaperDialog(QDialog):
+class PaperDialog(Dialog):
     def __init__(self, host: Host) -> None:
-        super().__init__(widget_of(host))
-        self.setWindowTitle(tr("Save a worksheet"))
+        super().__init__(widget_of(host), tr("Save a worksheet"))
         self._host = host
         lessons = [(str(number), title) for number, title in enumerate(numbered_titles().values(), 1)]
         self.caution = Text(role="caution")
@@ -38,11 +35,8 @@ class PaperDialog(QDialog):
             tr("It has the pictures after each task, the explanations and the model answers."),
             host.banner.guarding(partial(self._save, True)),
         )
-        close = button(tr("Close"), tr("Close this window (Esc)."), self.hide)
         how = Text(tr("Open the saved page in a browser to print it."), role="muted")
-        box = column(self.lesson, how, self.caution, row(self.worksheet, self.key, None, close))
-        box.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(box)
+        self.lay_out(self.lesson, how, self.caution, row(self.worksheet, self.key, None, self.close_button()))
 
     def _show_caution(self, number: str) -> None:
         is_test = number == str(list(numbered_titles()).index(END_TEST) + 1)
@@ -59,8 +53,5 @@ class PaperDialog(QDialog):
         beside = source or host.preferences.folder / f"{tr('Lesson')} {number}"
         if path := host.exporting.ask_where(self.windowTitle(), word, ".html", beside):
             refuse_to_overwrite(path, source)
-            host.exporting.write(path, partial(_write, number or str(source), key))
-
-
-def _write(name: str, key: bool, path: Path) -> None:
-    write_worksheet(lesson_named(name), path, key)
+            name = number or str(source)
+            host.exporting.write(path, lambda path: write_worksheet(lesson_named(name), path, key))

@@ -69,16 +69,13 @@ class Session(QObject):
             and (self.step_record.is_done or (attempt.step.task.challenge and not attempt.wants_guess))
         )
 
-    def start(self, course: Course, place: int = 0, is_trial: bool = False) -> None:
+    def start(
+        self, course: Course, place: int = 0, is_trial: bool = False, skips_done_task: bool = False
+    ) -> None:
+        """Opens a step. With `skips_done_task`, one that lacks only its writing is not set again."""
         self._document.require_writable()
         self._begin(course, place, is_trial)
-        self.go_to(self.index)
-
-    def return_to(self, course: Course, place: int) -> None:
-        """Opens a step that has work left. If that is only its writing, the task is not asked for again."""
-        self._document.require_writable()
-        self._begin(course, place, False)
-        self.go_to(self.index, skips_done_task=True)
+        self.go_to(self.index, skips_done_task)
 
     def resume(self) -> None:
         """Resumes the lesson that a project was saved in. Its tabs are already as they were left."""
@@ -188,10 +185,8 @@ class Session(QObject):
 
         def show(state: TabState) -> None:
             until = exercise.step.task.until
-            plays = (
-                bool(state.position) and until != "step" and (until != "trained" or exercise.needs_training)
-            )
-            plays = plays and not is_in_a_hurry
+            is_worth_watching = until != "step" and (until != "trained" or exercise.needs_training)
+            plays = bool(state.position) and is_worth_watching and not is_in_a_hurry
             self._show(attempt, replace(state, position=0) if plays else state)
             if plays:
                 playback.train()
@@ -226,7 +221,7 @@ class Session(QObject):
 
     def _finish(self, attempt: Attempt) -> None:
         self._note(attempt.noted_in)
-        self.display.show_result(attempt)
+        self._host.tab.hide_answers(not attempt.shows_best)
         self._hint("")
 
     def _hint(self, to_do: str) -> None:
@@ -286,9 +281,6 @@ class Display:
         if "models" not in self._host.tab.shown_views:
             self._host.tab.show_view("models")
         self._host.tab.view("models").set_option("improve")
-
-    def show_result(self, attempt: Attempt) -> None:
-        self._host.tab.hide_answers(not attempt.shows_best)
 
     def restore(self) -> None:
         self.shows_everything = False

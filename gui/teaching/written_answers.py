@@ -77,9 +77,8 @@ class WrittenAnswers(QWidget):
             self._score_key,
         )
         self.score.setFixedWidth(theme.pixels(60))
-        self.score.setAttribute(
-            Qt.WidgetAttribute.WA_InputMethodEnabled, False
-        )  # so that a letter is one key
+        # With no input method, a letter is one key.
+        self.score.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, False)
         self.comment = _MarkField(
             tr("Comment"), tr("The student reads this on their page of feedback."), self._key
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from babel.messages.catalog import Catalog
 
 from core.data import samples
-from core.lessons import texts
+from translation import lesson_texts
 
 ROOT = Path(__file__).resolve().parents[2]
 # For each function that takes words: where its context is among its arguments, and where the words are.
@@ -55,8 +55,8 @@ def _resource_texts() -> Iterator[tuple[Path, str, str | None]]:
     listing = ROOT / "resources/samples/samples.toml"
     yield from ((listing, text, None) for text in samples.translatable_texts())
     yield from ((listing, word, samples.TABLE_WORD) for word in samples.translatable_words())
-    yield from ((path, text, None) for path, text in texts.translatable_texts())
-    yield from ((path, word, samples.TABLE_WORD) for path, word in texts.translatable_words())
+    yield from ((path, text, None) for path, text in lesson_texts.translatable_texts())
+    yield from ((path, word, samples.TABLE_WORD) for path, word in lesson_texts.translatable_words())
 
 
 def extract() -> Catalog:

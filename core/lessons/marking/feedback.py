@@ -70,9 +70,8 @@ def _page(sheet: Sheet, entry: Entry) -> str:
 def _step(sheet: Sheet, question: Question, entry: Entry) -> Iterator[str]:
     record = sheet.record(question, entry)
     if record and record.guess:
-        tick = {True: " ✓", False: " ✗", None: ""}[record.guess.was_right]
         yield tag("div", str(record.question), "aside")
-        yield tag("div", tr("First guess: {guess}", guess=record.guess) + tick)
+        yield tag("div", record.guess.sentence)
         if record.guess.was_right is False and record.answer:
             yield tag("div", tr("The answer: {answer}", answer=record.answer), "aside")
     elif question.has_guess:

@@ -1,4 +1,4 @@
-"""The marks are all that a teacher has decided about one folder. They are saved in a file of her own."""
+"""The marks are all that a teacher has decided about one folder. They are saved outside that folder."""
 
 import hashlib
 import os
@@ -17,10 +17,11 @@ from core.errors import UserError
 from core.files.atomic import replacing
 from core.lessons.marking.class_list import Enrolled
 from core.lessons.marking.folder import is_inside
+from core.lessons.schema import MAX_POINTS
 from core.words import tr
 
 SUFFIX = ".json"
-MAX_POINTS, MAX_BYTES = 1_000, 100_000_000
+MAX_BYTES = 100_000_000
 Points = Annotated[float, Meta(ge=0, le=MAX_POINTS)]
 
 

@@ -13,8 +13,8 @@ from core.lessons.help_pages import load_pages, search
 from core.lessons.library import built_in_lessons
 from core.lessons.rehearsal import mistakes_of_play
 from core.lessons.tasks import solved
-from core.lessons.texts import translatable_texts, translatable_words
 from core.words import tr
+from scripts.translation.lesson_texts import translatable_texts, translatable_words
 
 
 class Bracketing(gettext.NullTranslations):

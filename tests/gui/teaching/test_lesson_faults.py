@@ -34,7 +34,7 @@ def test_no_choice_has_the_focus_until_the_student_goes_to_it(student, key):
     student.user.wait_until(QApplication.focusWidget)
     assert student.window.focusWidget().accessibleName() == "Which line has the lowest cost?"
     press(student, Qt.Key.Key_Space, Qt.Key.Key_Return)
-    assert not student.work.has_work
+    assert not student.work.taken
     press(student, key, Qt.Key.Key_Down, Qt.Key.Key_Return)
     assert student.session.step_record.guess.choice == 1
 

@@ -53,7 +53,7 @@ def test_opening_other_data_ends_the_lesson(student, user):
     student.press(user.question.button(QMessageBox.StandardButton.Discard))
     assert not student.panel.isVisible() and user.workspace.table.names == ("height", "weight")
     assert "table" in user.tab.shown_views and not user.tab.view("fit").option
-    assert not student.work.has_work and not user.tab.view("fit").hides_answers
+    assert not student.work.taken and not user.tab.view("fit").hides_answers
 
 
 @pytest.mark.parametrize(("number", "steps"), [(2, 4), (4, 5), (9, 5), (14, 4)])
@@ -176,7 +176,7 @@ def test_a_challenge_says_what_is_missing_and_is_recorded_when_passed(student):
     student.set("rate", 0.5)
     student.train()
     student.wait_for_hint("must be below 0.1%")
-    assert student.panel.next.isEnabled() and not student.work.has_work
+    assert student.panel.next.isEnabled() and not student.work.taken
     student.set("rate", 0.95)
     student.train()
     student.wait_for_the_explanation()

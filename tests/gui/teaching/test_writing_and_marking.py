@@ -61,7 +61,7 @@ def write_a_lesson(teacher, path):
     teacher.guess(2)
     teacher.have_it_done()
     teacher.press(teacher.panel.leave)
-    assert editor.isVisible() and not teacher.work.has_work
+    assert editor.isVisible() and not teacher.work.taken
     user._monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
     teacher.press(editor.save)
 

@@ -106,3 +106,13 @@ def test_what_only_a_job_holds_is_freed_on_the_window_s_thread(qtbot, worker, fa
 
 def test_the_window_s_jobs_find_blas_at_one_thread(worker):
     assert {pool["num_threads"] for pool in lanes._blas().info()} <= {1}
+
+
+def test_a_refusal_in_taking_a_result_goes_where_the_job_s_own_would(qtbot, worker):
+    def refuse(_):
+        raise UserError("Not now.")
+
+    refusals = []
+    worker.submit("job", lambda: 1, refuse, refusals.append)
+    qtbot.waitUntil(lambda: worker.is_idle)
+    assert [error.headline for error in refusals] == ["Not now."]
