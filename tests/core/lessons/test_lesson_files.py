@@ -39,7 +39,7 @@ def open_lesson(text):
 
 
 @pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
-def test_a_lesson_file_of_the_first_release_plays_as_notepad_saves_it(path, tmp_path):
+def test_a_lesson_file_of_an_earlier_release_plays_as_notepad_saves_it(path, tmp_path):
     text = path.read_text(encoding="utf-8")
     (tmp_path / "mine.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert len(open_lesson(read_source(tmp_path / "mine.toml")).steps) == text.count("[[step]]")
