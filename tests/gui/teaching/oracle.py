@@ -165,7 +165,8 @@ class Experiment:
             ):
                 self.status = "converged"
                 return
-            if steps is None and self.cost_at(self.path[-1]) > 1e30:
+            # The log loss never gets this far, and scikit-learn is slow to work it out.
+            if steps is None and not self.is_logistic and self.cost_at(self.path[-1]) > 1e30:
                 self.status = "diverged"
                 return
 

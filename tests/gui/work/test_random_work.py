@@ -40,7 +40,7 @@ from tests.gui.work.doing import (
     take_offer,
 )
 
-SEED, ACTIONS = int(os.environ.get("WORK_SEED", "1")), int(os.environ.get("WORK_ACTIONS", "200"))
+SEED, ACTIONS = int(os.environ.get("WORK_SEED", "1")), int(os.environ.get("WORK_ACTIONS", "120"))
 FIRST_MARK = 700_001
 
 
@@ -67,6 +67,7 @@ def marks_in_file(path):
 
 class Walk:
     def __init__(self, launch, monkeypatch):
+        self.deck = []
         self.launch, self.user, self.chance = launch, launch(), random.Random(SEED)
         self.marks, self.names = count(FIRST_MARK), count()
         self.folder = self.user.folder / "saved"
@@ -253,9 +254,10 @@ class Walk:
         return is_given_up
 
     def act(self):
-        name = self.pick(
-            [*(name for name in dir(self) if name.startswith(("do_", "take_"))), "take_edit_cell"]
-        )
+        # The actions are dealt like cards, so that a short walk has every one of them several times.
+        actions = [*(name for name in dir(self) if name.startswith(("do_", "take_"))), "take_edit_cell"]
+        self.deck = self.deck or actions
+        self.deck.remove(name := self.pick(self.deck))
         before = self.on_screen()
         self.user.window.banner.guarding(getattr(self, name))()  # read-only work refuses some actions
         self.user.settle()
@@ -290,7 +292,7 @@ def walk_until_killed(folder):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "settings"))
     monkeypatch.setattr(recovery, "recovery_folder", lambda: folder / "recovery")
     walk = Walk(lambda: User(QtBot(None), monkeypatch, folder), monkeypatch)
-    for _ in range(ACTIONS // 10):
+    for _ in range(ACTIONS // 6):
         walk.act()
     walk.do_notes()
     walk.do_write_lesson()
