@@ -332,6 +332,8 @@ class TableView(QTableView):
             return
         room, (cells, names) = self.viewport().width(), np.array(self._needed).T
         least = np.clip(cells + theme.pixels(12), theme.pixels(44), theme.pixels(MAX_COLUMN_WIDTH))
+        if (excess := least[:2].sum() - room) > 0 and least[:2].max() - excess >= theme.pixels(44):
+            least[least[:2].argmax()] -= excess  # a column with cut cells says more than one out of sight
         mark = QFontMetrics(theme.font(13)).horizontalAdvance(TARGET_MARK)
         # The target's heading has a mark. The others get room for that of sorting, if there is any.
         marks = mark * np.array([self.cells.is_target(j) for j in range(len(names))])

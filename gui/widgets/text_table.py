@@ -63,6 +63,7 @@ class TextTable(QTableView):
         super().__init__()
         self._spreads = spreads
         self._needed: list[int] = []
+        self._scale = theme.scale  # of the text that those widths were measured for
         described(self, name, tip)
         self.texts = _Texts(self)
         self.setModel(self.texts)
@@ -92,27 +93,29 @@ class TextTable(QTableView):
             texts.endResetModel()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(theme.pixels(21))
-        metrics, were, self._needed = self.fontMetrics(), self._needed, []
-        for j, name in enumerate(header):
-            longest = sorted({*name.split("\n"), *(line[j] for line in lines[:200])}, key=len)[-4:]
-            width = round(
-                max(map(metrics.horizontalAdvance, (shortened(t, 80) for t in longest))) * 1.1
-            ) + theme.pixels(9)
-            width = min(width, theme.pixels(240)) + (24 if texts.colours and not j else 0)
-            # Columns only grow while the numbers change, or they would jitter.
-            self._needed.append(width if is_reshaped else max(width, were[j]))
-        self._spread()
+        needed = [self._width_of(column) for column in range(len(header))]
+        # Columns only grow while the numbers change, or they would jitter.
+        is_new = is_reshaped or self._scale != theme.scale
+        self._needed, self._scale = needed if is_new else list(map(max, needed, self._needed)), theme.scale
+        self.fit_to_room()
         self.viewport().update()
 
-    def _spread(self) -> None:
+    def _width_of(self, column: int) -> int:
+        texts = self.texts
+        cells = {*texts.header[column].split("\n"), *(line[column] for line in texts.lines[:200])}
+        longest = (shortened(text, 80) for text in sorted(cells, key=len)[-4:])
+        width = round(1.1 * max(map(self.fontMetrics().horizontalAdvance, longest))) + theme.pixels(9)
+        swatch = 24 if texts.colours and not column else 0
+        return min(width, theme.pixels(240)) + swatch
+
+    def fit_to_room(self) -> None:
         spare = max(0, self.viewport().width() - sum(self._needed)) // max(1, len(self._needed))
         for j, width in enumerate(self._needed):
             self.setColumnWidth(j, width + spare * self._spreads)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self._spreads:
-            self._spread()
+        self.fit_to_room()
 
     def fit_height(self) -> None:
         """Makes the table exactly as tall as its lines."""

@@ -36,6 +36,8 @@ STRIP_BINS, STRIP_HEIGHT = 24, 0.07
 # These are in pixels: the least room for a panel, what it leaves round its plot, and the shared scale's room.
 PANEL_WIDTH, PANEL_HEIGHT = 140, 125
 ABOVE, BELOW, BETWEEN, GUTTER = 21, 19, 12, 40
+# This strip under the panels is kept clear for the button of the plot's menu.
+FOOT = 12
 SMALL_TEXT = 10.5
 NAMED_IN_DESCRIPTION = 3
 
@@ -76,7 +78,7 @@ class Grid:
 
 def grid_for(page: Page, found: Effects) -> Grid:
     # The chart's margins, key and title take about this much of the page.
-    width, height = page.width / page.scale - 10, page.height / page.scale - 36
+    width, height = page.width / page.scale - 26, page.height / page.scale - 36
     return Grid(max(width, 2 * GUTTER), max(height, ABOVE + BELOW), len(found.largest_first))
 
 
@@ -267,8 +269,8 @@ def effects_chart(problem: Problem, found: Effects, grid: Grid) -> Chart:
 
     return Chart(
         tr("What each feature does"),
-        Axis(scale.label, 0, grid.width, kind="bare"),
-        Axis("", 0, grid.height, kind="bare"),
+        Axis("", 0, grid.width, kind="bare"),
+        Axis(scale.label, -FOOT, grid.height, kind="bare"),
         marks,
         _keys(marks) + remarks(largest if grid.shown < count else ""),
         ". ".join([scale.label, *ranges, ""]).strip(),

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from core.analysis.bootstrap import bootstrap_errors
@@ -34,7 +34,8 @@ from gui.widgets.controls import described, tick
 from gui.widgets.text import Text, as_tooltip
 from gui.widgets.text_table import TextTable
 
-MAX_WRAPPED_ROWS = 35
+# In a column narrower than this, a sentence takes many lines.
+ROOM_FOR_SENTENCES = 260
 # A short table spreads its rows over the card, by at most this much each.
 MAX_PADDING = 40
 
@@ -42,54 +43,46 @@ AnyTable = TypeVar("AnyTable", bound=TextTable)
 
 
 class SentenceTable(TextTable):
-    """This table's last column holds sentences and takes the spare room. It wraps unless the table
-    is long.
+    """This table's last column holds sentences and takes the spare room.
+
+    If that is little, only the selected row's sentence is written in full.
     """
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip)
-        self._scale = theme.scale
-        self._wanted: list[int] = []
+        self.setWordWrap(True)
         self.horizontalHeader().setMinimumSectionSize(1)
+        self.selectionModel().selectionChanged.connect(self.fit_to_room)
 
     def show_cells(self, cells: Cells, wordy: tuple[int, ...] = (0,)) -> None:
         # An empty column keeps the sentences clear of the numbers.
         header, *lines = ([*row[:-1], "", *row[-1:]] for row in cells)
-        if (header, lines, theme.scale) != (self.texts.header, self.texts.lines, self._scale):
-            self._scale = theme.scale
-            self._wanted = [self._width_of(column, header, lines) for column in range(len(header) - 1)]
-            self.fill(header, lines, wordy=(*wordy, len(header) - 1))
-            self._fit_to_room()
+        self.fill(header, lines, wordy=(*wordy, len(header) - 1))
 
-    def _width_of(self, column: int, header: list[str], lines: Cells) -> int:
-        longest = sorted((line[column] for line in (header, *lines)), key=len)[-3:]
-        return round(1.1 * max(map(self.fontMetrics().horizontalAdvance, longest))) + theme.pixels(14)
-
-    def _fit_to_room(self) -> None:
-        lines, metrics = self.texts.lines, self.fontMetrics()
-        widths = [min(wanted, round(0.4 * self.width())) for wanted in self._wanted]
+    def fit_to_room(self) -> None:
+        widths = [min(needed, round(0.33 * self.width())) for needed in self._needed[:-1]]
         widths.append(max(theme.pixels(120), self.viewport().width() - sum(widths)))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
-        self.setWordWrap(len(lines) <= MAX_WRAPPED_ROWS)
-        heights = []
-        for line in lines[:MAX_WRAPPED_ROWS]:
-            boxes = (
-                metrics.boundingRect(0, 0, width - 10, 0, Qt.TextFlag.TextWordWrap, text)
-                for width, text in zip(widths, line, strict=True)
-            )
-            height = max(box.height() for box in boxes) + 3 if self.wordWrap() else 0
-            heights.append(max(height, theme.pixels(21)))
-        spare = max(0, self.maximumViewportSize().height() - sum(heights)) // max(1, len(lines))
-        for index, height in enumerate(heights):
-            self.setRowHeight(index, height + min(spare, theme.pixels(MAX_PADDING)))
+        lines, room = self.texts.lines, self.maximumViewportSize().height()
+        heights = [self._height_of(line, widths) for line in lines]
+        if widths[-1] < theme.pixels(ROOM_FOR_SENTENCES) and sum(heights) > room:
+            for row, line in enumerate(lines):
+                if not self.selectionModel().isRowSelected(row):
+                    heights[row] = self._height_of(line[:-1], widths)
+        spare = max(0, room - sum(heights)) // max(1, len(lines))
+        for row, height in enumerate(heights):
+            self.setRowHeight(row, height + min(spare, theme.pixels(MAX_PADDING)))
+
+    def _height_of(self, cells: Sequence[str], widths: list[int]) -> int:
+        boxes = (
+            self.fontMetrics().boundingRect(0, 0, width - 8, 0, Qt.TextFlag.TextWordWrap, text)
+            for width, text in zip(widths, cells, strict=False)
+        )
+        return max(theme.pixels(21), *(box.height() + 3 for box in boxes))
 
     def sizeHint(self) -> QSize:
         return QSize(200, 60)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit_to_room()
 
 
 class _TableView(View, Generic[AnyTable]):
