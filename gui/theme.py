@@ -1,7 +1,7 @@
 """The theme holds colours and sizes. Blue is data, orange is the model, and dashed grey is the best fit.
 
-Setting a style sheet restyles every widget, which is felt. So the sheet holds no colour of either
-scheme, and a change of scheme changes only the palette.
+Setting a style sheet restyles every widget, which is slow. So the sheet is set once, and holds no colour of
+either scheme and no size of text. Those come from the palette and the fonts.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,18 @@ from string import Template
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPalette
-from PySide6.QtWidgets import QApplication, QLabel, QToolTip, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QLabel,
+    QListView,
+    QTabBar,
+    QToolTip,
+    QTreeView,
+    QWidget,
+)
 
 from core.views.drawing import colours as plots
 from resources import FOLDER
@@ -28,7 +39,14 @@ WASHES = {
     "bad_tint": ("#ee4040", 0.13),
     "border": (OUTLINE, 0.26),
 }
-TEXT_SIZES = {"small": 12, "body": 13, "large": 15, "big": 19, "huge": 28, "arrow": 20}
+TEXT_SIZES = {"small": 12, "body": 13, "large": 15, "big": 19}
+_SIZES_BY_ROLE = {
+    **TEXT_SIZES,
+    **dict.fromkeys(("muted", "link", "error", "caution", "tool", "flat"), TEXT_SIZES["small"]),
+    "modes": TEXT_SIZES["large"],
+    "long_answer": TEXT_SIZES["big"],
+    "answer": 28,
+}
 
 
 def faded(colour: str, opacity: float) -> QColor:
@@ -102,11 +120,27 @@ DARK = _scheme(
 )
 
 
+def size_text(widget: QWidget) -> None:
+    """Gives a widget the size of text that its role asks for."""
+    role = widget.property("role")
+    if role is not None and isinstance(widget, QLabel | QAbstractButton | QComboBox | QTabBar):
+        role = "small" if role == "heading" and isinstance(widget, QLabel) else role
+        font = widget.font()
+        font.setPixelSize(theme.pixels(_SIZES_BY_ROLE.get(role, TEXT_SIZES["body"])))
+        widget.setFont(font)
+
+
+def _follows_theme(widget: QWidget) -> bool:
+    """Says whether the style sheet may give this widget a colour of the palette, or a length in ex."""
+    has_role = bool(widget.property("role")) and not isinstance(widget, QLabel)
+    return has_role or isinstance(widget, QCheckBox | QComboBox | QListView | QTreeView)
+
+
 def repolish(widget: QWidget) -> None:
-    """Has the style sheet look at its role and the palette again."""
+    """Has the style sheet look at the widget's role, the palette and the font again."""
     if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
         widget.style().polish(widget)
-        widget.update()
+        QApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))
 
 
 class Theme(QObject):
@@ -139,19 +173,23 @@ class Theme(QObject):
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
         QApplication.setPalette(palette := self._palette())
         QToolTip.setPalette(palette)
-        if (sheet := self._sheet()) != window.styleSheet():
-            window.setStyleSheet(sheet)
-        else:
-            for widget in window.findChildren(QWidget):
-                if widget.property("role") and not isinstance(widget, QLabel):
-                    if widget.isVisible():
-                        repolish(widget)
-                    else:
-                        widget.installEventFilter(self)
+        body, small = self.font(TEXT_SIZES["body"]), self.font(TEXT_SIZES["small"])
+        if (body, small) != (QApplication.font(), QApplication.font("QHeaderView")):
+            QApplication.setFont(body)
+            QApplication.setFont(small, "QHeaderView")
+        for widget in window.findChildren(QWidget):
+            size_text(widget)
+            if _follows_theme(widget):
+                if widget.isVisible():
+                    repolish(widget)
+                else:
+                    widget.installEventFilter(self)
+        if not window.styleSheet():
+            window.setStyleSheet(self._sheet())
         self.changed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Gives a hidden widget its new colours when it is shown."""
+        """Gives a hidden widget its new look when it is shown."""
         if event.type() == QEvent.Type.Show and isinstance(watched, QWidget):
             watched.removeEventFilter(self)
             repolish(watched)
@@ -159,9 +197,8 @@ class Theme(QObject):
 
     def _sheet(self) -> str:
         washes = {name: faded(*wash).name(QColor.NameFormat.HexArgb) for name, wash in WASHES.items()}
-        sizes = {name: self.pixels(size) for name, size in TEXT_SIZES.items()}
         return Template((FOLDER / "window.qss").read_text(encoding="utf-8")).substitute(
-            washes | sizes, blue=BLUE, outline=OUTLINE, icons=(FOLDER / "icons").as_posix()
+            washes, blue=BLUE, outline=OUTLINE, icons=(FOLDER / "icons").as_posix()
         )
 
     def _palette(self) -> QPalette:

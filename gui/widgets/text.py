@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPalette, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from gui.theme import repolish, theme
+from gui.theme import repolish, size_text, theme
 
 # Text, and how to set it: "" plain, "strong", or "model" for a number that training moves.
 Part = tuple[str, str]
@@ -37,6 +37,7 @@ def set_role(widget: QWidget, role: str) -> None:
         widget.setProperty("role", role)
         if isinstance(widget, QLabel):
             widget.setForegroundRole(_INKS.get(role, _Ink.WindowText))
+        size_text(widget)
         repolish(widget)
 
 
