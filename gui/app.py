@@ -30,7 +30,7 @@ def run_window(path: Path | None = None, language: str | None = None) -> int:
     try:
         app = _application()
     except ImportError as error:
-        _say_qt_will_not_load(error)
+        _say(tr("Descent Lab cannot open its window ({detail}).", detail=str(error)), _advice())
         return CANNOT_OPEN
     from gui.process import ended_by_ctrl_c, log_native_crashes
 
@@ -101,10 +101,6 @@ def _faults_sent_to(show: Callable[[BaseException], None]) -> Iterator[None]:
         yield
     finally:
         sys.excepthook = previous
-
-
-def _say_qt_will_not_load(error: ImportError) -> None:
-    _say(tr("Descent Lab cannot open its window ({detail}).", detail=str(error)), _advice())
 
 
 def _say_qt_has_no_screen() -> None:

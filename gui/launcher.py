@@ -58,14 +58,13 @@ class Launcher(QObject):
             raise UserError(tr("A file is still being written."), tr("Try that again in a moment."))
         old.preferences.language = language
         old.preferences.save()
-        old.document.pause()
-        is_new = not (old.document.path or old.document.history.future) and is_first_screen(
-            old.document.project
-        )
+        document = old.document
+        document.pause()
+        is_new = not (document.path or document.history.future) and is_first_screen(document.project)
         self._make_window(language)
         self.window.saving.take_over(old.saving)
         if is_new and not self.window.document.is_unsaved:
-            self.window.document.start(replace(sample_project(), current=old.document.mode))
+            self.window.document.start(replace(sample_project(), current=document.mode))
         _teaching_of(self.window).take_over(_teaching_of(old))
         self.window.restoreGeometry(old.saveGeometry())
         self.window.show()

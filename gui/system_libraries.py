@@ -1,4 +1,4 @@
-"""What Qt needs from a Linux system. The start script reads this too, so it imports no other library."""
+"""Lists what Qt needs from Linux. The start script reads this too, so it imports no other library."""
 
 import ctypes
 import shutil

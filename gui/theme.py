@@ -56,9 +56,8 @@ def faded(colour: str, opacity: float) -> QColor:
 
 
 @cache
-def _blend(ground: str, colour: str, share: float) -> str:
-    pairs = zip(bytes.fromhex(ground[1:]), bytes.fromhex(colour[1:]), strict=True)
-    return "#" + bytes(round(under + share * (over - under)) for under, over in pairs).hex()
+def icon(name: str) -> QIcon:
+    return QIcon(str(FOLDER / "icons" / f"{name}.svg"))
 
 
 @dataclass(frozen=True)
@@ -71,6 +70,7 @@ class Colours:
     model_text: str
     good: str
     bad: str
+    plot: plots.Palette
     # The rest are the plots' own.
     card: str
     text: str
@@ -81,13 +81,14 @@ class Colours:
 
     def washed(self, wash: str) -> str:
         """Returns the colour that a wash has on a card."""
-        return _blend(self.card, *WASHES[wash])
+        return plots.mixed(self.card, *WASHES[wash])
 
 
 def _scheme(name: str, **own: str) -> Colours:
     plot = plots.palette(name)
     return Colours(
         name,
+        plot=plot,
         card=plot.paper,
         text=plot.ink,
         muted=plot.muted,
@@ -151,7 +152,6 @@ class Theme(QObject):
         self.colours = LIGHT
         self.scale = 1.0
         self.presenting = False
-        self._icons: dict[str, QIcon] = {}
 
     def pixels(self, at_normal_size: float) -> int:
         return round(at_normal_size * self.scale)
@@ -161,11 +161,6 @@ class Theme(QObject):
         font.setPixelSize(self.pixels(at_normal_size))
         return font
 
-    def icon(self, name: str) -> QIcon:
-        if name not in self._icons:
-            self._icons[name] = QIcon(str(FOLDER / "icons" / f"{name}.svg"))
-        return self._icons[name]
-
     def apply(self, window: QWidget, scheme: str, scale: float, presenting: bool = False) -> None:
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.colours = DARK if scheme == "dark" or (scheme == "system" and system_is_dark) else LIGHT
@@ -173,10 +168,8 @@ class Theme(QObject):
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
         QApplication.setPalette(palette := self._palette())
         QToolTip.setPalette(palette)
-        body, small = self.font(TEXT_SIZES["body"]), self.font(TEXT_SIZES["small"])
-        if (body, small) != (QApplication.font(), QApplication.font("QHeaderView")):
-            QApplication.setFont(body)
-            QApplication.setFont(small, "QHeaderView")
+        QApplication.setFont(self.font(TEXT_SIZES["body"]))
+        QApplication.setFont(self.font(TEXT_SIZES["small"]), "QHeaderView")  # type: ignore[arg-type]
         for widget in window.findChildren(QWidget):
             size_text(widget)
             if _follows_theme(widget):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.data.display import unit_name
+from core.formatting import regional
 from core.model.features import shown_level
 from core.table import Column, Floats, yes_or_no
 from core.training.problem import Problem
@@ -63,6 +64,10 @@ def chance_label(problem: Problem) -> str:
 
 def target_axis(problem: Problem, values: ArrayLike, label: str = "") -> Axis:
     return column_axis(problem.table.column(problem.target.name), values, label)
+
+
+def correlation_text(correlation: float, decimals: int = 2) -> str:
+    return regional(f"{round(correlation, decimals) + 0:.{decimals}f}").replace("-", "−")
 
 
 def noise_of(problem: Problem) -> float:

@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike
 from core import formatting
 from core.analysis.sampling import sample_with_extremes
 from core.data.summary import quartiles
-from core.formatting import percent, regional, whole
+from core.formatting import percent, whole
 from core.model.features import Log, positive_log
 from core.model.rows import sample_places
 from core.model.settings import Spec
 from core.model.target import Target
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Table
-from core.views.columns import class_names, column_axis
+from core.views.columns import class_names, column_axis, correlation_text
 from core.views.drawing.axis import Axis, named, span
 from core.views.drawing.chart import (
     Area,
@@ -105,11 +105,9 @@ class Survey:
     @cached_property
     def target(self) -> Column:
         column, classes = self.table.column(self.target_name), self.classes
-        return (
-            Column(column.name, "category", classes.encode(column), classes.shown_classes)
-            if classes
-            else column
-        )
+        if classes is None:
+            return column
+        return Column(column.name, "category", classes.encode(column), classes.shown_classes)
 
     def column(self, name: str) -> Column:
         return self.target if name == self.target.name else self.table.column(name)
@@ -290,11 +288,9 @@ def _shares(survey: Survey, across: str, groups: Groups, up: str, outcomes: Grou
             heights, rows = [tops[k - 1] if k else 0, tops[k]], survey.rows[own[outcome == k]]
             marks.append(Bar(sides, heights, class_colour(k), opacity=0.8, rows=rows, tag="share"))
         marks.append(Label(middle, 1, "ink", text=parts.names[part], place="on", drop=-9, within=width))
-    label = (
-        tr("share with {label}", label=class_names(up, outcomes.names)[1])
-        if is_two
-        else tr("share of the rows")
-    )
+    label = tr("share of the rows")
+    if is_two:
+        label = tr("share with {label}", label=class_names(up, outcomes.names)[1])
     return named(across, groups.names), Axis(label, 0, 1.1, kind="share"), marks, []
 
 
@@ -332,12 +328,8 @@ def _counts(survey: Survey, name: str, groups: Groups | None, parts: Groups) -> 
                 Label(sides.mean(), len(own), "ink", text=text, place="on", drop=-9, within=np.ptp(sides))
             )
     top = max((mark.ys.max() for mark in marks), default=1)
-    return (
-        x,
-        Axis(tr("rows"), 0, 1.12 * top, kind="whole", log_floor=0.8),
-        marks,
-        [blanks_remark((values, values))],
-    )
+    y = Axis(tr("rows"), 0, 1.12 * top, kind="whole", log_floor=0.8)
+    return x, y, marks, [blanks_remark((values, values))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -385,21 +377,15 @@ def _pearson(ours: Floats, theirs: Floats) -> Floats:
         known = ~np.isnan(values)
         filled = np.where(known, values, 0)
         filled /= np.abs(filled).max(axis=1, keepdims=True, initial=1e-300)
-        return known * 1.0, known * (
-            filled - filled.sum(axis=1, keepdims=True) / known.sum(axis=1, keepdims=True)
-        )
+        means = filled.sum(axis=1, keepdims=True) / known.sum(axis=1, keepdims=True)
+        return known * 1.0, known * (filled - means)
 
     with np.errstate(all="ignore"):
         (has_x, x), (has_y, y) = parts(ours), parts(theirs)
         count, sum_x, sum_y = has_x @ has_y.T, x @ has_y.T, has_x @ y.T
         spreads = (count * (x**2 @ has_y.T) - sum_x**2) * (count * (has_x @ (y**2).T) - sum_y**2)
-        return np.where(spreads > 0, (count * (x @ y.T) - sum_x * sum_y) / np.sqrt(spreads), np.nan).clip(
-            -1, 1
-        )
-
-
-def _correlation_text(correlation: float) -> str:
-    return regional(f"{round(correlation, 2) + 0:.2f}").replace("-", "−")
+        products = count * (x @ y.T) - sum_x * sum_y
+        return np.where(spreads > 0, products / np.sqrt(spreads), np.nan).clip(-1, 1)
 
 
 def _axes_and_remarks(survey: Survey, found: Correlations, count: int) -> tuple[Axis, Axis, list[Key]]:
@@ -417,11 +403,8 @@ def correlation_chart(survey: Survey, found: Correlations, count: int) -> Chart:
     ]
     for x, y, value in zip(across, up, values.tolist(), strict=True):
         if not np.isnan(value) and count <= MAX_WITH_NUMBERS:
-            marks.append(
-                Label(
-                    x, y, "ink", text=_correlation_text(value), place="on", size=11, bold=False, within=0.95
-                )
-            )
+            text = correlation_text(value)
+            marks.append(Label(x, y, "ink", text=text, place="on", size=11, bold=False, within=0.95))
     x, y, notes = _axes_and_remarks(survey, found, count)
     keys = [
         Key(tr("rise together"), "data", "square"),

@@ -72,10 +72,8 @@ class ShownRows:
             return [*lines, told(tr("predicted"), predicted)]
         chances = model.chances_from(scores)[:, 0]
         k = 1 if len(chances) == 2 else int(np.nan_to_num(chances).argmax())
-        return [
-            *lines,
-            told(tr("probability of {label}", label=classes_of(self.problem)[k]), percent(chances[k])),
-        ]
+        name = tr("probability of {label}", label=classes_of(self.problem)[k])
+        return [*lines, told(name, percent(chances[k]))]
 
 
 def cells_told(columns: Iterable[Column], row: int) -> list[str]:
@@ -85,6 +83,11 @@ def cells_told(columns: Iterable[Column], row: int) -> list[str]:
 def sample_note(shown: int, total: int) -> str:
     many = trn("showing {shown} of {count} row", "showing {shown} of {count} rows", total, shown=shown)
     return many if shown < total else ""
+
+
+def largest_note(shown: int, total: int) -> str:
+    some = trn("the largest {shown} of {count}", "the largest {shown} of {count}", total, shown=shown)
+    return some if shown < total else ""
 
 
 def choose_shown_rows(problem: Problem) -> ShownRows:
@@ -135,17 +138,8 @@ def row_points(
             )
         )
     if len(wrong := np.flatnonzero(is_wrong)):
-        marks.append(
-            Points(
-                xs[wrong],
-                ys[wrong],
-                "ink",
-                size=1.4 * size,
-                opacity=opacity,
-                shape="cross",
-                tag="mistakes",
-            )
-        )
+        crosses = xs[wrong], ys[wrong]
+        marks.append(Points(*crosses, "ink", size=1.4 * size, opacity=opacity, shape="cross", tag="mistakes"))
     return marks
 
 
@@ -189,10 +183,8 @@ def jittered(places: Curve, rows: Indices, x: Axis, y: Axis, only_up: bool = Fal
 
 def flagged(places: Curve, rows: Indices, flags: Sequence[int]) -> list[Mark]:
     """Marks the rows that need a look, each with its number in the table."""
-    at = np.array(
-        [i for row in list(dict.fromkeys(flags))[:MAX_LABELLED] for i in np.flatnonzero(rows == row)],
-        np.intp,
-    )
+    labelled = list(dict.fromkeys(flags))[:MAX_LABELLED]
+    at = np.array([i for row in labelled for i in np.flatnonzero(rows == row)], np.intp)
     xs, ys = places[0][at], places[1][at]
     labels = (
         Label(x, y, "flag", text=tr("row {number}", number=row + 1))

@@ -17,9 +17,7 @@ class Banner(QWidget):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.notice, self.strip = Notice("bannerText"), StatusStrip(worker)
-        box = column(self.notice)
-        box.setContentsMargins(7, 5, 7, 0)
-        self.setLayout(box)
+        self.setLayout(column(self.notice, margins=(7, 5, 7, 0)))
         self.dismiss()
         worker.refused.connect(self.refuse)
 

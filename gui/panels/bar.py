@@ -48,8 +48,7 @@ class Bar(QFrame):
         self.coach.view_asked.connect(self.view_asked)
         self._stepping = holding(row(self.step, self.reset, (self.timeline, 1), self.counter))
         self._transport = holding(row(self.train, (self._stepping, 1)))
-        self._box = column(self._transport, (self.coach, 1), spacing=8)
-        self._box.setContentsMargins(6, 3, 4, 3)
+        self._box = column(self._transport, (self.coach, 1), spacing=8, margins=(6, 3, 4, 3))
         self.setLayout(self._box)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         for signal in (workspace.step_changed, playback.changed, theme.changed):

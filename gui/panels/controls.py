@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QWidget
 
 from core.analysis.first_choices import middle_value
 from core.analysis.races import RACES, Race
@@ -28,8 +29,9 @@ from gui.panels.table_edits import toggle_excluded
 from gui.state.tab_model import TabModel
 from gui.state.workspace import Workspace
 from gui.widgets.chips import Chips
-from gui.widgets.controls import Choice, RateSlider, button, described, show_position, slider, tick
+from gui.widgets.controls import Choice, RateSlider, button, described, show_position, tick
 from gui.widgets.layout import Item, column, holding, row
+from gui.widgets.menus import add_ticked, open_under
 from gui.widgets.text import Caption, Text, shortened, without_shortcut
 from gui.widgets.text_fields import NumberField, TextField
 
@@ -274,10 +276,10 @@ class ThresholdControl(Control):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
         tip = tr("A row is called positive when its probability is at least this.")
-        self.slider = slider(tr("Threshold"), tip, lambda place: tab.workspace.set_threshold(place / 100))
-        self.slider.blockSignals(True)
+        self.slider = described(QSlider(Qt.Orientation.Horizontal), tr("Threshold"), tip)
         self.slider.setRange(1, 99)
         self.slider.setMinimumWidth(60)
+        self.slider.valueChanged.connect(lambda place: tab.workspace.set_threshold(place / 100))
         self._value = Caption(role="muted")
         self.lay_out(row(Caption(tr("Threshold"), "muted"), (self.slider, 1), self._value))
         tab.workspace.step_changed.connect(self.refresh)
@@ -374,19 +376,17 @@ class FeaturesControl(Control):
     def _offer_columns(self) -> None:
         workspace, menu = self.workspace, self.menu
         names = [name for name in workspace.table.names if name != workspace.spec.target]
+        used = workspace.spec.features or ()
         menu.clear()
         menu.addAction(tr("All the features"), partial(use_all_features, workspace))
         menu.addSeparator()
         for name in names[:MAX_IN_MENU]:
-            action = menu.addAction(
-                without_shortcut(shortened(name)), partial(toggle_feature, workspace, name)
-            )
-            action.setCheckable(True)
-            action.setChecked(name in (workspace.spec.features or ()))
+            toggle = partial(toggle_feature, workspace, name)
+            add_ticked(menu, without_shortcut(shortened(name)), toggle, name in used)
         if self._show_columns:
             menu.addSeparator()
             menu.addAction(tr("See every column…"), self._show_columns)
-        menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
+        open_under(self.add, menu)
 
 
 def exclude(tab: TabModel) -> QWidget:
@@ -428,21 +428,16 @@ class ParametersControl(Control):
 
     def _set_one(self, index: int, value: float) -> None:
         if values := self._values():
-            self._start(*values[:index], value, *values[index + 1 :])
+            self.workspace.change_method(start=(*values[:index], value, *values[index + 1 :]))
 
     def _set_all(self, text: str) -> None:
-        values, count = (
-            [typed_number(part.strip()) for part in text.replace("；", ";").split(";")],
-            len(self._values()),
-        )
+        values = [typed_number(part.strip()) for part in text.replace("；", ";").split(";")]
+        count = len(self._values())
         if len(values) != count or None in values:
             raise UserError(
                 trn("Type {count} number.", "Type {count} numbers, with a semicolon between them.", count)
             )
-        self._start(*(value or 0.0 for value in values))
-
-    def _start(self, *values: float) -> None:
-        self.workspace.change_method(start=values)
+        self.workspace.change_method(start=tuple(values))
 
     def refresh(self) -> None:
         run, values = self.workspace.run, self._values()

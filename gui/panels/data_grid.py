@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QWidget
 
 from core.data import editing
 from core.data.summary import sort_order
@@ -23,7 +23,10 @@ from gui.panels.table_edits import (
     try_edit,
 )
 from gui.state.workspace import Workspace
+from gui.widgets.controls import ENTER
+from gui.widgets.menus import popup_menu
 from gui.widgets.table_view import TableView
+from gui.widgets.text_table import next_sort
 
 _Hint = QAbstractItemDelegate.EndEditHint
 MAX_SELECTED_BLOCKS = 2_000
@@ -130,11 +133,8 @@ class _LinkedGrid(TypingGrid):
         return min(self._current_section, len(self.cells.places) - 1)
 
     def sort_by(self, section: int) -> None:
-        """Sorts upwards, then downwards at the next call, and then as in the file."""
-        self._current_section = section
-        name, was = self.cells.column_at(section).name, self._workspace.looks.sort
-        self._earlier_sort = was
-        self._workspace.look(sort=None if was == (name, True) else (name, was == (name, False)))
+        self._current_section, self._earlier_sort = section, self._workspace.looks.sort
+        self._workspace.look(sort=next_sort(self._earlier_sort, self.cells.column_at(section).name))
 
     def _sort(self) -> None:
         table, sort = self.table, self._workspace.looks.sort
@@ -241,7 +241,7 @@ class ResultGrid(_LinkedGrid):
             super()._show_selection()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             self.sort_by(self.current_section)
         else:
             super().keyPressEvent(event)
@@ -309,9 +309,8 @@ class DataGrid(_LinkedGrid):
         self.column_added.emit()
 
     def delete_column(self) -> None:
-        try_edit(
-            self._workspace, partial(editing.delete_column, index=self.cells.places[self.current_section])
-        )
+        index = self.cells.places[self.current_section]
+        try_edit(self._workspace, partial(editing.delete_column, index=index))
 
     def rename_column(self, section: int) -> None:
         ask_for_name(self, self._workspace, self.cells.places[section])
@@ -346,8 +345,7 @@ class DataGrid(_LinkedGrid):
             super().keyPressEvent(event)
 
     def _offer_menu(self, place: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = popup_menu(self)
         for command in GRID_COMMANDS:
             if command is None:
                 menu.addSeparator()

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QHeaderView,
     QLineEdit,
-    QMenu,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableView,
@@ -31,6 +30,7 @@ from gui.theme import theme
 from gui.widgets import text_fields
 from gui.widgets.controls import Choice, LinkText, button, described
 from gui.widgets.layout import Scroll, column, holding, row, set_tab_order
+from gui.widgets.menus import open_under, popup_menu
 from gui.widgets.text import Caption, Text, announce, as_tooltip, set_role, shortened
 from gui.widgets.text_table import LEFT, NO_PARENT, RIGHT, Index, Role
 
@@ -88,13 +88,12 @@ class PredictView(View):
             self.rows[0].take_focus()
 
     def _offer_files(self) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = popup_menu(self)
         menu.addAction(tr("Keep all its columns…"), partial(self.command_asked.emit, "predict_file"))
         menu.addAction(
             tr("Keep only an ID beside the prediction…"), partial(self.command_asked.emit, "predict_ids")
         )
-        menu.popup(self.file_button.mapToGlobal(self.file_button.rect().bottomLeft()))
+        open_under(self.file_button, menu)
 
     def _switch_range(self) -> None:
         self.workspace.change_intervals(

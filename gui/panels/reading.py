@@ -48,17 +48,13 @@ def encoding_name(encoding: str) -> str:
     return _encoding_names().get(encoding, encoding)
 
 
-def _encodings(words: bytes) -> dict[str, str]:
-    """Labels each encoding with these words of the file as it reads them, so the right one can be seen."""
-    return {
-        code: f"{name}: {words.decode(code, 'replace')}" if words and code != "utf-16" else name
-        for code, name in _encoding_names().items()
-    }
-
-
 def _options(words: bytes, sheets: tuple[str, ...]) -> dict[str, dict[Any, str]]:
+    """Lists each choice's options. An encoding shows how it reads these words, to show the right one."""
     return {
-        "encoding": _encodings(words),
+        "encoding": {
+            code: f"{name}: {words.decode(code, 'replace')}" if words and code != "utf-16" else name
+            for code, name in _encoding_names().items()
+        },
         "delimiter": {
             ",": tr("Comma"),
             ";": tr("Semicolon"),
@@ -130,15 +126,9 @@ class ReadingDialog(QDialog):
         )
         self.use.setEnabled(False)
         self.all_rows = LinkText(self._switch_all_rows)
-        box = column(
-            grid,
-            (self.preview, 3),
-            (self.findings, 1),
-            self.all_rows,
-            row((self.state, 1), button(tr("Close"), tr("Change nothing."), self.reject), self.use),
-        )
-        box.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(box)
+        foot = row((self.state, 1), button(tr("Close"), tr("Change nothing."), self.reject), self.use)
+        parts = grid, (self.preview, 3), (self.findings, 1), self.all_rows, foot
+        self.setLayout(column(*parts, margins=(12, 12, 12, 12)))
         self.resize(theme.pixels(760), min(theme.pixels(540), parent.height()))
         self.finished.connect(self._stop_reading)
         self._show()

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsItem, QGraphicsPathItem, QG
 
 from core.language import cached_in_this_language
 from core.views.drawing.chart import CROWD, SHAPES, Area, Chart, Image, Line, Mark, Points, Tiles
-from core.views.drawing.colours import Palette, palette
+from core.views.drawing.colours import Palette
 from core.views.drawing.frame import LINE_HEIGHT, Box, Frame, Page, Text, fitted
 from core.views.drawing.layout import frame_of, image_box, image_pixels, lay_out
 from core.views.drawing.reading import Reading
@@ -220,8 +220,7 @@ class TilesLayer(Layer, QGraphicsItem):
 
 class ImageLayer(Layer, QGraphicsItem):
     def draw(self, image: Image, palette: Palette, scale: float, is_new_style: bool) -> None:
-        box = image_box(image)
-        self._box = QRectF(box.left, box.top, box.width, box.height)
+        self._box = rect_of(image_box(image))
         self._image = pg.functions.ndarray_to_qimage(
             image_pixels(image, palette), QImage.Format.Format_RGBA8888
         ).copy()  # which owns its pixels, and so cannot outlive the array
@@ -359,7 +358,7 @@ class Canvas(pg.GraphicsView):
         self._texts = None
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours = palette(theme.colours.name)
+        colours = theme.colours.plot
         if self.chart is None:
             with QPainter(self.viewport()) as painter:
                 painter.fillRect(self.rect(), QColor(colours.paper))
@@ -375,7 +374,7 @@ class Canvas(pg.GraphicsView):
             paint_texts(painter, self._texts, colours)
 
     def drawBackground(self, painter: QPainter, rect: QRectF) -> None:
-        painter.fillRect(rect, QColor(palette(theme.colours.name).paper))
+        painter.fillRect(rect, QColor(theme.colours.plot.paper))
 
     def picture_of(self, chart: Chart, width: int, height: int, scale: float, colours: Palette) -> QImage:
         """Draws a chart as an image of any size, whatever the size of the canvas."""
@@ -406,7 +405,7 @@ def paint_texts(painter: QPainter, texts: Sequence[Text], colours: Palette) -> N
 
 def paint_reading(painter: QPainter, reading: Reading, beside: QPointF, page: Page) -> None:
     """Rings the point that was read, and writes the reading in a box that stays on the page."""
-    colours, size, gap = palette(theme.colours.name), READING_SIZE * page.scale, 6 * page.scale
+    colours, size, gap = theme.colours.plot, READING_SIZE * page.scale, 6 * page.scale
     if reading.point:
         painter.setPen(QPen(QColor(colours.ink), 1.5))
         painter.drawEllipse(QPointF(*reading.point), gap, gap)

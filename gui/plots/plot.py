@@ -24,14 +24,14 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from core.table import Indices
 from core.views.drawing.chart import Bar, Chart, Points
-from core.views.drawing.colours import palette
 from core.views.drawing.lens import Lens, loggable_sides
 from core.views.drawing.reading import Reading, nearest, read
 from core.views.points import row_places, with_selection
 from core.words import tr, trc
 from gui.plots.canvas import Canvas, paint_reading, rect_of
 from gui.theme import faded, theme
-from gui.widgets.controls import button, described
+from gui.widgets.controls import ENTER, button, described
+from gui.widgets.menus import add_ticked, open_under, popup_menu
 from gui.widgets.text import announce, as_tooltip
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
@@ -216,22 +216,16 @@ class Plot(Canvas):
 
     def menu(self) -> QMenu:
         """Makes the plot's menu, which is deleted when it closes."""
-        menu = QMenu(self, toolTipsVisible=True)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        names, tip = (
-            (tr("Log scale on the x-axis"), tr("Log scale on the y-axis")),
-            tr("On a log scale, 1, 10 and 100 are equally far apart."),
-        )
+        menu = popup_menu(self)
+        names = tr("Log scale on the x-axis"), tr("Log scale on the y-axis")
+        tip = tr("On a log scale, 1, 10 and 100 are equally far apart.")
         logs = [
             Switch(names[side], tip, side in self.lens.logs, partial(self._set_log, side))
             for side in (loggable_sides(self.chart) if self.chart and self.mouse != "tool" else ())
         ]
         for group in (self._switches, logs):
-            for switch in group:
-                action = menu.addAction(switch.name, partial(switch.switched, not switch.is_on))
-                action.setToolTip(as_tooltip(switch.tip))
-                action.setCheckable(True)
-                action.setChecked(switch.is_on)
+            for name, tip, is_on, switched in group:
+                add_ticked(menu, name, partial(switched, not is_on), is_on).setToolTip(as_tooltip(tip))
             menu.addSeparator()
         is_zoomed = self.lens.window is not None
         for name, key, act, is_possible in (
@@ -243,7 +237,7 @@ class Plot(Canvas):
         return menu
 
     def _open_menu(self) -> None:
-        self.menu().popup(self.mapToGlobal(self.menu_button.geometry().bottomLeft()))
+        open_under(self.menu_button, self.menu())
 
     def _place_menu_button(self) -> None:
         """Puts the button in the corner below the axes, where it covers nothing."""
@@ -362,7 +356,7 @@ class Plot(Canvas):
             self.show_all()
         elif key == Qt.Key.Key_M:
             self._open_menu()
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.pointer:
+        elif key in ENTER and self.pointer:
             self._click(self.pixel_at(*self.pointer))
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and self.mouse == "tool":
             self.delete_pressed.emit()
@@ -384,7 +378,7 @@ class Plot(Canvas):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Paints what follows the mouse over the chart, which then need not be laid out again."""
         super().paintEvent(event)
-        reading, ink = self.reading, palette(theme.colours.name).ink
+        reading, ink = self.reading, theme.colours.plot.ink
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.hasFocus():

@@ -310,7 +310,7 @@ class MainWindow(QMainWindow):
         for tab in self.tabs.values():
             tab.set_room(sizes.room, sizes.is_brief, self._wants_table[presenting])
             tab.set_top_margin(self.is_showing_only)
-        text, tip = (tr("Present"), tr("Fill the screen for a projector (F5)."))
+        text, tip = tr("Present"), tr("Fill the screen for a projector (F5).")
         if presenting:
             text, tip = tr("Leave"), tr("Stop presenting (Esc).")
         described(self.present_button, text, tip).setText(text)
@@ -320,9 +320,7 @@ class MainWindow(QMainWindow):
         self.banner.strip.place_in(self._room_for_status(sizes.side))
 
     def _room_for_status(self, side: int) -> QRect:
-        """Finds room for the status strip beside the menus, or else beside the stages, or else over the
-        cards.
-        """
+        """Finds room for the status strip: beside the menus, beside the stages, or over the cards."""
         has_menus = not (self.is_presenting or self.menuBar().isNativeMenuBar())
         menus = self.menuBar().sizeHint() if has_menus else QSize(self.width(), 0)
         spare = self._top.spare_room().translated(side, menus.height())

@@ -20,6 +20,7 @@ from gui.panels.banner import Banner
 from gui.state.document import Document
 from gui.state.playback import Playback
 from gui.state.preferences import Preferences
+from gui.widgets.menus import add_ticked
 from gui.widgets.text import without_shortcut
 
 
@@ -70,9 +71,8 @@ class Menus(QObject):
         """Adds a command for each value in `names`, and ticks the one that is in use."""
         group = QActionGroup(menu)
         for value, name in names.items():
-            action = group.addAction(self.add(menu, name, partial(choose, value)))
-            action.setCheckable(True)
-            action.setChecked(value == current)
+            command = self._banner.guarding(partial(choose, value))
+            group.addAction(add_ticked(menu, name, command, value == current))
 
     def _menu(self, title: str, name: str) -> QMenu:
         menu = self._window.menuBar().addMenu(title)

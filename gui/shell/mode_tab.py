@@ -135,7 +135,6 @@ class ModeTab(QWidget):
             view.setParent(self.board)
             view.hide()
             view.view_asked.connect(self.show_view)
-
             view.sibling_chosen.connect(self._swap_in)
             view.close_asked.connect(partial(self.close_view, id))
             view.enlarge_pressed.connect(lambda: self.enlarge(None if self.enlarged else id))
@@ -258,9 +257,8 @@ class ModeTab(QWidget):
             room = "narrow"
         elif id == "train" and room != "compact" and theme.presenting and self._wants_table:
             room = "full"
-        return {"presented": own.presented, "narrow": own.narrow, "compact": own.compact}.get(
-            room
-        ) or own.layout
+        special = {"presented": own.presented, "narrow": own.narrow, "compact": own.compact}
+        return special.get(room) or own.layout
 
     def _has_place(self, view: str, id: StageId) -> bool:
         return any(view in slot.ids for slot in slots(self._layout(id)))

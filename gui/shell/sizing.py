@@ -37,7 +37,7 @@ def share_out(width: int, height: int, text_size: float, presenting: bool, has_s
     presented_width = PRESENTED_WIDTH + (MIN_SIDE_WIDTH if has_side else 0)
     stretch = max(1.0, min(width / presented_width, height / PRESENTED_HEIGHT))
     max_scale = max(1.0, min(width / MIN_WIDTH, height / MIN_HEIGHT))
-    # The scale moves in steps, because each change of scale restyles the whole window.
+    # The scale moves in steps, because each change of scale lays out the whole window again.
     scale = math.floor(20 * min(text_size * (stretch if presenting else 1), max_scale) + 1e-9) / 20
     widest_side = max(0.3 * width, MIN_SIDE_WIDTH * scale)
     side = round(min(max(SIDE_WIDTH * scale, 0.2 * width), widest_side)) if has_side else 0

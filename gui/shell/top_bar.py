@@ -38,9 +38,7 @@ class StageSwitch(QFrame):
             each.setObjectName(f"{id}Stage")
             each.setCheckable(True)
             group.addButton(each)
-        line = row(*self.buttons.values(), spacing=2)
-        line.setContentsMargins(2, 2, 2, 2)
-        self.setLayout(line)
+        self.setLayout(row(*self.buttons.values(), spacing=2, margins=(2, 2, 2, 2)))
 
 
 class TopBar(QWidget):

@@ -39,8 +39,7 @@ class Card(QFrame):
         self.enlarge_button.setCheckable(True)
         self.show_enlarged(False)
         self.header = row(self.title, None, self.tools, self.enlarge_button)
-        self.body = column(self.header, spacing=3)
-        self.body.setContentsMargins(MARGIN, 5, MARGIN, 5)
+        self.body = column(self.header, spacing=3, margins=(MARGIN, 5, MARGIN, 5))
         self.setLayout(self.body)
 
     def add(self, *items: Item) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -28,6 +28,7 @@ from gui.widgets.layout import column
 from gui.widgets.text import Text, as_tooltip, set_role, shortened
 
 W = TypeVar("W", bound=QWidget)
+ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 # This is the width that a handle has in resources/window.qss.
 SLIDER_HANDLE = 16
 MIN_RATE = 1e-12
@@ -66,19 +67,12 @@ def tick(text: str, tip: str, toggled: Callable[[bool], object]) -> QCheckBox:
     return widget
 
 
-def slider(name: str, tip: str, moved: Callable[[int], object]) -> QSlider:
-    widget = described(QSlider(Qt.Orientation.Horizontal), name, tip)
-    widget.valueChanged.connect(moved)
-    return widget
-
-
 def show_position(widget: QSlider, value: int, maximum: int | None = None) -> None:
     """Moves a slider without reporting the move."""
-    widget.blockSignals(True)
-    if maximum is not None:
-        widget.setMaximum(maximum)
-    widget.setValue(value)
-    widget.blockSignals(False)
+    with QSignalBlocker(widget):
+        if maximum is not None:
+            widget.setMaximum(maximum)
+        widget.setValue(value)
 
 
 class Choice(QComboBox):
@@ -112,10 +106,9 @@ class Choice(QComboBox):
         """Sets the options. Each is a value and its text."""
         if (options := list(options)) != self._options:
             self._options = options
-            self.blockSignals(True)
-            self.clear()
-            self.addItems([shortened(text, 80) for _, text in options])
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.clear()
+                self.addItems([shortened(text, 80) for _, text in options])
             self.updateGeometry()
 
     def offer_again(self, options: Iterable[tuple[Any, str]]) -> None:
@@ -128,9 +121,8 @@ class Choice(QComboBox):
         """Shows a value. If it is not offered, the option at the index `otherwise` is shown, or none."""
         index = next((i for i, (own, _) in enumerate(self._options) if own == value), otherwise)
         if index != self.currentIndex():
-            self.blockSignals(True)
-            self.setCurrentIndex(index)
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.setCurrentIndex(index)
             self.updateGeometry()
 
     def _report(self, index: int) -> None:

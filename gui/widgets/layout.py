@@ -12,6 +12,7 @@ from gui.widgets.text import set_role
 
 # None is a spring. A pair gives its item a share of the spare room.
 Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
+Margins = tuple[int, int, int, int]  # left, top, right and bottom
 Box = TypeVar("Box", bound=QBoxLayout)
 
 GAP = 6
@@ -32,18 +33,18 @@ def fill(box: Box, *items: Item) -> Box:
     return box
 
 
-def _without_margins(box: Box, spacing: int) -> Box:
-    box.setContentsMargins(0, 0, 0, 0)
+def _spaced(box: Box, spacing: int, margins: Margins) -> Box:
+    box.setContentsMargins(*margins)
     box.setSpacing(spacing)
     return box
 
 
-def row(*items: Item, spacing: int = 6) -> QHBoxLayout:
-    return fill(_without_margins(QHBoxLayout(), spacing), *items)
+def row(*items: Item, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> QHBoxLayout:
+    return fill(_spaced(QHBoxLayout(), spacing, margins), *items)
 
 
-def column(*items: Item, spacing: int = 6) -> QVBoxLayout:
-    return fill(_without_margins(QVBoxLayout(), spacing), *items)
+def column(*items: Item, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
+    return fill(_spaced(QVBoxLayout(), spacing, margins), *items)
 
 
 def holding(layout: QLayout) -> QWidget:

@@ -27,8 +27,7 @@ class Notice(QFrame):
         self.buttons: list[QPushButton] = []
         self._button_row = row(None)
         self._button_holder = holding(self._button_row)
-        self.line = row((self.message, 1), self._button_holder, spacing=4)
-        self.line.setContentsMargins(11, 3, 7, 3)
+        self.line = row((self.message, 1), self._button_holder, spacing=4, margins=(11, 3, 7, 3))
         self.setLayout(self.line)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._button_holder.hide()

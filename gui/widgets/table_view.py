@@ -24,9 +24,9 @@ from core.formatting import whole
 from core.table import Column, Indices, Table
 from core.words import tr
 from gui.theme import OUTLINE, faded, theme
-from gui.widgets.controls import described
+from gui.widgets.controls import ENTER, described
 from gui.widgets.text import LONGEST_LINE, as_tooltip, shortened
-from gui.widgets.text_table import LEFT, NO_PARENT, RIGHT, Index, Role
+from gui.widgets.text_table import LEFT, NO_PARENT, RIGHT, Index, Role, Sort
 
 TARGET_MARK = "◎ "
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -42,7 +42,6 @@ MAX_ROWS_REPAINTED = 3
 _SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected.value, QStyle.StateFlag.State_HasFocus.value
 _ONE_LINE, _ELIDED = Qt.TextFlag.TextSingleLine.value, Qt.TextElideMode.ElideRight
 _RULE, _colour = faded(OUTLINE, 0.15), cache(QColor)
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def shown_cell(column: Column, row: int) -> str:
@@ -65,7 +64,7 @@ class TableModel(QAbstractTableModel):
         # The table's index of each column on show.
         self.places: Sequence[int] = ()
         self.order: Indices | None = None
-        self.sorted_by: tuple[str, bool] | None = None  # the column, and whether descending
+        self.sorted_by: Sort = None
         self._target = ""
         self._features: frozenset[str] = frozenset()
         self._used_rows: Sequence[Indices] = ()
@@ -202,7 +201,7 @@ def _longest_cell(column: Column) -> str:
     if column.levels:
         rows = list({value: row for row, value in enumerate(first)}.values())
     elif column.kind == "number" and first:
-        # Writing a number for people is slow, so only the one with wanted digits is written.
+        # Writing a number for people is slow, so only the one with the most digits is written.
         rows = [max(rows, key=lambda row: len(f"{first[row]:.10g}"))]
         rows += [row for row, value in enumerate(first) if math.isnan(value)][:1]  # it may hold a stray word
         if len(column.values) <= 20_000 and column.bounds[0] <= column.bounds[1]:
@@ -247,7 +246,7 @@ class _CellDelegate(QStyledItemDelegate):
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         """Ends an edit at once on Enter. Qt would end it later, after some of the next cell's keys."""
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _ENTER:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in ENTER:
             self.commitData.emit(editor)
             self.closeEditor.emit(editor, self.EndEditHint.SubmitModelCache)
             return True

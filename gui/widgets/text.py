@@ -184,7 +184,7 @@ class FittedText(Text):
         last = len(self._sizes) + len(ends) - 1
 
         def way(i: int) -> str:
-            """The words are whole in each size, and then ever shorter."""
+            """Returns the i-th way to show the words: whole in each size, and then ever shorter."""
             if i < len(self._sizes):
                 return _sized(_html(self._parts), self._sizes[i])
             return _sized(_html(_first(self._parts, ends[last - i])), self._sizes[-1])
@@ -225,9 +225,7 @@ class SmallTable(Text):
 
         self.lines = lines
         lines = [[cells[0].replace(" ", "\N{NO-BREAK SPACE}"), *cells[1:]] for cells in lines]
-        body = (
-            line(cells, "font-weight: bold" if cells is lines[-1] else "") for cells in lines
-        )  # not shown
+        body = (line(own, "font-weight: bold" if own is lines[-1] else "") for own in lines)  # not shown
         heading = line(header, f"color: {theme.colours.muted}")  # not shown
         self.setTextFormat(Qt.TextFormat.RichText)
         QLabel.setText(

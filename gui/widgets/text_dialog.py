@@ -20,12 +20,8 @@ class TextDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.editor = described(QPlainTextEdit(readOnly=written is None, tabChangesFocus=True), title, hint)
-        box = column(
-            self.editor,
-            row((Text(hint, "muted"), 1), button(tr("Close"), tr("Close this window."), self.hide)),
-        )
-        box.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(box)
+        foot = row((Text(hint, "muted"), 1), button(tr("Close"), tr("Close this window."), self.hide))
+        self.setLayout(column(self.editor, foot, margins=(12, 12, 12, 12)))
         self.resize(theme.pixels(520), theme.pixels(380))
         if written:
             self.editor.textChanged.connect(lambda: written(self.editor.toPlainText()))

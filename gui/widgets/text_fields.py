@@ -13,11 +13,17 @@ from core.errors import UserError
 from core.formatting import number
 from core.words import tr
 from gui.theme import theme
-from gui.widgets.controls import described
+from gui.widgets.controls import ENTER, described
 from gui.widgets.layout import column, row
 from gui.widgets.text import Caption, Text, announce, set_role, shortened
 
 _WORD = re.compile(r"[^\W\d]\w*$")
+
+
+def search_field(name: str, typed: Callable[[], object]) -> QLineEdit:
+    field = QLineEdit(clearButtonEnabled=True, placeholderText=name)
+    field.textChanged.connect(typed)
+    return described(field, name, tr("Type a part of its name."))
 
 
 class Field(QLineEdit):
@@ -149,7 +155,7 @@ class FormulaField(QLineEdit):
         if is_offering and key in (Qt.Key.Key_Down, Qt.Key.Key_Up):
             line = current.row() + 1 if key == Qt.Key.Key_Down else max(current.row(), 0) - 1
             self._list.setCurrentIndex(self._list.model().index(line % count, 0))
-        elif is_offering and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and current.isValid():
+        elif is_offering and key in ENTER and current.isValid():
             self._complete(current.data())
         elif is_offering and key == Qt.Key.Key_Escape:
             self._list.hide()

@@ -12,10 +12,16 @@ from gui.widgets.controls import described
 from gui.widgets.text import LONGEST_LINE, as_tooltip, shortened
 
 Index = QModelIndex | QPersistentModelIndex
+Sort = tuple[str, bool] | None  # a column's name, and whether the order is descending
 NO_PARENT = QModelIndex()
 Role = Qt.ItemDataRole
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def next_sort(sort: Sort, name: str) -> Sort:
+    """Returns the order after a click on a heading: upwards, then downwards, and then as at first."""
+    return None if sort == (name, True) else (name, sort == (name, False))
 
 
 class _Texts(QAbstractTableModel):

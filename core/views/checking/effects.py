@@ -29,7 +29,8 @@ from core.views.drawing.chart import (
 )
 from core.views.drawing.frame import Page, estimated_width, ticks
 from core.views.drawing.reading import told
-from core.words import tr, trn
+from core.views.points import largest_note
+from core.words import tr
 
 # The strip that shows where the rows are has this many parts, and takes this share of a plot's height.
 STRIP_BINS, STRIP_HEIGHT = 24, 0.07
@@ -121,9 +122,8 @@ def _side(problem: Problem, effect: Effect, which: int) -> tuple[Axis, Floats]:
         axis = feature_axis(problem, index, values)
         return (span(axis.label, values, scale="log") if feature.log else axis), values
     order = np.arange(len(values))
-    if len(effect.features) == 1 and not all(
-        len(level) < 3 and level.isdecimal() for level in feature.levels
-    ):
+    are_numbers = all(len(level) < 3 and level.isdecimal() for level in feature.levels)
+    if len(effect.features) == 1 and not are_numbers:
         order = np.argsort(effect.amounts, kind="stable")
     axis = named(feature.name, tuple(shown_level(feature.levels[k]) for k in order))
     return axis, np.argsort(order).astype(float)
@@ -235,17 +235,12 @@ def effect_chart(problem: Problem, found: Effects, effect: Effect) -> Chart:
     x, y, marks = _drawn(problem, effect, scale)
     extent = _range_text(problem, effect)
     keys = _keys(marks) + remarks(_usual_text(problem, found), "" if y is scale else extent)
-    return Chart(
-        tr("What each feature does"),
-        x,
-        y,
-        marks,
-        keys,
-        f"{scale.label}. {extent}.",
-        about_place=lambda across, up: _about_effect(
-            problem, effect, float(x.share(across)), float(y.share(up))
-        ),
-    )
+    title, description = tr("What each feature does"), f"{scale.label}. {extent}."
+
+    def about_place(across: float, up: float) -> list[str]:
+        return _about_effect(problem, effect, float(x.share(across)), float(y.share(up)))
+
+    return Chart(title, x, y, marks, keys, description, about_place=about_place)
 
 
 def effects_chart(problem: Problem, found: Effects, grid: Grid) -> Chart:
@@ -257,8 +252,6 @@ def effects_chart(problem: Problem, found: Effects, grid: Grid) -> Chart:
     marks: list[Mark] = []
     for panel, effect in enumerate(effects):
         marks += _panel(problem, effect, scale, grid, panel)
-    count = len(found.largest_first)
-    largest = trn("the largest {shown} of {count}", "the largest {shown} of {count}", count, shown=grid.shown)
     ranges = [_range_text(problem, effect) for effect in effects[:NAMED_IN_DESCRIPTION]]
 
     def about_place(x: float, y: float) -> list[str]:
@@ -272,7 +265,7 @@ def effects_chart(problem: Problem, found: Effects, grid: Grid) -> Chart:
         Axis("", 0, grid.width, kind="bare"),
         Axis(scale.label, -FOOT, grid.height, kind="bare"),
         marks,
-        _keys(marks) + remarks(largest if grid.shown < count else ""),
+        _keys(marks) + remarks(largest_note(grid.shown, len(found.largest_first))),
         ". ".join([scale.label, *ranges, ""]).strip(),
         grid=False,
         about_place=about_place,

@@ -31,7 +31,7 @@ FAR_OFF, MAX_FAR_OFF = 4, 3
 
 
 def actual_chart(shown: ShownRows, model: Model) -> Chart:
-    """Plots each row's actual value against its prediction, on like axes."""
+    """Plots each row's actual value against its prediction, on two equal axes."""
     problem, rows, name = shown.problem, shown.table_rows, shown.problem.target.name
     places = model.values_from(shown.scores(model)[0]), shown.actual
     x, y = (

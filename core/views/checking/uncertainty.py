@@ -26,9 +26,9 @@ from core.views.drawing.chart import (
     remarks,
     segments,
 )
-from core.views.points import row_points
+from core.views.points import largest_note, row_points
 from core.views.training.scenes import AlongOneFeature
-from core.words import tr, trn
+from core.words import tr
 
 
 def coefficient_chart(problem: Problem, model: Model, inference: Inference | None, limit: int) -> Chart:
@@ -50,9 +50,6 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
         label = tr("change in the score when the feature rises by one standard deviation")
     x = span(label, [0, *effects, *(effects - half), *(effects + half)])
     y = named("", tuple(names[i] for i in order))
-    largest = trn(
-        "the largest {shown} of {count}", "the largest {shown} of {count}", len(names), shown=len(order)
-    )
     notes = ""
     if inference:
         notes = tr(
@@ -66,7 +63,7 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
         x,
         y,
         [guide(0, y.ends, dash=SOLID), *marks],
-        remarks(largest if len(order) < len(names) else "", notes),
+        remarks(largest_note(len(order), len(names)), notes),
         tr("The coefficients in order of size. The largest is that of {name}.", name=y.levels[-1]),
     )
 

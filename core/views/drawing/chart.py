@@ -26,20 +26,9 @@ _DASHES = (
 )
 
 # A marker is given by its corners, in a box of size 1 with y downwards. A circle has none.
-_PLUS = [
-    (1, 1),
-    (4, 1),
-    (4, -1),
-    (1, -1),
-    (1, -4),
-    (-1, -4),
-    (-1, -1),
-    (-4, -1),
-    (-4, 1),
-    (-1, 1),
-    (-1, 4),
-    (1, 4),
-]
+_ARM = [(1, 1), (4, 1), (4, -1)]
+_HALF_PLUS = _ARM + [(y, -x) for x, y in _ARM]
+_PLUS = _HALF_PLUS + [(-x, -y) for x, y in _HALF_PLUS]
 SHAPES: dict[str, list[tuple[float, float]]] = {
     "circle": [],
     "triangle": [(0, -0.62), (0.6, 0.44), (-0.6, 0.44)],

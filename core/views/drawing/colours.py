@@ -1,6 +1,14 @@
 """The colours of plots are named by what they mean: the data, the model, the best possible fit."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+
+
+@lru_cache(1024)
+def mixed(under: str, over: str, share: float) -> str:
+    """Returns the colour that is this share of the way from one #rrggbb to another."""
+    pairs = zip(bytes.fromhex(under[1:]), bytes.fromhex(over[1:]), strict=True)
+    return "#" + bytes(round(start + share * (end - start)) for start, end in pairs).hex()
 
 
 @dataclass(frozen=True)
@@ -31,8 +39,7 @@ class Palette:
 
     def blend(self, colour: str, strength: float) -> str:
         """Mixes the paper's colour (strength 0) with this colour (strength 1)."""
-        pairs = zip(self.rgb("paper"), self.rgb(colour), strict=True)
-        return "#" + bytes(round(paper + strength * (own - paper)) for paper, own in pairs).hex()
+        return mixed(self.paper, self.of(colour), strength)
 
 
 LIGHT = Palette(

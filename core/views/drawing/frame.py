@@ -49,13 +49,9 @@ class Box(NamedTuple):
         return self.bottom - self.top
 
     def holds(self, xs: ArrayLike, ys: ArrayLike, margin: float = 0) -> np.ndarray:
-        across, down = np.subtract(xs, self.left - margin), np.subtract(ys, self.top - margin)
-        return (
-            (across >= 0)
-            & (across <= self.width + 2 * margin)
-            & (down >= 0)
-            & (down <= self.height + 2 * margin)
-        )
+        xs, ys = np.asarray(xs), np.asarray(ys)
+        is_across = (self.left - margin <= xs) & (xs <= self.right + margin)
+        return is_across & (self.top - margin <= ys) & (ys <= self.bottom + margin)
 
 
 @dataclass(frozen=True)

@@ -119,11 +119,9 @@ def _image(image: Image, palette: Palette) -> str:
 
 
 def _text(text: Text, palette: Palette) -> str:
-    backing = (
-        f'<rect {_box(text.backing)} rx="3" fill="{palette.paper}" fill-opacity="0.75"/>'
-        if text.backing
-        else ""
-    )
+    backing = ""
+    if text.backing:
+        backing = f'<rect {_box(text.backing)} rx="3" fill="{palette.paper}" fill-opacity="0.75"/>'
     turn = f' transform="rotate({text.turn:g} {text.x:.1f} {text.y:.1f})"' if text.turn else ""
     weight = ' font-weight="bold"' if text.bold else ""
     return (

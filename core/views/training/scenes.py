@@ -13,7 +13,7 @@ from core.model.model import Model, decide
 from core.model.terms import Inputs
 from core.table import Floats
 from core.training.problem import Problem
-from core.views.columns import classes_of, feature_axis, target_axis
+from core.views.columns import chance_label, classes_of, feature_axis, target_axis
 from core.views.drawing.axis import Axis, span
 from core.views.drawing.chart import Area, Curve, Image, Key, Line, Mark, band, dash_of, guide, joined
 from core.views.drawing.colours import class_colour
@@ -98,12 +98,8 @@ class Scene(ABC):
         return [varied.get(i, values) for i, values in enumerate(typical)]
 
     def _chance_axis(self, low: float = -0.11) -> Axis:
-        classes = classes_of(self.problem)
-        label = (
-            tr("probability of each class")
-            if len(classes) > 2
-            else tr("probability of {label}", label=classes[1])
-        )
+        has_two = len(self.problem.target.classes) == 2
+        label = chance_label(self.problem) if has_two else tr("probability of each class")
         return Axis(label, low, 1.11, kind="share")
 
     def _regions(self, chances: Floats, threshold: float, rows: int = 1) -> Image:
@@ -403,9 +399,8 @@ def chosen_scene(shown: ShownRows, id: str, *names: str) -> Scene:
 def along(shown: ShownRows, name: str = "") -> AlongOneFeature:
     """Returns the scene along the feature of this name, or else along the one with the most weight."""
     names = [feature.name for feature in shown.problem.recipe.features]
-    return AlongOneFeature(
-        shown, names.index(name) if name in names else features_by_weight(shown.problem)[0]
-    )
+    feature = names.index(name) if name in names else features_by_weight(shown.problem)[0]
+    return AlongOneFeature(shown, feature)
 
 
 def features_by_weight(problem: Problem) -> list[int]:

@@ -255,12 +255,8 @@ class BootstrapView(PlotView):
         self._refits = Calculation[tuple[Refit, ...]](self)
         self._scene: AlongOneFeature | None = None
         self.drawn = 0
-        self.across = Choice(
-            tr("Feature on the x-axis"),
-            tr("Choose the feature on the horizontal axis."),
-            self.choose_option,
-            role="flat",
-        )
+        tip = tr("Choose the feature on the horizontal axis.")
+        self.across = Choice(tr("Feature on the x-axis"), tip, self.choose_option, role="flat")
         tip = tr("Draw the bootstrap fits again, one after another.")
         self.again = button(tr("Replay"), tip, lambda: self.set_option(self.option), "tool")
         self.stop = button(tr("Cancel"), tr("Stop the bootstrap."), self._refits.cancel, "tool")

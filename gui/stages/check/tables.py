@@ -6,7 +6,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit
 
 from core.analysis.bootstrap import bootstrap_errors
 from core.analysis.coefficients import INTERCEPT, Coefficient, coefficient_table, with_curves_folded
@@ -30,9 +29,10 @@ from gui.panels.view import Calculation, View
 from gui.stages.check.plots import LevelControl, why_not_checked
 from gui.state.tab_model import TabModel
 from gui.theme import theme
-from gui.widgets.controls import described, tick
+from gui.widgets.controls import ENTER, tick
 from gui.widgets.text import Text, as_tooltip
-from gui.widgets.text_table import TextTable
+from gui.widgets.text_fields import search_field
+from gui.widgets.text_table import Sort, TextTable, next_sort
 
 # In a column narrower than this, a sentence takes many lines.
 ROOM_FOR_SENTENCES = 260
@@ -116,13 +116,12 @@ class _SortedTable(TextTable):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip, spreads=True)
         self._columns: Sequence[Heading] = ()
-        self._sort: tuple[str, bool] | None = None  # the heading, and whether descending
+        self._sort: Sort = None
         self.horizontalHeader().setSectionsClickable(True)
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
 
     def sort_by(self, section: int) -> None:
-        name = self._columns[section].name
-        self._sort = None if self._sort == (name, True) else (name, self._sort == (name, False))
+        self._sort = next_sort(self._sort, self._columns[section].name)
         self.sort_changed.emit()
 
     def show_lines(self, columns: Sequence[Heading], cells: Cells, lines: list[int]) -> list[int]:
@@ -139,7 +138,7 @@ class _SortedTable(TextTable):
         return lines
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+        if event.key() in ENTER and self.currentIndex().isValid():
             self.sort_by(self.currentIndex().column())
         elif event.key() == Qt.Key.Key_Space:
             self.opened.emit()
@@ -163,11 +162,7 @@ class CoefficientsView(_TableView[_SortedTable]):
         self._shown: list[Coefficient] = []
         self._selected: tuple[str | None, str] | None = None
         self._open_curves: set[str] = set()
-        self.search = described(
-            QLineEdit(clearButtonEnabled=True, placeholderText=tr("Find a term")),
-            tr("Find a term"),
-            tr("Type a part of its name."),
-        )
+        self.search = search_field(tr("Find a term"), self.refresh)
         self.search.setFixedWidth(theme.pixels(120))
         tip = tr(
             "Also estimate each standard error with the bootstrap, which fits the model to many random "
@@ -177,7 +172,6 @@ class CoefficientsView(_TableView[_SortedTable]):
         self.level, self.sentence = LevelControl(tab), Text()
         self.add_tools(self.search, self.bootstrap, self.level)
         self.body.insertWidget(2, self.sentence)
-        self.search.textChanged.connect(self.refresh)
         self.table.sort_changed.connect(self.refresh)
         self.table.clicked.connect(self._open_or_close)
         self.table.opened.connect(self._open_or_close)
@@ -242,21 +236,20 @@ class CoefficientsView(_TableView[_SortedTable]):
         table.setAutoScroll(True)
         self._select()
 
+    @property
+    def _current(self) -> Coefficient | None:
+        at = self.table.currentIndex().row()
+        return self._shown[at] if 0 <= at < len(self._shown) else None
+
     def _open_or_close(self) -> None:
-        if (
-            0 <= (at := self.table.currentIndex().row()) < len(self._shown)
-            and self._shown[at].is_a_whole_curve
-        ):
-            self._open_curves ^= {self._shown[at].curve}
+        if (line := self._current) and line.is_a_whole_curve:
+            self._open_curves ^= {line.curve}
             self.refresh()
 
     def _select(self) -> None:
-        if 0 <= (at := self.table.currentIndex().row()) < len(self._shown):
-            line = self._shown[at]
+        if line := self._current:
             self._selected = line.label, line.term
-            self.sentence.setText(line.sentence)
-        else:
-            self.sentence.setText(tr("No term has that in its name."))
+        self.sentence.setText(line.sentence if line else tr("No term has that in its name."))
 
 
 class ScoresView(_TableView[SentenceTable]):
@@ -269,11 +262,9 @@ class ScoresView(_TableView[SentenceTable]):
         if (judgement := results.judgement) is None:
             return self.tab.placeholder
         unseen = results.verdict.unseen if results.verdict and results.is_at_optimum else None
-        scores = (
-            self._unseen.of((unseen, threshold), partial(unseen_scores, unseen, threshold))
-            if unseen
-            else None
-        )
+        scores = None
+        if unseen:
+            scores = self._unseen.of((unseen, threshold), partial(unseen_scores, unseen, threshold))
         self.table.show_cells(explained_scores(problem, judgement.train, scores, judgement.test))
         notes = [scores_note(problem, unseen)]
         if not self.workspace.has_ended:

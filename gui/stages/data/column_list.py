@@ -17,8 +17,8 @@ from core.table import Column
 from core.table import Role as ColumnRole
 from core.words import Message, tr, trc, trn
 from gui.state.workspace import Workspace
-from gui.theme import BLUE, OUTLINE, faded, theme
-from gui.widgets.controls import described
+from gui.theme import BLUE, OUTLINE, faded, icon, theme
+from gui.widgets.controls import ENTER, described
 from gui.widgets.text import as_tooltip, shortened
 from gui.widgets.text_table import LEFT, NO_PARENT, Index, Role
 
@@ -195,7 +195,7 @@ def _paint_mark(painter: QPainter, area: QRectF, mark: str) -> None:
     else:
         painter.drawRoundedRect(box, 3, 3)
     if mark == _FEATURE:
-        theme.icon("tick").paint(painter, box.toRect())
+        icon("tick").paint(painter, box.toRect())
     painter.restore()
 
 
@@ -273,7 +273,7 @@ class ColumnList(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self.current:
             self.toggled.emit(self.current.name)
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif event.key() in ENTER:
             self._ask_for_menu()
         else:
             super().keyPressEvent(event)

@@ -3,8 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
+from PySide6.QtWidgets import QFrame, QMenu
 
 from core.analysis.warnings import misused_columns
 from core.data import editing
@@ -30,9 +29,11 @@ from gui.panels.view import View
 from gui.stages.data.column_list import ColumnList, column_role
 from gui.state.tab_model import TabModel
 from gui.theme import theme
-from gui.widgets.controls import button, described, relabel
+from gui.widgets.controls import button, relabel
 from gui.widgets.layout import column, row
+from gui.widgets.menus import add_ticked, popup_menu
 from gui.widgets.text import Caption, Text, set_role, shortened, without_shortcut
+from gui.widgets.text_fields import search_field
 
 KINDS: tuple[Kind, ...] = ("number", "category", "date")
 
@@ -73,11 +74,7 @@ class ColumnsView(View):
         self.target, self.log = TargetControl(tab, on_one_line=True), plain_control(tab, "log_target")
         self._asking = QFrame()
         self._asking.setLayout(column(self.question, self.target, self.log, spacing=4))
-        self.search = described(
-            QLineEdit(clearButtonEnabled=True), tr("Find a column"), tr("Type a part of its name.")
-        )
-        self.search.setPlaceholderText(tr("Find a column"))
-        self.search.textChanged.connect(self.refresh)
+        self.search = search_field(tr("Find a column"), self.refresh)
         self.all_features = button(
             "", tr("Use every column that can be a feature, or none."), self._use_all, "tool"
         )
@@ -89,7 +86,7 @@ class ColumnsView(View):
         self.add(self.extent, self._asking, finding, (self.list, 1), self.about_column)
         self.list.toggled.connect(self._toggle)
         self.list.picked.connect(self._pick)
-        self.list.menu_asked.connect(self._offer_menu)
+        self.list.menu_asked.connect(lambda name, place: self.menu_for(name).popup(place))
         self.list.summaries.arrived.connect(self._describe)
 
     def refresh(self) -> None:
@@ -181,17 +178,12 @@ class ColumnsView(View):
         )
 
     def menu_for(self, name: str) -> QMenu:
-        workspace, spec, menu = self.workspace, self.workspace.spec, QMenu(self)
+        workspace, spec, menu = self.workspace, self.workspace.spec, popup_menu(self)
         own, index = workspace.table.column(name), workspace.table.names.index(name)
         is_target = name == spec.target
-
-        def add(text: str, command: partial[None], is_on: bool | None = None) -> None:
-            action = menu.addAction(text, command)
-            action.setCheckable(is_on is not None)
-            action.setChecked(bool(is_on))
-
+        add = partial(add_ticked, menu)
         if own.formula:
-            add(tr("Change the formula…"), partial(self.ask_for, "formula", name))
+            menu.addAction(tr("Change the formula…"), partial(self.ask_for, "formula", name))
         for kind in () if own.formula else KINDS:
             change = partial(editing.change_kind, index=index, kind=kind)
             add(kind_name(kind), partial(edit_rows, workspace, change), own.kind == kind)
@@ -212,9 +204,9 @@ class ColumnsView(View):
         if own.levels and not is_target:
             self._offer_baselines(menu, own)
         menu.addSeparator()
-        add(tr("Rename this column…"), partial(ask_for_name, self, workspace, index))
+        menu.addAction(tr("Rename this column…"), partial(ask_for_name, self, workspace, index))
         delete = partial(editing.delete_column, index=index)
-        add(tr("Delete this column"), partial(try_edit, workspace, delete))
+        menu.addAction(tr("Delete this column"), partial(try_edit, workspace, delete))
         return menu
 
     def _offer_baselines(self, menu: QMenu, own: Column) -> None:
@@ -224,15 +216,8 @@ class ColumnsView(View):
         for place in (None, *commonest):
             label = None if place is None else own.levels[place]
             text = tr("automatic") if label is None else without_shortcut(shortened(label))
-            action = labels.addAction(text, partial(self._choose_baseline, own.name, label))
-            action.setCheckable(True)
-            action.setChecked(place == chosen)
+            add_ticked(labels, text, partial(self._choose_baseline, own.name, label), place == chosen)
 
     def _choose_baseline(self, name: str, label: str | None) -> None:
         others = [text for text in self.workspace.spec.baselines if not text.startswith(f"{name}=")]
         self.workspace.change_spec(baselines=(*others, *([] if label is None else [f"{name}={label}"])))
-
-    def _offer_menu(self, name: str, place: QPoint) -> None:
-        menu = self.menu_for(name)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.popup(place)

@@ -88,7 +88,6 @@ class ExploreView(_SurveyView):
             tr("Column on the x-axis"), tr("Choose the column on the horizontal axis."), ACROSS
         )
         self.add_tools(self.split)
-        self._offered: object = None
 
     def set_option(self, option: str) -> None:
         if option:
@@ -98,10 +97,8 @@ class ExploreView(_SurveyView):
     def chart_of(self, survey: Survey, features: tuple[str, ...]) -> Chart | str:
         names, target, split = survey.table.names, survey.target_name, self.split.value
         across, up = self._chosen(ACROSS) or (*features, *names)[0], self._chosen(UP) or target
-        if self._offered != (names, target):
-            self._offered = names, target
-            self.up.offer(("" if name == target else name, name) for name in names)
-            self.across.offer((name, tr("against {name}", name=name)) for name in names)
+        self.up.offer(("" if name == target else name, name) for name in names)
+        self.across.offer((name, tr("against {name}", name=name)) for name in names)
         self.up.show_value("" if up == target else up)
         self.across.show_value(across)
         return self._drawn((survey, across, up, split), lambda: pair_chart(survey, across, up, split))

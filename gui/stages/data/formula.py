@@ -24,15 +24,10 @@ from gui.widgets.text_table import TextTable
 PREVIEW_ROWS, PREVIEW_COLUMNS = 30, 5
 
 
-def _first_rows(table: Table) -> Table:
-    return Table(table.name, tuple(replace(c, values=c.values[:PREVIEW_ROWS]) for c in table.columns))
-
-
 class FormulaView(View):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tab.workspace.table_changed)
         self._changing = ""  # the name of the column, unless it is a new one
-        self._head: tuple[Table | None, Table] = None, Table("", ())
         self.name = described(
             QLineEdit(placeholderText=tr("Name")), tr("Name"), tr("What the column is called.")
         )
@@ -64,9 +59,7 @@ class FormulaView(View):
 
     def refresh(self) -> None:
         table, formula = self.workspace.table, self.formula.text().strip()
-        if self._head[0] is not table:
-            self._head = table, _first_rows(table)
-        head = self._head[1]
+        head = Table(table.name, tuple(replace(c, values=c.values[:PREVIEW_ROWS]) for c in table.columns))
         self.formula.offer_names(table.names)
         relabel(self.done, tr("Change") if self._changing else tr("Add"))
         numbers = [c for c in head.columns if c.kind == "number" and c.is_feature]

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 from core.analysis.races import RACES
 from core.views.description import run_cells
 from core.views.drawing.chart import Chart, remarks
-from core.views.drawing.colours import palette, run_colour
+from core.views.drawing.colours import run_colour
 from core.views.training.cost import EVEN_STEPS, cost_chart
 from core.words import tr
 from gui.panels.view import PlotView
@@ -25,35 +25,27 @@ class CostView(PlotView):
     def __init__(self, tab: TabModel, name: str = "costPlot") -> None:
         super().__init__(tab, name=tr("Cost curve"))
         self.plot.setObjectName(name)
-        self._along = ""
         self.along = Choice(
             tr("Horizontal axis"),
             tr("Count steps, or passes over all the rows (epochs)."),
-            self._choose,
+            lambda along: self._choose(along, self.log_scale.isChecked()),
             [("steps", tr("steps")), ("even", tr("steps, evenly spaced")), ("epochs", tr("epochs"))],
             "flat",
         )
         tip = tr("Use a logarithmic scale, so that small changes late in the run can be seen.")
-        self.log_scale = tick(tr("log scale"), tip, lambda _: self._choose(self._along))
+        self.log_scale = tick(tr("log scale"), tip, lambda is_log: self._choose(self._along, is_log))
         self.add_tools(self.along, self.log_scale)
 
     @property
-    def option(self) -> str:
-        return f"log {self._along}".strip() if self.log_scale.isChecked() else self._along  # not shown
+    def _along(self) -> str:
+        return next((word for word in self.option.split() if word in ("steps", "even", "epochs")), "")
 
-    def set_option(self, option: str) -> None:
-        words = option.split()
-        self.log_scale.setChecked("log" in words)
-        self._along = next((word for word in words if word in ("steps", "even", "epochs")), "")
-        self.refresh_if_seen()
-
-    def _choose(self, along: str) -> None:
-        self._along = along
-        self.refresh()
-        self.option_changed.emit()
+    def _choose(self, along: str, is_log: bool) -> None:
+        self.choose_option(f"log {along}".strip() if is_log else along)  # not shown
 
     def chart(self) -> Chart | str:
         workspace, moment = self.workspace, self.moment
+        self.log_scale.setChecked("log" in self.option.split())
         if moment is None:
             return self.tab.placeholder
         along = self._along or ("epochs" if workspace.method.epochs is not None else "steps")
@@ -76,12 +68,8 @@ class RaceView(CostView):
             kind: menu.addAction(tr(text), partial(tab.playback.race, kind)) for kind, text in RACES.items()
         }
         self.start.setMenu(menu)
-        self.keep = button(
-            tr("Keep this run"),
-            tr("Keep this run on the plots, to compare it with the next one."),
-            workspace.keep,
-            "tool",
-        )
+        tip = tr("Keep this run on the plots, to compare it with the next one.")
+        self.keep = button(tr("Keep this run"), tip, workspace.keep, "tool")
         self.clear = button(tr("Remove kept runs"), tr("Take them off the plots."), self._clear, "tool")
         self.show_table = button(tr("Table"), tr("Show how each run ended."), self.refresh, "tool")
         self.show_table.setCheckable(True)
@@ -94,7 +82,7 @@ class RaceView(CostView):
 
     def chart(self) -> Chart | str:
         workspace, chart = self.workspace, super().chart()
-        runs, colours = workspace.runs, palette(theme.colours.name)
+        runs, colours = workspace.runs, theme.colours.plot
         self._buttons.setVisible(not self.is_quiet)
         self.start.setEnabled(bool(runs))
         self.keep.setEnabled(workspace.can_keep)

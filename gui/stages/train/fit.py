@@ -29,7 +29,7 @@ class FitView(PlotView):
     """Plots the fit. Its options are the hand tools "line" and "points", or "squares" or "range" to draw."""
 
     def __init__(self, tab: TabModel) -> None:
-        super().__init__(tab, name=tr("Fit plot"))
+        super().__init__(tab, tab.workspace.looks_changed, name=tr("Fit plot"))
         self.plot.setObjectName("fitPlot")
         self.scene: Scene | None = None
         self.chooser = SceneChooser(tab.workspace)
@@ -40,7 +40,6 @@ class FitView(PlotView):
         self.add(self.threshold)
         self.hand.changed.connect(self.refresh_if_seen)
         self.hand.tool_chosen.connect(self.option_changed)
-        tab.workspace.looks_changed.connect(self.refresh_if_seen)
         tab.workspace.pointed_at.connect(self._point_at)
 
     @property
@@ -113,18 +112,10 @@ class SceneChooser(QWidget):
         super().__init__()
         self._workspace = workspace
         self.kind = Choice(tr("Kind of plot"), tr("What the Fit plot shows."), self._choose, role="flat")
-        self.across = Choice(
-            tr("Feature on the x-axis"),
-            tr("Choose the feature on the horizontal axis."),
-            self._choose,
-            role="flat",
-        )
-        self.up = Choice(
-            tr("Feature on the y-axis"),
-            tr("Choose the feature on the vertical axis."),
-            self._choose,
-            role="flat",
-        )
+        tip = tr("Choose the feature on the horizontal axis.")
+        self.across = Choice(tr("Feature on the x-axis"), tip, self._choose, role="flat")
+        tip = tr("Choose the feature on the vertical axis.")
+        self.up = Choice(tr("Feature on the y-axis"), tip, self._choose, role="flat")
         self.setLayout(row(self.kind, self.across, self.up, spacing=4))
         self._scene: Scene | None = None
         self._chosen: list[str] = []

@@ -9,10 +9,11 @@ from core.analysis.coefficients import Interpreter
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.judge import amount
 from core.analysis.scores import ClassScores, ScoreId, Scores, score_name, score_text, score_values
-from core.formatting import percent, regional
+from core.formatting import percent
 from core.model.model import Model
 from core.model.redundancy import target_is_constant
 from core.training.problem import Problem
+from core.views.columns import correlation_text
 from core.words import tr, trn
 from gui.panels.view import View
 from gui.state.prepared import Judgement
@@ -69,12 +70,12 @@ def _quality_sentence(problem: Problem, judgement: Judgement, unseen: Mapping[Sc
     return tr("The typical error is {error}.", error=error)
 
 
-def _correlation_text(problem: Problem) -> str:
+def _r_text(problem: Problem) -> str:
     """Gives Pearson's r of a straight line's two variables, over the training rows."""
     if problem.target.classes or len(problem.recipe.terms) != 1 or target_is_constant(problem.factor):
         return ""
     x, y = (problem.factor.triangle / problem.factor.deviations).T
-    return "r = " + regional(f"{round(float(x @ y), 3) + 0:.3f}").replace("-", "−")  # not shown
+    return f"r = {correlation_text(float(x @ y), 3)}"  # not shown
 
 
 def _listed_scores(scores: Scores, is_training: bool) -> str:
@@ -113,7 +114,7 @@ class ModelView(View):
         warnings = workspace.prepared.warnings if workspace.prepared else []
         relabel(self.notes, trn("{count} note", "{count} notes", len(warnings)))
         self.notes.setVisible(bool(warnings))
-        self.correlation.setText(_correlation_text(run.problem) if run and not self.hides_answers else "")
+        self.correlation.setText(_r_text(run.problem) if run and not self.hides_answers else "")
         # Above another card, it keeps one height through a run.
         is_alone = self.is_enlarged or not (self.is_quiet or "predict" in self.neighbours)
         sizes = ("big",) if self.is_enlarged else ("large", "body")
@@ -152,10 +153,8 @@ class ModelView(View):
     def _details(self, problem: Problem, model: Model, judgement: Judgement) -> list[str]:
         lines = equation_notes(model)
         if len(model.theta) == 2 and not model.target.classes:
-            lines.insert(
-                0,
-                Interpreter(problem, model).sentence(model.recipe.terms[0], float(model.coefficients[0, 1])),
-            )
+            term, slope = model.recipe.terms[0], float(model.coefficients[0, 1])
+            lines.insert(0, Interpreter(problem, model).sentence(term, slope))
         lines.append(tr("On the training rows: {scores}", scores=_listed_scores(judgement.train, True)))
         if judgement.test:
             lines.append(tr("On the test rows: {scores}", scores=_listed_scores(judgement.test, False)))

@@ -68,9 +68,7 @@ class StepView(View):
         self.notes.setText(join_sentences(worked.notes))
 
     def _fitting(self, cells: list[list[str]], parameters: int) -> list[list[str]]:
-        """Returns the cells without the columns of the last parameters, if the card is too narrow
-        for them.
-        """
+        """Drops the columns of the last parameters, if the card is too narrow for them."""
         measure, room = self.rows.fontMetrics().horizontalAdvance, self.width() - theme.pixels(MARGINS)
         for last in range(parameters - 1, 1, -1):
             words = [(*shortened(name).split(), *rest) for name, *rest in zip(*cells, strict=True)]
