@@ -118,7 +118,8 @@ def test_the_main_job_with_text_twice_as_large(user):
     assert user.find("costPlot").isVisible()
 
 
-def test_a_change_of_colours_looks_the_same_as_starting_with_them(launch):
+@pytest.mark.parametrize("command", ["Dark colours", "Larger text"])
+def test_a_change_of_colours_or_size_looks_the_same_as_starting_with_it(launch, command):
     def stages(user):
         for id in ("train", "data"):
             user.window.show_stage(id)
@@ -128,7 +129,7 @@ def test_a_change_of_colours_looks_the_same_as_starting_with_them(launch):
 
     first = launch()
     list(stages(first))
-    first.command("Dark colours")
+    first.command(command)
     changed = list(stages(first))
     first.leave()
     assert changed == list(stages(launch()))

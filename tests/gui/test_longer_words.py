@@ -33,8 +33,11 @@ def reader(request, launch):
 
 
 def drawn_texts(user):
-    user.window.grab()  # a plot lays its words out as it is painted
-    return [text.text for canvas in visible(user, Canvas) for text in canvas._texts or ()]
+    canvases = visible(user, Canvas)
+    for canvas in canvases:
+        if canvas._texts is None:
+            canvas.grab()  # a plot lays its words out as it is painted
+    return [text.text for canvas in canvases for text in canvas._texts or ()]
 
 
 def all_texts(user):

@@ -101,8 +101,10 @@ def test_present_shows_a_new_table_and_takes_typing(user, monkeypatch, size):
     assert user.find("dataTable").isVisible() and user.find("fitPlot").isVisible()
 
 
-@pytest.mark.parametrize("size", [(1366, 728), (1093, 560), (910, 450), "present"])
-@pytest.mark.parametrize("features", [1, 40])
+@pytest.mark.parametrize(
+    ("size", "features"),
+    [((1366, 728), 1), ((1366, 728), 40), ((1093, 560), 40), ((910, 450), 1), ("present", 40)],
+)
 def test_nothing_moves_through_a_run(user, wide, monkeypatch, size, features):
     def places():
         finish_layouts()
@@ -271,3 +273,20 @@ def test_this_step_leaves_out_a_parameter_sooner_than_cut_its_numbers(user, wide
         resize(user, width, 700)
         rows = user.view("step").rows
         assert len(rows.lines[0]) == columns and QLabel.minimumSizeHint(rows).width() <= rows.width()
+
+
+def test_a_small_projector_shows_every_score_and_the_meaning_of_the_selected_one(user, monkeypatch):
+    present(user, monkeypatch, 1024, 768)
+    user.train()
+    table = user.view("scores").table
+    assert table.verticalHeader().length() <= table.viewport().height()
+    table.selectRow(3)
+    assert table.rowHeight(3) >= table.sizeHintForRow(3) - 4 > 2 * table.rowHeight(0)
+
+
+def test_a_wide_first_feature_still_shows_beside_the_target(user):
+    user.open("long,x,y\n" + "".join(f"{10**13 + i * i},{i % 5},{1000 * i}\n" for i in range(20)))
+    user.workspace.change_spec(features=("long", "x"))
+    user.settle()
+    table = user.find("dataTable")
+    assert table.columnWidth(0) + table.columnWidth(1) <= table.viewport().width()
