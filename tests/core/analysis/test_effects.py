@@ -46,6 +46,7 @@ def test_a_rare_label_neither_leads_nor_sets_the_scale():
     assert list(by_name) == ["a", "roof"] and by_name["roof"].amounts.max() == pytest.approx(150)
     chart = effects_chart(problem, found, Grid(500, 300, 2))
     assert len(chart.tagged("cut")) == 1 and np.ptp(chart.tagged("model")[0].ys) > 150
+    assert (chart.x.label, chart.y.label) == ("", "change in the predicted y")
     assert effect_chart(problem, found, by_name["roof"]).y.high > 150
 
 
