@@ -38,12 +38,16 @@ def parameter_names(problem: Problem) -> list[str]:
 
 
 def default_axes(problem: Problem) -> tuple[int, int]:
-    """Returns the intercept and slope or, with more terms, the two weights that have furthest to go."""
+    """Returns the intercept and slope or, with more terms, the two weights that have furthest to go.
+
+    The pieces of curves come last, because their names are hard to read.
+    """
     if len(problem.recipe.terms) == 1:
         return 0, 1
     way = np.abs(problem.best_model.coefficients[0, 1:]) * problem.factor.deviations[:-1]
-    is_indicator = np.array([term.is_indicator for term in problem.recipe.terms])
-    across, up = sorted(np.lexsort([-way, is_indicator])[:2].tolist())
+    is_indicator = [term.is_indicator for term in problem.recipe.terms]
+    pieces = [len(term.parts) if term.is_of_a_curve else 0 for term in problem.recipe.terms]
+    across, up = sorted(np.lexsort(np.array([-way, is_indicator, pieces]))[:2].tolist())
     return across + 1, up + 1
 
 

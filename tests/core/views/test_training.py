@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.analysis.landscape import default_axes
 from core.analysis.races import race
 from core.analysis.ranges import make_ranges
 from core.data.editing import add_formula
@@ -144,3 +145,9 @@ def test_points_can_be_placed_beside_blanks_but_not_in_a_formula():
     ]
     assert cells_at(scenes[0], 2.34567, 4.0) == {"x": 2.35, "y": 4.0}
     assert [has_editable_points(scene) for scene in scenes] == [True, False]
+
+
+def test_the_landscape_opens_on_plain_terms_before_the_pieces_of_a_curve():
+    rows = "".join(f"{k},{k % 7},{k % 11},{(k - 90) ** 2 + k % 7 + k % 11}\n" for k in range(200))
+    problem = run_of("x,a,b,y\n" + rows, features=("x", "a", "b"), curves=("x",)).problem
+    assert [problem.recipe.terms[axis - 1].name for axis in default_axes(problem)] == ["a", "b"]
