@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPalette, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from gui.theme import repolish, theme
+from gui.theme import repolish, size_text, theme
 
 # Text, and how to set it: "" plain, "strong", or "model" for a number that training moves.
 Part = tuple[str, str]
@@ -37,6 +37,7 @@ def set_role(widget: QWidget, role: str) -> None:
         widget.setProperty("role", role)
         if isinstance(widget, QLabel):
             widget.setForegroundRole(_INKS.get(role, _Ink.WindowText))
+        size_text(widget)
         repolish(widget)
 
 
@@ -183,7 +184,7 @@ class FittedText(Text):
         last = len(self._sizes) + len(ends) - 1
 
         def way(i: int) -> str:
-            """The words are whole in each size, and then ever shorter."""
+            """Returns the i-th way to show the words: whole in each size, and then ever shorter."""
             if i < len(self._sizes):
                 return _sized(_html(self._parts), self._sizes[i])
             return _sized(_html(_first(self._parts, ends[last - i])), self._sizes[-1])
@@ -224,9 +225,7 @@ class SmallTable(Text):
 
         self.lines = lines
         lines = [[cells[0].replace(" ", "\N{NO-BREAK SPACE}"), *cells[1:]] for cells in lines]
-        body = (
-            line(cells, "font-weight: bold" if cells is lines[-1] else "") for cells in lines
-        )  # not shown
+        body = (line(own, "font-weight: bold" if own is lines[-1] else "") for own in lines)  # not shown
         heading = line(header, f"color: {theme.colours.muted}")  # not shown
         self.setTextFormat(Qt.TextFormat.RichText)
         QLabel.setText(

@@ -5,8 +5,7 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtGui import QKeyEvent
 
 from core.analysis.bootstrap import bootstrap_errors
 from core.analysis.coefficients import INTERCEPT, Coefficient, coefficient_table, with_curves_folded
@@ -30,11 +29,13 @@ from gui.panels.view import Calculation, View
 from gui.stages.check.plots import LevelControl, why_not_checked
 from gui.state.tab_model import TabModel
 from gui.theme import theme
-from gui.widgets.controls import described, tick
+from gui.widgets.controls import ENTER, tick
 from gui.widgets.text import Text, as_tooltip
-from gui.widgets.text_table import TextTable
+from gui.widgets.text_fields import search_field
+from gui.widgets.text_table import Sort, TextTable, next_sort
 
-MAX_WRAPPED_ROWS = 35
+# In a column narrower than this, a sentence takes many lines.
+ROOM_FOR_SENTENCES = 260
 # A short table spreads its rows over the card, by at most this much each.
 MAX_PADDING = 40
 
@@ -42,54 +43,46 @@ AnyTable = TypeVar("AnyTable", bound=TextTable)
 
 
 class SentenceTable(TextTable):
-    """This table's last column holds sentences and takes the spare room. It wraps unless the table
-    is long.
+    """This table's last column holds sentences and takes the spare room.
+
+    If that is little, only the selected row's sentence is written in full.
     """
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip)
-        self._scale = theme.scale
-        self._wanted: list[int] = []
+        self.setWordWrap(True)
         self.horizontalHeader().setMinimumSectionSize(1)
+        self.selectionModel().selectionChanged.connect(self.fit_to_room)
 
     def show_cells(self, cells: Cells, wordy: tuple[int, ...] = (0,)) -> None:
         # An empty column keeps the sentences clear of the numbers.
         header, *lines = ([*row[:-1], "", *row[-1:]] for row in cells)
-        if (header, lines, theme.scale) != (self.texts.header, self.texts.lines, self._scale):
-            self._scale = theme.scale
-            self._wanted = [self._width_of(column, header, lines) for column in range(len(header) - 1)]
-            self.fill(header, lines, wordy=(*wordy, len(header) - 1))
-            self._fit_to_room()
+        self.fill(header, lines, wordy=(*wordy, len(header) - 1))
 
-    def _width_of(self, column: int, header: list[str], lines: Cells) -> int:
-        longest = sorted((line[column] for line in (header, *lines)), key=len)[-3:]
-        return round(1.1 * max(map(self.fontMetrics().horizontalAdvance, longest))) + theme.pixels(14)
-
-    def _fit_to_room(self) -> None:
-        lines, metrics = self.texts.lines, self.fontMetrics()
-        widths = [min(wanted, round(0.4 * self.width())) for wanted in self._wanted]
+    def fit_to_room(self) -> None:
+        widths = [min(needed, round(0.33 * self.width())) for needed in self._needed[:-1]]
         widths.append(max(theme.pixels(120), self.viewport().width() - sum(widths)))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
-        self.setWordWrap(len(lines) <= MAX_WRAPPED_ROWS)
-        heights = []
-        for line in lines[:MAX_WRAPPED_ROWS]:
-            boxes = (
-                metrics.boundingRect(0, 0, width - 10, 0, Qt.TextFlag.TextWordWrap, text)
-                for width, text in zip(widths, line, strict=True)
-            )
-            height = max(box.height() for box in boxes) + 3 if self.wordWrap() else 0
-            heights.append(max(height, theme.pixels(21)))
-        spare = max(0, self.maximumViewportSize().height() - sum(heights)) // max(1, len(lines))
-        for index, height in enumerate(heights):
-            self.setRowHeight(index, height + min(spare, theme.pixels(MAX_PADDING)))
+        lines, room = self.texts.lines, self.maximumViewportSize().height()
+        heights = [self._height_of(line, widths) for line in lines]
+        if widths[-1] < theme.pixels(ROOM_FOR_SENTENCES) and sum(heights) > room:
+            for row, line in enumerate(lines):
+                if not self.selectionModel().isRowSelected(row):
+                    heights[row] = self._height_of(line[:-1], widths)
+        spare = max(0, room - sum(heights)) // max(1, len(lines))
+        for row, height in enumerate(heights):
+            self.setRowHeight(row, height + min(spare, theme.pixels(MAX_PADDING)))
+
+    def _height_of(self, cells: Sequence[str], widths: list[int]) -> int:
+        boxes = (
+            self.fontMetrics().boundingRect(0, 0, width - 8, 0, Qt.TextFlag.TextWordWrap, text)
+            for width, text in zip(widths, cells, strict=False)
+        )
+        return max(theme.pixels(21), *(box.height() + 3 for box in boxes))
 
     def sizeHint(self) -> QSize:
         return QSize(200, 60)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit_to_room()
 
 
 class _TableView(View, Generic[AnyTable]):
@@ -123,13 +116,12 @@ class _SortedTable(TextTable):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip, spreads=True)
         self._columns: Sequence[Heading] = ()
-        self._sort: tuple[str, bool] | None = None  # the heading, and whether descending
+        self._sort: Sort = None
         self.horizontalHeader().setSectionsClickable(True)
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
 
     def sort_by(self, section: int) -> None:
-        name = self._columns[section].name
-        self._sort = None if self._sort == (name, True) else (name, self._sort == (name, False))
+        self._sort = next_sort(self._sort, self._columns[section].name)
         self.sort_changed.emit()
 
     def show_lines(self, columns: Sequence[Heading], cells: Cells, lines: list[int]) -> list[int]:
@@ -146,7 +138,7 @@ class _SortedTable(TextTable):
         return lines
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+        if event.key() in ENTER and self.currentIndex().isValid():
             self.sort_by(self.currentIndex().column())
         elif event.key() == Qt.Key.Key_Space:
             self.opened.emit()
@@ -170,11 +162,7 @@ class CoefficientsView(_TableView[_SortedTable]):
         self._shown: list[Coefficient] = []
         self._selected: tuple[str | None, str] | None = None
         self._open_curves: set[str] = set()
-        self.search = described(
-            QLineEdit(clearButtonEnabled=True, placeholderText=tr("Find a term")),
-            tr("Find a term"),
-            tr("Type a part of its name."),
-        )
+        self.search = search_field(tr("Find a term"), self.refresh)
         self.search.setFixedWidth(theme.pixels(120))
         tip = tr(
             "Also estimate each standard error with the bootstrap, which fits the model to many random "
@@ -184,7 +172,6 @@ class CoefficientsView(_TableView[_SortedTable]):
         self.level, self.sentence = LevelControl(tab), Text()
         self.add_tools(self.search, self.bootstrap, self.level)
         self.body.insertWidget(2, self.sentence)
-        self.search.textChanged.connect(self.refresh)
         self.table.sort_changed.connect(self.refresh)
         self.table.clicked.connect(self._open_or_close)
         self.table.opened.connect(self._open_or_close)
@@ -249,21 +236,20 @@ class CoefficientsView(_TableView[_SortedTable]):
         table.setAutoScroll(True)
         self._select()
 
+    @property
+    def _current(self) -> Coefficient | None:
+        at = self.table.currentIndex().row()
+        return self._shown[at] if 0 <= at < len(self._shown) else None
+
     def _open_or_close(self) -> None:
-        if (
-            0 <= (at := self.table.currentIndex().row()) < len(self._shown)
-            and self._shown[at].is_a_whole_curve
-        ):
-            self._open_curves ^= {self._shown[at].curve}
+        if (line := self._current) and line.is_a_whole_curve:
+            self._open_curves ^= {line.curve}
             self.refresh()
 
     def _select(self) -> None:
-        if 0 <= (at := self.table.currentIndex().row()) < len(self._shown):
-            line = self._shown[at]
+        if line := self._current:
             self._selected = line.label, line.term
-            self.sentence.setText(line.sentence)
-        else:
-            self.sentence.setText(tr("No term has that in its name."))
+        self.sentence.setText(line.sentence if line else tr("No term has that in its name."))
 
 
 class ScoresView(_TableView[SentenceTable]):
@@ -276,11 +262,9 @@ class ScoresView(_TableView[SentenceTable]):
         if (judgement := results.judgement) is None:
             return self.tab.placeholder
         unseen = results.verdict.unseen if results.verdict and results.is_at_optimum else None
-        scores = (
-            self._unseen.of((unseen, threshold), partial(unseen_scores, unseen, threshold))
-            if unseen
-            else None
-        )
+        scores = None
+        if unseen:
+            scores = self._unseen.of((unseen, threshold), partial(unseen_scores, unseen, threshold))
         self.table.show_cells(explained_scores(problem, judgement.train, scores, judgement.test))
         notes = [scores_note(problem, unseen)]
         if not self.workspace.has_ended:
