@@ -130,7 +130,9 @@ def _advice() -> str:
 
 
 def _say(*sentences: str) -> None:
-    text = join_sentences([*sentences, tr("The fit and predict commands need no window.")])
+    text = join_sentences(
+        [*sentences, tr("You can still use the commands “fit” and “predict”, which work without a window.")]
+    )
     if sys.stderr is not None:
         print(text, file=sys.stderr, flush=True)
     elif sys.platform == "win32":  # a program that was started from its icon has no console

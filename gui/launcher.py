@@ -126,7 +126,7 @@ def _english_name(code: str) -> str:
 def tell_of_translations(banner: Banner) -> None:
     banner.say(
         tr("The translations were made by a language model, and no native speaker has checked them."),
-        tr("If a sentence is wrong, send it to the project with your correction."),
+        tr("If a sentence is wrong, send it to the makers of Descent Lab with your correction."),
     )
 
 

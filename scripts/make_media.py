@@ -16,6 +16,7 @@ from gui.app import open_window
 from gui.files import recovery
 from gui.files.pictures import SECONDS_PER_FRAME, Filming
 from gui.shell.main_window import MainWindow
+from gui.stages.check.models import ModelList
 
 MEDIA = Path(__file__).parents[1] / "docs" / "media"
 
@@ -64,10 +65,16 @@ def main(window: MainWindow) -> None:
     photograph(window, MEDIA / "train.png")
     film(window)
 
-    window.tab.workspace.keep()
-    window.tab.workspace.change_spec(features=("size", "rooms"))
+    window.document.start(sample_project("king-county"))
     window.tab.playback.train()
-    window.tab.show_view("models")
+    rest(window)
+    window.tab.show_view("models", "improve")
+    rest(window)
+    models = window.tab.findChild(ModelList)
+    assert models is not None
+    models.clicked.emit(models.model().index(len(models.lines) - 1, 0))
+    rest(window)
+    window.tab.workspace.type_in("sqft_living", "1500")
     photograph(window, MEDIA / "check.png")
 
     window.document.start(sample_project("penguins"))

@@ -26,22 +26,28 @@ _A_RISE = (
     later(
         "When “{name}” rises by {step}, the odds that “{target}” is “{outcome}” are multiplied by {amount}."
     ),
-    later("When “{name}” rises by {step}, the score for “{outcome}” changes by {amount}."),
+    later(
+        "When “{name}” rises by {step}, the result of the equation for the class “{outcome}” changes by "
+        "{amount}."
+    ),
 )
 _DOUBLING = (
     later("When “{name}” doubles, the predicted “{target}” rises by {amount}."),
     later("When “{name}” doubles, the predicted “{target}” falls by {amount}."),
     later("When “{name}” doubles, the odds that “{target}” is “{outcome}” are multiplied by {amount}."),
-    later("When “{name}” doubles, the score for “{outcome}” changes by {amount}."),
+    later("When “{name}” doubles, the result of the equation for the class “{outcome}” changes by {amount}."),
 )
 _A_LABEL = (
-    later("Where “{name}” is “{label}” and not “{baseline}”, the predicted “{target}” is {amount} higher."),
-    later("Where “{name}” is “{label}” and not “{baseline}”, the predicted “{target}” is {amount} lower."),
+    later("When “{name}” is “{label}” instead of “{baseline}”, the predicted “{target}” is {amount} higher."),
+    later("When “{name}” is “{label}” instead of “{baseline}”, the predicted “{target}” is {amount} lower."),
     later(
-        "Where “{name}” is “{label}” and not “{baseline}”, the odds that “{target}” is “{outcome}” are "
+        "When “{name}” is “{label}” instead of “{baseline}”, the odds that “{target}” is “{outcome}” are "
         "multiplied by {amount}."
     ),
-    later("Where “{name}” is “{label}” and not “{baseline}”, the score for “{outcome}” changes by {amount}."),
+    later(
+        "When “{name}” is “{label}” instead of “{baseline}”, the result of the equation for the class "
+        "“{outcome}” changes by {amount}."
+    ),
 )
 
 
@@ -147,7 +153,10 @@ class Interpreter:
         outcome = target.shown(label or target.classes[-1]) if target.classes else ""
         if term is None and target.classes:
             return tr(
-                "The score for “{outcome}” is {value} when every term is 0.", outcome=outcome, value=value
+                "When every term is 0, the equation for the class “{outcome}” gives {value}. The "
+                "probability is calculated from this number.",
+                outcome=outcome,
+                value=value,
             )
         if term is None:
             name = self._model.score_label
@@ -156,8 +165,8 @@ class Interpreter:
             return tr("The predicted “{target}” is {value} when every term is 0.", target=name, value=value)
         if term not in self._kept:
             if self._problem.design.dependencies[term]:
-                return tr("Left out: it can be calculated from the other terms.")
-            return tr("Left out: it is the same in every training row.")
+                return tr("This term is not used, because it can be calculated from the other terms.")
+            return tr("This term is not used, because it has the same value in every training row.")
         if self._problem.spec.l1 and not value:
             return tr("The lasso penalty has made this coefficient exactly 0, so the term has no effect.")
         if not self.stands_alone(term):
@@ -173,7 +182,8 @@ class Interpreter:
                 name=names[0],
             )
         return tr(
-            "The effects of {names} depend on each other, so their terms must be read together.",
+            "The effects of {names} depend on each other, so do not interpret any of their coefficients "
+            "alone.",
             names=[quote(name) for name in names],
         )
 
@@ -215,7 +225,7 @@ class Interpreter:
         bound = self._bound.get(term, set()) | {i for i in suspects if self._sources[i] & self._sources[own]}
         if names := [quote(self._features[i].name) for i in sorted(bound - {own})]:
             return tr(
-                "This coefficient means little alone, because its feature changes together with {names}.",
+                "Do not interpret this coefficient alone, because its feature changes together with {names}.",
                 names=names,
             )
         return tr("This assumes that the other features do not change.") if len(self._features) > 1 else ""

@@ -78,7 +78,7 @@ def explain(
         sizes = [percent(abs(amount)) for amount in rounded]
     else:
         column = with_headings_unit(problem.table.column(target.name))
-        heading = tr("A typical row: {value}", value=shown(column, typical, ANSWER_DIGITS))
+        heading = tr("Prediction for a typical row: {value}", value=shown(column, typical, ANSWER_DIGITS))
         # Every part ends at the answer's last digit, so that they can be added up by eye.
         decimals = max(0, ANSWER_DIGITS - 1 - math.floor(math.log10(max(abs(answer), abs(typical)) or 1)))
         rounded = [round(amount, decimals) for amount in amounts]

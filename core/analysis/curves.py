@@ -327,7 +327,8 @@ def _best(problem: Problem, spec: Spec, axis: Axis, count: FoldCount | None) -> 
     (curve,) = deque(error_curve(problem, axis, count), maxlen=1)
     if curve.best is None:
         raise UserError(
-            tr("Cross-validation could not measure an error for any value."), tr("Choose the value yourself.")
+            tr("Cross-validation could not measure the error for any of the values that it tried."),
+            tr("Choose the value yourself."),
         )
     return float(curve.unseen[curve.best]), spec_at(spec, axis, curve.values[curve.best])
 

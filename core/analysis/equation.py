@@ -83,7 +83,7 @@ def equation_notes(model: Model) -> list[str]:
     """Says what it takes to get from the equation to a prediction."""
     target, features = model.target, model.recipe.features
     notes = [
-        tr("“{name}” is days since {date}.", name=feature.name, date=shown_date(feature.origin))
+        tr("“{name}” is the number of days since {date}.", name=feature.name, date=shown_date(feature.origin))
         for feature in features
         if feature.kind == "date"
     ]
@@ -95,11 +95,17 @@ def equation_notes(model: Model) -> list[str]:
             )
         )
     if any(feature.marks_blanks for feature in features):
-        notes.append(tr("A blank is replaced by the column's median, and its “(blank)” term is then 1."))
+        notes.append(
+            tr(
+                "A missing value is replaced by its column's median. In that row, the column's “(blank)” "
+                "term is 1."
+            )
+        )
     if len(target.classes) == 2:
         notes.append(
             tr(
-                "The probability that “{name}” is “{label}” is 1 / (1 + e^−score).",
+                "The probability that “{name}” is “{label}” is 1 / (1 + e^−score), where the score is "
+                "the result of the equation.",
                 name=target.name,
                 label=target.shown_classes[1],
             )
@@ -107,12 +113,24 @@ def equation_notes(model: Model) -> list[str]:
     elif target.classes:
         notes.append(
             tr(
-                "The probability of a class is its e^score divided by the sum of e^score over all the "
-                "classes."
+                "Each class has an equation, whose result is called its score. The probability of a "
+                "class is e^score divided by the sum of e^score for all the classes."
             )
         )
     elif target.log:
-        notes.append(tr("The predicted “{name}” is e to this power. It is a median.", name=target.name))
+        notes.append(
+            tr(
+                "To predict “{name}”, raise e to the power that the equation gives. This predicts the "
+                "median, not the average.",
+                name=target.name,
+            )
+        )
     elif model.score_is_log:
-        notes.append(tr("The predicted “{name}” is e to this power. It is an average.", name=target.name))
+        notes.append(
+            tr(
+                "To predict “{name}”, raise e to the power that the equation gives. This predicts the "
+                "average.",
+                name=target.name,
+            )
+        )
     return notes

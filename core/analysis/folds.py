@@ -98,7 +98,8 @@ def make_folds(problem: Problem, count: FoldCount | None = None, rows: Indices |
     folds = deal_folds(problem, count, rows)
     if folds.fewest_to_train < 2 or not folds.held_out:
         raise UserError(
-            tr("There are too few groups or times to hold some of them out."), tr("Choose another column.")
+            tr("The column has too few different groups, dates or times to keep some of them for testing."),
+            tr("Choose another column."),
         )
     _check_classes(problem, folds)
     return folds
@@ -130,11 +131,11 @@ def _check_classes(problem: Problem, folds: Folds) -> None:
         if len(homes) and 0 <= homes.min() == homes.max():
             advice = tr("Use more folds, or another seed.")
             if len(homes) == 1:
-                advice = tr("That class has only one row. Add more, or exclude it.")
+                advice = tr("That class has only one row. Add more rows of that class, or exclude the row.")
             raise UserError(
                 tr(
-                    "All the rows of the class “{label}” are in one fold, so the other folds cannot learn "
-                    "it.",
+                    "All the rows of the class “{label}” are in one fold, so a model trained on the "
+                    "other folds cannot learn that class.",
                     label=label,
                 ),
                 advice,

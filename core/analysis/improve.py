@@ -73,7 +73,10 @@ def improve(problem: Problem) -> Iterator[tuple[Rung, ...]]:
 
 
 def no_gain_sentence() -> str:
-    return tr("No change lowered the error on unseen rows by more than chance, so the model stays as it is.")
+    return tr(
+        "The app tried several changes, and none clearly lowered the error on unseen rows. So the model "
+        "stays the same."
+    )
 
 
 def wait_sentence(problem: Problem) -> str:

@@ -25,7 +25,7 @@ PENALISED = Wording(
     "There are no standard errors: the penalty pulls the coefficients towards 0 on purpose.",
 )
 OTHER_LOSS = Wording(
-    "inference.other_loss", "There are no standard errors: their formula does not hold for this loss."
+    "inference.other_loss", "There are no standard errors: their formula is not valid for this loss function."
 )
 REDUNDANT = Wording(
     "inference.redundant",

@@ -55,7 +55,10 @@ def predict(
     inputs = [np.array([value], float) for value in values]
     answer = model.probabilities(inputs) if model.target.classes else model.values(inputs)
     if not np.isfinite(answer).all():
-        raise UserError(tr("The answer is too large to calculate."), tr("Try values nearer the data."))
+        raise UserError(
+            tr("The answer is too large to calculate."),
+            tr("Try values that are closer to those in the table."),
+        )
     if model.target.classes:
         found = _class_answer(model, answer, threshold)
     else:
@@ -106,12 +109,20 @@ def _with_range(
     sentences = []
     if source and np.isfinite(ends := np.ravel(ranges.around(model, inputs, intervals))).all():
         found = replace(found, low=float(ends[0]), high=float(ends[1]), range=source)
-        wording = later("{level} range, from the errors on unseen rows: {low} to {high}.")
+        wording = later(
+            "{level} prediction range, estimated from the errors on unseen rows: {low} to {high}."
+        )
         if source == "formula":
             wording = later("{level} prediction interval: {low} to {high}.")
         elif ranges.has_empty_fields:
-            wording = later("{level} range, allowing for the empty fields: {low} to {high}.")
-        caution = tr("This is outside the data, so the range cannot be checked.") if is_outside else ""
+            wording = later(
+                "{level} prediction range, including the uncertainty from the empty fields: {low} to {high}."
+            )
+        caution = (
+            tr("These values are outside the training data, so the prediction range cannot be checked.")
+            if is_outside
+            else ""
+        )
         sentences.append(join_sentences([tr(wording, **words(*ends)), caution]))
     if (inference := ranges.inference) and not inference.is_overdispersed:
         ends = np.ravel(replace(inference, level=intervals.level).mean_interval(model, inputs))
@@ -159,8 +170,8 @@ def _labels_without_terms(problem: Problem, values: Sequence[float]) -> Iterator
     for i, (feature, value) in enumerate(zip(problem.recipe.features, values, strict=True)):
         if feature.rare_scores and value < 0:
             yield tr(
-                "This label of “{name}” is too rare to have a coefficient. The probability comes only from "
-                "the few rows that have it.",
+                "This label of “{name}” is too rare to have a coefficient. The probability is estimated "
+                "only from the few rows with this label.",
                 name=feature.name,
             )
         elif i in used and feature.levels and value > 0 and Part(i, int(value)) not in kept:

@@ -164,7 +164,7 @@ def read_field(problem: Problem, field: Field, text: str) -> float:
         headline = tr("“{text}” is not a number.", text=text)
         if field.kind == "date":
             headline = tr("“{text}” cannot be read as a date.", text=text)
-        raise UserError(headline, tr("Type one like {example}.", example=field.usual_text))
+        raise UserError(headline, tr("Type it like this example: {example}.", example=field.usual_text))
     if feature and feature.log and value <= 0:
         raise UserError(
             tr("The model uses the log of “{name}”.", name=field.name), tr("Type a number above 0.")

@@ -50,7 +50,7 @@ def _route_traits(run: Run) -> list[str]:
         " → ".join(dict.fromkeys(tr(OPTIMIZER_LABELS[plan.optimizer]) for plan in run.plans)),
         tr("falling rate {rate}", rate=rates) if first.halves_after else tr("rate {rate}", rate=rates),
         tr("batches of {size}", size=first.batch_size) if first.optimizer == "minibatch" else "",
-        tr("a chosen start") if first.method.start else SETTINGS["init"].phrase(first.method.init),
+        tr("your starting values") if first.method.start else SETTINGS["init"].phrase(first.method.init),
     ]
 
 

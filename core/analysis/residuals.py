@@ -120,7 +120,7 @@ def with_predictions(problem: Problem, model: Model, threshold: float) -> Table:
     if len(classes) == 2:
         added.append(Column(tr("probability of {label}", label=classes[1]), "number", chances))
     elif classes:
-        added.append(Column(tr("probability of its class"), "number", chances))
+        added.append(Column(tr("probability of its actual class"), "number", chances))
     added.append(Column(tr("residual"), "number", residuals))
     names = unique_names([*table.names, *(column.name for column in added)])[0][len(table.names) :]
     added = [replace(c, name=name, values=_rounded(c.values)) for c, name in zip(added, names, strict=True)]

@@ -30,8 +30,8 @@ NAMES_AND_MEANINGS: dict[ScoreId, tuple[str, str]] = {
     "r2": (
         later("R²"),
         later(
-            "The share of the variation that the model explains. 1 is all of it, and 0 is no better than "
-            "guessing the average."
+            "The share of the target's variation that the model explains. 1 is a perfect fit. 0 means "
+            "that the model is no better than guessing the average."
         ),
     ),
     "rmse": (
@@ -42,17 +42,27 @@ NAMES_AND_MEANINGS: dict[ScoreId, tuple[str, str]] = {
     "mae": (later("MAE"), later("Mean absolute error: the average size of an error. Lower is better.")),
     "adjusted_r2": (
         later("Adjusted R²"),
-        later("R² on the training rows, reduced to allow for the number of terms."),
+        later(
+            "R² on the training rows, with a correction that lowers it more when the model has more terms."
+        ),
     ),
     "accuracy": (later("Accuracy"), later("The share of rows whose class the model gets right.")),
-    "baseline": (later("Majority"), later("The accuracy of always answering with the most common class.")),
+    "baseline": (
+        later("Majority"),
+        later("The accuracy that you get if you always guess the most common class."),
+    ),
     "log_loss": (
         later("Log loss"),
-        later("It is large when the model gives the true class a low probability. Lower is better."),
+        later(
+            "The log loss is large when the model gives the true class a low probability. Lower is better."
+        ),
     ),
     "auc": (
         later("AUC"),
-        later("How often a positive row gets a higher probability than a negative row. Guessing gets 0.5."),
+        later(
+            "How often the model gives a row of the positive class a higher probability than a row of "
+            "the other class. Random guessing gives an AUC of 0.5."
+        ),
     ),
     "precision": (
         later("Precision"),

@@ -167,9 +167,9 @@ def nested_facts(problem: Problem, others: Iterable[Problem], level: float = USU
             shared = _term_names(smaller)
             extra = listed([larger.recipe.shown(t) for t in larger.recipe.terms if t.name not in shared], 4)
             if larger is problem:
-                which = tr("The kept model does not have {terms}.", terms=extra)
+                which = tr("The model that you kept for comparison does not have {terms}.", terms=extra)
             else:
-                which = tr("The kept model also has {terms}.", terms=extra)
+                which = tr("The model that you kept for comparison also has {terms}.", terms=extra)
             sentence = join_sentences([which, test.sentence])
             found.append(Fact("nested", tr("Nested models"), test.text, sentence))
     return found
@@ -191,8 +191,8 @@ def facts(problem: Problem, theta: Floats, level: float = USUAL_LEVEL) -> list[F
     if not (tests := model_tests(problem, theta)):
         return [inflation_fact] if inflation_fact else []
     aic = tr(
-        "A score for the fit that adds a penalty for each parameter. For two models of the same rows, "
-        "lower is better."
+        "A measure of how badly the model fits, plus a penalty for each parameter. Of two models fitted "
+        "to the same rows, the one with the lower value is better."
     )
     bic = tr("Like AIC, but its penalty grows with the number of rows, so it prefers smaller models.")
     found = [

@@ -33,25 +33,27 @@ PERFECT = Wording(
 )
 SEPARATED = Wording(
     "separated.classes",
-    "The classes are separated, for some or all of the rows, so there is no best fit. The model can "
-    "classify, but its coefficients are too large and its probabilities too extreme. A penalty gives a best "
-    "fit.",
+    "The classes are separated, in some or all of the rows, so there is no best fit. The model can "
+    "predict classes, but its coefficients are too large and its probabilities are too close to 0 or 1. "
+    "If you add a penalty, there will be a best fit.",
 )
 ALWAYS_ZERO = Wording(
     "separated.zeros",
-    "The target is 0 in every row of some group, so its predictions can always fall closer to 0 and no best "
-    "fit exists. The predictions can be used. A penalty gives a best fit.",
+    "The target is 0 in every row of one group. The predictions for that group can always get closer to "
+    "0, so there is no best fit. You can still use the predictions. If you add a penalty, there will be "
+    "a best fit.",
 )
 OVERDISPERSED = Wording(
     "target.overdispersed",
-    "The target varies more than a count would by chance. The predictions can be used, but the standard "
-    "errors are about {times} times too small, so do not trust the p-values or the intervals.",
+    "The target varies more than a Poisson model assumes. You can use the predictions, but the standard "
+    "errors should be about {times} times as large, so do not trust the p-values or the intervals.",
 )
 ONE_SIDED = Wording("separated.labels", "The rows with {labels} do not include every class.")
 UNEQUAL = Wording(
     "unequal.classes",
-    "The classes are very unequal: the rarest is {rarest} of the rows, and always guessing the most common "
-    "is right {commonest} of the time. Judge the model by recall and precision, not accuracy.",
+    "The classes have very different sizes. The smallest class has {rarest} of the rows, and always "
+    "guessing the largest class is right for {commonest} of the rows. Judge the model by recall and "
+    "precision, not by accuracy.",
 )
 # Translators: follows a few sentences that each say the same thing about another column.
 LIKEWISE = Wording("likewise", "The same is true of {names}.")

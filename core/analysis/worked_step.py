@@ -150,25 +150,44 @@ def _notes(problem: Problem, plan: Plan, count: int) -> list[str]:
     rule, loss = plan.rule, problem.loss
     notes = [
         tr("A row's error is ŷ − y: the prediction minus the actual value."),
-        tr("A row's part of the gradient is its {error} times its x. For b, x is 1.", error=loss.symbol),
+        tr(
+            "Each row adds ({error}) × x to the sum for the gradient. For the intercept b, use x = 1.",
+            error=loss.symbol,
+        ),
     ]
     if problem.target.classes:
         label = problem.target.shown_classes[-problem.target.outputs]
-        notes.append(tr("y is 1 for {label}, and ŷ is the model's probability of it.", label=label))
+        notes.append(
+            tr(
+                "y is 1 if the row's class is {label}, and 0 if not. ŷ is the probability that the model "
+                "gives to that class.",
+                label=label,
+            )
+        )
     if loss.link == "log":
-        notes.append(tr("ŷ is e to the power of the row's score."))
+        notes.append(tr("ŷ is e raised to the power that the model's equation gives for the row."))
     if delta := problem.huber_delta:
-        notes.append(tr("“clip” keeps an error between −δ and δ, and δ is {delta}.", delta=delta))
+        notes.append(
+            tr(
+                "“clip” changes an error above δ to δ, and an error below −δ to −δ. Here δ is {delta}.",
+                delta=delta,
+            )
+        )
     if rule.legend:
         notes.append(tr(rule.legend))
     if problem.spec.l1 and not rule.uses_curvature:
-        notes.append(tr("The lasso penalty then shrinks each weight towards 0, and stops it there."))
+        notes.append(tr("The lasso penalty then moves each weight towards 0, but never past 0."))
     elif problem.spec.l1 and plan.has_rate:
         notes.append(
             tr("The step also takes account of the lasso penalty, so some weights can end at exactly 0.")
         )
     if problem.spec.scaling != "none":
-        notes.append(tr("x, b and w are scaled: turn scaling off to check this against the table."))
+        notes.append(
+            tr(
+                "x, b and w are scaled values. To check this calculation with the numbers in your table, "
+                "turn scaling off."
+            )
+        )
     if count < problem.parameter_count:
         notes.append(
             trn(

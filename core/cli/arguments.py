@@ -37,7 +37,11 @@ def _overview() -> str:
 
 
 def _add_tab(parser: Parser) -> None:
-    parser.choice("--tab", MODES, tr("which tab of a project (default: the one in front, if it is trained)"))
+    parser.choice(
+        "--tab",
+        MODES,
+        tr("which tab of the project to use (default: the tab that was showing, if its model is trained)"),
+    )
 
 
 def _add_source(parser: Parser) -> None:
@@ -49,10 +53,12 @@ def _add_source(parser: Parser) -> None:
         "--threshold",
         "P",
         read.share,
-        tr("the probability from which a row is called positive (default: 0.5)"),
+        tr("a row is predicted positive if its probability is P or more (default: 0.5)"),
     )
     parser.option("--level", "P", read.share, tr("the confidence level of every interval (default: 0.95)"))
-    parser.choice("--range", ("auto", "formula"), tr("formula gives the textbook's prediction interval"))
+    parser.choice(
+        "--range", ("auto", "formula"), tr("choose “formula” to get the textbook's prediction interval")
+    )
 
 
 def _add_model(parser: Parser) -> None:
@@ -70,7 +76,7 @@ def _add_model(parser: Parser) -> None:
     about = tr("search for a better model, starting from the other options, and fit it")
     parser.switch("--improve", about, has_opposite=True)
     parser.option("--test-file", "TABLE", read.file, tr("test on the rows of another table"))
-    parser.heading(tr("How to descend:"))
+    parser.heading(tr("Gradient descent settings:"))
     for setting in SETTINGS.values():
         if setting.is_of_method:
             _add_setting(parser, setting)
@@ -98,14 +104,25 @@ def _add_setting(parser: Parser, setting: Setting) -> None:
 def _add_reading(parser: Parser) -> None:
     add = parser.option
     parser.heading(tr("How to read the table (default: calculated from the file):"))
-    add("--encoding", "NAME", str, tr("such as utf-8 or cp1252"))
+    add("--encoding", "NAME", str, tr("the file's text encoding, such as utf-8 or cp1252"))
     add("--delimiter", "C", str, tr("the character between cells"))
-    add("--decimal", "C", str, tr("a point or a comma"))
-    add("--header-row", "N", read.whole, tr("the line with the names; 0 means none"))
-    parser.switch("--all-rows", tr("read every line below the names as data, even totals and notes"))
-    add("--date-order", "dmy|mdy", read.is_day_first, tr("for dates like 01/02/2024"), dest="day_first")
+    add("--decimal", "C", str, tr("the decimal mark: a point or a comma"))
+    add(
+        "--header-row",
+        "N",
+        read.whole,
+        tr("the number of the line with the column names; 0 if there is no such line"),
+    )
+    parser.switch("--all-rows", tr("read every line below the column names as data, even totals and notes"))
+    add(
+        "--date-order",
+        "dmy|mdy",
+        read.is_day_first,
+        tr("whether the day or the month is first in a date like 01/02/2024"),
+        dest="day_first",
+    )
     add("--sheet", "NAME", str, tr("the sheet of a workbook"))
-    about = tr("number, date or category; may be repeated")
+    about = tr("say whether a column is a number, date or category; may be repeated")
     add("--column-type", "NAME=TYPE", read.column_type, about, dest="kinds", action="append")
 
 
@@ -120,13 +137,16 @@ def _fit(command: str) -> Parser:
 
 def _predict(command: str) -> Parser:
     about = tr(
-        "Predict with a project's model, or fit a table first. A VALUE is 1.2 where there is one feature, "
-        "else size=1200 rooms=3. With no VALUE and no --input, it asks for each feature in turn."
+        "Predict with a project's model, or fit a model to a table and then predict. If there is one "
+        "feature, write VALUE as a number, such as 1.2. If there are more, write size=1200 rooms=3. If "
+        "you give no VALUE and no --input, the program asks you for each feature's value."
     )
     parser = Parser(command, "SOURCE [OPTION ...] [VALUE ...]", about)
     _add_source(parser)
     parser.option("--input", "TABLE", read.file, tr("predict every row of this table"))
-    parser.option("--output", "CSV", read.file, tr("the file for its rows and predictions"))
+    parser.option(
+        "--output", "CSV", read.file, tr("the file in which to save the rows and their predictions")
+    )
     parser.option("--keep", "A,B", str, tr("write only these columns and the prediction"), action="append")
     parser.switch("--probability", tr("with --keep, write the probability instead of the class"))
     _add_model(parser)
@@ -139,7 +159,7 @@ def _export(command: str) -> Parser:
     add = parser.option
     add("--report", "HTML", read.file, tr("a page with the plots, scores and notes"))
     add("--script", "PY", read.file, tr("a NumPy script that repeats the run"))
-    add("--notebook", "IPYNB", read.file, tr("the same as a Jupyter notebook"))
+    add("--notebook", "IPYNB", read.file, tr("a Jupyter notebook that repeats the run"))
     add("--history", "CSV", read.file, tr("the cost and coefficients at each recorded step"))
     add("--coefficients", "CSV", read.file, tr("the coefficient table"))
     add("--rows", "CSV", read.file, tr("each row's prediction, residual, leverage and Cook's distance"))
@@ -149,14 +169,17 @@ def _export(command: str) -> Parser:
 
 def _mark(command: str) -> Parser:
     about = tr(
-        "Make a gradebook from a folder of hand-ins, with any marks that were given in the window. "
-        "Nothing in the folder is changed."
+        "Make a gradebook from a folder of students' work. It includes any marks that you gave in the "
+        "app's window. Nothing in the folder is changed."
     )
     parser = Parser(command, "FOLDER --output CSV [OPTION ...]", about)
     parser.heading(tr("Options:"))
-    parser.option("--output", "CSV", read.file, tr("save the table for a gradebook"))
+    parser.option("--output", "CSV", read.file, tr("save the table of marks, to import into a gradebook"))
     parser.option(
-        "--roster", "CSV", read.file, tr("a class list, which gives the IDs and shows who is missing")
+        "--roster",
+        "CSV",
+        read.file,
+        tr("a class list, which gives the students' IDs and shows who has not handed in work"),
     )
     parser.choice(
         "--format",
@@ -172,7 +195,7 @@ def _worksheet(command: str) -> Parser:
     about = tr("Save a lesson as a page to print. LESSON is a lesson file, or a built-in lesson's number.")
     parser = Parser(command, "LESSON --output HTML [--key]", about)
     parser.heading(tr("Options:"))
-    parser.option("--output", "HTML", read.file, tr("where the page goes"))
+    parser.option("--output", "HTML", read.file, tr("the file in which to save the page"))
     parser.switch("--key", tr("write the teacher's answer key instead"))
     return parser
 

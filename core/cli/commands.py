@@ -46,13 +46,17 @@ def predict(options: Options) -> int:
     path, words = _source(options)
     if ("input" in options) != ("output" in options):
         raise UserError(
-            tr("--input and --output go together."), tr("Name the table to read and the CSV file to write.")
+            tr("--input and --output must be used together."),
+            tr("Name the table to read and the CSV file to write."),
         )
     if "keep" in options and "input" not in options:
-        raise UserError(tr("--keep is for predicting a file."), tr("Add --input and --output."))
+        raise UserError(
+            tr("--keep works only when you predict the rows of a file."), tr("Add --input and --output.")
+        )
     if options.get("probability") and "keep" not in options:
         raise UserError(
-            tr("--probability goes with --keep."), tr("Add --keep and the name of the ID column.")
+            tr("--probability works only together with --keep."),
+            tr("Add --keep and the name of the ID column."),
         )
     if "input" in options:
         _refuse_extra(words)
@@ -120,7 +124,7 @@ def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
     write = console.write_error if as_json else console.write_out
     write(
         tr(
-            "Type each value to predict {target}, or {exit} to stop.",
+            "To predict {target}, type a value for each feature. To stop, type {exit}.",
             target=problem.target.name,
             exit=values.EXIT,
         )

@@ -75,7 +75,7 @@ def _error_message(error: argparse.ArgumentError) -> str:
     if isinstance(error.__context__, argparse.ArgumentTypeError):
         return f"{error.argument_name}: {error.message}"
     return tr(
-        "{option} needs a value that is missing, or was given a value that it does not take.",
+        "{option} is missing its value, or was given a value that is not allowed.",
         option=error.argument_name,
     )
 

@@ -29,7 +29,10 @@ def set_cells(table: Table, cells: Mapping[tuple[int, int], str]) -> Table:
     typed: defaultdict[int, dict[int, str]] = defaultdict(dict)
     for (row, index), text in cells.items():
         if row < 0 or not 0 <= index < len(table.columns):
-            raise UserError(tr("Those cells do not fit in the table."), tr("Add columns for them first."))
+            raise UserError(
+                tr("The table does not have enough columns for those cells."),
+                tr("Add columns for them first."),
+            )
         typed[index][row] = text
     changed = _without_formulas(table, typed)
     table = _grown(table, 1 + max((row for row, _ in cells), default=-1))
@@ -136,7 +139,7 @@ def change_kind(table: Table, index: int, kind: Kind) -> Table:
     if column.formula:
         raise UserError(
             tr("“{name}” is calculated by a formula, so it holds numbers.", name=column.name),
-            tr("Clear its formula first to keep only its values."),
+            tr("First remove the column's formula. Its values will stay."),
         )
     table = _with_kinds(table, {**used.kinds, column.name: kind})
     return _with_one_changed(table, index, as_kind(column, kind, used))

@@ -135,11 +135,13 @@ class Syntax:
             elif token.text == ")" and opened:
                 opened.pop()
             elif token.text == ")":
-                raise FormulaError(token.start, tr("A closing bracket has no opening one."))
+                raise FormulaError(token.start, tr("There is a closing bracket without an opening bracket."))
             if len(opened) > MAX_DEPTH:
                 raise _too_long(token.start)
         if opened:
-            raise FormulaError(opened[-1], tr("A bracket is never closed."), tr("Add the closing one."))
+            raise FormulaError(
+                opened[-1], tr("A bracket is never closed."), tr("Add the missing bracket or quotation mark.")
+            )
 
     def _check_order(self) -> None:
         """Checks that values and signs take turns, which rules out Python's tuples, calls and stars."""
@@ -172,19 +174,21 @@ def _too_long(position: int) -> FormulaError:
     return FormulaError(
         position,
         tr("The formula is too long, or has too many parts inside each other."),
-        tr("Split it between two columns."),
+        tr("Calculate a part of the formula in another column first."),
     )
 
 
 def _unexpected(text: str, position: int) -> FormulaError:
     if text in "`\"'“”„«‘":
         return FormulaError(
-            position, tr("The {mark} is never closed.", mark=text), tr("Add the closing one.")
+            position,
+            tr("There is an opening {mark} without a closing one.", mark=text),
+            tr("Add the missing bracket or quotation mark."),
         )
     advice = tr("Use + - * / ^, comparisons such as == and <, and the words and, or, not.")
     if text == ",":
         advice = tr("In a formula, write numbers like 1500 and 2.5.")
-    return FormulaError(position, tr("A formula cannot hold “{text}”.", text=text), advice)
+    return FormulaError(position, tr("A formula cannot contain “{text}”.", text=text), advice)
 
 
 def _known(result: Any, *operands: Floats) -> Floats:

@@ -12,20 +12,22 @@ ONE_SHEET = Wording("reading.one_sheet", "Of the sheets {sheets}, only “{sheet
 RENAMED = Wording("reading.renamed", "More than one column is named “{name}”, so a later one is now “{new}”.")
 TRANSPOSED = Wording(
     "reading.transposed",
-    "The variables seem to be in rows, with their names down the side. Each variable needs a column, so "
-    "swap the rows and columns (transpose the table).",
+    "Each variable seems to be a row, with its name in the first column. Each variable must be a column, "
+    "so swap the rows and columns (transpose the table).",
 )
 YEARS_ACROSS = Wording(
     "reading.years_across",
-    "The years run across the top, so each year is a column. To predict from the year, transpose the table.",
+    "The years are in the top row, so each year is a column. To predict from the year, swap the rows and "
+    "columns (transpose the table).",
 )
 COMMENT_AS_NAMES = Wording(
     "reading.comment_as_names",
-    "The names were taken from the comment on line {line} (“{text}”). If it is a note, choose no header.",
+    "The column names were taken from the comment on line {line} (“{text}”). If that line is only a "
+    "note, choose “No header”.",
 )
 NUMBERS_AS_NAMES = Wording(
     "reading.numbers_as_names",
-    "The numbers on line {line} (“{text}”) were taken for names. If they are data, choose no header.",
+    "The numbers on line {line} (“{text}”) were used as column names. If they are data, choose “No header”.",
 )
 ROW_NAMES = Wording(
     "reading.row_names",
@@ -58,8 +60,8 @@ FULL_MARKS = Wording(
 FOOTNOTE = Wording("reading.footnote", "Line {line} (“{text}”) is a note below the table, and was left out.")
 MORE_LINES = CountedWording(
     "reading.more_lines",
-    "{count} more line like that was left out.",
-    "{count} more lines like that were left out.",
+    "{count} more line of the same kind was left out.",
+    "{count} more lines of the same kind were left out.",
 )
 EMPTY_LINES = CountedWording(
     "reading.empty_lines",
@@ -103,8 +105,10 @@ ALL_DIFFERENT = Wording("role.all_different", "“{name}” is different in ever
 FREE_TEXT = Wording("role.free_text", "“{name}” is free text.")
 MANY_LABELS = CountedWording(
     "role.many_labels",
-    "“{name}” has {count} different label. If you choose it, its rarer labels are grouped as one.",
-    "“{name}” has {count} different labels. If you choose it, its rarer labels are grouped as one.",
+    "“{name}” has {count} different label. If you choose this column, its least common labels are put "
+    "together in one group.",
+    "“{name}” has {count} different labels. If you choose this column, its least common labels are put "
+    "together in one group.",
 )
 MOSTLY_EMPTY = CountedWording(
     "role.mostly_empty",
@@ -113,8 +117,10 @@ MOSTLY_EMPTY = CountedWording(
 )
 EMPTY_FOR_TARGET = CountedWording(
     "role.empty_for_target",
-    "“{name}” is mostly empty: {count} row of the {rows} with “{target}” has a value.",
-    "“{name}” is mostly empty: {count} rows of the {rows} with “{target}” have a value.",
+    "“{name}” is mostly empty. Of the {rows} rows that have a value for “{target}”, only {count} has a "
+    "value in this column.",
+    "“{name}” is mostly empty. Of the {rows} rows that have a value for “{target}”, only {count} have a "
+    "value in this column.",
 )
 
 # These are parts of a list.
@@ -137,14 +143,15 @@ STRAY_DATES = CountedWording(
 )
 MISSING_CODE = Wording(
     "column.missing_code",
-    "In “{name}”, {code} may stand for a missing value, but counts as a number. Clear it if it does.",
+    "In “{name}”, {code} was read as a number, but it may mean “no value”. If it means that, empty those "
+    "cells.",
 )
 TYPO = Wording(
     "column.slip",
     "In “{name}”, the rare label “{label}” may be a typing mistake for “{twin}”. "
     "They count as different labels.",
 )
-MERGED = Wording("column.merged", "In “{name}”, some labels were read as others: {pairs}.")
+MERGED = Wording("column.merged", "In “{name}”, some labels were read as a different label: {pairs}.")
 KEPT_APART = Wording(
     "column.kept_apart",
     "In “{name}”, {labels} differ only in capital letters, and count as different labels.",
@@ -153,13 +160,13 @@ NA_LABEL = Wording("column.na_label", "“NA” in “{name}” was read as a la
 NA_MISSING = Wording("column.na_missing", "“NA” in “{name}” was read as a missing value.")
 GUESSED_POINT = Wording(
     "column.guessed_point",
-    "The numbers in “{name}” could use either decimal mark. They were read with a point, so “{text}” is "
-    "{value}. If that is wrong, set the decimal mark.",
+    "The decimal mark in “{name}” could be a point or a comma. The app chose a point, so “{text}” is "
+    "{value}. If that is wrong, change the decimal mark.",
 )
 GUESSED_COMMA = Wording(
     "column.guessed_comma",
-    "The numbers in “{name}” could use either decimal mark. They were read with a comma, so “{text}” is "
-    "{value}. If that is wrong, set the decimal mark.",
+    "The decimal mark in “{name}” could be a point or a comma. The app chose a comma, so “{text}” is "
+    "{value}. If that is wrong, change the decimal mark.",
 )
 UNIT = Wording("column.unit", "The numbers in “{name}” were read without the “{unit}” beside them.")
 ONE_UNIT = Wording("column.one_unit", "In “{name}”, {units} were read as the same unit.")
@@ -169,8 +176,8 @@ CONVERTED = Wording(
 )
 BARE_NUMBERS = CountedWording(
     "column.bare_numbers",
-    "“{name}” has {count} number without the “{unit}” of the others. It was read as if it had it.",
-    "“{name}” has {count} numbers without the “{unit}” of the others. They were read as if they had it.",
+    "In “{name}”, {count} number has no unit. The app assumed “{unit}”, the unit of the other numbers.",
+    "In “{name}”, {count} numbers have no unit. The app assumed “{unit}”, the unit of the other numbers.",
 )
 MULTIPLES = Wording(
     "column.multiples", "In “{name}”, large numbers are abbreviated, so “{text}” was read as {value}."
@@ -197,24 +204,28 @@ YEAR_LAST = Wording(
 )
 SERIAL_DATES = Wording(
     "column.serial_dates",
-    "The numbers in “{name}” were read as a spreadsheet’s dates, so “{text}” is {date}.",
+    "Spreadsheets store dates as numbers. The numbers in “{name}” were read as such dates, so “{text}” "
+    "is {date}.",
 )
 CENTURY = Wording(
     "column.century",
-    "The years in “{name}” have two digits. They were read as {first} to {last}. "
-    "If that is wrong, write them with four.",
+    "The years in “{name}” have two digits. They were read as years from {first} to {last}. If that is "
+    "wrong, write them with four digits.",
 )
 QUARTERS = Wording(
-    "column.quarters", "The quarters in “{name}” were read as their first days, so “{text}” is {date}."
+    "column.quarters",
+    "“{name}” holds quarters of a year. Each was read as the date on which the quarter starts, so "
+    "“{text}” is {date}.",
 )
 PAST_MIDNIGHT = Wording(
     "column.past_midnight",
-    "The times in “{name}” are both before and after midnight. Times after midnight count on from 24:00, so "
-    "{text} is {value}.",
+    "“{name}” has times before and after midnight. The app added 24 hours to the times after midnight, "
+    "so {text} is {value}.",
 )
 FRACTIONS = Wording(
     "column.fractions",
-    "In “{name}”, numbers without a % sign were read as fractions of 100%, so “{text}” is {value}%.",
+    "In “{name}”, numbers without a % sign were multiplied by 100 to make percentages, so “{text}” is "
+    "{value}%.",
 )
 DECIMALS_RESTORED = Wording(
     "column.decimals_restored",
@@ -242,7 +253,7 @@ MAYBE_SWAPPED = Wording(
 )
 ROW_NUMBERS = Wording(
     "column.row_numbers",
-    "“{name}” goes up by one in each row. If it only numbers the rows, leave it out of the features.",
+    "“{name}” goes up by one in each row. If it is only a row number, do not use it as a feature.",
 )
 CODED_GROUPS = Wording(
     "column.coded_groups",
@@ -251,8 +262,8 @@ CODED_GROUPS = Wording(
 )
 FREQUENCIES = Wording(
     "column.frequencies",
-    "“{name}” may be a frequency: how many cases each row stands for. The model counts each row only once, "
-    "so give each case its own row.",
+    "“{name}” may be a frequency: the number of times that each row was observed. The model counts each "
+    "row only once, so give each observation its own row.",
 )
 BROKEN_FORMULA = Wording(
     "column.broken_formula",

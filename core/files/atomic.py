@@ -18,7 +18,9 @@ from core.words import later, tr
 _ADVICE = {
     errno.ENOSPC: later("Free some space, or save it on another disk."),
     errno.ENOENT: later("Check that its folder exists."),
-    errno.EACCES: later("Close it in any other program, or save it in another folder."),
+    errno.EACCES: later(
+        "If the file is open in another program, close it there. Or save it in another folder."
+    ),
 }
 _IS_WINDOWS = os.name == "nt"
 # Windows keeps these names for devices, whatever follows a dot. A colon hides a file inside another.

@@ -290,9 +290,9 @@ def lesson_totals(lessons: Sequence[LessonRecord]) -> str:
     rows = [
         [
             tr("lesson"),
-            tr("steps done alone"),
+            tr("steps done without help"),
             tr("done by the app"),
-            tr("first guesses right"),
+            tr("correct first guesses"),
             tr("challenges met"),
         ]
     ]

@@ -113,7 +113,8 @@ class Squared(NumberLoss):
     """Half the squared error gives least squares, whose line follows the mean."""
 
     explanation = later(
-        "The loss is half the squared error, so one large error counts for more than many small ones."
+        "The loss is half the squared error, so one large error can add more to the cost than many small "
+        "errors."
     )
     max_curvature = 1.0
     is_likelihood = True
@@ -183,8 +184,8 @@ class Poisson(NumberLoss):
 
     link = "log"
     explanation = later(
-        "The prediction is e to the power of the score, so it is always above 0. "
-        "The loss is half the Poisson deviance."
+        "The prediction is e raised to the result of the model's equation, so it is always above 0. The "
+        "loss is half the Poisson deviance."
     )
     requirement = later("The Poisson loss needs a target that is never below 0, and not always 0.")
     is_likelihood = True
@@ -240,7 +241,8 @@ class Logistic(ClassLoss):
     """With two classes, ŷ = sigmoid(score) is the chance that y is 1."""
 
     explanation = later(
-        "The sigmoid turns the score into the probability of the second class. The loss is the log loss."
+        "The sigmoid turns the result of the model's equation into the probability of the positive "
+        "class. The loss is the log loss."
     )
     max_curvature = 0.25
 
@@ -271,7 +273,8 @@ class Softmax(ClassLoss):
     """With three classes or more, each one's chance is e to its score, as a share of the sum of these."""
 
     explanation = later(
-        "Softmax turns the scores of the classes into probabilities. The loss is the log loss."
+        "Each class has its own equation, and softmax turns their results into probabilities. The loss "
+        "is the log loss."
     )
     max_curvature = 0.5
 

@@ -98,7 +98,9 @@ class Momentum(Rule):
 class AdaGrad(Rule):
     """AdaGrad (Duchi, Hazan and Singer, 2011) slows down each parameter that has had large gradients."""
 
-    explanation = later("Each parameter has its own step size, which shrinks as its gradients add up.")
+    explanation = later(
+        "Each parameter has its own step size, which gets smaller as the sum of its squared gradients grows."
+    )
     formula = (
         r"s \leftarrow s + g^2 \qquad "
         r"\theta \leftarrow \theta - \alpha \, \frac{g}{\sqrt{s} + \epsilon}"
@@ -123,14 +125,14 @@ class RMSProp(Rule):
     """RMSProp (Tieleman and Hinton, 2012) is AdaGrad with a memory that fades."""
 
     explanation = later(
-        "Each parameter's gradient is divided by its recent size, so all the parameters move at about the "
-        "same speed."
+        "Each parameter's gradient is divided by the typical size of that gradient in the last few "
+        "steps. So all the parameters change at about the same speed."
     )
     formula = (
         r"s \leftarrow 0.9 \, s + 0.1 \, g^2 \qquad "
         r"\theta \leftarrow \theta - \alpha \, \frac{g}{\sqrt{s} + \epsilon}"
     )  # not shown
-    legend = later("s is a running mean of the squared gradient.")
+    legend = later("s is a moving average of the squared gradient.")
     worked_memory = "s = 0.9 × {old.mean_square} + 0.1 × {g}² = {new.mean_square}"
     worked_direction = "{g} ÷ (√{new.mean_square} + {epsilon})"
     remembers = ("mean_square",)
@@ -150,10 +152,14 @@ class Adam(Rule):
     """Adam (Kingma and Ba, 2015) joins momentum to RMSProp."""
 
     explanation = later(
-        "Running means of the gradient and of its square give each parameter its own step size."
+        "Each parameter gets its own step size, from moving averages of its gradient and of its squared "
+        "gradient."
     )
     formula = r"\theta \leftarrow \theta - \alpha \, \frac{\hat{m}}{\sqrt{\hat{v}} + \epsilon}"  # not shown
-    legend = later("m̂ and v̂ are running means of g and g², corrected for starting at 0.")
+    legend = later(
+        "m̂ and v̂ are moving averages of the gradient g and of g². The averages start at 0, so they are "
+        "corrected to be larger in the first steps."
+    )
     worked_direction = "{new.m_hat} ÷ (√{new.v_hat} + {epsilon})"
     remembers = ("mean", "mean_square")
 

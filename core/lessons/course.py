@@ -82,8 +82,8 @@ def on_own_table(course: Course, state: TabState) -> Course:
     numbers = [name for name in spec.features or () if table.column(name).kind == "number"]
     if not numbers or spec.target is None or table.column(spec.target).kind != "number":
         raise UserError(
-            tr("This lesson needs a table that predicts one number from another."),
-            tr("Open or type one in the linear tab first."),
+            tr("This lesson needs a table in which the target and at least one feature are numbers."),
+            tr("First open or type such a table in the linear regression tab."),
         )
     if table.rows - len(table.excluded) < min_rows:
         raise UserError(
@@ -97,7 +97,7 @@ def on_own_table(course: Course, state: TabState) -> Course:
     if mistakes_of_play(course.lesson, own):
         raise UserError(
             tr("Some statements in this lesson would be false for your table."),
-            tr("Choose another feature, or take the lesson on its usual table."),
+            tr("Choose another feature, or do the lesson with the table that comes with it."),
         )
     return replace(course, own=own)
 

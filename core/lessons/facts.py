@@ -210,7 +210,7 @@ FACTS = {
     "prediction": Fact(later("Prediction"), FactReader.prediction, digits=5),
     "low": Fact(later("Lower end of the interval"), lambda r: r.with_range().low),
     "high": Fact(later("Upper end of the interval"), lambda r: r.with_range().high),
-    "inside": Fact(later("Test rows inside their interval"), FactReader.inside),
+    "inside": Fact(later("Test rows inside their prediction interval"), FactReader.inside),
     "chance": Fact(later("Probability"), FactReader.chance, is_share=True),
     "threshold": Fact(later("Threshold"), lambda r: r.state.threshold),
     "boundary": Fact(later("Decision boundary"), FactReader.boundary),
@@ -227,7 +227,7 @@ FACTS = {
     "left_out": Fact(
         later("Terms left out"), lambda r: len(r.problem.design.all_terms) - len(r.problem.recipe.terms)
     ),
-    "rows_per_step": Fact(later("Rows in a step"), lambda r: r.run.plan.batch_size or r.rows),
+    "rows_per_step": Fact(later("Rows used in each step"), lambda r: r.run.plan.batch_size or r.rows),
     "steps_per_epoch": Fact(later("Steps in an epoch"), lambda r: r.run.plan.updates_per_epoch(r.rows)),
     "rises": Fact(later("Steps that raised the cost"), lambda r: None if r.rises is None else len(r.rises)),
     "largest_rise": Fact(
@@ -237,7 +237,9 @@ FACTS = {
     "gradient_w": Fact(later("Gradient for w"), lambda r: r.gradient(r.term)),
     "move_b": Fact(later("Last change in b"), lambda r: r.move(0)),
     "move_w": Fact(later("Last change in w"), lambda r: r.move(r.term)),
-    "angle": Fact(later("Angle between downhill and the best fit"), FactReader.angle),
+    "angle": Fact(
+        later("Angle between the downhill direction and the direction to the best fit"), FactReader.angle
+    ),
 }
 
 

@@ -11,8 +11,8 @@ from resources import FOLDER
 SUFFIX = ".toml"
 END_TEST = "end-test"
 END_TEST_IS_PUBLIC = later(
-    "Anyone who has the app can read the end test and its answers. Change its questions before you use it "
-    "for marks."
+    "Anyone who has the app can read the end test and its answers. Change the questions before you use "
+    "this test to grade students."
 )
 
 

@@ -32,7 +32,10 @@ def mistakes_of_play(lesson: Lesson, own: OwnTable | None = None) -> list[Mistak
     found: list[Mistake] = []
     if "{" in (lesson.remember or ""):
         found.append(
-            Mistake("remember", tr("This text is outside the steps, so it cannot show a number from a run."))
+            Mistake(
+                "remember",
+                tr("This text does not belong to a lesson step, so it cannot show a number from a run."),
+            )
         )
     ids = [lesson.step_id(index) for index in range(len(lesson.steps))]
     for index, step in enumerate(lesson.steps):
@@ -116,7 +119,9 @@ def _check_task(exercise: Exercise, after: TabState) -> None:
 
 def _require(name: str, exercise: Exercise, state: TabState) -> None:
     if figure(name, exercise, state) is None:
-        raise UserError(tr("This run has no “{name}”.", name=name), tr("Use another number."))
+        raise UserError(
+            tr("This run has no “{name}”.", name=name), tr("Use the name of a number that this run has.")
+        )
 
 
 @dataclass(frozen=True)

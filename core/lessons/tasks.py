@@ -116,13 +116,14 @@ def _progress(exercise: Exercise, state: TabState) -> Iterator[str]:
             yield tr("Move the line yourself.")
         if task.within and shown.cost > (1 + task.within) * run.problem.optimum.cost:
             yield tr(
-                "The cost must be less than {share} above the lowest possible cost.",
+                "Get closer to the lowest possible cost. Your cost can be at most {share} higher than "
+                "the lowest cost.",
                 share=percent(task.within),
             )
         return
     if task.until == "new start":  # not shown
         if not has_own_start:
-            yield tr("Click a place on the landscape.")
+            yield tr("Click anywhere on the “Landscape” plot.")
     elif task.until == "race":
         if not _is_race(exercise, state):
             yield tr("Start the race.")

@@ -38,7 +38,8 @@ _NO_AMOUNTS = Wording(
     "left_out.id", "These are not used as features, because they are IDs or codes: {names}."
 )
 _EMPTY = Wording(
-    "left_out.empty", "These are not used as features, because they are over half empty: {names}."
+    "left_out.empty",
+    "These are not used as features, because more than half of their values are missing: {names}.",
 )
 _LEFT_OUT = {
     "id": _NO_AMOUNTS,
@@ -60,7 +61,7 @@ _GIVES_AWAY = Wording(
 )
 _GUESSED = Wording(
     "target.guessed",
-    "The target, “{name}”, is only a guess. To predict another column, name it with --target.",
+    "The app guessed that you want to predict “{name}”. To predict another column, name it with --target.",
 )
 
 
@@ -196,8 +197,8 @@ def complete(table: Table, spec: Spec) -> tuple[Spec, list[Message]]:
         raise UserError(
             tr("{name} has only one column.", name=table.name),
             tr(
-                "A model needs a column to predict and at least one to predict it from. "
-                "If the file has more, choose its delimiter."
+                "A model needs one column as the target and at least one more as a feature. If the file "
+                "really has more columns, choose the character that separates them (the delimiter)."
             ),
         )
     target = _target_of(table, spec)

@@ -29,12 +29,13 @@ MAX_PARAMETERS = 2_000
 MAX_KEPT_CELLS = 150_000_000
 
 CONSTANT_TARGET = Wording(
-    "target.constant", "“{name}” is the same in every training row, so there is nothing to explain."
+    "target.constant",
+    "“{name}” has the same value in every training row, so the model has no variation to explain.",
 )
 RECENTRED = Wording(
     "recentred.powers",
-    "The powers of “{name}” are too alike for the computer to tell apart, so the model uses powers of "
-    "{label}. They fit the same curve.",
+    "The powers of “{name}” are so strongly correlated that the computer cannot separate them. So the "
+    "model uses powers of {label}, which give the same curve.",
 )
 POOLED = CountedWording(
     "pooled.labels",
@@ -43,8 +44,8 @@ POOLED = CountedWording(
 )
 UNSEEN = Wording(
     "unseen.labels",
-    "Some test rows have a label that no training row has, in {columns}. They are predicted as if they had "
-    "the baseline label.",
+    "In {columns}, some test rows have a label that no training row has. For these rows, the model uses "
+    "the baseline label, which is the one that the other labels are compared with.",
 )
 
 # If a label with more rows than this lacks a class, that is a finding and no accident.
@@ -54,16 +55,17 @@ MAX_RARE_SHARE = 0.1
 
 SET_ASIDE = CountedWording(
     "rare.set_aside",
-    "The label “{label}” of “{name}” has only {count} row, too few to give it a coefficient. That row is "
-    "left out of the fit, and only it is used to predict a new row with this label.",
-    "The label “{label}” of “{name}” has only {count} rows, which do not include every class. They are left "
-    "out of the fit, and only they are used to predict a new row with this label.",
+    "Only {count} row has the label “{label}” in “{name}”, which is too few for a coefficient. The model "
+    "is fitted without that row. A new row with this label is predicted from that row alone.",
+    "Only {count} rows have the label “{label}” in “{name}”, and they do not include every class. The "
+    "model is fitted without these rows. A new row with this label is predicted from these rows alone.",
 )
 UNMARKED = CountedWording(
     "rare.unmarked",
-    "“{name}” has only {count} blank, too few to estimate its effect, so it was filled with the usual value.",
-    "“{name}” has only {count} blanks, too few to estimate their effect, so they were filled with the usual "
-    "value.",
+    "“{name}” has only {count} missing value, which is too few to estimate the effect of a missing "
+    "value. It was replaced by the column's typical value.",
+    "“{name}” has only {count} missing values, which is too few to estimate the effect of a missing "
+    "value. They were replaced by the column's typical value.",
 )
 
 
@@ -152,9 +154,13 @@ def _feature_notes(train: Rows, test: Rows | None) -> Iterator[Message]:
 def _nothing_to_learn(train: Rows) -> UserError:
     features = train.recipe.features
     names = tuple(quote(feature.name) for feature in features)
-    headline = tr("Nothing can be learned from {names}: every row is the same.", names=names)
+    headline = tr(
+        "The model cannot use {names}, because every training row has the same value there.", names=names
+    )
     if any(feature.pooled > 1 for feature in features):
-        headline = tr("Nothing can be learned from {names}: no label has enough rows.", names=names)
+        headline = tr(
+            "The model cannot use {names}, because each label there appears in too few rows.", names=names
+        )
     return UserError(headline, tr("Choose another feature."))
 
 
@@ -188,8 +194,8 @@ def _check_size(target: Target, train: Rows, test: Rows | None) -> None:
     if width * count > MAX_KEPT_CELLS:
         raise UserError(
             tr(
-                "This is too large for logistic regression: rows × terms is {rows} × {terms}, and the limit "
-                "is {limit}.",
+                "This model is too large for logistic regression. The number of rows times the number of "
+                "terms is {rows} × {terms}, and the limit is {limit}.",
                 rows=count,
                 terms=width - 1,
                 limit=MAX_KEPT_CELLS,

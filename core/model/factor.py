@@ -79,7 +79,7 @@ def factorise(rows: Rows) -> Factor:
                 "calculate with.",
                 limit=MAX_VALUE,
             ),
-            tr("Use larger units, a log or a lower degree."),
+            tr("Use larger units (such as km instead of m), the log of the column, or a lower degree."),
         )
     sizes = np.abs(triangle[1:, 1:]).max(axis=0) + np.abs(means)
     if np.any((sizes > 0) & (sizes < MIN_VALUE)):
@@ -89,7 +89,7 @@ def factorise(rows: Rows) -> Factor:
                 "computer to calculate with.",
                 limit=MIN_VALUE,
             ),
-            tr("Use smaller units, a log or a lower degree."),
+            tr("Use smaller units (such as mm instead of m), the log of the column, or a lower degree."),
         )
     return Factor(len(rows), means, triangle[1:, 1:] / np.sqrt(len(rows)), well_conditioned)
 

@@ -23,12 +23,15 @@ TOO_FEW_ROWS = CountedWording(
     "{count} row is too few for an intercept and this many terms ({terms}).",
     "{count} rows are too few for an intercept and this many terms ({terms}).",
 )
-SURPLUS = Wording("unsettled.dropped", "Left out: {names}. Add rows, use fewer terms, or add a penalty.")
+SURPLUS = Wording(
+    "unsettled.dropped", "These terms were left out: {names}. Add rows, use fewer terms, or add a penalty."
+)
 PENALTY_CHOOSES = Wording(
     "unsettled.penalty", "Many models fit equally well, and the penalty chooses one of them."
 )
 START_CHOOSES = Wording(
-    "unsettled.start", "Many models fit equally well. Which one descent finds depends on where it starts."
+    "unsettled.start",
+    "Many models fit equally well. The starting values decide which of them gradient descent finds.",
 )
 CONSTANT = Wording(
     "constant.dropped", "These were left out, because they are the same in every training row: {names}."
@@ -44,11 +47,12 @@ TOO_ALIKE = Wording(
 )
 SHARED = Wording(
     "redundant.shared",
-    "“{name}” can be calculated from {others}. They share one effect, so their separate coefficients mean "
-    "little.",
+    "“{name}” can be calculated from {others}. The model cannot separate their effects, so do not "
+    "interpret any of their coefficients alone.",
 )
 NO_INVERSE = Wording(
-    "redundant.no_inverse", "With such a term, the matrix in the normal equation has no inverse."
+    "redundant.no_inverse",
+    "When one term can be calculated from others, the matrix in the normal equation has no inverse.",
 )
 
 

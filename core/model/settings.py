@@ -313,7 +313,7 @@ _ROWS = (
         "above",
         Number(),
         later("Above"),
-        later("Rows above this value are the positive class."),
+        later("Rows whose target is above this value are the positive class."),
         resets=_OF_THE_TARGET,
         **_NOT_A_TASK,
     ),
@@ -359,7 +359,7 @@ _ROWS = (
         "baselines",
         Written("COLUMN=LABEL", is_list=True),
         later("Baseline labels"),
-        later("Compare a column's other labels with this one."),
+        later("Choose the label that the column's other labels are compared with."),
         **_NOT_A_TASK,
     ),
     Setting(
@@ -382,8 +382,8 @@ _ROWS = (
         Switch(),
         later("Use the log of the target"),
         later(
-            "Fit the logarithm of the target. Each feature then changes the prediction by a percentage, and "
-            "it is never negative."
+            "Fit the logarithm of the target. Each feature then changes the prediction by a percentage, "
+            "and the prediction is never negative."
         ),
         applies=_is_linear,
         **_ELSEWHERE,
@@ -399,7 +399,7 @@ _ROWS = (
         "loss",
         OneOf(LOSS_LABELS),
         later("Loss"),
-        later("How much each error adds to the cost."),
+        later("Choose the rule for how much each error adds to the cost."),
         applies=_is_linear,
         **_OF_THE_COST,
     ),
@@ -407,7 +407,10 @@ _ROWS = (
         "huber_delta",
         Number(1e-100, 1e100, words=_AUTO),
         later("Huber δ"),
-        later("Errors smaller than this are squared. Larger errors count by their absolute value."),
+        later(
+            "For errors smaller than this number, the loss uses their square. For larger errors, it uses "
+            "their absolute value."
+        ),
         applies=lambda spec, method: spec.loss == "huber",
         **_OF_THE_COST,
     ),
@@ -424,7 +427,7 @@ _ROWS = (
         "l1",
         Number(0, MAX_PENALTY),
         later("Lasso penalty λ"),
-        later("Pull the weakest weights to exactly 0. This is also called the L1 penalty."),
+        later("Make the least useful weights exactly 0. This is also called the L1 penalty."),
         is_penalty=True,
         **_OF_THE_COST,
     ),
@@ -440,7 +443,7 @@ _ROWS = (
         "test_rows",
         Written("FORMULA"),
         later("Rule for test rows"),
-        later("The rows for which this is true are the test rows."),
+        later("The rows for which this rule is true become the test rows."),
         keeps_terms=True,
         **_NOT_A_TASK,
     ),
@@ -518,7 +521,7 @@ _ROWS = (
         "epochs",
         Number(0, MAX_STEPS, is_whole=True, words=_AUTO),
         later("Epochs"),
-        later("Go through all the rows this many times, instead of a number of steps."),
+        later("Train until every row has been used this many times. Set either this or the number of steps."),
         resets=("steps",),
     ),
     Setting(
@@ -547,7 +550,10 @@ _ROWS = (
         "start",
         Written("B,W1,..."),
         later("Typed parameters"),
-        later("Start from these parameters, in the file's units."),
+        later(
+            "Start training from these parameter values. Give them for the data as it is in the file, "
+            "before scaling."
+        ),
         is_in_lessons=False,
     ),
 )

@@ -167,7 +167,8 @@ def check_has_values(columns: Sequence[Column]) -> None:
     for column in columns:
         if column.has_missing and column.bounds[0] > column.bounds[1]:
             raise UserError(
-                tr("“{name}” has no values.", name=column.name), tr("Fill it in, or choose another column.")
+                tr("“{name}” has no values.", name=column.name),
+                tr("Add values to this column, or choose another column."),
             )
 
 
@@ -199,7 +200,10 @@ def too_few_rows(table: Table, used: int, why: Sequence[Message] = (), can_fill:
             name=table.name,
         ),
         join_sentences(
-            [*map(str, why), tr("Fill the blanks instead.") if can_fill else tr("Add more rows.")]
+            [
+                *map(str, why),
+                tr("Fill the blanks instead of skipping those rows.") if can_fill else tr("Add more rows."),
+            ]
         ),
     )
 
@@ -263,7 +267,7 @@ def _share_of_rows(table: Table, spec: Spec, rows: Indices) -> np.ndarray:
 
 def _rule_rows(table: Table, rows: Indices, rule: str) -> np.ndarray:
     is_test = rows_where(rule, table)[rows]
-    advice = tr("Change it so that it is true for some rows and false for the others.")
+    advice = tr("Change the rule so that it is true for some rows and false for the others.")
     if not is_test.any():
         raise UserError(tr("The rule “{rule}” holds out none of the usable rows.", rule=rule), advice)
     if is_test.all():
@@ -281,8 +285,8 @@ def _test_file_rows(table: Table, rows: Indices) -> np.ndarray:
         raise UserError(
             tr("No row of {name} can be used as a test row.", name=table.test_name),
             tr(
-                "A test row needs both the target and the features. If the file has no target, make "
-                "predictions for it instead."
+                "A test row needs values for both the target and the features. If the file has no target "
+                "column, you cannot test on it, but you can make predictions for its rows."
             ),
         )
     if np.count_nonzero(~is_test) < 2:

@@ -101,11 +101,12 @@ def _labels(column: Column, values: Floats) -> dict[float, str]:
         advice = tr("Choose another target.")
         if column.kind == "number":
             advice = tr(
-                "Use linear regression, or make two classes: above a value that you choose, and not above it."
+                "Use linear regression. Or choose a value and make two classes: the rows above that "
+                "value, and all the other rows."
             )
         raise UserError(
             tr(
-                "“{name}” has more than {limit} values: too many classes.",
+                "“{name}” has more than {limit} different values, which is too many to use as classes.",
                 name=column.name,
                 limit=MAX_CLASSES,
             ),

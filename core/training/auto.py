@@ -22,20 +22,27 @@ MAX_CURVATURE_STEPS = 40
 
 RATE_CHOSEN = Wording("auto.rate_chosen", "You chose the learning rate, so batch descent is used.")
 ROUND_BOWL = Wording("auto.round_bowl", "Each step will move the model a little closer to the data.")
-PLAIN_FIRST = Wording("auto.plain_first", "Batch descent starts, and then a faster method takes over.")
+PLAIN_FIRST = Wording(
+    "auto.plain_first", "Training starts with batch descent, and then changes to a faster method."
+)
 LARGE = Wording(
     "auto.large",
-    "There is so much data that a few steps of a faster method are quicker than hundreds of simple ones.",
+    "There is a lot of data, so a method that needs only a few steps is quicker than hundreds of batch "
+    "descent steps.",
 )
-NARROW = Wording("auto.narrow", "The cost is a narrow valley, where batch descent would be very slow.")
+NARROW = Wording(
+    "auto.narrow", "The graph of the cost is like a narrow valley, so batch descent would be very slow."
+)
 TOO_NARROW = Wording(
     "auto.too_narrow",
-    "The cost is such a narrow valley that batch descent and momentum would both be very slow.",
+    "The graph of the cost is like a very narrow valley, so batch descent and momentum would both be "
+    "very slow.",
 )
 SEPARATED = Wording("auto.separated", "The classes are separated, so batch descent would never finish.")
 ENDLESS = Wording("auto.endless", "There is no best fit, so batch descent would never finish.")
 FAR_TARGET = Wording(
-    "auto.far_target", "The target is so far from 0 that small steps would be lost in rounding errors."
+    "auto.far_target",
+    "The target's values are so far from 0 that the computer would round small steps to nothing.",
 )
 KINKED = Wording(
     "auto.kinked",

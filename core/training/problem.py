@@ -144,11 +144,16 @@ class Problem:
             names = tuple(term.name for term in self.recipe.terms)
             advice = tr("Give the intercept first, and then a number for each term: {terms}.", terms=names)
             if self.target.outputs > 1:
-                advice = join_sentences([advice, tr("Do that for each class in turn.")])
+                advice = join_sentences(
+                    [
+                        advice,
+                        tr("Give these numbers for the first class, then for the second class, and so on."),
+                    ]
+                )
             raise UserError(
                 trn(
-                    "The start has {count} number, but this model needs {needed}.",
-                    "The start has {count} numbers, but this model needs {needed}.",
+                    "You gave {count} starting value, but this model needs {needed}.",
+                    "You gave {count} starting values, but this model needs {needed}.",
                     len(start),
                     needed=self.parameter_count,
                 ),
@@ -197,7 +202,8 @@ def _make_loss(design: Design) -> Loss:
     if kind is not Squared and cells > MAX_KEPT_CELLS / 3:
         raise UserError(
             tr(
-                "With this loss, rows × terms can be at most {limit}, and here it is {size}.",
+                "With this loss, the number of rows times the number of terms can be at most {limit}. In "
+                "this model it is {size}.",
                 limit=MAX_KEPT_CELLS // 3,
                 size=cells,
             ),
@@ -208,8 +214,8 @@ def _make_loss(design: Design) -> Loss:
     loss = kind()
     if loss.link == "log" and target.log:
         raise UserError(
-            tr("This loss already works with the log of the prediction."),
-            tr("Do not use the log of the target as well, or choose another loss."),
+            tr("With this loss, the model already fits the log of the prediction."),
+            tr("Either turn off “Use the log of the target”, or choose another loss."),
         )
     if loss.requirement and not loss.accepts(np.append(train.y(), design.test.y() if design.test else [])):
         raise UserError(tr(loss.requirement), tr("Choose another loss, or another target."))

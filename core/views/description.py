@@ -118,7 +118,9 @@ def unseen_sentence(unseen: HeldOut, threshold: float) -> str:
     words = {"folds": unseen.folds.text, "scores": scores}
     if problem.target.log:
         return tr(
-            "On unseen rows ({folds}), for {target} itself: {scores}.", target=problem.target.name, **words
+            "On unseen rows ({folds}), for {target} and not its log: {scores}.",
+            target=problem.target.name,
+            **words,
         )
     return tr("On unseen rows ({folds}): {scores}.", **words)
 

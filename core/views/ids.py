@@ -41,7 +41,7 @@ EXPLORE_VIEWS = {
 }
 # A plot can be drawn with or without the marks of these tags. Each has a name and a tip.
 EXTRAS = {
-    "band": (later("Bands"), later("The shaded ranges and intervals.")),
+    "band": (later("Bands"), later("Show the shaded areas for the confidence and prediction intervals.")),
     "trail": (later("Earlier lines"), later("Show the lines of earlier steps.")),
-    "best": (later("Best possible"), later("What the best fit would be.")),
+    "best": (later("Best possible"), later("Show the best fit on the plot.")),
 }

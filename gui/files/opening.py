@@ -215,7 +215,10 @@ class Opening:
         if old.is_personal or would_stay:
             self._banner.say(
                 tr("This is a new project."),
-                tr("The earlier notes, lesson answers and other tab stay in their own file."),
+                tr(
+                    "Your earlier notes, lesson answers and work in the other tab belong to the previous "
+                    "project."
+                ),
                 offers=[(tr("Copy them into this project"), bring)],
             )
 
@@ -226,7 +229,7 @@ class Opening:
         is_a_table = new.tabs[other].table is new.tabs[new.current].table
         has_arrived = document.workspace.origin is new.tabs[new.current].origin
         if is_a_table and has_arrived and document.project.tabs[other].table is behind.table:
-            detail = tr("The other tab keeps your work on {name}.", name=behind.table.name)
+            detail = tr("Your work on {name} is still in the other tab.", name=behind.table.name)
             self._banner.say(tr("Opened."), detail, "good")
 
     def _take(self, change: Callable[[Project], Project]) -> None:

@@ -91,8 +91,12 @@ class PictureDialog(Dialog):
         self.ticks = {tag: tick(tr(name), tr(tip), self._preview) for tag, (name, tip) in EXTRAS.items()}
         tip = tr("Show only the dots, so that a class can draw its own line.")
         self.dots_alone = tick(tr("Dots alone"), tip, self._preview)
-        self.dark = tick(tr("Dark background"), tr("For a dark slide."), self._preview)
-        self.copy = button(tr("Copy"), tr("Copy it, to paste into a slide."), self._copy)
+        self.dark = tick(
+            tr("Dark background"), tr("Use this if your slide has a dark background."), self._preview
+        )
+        self.copy = button(
+            tr("Copy"), tr("Copy the picture, so that you can paste it into a slide."), self._copy
+        )
         self.png = button(
             tr("Save as PNG…"), tr("A picture made of pixels."), lambda: self._save(".png"), "primary"
         )

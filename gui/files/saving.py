@@ -109,7 +109,10 @@ class Saving(QObject):
             if Work.DRAFT in document.unsaved:
                 self._say_until_saved(
                     tr("The project is saved in {name}.", name=path.name),
-                    tr("The lesson that you are writing has a file of its own, and is not saved yet."),
+                    tr(
+                        "The lesson that you are writing is not saved yet. It must be saved as a "
+                        "separate file."
+                    ),
                     [(tr("Save the lesson"), self._banner.guarding(self.save_draft))],
                 )
             else:
@@ -169,7 +172,7 @@ class Saving(QObject):
         def done(written: Fingerprint) -> None:
             if draft.is_renamed:
                 self._say_until_saved(
-                    tr("It has a new title, so {name} is saved as a new lesson.", name=path.name),
+                    tr("You changed the lesson's title, so {name} is saved as a new lesson.", name=path.name),
                     tr(
                         "Students’ answers to “{title}” will not count for the new lesson.",
                         title=draft.saved_title,
@@ -287,7 +290,9 @@ class Saving(QObject):
     def may_close(self) -> bool:
         """Says whether the window may close now. If not, it is closed again as soon as it may."""
         if self._document.worker.is_writing:
-            self._banner.say(tr("One moment."), tr("The window closes when the file is written."), "good")
+            self._banner.say(
+                tr("One moment."), tr("The window will close when the file has been saved."), "good"
+            )
             self._close_soon.start()
             return False
         if self._given_up:

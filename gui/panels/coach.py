@@ -49,7 +49,7 @@ class CoachLine(Notice):
         super().__init__("statusText")
         self._tab, self._is_of_rows = tab, False
         self._others = ""  # counts what else the card has to say
-        self.more = button("", tr("See all that the coach has to say."), self._show_card, "tool")
+        self.more = button("", tr("See all the advice and warnings."), self._show_card, "tool")
         self.line.addWidget(self.more, 0, Qt.AlignmentFlag.AlignVCenter)
         # Words may be cut in the middle of a layout, which would miss a button that was shown then.
         self.message.cut_changed.connect(self._place_buttons, Qt.ConnectionType.QueuedConnection)
@@ -121,7 +121,11 @@ class CoachLine(Notice):
             self._others = trn("{count} note…", "{count} notes…", len(warnings))
         why = str(use.why[-1]) if use.why else tr("Press Train, or change the columns first.")
         if use.filled:
-            why = trn("Blanks were filled in {count} row.", "Blanks were filled in {count} rows.", use.filled)
+            why = trn(
+                "The app filled in the missing values of {count} row.",
+                "The app filled in the missing values of {count} rows.",
+                use.filled,
+            )
         is_whole = use.used == use.total and not workspace.table.reading.rows_left_out
         self.say(rows_sentence(use, workspace.table), why, "calm" if is_whole else "warning", offers)
 

@@ -275,7 +275,7 @@ class SpeedControl(Control):
 class ThresholdControl(Control):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
-        tip = tr("A row is called positive when its probability is at least this.")
+        tip = tr("A row is predicted positive when its probability is this number or more.")
         self.slider = described(QSlider(Qt.Orientation.Horizontal), tr("Threshold"), tip)
         self.slider.setRange(1, 99)
         self.slider.setMinimumWidth(60)
@@ -346,7 +346,7 @@ class TargetControl(Control):
             (label, label if len(labels) == 2 else tr("{label} or not", label=label)) for label in labels
         ]
         if len(labels) > 2:
-            options.insert(0, (EACH, trn("each of the {count}", "each of the {count}", len(labels))))
+            options.insert(0, (EACH, trn("all {count} class", "all {count} classes", len(labels))))
         return [*options, (ABOVE, tr("above a value"))] if target.kind == "number" else options
 
     def _choose_class(self, choice: object) -> None:
@@ -403,7 +403,10 @@ def _file_gradient(problem: Problem, gradient: Floats) -> Floats:
 class ParametersControl(Control):
     def __init__(self, tab: TabModel, explains: bool = True) -> None:
         super().__init__(tab)
-        tip = tr("Type a value in the file's units. Train then starts from there.")
+        tip = tr(
+            "Type a value for this parameter, in the units of your data. Training then starts from that "
+            "value."
+        )
         self.numbers = [
             NumberField("", tip, partial(self._set_one, i), digits=DIGITS)
             for i in range(MAX_PARAMETER_FIELDS)

@@ -105,7 +105,7 @@ class PredictView(View):
         has_room = self.height() > theme.pixels(ANSWER_HEIGHT + FIELD_HEIGHT)
         if prediction and ranges and ranges.inference and has_room and not self.is_quiet:
             is_textbook = self.workspace.intervals.range == "formula"
-            words = tr("Back to the usual range") if is_textbook else tr("Textbook intervals")
+            words = tr("Default intervals") if is_textbook else tr("Textbook intervals")
         tip = tr("The textbook's formulas assume normal errors, with the same spread for all the rows.")
         self.other_range.offer(words, tip)
 
@@ -174,7 +174,9 @@ class PredictView(View):
             remark = how_read(field.column, text) if text.strip() and not (fault or field.levels) else ""
             line.show_field(field, text, str(fault or ""), remark)
         rest = own[len(shown) :]
-        words = trn("{count} more, at its usual value", "{count} more, at their usual values", len(rest))
+        words = trn(
+            "{count} more feature, at a typical value", "{count} more features, at typical values", len(rest)
+        )
         if filled := self._count_filled(rest):
             words = trn(
                 "{count} more ({filled} filled in)",
@@ -227,7 +229,7 @@ class PredictView(View):
     def _caveat(self) -> str:
         workspace = self.workspace
         if workspace.run and workspace.run.status == "diverged":
-            return tr("This run diverges, so do not trust the answer.")
+            return tr("This run diverges, so do not trust this prediction.")
         if not workspace.step.number:
             return tr("This prediction uses the parameters that you set.") if workspace.method.start else ""
         if not workspace.has_ended:
@@ -249,11 +251,17 @@ class FieldRow(QWidget):
         self._typed_in = typed_in
         self.name, self.remark = Caption(elides=True), Text(role="muted")
         self.typed = text_fields.Field(
-            "", tr("Type a value for the prediction. If you leave it empty, its usual value is used.")
+            "",
+            tr(
+                "Type this feature's value. If you leave it empty, the prediction uses a typical value from "
+                "the data."
+            ),
         )
         self.typed.textChanged.connect(self._report)
         self.typed.returnPressed.connect(entered)
-        self.labels = Choice("", tr("Choose a label for the prediction."), self._report, widest=130)
+        self.labels = Choice(
+            "", tr("Choose this feature's label. The model uses it to predict."), self._report, widest=130
+        )
         self.setLayout(column(row((self.name, 1), self.typed, self.labels), self.remark, spacing=1))
 
     def take_focus(self) -> None:
@@ -337,7 +345,12 @@ class _Editors(QStyledItemDelegate):
             workspace.type_in(field.name, text)
 
         if field.levels:
-            choice = Choice(name, tr("Choose a label for the prediction."), report, label_options(field))
+            choice = Choice(
+                name,
+                tr("Choose this feature's label. The model uses it to predict."),
+                report,
+                label_options(field),
+            )
             choice.show_value(text)
             choice.setParent(parent)
             return choice
@@ -360,7 +373,9 @@ class AllFields(QTableView):
         super().__init__(showGrid=False)
         self.setTabKeyNavigation(False)
         described(
-            self, tr("Every field"), tr("Type a value beside any feature. The most important come first.")
+            self,
+            tr("Every field"),
+            tr("Type a value beside any feature. The most important features are at the top."),
         )
         self.fields = _Fields(self, workspace)
         self.setModel(self.fields)

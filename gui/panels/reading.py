@@ -94,7 +94,11 @@ class ReadingDialog(QDialog):
         self.choices = {
             field: Choice(name, tip, partial(self._choose, field))
             for field, name, tip in (
-                ("encoding", tr("Encoding"), tr("Choose the one in which the names look right.")),
+                (
+                    "encoding",
+                    tr("Encoding"),
+                    tr("Choose the encoding that shows the column names correctly."),
+                ),
                 ("delimiter", tr("Delimiter"), tr("The character between the cells.")),
                 ("decimal", tr("Decimal mark"), tr("The character before the decimals.")),
                 ("header_row", tr("Header"), tr("The line that names the columns.")),
@@ -103,7 +107,7 @@ class ReadingDialog(QDialog):
             )
         }
         self.column = Choice(
-            tr("Column"), tr("The column whose kind to change."), lambda _: self._show_kind()
+            tr("Column"), tr("Choose the column whose kind you want to change."), lambda _: self._show_kind()
         )
         kinds = [(kind, kind_name(kind)) for kind in get_args(Kind)]
         self.kind = Choice(trc("of column", "Kind"), tr("What this column holds."), self._choose_kind, kinds)
@@ -117,7 +121,7 @@ class ReadingDialog(QDialog):
         self.findings = described(
             QPlainTextEdit(readOnly=True),
             tr("Left out or guessed"),
-            tr("Everything left out or guessed, and why."),
+            tr("This lists what the app left out or guessed when it read the file, and why."),
         )
         self.findings.setTabChangesFocus(True)
         self.state = Text()
@@ -225,7 +229,7 @@ class ReadingDialog(QDialog):
             tip = tr("Read the file again without its totals, summaries and notes.")
             self.all_rows.offer(tr("Leave out the lines that are not data"), tip)
         else:
-            tip = tr("Read the file again, and leave out nothing below the names.")
+            tip = tr("Read the file again, and keep every line below the column names.")
             self.all_rows.offer(tr("Read every line as data") if self._read and rows_left_out else "", tip)
 
     def _show_kind(self) -> None:

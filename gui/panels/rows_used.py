@@ -76,11 +76,11 @@ class ReadingGuesses(QWidget):
             left_out = trn("Show the {count} line left out…", "Show the {count} lines left out…", count)
         if doubts := list(doubtful_rows(table).values()):
             texts = tuple(quote(doubt.values["text"]) for doubt in doubts)
-            doubtful = tr("Not data? Leave out {rows}", rows=texts)
+            doubtful = tr("Leave out what may not be data: {rows}", rows=texts)
         guess = next((finding for finding in table.reading.findings if finding.id == ENCODING.id), None)
         if guess:
             encoding = tr("Encoding guessed: {name}. Change…", name=encoding_name(guess.values["encoding"]))
-        self.left_out.offer(left_out, tr("List the lines that were left out in reading, and why."))
+        self.left_out.offer(left_out, tr("Show which lines of the file were left out, and why."))
         self.doubtful.offer(doubtful, join_sentences(map(str, doubts)))
         self.encoding.offer(encoding, str(guess or ""))
         self.setHidden(not (left_out or doubtful or encoding))

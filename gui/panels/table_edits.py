@@ -28,7 +28,9 @@ def edit_rows(
     def finish(make: Callable[[Table], Table]) -> None:
         try:
             if workspace.table is not table:
-                raise UserError(tr("The table changed before that could finish."), tr("Try it again."))
+                raise UserError(
+                    tr("The table changed before your last action was finished."), tr("Try it again.")
+                )
             workspace.edit(make)
         except UserError as error:
             worker.refuse(error)
@@ -105,7 +107,7 @@ def paste_cells(workspace: Workspace, grid: TableView) -> None:
         block = editing.split_cells(QGuiApplication.clipboard().text())
         if corner.column() + max(map(len, block), default=0) > len(model.places):
             advice = tr("Add columns, or use File ▸ Paste as a new table.")
-            raise UserError(tr("Those cells do not fit here."), advice)
+            raise UserError(tr("The table does not have enough columns for those cells."), advice)
         cells = {
             (model.table_row(i) if i < table.rows else i, model.places[j]): text
             for i, line in enumerate(block, corner.row())

@@ -100,7 +100,11 @@ class MainWindow(QMainWindow):
     def _build_tabs(self) -> None:
         self.mode_tabs = QTabWidget(usesScrollButtons=False)
         self.mode_tabs.setObjectName("modeTabs")
-        described(self.mode_tabs.tabBar(), tr(SETTINGS["mode"].label), tr("Predict a number, or a class."))
+        described(
+            self.mode_tabs.tabBar(),
+            tr(SETTINGS["mode"].label),
+            tr("Choose whether the model predicts a number or a class."),
+        )
         set_role(self.mode_tabs.tabBar(), "modes")
         set_role(self.menuBar(), "card")
         self.tabs = {mode: self._add_tab(mode) for mode in MODES}
@@ -181,7 +185,7 @@ class MainWindow(QMainWindow):
         for number, (id, name) in enumerate(stage_names().items(), 3):
             menus.add(menu, name, partial(self.show_stage, id), f"Ctrl+{number}")  # not shown
         menu.addSeparator()
-        menus.add(menu, tr("&Enlarge this pane, or go back"), lambda: self.tab.toggle_enlarged(), "Ctrl+E")
+        menus.add(menu, tr("&Enlarge or restore this pane"), lambda: self.tab.toggle_enlarged(), "Ctrl+E")
         menus.add(menu, tr("Show or hide the &table"), self.toggle_data, "Ctrl+Shift+D")
         menus.add(menu, tr("&Present"), self.toggle_presenting, "F5", "F11")
         menu.addSeparator()
@@ -356,8 +360,11 @@ class MainWindow(QMainWindow):
                 workspace.use_kept_with_its_table(run)
 
         self.banner.say(
-            tr("The table has changed since that model was kept."),
-            tr("Your changes stay, and the model’s settings are used on the table as it is now."),
+            tr("The table has changed since you kept that model."),
+            tr(
+                "Your changes to the table are kept. That model's settings are now used with the changed "
+                "table."
+            ),
             offers=[(tr("Go back to the old table"), go_back)],
         )
 
@@ -376,7 +383,10 @@ class MainWindow(QMainWindow):
     @cached_property
     def notes(self) -> TextDialog:
         return TextDialog(
-            self, tr("Notes"), tr("These go into the project and its report."), self.document.write_notes
+            self,
+            tr("Notes"),
+            tr("Your notes are saved with the project and shown in its report."),
+            self.document.write_notes,
         )
 
     def show_notes(self) -> None:

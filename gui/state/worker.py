@@ -242,9 +242,11 @@ def _report_outcome(job: Job) -> None:
     elif isinstance(job.error, UserError):
         job.failed(job.error.with_traceback(None))
     elif isinstance(job.error, MemoryError):
-        job.failed(UserError(tr("There is not enough memory for that."), tr("Use fewer rows or features.")))
+        job.failed(
+            UserError(tr("There is not enough memory to finish this job."), tr("Use fewer rows or features."))
+        )
     else:
-        job.failed(UserError(tr("That stopped unexpectedly."), tr("Try it again, or with other settings.")))
+        job.failed(UserError(tr("The job stopped unexpectedly."), tr("Try again, or try other settings.")))
         raise job.error
 
 

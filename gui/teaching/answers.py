@@ -31,7 +31,7 @@ def _tag(name: str, words: object, colour: str = "") -> str:
 class Reader(QTextBrowser):
     def __init__(self, name: str) -> None:
         super().__init__(openLinks=False)
-        described(self, name, tr("The arrow keys scroll it."))
+        described(self, name, tr("Use the arrow keys to scroll this text."))
         self.setToolTip("")
         self._page = ""
 
@@ -97,7 +97,9 @@ def answer_page(names: str, text: str, earlier: str | None) -> Iterator[str]:
     yield f"<p>{_tag('span', names, colours.accent)}<br>{_text(text or tr('No answer was written.'))}</p>"
     if earlier is not None:
         warning = _tag(
-            "b", tr("This answer has changed. The mark was given for this earlier one:"), colours.model_text
+            "b",
+            tr("The student has changed this answer. The mark was given for this earlier answer:"),
+            colours.model_text,
         )
         yield f"<p>{warning}<br>{_tag('span', earlier, colours.muted)}</p>"
 

@@ -228,23 +228,26 @@ class LessonList(Dialog):
         self.table = TextTable(tr("Lessons"), tr("Choose a lesson."))
         self.table.horizontalHeader().setStretchLastSection(True)
         self.start = button(
-            trc("lesson", "Start"), tr("Take this lesson, from where you stopped."), self._open, "primary"
+            trc("lesson", "Start"),
+            tr("Start this lesson, or continue from where you stopped."),
+            self._open,
+            "primary",
         )
         self.again = button(
             tr("Start again"),
-            tr("Go to its first step. Your first guesses are kept."),
+            tr("Go to the lesson's first step. The guesses that you made the first time are kept."),
             lambda: self._open(True),
         )
         self.own = button(
             tr("Use my table"),
-            tr("Take this lesson on the table in the linear tab."),
+            tr("Do this lesson with the table that is in the linear regression tab."),
             lambda: self._open(own_table=True),
         )
         self.student = Caption(role="muted", elides=True)
         self.left = Text(role="strong")
         self.all = tick(
             tr("Show all the lessons"),
-            tr("Also list the lessons that your teacher has not set."),
+            tr("Also show the lessons that your teacher has not asked you to do."),
             lambda _: self.show_lessons(),
         )
         self.hand_in = button(
@@ -295,7 +298,7 @@ class LessonList(Dialog):
         self.student.setText(work.names)
         self.all.setVisible(bool(assigned))
         summary = tr(
-            "★ Lessons set by your teacher: {set}. Not finished: {left}.",
+            "★ Lessons from your teacher: {set}. Not finished: {left}.",
             set=len(assigned),
             left=len(lessons_left(work)),
         )

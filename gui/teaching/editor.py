@@ -266,7 +266,9 @@ class _Line(QWidget):
     ) -> None:
         super().__init__()
         self.title = ChoiceButton(edit)
-        self.up = described(button("↑", "", move_up, "tool"), tr("Move up"), tr("Swap with the step before."))
+        self.up = described(
+            button("↑", "", move_up, "tool"), tr("Move up"), tr("Swap this step with the step before it.")
+        )
         self.remove = described(button("✕", "", remove, "tool"), tr("Remove"), tr("Remove this step."))
         self.setLayout(row((self.title, 1), self.up, self.remove, spacing=3))
 
@@ -285,10 +287,10 @@ class Outline(QWidget):
         self._lesson = empty_draft()
         self._removed: tuple[int, LessonStep] | None = None
         self.title = described(
-            QLineEdit(maxLength=MAX_TITLE), tr("Title"), tr("Do not give the answer away in the title.")
+            QLineEdit(maxLength=MAX_TITLE), tr("Title"), tr("The title must not tell students the answer.")
         )
         self.title.textEdited.connect(lambda text: self._change(title=text))
-        tip = tr("What the student reads at the end. It may be empty.")
+        tip = tr("Students read this text at the end of the lesson. You can leave it empty.")
         self.remember = WritingBox(
             tr("What to remember"), tip, lambda text: self._change(remember=text or None)
         )
@@ -304,7 +306,10 @@ class Outline(QWidget):
             tr("Put the removed step back"), tr("Undo the last removal."), self._put_back, "link"
         )
         how = Text(
-            tr("Open a table and set the window up as the student should find it. Then add it as a step.")
+            tr(
+                "Open a table, and choose the settings that students should start with. Then press “Add "
+                "this as a step”."
+            )
         )
         self.setLayout(
             column(
@@ -322,7 +327,9 @@ class Outline(QWidget):
         for id, title in numbered_titles().items():
             menu.addAction(without_shortcut(title), partial(start_from, id))
         opener = button(
-            tr("Edit another lesson ▾"), tr("A new one, a file, or a copy of a built-in one."), role="link"
+            tr("Edit another lesson ▾"),
+            tr("Edit a new lesson, a lesson file, or a copy of a built-in lesson."),
+            role="link",
         )
         opener.setMenu(menu)
         return opener

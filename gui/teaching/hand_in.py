@@ -48,7 +48,9 @@ class HandInDialog(Dialog):
         earlier.setHidden(not work.people)
         self.reminders = self._reminders()
         to_do = tinted(
-            "warning", Text(tr("Not finished yet. You can still hand in."), "strong"), *self.reminders
+            "warning",
+            Text(tr("Your work is not finished, but you can still hand it in."), "strong"),
+            *self.reminders,
         )
         to_do.setHidden(not self.reminders)
         self.fault = Text(role="error")

@@ -28,7 +28,9 @@ class HelpWindow(Dialog):
         self.contents.setSpacing(2)
         self.contents.setWordWrap(True)
         self.reader = described(
-            QTextBrowser(openLinks=False), tr("Help text"), tr("The page, or what was found.")
+            QTextBrowser(openLinks=False),
+            tr("Help text"),
+            tr("This shows a help page or the search results."),
         )
         self.reader.setToolTip("")
         self.found = Caption(role="muted")
@@ -61,7 +63,7 @@ class HelpWindow(Dialog):
         if self.query.text().strip():
             sections = search(self._pages, self.query.text())
             markdown = "\n".join(sections) or tr(
-                "Nothing has all of those words. Try fewer, or shorter ones."
+                "No section of the help contains all of those words. Try fewer words, or shorter words."
             )
             note = trn("{count} section found", "{count} sections found", len(sections))
         self.found.setText(note)

@@ -74,7 +74,7 @@ class MarksWindow(Dialog):
         )
         self.class_list = button(
             tr("Class list…"),
-            tr("Open the list that your gradebook exports, to see who is missing."),
+            tr("Open a class list from your gradebook, to see who has not handed in work."),
             self._guarding(self._ask_for_class_list),
         )
         marks, feedback = trc("file name", "marks"), trc("file name", "feedback")
@@ -257,17 +257,23 @@ class StudentsPage(QWidget):
         self._host, self._change, self._guarding = host, change, guarding
         self._sheet: Sheet | None = None
         self.table = TextTable(
-            tr("Students"), tr("Double-click a row to open that student's work, only to read it.")
+            tr("Students"), tr("Double-click a row to read that student's work. You cannot change the work.")
         )
         self.problem = Text()
-        self.read = button(tr("Open the work"), tr("Open this hand-in, only to read it."), self._open_work)
+        self.read = button(
+            tr("Open the work"),
+            tr("Open this student's work. You can read it, but not change it."),
+            self._open_work,
+        )
         self.prefer = button(
             tr("Count this hand-in"),
-            tr("Use it instead of this student's other hand-in."),
+            tr("Take this student's marks from this hand-in instead of their other one."),
             guarding(self._prefer),
         )
         self.owner = button(
-            tr("Whose is it?"), tr("Give this hand-in to another student."), self._ask_for_owner
+            tr("Whose is it?"),
+            tr("Record this hand-in as the work of a different student."),
+            self._ask_for_owner,
         )
         box = column((self.table, 1), row(self.read, self.owner, self.prefer, (self.problem, 1)))
         box.setContentsMargins(0, 8, 0, 4)
@@ -339,11 +345,13 @@ class GuessesPage(QWidget):
         self._change, self._guarding = change, guarding
         self._sheet: Sheet | None = None
         self.steps = described(
-            QTreeWidget(), tr("Questions"), tr("Choose a step. Only the ticked lessons count.")
+            QTreeWidget(),
+            tr("Questions"),
+            tr("Choose a step. Only the ticked lessons are included in the total."),
         )
         self.steps.setHeaderHidden(True)
         self.reader = Reader(tr("Answers"))
-        tip = tr("These are the points that each one adds to a student's total.")
+        tip = tr("Set how many points a student gets for a right guess, a wrong guess or a passed challenge.")
         titles = {
             "right_guess": tr("A right guess"),
             "wrong_guess": tr("A wrong guess"),

@@ -44,7 +44,9 @@ def _verdict(attempt: Attempt) -> str:
     if attempt.step.task.challenge:
         sentences.append(STRONG + tr("Challenge passed.") + STRONG)
     if was_right or (was_right is False and not attempt.step.task.challenge):
-        sentences.append(STRONG + (tr("Good guess.") if was_right else tr("Not this time.")) + STRONG)
+        sentences.append(
+            STRONG + (tr("Good guess.") if was_right else tr("Your guess was not right.")) + STRONG
+        )
     if answer and not (was_right and attempt.choices):
         sentences.append(tr("The answer: {answer}", answer=answer))
     return "\n".join(sentences)
@@ -85,7 +87,11 @@ class LessonPanel(SidePanel):
         words = column(*self._parts, None, spacing=8)
         words.setContentsMargins(3, 0, 0, 0)
         self.page = Scroll(words)
-        described(self.page, tr("Lesson text"), tr("The arrow keys scroll it. F6 goes to the plot and back."))
+        described(
+            self.page,
+            tr("Lesson text"),
+            tr("Use the arrow keys to scroll this text. Press F6 to move between the text and the plot."),
+        )
         self.page.setToolTip("")
         self.page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.lay_out(
@@ -104,7 +110,10 @@ class LessonPanel(SidePanel):
     def _make_buttons(self, go_on: Callable[[], object]) -> None:
         session = self._session
         self.do_it = button(
-            tr("Do it for me"), tr("Let the app do this task. It is recorded as help."), session.do_it, "link"
+            tr("Do it for me"),
+            tr("Let the app do this task. Your work will show that you had help."),
+            session.do_it,
+            "link",
         )
         self.again = button(
             tr("Set this step up again"),
@@ -310,7 +319,7 @@ class TypedValue(QWidget):
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__()
         self._workspace, self._name = workspace, name
-        self.field = Field(name, tr("Type a value to predict for."))
+        self.field = Field(name, tr("Type a feature's value to get a prediction."))
         self.field.textChanged.connect(partial(workspace.type_in, name))
         self.setLayout(row((Caption(name, elides=True), 1), self.field))
         workspace.typed_changed.connect(self._refresh)

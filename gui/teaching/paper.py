@@ -26,13 +26,16 @@ class PaperDialog(Dialog):
         )
         self.worksheet = button(
             tr("Save the worksheet…"),
-            tr("It has each step's picture and question, and room to write."),
+            tr("The worksheet has each step's picture and question, and space to write."),
             host.banner.guarding(partial(self._save, False)),
             "primary",
         )
         self.key = button(
             tr("Save the answer key…"),
-            tr("It has the pictures after each task, the explanations and the model answers."),
+            tr(
+                "The answer key has the picture after each task, the explanations and examples of good "
+                "answers."
+            ),
             host.banner.guarding(partial(self._save, True)),
         )
         how = Text(tr("Open the saved page in a browser to print it."), role="muted")

@@ -56,7 +56,7 @@ class FactsBox(QWidget):
         self.facts.aboutToShow.connect(self._list_facts)
         insert = button(
             tr("Insert a number ▾"),
-            tr("The lesson will show this number as it is in the student's own run."),
+            tr("Put a number into the text. Each student sees its value from their own run."),
             role="link",
         )
         insert.setMenu(self.facts)
@@ -91,7 +91,7 @@ class StepForm(QWidget):
         self._step: LessonStep | None = None
         self._facts: list[tuple[Any, str]] = []
         self.title = described(
-            QLineEdit(maxLength=MAX_TITLE), tr("Title"), tr("Do not give the answer away in the title.")
+            QLineEdit(maxLength=MAX_TITLE), tr("Title"), tr("The title must not tell students the answer.")
         )
         self.title.setPlaceholderText(self.title.accessibleDescription())
         self.title.textEdited.connect(lambda text: self._change(title=text))
@@ -99,30 +99,42 @@ class StepForm(QWidget):
             tr("Introduction"), tr("What the student reads first."), lambda t: self._change(say=t)
         )
         self.plots = [
-            Choice(name, tr("A plot that this step shows large."), self._choose_plots)
+            Choice(name, tr("Choose a plot to show in a large size in this step."), self._choose_plots)
             for name in (tr("First plot"), tr("Second plot"))
         ]
-        self.watch = Choice(tr("Number to watch"), tr("It is shown beside the words."), self._choose_watch)
+        self.watch = Choice(
+            tr("Number to watch"), tr("This number is shown beside the lesson's text."), self._choose_watch
+        )
         self.question = FactsBox(
-            tr("Question"), tr("What the student guesses. It may be empty."), self._write_guess
+            tr("Question"),
+            tr("Write a question whose answer the student must guess. You can leave this empty."),
+            self._write_guess,
         )
         tip = tr("Write one choice on each line. If there are no choices, the student types a number.")
         self.choices = WritingBox(tr("Choices"), tip, self._write_guess, lines=3)
         self.choices.setPlaceholderText(tip)
         self.answer = Choice(
             tr("Right answer"),
-            tr("The right choice, or the number to guess."),
+            tr("The correct choice, or the number that the student must guess."),
             lambda answer: self._change_guess(answer=answer),
         )
-        tip = tr("A typed guess is right if it misses the answer by no more than this percentage.")
+        tip = tr("A typed guess is right if it differs from the answer by this percentage or less.")
         self.within = NumberField(tr("Tolerance (%)"), tip, self._set_tolerance)
         self.right_guesses = Text(role="muted")
-        self.task = FactsBox(tr("Task"), tr("What the student must do. It may be empty."), self._write_task)
+        self.task = FactsBox(
+            tr("Task"), tr("Write what the student must do. You can leave this empty."), self._write_task
+        )
         self.asked = Text(role="muted")
         self.take_result = button(
-            tr("Record what I did"), tr("The student must make the same changes."), take_result
+            tr("Record what I did"),
+            tr("The student will have to make the same changes that you made."),
+            take_result,
         )
-        self.challenge = tick(tr("This is a challenge"), tr("It has a goal, and no help."), self._write_goal)
+        self.challenge = tick(
+            tr("This is a challenge"),
+            tr("In a challenge, the student must reach a goal without the app's help."),
+            self._write_goal,
+        )
         self.goal = Choice(tr("Goal"), tr("The number that the student must reach."), self._write_goal)
         sides = [("<", tr("Below")), (">", tr("Above"))]
         self.side = Choice(
@@ -141,7 +153,7 @@ class StepForm(QWidget):
         )
         self.write = FactsBox(
             tr("Written question"),
-            tr("What the student answers in words. It may be empty."),
+            tr("Write a question that the student answers in their own words. You can leave this empty."),
             self._write_prompt,
             True,
         )
@@ -151,7 +163,7 @@ class StepForm(QWidget):
             lambda text: self._change(model_answer=text or None),
             True,
         )
-        tip = tr("The most that the written answer can earn.")
+        tip = tr("The highest score that a student can get for the written answer.")
         self.points = NumberField(trc("for an answer", "Points"), tip, self._set_points)
         self._marking = holding(column(self.model_answer, self.points, spacing=3))
         answering = (_label(tr("Right answer")), self.answer, self.within, self.right_guesses)

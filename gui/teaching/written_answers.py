@@ -59,12 +59,12 @@ class WrittenAnswers(QWidget):
             tr("Question"), tr("Choose the question to mark."), self._open_question, widest=560
         )
         self.points = NumberField(
-            tr("Points"), tr("This is the most that an answer can earn."), self._set_points
+            tr("Points"), tr("This is the highest score that an answer can get."), self._set_points
         )
         self.points.setFixedWidth(theme.pixels(160))
         self.together = tick(
-            tr("Mark equal answers together"),
-            tr("Untick this to mark one of them differently."),
+            tr("Mark identical answers together"),
+            tr("Turn this off to give different marks to identical answers."),
             self._regroup,
         )
         self.together.setChecked(True)
@@ -73,7 +73,10 @@ class WrittenAnswers(QWidget):
         self.reader = Reader(tr("Answers"))
         self.score = _MarkField(
             tr("Score"),
-            tr("Type a score and press Enter, or press the letter of an earlier comment."),
+            tr(
+                "Type a score and press Enter. Or, to use an earlier comment again, press the letter "
+                "shown beside it."
+            ),
             self._score_key,
         )
         self.score.setFixedWidth(theme.pixels(60))
@@ -84,7 +87,8 @@ class WrittenAnswers(QWidget):
         )
         self.fault, self.finished = Text(role="error"), Text(role="strong")
         self.remarks = TextTable(
-            tr("Earlier comments"), tr("Click one, or press its letter, to give it again.")
+            tr("Earlier comments"),
+            tr("To use a comment again, click it or press the letter shown beside it."),
         )
         keys = tr(
             "Enter saves and goes to the next answer. Tab goes to the comment. ↑ and ↓ choose the answer. "

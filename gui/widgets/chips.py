@@ -27,7 +27,7 @@ class Chips(QWidget):
         self.names: Sequence[str] = ()
         self.chips: list[QPushButton] = []
         self._removed, self._first, self._last, self._lines = removed, first, last, 1
-        self.rest = button("", tr("See all of them."), rest_asked, "link")
+        self.rest = button("", tr("See the whole list."), rest_asked, "link")
         for each in (first, self.rest, last):
             each.setParent(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

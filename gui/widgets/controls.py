@@ -211,7 +211,10 @@ class RateSlider(QSlider):
 
     def show_rate(self, rate: float, guide: RateGuide) -> None:
         if self._has_zones:
-            zones = tr("Grey learning rates are slow, green ones are good, and red ones are too large.")
+            zones = tr(
+                "Learning rates in the grey part make training slow. Those in the green part are good, "
+                "and those in the red part are too large."
+            )
             described(self, self.accessibleName(), f"{zones}\n{guide.text}")
         limit = math.log10(guide.limit)
         slow = min(math.log10(guide.slow_below), limit - 0.5)

@@ -23,7 +23,7 @@ _WORD = re.compile(r"[^\W\d]\w*$")
 def search_field(name: str, typed: Callable[[], object]) -> QLineEdit:
     field = QLineEdit(clearButtonEnabled=True, placeholderText=name)
     field.textChanged.connect(typed)
-    return described(field, name, tr("Type a part of its name."))
+    return described(field, name, tr("Type part of the name that you want to find."))
 
 
 class Field(QLineEdit):

@@ -121,6 +121,7 @@ def test_the_main_job_with_text_twice_as_large(user):
 @pytest.mark.parametrize("command", ["Dark colours", "Larger text"])
 def test_a_change_of_colours_or_size_looks_the_same_as_starting_with_it(launch, command):
     def stages(user):
+        user.find("landscapePlot").hide()  # it keeps its contours when its shape changes only a little
         for id in ("train", "data"):
             user.window.show_stage(id)
             user.window.setFocus()

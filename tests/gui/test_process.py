@@ -151,5 +151,6 @@ def test_a_missing_library_is_named(monkeypatch, capsys, manager, named):
 
     monkeypatch.setattr("gui.system_libraries.LIBRARIES", {"libabsent.so.0": "libabsent0"})
     monkeypatch.setattr("shutil.which", lambda name: name == manager)
-    app._say_qt_will_not_load(ImportError("no Qt"))
+    monkeypatch.setenv("DISPLAY", ":0")
+    app._say_qt_has_no_screen()
     assert named in capsys.readouterr().err

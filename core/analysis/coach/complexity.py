@@ -47,7 +47,10 @@ def is_crowded(problem: Problem) -> bool:
 def overfitting(moves: Moves) -> Diagnosis | None:
     trial, problem = moves.trial, moves.problem
     if memorises(problem):
-        why = tr("It has about as many parameters as rows, so it could fit any data, even noise.")
+        why = tr(
+            "The model has about as many parameters as there are rows, so it could fit any data, even "
+            "random numbers."
+        )
         found = _simpler(moves, trial.guessing)
         said = _overfits(moves, found, why)
         return replace(said, why=why) if found else said  # it has no error of its own to compare with
@@ -63,7 +66,8 @@ def overfitting(moves: Moves) -> Diagnosis | None:
     if not (found or (is_wide and cost > PLAIN_LOSS_OF_R2) or is_crowded(problem)):
         return None
     why = tr(
-        "It has learned noise: its error is {times} times as large on unseen rows as on its training rows.",
+        "The model has learned patterns that are only chance. Its error is {times} times as large on "
+        "unseen rows as on its training rows.",
         times=number(float(problem.loss.pooled_error(unseen / training)), 2),
     )
     return _overfits(moves, found, why)
@@ -100,7 +104,7 @@ def heavy_penalty(moves: Moves) -> Diagnosis | None:
         return None
     if not (found := moves.best(_lighter_penalties(moves), min_z=ONE_SIDED)):
         return None
-    why = tr("It keeps the weights so close to 0 that the model cannot follow the data.")
+    why = tr("The penalty keeps the weights so close to 0 that the model cannot fit the data.")
     return offering(found, "heavy_penalty", tr("The penalty is too strong."), why, show_me("penalty"))
 
 

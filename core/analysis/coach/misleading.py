@@ -41,19 +41,20 @@ def majority(trial: Trial) -> Diagnosis | None:
     if not COMMON <= baseline < 1 or 1 - accuracy < NEARLY_AS_MANY * (1 - baseline):
         return None
     why = tr(
-        "It gets {accuracy} of unseen rows right, but always answering “{label}” gets {baseline}.",
+        "The model is right for {accuracy} of unseen rows. But if you always answer “{label}”, you are "
+        "right for {baseline} of them.",
         accuracy=percent(accuracy),
         label=problem.target.shown_classes[commonest],
         baseline=percent(baseline),
     )
-    fix, act = None, tr("Judge it by its recall and its AUC instead.")
+    fix, act = None, tr("Judge the model by its recall and its AUC, not by its accuracy.")
     threshold = min(max(round(float(y.mean()), 2), 0.01), 0.99)
     if len(chances) == 2 and _finds_more(y, called, moved := decide(chances, threshold)):
         label = tr("Move the threshold to {threshold}", threshold=threshold)
         fix = Fix(label, problem.spec, threshold=threshold)
         act = tr(
-            "The suggested change finds {after} of the “{label}” rows instead of {before}, with more false "
-            "positives.",
+            "The model now finds {before} of the “{label}” rows. With the suggested change it finds "
+            "{after}, but gives more false positives.",
             label=problem.target.shown_classes[1 - commonest],
             before=percent(float(np.mean(called[y != commonest] != commonest))),
             after=percent(float(np.mean(moved[y != commonest] != commonest))),
@@ -90,8 +91,8 @@ def collinear(problem: Problem) -> Diagnosis | None:
     names = [problem.recipe.features[terms[j].factors[0]].name for j in plain]
     name, other = names[worst], names[likeness.argmax()]
     why = tr(
-        "“{name}” can almost be calculated from the other features, so the model cannot tell which one "
-        "matters.",
+        "“{name}” can almost be calculated from the other features, so the model cannot separate its "
+        "effect from their effects.",
         name=name,
     )
     if likeness.max() > 0.9:
@@ -101,7 +102,11 @@ def collinear(problem: Problem) -> Diagnosis | None:
             name=name,
             other=other,
         )
-    act = tr("You can use the predictions, but to read the coefficients, leave out “{name}”.", name=name)
+    act = tr(
+        "You can use the predictions. If you want to interpret the coefficients, first remove “{name}” "
+        "from the features.",
+        name=name,
+    )
     look = Look(tr("Show the coefficients"), "coefficients")
     headline = tr("Some features are strongly correlated.")
     return Diagnosis("collinear", headline, join_sentences([why, act]), look=look, tone="calm")
@@ -129,9 +134,15 @@ def reversed_slope(moves: Moves) -> Diagnosis | None:
     within = dict(zip(other.problem.recipe.terms, other.problem.best_model.coefficients[0, 1:], strict=True))
     if not (slope * within.get(terms[j], 0) < 0 and gain.is_real(at_least=0)):
         return None
-    why = later("Over all the rows, “{target}” falls as “{name}” rises. Within each “{group}”, it rises.")
+    why = later(
+        "In all the rows together, “{target}” falls as “{name}” rises. But among rows with the same "
+        "“{group}”, the two rise together."
+    )
     if slope > 0:
-        why = later("Over all the rows, “{target}” rises with “{name}”. Within each “{group}”, it falls.")
+        why = later(
+            "In all the rows together, “{target}” rises as “{name}” rises. But among rows with the same "
+            "“{group}”, one falls as the other rises."
+        )
     name = problem.recipe.features[terms[j].factors[0]].name
     why = tr(why, target=problem.target.name, name=name, group=column.name)
     adding = Better(tr("Add “{name}”", name=column.name), gain)
@@ -151,8 +162,8 @@ def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
     if found.kind == "grouped_rows":
         headline = tr("Several rows are about the same person or thing.")
         why = tr(
-            "Rows with the same “{name}” are alike. So the model may do worse for a new “{name}” than its "
-            "error suggests.",
+            "Rows with the same “{name}” are similar. So for a new “{name}”, the model's error may be "
+            "larger than the error shown.",
             name=found.column,
         )
         features = tuple(name for name in spec.features or () if name != found.column)
@@ -161,8 +172,8 @@ def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
     else:
         headline = tr("The rows are a time series.")
         why = tr(
-            "Rows that are close in time have similar errors, so the model may do worse on the future than "
-            "its error suggests. Two time series often move together by chance."
+            "Rows that are close in time have similar errors, so future errors may be larger than the "
+            "error shown. Two time series often rise or fall together by chance."
         )
         if found.column is None:
             act = tr("Add a column of row numbers. Then you can test the model on later rows.")

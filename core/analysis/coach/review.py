@@ -91,20 +91,23 @@ def _summary(trial: Trial) -> str:
     if problem.target.classes:
         commonest = problem.train.y()[unseen.is_scored] == problem.class_counts.argmax()
         return tr(
-            "On rows that it has not seen, it gets {accuracy} right, against {guessing} for guessing.",
+            "The model is right for {accuracy} of unseen rows. Always guessing the most common class is "
+            "right for {guessing} of them.",
             accuracy=percent(unseen.figures()["accuracy"]),
             guessing=percent(float(commonest.mean())),
         )
     gain = trial.gain_over(trial.guessing)
     if gain.pooled > 0:
         return tr(
-            "On rows that it has not seen, its typical error is {error}, against {guessing} for guessing.",
+            "On unseen rows, the model's typical error is {error}. A guess that uses no features has a "
+            "typical error of {guessing}.",
             error=amount(problem, unseen.error),
             guessing=amount(problem, float(np.sqrt(np.mean(gain.before**2)))),
         )
     # A few wild rows can rule the RMSE of a model that is good for all the others.
     return tr(
-        "On rows that it has not seen, it is off by {error} on average, against {guessing} for guessing.",
+        "On unseen rows, the model is wrong by {error} on average. A guess that uses no features is "
+        "wrong by {guessing} on average.",
         error=amount(problem, float(gain.after.mean())),
         guessing=amount(problem, float(gain.before.mean())),
     )

@@ -92,7 +92,7 @@ class _RunCoach:
         if plan is plans[0] or not plans[plans.index(plan) - 1].hands_over or not plan.reason:
             return ""
         method = tr(OPTIMIZER_LABELS[plan.optimizer])
-        return tr("{method} took over at step {step}.", method=method, step=plan.first_step)
+        return tr("At step {step}, the method changed to {method}.", method=method, step=plan.first_step)
 
     def _converged(self) -> Diagnosis:
         if self.problem.design.perfect:
@@ -122,7 +122,7 @@ class _RunCoach:
         limit = self.plan.stable_below
         if limit and self.rate > limit:
             cause = tr(
-                "The learning rate {rate} is above the stable limit of {limit}.",
+                "The learning rate {rate} is too large. A rate below {limit} keeps training stable.",
                 rate=self.rate,
                 limit=number(limit, 5),
             )
@@ -137,8 +137,9 @@ class _RunCoach:
 
     def _separated(self) -> Diagnosis:
         why = tr(
-            "A boundary splits some or all of the rows by class with no mistakes. Larger weights then "
-            "always lower the cost, so there is no best fit. The probabilities end up too close to 0 or 1."
+            "A boundary separates the classes with no mistakes, in some or all of the rows. Larger "
+            "weights then always lower the cost, so there is no best fit. The probabilities become too "
+            "close to 0 or 1."
         )
         fix = self.fixes.other_model(tr("Add a penalty"), replace(self.problem.spec, l2=1.0))
         if not self.problem.target.classes:
@@ -162,8 +163,8 @@ class _RunCoach:
             return None
         if plan.optimizer == "batch" and not unstable and problem.curvature.condition_number > NARROW:
             why = tr(
-                "The cost is a narrow valley, curved {times} times more in one direction than in another. "
-                "The steps bounce from side to side and make little progress.",
+                "The graph of the cost is like a narrow valley: it curves {times} times more in one "
+                "direction than in another. The steps cross from side to side and make little progress.",
                 times=number(problem.curvature.condition_number, 2),
             )
             return Diagnosis("zigzagging", tr("Zigzagging."), why, self.fixes.rounder_bowl())
@@ -221,7 +222,7 @@ class _RunCoach:
         elif plan.optimizer == "batch" and problem.loss.is_smooth:
             slow = self._slow_pace()
         elif self._has_slowed() and self._replanned(plan.method.rate).out_of_reach:
-            slow = tr("At this speed it will not reach the best fit.")
+            slow = tr("At this speed, training will not reach the best fit.")
         if not slow:
             return None
         automatic = self._replanned(rate=None)
@@ -236,8 +237,8 @@ class _RunCoach:
             fix = self.fixes.automatic_rate(label, automatic.rate)
         else:
             cause = tr(
-                "The cost is a long, narrow valley. A learning rate that is safe on its steep sides makes "
-                "very little progress along it."
+                "The graph of the cost is like a long, narrow valley. Its steep sides need a small "
+                "learning rate, so the steps along the valley are very short."
             )
             fix = self.fixes.rounder_bowl()
         return Diagnosis("crawling", tr("Very slow."), join_sentences([slow, cause]), fix)
@@ -271,10 +272,14 @@ class _RunCoach:
         if plan.method.falling_rate and not self._replanned(plan.method.rate).out_of_reach:
             return ""  # slowing down is what was asked for
         if pace < 1e-12:
-            return tr("At this speed it takes trillions of steps to get ten times closer to the best fit.")
+            return tr(
+                "At this speed, training needs more than a million million steps to reduce the distance "
+                "to the best fit by 90%."
+            )
         return trn(
-            "At this speed it takes about {count} step to get ten times closer to the best fit.",
-            "At this speed it takes about {count} steps to get ten times closer to the best fit.",
+            "At this speed, training needs about {count} step to reduce the distance to the best fit by 90%.",
+            "At this speed, training needs about {count} steps to reduce the distance to the best fit by "
+            "90%.",
             int(float(f"{math.log(10) / pace:.2g}")),
         )
 
@@ -291,9 +296,11 @@ def closeness(run: Run, index: int = -1) -> str:
         return tr("The cost is {cost}, and the lowest possible is 0.", cost=number(step.cost, 3))
     excess = step.cost / best - 1
     if excess > 9:
-        return tr("The cost is {times} times the lowest possible.", times=number(excess + 1, 2))
+        return tr(
+            "The cost is {times} times as large as the lowest possible cost.", times=number(excess + 1, 2)
+        )
     if excess > 1e-6:
-        return tr("The cost is {share}% above the lowest possible.", share=number(100 * excess, 2))
+        return tr("The cost is {share}% above the lowest possible cost.", share=number(100 * excess, 2))
     return tr("The cost is almost the lowest possible, but the parameters have not reached the best fit yet.")
 
 

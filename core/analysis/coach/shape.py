@@ -51,7 +51,7 @@ def bending(moves: Moves) -> Diagnosis | None:
         return bends(moves, found, name)
     if explained(found.gain.trial) - explained(moves.trial) < CLASS_BEND:
         return None
-    why = tr("The classes change with “{name}” in a way that this model cannot follow.", name=name)
+    why = tr("The class depends on “{name}” in a way that this model cannot fit.", name=name)
     return offering(found, "bending", tr("The pattern is curved."), why, show_me("column", name))
 
 
@@ -115,7 +115,7 @@ def impossible_predictions(moves: Moves) -> Diagnosis | None:
     if not (found or is_plain):
         return None
     why = tr(
-        "“{name}” is never below 0 in the table, but the model predicts as low as {lowest}.",
+        "“{name}” is never below 0 in the table, but the model's lowest prediction is {lowest}.",
         name=problem.target.name,
         lowest=amount(problem, float(predicted.min())),
     )

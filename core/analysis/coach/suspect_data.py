@@ -53,10 +53,10 @@ def unusual_rows(moves: Moves) -> Diagnosis | None:
     )
     if found.column:
         why = trn(
-            "In row {rows}, “{name}” is far from all its other values. Check whether it is a mistake or a "
-            "real value.",
-            "In rows {rows}, “{name}” is far from all its other values. Check whether they are mistakes or "
-            "real values.",
+            "In row {rows}, the value of “{name}” is far from the other values in that column. Check "
+            "whether it is a mistake or a real value.",
+            "In rows {rows}, the values of “{name}” are far from the other values in that column. Check "
+            "whether they are mistakes or real values.",
             len(rows),
             rows=numbers,
             name=found.column,
@@ -94,24 +94,25 @@ def leakage(moves: Moves) -> Diagnosis | None:
     others = _without(moves, leaks) if leaks else None
     if others and ((exact and len(leaks) < len(features)) or _falls_far_short(moves, others)):
         why = trn(
-            "{names} alone gives the answer almost exactly. If it is calculated from the answer, or known "
-            "only afterwards, the model is useless for new rows.",
-            "Each of {names} alone gives the answer almost exactly. If they are calculated from the answer, "
-            "or known only afterwards, the model is useless for new rows.",
+            "{names} alone predicts the target almost exactly. If this feature is calculated from the "
+            "target, or is known only after the target is known, the model is useless for new rows.",
+            "Each of {names} alone predicts the target almost exactly. If these features are calculated "
+            "from the target, or are known only after the target is known, the model is useless for new "
+            "rows.",
             len(leaks),
             names=tuple(map(quote, leaks)),
         )
     elif len(leaks := formula_columns(problem.train, problem)) > 1:
         others = _without(moves, leaks)
         why = tr(
-            "“{name}” can be calculated from {names}, so the model has only found its formula. If some of "
-            "them would not be known for a new row, leave them out.",
+            "“{name}” can be calculated from {names}, so the model has only found that formula. Leave "
+            "out any of these features that you would not know for a new row.",
             name=problem.target.name,
             names=tuple(map(quote, leaks)),
         )
     else:
         return None
-    headline = trn("A feature may give the answer away.", "Features may give the answer away.", len(leaks))
+    headline = trn("A feature may contain the answer.", "Features may contain the answer.", len(leaks))
     label = tr("Leave out {names}", names=listed([quote(name) for name in leaks], 2))
     fix = Fix(label, others) if others else None
     return Diagnosis("leakage", headline, why, fix, show_me("column", leaks[0]))
@@ -160,12 +161,12 @@ def separation(problem: Problem) -> Diagnosis | None:
         )
     elif names := _separating_features(problem):
         why = tr(
-            "The classes can be told apart with no mistakes, in some or all of the rows, using {names}.",
+            "Using {names}, the model can separate the classes with no mistakes, in some or all of the rows.",
             names=[*map(quote, names)],
         )
     else:
         return None
-    effect = tr("So the weights can always grow to lower the cost, and there is no best fit.")
+    effect = tr("So larger weights always give a lower cost, and there is no best fit.")
     look = show_me("column", names[0])
     return Diagnosis("separated", tr("The classes are separated."), join_sentences([why, effect]), look=look)
 
@@ -194,8 +195,8 @@ def unlike_test_rows(trial: Trial) -> Diagnosis | None:
     if not errors.mean() - 2 * errors.std() / math.sqrt(len(errors)) > 1.5 * usual:
         return None
     why = tr(
-        "The errors on the test rows are {times} times as large as cross-validation expects. The two groups "
-        "of rows differ, so train on rows like those that you want to predict.",
+        "The errors on the test rows are {times} times as large as the errors in cross-validation. So "
+        "the test rows differ from the training rows. Train on rows like those that you want to predict.",
         times=number(errors.mean() / usual, 2),
     )
     return Diagnosis("unlike_test_rows", tr("The test rows are different."), why, look=scores_look())

@@ -68,15 +68,20 @@ def guessing(moves: Moves) -> Diagnosis | None:
     problem = moves.problem
     if not _is_no_better(moves.trial):
         return None
-    why = tr("On unseen rows, always answering with the average does about as well.")
+    why = tr("On unseen rows, the model is about as good as always guessing the average.")
     if problem.target.classes:
-        why = tr("On unseen rows, giving every row the same probabilities does about as well.")
+        why = tr(
+            "On unseen rows, the model is about as good as a guess that uses only how common each class is."
+        )
     elif problem.spec.order:
-        why = tr("On later rows, answering with the average or the last known value does about as well.")
+        why = tr(
+            "When it predicts later rows, the model is about as good as guessing the average or the last "
+            "known value."
+        )
     found = _more_columns(moves, CLEAR_HELP / 2) or moves.best(moves.logs(problem.spec.features or ()))
-    act = tr("It needs other features.")
+    act = tr("The model needs other features.")
     if len(problem.train) < ENOUGH_ROWS:
-        act = tr("It needs other features, or more rows.")
+        act = tr("The model needs other features, or more rows.")
     return offering(found, "guessing", tr("No better than guessing."), why, scores_look(), act)
 
 
@@ -92,12 +97,12 @@ def weak(moves: Moves, has_cause: bool) -> Diagnosis | None:
         return offering(found, "weak", tr("Other columns would help."), "", improve_look())
     if has_cause or not is_weak:
         return None
-    why = tr("These features say little about “{name}”.", name=problem.target.name)
+    why = tr("These features help very little to predict “{name}”.", name=problem.target.name)
     if not problem.target.classes:
         why = tr(
-            "On unseen rows it explains only {share} of the variation in {target}.",
+            "On unseen rows, the model explains only {share} of the variation in {target}.",
             share=percent(share),
             target=problem.target.name,
         )
-    act = tr("There is a pattern, but it is too weak to predict a single row well.")
+    act = tr("There is a pattern, but it is too weak to give good predictions for individual rows.")
     return Diagnosis("weak", tr("The model is weak."), join_sentences([why, act]), look=scores_look())

@@ -79,7 +79,7 @@ class TextGrid:
         if len(self._data) - at > _MAX_LINE_BYTES:
             raise UserError(
                 tr("{file} has a line of millions of characters.", file=self._name),
-                tr("A table has one row on each line."),
+                tr("Each row of the table must be on its own line."),
             )
         return len(self._data)
 

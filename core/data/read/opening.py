@@ -29,5 +29,8 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         cause = (error.strerror or str(error)).lower()
         raise UserError(
             tr("{file} cannot be opened: {cause}.", file=path.name, cause=cause),
-            tr("Close it in any other program, and check that you are allowed to read it."),
+            tr(
+                "If the file is open in another program, close it there. Check that you are allowed to "
+                "read it."
+            ),
         ) from None

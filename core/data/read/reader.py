@@ -89,7 +89,11 @@ def open_table(path: Path, options: ReadOptions) -> Iterator[TableFile]:
             yield _delimited(data, path.name, replace(options, encoding=encoding))
         except UnicodeError:
             raise UserError(
-                tr("{file} is not all in the encoding {encoding}.", file=path.name, encoding=encoding),
+                tr(
+                    "Some of the text in {file} is not in the encoding {encoding}.",
+                    file=path.name,
+                    encoding=encoding,
+                ),
                 tr("Choose another encoding, or save the file again as CSV in UTF-8."),
             ) from None
 

@@ -25,7 +25,7 @@ _MAX_COMPRESSED_BYTES = 8_000_000
 # zipfile raises these for a broken archive. The last covers a password and unknown features.
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 PART_MISSING = later("A part of it is missing.")
-CHANGED = later("It has been cut short or changed.")
+CHANGED = later("The file is incomplete or has been changed.")
 
 
 class Damaged(Exception):

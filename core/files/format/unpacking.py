@@ -173,7 +173,7 @@ def _read_manifest(archive: Archive, part: type[Part]) -> Part:
     try:
         saved = json.loads(text, object_hook=_revived, parse_float=_finite, parse_constant=_finite)
         stamp = msgspec.convert(saved, schema.Stamp)
-        require(stamp.format == schema.FORMAT, later("Another program wrote it."))
+        require(stamp.format == schema.FORMAT, later("The file was made by another program."))
         if stamp.version > schema.VERSION:
             raise UserError(
                 tr("{name} was saved by a newer Descent Lab.", name=archive.name),

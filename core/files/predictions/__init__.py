@@ -193,11 +193,14 @@ class _Predictor:
         name = self._model.target.name
         if not self._new.table.find(name):
             return tr(
-                "There are no scores, because the file has no column “{name}” to compare with.", name=name
+                "The predictions cannot be scored, because the file has no column “{name}” with the true "
+                "values.",
+                name=name,
             )
         if not self._scored:
             return tr(
-                "There are no scores, because no predicted row has a value of “{name}” that the model knows.",
+                "The predictions cannot be scored, because no predicted row has a true value of “{name}” "
+                "that the model can use.",
                 name=name,
             )
         scores, y = (np.concatenate(parts, axis=-1) for parts in zip(*self._scored, strict=True))
@@ -205,8 +208,8 @@ class _Predictor:
             values = score_values(score(self._model, scores, y, self._threshold), is_training=False)
         phrases = [f"{score_name(id)} {score_text(id, value)}" for id, value in values.items()]
         return trn(
-            "Compared with the known “{name}” of {count} row: {scores}.",
-            "Compared with the known “{name}” of {count} rows: {scores}.",
+            "The predictions were compared with the true “{name}” in {count} row: {scores}.",
+            "The predictions were compared with the true “{name}” in {count} rows: {scores}.",
             len(y),
             name=self._model.target.label,
             scores=phrases[:_MAX_SCORES],

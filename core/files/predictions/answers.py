@@ -35,8 +35,10 @@ class _Words(NamedTuple):
 
 _OUTSIDE = CountedWording(
     "predicted.outside",
-    "{count} row lies outside the training data, where neither a prediction nor a range can be checked.",
-    "{count} rows lie outside the training data, where neither a prediction nor a range can be checked.",
+    "{count} row is outside the range of the training data, so its prediction and interval cannot be "
+    "checked.",
+    "{count} rows are outside the range of the training data, so their predictions and intervals cannot "
+    "be checked.",
 )
 # Remarks are said in this order.
 _KINDS = {
@@ -58,13 +60,16 @@ _KINDS = {
         ),
     ),
     "skipped": _Words(
-        later("No prediction: blanks are set to be skipped, and the model has no value for {names}."),
+        later(
+            "No prediction: this row has no usable value for {names}, and the settings say to skip rows "
+            "with missing values."
+        ),
         CountedWording(
             "predicted.skipped",
-            "{count} row has no prediction, because blanks are set to be skipped and the model has no value "
-            "for {columns}.",
-            "{count} rows have no prediction, because blanks are set to be skipped and the model has no "
-            "value for {columns}.",
+            "{count} row has no prediction, because it has no usable value for {columns}. The settings "
+            "say to skip rows with missing values.",
+            "{count} rows have no prediction, because they have no usable value for {columns}. The "
+            "settings say to skip rows with missing values.",
         ),
     ),
     "too_large": _Words(
@@ -79,46 +84,57 @@ _KINDS = {
         later("The prediction is below 0, but the target is never below 0 in the table."),
         CountedWording(
             "predicted.impossible",
-            "{count} prediction is negative, which looks impossible: “{target}” is never below 0 in the "
-            "table. A model of its log would avoid that.",
-            "{count} predictions are negative, which looks impossible: “{target}” is never below 0 in the "
-            "table. A model of its log would avoid that.",
+            "{count} prediction is negative, but “{target}” is never below 0 in the table. A model that "
+            "uses the logarithm of the target never predicts a negative value.",
+            "{count} predictions are negative, but “{target}” is never below 0 in the table. A model "
+            "that uses the logarithm of the target never predicts a negative value.",
         ),
     ),
     "blank": _Words(
         later("These values were missing, so they were filled in: {names}."),
         CountedWording(
             "predicted.blank",
-            "Missing values were filled in {count} row, in {columns}.",
-            "Missing values were filled in {count} rows, in {columns}.",
+            "The app filled in the missing values of {count} row, in these columns: {columns}.",
+            "The app filled in the missing values of {count} rows, in these columns: {columns}.",
         ),
     ),
     "unseen": _Words(
-        later("These have a label that the model has not learned, so they were filled in: {names}."),
+        later("The model has not learned this row's label for {names}, so the app replaced the label."),
         CountedWording(
             "predicted.unseen",
-            "Labels that the model has not learned were filled in {count} row, in {columns}.",
-            "Labels that the model has not learned were filled in {count} rows, in {columns}.",
+            "{count} row has a label that the model has not learned. The app replaced such labels in "
+            "these columns: {columns}.",
+            "{count} rows have a label that the model has not learned. The app replaced such labels in "
+            "these columns: {columns}.",
         ),
     ),
     "no_log": _Words(
-        later("These are 0 or less and have no logarithm, so they were filled in: {names}."),
+        later("A value of 0 or less has no logarithm, so the app used the median instead for {names}."),
         CountedWording(
             "predicted.no_log",
-            "Values that are not above 0, and so have no log, were filled in {count} row, in {columns}.",
-            "Values that are not above 0, and so have no log, were filled in {count} rows, in {columns}.",
+            "{count} row has a value of 0 or less, which has no logarithm. The app used the median "
+            "instead, in these columns: {columns}.",
+            "{count} rows have a value of 0 or less, which has no logarithm. The app used the median "
+            "instead, in these columns: {columns}.",
         ),
     ),
     "no_result": _Words(
-        later("Outside the data. These formulas have no result here, so they were filled in: {names}."),
+        later(
+            "Outside the training data: the formula for {names} cannot be calculated in this row, so the "
+            "app used the median instead."
+        ),
         CountedWording(
             "predicted.no_result",
-            "A formula has no result in {count} row, which was filled, in {columns}.",
-            "A formula has no result in {count} rows, which were filled, in {columns}.",
+            "A formula cannot be calculated in {count} row. The app used the median instead, in these "
+            "columns: {columns}.",
+            "A formula cannot be calculated in {count} rows. The app used the median instead, in these "
+            "columns: {columns}.",
         ),
     ),
-    "outside": _Words(later("Outside the data: {names}."), _OUTSIDE),
-    "unlike": _Words(later("Outside the data: no training row has such values together."), _OUTSIDE),
+    "outside": _Words(later("Outside the range of the training data: {names}."), _OUTSIDE),
+    "unlike": _Words(
+        later("Outside the training data: no training row has a similar combination of values."), _OUTSIDE
+    ),
 }
 
 

@@ -59,7 +59,8 @@ class NewRows:
         advice = tr("Its columns are {names}.", names=listed(table.names, 20))
         if len(missing) == 1 and table.find(target):
             advice = tr(
-                "If that is what you want to predict, make it the target. The model predicts “{target}”.",
+                "If you want to predict the missing column, make it the target. The model now predicts "
+                "“{target}”.",
                 target=target,
             )
         headline = tr(

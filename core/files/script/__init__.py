@@ -103,7 +103,11 @@ def _parts(run: Run) -> tuple[Data, list[Section]]:
     sections = [scaling_section(problem), model_section(problem)]
     if functions := functions_for(problem, lines(*(section.code for section in using))):
         sections.append(
-            Section(tr("The curvature"), tr("It says how the gradient changes as theta does."), functions)
+            Section(
+                tr("The curvature"),
+                tr("The curvature says how the gradient changes when the parameters (theta) change."),
+                functions,
+            )
         )
     sections += using
     # Each fold fills its blanks anew, so the columns must then outlast every other name.

@@ -108,12 +108,14 @@ class Data:
                 for name in self._derived
             )
             yield Section(
-                tr("The formula columns"), tr("These are calculated from the others."), lines(*code)
+                tr("The formula columns"),
+                tr("These columns are calculated from other columns."),
+                lines(*code),
             )
         if self._problem.test:
             yield Section(
                 tr("The test rows"),
-                tr("These rows are held out. Nothing is learned from them."),
+                tr("These rows are kept for testing. The model does not learn from them."),
                 self._split(),
             )
         yield self._terms_section()
@@ -128,9 +130,11 @@ class Data:
         if problem.rows_used < problem.table.rows:
             notes.append(tr("The rows that the app skipped are not here."))
         if self._has_labels or any(column.levels for column in columns):
-            notes.append(tr("A label is written as its number in a list, counted from 0."))
+            notes.append(
+                tr("Each label is written as a number: its position in the list of labels, starting from 0.")
+            )
         if any(feature.pooled for feature in problem.recipe.features):
-            notes.append(tr("The rarer labels of a column share one number."))
+            notes.append(tr("The least common labels of a column all get the same number."))
         if any(column.kind == "date" for column in columns):
             notes.append(tr("A date is written as days since 1970."))
         if has_blanks:

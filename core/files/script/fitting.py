@@ -50,7 +50,7 @@ def scaling_section(problem: Problem) -> Section:
         "none": tr("Z has a column of ones for the intercept, and then the terms as they are."),
     }
     code = scaling_code(problem, problem.test is not None)
-    return Section(tr("The rows that descent works on"), explanations[problem.spec.scaling], code)
+    return Section(tr("The rows that gradient descent uses"), explanations[problem.spec.scaling], code)
 
 
 def penalty_code(problem: Problem) -> str:
@@ -147,8 +147,8 @@ def descent_sections(run: Run) -> list[Section]:
             if plan.stable_below is None and plan.has_rate and not plan.batch_size:
                 sentences.append(
                     tr(
-                        "When the steps jump back and forth, rounding errors grow. So a long run can end "
-                        "slightly away from the app's result."
+                        "When gradient descent jumps back and forth, rounding errors grow. So after many "
+                        "steps, this script's result can differ slightly from the app's."
                     )
                 )
             code = steps_code(run.problem, plan, updates)
@@ -267,12 +267,23 @@ def validation_section(problem: Problem) -> Section:
         f'print(f"cross-validated {name}: {{{error}:.10g}}")',
     )
     notes = [
-        tr("Each fold of the training rows is held out in turn, and predicted by the best fit to the rest.")
+        tr(
+            "The training rows are split into folds. Each fold is predicted by a model that is fitted to "
+            "all the other folds."
+        )
     ]
     if any(feature.levels for feature in problem.recipe.features):
         notes.append(
-            tr("The app also groups rare labels again in each fold, so its result can differ a little.")
+            tr(
+                "The app groups the rare labels separately for each fold, but this script does not. So "
+                "their results can differ slightly."
+            )
         )
     if problem.huber_delta and not spec.huber_delta:
-        notes.append(tr("The app also chooses δ again in each fold, so its result can differ a little."))
+        notes.append(
+            tr(
+                "The app chooses δ separately for each fold, but this script does not. So their results can "
+                "differ slightly."
+            )
+        )
     return Section(tr("Cross-validation"), join_sentences(notes), code)

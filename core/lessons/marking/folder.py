@@ -130,7 +130,11 @@ def _paper(path: Path, file: str) -> Paper:
     except OSError:
         return Paper(path, file, fault=tr("{name} cannot be opened.", name=path.name))
     if work.coursework.is_hand_out:
-        return Paper(path, file, fault=tr("This is the file that was handed out, and holds no work."))
+        return Paper(
+            path,
+            file,
+            fault=tr("This is the file that the teacher gave out. It has no student's work in it."),
+        )
     return Paper(path, file, work, modified=modified)
 
 

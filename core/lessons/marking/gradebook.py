@@ -98,7 +98,11 @@ def headings(sheet: Sheet) -> list[Heading]:
         _count_heading(
             "challenges_passed", tr("Challenges passed"), lambda step: step.is_challenge and step.is_done
         ),
-        _of_work("target", tr("Own model predicts"), lambda paper: paper.model.target if paper.model else ""),
+        _of_work(
+            "target",
+            tr("Target of the student's model"),
+            lambda paper: paper.model.target if paper.model else "",
+        ),
         *map(_score_heading, _SCORES),
         *(heading for lesson in sheet.lessons for heading in _lesson_headings(lesson)),
         Heading("file", tr("File"), lambda entry: entry.paper.file if entry.paper else ""),

@@ -117,8 +117,11 @@ def read_marks(path: Path) -> Marks:
         if path.is_file() and path.stat().st_size <= MAX_BYTES:
             return msgspec.json.decode(path.read_bytes(), type=Marks)
     raise UserError(
-        tr("{path} cannot be read as marks, and has been left as it is.", path=path),
-        tr("Replace it with a saved copy of the marks, or move it away to start again."),
+        tr("The marks in {path} cannot be read. The file has not been changed.", path=path),
+        tr(
+            "Replace the file with a saved copy of the marks. Or move it to another folder, and start "
+            "marking again."
+        ),
     )
 
 

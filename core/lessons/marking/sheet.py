@@ -176,7 +176,7 @@ class Sheet:
         """This says what the totals still lack, or is empty."""
         left = sum(map(self.left, self.written))
         return (
-            trn("{count} answer is still to mark.", "{count} answers are still to mark.", left)
+            trn("{count} answer has not been marked yet.", "{count} answers have not been marked yet.", left)
             if left
             else ""
         )

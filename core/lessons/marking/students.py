@@ -88,7 +88,7 @@ class Students:
         if not doubt and any(_lessons(each) - _lessons(used) for each in others):
             doubt = tr("This student’s other hand-in has lessons that this one does not have.")
         again = tr(
-            "This name occurs more than once. The hand-in that counts is {file}.", file=used.paper.file
+            "More than one hand-in has this student's name. The marks come from {file}.", file=used.paper.file
         )
         return [
             replace(used, person=person, problem=doubt, counts=True, enrolled=enrolled),
@@ -119,5 +119,7 @@ def _with_clashes(entries: list[Entry]) -> list[Entry]:
         if not (entry.enrolled or entry.problem)
         and max(names[name_key(entry.person.name)], ids[id_key(entry.person.id)]) > 1
     }
-    clash = tr("Another student has the same name or the same ID. Both hand-ins count.")
+    clash = tr(
+        "Another student has the same name or the same ID. Both students get marks for their own work."
+    )
     return [replace(entry, problem=clash) if entry in clashing else entry for entry in entries]

@@ -98,7 +98,9 @@ def curve_chart(problem: Problem, curve: Curve, can_click: bool = False) -> Char
         best = tr("best: {value}", value=float(curve.values[curve.best]))
         place = xs[curve.best], unseen[curve.best]
         least = tr(
-            "It is least at {value}, where it is {error}.", value=float(place[0]), error=float(place[1])
+            "The smallest error is {error}, at the value {value}.",
+            value=float(place[0]),
+            error=float(place[1]),
         )
         description = join_sentences([description, least])
         marks += [Points(*place, "model", size=13, tag="best"), Label(*place, "ink", text=best, tag="best")]
@@ -170,4 +172,4 @@ def folds_chart(found: HeldOut) -> Chart:
         low=number(np.nanmin(by_fold), 3),
         high=number(np.nanmax(by_fold), 3),
     )
-    return Chart(tr("Folds"), x, named(tr("fold: its error"), tuple(names)), marks, keys, description)
+    return Chart(tr("Folds"), x, named(tr("fold and its error"), tuple(names)), marks, keys, description)

@@ -138,15 +138,15 @@ def calibration_chart(problem: Problem, model: Model, level: float = USUAL_LEVEL
     return Chart(
         tr("Calibration"),
         span(chance_label(problem), [0, 1], kind="share"),
-        span(tr("share that really were this class"), [0, 1], kind="share"),
+        span(tr("actual share of rows in this class"), [0, 1], kind="share"),
         marks,
         remarks(
             *notes,
             tr("groups of rows, with {level} intervals", level=percent(level)),
         ),
         tr(
-            "The group furthest from the diagonal was given a probability of {chance}, and its actual share "
-            "was {share}.",
+            "The group of rows furthest from the diagonal has a predicted probability of {chance}, but "
+            "{share} of its rows are really in the class.",
             chance=percent(xs[worst]),
             share=percent(groups.observed[worst]),
         ),

@@ -91,7 +91,8 @@ def _amount_axis(problem: Problem, found: Effects, amounts: Floats) -> Axis:
     """Returns the axis of the changes, with room at its foot for the strip. A chance changes in points."""
     if problem.target.classes:
         label = tr(
-            "change in the probability of {label} (% points)", label=classes_of(problem)[found.outcome]
+            "change in the probability of {label} (percentage points)",
+            label=classes_of(problem)[found.outcome],
         )
     else:
         column = problem.table.column(problem.target.name)
@@ -192,11 +193,11 @@ def _drawn(problem: Problem, effect: Effect, y: Axis) -> tuple[Axis, Axis, list[
 def _keys(marks: list[Mark]) -> list[Key]:
     tags = {mark.tag for mark in marks}
     keys = [
-        ("strip", Key(tr("where the rows are"), "data", "square")),
-        ("map", Key(tr("together they raise it"), "model", "square")),
-        ("map", Key(tr("together they lower it"), "class4", "square")),
+        ("strip", Key(tr("stronger colour: more rows"), "data", "square")),
+        ("map", Key(tr("the two features raise the prediction"), "model", "square")),
+        ("map", Key(tr("the two features lower the prediction"), "class4", "square")),
         ("blank", Key(tr("(blank)"), "model", "circle", hollow=True)),
-        ("cut", Key(tr("rare, and outside the plot"), "ink", "triangle")),
+        ("cut", Key(tr("rare value outside the plot"), "ink", "triangle")),
     ]
     return [key for tag, key in keys if tag in tags]
 
@@ -226,7 +227,7 @@ def _about_effect(problem: Problem, effect: Effect, *shares: float) -> list[str]
 def _usual_text(problem: Problem, found: Effects) -> str:
     column = problem.table.column(problem.target.name)
     value = percent(found.usual) if problem.target.classes else shown(column, found.usual)
-    return tr("A typical row: {value}", value=value)
+    return tr("Prediction for a typical row: {value}", value=value)
 
 
 def effect_chart(problem: Problem, found: Effects, effect: Effect) -> Chart:

@@ -48,8 +48,8 @@ def actual_chart(shown: ShownRows, model: Model) -> Chart:
     ]
     worst = np.nan_to_num(np.abs(residuals)).argmax()
     description = tr(
-        "Actual against predicted values. Row {number} has the largest error: it is {actual}, and was "
-        "predicted as {predicted}.",
+        "The plot shows actual and predicted values. Row {number} has the largest error: its actual "
+        "value is {actual}, and its prediction is {predicted}.",
         number=int(rows[worst]) + 1,
         actual=number(places[1][worst]),
         predicted=number(places[0][worst]),
@@ -95,7 +95,11 @@ def errors_chart(shown: ShownRows, model: Model, against: str = "", unusual: Seq
     keys += remarks(shown.note, blanks_remark((xs, xs)) if against else "", remark)
     low, high = number(np.fmin.reduce(errors)), number(np.fmax.reduce(errors))
     description = tr(
-        "The residuals against {name}. They go from {low} to {high}.", name=x.label, low=low, high=high
+        "The plot shows the residuals, with {name} on the horizontal axis. The residuals go from {low} "
+        "to {high}.",
+        name=x.label,
+        low=low,
+        high=high,
     )
 
     def about_row(row: int) -> list[str]:

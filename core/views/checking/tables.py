@@ -62,10 +62,14 @@ def _in_own_units(scores: Scores, is_training: bool) -> dict[ScoreId, float | No
 def scores_note(problem: Problem, unseen: HeldOut | None) -> str:
     notes = []
     if problem.target.log:
-        notes.append(tr("These are scores of {target} itself, not of its log.", target=problem.target.name))
+        notes.append(
+            tr("These scores are calculated from {target}, not from its log.", target=problem.target.name)
+        )
     if unseen:
         # Translators: {folds} is such as "10 folds".
-        notes.append(tr("Unseen rows are scored by cross-validation ({folds}).", folds=unseen.folds.text))
+        notes.append(
+            tr("The scores for unseen rows come from cross-validation ({folds}).", folds=unseen.folds.text)
+        )
     return join_sentences(notes)
 
 

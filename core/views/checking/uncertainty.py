@@ -47,7 +47,7 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
     marks.append(Points(effects, heights, "model", size=9, tag="model"))
     label = tr("change in {name} when the feature rises by one standard deviation", name=model.score_label)
     if problem.target.classes:
-        label = tr("change in the score when the feature rises by one standard deviation")
+        label = tr("change in the equation's result when the feature rises by one standard deviation")
     x = span(label, [0, *effects, *(effects - half), *(effects + half)])
     y = named("", tuple(names[i] for i in order))
     notes = ""
@@ -57,7 +57,7 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
             level=percent(inference.level),
         )
     if inference and inference.is_overdispersed:
-        notes = tr("the target varies more than a count would, so these intervals are too narrow")
+        notes = tr("the target varies more than a Poisson model assumes, so these intervals are too narrow")
     return Chart(
         tr("Coefficients"),
         x,

@@ -92,7 +92,7 @@ def cost_chart(moment: Moment, log: bool = False, epochs: bool = False, even_ste
 
     spec = run.problem.spec
     is_scaled_penalty = (spec.l1 or spec.l2) and spec.scaling != "none"
-    keys = remarks(tr("includes a penalty on the scaled weights") if is_scaled_penalty else "")
+    keys = remarks(tr("the cost includes a penalty on the scaled weights") if is_scaled_penalty else "")
     return Chart(tr("Cost"), x, y, marks, keys, description, about_place=about_place)
 
 

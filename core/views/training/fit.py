@@ -179,9 +179,9 @@ def _out_of_sight(x: Axis, y: Axis, lines: list[Line], moment: Moment) -> list[M
     heights, middle = np.concatenate([[], *(line.ys for line in lines)]), float(x.value(0.5))
     heights, count = heights[~np.isnan(heights)], moment.step.number
     if len(heights) and heights.max() < y.low:
-        height, text = 0.01, tr("↓ step {number} is below the plot", number=count)
+        height, text = 0.01, tr("↓ the line at step {number} is below the plot", number=count)
     elif len(heights) and heights.min() > y.high:
-        height, text = 0.99, tr("↑ step {number} is above the plot", number=count)
+        height, text = 0.99, tr("↑ the line at step {number} is above the plot", number=count)
     else:
         return []
     return [Label(middle, y.value(height), "model", text=text)]
@@ -204,8 +204,10 @@ def _prediction(across: float, up: float, x: Axis, y: Axis) -> list[Mark]:
 
 def _description(scene: Scene, moment: Moment, lines: list[Line]) -> str:
     text = trn(
-        "{up} against {across} at step {number}, with {count} point.",
-        "{up} against {across} at step {number}, with {count} points.",
+        "A plot of {count} point at step {number}, with {up} on the vertical axis and {across} on the "
+        "horizontal axis.",
+        "A plot of {count} points at step {number}, with {up} on the vertical axis and {across} on the "
+        "horizontal axis.",
         len(scene.shown.y),
         up=scene.y.label,
         across=scene.x.label,

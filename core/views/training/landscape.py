@@ -143,7 +143,8 @@ def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart
         *landscape.notes[1 if landscape.problem.parameter_count > 2 else 0 :],
     ]
     description = tr(
-        "The cost against {name}. At {place} it is {cost}, and its gradient is {gradient}.",
+        "The plot shows how the cost changes with {name}. At {place}, the cost is {cost} and its "
+        "gradient is {gradient}.",
         name=x.label,
         place=here,
         cost=step.cost,
@@ -193,8 +194,8 @@ def surface_chart(landscape: Landscape, moment: Moment, turn: float, tilt: float
         Axis("", -1.65, 1.65, kind="bare"),
         Axis("", -1.5, 1.5, kind="bare"),
         marks,
-        remarks(tr("height is cost"), *landscape.notes),
-        tr("The cost as a surface, with the path on it."),
+        remarks(tr("the height shows the cost"), *landscape.notes),
+        tr("The cost is drawn as a surface. A line on the surface shows the steps of training."),
         widest=2.0,
         about_place=about_place,
     )

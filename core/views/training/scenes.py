@@ -80,7 +80,7 @@ class Scene(ABC):
 
     @property
     def held_note(self) -> str:
-        return tr("other features held at their usual values") if self.holds_others else ""
+        return tr("other features fixed at their typical values") if self.holds_others else ""
 
     @property
     def shows_every_number(self) -> bool:
@@ -326,7 +326,7 @@ class ScoreAgainstChance(Scene):
     """Plots the chance against the one score that the sigmoid takes, for two classes and any features."""
 
     id = "score"
-    title = later("Score against probability")
+    title = later("Probability against score")
     lines_move = False
 
     def __init__(self, shown: ShownRows) -> None:

@@ -108,7 +108,9 @@ class ModelsView(View):
         tip = tr("Keep this model, to compare it with the next one.")
         self.keep = button(tr("Keep this model"), tip, tab.workspace.keep, "tool")
         self.use = button(tr("Use"), tr("Go back to the selected model."), self._use, "tool")
-        self.remove = button(tr("Remove"), tr("Stop keeping the selected model."), self._remove, "tool")
+        self.remove = button(
+            tr("Remove"), tr("Remove the selected model from the list of kept models."), self._remove, "tool"
+        )
         self.add_tools(self.improve)
         waiting = self.validation.stop, self.validation.start
         self.add((self.list, 1), self.note, holding(row(self.keep, None, *waiting, self.use, self.remove)))

@@ -43,7 +43,11 @@ def why_not_checked(tab: TabModel) -> str:
         return tab.placeholder
     if run.status == "diverged" and tab.workspace.has_ended:
         return tr("This run diverged, so there is no model to check.")
-    return "" if tab.workspace.is_trained else tr("Press Train. This shows how the trained model does.")
+    return (
+        ""
+        if tab.workspace.is_trained
+        else tr("Press Train. Then you can see here how good the trained model is.")
+    )
 
 
 class TrainedPlotView(PlotView):
@@ -140,7 +144,8 @@ class ErrorsView(TrainedPlotView):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
         tip = tr(
-            "If the residuals curve or spread out along a column, the model is missing something about it."
+            "Choose a column for the horizontal axis. If the residuals form a curve, or their spread "
+            "changes, the model does not describe that column's effect well."
         )
         self.against = Choice(tr("Residuals against"), tip, self.choose_option, role="flat")
         self._offered_for: object = None
@@ -175,7 +180,7 @@ class _RowChecksView(TrainedPlotView):
     def chart_of(self, shown: ShownRows, moment: Moment) -> Chart | str:
         problem = shown.problem
         if not (self.tab.results.is_at_optimum or problem.optimum.separated):
-            return tr("This is measured at the best fit, and training has not reached it.")
+            return tr("This plot needs the best fit, and training has not reached the best fit yet.")
         checks = self._checks.of(problem, lambda: row_checks(problem, problem.optimum.theta, MAX_POINTS))
         if checks is None:
             return self._checks.placeholder
@@ -219,7 +224,7 @@ class ConfusionView(_ThresholdView):
         judgement, scores = self.tab.results.judgement, self.scores
         if judgement is None or scores is None:
             return self.tab.placeholder
-        note = tr("from a sample") if judgement.is_estimate else ""
+        note = tr("from a sample of the rows") if judgement.is_estimate else ""
         return confusion_chart(shown.problem, scores.confusion, note)
 
 

@@ -249,7 +249,9 @@ class CoefficientsView(_TableView[_SortedTable]):
     def _select(self) -> None:
         if line := self._current:
             self._selected = line.label, line.term
-        self.sentence.setText(line.sentence if line else tr("No term has that in its name."))
+        self.sentence.setText(
+            line.sentence if line else tr("No term's name contains the text that you typed.")
+        )
 
 
 class ScoresView(_TableView[SentenceTable]):
@@ -270,7 +272,7 @@ class ScoresView(_TableView[SentenceTable]):
         if not self.workspace.has_ended:
             notes.append(tr("These scores are for step {number}.", number=self.workspace.step.number))
         if judgement.is_estimate:
-            notes.append(tr("While training runs, they are estimated from a sample."))
+            notes.append(tr("During training, the scores are estimated from a sample of the rows."))
         return join_sentences(notes)
 
 
@@ -292,7 +294,13 @@ class SignificanceView(_TableView[SentenceTable]):
         )
         self.table.setVisible(bool(found))
         self.table.show_cells(fact_cells(found or []), wordy=(0, 1))
-        hint = "" if others else tr("Keep this model and add a feature, to test whether that feature helps.")
+        hint = (
+            ""
+            if others
+            else tr(
+                "To test whether a feature helps, keep this model for comparison and then add the feature."
+            )
+        )
         return self._facts.placeholder if found is None else self._caveat_on_errors(problem) or hint
 
 

@@ -76,7 +76,10 @@ class ColumnsView(View):
         self._asking.setLayout(column(self.question, self.target, self.log, spacing=4))
         self.search = search_field(tr("Find a column"), self.refresh)
         self.all_features = button(
-            "", tr("Use every column that can be a feature, or none."), self._use_all, "tool"
+            "",
+            tr("Select all the columns that can be features, or unselect them all."),
+            self._use_all,
+            "tool",
         )
         tip = tr("Calculate a new column from the others, with a formula.")
         self.new_column = button(tr("New column…"), tip, partial(self.ask_for, "formula", ""), "tool")
@@ -104,7 +107,7 @@ class ColumnsView(View):
             workspace.state().is_customised or workspace.origin.is_built_in or target_is_settled(table)
         )
         guess = tr(
-            "What do you want to predict? “{name}” is only a guess.",
+            "What do you want to predict? The app guessed “{name}”.",
             name=shortened(workspace.spec.target or ""),
         )
         self.question.show_text(guess if is_guess else "")

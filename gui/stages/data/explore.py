@@ -117,7 +117,7 @@ class _OneColumnView(_SurveyView):
         names = [name for name in survey.table.names if self._takes_labels or not survey.column(name).levels]
         self.column.setVisible(bool(names))
         if not names:
-            return tr("This needs a column of numbers.")
+            return tr("This plot needs a column of numbers.")
         amounts = (
             name for name in (survey.target_name, *features) if not has_few_values(survey.column(name))
         )
@@ -160,7 +160,7 @@ class _MatrixView(_SurveyView):
         if found is None:
             return self._correlations.placeholder
         if len(found.names) < 2:
-            return tr("This needs at least two columns of numbers.")
+            return tr("This plot needs at least two columns of numbers.")
         page, (width, height, limit) = self.plot.page, self.CELL
         room = min((page.width / page.scale - 100) / width, (page.height / page.scale - 70) / height, limit)
         self._count = count = min(len(found.names), max(2, int(room)))

@@ -31,7 +31,10 @@ class FormulaView(View):
         self.name = described(
             QLineEdit(placeholderText=tr("Name")), tr("Name"), tr("What the column is called.")
         )
-        tip = tr("Use column names, + - * / ^, comparisons, and, or, not, log, sqrt, exp and abs.")
+        tip = tr(
+            "You can use column names, + - * / ^, comparisons such as >, the words “and”, “or” and "
+            "“not”, and the functions log, sqrt, exp and abs."
+        )
         self.formula = FormulaField(tr("Formula"), tip, tr("Formula"))
         self.formula.setObjectName("formulaInput")
         self.remark = Text(role="muted", name="formulaFault")
@@ -65,7 +68,11 @@ class FormulaView(View):
         numbers = [c for c in head.columns if c.kind == "number" and c.is_feature]
         example = f"sqrt({written_name(shortened(numbers[0].name))})" if numbers else "a + b"  # not shown
         self._say(
-            tr("Type a formula, such as {example}. Names are offered as you type.", example=example), "muted"
+            tr(
+                "Type a formula, such as {example}. The app suggests column names while you type.",
+                example=example,
+            ),
+            "muted",
         )
         shown, is_valid = list(head.columns[:PREVIEW_COLUMNS]), False
         if formula:
@@ -111,7 +118,7 @@ class FormulaView(View):
         """Takes the new table. A new column is a feature at once, unless it is made from the target."""
         workspace, spec = self.workspace, self.workspace.spec
         if workspace.table is not old:
-            self._say(tr("The table has changed meanwhile. Try again."), "error")
+            self._say(tr("The table changed while the column was being calculated. Try again."), "error")
             return
         is_added = len(new.columns) > len(old.columns)
         if is_added and spec.target and why_no_feature(new, new.columns[-1], spec.target) is None:

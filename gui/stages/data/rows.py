@@ -125,27 +125,30 @@ class UnseenRowsView(View):
         self.use = Text(role="muted")
         self.share = plain_control(tab, "test_size")
         name = tr(SETTINGS["test_rows"].label)
-        tip = tr("The rows for which this is true are the test rows. Press Enter to use it.")
+        tip = tr("The rows for which this rule is true become the test rows. Press Enter to use the rule.")
         self._typed_rule = FormulaField(name, tip, "")
         self.rule = TextField(name, tip, self._use_rule, self._typed_rule)
         self.file_name = Caption(elides=True)
         tip = tr("Test on the rows of another table with the same columns.")
         self.choose_file = button(tr("Choose a file…"), tip, self._ask_for_file, "tool")
         self.forget_file = button(
-            tr("Remove"), tr("Take that file’s rows out again."), self._forget_file, "tool"
+            tr("Remove"),
+            tr("Remove the test rows that came from the second file."),
+            self._forget_file,
+            "tool",
         )
         self.together = {
             id: Choice(*name_and_tip(id), partial(self._hold_out_by, id)) for id in ("group", "order")
         }
         content = column(
             Text(
-                tr("The model never learns from test rows, so they show how it does on new rows."),
+                tr("The model never learns from test rows, so they show how well it predicts new rows."),
                 "muted",
             ),
-            Caption(tr("A random share"), "strong"),
+            Caption(tr("A random share of the rows"), "strong"),
             self.share,
             plain_control(tab, "seed"),
-            Caption(tr("Or the rows that fit a rule"), "strong"),
+            Caption(tr("Or the rows that match a rule"), "strong"),
             self.rule,
             Caption(tr("Or a second file"), "strong"),
             row(self.choose_file, (self.file_name, 1), self.forget_file),

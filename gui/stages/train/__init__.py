@@ -20,7 +20,7 @@ _VIEWS = {
     "race": ViewKind(later("Race"), RaceView),
     "cost": ViewKind(later("Cost"), CostView),
     "landscape": ViewKind(later("Landscape"), LandscapeView),
-    "surface": ViewKind(later("Cost against one parameter"), partial(LandscapeView, look="surface")),
+    "surface": ViewKind(later("Cost surface"), partial(LandscapeView, look="surface")),
     "profile": ViewKind(later("Cost against one parameter"), partial(LandscapeView, look="profile")),
     "training": ViewKind(later("Training"), TrainingView, can_enlarge=False),
     "settings": ViewKind(later("More settings"), SettingsView, can_enlarge=False),

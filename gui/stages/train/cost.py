@@ -27,7 +27,10 @@ class CostView(PlotView):
         self.plot.setObjectName(name)
         self.along = Choice(
             tr("Horizontal axis"),
-            tr("Count steps, or passes over all the rows (epochs)."),
+            tr(
+                "Choose whether the axis counts steps or epochs. In one epoch, every training row is "
+                "used once."
+            ),
             lambda along: self._choose(along, self.log_scale.isChecked()),
             [("steps", tr("steps")), ("even", tr("steps, evenly spaced")), ("epochs", tr("epochs"))],
             "flat",
@@ -70,7 +73,9 @@ class RaceView(CostView):
         self.start.setMenu(menu)
         tip = tr("Keep this run on the plots, to compare it with the next one.")
         self.keep = button(tr("Keep this run"), tip, workspace.keep, "tool")
-        self.clear = button(tr("Remove kept runs"), tr("Take them off the plots."), self._clear, "tool")
+        self.clear = button(
+            tr("Remove kept runs"), tr("Remove the kept runs from the plots."), self._clear, "tool"
+        )
         self.show_table = button(tr("Table"), tr("Show how each run ended."), self.refresh, "tool")
         self.show_table.setCheckable(True)
         self.table = TextTable(tr("Kept runs"), tr("How each run ended."))
@@ -97,6 +102,6 @@ class RaceView(CostView):
             self.table.fill(header, lines, wordy=(0, 1))
             self.table.fit_height()
         if isinstance(chart, Chart) and len(runs) == 1 and not self.is_quiet:
-            hint = tr("Start a race, or keep this run and change a setting.")
+            hint = tr("To compare runs, start a race. Or keep this run, and then change a setting.")
             return replace(chart, keys=[*chart.keys, *remarks(hint)])
         return chart

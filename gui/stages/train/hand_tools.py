@@ -24,7 +24,7 @@ Edit = Callable[[Callable[[Table], Table], bool], None]
 LIVE_ROWS = 5_000
 NUDGE_PIXELS = 5
 HINTS = {
-    "line": later("Drag a handle, then Train from there."),
+    "line": later("Drag a handle to move the line, then press Train."),
     "points": later("Click to add a point, drag to move it, and right-click to delete it."),
 }
 
@@ -52,10 +52,13 @@ class HandTools(QWidget):
             "Fit the line by hand, with the mouse or the arrow keys, and see its errors as squares."
         )
         self.line = button(tr("Fit by hand"), line_tip, lambda: self._toggle("line"), "tool")
-        points_tip = tr("Add, move and delete rows on the plot. Ctrl+Z undoes.")
+        points_tip = tr("Add, move and delete points on the plot. Each point is a row. Press Ctrl+Z to undo.")
         self.points = button(tr("Edit points"), points_tip, lambda: self._toggle("points"), "tool")
         self.new_class = Choice(
-            tr("Class of new points"), tr("The class that a click adds."), lambda _: None, role="tool"
+            tr("Class of new points"),
+            tr("Choose the class of the points that you add by clicking."),
+            lambda _: None,
+            role="tool",
         )
         for tool in (self.line, self.points):
             tool.setCheckable(True)

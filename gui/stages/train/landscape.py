@@ -27,12 +27,12 @@ from gui.widgets.layout import holding, row
 LOOKS = {
     "contours": (
         later("Contours"),
-        later("Point at a place to see its model. Click to start there."),
+        later("Point at a place to see the model with those parameters. Click to train from there."),
         Qt.CursorShape.CrossCursor,
     ),
     "surface": (
         later("Surface"),
-        later("Drag, or press the arrow keys, to turn it."),
+        later("Drag, or press the arrow keys, to turn the surface."),
         Qt.CursorShape.OpenHandCursor,
     ),
     "profile": (
@@ -60,7 +60,7 @@ class LandscapeView(PlotView):
         self._names: list[str] = []
         self._named: object = None
         looks = [(id, tr(name)) for id, (name, _, _) in LOOKS.items()]
-        tip = tr("Choose contours, a surface, or the cost against one parameter.")
+        tip = tr("Choose how to draw the cost: as contours, as a surface, or as a curve for one parameter.")
         self.look = Choice(tr("Landscape view"), tip, self.choose_option, looks, "flat")
         axis_choice = partial(Choice, chosen=lambda _: self.refresh(), role="flat")
         self.across = axis_choice(

@@ -58,10 +58,10 @@ def _quality_sentence(problem: Problem, judgement: Judgement, unseen: Mapping[Sc
     if isinstance(scores, ClassScores):
         share = mark + percent(figures["accuracy"] if figures else scores.accuracy)
         if judgement.test:
-            return tr("It gets {share} of the test rows right.", share=share)
+            return tr("The model is right for {share} of the test rows.", share=share)
         if figures:
-            return tr("It gets {share} of unseen rows right.", share=share)
-        return tr("It gets {share} of the rows right.", share=share)
+            return tr("The model is right for {share} of unseen rows.", share=share)
+        return tr("The model is right for {share} of the rows.", share=share)
     error = mark + amount(problem, figures["rmse"] if figures else (scores.unlogged or scores).rmse)
     if judgement.test:
         return tr("On the test rows, the typical error is {error}.", error=error)
@@ -93,9 +93,12 @@ class ModelView(View):
         self.equation = FittedText(name="equationText")
         self.equation.setAccessibleName(tr("Equation"))
         self.quality, self.details = FittedText(role="muted"), Text(role="large")
-        tip = tr("The correlation, from −1 to 1. Near 0, the points do not follow a straight line.")
+        tip = tr(
+            "The correlation is a number from −1 to 1. If it is near 0, the points do not follow a "
+            "straight line."
+        )
         self.correlation = described(Caption(role="muted"), "", tip)
-        tip = tr("See its errors, coefficients and scores.")
+        tip = tr("See the model's errors, coefficients and scores.")
         self.check = button(tr("Check this model"), tip, self._check, "link")
         tip = tr("See what you should know about the rows and columns of this model.")
         self.notes = button("", tip, lambda: self.ask_for("advice"), "link")
@@ -139,7 +142,7 @@ class ModelView(View):
         self.quality.setText(
             _quality_sentence(run.problem, judgement, self.tab.results.unseen)
             if workspace.is_trained
-            else tr("It is not trained yet.")
+            else tr("The model is not trained yet.")
         )
         if self.is_enlarged:
             details = self._details(run.problem, model, judgement)
