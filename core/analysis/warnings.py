@@ -13,6 +13,7 @@ from core.data.name_hints import GROUPS
 from core.data.rows import sampled
 from core.formatting import percent
 from core.model.design import one_sided_labels
+from core.model.redundancy import target_is_constant
 from core.table import Column, Table
 from core.training.problem import Problem
 from core.training.run import Run
@@ -137,7 +138,7 @@ def _means_zigzag(feature: Column, target: Column) -> bool:
 
 
 def _about_the_fit(problem: Problem) -> Iterator[Message]:
-    if problem.design.perfect:
+    if problem.design.perfect and not target_is_constant(problem.factor):
         yield PERFECT()
     if problem.optimum.separated:
         yield SEPARATED() if problem.target.classes else ALWAYS_ZERO()

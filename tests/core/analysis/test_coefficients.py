@@ -24,7 +24,7 @@ def test_odds_sentences_name_both_columns():
     line = lines(table(student=["No"] * 4 + ["Yes"] * 4, default=default))["student=Yes"]
     assert line.odds_ratio == pytest.approx(9)
     assert line.sentence == (
-        "Where “student” is “Yes” and not “No”, the odds that “default” is “Yes” are multiplied by 9."
+        "When “student” is “Yes” instead of “No”, the odds that “default” is “Yes” are multiplied by 9."
     )
 
 

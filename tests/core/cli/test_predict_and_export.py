@@ -120,7 +120,7 @@ def test_export_writes_each_file_for_the_chosen_tab(lab):
         ("predict two.csv rooms=2", "not a feature"),
         ("predict homes.csv --features size,age 1 2", "NAME=VALUE"),
         ("predict homes.csv --features size,age size=1", "no value for age"),
-        ("predict two.csv --input homes.csv", "go together"),
+        ("predict two.csv --input homes.csv", "used together"),
         ("predict two.csv 1 --input homes.csv --output o.csv", "not expected"),
         ("predict two.csv --input homes.csv --output two.csv", "overwrite"),
         ("predict two.csv --input homes.csv --output homes.csv", "overwrite"),

@@ -50,7 +50,7 @@ def parts(tmp_path):
     ("spoil", "reason"),
     [
         (lambda p: p.manifest.update(version=3, tabs="new"), "newer"),
-        (lambda p: p.manifest.update(format="other"), "Another program"),
+        (lambda p: p.manifest.update(format="other"), "another program"),
         (lambda p: p.manifest.update(notes=3), "notes"),
         (lambda p: p.manifest["tabs"].pop("logistic"), "missing"),
         (lambda p: p.manifest["tabs"]["linear"].update(run=9), "missing"),
@@ -62,7 +62,7 @@ def parts(tmp_path):
         (lambda p: p.manifest["runs"][0]["plans"].reverse(), "runs is not valid"),
         (lambda p: p.manifest["runs"][0].update(step_count=5), "runs is not valid"),
         (lambda p: p.arrays.popitem(), "missing"),
-        (lambda p: p.arrays.update({"arrays/0.f64": np.zeros(3, np.uint8)}), "cut short"),
+        (lambda p: p.arrays.update({"arrays/0.f64": np.zeros(3, np.uint8)}), "is incomplete"),
         (
             lambda p: p.arrays.update({p.manifest["tables"][0]["columns"][1]["values"]: np.zeros(3)}),
             "incomplete",

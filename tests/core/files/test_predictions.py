@@ -81,13 +81,14 @@ def test_rows_that_cannot_be_predicted_keep_their_places(predict):
     assert found["a"] == ("1", "", "2", "x", "3", "4", "5", "6", "7", "1e308", "Total")
     assert found["b"][4] == "1,9"
     assert numbers(found["predicted_y"]) == [11, None, 12, 11, None, 14, 15, 16, 17, None, None]
-    assert "7 of 11" in summary and "filled in 3 rows, in “b” (2) and “a” (1)" in summary
+    assert "7 of 11" in summary and "of 3 rows, in these columns: “b” (2) and “a” (1)" in summary
     assert [found["note"][row] for row in (0, 2)] == [
         "",
         "These values were missing, so they were filled in: “b”.",
     ]
     assert (
-        found["note"][5] == "These values were missing, so they were filled in: “b”. Outside the data: “a”."
+        found["note"][5]
+        == "These values were missing, so they were filled in: “b”. Outside the range of the training data: “a”."
     )
     assert all(found["note"][row].startswith("No prediction") for row in (1, 4, 9, 10))
 
@@ -139,7 +140,7 @@ def test_a_competition_can_have_the_probability_instead_of_the_class(predict):
 def test_the_summary_says_what_is_impossible_and_why_there_are_no_scores(predict):
     _, summary = predict(DOUBLE, "size\n-5\n1500\n")
     assert "1 prediction is negative" in summary and "no column “price”" in summary
-    assert "no predicted row has a value" in predict(DOUBLE, "size,price\n1500,\n1600,\n")[1]
+    assert "no predicted row has a true value" in predict(DOUBLE, "size,price\n1500,\n1600,\n")[1]
 
 
 def test_formula_columns_are_worked_out_from_the_files_own(predict):
@@ -197,7 +198,7 @@ def test_labels_are_the_training_files(predict):
     training = trained(table, Method("exact"))
     found, summary = predict(training, "id,region\n1,NA\n2, eu\n3,01\n4,Mars\n5,\n")
     assert numbers(found["predicted_y"]) == [1, 2, 3, 2, None]
-    assert "has not learned were filled in 1 row" in summary and "1 row has no prediction" in summary
+    assert "1 row has a label that the model has not" in summary and "1 row has no prediction" in summary
     assert numbers(predict(training, "id,region\n1,01\n2,01\n")[0]["predicted_y"]) == [3, 3]
 
 

@@ -112,7 +112,7 @@ def test_the_equation_and_its_sentences_are_of_the_log():
     problem, slopes = poisson(x, y), peer(x, y).params
     model = problem.best_model
     assert equations(problem, model)[0].left == "log(y)"
-    assert "e to this power" in equation_notes(model)[-1]
+    assert "raise e to the power" in equation_notes(model)[-1]
     assert f"rises by {100 * np.expm1(slopes[2]):.3g}%" in coefficient_table(problem, model, None)[2].sentence
 
 
@@ -131,7 +131,7 @@ def test_an_interval_is_given_only_if_the_rows_vary_as_counts_do(kind, is_warned
     answer = predict(problem, problem.best_model, x[0], make_ranges(problem, problem.optimum.theta))
     said = " ".join(map(str, problem_warnings(problem)))
     assert answer.value == pytest.approx(expected.fittedvalues[0]) and answer.range == "errors"
-    assert (answer.mean_low is None) == ("too small" in said) == is_warned
+    assert (answer.mean_low is None) == ("times as large" in said) == is_warned
 
 
 def test_a_group_of_nothing_but_zeros_has_no_best_fit():

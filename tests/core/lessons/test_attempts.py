@@ -147,7 +147,7 @@ def test_a_typed_value_counts_however_it_is_written():
     ("rows", "words"),
     [
         ("1,2\n2,3\n3,5\n", "at least 4 rows"),
-        ("a,2\nb,3\na,5\nb,1\n", "one number from another"),
+        ("a,2\nb,3\na,5\nb,1\n", "at least one feature are numbers"),
         # The flat line from which the lesson starts is already the best.
         ("1,1\n2,2\n3,2\n4,1\n", "would be false"),
     ],

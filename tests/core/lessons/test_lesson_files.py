@@ -138,7 +138,7 @@ def test_the_documented_example_plays_and_every_name_is_documented():
         ("{cost}", "{run1.cost}", "step 2, explain", "no “run1.cost”"),
         ("{cost}", "{slope:colour}", "step 2, explain", "no “colour”"),
         ("{cost}", "{cost.__class__}", "step 2, explain", "not the name of a number"),
-        ('title = "Mine"', 'title = "Mine"\nremember = "{cost}"', "remember", "outside the steps"),
+        ('title = "Mine"', 'title = "Mine"\nremember = "{cost}"', "remember", "does not belong to"),
         ('"step" }', '"step", challenge = true }', "step 2, task.goal", "needs a goal"),
         ('"step" }', '"step", goal = ["cost = 1"] }', "step 2, task.goal", "not a condition"),
         ('"step" }', '"step", goal = ["cost < 1"] }', "step 2, task", "must be below 1"),

@@ -252,7 +252,7 @@ def test_two_windows_and_a_damaged_file_lose_no_marks(tmp_path):
     with pytest.raises(UserError, match="from 0 to 1"):
         given(one, 0, 2)
     marks_path(tmp_path).write_bytes(b'{"format": "descent-lab ma')
-    with pytest.raises(UserError, match="left as it is"):
+    with pytest.raises(UserError, match="has not been changed"):
         given(one, 0, 1)
     assert marks_path(tmp_path).read_bytes() == b'{"format": "descent-lab ma'
     with pytest.raises(UserError, match="folder of hand-ins"):
@@ -407,7 +407,7 @@ def test_a_hand_out_hides_its_answers_and_its_lessons_count_even_if_not_begun(tm
     sheet = sheet_of(tmp_path)
     assert (totals(sheet), sheet.out_of) == (dict.fromkeys("ABC", 0), 3)
     assert str(sheet.written[0].model_answer) == "Secret: the slope is 2."
-    assert "handed out" in sheet.entries[-1].problem
+    assert "teacher gave out" in sheet.entries[-1].problem
     last_week = replace(whole_lesson(), student="D", assigned=("line-and-cost",))
     save_project(replace(project, coursework=last_week), tmp_path / "D.dlab")
     save_project(replace(project, coursework=Coursework("A", handed_in=5)), tmp_path / "A again.dlab")

@@ -41,10 +41,10 @@ def test_what_was_told_in_one_language_is_read_in_another(speak):
     attempt = Attempt(built_in("one-step"), 0)
     attempt.choose(0)
     outcome = attempt.outcome_of(solved(attempt.exercise))
-    assert str(outcome.explanation).startswith("It moved by 1.4.")
+    assert str(outcome.explanation).startswith("w moved by 1.4.")
     speak()
     assert (
-        str(outcome.explanation).startswith("«It moved by 1,4.") and str(attempt.guess) == "«By exactly 0,1»"
+        str(outcome.explanation).startswith("«w moved by 1,4.") and str(attempt.guess) == "«By exactly 0,1»"
     )
 
 

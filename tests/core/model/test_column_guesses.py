@@ -49,7 +49,7 @@ def test_n_as_a_sample_size_keeps_its_slope(n, y):
 
 
 def test_row_numbers_of_a_sorted_table_are_pointed_out():
-    assert "only numbers the rows" in said(table_of(n=RUN, a=A, y=np.sort(NOISE)))
+    assert "only a row number" in said(table_of(n=RUN, a=A, y=np.sort(NOISE)))
 
 
 def test_the_only_feature_keeps_its_slope():
@@ -62,7 +62,7 @@ def test_emptiness_is_judged_among_the_rows_that_have_the_target():
     names = [f"text {row}" if row <= 8 else "" for row in RUN]
     table = table_of(a=A, early=early, late=late, name=names, y=np.where(RUN <= 9, NOISE, np.nan))
     assert default_features(table, "y") == ("a", "early")
-    assert "1 row of the 9" in str(why_no_feature(table, table.column("late"), "y"))
+    assert "9 rows that have a value for “y”, only 1" in str(why_no_feature(table, table.column("late"), "y"))
     assert default_features(table, "a") == ("late",)
 
 
@@ -115,5 +115,5 @@ def test_an_amount_is_known_by_its_name(names, target):
 
 def test_a_guessed_target_is_said_to_be_one():
     table = table_of(a=A, b=B, c=NOISE)
-    assert "“c”, is only a guess" in said(table)
+    assert "guessed that you want to predict “c”" in said(table)
     assert said(table, target="c") == said(table_of(a=A, b=B, score=NOISE)) == said(table_of(a=A, b=B)) == ""

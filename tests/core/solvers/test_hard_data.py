@@ -111,7 +111,7 @@ def test_powers_of_a_calendar_year(first, degree):
     else:
         assert degree > 3
         assert run.model.recipe.terms[1].name.startswith("(x1-")
-        assert "too alike" in said(run)
+        assert "strongly correlated" in said(run)
 
 
 @pytest.mark.parametrize(
@@ -210,7 +210,7 @@ def test_a_constant_target(value, optimizer):
     run = run_on(problem_of(x, np.full(20, value)), optimizer=optimizer)
     assert run.status == "converged"
     assert run.model.values(list(x.T)) == pytest.approx(value)
-    assert "nothing to explain" in said(run)
+    assert "no variation to explain" in said(run) and "perfect" not in said(run)
 
 
 def test_very_unequal_classes():
@@ -218,7 +218,7 @@ def test_very_unequal_classes():
     y = (np.arange(30_000) < 12).astype(int)
     run = run_on(problem_of(x, y))
     assert_allclose(run.model.coefficients[0], sm.Logit(y, sm.add_constant(x)).fit(disp=0).params, rtol=1e-6)
-    assert "very unequal" in said(run)
+    assert "very different sizes" in said(run)
 
 
 COUNT = np.arange(60.0)
@@ -232,12 +232,12 @@ COUNT = np.arange(60.0)
         ({"x": COUNT, "y": COUNT * np.nan}, {}, "has no values"),
         ({"x": COUNT, "y": ["a"] * 60}, {}, "only one class"),
         ({"x": COUNT, "y": COUNT}, {"above": 99}, "only one class"),
-        ({"x": COUNT, "y": COUNT}, {"mode": "logistic"}, "too many classes"),
+        ({"x": COUNT, "y": COUNT}, {"mode": "logistic"}, "too many to use as classes"),
         ({"x": COUNT, "y": COUNT}, {"target": "z"}, "no column named"),
         ({"x": COUNT, "y": COUNT}, {"features": ("y",)}, "cannot be a feature"),
         ({"x": COUNT, "y": COUNT}, {"test_size": 0.99}, "too few to train"),
         ({"x": COUNT, "y": COUNT % 2}, {"positive": "7"}, "no class “7”"),
-        ({"x": COUNT * 0, "y": COUNT}, {}, "Nothing can be learned"),
+        ({"x": COUNT * 0, "y": COUNT}, {}, "The model cannot use"),
         ({"x": COUNT * 1e200, "y": COUNT}, {}, "too large"),
         ({"x": COUNT * 1e40, "y": COUNT}, {"degree": 10}, "too large"),
         ({"x": COUNT * 1e-200, "y": COUNT}, {}, "too small"),

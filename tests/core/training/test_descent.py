@@ -233,7 +233,7 @@ def test_a_typed_start_is_in_the_files_units(scaling):
 @pytest.mark.parametrize(
     ("method", "message"),
     [
-        ({"start": (1, 2, 3)}, "has 3 numbers, but this model needs 2"),
+        ({"start": (1, 2, 3)}, "3 starting values, but this model needs 2"),
         ({"start": (1e200, 0)}, "too large"),
         ({"steps": 1, "epochs": 1}, "only one of the two"),
         ({"optimizer": "sgd", "epochs": 10**8}, "the limit is"),

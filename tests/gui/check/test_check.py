@@ -58,7 +58,7 @@ def test_p_values_that_cannot_be_trusted_say_so_where_they_are_shown(homes):
         homes.workspace.change_spec(loss=loss)
         homes.train()
         for id in ("coefficients", "tests"):
-            assert ("too small" in homes.view(id).note.text()) == (loss == "poisson")
+            assert ("times as large" in homes.view(id).note.text()) == (loss == "poisson")
 
 
 def test_an_untrained_model_is_not_scored_and_sureness_waits_for_the_optimum(user):

@@ -32,7 +32,7 @@ def pick(user, columns, name, text):
 def test_a_guessed_target_opens_in_data_with_its_question_and_a_settled_one_in_train(user, flats):
     user.open(flats.rename(columns={"rent": "paid"}).to_csv(index=False))
     columns = user.tab.view("columns")
-    assert user.tab.stage == "data" and "“paid” is only a guess" in columns.question.text()
+    assert user.tab.stage == "data" and "guessed “paid”" in columns.question.text()
     user.choose(columns.target.target, "town")
     assert user.tab.objectName() == "logisticTab" and user.workspace.spec.target == "town"
     assert not user.view("columns").question.isVisible()

@@ -89,7 +89,7 @@ def test_taking_a_lesson_again_with_help_replaces_nothing(student):
     student.guess(1)
     student.press(student.user.tab.bar.step)
     student.wait_for_the_explanation()
-    assert "Not this time" in student.panel.verdict.text()
+    assert "was not right" in student.panel.verdict.text()
     student.go_on()
     student.guess("lots")
     assert "Type a number" in student.panel.guess.fault.text()

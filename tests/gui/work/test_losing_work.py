@@ -196,7 +196,7 @@ def test_an_edit_made_in_a_lesson_is_saved_beside_the_student_s_own_work(user):
 def test_closing_waits_for_a_file_that_is_being_made(user):
     release = user.window.worker.hold(user.folder / "run.gif")
     user.command("Quit")
-    was_waiting = user.window.isVisible() and "closes when" in user.message
+    was_waiting = user.window.isVisible() and "will close when" in user.message
     release()
     assert was_waiting
     user.wait_until(user.window.isHidden)

@@ -77,7 +77,7 @@ def test_a_slip_is_named_and_no_curve_is_offered():
     weight = np.array([52, 57, 55, 61, 60, 63, 68, 66, 72, 71, 79, 78, 86])
     found = said(prepare(table(height=height, y=weight), Spec()))
     assert (found.kind, found.fix.exclude, found.look.rows, found.others) == ("unusual_rows", (5,), (5,), ())
-    assert "row 6, “height”" in found.why
+    assert "row 6, the value of “height”" in found.why
 
 
 def test_a_feature_that_gives_the_answer_away_is_named_and_never_offered():
@@ -163,7 +163,7 @@ def test_the_group_that_reverses_a_slope_is_named():
     spec = Spec(target="bill_depth_mm", features=("flipper_length_mm",))
     found = said(prepare(load_sample("penguins"), spec))
     assert (found.kind, found.fix.spec.features[-1]) == ("reversed_slope", "species")
-    assert "falls as “flipper_length_mm” rises. Within each “species”, it rises" in found.why
+    assert "falls as “flipper_length_mm” rises. But among rows with the same “species”" in found.why
 
 
 @pytest.mark.parametrize("kind", ["sum", "product", "recoded"])

@@ -138,8 +138,8 @@ def test_a_hand_over_is_named():
     run = run_on(raw_prices())
     second = run.plans[1]
     assert kinds(run) == {"ready", "descending", "converged"}
-    assert f"took over at step {second.first_step}." in diagnose(run).why
-    assert "took over" not in diagnose(run, run.index_at(second.first_step)).why
+    assert f"At step {second.first_step}, the method changed" in diagnose(run).why
+    assert "method changed" not in diagnose(run, run.index_at(second.first_step)).why
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_a_rate_near_the_automatic_one_is_not_blamed():
 
 def test_a_diverged_run_names_the_rate_and_its_limit():
     assert (
-        "rate 0.6 is above the stable limit of 0.58359"
+        "rate 0.6 is too large. A rate below 0.58359"
         in diagnose(run_on(two_houses(scaling="none"), rate=0.6)).why
     )
 
@@ -182,5 +182,5 @@ def test_closeness():
     x = np.array([[-1.0], [-1], [1], [1]])
     run = run_on(problem_of(x, np.array([0.0, 2, 0, 2])), optimizer="batch", rate=0.5)
     # The optimum's cost is 1/2, and each step quarters the other 1/2.
-    assert closeness(run, 1) == "The cost is 25% above the lowest possible."
+    assert closeness(run, 1) == "The cost is 25% above the lowest possible cost."
     assert "7 digits" in closeness(run)
