@@ -45,7 +45,7 @@ def test_improve_lists_options_that_repeat_each_rung(lab):
 
 
 def test_improve_says_when_it_finds_nothing(lab):
-    assert "stays the same" in lab("fit --sample study-hours --improve").out
+    assert "none clearly lowered" in lab("fit --sample study-hours --improve").out
 
 
 @pytest.mark.parametrize("loss", ["squared", "absolute", "huber", "poisson"])

@@ -87,8 +87,8 @@ def test_rows_that_cannot_be_predicted_keep_their_places(predict):
         "These values were missing, so they were filled in: “b”.",
     ]
     assert (
-        found["note"][5]
-        == "These values were missing, so they were filled in: “b”. Outside the range of the training data: “a”."
+        found["note"][5] == "These values were missing, so they were filled in: “b”. "
+        "Outside the range of the training data: “a”."
     )
     assert all(found["note"][row].startswith("No prediction") for row in (1, 4, 9, 10))
 
