@@ -55,7 +55,7 @@ class Launcher(QObject):
             tell_of_missing_font(old.banner, language)
             return
         if old.worker.is_writing:
-            raise UserError(tr("A file is still being written."), tr("Try that again in a moment."))
+            raise UserError(tr("The app is still saving a file."), tr("Try that again in a moment."))
         old.preferences.language = language
         old.preferences.save()
         document = old.document

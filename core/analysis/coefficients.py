@@ -182,8 +182,8 @@ class Interpreter:
                 name=names[0],
             )
         return tr(
-            "The effects of {names} depend on each other, so do not interpret any of their coefficients "
-            "alone.",
+            "The effects of {names} depend on each other. So one of their coefficients alone does not "
+            "show a feature's effect.",
             names=[quote(name) for name in names],
         )
 

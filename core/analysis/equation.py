@@ -97,8 +97,8 @@ def equation_notes(model: Model) -> list[str]:
     if any(feature.marks_blanks for feature in features):
         notes.append(
             tr(
-                "A missing value is replaced by its column's median. In that row, the column's “(blank)” "
-                "term is 1."
+                "A missing value is replaced by its column's median. The column's “(blank)” term is 1 in "
+                "rows where the value was missing, and 0 in the others."
             )
         )
     if len(target.classes) == 2:
@@ -128,8 +128,8 @@ def equation_notes(model: Model) -> list[str]:
     elif model.score_is_log:
         notes.append(
             tr(
-                "To predict “{name}”, raise e to the power that the equation gives. This predicts the "
-                "average.",
+                "To predict “{name}”, calculate e to the power of the equation's result. This predicts "
+                "the average.",
                 name=target.name,
             )
         )

@@ -121,7 +121,9 @@ def _check_count(rows: int, count: int) -> None:
             tr("Each fold needs at least one row. Use from 2 to {rows} folds.", rows=rows),
         )
     if rows - math.ceil(rows / count) < 2:
-        raise UserError(tr("Holding out a fold leaves only one row to train on."), tr("Use more folds."))
+        raise UserError(
+            tr("When one fold is used for testing, only one row is left for training."), tr("Use more folds.")
+        )
 
 
 def _check_classes(problem: Problem, folds: Folds) -> None:

@@ -127,7 +127,7 @@ class Gain:
                 )
         if problem.target.classes:
             return tr(
-                "The suggested change moves the log loss on unseen rows from {before} to {after}.",
+                "With the suggested change, the log loss on unseen rows goes from {before} to {after}.",
                 before=number(before, 3),
                 after=number(after, 3),
             )

@@ -99,7 +99,7 @@ class Landscape:
         notes = []
         if self.problem.parameter_count > 2:
             if self.problem.optimum.separated:
-                notes.append(tr("other parameters fixed at the last step"))
+                notes.append(tr("other parameters keep their values from the last step"))
             else:
                 notes.append(tr("other parameters fixed at the best fit"))
         if not self.problem.is_least_squares and (rows := len(self.objective.y)) < len(self.problem.train):

@@ -47,7 +47,7 @@ def compare_models(problems: Sequence[Problem], current: Problem) -> Comparison:
         if reasons[k]:
             continue
         if (unseen := held_out(problem, folds)).failure:
-            entries[k] = Entry(remark=tr("cannot be fitted when one of the folds is held out"))
+            entries[k] = Entry(remark=tr("cannot be fitted without the rows of one of the folds"))
             continue
         errors[k] = unseen.errors[unseen.is_scored]
         test = error_on(problem, problem.test) if problem.test else None

@@ -119,7 +119,10 @@ def _with_range(
                 "{level} prediction range, including the uncertainty from the empty fields: {low} to {high}."
             )
         caution = (
-            tr("These values are outside the training data, so the prediction range cannot be checked.")
+            tr(
+                "These values are outside the training data, so the app cannot check the range. Do not "
+                "rely on it."
+            )
             if is_outside
             else ""
         )
@@ -176,8 +179,8 @@ def _labels_without_terms(problem: Problem, values: Sequence[float]) -> Iterator
             )
         elif i in used and feature.levels and value > 0 and Part(i, int(value)) not in kept:
             yield tr(
-                "In “{name}”, the label “{label}” gives the same answer as “{baseline}”, because other "
-                "terms already include its effect.",
+                "In “{name}”, the label “{label}” gives the same prediction as “{baseline}”, because "
+                "other terms already include its effect.",
                 name=feature.name,
                 label=shown_level(feature.levels[int(value)]),
                 baseline=shown_level(feature.levels[0]),

@@ -29,8 +29,8 @@ DIVERGED = Wording("run.diverged", "The run diverged: its steps are too long. Us
 UNFINISHED = Wording("run.unfinished", "The run stopped before it reached the best fit.")
 PERFECT = Wording(
     "perfect.fit",
-    "The best fit is perfect: it passes through every training row. Either there are no more rows than "
-    "parameters, or the target was calculated from the features.",
+    "The best fit passes exactly through every training row. Either the model has at least as many "
+    "parameters as rows, or the target was calculated from the features.",
 )
 SEPARATED = Wording(
     "separated.classes",
@@ -49,7 +49,7 @@ OVERDISPERSED = Wording(
     "The target varies more than a Poisson model assumes. You can use the predictions, but the standard "
     "errors should be about {times} times as large, so do not trust the p-values or the intervals.",
 )
-ONE_SIDED = Wording("separated.labels", "The rows with {labels} do not include every class.")
+ONE_SIDED = Wording("separated.labels", "At least one class never appears in the rows with {labels}.")
 UNEQUAL = Wording(
     "unequal.classes",
     "The classes have very different sizes. The smallest class has {rarest} of the rows, and always "

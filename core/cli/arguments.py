@@ -57,7 +57,9 @@ def _add_source(parser: Parser) -> None:
     )
     parser.option("--level", "P", read.share, tr("the confidence level of every interval (default: 0.95)"))
     parser.choice(
-        "--range", ("auto", "formula"), tr("choose “formula” to get the textbook's prediction interval")
+        "--range",
+        ("auto", "formula"),
+        tr("choose “formula” to calculate the prediction interval with the usual textbook formula"),
     )
 
 

@@ -31,18 +31,18 @@ NUMBERS_AS_NAMES = Wording(
 )
 ROW_NAMES = Wording(
     "reading.row_names",
-    "The header has one name fewer than the rows have cells, so the first column was read as row names.",
+    "One column name is missing from the header, so the app read the first column as the names of the rows.",
 )
 # `row` is its place in the table as it was read.
 DOUBTFUL_ROW = Wording(
     "reading.doubtful_row",
-    "Line {line} (“{text}”) was read as data. If it is a total, a summary or the highest possible marks, "
-    "leave it out.",
+    "Line {line} (“{text}”) was read as data. If it shows totals, a summary or the maximum points of a "
+    "test, leave it out.",
 )
 SWALLOWED = Wording(
     "reading.swallowed",
-    "A quotation mark on line {line} puts the lines after it in one cell. "
-    "If they are rows of their own, remove the mark.",
+    "Because of a quotation mark on line {line}, the lines after it were read as one cell. If they "
+    "should be separate rows, remove that quotation mark from the file.",
 )
 SECOND_TABLE = Wording("reading.second_table", "Another table starts on line {line}, and was left out.")
 ABOVE = Wording("reading.above", "Line {line} (“{text}”) is above the table, and was left out.")
@@ -55,7 +55,8 @@ SUMMARY = Wording(
     "reading.summary", "Line {line} (“{text}”) is a summary of the other rows, and was left out."
 )
 FULL_MARKS = Wording(
-    "reading.full_marks", "Line {line} (“{text}”) holds the highest possible marks, and was left out."
+    "reading.full_marks",
+    "Line {line} (“{text}”) holds the highest possible marks, not a student's marks, so it was left out.",
 )
 FOOTNOTE = Wording("reading.footnote", "Line {line} (“{text}”) is a note below the table, and was left out.")
 MORE_LINES = CountedWording(
@@ -100,7 +101,7 @@ UNRELATED_COUNTER = Wording(
     "“{name}” goes up by one in each row and seems unrelated to the other columns, so it was read as row "
     "numbers.",
 )
-CODE = Wording("role.code", "“{name}” holds codes, not measurements.")
+CODE = Wording("role.code", "“{name}” holds codes (like postcodes), not measurements.")
 ALL_DIFFERENT = Wording("role.all_different", "“{name}” is different in every row, like an ID or free text.")
 FREE_TEXT = Wording("role.free_text", "“{name}” is free text.")
 MANY_LABELS = CountedWording(
@@ -151,10 +152,13 @@ TYPO = Wording(
     "In “{name}”, the rare label “{label}” may be a typing mistake for “{twin}”. "
     "They count as different labels.",
 )
-MERGED = Wording("column.merged", "In “{name}”, some labels were read as a different label: {pairs}.")
+MERGED = Wording(
+    "column.merged", "In “{name}”, some labels seem to mean the same thing, so the app read {pairs}."
+)
 KEPT_APART = Wording(
     "column.kept_apart",
-    "In “{name}”, {labels} differ only in capital letters, and count as different labels.",
+    "In “{name}”, {labels} are the same except for capital and small letters. The app treats them as "
+    "different labels.",
 )
 NA_LABEL = Wording("column.na_label", "“NA” in “{name}” was read as a label.")
 NA_MISSING = Wording("column.na_missing", "“NA” in “{name}” was read as a missing value.")
@@ -169,7 +173,10 @@ GUESSED_COMMA = Wording(
     "{value}. If that is wrong, change the decimal mark.",
 )
 UNIT = Wording("column.unit", "The numbers in “{name}” were read without the “{unit}” beside them.")
-ONE_UNIT = Wording("column.one_unit", "In “{name}”, {units} were read as the same unit.")
+ONE_UNIT = Wording(
+    "column.one_unit",
+    "In “{name}”, the app read {units} as names for the same unit, and did not convert between them.",
+)
 CONVERTED = Wording(
     "column.converted",
     "In “{name}”, all the values were converted to the most common unit, so “{text}” is {value}.",

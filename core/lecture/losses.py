@@ -133,8 +133,8 @@ class Absolute(NumberLoss):
     """The size of the error gives least absolute deviations, whose line follows the median."""
 
     explanation = later(
-        "The loss is the absolute value of the error, so an outlier pulls the line no more than any other "
-        "point."
+        "The loss is the absolute value of the error, so an outlier does not pull the line harder than "
+        "other points do."
     )
     formula = r"\mathrm{sign}(\hat{y}_i - y_i)"  # not shown
     symbol = "sign(ŷ − y)"  # not shown

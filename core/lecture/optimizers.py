@@ -57,7 +57,8 @@ class MiniBatch(Plain):
     """Mini-batch descent has the same rule, but each gradient comes from the next few shuffled rows."""
 
     explanation = later(
-        "Each step follows the gradient of a few shuffled rows, so it goes downhill on average."
+        "Each step uses the gradient of a few rows, taken in random order. A step may go uphill, but on "
+        "average the steps go downhill."
     )
     legend = later("n is the number of rows in this step's batch.")
     takes_batches = True
@@ -67,7 +68,8 @@ class Stochastic(MiniBatch):
     """Stochastic gradient descent has batches of one row."""
 
     explanation = later(
-        "Each step follows the gradient of just one row, so it goes downhill only on average."
+        "Each step uses the gradient of only one row. Some steps go uphill, but on average the steps go "
+        "downhill."
     )
 
 

@@ -99,7 +99,9 @@ def _in_group(data: dict[str, Any], kind: type[msgspec.Struct], prefix: str) -> 
             yield from _in_value(value, fields[name].type, prefix + name)
             continue
         advice = did_you_mean(name, fields) or _one_of(sorted(fields))
-        yield Mistake(prefix + name[:60], tr("There is no such field."), advice)
+        yield Mistake(
+            prefix + name[:60], tr("A lesson file cannot have a field with this name here."), advice
+        )
     for name, field in fields.items():
         if field.required and name not in data:
             yield Mistake(prefix + name, tr("This is missing."))
@@ -145,13 +147,17 @@ def _expected(kind: inspect.Type) -> str:
             low, high = exact(kind.ge or 0), exact(kind.le or kind.lt or LARGEST)
             return tr("Write a number from {low} to {high}.", low=low, high=high)
         case inspect.StrType(max_length=int() as limit):
-            return tr("Write some text in quotes. The limit on its length is {most}.", most=limit)
+            return tr(
+                "Write some text in quotes. The largest number of characters allowed is {most}.", most=limit
+            )
         case inspect.StrType():
             return tr("Write some text in quotes.")
         case inspect.VarTupleType():
             sentences = [tr("Write a list in square brackets.")]
             if kind.max_length:
-                sentences.append(tr("The limit on its length is {most}.", most=kind.max_length))
+                sentences.append(
+                    tr("The largest number of items in the list is {most}.", most=kind.max_length)
+                )
             if not isinstance(kind.item_type, inspect.StructType):
                 sentences.append(_expected(kind.item_type))
             return join_sentences(sentences)

@@ -111,7 +111,9 @@ def _check_task(exercise: Exercise, after: TabState) -> None:
     if not still_to_do(exercise, exercise.before):
         raise UserError(
             tr("The task is already complete when the step starts."),
-            tr("Ask the student to change something, or start the step before training."),
+            tr(
+                "Ask the student to change something, or start the step with a model that is not trained yet."
+            ),
         )
     if left := still_to_do(exercise, after):
         raise UserError(tr("The task cannot be done with these settings."), left)

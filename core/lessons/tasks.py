@@ -102,7 +102,7 @@ def _ask(name: str, exercise: Exercise, state: TabState) -> str:
             f for f in {**goal.typed, **state.typed} if state.typed.get(f, "") != goal.typed.get(f, "")
         )
         if field not in goal.typed:
-            return tr("Empty the field for “{name}”.", name=field)
+            return tr("Delete the value in the box for “{name}”.", name=field)
         return tr("Type {value} for “{name}”.", value=goal.typed[field], name=field)
     return ask_for(name, goal)
 

@@ -57,7 +57,9 @@ _LEFT_OUT = {
     ),
 }
 _GIVES_AWAY = Wording(
-    "left_out.formula", "These are not used as features, because a formula links them to the target: {names}."
+    "left_out.formula",
+    "These columns are not used as features, because a formula connects them to the target, so they "
+    "could tell the model the answer: {names}.",
 )
 _GUESSED = Wording(
     "target.guessed",

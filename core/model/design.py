@@ -34,13 +34,13 @@ CONSTANT_TARGET = Wording(
 )
 RECENTRED = Wording(
     "recentred.powers",
-    "The powers of “{name}” are so strongly correlated that the computer cannot separate them. So the "
-    "model uses powers of {label}, which give the same curve.",
+    "The powers of “{name}” are so strongly correlated that the computer cannot calculate a separate "
+    "weight for each. So the model uses powers of {label}, which give the same curve.",
 )
 POOLED = CountedWording(
     "pooled.labels",
-    "“{name}” has very many labels, so {count} rare one was grouped as “(other)”.",
-    "“{name}” has very many labels, so the {count} rarest were grouped as “(other)”.",
+    "“{name}” has very many labels, so {count} rare label now counts as the label “(other)”.",
+    "“{name}” has very many labels, so the {count} least common ones now count as one label, “(other)”.",
 )
 UNSEEN = Wording(
     "unseen.labels",
@@ -56,9 +56,11 @@ MAX_RARE_SHARE = 0.1
 SET_ASIDE = CountedWording(
     "rare.set_aside",
     "Only {count} row has the label “{label}” in “{name}”, which is too few for a coefficient. The model "
-    "is fitted without that row. A new row with this label is predicted from that row alone.",
-    "Only {count} rows have the label “{label}” in “{name}”, and they do not include every class. The "
-    "model is fitted without these rows. A new row with this label is predicted from these rows alone.",
+    "is fitted without that row. For a new row with this label, the probabilities come only from the "
+    "class of that row.",
+    "Only {count} rows have the label “{label}” in “{name}”, and at least one class never appears in "
+    "them. The model is fitted without these rows. For a new row with this label, the probabilities come "
+    "only from counting the classes in these rows.",
 )
 UNMARKED = CountedWording(
     "rare.unmarked",
@@ -172,10 +174,10 @@ def _check_classes(target: Target, train: Rows, test: Rows | None) -> None:
         raise one_class(target.name, target.shown_classes[counts.argmax()])
     raise UserError(
         tr(
-            "Every row of the class “{label}” was held out for testing.",
+            "Every row of the class “{label}” is a test row, so the model cannot learn this class.",
             label=target.shown_classes[counts.argmin()],
         ),
-        tr("Hold out fewer rows, or other ones."),
+        tr("Use fewer test rows, or choose different ones."),
     )
 
 
@@ -184,7 +186,8 @@ def _check_size(target: Target, train: Rows, test: Rows | None) -> None:
     if width * target.outputs > MAX_PARAMETERS:
         raise UserError(
             tr(
-                "These classes and terms need too many parameters: {count}, where the limit is {limit}.",
+                "With these classes and terms, the model would need {count} parameters. The limit is "
+                "{limit}.",
                 count=width * target.outputs,
                 limit=MAX_PARAMETERS,
             ),

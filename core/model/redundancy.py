@@ -20,8 +20,8 @@ SPREAD_ROUNDING = 1e-13
 
 TOO_FEW_ROWS = CountedWording(
     "unsettled.rows",
-    "{count} row is too few for an intercept and this many terms ({terms}).",
-    "{count} rows are too few for an intercept and this many terms ({terms}).",
+    "{count} row is not enough for this model. It has an intercept, and its number of terms is {terms}.",
+    "{count} rows are not enough for this model. It has an intercept, and its number of terms is {terms}.",
 )
 SURPLUS = Wording(
     "unsettled.dropped", "These terms were left out: {names}. Add rows, use fewer terms, or add a penalty."
@@ -52,7 +52,8 @@ SHARED = Wording(
 )
 NO_INVERSE = Wording(
     "redundant.no_inverse",
-    "When one term can be calculated from others, the matrix in the normal equation has no inverse.",
+    "When one term can be calculated from others, the normal equation has more than one answer: its "
+    "matrix has no inverse.",
 )
 
 

@@ -88,7 +88,7 @@ class Spec:
         _check_limits(self)
         if self.group and self.order:
             raise UserError(
-                tr("The rows cannot be held out both by group and in time order."),
+                tr("Rows for testing cannot be chosen both by group and by time order."),
                 tr("Choose one of the two."),
             )
 
@@ -321,7 +321,7 @@ _ROWS = (
         "features",
         Written("A,B", is_list=True),
         later("Features"),
-        later("Choose the columns to predict from."),
+        later("Choose the columns that the model uses to make its predictions."),
         **_ELSEWHERE,
     ),
     Setting(
@@ -336,7 +336,7 @@ _ROWS = (
         "terms",
         Written("A*B,X^2", is_list=True),
         later("Added terms"),
-        later("Add just these products and powers."),
+        later("Add only these terms. Each is a product of features, or a power of one feature."),
         **_ELSEWHERE,
     ),
     Setting(
@@ -435,7 +435,7 @@ _ROWS = (
         "test_size",
         Number(0, 1, excluding=(1,), is_share=True),
         later("Test rows, %"),
-        later("Keep this share of the rows out of training, to test on."),
+        later("Use this share of the rows only for testing, not for training."),
         resets=("test_rows",),
         keeps_terms=True,
     ),
@@ -451,7 +451,10 @@ _ROWS = (
         "group",
         Written("COLUMN"),
         later("Group by"),
-        later("Rows with the same value in this column, such as one person's, are held out together."),
+        later(
+            "Rows with the same value in this column, such as one person's rows, stay together. They are "
+            "all used for training, or all for testing."
+        ),
         resets=("order",),
         **_NOT_A_TASK,
     ),
@@ -460,8 +463,8 @@ _ROWS = (
         Written("COLUMN"),
         later("Time order"),
         later(
-            "This column gives the time. Each row is predicted only from earlier rows, and the test rows "
-            "are the latest."
+            "This column puts the rows in time order. Each row is predicted only from earlier rows, and "
+            "the latest rows are the test rows."
         ),
         resets=("group",),
         **_NOT_A_TASK,

@@ -255,12 +255,12 @@ def _share_of_rows(table: Table, spec: Spec, rows: Indices) -> np.ndarray:
     if len(rows) - (held_out := _count(is_test)) < 2:
         raise UserError(
             trn(
-                "Holding out {held_out} of {count} row leaves too few to train on.",
-                "Holding out {held_out} of {count} rows leaves too few to train on.",
+                "If the test uses {held_out} of {count} row, too few rows are left to train on.",
+                "If the test uses {held_out} of {count} rows, too few rows are left to train on.",
                 len(rows),
                 held_out=held_out,
             ),
-            tr("Hold out a smaller share."),
+            tr("Use a smaller share of the rows as test rows."),
         )
     return is_test
 
@@ -269,10 +269,16 @@ def _rule_rows(table: Table, rows: Indices, rule: str) -> np.ndarray:
     is_test = rows_where(rule, table)[rows]
     advice = tr("Change the rule so that it is true for some rows and false for the others.")
     if not is_test.any():
-        raise UserError(tr("The rule “{rule}” holds out none of the usable rows.", rule=rule), advice)
+        raise UserError(
+            tr(
+                "The rule “{rule}” is true for none of the usable rows, so there are no test rows.", rule=rule
+            ),
+            advice,
+        )
     if is_test.all():
         raise UserError(
-            tr("The rule “{rule}” holds out every row, so there are none to train on.", rule=rule), advice
+            tr("The rule “{rule}” makes every row a test row, so there are none to train on.", rule=rule),
+            advice,
         )
     if np.count_nonzero(~is_test) < 2:
         raise UserError(tr("The rule “{rule}” leaves only one row to train on.", rule=rule), advice)

@@ -290,7 +290,9 @@ def term_columns(table: Table, text: str) -> tuple[str, ...]:
     for column, power in Counter(columns).items():
         if power > 1 and column.kind == "category":
             raise UserError(
-                tr("“{name}” holds labels, so it has no powers.", name=column.name),
+                tr(
+                    "“{name}” holds labels, not numbers, so it cannot be raised to a power.", name=column.name
+                ),
                 tr("Multiply it by another column to give each label its own slope."),
             )
     return tuple(column.name for column in columns)

@@ -27,8 +27,8 @@ PLAIN_FIRST = Wording(
 )
 LARGE = Wording(
     "auto.large",
-    "There is a lot of data, so a method that needs only a few steps is quicker than hundreds of batch "
-    "descent steps.",
+    "There is a lot of data. Batch descent would need hundreds of steps, so a method that needs only a "
+    "few steps is quicker.",
 )
 NARROW = Wording(
     "auto.narrow", "The graph of the cost is like a narrow valley, so batch descent would be very slow."
@@ -42,7 +42,8 @@ SEPARATED = Wording("auto.separated", "The classes are separated, so batch desce
 ENDLESS = Wording("auto.endless", "There is no best fit, so batch descent would never finish.")
 FAR_TARGET = Wording(
     "auto.far_target",
-    "The target's values are so far from 0 that the computer would round small steps to nothing.",
+    "The target's values are so far from 0 that small steps would be lost when the computer rounds its "
+    "numbers.",
 )
 KINKED = Wording(
     "auto.kinked",

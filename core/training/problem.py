@@ -214,7 +214,7 @@ def _make_loss(design: Design) -> Loss:
     loss = kind()
     if loss.link == "log" and target.log:
         raise UserError(
-            tr("With this loss, the model already fits the log of the prediction."),
+            tr("This loss already uses the log of the prediction."),
             tr("Either turn off “Use the log of the target”, or choose another loss."),
         )
     if loss.requirement and not loss.accepts(np.append(train.y(), design.test.y() if design.test else [])):

@@ -52,7 +52,7 @@ def rows_sentence(problem: Problem) -> str:
         counts = {"train": len(problem.train), "test": len(problem.test)}
         # Translators: {rows} is "160 rows" or "712 of 891 rows", and {table} a file's name.
         return tr(
-            "{rows} of {table}: {train} to train on and {test} to test", rows=rows, table=table, **counts
+            "{rows} of {table}: {train} for training and {test} for testing", rows=rows, table=table, **counts
         )
     return tr("{rows} of {table}", rows=rows, table=table)
 

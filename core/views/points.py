@@ -86,7 +86,9 @@ def sample_note(shown: int, total: int) -> str:
 
 
 def largest_note(shown: int, total: int) -> str:
-    some = trn("the largest {shown} of {count}", "the largest {shown} of {count}", total, shown=shown)
+    some = trn(
+        "showing the largest {shown} of {count}", "showing the largest {shown} of {count}", total, shown=shown
+    )
     return some if shown < total else ""
 
 

@@ -47,7 +47,10 @@ def ask_to_save(parent: QWidget, title: str, folder: Path, stem: str, suffix: st
     if (path := Path(name + suffix)).exists():
         raise UserError(
             tr("{name} already exists.", name=path.name),
-            tr("Type the name with its extension to replace that file, or choose another name."),
+            tr(
+                "To replace that file, type its whole name, with the ending after the dot. Or choose "
+                "another name."
+            ),
         )
     return path
 

@@ -143,7 +143,9 @@ class Predicting:
 
     def with_every_column(self) -> None:
         self._write(
-            tr("Save the predictions"), None, (tr("Save only an ID and the prediction…"), self.with_an_id)
+            tr("Save the predictions"),
+            None,
+            (tr("Save only the ID column and the predictions…"), self.with_an_id),
         )
 
     def with_an_id(self) -> None:

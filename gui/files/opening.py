@@ -216,8 +216,8 @@ class Opening:
             self._banner.say(
                 tr("This is a new project."),
                 tr(
-                    "Your earlier notes, lesson answers and work in the other tab belong to the previous "
-                    "project."
+                    "Your earlier notes, lesson answers and work in the other tab are not in this "
+                    "project. They are part of the previous one."
                 ),
                 offers=[(tr("Copy them into this project"), bring)],
             )

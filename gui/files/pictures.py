@@ -89,7 +89,7 @@ class PictureDialog(Dialog):
             for name, value in ((tr("Width in pixels"), 1920), (tr("Height in pixels"), 1080))
         ]
         self.ticks = {tag: tick(tr(name), tr(tip), self._preview) for tag, (name, tip) in EXTRAS.items()}
-        tip = tr("Show only the dots, so that a class can draw its own line.")
+        tip = tr("Show only the dots, so that students can draw their own line.")
         self.dots_alone = tick(tr("Dots alone"), tip, self._preview)
         self.dark = tick(
             tr("Dark background"), tr("Use this if your slide has a dark background."), self._preview
@@ -169,7 +169,7 @@ class Pictures(QObject):
         plots.sort(key=lambda plot: (not plot.hasFocus(), -plot.width() * plot.height()))
         if charts := [plot.as_seen(plot.chart).without("focus") for plot in plots if plot.chart]:
             return charts
-        raise UserError(tr("No plot is showing."), tr("Open the plot that you want first."))
+        raise UserError(tr("No plot is showing."), tr("First open the plot that you want."))
 
     def ask(self) -> PictureDialog:
         dialog = PictureDialog(self._window, self._charts(), self._copy, self._save)

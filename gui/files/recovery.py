@@ -172,7 +172,9 @@ class Recovery(QObject):
         if not self._has_warned and self._banner.isHidden():
             self._has_warned = True
             self._banner.say(
-                tr("No recovery copy can be kept on this computer."), tr("Save your work often."), "warning"
+                tr("No recovery copy (an automatic backup of your work) can be saved on this computer."),
+                tr("Save your work often."),
+                "warning",
             )
 
     def renew(self) -> None:
@@ -214,7 +216,10 @@ class Recovery(QObject):
                 (tr("Delete it"), self._discard),
             ]
             self._banner.say(
-                tr("Descent Lab did not close properly."), tr("Its unsaved work was kept."), "warning", offers
+                tr("Descent Lab did not close properly."),
+                tr("The app has a copy of the work that was not saved."),
+                "warning",
+                offers,
             )
             return
 

@@ -73,7 +73,7 @@ class Saving(QObject):
         answers: list[Answer] = [
             (Button.Save, tr("Keep both: save mine as…"), self._banner.guarding(partial(self.save_as, then))),
             (Button.Yes, tr("Keep mine: replace the file"), partial(self.save_to, path, then)),
-            (Button.Open, tr("Use the file: discard mine"), partial(self.reload_asked.emit, path)),
+            (Button.Open, tr("Use the file: lose my changes"), partial(self.reload_asked.emit, path)),
         ]
         ask(self._window, tr("The file has changed"), question, answers)
 
@@ -222,7 +222,7 @@ class Saving(QObject):
             reload = guarded(partial(self.reload_asked.emit, file.path))
             offers = [
                 (tr("Save mine as…"), guarded(self.save_as)),
-                (tr("Open the file and discard mine"), reload),
+                (tr("Open the file and lose my version"), reload),
             ]
         if file.is_gone:
             headline = tr("{name} has been moved or deleted.", name=name)

@@ -91,7 +91,8 @@ class PredictView(View):
         menu = popup_menu(self)
         menu.addAction(tr("Keep all its columns…"), partial(self.command_asked.emit, "predict_file"))
         menu.addAction(
-            tr("Keep only an ID beside the prediction…"), partial(self.command_asked.emit, "predict_ids")
+            tr("Save only the ID column and the predictions…"),
+            partial(self.command_asked.emit, "predict_ids"),
         )
         open_under(self.file_button, menu)
 
@@ -106,7 +107,10 @@ class PredictView(View):
         if prediction and ranges and ranges.inference and has_room and not self.is_quiet:
             is_textbook = self.workspace.intervals.range == "formula"
             words = tr("Default intervals") if is_textbook else tr("Textbook intervals")
-        tip = tr("The textbook's formulas assume normal errors, with the same spread for all the rows.")
+        tip = tr(
+            "The textbook's formulas assume that the errors have a normal distribution (a bell shape), "
+            "with the same spread for all the rows."
+        )
         self.other_range.offer(words, tip)
 
     def _add_row(self) -> None:
@@ -179,8 +183,8 @@ class PredictView(View):
         )
         if filled := self._count_filled(rest):
             words = trn(
-                "{count} more ({filled} filled in)",
-                "{count} more ({filled} filled in)",
+                "{count} more feature ({filled} set by you)",
+                "{count} more features ({filled} set by you)",
                 len(rest),
                 filled=filled,
             )
@@ -224,7 +228,7 @@ class PredictView(View):
             return tr(
                 "Give a value for “{name}” to predict “{target}”.", name=shortened(own[0].name), target=target
             )
-        return tr("Give any of these values to predict “{target}”.", target=target)
+        return tr("Give a value for one or more features to predict “{target}”.", target=target)
 
     def _caveat(self) -> str:
         workspace = self.workspace
@@ -260,7 +264,10 @@ class FieldRow(QWidget):
         self.typed.textChanged.connect(self._report)
         self.typed.returnPressed.connect(entered)
         self.labels = Choice(
-            "", tr("Choose this feature's label. The model uses it to predict."), self._report, widest=130
+            "",
+            tr("Choose the label that this feature should have in the prediction."),
+            self._report,
+            widest=130,
         )
         self.setLayout(column(row((self.name, 1), self.typed, self.labels), self.remark, spacing=1))
 
@@ -347,7 +354,7 @@ class _Editors(QStyledItemDelegate):
         if field.levels:
             choice = Choice(
                 name,
-                tr("Choose this feature's label. The model uses it to predict."),
+                tr("Choose the label that this feature should have in the prediction."),
                 report,
                 label_options(field),
             )

@@ -100,7 +100,11 @@ class ReadingDialog(QDialog):
                     tr("Choose the encoding that shows the column names correctly."),
                 ),
                 ("delimiter", tr("Delimiter"), tr("The character between the cells.")),
-                ("decimal", tr("Decimal mark"), tr("The character before the decimals.")),
+                (
+                    "decimal",
+                    tr("Decimal mark"),
+                    tr("The point or comma that separates the whole part of a number from its decimals."),
+                ),
                 ("header_row", tr("Header"), tr("The line that names the columns.")),
                 ("day_first", tr("Date order"), tr("How to read a date like 01/02/2024.")),
                 ("sheet", tr("Sheet"), tr("The sheet of the workbook.")),

@@ -76,7 +76,7 @@ class ReadingGuesses(QWidget):
             left_out = trn("Show the {count} line left out…", "Show the {count} lines left out…", count)
         if doubts := list(doubtful_rows(table).values()):
             texts = tuple(quote(doubt.values["text"]) for doubt in doubts)
-            doubtful = tr("Leave out what may not be data: {rows}", rows=texts)
+            doubtful = tr("Leave out rows that do not look like data: {rows}", rows=texts)
         guess = next((finding for finding in table.reading.findings if finding.id == ENCODING.id), None)
         if guess:
             encoding = tr("Encoding guessed: {name}. Change…", name=encoding_name(guess.values["encoding"]))

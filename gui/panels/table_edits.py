@@ -38,7 +38,11 @@ def edit_rows(
             then()
 
     if worker.is_busy(slot):
-        worker.refuse(UserError(tr("The rows are still being changed."), tr("Try that again in a moment.")))
+        worker.refuse(
+            UserError(
+                tr("The app is still making your last change to the rows."), tr("Try that again in a moment.")
+            )
+        )
     elif table.rows * len(table.columns) <= QUICK_CELLS:
         finish(change)
     else:

@@ -185,7 +185,9 @@ class Document(QObject):
 
     def require_writable(self) -> None:
         if self.is_read_only:
-            raise UserError(tr("This work is read-only."), tr("Save a copy of the project to change it."))
+            raise UserError(
+                tr("This work is read-only."), tr("To make changes, first save a copy of the project.")
+            )
 
     def show_mode(self, mode: Mode) -> None:
         if mode != self.mode:

@@ -62,7 +62,7 @@ def _step(step: StepRecord) -> Iterator[str]:
     if step.written.strip():
         lines += [_tag("span", step.prompt, muted), _tag("i", step.written)]
     if step.was_helped:
-        lines.append(_text(tr("The app did this task.")))
+        lines.append(_text(tr("The app did this task for the student.")))
     if step.is_challenge:
         lines.append(_text(tr("Challenge passed.") if step.is_done else tr("Challenge not passed.")))
     if step.explanation and (step.is_challenge or not step.answer):

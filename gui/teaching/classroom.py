@@ -298,7 +298,7 @@ class LessonList(Dialog):
         self.student.setText(work.names)
         self.all.setVisible(bool(assigned))
         summary = tr(
-            "★ Lessons from your teacher: {set}. Not finished: {left}.",
+            "★ Number of lessons from your teacher: {set}. Not finished: {left}.",
             set=len(assigned),
             left=len(lessons_left(work)),
         )

@@ -50,7 +50,10 @@ class Editor(SidePanel):
         self.form = StepForm(self._edit_step, self._take_result)
         self.show_start = button(
             tr("Show how this step starts"),
-            tr("Your own work comes back when you leave this step."),
+            tr(
+                "Show what the student sees at the start of this step. Your own work comes back when you "
+                "leave this step."
+            ),
             self._show_start,
             "link",
         )
@@ -67,7 +70,9 @@ class Editor(SidePanel):
             tr("All steps"), tr("Go back to the list of steps."), partial(self._open_step, None)
         )
         self.try_it = button(
-            tr("Try it"), tr("Take the lesson as a student. No answers are kept."), guarded(self._try)
+            tr("Try it"),
+            tr("Try the lesson as a student would see it. No answers are saved."),
+            guarded(self._try),
         )
         self.save = button(
             tr("Save…"),

@@ -66,7 +66,7 @@ class MarksWindow(Dialog):
         self.status = Text(role="muted")
         self.files = self._menu_button(
             tr("Files"),
-            tr("Read the hand-ins again, or keep a copy of the marks."),
+            tr("Look for new hand-ins, choose another folder, or save a copy of the marks."),
             (tr("Look for new hand-ins"), lambda: self.mark(self.sheet.folder)),
             (tr("Another folder…"), self.ask_for_folder),
             (tr("Save a copy of the marks…"), self._save_copy),
@@ -267,12 +267,12 @@ class StudentsPage(QWidget):
         )
         self.prefer = button(
             tr("Count this hand-in"),
-            tr("Take this student's marks from this hand-in instead of their other one."),
+            tr("This student handed in more than one file. Use this file for their marks."),
             guarding(self._prefer),
         )
         self.owner = button(
             tr("Whose is it?"),
-            tr("Record this hand-in as the work of a different student."),
+            tr("Choose a different student as the author of this work."),
             self._ask_for_owner,
         )
         box = column((self.table, 1), row(self.read, self.owner, self.prefer, (self.problem, 1)))

@@ -111,7 +111,7 @@ class LessonPanel(SidePanel):
         session = self._session
         self.do_it = button(
             tr("Do it for me"),
-            tr("Let the app do this task. Your work will show that you had help."),
+            tr("Let the app do this task. The app records that you used help."),
             session.do_it,
             "link",
         )
@@ -268,7 +268,7 @@ class GuessBox(QWidget):
         self.field.setObjectName("lessonGuess")
         self.field.returnPressed.connect(self._submit)
         self.submit = button(
-            trc("button", "Guess"), tr("Make this your guess. It is fine to be wrong."), self._submit
+            trc("button", "Guess"), tr("Use this answer as your guess. It is fine to be wrong."), self._submit
         )
         self.fault = Text(role="error")
         self._number = holding(column(row(self.field, self.submit, None), self.fault, spacing=2))

@@ -56,7 +56,10 @@ class FactsBox(QWidget):
         self.facts.aboutToShow.connect(self._list_facts)
         insert = button(
             tr("Insert a number ▾"),
-            tr("Put a number into the text. Each student sees its value from their own run."),
+            tr(
+                "Put a number, such as the cost, into the text. Each student sees the value from their "
+                "own run."
+            ),
             role="link",
         )
         insert.setMenu(self.facts)

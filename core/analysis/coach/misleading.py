@@ -54,7 +54,7 @@ def majority(trial: Trial) -> Diagnosis | None:
         fix = Fix(label, problem.spec, threshold=threshold)
         act = tr(
             "The model now finds {before} of the “{label}” rows. With the suggested change it finds "
-            "{after}, but gives more false positives.",
+            "{after} of them, but it also puts more rows in that class by mistake (false positives).",
             label=problem.target.shown_classes[1 - commonest],
             before=percent(float(np.mean(called[y != commonest] != commonest))),
             after=percent(float(np.mean(moved[y != commonest] != commonest))),
@@ -141,12 +141,12 @@ def reversed_slope(moves: Moves) -> Diagnosis | None:
     if slope > 0:
         why = later(
             "In all the rows together, “{target}” rises as “{name}” rises. But among rows with the same "
-            "“{group}”, one falls as the other rises."
+            "“{group}”, it falls instead."
         )
     name = problem.recipe.features[terms[j].factors[0]].name
     why = tr(why, target=problem.target.name, name=name, group=column.name)
     adding = Better(tr("Add “{name}”", name=column.name), gain)
-    headline = tr("A slope changes direction within groups.")
+    headline = tr("A slope has the opposite sign inside groups of rows.")
     return offering(adding, "reversed_slope", headline, why, show_me("column", name))
 
 
@@ -162,13 +162,13 @@ def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
     if found.kind == "grouped_rows":
         headline = tr("Several rows are about the same person or thing.")
         why = tr(
-            "Rows with the same “{name}” are similar. So for a new “{name}”, the model's error may be "
-            "larger than the error shown.",
+            "Rows with the same value of “{name}” are similar. So for a new value of “{name}”, the "
+            "model's error may be larger than the error shown.",
             name=found.column,
         )
         features = tuple(name for name in spec.features or () if name != found.column)
         fixed = replace(spec, group=found.column, features=features)
-        label = tr("Hold out rows by “{name}”", name=found.column)
+        label = tr("Group by “{name}” for testing", name=found.column)
     else:
         headline = tr("The rows are a time series.")
         why = tr(
@@ -178,7 +178,10 @@ def dependent_rows(moves: Moves, other_fix: Fix | None) -> Diagnosis | None:
         if found.column is None:
             act = tr("Add a column of row numbers. Then you can test the model on later rows.")
             return Diagnosis(found.kind, headline, join_sentences([why, act]))
-        fixed, label = replace(spec, order=found.column), tr("Test in order of “{name}”", name=found.column)
+        fixed, label = (
+            replace(spec, order=found.column),
+            tr("Test on later rows, sorted by “{name}”", name=found.column),
+        )
     return Diagnosis(found.kind, headline, why, Fix(label, fixed) if fixed.features else None)
 
 

@@ -258,7 +258,7 @@ class _RunCoach:
         best = self.problem.optimum.cost
         is_far = self.step.cost - best > (self.run.steps[0].cost - best) / 2
         if is_far and self.status and self.step.number and self.plan.method.rate:
-            return tr("The cost is not yet halfway down to its minimum.")
+            return tr("The cost has fallen less than half of the way to its minimum.")
         return ""
 
     def _slow_pace(self) -> str:

@@ -142,4 +142,9 @@ def lost_rows(moves: Moves) -> Diagnosis | None:
     plain = replace(spec, log_features=logs, log_target=spec.log_target and name != spec.target)
     candidates = [*(moves.log_link() if name == spec.target else ()), Move(tr("Do not use the log"), plain)]
     fixes = (Fix(*move) for move in candidates if attempt(moves.trial, move.spec, keeps_rows=False))
-    return Diagnosis("lost_rows", tr("Many rows are left out because of the log."), why, next(fixes, None))
+    return Diagnosis(
+        "lost_rows",
+        tr("Many rows are left out, because their values have no logarithm."),
+        why,
+        next(fixes, None),
+    )

@@ -70,7 +70,11 @@ def unusual_rows(moves: Moves) -> Diagnosis | None:
     column = None if found.column == problem.target.name else found.column
     view: View = "column" if column else "errors"
     look = Look(trn("Show the row", "Show the rows", len(rows)), view, rows, column)
-    headline = trn("{count} row has a large influence.", "{count} rows have a large influence.", len(rows))
+    headline = trn(
+        "{count} row has a large effect on the model.",
+        "{count} rows have a large effect on the model.",
+        len(rows),
+    )
     return Diagnosis("unusual_rows", headline, why, fix, look)
 
 
@@ -112,7 +116,11 @@ def leakage(moves: Moves) -> Diagnosis | None:
         )
     else:
         return None
-    headline = trn("A feature may contain the answer.", "Features may contain the answer.", len(leaks))
+    headline = trn(
+        "A feature may already contain the answer (a leak).",
+        "Features may already contain the answer (a leak).",
+        len(leaks),
+    )
     label = tr("Leave out {names}", names=listed([quote(name) for name in leaks], 2))
     fix = Fix(label, others) if others else None
     return Diagnosis("leakage", headline, why, fix, show_me("column", leaks[0]))
@@ -199,4 +207,6 @@ def unlike_test_rows(trial: Trial) -> Diagnosis | None:
         "the test rows differ from the training rows. Train on rows like those that you want to predict.",
         times=number(errors.mean() / usual, 2),
     )
-    return Diagnosis("unlike_test_rows", tr("The test rows are different."), why, look=scores_look())
+    return Diagnosis(
+        "unlike_test_rows", tr("The test rows are not like the training rows."), why, look=scores_look()
+    )

@@ -68,18 +68,19 @@ def guessing(moves: Moves) -> Diagnosis | None:
     problem = moves.problem
     if not _is_no_better(moves.trial):
         return None
-    why = tr("On unseen rows, the model is about as good as always guessing the average.")
+    why = tr("On unseen rows, the model is not clearly better than always guessing the average.")
     if problem.target.classes:
         why = tr(
-            "On unseen rows, the model is about as good as a guess that uses only how common each class is."
+            "On unseen rows, the model does little or no better than a guess that uses only how common "
+            "each class is."
         )
     elif problem.spec.order:
         why = tr(
-            "When it predicts later rows, the model is about as good as guessing the average or the last "
-            "known value."
+            "When the model predicts later rows, it does little or no better than guessing the average "
+            "or the last known value."
         )
     found = _more_columns(moves, CLEAR_HELP / 2) or moves.best(moves.logs(problem.spec.features or ()))
-    act = tr("The model needs other features.")
+    act = tr("The model needs different features.")
     if len(problem.train) < ENOUGH_ROWS:
         act = tr("The model needs other features, or more rows.")
     return offering(found, "guessing", tr("No better than guessing."), why, scores_look(), act)
@@ -97,7 +98,7 @@ def weak(moves: Moves, has_cause: bool) -> Diagnosis | None:
         return offering(found, "weak", tr("Other columns would help."), "", improve_look())
     if has_cause or not is_weak:
         return None
-    why = tr("These features help very little to predict “{name}”.", name=problem.target.name)
+    why = tr("These features do not help much to predict “{name}”.", name=problem.target.name)
     if not problem.target.classes:
         why = tr(
             "On unseen rows, the model explains only {share} of the variation in {target}.",

@@ -180,7 +180,9 @@ def fit_fold(problem: Problem, split: Split, spec: Spec | None = None) -> tuple[
         fitted = prepare(problem.table, spec or problem.spec, rows=split)
     except UserError as error:
         advice = join_sentences([error.headline, tr("Use more rows or more folds.")])
-        raise UserError(tr("The model cannot be fitted with one of the folds held out."), advice) from error
+        raise UserError(
+            tr("Cross-validation failed: without the rows of one fold, the model cannot be fitted."), advice
+        ) from error
     assert fitted.test is not None
     return fitted, fitted.test
 

@@ -358,12 +358,16 @@ def _refuse_split_numbers(above: Row, rows: list[Row], filled_width: int) -> Non
 def _too_few_names(header: Row, names: int, filled_width: int) -> UserError:
     return UserError(
         tr(
-            "The header on line {line} has fewer names ({names}) than the rows have cells ({cells}).",
+            "The header on line {line} has too few column names. Names in the header: {names}. Cells in "
+            "each row: {cells}.",
             line=header.line,
             names=names,
             cells=filled_width,
         ),
-        tr("If numbers or labels hold the delimiter, put them in quotes. Otherwise name every column."),
+        tr(
+            "If a cell contains the character that separates the columns, put that cell in quotes. If "
+            "not, add the missing column names to the header."
+        ),
     )
 
 

@@ -228,7 +228,8 @@ def _refuse_unsplit(name: str, head: Sequence[Row]) -> None:
             raise UserError(
                 tr("Each row of {file} is all in one cell.", file=name),
                 tr(
-                    "Split it with your spreadsheet’s Text to Columns, or remove the quotes around each line."
+                    "In a spreadsheet program, split the cells with “Text to Columns”. Or remove the "
+                    "quotes around each line."
                 ),
             )
 

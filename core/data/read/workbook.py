@@ -51,7 +51,7 @@ class SheetGrid:
                 self._choose(book, name, sheet)
         except PasswordError:
             raise UserError(
-                tr("{file} is locked with a password.", file=name), tr("Save a copy without one.")
+                tr("{file} is locked with a password.", file=name), tr("Save a copy without a password.")
             ) from None
         except CalamineError:
             raise limits.not_a_workbook(name) from None

@@ -35,10 +35,9 @@ class _Words(NamedTuple):
 
 _OUTSIDE = CountedWording(
     "predicted.outside",
-    "{count} row is outside the range of the training data, so its prediction and interval cannot be "
-    "checked.",
-    "{count} rows are outside the range of the training data, so their predictions and intervals cannot "
-    "be checked.",
+    "{count} row is outside the range of the training data, so its prediction and interval may be wrong.",
+    "{count} rows are outside the range of the training data, so their predictions and intervals may be "
+    "wrong.",
 )
 # Remarks are said in this order.
 _KINDS = {
@@ -91,7 +90,7 @@ _KINDS = {
         ),
     ),
     "blank": _Words(
-        later("These values were missing, so they were filled in: {names}."),
+        later("This row has no value for {names}, so the app used a typical value or the label “(blank)”."),
         CountedWording(
             "predicted.blank",
             "The app filled in the missing values of {count} row, in these columns: {columns}.",
@@ -99,13 +98,18 @@ _KINDS = {
         ),
     ),
     "unseen": _Words(
-        later("The model has not learned this row's label for {names}, so the app replaced the label."),
+        later(
+            "The model has not learned this row's label for {names}. The app used the label “(other)” "
+            "instead, or the most common label if the model has no “(other)”."
+        ),
         CountedWording(
             "predicted.unseen",
-            "{count} row has a label that the model has not learned. The app replaced such labels in "
-            "these columns: {columns}.",
-            "{count} rows have a label that the model has not learned. The app replaced such labels in "
-            "these columns: {columns}.",
+            "{count} row has a label that the model has not learned, in these columns: {columns}. The "
+            "app used the label “(other)” instead, or the most common label if the model has no "
+            "“(other)”.",
+            "{count} rows have a label that the model has not learned, in these columns: {columns}. The "
+            "app used the label “(other)” instead, or the most common label if the model has no "
+            "“(other)”.",
         ),
     ),
     "no_log": _Words(
@@ -120,8 +124,8 @@ _KINDS = {
     ),
     "no_result": _Words(
         later(
-            "Outside the training data: the formula for {names} cannot be calculated in this row, so the "
-            "app used the median instead."
+            "The formula for {names} cannot be calculated in this row, so the app used the column's "
+            "median instead."
         ),
         CountedWording(
             "predicted.no_result",

@@ -104,7 +104,7 @@ class ClassList:
                 name=person.name,
             )
         if with_id and place not in with_id:
-            return place, tr("The hand-in gives another student’s ID, {id}.", id=person.id)
+            return place, tr("This work has another student’s ID, {id}.", id=person.id)
         return place, ""
 
     def _nearly_named(self, name: str) -> set[int]:

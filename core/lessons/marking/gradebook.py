@@ -126,7 +126,9 @@ def write_for_moodle(sheet: Sheet, path: Path) -> int:
     """Leaves out whoever has no ID, since Moodle refuses a whole file for one student it cannot find."""
     entries = [entry for entry in _to_import(sheet) if entry.person.id]
     if not entries:
-        raise UserError(tr("No hand-in has an ID."), tr("Add the class list that Moodle exports."))
+        raise UserError(
+            tr("None of the hand-ins has a student ID."), tr("Add the class list that Moodle exports.")
+        )
     rows = [[each.person.id, each.person.name, sheet.total(each), sheet.feedback(each)] for each in entries]
     _write(sheet, path, ["id", "name", "total", "feedback"], rows)
     return len(rows)

@@ -98,7 +98,7 @@ def curve_chart(problem: Problem, curve: Curve, can_click: bool = False) -> Char
         best = tr("best: {value}", value=float(curve.values[curve.best]))
         place = xs[curve.best], unseen[curve.best]
         least = tr(
-            "The smallest error is {error}, at the value {value}.",
+            "The error is smallest at {value}, where it is {error}.",
             value=float(place[0]),
             error=float(place[1]),
         )
@@ -110,9 +110,9 @@ def curve_chart(problem: Problem, curve: Curve, can_click: bool = False) -> Char
 
 def _hint(problem: Problem, setting: str) -> str:
     if setting == "l1" and problem.spec.l2:
-        return tr("click a value to use it instead of the ridge penalty")
+        return tr("click a value to use that lasso penalty instead of the ridge penalty")
     if setting == "l2" and problem.spec.l1:
-        return tr("click a value to use it instead of the lasso penalty")
+        return tr("click a value to use that ridge penalty instead of the lasso penalty")
     return "" if setting == "rows" else tr("click a value to use it")
 
 
@@ -168,7 +168,7 @@ def folds_chart(found: HeldOut) -> Chart:
     )
     x = Axis(tr("the rows, in the table's order"), -0.5, count - 0.5, kind="bare")
     description = tr(
-        "Each row is held out once. The errors of the folds go from {low} to {high}.",
+        "Each row is used for testing once. The errors of the folds go from {low} to {high}.",
         low=number(np.nanmin(by_fold), 3),
         high=number(np.nanmax(by_fold), 3),
     )

@@ -53,7 +53,7 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
     notes = ""
     if inference:
         notes = tr(
-            "a {level} confidence interval that includes 0 could mean no effect",
+            "if a {level} confidence interval includes 0, that term may have no effect",
             level=percent(inference.level),
         )
     if inference and inference.is_overdispersed:

@@ -91,7 +91,11 @@ def _on_log_scales(chart: Chart, sides: list[int]) -> Chart:
     for side in sides:
         marks = [_on_log_scale(mark, side, axes[side]) for mark in marks]
     lost = sum(int((np.array([dots.xs, dots.ys])[sides] <= 0).any(axis=0).sum()) for dots in chart.dots)
-    remark = trn("{count} row at 0 or below is not shown", "{count} rows at 0 or below are not shown", lost)
+    remark = trn(
+        "{count} row with a value of 0 or less is not shown",
+        "{count} rows with a value of 0 or less are not shown",
+        lost,
+    )
     return replace(chart, x=x, y=y, marks=marks, keys=[*chart.keys, *remarks(remark if lost else "")])
 
 

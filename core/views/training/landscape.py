@@ -139,7 +139,7 @@ def profile_chart(landscape: Landscape, moment: Moment, parameter: int) -> Chart
             Label(start.theta[parameter], start.cost, "model", text=trc("where a descent began", "start"))
         )
     notes = [
-        tr("other parameters fixed at this step"),
+        tr("the other parameters keep their values from this step"),
         *landscape.notes[1 if landscape.problem.parameter_count > 2 else 0 :],
     ]
     description = tr(

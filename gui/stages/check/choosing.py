@@ -66,7 +66,7 @@ class Validation(Calculation[T]):
         self.folds = _RetrainingFolds(view.tab)
         self.stop = button(tr("Cancel"), tr("Stop here."), self.cancel, "tool")
         self.start = button(tr("Calculate"), tr("Start the cross-validation."), self._start, "tool")
-        tip = tr("Keep some rows out of all training, to test on at the end.")
+        tip = tr("Choose some rows that are never used for training. They test the model at the end.")
         self.test_rows = button(tr("Test rows…"), tip, lambda: view.ask_for("test_rows"), "link")
         set_role(self.folds.choice, "flat")
         self.controls = holding(row(self.folds, self.test_rows, None, self.stop, self.start))

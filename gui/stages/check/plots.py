@@ -224,7 +224,7 @@ class ConfusionView(_ThresholdView):
         judgement, scores = self.tab.results.judgement, self.scores
         if judgement is None or scores is None:
             return self.tab.placeholder
-        note = tr("from a sample of the rows") if judgement.is_estimate else ""
+        note = tr("estimated from some of the rows") if judgement.is_estimate else ""
         return confusion_chart(shown.problem, scores.confusion, note)
 
 

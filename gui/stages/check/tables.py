@@ -215,7 +215,10 @@ class CoefficientsView(_TableView[_SortedTable]):
         )
         if has_bootstrap and errors is None:
             return join_sentences([count, self._bootstrap.placeholder])
-        caution = tr("A coefficient describes these rows. It does not show that one thing causes another.")
+        caution = tr(
+            "A coefficient describes a pattern in the training rows. It does not show that one thing "
+            "causes another."
+        )
         caveat = "" if errors else self._caveat_on_errors(problem)
         self.note.setToolTip(as_tooltip(caution))
         return join_sentences([count, caveat or (caution if self.is_enlarged else "")])
@@ -278,7 +281,7 @@ class ScoresView(_TableView[SentenceTable]):
 
 class SignificanceView(_TableView[SentenceTable]):
     def __init__(self, tab: TabModel) -> None:
-        tip = tr("These tests say whether the fit is better than chance.")
+        tip = tr("These tests say whether the model fits better than it would by luck alone.")
         super().__init__(tab, SentenceTable(tr("Tests"), tip))
         self._facts = Calculation[list[Fact]](self)
         self.add_tools(LevelControl(tab))

@@ -33,7 +33,9 @@ class _SurveyView(PlotView):
         super().__init__(tab, workspace.looks_changed, workspace.table_changed, mouse=mouse)
         self._survey: Survey | None = None
         self._chart = Calculation[Chart](self)
-        self.split = self._choice(tr("Split by"), tr("Colour the rows by a label."), SPLIT)
+        self.split = self._choice(
+            tr("Split by"), tr("Choose a column of labels. Each label gets its own colour."), SPLIT
+        )
 
     def _choice(self, name: str, tip: str, key: str) -> Choice:
         choice = Choice(name, tip, lambda value: self.workspace.choose(key, value), role="flat")
@@ -81,7 +83,10 @@ class ExploreView(_SurveyView):
         super().__init__(tab, "select")
         self.up = self._choice(
             tr("Column on the y-axis"),
-            tr("Choose the column on the vertical axis. At first it is the target."),
+            tr(
+                "Choose the column for the vertical axis. If you do not choose one, the plot shows the "
+                "target."
+            ),
             UP,
         )
         self.across = self._choice(

@@ -24,7 +24,7 @@ class TermsView(View):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tab.workspace.settings_changed)
         self.first = Choice(tr("First column"), tr("The column to multiply."), lambda _: self.refresh())
-        tip = tr("Another column to multiply it by, or a power to raise it to.")
+        tip = tr("Choose a column to multiply the first column by. Or choose a power, such as its square.")
         self.second = Choice(tr("Second column, or a power"), tip, lambda _: self.refresh())
         self.add_term = button(tr("Add"), tr("Add just this term to the model."), self._add, "primary")
         self.meaning = Text(role="muted")

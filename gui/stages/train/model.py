@@ -100,7 +100,7 @@ class ModelView(View):
         self.correlation = described(Caption(role="muted"), "", tip)
         tip = tr("See the model's errors, coefficients and scores.")
         self.check = button(tr("Check this model"), tip, self._check, "link")
-        tip = tr("See what you should know about the rows and columns of this model.")
+        tip = tr("Read notes about the rows and columns that this model uses or leaves out.")
         self.notes = button("", tip, lambda: self.ask_for("advice"), "link")
         self.add_tools(self.correlation, self.notes)
         texts = column(self.equation, self.quality, row(self.check, None), self.details, None, spacing=3)

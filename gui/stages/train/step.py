@@ -26,7 +26,7 @@ class StepView(View):
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab)
         self.step_title, self.formula = Caption(role="strong", elides=True), Formula()
-        self.rows = SmallTable(tr("What each of the first rows adds to the gradient."))
+        self.rows = SmallTable(tr("The first few rows, and how much each one adds to the gradient."))
         self.updates, self.notes = Text(role="strong", name="workedUpdates"), Text(role="muted")
         self._problem: object = None  # a step of the same one may stay until the next is worked out
         self.add(
