@@ -233,7 +233,7 @@ def test_folds_that_cannot_be_made_get_a_plain_message():
         make_folds(problem_of(x, x[:, 0] ** 2), 13)
     with pytest.raises(UserError, match="class “1” are in one fold"):
         make_folds(problem_of(x, np.arange(12) == 3, l2=1), 3)
-    with pytest.raises(UserError, match="cannot be fitted with one of the folds"):
+    with pytest.raises(UserError, match="without the rows of one"):
         cross_validate(problem_of(1.0 * (np.arange(12) == 3)[:, None], x[:, 0]), 3)
 
 

@@ -64,7 +64,7 @@ def test_the_textbooks_intervals_are_one_choice_away_at_any_level():
 
 def test_outside_the_data_it_says_that_it_cannot_be_checked():
     problem = problem_of(*prices(4, 600))
-    assert "cannot be checked" in predict(problem, problem.best_model, [1e6], ranges_of(problem)).details[0]
+    assert "cannot check" in predict(problem, problem.best_model, [1e6], ranges_of(problem)).details[0]
 
 
 def test_with_a_field_left_empty_it_holds_whatever_that_field_might_be():

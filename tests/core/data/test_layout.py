@@ -129,7 +129,7 @@ def test_r_writes_no_name_above_its_row_names(read, cells, delimiter, row_names)
 
 
 def test_unquoted_thousands_are_not_taken_for_row_names(read):
-    with pytest.raises(UserError, match="fewer names"):
+    with pytest.raises(UserError, match="too few column names"):
         read("size,price\n" + "".join(f"{size},{3 * size},000\n" for size in range(40, 90, 10)))
 
 

@@ -91,7 +91,7 @@ def test_pounds_in_a_legacy_file(read):
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a text table"),
         ('[{"a": 1}]', {}, "JSON"),
         ('x,y\n1,2\n2,"3\n4,5\n', {}, "line 3 is never closed"),
-        ("x,y\n1,5,300\n2,5,400\n", {}, "fewer names"),
+        ("x,y\n1,5,300\n2,5,400\n", {}, "too few column names"),
         ("1," * 100_000, {}, "too many columns. The limit is 5,000"),
         ("1" * 5_000_000, {}, "millions of characters"),
         (b"x,y\n\xe9,2\n", {"encoding": "utf-8"}, "encoding utf-8"),

@@ -42,7 +42,10 @@ def test_aligned_columns_keep_their_labels_whole(read, cells):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [('"x,y"\n"1,20"\n"2,45"\n', "all in one cell"), ("x,y\n1,5,2,5\n2,5,3,5\n3,5,4,1\n", "fewer names")],
+    [
+        ('"x,y"\n"1,20"\n"2,45"\n', "all in one cell"),
+        ("x,y\n1,5,2,5\n2,5,3,5\n3,5,4,1\n", "too few column names"),
+    ],
 )
 def test_refused(read, content, cause):
     with pytest.raises(UserError, match=cause):

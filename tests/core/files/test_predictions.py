@@ -84,10 +84,11 @@ def test_rows_that_cannot_be_predicted_keep_their_places(predict):
     assert "7 of 11" in summary and "of 3 rows, in these columns: “b” (2) and “a” (1)" in summary
     assert [found["note"][row] for row in (0, 2)] == [
         "",
-        "These values were missing, so they were filled in: “b”.",
+        "This row has no value for “b”, so the app used a typical value or the label “(blank)”.",
     ]
     assert (
-        found["note"][5] == "These values were missing, so they were filled in: “b”. "
+        found["note"][5]
+        == "This row has no value for “b”, so the app used a typical value or the label “(blank)”. "
         "Outside the range of the training data: “a”."
     )
     assert all(found["note"][row].startswith("No prediction") for row in (1, 4, 9, 10))

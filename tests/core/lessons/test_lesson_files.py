@@ -92,7 +92,7 @@ def test_all_the_mistakes_are_listed_at_once():
     ]
     assert (
         "7 mistakes" in raised.value.headline
-        and "Step 1, sey: There is no such field." in raised.value.advice
+        and "Step 1, sey: There is cannot have a field." in raised.value.advice
     )
 
 
@@ -117,11 +117,11 @@ def test_the_documented_example_plays_and_every_name_is_documented():
         ("rate = 0.1", 'features = ["colour"]', "step 2, setup.features", "size"),
         ("rate = 0.1", "start = [1]", "step 2, setup.start", "2 numbers"),
         ("rate = 0.1", 'view = "ROC"', "step 2, show", "no “roc”"),
-        ("rate = 0.1", 'view = ["ROC"]', "step 2, setup.view", "no such field"),
+        ("rate = 0.1", 'view = ["ROC"]', "step 2, setup.view", "cannot have a field"),
         ("rate = 0.1", "exclude = [3]", "step 2, setup.exclude", "only 2 rows"),
         ("rate = 0.1", 'typed = { size = "big" }', "step 2, setup.typed", "not a number"),
         ("rate = 0.1", "typed = { size = true }", "step 2, setup.typed", "curly brackets"),
-        ("rate = 0.1", "compare = [{ colour = 1 }]", "step 2, setup.compare.colour", "no such field"),
+        ("rate = 0.1", "compare = [{ colour = 1 }]", "step 2, setup.compare.colour", "cannot have a field"),
         ("rate = 0.1", "compare = [{ seed = 1 }]", "step 2, setup.compare", "same rows"),
         ("rate = 0.1", 'table = " "', "step 2, setup.table", ""),
         ('"two-houses"', '"../secrets"', "step 1, setup.sample", "no sample named"),

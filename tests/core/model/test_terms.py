@@ -48,7 +48,7 @@ def test_a_term_that_the_degree_gives_comes_once():
 @pytest.mark.parametrize(
     ("text", "words"),
     [("a*", "not a product"), ("a^0", "not a product"), ("a^1.5", "not a product"), ("a^21", "above 20"),
-     ("g^2", "no powers"), ("a*z", "no column"), ("a*y", "is the target")],
+     ("g^2", "raised to a power"), ("a*z", "no column"), ("a*y", "is the target")],
 )  # fmt: skip
 def test_a_bad_term_is_explained(text, words):
     with pytest.raises(UserError, match=words):

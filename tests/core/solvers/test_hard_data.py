@@ -189,7 +189,7 @@ def test_more_terms_than_rows():
     x, y = random_rows(6, rows=5, features=9)
     run = run_on(problem_of(x, y))
     assert_allclose(run.model.values(list(x.T)), y)
-    assert "5 rows are too few" in said(run)
+    assert "5 rows are not enough" in said(run)
     assert withheld(run.problem, run.last.theta).id == "inference.no_spare_rows"
     assert len(problem_of(x, y, l2=1).recipe.terms) == 9
 
@@ -235,7 +235,7 @@ COUNT = np.arange(60.0)
         ({"x": COUNT, "y": COUNT}, {"mode": "logistic"}, "too many to use as classes"),
         ({"x": COUNT, "y": COUNT}, {"target": "z"}, "no column named"),
         ({"x": COUNT, "y": COUNT}, {"features": ("y",)}, "cannot be a feature"),
-        ({"x": COUNT, "y": COUNT}, {"test_size": 0.99}, "too few to train"),
+        ({"x": COUNT, "y": COUNT}, {"test_size": 0.99}, "too few rows are left"),
         ({"x": COUNT, "y": COUNT % 2}, {"positive": "7"}, "no class “7”"),
         ({"x": COUNT * 0, "y": COUNT}, {}, "The model cannot use"),
         ({"x": COUNT * 1e200, "y": COUNT}, {}, "too large"),

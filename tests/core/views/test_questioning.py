@@ -104,7 +104,9 @@ def test_a_log_scale_bends_a_straight_line_and_counts_the_rows_it_loses():
     bent = line(seen, "own")
     assert (seen.x.scale, seen.y.scale) == ("log", "linear")
     assert bent.ys == pytest.approx(bent.xs / 2) and np.count_nonzero(bent.xs < 100) > 20
-    assert "1 row at 0 or below is not shown" in words(seen) and "x (log scale)" in to_svg(seen, PAGE)
+    assert "1 row with a value of 0 or less is not shown" in words(seen) and "x (log scale)" in to_svg(
+        seen, PAGE
+    )
 
 
 def test_a_band_that_goes_below_zero_stays_whole_on_a_log_scale():
