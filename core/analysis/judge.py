@@ -120,8 +120,8 @@ class Gain:
             was, now = (float(np.mean(errors < math.log(2))) for errors in (self.before, self.after))
             if now > was:
                 return tr(
-                    "The model is now right for {before} of unseen rows. With the suggested change, it "
-                    "is right for {after} of them.",
+                    "At present the model is right for {before} of unseen rows. With the suggested "
+                    "change, it would be right for {after} of them.",
                     before=percent(was),
                     after=percent(now),
                 )

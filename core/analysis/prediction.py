@@ -179,8 +179,9 @@ def _labels_without_terms(problem: Problem, values: Sequence[float]) -> Iterator
             )
         elif i in used and feature.levels and value > 0 and Part(i, int(value)) not in kept:
             yield tr(
-                "In “{name}”, the label “{label}” gives the same prediction as “{baseline}”, because "
-                "other terms already include its effect.",
+                "The label “{label}” of “{name}” has no coefficient, because the other features already "
+                "show which rows have it. So choosing it instead of “{baseline}” does not change the "
+                "prediction.",
                 name=feature.name,
                 label=shown_level(feature.levels[int(value)]),
                 baseline=shown_level(feature.levels[0]),

@@ -134,7 +134,7 @@ class RMSProp(Rule):
         r"s \leftarrow 0.9 \, s + 0.1 \, g^2 \qquad "
         r"\theta \leftarrow \theta - \alpha \, \frac{g}{\sqrt{s} + \epsilon}"
     )  # not shown
-    legend = later("s is a moving average of the squared gradient.")
+    legend = later("s is an average of the squared gradients of recent steps.")
     worked_memory = "s = 0.9 × {old.mean_square} + 0.1 × {g}² = {new.mean_square}"
     worked_direction = "{g} ÷ (√{new.mean_square} + {epsilon})"
     remembers = ("mean_square",)

@@ -55,12 +55,11 @@ MAX_RARE_SHARE = 0.1
 
 SET_ASIDE = CountedWording(
     "rare.set_aside",
-    "Only {count} row has the label “{label}” in “{name}”, which is too few for a coefficient. The model "
-    "is fitted without that row. For a new row with this label, the probabilities come only from the "
-    "class of that row.",
-    "Only {count} rows have the label “{label}” in “{name}”, and at least one class never appears in "
-    "them. The model is fitted without these rows. For a new row with this label, the probabilities come "
-    "only from counting the classes in these rows.",
+    "“{name}” is “{label}” in only {count} row, which is too few to estimate a coefficient. So the fit "
+    "leaves that row out. The probabilities for “{label}” come from that row's target alone.",
+    "“{name}” is “{label}” in only {count} rows, which is too few to estimate a coefficient. So the fit "
+    "leaves those rows out. The probabilities for “{label}” come from counting the target's values in "
+    "those rows.",
 )
 UNMARKED = CountedWording(
     "rare.unmarked",

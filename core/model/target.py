@@ -154,7 +154,7 @@ def _check_kind(column: Column, spec: Spec) -> None:
     if spec.mode != "linear" and spec.log_target:
         raise UserError(
             tr("The target is a class, so it has no logarithm."),
-            tr("Use the log of the target with linear regression only."),
+            tr("The log of the target works only with linear regression."),
         )
 
 

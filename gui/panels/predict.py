@@ -179,7 +179,9 @@ class PredictView(View):
             line.show_field(field, text, str(fault or ""), remark)
         rest = own[len(shown) :]
         words = trn(
-            "{count} more feature, at a typical value", "{count} more features, at typical values", len(rest)
+            "{count} more feature, set to a typical value",
+            "{count} more features, set to typical values",
+            len(rest),
         )
         if filled := self._count_filled(rest):
             words = trn(

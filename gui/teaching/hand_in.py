@@ -36,7 +36,7 @@ class HandInDialog(Dialog):
         self.name = _field(grid, 0, 0, tr("Your name"), name_tip, work.student)
         self.id = _field(grid, 0, 1, tr("Your ID (optional)"), id_tip, work.student_id)
         self.partner = _field(
-            grid, 2, 0, tr("Your partner’s name, if you are a pair"), name_tip, work.partner.name
+            grid, 2, 0, tr("Your partner’s name, if you work in a pair"), name_tip, work.partner.name
         )
         self.partner_id = _field(grid, 2, 1, tr("Partner’s ID (optional)"), id_tip, work.partner.id)
         warning = tr(

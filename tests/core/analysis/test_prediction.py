@@ -81,7 +81,7 @@ def test_a_label_without_a_term_says_so():
     kinds = np.array(["p", "q", "r", "r"] * 20)
     problem = prepare(table(flag=(kinds == "q") * 1, kind=kinds, y=NOISE), Spec())
     assert (
-        "same prediction as “p”" in answer(problem, kind="q").notes[0] and not answer(problem, kind="r").notes
+        "instead of “p”" in answer(problem, kind="q").notes[0] and not answer(problem, kind="r").notes
     )
 
 
