@@ -120,8 +120,8 @@ def _with_range(
             )
         caution = (
             tr(
-                "These values are outside the training data, so the app cannot check the range. Do not "
-                "rely on it."
+                "These values are outside the training data, so the app cannot check the prediction "
+                "interval. The real value may be far outside that interval."
             )
             if is_outside
             else ""

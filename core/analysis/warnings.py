@@ -34,9 +34,9 @@ PERFECT = Wording(
 )
 SEPARATED = Wording(
     "separated.classes",
-    "The classes are separated, in some or all of the rows, so there is no best fit. The model can "
-    "predict classes, but its coefficients are too large and its probabilities are too close to 0 or 1. "
-    "If you add a penalty, there will be a best fit.",
+    "The classes are separated: on one side of a boundary, one class never appears. So there is no best "
+    "fit. The model can predict classes, but its coefficients are too large and its probabilities are "
+    "too close to 0 or 1. If you add a penalty, there will be a best fit.",
 )
 ALWAYS_ZERO = Wording(
     "separated.zeros",

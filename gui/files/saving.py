@@ -261,8 +261,8 @@ class Saving(QObject):
         ]
         if keep:
             question = tr(
-                "There is unsaved work. The new table starts a new project, with no notes or lesson answers. "
-                "Do you want to save first, or put the table in this project?"
+                "There is unsaved work. The new table would start a new project, with no notes or lesson "
+                "answers. Do you want to save first, or put the table in this project?"
             )
             answers.append((None, tr("Put it in this project"), keep))
         elif unsaved == Work.ALL:

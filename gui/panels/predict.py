@@ -267,7 +267,7 @@ class FieldRow(QWidget):
         self.typed.returnPressed.connect(entered)
         self.labels = Choice(
             "",
-            tr("Choose the label that this feature should have in the prediction."),
+            tr("Choose the label for which you want a prediction."),
             self._report,
             widest=130,
         )
@@ -356,7 +356,7 @@ class _Editors(QStyledItemDelegate):
         if field.levels:
             choice = Choice(
                 name,
-                tr("Choose the label that this feature should have in the prediction."),
+                tr("Choose the label for which you want a prediction."),
                 report,
                 label_options(field),
             )

@@ -137,7 +137,7 @@ class _RunCoach:
 
     def _separated(self) -> Diagnosis:
         why = tr(
-            "A boundary separates the classes with no mistakes, in some or all of the rows. Larger "
+            "The classes are separated: on one side of a boundary, one class never appears. Larger "
             "weights then always lower the cost, so there is no best fit. The probabilities become too "
             "close to 0 or 1."
         )

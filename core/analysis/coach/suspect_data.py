@@ -169,7 +169,7 @@ def separation(problem: Problem) -> Diagnosis | None:
         )
     elif names := _separating_features(problem):
         why = tr(
-            "Using {names}, the model can separate the classes with no mistakes, in some or all of the rows.",
+            "For some values of {names}, one class never appears.",
             names=[*map(quote, names)],
         )
     else:
