@@ -158,7 +158,10 @@ def _open(path: Path | None, options: Options) -> tuple[TabState, Project | None
         suited = options.get("mode") if options.get("mode") in project.tabs else None
         return chosen_tab(project, options.get("tab", suited)), project
     if "tab" in options:
-        raise UserError(tr("Only a project has tabs."), tr("Use --mode to choose linear or logistic."))
+        raise UserError(
+            tr("Only a project has a linear tab and a logistic tab."),
+            tr("Use --mode to choose linear or logistic."),
+        )
     if path is None:
         return _sample(options["sample"]), None
     if path.suffix.lower() == LESSON_SUFFIX:

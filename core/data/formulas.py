@@ -246,7 +246,8 @@ class _Evaluation:
             raise FormulaError(
                 token.start,
                 tr(
-                    "“{text}” is in quotation marks, so it can only be compared with a column.",
+                    "“{text}” is in quotation marks, so it is read as a label or a date, not as a "
+                    "column's name.",
                     text=token.text,
                 ),
                 tr("Put a name that has spaces in backticks, as in `floor area`."),

@@ -101,8 +101,8 @@ def _labels(column: Column, values: Floats) -> dict[float, str]:
         advice = tr("Choose another target.")
         if column.kind == "number":
             advice = tr(
-                "Use linear regression. Or choose a value and make two classes: the rows above that "
-                "value, and all the other rows."
+                "Use linear regression. Or choose a value and make two classes: the rows whose target is "
+                "greater than that value, and all the other rows."
             )
         raise UserError(
             tr(
