@@ -119,10 +119,7 @@ def _with_range(
                 "{level} prediction range, including the uncertainty from the empty fields: {low} to {high}."
             )
         caution = (
-            tr(
-                "These values are outside the training data, so the app cannot check the prediction "
-                "interval. The real value may be far outside that interval."
-            )
+            tr("The app cannot check this prediction range, because your input is outside the training data.")
             if is_outside
             else ""
         )

@@ -29,8 +29,8 @@ DIVERGED = Wording("run.diverged", "The run diverged: its steps are too long. Us
 UNFINISHED = Wording("run.unfinished", "The run stopped before it reached the best fit.")
 PERFECT = Wording(
     "perfect.fit",
-    "The best fit passes exactly through every training row. Either the model has at least as many "
-    "parameters as rows, or the target was calculated from the features.",
+    "The best fit is perfect: it passes through every training row. Either the model has at least as "
+    "many parameters as rows, or the target was calculated from the features.",
 )
 SEPARATED = Wording(
     "separated.classes",

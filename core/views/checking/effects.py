@@ -283,11 +283,14 @@ def _panel(problem: Problem, effect: Effect, scale: Axis, grid: Grid, panel: int
         Label(middle, top, "ink", text=name, place="on", within=width, drop=-9),
         *(_small(left + width * at, bottom, text, room, drop=9) for at, text, room in _names_along(x, width)),
     ]
+    signs = [(mark.xs, mark.ys) for mark in marks[: len(own)] if isinstance(mark, Label)]
     for value, text in ticks(y, height, lambda _: 22):
         up = bottom + height * float(y.share(value))
         if y is not scale:  # a map has no room beside it for its second feature's values
             room = min(width / 2, _needs(text))
-            marks.append(_small(left + room / 2 + 2, min(max(up, bottom + 7), top - 7), text, width / 2))
+            up = min(max(up, bottom + 7), top - 7)
+            if not any(across < left + room + 8 and abs(level - up) < 11 for across, level in signs):
+                marks.append(_small(left + room / 2 + 2, up, text, width / 2))
         elif not panel % grid.columns:
             marks.append(_small(GUTTER / 2, up, text, None))
     return marks
