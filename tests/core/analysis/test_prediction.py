@@ -80,9 +80,7 @@ def test_a_field_that_the_lasso_removed_says_so():
 def test_a_label_without_a_term_says_so():
     kinds = np.array(["p", "q", "r", "r"] * 20)
     problem = prepare(table(flag=(kinds == "q") * 1, kind=kinds, y=NOISE), Spec())
-    assert (
-        "instead of “p”" in answer(problem, kind="q").notes[0] and not answer(problem, kind="r").notes
-    )
+    assert "instead of “p”" in answer(problem, kind="q").notes[0] and not answer(problem, kind="r").notes
 
 
 def test_the_user_types_the_columns_that_a_formula_comes_from():

@@ -147,7 +147,7 @@ def test_a_formula_without_a_result_is_not_called_missing(lab, homes):
     Path("new.csv").write_text("size,age\n1,2\n1,\n")
     lab("predict p.dlab --input new.csv --output out.csv --missing fill")
     impossible, blank = pd.read_csv("out.csv").note
-    assert "cannot be calculated" in impossible and "missing" not in impossible and "missing" in blank
+    assert "cannot be calculated" in impossible and "no value" not in impossible and "no value" in blank
 
 
 def test_a_delta_means_the_huber_loss(lab):

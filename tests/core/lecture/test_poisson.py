@@ -112,7 +112,7 @@ def test_the_equation_and_its_sentences_are_of_the_log():
     problem, slopes = poisson(x, y), peer(x, y).params
     model = problem.best_model
     assert equations(problem, model)[0].left == "log(y)"
-    assert "raise e to the power" in equation_notes(model)[-1]
+    assert "e to the power" in equation_notes(model)[-1]
     assert f"rises by {100 * np.expm1(slopes[2]):.3g}%" in coefficient_table(problem, model, None)[2].sentence
 
 

@@ -92,7 +92,7 @@ def test_all_the_mistakes_are_listed_at_once():
     ]
     assert (
         "7 mistakes" in raised.value.headline
-        and "Step 1, sey: There is cannot have a field." in raised.value.advice
+        and "Step 1, sey: A lesson file cannot have a field" in raised.value.advice
     )
 
 

@@ -60,7 +60,7 @@ def test_the_rarer_of_very_many_labels_are_pooled():
     rows, spec = table(suburb=suburb, y=y), Spec(features=("suburb",))
     problem = prepare(rows, spec)
     [feature] = problem.recipe.features
-    assert feature.levels == ("big 0", "big 1", "big 2", "(other)") and "80 rarest" in said(problem)
+    assert feature.levels == ("big 0", "big 1", "big 2", "(other)") and "80 least common" in said(problem)
     new = feature.read(column("suburb", ["tiny 7", "never seen", "BIG 1"]))
     found = problem.best_model.values([new])
     assert found == pytest.approx([y[60:].mean(), y[60:].mean(), y[1:60:3].mean()])
