@@ -35,7 +35,7 @@ Race = Literal["rates", "methods", "scaling"]
 RACES: dict[Race, str] = {
     "rates": later("Race five rates"),
     "methods": later("Race all the methods"),
-    "scaling": later("Race scaled against unscaled features"),
+    "scaling": later("Race with and without scaling"),
 }
 
 
