@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, get_args
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QWidget
 
 from core.data.messages import MORE_LINES, kind_name
 from core.data.read.decoding import foreign_words
@@ -16,7 +16,8 @@ from core.words import join_sentences, tr, trc, trn
 from gui.state.worker import Worker
 from gui.theme import theme
 from gui.widgets.controls import Choice, LinkText, button, described
-from gui.widgets.layout import column, row
+from gui.widgets.dialog import Dialog
+from gui.widgets.layout import row
 from gui.widgets.table_view import TableView
 from gui.widgets.text import Caption, Text, set_role
 
@@ -71,7 +72,7 @@ def _options(words: bytes, sheets: tuple[str, ...]) -> dict[str, dict[Any, str]]
     }
 
 
-class ReadingDialog(QDialog):
+class ReadingDialog(Dialog):
     chosen = Signal(object)  # the Table
 
     def __init__(
@@ -82,8 +83,7 @@ class ReadingDialog(QDialog):
         read: Callable[[ReadOptions], Table] | None,
     ) -> None:
         """Builds the dialog. Without `read`, as for a table that came in a project, nothing can change."""
-        super().__init__(parent)
-        self.setWindowTitle(tr("How it was read"))
+        super().__init__(parent, tr("How it was read"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._worker, self._read, self._table = worker, read, table
         self._options = (
@@ -135,8 +135,7 @@ class ReadingDialog(QDialog):
         self.use.setEnabled(False)
         self.all_rows = LinkText(self._switch_all_rows)
         foot = row((self.state, 1), button(tr("Close"), tr("Change nothing."), self.reject), self.use)
-        parts = grid, (self.preview, 3), (self.findings, 1), self.all_rows, foot
-        self.setLayout(column(*parts, margins=(12, 12, 12, 12)))
+        self.lay_out(grid, (self.preview, 3), (self.findings, 1), self.all_rows, foot)
         self.resize(theme.pixels(760), min(theme.pixels(540), parent.height()))
         self.finished.connect(self._stop_reading)
         self._show()

@@ -275,9 +275,8 @@ class StudentsPage(QWidget):
             tr("Choose a different student as the author of this work."),
             self._ask_for_owner,
         )
-        box = column((self.table, 1), row(self.read, self.owner, self.prefer, (self.problem, 1)))
-        box.setContentsMargins(0, 8, 0, 4)
-        self.setLayout(box)
+        commands = row(self.read, self.owner, self.prefer, (self.problem, 1))
+        self.setLayout(column((self.table, 1), commands, margins=(0, 8, 0, 4)))
         self.table.activated.connect(self._open_work)
         self.table.selectionModel().currentChanged.connect(self._show_choices)
 
@@ -359,9 +358,7 @@ class GuessesPage(QWidget):
         }
         self.weights = {id: NumberField(title, tip, partial(self._weigh, id)) for id, title in titles.items()}
         side = column((self.steps, 1), Caption(tr("Points"), "strong"), *self.weights.values())
-        box = row((side, 1), (self.reader, 2), spacing=12)
-        box.setContentsMargins(0, 8, 0, 4)
-        self.setLayout(box)
+        self.setLayout(row((side, 1), (self.reader, 2), spacing=12, margins=(0, 8, 0, 4)))
         self.steps.currentItemChanged.connect(self._show_question)
         self.steps.itemChanged.connect(self._count)
         theme.changed.connect(self._show_question)

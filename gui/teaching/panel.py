@@ -84,8 +84,7 @@ class LessonPanel(SidePanel):
             *(self._doing, self._result, self.controls, self.readings),
             *(self._help, self.remember),
         )
-        words = column(*self._parts, None, spacing=8)
-        words.setContentsMargins(3, 0, 0, 0)
+        words = column(*self._parts, None, spacing=8, margins=(3, 0, 0, 0))
         self.page = Scroll(words)
         described(
             self.page,

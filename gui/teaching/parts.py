@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QPushButton, QSizePolicy, 
 from core.document.coursework import STRONG
 from core.lessons.schema import MAX_TEXT
 from gui.teaching.host import Host
-from gui.widgets.controls import described
+from gui.widgets.controls import ENTER, described
 from gui.widgets.layout import GAP, Item, Scroll, column
 from gui.widgets.text import Text, set_role
 
@@ -22,8 +22,7 @@ class Side(QWidget):
         self._host = host
         # The last is on show. Closing it brings back the one before.
         self._open: list[QWidget] = []
-        self._box = column()
-        self._box.setContentsMargins(GAP, GAP, 0, GAP)
+        self._box = column(margins=(GAP, GAP, 0, GAP))
         self.setLayout(self._box)
         self.hide()
         host.put_beside(self)
@@ -52,9 +51,8 @@ def write(label: Text, marked_up: str) -> None:
 
 
 def tinted(role: str, *items: Item) -> QFrame:
-    frame, box = QFrame(), column(*items, spacing=5)
-    box.setContentsMargins(9, 7, 9, 8)
-    frame.setLayout(box)
+    frame = QFrame()
+    frame.setLayout(column(*items, spacing=5, margins=(9, 7, 9, 8)))
     set_role(frame, role)
     return frame
 
@@ -66,9 +64,7 @@ class SidePanel(QFrame):
         set_role(self, "card")
 
     def lay_out(self, *items: Item) -> None:
-        box = column(*items, spacing=5)
-        box.setContentsMargins(9, 8, 11, 9)
-        self.setLayout(box)
+        self.setLayout(column(*items, spacing=5, margins=(9, 8, 11, 9)))
 
 
 class ChoiceButton(QPushButton):
@@ -78,9 +74,7 @@ class ChoiceButton(QPushButton):
         super().__init__()
         self.label = Text()
         self.label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        box = column(self.label)
-        box.setContentsMargins(10, 6, 10, 6)
-        self.setLayout(box)
+        self.setLayout(column(self.label, margins=(10, 6, 10, 6)))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.clicked.connect(lambda: chosen())
 
@@ -89,7 +83,7 @@ class ChoiceButton(QPushButton):
         described(self, text, tip)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             self.click()
         else:
             super().keyPressEvent(event)

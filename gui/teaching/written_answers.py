@@ -18,7 +18,7 @@ from core.lessons.schema import MAX_TEXT
 from core.words import tr, trc, trn
 from gui.teaching.answers import Reader, answer_page
 from gui.theme import theme
-from gui.widgets.controls import Choice, described, tick
+from gui.widgets.controls import ENTER, Choice, described, tick
 from gui.widgets.layout import column, row, set_tab_order
 from gui.widgets.text import Caption, Text, announce, shortened
 from gui.widgets.text_fields import NumberField
@@ -103,8 +103,8 @@ class WrittenAnswers(QWidget):
             self.prompt,
             self.model_answer,
             (row((self.table, 1), (marking, 1), spacing=12), 1),
+            margins=(0, 8, 0, 0),
         )
-        box.setContentsMargins(0, 8, 0, 0)
         self.setLayout(box)
         set_tab_order([self])
         for table in (self.table, self.remarks):
@@ -247,7 +247,7 @@ class WrittenAnswers(QWidget):
 
     def _key(self, event: QKeyEvent) -> bool:
         key = event.key()
-        if key in (_Key.Key_Return, _Key.Key_Enter):
+        if key in ENTER:
             if self._give(self._typed):
                 self._go_on()
         elif key in (_Key.Key_Up, _Key.Key_Down):

@@ -17,9 +17,7 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
 
     def lay_out(self, *items: Item, spacing: int = 6) -> None:
-        box = column(*items, spacing=spacing)
-        box.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(box)
+        self.setLayout(column(*items, spacing=spacing, margins=(12, 12, 12, 12)))
 
     def close_button(self, text: str = "") -> QPushButton:
         return button(text or tr("Close"), tr("Close this window (Esc)."), self.reject)

@@ -277,13 +277,14 @@ def _panel(problem: Problem, effect: Effect, scale: Axis, grid: Grid, panel: int
     left, bottom, width, height = grid.box(panel)
     x, y, own = _drawn(problem, effect, scale)
     middle, top, name = left + width / 2, bottom + height, effect_name(problem, effect)
+    placed = [replace(m, xs=left + width * x.share(m.xs), ys=bottom + height * y.share(m.ys)) for m in own]
     marks = [
-        *(replace(m, xs=left + width * x.share(m.xs), ys=bottom + height * y.share(m.ys)) for m in own),
+        *placed,
         Line(*boxes(left, left + width, bottom, top), "frame", width=1),
         Label(middle, top, "ink", text=name, place="on", within=width, drop=-9),
         *(_small(left + width * at, bottom, text, room, drop=9) for at, text, room in _names_along(x, width)),
     ]
-    signs = [(mark.xs, mark.ys) for mark in marks[: len(own)] if isinstance(mark, Label)]
+    signs = [(mark.xs, mark.ys) for mark in placed if isinstance(mark, Label)]
     for value, text in ticks(y, height, lambda _: 22):
         up = bottom + height * float(y.share(value))
         if y is not scale:  # a map has no room beside it for its second feature's values
