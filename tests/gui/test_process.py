@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -151,6 +152,7 @@ def test_a_missing_library_is_named(monkeypatch, capsys, manager, named):
 
     monkeypatch.setattr("gui.system_libraries.LIBRARIES", {"libabsent.so.0": "libabsent0"})
     monkeypatch.setattr("shutil.which", lambda name: name == manager)
-    monkeypatch.setenv("DISPLAY", ":0")
-    app._say_qt_has_no_screen()
+    monkeypatch.setattr(app, "_prepare_for_qt", Mock())
+    monkeypatch.setattr(app, "_application", Mock(side_effect=ImportError("no Qt")))
+    assert app.run_window() == 2
     assert named in capsys.readouterr().err

@@ -61,8 +61,8 @@ def test_refused(read, content, cause):
         ("land,code,2019 [YR2019],2020 [YR2020],2021 [YR2021]\nA,a,1,2,4\nB,b,5,7,6\n", "transpose"),
         ("# garden plots,sizes in metres\n1,2\n3,5\n4,9\n", "taken from the comment on line 1"),
         ("2015,2020\n51,620\n72,410\n93,300\n", "were used as column names"),
-        ("x,y\n1,20\n2,-999\n3,31\n4,35\n", "-999 was read as a number, but"),
-        ("x,y\n1,5%\n2,6%\n3,7\n", "1 number has no unit"),
+        ("x,y\n1,20\n2,-999\n3,31\n4,35\n", "-999 was read as a number, but it may mean “no value”"),
+        ("x,y\n1,5%\n2,6%\n3,7\n", "1 number has no unit. The app assumed “%”"),
         ("d,y\n24/03/19,1\n24/03/20,2\n24/03/21,3\n", "could start with the year"),
     ],
 )

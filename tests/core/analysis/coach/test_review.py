@@ -163,7 +163,8 @@ def test_the_group_that_reverses_a_slope_is_named():
     spec = Spec(target="bill_depth_mm", features=("flipper_length_mm",))
     found = said(prepare(load_sample("penguins"), spec))
     assert (found.kind, found.fix.spec.features[-1]) == ("reversed_slope", "species")
-    assert "falls as “flipper_length_mm” rises. But among rows with the same “species”" in found.why
+    assert "falls as “flipper_length_mm” rises." in found.why
+    assert "with the same “species”, the two rise together" in found.why
 
 
 @pytest.mark.parametrize("kind", ["sum", "product", "recoded"])
