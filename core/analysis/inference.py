@@ -8,7 +8,7 @@ import numpy as np
 
 from core.analysis import distributions
 from core.analysis.dependence import dependence
-from core.analysis.influence import residual_sd
+from core.analysis.influence import inverse_hessian_root, residual_sd
 from core.model.model import Model, row_scores
 from core.model.settings import USUAL_LEVEL
 from core.model.terms import Inputs
@@ -165,11 +165,10 @@ def infer_as_if_independent(problem: Problem, theta: Floats) -> Inference | None
 
 
 def _by_formula(problem: Problem, level: float) -> Inference:
-    twin, rows = problem.twin, len(problem.train)
-    sigma = 1.0
+    twin, sigma = problem.twin, 1.0
     if problem.is_least_squares:
         sigma = 0.0 if problem.design.perfect else residual_sd(problem)[0]
-    root = twin.inverse_hessian_root(problem.optimum.theta) * (sigma / math.sqrt(rows))
+    root = inverse_hessian_root(problem) * sigma
     directions = root.T.reshape(-1, *twin.shape)
     if twin.shape[0] > 1:
         directions = directions - directions.mean(axis=1, keepdims=True)

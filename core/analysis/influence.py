@@ -7,7 +7,7 @@ import numpy as np
 from core.model.model import by_row
 from core.model.rows import Rows, slices_of
 from core.table import Floats
-from core.training.problem import Problem
+from core.training.problem import Problem, once_per_problem
 
 # A row with less than this between its leverage and 1 has a term to itself, and says nothing of other rows.
 ALONE = 1e-9
@@ -41,6 +41,7 @@ def influence_on(problem: Problem, rows: Rows) -> Influence:
     return Influence(*(np.concatenate(pieces) for pieces in zip(*parts, strict=True)))
 
 
+@once_per_problem
 def inverse_hessian_root(problem: Problem) -> Floats:
     """Returns S, where SSᵀ is the inverse Hessian of the summed cost. What the lasso removed stays at 0."""
     twin, theta, rows = problem.twin, problem.optimum.theta, len(problem.train)

@@ -141,7 +141,7 @@ def _search_from_zero(twin: RowSums) -> Optimum:
     """Searches by Newton's method, but starts a large table of classes with BFGS, whose steps cost less."""
     path, has_settled = [twin.step_at(0, np.zeros(twin.size))], False
     if _suits_bfgs(twin) and _extend_by_bfgs(twin, path, NEARLY_THERE):
-        needs_hessian = not twin.l2 and _widest_margin(twin, path[-1].theta) >= FAINT_MARGIN
+        needs_hessian = _may_be_flat(twin, path[-1].theta)
         if not needs_hessian or twin.size > MANY_PARAMETERS:
             has_settled = _extend_by_bfgs(twin, path, TOLERANCE) and not needs_hessian
     bfgs_steps = len(path) - 1
@@ -213,6 +213,30 @@ def _approach_lower_bound(twin: RowSums, path: list[Step]) -> float:
 def _every_row_is_right(twin: RowSums, step: Step) -> bool:
     """A row that is put in the wrong class adds at least log 2 to the total loss."""
     return isinstance(twin.loss, ClassLoss) and step.cost * len(twin.rows) < 0.99 * math.log(2)
+
+
+def _may_be_flat(twin: RowSums, theta: Floats) -> bool:
+    """Says whether the cost may be so flat in some direction that BFGS would take separation for arrival."""
+    if twin.l2 or _widest_margin(twin, theta) < FAINT_MARGIN:
+        return False
+    is_bound_cheaper = twin.size > MANY_PARAMETERS and twin.shape[0] > 1
+    return not is_bound_cheaper or _least_curvature(twin, theta) < math.exp(-FAINT_MARGIN)
+
+
+def _least_curvature(twin: RowSums, theta: Floats) -> float:
+    """Returns a lower bound on the curvature of softmax, for each unit of score between two classes.
+
+    Each pair of classes with the chances p and q adds Σ p·q·x·xᵀ to the Hessian of their difference. The
+    pairs of the first class with each other one are enough to hold every class in place.
+    """
+
+    def by_pair(X: Floats, scores: Floats, _: Floats) -> Floats:
+        first, *others = twin.loss.predict(scores).T
+        return np.array([(X.T * (first * other)) @ X for other in others])
+
+    whitening = twin.inverse_root.T @ twin.basis
+    sums = np.sum(twin.for_each_block(theta, by_pair), axis=0)
+    return float(np.linalg.eigvalsh(whitening @ sums @ whitening.T).min()) / len(twin.rows)
 
 
 def _widest_margin(twin: RowSums, theta: Floats) -> float:

@@ -1,7 +1,7 @@
 """A regularisation path is the optimum for each of a series of penalties, each found from the last."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -16,7 +16,7 @@ STALE = 0.2
 LONGEST_STEP = 2
 
 
-def optima(twin: Twin, series: Iterable[Lambdas], tolerance: float = 1e-5) -> Iterator[Floats]:
+def optima(twin: Twin, series: Sequence[Lambdas], tolerance: float = 1e-5) -> Iterator[Floats]:
     """Yields θ for each set of penalties, to within about `tolerance` in a typical score."""
     can_follow = isinstance(twin, LeastSquares) or twin.loss.link != "identity"
     quadratic = None
@@ -24,7 +24,7 @@ def optima(twin: Twin, series: Iterable[Lambdas], tolerance: float = 1e-5) -> It
         theta = quadratic.minimum(lambdas, tolerance) if quadratic else None
         if theta is None:
             theta = find_optimum(twin.with_lambdas(lambdas)).theta
-            is_followed = can_follow and has_only_ridge_and_lasso(lambdas)
+            is_followed = can_follow and has_only_ridge_and_lasso(lambdas) and lambdas is not series[-1]
             quadratic = _LocalQuadratic(twin, theta) if is_followed else None
         yield theta
 

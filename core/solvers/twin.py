@@ -296,6 +296,11 @@ class RowSums(Twin):
         ys = in_pieces(map(rows.y, rows.slices()), at_once)
         return _Preconditioned(list(zip(terms, ys, strict=True)), basis)
 
+    @property
+    def basis(self) -> Floats:
+        """This turns sums over the preconditioned terms into sums over the scaled ones."""
+        return self._preconditioned.basis
+
     def for_each_block(self, theta: Floats, work: Callable[[Floats, Floats, Floats], Result]) -> list[Result]:
         """Returns what `work` makes of each block's preconditioned X, scores and y."""
         blocks, basis = self._preconditioned
@@ -323,33 +328,33 @@ class RowSums(Twin):
         for block_total, block_gradient in others:
             total, gradient = total + block_total, gradient + block_gradient
         m = len(self.rows)
-        return total / m, gradient.dot(self._preconditioned.basis.T).ravel() / m
+        return total / m, gradient.dot(self.basis.T).ravel() / m
 
     def _preconditioned_hessian(self, theta: Floats) -> Floats:
         blocks, basis = self._preconditioned
         weights, at_once = self.weights(theta).T.dot(basis), CACHED_ROWS * max(1, 2_000 // self.size)
+        all_terms, all_ys = zip(*blocks, strict=True)
+        pieces = list(zip(in_pieces(all_terms, at_once), in_pieces(all_ys, at_once), strict=True))
 
         def summed(own: Iterator[tuple[Floats, Floats]]) -> Floats:
             total = np.zeros((self.size, self.size))
-            for block, ys in own:
-                for terms, y in zip(in_pieces([block], at_once), in_pieces([ys], at_once), strict=True):
-                    checkpoint()
-                    total += self.loss.hessian(terms.T, weights.dot(terms).T, y)
+            for terms, y in own:
+                total += self.loss.hessian(terms.T, weights.dot(terms).T, y)
             return total
 
-        return np.sum(in_lanes(summed, blocks, shared=self.size <= WIDEST_IN_LANES), axis=0) / len(self.rows)
+        return np.sum(in_lanes(summed, pieces, shared=self.size <= WIDEST_IN_LANES), axis=0) / len(self.rows)
 
     def _for_each_output(self, matrix: Floats, columns: Floats) -> Floats:
         """Multiplies each output's part of the columns by the same matrix."""
         return (matrix @ columns.reshape(*self.shape, -1)).reshape(self.size, -1)
 
     def loss_hessian(self, theta: Floats) -> Floats:
-        basis = self._preconditioned.basis
+        basis = self.basis
         on_one_side = self._for_each_output(basis, self._preconditioned_hessian(theta))
         return self._for_each_output(basis, on_one_side.T)
 
     def loss_as_squares(self, theta: Floats) -> tuple[Floats, Floats]:
-        basis = self._preconditioned.basis
+        basis = self.basis
         eigenvalues, eigenvectors = np.linalg.eigh(self._preconditioned_hessian(theta))
         is_curved = eigenvalues > 1e-14 * eigenvalues[-1]
         axes, roots = eigenvectors[:, is_curved], np.sqrt(eigenvalues[is_curved])
@@ -361,7 +366,7 @@ class RowSums(Twin):
         hessian, (outputs, width) = self._preconditioned_hessian(theta), self.shape
         by_output = hessian.reshape(outputs, width, outputs, width)
         if self.penalties or len(self.null_space):
-            to_weights, scale = np.linalg.inv(self._preconditioned.basis).T[1:], hessian[0, 0] ** 0.5
+            to_weights, scale = np.linalg.inv(self.basis).T[1:], hessian[0, 0] ** 0.5
             for k, curvature in enumerate(self.penalty_curvature(theta).reshape(self.shape)):
                 rows = np.vstack([np.diag(np.sqrt(curvature[1:])), self.null_space_rows * scale]) @ to_weights
                 by_output[k, :, k] += rows.T @ rows
@@ -374,7 +379,7 @@ class RowSums(Twin):
         return hessian, scale
 
     def divide_by_hessian(self, theta: Floats, gradient: Floats) -> Floats:
-        (hessian, scale), basis = self._invertible_hessian(theta), self._preconditioned.basis
+        (hessian, scale), basis = self._invertible_hessian(theta), self.basis
         preconditioned = np.linalg.solve(basis, gradient.reshape(self.shape).T).T.ravel()
         direction = np.linalg.solve(hessian, preconditioned / scale) / scale
         return np.linalg.solve(basis.T, direction.reshape(self.shape).T).T.ravel().astype(float)
@@ -386,7 +391,7 @@ class RowSums(Twin):
         except np.linalg.LinAlgError:  # rounding has left a flat direction a little below 0
             eigenvalues, eigenvectors = np.linalg.eigh(hessian)
             root = eigenvectors / np.sqrt(np.maximum(eigenvalues, 1e-14))
-        to_weights = np.asarray(np.linalg.inv(self._preconditioned.basis)).T
+        to_weights = np.asarray(np.linalg.inv(self.basis)).T
         return self._for_each_output(to_weights, root / scale[:, None])
 
 

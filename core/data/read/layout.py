@@ -147,7 +147,8 @@ def _find_header(head: list[Row], profile: Profile) -> int | None:
 def _recurs(head: list[Row], at: int, profile: Profile) -> bool:
     """Says whether most of a row's cells come again in their own columns, as those of data do."""
     row = head[at]
-    others = [other for other in head[at + 1 :] if other.text != row.text]  # the header may be repeated
+    text = row.text
+    others = [other for other in head[at + 1 :] if other.text != text]  # the header may be repeated
     filled = [index for index in profile.filled_columns if not is_missing(row.cell(index))]
     recurring = sum(any(other.cell(index) == row.cell(index) for other in others) for index in filled)
     return len(filled) > 1 and 2 * recurring > len(filled)

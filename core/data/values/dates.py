@@ -73,6 +73,8 @@ _SPELLINGS = (  # not shown
 _DAY_AND_MONTH = re.compile(r"(?P<day>\d\d?)\.?[-/ ]?(?P<month>[^\W\d_]{3,10})\.?")
 _MONTH_AND_NUMBER = re.compile(r"(?P<month>[^\W\d_]{3,10})\.?[-/ ]?(?P<number>\d\d?)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?|[12]\d{7}(?:T\d{4}(?:\d\d)?)?")
+# A date has two digits in a row. A name such as x10 is turned away too, before any spelling is compiled.
+_COULD_BE_DATE = re.compile(r"(?![^\W\d]+\d\d\d?$).*\d\d", re.DOTALL)
 _COMPACT_TIME = re.compile(r"^([12]\d{3})(\d\d)(\d\d)[t _]?(\d\d):?(\d\d):?(\d\d)")
 _SERIAL, _SERIAL_1970 = re.compile(r"[2-5][0-9]{4}(?:[.,][0-9]+)?"), 25_569
 _ONE_DAY = timedelta(days=1)
@@ -119,7 +121,7 @@ def _pattern(spelling: str) -> re.Pattern[str]:
 
 
 def _match(text: str) -> re.Match[str] | None:
-    if len(text := tidy(text).lower()) > _MAX_LENGTH or not re.search(r"\d\d", text):
+    if len(text := tidy(text).lower()) > _MAX_LENGTH or not _COULD_BE_DATE.match(text):
         return None
     text = _COMPACT_TIME.sub(r"\1-\2-\3 \4:\5:\6", text) if text[:8].isdigit() else text
     return next(filter(None, (_pattern(each).fullmatch(text) for each in _SPELLINGS)), None)

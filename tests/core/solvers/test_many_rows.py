@@ -76,6 +76,29 @@ def test_a_rare_label_of_one_class_is_found_separated():
     assert problem_of(x, y).optimum.separated
 
 
+def many_classes():
+    """Some rows are almost certainly not of some class, but the classes overlap."""
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(4_000, 20))
+    x[0] *= 6
+    return x, (x @ rng.normal(scale=0.2, size=(20, 26)) + rng.gumbel(size=(len(x), 26))).argmax(axis=1)
+
+
+def test_many_overlapping_classes_reach_the_optimum_without_a_hessian():
+    x, y = many_classes()
+    problem = problem_of(x, y)
+    peer = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(x, y)
+    assert problem.optimum.bfgs_steps == len(problem.optimum.path) - 1
+    assert_allclose(problem.best_model.probabilities(list(x.T)).T, peer.predict_proba(x), atol=1e-7)
+
+
+@pytest.mark.parametrize("absent", [0, 7])
+def test_a_label_that_one_of_many_classes_never_has_is_found_separated(absent):
+    x, y = many_classes()
+    x[:, 0] = (np.arange(len(x)) % 4 == 0) & (y != absent)
+    assert problem_of(x, y).optimum.separated
+
+
 def test_penalised_classes_converge_on_a_rare_column_and_its_identical_square():
     """Hardly anything curves the cost where all classes' weights on the two move apart together."""
     rng = np.random.default_rng(0)
