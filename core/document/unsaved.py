@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from core.document.project import Project, TabState
-from core.table import Column, Table
+from core.table import Column, Floats, Table
 
 # A project's file holds this once it has been deleted or overwritten.
 NOTHING = Project({}, "linear")
@@ -136,5 +136,11 @@ def _is_same_column(one: Column, other: Column) -> bool:
     return one is other or (
         (one.kind, one.formula, one.levels, one.strays)
         == (other.kind, other.formula, other.levels, other.strays)
-        and (one.values is other.values or np.array_equal(one.values, other.values, equal_nan=True))
+        and (one.values is other.values or _are_equal(one.values, other.values))
     )
+
+
+def _are_equal(one: Floats, other: Floats) -> bool:
+    """Compares values and blanks. Every frame asks this, and `array_equal` is ten times as slow."""
+    differs = one != other
+    return bool(np.isnan(one[differs]).all() and np.isnan(other[differs]).all())

@@ -9,7 +9,6 @@ from PySide6.QtGui import QShowEvent
 from core.errors import UserError
 from core.views.drawing.chart import Chart
 from core.views.drawing.lens import Lens
-from core.views.training.moment import Moment
 from core.words import tr
 from gui.plots.plot import Mouse, Plot
 from gui.state.tab_model import TabModel
@@ -99,11 +98,6 @@ class PlotView(View):
     def chart(self) -> Chart | str | None:
         """Returns the chart, or a sentence on why there is none, or None to leave what is on show."""
         raise NotImplementedError
-
-    @property
-    def moment(self) -> Moment | None:
-        workspace, run = self.workspace, self.workspace.run
-        return Moment(run, workspace.position, workspace.kept, workspace.threshold) if run else None
 
     def refresh(self) -> None:
         if self._columns != (columns := self.workspace.table.names):  # another table starts unzoomed

@@ -177,7 +177,7 @@ class CrowdLayer(Layer, QGraphicsItem):
         if not seen.any():
             return QPointF(), QImage()
         stamp = _stamp(points.shape, points.size * scale, OUTLINE * scale * points.hollow)
-        xs, ys = ((ratio * values[seen] // 1).astype(np.intp) for values in (points.xs, points.ys))
+        xs, ys = (np.floor(ratio * values[seen]).astype(np.intp) for values in (points.xs, points.ys))
         left, top, side = int(xs.min()), int(ys.min()), len(stamp)
         width, height = int(xs.max()) - left + side, int(ys.max()) - top + side
         corners, counts = np.unique((ys - top) * width + xs - left, return_counts=True)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Literal, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -14,12 +15,14 @@ from core.analysis.prediction_fields import feature_values, read_fields
 from core.analysis.ranges import Ranges, make_ranges
 from core.analysis.scores import ScoreId
 from core.errors import UserError
-from core.table import Floats
 from core.training.problem import Problem
 from core.words import tr
 from gui.state.playback import Playback
 from gui.state.prepared import Judgement
 from gui.state.workspace import Workspace
+
+T = TypeVar("T")
+Slow = Literal["inference", "ranges", "review"]
 
 
 class Results(QObject):
@@ -37,11 +40,18 @@ class Results(QObject):
         self.values: list[float] | None = None
         self.faults: dict[str, UserError] = {}
         self.prediction: Prediction | None = None
-        # The slow results are asked for once for each problem, and kept by name. What arrives may be None.
+        # The slow results are asked for once for each problem. One that cannot be made arrives as None.
         self._problem: Problem | None = None
-        self._asked: set[str] = set()
-        self._arrived: dict[str, Any] = {}
-        self._review_soon = QTimer(self, interval=40, singleShot=True)
+        self._asked: set[Slow] = set()
+        self._arrived: set[Slow] = set()
+        self._inference: Inference | None = None
+        self._ranges: Ranges | None = None
+        self._unseen: Mapping[ScoreId, float] | None = None
+        # This is the coach's review of the model, which arrives after the first run that ends.
+        self.verdict: Review | None = None
+        self._is_asking = False
+        # In a drag the next problem is on its way, and this one need not be reviewed.
+        self._review_soon = QTimer(self, interval=80, singleShot=True)
         self._review_soon.timeout.connect(self._review)
         self._rest = QTimer(self, interval=120, singleShot=True)
         self._rest.timeout.connect(self._judge_every_row)
@@ -50,15 +60,10 @@ class Results(QObject):
         self._follow_step()
 
     @property
-    def verdict(self) -> Review | None:
-        """Gives the coach's review of the model, which arrives after the first run that ends."""
-        return self._arrived.get("review")
-
-    @property
     def unseen(self) -> Mapping[ScoreId, float] | None:
         """Gives the scores on unseen rows that the coach quotes, if they are those of the model on show."""
         is_same_model = self.is_at_optimum and self._workspace.threshold == 0.5
-        return self._arrived.get("unseen") if is_same_model else None
+        return self._unseen if is_same_model else None
 
     @property
     def needs_training(self) -> bool:
@@ -67,18 +72,18 @@ class Results(QObject):
 
     @property
     def inference(self) -> Inference | None:
-        found = self._arrived.get("inference") if self.is_at_optimum else None
+        found = self._inference if self.is_at_optimum else None
         return found and replace(found, level=self._workspace.intervals.level)
 
     @property
     def ranges(self) -> Ranges | None:
-        return self._arrived.get("ranges") if self.is_at_optimum else None
+        return self._ranges if self.is_at_optimum else None
 
     @property
     def is_settled(self) -> bool:
         """Says whether nothing more is to come for this step."""
         awaited = self._asked if self.is_at_optimum else self._asked & {"review"}
-        return awaited <= self._arrived.keys() and not (self.judgement and self.judgement.is_estimate)
+        return awaited <= self._arrived and not (self.judgement and self.judgement.is_estimate)
 
     def _follow_step(self) -> None:
         workspace = self._workspace
@@ -93,12 +98,9 @@ class Results(QObject):
                 self._rest.start()
             if workspace.run.status and "review" not in self._asked:
                 self._asked.add("review")
-                self._review_soon.start()  # not at once: in a drag, the next problem is on its way
+                self._review_soon.start()
             if self.is_at_optimum and "inference" not in self._asked:
-                self._ask("inference", infer, prepared.problem)
-                self._ask("ranges", make_ranges, prepared.problem)
-                if "inference" in self._arrived:  # it was quick, and has predicted already
-                    return
+                self._ask_for_intervals(prepared.problem)
         self._predict()
 
     def _follow_problem(self, problem: Problem | None) -> None:
@@ -106,32 +108,50 @@ class Results(QObject):
             self._review_soon.stop()
             for name in self._asked:
                 self._workspace.worker.cancel((self, name))
-            self._problem, self._asked, self._arrived = problem, set(), {}
+            self._problem, self._asked, self._arrived = problem, set(), set()
+            self._inference = self._ranges = self._unseen = self.verdict = None
 
-    def _ask(self, name: str, work: Callable[[Problem, Floats], object], problem: Problem) -> None:
-        def done(found: object) -> None:
-            self._arrived[name] = found
-            self._predict()
+    def _ask(self, name: Slow, work: Callable[[], T], keep: Callable[[T], None]) -> None:
+        def end() -> None:
+            self._arrived.add(name)
+            if not self._is_asking:
+                self._predict()
+
+        def done(found: T) -> None:
+            keep(found)
+            end()
 
         self._asked.add(name)
-        self._workspace.worker.submit(
-            (self, name), lambda: work(problem, problem.optimum.theta), done, lambda _: done(None)
-        )
+        self._workspace.worker.submit((self, name), work, done, lambda _: end())
+
+    def _ask_for_intervals(self, problem: Problem) -> None:
+        """Asks for the inference and the ranges. If they are quick, the cards are drawn only once."""
+
+        def keep_inference(inference: Inference | None) -> None:
+            self._inference = inference
+
+        def keep_ranges(ranges: Ranges | None) -> None:
+            self._ranges = ranges
+
+        self._is_asking = True
+        try:
+            self._ask("inference", partial(infer, problem, problem.optimum.theta), keep_inference)
+            self._ask("ranges", partial(make_ranges, problem, problem.optimum.theta), keep_ranges)
+        finally:
+            self._is_asking = False
 
     def _review(self) -> None:
         problem = self._problem
         assert problem is not None
 
-        def work() -> dict[str, object]:
+        def work() -> tuple[Review, Mapping[ScoreId, float] | None]:
             review = review_model(problem)
-            return {"review": review, "unseen": review.unseen.figures() if review.unseen else None}
+            return review, review.unseen.figures() if review.unseen else None
 
-        def done(found: dict[str, object]) -> None:
-            self._arrived |= found
-            self.changed.emit()
+        def keep(found: tuple[Review, Mapping[ScoreId, float] | None]) -> None:
+            self.verdict, self._unseen = found
 
-        # A review that could not be made must not look like one that found nothing wrong.
-        self._workspace.worker.submit((self, "review"), work, done, lambda _: done({"review": None}))
+        self._ask("review", work, keep)
 
     def _judge_every_row(self) -> None:
         workspace = self._workspace

@@ -46,7 +46,9 @@ class Job:
     error: BaseException | None = None
     fraction: float | None = None
     cancelled: bool = False
-    is_awaited: bool = False  # by the window's thread, so there is no frame to make way for
+    # Until this time the window's thread waits for the job, so there is no frame to make way for. The job
+    # has to watch the clock itself, since it could keep Python's lock from a window whose wait is over.
+    awaited_until: float = 0.0
     began: float = field(default_factory=time.perf_counter)
     rested: float = 0.0
     cpu_seconds: float = 0.0
@@ -72,7 +74,7 @@ class Job:
             raise Cancelled
         if fraction is not None:
             self.fraction = fraction
-        if not self.is_awaited and time.perf_counter() - self.rested > SECONDS_BETWEEN_RESTS:
+        if time.perf_counter() > max(self.awaited_until, self.rested + SECONDS_BETWEEN_RESTS):
             time.sleep(0.00005)
             self.between_frames.wait(2 * FRAME_SECONDS)
             self.rested = time.perf_counter()
@@ -150,8 +152,9 @@ class Worker(QObject):
         failed: Callable[[UserError], None] | None = None,
         *,
         label: str = "",
+        patience: float = FRAME_SECONDS,
     ) -> None:
-        """Starts `work`. `done` is called on the window's thread, perhaps before this returns.
+        """Starts `work`. `done` is called on the window's thread, at once if it ends within `patience`.
 
         `failed` is called there if either of them raises a UserError.
         """
@@ -163,12 +166,14 @@ class Worker(QObject):
         self._started.add(job)
         if not self._pulse.isActive():
             self._pulse.start()
-        spare = self._left_of_frame()
-        job.is_awaited = self._seconds.get(hash(slot), 0.0) < spare
+        spare = min(patience, self._left_of_frame())
+        if is_quick := self._seconds.get(hash(slot), 0.0) < spare:
+            job.awaited_until = time.perf_counter() + spare
         self._threads.submit(self._run, job)
-        if job.is_awaited and job.ended.wait(spare):
+        if is_quick and job.ended.wait(spare):
             self._deliver(job)
-        job.is_awaited = False
+        else:
+            self.make_way()
 
     def _run(self, job: Job) -> None:
         job.run()
@@ -178,10 +183,9 @@ class Worker(QObject):
         """Waits for the jobs, and for those that they start. It is for a window that is not yet on show."""
         end = time.perf_counter() + seconds
         while job := next(iter(self._jobs.values()), None):
-            job.is_awaited = True
+            job.awaited_until = end
             self._between_frames.set()
             if not job.ended.wait(end - time.perf_counter()):
-                job.is_awaited = False
                 return
             self._deliver(job)
 

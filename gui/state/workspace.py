@@ -17,8 +17,9 @@ from core.model.settings import Intervals, Method, Mode, Spec
 from core.solvers.twin import Step
 from core.table import Floats, Indices, Table
 from core.training.run import Run
+from core.views.training.moment import Moment
 from gui.state.prepared import Prepared, Ready, get_ready
-from gui.state.worker import Worker
+from gui.state.worker import FRAME_SECONDS, Worker
 
 # The tab behind waits this long for changes to stop. With a larger table and no fit, it waits to be shown.
 BEHIND_MS, BEHIND_CELLS = 300, 200_000
@@ -62,6 +63,7 @@ class Workspace(QObject):
         # one stays, so that nothing blinks.
         self._ready: Ready | None = None
         self._announced: Prepared | None = None
+        self._moment: Moment | None = None
         self.error: UserError | None = None
         self._is_waiting = True
         self._soon = QTimer(self, interval=BEHIND_MS, singleShot=True)
@@ -163,6 +165,17 @@ class Workspace(QObject):
     @property
     def model(self) -> Model | None:
         return None if self.run is None else self.run.problem.model(self.step.theta)
+
+    @property
+    def moment(self) -> Moment | None:
+        """Gives what the plots show. They share one, and with it the names of the runs."""
+        if self.run is None:
+            return None
+        new = Moment(self.run, self.position, self.kept, self.threshold)
+        facts = attrgetter("run", "position", "index", "kept", "threshold")
+        if self._moment is None or facts(self._moment) != facts(new):
+            self._moment = new
+        return self._moment
 
     @property
     def is_trained(self) -> bool:
@@ -281,10 +294,11 @@ class Workspace(QObject):
                 project.showing({self.mode: ready.put_in(project.shown.tabs[self.mode])}), merge
             )
 
+        def failed(_: UserError) -> None:
+            self.edit(lambda _: table, merge)
+
         self._is_waiting = False
-        self.worker.submit(
-            (self, "build"), lambda: get_ready(state), done, lambda _: self.edit(lambda _: table, merge)
-        )
+        self.worker.submit((self, "build"), lambda: get_ready(state), done, failed, patience=0)
 
     # Changes that undo passes by.
 
@@ -407,7 +421,11 @@ class Workspace(QObject):
             else:
                 self._owner.assign(self._with(ready.put_in(self._state)))
 
-        self.worker.submit((self, "build"), lambda: get_ready(state, had), done, self._refuse)
+        # While the old run stays on show, nothing blinks, and a hand that drags matters more.
+        patience = FRAME_SECONDS / 2 if had else FRAME_SECONDS
+        self.worker.submit(
+            (self, "build"), lambda: get_ready(state, had), done, self._refuse, patience=patience
+        )
 
     def _refuse(self, error: UserError) -> None:
         self._ready, self.error = None, error
@@ -416,7 +434,7 @@ class Workspace(QObject):
 
     def _announce(self) -> None:
         is_new_problem = self.prepared is None or self.prepared is not self._announced
-        self._announced = self.prepared
+        self._announced, self._moment = self.prepared, None
         self.settings_changed.emit()
         if is_new_problem:
             self.problem_changed.emit()

@@ -88,13 +88,18 @@ def scores(fits: Refits, folds: Folds, left: np.ndarray) -> Iterator[tuple[Indic
 
     def of_block(part: slice) -> list[tuple[Indices, Floats]]:
         pieces = (piece for piece in sums.by_fold(part) if piece[0] in weights)
-        return [(places, np.tensordot(weights[fold], X, 1)) for fold, places, X in pieces]
+        return [(places, _scores(weights[fold], X)) for fold, places, X in pieces]
 
     # The scores of a long series would fill the memory if all the blocks were worked out at once.
     if len(fits.series) > 1:
         yield from chain.from_iterable(map(of_block, problem.train.slices()))
     elif weights:
         yield from chain.from_iterable(problem.train.map_slices(of_block))
+
+
+def _scores(weights: Floats, X: Floats) -> Floats:
+    """Returns penalties × outputs × rows, from a single matrix product."""
+    return (weights.reshape(-1, len(X)) @ X).reshape(*weights.shape[:2], -1)
 
 
 class _FoldSums:
@@ -130,7 +135,7 @@ class _FoldSums:
             if problem.is_least_squares:  # the gradient is linear in θ, so one fit's errors serve for all
                 gradients[fold] = X @ (weights[-1, 0] @ X - y) + (weights - weights[-1]) @ grams[fold]
             else:
-                errors = problem.loss.derivative(by_row(np.tensordot(weights, X, 1)), y)
+                errors = problem.loss.derivative(by_row(_scores(weights, X)), y)
                 by_output = errors.reshape(len(weights), len(y), -1).swapaxes(1, 2)
                 gradients[fold] = np.tensordot(by_output, X.T, 1)
                 extremes = np.maximum(extremes, np.maximum(X.max(axis=1), -X.min(axis=1)))
@@ -152,7 +157,7 @@ class _FoldSums:
         """Returns weights like those of the fits to all rows, or None if the step cannot be trusted."""
         problem, outputs = self._problem, self._weights.shape[1]
         trains = self._folds.trains(fold, np.append(np.arange(self._folds.count), -1))
-        gram, gradients = (np.tensordot(trains, sums, 1) for sums in (self._grams, self._gradients))
+        gram, gradients = self._grams[trains].sum(axis=0), self._gradients[trains].sum(axis=0)
         if (rows := gram[0, 0]) < 2:
             return None
         variances = np.diag(gram)[1:] / rows - (gram[0, 1:] / rows) ** 2

@@ -239,7 +239,7 @@ def ticks(axis: Axis, pixels: float, room: Callable[[str], float]) -> Ticks:
         seen = [(float(at), level) for at, level in enumerate(axis.levels) if axis.low <= at <= axis.high]
         return seen[:: max(1, min(stride, len(seen) - 1))]
     chosen: Ticks = []
-    for offered in _fewer_and_fewer(axis):
+    for offered in _fewer_and_fewer(axis, most=min(_MAX_TICKS, 6 + int(pixels / room("")))):
         if len(offered) < 2:
             continue
         chosen = offered
@@ -250,15 +250,15 @@ def ticks(axis: Axis, pixels: float, room: Callable[[str], float]) -> Ticks:
     return chosen or [(value, formatting.number(value, 15)) for value in (axis.low, axis.high)]
 
 
-def _fewer_and_fewer(axis: Axis) -> Iterator[Ticks]:
+def _fewer_and_fewer(axis: Axis, most: int) -> Iterator[Ticks]:
     if axis.kind == "date" and axis.high - axis.low > 3:
         return _dates(axis)
     if axis.scale == "log1p" or (axis.scale == "log" and axis.high > 8 * axis.low):
         return _powers(axis)
-    return _even(axis)
+    return _even(axis, most)
 
 
-def _even(axis: Axis) -> Iterator[Ticks]:
+def _even(axis: Axis, most: int) -> Iterator[Ticks]:
     length, largest = axis.high - axis.low, max(abs(axis.low), abs(axis.high))
     if not 1e-15 * largest < length < math.inf:
         return
@@ -268,7 +268,7 @@ def _even(axis: Axis) -> Iterator[Ticks]:
             counts = range(math.ceil(axis.low / gap), math.floor(axis.high / gap) + 1)
             if axis.kind == "share":
                 counts = range(max(0, counts.start), min(counts.stop, math.floor(1.001 / gap) + 1))
-            if len(counts) <= _MAX_TICKS:
+            if len(counts) <= most:
                 yield [(count * gap, _tick_text(axis, count * gap, power, largest)) for count in counts]
 
 

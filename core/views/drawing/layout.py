@@ -31,6 +31,7 @@ _VERY_FAR = 1e12
 BAR_MARKER = 7
 
 CELL = 5  # pixels on a side of the squares in which ink is counted
+MAX_INKED_POINTS = 4_000  # of one mark, which is enough to show where a crowd is
 PLACES_ALONG = np.linspace(0.02, 0.98, 17)
 # A label can go in these directions from its point, as (right, down). The best is first.
 _SIDES = np.array([(1, -1), (-1, -1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (0, 1)])
@@ -188,7 +189,7 @@ def _on_its_place(label: Label, page: Page) -> Text | None:
 
 def _traced(line: Line) -> Curve:
     """Returns places at even distances along a line, and none in its gaps."""
-    lengths = np.nan_to_num(np.hypot(np.diff(line.xs), np.diff(line.ys)))
+    lengths = np.fmax(np.hypot(np.diff(line.xs), np.diff(line.ys)), 0)
     along = np.append(0, np.cumsum(lengths))
     if not along[-1]:
         return line.xs[:1], line.ys[:1]
@@ -204,7 +205,9 @@ class _InkMap:
         self._ink = np.zeros((int(area.height / CELL) + 2, int(area.width / CELL) + 2))
         for mark in marks:
             if isinstance(mark, Points):
-                self._ink[self._cells(*self.inside((mark.xs, mark.ys)))] += 4 if mark.opacity == 1 else 1
+                some = slice(None, None, 1 + len(mark.xs) // MAX_INKED_POINTS)
+                places = self.inside((mark.xs[some], mark.ys[some]))
+                self._ink[self._cells(*places)] += 4 if mark.opacity == 1 else 1
             elif isinstance(mark, Line) and mark.opacity > 0.5:
                 self._ink[self._cells(*self.inside(_traced(mark)))] += 1
 
@@ -214,8 +217,8 @@ class _InkMap:
 
     def _cells(self, xs: Floats, ys: Floats) -> tuple[np.ndarray, np.ndarray]:
         rows, columns = self._ink.shape
-        down = np.clip((ys - self._area.top) / CELL, 0, rows - 1).astype(int)
-        return down, np.clip((xs - self._area.left) / CELL, 0, columns - 1).astype(int)
+        down, across = (ys - self._area.top) / CELL, (xs - self._area.left) / CELL
+        return down.clip(0, rows - 1).astype(int), across.clip(0, columns - 1).astype(int)
 
     def put(self, label: Label, beside: Curve, costs: Floats, sides: np.ndarray, gap: float) -> list[Text]:
         area, page = self._area, self._page
@@ -230,7 +233,8 @@ class _InkMap:
         middles = np.clip(wanted, np.add(area[:2], half), np.subtract(area[2:], half))
         (top, left), (bottom, right) = (self._cells(*(middles + way * (half - 1)).T) for way in (-1, 1))
         # With running sums in both directions, the ink in any box takes four look-ups.
-        sums = np.pad(self._ink.cumsum(axis=0).cumsum(axis=1), (1, 0))
+        sums = np.zeros(np.add(self._ink.shape, 1))
+        self._ink.cumsum(axis=0).cumsum(axis=1, out=sums[1:, 1:])
         covered = (
             sums[bottom + 1, right + 1] - sums[top, right + 1] - sums[bottom + 1, left] + sums[top, left]
         ).T
@@ -238,7 +242,7 @@ class _InkMap:
         # A place costs more for hiding ink, for a side that is less wanted, and for being far from its point.
         rank, distance = np.arange(len(sides)), np.abs(sides).max(axis=1)
         total = covered + costs[:, None] + 0.1 * rank + 0.3 * pushed + 30 * distance
-        at, side = np.unravel_index(np.nan_to_num(total, nan=np.inf).argmin(), total.shape)
+        at, side = np.unravel_index(np.fmin(total, np.inf).argmin(), total.shape)
         if covered[at, side] >= _TAKEN:
             return []
         self._ink[top[side, at] : bottom[side, at] + 1, left[side, at] : right[side, at] + 1] = _TAKEN

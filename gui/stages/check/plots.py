@@ -52,7 +52,7 @@ def why_not_checked(tab: TabModel) -> str:
 
 class TrainedPlotView(PlotView):
     def chart(self) -> Chart | str | None:
-        prepared, moment = self.workspace.prepared, self.moment
+        prepared, moment = self.workspace.prepared, self.workspace.moment
         if (reason := why_not_checked(self.tab)) or prepared is None or moment is None:
             return reason
         return self.chart_of(prepared.shown, moment)

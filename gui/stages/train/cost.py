@@ -47,7 +47,7 @@ class CostView(PlotView):
         self.choose_option(f"log {along}".strip() if is_log else along)  # not shown
 
     def chart(self) -> Chart | str:
-        workspace, moment = self.workspace, self.moment
+        workspace, moment = self.workspace, self.workspace.moment
         self.log_scale.setChecked("log" in self.option.split())
         if moment is None:
             return self.tab.placeholder

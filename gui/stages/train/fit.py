@@ -75,7 +75,12 @@ class FitView(PlotView):
         ]
 
     def chart(self) -> Chart | str:
-        prepared, moment, results, hand = self.workspace.prepared, self.moment, self.tab.results, self.hand
+        prepared, moment, results, hand = (
+            self.workspace.prepared,
+            self.workspace.moment,
+            self.tab.results,
+            self.hand,
+        )
         self.scene = scene = self.chooser.scene_for(prepared.shown) if prepared and moment else None
         hand.follow(scene)
         has_threshold = scene is not None and len(scene.problem.target.classes) == 2

@@ -138,7 +138,7 @@ class LandscapeView(PlotView):
             self._redraw_soon.stop()  # it was quick, and is about to be drawn
 
     def chart(self) -> Chart | str | None:
-        moment, look = self.moment, self.option
+        moment, look = self.workspace.moment, self.option
         if moment is None:
             self.landscape = self._asked = self._named = None
         else:

@@ -29,9 +29,8 @@ class StepView(View):
         self.rows = SmallTable(tr("The first few rows, and how much each one adds to the gradient."))
         self.updates, self.notes = Text(role="strong", name="workedUpdates"), Text(role="muted")
         self._problem: object = None  # a step of the same one may stay until the next is worked out
-        self.add(
-            (Scroll(column(self.step_title, self.formula, self.rows, self.updates, self.notes, None)), 1)
-        )
+        parts = column(self.step_title, self.formula, self.rows, self.updates, self.notes, None)
+        self.add((Scroll(parts, keeps_width=True), 1))
 
     def refresh(self) -> None:
         run, worker = self.workspace.run, self.workspace.worker

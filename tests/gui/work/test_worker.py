@@ -1,12 +1,15 @@
 import gc
+import math
 import threading
+import time
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
 from core import lanes
 from core.errors import UserError
-from gui.state.worker import Worker
+from gui.state.worker import Job, Worker
 
 
 class Noted:
@@ -45,6 +48,17 @@ def test_garbage_is_never_collected_on_a_job_s_thread(qtbot, worker):
     qtbot.waitUntil(lambda: worker.is_idle, timeout=30_000)
     gc.collect()
     assert freed_on == {threading.main_thread()}
+
+
+def test_a_job_that_outlasts_the_wait_for_it_holds_still_until_the_frame_is_drawn():
+    waits = []
+    frames = SimpleNamespace(wait=waits.append)
+    job = Job("slot", print, print, print, "", frames, awaited_until=math.inf)
+    job.watch(None)
+    assert not waits
+    job.awaited_until = time.perf_counter()
+    job.watch(None)
+    assert waits
 
 
 def test_a_slow_job_arrives_later_and_only_the_newest_in_a_slot_arrives(qtbot, worker):
