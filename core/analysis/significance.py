@@ -19,6 +19,7 @@ from core.training.problem import Problem, prepare
 from core.words import join_sentences, tr, trn
 
 SMALLEST_P = 0.001
+USUAL_LEVELS = (0.001, 0.01, 0.05, 0.1)
 # By the usual rule, a term with a higher VIF is too like the others for its coefficient to be read.
 HIGH_VIF = 10
 
@@ -182,7 +183,13 @@ def _term_names(problem: Problem) -> set[str]:
 def p_text(p: float) -> str:
     if p < SMALLEST_P:
         return tr("p < {value}", value=SMALLEST_P)
-    return tr("p = {value}", value=number(p, 2))
+    return tr("p = {value}", value=rounded_p(p))
+
+
+def rounded_p(p: float) -> str:
+    """Writes two digits, or more if it would then look equal to a level that it is just above or below."""
+    digits = next((digits for digits in range(2, 8) if float(f"{p:.{digits}g}") not in USUAL_LEVELS), 2)
+    return number(p, digits)
 
 
 def facts(problem: Problem, theta: Floats, level: float = USUAL_LEVEL) -> list[Fact]:

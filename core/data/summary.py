@@ -44,8 +44,9 @@ def summarise(column: Column, target: Column | None) -> Summary:
     if high - low < BINS and np.all(values == np.floor(values)):
         counts = np.bincount((values - low).astype(np.intp))
     else:
-        places = (rescaled - low / scale) / (high / scale - low / scale) * BINS
-        counts = np.bincount(np.minimum(places.astype(np.intp), BINS - 1), minlength=BINS)
+        bins = min(BINS, 2 + count // 4)  # with more, a class's few rows would look like a comb
+        places = (rescaled - low / scale) / (high / scale - low / scale) * bins
+        counts = np.bincount(np.minimum(places.astype(np.intp), bins - 1), minlength=bins)
     mean, sd = float(rescaled.mean()) * scale, float(rescaled.std(ddof=1)) * scale
     return Summary(count, missing, mean, sd, low, high, tuple(counts.tolist()), correlation)
 

@@ -12,7 +12,7 @@ from core.analysis.held_out import HeldOut
 from core.analysis.inference import Inference, infer, withheld
 from core.analysis.races import labels
 from core.analysis.scores import Scores, score_name, score_rows, score_text, score_values
-from core.analysis.significance import SMALLEST_P
+from core.analysis.significance import SMALLEST_P, rounded_p
 from core.formatting import number, percent, whole
 from core.model.settings import OPTIMIZER_LABELS
 from core.table import Floats
@@ -174,7 +174,9 @@ def cells_of(columns: Sequence[Heading]) -> Cells:
 
 
 def p_value_text(value: float | None) -> str:
-    return f"<{number(SMALLEST_P)}" if value is not None and value < SMALLEST_P else number(value, 2)
+    if value is None:
+        return number(value)
+    return f"<{number(SMALLEST_P)}" if value < SMALLEST_P else rounded_p(value)
 
 
 def why_no_errors(problem: Problem, theta: Floats) -> str:

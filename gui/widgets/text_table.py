@@ -75,6 +75,7 @@ class TextTable(QTableView):
         self.setModel(self.texts)
         self.verticalHeader().hide()
         self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setHighlightSections(False)
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -110,7 +111,9 @@ class TextTable(QTableView):
         texts = self.texts
         cells = {*texts.header[column].split("\n"), *(line[column] for line in texts.lines[:200])}
         longest = (shortened(text, 80) for text in sorted(cells, key=len)[-4:])
-        width = round(1.1 * max(map(self.fontMetrics().horizontalAdvance, longest))) + theme.pixels(9)
+        # Digits are all of one width. Bold is wider, and a shorter word may be too.
+        margin = 1.1 if texts.marked or column in texts.wordy else 1
+        width = round(margin * max(map(self.fontMetrics().horizontalAdvance, longest))) + theme.pixels(10)
         swatch = 24 if texts.colours and not column else 0
         return min(width, theme.pixels(240)) + swatch
 

@@ -39,20 +39,29 @@ ROOM_FOR_SENTENCES = 260
 # A short table spreads its rows over the card, by at most this much each.
 MAX_PADDING = 40
 
-AnyTable = TypeVar("AnyTable", bound=TextTable)
+
+class _ExplainedTable(TextTable):
+    """Its card has a label below it, for a sentence on the selected row."""
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip, spreads=True)
+        self.sentence = Text()
 
 
-class SentenceTable(TextTable):
+AnyTable = TypeVar("AnyTable", bound=_ExplainedTable)
+
+
+class SentenceTable(_ExplainedTable):
     """This table's last column holds sentences and takes the spare room.
 
-    If that is little, only the selected row's sentence is written in full.
+    If that is little, the column is hidden, and only the selected row's sentence is shown, below.
     """
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip)
         self.setWordWrap(True)
         self.horizontalHeader().setMinimumSectionSize(1)
-        self.selectionModel().selectionChanged.connect(self.fit_to_room)
+        self.selectionModel().currentRowChanged.connect(self.fit_to_room)
 
     def show_cells(self, cells: Cells, wordy: tuple[int, ...] = (0,)) -> None:
         # An empty column keeps the sentences clear of the numbers.
@@ -60,19 +69,29 @@ class SentenceTable(TextTable):
         self.fill(header, lines, wordy=(*wordy, len(header) - 1))
 
     def fit_to_room(self) -> None:
+        lines, room = self.texts.lines, self.maximumViewportSize()
         widths = [min(needed, round(0.33 * self.width())) for needed in self._needed[:-1]]
-        widths.append(max(theme.pixels(120), self.viewport().width() - sum(widths)))
+        # The scroll bar is left out of this choice, or its coming could undo it.
+        has_sentences = room.width() - sum(widths) >= theme.pixels(ROOM_FOR_SENTENCES)
+        spare = max(0, self.viewport().width() - sum(widths))
+        if has_sentences:
+            widths.append(spare)
+        else:
+            widths = [width + spare // max(1, len(widths) - 1) for width in widths[:-1]]
+        for column in range(len(self._needed)):
+            self.setColumnHidden(column, column >= len(widths))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
-        lines, room = self.texts.lines, self.maximumViewportSize().height()
         heights = [self._height_of(line, widths) for line in lines]
-        if widths[-1] < theme.pixels(ROOM_FOR_SENTENCES) and sum(heights) > room:
-            for row, line in enumerate(lines):
-                if not self.selectionModel().isRowSelected(row):
-                    heights[row] = self._height_of(line[:-1], widths)
-        spare = max(0, room - sum(heights)) // max(1, len(lines))
+        padding = max(0, room.height() - sum(heights)) // max(1, len(lines))
         for row, height in enumerate(heights):
-            self.setRowHeight(row, height + min(spare, theme.pixels(MAX_PADDING)))
+            self.setRowHeight(row, height + min(padding, theme.pixels(MAX_PADDING)))
+        self._explain(bool(lines) and not has_sentences)
+
+    def _explain(self, is_wanted: bool) -> None:
+        if is_wanted and not self.currentIndex().isValid():
+            self.selectRow(0)
+        self.sentence.show_text(self.texts.lines[self.currentIndex().row()][-1] if is_wanted else "")
 
     def _height_of(self, cells: Sequence[str], widths: list[int]) -> int:
         boxes = (
@@ -89,12 +108,13 @@ class _TableView(View, Generic[AnyTable]):
     def __init__(self, tab: TabModel, table: AnyTable) -> None:
         super().__init__(tab)
         self.table, self.note = table, Text(role="muted")
-        self.add((self.table, 1000), self.note, None)
+        self.add((table, 1000), table.sentence, self.note, None)
 
     def refresh(self) -> None:
         run, model, reason = self.workspace.run, self.workspace.model, why_not_checked(self.tab)
         self.table.setVisible(not reason)
         self.note.show_text(self.fill(run.problem, model) if run and model and not reason else reason)
+        self.table.sentence.setVisible(bool(self.table.sentence.text()) and not self.table.isHidden())
 
     def fill(self, problem: Problem, model: Model) -> str:
         """Fills the table, and returns what to say under it."""
@@ -107,14 +127,14 @@ class _TableView(View, Generic[AnyTable]):
         return why_no_errors(problem, self.workspace.step.theta) or too_small
 
 
-class _SortedTable(TextTable):
+class _SortedTable(_ExplainedTable):
     """A click on a heading sorts this table upwards, then downwards, and then not at all."""
 
     sort_changed = Signal()
     opened = Signal()  # Space was pressed on a row
 
     def __init__(self, name: str, tip: str) -> None:
-        super().__init__(name, tip, spreads=True)
+        super().__init__(name, tip)
         self._columns: Sequence[Heading] = ()
         self._sort: Sort = None
         self.horizontalHeader().setSectionsClickable(True)
@@ -169,18 +189,13 @@ class CoefficientsView(_TableView[_SortedTable]):
             "samples of the rows."
         )
         self.bootstrap = tick(tr("Bootstrap"), tip, lambda _: self.refresh())
-        self.level, self.sentence = LevelControl(tab), Text()
+        self.level, self.sentence = LevelControl(tab), self.table.sentence
         self.add_tools(self.search, self.bootstrap, self.level)
-        self.body.insertWidget(2, self.sentence)
         self.table.sort_changed.connect(self.refresh)
         self.table.clicked.connect(self._open_or_close)
         self.table.opened.connect(self._open_or_close)
         self.table.selectionModel().currentRowChanged.connect(self._select)
         tab.workspace.table_changed.connect(self.search.clear)
-
-    def refresh(self) -> None:
-        super().refresh()
-        self.sentence.setVisible(not self.table.isHidden())
 
     def fill(self, problem: Problem, model: Model) -> str:
         inference, inflation, errors = self.tab.results.inference, None, None
@@ -307,10 +322,10 @@ class SignificanceView(_TableView[SentenceTable]):
         return self._facts.placeholder if found is None else self._caveat_on_errors(problem) or hint
 
 
-class AnovaView(_TableView[TextTable]):
+class AnovaView(_TableView[_ExplainedTable]):
     def __init__(self, tab: TabModel) -> None:
         tip = tr("How much of the target's variation the model explains, and how much is left.")
-        super().__init__(tab, TextTable(tr("ANOVA"), tip, spreads=True))
+        super().__init__(tab, _ExplainedTable(tr("ANOVA"), tip))
 
     def fill(self, problem: Problem, model: Model) -> str:
         found = anova(problem, model.theta)

@@ -8,7 +8,7 @@ from scipy import stats
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from core.analysis.bootstrap import bootstrap
-from core.analysis.significance import facts, model_tests, nested_test, variance_inflation
+from core.analysis.significance import facts, model_tests, nested_test, rounded_p, variance_inflation
 from core.model.settings import Spec
 from core.training.problem import prepare
 from tests.core.tables import problem_of, random_rows, table_of, two_houses
@@ -86,3 +86,11 @@ def test_the_bootstrap_gives_the_robust_standard_errors(classes):
 def test_a_draw_of_one_house_twice_is_passed_over():
     *_, last = bootstrap(two_houses(), 10)
     assert_allclose([model.coefficients[0] for model in last.models], [[100, 200]] * 10)
+
+
+@pytest.mark.parametrize(
+    ("p", "written"),
+    [(0.0497, "0.0497"), (0.05004, "0.05004"), (0.00999, "0.00999"), (0.0312, "0.031"), (0.05, "0.05")],
+)
+def test_rounding_never_hides_which_side_of_a_usual_level_a_p_value_is_on(p, written):
+    assert rounded_p(p) == written

@@ -18,7 +18,7 @@ def test_numbers(scale):
     assert summary.mean / scale == pytest.approx(4)
     assert summary.sd / scale == pytest.approx(statistics.stdev([1, 2, 9, 4]))
     assert summary.correlation == pytest.approx(statistics.correlation([1, 2, 9], [3, 1, 8]))
-    assert (sum(summary.histogram), summary.histogram[0], summary.histogram[-1]) == (4, 1, 1)
+    assert list(summary.histogram) == np.histogram([1, 2, 9, 4], 9 if scale == 1 else 3)[0].tolist()
 
 
 def test_a_few_whole_numbers_have_a_bar_each():

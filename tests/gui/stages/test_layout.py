@@ -280,8 +280,17 @@ def test_a_small_projector_shows_every_score_and_the_meaning_of_the_selected_one
     user.train()
     table = user.view("scores").table
     assert table.verticalHeader().length() <= table.viewport().height()
-    table.selectRow(3)
-    assert table.rowHeight(3) >= table.sizeHintForRow(3) - 4 > 2 * table.rowHeight(0)
+    assert table.isColumnHidden(len(table.texts.header) - 1)
+    assert table.sentence.isVisible() and table.sentence.text().startswith("Root mean squared error")
+    table.selectRow(1)
+    assert table.sentence.text().startswith("Mean absolute error")
+
+
+def test_a_small_projector_shows_the_whole_interval_of_a_slope(user, monkeypatch):
+    present(user, monkeypatch, 1024, 768)
+    user.train()
+    table = user.view("coefficients").table
+    assert table.texts.header[-1] == "to" and table.horizontalHeader().length() <= table.viewport().width()
 
 
 def test_a_wide_first_feature_still_shows_beside_the_target(user):
