@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.analysis.dependence import dependence
 from core.analysis.outside_data import is_outside
 from core.analysis.ranges import Ranges, Source
 from core.data.display import shown, with_headings_unit
+from core.data.rows import sampled
 from core.errors import UserError
 from core.formatting import percent
 from core.lecture.losses import Absolute
@@ -15,7 +17,7 @@ from core.model.features import shown_level
 from core.model.model import Model, decide
 from core.model.settings import USUAL_INTERVALS, Intervals
 from core.model.terms import Inputs, Part
-from core.table import Floats
+from core.table import Column, Floats
 from core.training.problem import Problem
 from core.words import join_sentences, later, tr
 
@@ -88,13 +90,20 @@ def _class_answer(model: Model, chances: Floats, threshold: float) -> Prediction
 
 def _number_answer(problem: Problem, model: Model, value: float) -> Prediction:
     column = with_headings_unit(problem.table.column(model.target.name))
-    found = Prediction(value, shown(column, value, ANSWER_DIGITS))
+    found = Prediction(value, _amount(column, value, ANSWER_DIGITS))
     if model.target.log or isinstance(model.loss, Absolute):
         found = replace(found, details=(tr("This model predicts a median, not an average."),))
     if is_impossible(problem, np.array(value)):
         below = tr("This is below 0, but “{name}” is never below 0 in the table.", name=column.name)
         found = replace(found, notes=(below,))
     return found
+
+
+def _amount(column: Column, value: float, digits: int = 4) -> str:
+    """Shows an answer. Money has no fractions of a cent, unless the table's own amounts do."""
+    if column.notation.currency and abs(value) >= 1 and np.array_equal(own := sampled(column), own.round(2)):
+        value = round(float(value), 2)
+    return shown(column, value, digits)
 
 
 def _with_range(
@@ -104,7 +113,7 @@ def _with_range(
     column = with_headings_unit(problem.table.column(model.target.name))
 
     def words(low: float, high: float) -> dict[str, str]:
-        return {"level": percent(intervals.level), "low": shown(column, low), "high": shown(column, high)}
+        return {"level": percent(intervals.level), "low": _amount(column, low), "high": _amount(column, high)}
 
     sentences = []
     if source and np.isfinite(ends := np.ravel(ranges.around(model, inputs, intervals))).all():
@@ -132,6 +141,10 @@ def _with_range(
             if model.target.log:
                 middle = later("{level} confidence interval of the median: {low} to {high}.")
             sentences.append(tr(middle, **words(*ends)))
+    if intervals.range == "formula" and source == "errors":
+        sentences.append(tr("The textbook's prediction interval does not apply to this model."))
+    elif intervals.range == "formula" and dependence(problem):
+        sentences.append(tr("These rows are not independent, so the textbook's intervals may be too narrow."))
     return found if problem.design.perfect else replace(found, details=(*sentences, *found.details))
 
 

@@ -160,7 +160,7 @@ def read_field(problem: Problem, field: Field, text: str) -> float:
         return _read_label(field, feature, text)
     if feature and feature.marks_blanks and label_key(text) in (BLANK, label_key(shown_level(BLANK))):
         return np.nan
-    if (value := typed.read_typed(field.column, text)) is None:
+    if (value := typed.read_typed(display.with_headings_unit(field.column), text)) is None:
         headline = tr("“{text}” is not a number.", text=text)
         if field.kind == "date":
             headline = tr("“{text}” cannot be read as a date.", text=text)

@@ -6,7 +6,7 @@ widened or narrowed for features that go with large or small errors.
 """
 
 import math
-from collections.abc import Container
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -63,12 +63,24 @@ class Ranges:
         problem = self.problem
         empty = frozenset(each.name for each in fields(problem) if not (each.idle or each.name in given))
         if empty and empty not in self._by_empty_fields:
-            some = np.random.default_rng(0).permutation(len(self.places))[:TYPING_ROWS]
-            inputs = inputs_knowing_only(problem, problem.train.table_rows(self.places[some]), given)
-            outcomes = (self.predictions + self.errors)[some]
-            ranges = _from_rows(problem, self.places[some], inputs, outcomes)
-            self._by_empty_fields[empty] = replace(ranges, has_empty_fields=True)
+            self._by_empty_fields[empty] = self._predicted_from(
+                lambda places: inputs_knowing_only(problem, problem.train.table_rows(places), given)
+            )
         return self._by_empty_fields.get(empty, self)
+
+    def with_fills(self, fills: Mapping[int, float]) -> "Ranges":
+        """Does the same for a row of a file, in which these features were filled in with these inputs."""
+
+        def inputs_at(places: Indices) -> Inputs:
+            own = enumerate(self.problem.train.inputs(places))
+            return [np.full(len(places), fills[i]) if i in fills else values for i, values in own]
+
+        return self._predicted_from(inputs_at)
+
+    def _predicted_from(self, inputs_at: Callable[[Indices], Inputs]) -> "Ranges":
+        some = np.random.default_rng(0).permutation(len(self.places))[:TYPING_ROWS]
+        places, outcomes = self.places[some], (self.predictions + self.errors)[some]
+        return replace(_from_rows(self.problem, places, inputs_at(places), outcomes), has_empty_fields=True)
 
     def source(self, intervals: Intervals) -> Source | None:
         """Says where the range comes from, or None if there is none."""

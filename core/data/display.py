@@ -11,7 +11,7 @@ from core.language import in_use
 from core.table import Column, Notation
 from core.words import trc
 
-_WRITTEN_FIRST = re.compile(r".*[$£¥₹₩₱₪₺￥￡￦]|R[sp]\.?")
+_WRITTEN_FIRST = re.compile(r".*[$£¥₹₩₱₪₺￥￡￦]|(?:R[sp]|S?Fr)\.?")
 _JOINED_UNIT = re.compile(r"[%‰″\"'/]|°$")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d?\d?\.\d{3}")
 _IN_BRACKETS = re.compile(r"[(\[]([^(\[]{1,5})[)\]]$")

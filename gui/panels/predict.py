@@ -210,11 +210,17 @@ class PredictView(View):
             self.reasons.show_reasons((), 0, None)
             return
         sentences = prediction.details if workspace.step.number and not detail else ()
-        self.result.setToolTip(as_tooltip(join_sentences(sentences)))
         given, threshold = self.tab.results.given, workspace.threshold
+        needed = (
+            0 if prediction.probabilities else 1
+        )  # for classes the first sentence only repeats the answer
+        # A number's range allows for the empty fields, but a probability does not.
+        if sentences and not needed and any(f.idle is None and f.name not in given for f in fields(problem)):
+            sentences, needed = (tr("This assumes a typical value in each empty field."), *sentences), 1
+        self.result.setToolTip(as_tooltip(join_sentences(sentences)))
         self.reasons.show_reasons(
             sentences,
-            0 if prediction.probabilities else 1,  # for classes the first sentence only repeats the answer
+            needed,
             (lambda limit: explain(problem, model, given, threshold, limit)) if has_bars else None,
         )
 

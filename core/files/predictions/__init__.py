@@ -19,6 +19,7 @@ from core.files.atomic import refuse_to_overwrite
 from core.files.csv_output import Dialect, Strip, batch_rows, dialect_for, number_strip, text_cell, write_csv
 from core.files.predictions.answers import RemarkCounter, answer_rows, fill_rows
 from core.files.predictions.copied_rows import CopiedRows
+from core.files.predictions.gap_ranges import GapRanges
 from core.files.predictions.new_rows import NewRows
 from core.model.model import Model, decide
 from core.model.settings import USUAL_INTERVALS, Intervals
@@ -98,10 +99,12 @@ class _Predictor:
         self._dialect = dialect
         self._kept = None if keep is None else [new.position(name) for name in keep]
         self._only_probability = as_probability and keep is not None
-        ranges = make_ranges(problem, model.theta) if keep is None else None
-        self._ranges, self._intervals = ranges if ranges and ranges.source(intervals) else None, intervals
         self._copied = CopiedRows(new, dialect.delimiter)
-        self._filled = fill_rows(problem, new.table)
+        self._filled, self._intervals = fill_rows(problem, new.table), intervals
+        ranges = make_ranges(problem, model.theta) if keep is None else None
+        self._ranges = (
+            GapRanges(ranges, self._filled, intervals) if ranges and ranges.source(intervals) else None
+        )
         labels = (*model.target.classes, "")
         self._labels = np.array([text_cell(text, dialect.delimiter) for text in labels], object)
         self._is_aside = np.isin(np.arange(new.table.rows), list(new.table.excluded))
@@ -155,7 +158,7 @@ class _Predictor:
         elif model.target.classes:
             strips.append(self._labels[np.where(usable, decide(figures, self._threshold), -1)].tolist())
         if self._ranges:
-            figures = np.vstack([figures, *self._ranges.around(model, inputs, self._intervals)])
+            figures = np.vstack([figures, self._ranges.around(model, inputs, places)])
         if self._kept is None or not strips:
             strips.append(number_strip(np.where(usable, figures, np.nan).T, *self._dialect))
         if self._kept is None:

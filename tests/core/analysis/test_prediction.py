@@ -10,7 +10,7 @@ from core.analysis.ranges import make_ranges
 from core.data.formulas import evaluate
 from core.data.read.reader import read_text
 from core.errors import UserError
-from core.model.settings import Spec
+from core.model.settings import Intervals, Spec
 from core.training.problem import prepare
 from tests.core.tables import problem_of, random_rows, table, two_houses
 
@@ -123,3 +123,23 @@ def test_with_a_decimal_comma_table_an_ambiguous_number_is_the_one_near_the_data
     text = "size;price\n" + "".join(f"{size};{i * i},5\n" for i, size in enumerate(sizes))
     problem = prepare(read_text(text, "t"), Spec())
     assert read_fields(problem, {"size": typed})[0] == {"size": meant}
+
+
+def test_a_value_may_be_typed_with_the_unit_in_its_heading():
+    problem = prepare(read_text("Water (ml),y\n100,2\n200,4\n300,6\n", "t"), Spec())
+    assert [answer(problem, **{"Water (ml)": text}).text for text in ("150 ml", "0.25 l")] == ["3", "5"]
+
+
+@pytest.mark.parametrize(
+    ("spec", "words"), [(Spec(l2=1.0), "does not apply"), (Spec(features=("t",)), "not independent")]
+)
+def test_textbook_intervals_say_when_they_do_not_suit(spec, words):
+    problem = prepare(table(t=np.arange(80), y=np.cumsum(NOISE)), spec)
+    ranges, textbook = make_ranges(problem, problem.optimum.theta), Intervals(range="formula")
+    assert words in predict(problem, problem.best_model, [40], ranges, intervals=textbook).details[-1]
+    assert words not in "".join(predict(problem, problem.best_model, [40], ranges).details)
+
+
+def test_money_has_no_fractions_of_a_cent_unless_the_table_does():
+    coarse, fine = (prepare(read_text(f"x,y\n0,£10\n3,£{y}\n", "t"), Spec()) for y in ("20", "20.001"))
+    assert (answer(coarse, x="1").text, answer(fine, x="1").text) == ("£13.33", "£13.334")

@@ -323,3 +323,21 @@ def test_a_missing_column_is_named_and_the_input_is_never_overwritten(predict, t
     with pytest.raises(UserError, match="overwrite"):
         predict_file(run.problem, run.model, source, source)
     assert list(tmp_path.iterdir()) == [source] and source.read_text() == "a,c\n1,2\n"
+
+
+@pytest.mark.parametrize("features", [2, 8])
+def test_the_range_of_a_row_with_blanks_still_holds(predict, features):
+    rng = np.random.default_rng(3)
+    old, new = (pd.DataFrame(rng.normal(size=(1500, features))).add_prefix("x") for _ in range(2))
+    for frame in (old, new):
+        frame["y"] = 5 * frame.sum(axis=1) + rng.normal(size=len(frame))
+    is_blank = rng.random((len(new), features)) < 0.25
+    is_blank[:, 0] = False
+    new.iloc[:, :features] = new.iloc[:, :features].mask(is_blank)
+    found, _ = predict(old.to_csv(index=False), new.to_csv(index=False))
+    low, high = (np.array(numbers(found[name])) for name in ("low_95", "high_95"))
+    holds, has_blank = new.y.between(low, high), is_blank.any(axis=1)
+    assert holds[has_blank].mean() > 0.92 and 0.91 < holds[~has_blank].mean() < 0.99
+    # One blank adds an error with a standard deviation of 5 to the noise, whose own is 1.
+    only_x1 = is_blank[:, 1] & (is_blank.sum(axis=1) == 1)
+    assert np.mean((high - low)[only_x1]) == pytest.approx(2 * 1.96 * np.hypot(5, 1), rel=0.15)
