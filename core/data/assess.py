@@ -12,6 +12,7 @@ from core.data import messages
 from core.data.name_hints import QUANTITIES, code_hint, hint
 from core.data.rows import level_counts, sampled
 from core.data.values.cells import is_padded_code, shortened
+from core.data.values.dates import lacks_a_year
 from core.formatting import exact
 from core.progress import checkpoint
 from core.table import Column, Floats, Indices, Notation, Role, Table, label_key
@@ -119,6 +120,8 @@ def _role(column: Column, rows: int) -> tuple[Role, Message | None]:
 def _role_of_labels(column: Column) -> tuple[Role, Message | None]:
     """Judges a column by how many different labels it has. A column of numbers has none."""
     name, labels, filled = column.name, len(column.levels), column.filled
+    if labels > min(10, filled - 1) > 1 and all(map(lacks_a_year, column.levels[:_NAMED_CELLS])):
+        return "free_text", messages.NO_YEAR(name=name, text=column.levels[0])
     if labels == filled > 2:
         return "free_text", messages.ALL_DIFFERENT(name=name)
     if labels > max(10, 0.8 * filled):
@@ -136,6 +139,8 @@ def _is_row_id(column: Column) -> bool:
     """Tells whether the name and the values together show an ID."""
     named = hint(column.name)
     if named not in ("id", "code", "counter", "numbered") or not _is_whole(values := sampled(column)):
+        return False
+    if column.notation.form == "year" and column.name == "column 1":  # a column of years often has no name
         return False
     distinct, (low, high) = len(np.unique(values)), column.bounds
     if named in ("id", "code"):

@@ -103,6 +103,9 @@ UNRELATED_COUNTER = Wording(
 )
 CODE = Wording("role.code", "“{name}” holds codes (like postcodes), not measurements.")
 ALL_DIFFERENT = Wording("role.all_different", "“{name}” is different in every row, like an ID or free text.")
+NO_YEAR = Wording(
+    "role.no_year", "“{name}” has dates with no year, such as “{text}”. To use it, add the year in the file."
+)
 FREE_TEXT = Wording("role.free_text", "“{name}” is free text.")
 MANY_LABELS = CountedWording(
     "role.many_labels",

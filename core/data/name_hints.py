@@ -75,7 +75,11 @@ _HINTS: tuple[tuple[Hint, str], ...] = (  # not shown
         r"(?:номер|№|no) .+",
     ),
     ("year", r"(?:.* )?(?:year|yr|год|año|ano|anio|jahr|année)(?: .*)?|.*年[份度]?"),
-    ("date", r"(?:.*(?<!to) )?(?:date|dob|datum)|day|dt|(?:date|дата|fecha)(?: .*)?|.*日期"),
+    (
+        "date",
+        r"(?:.*(?<!to) )?(?:date|dob|datum)|day|dt|(?:date|дата|fecha)(?: .*)?|.*日期"
+        r"|month|yyyymm|месяц|mes|月份|年月",
+    ),
     (
         "bedtime",
         rf"(?!(?:.* )?{_DURATION}(?: |$))(?:"

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.data.assess import role_for_target
 from core.data.formulas import sources
+from core.data.messages import NO_YEAR
 from core.data.name_hints import EARLIER, EVENTS, GROUPS, OUTCOMES, POSSIBLE_OUTCOMES
 from core.data.rows import sampled
 from core.errors import UserError
@@ -40,6 +41,15 @@ _NO_AMOUNTS = Wording(
 _EMPTY = Wording(
     "left_out.empty",
     "These are not used as features, because more than half of their values are missing: {names}.",
+)
+_UNREADABLE = Wording(
+    "left_out.unreadable",
+    "These are not used as features, because most of their cells cannot be read as numbers or dates: "
+    "{names}.",
+)
+_NO_YEAR = Wording(
+    "left_out.no_year",
+    "These are not used as features, because their dates have no year: {names}. Add the year in the file.",
 )
 _LEFT_OUT = {
     "id": _NO_AMOUNTS,
@@ -152,7 +162,10 @@ def _reason_to_leave_out(table: Table, column: Column, target: Column) -> Wordin
         behind_column = set(sources(table, [column.name]))
         if behind_target & behind_column:
             return _GIVES_AWAY
-    return _LEFT_OUT.get(role_for_target(table, column, target)[0])
+    role, reason = role_for_target(table, column, target)
+    if role in ("empty", "mostly_empty") and 2 * len(column.strays) > table.rows:
+        return _UNREADABLE
+    return _NO_YEAR if reason and reason.id == NO_YEAR.id else _LEFT_OUT.get(role)
 
 
 def why_no_feature(table: Table, column: Column, target: str) -> Message | None:
@@ -161,7 +174,8 @@ def why_no_feature(table: Table, column: Column, target: str) -> Message | None:
     if wording is None:
         return None
     _, reason = role_for_target(table, column, table.column(target))
-    return reason if reason and wording is not _GIVES_AWAY else wording(names=(QUOTED(text=column.name),))
+    has_own_reason = reason and wording not in (_GIVES_AWAY, _UNREADABLE)
+    return reason if has_own_reason else wording(names=(QUOTED(text=column.name),))
 
 
 def default_features(table: Table, target: str) -> tuple[str, ...]:

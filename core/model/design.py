@@ -216,7 +216,11 @@ class OneSided(NamedTuple):
 
 
 def one_sided_labels(train: Rows, classes: int, max_rows: float = np.inf) -> Iterator[OneSided]:
-    """Yields the labels of up to `max_rows` training rows among which some class is missing."""
+    """Yields the labels of up to `max_rows` training rows among which some class is missing.
+
+    With no classes, these are the labels whose target is always 0.
+    """
+    outcomes, width = (train.y() if classes else train.y() > 0).astype(np.intp), classes or 2
     for feature, inputs in zip(train.recipe.features, train.all_inputs, strict=True):
         if not (feature.marks_blanks or len(feature.levels) > 1):
             continue
@@ -225,9 +229,9 @@ def one_sided_labels(train: Rows, classes: int, max_rows: float = np.inf) -> Ite
         codes = (values if feature.levels else np.isnan(values)).astype(np.intp)
         if np.bincount(codes).min() > max_rows:
             continue
-        cells = codes * classes + train.y().astype(np.intp)
-        counts = np.bincount(cells, minlength=len(labels) * classes).reshape(-1, classes)
-        for code in np.flatnonzero(~counts.all(axis=1) & (counts.sum(axis=1) <= max_rows)):
+        counts = np.bincount(codes * width + outcomes, minlength=len(labels) * width).reshape(-1, width)
+        is_one_sided = ~counts.all(axis=1) if classes else counts[:, 1] == 0
+        for code in np.flatnonzero(is_one_sided & (counts.sum(axis=1) <= max_rows)):
             if labels[code]:
                 yield OneSided(feature.name, labels[code], int(counts[code].sum()), codes == code)
 

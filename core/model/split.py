@@ -165,6 +165,11 @@ def _blanks_by_column(columns: Sequence[Column], rows: np.ndarray) -> tuple[Mess
 
 def check_has_values(columns: Sequence[Column]) -> None:
     for column in columns:
+        if column.strays and not column.filled:
+            raise UserError(
+                tr("No cell of “{name}” can be read as a number or a date.", name=column.name),
+                tr("Write its values more plainly, or choose another column."),
+            )
         if column.has_missing and column.bounds[0] > column.bounds[1]:
             raise UserError(
                 tr("“{name}” has no values.", name=column.name),

@@ -13,7 +13,7 @@ from core import formatting
 from core.data import messages
 from core.data.name_hints import code_hint, hint
 from core.data.values.cells import Cells, is_missing, shortened
-from core.data.values.dates import DateTexts, date_columns, is_year_span, scan_date
+from core.data.values.dates import LATEST_YEAR, DateTexts, date_columns, is_year_span, scan_date
 from core.data.values.labels import TextCollector, category_column, mostly
 from core.data.values.number_columns import DecimalMarks, NumberCollector
 from core.data.values.number_formats import NumberFormat, accepted, findings
@@ -21,7 +21,7 @@ from core.data.values.numbers import COMMA, DASH, POINT
 from core.data.values.times_of_day import past_midnight
 from core.data.values.units import LETTER_POWERS
 from core.progress import checkpoint
-from core.table import Column, Indices, Kind, Notation, ReadOptions, Table
+from core.table import Column, Floats, Indices, Kind, Notation, ReadOptions, Table
 from core.words import Wording
 
 # A pass takes the marks of the columns that may come as numbers, and gives each block's columns.
@@ -226,15 +226,32 @@ def _is_no_amount(name: str, column: NumberCollector) -> bool:
     if column.format.form == "m:ss" and len(column.distinct) > 1:  # 60:40 and 70:30 are shares
         whole, part = np.divmod(np.round(60 * column.distinct), 60)
         return named == "ratio" or bool(np.all(whole + part == 100))
+    if _are_months(column.distinct):
+        return column.format.is_plain
     if not named or not len(column.distinct):
         return False
     texts = map(formatting.exact, column.distinct[:_SAMPLE_SIZE].tolist())
     if named == "date":
-        return column.format.is_plain and all(map(scan_date, texts))
+        return column.format.is_plain and (all(map(scan_date, texts)) or _are_days(column.distinct))
     if not (named := code_hint(name, texts)) or np.any(column.distinct % 1):
         return False
     is_repeated = 2 * len(column.distinct) <= min(column.count, _SAMPLE_SIZE)
     return len(column.distinct) > 2 and (named == "postal" or is_repeated or len(column.strays) > 2)
+
+
+def _are_months(values: Floats) -> bool:
+    """Tells whether the numbers are all like 03.2021. Under 2% of numbers with four decimals look so."""
+    if len(values) < 4 or not 1 < values[0] < 13:
+        return False
+    months, years = np.divmod(np.round(values * 1e4, 3), 1e4)
+    is_month = (months >= 1) & (months <= 12) & (years >= 1950) & (years <= LATEST_YEAR) & (years % 1 == 0)
+    return bool(is_month.all()) and len(np.unique(months)) > 2
+
+
+def _are_days(values: Floats) -> bool:
+    """Tells whether the numbers are all like 20.03, a day with no year."""
+    days, months = np.divmod(np.round(values * 100, 6), 100)
+    return len(values) > 3 and bool(np.isin(days, range(1, 32)).all() and np.isin(months, range(1, 13)).all())
 
 
 def _holds_dates(name: str, texts: list[str], positions: Indices) -> bool:

@@ -15,6 +15,7 @@ from core.data import messages
 from core.data.messages import DOUBTFUL_ROW
 from core.data.read.summaries import (
     FULL_MARKS,
+    GROUP_MEAN,
     MAX_CHANCE,
     TOTAL,
     TOTAL_WORD,
@@ -60,7 +61,7 @@ def find_non_data_rows(columns: Sequence[Column], header: Sequence[str], lines: 
     if len(lines):
         _search_top(columns, found)
         _Footer(columns, lines).search(found)
-    found.left_out |= dict.fromkeys(_totals_anywhere(columns), messages.TOTALS)
+    found.left_out |= dict(_summaries_anywhere(columns))
     found.left_out |= dict.fromkeys(_repeated_headers(columns, header), messages.HEADER_AGAIN)
     found.doubtful -= found.left_out.keys()
     return found
@@ -133,19 +134,22 @@ def _repeated_headers(columns: Sequence[Column], header: Sequence[str]) -> Itera
             yield row
 
 
-def _totals_anywhere(columns: Sequence[Column]) -> Iterator[int]:
-    """Yields the rows that say "Total" in a column of numbers, and the subtotals that add up."""
+def _summaries_anywhere(columns: Sequence[Column]) -> Iterator[tuple[int, Wording]]:
+    """Yields the rows that say "Total" in a column of numbers, and the totals and means of groups."""
     for column in columns:
         for row, text in paced(column.strays.items()):
             if TOTAL.fullmatch(label_key(text)) and _is_among_numbers(columns, row):
-                yield row
-        if len(column.levels) <= _MAX_SEARCHED_LABELS:
-            places = [at for at, level in enumerate(column.levels) if TOTAL_WORD.search(label_key(level))]
-            yield from _subtotals(columns, column, np.isin(column.values, places)) if places else ()
+                yield row, messages.TOTALS
+        keys = [*map(label_key, column.levels)] if len(column.levels) <= _MAX_SEARCHED_LABELS else []
+        for word, wording in ((TOTAL_WORD, messages.TOTALS), (GROUP_MEAN, messages.SUMMARY)):
+            if places := [at for at, key in enumerate(keys) if word.search(key)]:
+                yield from (
+                    (row, wording) for row in _subtotals(columns, column, np.isin(column.values, places))
+                )
 
 
 def _subtotals(columns: Sequence[Column], labels: Column, is_total: np.ndarray) -> list[int]:
-    """Returns the rows called totals that add up their group or the whole table, if nearly all of them do."""
+    """Returns the marked rows that sum up their group or the whole table, if nearly all of them do."""
     totals, chance, failures, start = [], float(_DATA_BELOW), 0, 0
     data_rows = np.flatnonzero(~is_total)
     if len(data_rows) < _MIN_DATA_ROWS:
@@ -188,8 +192,11 @@ def _search_top(columns: Sequence[Column], found: NonDataRows) -> None:
                 found.left_out[row] = messages.SUMMARY
             elif evidence.agrees or (key.startswith(("max", "макс")) and _has_highest_values(columns, row)):
                 found.doubtful.add(row)
-        elif label and _has_the_only_blank(columns, row) and _has_highest_values(columns, row):
-            found.doubtful.add(row)
+        elif label and _has_highest_values(columns, row):
+            # A country's total may stand above its regions, under its own name.
+            evidence = weigh_evidence(columns, row, label, slice(row + 1, None))
+            if _has_the_only_blank(columns, row) or (evidence.is_total and evidence.chance < MAX_CHANCE):
+                found.doubtful.add(row)
         if _has_numbers(columns, row) and row not in found.left_out:
             break
     for row in range(max(found.left_out, default=0)):

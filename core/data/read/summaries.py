@@ -35,10 +35,12 @@ _ENDING = r"\.?(?: ?\(.*\))? ?[:=]?"
 TOTAL = re.compile(rf"(?:(?:grand|gran|sub|overall|column|общий)[- ]?)?(?:{_TOTAL})(?: general)?{_ENDING}")
 TOTAL_WORD = re.compile(rf"\b(?:sub)?(?:{_TOTAL})\b")
 _MEAN_WORD = re.compile(rf"\b(?:{_MEAN})\b")
+# A spreadsheet names a group's mean so, as in "North Average".
+GROUP_MEAN = re.compile(rf"\S (?:{_MEAN})$")
 _STATISTIC = re.compile(
     rf"(?:{_MEAN}|{_EXTREME}|median|mode|range|count|n|variance|var|se|sem|iqr|q[13]|s\.?d|std|stdev"
     r"|skew(?:ness)?|kurtosis|cv ?%?|медиана|мода|дисперсия|ско|количество|mediana|moda|varianza|recuento"
-    rf"|desviación|中位数|众数|标准差|方差|人数){_ENDING}"
+    rf"|médiane|desviación|中位数|众数|标准差|方差|人数){_ENDING}"
 )
 FULL_MARKS = re.compile(
     r"(?:(?:points|marks|pts) (?:possible|available)|(?:possible|full|total|available) (?:points|marks|score)"
@@ -50,7 +52,7 @@ _ONLY_A_SUMMARY = re.compile(  # not shown
     r"(?:(?:class|group|overall|team|course|column) (?:mean|average|avg|median)|grand total|sub-?total"
     r"|(?:standard|std?\.?) ?(?:dev(?:iation)?|err(?:or)?)|(?:общий )?итого?|всего|средний балл|среднее по .*"
     r"|среднее (?:значение|арифметическое)|(?:ст\.?|стандартное) ?откл(?:онение)?"
-    r"|desviación (?:estándar|típica)"
+    r"|desviación (?:estándar|típica)|[ée]cart[- ]type|standardabweichung"
     r"|(?:promedio|media|total) general|(?:promedio|media) del? .*|(?:班级?|全班|总)?平均[值分]|[合总小]计"
     rf"|最[大小高低][值分]|标准差){_ENDING}"
 )

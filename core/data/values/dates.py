@@ -60,6 +60,9 @@ _SPELLINGS = (  # not shown
     rf"{_NAME}-(?P<year>\d\d)",  # a spreadsheet's month. It writes a day as 23-Jan
     r"(?P<year>[12]\d{3})[-/](?P<month>\d\d)",
     r"(?P<month>\d\d?)/(?P<year>[12]\d{3})",
+    r"(?P<month>\d\d?)\.(?P<year>(?:19|20)\d\d)",
+    r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)",
+    r"(?P<year>[12]\d{3})[- ]?w(?P<week>\d\d?)",
     r"(?P<year>[12]\d{3})[- ]?m(?P<month>\d\d?)",  # as statistics offices write a month
     rf"(?P<year>[12]\d{{3}})[-/ ]{_NAME}",
     rf"(?P<year>[12]\d{{3}})(?:年| ?г\.?)?{_GAP}{_QUARTER_WORD}{_GAP}{_QUARTER}",
@@ -154,6 +157,13 @@ def decimal_behind(text: str) -> tuple[int, int, int | None] | None:
     return date.day, date.month, date.year
 
 
+def lacks_a_year(text: str) -> bool:
+    """Tells whether the text is a day of a month, as a spreadsheet shows one that was typed with no year."""
+    text = tidy(text).lower()
+    found = _DAY_AND_MONTH.fullmatch(text) or _MONTH_AND_NUMBER.fullmatch(text)
+    return found["month"] in MONTHS if found else bool(re.fullmatch(r"[0-3]?\d\.(?:0\d|1[0-2])\.?", text))
+
+
 def is_year_span(text: str) -> bool:
     """Tells whether the text could be a school year, as 2009-10 could."""
     found = re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", tidy(text))
@@ -170,6 +180,8 @@ def _days(parts: dict[str, str], latest_year: int) -> float:
     ahead = timedelta(hours=int(zone), minutes=int(zone[0] + (parts["zone_minutes"] or "0")))
     seconds = timedelta(seconds=float((parts["second"] or "0").replace(",", ".")))
     try:
+        if "week" in parts:
+            return (datetime.fromisocalendar(year, int(parts["week"]), 1) - EPOCH) / _ONE_DAY
         if "quarter" in parts:
             month = 3 * _QUARTERS[parts["quarter"]] - 2
         else:

@@ -143,7 +143,7 @@ def _answers(words: list[str]) -> dict[str, str]:
 
 def _initials(words: list[str]) -> dict[str, str]:
     """Maps M to Male and F to Female, if every lone letter is the start of just one word."""
-    whole = [word for word in words if len(word) > 2]
+    whole = [word for word in words if len(word) > 2 and word[1].isalpha()]  # A is not short for "A Total"
     letters = [word for word in words if len(word) == 1]
     starts = {letter: [word for word in whole if word[0].lower() == letter.lower()] for letter in letters}
     is_plain = len(whole) > 1 and all(len(found) == 1 and key.isalpha() for key, found in starts.items())

@@ -40,6 +40,10 @@ class Tally:
         return self.total / self.count
 
 
+# Among amounts of money, these mark a hundredth, as in 80p beside £5.
+_CENTS = ("p", "c", "¢", "ct", "коп", "коп.")
+
+
 @dataclass(frozen=True)
 class NumberFormat:
     """Says which cells belong in a column of numbers, and what each is multiplied by."""
@@ -72,6 +76,8 @@ class NumberFormat:
 
     def factor(self, affixes: Affixes) -> float | None:
         """Returns what a number with these affixes is multiplied by, or None if it does not belong."""
+        if self.currency and (affixes.currency or affixes.word) in _CENTS:
+            return 1 if affixes.currency == self.currency else 0.01
         if affixes.currency and self.currency and not is_same_unit(affixes.currency, self.currency):
             return None
         if affixes.form != "plain":

@@ -87,6 +87,10 @@ DASH, _DASHED_FEET = "-", re.compile(r"([4-7])-(1[01]|0?\d)")
 _FEET = re.compile(
     r"(\d\d?) ?(?:['′‘]|ft\.?|feet|foot)[ ,-]*((?:1[01]|0?\d)(?:[.,]\d+)?) ?(?:[\"″”“]|''|in\.?|inch(?:es)?)?"
 )
+# A weight in two units is read in pounds.
+_POUNDS = re.compile(
+    r"(?:(\d\d?) ?(?:st|stone)\.?,? ?)?(?:(\d{1,3}) ?lbs?\.?,? ?)?(?:(\d\d?(?:\.\d+)?) ?oz\.?)?"
+)
 
 _MIN_GROUP = 4
 # A leading zero is part of the shape: 0,125 shows its decimal mark and 1,125 does not.
@@ -188,6 +192,9 @@ def _scan_parts(text: str) -> ParsedNumber | None:
         return _exactly(12 * int(found[1]) + int(found[2]), "feet", DASH)
     if found := _FEET.fullmatch(text):
         return _exactly(12 * int(found[1]) + float(found[2].replace(COMMA, POINT)), "feet")
+    if (found := _POUNDS.fullmatch(text)) and found.groups().count(None) < 2:
+        stones, pounds, ounces = map(float, found.groups("0"))
+        return _exactly(14 * stones + pounds + ounces / 16, "plain", "lb")  # not shown
     if (found := _SPELLED_TIME.fullmatch(text)) and found.groups().count(None) < 2:
         hours, minutes, seconds = map(float, found.groups("0"))
         return _exactly(60 * hours + minutes + seconds / 60, "h:mm:ss")

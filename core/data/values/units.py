@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 CURRENCY = (  # not shown
-    r"[A-Z]{0,2}[$¢£¥₠-₿￥￡￦]|[元円원]|(?:[Kk]r|R[sp]|руб|р|грн|тг)(?:\.|(?![^\W\d_]))"
+    r"[A-Z]{0,2}[$¢£¥₠-₿￥￡￦]|[元円원]|(?:[Kk]r|S?Fr|R[sp]|руб|р|грн|тг)(?:\.|(?![^\W\d_]))"
     r"|(?:zł|Kč|USD|EUR|GBP|CHF|JPY|CNY|RMB|RUB|PLN|CZK|INR|KRW|CAD|AUD|MXN|BRL|ARS|COP|CLP|TRY|TL"
     r"|euros?|dollars?|pesos?|рубл(?:ь|я|ей))(?![^\W\d_])"
 )

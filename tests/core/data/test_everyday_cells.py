@@ -5,10 +5,14 @@ from datetime import date, time
 
 import pytest
 
+from core.analysis.warnings import problem_warnings
 from core.data import editing
 from core.data.display import cell_text
 from core.data.read.reader import read_table, read_text
 from core.data.typed import read_typed
+from core.errors import UserError
+from core.model.settings import Spec
+from core.training.problem import prepare
 from tests.core.data.test_notations import column_of, table_of, text_of
 from tests.core.data.test_workbook import xlsx
 
@@ -223,3 +227,61 @@ def test_minutes_around_bedtime_are_no_times_of_day(read, name):
 def test_a_quantity_whose_effect_rises_and_falls_is_no_row_number(read):
     rows = "".join(f"{angle},{5 + angle % 3},{100 - (angle - 10.5) ** 2}\n" for angle in range(1, 21))
     assert read("angle,mass,distance\n" + rows).column("angle").is_feature
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "days"),
+    [
+        ("x", "11.2021|12.2021|01.2022|10.2022", "2021-11-01|2021-12-01|2022-01-01|2022-10-01"),
+        ("Month", "202111|202112|202201", "2021-11-01|2021-12-01|2022-01-01"),
+        ("x", "2023-W52|2024-W01|2024W09", "2023-12-25|2024-01-01|2024-02-26"),
+    ],
+)
+def test_months_and_weeks_in_digits_are_dates(name, cells, days):
+    expected = [(date.fromisoformat(day) - date(1970, 1, 1)).days for day in days.split("|")]
+    column = column_of(cells, name)
+    assert (column.kind, column.values.tolist()) == ("date", expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("x", "202111|202112|202201"), ("x", "1.2021|2.2021|3.2021|4.7519"), ("day", "1.5|2.05|3.1|4.01")],
+)
+def test_numbers_that_only_resemble_dates_stay_numbers(name, cells):
+    assert column_of(cells, name).values.tolist() == [float(cell) for cell in cells.split("|")]
+
+
+@pytest.mark.parametrize(
+    "cells", ["20-Feb|21-Feb|3-Mar|4-Mar", "Feb 20|Mar 3|Mar 4", "20.02|21.02|03.03|04.03"]
+)
+def test_dates_with_no_year_are_named_as_such(cells):
+    with pytest.raises(UserError, match="dates have no year: “date”"):
+        prepare(table_of(cells, "date"), Spec())
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        ("7 lb 4 oz|6lb 8oz|9 lbs|12 oz", [7.25, 6.5, 9, 0.75]),
+        ("10 st 4 lb|9st 13lb|150 lb", [144, 139, 150]),
+        ("Fr. 2’148.–|Fr. 980.50|Fr. 12", [2148, 980.5, 12]),
+        ("£5|£7.50|80p|£12", [5, 7.5, 0.8, 12]),
+        ("$5|50¢|$2|75c", [5, 0.5, 2, 0.75]),
+    ],
+)
+def test_weights_and_money_in_two_units_are_read_in_the_larger(cells, values):
+    assert column_of(cells).values.tolist() == values
+
+
+def test_cells_that_are_not_numbers_are_not_called_missing(read):
+    text = "x,y\n1,3 big 1\n2,4 big 1\n3,5 big 2\n"
+    with pytest.raises(UserError, match="No cell of “y” can be read"):
+        prepare(read(text, kinds={"y": "number"}), Spec(target="y"))
+    with pytest.raises(UserError, match="cannot be read as numbers or dates: “y”"):
+        prepare(read(text, kinds={"y": "number"}), Spec(target="x"))
+    assert "“y” was read as labels" in str(problem_warnings(prepare(read(text), Spec(target="y")))[0])
+
+
+def test_years_under_no_name_are_not_row_numbers(read):
+    rows = "".join(f"{2000 + k},{k * k % 7},{3 * k + k % 2}\n" for k in range(9))
+    assert read(",a,y\n" + rows).columns[0].role == "feature"

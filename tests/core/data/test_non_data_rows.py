@@ -37,6 +37,7 @@ def doubts(table):
         "Среднее,3.5,51.5\nИтого,28,412",
         "平均分,3.5,51.5\n最高分,6,81",
         "Media,3.5,51.5\nDesviación típica,2.39,22.1",
+        "Moyenne,3.5,51.5\nÉcart type,2.39,22.1",
         "Out of,10,100",
         "\nAll marks were made up",
         "The marks of the second test are still to come,,",
@@ -141,3 +142,19 @@ def test_clean_tables_stay_whole():
 def test_a_pupil_who_was_added_below_the_total_is_kept(read, pupil):
     table = read(f"{PUPILS}Total,28,412\n{pupil}\n")
     assert (scores(table), doubts(table)) == ([*SCORES, float(pupil.split(",")[2])], [11])
+
+
+@pytest.mark.parametrize(("word", "count"), [("Total", 1), ("Average", 4)])
+def test_each_group_s_summary_is_left_out_even_if_the_groups_are_letters(read, word, count):
+    groups = {"A": [(1.5, 23), (2, 41), (3.5, 38), (6, 77)], "B": [(4, 58), (0.5, 29), (6, 81), (7, 65)]}
+    lines = ["class,hours,score"]
+    for name, rows in groups.items():
+        hours, score = (sum(values) / count for values in zip(*rows, strict=True))
+        lines += [*(f"{name},{row[0]},{row[1]}" for row in rows), f"{name} {word},{hours},{score}"]
+    table = read("\n".join(lines))
+    assert (scores(table), table.column("class").levels) == (SCORES, ("A", "B"))
+
+
+def test_a_first_row_that_adds_up_the_others_is_kept_in_doubt(read):
+    assert doubts(read(PUPILS.replace("Ann", "Whole school,28,412\nAnn"))) == [2]
+    assert doubts(read(PUPILS.replace("Ann", "Zoe,9,99\nAnn"))) == []
