@@ -10,12 +10,16 @@ import msgspec
 import tomli_w
 from msgspec import inspect, structs
 
+from core.document.project import TabState
 from core.errors import UserError
 from core.files.atomic import write_text
+from core.lessons.capturing import task_between
 from core.lessons.course import Course
 from core.lessons.reading import check_size, fields_in, lesson_of
-from core.lessons.schema import MAX_TITLE, Lesson, LessonStep, Setup
-from core.lessons.staging import overlaid
+from core.lessons.rehearsal import spelled_out
+from core.lessons.schema import MAX_TITLE, Lesson, LessonStep, Setup, Task
+from core.lessons.staging import overlaid, set_up
+from core.lessons.tasks import TRAIN
 from core.words import tr
 
 _DATA = ("sample", "table", "columns")
@@ -97,7 +101,22 @@ def empty_draft() -> Lesson:
 
 
 def new_step(setup: Setup, plots: tuple[str, ...]) -> LessonStep:
-    return LessonStep(id=new_id(), title="", say="", explain="", show=plots, setup=setup)
+    """Gives a step whose task is to train the model, unless it is trained already."""
+    task = Task(say=None if setup.trained else tr(TRAIN))
+    return LessonStep(id=new_id(), title="", say="", explain="", show=plots, setup=setup, task=task)
+
+
+def recorded_task(draft: Lesson, index: int, done: TabState) -> dict[str, Any]:
+    """Gives the fields of the task that leads to `done`, with its words unless the author has written them.
+
+    A challenge gets no words, since they would give its answer away.
+    """
+    old = set_up(draft, index)
+    step, fields = old.step, task_between(old.before, done)
+    if step.task.challenge or step.task.say not in (None, spelled_out(old)):
+        return fields
+    new = structs.replace(step, task=structs.replace(step.task, **fields))
+    return fields | {"say": spelled_out(set_up(structs.replace(draft, steps=(new,)), 0)) or None}
 
 
 def draft_of(course: Course) -> Lesson:

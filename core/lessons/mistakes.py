@@ -18,11 +18,12 @@ class Mistake(UserError):
     def at(self, step: int | None) -> "Mistake":
         return Mistake(self.field, self.headline, self.advice, step)
 
-    @property
-    def line(self) -> str:
+    def line(self, label: str = "") -> str:
+        """Says where and what the mistake is. The field has its name in the file, unless it has a `label`."""
+        field = label or self.field
         if self.step is None:
-            return tr("{field}: {mistake}", field=self.field, mistake=self)
-        return tr("Step {number}, {field}: {mistake}", number=self.step + 1, field=self.field, mistake=self)
+            return tr("{field}: {mistake}", field=field, mistake=self)
+        return tr("Step {number}, {field}: {mistake}", number=self.step + 1, field=field, mistake=self)
 
 
 class Mistakes(UserError):
@@ -34,7 +35,7 @@ class Mistakes(UserError):
             trn(
                 "“{name}” has {count} mistake.", "“{name}” has {count} mistakes.", len(self.found), name=name
             ),
-            "\n".join(mistake.line for mistake in self.found),
+            "\n".join(mistake.line() for mistake in self.found),
         )
 
 

@@ -15,7 +15,7 @@ from core.lessons.staging import Exercise, OwnTable, run_of, set_up
 from core.lessons.tasks import instructions, solved, still_to_do
 from core.progress import checkpoint
 from core.views.ids import PLOTS_OF_ONE_MODE
-from core.words import tr
+from core.words import join_sentences, tr
 
 _READ_AFTER_THE_TASK = (
     "explain",
@@ -43,11 +43,17 @@ def mistakes_of_play(lesson: Lesson, own: OwnTable | None = None) -> list[Mistak
         here = _in_words(step)
         if ids[index] in ids[:index]:
             here.append(Mistake("id", tr("An earlier step has the same id.")))
-        with noted(here, "task"):
-            _play(set_up(lesson, index, own), here)
+        # A task with no words is not played, so whatever is read after it would seem wrong too.
+        if not _lacks_words(step.task):
+            with noted(here, "task"):
+                _play(set_up(lesson, index, own), here)
         unique = {(mistake.field, str(mistake)): mistake for mistake in here}
         found += [mistake.at(index) for mistake in unique.values()]
     return found
+
+
+def _lacks_words(task: Task) -> bool:
+    return not task.say and task != Task(show=task.show)
 
 
 def _in_words(step: LessonStep) -> list[Mistake]:
@@ -56,7 +62,7 @@ def _in_words(step: LessonStep) -> list[Mistake]:
     for field, name in _facts(step, found):
         with noted(found, field):
             check_name(name)
-    if not step.task.say and step.task != Task(show=step.task.show):
+    if _lacks_words(step.task):
         found.append(Mistake("task.say", tr("This is missing.")))
     if step.task.challenge and not step.task.goal and step.task.within is None:
         found.append(Mistake("task.goal", tr("A challenge needs a goal.")))
@@ -135,11 +141,19 @@ class Preview:
 
 def preview_of(draft: Lesson, index: int) -> Preview:
     exercise = set_up(draft, index)
-    # The task's words may be written later.
-    task = structs.replace(exercise.step.task, say="…")
-    exercise = replace(exercise, step=structs.replace(exercise.step, task=task))
-    after = solved(exercise)
-    return Preview(instructions(exercise), _figures(exercise, exercise.before), _figures(exercise, after))
+    exercise = _worded(exercise) if _lacks_words(exercise.step.task) else exercise
+    asked, after = instructions(exercise) if exercise.step.task.say else [], solved(exercise)
+    return Preview(asked, _figures(exercise, exercise.before), _figures(exercise, after))
+
+
+def _worded(exercise: Exercise) -> Exercise:
+    """Gives the task some words, because one that has none counts as no task."""
+    step = exercise.step
+    return replace(exercise, step=structs.replace(step, task=structs.replace(step.task, say="…")))
+
+
+def spelled_out(exercise: Exercise) -> str:
+    return join_sentences(instructions(_worded(exercise)))
 
 
 def _figures(exercise: Exercise, state: TabState) -> dict[str, Figure]:

@@ -26,6 +26,7 @@ from core.words import later, quote, tr
 _OF_READING = ("threshold", "typed")
 
 MAX_HALVINGS = 30
+TRAIN = later("Press Train, and let it finish.")
 IMPROVE = later("Press Improve, then click the last model in its list.")
 
 
@@ -66,6 +67,9 @@ def _wants(exercise: Exercise, state: TabState) -> Iterator[str]:
         yield tr("Press Reset, because the settings changed in the middle of the run.")
     yield from _progress(exercise, state)
     yield from (_ask(name, exercise, state) for name in wrong)
+    # A run that diverges is soon over, and would meet a goal of few steps.
+    if task.goal and run_of(state).status == "diverged" and run_of(trained(goal)).status != "diverged":
+        yield tr("This run diverges. Try other settings.")
     for condition in map(Condition.read, task.goal):
         if not condition.holds(exercise, state):
             yield condition.ask(exercise, state)
@@ -135,7 +139,7 @@ def _progress(exercise: Exercise, state: TabState) -> Iterator[str]:
         if shown.number > task.step:
             yield tr("Drag the timeline back to step {number}.", number=task.step)
     elif not state.is_finished:
-        yield tr("Press Train, and let it finish.")
+        yield tr(TRAIN)
 
 
 def _is_race(exercise: Exercise, state: TabState) -> bool:

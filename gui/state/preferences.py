@@ -1,5 +1,6 @@
 """The preferences are what the app remembers between launches."""
 
+from hashlib import sha256
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,8 @@ class Preferences(msgspec.Struct):
     text_size: float = 1.0
     recent: list[str] = []
     language: str = ""  # the system's
+    # These are the digests of the lesson files that this user has had, and so may see the answers of.
+    own_lessons: list[str] = []
 
     @classmethod
     def load(cls) -> "Preferences":
@@ -23,7 +26,7 @@ class Preferences(msgspec.Struct):
         except msgspec.MsgspecError:
             return cls()
         is_valid = saved.scheme in SCHEMES and MIN_TEXT_SIZE <= saved.text_size <= MAX_TEXT_SIZE
-        return saved if is_valid else cls(recent=saved.recent, language=saved.language)
+        return saved if is_valid else msgspec.structs.replace(saved, scheme="system", text_size=1.0)
 
     def save(self) -> None:
         _store().setValue("preferences", msgspec.json.encode(self).decode())
@@ -38,12 +41,23 @@ class Preferences(msgspec.Struct):
         self.recent = []
         self.save()
 
+    def own(self, *lesson_sources: str) -> None:
+        self.own_lessons = list(dict.fromkeys([*self.own_lessons, *map(_digest, lesson_sources)]))
+        self.save()
+
+    def owns(self, lesson_source: str) -> bool:
+        return _digest(lesson_source) in self.own_lessons
+
     @property
     def folder(self) -> Path:
         """Gives the folder in which a file dialog starts."""
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         places = [*(Path(name).parent for name in self.recent[:1]), Path(documents)]
         return next((place for place in places if place.is_absolute() and place.is_dir()), Path.home())
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:20]
 
 
 def _store() -> QSettings:

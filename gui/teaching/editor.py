@@ -13,10 +13,11 @@ from core.document.project import TabState
 from core.document.unsaved import Work
 from core.errors import UserError
 from core.files.project import Fingerprint, fingerprint
-from core.lessons.capturing import setup_of, task_between
+from core.lessons.capturing import setup_of
 from core.lessons.course import Course, built_in, from_source
-from core.lessons.draft import Draft, draft_in, draft_of, empty_draft, new_step, source_of
+from core.lessons.draft import Draft, draft_in, draft_of, empty_draft, new_step, recorded_task, source_of
 from core.lessons.library import numbered_titles
+from core.lessons.mistakes import Mistakes
 from core.lessons.reading import read_source
 from core.lessons.rehearsal import preview_of
 from core.lessons.schema import MAX_PLOTS, MAX_STEPS, MAX_TITLE, PLOTS, Lesson, LessonStep, Setup
@@ -27,7 +28,7 @@ from gui.teaching.classroom import ask_for_lesson
 from gui.teaching.host import Host, widget_of
 from gui.teaching.parts import ChoiceButton, Side, SidePanel, WritingBox
 from gui.teaching.session import Session
-from gui.teaching.step_form import StepForm
+from gui.teaching.step_form import StepForm, labelled
 from gui.widgets.controls import button, described
 from gui.widgets.layout import Scroll, column, holding, row
 from gui.widgets.text import Caption, Text, without_shortcut
@@ -117,8 +118,9 @@ class Editor(SidePanel):
     def _submit(self, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
         self._host.worker.submit(self, work, done, self._refuse, label=tr("Checking the lesson"))
 
-    def _refuse(self, error: UserError) -> None:
-        self.mistakes.show_text(f"{error.headline}\n{error.advice}".strip())
+    def _refuse(self, error: UserError, headline: str = "") -> None:
+        lines = [labelled(each) for each in error.found] if isinstance(error, Mistakes) else [error.advice]
+        self.mistakes.show_text("\n".join([headline or error.headline, *lines]).strip())
         self.page.verticalScrollBar().setValue(0)
 
     def _edit_lesson(self, **fields: Any) -> None:
@@ -216,7 +218,7 @@ class Editor(SidePanel):
                 lambda now: structs.replace(now, task=structs.replace(now.task, **asked)),
             )
 
-        self._submit(lambda: task_between(set_up(draft, index).before, state), take)
+        self._submit(lambda: recorded_task(draft, index, state), take)
 
     def _try(self) -> None:
         title = self.draft.title.strip() or tr("Lesson")
@@ -234,7 +236,7 @@ class Editor(SidePanel):
 
         def tell(mistakes: UserError) -> None:
             headline = tr("The lesson is saved, but students cannot open it until you correct its mistakes.")
-            self._refuse(UserError(headline, mistakes.advice))
+            self._refuse(mistakes, headline)
 
         self.outline.show_lesson(self.draft)  # it may have taken its title from the file
         self.mistakes.hide()

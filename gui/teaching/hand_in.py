@@ -76,6 +76,12 @@ class HandInDialog(Dialog):
                     "Write your answer to “{step}” in “{lesson}”", step=step.title, lesson=record.title
                 )
                 found.append((words, record, record.steps.index(step)))
+            for place, step in enumerate(record.steps if record.is_done else ()):
+                if step.is_challenge and not (step.is_done or step.is_removed):
+                    words = tr(
+                        "Try the challenge “{step}” in “{lesson}”", step=step.title, lesson=record.title
+                    )
+                    found.append((words, record, place))
         links = []
         for words, record, place in found[:MAX_REMINDERS]:
             links.append(LinkText(partial(self._go_back, record, place)))

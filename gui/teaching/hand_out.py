@@ -96,6 +96,7 @@ class HandOutDialog(Dialog):
 
         def done(_: None) -> None:
             self.hide()
+            host.preferences.own(*(course.source for course in own.values()))
             host.banner.say(
                 tr("Saved."), tr("Give {name} to your students. A double-click opens it.", name=path.name)
             )

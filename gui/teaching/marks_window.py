@@ -57,7 +57,7 @@ class MarksWindow(Dialog):
         self.sheet = Sheet(host.preferences.folder, [], marks_file.NO_MARKS)
         self._class_list_file: Path | None = None
         self.students = StudentsPage(host, self._change, self._guarding)
-        self.written = WrittenAnswers(self._change)
+        self.written = WrittenAnswers(host, self._change)
         self.guesses = GuessesPage(self._change, self._guarding)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.students, tr("Students"))

@@ -135,8 +135,12 @@ class WritingBox(QPlainTextEdit):
 
     def sizeHint(self) -> QSize:
         # A plain text's height is counted in lines.
-        lines = min(max(self._lines, round(self.document().size().height())), self._most_lines)
-        return QSize(100, lines * (self.fontMetrics().lineSpacing() + 1) + 18)
+        metrics, room = self.fontMetrics(), self.viewport().rect().adjusted(8, 0, 0, 0)
+        hint = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self.placeholderText())
+        needed = max(self.document().size().height(), hint.height() / metrics.lineSpacing())
+        return QSize(
+            100, min(max(self._lines, round(needed)), self._most_lines) * (metrics.lineSpacing() + 1) + 18
+        )
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()

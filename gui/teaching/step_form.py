@@ -12,6 +12,7 @@ from core.errors import UserError
 from core.formatting import exact
 from core.lessons.course import tolerance_sentence
 from core.lessons.facts import FACTS, Condition
+from core.lessons.mistakes import Mistake
 from core.lessons.rehearsal import Preview
 from core.lessons.schema import MAX_POINTS, MAX_TITLE, PLOTS, LessonStep, Question
 from core.words import join_sentences, tr, trc
@@ -24,6 +25,26 @@ from gui.widgets.text_fields import NumberField
 
 # A new question starts with this tolerance, which is enough for a rounded answer.
 FIRST_TOLERANCE = 0.02
+
+
+def labelled(mistake: Mistake) -> str:
+    """Names a mistake's field as the editor does, and not as the file does."""
+    labels = {
+        "title": tr("Title"),
+        "say": tr("Introduction"),
+        "guess": tr("Question"),
+        "guess.choices": tr("Choices"),
+        "guess.answer": tr("Right answer"),
+        "task": tr("Task"),
+        "task.goal": tr("Goal"),
+        "explain": tr("Explanation"),
+        "write": tr("Written question"),
+        "model_answer": tr("Model answer"),
+        "show": tr("Plots"),
+        "watch": tr("Number to watch"),
+        "remember": tr("What to remember"),
+    }
+    return mistake.line(labels.get(mistake.field) or labels.get(mistake.field.partition(".")[0], ""))
 
 
 def _label(text: str) -> Text:
@@ -125,7 +146,7 @@ class StepForm(QWidget):
         self.within = NumberField(tr("Tolerance (%)"), tip, self._set_tolerance)
         self.right_guesses = Text(role="muted")
         self.task = FactsBox(
-            tr("Task"), tr("Write what the student must do. You can leave this empty."), self._write_task
+            tr("Task"), tr("Write what the student must do, unless the step has no task."), self._write_task
         )
         self.asked = Text(role="muted")
         self.take_result = button(
@@ -304,6 +325,8 @@ class StepForm(QWidget):
         assert self._step is not None
         goal = f"{self.goal.value} {self.side.value} {exact(self._limit)}"
         is_dropped = cause is False
+        if cause is True and self._step.task.say == self.asked.text():  # these words give the answer away
+            self.task.box.clear()
         goals = () if is_dropped else (goal, *self._step.task.goal[1:])
         self._change_task(challenge=self.challenge.isChecked(), goal=goals)
         self._show_lists()

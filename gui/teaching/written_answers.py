@@ -14,11 +14,14 @@ from core.formatting import number
 from core.lessons.marking.marks import Marks, Remark, checked_points, with_marks
 from core.lessons.marking.questions import Question
 from core.lessons.marking.sheet import Answer, Sheet
+from core.lessons.reading import read_source
 from core.lessons.schema import MAX_TEXT
 from core.words import tr, trc, trn
 from gui.teaching.answers import Reader, answer_page
+from gui.teaching.classroom import ask_for_lesson
+from gui.teaching.host import Host
 from gui.theme import theme
-from gui.widgets.controls import ENTER, Choice, described, tick
+from gui.widgets.controls import ENTER, Choice, LinkText, described, tick
 from gui.widgets.layout import column, row, set_tab_order
 from gui.widgets.text import Caption, Text, announce, shortened
 from gui.widgets.text_fields import NumberField
@@ -49,9 +52,9 @@ class _MarkField(QLineEdit):
 
 
 class WrittenAnswers(QWidget):
-    def __init__(self, change: Change) -> None:
+    def __init__(self, host: Host, change: Change) -> None:
         super().__init__()
-        self._change = change
+        self._host, self._change = host, change
         self._sheet: Sheet | None = None
         self._groups: list[list[Answer]] = []
         self._row = 0
@@ -69,6 +72,7 @@ class WrittenAnswers(QWidget):
         )
         self.together.setChecked(True)
         self.prompt, self.model_answer = Text(role="strong"), Text(role="muted")
+        self.unlock = LinkText(self._unlock)
         self.table = TextTable(trc("title", "Written answers"), tr("Click an answer to mark it."))
         self.reader = Reader(tr("Answers"))
         self.score = _MarkField(
@@ -102,6 +106,7 @@ class WrittenAnswers(QWidget):
             row(self.question, None, self.together, self.points, spacing=16),
             self.prompt,
             self.model_answer,
+            self.unlock,
             (row((self.table, 1), (marking, 1), spacing=12), 1),
             margins=(0, 8, 0, 0),
         )
@@ -161,8 +166,7 @@ class WrittenAnswers(QWidget):
         self.prompt.setText(
             shortened(str(question.prompt), 500) if question else tr("There are no written questions.")
         )
-        model = str(question.model_answer) if question else ""
-        self.model_answer.show_text(model and tr("Model answer: {answer}", answer=model))
+        self._show_model_answer(question)
         self.points.show_value(sheet.points(question) if sheet and question else None)
         self.points.setEnabled(question is not None)
         flagged = {(i, 0) for i, group in enumerate(self._groups) if group[0].needs_a_look}
@@ -171,7 +175,8 @@ class WrittenAnswers(QWidget):
         )
         self.table.setColumnWidth(0, theme.pixels(90))
         self.table.setColumnWidth(1, theme.pixels(150))
-        self.finished.show_text(tr("✓ Every answer here is marked.") if self._groups and not flagged else "")
+        state = tr("✓ Every answer here is marked.") if self._groups else tr("Nobody answered this question.")
+        self.finished.show_text(state if question and not flagged else "")
         letters = _letters()
         lines = [
             [letters[i : i + 1], number(each.score), each.comment] for i, each in enumerate(self._remarks)
@@ -180,6 +185,28 @@ class WrittenAnswers(QWidget):
         for table in (self.table, self.remarks):
             table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
         self._show_mark()
+
+    def _show_model_answer(self, question: Question | None) -> None:
+        """Keeps it from students, who can mark their own hand-ins but do not have the lesson's file."""
+        model, source = (str(question.model_answer), question.lesson.source) if question else ("", "")
+        is_locked = bool(model and source) and not self._host.preferences.owns(source)
+        self.model_answer.show_text(
+            tr("Model answer: {answer}", answer=model) if model and not is_locked else ""
+        )
+        self.unlock.offer(
+            tr("Open the lesson file to see the model answer…") if is_locked else "",
+            tr("Choose the file exactly as it was when you handed it out."),
+        )
+
+    def _unlock(self) -> None:
+        if path := ask_for_lesson(self._host):
+            try:
+                self._host.preferences.own(read_source(path))
+                self._show_model_answer(self._question)
+                if not self.unlock.isHidden():
+                    raise UserError(tr("Choose the file exactly as it was when you handed it out."))
+            except UserError as error:
+                self.fault.show_text(str(error))
 
     def _show_answer(self) -> None:
         group = self._group
@@ -194,7 +221,9 @@ class WrittenAnswers(QWidget):
         self.comment.setText(remark.comment)
         self.fault.show_text("")
         for field in (self.score, self.comment):
-            field.setEnabled(bool(self._group))
+            field.setReadOnly(
+                not self._group
+            )  # a disabled field would lose the keys that change the question
 
     # Marking.
 

@@ -8,7 +8,7 @@ from core.document import coursework
 from core.document.changes import with_method, with_spec
 from core.document.coursework import Coursework
 from core.document.project import TabState
-from core.document.runs import finished
+from core.document.runs import built, finished
 from core.errors import UserError
 from core.lessons.course import Attempt, Course, built_in, on_own_table
 from core.lessons.facts import figure
@@ -156,3 +156,11 @@ def test_a_lesson_does_not_start_on_a_table_that_it_would_misdescribe(rows, word
     state = TabState(read_text(f"x,y\n{rows}", "ours"), Spec("y", ("x",), mode="linear"))
     with pytest.raises(UserError, match=words):
         on_own_table(built_in("learning-rate"), state)
+
+
+def test_a_run_that_diverges_does_not_meet_a_goal_of_few_steps():
+    task = 'change = { rate = 0.9 }, goal = ["steps < 20"], challenge = true,'
+    exercise = attempt_at('sample = "two-houses", method = "batch", rate = 0.1', task).exercise
+    fast, wild = (trained(built(with_method(exercise.before, rate=rate))) for rate in (0.8, 50))
+    assert wild.step_number < 20 and "diverges" in still_to_do(exercise, wild)
+    assert not still_to_do(exercise, fast)

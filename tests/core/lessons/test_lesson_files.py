@@ -149,7 +149,7 @@ def test_the_documented_example_plays_and_every_name_is_documented():
 def test_a_mistake_is_named_with_its_file_step_and_field(old, new, place, words):
     with pytest.raises(Mistakes, match=r"mine\.toml") as raised:
         open_lesson(GOOD.replace(old, new))
-    line = raised.value.found[0].line
+    line = raised.value.found[0].line()
     assert line.lower().startswith(f"{place}: ") and words in line
 
 

@@ -205,3 +205,36 @@ def test_a_reminder_to_write_leads_straight_to_the_box_and_counts_as_no_help(stu
     student.press(next(each for each in open_hand_in(student).reminders if "Write" in each.words.text()))
     student.user.wait_until(student.panel.writing.isVisible)
     assert student.session.step_record == done and not done.was_helped
+
+
+def test_marking_one_s_own_hand_in_does_not_show_the_model_answer(enrol, tmp_path, monkeypatch):
+    teacher, student, homework, folder = enrol(), enrol(), tmp_path / "homework.dlab", tmp_path / "Mine"
+    folder.mkdir()
+    hand_out(teacher, homework)
+    student.user.open(homework)
+    hand_in(student, folder / "a.dlab", "Student A")
+    page = open_marks(student, folder, monkeypatch).written
+    assert not page.model_answer.text() and page.finished.text() == "Nobody answered this question."
+    page.score.setFocus()
+    press(student, Key.Key_PageDown)
+    assert "Second" in page.question.currentText()
+    press(student, Key.Key_PageUp)
+    for title, is_shown in (("Second", False), ("First", True)):
+        (lesson := tmp_path / "lesson.toml").write_text(LESSON.format(title=title))
+        student.user.answer_dialogs(opens=lesson)
+        student.press(page.unlock)
+        assert ("A larger x" in page.model_answer.text()) == is_shown
+
+
+def test_hand_in_reminds_of_a_challenge_that_was_skipped(student):
+    challenge = '[[step]]\ntitle = "Lower"\nsay = "."\nexplain = "."\n'
+    challenge += 'task = { say = "Go.", challenge = true, goal = ["cost < 1"] }\n'
+    student.user.open(LESSON.format(title="First") + challenge, "lesson.toml")
+    student.wait_for_the_step()
+    student.guess(1)
+    student.wait_for_the_explanation()
+    student.panel.writing.setPlainText("They rise.")
+    student.press(student.panel.leave)
+    assert [each.words.text() for each in open_hand_in(student).reminders] == [
+        "Try the challenge “Lower” in “First”"
+    ]

@@ -149,7 +149,7 @@ def test_the_right_answer_must_be_chosen_and_follows_its_choice(student, editor)
     form = editor.form
     form.choices.setPlainText("Up\nDown")
     student.press(editor.try_it)
-    assert editor.mistakes.text().splitlines()[1:] == ["Step 1, guess.answer: This is missing."]
+    assert editor.mistakes.text().splitlines()[1:] == ["Step 1, Right answer: This is missing."]
     student.user.choose(form.answer, "Down")
     for choices, right in (
         ("Level\nUp\nDown", "Down"),

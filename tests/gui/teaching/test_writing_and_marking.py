@@ -38,7 +38,7 @@ def write_a_lesson(teacher, path):
     teacher.press(form.take_result)
     assert form.asked.text() == "Set “Learning rate α” to 1. Press Train, and let it finish."
     teacher.press(editor.try_it)
-    assert editor.mistakes.text().splitlines()[1:] == ["Step 1, explain: This is missing."]
+    assert editor.mistakes.text().splitlines()[1:] == ["Step 1, Explanation: This is missing."]
     pick(form.explain.facts, "Slope w")
     form.write.box.setPlainText("Why?")
 
@@ -216,3 +216,24 @@ def test_the_page_follows_typing_in_a_box_that_grows(student, tmp_path):
     assert box.height() > 30 * box.fontMetrics().lineSpacing() and not box.verticalScrollBar().isVisible()
     user.answer_dialogs(saves=tmp_path / "draft.toml")
     student.press(editor.save)
+
+
+def test_a_task_has_words_until_they_would_give_a_challenge_away(student):
+    user = student.user
+    user.open(PLANTS)
+    user.command("Add this as a step")
+    editor = student.teaching.editor
+    form, words = editor.form, editor.form.task.box.toPlainText
+    assert words() == editor.draft.steps[0].task.say == "Press Train, and let it finish."
+    user.workspace.change_method(rate=0.9)
+    student.train()
+    student.press(form.take_result)
+    assert words() == "Set “Learning rate α” to 0.9. Press Train, and let it finish."
+    student.press(form.challenge)
+    student.press(form.take_result)
+    assert words() == ""
+    user.qtbot.keyClicks(form.title, "Be quick")
+    for field in (form.say, form.explain):
+        field.box.setPlainText("It takes {steps} steps.")
+    student.press(editor.try_it)
+    assert editor.mistakes.text().splitlines()[1:] == ["Step 1, Task: This is missing."]
