@@ -205,6 +205,8 @@ def score_meaning(id: ScoreId) -> str:
 
 
 def score_text(id: ScoreId, value: float | None) -> str:
+    if id == "r2" and value is not None:
+        value = round(value, 12) + 0.0  # a flat line's is 0, whatever the rounding errors
     return percent(value) if id in SHARES else number(value)
 
 

@@ -11,6 +11,7 @@ from core.data.formulas import sources
 from core.data.messages import CODED_GROUPS, EFFECT, FREQUENCIES, ROW_NUMBERS
 from core.data.name_hints import GROUPS
 from core.data.rows import sampled
+from core.data.values.cells import shortened
 from core.formatting import percent
 from core.model.design import one_sided_labels
 from core.model.redundancy import target_is_constant
@@ -48,6 +49,11 @@ OVERDISPERSED = Wording(
     "target.overdispersed",
     "The target varies more than a Poisson model assumes. You can use the predictions, but the standard "
     "errors should be about {times} times as large, so do not trust the p-values or the intervals.",
+)
+NOT_NUMBERS = Wording(
+    "target.not_numbers",
+    "“{name}” was read as labels, because the app cannot read cells such as “{text}” as numbers. To predict "
+    "an amount, write each one as a plain number.",
 )
 ONE_SIDED = Wording("separated.labels", "At least one class never appears in the rows with {labels}.")
 UNEQUAL = Wording(
@@ -138,6 +144,10 @@ def _means_zigzag(feature: Column, target: Column) -> bool:
 
 
 def _about_the_fit(problem: Problem) -> Iterator[Message]:
+    target = problem.table.column(problem.target.name)
+    # Classes repeat. Labels that do not, and that hold digits, were meant as numbers.
+    if target.role == "free_text" and all(any(map(str.isdigit, label)) for label in target.levels):
+        yield NOT_NUMBERS(name=target.name, text=shortened(target.levels[0]))
     if problem.design.perfect and not target_is_constant(problem.factor):
         yield PERFECT()
     if problem.optimum.separated:

@@ -75,7 +75,8 @@ def _unseen(fitted: Fitted) -> list[str]:
 def _coach(fitted: Fitted) -> list[str]:
     run, diagnosis = fitted.run, fitted.diagnosis
     near = closeness(run, len(run.steps) - 1)
-    lines = _verdict(fitted, diagnosis, "" if run.status == "diverged" or near in diagnosis.why else near)
+    is_said = run.status == "diverged" or diagnosis.kind == "separated" or near in diagnosis.why
+    lines = _verdict(fitted, diagnosis, "" if is_said else near)
     return lines + [line for other in diagnosis.others for line in _verdict(fitted, other)]
 
 

@@ -115,7 +115,7 @@ def unseen_sentence(unseen: HeldOut, threshold: float) -> str:
     problem = unseen.problem
     scores = [f"{score_name(id)} {score_text(id, value)}" for id, value in unseen.figures(threshold).items()]
     # Translators: {folds} is such as "10 folds".
-    words = {"folds": unseen.folds.text, "scores": scores}
+    words = {"folds": unseen.method_text, "scores": scores}
     if problem.target.log:
         return tr(
             "On unseen rows ({folds}), for {target} and not its log: {scores}.",

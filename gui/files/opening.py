@@ -215,10 +215,7 @@ class Opening:
         if old.is_personal or would_stay:
             self._banner.say(
                 tr("This is a new project."),
-                tr(
-                    "Your earlier notes, lesson answers and work in the other tab are not in this "
-                    "project. They are part of the previous one."
-                ),
+                tr("Any notes, lesson answers or work in the other tab stayed in the previous project."),
                 offers=[(tr("Copy them into this project"), bring)],
             )
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from core.analysis.coach.run_diagnosis import diagnose
 from core.analysis.coach.verdicts import Diagnosis, Look
 from core.model.split import RowUse
-from core.words import tr, trn
+from core.words import join_sentences, tr, trn
 from gui.panels.rows_used import rows_sentence
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
@@ -37,7 +37,9 @@ def _offers(tab: TabModel, found: Diagnosis, show_view: Callable[[str, str], obj
             show_view(CARDS.get(look.view, look.view), look.column or "")
 
     offers: list[Offer] = [(found.look.label, partial(look_at, found.look))] if found.look else []
-    return [*offers, (found.fix.label, partial(tab.playback.apply_fix, found.fix))] if found.fix else offers
+    if (fix := found.fix) and not (fix.exclude and tab.workspace.is_read_only):
+        offers.append((fix.label, partial(tab.playback.apply_fix, fix)))
+    return offers
 
 
 class CoachLine(Notice):
@@ -119,14 +121,22 @@ class CoachLine(Notice):
         )
         if warnings := workspace.prepared and workspace.prepared.warnings:
             self._others = trn("{count} note…", "{count} notes…", len(warnings))
-        why = str(use.why[-1]) if use.why else tr("Press Train, or change the columns first.")
-        if use.filled:
-            why = trn(
+        reasons = list(map(str, use.why))
+        if use.filled:  # the last reason lists every column that was filled
+            reasons[-1] = trn(
                 "The app filled in the missing values of {count} row.",
                 "The app filled in the missing values of {count} rows.",
                 use.filled,
             )
-        is_whole = use.used == use.total and not workspace.table.reading.rows_left_out
+        if left_out := workspace.table.reading.rows_left_out:
+            in_reading = trn(
+                "The app left out {count} row when it read the file.",
+                "The app left out {count} rows when it read the file.",
+                left_out,
+            )
+            reasons.insert(0, in_reading)
+        why = join_sentences(reasons) or tr("Press Train, or change the columns first.")
+        is_whole = use.used == use.total and not left_out
         self.say(rows_sentence(use, workspace.table), why, "calm" if is_whole else "warning", offers)
 
     def _has_new_settings(self) -> bool:

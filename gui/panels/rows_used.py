@@ -74,7 +74,7 @@ class ReadingGuesses(QWidget):
         left_out = doubtful = encoding = ""
         if count := table.reading.rows_left_out:
             left_out = trn("Show the {count} line left out…", "Show the {count} lines left out…", count)
-        if doubts := list(doubtful_rows(table).values()):
+        if (doubts := list(doubtful_rows(table).values())) and not self._workspace.is_read_only:
             texts = tuple(quote(doubt.values["text"]) for doubt in doubts)
             doubtful = tr("Leave out rows that do not look like data: {rows}", rows=texts)
         guess = next((finding for finding in table.reading.findings if finding.id == ENCODING.id), None)

@@ -280,9 +280,11 @@ class MainWindow(QMainWindow):
         self.restyle()
 
     def go_back(self) -> None:
-        """Answers Esc: it shrinks an enlarged pane, or else stops presenting."""
+        """Answers Esc: it shrinks an enlarged pane, closes the advice, or else stops presenting."""
         if self.tab.enlarged:
             self.tab.enlarge(None)
+        elif "advice" in self.tab.shown_views:
+            self.tab.close_view("advice")
         elif self.is_presenting:
             self.toggle_presenting()
 

@@ -225,6 +225,8 @@ class ModeTab(QWidget):
     def _watch_training(self) -> None:
         if self.playback.is_playing and self.stage == "data":
             self.show_stage("train")
+        if self.playback.is_playing and "advice" in self.shown_views:
+            self.close_view("advice")
 
     def _swap_in(self, id: str) -> None:
         self._look(self.stage, (id, *self._asked), id if self.enlarged else None)

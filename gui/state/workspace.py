@@ -30,6 +30,8 @@ class Owner(Protocol):
 
     @property
     def project(self) -> Project: ...
+    @property
+    def is_read_only(self) -> bool: ...
     def assign(self, project: Project, quietly: bool = False) -> None: ...
     def record(self, project: Project, merge: bool = False) -> None: ...
     def propose(self, change: Callable[[Project], Project]) -> None: ...
@@ -210,8 +212,12 @@ class Workspace(QObject):
         return self.run is not None and self.run.status is not None and self.position >= self.run.last.number
 
     @property
+    def is_read_only(self) -> bool:
+        return self._owner.is_read_only
+
+    @property
     def can_keep(self) -> bool:
-        return changes.can_keep(self._state)
+        return changes.can_keep(self._state) and not self.is_read_only
 
     # Changes that undo takes back.
 

@@ -19,6 +19,7 @@ MAX_NAME_LENGTH, LONGEST_LINE, MAX_TEXT_LENGTH = 40, 300, 4_000
 # Qt wraps only between words. Chinese and Japanese have no spaces, and wrap anywhere.
 _LONG_WORD = re.compile(r"[^ \t\n\u2e80-\ud7ff\uff00-\uffef]{25,}")
 _MAX_WORD_LENGTH, _PIECE_LENGTH = 120, 12
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=[^\W\d]{1,3}\b|€)")
 _BREAK = re.compile(r"[ \n\u2e80-\ud7ff]")
 _ANY_HEIGHT = 2**24 - 1
 _Ink = QPalette.ColorRole
@@ -52,7 +53,8 @@ def _wrappable(text: str) -> str:
             word[i : i + _PIECE_LENGTH] for i in range(0, len(word), _PIECE_LENGTH)
         )
 
-    return shortened(_LONG_WORD.sub(in_pieces, text), MAX_TEXT_LENGTH)
+    text = _BEFORE_UNIT.sub("\N{NO-BREAK SPACE}", _LONG_WORD.sub(in_pieces, text))
+    return shortened(text, MAX_TEXT_LENGTH)
 
 
 def _escaped(text: str) -> str:

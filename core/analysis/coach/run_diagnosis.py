@@ -137,9 +137,8 @@ class _RunCoach:
 
     def _separated(self) -> Diagnosis:
         why = tr(
-            "The classes are separated: on one side of a boundary, one class never appears. Larger "
-            "weights then always lower the cost, so there is no best fit. The probabilities become too "
-            "close to 0 or 1."
+            "On one side of a boundary, one class never appears. Larger weights then always lower the cost, "
+            "so there is no best fit. The probabilities become too close to 0 or 1."
         )
         fix = self.fixes.other_model(tr("Add a penalty"), replace(self.problem.spec, l2=1.0))
         if not self.problem.target.classes:

@@ -97,7 +97,9 @@ def fanning(moves: Moves) -> Diagnosis | None:
     found = _multiplying(moves) if high > low else None
     headline, why = tr("The spread of the errors is not constant."), tr(wording, times=number(times, 2))
     act = tr("You can use the predictions, but do not rely on the p-values.")
-    return offering(found, "fanning", headline, why, show_me("errors"), act)
+    return offering(
+        found, "fanning", headline, why, show_me("errors"), "" if problem.spec.is_penalised else act
+    )
 
 
 def impossible_predictions(moves: Moves) -> Diagnosis | None:
@@ -119,7 +121,7 @@ def impossible_predictions(moves: Moves) -> Diagnosis | None:
         name=problem.target.name,
         lowest=amount(problem, float(predicted.min())),
     )
-    act = tr("A straight line can go below 0, so do not trust its lowest predictions.")
+    act = tr("Do not trust its lowest predictions.")
     rows = tuple(problem.train.table_rows(below).tolist())
     look = Look(trn("Show the row", "Show the rows", len(below)), "errors", rows)
     return offering(found, "impossible_predictions", tr("Some predictions are impossible."), why, look, act)

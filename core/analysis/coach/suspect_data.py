@@ -18,7 +18,7 @@ from core.analysis.prediction_fields import importances
 from core.analysis.significance import null_cost
 from core.errors import UserError
 from core.formatting import listed, number, whole
-from core.model.design import one_sided_labels
+from core.model.design import OneSided, one_sided_labels
 from core.model.features import shown_level
 from core.model.settings import Spec
 from core.model.split import Split
@@ -66,9 +66,10 @@ def unusual_rows(moves: Moves) -> Diagnosis | None:
     # The rows may be true cases that will come again, so a small gain needs the full evidence.
     if gain and gain.is_real(min_z=1 if gain.share > LARGE_GAIN else BEYOND_CHANCE):
         fix = Fix(trn("Try without this row", "Try without these rows", len(rows)), moves.spec, exclude=rows)
-        why = join_sentences([why, gain.sentence])
+        basis = trn("Neither figure counts this row.", "Neither figure counts these rows.", len(rows))
+        why = join_sentences([why, gain.sentence, basis])
     column = None if found.column == problem.target.name else found.column
-    view: View = "column" if column else "errors"
+    view: View = "column" if found.column else "errors"
     look = Look(trn("Show the row", "Show the rows", len(rows)), view, rows, column)
     headline = trn(
         "{count} row has a large effect on the model.",
@@ -154,11 +155,13 @@ def _falls_far_short(moves: Moves, spec: Spec) -> bool:
 
 
 def separation(problem: Problem) -> Diagnosis | None:
-    """Names the label, or the few features, that separate the classes."""
-    if not (problem.optimum.separated and problem.target.classes):
+    """Names the label, or the few features, that leave the model with no best fit."""
+    if not problem.optimum.separated:
         return None
     one_sided = one_sided_labels(problem.train, len(problem.target.classes))
     label = max(one_sided, key=lambda one: one.rows, default=None)
+    if not problem.target.classes:
+        return _always_zero(problem, label) if label and label.rows else None
     if label and label.rows and len(problem.target.classes) == 2:
         names = [label.name]
         why = tr(
@@ -177,6 +180,17 @@ def separation(problem: Problem) -> Diagnosis | None:
     effect = tr("So larger weights always give a lower cost, and there is no best fit.")
     look = show_me("column", names[0])
     return Diagnosis("separated", tr("The classes are separated."), join_sentences([why, effect]), look=look)
+
+
+def _always_zero(problem: Problem, label: OneSided) -> Diagnosis:
+    why = tr(
+        "“{target}” is 0 in every row with the label “{label}” in “{name}”. The predictions for those rows "
+        "can always get closer to 0, but you can still use them.",
+        target=problem.target.name,
+        label=shown_level(label.label),
+        name=label.name,
+    )
+    return Diagnosis("separated", tr("There is no best fit."), why, look=show_me("column", label.name))
 
 
 def _separating_features(problem: Problem) -> list[str]:

@@ -87,6 +87,17 @@ class HeldOut:
             mean_errors = np.bincount(fold, self.errors[self.is_scored]) / np.bincount(fold)
         return self.problem.loss.pooled_error(mean_errors)
 
+    @property
+    def method_text(self) -> str:
+        """This names the folds, and counts the rows if some fold could not be fitted."""
+        if not self.failure:
+            return self.folds.text
+        counts = {"scored": int(self.is_scored.sum()), "rows": len(self.is_scored)}
+        # Translators: {folds} is such as "10 folds".
+        return tr(
+            "{folds}; rows that could be predicted: {scored} of {rows}", folds=self.folds.text, **counts
+        )
+
     def whole(self) -> "HeldOut":
         """Returns itself, or raises the reason why some fold is missing from it."""
         if self.failure:

@@ -40,6 +40,8 @@ ABOVE, BELOW, BETWEEN, GUTTER = 21, 19, 12, 40
 # This strip under the panels is kept clear for the button of the plot's menu.
 FOOT = 12
 SMALL_TEXT = 10.5
+# A label that is cut to this many pixels can still be recognised.
+SHORT_NAME = 40
 NAMED_IN_DESCRIPTION = 3
 
 
@@ -140,24 +142,27 @@ def _curve_or_bars(problem: Problem, effect: Effect, y: Axis) -> tuple[Axis, Axi
     floor, ceiling = y.value([1.3 * STRIP_HEIGHT, 0.98])
     ys, is_blank = np.clip(amounts, floor, ceiling), np.isnan(xs)
     marks: list[Mark] = [guide(x.ends, 0, dash=SOLID, width=1)]
+    has_few_values = len(xs) <= STRIP_BINS // 2
     if x.levels:
-        bins = len(xs)
         marks.append(Area(*boxes(xs - 0.38, xs + 0.38, 0, ys), "model", opacity=0.85, tag="model"))
     else:
-        bins = STRIP_BINS
         # A curve ends where it leaves the scale, or it would seem to level off there.
         is_within = np.pad(ys == amounts, 1)
         ys = np.where(is_within[:-2] | is_within[1:-1] | is_within[2:] | is_blank, ys, np.nan)
         marks.append(Line(xs, ys, "model", width=2.4, tag="model"))
-        if len(xs) <= STRIP_BINS // 2:
+        if has_few_values:
             marks.append(Points(xs, ys, "model", size=6))
         if is_blank.any():
             marks.append(Points(x.value(0.975), ys[is_blank], "model", size=7, hollow=True, tag="blank"))
     for is_cut, shape in ((amounts > ceiling, "triangle"), (amounts < floor, "wedge")):
         if is_cut.any():
             marks.append(Points(xs[is_cut], ys[is_cut], "ink", size=6, shape=shape, tag="cut"))
-    shares, edges = np.histogram(x.share(xs[~is_blank]), bins, (0, 1), weights=effect.shares[~is_blank])
-    corners = _tiles(x.value(edges[:-1]), x.value(edges[1:]), y.low, float(y.value(STRIP_HEIGHT)))
+    middles, shares = x.share(xs[~is_blank]), effect.shares[~is_blank]
+    half = 0.5 / (len(xs) if x.levels else STRIP_BINS)
+    if not (x.levels or has_few_values):
+        shares, edges = np.histogram(middles, STRIP_BINS, (0, 1), weights=shares)
+        middles = edges[:-1] + half
+    corners = _tiles(x.value(middles - half), x.value(middles + half), y.low, float(y.value(STRIP_HEIGHT)))
     marks.append(Tiles(*corners, strengths=np.sqrt(shares / (shares.max() or 1)), tag="strip"))
     return x, y, marks
 
@@ -314,8 +319,8 @@ def _names_along(axis: Axis, width: float) -> list[tuple[float, str, float | Non
     if not names:
         chosen = ticks(axis, width, lambda text: _needs(text) + 12)
         places = [(float(axis.share(value)), text) for value, text in chosen]
-        return [(at, text, None) for at, text in places if min(at, 1 - at) * width >= _needs(text) / 2 - 4]
-    if len(names) <= 3 or max(map(_needs, names)) * len(names) <= width:
+        return [(at, text, None) for at, text in places if min(at, 1 - at) * width >= _needs(text) / 2]
+    if len(names) <= 3 or min(max(map(_needs, names)), SHORT_NAME) * len(names) <= width:
         return [((k + 0.5) / len(names), name, width / len(names)) for k, name in enumerate(names)]
     first, last = (min(0.22, _needs(name) / width / 2) for name in (names[0], names[-1]))
     return [(first, names[0], 0.44 * width), (0.5, "…", None), (1 - last, names[-1], 0.44 * width)]

@@ -68,7 +68,7 @@ def scores_note(problem: Problem, unseen: HeldOut | None) -> str:
     if unseen:
         # Translators: {folds} is such as "10 folds".
         notes.append(
-            tr("The scores for unseen rows come from cross-validation ({folds}).", folds=unseen.folds.text)
+            tr("The scores for unseen rows come from cross-validation ({folds}).", folds=unseen.method_text)
         )
     return join_sentences(notes)
 

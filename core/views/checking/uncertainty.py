@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.analysis.bootstrap import Bootstrap
-from core.analysis.inference import Inference
+from core.analysis.inference import Inference, withheld
 from core.formatting import number, percent
 from core.model.model import Model
 from core.table import Floats
@@ -50,7 +50,7 @@ def coefficient_chart(problem: Problem, model: Model, inference: Inference | Non
         label = tr("change in the equation's result when the feature rises by one standard deviation")
     x = span(label, [0, *effects, *(effects - half), *(effects + half)])
     y = named("", tuple(names[i] for i in order))
-    notes = ""
+    notes = str(withheld(problem, model.theta) or "")
     if inference:
         notes = tr(
             "if a {level} confidence interval includes 0, that term may have no effect",

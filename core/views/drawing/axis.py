@@ -80,8 +80,10 @@ class Axis:
         """Returns the axis, made longer if it must be to hold this value."""
         if self.levels or self.low <= value <= self.high or not abs(value) < 1e100:
             return self
-        wider = span(self.label, [self.low, self.high, value], scale=self.scale)
-        return replace(self, low=wider.low) if value < self.low else replace(self, high=wider.high)
+        # Both margins grow with the axis, or the points at its other end would be cut.
+        inner = MARGIN / (1 + 2 * MARGIN)
+        wider = span(self.label, [*self.value([inner, 1 - inner]), value], scale=self.scale)
+        return replace(self, low=wider.low, high=wider.high)
 
 
 def span(label: str, values: ArrayLike, **style: Any) -> Axis:

@@ -166,7 +166,7 @@ def place_labels(marks: Sequence[Mark], area: Box, page: Page) -> list[Text]:
         return texts
     ink = _InkMap(marks, area, page)
     for label in labels:
-        texts += ink.put(label, (label.xs, label.ys), np.zeros(1), _SIDES, 7)
+        texts += ink.put(label, (label.xs, label.ys), np.zeros(1), _SIDES, 10)
     for line in lines:
         xs, ys = ink.inside(_traced(line))
         if len(xs):

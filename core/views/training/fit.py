@@ -84,6 +84,7 @@ def fit_chart(
     keys = keys + held_out_keys(shown.is_test, bool(keys))
     keys += [Key(tr("mistake"), "ink", "cross")] if scene.problem.target.classes else []
     marks += [*_best_and_rivals(scene, moment), *lines, *_out_of_sight(scene.x, y, lines, moment)]
+    marks += [] if scene.lines_move else _points_out_of_sight(scene.x, y, places, moment)
     if preview is not None:
         marks.append(_preview(scene, preview, threshold))
     if values is not None:
@@ -185,6 +186,14 @@ def _out_of_sight(x: Axis, y: Axis, lines: list[Line], moment: Moment) -> list[M
     else:
         return []
     return [Label(middle, y.value(height), "model", text=text)]
+
+
+def _points_out_of_sight(x: Axis, y: Axis, places: Curve, moment: Moment) -> list[Mark]:
+    across, up = x.share(places[0]), y.share(places[1])
+    if not moment.index or np.any((across >= 0) & (across <= 1) & (up >= 0) & (up <= 1)):
+        return []
+    text = tr("at step {number}, all the points are outside the plot", number=moment.step.number)
+    return [Label(x.value(0.5), y.value(0.7), "model", text=text)]
 
 
 def _preview(scene: Scene, theta: Floats, threshold: float) -> Mark:

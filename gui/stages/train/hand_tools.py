@@ -100,7 +100,7 @@ class HandTools(QWidget):
             return
         for tool, is_possible in (
             (self.line, by_hand.has_draggable_line(scene)),
-            (self.points, by_hand.has_editable_points(scene)),
+            (self.points, by_hand.has_editable_points(scene) and not self._workspace.is_read_only),
         ):
             tool.setVisible(is_possible)
             if tool.isChecked() and not is_possible:

@@ -78,3 +78,10 @@ def test_every_kind_of_model_is_drawn_on_any_page(spec):
         charts = [effect_chart(problem, found, effect) for effect in found.largest_first]
         for chart in (effects_chart(problem, found, grid), *charts):
             assert "nan" not in to_svg(chart, page)
+
+
+def test_the_strip_of_a_few_values_lies_under_them():
+    problem = prepare(table(a=np.round(A), y=A + B), Spec())
+    found, by_name = effects_of(problem)
+    (strip,) = effect_chart(problem, found, by_name["a"]).tagged("strip")
+    assert_allclose((strip.xs.min(axis=1) + strip.xs.max(axis=1)) / 2, [1, 2, 3, 4, 5])

@@ -298,3 +298,9 @@ def test_about_as_good_means_within_one_standard_error(standard_errors, is_as_go
     # The excess has the standard deviation 1, and so over 100 rows the standard error 0.1.
     best, excess = np.full(100, 5.0), np.tile([-1.0, 1.0], 50) + 0.1 * standard_errors
     assert is_about_as_good(best + excess, best) == is_as_good
+
+
+def test_a_fold_that_cannot_be_fitted_is_counted_out():
+    labels = ["rare", *["a", "b"] * 19, "a"]
+    unseen = held_out(prepare(table(x=np.arange(40) % 7, y=labels), Spec(l2=1.0)))
+    assert unseen.method_text == "10 folds; rows that could be predicted: 36 of 40"

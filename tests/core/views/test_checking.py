@@ -114,3 +114,8 @@ def test_models_keep_their_order_and_one_of_another_table_gets_no_errors():
     )
     assert first.training == pytest.approx(np.sqrt(ols(table, "size").ssr / 60))
     assert (third.unseen, third.remark) == (None, "fitted to another table")
+
+
+def test_a_penalised_model_says_why_it_has_no_intervals():
+    run = trained(homes(), target="price", features=("age", "size"), l2=1.0).run
+    assert "penalty" in coefficient_chart(run.problem, run.model, None, 10).keys[-1].text

@@ -63,3 +63,8 @@ def test_any_axis_has_at_least_two_ticks_that_differ_and_lie_on_it():
 def test_labels_thin_out_when_there_is_no_room():
     axis = named("", tuple("abcdefgh"))
     assert texts(axis, 400) == list("abcdefgh") and texts(axis, 150) == list("aceg")
+
+
+def test_an_axis_that_reaches_out_keeps_a_margin_at_its_other_end():
+    axis = span("time", [2.5, 3.9]).reaching(0)
+    assert axis.share([0, 3.9]).tolist() == pytest.approx([1 / 22, 21 / 22])

@@ -151,3 +151,9 @@ def test_the_landscape_opens_on_plain_terms_before_the_pieces_of_a_curve():
     rows = "".join(f"{k},{k % 7},{k % 11},{(k - 90) ** 2 + k % 7 + k % 11}\n" for k in range(200))
     problem = run_of("x,a,b,y\n" + rows, features=("x", "a", "b"), curves=("x",)).problem
     assert [problem.recipe.terms[axis - 1].name for axis in default_axes(problem)] == ["a", "b"]
+
+
+def test_a_plot_whose_points_have_all_flown_off_says_so():
+    run = run_of(homes(), Method("batch", rate=9), target="price", features=("size", "age"))
+    has_note = ["outside the plot" in str(fit_of(run, at).marks) for at in (0, run.last.number)]
+    assert has_note == [False, True]

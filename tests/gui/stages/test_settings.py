@@ -104,7 +104,8 @@ def test_the_coach_shows_and_fixes_a_row_that_pulls_the_fit(user):
     assert coach.tone == "warning" and "38" in coach.message.text()
     show, fix = (button.accessibleName() for button in coach.buttons[:2])
     user.offer(coach, show)
-    assert user.tab.stage == "check" and user.workspace.selected_rows == (37,)
+    assert user.tab.stage == "data" and user.workspace.selected_rows == (37,)
+    user.window.show_stage("train")
     user.offer(coach, fix)
     assert user.workspace.table.excluded == {37} and coach.tone == "good"
 

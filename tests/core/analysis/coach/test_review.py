@@ -208,3 +208,9 @@ def test_collinearity_alone_leaves_the_coach_green():
 def test_a_log_that_loses_the_zeros_is_offered_the_poisson_loss():
     found = said(made(log_of_counts, 200))
     assert (found.kind, found.fix.spec.loss, found.fix.spec.log_target) == ("lost_rows", "poisson", False)
+
+
+def test_a_group_whose_counts_are_all_zero_is_named():
+    site, counts = np.repeat(["bank", "field", "wood"], 6), [0] * 6 + [3, 1, 0, 4, 2, 5, 7, 9, 4, 6, 8, 5]
+    found = said(prepare(table(site=site, moths=counts), Spec(loss="poisson")))
+    assert "“moths” is 0 in every row with the label “bank” in “site”" in found.why and found.fix.spec.l2
