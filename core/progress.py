@@ -1,7 +1,7 @@
 """Lets slow work report its progress and be stopped, without knowing who is watching."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from itertools import chain, islice
 from typing import TypeVar
@@ -46,3 +46,9 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+def without_shares() -> AbstractContextManager[None]:
+    """Lets the work inside the block be cancelled, but keeps it from moving the progress bar."""
+    watcher = _watcher.get()
+    return watched_by(lambda _: watcher(None)) if watcher else nullcontext()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,7 +22,7 @@ from core.files.predictions.gap_ranges import GapRanges
 from core.files.predictions.new_rows import NewRows
 from core.model.model import Model, decide
 from core.model.settings import USUAL_INTERVALS, Intervals
-from core.progress import checkpoint, watched_by
+from core.progress import checkpoint, without_shares
 from core.table import Floats, Indices, ReadOptions
 from core.training.problem import Problem
 from core.words import join_sentences, tr, trn
@@ -69,8 +68,7 @@ def predict_file(
             tr("Only a logistic model gives probabilities."),
         )
     # The bar follows the writing, which takes most of the time. The reading before it shows no share.
-    outer = copy_context()
-    with watched_by(lambda _: outer.run(checkpoint)):
+    with without_shares():
         new = NewRows(source, options, problem)
         dialect = dialect_for(output, new.used)
         if dialect.delimiter == ";" and problem.table.reading.used.decimal == COMMA:
