@@ -115,6 +115,7 @@ class _LinkedGrid(TypingGrid):
         self._is_following = False
         self._current_section = 0
         self._earlier_sort = workspace.looks.sort
+        self._sorting: object = None
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
         self.selectionModel().currentColumnChanged.connect(self._follow_cursor)
         self.selectionModel().selectionChanged.connect(self._report_selection)
@@ -148,12 +149,14 @@ class _LinkedGrid(TypingGrid):
 
         if sort == self.cells.sorted_by or not self.isVisible():
             return
-        if sort and column:
-            work = partial(sort_order, column, sort[1])
-            self._workspace.worker.submit((self, "sort"), work, show, label=tr("Sorting"))
-        else:
-            self._workspace.worker.cancel((self, "sort"))
+        worker, slot = self._workspace.worker, (self, "sort")
+        if not (sort and column):
+            worker.cancel(slot)
             show(None)
+        # A sort cannot be stopped halfway, so starting the same one again would only take another core.
+        elif not worker.is_busy(slot) or self._sorting != (id(table), sort):
+            self._sorting = (id(table), sort)
+            worker.submit(slot, partial(sort_order, column, sort[1]), show, label=tr("Sorting"))
 
     def _show_table(self) -> None:
         workspace, scrolled = self._workspace, self.verticalScrollBar().value()
