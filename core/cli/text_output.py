@@ -12,6 +12,7 @@ from core.analysis.significance import anova, facts
 from core.cli.console import WIDTH, aligned, wrapped
 from core.cli.source import Fitted
 from core.formatting import number
+from core.model.settings import SETTINGS
 from core.views import description
 from core.views.checking.tables import anova_cells
 from core.words import join_sentences, tr
@@ -41,6 +42,8 @@ def _heading(fitted: Fitted) -> list[str]:
     if row_use.other:
         rows += f" ({row_use.other_text}: --missing {row_use.other})"  # not shown
     lines = [description.title(run.problem), *wrapped(rows), *wrapped(description.method_sentence(run))]
+    # Improve and curves bring in a penalty that nobody typed.
+    lines += [SETTINGS[id].phrase(value) for id, value in spec.lambdas.items() if id not in fitted.tuned]
     if fitted.tuned:
         chosen = [f"--{name} {number(getattr(spec, name), 6)}" for name in fitted.tuned]
         lines.append(tr("Cross-validation chose {settings}.", settings=chosen))

@@ -184,6 +184,10 @@ CONVERTED = Wording(
     "column.converted",
     "In “{name}”, all the values were converted to the most common unit, so “{text}” is {value}.",
 )
+NONE_AS_MISSING = Wording(
+    "column.none_as_missing",
+    "In “{name}”, “{text}” was read as a missing value. If it means zero, type 0 in those cells.",
+)
 BARE_NUMBERS = CountedWording(
     "column.bare_numbers",
     "In “{name}”, {count} number has no unit. The app assumed “{unit}”, the unit of the other numbers.",
@@ -291,7 +295,7 @@ EFFECT = tuple(
         *(GUESSED_DAY_FIRST, GUESSED_MONTH_FIRST, YEAR_LAST),
         *(SWALLOWED, LONG_LINES, CUT_LINES, SHORT_LINES, SECOND_TABLE, ONE_SHEET),
         *(FULL_MARKS, SUMMARY, TOTALS, MORE_LINES, NAMELESS),
-        *(STRAY_NUMBERS, STRAY_DATES),
+        *(NONE_AS_MISSING, STRAY_NUMBERS, STRAY_DATES),
         *(BARE_NUMBERS, MULTIPLES, CONVERTED, ONE_UNIT, CENTURY, SERIAL_DATES),
         *(MERGED, KEPT_APART, TYPO, NA_LABEL, NA_MISSING, PAST_MIDNIGHT, TIMES, QUARTERS, INCHES, FLAGS),
         *(RENAMED, ROW_NAMES, ENCODING, UNDER_HEADER, ABOVE, HEADER_AGAIN, FOOTNOTE, UNIT),

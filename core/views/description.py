@@ -42,7 +42,8 @@ def title(problem: Problem) -> str:
 
 def rows_sentence(problem: Problem) -> str:
     """Says how many of the file's rows are used, counting those that were left out in reading."""
-    use, table = problem.design.row_use, problem.table.name
+    use = problem.design.row_use
+    table = tuple(filter(None, (problem.table.name, problem.table.test_name)))
     total = use.total + problem.table.reading.rows_left_out
     if use.used == total:
         rows = trn("{count} row", "{count} rows", total)

@@ -166,7 +166,9 @@ class ColumnReader:
     def _number_column(self, index: int, marks: DecimalMarks) -> Column:
         name, collector = self._names[index], self._numbers[index]
         used = collector.format
-        guess = marks.findings(name, collector) if used.mark == marks.of(collector) else ()
+        guesses = [*marks.findings(name, collector)] if used.mark == marks.of(collector) else []
+        if word := collector.word_for_zero:
+            guesses.append(messages.NONE_AS_MISSING(name=name, text=word))
         decimal = used.mark if marks.shown(collector) else ""
         midnight = self.notations.get(index, Notation()).midnight
         column = Column(
@@ -174,7 +176,7 @@ class ColumnReader:
             "number",
             collector.values(),
             strays=dict(sorted(collector.strays.items())),
-            findings=(*guess, *findings(name, used, collector.tallies)),
+            findings=(*guesses, *findings(name, used, collector.tallies)),
             notation=Notation(used.form, decimal, used.currency, used.unit, midnight=midnight),
         )
         column = _with_decimals_restored(column, collector.decimals_behind_dates)
@@ -226,7 +228,7 @@ def _is_no_amount(name: str, column: NumberCollector) -> bool:
     if column.format.form == "m:ss" and len(column.distinct) > 1:  # 60:40 and 70:30 are shares
         whole, part = np.divmod(np.round(60 * column.distinct), 60)
         return named == "ratio" or bool(np.all(whole + part == 100))
-    if _are_months(column.distinct):
+    if _are_months(column.sample()):
         return column.format.is_plain
     if not named or not len(column.distinct):
         return False
@@ -241,11 +243,11 @@ def _is_no_amount(name: str, column: NumberCollector) -> bool:
 
 def _are_months(values: Floats) -> bool:
     """Tells whether the numbers are all like 03.2021. Under 2% of numbers with four decimals look so."""
-    if len(values) < 4 or not 1 < values[0] < 13:
+    if not len(values) or not 1 < values.min() <= values.max() < 13:
         return False
     months, years = np.divmod(np.round(values * 1e4, 3), 1e4)
-    is_month = (months >= 1) & (months <= 12) & (years >= 1950) & (years <= LATEST_YEAR) & (years % 1 == 0)
-    return bool(is_month.all()) and len(np.unique(months)) > 2
+    is_year = (years >= 1950) & (years <= LATEST_YEAR) & (years % 1 == 0)
+    return bool(is_year.all()) and len(np.unique(values)) > 3 and len(np.unique(months)) > 2
 
 
 def _are_days(values: Floats) -> bool:

@@ -36,6 +36,7 @@ _BATCH_CELLS = 20_000
 _MIN_ORDINALS = 4
 # A spreadsheet can turn no more different decimals than this into dates.
 _MAX_DAMAGED = 1500
+_WORDS_FOR_NONE = ("none", "nil", "无")  # not shown
 _LIKE_A_TICKET = re.compile(r"[A-Z][A-Z./\d -]*\d{3}")
 
 
@@ -53,6 +54,8 @@ class NumberCollector:
         # Numbers that were read in bulk may have had marks whose spelling was never looked at.
         self.has_unseen_marks = False
         self.has_na = self._shows_grouping = self._has_padded_codes = False
+        # This is a missing cell that says "none", which may have been meant as zero.
+        self._none = ""
         self._parts: list[Floats] = []
         self._rows = 0
 
@@ -101,6 +104,8 @@ class NumberCollector:
             if parsed is None:
                 factor: float | None = 1 if is_missing(text) else None
                 self.has_na |= text.strip() == "NA"
+                if text.strip().lower() in _WORDS_FOR_NONE:
+                    self._none = text.strip()
             else:
                 self._count(parsed.affixes, text, len(places), values)
                 self._weigh_mark(parsed, text, values)
@@ -159,20 +164,25 @@ class NumberCollector:
     def best_format(self) -> NumberFormat:
         if self.tallies.keys() <= {BARE}:
             return NumberFormat(self.format.mark)
-        return best_format(self.tallies, self._sample(), self.format.mark)
+        return best_format(self.tallies, self.sample(), self.format.mark)
 
     def reads_as(self, other: NumberFormat) -> bool:
         """Tells whether that format would have given the same numbers, its decimal mark aside."""
         return all(self.format.factor(affixes) == other.factor(affixes) for affixes in self.tallies)
 
-    def _sample(self) -> Floats:
+    def sample(self) -> Floats:
         """Returns its values, or those of evenly spread rows if there are many."""
         values = self.values()[:: 1 + self._rows // _SAMPLE_SIZE]
         return values[~np.isnan(values)]
 
     @cached_property
     def distinct(self) -> Floats:
-        return np.unique(self._sample())
+        return np.unique(self.sample())
+
+    @property
+    def word_for_zero(self) -> str:
+        """Returns the "none" of a column that has no 0 and nothing below it, if there is one."""
+        return self._none if self._none and self.count and np.all(self.sample() > 0) else ""
 
     @cached_property
     def decimals_behind_dates(self) -> dict[str, float]:

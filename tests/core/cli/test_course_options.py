@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
+from core.model.settings import SETTINGS
 from tests.core.files.made_up import homes_text
 
 FIT = "fit homes.csv --features size,age --json"
@@ -99,6 +100,14 @@ def test_test_rows_by_a_rule_or_from_a_file(lab, homes):
         assert found["test"]["mae"] == pytest.approx((reference.predict(test) - test.price).abs().mean())
         assert lab("fit p.dlab --json").json["test"] == found["test"]
         assert lab("fit p.dlab --test-size 0 --json").json["test"] is None
+
+
+def test_the_heading_names_a_test_file_and_a_penalty_that_was_not_typed(lab, homes):
+    Path("later.csv").write_text(homes_text(20, seed=2))
+    command = "fit homes.csv --features size,age --curves size --test-file later.csv"
+    heading = lab(command).out.partition("Cost")[0]
+    assert "80 rows of homes.csv and later.csv" in heading
+    assert SETTINGS["l2"].phrase(lab(f"{command} --json").json["l2"]) in heading
 
 
 def test_blanks_are_skipped_or_filled_and_the_other_way_is_named(lab, homes):

@@ -285,3 +285,13 @@ def test_cells_that_are_not_numbers_are_not_called_missing(read):
 def test_years_under_no_name_are_not_row_numbers(read):
     rows = "".join(f"{2000 + k},{k * k % 7},{3 * k + k % 2}\n" for k in range(9))
     assert read(",a,y\n" + rows).columns[0].role == "feature"
+
+
+@pytest.mark.parametrize(
+    ("cells", "may_be_zero"),
+    [("1|None|2|3|none|1", True), ("1|None|0|3|2", False), ("-1.5|None|2|3|4", False), ("1|NA|2|3|4", False)],
+)
+def test_none_is_questioned_where_it_may_stand_for_zero(cells, may_be_zero):
+    column = column_of(cells)
+    assert math.isnan(column.values[1])
+    assert ("none_as_missing" in said(column)) == may_be_zero
