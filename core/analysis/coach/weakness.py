@@ -80,6 +80,8 @@ def guessing(moves: Moves) -> Diagnosis | None:
             "or the last known value."
         )
     found = _more_columns(moves, CLEAR_HELP / 2) or moves.best(moves.logs(problem.spec.features or ()))
+    if found and _is_no_better(found.gain.trial):  # one useless model may beat another by chance
+        found = None
     act = tr("The model needs different features.")
     if len(problem.train) < ENOUGH_ROWS:
         act = tr("The model needs other features, or more rows.")

@@ -214,3 +214,11 @@ def test_a_group_whose_counts_are_all_zero_is_named():
     site, counts = np.repeat(["bank", "field", "wood"], 6), [0] * 6 + [3, 1, 0, 4, 2, 5, 7, 9, 4, 6, 8, 5]
     found = said(prepare(table(site=site, moths=counts), Spec(loss="poisson")))
     assert "“moths” is 0 in every row with the label “bank” in “site”" in found.why and found.fix.spec.l2
+
+
+def test_one_useless_model_is_not_offered_in_place_of_another():
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        noise = table(x=rng.lognormal(0, 1.5, 15), y=rng.normal(100, 10, 15))
+        findings = review_model(prepare(noise, Spec())).findings
+        assert not any(each.fix for each in findings if each.kind == "guessing")
