@@ -58,7 +58,10 @@ def marks_in(project):
 
 def marks_in_file(path):
     if path.suffix == ".dlab":
-        return marks_in(load_project(path))
+        project = load_project(path)
+        # A kept model is saved with the table that it had, and can bring that table back.
+        kept = (run.problem.table for state in project.tabs.values() for run in state.kept_by_hand)
+        return marks_in(project).union(*map(marks_in_table, kept))
     text = path.read_text(encoding="utf-8-sig")
     if path.suffix == ".toml":
         text = tomllib.loads(text).get("remember", "")
