@@ -58,10 +58,7 @@ def marks_in(project):
 
 def marks_in_file(path):
     if path.suffix == ".dlab":
-        project = load_project(path)
-        # A kept model is saved with the table that it had, and can bring that table back.
-        kept = (run.problem.table for state in project.tabs.values() for run in state.kept_by_hand)
-        return marks_in(project).union(*map(marks_in_table, kept))
+        return marks_in(load_project(path))
     text = path.read_text(encoding="utf-8-sig")
     if path.suffix == ".toml":
         text = tomllib.loads(text).get("remember", "")
@@ -96,6 +93,12 @@ class Walk:
                 self._read[content] = marks_in_file(path)
             marks |= self._read[content]
         return marks
+
+    def safe_to_close(self):
+        """Read-only work may show the table of one of its kept models, which its file holds as well."""
+        saved = self.document.disk.tabs if self.document.is_read_only else ()
+        kept = (run.problem.table for state in saved for run in state.kept_by_hand)
+        return self.on_disk().union(*map(marks_in_table, kept))
 
     def new_file(self, suffix):
         return self.folder / f"{next(self.names)}{suffix}"
@@ -273,7 +276,7 @@ class Walk:
         else:
             assert is_given_up or not missing, name
         # Or closing now would lose it.
-        assert self.user.window.isWindowModified() or self.on_screen() <= self.on_disk(), name
+        assert self.user.window.isWindowModified() or self.on_screen() <= self.safe_to_close(), name
         self.check_round_trip()
 
     def check_round_trip(self):
