@@ -109,6 +109,11 @@ def fields(problem: Problem) -> tuple[Field, ...]:
     return tuple(sorted(found, key=rank))
 
 
+def empty_fields(problem: Problem, given: Container[str]) -> frozenset[str]:
+    """Names the fields that the model uses, and that were given no value."""
+    return frozenset(field.name for field in fields(problem) if not (field.idle or field.name in given))
+
+
 def _field(problem: Problem, name: str, idle: Message | None) -> Field:
     column = problem.table.column(name)
     for feature, (_, usual, _) in zip(problem.recipe.features, problem.design.extents, strict=True):

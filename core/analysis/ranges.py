@@ -18,7 +18,7 @@ from core.analysis.distributions import chi_squared_tail, critical_value
 from core.analysis.held_out import HeldOut, held_out
 from core.analysis.inference import Inference, infer_as_if_independent
 from core.analysis.judge import ranks
-from core.analysis.prediction_fields import fields, inputs_knowing_only
+from core.analysis.prediction_fields import empty_fields, inputs_knowing_only
 from core.model.model import Model
 from core.model.settings import USUAL_LEVEL, Intervals
 from core.model.terms import Inputs
@@ -61,7 +61,7 @@ class Ranges:
         their errors include all that the empty fields would have told.
         """
         problem = self.problem
-        empty = frozenset(each.name for each in fields(problem) if not (each.idle or each.name in given))
+        empty = empty_fields(problem, given)
         if empty and empty not in self._by_empty_fields:
             self._by_empty_fields[empty] = self._predicted_from(
                 lambda places: inputs_knowing_only(problem, problem.train.table_rows(places), given)

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from core.analysis.contributions import Explanation, explain
 from core.analysis.prediction import Prediction
-from core.analysis.prediction_fields import Field, fields
+from core.analysis.prediction_fields import Field, empty_fields, fields
 from core.data.typed import how_read
 from core.model.features import shown_level
 from core.words import join_sentences, tr, trn
@@ -211,11 +211,10 @@ class PredictView(View):
             return
         sentences = prediction.details if workspace.step.number and not detail else ()
         given, threshold = self.tab.results.given, workspace.threshold
-        needed = (
-            0 if prediction.probabilities else 1
-        )  # for classes the first sentence only repeats the answer
+        # For classes, the first sentence only repeats the answer.
+        needed = 0 if prediction.probabilities else 1
         # A number's range allows for the empty fields, but a probability does not.
-        if sentences and not needed and any(f.idle is None and f.name not in given for f in fields(problem)):
+        if sentences and prediction.probabilities and empty_fields(problem, given):
             sentences, needed = (tr("This assumes a typical value in each empty field."), *sentences), 1
         self.result.setToolTip(as_tooltip(join_sentences(sentences)))
         self.reasons.show_reasons(

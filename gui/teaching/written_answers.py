@@ -16,7 +16,7 @@ from core.lessons.marking.questions import Question
 from core.lessons.marking.sheet import Answer, Sheet
 from core.lessons.reading import read_source
 from core.lessons.schema import MAX_TEXT
-from core.words import tr, trc, trn
+from core.words import later, tr, trc, trn
 from gui.teaching.answers import Reader, answer_page
 from gui.teaching.classroom import ask_for_lesson
 from gui.teaching.host import Host
@@ -31,6 +31,7 @@ from gui.widgets.text_table import TextTable
 Change = Callable[[Callable[[Marks], Marks]], None]
 
 _Key = Qt.Key
+_SAME_FILE = later("Choose the file exactly as it was when you handed it out.")
 
 
 def _letters() -> str:
@@ -195,18 +196,20 @@ class WrittenAnswers(QWidget):
         )
         self.unlock.offer(
             tr("Open the lesson file to see the model answer…") if is_locked else "",
-            tr("Choose the file exactly as it was when you handed it out."),
+            tr(_SAME_FILE),
         )
 
     def _unlock(self) -> None:
-        if path := ask_for_lesson(self._host):
-            try:
-                self._host.preferences.own(read_source(path))
-                self._show_model_answer(self._question)
-                if not self.unlock.isHidden():
-                    raise UserError(tr("Choose the file exactly as it was when you handed it out."))
-            except UserError as error:
-                self.fault.show_text(str(error))
+        if not (path := ask_for_lesson(self._host)):
+            return
+        try:
+            self._host.preferences.own(read_source(path))
+        except UserError as error:
+            self.fault.show_text(str(error))
+            return
+        self._show_model_answer(self._question)
+        if not self.unlock.isHidden():
+            self.fault.show_text(tr(_SAME_FILE))
 
     def _show_answer(self) -> None:
         group = self._group
@@ -221,9 +224,8 @@ class WrittenAnswers(QWidget):
         self.comment.setText(remark.comment)
         self.fault.show_text("")
         for field in (self.score, self.comment):
-            field.setReadOnly(
-                not self._group
-            )  # a disabled field would lose the keys that change the question
+            # A disabled field would lose the keys that change the question.
+            field.setReadOnly(not self._group)
 
     # Marking.
 

@@ -97,9 +97,9 @@ def fanning(moves: Moves) -> Diagnosis | None:
     found = _multiplying(moves) if high > low else None
     headline, why = tr("The spread of the errors is not constant."), tr(wording, times=number(times, 2))
     act = tr("You can use the predictions, but do not rely on the p-values.")
-    return offering(
-        found, "fanning", headline, why, show_me("errors"), "" if problem.spec.is_penalised else act
-    )
+    if problem.spec.is_penalised:  # it has no p-values
+        act = ""
+    return offering(found, "fanning", headline, why, show_me("errors"), act)
 
 
 def impossible_predictions(moves: Moves) -> Diagnosis | None:

@@ -13,7 +13,7 @@ from core import formatting
 from core.data import messages
 from core.data.name_hints import code_hint, hint
 from core.data.values.cells import Cells, is_missing, shortened
-from core.data.values.dates import LATEST_YEAR, DateTexts, date_columns, is_year_span, scan_date
+from core.data.values.dates import DateTexts, date_columns, is_year_span, scan_date
 from core.data.values.labels import TextCollector, category_column, mostly
 from core.data.values.number_columns import DecimalMarks, NumberCollector
 from core.data.values.number_formats import NumberFormat, accepted, findings
@@ -228,7 +228,7 @@ def _is_no_amount(name: str, column: NumberCollector) -> bool:
     if column.format.form == "m:ss" and len(column.distinct) > 1:  # 60:40 and 70:30 are shares
         whole, part = np.divmod(np.round(60 * column.distinct), 60)
         return named == "ratio" or bool(np.all(whole + part == 100))
-    if _are_months(column.sample()):
+    if column.looks_like_months:
         return column.format.is_plain
     if not named or not len(column.distinct):
         return False
@@ -239,15 +239,6 @@ def _is_no_amount(name: str, column: NumberCollector) -> bool:
         return False
     is_repeated = 2 * len(column.distinct) <= min(column.count, _SAMPLE_SIZE)
     return len(column.distinct) > 2 and (named == "postal" or is_repeated or len(column.strays) > 2)
-
-
-def _are_months(values: Floats) -> bool:
-    """Tells whether the numbers are all like 03.2021. Under 2% of numbers with four decimals look so."""
-    if not len(values) or not 1 < values.min() <= values.max() < 13:
-        return False
-    months, years = np.divmod(np.round(values * 1e4, 3), 1e4)
-    is_year = (years >= 1950) & (years <= LATEST_YEAR) & (years % 1 == 0)
-    return bool(is_year.all()) and len(np.unique(values)) > 3 and len(np.unique(months)) > 2
 
 
 def _are_days(values: Floats) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from core import formatting
 from core.data import messages
 from core.data.values.cells import Cells, Numbers, Texts, is_absence, is_missing, is_padded_code, shortened
-from core.data.values.dates import decimal_behind
+from core.data.values.dates import LATEST_YEAR, decimal_behind
 from core.data.values.number_formats import NumberFormat, Tally, accepted, best_format, scaled
 from core.data.values.numbers import (
     BARE,
@@ -164,25 +164,35 @@ class NumberCollector:
     def best_format(self) -> NumberFormat:
         if self.tallies.keys() <= {BARE}:
             return NumberFormat(self.format.mark)
-        return best_format(self.tallies, self.sample(), self.format.mark)
+        return best_format(self.tallies, self._sample(), self.format.mark)
 
     def reads_as(self, other: NumberFormat) -> bool:
         """Tells whether that format would have given the same numbers, its decimal mark aside."""
         return all(self.format.factor(affixes) == other.factor(affixes) for affixes in self.tallies)
 
-    def sample(self) -> Floats:
+    def _sample(self) -> Floats:
         """Returns its values, or those of evenly spread rows if there are many."""
         values = self.values()[:: 1 + self._rows // _SAMPLE_SIZE]
         return values[~np.isnan(values)]
 
     @cached_property
     def distinct(self) -> Floats:
-        return np.unique(self.sample())
+        return np.unique(self._sample())
+
+    @cached_property
+    def looks_like_months(self) -> bool:
+        """Tells whether the numbers are all like 03.2021. Under 2% of numbers with four decimals look so."""
+        values = self._sample()
+        if not len(values) or not 1 < values.min() <= values.max() < 13:
+            return False
+        months, years = np.divmod(np.round(values * 1e4, 3), 1e4)
+        is_year = (years >= 1950) & (years <= LATEST_YEAR) & (years % 1 == 0)
+        return bool(is_year.all()) and len(self.distinct) > 3 and len(np.unique(months)) > 2
 
     @property
     def word_for_zero(self) -> str:
         """Returns the "none" of a column that has no 0 and nothing below it, if there is one."""
-        return self._none if self._none and self.count and np.all(self.sample() > 0) else ""
+        return self._none if self._none and self.count and np.all(self._sample() > 0) else ""
 
     @cached_property
     def decimals_behind_dates(self) -> dict[str, float]:

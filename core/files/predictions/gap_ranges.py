@@ -37,8 +37,8 @@ class GapRanges:
             checkpoint()
             own, fills = np.flatnonzero(self._which == k), {}
             for gap, has_gap in gaps.items():
-                for row in own[has_gap[own]][:1]:
-                    fills[index[gap.name]] = filled.inputs[index[gap.name]][row]
+                if len(with_gap := own[has_gap[own]]):  # all of these were filled with the same value
+                    fills[index[gap.name]] = filled.inputs[index[gap.name]][with_gap[0]]
             self._ranges.append(ranges.with_fills(fills))
 
     def around(self, model: Model, inputs: Inputs, rows: Indices) -> Floats:

@@ -75,12 +75,8 @@ class FitView(PlotView):
         ]
 
     def chart(self) -> Chart | str:
-        prepared, moment, results, hand = (
-            self.workspace.prepared,
-            self.workspace.moment,
-            self.tab.results,
-            self.hand,
-        )
+        prepared, moment = self.workspace.prepared, self.workspace.moment
+        results, hand = self.tab.results, self.hand
         self.scene = scene = self.chooser.scene_for(prepared.shown) if prepared and moment else None
         hand.follow(scene)
         has_threshold = scene is not None and len(scene.problem.target.classes) == 2
