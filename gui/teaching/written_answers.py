@@ -208,8 +208,7 @@ class WrittenAnswers(QWidget):
             self.fault.show_text(str(error))
             return
         self._show_model_answer(self._question)
-        if not self.unlock.isHidden():
-            self.fault.show_text(tr(_SAME_FILE))
+        self.fault.show_text("" if self.unlock.isHidden() else tr(_SAME_FILE))
 
     def _show_answer(self) -> None:
         group = self._group

@@ -224,6 +224,7 @@ def test_marking_one_s_own_hand_in_does_not_show_the_model_answer(enrol, tmp_pat
         student.user.answer_dialogs(opens=lesson)
         student.press(page.unlock)
         assert ("A larger x" in page.model_answer.text()) == is_shown
+        assert bool(page.fault.text()) != is_shown
 
 
 def test_hand_in_reminds_of_a_challenge_that_was_skipped(student):
