@@ -94,11 +94,11 @@ class Walk:
             marks |= self._read[content]
         return marks
 
-    def safe_to_close(self):
+    def at_risk(self):
         """Read-only work may show the table of one of its kept models, which its file holds as well."""
         saved = self.document.disk.tabs if self.document.is_read_only else ()
         kept = (run.problem.table for state in saved for run in state.kept_by_hand)
-        return self.on_disk().union(*map(marks_in_table, kept))
+        return self.on_screen().difference(*map(marks_in_table, kept))
 
     def new_file(self, suffix):
         return self.folder / f"{next(self.names)}{suffix}"
@@ -264,7 +264,7 @@ class Walk:
         actions = [*(name for name in dir(self) if name.startswith(("do_", "take_"))), "take_edit_cell"]
         self.deck = self.deck or actions
         self.deck.remove(name := self.pick(self.deck))
-        before = self.on_screen()
+        before = self.at_risk()
         self.user.window.banner.guarding(getattr(self, name))()  # read-only work refuses some actions
         self.user.settle()
         is_given_up = self.reply()
@@ -276,7 +276,7 @@ class Walk:
         else:
             assert is_given_up or not missing, name
         # Or closing now would lose it.
-        assert self.user.window.isWindowModified() or self.on_screen() <= self.safe_to_close(), name
+        assert self.user.window.isWindowModified() or self.at_risk() <= self.on_disk(), name
         self.check_round_trip()
 
     def check_round_trip(self):
