@@ -64,7 +64,7 @@ def improve(problem: Problem) -> Iterator[tuple[Rung, ...]]:
         with np.errstate(all="ignore"), suppress(UserError):  # a move may pass one of the model's limits
             found = moves.best(propose(moves), WORTH_A_RUNG, MIN_Z)
             # On pure noise a penalty does help, but only by making the model guess.
-            if found and not found.gain.trial.gain_over(found.gain.trial.guessing).is_real(WORTH_A_RUNG):
+            if found and not found.gain.trial.gain_over_guessing.is_real(WORTH_A_RUNG):
                 found = None
         if found:
             moves, tried = Moves(found.gain.trial), {propose}

@@ -92,8 +92,8 @@ def effective_parameters(problem: Problem) -> float:
 
 def residual_sd(problem: Problem) -> tuple[float, float]:
     """Returns a least-squares fit's residual standard error and its degrees of freedom."""
-    rows, optimum = len(problem.train), problem.optimum
-    squares = 2 * rows * max(0.0, problem.twin.mean_loss(optimum.theta)[0])
+    rows = len(problem.train)
+    squares = 2 * rows * max(0.0, problem.best_loss)
     df_resid = max(rows - effective_parameters(problem), ALONE)
     return (squares / df_resid) ** 0.5, df_resid
 

@@ -57,14 +57,21 @@ class Trial:
         """These are the errors, laid out like `errors`, of a model that has no features."""
         return self.by_table_row(self.problem.loss.pooled_error(_guessing_errors(self.unseen)))
 
+    @property
+    def gain_over_guessing(self) -> "Gain":
+        return self.gain_over(self.guessing)
+
     def by_table_row(self, values: Floats) -> Floats:
+        if self.problem.train.index is None:
+            return values
         every = np.full(self.problem.table.rows, np.nan)
         every[self.problem.train.table_rows()] = values
         return every
 
     def gain_over(self, errors: Floats) -> "Gain":
         both = ~(np.isnan(errors) | np.isnan(self.errors))
-        return Gain(self, errors[both], self.errors[both], both)
+        rows = slice(None) if both.all() else both  # a slice copies nothing
+        return Gain(self, errors[rows], self.errors[rows], rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,12 +81,13 @@ class Gain:
     trial: Trial
     before: Floats
     after: Floats
-    rows: np.ndarray
+    rows: np.ndarray | slice
 
     def _pooled(self, errors: Floats) -> float:
         """Returns the RMSE, or the log loss."""
-        mean = np.mean(errors if self.trial.problem.target.classes else errors**2) if len(errors) else np.nan
-        return float(self.trial.problem.loss.pooled_error(np.asarray(mean)))
+        problem = self.trial.problem
+        total = errors.sum() if problem.target.classes else errors @ errors
+        return float(problem.loss.pooled_error(total / len(errors))) if len(errors) else math.nan
 
     @property
     def pooled(self) -> float:

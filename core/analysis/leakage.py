@@ -54,8 +54,8 @@ def _unexplained(values: Floats, y: Floats, is_label: bool) -> float:
         codes, y = values.astype(np.intp), y - y.mean()
         return float(1 - np.nansum(np.bincount(codes, y) ** 2 / np.bincount(codes)) / (y @ y))
     if len(y) > MIN_DF_RESID + 2:  # a stray total would make any column seem to follow the target
-        usual = np.argsort(np.abs(y - np.median(y)))[:-1]
-        values, y = values[usual], y[usual]
+        furthest = np.abs(y - np.median(y)).argmax()
+        values, y = np.delete(values, furthest), np.delete(y, furthest)
     shares = np.nan_to_num(1 - np.corrcoef([values, np.log(values), y, np.log(y)])[:2, 2:] ** 2, nan=1)
     # Many honest laws are close in logs, so there only a formula counts. A rounded log is a formula too.
     limits = np.array([[1, 100 * EXACT], [100 * EXACT, EXACT]])

@@ -177,8 +177,10 @@ def _auc(ranks: Floats, positive: np.ndarray) -> float | None:
     if not (len(ours) and len(theirs)):
         return None
     checkpoint()
-    beaten = np.searchsorted(theirs, ours, "left").sum() + np.searchsorted(theirs, ours, "right").sum()
-    return float(beaten / 2 / len(ours) / len(theirs))
+    beaten = np.searchsorted(theirs, ours)
+    is_tied = theirs.take(beaten, mode="clip") == ours
+    ties = np.searchsorted(theirs, ours[is_tied], "right") - beaten[is_tied]
+    return float((beaten.sum() + ties.sum() / 2) / len(ours) / len(theirs))
 
 
 def roc_curve(ranks: Floats, positive: np.ndarray) -> tuple[Floats, Floats]:

@@ -16,7 +16,7 @@ INTERRUPTED = 130
 _LANGUAGE = "--language"
 
 # Python would search the imported modules for garbage again and again as they load, and on its way out.
-gc.set_threshold(100_000)
+gc.set_threshold(300_000)
 atexit.register(gc.freeze)
 
 

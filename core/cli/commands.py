@@ -4,10 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from core.analysis.prediction import predict as predict_row
-from core.analysis.prediction_fields import feature_values
-from core.analysis.ranges import make_ranges
-from core.cli import console, json_output, text_output, values
+from core.cli import console, json_output, text_output
 from core.cli.choices import listed_names, read_options
 from core.cli.parser import Options
 from core.cli.source import Fitted, chosen_tab, fit_source, is_table
@@ -101,6 +98,11 @@ def _predict_file(fitted: Fitted, options: Options, reading: ReadOptions) -> Non
 
 
 def _predict_typed(fitted: Fitted, words: Sequence[str], as_json: bool) -> None:
+    from core.analysis.prediction import predict as predict_row
+    from core.analysis.prediction_fields import feature_values
+    from core.analysis.ranges import make_ranges
+    from core.cli import values
+
     problem, model, warnings = fitted.run.problem, fitted.run.model, fitted.warnings
     given, unused = values.read_values(problem, words) if words else (None, [])
     warnings = [*unused, *warnings]

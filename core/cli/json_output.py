@@ -3,18 +3,20 @@
 import json
 import math
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core.analysis.coefficients import INTERCEPT, class_of_each_output
 from core.analysis.held_out import HeldOut
 from core.analysis.inference import infer
-from core.analysis.prediction import Prediction
 from core.analysis.scores import LinearScores, Scores
 from core.analysis.significance import anova, model_tests, variance_inflation
 from core.cli.source import Fitted
 from core.table import Floats
 from core.training.run import Run
 from core.views.description import scores_of
+
+if TYPE_CHECKING:
+    from core.analysis.prediction import Prediction
 
 
 def dumped(result: dict[str, Any], indent: int | None = 2) -> list[str]:
@@ -151,7 +153,7 @@ def _figures(found: HeldOut, fitted: Fitted) -> dict[str, float]:
     return {str(id): value for id, value in found.figures(fitted.state.threshold).items()}
 
 
-def prediction_result(prediction: Prediction, warnings: list[str]) -> dict[str, Any]:
+def prediction_result(prediction: "Prediction", warnings: list[str]) -> dict[str, Any]:
     is_class = prediction.probabilities is not None
     uncertainty = ("probabilities",) if is_class else ("low", "high", "range", "mean_low", "mean_high")
     return {

@@ -1,13 +1,13 @@
 """Writes results as text for a terminal."""
 
 import shlex
+from typing import TYPE_CHECKING
 
 from core.analysis.coach.run_diagnosis import closeness
 from core.analysis.coach.verdicts import Diagnosis
 from core.analysis.equation import Equation, equation_notes, equations
 from core.analysis.held_out import error_name
 from core.analysis.improve import no_gain_sentence
-from core.analysis.prediction import Prediction
 from core.analysis.significance import anova, facts
 from core.cli.console import WIDTH, aligned, wrapped
 from core.cli.source import Fitted
@@ -16,6 +16,9 @@ from core.model.settings import SETTINGS
 from core.views import description
 from core.views.checking.tables import anova_cells
 from core.words import join_sentences, tr
+
+if TYPE_CHECKING:
+    from core.analysis.prediction import Prediction
 
 INDENT = "  "
 
@@ -108,7 +111,7 @@ def warning_lines(warnings: list[str]) -> list[str]:
     return [line for warning in warnings for line in wrapped(warning, tr("Warning:") + " ")]
 
 
-def prediction_lines(target: str, prediction: Prediction) -> list[str]:
+def prediction_lines(target: str, prediction: "Prediction") -> list[str]:
     remarks = (*prediction.details, *prediction.outside, *prediction.notes)
     answer = tr("Predicted {target}: {answer}", target=target, answer=prediction.text)
     return [answer, *(line for remark in remarks for line in wrapped(remark, INDENT))]

@@ -120,7 +120,7 @@ class Model:
 
 def row_scores(model: Model, rows: Rows) -> Floats:
     """Returns the scores as outputs × rows. Equal rows get exactly equal scores."""
-    return np.concatenate(rows.map_slices(lambda part: model.scores(rows.inputs(part))), axis=1)
+    return rows.map_rows(lambda part: model.scores(rows.inputs(part)))
 
 
 def by_row(scores: Floats) -> Floats:

@@ -113,6 +113,10 @@ class Rows:
         lanes = in_lanes(lambda parts: [*map(work, parts)], self._parts, shared=self.is_narrow)
         return [result for lane in lanes for result in lane]
 
+    def map_rows(self, work: Callable[[slice], np.ndarray]) -> np.ndarray:
+        """Joins what `work` makes of each block, with the rows last. No step of it needs a large array."""
+        return np.concatenate(self.map_slices(work), axis=-1)
+
     def slices(self) -> Iterator[slice]:
         for part in self._parts:
             checkpoint()

@@ -110,6 +110,11 @@ class Problem:
     def best_model(self) -> Model:
         return self.model(self.optimum.theta)
 
+    @property
+    def best_loss(self) -> float:
+        """This is the best fit's mean loss, without any penalty."""
+        return self.twin.mean_loss(self.optimum.theta)[0] if self.twin.penalties else self.optimum.cost
+
     def is_at_optimum(self, theta: Floats) -> bool:
         return self._convergence.holds_at(theta)
 

@@ -89,7 +89,7 @@ def _simpler(moves: Moves, errors: np.ndarray) -> Better | None:
     )
     for label, other in (*degrees, *moves.ridge()):
         trial = attempt(moves.trial, other)
-        if trial is None or memorises(trial.problem) or trial.gain_over(trial.guessing).mean < WORTH_SAYING:
+        if trial is None or memorises(trial.problem) or trial.gain_over_guessing.mean < WORTH_SAYING:
             continue
         gain = trial.gain_over(errors)
         # A wild curve is far out in only a few rows, but chance does not halve an error.

@@ -13,7 +13,6 @@ from core.analysis.moves import Better, Moves
 from core.analysis.significance import HIGH_VIF, inflation
 from core.data.name_hints import SUBJECTS
 from core.formatting import percent
-from core.model.model import decide
 from core.training.problem import Problem
 from core.words import join_sentences, later, tr
 
@@ -33,13 +32,11 @@ def majority(trial: Trial) -> Diagnosis | None:
     problem = trial.problem
     if not problem.target.classes:
         return None
-    scores = trial.unseen.scores
-    known = np.isfinite(scores[0])
-    chances, y = problem.best_model.chances_from(scores[:, known]), problem.train.y()[known]
-    commonest, called = int(problem.class_counts.argmax()), decide(chances)
-    accuracy, baseline = float(np.mean(called == y)), float(np.mean(y == commonest))
+    unseen, commonest = trial.unseen, int(problem.class_counts.argmax())
+    accuracy, baseline = unseen.figures()["accuracy"], unseen.baseline
     if not COMMON <= baseline < 1 or 1 - accuracy < NEARLY_AS_MANY * (1 - baseline):
         return None
+    called, y = unseen.called()[unseen.is_scored], problem.train.y()[unseen.is_scored]
     why = tr(
         "The model is right for {accuracy} of unseen rows. But if you always answer “{label}”, you are "
         "right for {baseline} of them.",
@@ -49,7 +46,8 @@ def majority(trial: Trial) -> Diagnosis | None:
     )
     fix, act = None, tr("Judge the model by its recall and its AUC, not by its accuracy.")
     threshold = min(max(round(float(y.mean()), 2), 0.01), 0.99)
-    if len(chances) == 2 and _finds_more(y, called, moved := decide(chances, threshold)):
+    moved = unseen.called(threshold)[unseen.is_scored]
+    if len(problem.target.classes) == 2 and _finds_more(y, called, moved):
         label = tr("Move the threshold to {threshold}", threshold=threshold)
         fix = Fix(label, problem.spec, threshold=threshold)
         act = tr(

@@ -89,14 +89,13 @@ def _summary(trial: Trial) -> str:
     if problem.design.perfect:
         return ""
     if problem.target.classes:
-        commonest = problem.train.y()[unseen.is_scored] == problem.class_counts.argmax()
         return tr(
             "The model is right for {accuracy} of unseen rows. Always guessing the most common class is "
             "right for {guessing} of them.",
             accuracy=percent(unseen.figures()["accuracy"]),
-            guessing=percent(float(commonest.mean())),
+            guessing=percent(unseen.baseline),
         )
-    gain = trial.gain_over(trial.guessing)
+    gain = trial.gain_over_guessing
     if gain.pooled > 0:
         return tr(
             "On unseen rows, the model's typical error is {error}. A guess that uses no features has a "

@@ -91,7 +91,7 @@ def leakage(moves: Moves) -> Diagnosis | None:
     problem, features = moves.problem, moves.spec.features or ()
     if len(problem.train) < problem.parameter_count + 5:
         return None
-    if problem.twin.mean_loss(problem.optimum.theta)[0] > SUSPICIOUSLY_GOOD * null_cost(problem):
+    if problem.best_loss > SUSPICIOUSLY_GOOD * null_cost(problem):
         return None
     shares = {name: left_over(problem, problem.table.column(name)) for name in features}
     exact = [name for name in features if not problem.target.classes and shares[name] < EXACT]
@@ -149,7 +149,7 @@ def _falls_far_short(moves: Moves, spec: Spec) -> bool:
     if not (others := attempt(moves.trial, spec, keeps_rows=False)):
         return False
     if not problem.target.classes:
-        return others.gain_over(others.guessing).mean < 0.7
+        return others.gain_over_guessing.mean < 0.7
     mistakes = np.count_nonzero(others.errors > math.log(2))
     return bool(mistakes >= max(3, 3 * LEFT_OVER * np.count_nonzero(others.unseen.is_scored)))
 

@@ -26,7 +26,7 @@ ENOUGH_ROWS = 200
 
 def explained(trial: Trial) -> float:
     """Returns R² on unseen rows, in the target's own units, or McFadden's R² for classes."""
-    gain = trial.gain_over(trial.guessing).pooled
+    gain = trial.gain_over_guessing.pooled
     return gain if trial.problem.target.classes else 1 - (1 - gain) ** 2
 
 
@@ -37,22 +37,23 @@ def tells_classes_apart(trial: Trial) -> bool:
 
 def _robust_gain(trial: Trial) -> float:
     """Returns the gain over guessing in the MAE or the Brier score, which a few wild rows cannot rule."""
-    gain = trial.gain_over(trial.guessing)
+    gain = trial.gain_over_guessing
     if trial.problem.target.classes:
-        return float(1 - np.square(np.expm1(-gain.after)).sum() / np.square(np.expm1(-gain.before)).sum())
+        before, after = np.expm1(-gain.before), np.expm1(-gain.after)
+        return float(1 - (after @ after) / (before @ before))
     return gain.mean
 
 
 def _is_no_better(trial: Trial) -> bool:
     """Says whether it gains next to nothing on unseen rows, or no more than features of noise often would."""
     problem = trial.problem
-    if max(_robust_gain(trial), explained(trial)) < NEXT_TO_NOTHING:
+    if explained(trial) < NEXT_TO_NOTHING and _robust_gain(trial) < NEXT_TO_NOTHING:
         return True
     if problem.spec.group or problem.spec.order or not (problem.target.classes or problem.is_least_squares):
-        return trial.gain_over(trial.guessing).z < 1
+        return trial.gain_over_guessing.z < 1
     rows, parameters = len(problem.train), effective_parameters(problem)
     df_model = max(1.0, parameters - max(1, len(problem.target.classes) - 1))
-    loss = problem.twin.mean_loss(problem.optimum.theta)[0]
+    loss = problem.best_loss
     gain = max(0.0, null_cost(problem) - loss)
     if problem.target.classes:
         return chi_squared_tail(2 * rows * gain, round(df_model)) > SIGNIFICANCE_LEVEL
@@ -94,8 +95,8 @@ def weak(moves: Moves, has_cause: bool) -> Diagnosis | None:
     if tells_classes_apart(trial):
         return None
     share = max(0.0, explained(trial))
-    robust_share = 0 if problem.is_least_squares else _robust_gain(trial)
-    is_weak = max(share, robust_share) < WEAK[problem.spec.mode or ""]
+    least = WEAK[problem.spec.mode or ""]
+    is_weak = share < least and (problem.is_least_squares or _robust_gain(trial) < least)
     if found := _more_columns(moves, CLEAR_HELP / 2 if is_weak else CLEAR_HELP):
         return offering(found, "weak", tr("Other columns would help."), "", improve_look())
     if has_cause or not is_weak:

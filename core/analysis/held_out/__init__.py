@@ -52,7 +52,13 @@ class HeldOut:
     @cached_property
     def errors(self) -> Floats:
         """These are each training row's squared error in the target's own units, or its log loss."""
-        return row_errors(self.problem, self.scores, self.problem.train.y())
+        train = self.problem.train
+        return train.map_rows(lambda part: row_errors(self.problem, self.scores[:, part], train.y(part)))
+
+    def called(self, threshold: float = 0.5) -> Indices:
+        """Returns the class that each training row is put in."""
+        model, train = self.problem.best_model, self.problem.train
+        return train.map_rows(lambda part: decide(model.chances_from(self.scores[:, part]), threshold))
 
     @cached_property
     def is_scored(self) -> np.ndarray:
@@ -76,8 +82,14 @@ class HeldOut:
         problem, scored = self.problem, self.is_scored
         if not problem.target.classes:
             return {"rmse": self.error, "mae": float(np.sqrt(self.errors[scored]).mean())}
-        is_right = decide(problem.best_model.chances_from(self.scores), threshold) == problem.train.y()
+        is_right = self.called(threshold) == problem.train.y()
         return {"log_loss": self.error, "accuracy": float(is_right[scored].mean())}
+
+    @property
+    def baseline(self) -> float:
+        """This is the accuracy of always answering with the training rows' commonest class."""
+        is_commonest = self.problem.train.y() == self.problem.class_counts.argmax()
+        return float(is_commonest[self.is_scored].mean())
 
     @property
     def by_fold(self) -> Floats:
@@ -210,7 +222,8 @@ def row_errors(problem: Problem, scores: Floats, y: Floats) -> Floats:
 
 def errors_on(problem: Problem, rows: Rows) -> Floats:
     """Returns the `row_errors` of the best fit on some rows."""
-    return row_errors(problem, row_scores(problem.best_model, rows), rows.y())
+    model = problem.best_model
+    return rows.map_rows(lambda part: row_errors(problem, model.scores(rows.inputs(part)), rows.y(part)))
 
 
 def error_on(problem: Problem, rows: Rows | None) -> float:
