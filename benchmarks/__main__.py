@@ -1,10 +1,12 @@
 """Measures Descent Lab and prints one Markdown table. A ratio above 1 is in our favour."""
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from benchmarks.row import HEADING
 from benchmarks.tables import SEED_VARIABLE
@@ -30,6 +32,8 @@ def main() -> int:
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"there is no section named {min(unknown)}")
     os.environ[SEED_VARIABLE] = str(options.seed)
+    for package in ("core", "gui"):  # as on any start but the first, and as the peers' files are
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     print(HEADING, flush=True)
     for section in options.sections or SECTIONS:
         for row in import_module(f"benchmarks.{section}").measure(options.quick):

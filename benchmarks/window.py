@@ -1,6 +1,5 @@
 """The window: launch, stalls, frames and memory. Set ORANGE_PYTHON to a Python that has Orange to race it."""
 
-import compileall
 import json
 import os
 import subprocess
@@ -98,8 +97,6 @@ def _probe(table: Path, *parts: str) -> dict[str, float]:
 
 
 def _launch(orange: str | None) -> Iterator[Row]:
-    for package in ("core", "gui"):  # as on any launch but the first, and as the peers' files are
-        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     programs = [(sys.executable, OURS), (sys.executable, EMPTY), *([(orange, ORANGE)] if orange else [])]
     times: list[list[float]] = [[] for _ in programs]
     for _ in range(5):

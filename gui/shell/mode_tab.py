@@ -34,7 +34,12 @@ from gui.widgets.layout import GAP, column, holding, set_tab_order
 # In a lesson these go in a narrow column beside the plots.
 SIDE_CARDS = ("training", "settings", "model", "predict")
 # The first click is likely to need these. Only the code of Train is imported before the window shows.
-LIKELY_MODULES = ("gui.stages.check", "gui.stages.data", "gui.teaching.classroom")
+LIKELY_MODULES = (
+    "core.analysis.coach.review",
+    "gui.stages.check",
+    "gui.stages.data",
+    "gui.teaching.classroom",
+)
 PAUSE_MS = 250
 
 

@@ -7,7 +7,6 @@ from typing import Literal, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from core.analysis.coach.review import review_model
 from core.analysis.coach.verdicts import Review
 from core.analysis.inference import Inference, infer
 from core.analysis.prediction import Prediction, predict
@@ -141,6 +140,8 @@ class Results(QObject):
             self._is_asking = False
 
     def _review(self) -> None:
+        from core.analysis.coach.review import review_model
+
         problem = self._problem
         assert problem is not None
 

@@ -1,12 +1,14 @@
 """The coach gives a diagnosis, a way to see it and a way to act on it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from core.analysis.held_out import HeldOut
-from core.analysis.moves import Better
 from core.model.settings import Method, Spec
 from core.words import join_sentences, tr
+
+if TYPE_CHECKING:  # the window opens without the code that reviews a model
+    from core.analysis.held_out import HeldOut
+    from core.analysis.moves import Better
 
 RunKind = Literal[
     "ready",
@@ -88,7 +90,7 @@ class Diagnosis:
 
 
 def offering(
-    found: Better | None, kind: Kind, headline: str, why: str, look: Look, otherwise: str = ""
+    found: "Better | None", kind: Kind, headline: str, why: str, look: Look, otherwise: str = ""
 ) -> Diagnosis:
     """Returns a diagnosis that offers the move and quotes its gain. With no move, it says `otherwise`."""
     if found is None:
@@ -109,4 +111,4 @@ class Review:
     # These are worth knowing, but do not make the model unsound.
     remarks: tuple[Diagnosis, ...] = ()
     # This is None if no row can be predicted from the others.
-    unseen: HeldOut | None = None
+    unseen: "HeldOut | None" = None
