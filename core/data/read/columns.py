@@ -43,6 +43,9 @@ class ColumnReader:
         self.notations = {index: column.notation for index, column in self._like.items()}
         self._numbers: dict[int, NumberCollector] = {}
         self._texts: dict[int, TextCollector] = {}
+        # These follow from the cells that have been read so far.
+        self._numeric: dict[int, NumberCollector] = {}
+        self._marks = DecimalMarks((), options)
         # These columns have been read in the format that the whole file suggests.
         self._reformatted: set[int] = set()
         # Reading sets this to the file's date order, or to None if it shows none or its columns differ.
@@ -52,25 +55,25 @@ class ColumnReader:
         """Guesses from the sample how to read each column, and passes over the file until that holds."""
         everything = range(len(self._names))
         self._numbers = {index: self._read_sample(index, sample[index]) for index in everything}
-        marks = self._marks()
-        formats = {i: replace(c.format, mark=self._mark(i, marks)) for i, c in self._numeric().items()}
+        self._decide()
+        formats = {
+            index: replace(each.format, mark=self._mark(index)) for index, each in self._numeric.items()
+        }
         self._numbers, self._reformatted = {}, set()
         as_text = [index for index in everything if index not in formats]
         plain = {index: each.mark for index, each in formats.items() if each.is_plain}
         while formats or as_text:
             self._collect(one_pass(plain), formats, as_text)
+            self._decide()
             formats, as_text = self._corrections()
             plain = {i: mark for i, mark in plain.items() if i not in formats and i not in as_text}
-        marks, numeric = self._marks(), self._numeric()
-        columns = {index: self._number_column(index, marks) for index in numeric}
-        columns |= self._text_columns(index for index in everything if index not in numeric)
+        columns = {index: self._number_column(index) for index in self._numeric}
+        columns |= self._text_columns(index for index in everything if index not in self._numeric)
         return [columns[index] for index in everything]
 
     def decimal_mark(self) -> str | None:
         """Returns the mark of the whole file, or None if its columns differ."""
-        found = {
-            column.format.mark for column in self._numeric().values() if column.proofs or column.ambiguous
-        }
+        found = {column.format.mark for column in self._numeric.values() if column.proofs or column.ambiguous}
         return None if len(found) > 1 else next(iter(found), self._options.decimal or POINT)
 
     def _read_sample(self, index: int, cells: Cells) -> NumberCollector:
@@ -103,9 +106,9 @@ class ColumnReader:
             return known
         return replace(own, currency=known.currency or own.currency)
 
-    def _mark(self, index: int, marks: DecimalMarks) -> str:
+    def _mark(self, index: int) -> str:
         """Returns the decimal mark that the file settles, or else the one that the column has had."""
-        column = self._numbers[index]
+        column, marks = self._numbers[index], self._marks
         known = self.notations.get(index, Notation()).decimal
         # One column has no delimiter, so it is no plain CSV.
         is_settled = (
@@ -126,8 +129,10 @@ class ColumnReader:
                     checkpoint()
                     collector.add(columns[index])
 
-    def _numeric(self) -> dict[int, NumberCollector]:
-        return {index: column for index, column in self._numbers.items() if self._is_numeric(index, column)}
+    def _decide(self) -> None:
+        """Decides which columns hold numbers, and what they show of the decimal marks."""
+        self._numeric = {i: column for i, column in self._numbers.items() if self._is_numeric(i, column)}
+        self._marks = DecimalMarks(self._numeric.values(), self._options)
 
     def _is_numeric(self, index: int, column: NumberCollector) -> bool:
         if index in self._kinds:
@@ -136,16 +141,12 @@ class ColumnReader:
             return 3 * accepted(right, column.tallies) > len(column.strays)  # worth another reading
         return column.holds_numbers and not _is_no_amount(self._names[index], column)
 
-    def _marks(self) -> DecimalMarks:
-        return DecimalMarks(self._numeric().values(), self._options)
-
     def _corrections(self) -> tuple[dict[int, NumberFormat], list[int]]:
         """Returns the columns to read again: as numbers in another format, and as text."""
-        marks, numeric = self._marks(), self._numeric()
-        formats = {}
+        marks, numeric, formats = self._marks, self._numeric, {}
         for index, column in numeric.items():
             right = column.format if index in self._reformatted else self._format(index, column)
-            right = replace(right, mark=self._mark(index, marks))
+            right = replace(right, mark=self._mark(index))
             changes_mark = right.mark != column.format.mark
             if (
                 (column.has_unseen_marks and (changes_mark or not marks.is_sure(column)))
@@ -163,8 +164,8 @@ class ColumnReader:
                 formats[index] = tried.format
         return formats, sorted(self._numbers.keys() - numeric.keys() - self._texts.keys())
 
-    def _number_column(self, index: int, marks: DecimalMarks) -> Column:
-        name, collector = self._names[index], self._numbers[index]
+    def _number_column(self, index: int) -> Column:
+        name, collector, marks = self._names[index], self._numbers[index], self._marks
         used = collector.format
         guesses = [*marks.findings(name, collector)] if used.mark == marks.of(collector) else []
         if word := collector.word_for_zero:
@@ -184,7 +185,7 @@ class ColumnReader:
 
     def _text_columns(self, indices: Iterable[int]) -> dict[int, Column]:
         labels, dates = {}, {}
-        na_is_missing = any(column.has_na and column.count for column in self._numeric().values())
+        na_is_missing = any(column.has_na and column.count for column in self._numeric.values())
         for index in indices:
             name, (texts, positions) = self._names[index], self._texts.pop(index).gathered()
             if self._kinds[index] == "date" if index in self._kinds else _holds_dates(name, texts, positions):

@@ -149,8 +149,8 @@ def _recurs(head: list[Row], at: int, profile: Profile) -> bool:
     row = head[at]
     text = row.text
     others = [other for other in head[at + 1 :] if other.text != text]  # the header may be repeated
-    filled = [index for index in profile.filled_columns if not is_missing(row.cell(index))]
-    recurring = sum(any(other.cell(index) == row.cell(index) for other in others) for index in filled)
+    filled = {index: cell for index in profile.filled_columns if not is_missing(cell := row.cell(index))}
+    recurring = sum(any(other.cell(index) == cell for other in others) for index, cell in filled.items())
     return len(filled) > 1 and 2 * recurring > len(filled)
 
 

@@ -170,9 +170,9 @@ class NumberCollector:
         """Tells whether that format would have given the same numbers, its decimal mark aside."""
         return all(self.format.factor(affixes) == other.factor(affixes) for affixes in self.tallies)
 
-    def _sample(self) -> Floats:
+    def _sample(self, size: int = _SAMPLE_SIZE) -> Floats:
         """Returns its values, or those of evenly spread rows if there are many."""
-        values = self.values()[:: 1 + self._rows // _SAMPLE_SIZE]
+        values = self.values()[:: 1 + self._rows // size]
         return values[~np.isnan(values)]
 
     @cached_property
@@ -182,12 +182,17 @@ class NumberCollector:
     @cached_property
     def looks_like_months(self) -> bool:
         """Tells whether the numbers are all like 03.2021. Under 2% of numbers with four decimals look so."""
-        values = self._sample()
-        if not len(values) or not 1 < values.min() <= values.max() < 13:
+
+        def are_months(values: Floats) -> bool:
+            if not np.all((values > 1) & (values < 13)):
+                return False
+            years = np.round(values * 1e4, 3) % 1e4
+            return bool(np.all((years >= 1950) & (years <= LATEST_YEAR) & (years % 1 == 0)))
+
+        # A few values rule out nearly every column, without a pass over it.
+        if not (are_months(self._sample(_SIZE_SAMPLE)) and are_months(self.distinct)):
             return False
-        months, years = np.divmod(np.round(values * 1e4, 3), 1e4)
-        is_year = (years >= 1950) & (years <= LATEST_YEAR) & (years % 1 == 0)
-        return bool(is_year.all()) and len(self.distinct) > 3 and len(np.unique(months)) > 2
+        return len(self.distinct) > 3 and len(np.unique(self.distinct // 1)) > 2
 
     @property
     def word_for_zero(self) -> str:
