@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from core.language import in_use
 
 NO_VALUE = "–"
+MAX_WHOLE_DIGITS = 15
 EPOCH = datetime(1970, 1, 1)
 
 
@@ -19,18 +20,21 @@ def whole(value: int) -> str:
     return regional(f"{value:,}")
 
 
-def number(value: float | None, digits: int = 4) -> str:
-    return regional(plain_number(value, digits))
+def number(value: float | None, digits: int = 4, longest: int = MAX_WHOLE_DIGITS) -> str:
+    return regional(plain_number(value, digits, longest))
 
 
-def plain_number(value: float | None, digits: int = 4) -> str:
-    """Writes at least `digits` significant digits, grouped in thousands, in the same way in every region."""
+def plain_number(value: float | None, digits: int = 4, longest: int = MAX_WHOLE_DIGITS) -> str:
+    """Writes at least `digits` significant digits, grouped in thousands, in the same way in every region.
+
+    A number with more than `longest` digits before the point is written with a power of ten.
+    """
     if value is None or not math.isfinite(value):
         return NO_VALUE
     if value == 0:
         return "0"
     magnitude = math.floor(math.log10(abs(value)))
-    if not -5 <= magnitude < 15:
+    if not -5 <= magnitude < longest:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         return f"{_trimmed(mantissa)}e{int(exponent)}"
     return _trimmed(f"{value:,.{max(0, digits - 1 - magnitude)}f}")

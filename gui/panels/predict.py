@@ -414,7 +414,7 @@ class AllFields(QTableView):
 
 
 class Reasons(QWidget):
-    """Fills the room under the answer with whole sentences and then bars. It never makes the card scroll."""
+    """Fills the room under the answer with whole sentences and then bars."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -428,21 +428,26 @@ class Reasons(QWidget):
     def show_reasons(
         self, sentences: Sequence[str], needed: int, explain: Callable[[int], Explanation | None] | None
     ) -> None:
-        """Shows what fits. The first `needed` sentences matter more than the bars, and the others less."""
+        """Shows the first `needed` sentences, even if the card must scroll, and what fits of the rest."""
         self._sentences, self._needed, self._explain = sentences, needed, explain
         self._fit_to_room()
 
     def _fit_to_room(self) -> None:
         for_bars = theme.pixels(BAR_HEIGHT) * LINES_FOR_BARS if self._explain else 0
-        for count in range(len(self._sentences), -1, -1):
-            self.words.setText(join_sentences(self._sentences[:count]))
-            height = self.words.heightForWidth(self.width()) if count else 0
-            if height <= self.height() - (for_bars if count > self._needed else 0):
+        needed = min(self._needed, len(self._sentences))
+        self.setMinimumHeight(self._show_first(needed))
+        for count in range(len(self._sentences), needed - 1, -1):
+            if (height := self._show_first(count)) <= self.height() - for_bars:
                 break
         self.words.setGeometry(0, 0, self.width(), height)
         self.words.setVisible(bool(count))
         self.bars.setGeometry(0, height, self.width(), self.height() - height)
         self.bars.show_parts(self._explain)
+
+    def _show_first(self, count: int) -> int:
+        """Shows so many of the sentences, and returns their height."""
+        self.words.setText(join_sentences(self._sentences[:count]))
+        return self.words.heightForWidth(self.width()) if count else 0
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_to_room()

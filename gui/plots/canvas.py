@@ -130,6 +130,7 @@ class LineLayer(Layer, pg.PlotCurveItem):
             # Qt draws a line of one pixel ten times as fast as one that is a little wider.
             width = 1 if line.width <= 1 and scale < 2 else line.width * scale
             pen = pg.mkPen(faded(palette.of(line.colour), line.opacity), width=width, dash=line.dash or None)
+            pen.setCosmetic(width == 1)  # any other grows with the screen's scaling, as the text does
             pen.setCapStyle(Qt.PenCapStyle.FlatCap if line.dash else Qt.PenCapStyle.RoundCap)
             self.setPen(pen)
             # Wide lines are far quicker in segments, but dashes would restart at each, and overlaps darken.

@@ -21,6 +21,7 @@ _LONG_WORD = re.compile(r"[^ \t\n\u2e80-\ud7ff\uff00-\uffef]{25,}")
 _MAX_WORD_LENGTH, _PIECE_LENGTH = 120, 12
 _BEFORE_UNIT = re.compile(r"(?<=\d) (?=[^\W\d]{1,3}\b|€)")
 _BREAK = re.compile(r"[ \n\u2e80-\ud7ff]")
+CELL_GAP = 6
 _ANY_HEIGHT = 2**24 - 1
 _Ink = QPalette.ColorRole
 _INKS = {
@@ -219,14 +220,15 @@ class SmallTable(Text):
 
     def fill(self, header: Sequence[str], lines: Sequence[Sequence[str]]) -> None:
         def line(cells: Sequence[str], look: str) -> str:
-            tags = (
-                f'<td align="{"right" if j else "left"}">{_escaped(shortened(c))}</td>'
-                for j, c in enumerate(cells)
+            # The first cell takes the room of the empty ones that follow it.
+            span = next((j for j, cell in enumerate(cells) if j and cell), len(cells))
+            first, *rest = (_escaped(shortened(cell)) for cell in ("".join(cells[:span]), *cells[span:]))
+            tags = "".join(
+                f'<td align="right" style="padding-left: {CELL_GAP}px">{cell}</td>' for cell in rest
             )
-            return f'<tr valign="bottom" style="{look}">{"".join(tags)}</tr>'
+            return f'<tr valign="bottom" style="{look}"><td colspan="{span}">{first}</td>{tags}</tr>'
 
         self.lines = lines
-        lines = [[cells[0].replace(" ", "\N{NO-BREAK SPACE}"), *cells[1:]] for cells in lines]
         body = (line(own, "font-weight: bold" if own is lines[-1] else "") for own in lines)  # not shown
         heading = line(header, f"color: {theme.colours.muted}")  # not shown
         self.setTextFormat(Qt.TextFormat.RichText)

@@ -73,9 +73,12 @@ def scores_note(problem: Problem, unseen: HeldOut | None) -> str:
     return join_sentences(notes)
 
 
-def anova_cells(found: Anova) -> Cells:
+def anova_cells(found: Anova, is_brief: bool = False) -> Cells:
+    def written(squares: float) -> str:
+        return number(squares, 6, longest=9) if is_brief else number(squares, 6)
+
     def line(name: str, squares: float, df: int, *test: str) -> list[str]:
-        return [name, whole(df), number(squares, 6), number(squares / df, 6), *(test or ("", ""))]
+        return [name, whole(df), written(squares), written(squares / df), *(test or ("", ""))]
 
     total, total_df = found.model_squares + found.residual_squares, found.model_df + found.residual_df
     return [
@@ -89,7 +92,7 @@ def anova_cells(found: Anova) -> Cells:
         ],
         line(tr("regression"), found.model_squares, found.model_df, number(found.f), p_value_text(found.p)),
         line(tr("residual"), found.residual_squares, found.residual_df),
-        [trc("sum of squares", "total"), whole(total_df), number(total, 6), "", "", ""],
+        [trc("sum of squares", "total"), whole(total_df), written(total), "", "", ""],
     ]
 
 

@@ -152,7 +152,8 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
     is_slanted = len(names) > 3 and (max(map(width, names)) + 4) * len(names) > page.width - at_the_side
     upright = 0 if x.kind == "bare" else line
     below = 0.65 * max(map(width, names)) + line if is_slanted else upright
-    bottom = max(top + 10, page.height - below - (title_line if x.label else 0) - 1)
+    across_titles = wrapped(x.title if x.label else "", page.width - 4, title_size, measure)
+    bottom = max(top + 10, page.height - below - title_line * len(across_titles) - 1)
 
     up_titles = wrapped(y.title, page.height - round(top) - 2, title_size, measure)
     up_ticks = ticks(y, bottom - top, lambda _: line * (0.9 if y.levels else 2.3))
@@ -180,10 +181,9 @@ def make_frame(x: Axis, y: Axis, keys: tuple[Key, ...], widest: float, grid: boo
     for value, text in up_ticks:
         texts.append(Text(text, area.left - 4 * scale, float(frame.down(value)), size, anchor=1))
 
-    if x.label:
-        title = fitted(x.title, page.width - 4, title_size, measure)
+    for k, title in enumerate(reversed(across_titles)):
         middle = _within(area.left + area.width / 2, measure(title, title_size, False), 0, page.width)
-        texts.append(Text(title, middle, page.height - title_line / 2 - 1, title_size, "ink"))
+        texts.append(Text(title, middle, page.height - (k + 0.5) * title_line - 1, title_size, "ink"))
     for k, title in enumerate(up_titles):
         middle = _within(area.top + area.height / 2, measure(title, title_size, False), area.top, page.height)
         texts.append(Text(title, spare + (k + 0.5) * title_line, middle, title_size, "ink", turn=-90))

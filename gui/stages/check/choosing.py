@@ -171,6 +171,11 @@ class CurveView(_SettingView):
         self.use_best.setVisible(has_best and not (self.is_quiet or self.hides_answers))
         if curve is None:
             return validation.placeholder
+        if axis == "degree" and len(curve.values) == 1:
+            self.use_best.hide()
+            return tr(
+                "A higher degree cannot be tried. It would give this model too many terms, or no new ones."
+            )
         self._values = curve.values
         return curve_chart(problem, curve, can_click=True)
 

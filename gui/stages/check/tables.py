@@ -1,5 +1,6 @@
 """These cards are tables of the coefficients, the scores and the tests of significance."""
 
+import textwrap
 from collections.abc import Sequence
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
@@ -38,6 +39,8 @@ from gui.widgets.text_table import Sort, TextTable, next_sort
 ROOM_FOR_SENTENCES = 260
 # A short table spreads its rows over the card, by at most this much each.
 MAX_PADDING = 40
+# A longer heading of the ANOVA table takes two lines, to leave room for its long numbers.
+HEADING_LETTERS = 11
 
 
 class _ExplainedTable(TextTable):
@@ -54,7 +57,7 @@ AnyTable = TypeVar("AnyTable", bound=_ExplainedTable)
 class SentenceTable(_ExplainedTable):
     """This table's last column holds sentences and takes the spare room.
 
-    If that is little, the column is hidden, and only the selected row's sentence is shown, below.
+    If they do not fit there, the column is hidden, and only the selected row's sentence is shown, below.
     """
 
     def __init__(self, name: str, tip: str) -> None:
@@ -72,7 +75,7 @@ class SentenceTable(_ExplainedTable):
         lines, room = self.texts.lines, self.maximumViewportSize()
         widths = [min(needed, round(0.33 * self.width())) for needed in self._needed[:-1]]
         # The scroll bar is left out of this choice, or its coming could undo it.
-        has_sentences = room.width() - sum(widths) >= theme.pixels(ROOM_FOR_SENTENCES)
+        has_sentences = self._fit_with_sentences([*widths, room.width() - sum(widths)], room.height())
         spare = max(0, self.viewport().width() - sum(widths))
         if has_sentences:
             widths.append(spare)
@@ -88,6 +91,13 @@ class SentenceTable(_ExplainedTable):
             self.setRowHeight(row, height + min(padding, theme.pixels(MAX_PADDING)))
         self._explain(bool(lines) and not has_sentences)
 
+    def _fit_with_sentences(self, widths: list[int], height: int) -> bool:
+        if widths[-1] < theme.pixels(ROOM_FOR_SENTENCES):
+            return False
+        # The label below then gives its room to the table.
+        height += 0 if self.sentence.isHidden() else self.sentence.height()
+        return sum(self._height_of(line, widths) for line in self.texts.lines) <= height
+
     def _explain(self, is_wanted: bool) -> None:
         if is_wanted and not self.currentIndex().isValid():
             self.selectRow(0)
@@ -98,7 +108,7 @@ class SentenceTable(_ExplainedTable):
             self.fontMetrics().boundingRect(0, 0, width - 8, 0, Qt.TextFlag.TextWordWrap, text)
             for width, text in zip(widths, cells, strict=False)
         )
-        return max(theme.pixels(21), *(box.height() + 3 for box in boxes))
+        return max((box.height() for box in boxes), default=0) + 3
 
     def sizeHint(self) -> QSize:
         return QSize(200, 60)
@@ -332,6 +342,8 @@ class AnovaView(_TableView[_ExplainedTable]):
         self.table.setVisible(found is not None)
         if found is None:
             return why_no_errors(problem, model.theta) or tr("The ANOVA table is only for least squares.")
-        header, *lines = anova_cells(found)
-        self.table.fill(header, lines)
+        header, *lines = anova_cells(found, self.is_brief)
+        self.table.fill(
+            [textwrap.fill(name, HEADING_LETTERS, break_long_words=False) for name in header], lines
+        )
         return tr("The analysis of variance of {target}, on the training rows.", target=problem.target.label)

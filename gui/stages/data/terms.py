@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from core.model.terms import term_text
@@ -10,17 +11,17 @@ from core.words import tr, trn
 from gui.panels.controls import plain_control
 from gui.panels.view import View
 from gui.state.tab_model import TabModel
+from gui.theme import theme
 from gui.widgets.controls import Choice, button, described
 from gui.widgets.layout import Scroll, column, holding, row
 from gui.widgets.text import Caption, Text, shortened
 from gui.widgets.text_table import TextTable
 
 MAX_POWER = 6
+HEIGHT_FOR_THE_LIST = 380
 
 
 class TermsView(View):
-    depends_on_neighbours = True
-
     def __init__(self, tab: TabModel) -> None:
         super().__init__(tab, tab.workspace.settings_changed)
         self.first = Choice(tr("First column"), tr("The column to multiply."), lambda _: self.refresh())
@@ -42,7 +43,10 @@ class TermsView(View):
         )
         self.terms = TextTable(tr("Terms"), tr("Each of these terms has its own coefficient."))
         self.terms.horizontalHeader().setStretchLastSection(True)
-        self.add(Scroll(content), (self.terms, 1))
+        self.add(Scroll(content), (self.terms, 1000), None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.terms.setVisible(self.height() >= theme.pixels(HEIGHT_FOR_THE_LIST))
 
     def _factors(self) -> list[str]:
         first, second = self.first.value, self.second.value
@@ -81,7 +85,6 @@ class TermsView(View):
         recipe = prepared.problem.recipe if prepared else None
         lines = [[recipe.shown(term)] for term in recipe.terms] if recipe else []
         self.terms.fill([trn("The model has {count} term", "The model has {count} terms", len(lines))], lines)
-        self.terms.setVisible("grid" in self.neighbours)
 
     def _show_chosen(self, terms: tuple[str, ...]) -> None:
         if terms == self._shown:

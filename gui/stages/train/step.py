@@ -16,8 +16,9 @@ from gui.theme import theme
 from gui.widgets.layout import Scroll, column
 from gui.widgets.text import Caption, SmallTable, Text, shortened
 
-# At the normal size of text, each column and the card's margins with its scroll bar need this much room.
-CELL_ROOM, MARGINS = 8, 40
+# At the normal size of text, each column needs this much more room than its text. The card's margins, its
+# scroll bar and the rows' numbers need this much.
+CELL_ROOM, MARGINS = 14, 75
 # ziamath reads its font through one shared cursor, and two jobs may typeset at once.
 _typesetting = Lock()
 
@@ -70,7 +71,8 @@ class StepView(View):
         """Drops the columns of the last parameters, if the card is too narrow for them."""
         measure, room = self.rows.fontMetrics().horizontalAdvance, self.width() - theme.pixels(MARGINS)
         for last in range(parameters - 1, 1, -1):
-            words = [(*shortened(name).split(), *rest) for name, *rest in zip(*cells, strict=True)]
+            columns = list(zip(*cells, strict=True))[1:]
+            words = [(*shortened(name).split(), *rest) for name, *rest in columns]
             if sum(max(map(measure, own)) + theme.pixels(CELL_ROOM) for own in words) > room:
                 cells = [line[:last] + line[last + 1 : -1] for line in cells]
         return cells

@@ -79,3 +79,11 @@ def test_a_long_title_up_the_side_stays_clear_of_the_key(height):
     for text in titles:
         half = page.measure(text.text, text.size, False) / 2
         assert sheet.frame.area.top <= text.y - half and text.y + half <= height
+
+
+def test_a_long_title_along_the_bottom_takes_two_lines_below_the_ticks():
+    title = "change in the result when the feature rises by one standard deviation"
+    sheet = lay_out(Chart("t", Axis(title, 0, 1), Y, []), file_page(300, 200))
+    *ticks, upper, lower = sorted((text for text in sheet.texts if not text.turn), key=lambda text: text.y)
+    assert f"{upper.text} {lower.text}" == title
+    assert outline(ticks[-1])[3] <= outline(upper)[1] and outline(lower)[3] <= 200

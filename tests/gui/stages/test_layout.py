@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
@@ -284,6 +285,9 @@ def test_a_small_projector_shows_every_score_and_the_meaning_of_the_selected_one
     assert table.sentence.isVisible() and table.sentence.text().startswith("Root mean squared error")
     table.selectRow(1)
     assert table.sentence.text().startswith("Mean absolute error")
+    table.selectRow(3)  # its sentence takes two lines
+    user.settle()
+    assert table.verticalHeader().length() <= table.viewport().height()
 
 
 def test_a_small_projector_shows_the_whole_interval_of_a_slope(user, monkeypatch):
@@ -293,9 +297,68 @@ def test_a_small_projector_shows_the_whole_interval_of_a_slope(user, monkeypatch
     assert table.texts.header[-1] == "to" and table.horizontalHeader().length() <= table.viewport().width()
 
 
+@pytest.mark.parametrize("sample", ["houses", "study-hours"])
+def test_a_small_projector_shows_every_number_of_the_last_step(user, monkeypatch, sample):
+    present(user, monkeypatch, 1024, 768)
+    user.sample(sample)
+    user.train()
+    rows = user.view("step").rows
+    assert len(rows.lines[0]) == 7 and QLabel.minimumSizeHint(rows).width() <= rows.width()
+
+
+def test_a_small_projector_shows_the_whole_anova_table(user, monkeypatch):
+    present(user, monkeypatch, 1024, 768)
+    user.train()
+    table, houses = user.view("anova").table, user.workspace.table
+    price = houses.column("price").values
+    assert table.horizontalHeader().length() <= table.viewport().width()
+    assert float(table.texts.lines[2][2]) == pytest.approx(np.square(price - price.mean()).sum(), rel=1e-5)
+
+
+@pytest.mark.parametrize(("size", "has_list"), [((910, 450), False), ((910, 700), True)])
+def test_the_terms_start_at_the_top_of_their_card_and_are_listed_if_there_is_room(user, size, has_list):
+    resize(user, *size)
+    card = user.view("terms")
+    assert card.first.mapTo(card, QPoint()).y() < 80 and card.terms.isVisible() == has_list
+
+
+@pytest.mark.parametrize("size", [(910, 450), (1092, 560), (1366, 728)])
+def test_the_range_is_never_left_out_for_want_of_room(user, wide, size):
+    resize(user, *size)
+    user.open(wide.to_csv(index=False))
+    user.click(user.view("columns").all_features)
+    user.train()
+    for id in ("train", "check"):
+        user.window.show_stage(id)
+        user.type(user.find("predictInput"), "900")
+        reasons = user.tab.view("predict").reasons
+        assert user.tab.model.results.prediction.details[0] in reasons.words.text()
+        assert reasons.words.isVisible() and reasons.words.height() <= reasons.height()
+
+
 def test_a_wide_first_feature_still_shows_beside_the_target(user):
     user.open("long,x,y\n" + "".join(f"{10**13 + i * i},{i % 5},{1000 * i}\n" for i in range(20)))
     user.workspace.change_spec(features=("long", "x"))
     user.settle()
     table = user.find("dataTable")
     assert table.columnWidth(0) + table.columnWidth(1) <= table.viewport().width()
+
+
+def test_lines_grow_with_the_scaling_of_the_screen(user):
+    plot, thickness = user.find("fitPlot"), {}
+    user.train()
+    for ratio in (1, 3):
+        image = QImage(plot.size() * ratio, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        plot.viewport().render(image)
+        down = (image.pixelColor(image.width() // 6, y) for y in range(image.height()))
+        thickness[ratio] = sum(colour.red() > colour.blue() + 100 for colour in down)
+    assert thickness[3] > 2 * thickness[1] > 0
+
+
+def test_error_against_degree_says_why_it_has_nothing_to_compare(user, wide):
+    user.open(wide.to_csv(index=False))
+    user.click(user.view("columns").all_features)
+    user.train()
+    card = user.view("degree")
+    assert card.plot.message.startswith("A higher degree cannot be tried") and card.use_best.isHidden()
