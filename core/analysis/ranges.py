@@ -177,10 +177,13 @@ def _standardised(problem: Problem, inputs: Inputs) -> Floats:
 
 def _fit_spread(terms: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     """Fits the errors' relative sizes by ridge regression. A row's own spread is found without it."""
+    weights = np.zeros(len(terms))
     if len(sizes) < MIN_ROWS or not sizes.any():
-        return np.zeros(len(terms)), np.ones(len(sizes))
+        return weights, np.ones(len(sizes))
+    varies = np.ptp(terms, axis=1) > 0  # the terms of empty fields do not, and in a wide table they are most
+    terms = terms[varies]
     excess = np.minimum(sizes / sizes.mean(), 1 + FAR)
     excess -= excess.mean()
     solved = np.linalg.solve(terms @ terms.T + SPREAD_RIDGE * np.eye(len(terms)), terms)
-    weights, leverage = solved @ excess, np.einsum("ij,ij->j", terms, solved)
-    return weights, np.exp((weights @ terms - leverage * excess) / (1 - leverage))
+    weights[varies], leverage = solved @ excess, np.einsum("ij,ij->j", terms, solved)
+    return weights, np.exp((weights[varies] @ terms - leverage * excess) / (1 - leverage))
