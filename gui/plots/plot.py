@@ -191,10 +191,18 @@ class Plot(Canvas):
 
     @property
     def _pointed(self) -> QPointF | None:
-        pixel = self._resting
-        if pixel is None and self.chart and self.pointer and self.mouse != "tool":
-            pixel = self.pixel_at(*self.pointer)
-        return pixel if pixel is not None and self.area().adjusted(-1, -1, 1, 1).contains(pixel) else None
+        return (
+            self._if_in_view(self._resting) if self._resting or self.mouse == "tool" else self._pointer_pixel
+        )
+
+    @property
+    def _pointer_pixel(self) -> QPointF | None:
+        """Gives None if a zoom, a log scale or another chart has left the pointer off the axes."""
+        return self._if_in_view(self.pixel_at(*self.pointer)) if self.chart and self.pointer else None
+
+    def _if_in_view(self, pixel: QPointF | None) -> QPointF | None:
+        is_in_view = pixel is not None and self.chart and self.frame.area.holds(pixel.x(), pixel.y(), 1)
+        return pixel if is_in_view else None
 
     def rest_at(self, pixel: QPointF | None) -> None:
         self._resting = pixel
@@ -356,8 +364,8 @@ class Plot(Canvas):
             self.show_all()
         elif key == Qt.Key.Key_M:
             self._open_menu()
-        elif key in ENTER and self.pointer:
-            self._click(self.pixel_at(*self.pointer))
+        elif key in ENTER and (pixel := self._pointer_pixel) is not None:
+            self._click(pixel)
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and self.mouse == "tool":
             self.delete_pressed.emit()
         else:
@@ -386,9 +394,9 @@ class Plot(Canvas):
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 4, 4)
             if self._box:
                 painter.fillRect(QRectF(*self._box).normalized() & self.area(), faded(ink, 0.1))
-            if self.pointer and self.chart:
+            if (pointer := self._pointer_pixel) is not None:
                 painter.setPen(QPen(QColor(ink), 1.5))
-                painter.drawEllipse(self.pixel_at(*self.pointer), theme.pixels(6), theme.pixels(6))
+                painter.drawEllipse(pointer, theme.pixels(6), theme.pixels(6))
             if reading.lines and (pixel := self._pointed) is not None:
                 paint_reading(painter, reading, pixel, self.page)
 

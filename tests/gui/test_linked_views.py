@@ -399,3 +399,14 @@ def test_every_plot_can_be_read_all_over_when_zoomed_and_on_log_scales(user, sam
                 told += plot.reading.lines
             plot.viewport().repaint()
             assert told or lens.window, id
+
+
+def test_a_pointer_that_a_log_scale_has_no_place_for_is_neither_drawn_nor_clicked(user, qtlog):
+    plot, chosen = user.find("fitPlot"), []
+    plot.chosen.connect(lambda *place: chosen.append(place))
+    plot.rows_selected.connect(chosen.append)
+    plot.show_pointer((2000, -5000))
+    plot.look_through(Lens(frozenset({0, 1})))
+    plot.grab()
+    user.qtbot.keyClick(plot, Qt.Key.Key_Return)
+    assert chosen == [] and plot.reading.lines == [] and qtlog.records == []
