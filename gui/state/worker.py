@@ -158,9 +158,12 @@ class Worker(QObject):
 
         `failed` is called there if either of them raises a UserError.
         """
-        self.cancel(slot)
         if self._closed:
             return
+        if replaced := self._jobs.pop(slot, None):
+            replaced.cancelled = (
+                True  # with no signal, or a listener could fill the slot before this job does
+            )
         job = Job(slot, work, done, failed or self.refuse, label, self._between_frames)
         self._jobs[slot] = job
         self._started.add(job)

@@ -130,3 +130,19 @@ def test_a_refusal_in_taking_a_result_goes_where_the_job_s_own_would(qtbot, work
     worker.submit("job", lambda: 1, refuse, refusals.append)
     qtbot.waitUntil(lambda: worker.is_idle)
     assert [error.headline for error in refusals] == ["Not now."]
+
+
+def test_work_that_is_asked_for_while_a_job_is_being_replaced_is_not_delivered_twice(qtbot, worker):
+    """News of progress can move the cards, and a card that is resized asks for its work again."""
+    gate, delivered, asked = threading.Event(), [], []
+
+    def ask(name):
+        asked.append(name)
+        worker.submit("slot", lambda: gate.wait() and name, delivered.append, patience=0)
+
+    ask("first")
+    worker.progressed.connect(lambda: "nested" in asked or gate.is_set() or ask("nested"))
+    ask("second")
+    gate.set()
+    qtbot.waitUntil(lambda: worker.is_idle)
+    assert delivered == asked[-1:]
