@@ -191,9 +191,9 @@ class Plot(Canvas):
 
     @property
     def _pointed(self) -> QPointF | None:
-        return (
-            self._if_in_view(self._resting) if self._resting or self.mouse == "tool" else self._pointer_pixel
-        )
+        if self._resting is None and self.mouse != "tool":
+            return self._pointer_pixel
+        return self._if_in_view(self._resting)
 
     @property
     def _pointer_pixel(self) -> QPointF | None:

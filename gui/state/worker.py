@@ -160,10 +160,9 @@ class Worker(QObject):
         """
         if self._closed:
             return
+        # `cancel` would send a signal, on which a listener could fill the slot before this job does.
         if replaced := self._jobs.pop(slot, None):
-            replaced.cancelled = (
-                True  # with no signal, or a listener could fill the slot before this job does
-            )
+            replaced.cancelled = True
         job = Job(slot, work, done, failed or self.refuse, label, self._between_frames)
         self._jobs[slot] = job
         self._started.add(job)

@@ -96,14 +96,14 @@ class TextTable(QTableView):
         if is_reshaped:
             texts.beginResetModel()
         texts.header, texts.lines, texts.wordy, texts.marked = header, lines, wordy, marked
-        if is_reshaped:
-            texts.endResetModel()
-        self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(theme.pixels(21))
         needed = [self._width_of(column) for column in range(len(header))]
         # Columns only grow while the numbers change, or they would jitter.
         is_new = is_reshaped or self._scale != theme.scale
         self._needed, self._scale = needed if is_new else list(map(max, needed, self._needed)), theme.scale
+        if is_reshaped:
+            texts.endResetModel()  # this may resize the table, which needs the new widths
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(theme.pixels(21))
         self.fit_to_room()
         self.viewport().update()
 

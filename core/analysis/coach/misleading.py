@@ -36,7 +36,8 @@ def majority(trial: Trial) -> Diagnosis | None:
     accuracy, baseline = unseen.figures()["accuracy"], unseen.baseline
     if not COMMON <= baseline < 1 or 1 - accuracy < NEARLY_AS_MANY * (1 - baseline):
         return None
-    called, y = unseen.called()[unseen.is_scored], problem.train.y()[unseen.is_scored]
+    scored = unseen.is_scored
+    called, y = unseen.called()[scored], problem.train.y()[scored]
     why = tr(
         "The model is right for {accuracy} of unseen rows. But if you always answer “{label}”, you are "
         "right for {baseline} of them.",
@@ -46,8 +47,7 @@ def majority(trial: Trial) -> Diagnosis | None:
     )
     fix, act = None, tr("Judge the model by its recall and its AUC, not by its accuracy.")
     threshold = min(max(round(float(y.mean()), 2), 0.01), 0.99)
-    moved = unseen.called(threshold)[unseen.is_scored]
-    if len(problem.target.classes) == 2 and _finds_more(y, called, moved):
+    if len(problem.target.classes) == 2 and _finds_more(y, called, moved := unseen.called(threshold)[scored]):
         label = tr("Move the threshold to {threshold}", threshold=threshold)
         fix = Fix(label, problem.spec, threshold=threshold)
         act = tr(

@@ -19,7 +19,7 @@ from core.analysis.significance import Anova, Fact
 from core.data.display import shown_amount
 from core.data.rows import level_counts
 from core.data.summary import quartiles, summarise
-from core.formatting import NO_VALUE, number, shown_date, whole
+from core.formatting import MAX_WHOLE_DIGITS, NO_VALUE, number, shown_date, whole
 from core.progress import paced
 from core.table import Column
 from core.training.problem import Problem
@@ -75,7 +75,7 @@ def scores_note(problem: Problem, unseen: HeldOut | None) -> str:
 
 def anova_cells(found: Anova, is_brief: bool = False) -> Cells:
     def written(squares: float) -> str:
-        return number(squares, 6, longest=9) if is_brief else number(squares, 6)
+        return number(squares, 6, longest=9 if is_brief else MAX_WHOLE_DIGITS)
 
     def line(name: str, squares: float, df: int, *test: str) -> list[str]:
         return [name, whole(df), written(squares), written(squares / df), *(test or ("", ""))]

@@ -108,7 +108,7 @@ class SentenceTable(_ExplainedTable):
             self.fontMetrics().boundingRect(0, 0, width - 8, 0, Qt.TextFlag.TextWordWrap, text)
             for width, text in zip(widths, cells, strict=False)
         )
-        return max((box.height() for box in boxes), default=0) + 3
+        return max(box.height() for box in boxes) + 3
 
     def sizeHint(self) -> QSize:
         return QSize(200, 60)
